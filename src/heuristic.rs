@@ -1,0 +1,151 @@
+//! Estimates of the cost that is left, shared by `AStar`, `IdaStar`, `Beam` and `Ray`.
+//!
+//! Any closure `Fn(&State) -> u64` is a [`Heuristic`]. The built-in puzzles bring their own: see
+//! [`puzzles`](crate::puzzles).
+
+use crate::SearchSpace;
+use crate::layout::Incremental;
+
+/// An estimate of the cost from a state to the nearest goal.
+///
+/// A search claims the least cost only under a heuristic that is admissible for its problem. A
+/// bare closure is not; wrap it in [`Admissible`] to vouch for it.
+///
+/// ```
+/// use searchspace::{AStar, Problem, Searcher, from_fn};
+///
+/// let line = from_fn(|&n: &i64| [n - 1, n + 1]);
+/// let report = AStar::new(|n: &i64| n.abs_diff(9)).search(&Problem::new(&line, 0, 9));
+/// assert_eq!(report.stats().expanded(), 9);
+/// assert!(!report.path().unwrap().has_least_cost());
+/// ```
+pub trait Heuristic<S: SearchSpace> {
+    /// The estimate for `state`. Lower is closer.
+    fn estimate(&self, state: &S::State) -> u64;
+
+    /// Whether the estimate never exceeds the true cost to the nearest of `goals` in `space`.
+    ///
+    /// `goals` is `None` when the problem gives them by a test. The default is `false`.
+    #[allow(unused_variables)]
+    fn is_admissible(&self, space: &S, goals: Option<&[S::State]>) -> bool {
+        false
+    }
+
+    /// How the built-in heuristics are updated move by move. Not part of the public API.
+    #[doc(hidden)]
+    fn incremental(&self) -> Option<Incremental<'_>> {
+        None
+    }
+}
+
+impl<S: SearchSpace, F: Fn(&S::State) -> u64> Heuristic<S> for F {
+    #[inline]
+    fn estimate(&self, state: &S::State) -> u64 {
+        self(state)
+    }
+}
+
+/// Makes a pointer to a heuristic one too. A blanket impl would collide with that for closures.
+macro_rules! forward_heuristic {
+    ([$($generics:tt)*] $space:ty: $pointer:ty) => {
+        impl<$($generics)*> $crate::heuristic::Heuristic<$space> for $pointer {
+            #[inline]
+            fn estimate(&self, state: &<$space as $crate::SearchSpace>::State) -> u64 {
+                $crate::heuristic::Heuristic::<$space>::estimate(&**self, state)
+            }
+            fn is_admissible(
+                &self,
+                space: &$space,
+                goals: Option<&[<$space as $crate::SearchSpace>::State]>,
+            ) -> bool {
+                (**self).is_admissible(space, goals)
+            }
+            fn incremental(&self) -> Option<$crate::layout::Incremental<'_>> {
+                $crate::heuristic::Heuristic::<$space>::incremental(&**self)
+            }
+        }
+    };
+}
+pub(crate) use forward_heuristic;
+
+forward_heuristic!([S: SearchSpace] S: &(dyn Heuristic<S> + '_));
+
+/// Vouches that a heuristic never overestimates, for whatever problem it is used on.
+///
+/// ```
+/// use searchspace::heuristic::Admissible;
+/// use searchspace::{AStar, Problem, Searcher, from_fn};
+///
+/// let line = from_fn(|&n: &i64| [n - 1, n + 1]);
+/// let search = AStar::new(Admissible(|n: &i64| n.abs_diff(9)));
+/// assert!(search.search(&Problem::new(&line, 0, 9)).path().unwrap().has_least_cost());
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Admissible<H>(pub H);
+
+impl<S: SearchSpace, H: Heuristic<S>> Heuristic<S> for Admissible<H> {
+    #[inline]
+    fn estimate(&self, state: &S::State) -> u64 {
+        self.0.estimate(state)
+    }
+    fn is_admissible(&self, _: &S, _: Option<&[S::State]>) -> bool {
+        true
+    }
+}
+
+/// The greatest of a pair, or of a `Vec`, of heuristics. It is admissible if they all are.
+///
+/// ```
+/// use searchspace::heuristic::{Admissible, Max};
+/// use searchspace::{AStar, Problem, Searcher, from_fn};
+///
+/// let king = from_fn(|&(x, y): &(u64, u64)| [(x + 1, y), (x, y + 1), (x + 1, y + 1)]);
+/// let across = Admissible(|&(x, _): &(u64, u64)| x.abs_diff(5));
+/// let down = Admissible(|&(_, y): &(u64, u64)| y.abs_diff(3));
+/// let report = AStar::new(Max((across, down))).search(&Problem::new(&king, (0, 0), (5, 3)));
+/// assert!(report.path().unwrap().has_least_cost());
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Max<Parts>(pub Parts);
+
+impl<S: SearchSpace, A: Heuristic<S>, B: Heuristic<S>> Heuristic<S> for Max<(A, B)> {
+    #[inline]
+    fn estimate(&self, state: &S::State) -> u64 {
+        self.0.0.estimate(state).max(self.0.1.estimate(state))
+    }
+    fn is_admissible(&self, space: &S, goals: Option<&[S::State]>) -> bool {
+        self.0.0.is_admissible(space, goals) && self.0.1.is_admissible(space, goals)
+    }
+}
+
+impl<S: SearchSpace, H: Heuristic<S>> Heuristic<S> for Max<Vec<H>> {
+    #[inline]
+    fn estimate(&self, state: &S::State) -> u64 {
+        self.0.iter().map(|part| part.estimate(state)).max().unwrap_or(0)
+    }
+    fn is_admissible(&self, space: &S, goals: Option<&[S::State]>) -> bool {
+        self.0.iter().all(|part| part.is_admissible(space, goals))
+    }
+}
+
+/// The estimate 0: no guidance, and always admissible.
+///
+/// ```
+/// use searchspace::heuristic::Blind;
+/// use searchspace::{AStar, Problem, Searcher, from_fn};
+///
+/// let line = from_fn(|&n: &i64| [n - 1, n + 1]);
+/// assert!(AStar::new(Blind).search(&Problem::new(&line, 0, 9)).path().unwrap().has_least_cost());
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Blind;
+
+impl<S: SearchSpace> Heuristic<S> for Blind {
+    #[inline]
+    fn estimate(&self, _: &S::State) -> u64 {
+        0
+    }
+    fn is_admissible(&self, _: &S, _: Option<&[S::State]>) -> bool {
+        true
+    }
+}

@@ -1,0 +1,145 @@
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+/// When a search, a census or the building of a table must stop.
+///
+/// By default only memory is limited, to [`DEFAULT_MEMORY`](Self::DEFAULT_MEMORY).
+///
+/// ```
+/// use searchspace::{Bfs, Limit, Limits, Outcome, Problem, Searcher, from_fn};
+///
+/// let endless = from_fn(|&n: &u64| [n + 1]);
+/// let problem = Problem::new(&endless, 1, 0).limits(Limits::new().expanded(1000));
+/// assert_eq!(Bfs::new().search(&problem).outcome(), &Outcome::LimitReached(Limit::Expanded));
+/// ```
+#[derive(Clone, Debug)]
+pub struct Limits {
+    pub(crate) depth: usize,
+    pub(crate) expanded: u64,
+    pub(crate) memory: u64,
+    pub(crate) time: Option<Duration>,
+    pub(crate) cancel: Option<CancelToken>,
+}
+
+impl Limits {
+    /// The default memory limit: 4 GiB.
+    pub const DEFAULT_MEMORY: u64 = 4 << 30;
+
+    /// The default limits.
+    pub const fn new() -> Self {
+        Self {
+            depth: usize::MAX,
+            expanded: u64::MAX,
+            memory: Self::DEFAULT_MEMORY,
+            time: None,
+            cancel: None,
+        }
+    }
+
+    /// Goes no further than this many moves from a start.
+    #[must_use]
+    pub fn depth(self, moves: usize) -> Self {
+        Self { depth: moves, ..self }
+    }
+
+    /// Expands at most this many states. A sweep stops before the layer that would pass it.
+    #[must_use]
+    pub fn expanded(self, states: u64) -> Self {
+        Self { expanded: states, ..self }
+    }
+
+    /// Allocates at most this many bytes, those that states
+    /// [declare](crate::SearchSpace::heap_bytes) included.
+    #[must_use]
+    pub fn memory(self, bytes: u64) -> Self {
+        Self { memory: bytes, ..self }
+    }
+
+    /// Runs for at most this long, counted afresh for each run.
+    #[must_use]
+    pub fn time(self, time: Duration) -> Self {
+        Self { time: Some(time), ..self }
+    }
+
+    /// Stops once `token` is cancelled.
+    #[must_use]
+    pub fn cancelled_by(self, token: &CancelToken) -> Self {
+        Self { cancel: Some(token.clone()), ..self }
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// The limit that ended a run.
+///
+/// ```
+/// assert_eq!(searchspace::Limit::Time.to_string(), "the time limit was reached");
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Limit {
+    /// [`Limits::depth`].
+    Depth,
+    /// [`Limits::expanded`].
+    Expanded,
+    /// [`Limits::memory`], or the 2³² states that one search can store.
+    Memory,
+    /// [`Limits::time`].
+    Time,
+    /// [`Limits::cancelled_by`].
+    Cancelled,
+    /// Every path that was left costs more than a `u64` holds.
+    Cost,
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Depth => "the depth limit was reached",
+            Self::Expanded => "the limit on expanded states was reached",
+            Self::Memory => "the memory limit was reached",
+            Self::Time => "the time limit was reached",
+            Self::Cancelled => "the run was cancelled",
+            Self::Cost => "a path's cost passed 64 bits",
+        })
+    }
+}
+
+impl std::error::Error for Limit {}
+
+/// Stops runs from another thread. Clones share one flag, which stays set.
+///
+/// ```
+/// use searchspace::{Bfs, CancelToken, Limit, Limits, Outcome, Problem, Searcher, from_fn};
+///
+/// let token = CancelToken::new();
+/// let endless = from_fn(|&n: &u64| [n + 1]);
+/// let problem = Problem::new(&endless, 1, 0).limits(Limits::new().cancelled_by(&token));
+/// std::thread::spawn(move || token.cancel());
+/// assert_eq!(Bfs::new().search(&problem).outcome(), &Outcome::LimitReached(Limit::Cancelled));
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct CancelToken(Arc<AtomicBool>);
+
+impl CancelToken {
+    /// A token that is not cancelled.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Stops every run that has this token in its limits.
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether [`cancel`](Self::cancel) has been called.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}

@@ -1,0 +1,116 @@
+use crate::{Error, SearchSpace};
+
+/// A way from a start to a goal, and what has been proved about it.
+///
+/// ```
+/// use searchspace::{Bfs, Dfs, Problem, Searcher, from_fn};
+///
+/// let space = from_fn(|&n: &u8| [n.wrapping_mul(2), n.wrapping_add(1)]);
+/// let problem = Problem::new(&space, 1, 16);
+/// let path = Bfs::new().search(&problem).into_path().unwrap();
+/// assert_eq!(path.states(), [1, 2, 4, 8, 16]);
+/// assert!(path.has_fewest_moves() && path.replay(&space).is_ok());
+/// assert!(!Dfs::new().search(&problem).path().unwrap().has_fewest_moves());
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Path<State, Move> {
+    states: Vec<State>,
+    moves: Vec<Move>,
+    cost: Option<u64>,
+    proved: Proved,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Proved {
+    pub(crate) fewest_moves: bool,
+    pub(crate) least_cost: bool,
+}
+
+impl Proved {
+    pub(crate) const NOTHING: Self = Self::fewest_moves(false);
+
+    pub(crate) const fn fewest_moves(holds: bool) -> Self {
+        Self { fewest_moves: holds, least_cost: false }
+    }
+
+    pub(crate) const fn least_cost(holds: bool) -> Self {
+        Self { fewest_moves: false, least_cost: holds }
+    }
+}
+
+impl<State, Move> Path<State, Move> {
+    pub(crate) fn new(states: Vec<State>, moves: Vec<Move>, cost: Option<u64>) -> Self {
+        debug_assert_eq!(states.len(), moves.len() + 1);
+        Self { states, moves, cost, proved: Proved::NOTHING }
+    }
+
+    /// Records what the search proved, and what follows from that.
+    pub(crate) fn proving(mut self, proved: Proved, has_unit_costs: bool) -> Self {
+        let both = self.is_empty() || (has_unit_costs && proved != Proved::NOTHING);
+        self.proved = Proved {
+            fewest_moves: proved.fewest_moves || both,
+            least_cost: proved.least_cost || both,
+        };
+        self
+    }
+
+    /// The states, from the start to the goal: one more than there are moves.
+    pub fn states(&self) -> &[State] {
+        &self.states
+    }
+
+    /// The moves. Of parallel moves between two states, a search takes the first of the cheapest.
+    pub fn moves(&self) -> &[Move] {
+        &self.moves
+    }
+
+    /// The number of moves.
+    pub fn len(&self) -> usize {
+        self.moves.len()
+    }
+
+    /// Whether the start is itself the goal.
+    pub fn is_empty(&self) -> bool {
+        self.moves.is_empty()
+    }
+
+    /// The sum of the moves' costs, or `None` if it does not fit a `u64`.
+    pub fn cost(&self) -> Option<u64> {
+        self.cost
+    }
+
+    /// Whether it is proved that no path from any start to any goal has fewer moves.
+    pub fn has_fewest_moves(&self) -> bool {
+        self.proved.fewest_moves
+    }
+
+    /// Whether it is proved that no path from any start to any goal costs less.
+    pub fn has_least_cost(&self) -> bool {
+        self.proved.least_cost
+    }
+
+    /// The states and the moves, by value.
+    pub fn into_parts(self) -> (Vec<State>, Vec<Move>) {
+        (self.states, self.moves)
+    }
+
+    /// Checks that each move is one of `space`, and leads to the next state.
+    ///
+    /// # Errors
+    /// [`Error::BrokenPath`], with the first move that does not.
+    pub fn replay<S>(&self, space: &S) -> Result<(), Error>
+    where
+        S: SearchSpace<State = State, Move = Move>,
+        State: PartialEq,
+        Move: PartialEq,
+    {
+        for (index, (pair, step)) in self.states.windows(2).zip(&self.moves).enumerate() {
+            let mut exists = false;
+            space.successors(&pair[0], |label, next| exists |= label == *step && next == pair[1]);
+            if !exists {
+                return Err(Error::BrokenPath { index });
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,13 @@
+//! Sliding boards, Perestanovka and any puzzle whose moves permute places, with their parsers and
+//! heuristics.
+
+mod perestanovka;
+mod permutation;
+mod sliding;
+mod text;
+
+pub use perestanovka::{BrokenPairs, PairMove, Perestanovka, Rule};
+pub use permutation::{PermutationPuzzle, Row, StateCount};
+pub use sliding::{
+    Board, BoardReader, Direction, LinearConflicts, Manhattan, ReadError, SlidingPuzzle,
+};

@@ -1,0 +1,178 @@
+mod broken_pairs;
+mod rule;
+
+pub use broken_pairs::BrokenPairs;
+pub use rule::{PairMove, Rule};
+
+use super::permutation::Signs;
+use super::{PermutationPuzzle, Row};
+use crate::layout::{Bytes, Codec, Layout, Shape};
+use crate::random::Random;
+use crate::{Error, Predecessors, Ranking, SearchSpace};
+
+/// «Перестановка»: a row of up to 256 distinct signs, where a move takes out an adjacent pair and
+/// puts its signs at the two ends.
+///
+/// The graph is directed. Games of up to 20 signs are ranked.
+///
+/// ```
+/// use searchspace::puzzles::{Perestanovka, Rule};
+/// use searchspace::{Bidirectional, Problem, Searcher};
+///
+/// let game = Perestanovka::parse("123456", Rule::Forward)?;
+/// let problem = Problem::new(&game, game.start(), game.parse_row("645321")?);
+/// assert_eq!(Bidirectional::new().search(&problem).path().unwrap().len(), 4);
+/// # Ok::<(), searchspace::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Perestanovka {
+    puzzle: PermutationPuzzle,
+    rule: Rule,
+    moves: Vec<PairMove>,
+}
+
+impl Perestanovka {
+    /// The game on the signs 1 to `len`.
+    ///
+    /// # Errors
+    /// Unless `len` is 1 to 256.
+    pub fn new(len: usize, rule: Rule) -> Result<Self, Error> {
+        Self::with_signs(Signs::new(1..=len)?, rule)
+    }
+
+    /// The game on the signs of `start`: single characters of any script (`123456`, `абвгд`), or
+    /// words separated by spaces, commas or semicolons.
+    ///
+    /// # Errors
+    /// If a sign is repeated, or there are none or more than 256.
+    pub fn parse(start: &str, rule: Rule) -> Result<Self, Error> {
+        Self::with_signs(Signs::parse(start)?, rule)
+    }
+
+    fn with_signs(signs: Signs, rule: Rule) -> Result<Self, Error> {
+        signs.check_distinct()?;
+        let len = signs.start.len();
+        let moves = PairMove::all(len, rule);
+        let puzzle = PermutationPuzzle::from_checked(
+            signs,
+            moves.iter().map(|step| (step.to_string(), step.places(len))),
+        );
+        Ok(Self { puzzle, rule, moves })
+    }
+
+    /// The rule in force.
+    pub fn rule(&self) -> Rule {
+        self.rule
+    }
+
+    /// The row that the game was made from.
+    pub fn start(&self) -> Row {
+        self.puzzle.start()
+    }
+
+    /// The row with these [sign numbers](Row::signs).
+    ///
+    /// # Errors
+    /// Unless it is an arrangement of the start row.
+    pub fn row(&self, signs: &[u8]) -> Result<Row, Error> {
+        self.puzzle.row(signs)
+    }
+
+    /// Reads a row, in the notation of [`parse`](Self::parse).
+    ///
+    /// # Errors
+    /// Unless it is an arrangement of the start row.
+    pub fn parse_row(&self, text: &str) -> Result<Row, Error> {
+        self.puzzle.parse_row(text)
+    }
+
+    /// Writes a row as the start row was written: run together, or with spaces.
+    pub fn format(&self, row: &Row) -> String {
+        self.puzzle.format(row)
+    }
+
+    /// Whether some moves take `start` to `goal`. The answer is exact, and takes no search: where
+    /// every move is an even permutation the parities must agree, and otherwise any row will do.
+    ///
+    /// A row of another game reaches only itself.
+    pub fn is_reachable(&self, start: &Row, goal: &Row) -> bool {
+        if self.puzzle.places.holds(&start.0) {
+            !self.rules_out(start, goal)
+        } else {
+            start == goal
+        }
+    }
+
+    /// Endless rows, drawn uniformly from those that the start row can reach. Each of them can
+    /// reach every other. A seed always gives the same rows.
+    pub fn random_rows(&self, seed: u64) -> impl Iterator<Item = Row> {
+        let (start, mut random) = (self.start(), Random::new(seed));
+        let rows = std::iter::repeat_with(move || {
+            Row(Bytes::new(&random.permutation(self.puzzle.places.len())))
+        });
+        rows.filter(move |row| self.is_reachable(&start, row))
+    }
+}
+
+impl SearchSpace for Perestanovka {
+    type State = Row;
+    type Move = PairMove;
+
+    #[inline]
+    fn successors(&self, row: &Row, mut emit: impl FnMut(PairMove, Row)) {
+        self.puzzle.successors(row, |index, next| emit(self.moves[index], next));
+    }
+
+    fn has_unit_costs(&self) -> bool {
+        true
+    }
+
+    fn is_reversible(&self) -> bool {
+        self.puzzle.is_reversible()
+    }
+
+    fn ranking(&self) -> Option<impl Ranking<Row>> {
+        self.puzzle.ranking()
+    }
+
+    fn rules_out(&self, start: &Row, goal: &Row) -> bool {
+        self.puzzle.is_plainly_apart(start, goal)
+    }
+
+    fn heap_bytes(&self, row: &Row) -> usize {
+        self.puzzle.heap_bytes(row)
+    }
+
+    fn layout(&self) -> Option<Layout<'_, Row, PairMove>> {
+        Some(Layout::new(Shape::Places(&self.puzzle.places), self))
+    }
+}
+
+impl Predecessors for Perestanovka {
+    #[inline]
+    fn predecessors(&self, row: &Row, mut emit: impl FnMut(PairMove, Row)) {
+        self.puzzle.predecessors(row, |index, previous| emit(self.moves[index], previous));
+    }
+}
+
+impl Codec<Row, PairMove> for Perestanovka {
+    fn cells<'s>(&self, row: &'s Row) -> Option<&'s [u8]> {
+        self.puzzle.cells(row)
+    }
+
+    fn state(&self, cells: Bytes) -> Row {
+        Row(cells)
+    }
+
+    fn walk(&self, indexes: &[u32], rows: &mut Vec<Row>, moves: &mut Vec<PairMove>) {
+        moves.extend(indexes.iter().map(|&index| self.moves[index as usize]));
+        self.puzzle.walk_rows(indexes, rows);
+    }
+}
+
+/// The same rows and moves, with indexes for labels.
+impl AsRef<PermutationPuzzle> for Perestanovka {
+    fn as_ref(&self) -> &PermutationPuzzle {
+        &self.puzzle
+    }
+}

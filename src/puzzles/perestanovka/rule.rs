@@ -1,0 +1,101 @@
+use crate::Error;
+use std::{fmt, str::FromStr};
+
+/// Where the two signs of a pair go. It displays and parses as `forward`, `reverse` or `both`.
+///
+/// The reverse rule does not undo the forward rule.
+///
+/// ```
+/// use searchspace::puzzles::Rule;
+///
+/// assert_eq!("reverse".parse(), Ok(Rule::Reverse));
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Rule {
+    /// The first sign goes to the front, and the second to the end.
+    #[default]
+    Forward,
+    /// The first sign goes to the end, and the second to the front.
+    Reverse,
+    /// Each move may follow either rule.
+    Both,
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Forward => "forward",
+            Self::Reverse => "reverse",
+            Self::Both => "both",
+        })
+    }
+}
+
+impl FromStr for Rule {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        [Self::Forward, Self::Reverse, Self::Both]
+            .into_iter()
+            .find(|rule| text.trim().eq_ignore_ascii_case(&rule.to_string()))
+            .ok_or(Error::Setting { name: "the rule", expected: "forward, reverse or both" })
+    }
+}
+
+/// A move of Perestanovka. It displays as its rule's letter and its place: `f3`, `r3`.
+///
+/// ```
+/// use searchspace::puzzles::{Perestanovka, Rule};
+/// use searchspace::{Bfs, Problem, Searcher};
+///
+/// let game = Perestanovka::parse("123456", Rule::Both)?;
+/// let report = Bfs::new().search(&Problem::new(&game, game.start(), game.parse_row("412563")?));
+/// let step = report.path().unwrap().moves()[0];
+/// assert_eq!((step.rule(), step.place(), step.to_string()), (Rule::Reverse, 3, "r3".into()));
+/// # Ok::<(), searchspace::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct PairMove {
+    is_reverse: bool,
+    place: u8,
+}
+
+impl PairMove {
+    /// The moves of a game: the forward ones by place, then the reverse ones.
+    pub(super) fn all(len: usize, rule: Rule) -> Vec<Self> {
+        let kinds = [(false, rule != Rule::Reverse), (true, rule != Rule::Forward)];
+        let allowed = kinds
+            .into_iter()
+            .filter_map(|(is_reverse, is_allowed)| is_allowed.then_some(is_reverse));
+        allowed
+            .flat_map(|is_reverse| {
+                (1..len).map(move |place| Self { is_reverse, place: place as u8 })
+            })
+            .collect()
+    }
+
+    /// The move as a permutation of `len` places.
+    pub(super) fn places(self, len: usize) -> Vec<u8> {
+        let (first, second) = (self.place - 1, self.place);
+        let (front, end) = if self.is_reverse { (second, first) } else { (first, second) };
+        let others =
+            (0..len).map(|place| place as u8).filter(|&place| place != first && place != second);
+        [front].into_iter().chain(others).chain([end]).collect()
+    }
+
+    /// [`Rule::Forward`] or [`Rule::Reverse`].
+    pub fn rule(self) -> Rule {
+        if self.is_reverse { Rule::Reverse } else { Rule::Forward }
+    }
+
+    /// The place of the pair's first sign, counted from 1 as the game does.
+    pub fn place(self) -> usize {
+        self.place.into()
+    }
+}
+
+impl fmt::Display for PairMove {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{}{}", if self.is_reverse { 'r' } else { 'f' }, self.place))
+    }
+}

@@ -1,0 +1,289 @@
+mod count;
+mod families;
+mod moves;
+mod row;
+mod signs;
+
+pub use count::StateCount;
+pub use row::Row;
+pub(super) use signs::Signs;
+
+use crate::layout::{Bytes, Codec, Layout, Places, Shape};
+use crate::rank::scalar;
+use crate::{Error, Predecessors, Ranking, SearchSpace};
+use std::collections::HashSet;
+use std::fmt;
+
+/// Past this length Schreier-Sims can take seconds, and a search must stay within its limits.
+const MAX_LEN_FOR_QUICK_GROUP: usize = 64;
+
+/// A row of up to 256 signs, and named moves that permute its places.
+///
+/// Move `p` turns row `x` into `y[i] = x[p[i]]`, with places counted from 0. Moves are used as
+/// given, and a move's label is its index. Signs may repeat. The puzzle is ranked if its rows can
+/// be counted in a `u64`. A row of another length has no moves here.
+///
+/// ```
+/// use searchspace::puzzles::PermutationPuzzle;
+/// use searchspace::{Bidirectional, Problem, Searcher};
+///
+/// let puzzle = PermutationPuzzle::parse("a b c d", [("turn", "1 2 3 0"), ("swap", "(0 1)")])?;
+/// let problem = Problem::new(&puzzle, puzzle.start(), puzzle.parse_row("c b d a")?);
+/// let path = Bidirectional::new().search(&problem).into_path().unwrap();
+/// let names: Vec<_> = path.moves().iter().map(|&index| &puzzle.move_names()[index]).collect();
+/// assert_eq!(names, ["turn", "swap"]);
+/// # Ok::<(), searchspace::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct PermutationPuzzle {
+    signs: Signs,
+    names: Vec<String>,
+    pub(super) places: Places,
+}
+
+impl PermutationPuzzle {
+    /// A puzzle from the signs of its start row, and from moves as names with index lists.
+    ///
+    /// ```
+    /// use searchspace::puzzles::PermutationPuzzle;
+    ///
+    /// let puzzle = PermutationPuzzle::new(["red", "red", "blue"], [("turn", [1, 2, 0])])?;
+    /// assert_eq!(puzzle.start().signs(), [0, 0, 1]);
+    /// # Ok::<(), searchspace::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If there are no signs or more than 256, or a move is not a permutation of their places.
+    pub fn new(
+        signs: impl IntoIterator<Item: ToString>,
+        moves: impl IntoIterator<Item = (impl ToString, impl AsRef<[usize]>)>,
+    ) -> Result<Self, Error> {
+        Self::checking(Signs::new(signs)?, moves, |name, places, len| {
+            moves::from_list(name, places.as_ref(), len)
+        })
+    }
+
+    /// A puzzle from text.
+    ///
+    /// Signs are single characters (`abcd`), or are separated by spaces, commas or semicolons. A
+    /// move is an index list (`1 2 3 0`) or disjoint cycles (`(0 1 2)(3 4)`), where `(0 1 2)` takes
+    /// the sign at place 0 to place 1, that at 1 to 2, and that at 2 to 0.
+    ///
+    /// # Errors
+    /// As [`new`](Self::new), and if a move cannot be read.
+    pub fn parse(
+        start: &str,
+        moves: impl IntoIterator<Item = (impl ToString, impl AsRef<str>)>,
+    ) -> Result<Self, Error> {
+        Self::checking(Signs::parse(start)?, moves, |name, text, len| {
+            moves::parse(name, text.as_ref(), len)
+        })
+    }
+
+    fn checking<M>(
+        signs: Signs,
+        moves: impl IntoIterator<Item = (impl ToString, M)>,
+        check: impl Fn(&str, M, usize) -> Result<Vec<u8>, Error>,
+    ) -> Result<Self, Error> {
+        let checked = moves.into_iter().map(|(name, given)| {
+            let name = name.to_string();
+            check(&name, given, signs.start.len()).map(|places| (name, places))
+        });
+        let moves: Vec<_> = checked.collect::<Result<_, _>>()?;
+        Ok(Self::from_checked(signs, moves))
+    }
+
+    pub(super) fn from_checked(
+        signs: Signs,
+        moves: impl IntoIterator<Item = (String, Vec<u8>)>,
+    ) -> Self {
+        let (names, moves) = moves.into_iter().unzip();
+        Self { places: Places::new(&signs.start, moves), signs, names }
+    }
+
+    /// Appends the inverse of each move that has none yet, under the move's name with a `'`.
+    #[must_use]
+    pub fn with_inverses(self) -> Self {
+        let given = || self.names.iter().cloned().zip(self.places.moves(false).iter().cloned());
+        let mut known: HashSet<_> = self.places.moves(false).iter().collect();
+        let missing = self
+            .names
+            .iter()
+            .zip(self.places.moves(true))
+            .filter(|&(_, inverse)| known.insert(inverse));
+        Self::from_checked(
+            self.signs.clone(),
+            given().chain(missing.map(|(name, inverse)| (format!("{name}'"), inverse.clone()))),
+        )
+    }
+
+    /// The name of each move, by its index.
+    pub fn move_names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// The row that the puzzle was made from.
+    pub fn start(&self) -> Row {
+        Row(Bytes::new(&self.signs.start))
+    }
+
+    /// The row with these [sign numbers](Row::signs).
+    ///
+    /// # Errors
+    /// Unless it is an arrangement of the start row.
+    pub fn row(&self, signs: &[u8]) -> Result<Row, Error> {
+        self.signs.check(signs).map(|()| Row(Bytes::new(signs)))
+    }
+
+    /// Reads a row, in the notation of [`parse`](Self::parse).
+    ///
+    /// # Errors
+    /// Unless it is an arrangement of the start row.
+    pub fn parse_row(&self, text: &str) -> Result<Row, Error> {
+        self.row(&self.signs.numbers(text)?)
+    }
+
+    /// Writes a row as the start row was written: run together, or with spaces.
+    pub fn format(&self, row: &Row) -> String {
+        self.signs.format(row.signs())
+    }
+
+    /// Whether some moves take `start` to `goal`, by Schreier-Sims and with no search.
+    ///
+    /// `None` if signs repeat, or a row belongs to another puzzle. The first call analyses the
+    /// moves, which on well over 64 signs can take seconds.
+    pub fn is_reachable(&self, start: &Row, goal: &Row) -> Option<bool> {
+        self.permutation_between(start, goal).map(|places| self.places.group().contains(&places))
+    }
+
+    /// How many rows any one row can reach, by Schreier-Sims. `None` if signs repeat.
+    pub fn reachable_count(&self) -> Option<StateCount> {
+        self.places
+            .has_distinct_signs()
+            .then(|| StateCount::product(self.places.group().order_factors()))
+    }
+
+    fn permutation_between(&self, start: &Row, goal: &Row) -> Option<Vec<u8>> {
+        if !(self.places.has_distinct_signs()
+            && self.places.holds(&start.0)
+            && self.places.holds(&goal.0))
+        {
+            return None;
+        }
+        let place_in_start = scalar::inverse(&start.0);
+        Some(goal.0.iter().map(|&sign| place_in_start[usize::from(sign)]).collect())
+    }
+
+    /// Whether the rows' signs or their parities keep them apart.
+    pub(super) fn is_plainly_apart(&self, start: &Row, goal: &Row) -> bool {
+        match (self.places.holds(&start.0), self.places.holds(&goal.0)) {
+            (true, true) => {
+                self.places.has_distinct_signs()
+                    && self.places.is_even()
+                    && scalar::is_odd(&start.0) != scalar::is_odd(&goal.0)
+            }
+            (holds_start, holds_goal) => holds_start != holds_goal,
+        }
+    }
+
+    #[inline]
+    fn neighbours(&self, row: &Row, backward: bool, mut emit: impl FnMut(usize, Row)) {
+        if row.0.len() == self.places.len() {
+            for (index, places) in self.places.moves(backward).iter().enumerate() {
+                emit(index, Row(row.0.permuted(places)));
+            }
+        }
+    }
+
+    /// Appends the row after each of the moves.
+    pub(super) fn walk_rows(&self, indexes: &[u32], rows: &mut Vec<Row>) {
+        for &index in indexes {
+            rows.push(Row(rows[rows.len() - 1]
+                .0
+                .permuted(&self.places.moves(false)[index as usize])));
+        }
+    }
+}
+
+impl SearchSpace for PermutationPuzzle {
+    type State = Row;
+    type Move = usize;
+
+    #[inline]
+    fn successors(&self, row: &Row, emit: impl FnMut(usize, Row)) {
+        self.neighbours(row, false, emit);
+    }
+
+    fn has_unit_costs(&self) -> bool {
+        true
+    }
+
+    fn is_reversible(&self) -> bool {
+        self.places.is_reversible()
+    }
+
+    fn ranking(&self) -> Option<impl Ranking<Row>> {
+        Some(self.layout()?.ranking(self.places.rank_count()?))
+    }
+
+    /// Exact for up to 64 distinct signs. Past that it checks only parity.
+    fn rules_out(&self, start: &Row, goal: &Row) -> bool {
+        self.is_plainly_apart(start, goal)
+            || (self.places.len() <= MAX_LEN_FOR_QUICK_GROUP
+                && self.is_reachable(start, goal) == Some(false))
+    }
+
+    fn heap_bytes(&self, row: &Row) -> usize {
+        row.0.heap_bytes()
+    }
+
+    fn layout(&self) -> Option<Layout<'_, Row, usize>> {
+        Some(Layout::new(Shape::Places(&self.places), self))
+    }
+}
+
+impl Predecessors for PermutationPuzzle {
+    #[inline]
+    fn predecessors(&self, row: &Row, emit: impl FnMut(usize, Row)) {
+        self.neighbours(row, true, emit);
+    }
+}
+
+impl Codec<Row, usize> for PermutationPuzzle {
+    fn cells<'s>(&self, row: &'s Row) -> Option<&'s [u8]> {
+        self.places.holds(&row.0).then_some(&row.0)
+    }
+
+    fn state(&self, cells: Bytes) -> Row {
+        Row(cells)
+    }
+
+    fn walk(&self, indexes: &[u32], rows: &mut Vec<Row>, moves: &mut Vec<usize>) {
+        moves.extend(indexes.iter().map(|&index| index as usize));
+        self.walk_rows(indexes, rows);
+    }
+}
+
+impl AsRef<Self> for PermutationPuzzle {
+    fn as_ref(&self) -> &Self {
+        self
+    }
+}
+
+impl PartialEq for PermutationPuzzle {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.signs, &self.names, &self.places) == (&other.signs, &other.names, &other.places)
+    }
+}
+
+impl Eq for PermutationPuzzle {}
+
+impl fmt::Debug for PermutationPuzzle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let start = self.format(&self.start());
+        f.debug_struct("PermutationPuzzle")
+            .field("start", &start)
+            .field("moves", &self.names)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,105 @@
+//! The names of a puzzle's signs, and rows of them as text.
+
+use crate::Error;
+use crate::puzzles::text::{is_separator, is_space, words};
+use crate::rank::MAX_SIGNS;
+use unicode_segmentation::UnicodeSegmentation;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(in crate::puzzles) struct Signs {
+    names: Vec<String>,
+    /// The start row, as indexes into `names`.
+    pub(in crate::puzzles) start: Vec<u8>,
+    /// What goes between signs in text.
+    separator: &'static str,
+}
+
+/// The signs in `text`, and whether they are written apart. Stops just past the limit.
+fn split(text: &str) -> (Vec<&str>, bool) {
+    let text = text.trim_matches(is_space);
+    if !text.contains(is_separator) {
+        return (text.graphemes(true).take(MAX_SIGNS + 1).collect(), false);
+    }
+    // Brackets that hug a list enclose it; brackets that stand apart are signs.
+    let enclosed = [('[', ']'), ('(', ')'), ('{', '}')].into_iter().find_map(|(open, close)| {
+        let inner = text.strip_prefix(open)?.strip_suffix(close)?;
+        (inner.trim_matches(is_separator) == inner && !inner.contains([open, close]))
+            .then_some(inner)
+    });
+    (words(enclosed.unwrap_or(text), is_separator).take(MAX_SIGNS + 1).collect(), true)
+}
+
+impl Signs {
+    pub(in crate::puzzles) fn new(row: impl IntoIterator<Item: ToString>) -> Result<Self, Error> {
+        let row: Vec<_> =
+            row.into_iter().take(MAX_SIGNS + 1).map(|sign| sign.to_string()).collect();
+        if !(1..=MAX_SIGNS).contains(&row.len()) {
+            return Err(Error::SignCount { max: MAX_SIGNS });
+        }
+        let separator = if split(&row.concat()).0 == row { "" } else { " " };
+        let mut signs = Self { names: Vec::new(), start: Vec::new(), separator };
+        for name in row {
+            let sign = signs.find(&name).unwrap_or_else(|| {
+                signs.names.push(name);
+                (signs.names.len() - 1) as u8
+            });
+            signs.start.push(sign);
+        }
+        Ok(signs)
+    }
+
+    pub(in crate::puzzles) fn parse(text: &str) -> Result<Self, Error> {
+        let (row, is_apart) = split(text);
+        Ok(Self { separator: if is_apart { " " } else { "" }, ..Self::new(row)? })
+    }
+
+    fn find(&self, name: &str) -> Option<u8> {
+        self.names.iter().position(|known| known == name).map(|sign| sign as u8)
+    }
+
+    fn name(&self, sign: u8) -> String {
+        self.names.get(usize::from(sign)).cloned().unwrap_or_else(|| format!("#{sign}"))
+    }
+
+    pub(in crate::puzzles) fn check_distinct(&self) -> Result<(), Error> {
+        match self.start.iter().enumerate().find(|&(place, &sign)| usize::from(sign) != place) {
+            Some((_, &sign)) => Err(Error::RepeatedSign { sign: self.name(sign) }),
+            None => Ok(()),
+        }
+    }
+
+    /// Checks that `row` is an arrangement of the start row.
+    pub(super) fn check(&self, row: &[u8]) -> Result<(), Error> {
+        if row.len() != self.start.len() {
+            return Err(Error::RowLength { expected: self.start.len(), found: row.len() });
+        }
+        let mut left = [0u16; MAX_SIGNS];
+        self.start.iter().for_each(|&sign| left[usize::from(sign)] += 1);
+        for &sign in row {
+            let count = &mut left[usize::from(sign)];
+            *count = count.checked_sub(1).ok_or_else(|| match self.name(sign) {
+                name if usize::from(sign) < self.names.len() => Error::RepeatedSign { sign: name },
+                name => Error::UnknownSign { sign: name },
+            })?;
+        }
+        Ok(())
+    }
+
+    /// The numbers of the signs in `text`, however many.
+    pub(super) fn numbers(&self, text: &str) -> Result<Vec<u8>, Error> {
+        if let Some(only) = self.find(text.trim_matches(is_space)) {
+            return Ok(vec![only]);
+        }
+        let (row, _) = split(text);
+        if row.len() > MAX_SIGNS {
+            return Err(Error::SignCount { max: MAX_SIGNS });
+        }
+        row.into_iter()
+            .map(|name| self.find(name).ok_or_else(|| Error::UnknownSign { sign: name.to_owned() }))
+            .collect()
+    }
+
+    pub(super) fn format(&self, row: &[u8]) -> String {
+        row.iter().map(|&sign| self.name(sign)).collect::<Vec<_>>().join(self.separator)
+    }
+}

@@ -1,0 +1,158 @@
+use super::manhattan::probe_any_size;
+use super::{Board, Manhattan, SlidingPuzzle};
+use crate::Error;
+use crate::heuristic::{Heuristic, forward_heuristic};
+use crate::layout::{Cells, Gauge, Incremental, Probe, Probed, Prober, Slide};
+use smallvec::SmallVec;
+use std::fmt;
+use std::sync::OnceLock;
+
+/// Lines up to this long have their conflicts tabulated, at three bits a cell.
+const MAX_TABLED: usize = 6;
+
+/// [`Manhattan`] plus two moves for each tile that must leave its own row or column to let others
+/// pass (Hansson, Mayer and Yung, 1992). Admissible for its goal.
+///
+/// ```
+/// use searchspace::{heuristic::Heuristic, puzzles::SlidingPuzzle};
+///
+/// let puzzle = SlidingPuzzle::eight();
+/// let conflicts = puzzle.linear_conflicts(&puzzle.solved())?;
+/// assert_eq!(conflicts.estimate(&puzzle.parse("213 456 7x8")?), 5);
+/// # Ok::<(), searchspace::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct LinearConflicts {
+    manhattan: Manhattan,
+    /// The rows, then the columns.
+    lines: Vec<Line>,
+    /// The row and the column of each cell, as indexes into `lines`.
+    lines_of: Vec<[u16; 2]>,
+}
+
+#[derive(Clone)]
+struct Line {
+    first: usize,
+    stride: usize,
+    len: usize,
+    /// For each tile, 1 plus its position on this line in the goal; 0 if it belongs elsewhere.
+    homes: [u16; 256],
+    table: &'static [u8],
+}
+
+/// The fewest tiles to lift off a line so that the rest are in order.
+fn tiles_in_the_way(homes: impl Iterator<Item = u16>) -> u32 {
+    // Patience sorting: the piles count the longest rising subsequence.
+    let (mut piles, mut tiles) = (SmallVec::<[u16; 16]>::new(), 0);
+    for home in homes.filter(|&home| home != 0) {
+        tiles += 1;
+        match piles.iter().position(|&top| top > home) {
+            Some(pile) => piles[pile] = home,
+            None => piles.push(home),
+        }
+    }
+    tiles - piles.len() as u32
+}
+
+fn table(len: usize) -> &'static [u8] {
+    static TABLES: [OnceLock<Vec<u8>>; MAX_TABLED + 1] =
+        [const { OnceLock::new() }; MAX_TABLED + 1];
+    let entry =
+        |key: usize| tiles_in_the_way((0..len).map(|at| (key >> (3 * at) & 7) as u16)) as u8;
+    TABLES
+        .get(len)
+        .map_or(&[], |table| table.get_or_init(|| (0..1 << (3 * len)).map(entry).collect()))
+}
+
+impl Line {
+    #[inline(always)]
+    fn conflicts(&self, tile_at: impl Fn(usize) -> usize) -> u32 {
+        let homes = (0..self.len).map(|at| self.homes[tile_at(self.first + at * self.stride)]);
+        if self.table.is_empty() {
+            return tiles_in_the_way(homes);
+        }
+        self.table[homes.rev().fold(0, |key, home| key << 3 | usize::from(home))].into()
+    }
+}
+
+impl SlidingPuzzle {
+    /// The Manhattan distance to `goal`, with linear conflicts.
+    ///
+    /// # Errors
+    /// [`Error::WrongBoard`] if `goal` has another size.
+    pub fn linear_conflicts(&self, goal: &Board) -> Result<LinearConflicts, Error> {
+        let (manhattan, (width, height)) = (self.manhattan(goal)?, self.grid.size());
+        let line = |first, stride, len| {
+            let mut homes = [0; 256];
+            for at in 0..len {
+                homes[usize::from(goal.cells()[first + at * stride])] = at as u16 + 1;
+            }
+            homes[0] = 0;
+            Line { first, stride, len, homes, table: table(len) }
+        };
+        let rows = (0..height).map(|row| line(row * width, 1, width));
+        let lines = rows.chain((0..width).map(|column| line(column, width, height))).collect();
+        let lines_of =
+            (0..width * height).map(|cell| [(cell / width) as u16, (height + cell % width) as u16]);
+        Ok(LinearConflicts { manhattan, lines, lines_of: lines_of.collect() })
+    }
+}
+
+impl Heuristic<SlidingPuzzle> for LinearConflicts {
+    fn estimate(&self, board: &Board) -> u64 {
+        if board.size() == self.manhattan.goal.size() { self.read(board.cells()).into() } else { 0 }
+    }
+
+    fn is_admissible(&self, puzzle: &SlidingPuzzle, goals: Option<&[Board]>) -> bool {
+        self.manhattan.is_admissible(puzzle, goals)
+    }
+
+    fn incremental(&self) -> Option<Incremental<'_>> {
+        Some(Incremental(self))
+    }
+}
+
+forward_heuristic!([] SlidingPuzzle: &LinearConflicts);
+
+impl Gauge for LinearConflicts {
+    type Reading = u32;
+
+    fn read(&self, cells: &[u8]) -> u32 {
+        let conflicts: u32 =
+            self.lines.iter().map(|line| line.conflicts(|cell| cells[cell].into())).sum();
+        self.manhattan.read(cells) + 2 * conflicts
+    }
+
+    #[inline(always)]
+    fn update(&self, sum: &mut u32, before: &impl Cells, slide: Slide) {
+        self.manhattan.update(sum, before, slide);
+        // A vertical move changes two rows and a horizontal one two columns; only the tile's own matters.
+        for cell in [slide.from, slide.to] {
+            let line = &self.lines[usize::from(self.lines_of[cell][slide.index / 2])];
+            if line.homes[slide.tile] != 0 {
+                let after = before.slid(slide);
+                *sum = *sum + 2 * line.conflicts(|cell| after.get(cell))
+                    - 2 * line.conflicts(|cell| before.get(cell));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn estimate(sum: &u32) -> u32 {
+        *sum
+    }
+}
+
+impl Prober for LinearConflicts {
+    fn probe(&self, request: &Probe<'_>) -> Probed {
+        probe_any_size(&self.manhattan.grid, self, request)
+    }
+}
+
+impl fmt::Debug for LinearConflicts {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("LinearConflicts")
+            .field("goal", &self.manhattan.goal)
+            .finish_non_exhaustive()
+    }
+}

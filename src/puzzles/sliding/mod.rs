@@ -1,0 +1,258 @@
+mod board;
+mod conflicts;
+mod manhattan;
+mod notation;
+mod reader;
+
+pub use board::{Board, Direction};
+pub use conflicts::LinearConflicts;
+pub use manhattan::Manhattan;
+pub use reader::{BoardReader, ReadError};
+
+use crate::layout::{Bytes, Codec, Grid, Layout, Shape};
+use crate::random::Random;
+use crate::rank::{self, MAX_SIGNS, scalar};
+use crate::{Error, Predecessors, Ranking, SearchSpace};
+use std::{fmt, io::BufRead};
+
+/// A sliding-tile puzzle of any width and height, up to 256 cells.
+///
+/// Any board can be the goal. Boards of up to 20 cells are ranked. A board of another size has no
+/// moves here.
+///
+/// ```
+/// use searchspace::puzzles::SlidingPuzzle;
+/// use searchspace::{Bidirectional, Problem, Searcher};
+///
+/// let puzzle = SlidingPuzzle::new(3, 2)?;
+/// let problem = Problem::new(&puzzle, puzzle.parse("1 x 2 / 4 5 3")?, puzzle.solved());
+/// let path = Bidirectional::new().search(&problem).into_path().unwrap();
+/// assert_eq!(path.moves().iter().map(|step| step.letter()).collect::<String>(), "rd");
+/// # Ok::<(), searchspace::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct SlidingPuzzle {
+    grid: Grid,
+}
+
+impl SlidingPuzzle {
+    /// The puzzle with rows of `width` cells, and `height` rows.
+    ///
+    /// # Errors
+    /// [`Error::BoardSize`] unless it has 1 to 256 cells.
+    pub fn new(width: usize, height: usize) -> Result<Self, Error> {
+        match width.checked_mul(height) {
+            Some(1..=MAX_SIGNS) => Ok(Self { grid: Grid::new(width, height) }),
+            _ => Err(Error::BoardSize { width, height }),
+        }
+    }
+
+    /// The 8-puzzle: 3 by 3.
+    pub fn eight() -> Self {
+        Self { grid: Grid::new(3, 3) }
+    }
+
+    /// The number of columns.
+    pub fn width(&self) -> usize {
+        self.grid.width()
+    }
+
+    /// The number of rows.
+    pub fn height(&self) -> usize {
+        self.grid.height()
+    }
+
+    /// The board with the tiles in order and the blank last.
+    pub fn solved(&self) -> Board {
+        let cells: Vec<u8> =
+            (1..=self.grid.len()).map(|tile| (tile % self.grid.len()) as u8).collect();
+        self.state(Bytes::new(&cells))
+    }
+
+    /// The board with these cells, row by row, where 0 is the blank.
+    ///
+    /// # Errors
+    /// If the count is wrong, or a tile is unknown or repeated.
+    pub fn board(&self, cells: &[u8]) -> Result<Board, Error> {
+        let len = self.grid.len();
+        if cells.len() != len {
+            return Err(Error::CellCount { expected: len, found: cells.len() });
+        }
+        match rank::check_distinct(cells, len) {
+            Ok(()) => Ok(self.state(Bytes::new(cells))),
+            Err(rank::RankError::RepeatedSign { sign, .. }) => {
+                let missing = (0..=u8::MAX).find(|tile| !cells.contains(tile)).unwrap_or(0);
+                Err(Error::RepeatedTile { tile: sign, missing })
+            }
+            Err(_) => {
+                let text = cells.iter().max().unwrap_or(&0).to_string();
+                Err(Error::UnknownTile { text, max: len - 1 })
+            }
+        }
+    }
+
+    /// Reads one board, on one line or several.
+    ///
+    /// Cells are separated by spaces, commas, semicolons, slashes, bars, quotes or brackets. On a
+    /// board of up to 10 cells, a row or the whole board may be written without separators. The
+    /// blank is `x`, `X`, Cyrillic `х`, `0` or `_`, and `#` starts a comment.
+    ///
+    /// # Errors
+    /// If the count is wrong, or a tile is unknown or repeated.
+    pub fn parse(&self, text: &str) -> Result<Board, Error> {
+        let mut cells = notation::Cells::default();
+        for line in text.split(['\n', '\r']) {
+            cells.append(notation::Cells::parse(self, notation::strip_comment(line)));
+        }
+        cells.into_board(self)
+    }
+
+    /// Reads boards until the input ends. See [`BoardReader`] for how lines make up boards.
+    pub fn read<R: BufRead>(&self, input: R) -> BoardReader<'_, R> {
+        BoardReader::new(self, input)
+    }
+
+    /// Whether some moves take `start` to `goal`. The answer is exact, and takes no search.
+    pub fn is_reachable(&self, start: &Board, goal: &Board) -> bool {
+        if !self.holds(start) || !self.holds(goal) {
+            return start == goal;
+        }
+        if self.is_line() {
+            let is_tile = |tile: &&u8| **tile != 0;
+            return start.cells().iter().filter(is_tile).eq(goal.cells().iter().filter(is_tile));
+        }
+        // Each move is one swap, and takes the blank one step.
+        let is_odd = scalar::is_odd(start.cells()) != scalar::is_odd(goal.cells());
+        is_odd == (self.grid.taxicab(start.blank(), goal.blank()) % 2 == 1)
+    }
+
+    /// Endless boards, drawn uniformly from those that can reach `goal`. A seed always gives the
+    /// same boards.
+    ///
+    /// # Errors
+    /// [`Error::WrongBoard`] if `goal` has another size.
+    pub fn random_boards(
+        &self,
+        goal: &Board,
+        seed: u64,
+    ) -> Result<impl Iterator<Item = Board> + use<'_>, Error> {
+        self.check(goal)?;
+        let (goal, mut random) = (goal.clone(), Random::new(seed));
+        let draw = move || {
+            let mut cells = goal.cells().to_vec();
+            if self.is_line() {
+                cells.remove(goal.blank());
+                cells.insert(random.below(self.grid.len()), 0);
+            } else {
+                random.shuffle(&mut cells);
+            }
+            Some(self.state(Bytes::new(&cells))).filter(|board| self.is_reachable(board, &goal))
+        };
+        Ok(std::iter::repeat_with(draw).flatten())
+    }
+
+    fn is_line(&self) -> bool {
+        self.width() == 1 || self.height() == 1
+    }
+
+    #[inline]
+    fn holds(&self, board: &Board) -> bool {
+        board.width() == self.width() && board.cells().len() == self.grid.len()
+    }
+
+    fn check(&self, board: &Board) -> Result<(), Error> {
+        if !self.holds(board) {
+            return Err(Error::WrongBoard { expected: self.grid.size(), found: board.size() });
+        }
+        Ok(())
+    }
+
+    /// Whether a heuristic that was made for `goal` is admissible for this problem.
+    fn aims_at(&self, goal: &Board, goals: Option<&[Board]>) -> bool {
+        self.holds(goal) && goals.is_some_and(|goals| goals.iter().all(|other| other == goal))
+    }
+}
+
+impl SearchSpace for SlidingPuzzle {
+    type State = Board;
+    type Move = Direction;
+
+    #[inline]
+    fn successors(&self, board: &Board, mut emit: impl FnMut(Direction, Board)) {
+        if self.holds(board) {
+            for (index, cell) in self.grid.moves(board.blank()) {
+                emit(Direction::ALL[index], board.with_blank_at(cell));
+            }
+        }
+    }
+
+    fn has_unit_costs(&self) -> bool {
+        true
+    }
+
+    fn is_reversible(&self) -> bool {
+        true
+    }
+
+    fn ranking(&self) -> Option<impl Ranking<Board>> {
+        rank::count(self.grid.len()).ok().map(|count| self.own_layout().ranking(count))
+    }
+
+    fn rules_out(&self, start: &Board, goal: &Board) -> bool {
+        !self.is_reachable(start, goal)
+    }
+
+    fn heap_bytes(&self, board: &Board) -> usize {
+        board.heap_bytes()
+    }
+
+    fn layout(&self) -> Option<Layout<'_, Board, Direction>> {
+        Some(self.own_layout())
+    }
+}
+
+impl SlidingPuzzle {
+    fn own_layout(&self) -> Layout<'_, Board, Direction> {
+        Layout::new(Shape::Grid(&self.grid), self)
+    }
+}
+
+impl Predecessors for SlidingPuzzle {
+    #[inline]
+    fn predecessors(&self, board: &Board, mut emit: impl FnMut(Direction, Board)) {
+        self.successors(board, |direction, previous| emit(direction.opposite(), previous));
+    }
+}
+
+impl Codec<Board, Direction> for SlidingPuzzle {
+    fn cells<'s>(&self, board: &'s Board) -> Option<&'s [u8]> {
+        self.holds(board).then(|| board.cells())
+    }
+
+    fn state(&self, cells: Bytes) -> Board {
+        Board::new(cells, self.width())
+    }
+
+    fn walk(&self, indexes: &[u32], boards: &mut Vec<Board>, moves: &mut Vec<Direction>) {
+        moves.extend(indexes.iter().map(|&index| Direction::ALL[index as usize]));
+        let start = boards[boards.len() - 1].clone();
+        start.walk(&self.grid, indexes, boards);
+    }
+}
+
+impl PartialEq for SlidingPuzzle {
+    fn eq(&self, other: &Self) -> bool {
+        self.grid.size() == other.grid.size()
+    }
+}
+
+impl Eq for SlidingPuzzle {}
+
+impl fmt::Debug for SlidingPuzzle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SlidingPuzzle")
+            .field("width", &self.width())
+            .field("height", &self.height())
+            .finish()
+    }
+}

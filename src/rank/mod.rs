@@ -1,0 +1,220 @@
+//! Lehmer codes: permutations to dense integers and back.
+//!
+//! A permutation of length `n` is a slice that holds each of `0..n` once. Its *rank* is its
+//! position in the lexicographic list of all `n!` of them. Up to 16 signs the work is done in
+//! vector registers, with the instruction set picked at run time. No function here allocates.
+//!
+//! ```
+//! use searchspace::rank;
+//!
+//! assert_eq!(rank::rank(&[2, 0, 1])?, 4);
+//! let mut permutation = [0; 3];
+//! rank::unrank(4, &mut permutation)?;
+//! assert_eq!(permutation, [2, 0, 1]);
+//! # Ok::<(), rank::RankError>(())
+//! ```
+
+mod error;
+mod multiset;
+pub(crate) mod nibbles;
+mod partial;
+pub(crate) mod scalar;
+#[cfg(test)]
+pub(crate) mod tests;
+mod vector;
+
+pub use error::RankError;
+pub use multiset::Multiset;
+pub(crate) use partial::rank_distinct;
+pub use partial::{partial_count, rank_partial, unrank_partial};
+
+use fearless_simd::{Level, dispatch};
+
+/// The longest permutation whose rank fits a `u64`.
+pub const MAX_LEN: usize = 20;
+
+/// The longest row whose signs fit a byte each.
+pub(crate) const MAX_SIGNS: usize = 256;
+
+pub(crate) const FACTORIALS: [u64; MAX_LEN + 1] = {
+    let mut table = [1; MAX_LEN + 1];
+    let mut n = 1;
+    while n <= MAX_LEN {
+        table[n] = table[n - 1] * n as u64;
+        n += 1;
+    }
+    table
+};
+
+/// `len!`, the number of permutations of that length.
+///
+/// # Errors
+/// If `len` exceeds [`MAX_LEN`].
+#[inline]
+pub fn count(len: usize) -> Result<u64, RankError> {
+    check_len(len, MAX_LEN)?;
+    Ok(FACTORIALS[len])
+}
+
+/// The lexicographic rank of a permutation.
+///
+/// # Errors
+/// If the slice is no permutation, or is longer than [`MAX_LEN`].
+#[inline]
+pub fn rank(permutation: &[u8]) -> Result<u64, RankError> {
+    let mut rank = [0];
+    rank_batch(permutation.len(), permutation, &mut rank)?;
+    Ok(rank[0])
+}
+
+/// Fills `permutation` with the one of that length and rank.
+///
+/// # Errors
+/// If the rank is out of range, or the slice is longer than [`MAX_LEN`].
+#[inline]
+pub fn unrank(rank: u64, permutation: &mut [u8]) -> Result<(), RankError> {
+    unrank_batch(permutation.len(), &[rank], permutation)
+}
+
+/// Ranks permutations of length `len` that lie end to end.
+///
+/// ```
+/// let mut ranks = [0; 2];
+/// searchspace::rank::rank_batch(3, &[0, 2, 1, 2, 1, 0], &mut ranks).unwrap();
+/// assert_eq!(ranks, [1, 5]);
+/// ```
+///
+/// # Errors
+/// As [`rank`], and if the lengths of the slices disagree. The ranks before a bad row are written.
+pub fn rank_batch(len: usize, permutations: &[u8], ranks: &mut [u64]) -> Result<(), RankError> {
+    rank_batch_at(Level::new(), len, permutations, ranks)
+}
+
+/// Writes the permutations of length `len` with these ranks end to end.
+///
+/// # Errors
+/// As [`unrank`], and if the lengths of the slices disagree. The rows before a bad rank are written.
+pub fn unrank_batch(len: usize, ranks: &[u64], permutations: &mut [u8]) -> Result<(), RankError> {
+    unrank_batch_at(Level::new(), len, ranks, permutations)
+}
+
+/// Writes the Lehmer code: for each place, how many later signs are smaller.
+///
+/// ```
+/// let mut digits = [0; 4];
+/// searchspace::rank::lehmer_digits(&[1, 3, 0, 2], &mut digits).unwrap();
+/// assert_eq!(digits, [1, 2, 0, 0]);
+/// ```
+///
+/// # Errors
+/// As [`rank`], and if the lengths of the slices disagree.
+pub fn lehmer_digits(permutation: &[u8], digits: &mut [u8]) -> Result<(), RankError> {
+    check_len(permutation.len(), MAX_LEN)?;
+    check_buffer(permutation.len(), digits.len())?;
+    check_distinct(permutation, permutation.len())?;
+    for (slot, digit) in digits.iter_mut().zip(scalar::digits(permutation)) {
+        *slot = digit;
+    }
+    Ok(())
+}
+
+/// The parity of a permutation of up to 256 signs: whether it is an odd number of swaps.
+///
+/// # Errors
+/// If the slice is no permutation.
+pub fn is_odd(permutation: &[u8]) -> Result<bool, RankError> {
+    check_len(permutation.len(), MAX_SIGNS)?;
+    check_distinct(permutation, permutation.len())?;
+    Ok(scalar::is_odd(permutation))
+}
+
+#[inline(always)]
+fn rank_batch_at(
+    level: Level,
+    len: usize,
+    rows: &[u8],
+    ranks: &mut [u64],
+) -> Result<(), RankError> {
+    check_len(len, MAX_LEN)?;
+    check_buffer(len.saturating_mul(ranks.len()), rows.len())?;
+    let done = if (1..=vector::MAX_LEN).contains(&len) && has_shuffles(level) {
+        dispatch!(level, simd => vector::rank_rows(simd, len, rows, ranks))
+    } else {
+        0
+    };
+    // The vector kernel stops at a bad row, and leaves it to this loop to name the cause.
+    for (index, rank) in ranks.iter_mut().enumerate().skip(done) {
+        let row = &rows[index * len..][..len];
+        check_distinct(row, len)?;
+        *rank = scalar::rank(row);
+    }
+    Ok(())
+}
+
+#[inline(always)]
+fn unrank_batch_at(
+    level: Level,
+    len: usize,
+    ranks: &[u64],
+    rows: &mut [u8],
+) -> Result<(), RankError> {
+    let count = count(len)?;
+    check_buffer(len.saturating_mul(ranks.len()), rows.len())?;
+    let done = if (1..=vector::MAX_LEN).contains(&len) && has_shuffles(level) {
+        dispatch!(level, simd => vector::unrank_rows(simd, len, ranks, rows))
+    } else {
+        0
+    };
+    for (index, &rank) in ranks.iter().enumerate().skip(done) {
+        check_rank(rank, count)?;
+        scalar::unrank(rank, &mut rows[index * len..][..len]);
+    }
+    Ok(())
+}
+
+/// Without a byte shuffle in hardware, the scalar code is the faster.
+#[inline(always)]
+fn has_shuffles(level: Level) -> bool {
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    return level.as_sse4_2().is_some();
+    #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+    return !level.is_fallback();
+}
+
+#[inline]
+fn check_len(len: usize, max: usize) -> Result<(), RankError> {
+    if len > max {
+        return Err(RankError::TooLong { len, max });
+    }
+    Ok(())
+}
+
+#[inline]
+fn check_buffer(expected: usize, found: usize) -> Result<(), RankError> {
+    if expected != found {
+        return Err(RankError::WrongLength { expected, found });
+    }
+    Ok(())
+}
+
+#[inline]
+fn check_rank(rank: u64, count: u64) -> Result<(), RankError> {
+    if rank >= count {
+        return Err(RankError::RankOutOfRange { rank, count });
+    }
+    Ok(())
+}
+
+/// Checks that `signs` are distinct and below `bound`.
+pub(crate) fn check_distinct(signs: &[u8], bound: usize) -> Result<(), RankError> {
+    let mut seen = [false; MAX_SIGNS];
+    for (place, &sign) in signs.iter().enumerate() {
+        if usize::from(sign) >= bound {
+            return Err(RankError::SignOutOfRange { sign, place, bound });
+        }
+        if std::mem::replace(&mut seen[usize::from(sign)], true) {
+            return Err(RankError::RepeatedSign { sign, place });
+        }
+    }
+    Ok(())
+}

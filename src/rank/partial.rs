@@ -1,0 +1,63 @@
+//! Partial permutations: `k` distinct signs out of `0..n`, in order.
+
+use super::{RankError, check_distinct, check_len, check_rank, scalar};
+
+const MAX_BOUND: usize = 64;
+
+/// The number of rows of `len` distinct signs below `bound`: `bound! / (bound - len)!`.
+///
+/// # Errors
+/// If `bound` exceeds 64, `len` exceeds `bound`, or the number does not fit a `u64`.
+pub fn partial_count(bound: usize, len: usize) -> Result<u64, RankError> {
+    check_len(bound, MAX_BOUND)?;
+    check_len(len, bound)?;
+    (0..len)
+        .try_fold(1u64, |count, place| count.checked_mul((bound - place) as u64))
+        .ok_or(RankError::TooManyRows)
+}
+
+/// The lexicographic rank of a row of distinct signs below `bound`, among those of its length.
+///
+/// ```
+/// use searchspace::rank::{rank_partial, unrank_partial};
+///
+/// assert_eq!(rank_partial(4, &[1, 3])?, 5); // 01 02 03 10 12 13
+/// let mut row = [0; 2];
+/// unrank_partial(4, 5, &mut row)?;
+/// assert_eq!(row, [1, 3]);
+/// # Ok::<(), searchspace::rank::RankError>(())
+/// ```
+///
+/// # Errors
+/// As [`partial_count`], and if a sign repeats or is not below `bound`.
+pub fn rank_partial(bound: usize, signs: &[u8]) -> Result<u64, RankError> {
+    partial_count(bound, signs.len())?;
+    check_distinct(signs, bound)?;
+    Ok(rank_distinct(bound, signs))
+}
+
+/// Fills `signs` with the row that [`rank_partial`] gives this rank.
+///
+/// # Errors
+/// As [`partial_count`], and if the rank is out of range.
+pub fn unrank_partial(bound: usize, mut rank: u64, signs: &mut [u8]) -> Result<(), RankError> {
+    check_rank(rank, partial_count(bound, signs.len())?)?;
+    for place in (0..signs.len()).rev() {
+        let radix = (bound - place) as u64;
+        let digit = (rank % radix) as u8;
+        rank /= radix;
+        signs[place] = digit;
+        for later in &mut signs[place + 1..] {
+            *later += u8::from(*later >= digit);
+        }
+    }
+    Ok(())
+}
+
+/// [`rank_partial`] for input that is known to be good.
+#[inline(always)]
+pub(crate) fn rank_distinct(bound: usize, signs: &[u8]) -> u64 {
+    scalar::digits(signs)
+        .enumerate()
+        .fold(0, |rank, (place, digit)| rank * (bound - place) as u64 + u64::from(digit))
+}

@@ -1,0 +1,204 @@
+//! Every back end against the definitions.
+
+use super::nibbles::{Ranker, Shuffler, pack, unpack};
+use super::*;
+use crate::random::Random;
+
+/// Every instruction set that this processor can run, and the scalar fallback.
+pub(crate) fn levels() -> Vec<Level> {
+    let best = Level::new();
+    let mut levels = vec![Level::fallback(), Level::baseline(), best];
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    levels.extend(
+        [best.as_sse4_2().map(Level::Sse4_2), best.as_avx2().map(Level::Avx2)]
+            .into_iter()
+            .flatten(),
+    );
+    println!("back ends under test: {levels:?}");
+    levels
+}
+
+fn naive_digits(row: &[u8]) -> Vec<u8> {
+    (0..row.len())
+        .map(|i| row[i + 1..].iter().filter(|&&later| later < row[i]).count() as u8)
+        .collect()
+}
+
+fn naive_rank(row: &[u8]) -> u64 {
+    let weight = |place: usize| (1..(row.len() - place) as u64).product::<u64>();
+    naive_digits(row)
+        .iter()
+        .enumerate()
+        .map(|(place, &digit)| u64::from(digit) * weight(place))
+        .sum()
+}
+
+/// All arrangements of a sorted row, in lexicographic order.
+fn arrangements(mut row: Vec<u8>) -> Vec<Vec<u8>> {
+    let mut all = vec![row.clone()];
+    while let Some(pivot) = row.windows(2).rposition(|pair| pair[0] < pair[1]) {
+        let next = row.iter().rposition(|&sign| sign > row[pivot]).unwrap();
+        row.swap(pivot, next);
+        row[pivot + 1..].reverse();
+        all.push(row.clone());
+    }
+    all
+}
+
+fn check_everywhere(len: usize, rows: &[Vec<u8>]) {
+    let expected: Vec<u64> = rows.iter().map(|row| naive_rank(row)).collect();
+    for level in levels() {
+        let mut ranks = vec![0; rows.len()];
+        rank_batch_at(level, len, &rows.concat(), &mut ranks).unwrap();
+        assert_eq!(ranks, expected, "{level:?}");
+        let mut flat = vec![0; len * rows.len()];
+        unrank_batch_at(level, len, &expected, &mut flat).unwrap();
+        assert_eq!(flat, rows.concat(), "{level:?}");
+        if len <= nibbles::MAX_LEN {
+            let packed: Vec<u64> = rows.iter().map(|row| pack(row)).collect();
+            ranks.fill(u64::MAX);
+            Ranker::new(len).rank_all(level, &packed, &mut ranks);
+            assert_eq!(ranks, expected, "{level:?}");
+        }
+    }
+    for row in rows {
+        let mut digits = vec![0; len];
+        lehmer_digits(row, &mut digits).unwrap();
+        assert_eq!(digits, naive_digits(row));
+    }
+}
+
+#[test]
+fn all_short_permutations() {
+    for len in 0..=8 {
+        let rows = arrangements((0..len).collect());
+        assert!(rows.iter().zip(0..).all(|(row, position)| rank(row) == Ok(position)));
+        check_everywhere(len.into(), &rows);
+    }
+}
+
+#[test]
+fn random_and_extreme_long_permutations() {
+    let mut random = Random::new(1);
+    for len in 9..=MAX_LEN {
+        let mut rows: Vec<_> = (0..501).map(|_| random.permutation(len)).collect();
+        // Ranks next to a multiple of a factorial are where a rounded fraction would slip.
+        for tail in 0..=len {
+            let mut row = random.permutation(len);
+            row[tail..].sort_unstable();
+            rows.push(row.clone());
+            row[tail..].reverse();
+            rows.push(row);
+        }
+        check_everywhere(len, &rows);
+    }
+}
+
+#[test]
+fn every_back_end_refuses_every_spoilt_sign() {
+    let mut random = Random::new(2);
+    for level in levels() {
+        for len in 1..=MAX_LEN {
+            let good = random.permutation(len);
+            for place in 0..len {
+                for sign in (0..=u8::MAX).filter(|&sign| sign != good[place]) {
+                    let mut bad = good.clone();
+                    bad[place] = sign;
+                    assert!(rank_batch_at(level, len, &bad, &mut [0]).is_err(), "{bad:?}");
+                }
+            }
+            let count = FACTORIALS[len];
+            let refusal = unrank_batch_at(level, len, &[count], &mut vec![0; len]);
+            assert_eq!(refusal, Err(RankError::RankOutOfRange { rank: count, count }));
+        }
+    }
+    assert_eq!(rank(&[0; 21]), Err(RankError::TooLong { len: 21, max: 20 }));
+    assert_eq!(
+        rank_batch(3, &[0; 5], &mut [0; 2]),
+        Err(RankError::WrongLength { expected: 6, found: 5 })
+    );
+}
+
+#[test]
+fn parity_counts_inversions() {
+    let mut random = Random::new(3);
+    for len in 0..=MAX_SIGNS {
+        let row = random.permutation(len);
+        let inversions: usize = naive_digits(&row).into_iter().map(usize::from).sum();
+        assert_eq!(is_odd(&row), Ok(inversions % 2 == 1));
+    }
+}
+
+#[test]
+fn shuffles_permute_places() {
+    let mut random = Random::new(4);
+    for level in levels() {
+        for (len, count) in (1..=16).flat_map(|len| (0..10).map(move |count| (len, count))) {
+            let moves: Vec<_> = (0..count).map(|_| random.permutation(len)).collect();
+            let rows = [random.permutation(len), random.permutation(len)];
+            let mut children = Vec::new();
+            Shuffler::new(&moves).apply_all(
+                level,
+                &[pack(&rows[0]), pack(&rows[1])],
+                &mut children,
+            );
+            assert_eq!(children.len(), 2 * count);
+            for (index, &child) in children.iter().enumerate() {
+                let mut expected = [0; 16];
+                for (slot, &source) in expected.iter_mut().zip(&moves[index % count]) {
+                    *slot = rows[index / count][usize::from(source)];
+                }
+                assert_eq!(unpack(child), expected);
+            }
+        }
+    }
+}
+
+#[test]
+fn multisets_rank_in_lexicographic_order() {
+    for row in
+        [vec![], vec![4], vec![0, 0, 0], vec![0, 0, 1, 1, 1, 3], vec![0, 1, 1, 2, 3, 3, 3, 4]]
+    {
+        let (plain, tabled) = (Multiset::new(&row).unwrap(), Multiset::new(&row).unwrap());
+        tabled.prepare();
+        let all = arrangements(row.clone());
+        for multiset in [plain, tabled] {
+            assert_eq!(multiset.count(), all.len() as u64);
+            for (expected, position) in all.iter().zip(0..) {
+                let mut found = row.clone();
+                multiset.unrank(position, &mut found).unwrap();
+                assert_eq!((&found, multiset.rank(expected)), (expected, Ok(position)));
+            }
+        }
+    }
+}
+
+#[test]
+fn multisets_reach_the_edge_of_64_bits() {
+    let row: Vec<u8> = (0..67).map(|place| u8::from(place < 33)).collect();
+    let multiset = Multiset::new(&row).unwrap();
+    assert_eq!(multiset.count(), 14_226_520_737_620_288_370);
+    assert_eq!(multiset.rank(&row), Ok(multiset.count() - 1));
+    let mut last = vec![0; 67];
+    multiset.unrank(multiset.count() - 1, &mut last).unwrap();
+    assert_eq!(last, row);
+    assert!(multiset.rank(&[1; 67]).is_err());
+    assert_eq!(Multiset::new(&[row, vec![1]].concat()).unwrap_err(), RankError::TooManyRows);
+}
+
+#[test]
+fn partial_permutations_rank_in_lexicographic_order() {
+    for (bound, len) in (0..=6).flat_map(|bound| (0..=bound).map(move |len| (bound, len))) {
+        let mut all = arrangements((0..bound as u8).collect());
+        all.iter_mut().for_each(|row| row.truncate(len));
+        all.dedup();
+        assert_eq!(partial_count(bound, len), Ok(all.len() as u64));
+        for (expected, position) in all.iter().zip(0..) {
+            let mut found = vec![0; len];
+            unrank_partial(bound, position, &mut found).unwrap();
+            assert_eq!((&found, rank_partial(bound, expected)), (expected, Ok(position)));
+        }
+    }
+    assert_eq!(partial_count(64, 12), Err(RankError::TooManyRows));
+    assert!(rank_partial(4, &[4]).is_err() && rank_partial(4, &[1, 1]).is_err());
+}

@@ -1,0 +1,143 @@
+use crate::{Limit, Path, Stats, Trace};
+use std::fmt;
+
+/// How a search ended.
+///
+/// ```
+/// use searchspace::{Bfs, Outcome, Problem, Searcher, from_fn};
+///
+/// let evens = from_fn(|&n: &u8| [n.wrapping_add(2)]);
+/// match Bfs::new().search(&Problem::new(&evens, 0, 7)).outcome() {
+///     Outcome::Found(path) => panic!("found {} moves", path.len()),
+///     Outcome::Unreachable(proof) => println!("impossible: {proof}"),
+///     Outcome::GaveUp(setback) => panic!("gave up: {setback}"),
+///     Outcome::LimitReached(limit) => panic!("stopped: {limit}"),
+/// }
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Outcome<State, Move> {
+    /// A goal was reached.
+    Found(Path<State, Move>),
+    /// It is proved that no goal can be reached.
+    Unreachable(Proof),
+    /// The method has nothing left to try, and has proved nothing.
+    GaveUp(Setback),
+    /// A limit stopped the search, which has proved nothing.
+    LimitReached(Limit),
+}
+
+/// Why no goal can be reached.
+///
+/// ```
+/// use searchspace::puzzles::SlidingPuzzle;
+/// use searchspace::{Bfs, Outcome, Problem, Proof, Searcher};
+///
+/// let puzzle = SlidingPuzzle::eight();
+/// let problem = Problem::new(&puzzle, puzzle.parse("21345678x")?, puzzle.solved());
+/// assert_eq!(Bfs::new().search(&problem).outcome(), &Outcome::Unreachable(Proof::RuledOut));
+/// # Ok::<(), searchspace::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Proof {
+    /// The space [rules out](crate::SearchSpace::rules_out) every pair of a start and a goal.
+    RuledOut,
+    /// Every state that a start reaches, or every state that reaches a goal, has been seen.
+    Exhausted,
+}
+
+/// Why an incomplete method gave up.
+///
+/// ```
+/// use searchspace::{Outcome, Problem, Ray, Searcher, Setback, from_fn};
+///
+/// let fork = from_fn(|&n: &u8| if n == 0 { vec![1, 2] } else { vec![] });
+/// let report = Ray::new().search(&Problem::new(&fork, 0, 2));
+/// assert_eq!(report.outcome(), &Outcome::GaveUp(Setback::DeadEnd));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Setback {
+    /// The front ran dry, after some states had been passed over.
+    DeadEnd,
+    /// The table was built for another space or other goals.
+    NotCovered,
+}
+
+impl fmt::Display for Proof {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::RuledOut => "the space rules the goal out",
+            Self::Exhausted => "every state on one side has been seen",
+        })
+    }
+}
+
+impl fmt::Display for Setback {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::DeadEnd => "the search ran into a dead end",
+            Self::NotCovered => "the table does not cover this problem",
+        })
+    }
+}
+
+/// The outcome of a search, and the work that it took.
+///
+/// ```
+/// use searchspace::{Bfs, Problem, Searcher, from_fn};
+///
+/// let line = from_fn(|&n: &u32| [n + 1]);
+/// let report = Bfs::new().search(&Problem::new(&line, 0, 3));
+/// assert_eq!(report.path().unwrap().len(), 3);
+/// assert_eq!(report.stats().expanded(), 3);
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Report<State, Move> {
+    pub(crate) outcome: Outcome<State, Move>,
+    pub(crate) stats: Stats,
+    pub(crate) closest: Option<Path<State, Move>>,
+    pub(crate) trace: Option<Box<Trace<State, Move>>>,
+}
+
+impl<State, Move> Report<State, Move> {
+    /// How the search ended.
+    pub fn outcome(&self) -> &Outcome<State, Move> {
+        &self.outcome
+    }
+
+    /// The path, if one was found. `None` does not say why: see [`outcome`](Self::outcome).
+    pub fn path(&self) -> Option<&Path<State, Move>> {
+        match &self.outcome {
+            Outcome::Found(path) => Some(path),
+            _ => None,
+        }
+    }
+
+    /// The path by value, if one was found.
+    pub fn into_path(self) -> Option<Path<State, Move>> {
+        match self.outcome {
+            Outcome::Found(path) => Some(path),
+            _ => None,
+        }
+    }
+
+    /// The work done.
+    pub fn stats(&self) -> &Stats {
+        &self.stats
+    }
+
+    /// After a guided search that found no goal, the path to the state with the lowest estimate.
+    ///
+    /// It is left out if building it would break the limits: past 100,000 moves, or an eighth of
+    /// the memory limit.
+    pub fn closest(&self) -> Option<&Path<State, Move>> {
+        self.closest.as_ref()
+    }
+
+    /// What the search explored, if the problem was [`traced`](crate::Problem::traced).
+    pub fn trace(&self) -> Option<&Trace<State, Move>> {
+        self.trace.as_deref()
+    }
+}

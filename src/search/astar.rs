@@ -1,0 +1,179 @@
+use super::driver::{Closest, Ending, Gaps, Run, drive};
+use super::name;
+use super::open_list::OpenList;
+use super::scout::Way;
+use crate::heuristic::Heuristic;
+use crate::path::Proved;
+use crate::store::{Chunks, Edges, Graph, Tree};
+use crate::{Error, Limit, Problem, Report, SearchSpace, Searcher, Store};
+
+/// A*: each step expands the state with the least cost so far plus estimate.
+///
+/// The path has the least cost, and says so, at weight 1 under a heuristic that is
+/// [admissible](Heuristic::is_admissible) for the problem. A state that is reached more cheaply
+/// is reopened, so the heuristic need not be consistent.
+///
+/// ```
+/// use searchspace::puzzles::SlidingPuzzle;
+/// use searchspace::{AStar, Problem, Searcher};
+///
+/// let puzzle = SlidingPuzzle::eight();
+/// let problem = Problem::new(&puzzle, puzzle.parse("867 254 3x1")?, puzzle.solved());
+/// let report = AStar::new(puzzle.manhattan(&puzzle.solved())?).search(&problem);
+/// assert!(report.path().is_some_and(|path| path.len() == 31 && path.has_least_cost()));
+/// # Ok::<(), searchspace::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct AStar<H> {
+    heuristic: H,
+    weight: f64,
+}
+
+impl<H> AStar<H> {
+    /// The method, at weight 1.
+    pub const fn new(heuristic: H) -> Self {
+        Self { heuristic, weight: 1.0 }
+    }
+
+    /// Multiplies the estimate by `weight`. That is usually quicker, and under an admissible
+    /// heuristic the path costs at most `weight` times the least.
+    ///
+    /// # Errors
+    /// [`Error::Setting`] unless `weight` is finite and at least 1.
+    pub fn weight(self, weight: f64) -> Result<Self, Error> {
+        if !(1.0..f64::INFINITY).contains(&weight) {
+            return Err(Error::Setting {
+                name: "the weight",
+                expected: "a finite number, at least 1",
+            });
+        }
+        Ok(Self { weight, ..self })
+    }
+}
+
+name!(AStar<H>, "astar");
+
+impl<S: SearchSpace, H: Heuristic<S>> Searcher<S> for AStar<H> {
+    fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
+        let weight = Some(self.weight).filter(|&weight| weight != 1.0);
+        let is_exact =
+            weight.is_none() && self.heuristic.is_admissible(problem.space, problem.goals());
+        drive!(problem, |run| {
+            let (graph, mut tree, mut closest) =
+                (run.graph, run.tree(Some(Store::Hashed))?, Closest::default());
+            let estimate = |node: &_| {
+                let estimate = graph.with_state(node, |state| self.heuristic.estimate(state));
+                weight.map_or(estimate, |weight| (estimate as f64 * weight) as u64)
+            };
+            let ending = best_first(run, &mut tree, estimate, is_exact, &mut closest);
+            run.offer(&ending, closest.nodes(&tree));
+            ending
+        })
+    }
+}
+
+/// Dijkstra's algorithm: each step expands the state with the least cost so far.
+///
+/// The path has the least cost. Moves may cost zero.
+///
+/// ```
+/// use searchspace::{Dijkstra, Problem, Searcher, from_weighted_fn};
+///
+/// let stairs = from_weighted_fn(|&n: &u32| [(n + 1, 2), (n + 2, 5)]);
+/// let path = Dijkstra::new().search(&Problem::new(&stairs, 0, 4)).into_path().unwrap();
+/// assert!(path.cost() == Some(8) && path.has_least_cost() && !path.has_fewest_moves());
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Dijkstra;
+
+impl Dijkstra {
+    /// The method. It has no settings.
+    pub const fn new() -> Self {
+        Self
+    }
+}
+
+name!(Dijkstra, "dijkstra");
+
+impl<S: SearchSpace> Searcher<S> for Dijkstra {
+    fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
+        drive!(problem, |run| {
+            let mut tree = run.tree(Some(Store::Hashed))?;
+            best_first(run, &mut tree, |_| 0, true, &mut Closest::default())
+        })
+    }
+}
+
+/// The cheapest known way to a state.
+#[derive(Clone, Copy)]
+struct Label {
+    cost: u64,
+    depth: u32,
+    is_open: bool,
+}
+
+fn best_first<G: Graph>(
+    run: &mut Run<'_, G>,
+    tree: &mut Tree<G::Node>,
+    estimate: impl Fn(&G::Node) -> u64,
+    is_exact: bool,
+    closest: &mut Closest,
+) -> Ending<G> {
+    let graph = run.graph;
+    let (mut open, mut labels, mut edges) = (OpenList::new(), Chunks::new(), Edges::new());
+    for id in 0..tree.len() {
+        let estimate = estimate(&tree.nodes[id]);
+        closest.note(estimate, id);
+        labels.push(Label { cost: 0, depth: 0, is_open: true }, &mut run.meter)?;
+        open.push(estimate, estimate, id, &mut run.meter)?;
+        run.meter.tick(1)?;
+    }
+    let (mut front, mut gaps) = (tree.len() as usize, Gaps::default());
+    // No path through a state that the depth limit has cut off costs less than this.
+    let mut least_cut_total = u64::MAX;
+    while let Some((id, total)) = open.pop() {
+        run.meter.tick(1)?;
+        let Label { cost, depth, is_open } = labels[id];
+        if !is_open {
+            continue;
+        }
+        run.scout.step(front, &mut run.meter);
+        labels[id].is_open = false;
+        front -= 1;
+        if run.scout.is_goal(&tree.nodes[id], &mut run.meter) {
+            return run.found(tree, id, Proved::least_cost(is_exact && cost <= least_cut_total));
+        }
+        run.meter.depth = depth as usize;
+        if run.meter.depth >= run.meter.max_depth {
+            gaps.limit = Some(Limit::Depth);
+            least_cut_total = least_cut_total.min(total);
+            continue;
+        }
+        for (child, step_cost) in edges.of(graph, &tree.nodes[id], &mut run.meter)?.drain(..) {
+            run.meter.tick(1)?;
+            let Some(cost) = cost.checked_add(step_cost) else {
+                if tree.find(&child).is_none() {
+                    gaps.limit.get_or_insert(Limit::Cost);
+                }
+                continue;
+            };
+            let label = Label { cost, depth: depth + 1, is_open: true };
+            let (child, is_new) = tree.intern(graph, child, id, &mut run.meter)?;
+            if is_new {
+                labels.push(label, &mut run.meter)?;
+                run.scout.record(tree, child..child + 1, Way::Forward, &mut run.meter)?;
+                front += 1;
+            } else if cost < labels[child].cost {
+                front += usize::from(!std::mem::replace(&mut labels[child], label).is_open);
+                tree.set_parent(child, id);
+            } else {
+                continue;
+            }
+            let estimate = estimate(&tree.nodes[child]);
+            closest.note(estimate, child);
+            open.push(cost.saturating_add(estimate), estimate, child, &mut run.meter)?;
+        }
+    }
+    gaps.ran_dry()
+}

@@ -1,0 +1,118 @@
+use super::bfs::breadth_first;
+use super::driver::{Ending, Run, drive};
+use super::name;
+use super::scout::Way;
+use crate::path::Proved;
+use crate::store::{Graph, Id, Layers, Serial, Tree, TwoWay};
+use crate::{Limit, Outcome, Predecessors, Problem, Proof, Report, Searcher};
+
+/// A side gets a turn, however wide its front, once the other has this many times its states.
+/// Otherwise one endless corridor would hide that the other side is about to run dry.
+const MAX_IMBALANCE: u64 = 1024;
+
+/// Breadth-first search from both ends: each step expands a whole layer of the smaller front.
+///
+/// It ends when the fronts meet, with the fewest moves, or when either runs dry, with a proof.
+/// With goals given by a test ([`Problem::until`]) there is no state to go back from, so it
+/// searches forward only, as [`Bfs`](crate::Bfs) does.
+///
+/// ```
+/// use searchspace::puzzles::SlidingPuzzle;
+/// use searchspace::{Bidirectional, Problem, Searcher};
+///
+/// let puzzle = SlidingPuzzle::eight();
+/// let problem = Problem::new(&puzzle, puzzle.parse("2 3 4 1 5 x 7 6 8")?, puzzle.solved());
+/// assert_eq!(Bidirectional::new().search(&problem).path().unwrap().len(), 19);
+/// # Ok::<(), searchspace::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Bidirectional;
+
+impl Bidirectional {
+    /// The method. It has no settings.
+    pub const fn new() -> Self {
+        Self
+    }
+}
+
+name!(Bidirectional, "bidirectional");
+
+impl<S: Predecessors> Searcher<S> for Bidirectional {
+    fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
+        drive!(problem, |run| match run.goals {
+            Some(goals) => meet(run, goals),
+            None => breadth_first(run, Serial::new(run.graph)),
+        })
+    }
+}
+
+fn meet<G: TwoWay>(run: &mut Run<'_, G>, goals: &[G::Node]) -> Ending<G> {
+    let (graph, reversed) = (run.graph, run.graph.reversed());
+    let mut forward = Layers::new(graph, run.starts, run.store, &mut run.meter)?;
+    let mut backward = Layers::new(graph, goals, run.store, &mut run.meter)?;
+    let (mut forward_moves, mut backward_moves) = (Serial::new(graph), Serial::new(&reversed));
+    run.scout.step(forward.front.len() + backward.front.len(), &mut run.meter);
+    while !forward.front.is_empty() && !backward.front.is_empty() {
+        run.meter.depth = forward.depth + backward.depth;
+        if run.meter.depth == run.meter.max_depth {
+            return Err(Limit::Depth);
+        }
+        let meeting = if is_turn_of(&forward, &backward) {
+            let met = advance(run, &mut forward, &mut forward_moves, &backward.tree, Way::Forward);
+            met.map(|met| met.map(|id| (id, find(&backward.tree, &forward.tree.nodes[id]))))
+        } else {
+            let met =
+                advance(run, &mut backward, &mut backward_moves, &forward.tree, Way::Backward);
+            met.map(|met| met.map(|id| (find(&forward.tree, &backward.tree.nodes[id]), id)))
+        };
+        run.scout.step(forward.front.len() + backward.front.len(), &mut run.meter);
+        if let Some((forward_id, backward_id)) = meeting? {
+            let mut nodes = Vec::with_capacity(forward.depth + backward.depth + 2);
+            join(run, (&forward.tree, forward_id), (&backward.tree, backward_id), &mut nodes)?;
+            // No state was shared before this layer, so the first shared one is on a shortest path.
+            return run.found_nodes(nodes, Proved::fewest_moves(true));
+        }
+    }
+    Ok(Outcome::Unreachable(Proof::Exhausted))
+}
+
+fn is_turn_of<N: Clone + Eq + std::hash::Hash>(side: &Layers<N>, other: &Layers<N>) -> bool {
+    let weight = |side: &Layers<N>, other: &Layers<N>| {
+        let is_far_ahead = u64::from(side.tree.len()) > MAX_IMBALANCE * u64::from(other.tree.len());
+        (is_far_ahead, side.front.len(), side.tree.len())
+    };
+    weight(side, other) <= weight(other, side)
+}
+
+/// Grows `side` by a layer, up to the first node that `other` holds.
+fn advance<G: Graph, M: Graph<Node = G::Node>>(
+    run: &mut Run<'_, G>,
+    side: &mut Layers<G::Node>,
+    moves: &mut Serial<'_, M>,
+    other: &Tree<G::Node>,
+    way: Way,
+) -> Result<Option<Id>, Limit> {
+    side.advance(run.graph, moves, &mut run.meter, |new, meter| {
+        let shared = other.first_shared(run.graph, new.tree, new.ids.clone(), new.batch);
+        run.scout.tested(new.tree, new.ids, shared, way, meter)
+    })
+}
+
+pub(super) fn find<N: Clone + Eq + std::hash::Hash>(tree: &Tree<N>, node: &N) -> Id {
+    tree.find(node).expect("two states have one rank: `Ranking::rank` must be one-to-one")
+}
+
+/// Appends the way from a root of a forward tree, through a shared node, to a root of a backward one.
+pub(super) fn join<G: Graph>(
+    run: &mut Run<'_, G>,
+    forward: (&Tree<G::Node>, Id),
+    backward: (&Tree<G::Node>, Id),
+    nodes: &mut Vec<G::Node>,
+) -> Result<(), Limit> {
+    let first = nodes.len();
+    run.trace_back(forward.0, forward.1, nodes)?;
+    nodes[first..].reverse();
+    nodes.pop();
+    run.trace_back(backward.0, backward.1, nodes)
+}

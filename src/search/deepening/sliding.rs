@@ -1,0 +1,189 @@
+//! Passes over a sliding board, cut into subtrees for the threads.
+//!
+//! The cut does not depend on the number of threads, and the first subtree with a goal wins, so
+//! the path and the counts do not either.
+
+use crate::layout::{Layout, Probe, Probed, Prober};
+use crate::meter::Meter;
+use crate::path::Proved;
+use crate::search::driver::{Ending, Run};
+use crate::store::Graph;
+use crate::workers::Workers;
+use crate::{Limit, Problem, SearchSpace};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// A pass is tried whole up to this many expansions, which is a fraction of a millisecond.
+const WHOLE_PASS: u64 = 1 << 13;
+const FIRST_SPLIT_DEPTH: u32 = 6;
+/// The cut moves down while subtrees are larger and fewer than this.
+const LARGE_SUBTREE: u64 = 1 << 13;
+const MANY_SUBTREES: usize = 1 << 10;
+
+struct Passes<'a> {
+    prober: &'a dyn Prober,
+    workers: &'a Workers,
+    /// `None` while whole passes are small.
+    split_depth: Option<u32>,
+    next_bound: u32,
+    /// The lowest estimate, the start that led to it, and the moves.
+    closest: Option<(u32, usize, Vec<u8>)>,
+    booked: usize,
+}
+
+pub(super) fn deepen<S: SearchSpace, G: Graph<State = S::State, Move = S::Move>>(
+    run: &mut Run<'_, G>,
+    problem: &Problem<'_, S>,
+    layout: Layout<'_, S::State, S::Move>,
+    prober: &dyn Prober,
+    workers: &Workers,
+) -> Ending<G> {
+    let goals = problem.goals().unwrap_or_default();
+    let hopeful = problem
+        .starts
+        .iter()
+        .filter(|start| goals.iter().any(|goal| !problem.space.rules_out(start, goal)));
+    let (starts, cells): (Vec<_>, Vec<_>) =
+        hopeful.filter_map(|start| Some((start, layout.codec.cells(start)?))).unzip();
+    let single = Workers::new(1);
+    // A limit on expansions is exact only if the subtrees take turns.
+    let workers = if run.meter.max_expanded == u64::MAX { workers } else { &single };
+    let mut passes =
+        Passes { prober, workers, split_depth: None, next_bound: 0, closest: None, booked: 0 };
+    let result = passes.until_found(&cells, &mut run.meter);
+    let path = passes.closest.map(|(_, start, moves)| {
+        let indexes: Vec<u32> = moves.into_iter().map(u32::from).collect();
+        layout.path(starts[start].clone(), &indexes)
+    });
+    match (result, path) {
+        (Ok(()), Some(path)) => run.found_path(path, Proved::least_cost(true)),
+        (result, path) => {
+            path.into_iter().for_each(|path| run.offer_path(path));
+            Err(result.err().unwrap_or(Limit::Depth))
+        }
+    }
+}
+
+impl Passes<'_> {
+    fn is_found(&self) -> bool {
+        self.closest.as_ref().is_some_and(|&(estimate, ..)| estimate == 0)
+    }
+
+    fn until_found(&mut self, starts: &[&[u8]], meter: &mut Meter<'_>) -> Result<(), Limit> {
+        loop {
+            let bound = std::mem::replace(&mut self.next_bound, u32::MAX);
+            meter.depth = bound as usize;
+            if meter.depth > meter.max_depth.min(usize::from(u16::MAX) - 1) {
+                return Err(Limit::Depth);
+            }
+            for (index, start) in starts.iter().enumerate() {
+                meter.poll()?;
+                let max_expanded = meter.allowance()? as u64;
+                let probe = Probe {
+                    start,
+                    prefix: &[],
+                    bound,
+                    split_depth: u32::MAX,
+                    max_expanded,
+                    should_stop: &|| false,
+                };
+                self.pass(&probe, index, meter)?;
+                if self.is_found() {
+                    return Ok(());
+                }
+            }
+        }
+    }
+
+    fn pass(
+        &mut self,
+        probe: &Probe<'_>,
+        start: usize,
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Limit> {
+        if self.split_depth.is_none() {
+            let whole = self
+                .prober
+                .probe(&Probe { max_expanded: probe.max_expanded.min(WHOLE_PASS), ..*probe });
+            if !whole.is_cut_short || whole.expanded == probe.max_expanded {
+                return self.absorb(whole, start, meter);
+            }
+        }
+        let split_depth = *self.split_depth.get_or_insert(FIRST_SPLIT_DEPTH);
+        let mut top = self.prober.probe(&Probe { split_depth, ..*probe });
+        let mut subtrees: Vec<_> =
+            top.subtrees.drain(..).map(|prefix| (prefix, Probed::default())).collect();
+        let subtree_bytes = size_of::<(Vec<u8>, Vec<u8>, Probed)>() + 2 * probe.bound as usize;
+        meter.rebook(&mut self.booked, subtrees.len() * subtree_bytes)?;
+        self.absorb(top, start, meter)?;
+        if self.is_found() {
+            return Ok(());
+        }
+        let (before, count) = (meter.stats.expanded, subtrees.len());
+        let stopped = self.probe_all(probe, &mut subtrees, meter);
+        for (_, probed) in subtrees {
+            let absorbed = self.absorb(probed, start, meter);
+            if self.is_found() {
+                // After a stop, an earlier subtree may hold another goal; this one is as cheap.
+                return Ok(());
+            }
+            if stopped.is_ok() {
+                absorbed?;
+            }
+        }
+        if count < MANY_SUBTREES && meter.stats.expanded - before > LARGE_SUBTREE * count as u64 {
+            self.split_depth = Some(split_depth + 2);
+        }
+        stopped
+    }
+
+    fn probe_all(
+        &self,
+        probe: &Probe<'_>,
+        subtrees: &mut [(Vec<u8>, Probed)],
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Limit> {
+        let (prober, start, bound) = (self.prober, probe.start, probe.bound);
+        let allowance = AtomicUsize::new(meter.allowance()?);
+        let last_wanted = AtomicUsize::new(usize::MAX);
+        self.workers.share(
+            meter,
+            subtrees.iter_mut().enumerate(),
+            |(index, (prefix, probed)), halt| {
+                let should_stop = &|| index > last_wanted.load(Ordering::Relaxed) || halt.is_set();
+                if should_stop() {
+                    return;
+                }
+                let max_expanded = allowance.load(Ordering::Relaxed) as u64;
+                *probed = prober.probe(&Probe {
+                    start,
+                    prefix,
+                    bound,
+                    split_depth: u32::MAX,
+                    max_expanded,
+                    should_stop,
+                });
+                allowance.fetch_sub(probed.expanded as usize, Ordering::Relaxed);
+                if probed.is_cut_short
+                    || probed.closest.as_ref().is_some_and(|&(estimate, _)| estimate == 0)
+                {
+                    last_wanted.fetch_min(index, Ordering::Relaxed);
+                }
+            },
+        )
+    }
+
+    fn absorb(&mut self, probed: Probed, start: usize, meter: &mut Meter<'_>) -> Result<(), Limit> {
+        meter.stats.expanded += probed.expanded;
+        meter.stats.generated += probed.generated;
+        meter.stats.goal_tests += probed.goal_tests;
+        meter.stats.peak_front = meter.stats.peak_front.max(probed.peak_front as u64);
+        self.next_bound = self.next_bound.min(probed.next_bound.unwrap_or(u32::MAX));
+        if let Some((estimate, moves)) = probed.closest
+            && self.closest.as_ref().is_none_or(|&(lowest, ..)| estimate < lowest)
+        {
+            self.closest = Some((estimate, start, moves));
+        }
+        meter.rebook(&mut self.booked, probed.bytes)?;
+        if probed.is_cut_short && !self.is_found() { Err(Limit::Expanded) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,84 @@
+use crate::meter::Meter;
+use crate::store::{Chunks, Graph, NO_PARENT, Tree};
+use crate::{Limit, Limits, Store};
+use std::hash::Hash;
+
+const MAX_STATES: u32 = 1 << 18;
+
+/// The least cost at which each state has been met, for as long as the states are few.
+pub(super) struct Visited<N> {
+    table: Option<Table<N>>,
+    booked: usize,
+}
+
+struct Table<N> {
+    states: Tree<N>,
+    /// The cost, and the last pass that met the state at that cost.
+    visits: Chunks<(u64, u64)>,
+    /// The table has half of the memory to itself; running out of that only drops it.
+    meter: Meter<'static>,
+}
+
+impl<N: Clone + Eq + Hash> Visited<N> {
+    pub(super) fn new(graph: &impl Graph<Node = N>, meter: &Meter<'_>) -> Self {
+        let mut meter = Meter::silent(&Limits::new().memory(meter.room() as u64 / 2));
+        let states = Tree::empty(graph, &[], Some(Store::Hashed), &mut meter).ok();
+        Self {
+            table: states.map(|states| Table { states, visits: Chunks::new(), meter }),
+            booked: 0,
+        }
+    }
+
+    pub(super) fn is_kept(&self) -> bool {
+        self.table.is_some()
+    }
+
+    /// Notes a visit, and returns whether this pass makes another that is at least as cheap.
+    #[inline]
+    pub(super) fn is_repeat(
+        &mut self,
+        graph: &impl Graph<Node = N>,
+        node: &N,
+        cost: u64,
+        pass: u64,
+        meter: &mut Meter<'_>,
+    ) -> bool {
+        let Some(table) = &mut self.table else { return false };
+        let is_repeat = table.visit(graph, node, cost, pass);
+        match is_repeat.and_then(|is_repeat| {
+            meter.rebook(&mut self.booked, table.meter.bytes()).map(|()| is_repeat)
+        }) {
+            Ok(is_repeat) => is_repeat,
+            Err(_) => {
+                self.table = None;
+                meter.release(self.booked);
+                false
+            }
+        }
+    }
+}
+
+impl<N: Clone + Eq + Hash> Table<N> {
+    fn visit(
+        &mut self,
+        graph: &impl Graph<Node = N>,
+        node: &N,
+        cost: u64,
+        pass: u64,
+    ) -> Result<bool, Limit> {
+        if let Some(id) = self.states.find(node) {
+            let (least, last_pass) = self.visits[id];
+            let is_repeat = cost > least || (cost == least && pass == last_pass);
+            if !is_repeat {
+                self.visits[id] = (cost, pass);
+            }
+            return Ok(is_repeat);
+        }
+        if self.states.len() == MAX_STATES {
+            return Err(Limit::Memory);
+        }
+        self.states.insert(graph, node.clone(), NO_PARENT, &mut self.meter)?;
+        self.visits.push((cost, pass), &mut self.meter)?;
+        Ok(false)
+    }
+}

@@ -1,0 +1,72 @@
+//! One file a method, around a driver that they share.
+
+mod astar;
+mod beam;
+mod bfs;
+mod bidirectional;
+mod deepening;
+mod dfs;
+mod driver;
+mod multidirectional;
+mod open_list;
+mod parallel_front;
+mod ray;
+mod scout;
+mod shortest_paths;
+
+pub use astar::{AStar, Dijkstra};
+pub use beam::Beam;
+pub use bfs::{Bfs, ThreadedBfs};
+pub use bidirectional::Bidirectional;
+pub use deepening::{IdaStar, Iddfs};
+pub use dfs::Dfs;
+pub use multidirectional::Multidirectional;
+pub use parallel_front::ParallelFront;
+pub use ray::Ray;
+pub use shortest_paths::ShortestPaths;
+
+use crate::{Problem, Report, SearchSpace};
+use std::fmt::Display;
+
+/// A search method. It displays as its name, and cannot be implemented outside this crate.
+///
+/// The same problem gives the same path on every run, with either store and any number of
+/// threads, unless a limit steps in. No method recurses.
+///
+/// ```
+/// use searchspace::{Bfs, Dfs, Problem, Searcher, from_fn};
+///
+/// let ring = from_fn(|&n: &u32| [(n + 1) % 10]);
+/// let methods: [&dyn Searcher<_>; 2] = [&Bfs::new(), &Dfs::new()];
+/// for method in methods {
+///     let report = method.search(&Problem::new(&ring, 0, 3));
+///     println!("{method} expanded {} states", report.stats().expanded());
+/// }
+/// ```
+pub trait Searcher<S: SearchSpace>: Display + Sealed {
+    /// Looks for a path from a start of `problem` to a goal.
+    ///
+    /// # Panics
+    /// If one of the caller's own functions panics, on whichever thread, or is caught breaking
+    /// its contract: a rank out of range, or a predecessor that no move mirrors.
+    fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move>;
+}
+
+mod sealed {
+    pub trait Sealed {}
+}
+pub(crate) use sealed::Sealed;
+
+/// Seals a searcher and gives it its name.
+macro_rules! name {
+    ($searcher:ident $(<$parameter:ident>)?, $name:literal) => {
+        impl$(<$parameter>)? $crate::search::Sealed for $searcher$(<$parameter>)? {}
+
+        impl$(<$parameter>)? std::fmt::Display for $searcher$(<$parameter>)? {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.pad($name)
+            }
+        }
+    };
+}
+use name;

@@ -1,0 +1,131 @@
+use super::driver::{Closest, Ending, Gaps, Run, drive};
+use super::name;
+use crate::heuristic::{Blind, Heuristic};
+use crate::path::Proved;
+use crate::random::Random;
+use crate::store::{Graph, Serial, Tree};
+use crate::{Limit, Problem, Report, SearchSpace, Searcher};
+
+/// Search along a ray («по лучу»): each step makes one move, to a state not yet seen.
+///
+/// It never goes back, so it may give up. With several starts it sends a ray from each in turn.
+///
+/// ```
+/// use searchspace::{Problem, Ray, Searcher, from_fn};
+///
+/// let line = from_fn(|&n: &i64| [n - 1, n + 1]);
+/// let report = Ray::guided(|n: &i64| n.abs_diff(5)).search(&Problem::new(&line, 0, 5));
+/// assert_eq!(report.path().unwrap().len(), 5);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ray<H = Blind> {
+    choice: Choice<H>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Choice<H> {
+    First,
+    Random(u64),
+    Best(H),
+}
+
+impl Ray {
+    /// Takes the first move that leads to a new state.
+    pub const fn new() -> Self {
+        Self { choice: Choice::First }
+    }
+
+    /// Takes a random move among those that lead to a new state. A seed always gives one ray.
+    pub const fn random(seed: u64) -> Self {
+        Self { choice: Choice::Random(seed) }
+    }
+}
+
+impl<H> Ray<H> {
+    /// Takes the move to the new state with the lowest estimate; the first of equals.
+    pub const fn guided(heuristic: H) -> Self {
+        Self { choice: Choice::Best(heuristic) }
+    }
+}
+
+impl Default for Ray {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+name!(Ray<H>, "ray");
+
+impl<S: SearchSpace, H: Heuristic<S>> Searcher<S> for Ray<H> {
+    fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
+        drive!(problem, |run| {
+            let (mut tree, mut closest) = (run.tree(run.store)?, Closest::default());
+            let ending = self.shoot(run, &mut tree, &mut closest);
+            run.offer(&ending, closest.nodes(&tree));
+            ending
+        })
+    }
+}
+
+impl<H> Ray<H> {
+    fn shoot<S, G>(
+        &self,
+        run: &mut Run<'_, G>,
+        tree: &mut Tree<G::Node>,
+        closest: &mut Closest,
+    ) -> Ending<G>
+    where
+        S: SearchSpace,
+        G: Graph<State = S::State>,
+        H: Heuristic<S>,
+    {
+        let graph = run.graph;
+        let (mut moves, mut gaps) = (Serial::new(graph), Gaps::default());
+        let mut random = Random::new(if let Choice::Random(seed) = self.choice { seed } else { 0 });
+        for mut id in 0..tree.len() {
+            for depth in 0.. {
+                run.meter.depth = depth;
+                run.scout.step(1, &mut run.meter);
+                if let Choice::Best(guide) = &self.choice {
+                    closest
+                        .note(graph.with_state(&tree.nodes[id], |state| guide.estimate(state)), id);
+                }
+                if depth == run.meter.max_depth {
+                    gaps.limit = Some(Limit::Depth);
+                    break;
+                }
+                let children = moves.children(&tree.nodes[id], &mut run.meter)?;
+                if let Choice::Random(_) = self.choice {
+                    random.shuffle(children);
+                }
+                let is_new = |child| !tree.contains(graph, child);
+                let mut new = children.iter().enumerate().filter(|&(_, child)| is_new(child));
+                let (chosen, tried) = match &self.choice {
+                    Choice::Best(guide) => {
+                        let best = new.min_by_key(|(_, child)| {
+                            graph.with_state(child, |state| guide.estimate(state))
+                        });
+                        (best, children.len())
+                    }
+                    _ => new
+                        .next()
+                        .map_or((None, children.len()), |first| (Some(first), first.0 + 1)),
+                };
+                run.meter.stats.generated += tried as u64;
+                let Some((index, chosen)) = chosen else { break };
+                gaps.has_passed_over = gaps.has_passed_over
+                    || children.iter().any(|child| child != chosen && is_new(child));
+                let Some(next) =
+                    tree.insert(graph, children.swap_remove(index), id, &mut run.meter)?
+                else {
+                    break;
+                };
+                if run.scout.is_new_goal(tree, next, &mut run.meter)? {
+                    return run.found(tree, next, Proved::NOTHING);
+                }
+                id = next;
+            }
+        }
+        gaps.ran_dry()
+    }
+}

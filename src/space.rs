@@ -1,0 +1,240 @@
+use crate::layout::Layout;
+use std::hash::Hash;
+
+/// A directed graph, given by the moves that leave each state.
+///
+/// Only [`successors`](Self::successors) is required. The space may be infinite, and may have
+/// self-loops and parallel moves. The provided methods make searches faster or let them claim
+/// more; [`SpaceCheck`](crate::SpaceCheck) tests that they tell the truth.
+///
+/// ```
+/// use searchspace::{Bfs, Problem, SearchSpace, Searcher};
+///
+/// struct Calculator;
+///
+/// impl SearchSpace for Calculator {
+///     type State = u64;
+///     type Move = &'static str;
+///     fn successors(&self, &n: &u64, mut emit: impl FnMut(&'static str, u64)) {
+///         emit("+1", n + 1);
+///         emit("*3", n * 3);
+///     }
+/// }
+///
+/// let report = Bfs::new().search(&Problem::new(&Calculator, 1, 10));
+/// assert_eq!(report.path().unwrap().moves(), ["*3", "*3", "+1"]);
+/// ```
+pub trait SearchSpace {
+    /// A position.
+    type State: Clone + Eq + Hash;
+    /// The label of a move.
+    type Move: Clone;
+
+    /// Calls `emit` for each move that leaves `state`, with the state that it leads to.
+    ///
+    /// Every call for a state must emit the same moves. Their order breaks ties between paths.
+    fn successors(&self, state: &Self::State, emit: impl FnMut(Self::Move, Self::State));
+
+    /// The cost of the move `step` from `from` to `to`. Zero is allowed. The default is 1.
+    #[allow(unused_variables)]
+    fn cost(&self, from: &Self::State, step: &Self::Move, to: &Self::State) -> u64 {
+        1
+    }
+
+    /// Whether every move costs 1, so that a path with the fewest moves also has the least cost,
+    /// and the other way round. The default, `false`, claims nothing.
+    fn has_unit_costs(&self) -> bool {
+        false
+    }
+
+    /// Whether every move can be undone by one move. The default, `false`, claims nothing.
+    fn is_reversible(&self) -> bool {
+        false
+    }
+
+    /// A dense numbering of the states, which shrinks the visited set to one bit a state.
+    ///
+    /// It is called often and on every thread, so it must be cheap: return a reference or a few
+    /// numbers.
+    fn ranking(&self) -> Option<impl Ranking<Self::State>> {
+        None::<Unranked>
+    }
+
+    /// Whether `goal` is known, without a search, to be out of reach from `start`.
+    ///
+    /// `false` claims nothing. `true` ends the search as unreachable, so it must be certain.
+    #[allow(unused_variables)]
+    fn rules_out(&self, start: &Self::State, goal: &Self::State) -> bool {
+        false
+    }
+
+    /// The bytes that `state` owns on the heap, which count towards the memory limit.
+    #[allow(unused_variables)]
+    fn heap_bytes(&self, state: &Self::State) -> usize {
+        0
+    }
+
+    /// How the built-in puzzles reach the vectorised paths. Not part of the public API.
+    #[doc(hidden)]
+    fn layout(&self) -> Option<Layout<'_, Self::State, Self::Move>> {
+        None
+    }
+}
+
+/// A space that can also be walked against its moves.
+///
+/// ```
+/// use searchspace::{Bidirectional, Predecessors, Problem, SearchSpace, Searcher};
+///
+/// struct Clock;
+///
+/// impl SearchSpace for Clock {
+///     type State = u8;
+///     type Move = ();
+///     fn successors(&self, hour: &u8, mut emit: impl FnMut((), u8)) {
+///         emit((), (hour + 1) % 12);
+///     }
+/// }
+///
+/// impl Predecessors for Clock {
+///     fn predecessors(&self, hour: &u8, mut emit: impl FnMut((), u8)) {
+///         emit((), (hour + 11) % 12);
+///     }
+/// }
+///
+/// let report = Bidirectional::new().search(&Problem::new(&Clock, 3, 2));
+/// assert_eq!(report.path().unwrap().len(), 11);
+/// ```
+pub trait Predecessors: SearchSpace {
+    /// Calls `emit(step, previous)` for each forward move `step` that takes `previous` to `state`.
+    fn predecessors(&self, state: &Self::State, emit: impl FnMut(Self::Move, Self::State));
+}
+
+/// A one-to-one numbering of states by integers below [`count`](Self::count).
+///
+/// Numbers may go unused. A rank that is out of range makes a search panic, and two states with
+/// one rank make it miss states; neither is unsafe.
+///
+/// ```
+/// use searchspace::Ranking;
+///
+/// struct Cells { width: u64, height: u64 }
+///
+/// impl Ranking<(u64, u64)> for Cells {
+///     fn count(&self) -> u64 { self.width * self.height }
+///     fn rank(&self, &(x, y): &(u64, u64)) -> u64 { y * self.width + x }
+///     fn unrank(&self, rank: u64) -> (u64, u64) { (rank % self.width, rank / self.width) }
+/// }
+///
+/// let cells = Cells { width: 4, height: 3 };
+/// assert_eq!(cells.unrank(cells.rank(&(1, 2))), (1, 2));
+/// ```
+pub trait Ranking<State> {
+    /// One more than the greatest rank.
+    fn count(&self) -> u64;
+    /// The number of `state`.
+    fn rank(&self, state: &State) -> u64;
+    /// The state with this number. The library passes only numbers that `rank` has returned.
+    fn unrank(&self, rank: u64) -> State;
+}
+
+/// The ranking of a space that has none.
+enum Unranked {}
+
+impl<State> Ranking<State> for Unranked {
+    fn count(&self) -> u64 {
+        match *self {}
+    }
+    fn rank(&self, _: &State) -> u64 {
+        match *self {}
+    }
+    fn unrank(&self, _: u64) -> State {
+        match *self {}
+    }
+}
+
+impl<State, R: Ranking<State> + ?Sized> Ranking<State> for &R {
+    fn count(&self) -> u64 {
+        (**self).count()
+    }
+    fn rank(&self, state: &State) -> u64 {
+        (**self).rank(state)
+    }
+    fn unrank(&self, rank: u64) -> State {
+        (**self).unrank(rank)
+    }
+}
+
+impl<S: SearchSpace + ?Sized> SearchSpace for &S {
+    type State = S::State;
+    type Move = S::Move;
+
+    #[inline]
+    fn successors(&self, state: &S::State, emit: impl FnMut(S::Move, S::State)) {
+        (**self).successors(state, emit);
+    }
+    fn cost(&self, from: &S::State, step: &S::Move, to: &S::State) -> u64 {
+        (**self).cost(from, step, to)
+    }
+    fn has_unit_costs(&self) -> bool {
+        (**self).has_unit_costs()
+    }
+    fn is_reversible(&self) -> bool {
+        (**self).is_reversible()
+    }
+    fn ranking(&self) -> Option<impl Ranking<S::State>> {
+        (**self).ranking()
+    }
+    fn rules_out(&self, start: &S::State, goal: &S::State) -> bool {
+        (**self).rules_out(start, goal)
+    }
+    fn heap_bytes(&self, state: &S::State) -> usize {
+        (**self).heap_bytes(state)
+    }
+    fn layout(&self) -> Option<Layout<'_, S::State, S::Move>> {
+        (**self).layout()
+    }
+}
+
+impl<S: Predecessors + ?Sized> Predecessors for &S {
+    #[inline]
+    fn predecessors(&self, state: &S::State, emit: impl FnMut(S::Move, S::State)) {
+        (**self).predecessors(state, emit);
+    }
+}
+
+/// A space with every move turned round, for growing a front from the goal.
+pub(crate) struct Reversed<S>(pub(crate) S);
+
+impl<S: Predecessors> SearchSpace for Reversed<S> {
+    type State = S::State;
+    type Move = S::Move;
+
+    #[inline]
+    fn successors(&self, state: &S::State, emit: impl FnMut(S::Move, S::State)) {
+        self.0.predecessors(state, emit);
+    }
+    fn ranking(&self) -> Option<impl Ranking<S::State>> {
+        self.0.ranking()
+    }
+    fn heap_bytes(&self, state: &S::State) -> usize {
+        self.0.heap_bytes(state)
+    }
+    fn layout(&self) -> Option<Layout<'_, S::State, S::Move>> {
+        self.0.layout().map(Layout::reversed)
+    }
+}
+
+/// The rank of `state`, or `None` if the ranking does not cover it.
+pub(crate) fn covered_rank<State: Eq>(ranking: &impl Ranking<State>, state: &State) -> Option<u64> {
+    let rank = ranking.rank(state);
+    (rank < ranking.count() && ranking.unrank(rank) == *state).then_some(rank)
+}
+
+/// The rank of a state that a move has led to.
+#[inline]
+pub(crate) fn checked_rank<State>(ranking: &impl Ranking<State>, state: &State) -> u64 {
+    let (rank, count) = (ranking.rank(state), ranking.count());
+    assert!(rank < count, "`Ranking::rank` returned {rank}, which is not below `count` ({count})");
+    rank
+}

@@ -1,0 +1,129 @@
+use std::time::Duration;
+
+/// How a search remembers the states that it has seen. The choice never changes the answer.
+///
+/// ```
+/// use searchspace::puzzles::SlidingPuzzle;
+/// use searchspace::{Bfs, Problem, Searcher, Store};
+///
+/// let puzzle = SlidingPuzzle::eight();
+/// let problem = Problem::new(&puzzle, puzzle.parse("123456x78")?, puzzle.solved());
+/// assert_eq!(Bfs::new().search(&problem).stats().store(), Some(Store::Ranked));
+/// assert_eq!(Bfs::new().search(&problem.store(Store::Hashed)).stats().store(), Some(Store::Hashed));
+/// # Ok::<(), searchspace::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Store {
+    /// A hash table, which grows with the states seen.
+    Hashed,
+    /// One bit for each rank of the space's [`Ranking`](crate::Ranking).
+    Ranked,
+}
+
+/// The work that a search did.
+///
+/// The counts are those of a search that takes one state at a time, whatever the store and the
+/// number of threads. Work that a batch or a thread did past the goal is not counted.
+///
+/// ```
+/// use searchspace::{Bfs, Problem, Searcher, from_fn};
+///
+/// let tree = from_fn(|&n: &u32| [2 * n, 2 * n + 1]);
+/// let report = Bfs::new().search(&Problem::new(&tree, 1, 6));
+/// let stats = report.stats();
+/// assert_eq!((stats.expanded(), stats.generated(), stats.goal_tests()), (3, 6, 6));
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Stats {
+    pub(crate) expanded: u64,
+    pub(crate) generated: u64,
+    pub(crate) goal_tests: u64,
+    pub(crate) peak_front: u64,
+    pub(crate) peak_bytes: u64,
+    pub(crate) time: Duration,
+    pub(crate) store: Option<Store>,
+}
+
+impl Stats {
+    /// States whose moves were asked for.
+    pub fn expanded(&self) -> u64 {
+        self.expanded
+    }
+
+    /// Moves that were tried, whether or not they led to a new state.
+    pub fn generated(&self) -> u64 {
+        self.generated
+    }
+
+    /// States that were compared with the goal, or looked up in another front.
+    pub fn goal_tests(&self) -> u64 {
+        self.goal_tests
+    }
+
+    /// The most states that were waiting to be expanded, at the end of any step.
+    pub fn peak_front(&self) -> u64 {
+        self.peak_front
+    }
+
+    /// The most memory that the search held, as the memory limit counts it.
+    pub fn peak_bytes(&self) -> u64 {
+        self.peak_bytes
+    }
+
+    /// The time taken.
+    pub fn time(&self) -> Duration {
+        self.time
+    }
+
+    /// The store in use at the end, or `None` if the search needed none.
+    pub fn store(&self) -> Option<Store> {
+        self.store
+    }
+}
+
+/// How far a run has come. The callback gets one as work begins, then about 20 a second.
+///
+/// ```
+/// use searchspace::{Bfs, Problem, Searcher, from_fn};
+///
+/// let line = from_fn(|&n: &u32| [n + 1]);
+/// let problem = Problem::new(&line, 0, 1000)
+///     .on_progress(|progress| eprintln!("depth {}", progress.depth()));
+/// assert!(Bfs::new().search(&problem).path().is_some());
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Progress {
+    pub(crate) expanded: u64,
+    pub(crate) total: Option<u64>,
+    pub(crate) depth: usize,
+    pub(crate) bytes: u64,
+    pub(crate) time: Duration,
+}
+
+impl Progress {
+    /// States expanded so far.
+    pub fn expanded(&self) -> u64 {
+        self.expanded
+    }
+
+    /// An upper bound on the states that a sweep will expand, where one is known.
+    pub fn total(&self) -> Option<u64> {
+        self.total
+    }
+
+    /// The depth being worked on; for iterative deepening, the bound.
+    pub fn depth(&self) -> usize {
+        self.depth
+    }
+
+    /// The memory now held.
+    pub fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
+    /// The time so far.
+    pub fn time(&self) -> Duration {
+        self.time
+    }
+}

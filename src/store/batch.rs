@@ -1,0 +1,160 @@
+use super::Id;
+use crate::meter::Meter;
+use crate::{Limit, Store};
+
+/// The children of a run of states. Handling them together lets ranks be computed in vectors,
+/// and lets the cache misses of the visited set overlap.
+pub(crate) struct Batch<N> {
+    pub(crate) nodes: Vec<N>,
+    pub(crate) parents: Vec<Id>,
+    /// Each node's hash or rank, as `keyed_for` says.
+    pub(super) keys: Vec<u64>,
+    pub(super) keyed_for: Option<Store>,
+    /// The first of the states expanded, and the children generated up to and including each.
+    pub(super) first_parent: Id,
+    pub(super) generated: Vec<u64>,
+    /// Children that were generated, but are no longer in `nodes`.
+    pub(super) dropped: u64,
+    pub(super) heap_bytes: usize,
+    /// The bytes that the batch may take. Children past that are dropped, and the run ends.
+    room: usize,
+    is_overfull: bool,
+    pub(super) booked: usize,
+}
+
+impl<N> Batch<N> {
+    /// How many children make a batch, unless one state has more.
+    pub(super) const TARGET: usize = {
+        let fitting = (16 << 10) / Self::BYTES_PER_NODE;
+        if fitting < 256 { fitting + 1 } else { 256 }
+    };
+    const BYTES_PER_NODE: usize = size_of::<(N, Id)>() + size_of::<u64>();
+
+    pub(crate) fn new() -> Self {
+        Self {
+            nodes: Vec::new(),
+            parents: Vec::new(),
+            keys: Vec::new(),
+            keyed_for: None,
+            first_parent: 0,
+            generated: Vec::new(),
+            dropped: 0,
+            heap_bytes: 0,
+            room: 0,
+            is_overfull: false,
+            booked: 0,
+        }
+    }
+
+    /// Empties the batch. It may then take `room` bytes more than it has booked.
+    #[inline]
+    pub(crate) fn reset(&mut self, first_parent: Id, room: usize) {
+        self.nodes.clear();
+        self.parents.clear();
+        self.keys.clear();
+        self.generated.clear();
+        (self.keyed_for, self.first_parent, self.dropped, self.heap_bytes) =
+            (None, first_parent, 0, 0);
+        self.room = room.saturating_add(self.booked);
+    }
+
+    /// Makes room for `more` children, if the memory limit allows.
+    #[inline]
+    pub(super) fn reserve(&mut self, more: usize) -> bool {
+        self.nodes.capacity() - self.nodes.len() >= more || self.grow(more)
+    }
+
+    #[cold]
+    fn grow(&mut self, more: usize) -> bool {
+        let capacity = (self.nodes.len() + more).max(2 * self.nodes.len()).max(Self::TARGET / 4);
+        self.is_overfull |= (capacity + self.nodes.len()) * Self::BYTES_PER_NODE > self.room;
+        if !self.is_overfull {
+            self.nodes.reserve_exact(capacity - self.nodes.len());
+            self.parents.reserve_exact(capacity - self.parents.len());
+        }
+        !self.is_overfull
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, node: N, parent: Id, heap_bytes: usize) {
+        if heap_bytes > 0 {
+            self.heap_bytes = self.heap_bytes.saturating_add(heap_bytes);
+            if self.bytes() > self.room {
+                self.is_overfull = true;
+                return;
+            }
+        }
+        if self.reserve(1) {
+            self.nodes.push(node);
+            self.parents.push(parent);
+        }
+    }
+
+    /// Marks the end of one state's children.
+    #[inline]
+    pub(super) fn close_parent(&mut self) {
+        self.generated.push(self.dropped + self.nodes.len() as u64);
+    }
+
+    /// The id of the next state to expand into this batch.
+    #[inline]
+    pub(super) fn next_parent(&self) -> Id {
+        self.first_parent + self.generated.len() as Id
+    }
+
+    #[inline]
+    fn bytes(&self) -> usize {
+        let nodes =
+            if size_of::<N>() == 0 { self.parents.capacity() } else { self.nodes.capacity() };
+        (nodes * Self::BYTES_PER_NODE + self.generated.capacity() * size_of::<u64>())
+            .saturating_add(self.heap_bytes)
+    }
+
+    pub(super) fn is_overfull(&self) -> bool {
+        self.is_overfull
+    }
+
+    pub(super) fn release(self, meter: &mut Meter<'_>) {
+        meter.release(self.booked);
+    }
+
+    /// Books the memory that filling the batch took.
+    #[inline]
+    pub(crate) fn settle(&mut self, meter: &mut Meter<'_>) -> Result<(), Limit> {
+        if self.is_overfull {
+            return Err(Limit::Memory);
+        }
+        let bytes = self.bytes();
+        meter.rebook(&mut self.booked, bytes)
+    }
+
+    /// Counts the work up to and including the expansion of `last_parent`.
+    #[inline]
+    pub(super) fn count(&self, last_parent: Id, meter: &mut Meter<'_>) {
+        let index = (last_parent - self.first_parent) as usize;
+        meter.stats.expanded += index as u64 + 1;
+        meter.stats.generated += self.generated[index];
+    }
+
+    /// Keeps, in order, the nodes from `from` on whose key and node pass `keep`.
+    #[inline(always)]
+    pub(super) fn retain(&mut self, from: usize, mut keep: impl FnMut(u64, &N) -> bool) {
+        let len = self.nodes.len();
+        let (nodes, parents, keys) =
+            (&mut self.nodes[..len], &mut self.parents[..len], &mut self.keys[..len]);
+        let mut kept = from;
+        for index in from..len {
+            // No branch on the answer, which is as good as random.
+            let key = keys[index];
+            let is_kept = keep(key, &nodes[index]);
+            kept = kept.min(index);
+            nodes.swap(kept, index);
+            (parents[kept], keys[kept]) = (parents[index], key);
+            kept += usize::from(is_kept);
+        }
+        self.dropped += (len - kept) as u64;
+        self.nodes.truncate(kept);
+        self.parents.truncate(kept);
+        self.keys.truncate(kept);
+    }
+}

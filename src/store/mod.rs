@@ -1,0 +1,28 @@
+//! Where searches keep states: a tree of parent links, with a hashed or ranked visited set.
+
+mod batch;
+mod chunks;
+mod edges;
+mod graph;
+mod hashed;
+mod layers;
+pub(crate) mod memory;
+mod packed;
+mod ranked;
+mod threaded;
+mod tree;
+
+pub(crate) use batch::Batch;
+pub(crate) use chunks::Chunks;
+pub(crate) use edges::Edges;
+pub(crate) use graph::{Graph, Plain, TwoWay};
+pub(crate) use layers::{Arrivals, Expander, Layers, Serial};
+pub(crate) use packed::Packed;
+pub(crate) use threaded::Threaded;
+pub(crate) use tree::Tree;
+
+/// A state's number in a tree: states are numbered as they are found.
+pub(crate) type Id = u32;
+
+/// The parent of a root.
+pub(crate) const NO_PARENT: Id = Id::MAX;

@@ -1,0 +1,330 @@
+use super::hashed::{Hashed, hash};
+use super::ranked::Ranked;
+use super::{Batch, Chunks, Graph, Id, NO_PARENT};
+use crate::meter::Meter;
+use crate::{Limit, Store};
+use std::hash::Hash;
+use std::ops::Range;
+
+/// Bits for every rank are taken from the start up to this size, which takes a microsecond to clear.
+const SMALL_RANKED_BYTES: u64 = 64 << 10;
+/// Otherwise they replace the hash table once they are at most this many times its size.
+const RANKED_PREMIUM: u64 = 4;
+
+/// The states that a search has found, in that order, each with the one that it came from.
+pub(crate) struct Tree<N> {
+    pub(crate) nodes: Chunks<N>,
+    parents: Chunks<Id>,
+    seen: Seen,
+    /// The number of ranks, if the tree may use them.
+    rank_count: Option<u64>,
+}
+
+enum Seen {
+    Hashed(Hashed),
+    Ranked(Ranked),
+}
+
+impl<N: Clone + Eq + Hash> Tree<N> {
+    /// A tree of the distinct `roots`.
+    pub(crate) fn new(
+        graph: &impl Graph<Node = N>,
+        roots: &[N],
+        store: Option<Store>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Self, Limit> {
+        let mut tree = Self::empty(graph, roots, store, meter)?;
+        for root in roots {
+            tree.insert(graph, root.clone(), NO_PARENT, meter)?;
+            meter.tick(1)?;
+        }
+        Ok(tree)
+    }
+
+    /// A tree with no nodes, which is ready for `roots`.
+    pub(crate) fn empty(
+        graph: &impl Graph<Node = N>,
+        roots: &[N],
+        store: Option<Store>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Self, Limit> {
+        let rank_count = if store == Some(Store::Hashed) { None } else { graph.rank_count(roots) };
+        let mut tree = Self {
+            nodes: Chunks::new(),
+            parents: Chunks::new(),
+            seen: Seen::Hashed(Hashed::new()),
+            rank_count,
+        };
+        let is_small = |count: u64| count / 8 <= SMALL_RANKED_BYTES.min(meter.room() as u64 / 4);
+        match rank_count {
+            Some(count) if store.is_some() || is_small(count) => {
+                tree.switch_to_ranks(graph, count, meter)?
+            }
+            _ => tree.reserve(graph, 1, meter)?,
+        }
+        meter.stats.store.get_or_insert(Store::Hashed);
+        Ok(tree)
+    }
+
+    #[inline]
+    pub(crate) fn len(&self) -> Id {
+        self.nodes.len()
+    }
+
+    #[inline]
+    pub(crate) fn parent(&self, id: Id) -> Option<Id> {
+        Some(self.parents[id]).filter(|&parent| parent != NO_PARENT)
+    }
+
+    pub(crate) fn set_parent(&mut self, id: Id, parent: Id) {
+        self.parents[id] = parent;
+    }
+
+    /// `id`, its parent, and so on to a root.
+    pub(crate) fn ancestry(&self, id: Id) -> impl Iterator<Item = Id> {
+        std::iter::successors(Some(id), |&id| self.parent(id))
+    }
+
+    #[inline]
+    fn store(&self) -> Store {
+        match self.seen {
+            Seen::Hashed(_) => Store::Hashed,
+            Seen::Ranked(_) => Store::Ranked,
+        }
+    }
+
+    #[inline]
+    fn reserve(
+        &mut self,
+        graph: &impl Graph<Node = N>,
+        more: usize,
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Limit> {
+        let len = self.len() as usize + more;
+        match &self.seen {
+            Seen::Hashed(table) if table.capacity() < len => self.grow(graph, len, meter),
+            _ => Ok(()),
+        }
+    }
+
+    #[cold]
+    fn grow(
+        &mut self,
+        graph: &impl Graph<Node = N>,
+        len: usize,
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Limit> {
+        let Seen::Hashed(table) = &mut self.seen else { return Ok(()) };
+        let (table_bytes, room) =
+            (table.bytes_for(len) as u64, (meter.room() + table.bytes()) as u64);
+        match self.rank_count {
+            Some(count)
+                if count / 8 <= table_bytes.max((RANKED_PREMIUM * table_bytes).min(room / 4)) =>
+            {
+                meter.release(table.bytes());
+                graph.prepare_ranks();
+                self.switch_to_ranks(graph, count, meter)
+            }
+            _ => table.grow(len, &self.nodes, meter),
+        }
+    }
+
+    fn switch_to_ranks(
+        &mut self,
+        graph: &impl Graph<Node = N>,
+        count: u64,
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Limit> {
+        self.seen = Seen::Hashed(Hashed::new());
+        let (mut bits, mut ranks) = (Ranked::new(count, meter)?, Vec::new());
+        for piece in self.nodes.runs(0..self.len()).flat_map(|(_, run)| run.chunks(256)) {
+            ranks.clear();
+            graph.rank_all(piece, &mut ranks);
+            bits.reserve(&ranks, meter)?;
+            bits.warm(&ranks);
+            ranks.iter().for_each(|&rank| _ = bits.insert(rank));
+            meter.tick(piece.len())?;
+        }
+        self.seen = Seen::Ranked(bits);
+        meter.stats.store = Some(Store::Ranked);
+        Ok(())
+    }
+
+    #[inline]
+    fn push(
+        &mut self,
+        graph: &impl Graph<Node = N>,
+        node: N,
+        parent: Id,
+        meter: &mut Meter<'_>,
+    ) -> Result<Id, Limit> {
+        let id = self.len();
+        meter.charge_heap(graph.heap_bytes(&node))?;
+        self.parents.push(parent, meter)?;
+        self.nodes.push(node, meter)?;
+        Ok(id)
+    }
+
+    /// Adds `node` and returns its id, unless it is known.
+    #[inline]
+    pub(crate) fn insert(
+        &mut self,
+        graph: &impl Graph<Node = N>,
+        node: N,
+        parent: Id,
+        meter: &mut Meter<'_>,
+    ) -> Result<Option<Id>, Limit> {
+        self.reserve(graph, 1, meter)?;
+        let is_new = match &mut self.seen {
+            Seen::Hashed(table) => table.find_or_enter(hash(&node), &node, &self.nodes).is_none(),
+            Seen::Ranked(bits) => {
+                let rank = graph.rank(&node);
+                bits.reserve(&[rank], meter)?;
+                bits.insert(rank)
+            }
+        };
+        is_new.then(|| self.push(graph, node, parent, meter)).transpose()
+    }
+
+    /// The id of `node`, which is added if need be, and whether it was. For hashed trees only.
+    #[inline]
+    pub(crate) fn intern(
+        &mut self,
+        graph: &impl Graph<Node = N>,
+        node: N,
+        parent: Id,
+        meter: &mut Meter<'_>,
+    ) -> Result<(Id, bool), Limit> {
+        self.reserve(graph, 1, meter)?;
+        let Seen::Hashed(table) = &mut self.seen else { unreachable!("bits cannot give an id") };
+        match table.find_or_enter(hash(&node), &node, &self.nodes) {
+            Some(id) => Ok((id, false)),
+            None => Ok((self.push(graph, node, parent, meter)?, true)),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn contains(&self, graph: &impl Graph<Node = N>, node: &N) -> bool {
+        match &self.seen {
+            Seen::Hashed(table) => table.find(hash(node), node, &self.nodes).is_some(),
+            Seen::Ranked(bits) => bits.contains(graph.rank(node)),
+        }
+    }
+
+    /// The id of `node`. A ranked tree has to scan for it, from the newest node back.
+    pub(crate) fn find(&self, node: &N) -> Option<Id> {
+        match &self.seen {
+            Seen::Hashed(table) => table.find(hash(node), node, &self.nodes),
+            Seen::Ranked(_) => (0..self.len()).rev().find(|&id| self.nodes[id] == *node),
+        }
+    }
+
+    /// Appends the key under which this tree files each node.
+    #[inline]
+    fn key_all(&self, graph: &impl Graph<Node = N>, nodes: &[N], keys: &mut Vec<u64>) {
+        match self.seen {
+            Seen::Hashed(_) => keys.extend(nodes.iter().map(hash)),
+            Seen::Ranked(_) => graph.rank_all(nodes, keys),
+        }
+    }
+
+    /// Drops the known nodes among those added to `batch` since it was last sifted.
+    pub(crate) fn sift(&self, graph: &impl Graph<Node = N>, batch: &mut Batch<N>) {
+        let from = batch.keys.len();
+        self.key_all(graph, &batch.nodes[from..], &mut batch.keys);
+        batch.keyed_for = Some(self.store());
+        match &self.seen {
+            Seen::Hashed(table) => {
+                table.warm(&batch.keys[from..]);
+                batch.retain(from, |key, node| table.find(key, node, &self.nodes).is_none());
+            }
+            Seen::Ranked(bits) => {
+                bits.warm(&batch.keys[from..]);
+                batch.retain(from, |rank, _| !bits.contains(rank));
+            }
+        }
+    }
+
+    /// Moves the new nodes of `batch` into the tree, in order, and leaves it their keys.
+    #[inline]
+    pub(crate) fn admit(
+        &mut self,
+        graph: &impl Graph<Node = N>,
+        batch: &mut Batch<N>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Range<Id>, Limit> {
+        let first = self.len();
+        self.reserve(graph, batch.nodes.len(), meter)?;
+        if batch.keyed_for.replace(self.store()) != Some(self.store()) {
+            batch.keys.clear();
+            self.key_all(graph, &batch.nodes, &mut batch.keys);
+        }
+        match &mut self.seen {
+            Seen::Hashed(table) => {
+                table.warm(&batch.keys);
+                let mut kept = 0;
+                for (index, (node, &parent)) in
+                    batch.nodes.drain(..).zip(&batch.parents).enumerate()
+                {
+                    let key = batch.keys[index];
+                    if table.find_or_enter(key, &node, &self.nodes).is_none() {
+                        meter.charge_heap(graph.heap_bytes(&node))?;
+                        self.parents.push(parent, meter)?;
+                        self.nodes.push(node, meter)?;
+                        batch.keys[kept] = key;
+                        kept += 1;
+                    }
+                    if index % 4096 == 4095 {
+                        meter.poll()?;
+                    }
+                }
+                batch.keys.truncate(kept);
+            }
+            Seen::Ranked(bits) => {
+                bits.reserve(&batch.keys, meter)?;
+                bits.admit(batch);
+                meter.charge_heap(batch.nodes.iter().map(|node| graph.heap_bytes(node)).sum())?;
+                self.parents.append(&mut batch.parents, meter)?;
+                self.nodes.append(&mut batch.nodes, meter)?;
+            }
+        }
+        Ok(first..self.len())
+    }
+
+    /// The first node that this tree also holds, of those that `other` has just taken from `batch`.
+    #[inline]
+    pub(crate) fn first_shared(
+        &self,
+        graph: &impl Graph<Node = N>,
+        other: &Self,
+        ids: Range<Id>,
+        batch: &Batch<N>,
+    ) -> Option<Id> {
+        if batch.keyed_for != Some(self.store()) {
+            // A ranking that covers this tree's roots need not cover the other's.
+            let is_covered = |node| {
+                other.rank_count.is_some()
+                    || self.store() == Store::Hashed
+                    || graph.rank_count(std::slice::from_ref(node)).is_some()
+            };
+            return ids.into_iter().find(|&id| {
+                is_covered(&other.nodes[id]) && self.contains(graph, &other.nodes[id])
+            });
+        }
+        let position = match &self.seen {
+            Seen::Hashed(table) => {
+                table.warm(&batch.keys);
+                batch
+                    .keys
+                    .iter()
+                    .zip(ids.clone())
+                    .position(|(&key, id)| table.holds(key, || &other.nodes[id], &self.nodes))
+            }
+            Seen::Ranked(bits) => {
+                bits.warm(&batch.keys);
+                batch.keys.iter().position(|&rank| bits.contains(rank))
+            }
+        };
+        position.map(|index| ids.start + index as Id)
+    }
+}
