@@ -1,6 +1,8 @@
 //! x
 
+mod check;
 mod error;
+mod file;
 mod fn_space;
 pub mod heuristic;
 mod layout;
@@ -16,10 +18,13 @@ mod search;
 mod space;
 mod stats;
 mod store;
+mod sweep;
 mod trace;
 mod workers;
 
+pub use check::{Fault, SpaceCheck};
 pub use error::Error;
+pub use file::FileError;
 pub use fn_space::{FnSpace, from_fn, from_weighted_fn};
 pub use limits::{CancelToken, Limit, Limits};
 pub use path::Path;
@@ -31,4 +36,5 @@ pub use search::{
 };
 pub use space::{Predecessors, Ranking, SearchSpace};
 pub use stats::{Progress, Stats, Store};
+pub use sweep::{Census, CensusReport, DistanceTable, DistanceTableBuilder, Engine, reachable};
 pub use trace::Trace;

@@ -1,6 +1,6 @@
 //! The one place that counts work and memory, reads the clock and reports progress.
 
-use crate::{CancelToken, Limit, Limits, Progress, Stats};
+use crate::{CancelToken, Error, Limit, Limits, Progress, Stats};
 use std::fmt;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
@@ -181,6 +181,17 @@ impl<'a> Meter<'a> {
     #[inline]
     pub(crate) fn room(&self) -> usize {
         self.max_bytes.saturating_sub(self.bytes) as usize
+    }
+
+    /// Refuses a table that cannot fit, before any of it is allocated.
+    pub(crate) fn require(&self, needed: u128) -> Result<(), Error> {
+        if needed > self.room() as u128 {
+            return Err(Error::TooLarge {
+                needed: needed + u128::from(self.bytes),
+                limit: self.max_bytes,
+            });
+        }
+        Ok(())
     }
 
     /// Books memory, before it is allocated.

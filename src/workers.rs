@@ -22,6 +22,14 @@ pub(crate) struct Halt {
 }
 
 impl Halt {
+    pub(crate) fn new(meter: &Meter<'_>) -> Self {
+        Self { watch: meter.watch.clone(), limit: OnceLock::new(), panicked: false.into() }
+    }
+
+    pub(crate) fn into_result(self) -> Result<(), Limit> {
+        self.limit.into_inner().map_or(Ok(()), Err)
+    }
+
     pub(crate) fn is_set(&self) -> bool {
         if let Err(limit) = self.watch.check() {
             self.set(limit);
@@ -70,8 +78,7 @@ impl Workers {
         jobs: impl Iterator<Item = Job> + Send,
         work: impl Fn(Job, &Halt) + Sync,
     ) -> Result<(), Limit> {
-        let halt =
-            Halt { watch: meter.watch.clone(), limit: OnceLock::new(), panicked: false.into() };
+        let halt = Halt::new(meter);
         let is_single = jobs.size_hint().1.is_some_and(|jobs| jobs <= 1);
         let jobs = Mutex::new(jobs);
         let drain = |after_job: &mut dyn FnMut()| {
@@ -90,7 +97,7 @@ impl Workers {
         } else {
             self.fork(&mut lead, &|| drain(&mut || ()));
         }
-        halt.limit.into_inner().map_or(Ok(()), Err)
+        halt.into_result()
     }
 
     #[cfg(feature = "rayon")]

@@ -30,6 +30,14 @@ impl Bytes {
         bytes
     }
 
+    /// The row `y` with `y[i] = names[self[i]]`.
+    #[inline]
+    pub(crate) fn mapped(&self, names: &[u8]) -> Self {
+        let mut bytes = self.clone();
+        bytes.0.iter_mut().for_each(|byte| *byte = names[usize::from(*byte)]);
+        bytes
+    }
+
     /// The row `y` with `y[i] = self[places[i]]`.
     #[inline]
     pub(crate) fn permuted(&self, places: &[u8]) -> Self {

@@ -7,7 +7,10 @@ mod sliding;
 mod text;
 
 pub use perestanovka::{BrokenPairs, PairMove, Perestanovka, Rule};
-pub use permutation::{PermutationPuzzle, Row, StateCount};
+pub use permutation::{
+    PatternDatabase, PatternDatabaseBuilder, PermutationPuzzle, Row, StateCount,
+};
 pub use sliding::{
-    Board, BoardReader, Direction, LinearConflicts, Manhattan, ReadError, SlidingPuzzle,
+    AdditivePatterns, AdditivePatternsBuilder, Board, BoardReader, Direction, LinearConflicts,
+    Manhattan, ReadError, SlidingPuzzle,
 };

@@ -1,15 +1,13 @@
 //! Partial permutations: `k` distinct signs out of `0..n`, in order.
 
-use super::{RankError, check_distinct, check_len, check_rank, scalar};
-
-const MAX_BOUND: usize = 64;
+use super::{MAX_SIGNS, RankError, check_distinct, check_len, check_rank, scalar};
 
 /// The number of rows of `len` distinct signs below `bound`: `bound! / (bound - len)!`.
 ///
 /// # Errors
-/// If `bound` exceeds 64, `len` exceeds `bound`, or the number does not fit a `u64`.
+/// If `bound` exceeds 256, `len` exceeds `bound`, or the number does not fit a `u64`.
 pub fn partial_count(bound: usize, len: usize) -> Result<u64, RankError> {
-    check_len(bound, MAX_BOUND)?;
+    check_len(bound, MAX_SIGNS)?;
     check_len(len, bound)?;
     (0..len)
         .try_fold(1u64, |count, place| count.checked_mul((bound - place) as u64))
@@ -57,7 +55,10 @@ pub fn unrank_partial(bound: usize, mut rank: u64, signs: &mut [u8]) -> Result<(
 /// [`rank_partial`] for input that is known to be good.
 #[inline(always)]
 pub(crate) fn rank_distinct(bound: usize, signs: &[u8]) -> u64 {
-    scalar::digits(signs)
-        .enumerate()
-        .fold(0, |rank, (place, digit)| rank * (bound - place) as u64 + u64::from(digit))
+    let fold = |rank, (place, digit): (usize, u8)| rank * (bound - place) as u64 + u64::from(digit);
+    if bound <= 64 {
+        return scalar::digits(signs).enumerate().fold(0, fold);
+    }
+    let smaller = |place: usize| signs[..place].iter().filter(|&&sign| sign < signs[place]).count();
+    (0..signs.len()).map(|place| (place, signs[place] - smaller(place) as u8)).fold(0, fold)
 }

@@ -199,6 +199,8 @@ fn partial_permutations_rank_in_lexicographic_order() {
             assert_eq!((&found, rank_partial(bound, expected)), (expected, Ok(position)));
         }
     }
+    assert_eq!(rank_partial(256, &[255, 254]), Ok(256 * 255 - 1));
+    assert_eq!(rank_partial(100, &[1, 70]), Ok(99 + 69));
     assert_eq!(partial_count(64, 12), Err(RankError::TooManyRows));
     assert!(rank_partial(4, &[4]).is_err() && rank_partial(4, &[1, 1]).is_err());
 }

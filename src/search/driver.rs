@@ -34,19 +34,19 @@ macro_rules! drive {
 pub(super) use drive;
 
 /// A search in progress. No start is a goal.
-pub(super) struct Run<'a, G: Graph> {
+pub(crate) struct Run<'a, G: Graph> {
     pub(super) graph: &'a G,
     pub(super) starts: &'a [G::Node],
     /// `None` if the goals are given by a test.
     pub(super) goals: Option<&'a [G::Node]>,
     pub(super) store: Option<Store>,
-    pub(super) meter: Meter<'a>,
+    pub(crate) meter: Meter<'a>,
     pub(super) scout: Scout<'a, G>,
     has_unit_costs: bool,
     closest: Option<Path<G::State, G::Move>>,
 }
 
-pub(super) fn run_on<S: SearchSpace, G: Graph<State = S::State, Move = S::Move>>(
+pub(crate) fn run_on<S: SearchSpace, G: Graph<State = S::State, Move = S::Move>>(
     graph: &G,
     problem: &Problem<'_, S>,
     method: impl FnOnce(&mut Run<'_, G>) -> Ending<G>,
@@ -136,7 +136,7 @@ impl<G: Graph> Run<'_, G> {
         self.found_path(self.graph.path(nodes), proved)
     }
 
-    pub(super) fn found_path(&self, path: Path<G::State, G::Move>, proved: Proved) -> Ending<G> {
+    pub(crate) fn found_path(&self, path: Path<G::State, G::Move>, proved: Proved) -> Ending<G> {
         Ok(Outcome::Found(path.proving(proved, self.has_unit_costs)))
     }
 

@@ -20,6 +20,7 @@ pub use bfs::{Bfs, ThreadedBfs};
 pub use bidirectional::Bidirectional;
 pub use deepening::{IdaStar, Iddfs};
 pub use dfs::Dfs;
+pub(crate) use driver::run_on;
 pub use multidirectional::Multidirectional;
 pub use parallel_front::ParallelFront;
 pub use ray::Ray;

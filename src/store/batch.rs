@@ -98,7 +98,7 @@ impl<N> Batch<N> {
 
     /// The id of the next state to expand into this batch.
     #[inline]
-    pub(super) fn next_parent(&self) -> Id {
+    pub(crate) fn next_parent(&self) -> Id {
         self.first_parent + self.generated.len() as Id
     }
 
@@ -110,7 +110,7 @@ impl<N> Batch<N> {
             .saturating_add(self.heap_bytes)
     }
 
-    pub(super) fn is_overfull(&self) -> bool {
+    pub(crate) fn is_overfull(&self) -> bool {
         self.is_overfull
     }
 

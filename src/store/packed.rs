@@ -40,6 +40,15 @@ impl<'a, State: 'a, Move> Packed<'a, State, Move> {
     }
 }
 
+impl<State, Move> Packed<'_, State, Move> {
+    pub(crate) fn backward(&self) -> Self {
+        Self {
+            layout: self.layout.reversed(),
+            engine: Engine { backward: !self.engine.backward, ..self.engine },
+        }
+    }
+}
+
 impl Engine<'_> {
     fn expand(&self, parents: &[u64], batch: &mut Batch<u64>) {
         let (first, start) = (batch.next_parent(), batch.nodes.len());
@@ -213,9 +222,6 @@ impl<'a, State: Clone + Eq + Hash, Move: Clone> TwoWay for Packed<'a, State, Mov
     fn reversed(
         &self,
     ) -> impl Graph<State = State, Move = Move, Node = u64> + use<'a, State, Move> {
-        Self {
-            layout: self.layout.reversed(),
-            engine: Engine { backward: !self.engine.backward, ..self.engine },
-        }
+        self.backward()
     }
 }

@@ -1,10 +1,13 @@
 mod count;
 mod families;
 mod moves;
+mod patterns;
+mod projection;
 mod row;
 mod signs;
 
 pub use count::StateCount;
+pub use patterns::{PatternDatabase, PatternDatabaseBuilder};
 pub use row::Row;
 pub(super) use signs::Signs;
 

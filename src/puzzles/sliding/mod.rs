@@ -2,11 +2,13 @@ mod board;
 mod conflicts;
 mod manhattan;
 mod notation;
+mod patterns;
 mod reader;
 
 pub use board::{Board, Direction};
 pub use conflicts::LinearConflicts;
 pub use manhattan::Manhattan;
+pub use patterns::{AdditivePatterns, AdditivePatternsBuilder};
 pub use reader::{BoardReader, ReadError};
 
 use crate::layout::{Bytes, Codec, Grid, Layout, Shape};

@@ -1,0 +1,265 @@
+//! A test kit for users' own spaces.
+
+use crate::heuristic::Heuristic;
+use crate::{Predecessors, Ranking, SearchSpace, reachable};
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashMap};
+use std::fmt::{self, Debug};
+
+/// `rules_out` is tried from this many states, spread over those explored, to all that they reach.
+const SOURCES: usize = 16;
+
+type Neighbours<S> = Vec<(<S as SearchSpace>::Move, <S as SearchSpace>::State)>;
+
+/// Tests that a space tells the truth, on the states nearest to some starts.
+///
+/// It checks that `successors` repeats itself, that ranks are in range and round-trip, and that
+/// `rules_out`, `is_reversible` and `has_unit_costs` never lie; on request, also predecessors and a
+/// heuristic. Every fault that it reports is real. A pass covers only the states explored.
+///
+/// ```
+/// use searchspace::{SpaceCheck, from_fn};
+///
+/// let clock = from_fn(|&hour: &u8| [(hour + 1) % 12]).with_predecessors(|&hour| [(hour + 11) % 12]);
+/// SpaceCheck::new(&clock, [0]).predecessors().heuristic(&|&hour: &u8| 11 - u64::from(hour), [11]).run()?;
+/// # Ok::<(), searchspace::Fault>(())
+/// ```
+pub struct SpaceCheck<'a, S: SearchSpace> {
+    space: &'a S,
+    starts: Vec<S::State>,
+    max_states: usize,
+    predecessors: Option<fn(&S, &S::State) -> Neighbours<S>>,
+    heuristics: Vec<(&'a dyn Heuristic<S>, Vec<S::State>)>,
+}
+
+/// A lie that a [`SpaceCheck`] caught. It displays the method at fault and the states that show it.
+///
+/// ```
+/// use searchspace::{SpaceCheck, from_fn};
+///
+/// let one_way = from_fn(|&hour: &u8| [(hour + 1) % 12]).undirected();
+/// let fault = SpaceCheck::new(&one_way, [0]).run().unwrap_err();
+/// assert_eq!(fault.to_string(), "`is_reversible` is wrong: no move undoes () from 0 to 1");
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    method: &'static str,
+    evidence: String,
+}
+
+impl Fault {
+    /// The name of the trait method at fault, such as `"predecessors"`.
+    pub fn method(&self) -> &str {
+        self.method
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{}` is wrong: {}", self.method, self.evidence)
+    }
+}
+
+impl std::error::Error for Fault {}
+
+macro_rules! ensure {
+    ($holds:expr, $method:literal, $($evidence:tt)*) => {
+        if !$holds {
+            return Err(Fault { method: $method, evidence: format!($($evidence)*) });
+        }
+    };
+}
+
+/// For each state, `(state at the other end, cost)` of its moves.
+type Arrows = Vec<Vec<(usize, u64)>>;
+
+impl<'a, S: SearchSpace<State: Debug, Move: Debug + PartialEq>> SpaceCheck<'a, S> {
+    /// A check of the 10,000 states nearest to `starts`.
+    pub fn new(space: &'a S, starts: impl IntoIterator<Item = S::State>) -> Self {
+        Self {
+            space,
+            starts: starts.into_iter().collect(),
+            max_states: 10_000,
+            predecessors: None,
+            heuristics: Vec::new(),
+        }
+    }
+
+    /// Explores up to this many states.
+    #[must_use]
+    pub fn max_states(self, max_states: usize) -> Self {
+        Self { max_states, ..self }
+    }
+
+    /// Also checks that predecessors mirror successors, move for move.
+    #[must_use]
+    pub fn predecessors(self) -> Self
+    where
+        S: Predecessors,
+    {
+        let list = |space: &S, state: &S::State| {
+            let mut found = Vec::new();
+            space.predecessors(state, |step, previous| found.push((step, previous)));
+            found
+        };
+        Self { predecessors: Some(list), ..self }
+    }
+
+    /// Also checks that `heuristic` never exceeds the cost to the nearest of `goals`. The states
+    /// explored must include a goal.
+    #[must_use]
+    pub fn heuristic(
+        mut self,
+        heuristic: &'a impl Heuristic<S>,
+        goals: impl IntoIterator<Item = S::State>,
+    ) -> Self {
+        self.heuristics.push((heuristic, goals.into_iter().collect()));
+        self
+    }
+
+    /// Runs the checks.
+    ///
+    /// # Errors
+    /// The first fault found.
+    pub fn run(&self) -> Result<(), Fault> {
+        let states: Vec<_> = reachable(self.space, self.starts.clone())
+            .take(self.max_states)
+            .map(|(state, _)| state)
+            .collect();
+        let numbers: HashMap<_, _> = states.iter().zip(0..).collect();
+        let (mut leaving, mut arriving): (Arrows, Arrows) =
+            (vec![Vec::new(); states.len()], vec![Vec::new(); states.len()]);
+        for (from, state) in states.iter().enumerate() {
+            self.check_rank(state)?;
+            let successors = self.successors(state);
+            ensure!(
+                successors == self.successors(state),
+                "successors",
+                "two calls for {state:?} differ"
+            );
+            for (step, next) in &successors {
+                let cost = self.check_move(state, step, next)?;
+                if let Some(&to) = numbers.get(next) {
+                    leaving[from].push((to, cost));
+                    arriving[to].push((from, cost));
+                }
+            }
+            for (step, previous) in
+                self.predecessors.map_or_else(Vec::new, |list| list(self.space, state))
+            {
+                let is_real = self
+                    .successors(&previous)
+                    .iter()
+                    .any(|(other, next)| *other == step && next == state);
+                ensure!(
+                    is_real,
+                    "predecessors",
+                    "it lists {step:?} from {previous:?} to {state:?}, which is no move"
+                );
+            }
+        }
+        for from in (0..states.len()).step_by(states.len().div_ceil(SOURCES).max(1)) {
+            let start = &states[from];
+            for (goal, _) in least_costs(&leaving, [from]).map(|(to, cost)| (&states[to], cost)) {
+                ensure!(
+                    !self.space.rules_out(start, goal),
+                    "rules_out",
+                    "{start:?} does reach {goal:?}"
+                );
+            }
+        }
+        for (heuristic, goals) in &self.heuristics {
+            let goals: Vec<_> =
+                goals.iter().filter_map(|goal| numbers.get(goal).copied()).collect();
+            ensure!(
+                !goals.is_empty(),
+                "heuristic",
+                "no goal is among the {} states explored, so nothing is checked",
+                states.len()
+            );
+            for (state, cost) in
+                least_costs(&arriving, goals).map(|(from, cost)| (&states[from], cost))
+            {
+                let estimate = heuristic.estimate(state);
+                ensure!(
+                    estimate <= cost,
+                    "estimate",
+                    "it is {estimate} for {state:?}, which reaches a goal at cost {cost}"
+                );
+            }
+        }
+        Ok(())
+    }
+
+    fn successors(&self, state: &S::State) -> Neighbours<S> {
+        let mut found = Vec::new();
+        self.space.successors(state, |step, next| found.push((step, next)));
+        found
+    }
+
+    fn check_rank(&self, state: &S::State) -> Result<(), Fault> {
+        let Some(ranking) = self.space.ranking() else { return Ok(()) };
+        let (rank, count) = (ranking.rank(state), ranking.count());
+        ensure!(
+            rank < count,
+            "rank",
+            "it is {rank} for {state:?}, which is not below the count {count}"
+        );
+        let back = ranking.unrank(rank);
+        ensure!(back == *state, "unrank", "{state:?} has rank {rank}, which gives {back:?}");
+        Ok(())
+    }
+
+    /// Checks one move, and returns its cost.
+    fn check_move(&self, from: &S::State, step: &S::Move, to: &S::State) -> Result<u64, Fault> {
+        let cost = self.space.cost(from, step, to);
+        ensure!(
+            cost == 1 || !self.space.has_unit_costs(),
+            "has_unit_costs",
+            "{step:?} from {from:?} costs {cost}"
+        );
+        if self.space.is_reversible() {
+            let is_undone = self.successors(to).iter().any(|(_, back)| back == from);
+            ensure!(is_undone, "is_reversible", "no move undoes {step:?} from {from:?} to {to:?}");
+        }
+        if let Some(list) = self.predecessors {
+            let is_listed = list(self.space, to)
+                .iter()
+                .any(|(other, previous)| other == step && previous == from);
+            ensure!(is_listed, "predecessors", "it lacks {step:?} from {from:?} to {to:?}");
+        }
+        Ok(cost)
+    }
+}
+
+/// Each state that `sources` reach, with the least cost. It shares no code with the searchers.
+fn least_costs(
+    arrows: &Arrows,
+    sources: impl IntoIterator<Item = usize>,
+) -> impl Iterator<Item = (usize, u64)> {
+    let mut waiting: BinaryHeap<_> =
+        sources.into_iter().map(|source| Reverse((0u64, source))).collect();
+    let mut is_done = vec![false; arrows.len()];
+    std::iter::from_fn(move || {
+        loop {
+            let Reverse((cost, state)) = waiting.pop()?;
+            if !std::mem::replace(&mut is_done[state], true) {
+                waiting.extend(
+                    arrows[state]
+                        .iter()
+                        .map(|&(next, step)| Reverse((cost.saturating_add(step), next))),
+                );
+                return Some((state, cost));
+            }
+        }
+    })
+}
+
+impl<S: SearchSpace<State: Debug>> Debug for SpaceCheck<'_, S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SpaceCheck")
+            .field("starts", &self.starts)
+            .field("max_states", &self.max_states)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,103 @@
+//! A permutation puzzle with all but some signs blurred.
+
+use crate::layout::{Bytes, Places};
+use crate::rank::{MAX_SIGNS, Multiset, RankError, partial_count, rank_distinct, unrank_partial};
+use crate::{Ranking, SearchSpace};
+
+/// What is left of a row, and its rank.
+#[derive(Debug)]
+pub(super) struct Projection {
+    /// The number of each kept sign among those kept; the next number for all the others.
+    numbers: [u8; MAX_SIGNS],
+    kept: usize,
+    len: usize,
+    count: u64,
+    /// If a kept sign repeats, a state is the blurred row. If not, it is the place of each.
+    multiset: Option<Multiset>,
+}
+
+impl Projection {
+    /// `kept` is sorted, and has only signs of the puzzle, each once.
+    pub(super) fn new(places: &Places, kept: &[u8]) -> Result<Self, RankError> {
+        let numbers = std::array::from_fn(|sign| {
+            kept.binary_search(&(sign as u8)).unwrap_or(kept.len()) as u8
+        });
+        let blurred: Vec<u8> =
+            places.sorted_signs().iter().map(|&sign| numbers[usize::from(sign)]).collect();
+        let repeats =
+            blurred.iter().filter(|&&number| usize::from(number) < kept.len()).count() > kept.len();
+        let multiset = repeats.then(|| Multiset::new(&blurred)).transpose()?;
+        multiset.iter().for_each(Multiset::prepare);
+        let count = multiset.as_ref().map_or_else(
+            || partial_count(places.len(), kept.len()),
+            |multiset| Ok(multiset.count()),
+        )?;
+        Ok(Self { numbers, kept: kept.len(), len: places.len(), count, multiset })
+    }
+
+    /// The state for a row of the puzzle.
+    #[inline]
+    pub(super) fn project(&self, row: &[u8]) -> Bytes {
+        let mut state = [0; MAX_SIGNS];
+        for (place, &sign) in row.iter().enumerate() {
+            let number = self.numbers[usize::from(sign)];
+            match self.multiset {
+                Some(_) => state[place] = number,
+                None => state[usize::from(number)] = place as u8,
+            }
+        }
+        Bytes::new(&state[..self.state_len()])
+    }
+
+    fn state_len(&self) -> usize {
+        if self.multiset.is_some() { self.len } else { self.kept }
+    }
+}
+
+impl Ranking<Bytes> for Projection {
+    fn count(&self) -> u64 {
+        self.count
+    }
+
+    #[inline]
+    fn rank(&self, state: &Bytes) -> u64 {
+        match &self.multiset {
+            Some(multiset) => multiset.rank_arrangement(state),
+            None => rank_distinct(self.len, state),
+        }
+    }
+
+    fn unrank(&self, rank: u64) -> Bytes {
+        let state = &mut [0; MAX_SIGNS][..self.state_len()];
+        match &self.multiset {
+            Some(multiset) => multiset.unrank(rank, state),
+            None => unrank_partial(self.len, rank, state),
+        }
+        .expect("the rank is below `count`");
+        Bytes::new(state)
+    }
+}
+
+/// The blurred puzzle with its moves turned round, for a sweep from the goal.
+pub(super) struct Backward<'a>(pub(super) &'a Projection, pub(super) &'a Places);
+
+impl SearchSpace for Backward<'_> {
+    type State = Bytes;
+    type Move = ();
+
+    #[inline]
+    fn successors(&self, state: &Bytes, mut emit: impl FnMut((), Bytes)) {
+        let Self(projection, places) = self;
+        // A move says where each place's sign came from, which is where undoing it sends the sign.
+        match projection.multiset {
+            Some(_) => {
+                places.moves(true).iter().for_each(|inverse| emit((), state.permuted(inverse)))
+            }
+            None => places.moves(false).iter().for_each(|sources| emit((), state.mapped(sources))),
+        }
+    }
+
+    fn ranking(&self) -> Option<impl Ranking<Bytes>> {
+        Some(self.0)
+    }
+}

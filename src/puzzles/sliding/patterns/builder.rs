@@ -1,0 +1,176 @@
+use super::regions::{Regions, set_count};
+use super::{AdditivePatterns, Tables, fill, partition};
+use crate::Error;
+use crate::file::{self, FileError};
+use crate::meter::{Controls, Meter, control_methods};
+use crate::puzzles::{Board, SlidingPuzzle};
+use crate::rank::{FACTORIALS, MAX_LEN};
+use crate::store::memory::zeroed;
+use crate::sweep::blocks::Blocks;
+use crate::workers::Workers;
+use std::path::Path;
+
+/// The settings for [`AdditivePatterns`], which can then be built or loaded.
+///
+/// ```
+/// use searchspace::puzzles::{AdditivePatterns, SlidingPuzzle};
+///
+/// let puzzle = SlidingPuzzle::eight();
+/// let builder = AdditivePatterns::builder(&puzzle, &puzzle.solved());
+/// let patterns = builder.partition([[1, 2, 3, 4], [5, 6, 7, 8]]).threads(2).build()?;
+/// assert_eq!(patterns.bytes(), 2 * 9 * 8 * 7 * 6);
+/// # Ok::<(), searchspace::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct AdditivePatternsBuilder<'a> {
+    puzzle: &'a SlidingPuzzle,
+    goal: Board,
+    choice: Choice,
+    threads: usize,
+    controls: Controls<'a>,
+}
+
+#[derive(Clone, Debug)]
+enum Choice {
+    MaxTiles(usize),
+    Groups(Vec<Vec<u8>>),
+}
+
+impl<'a> AdditivePatternsBuilder<'a> {
+    pub(super) fn new(puzzle: &'a SlidingPuzzle, goal: &Board) -> Self {
+        let choice = Choice::MaxTiles(partition::default_size(&puzzle.grid));
+        Self { puzzle, goal: goal.clone(), choice, threads: 1, controls: Controls::default() }
+    }
+
+    control_methods!('a);
+
+    /// Uses this many threads, up to 256. 0 means one for each core.
+    #[must_use]
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
+    }
+
+    /// Cuts the board into compact patterns of up to this many tiles. On the 15-puzzle, 6 is the
+    /// default and gives 6-6-3 in 12 MB, and 8 gives 7-8 in 577 MB.
+    #[must_use]
+    pub fn max_tiles(self, tiles: usize) -> Self {
+        Self { choice: Choice::MaxTiles(tiles), ..self }
+    }
+
+    /// Uses these groups of tiles. A tile that they leave out becomes a pattern of its own.
+    #[must_use]
+    pub fn partition(self, groups: impl IntoIterator<Item: AsRef<[u8]>>) -> Self {
+        Self {
+            choice: Choice::Groups(
+                groups.into_iter().map(|group| group.as_ref().to_vec()).collect(),
+            ),
+            ..self
+        }
+    }
+
+    /// Sweeps each pattern backward from the goal.
+    ///
+    /// # Errors
+    /// If the goal or the partition does not fit the board, the tables would have more than 2³²
+    /// entries or pass the memory limit, or a limit steps in.
+    pub fn build(&self) -> Result<AdditivePatterns, Error> {
+        let (grid, meter, workers) =
+            (&self.puzzle.grid, &mut Meter::new(&self.controls), Workers::new(self.threads));
+        let groups = self.groups()?;
+        let (entries, largest) = (self.entry_count(&groups), groups.first().map_or(0, Vec::len));
+        // The sweep's share is exact only once the regions are counted; a set has at least one.
+        let least_sweep = self.entry_count(&groups[..groups.len().min(1)]) / 8;
+        meter.require(
+            entries.saturating_add(least_sweep).saturating_add(Regions::bytes(grid, largest) / 4),
+        )?;
+        let mut tables = self.empty_tables(groups, entries)?;
+        meter.charge(tables.fixed_bytes())?;
+        let mut offsets = tables.offsets.iter();
+        for alike in tables.groups.chunk_by(|a, b| a.len() == b.len()) {
+            let held = meter.bytes();
+            let regions = Regions::new(grid, alike[0].len(), meter)?;
+            let region_bytes = meter.bytes() - held;
+            for (tiles, &offset) in alike.iter().zip(&mut offsets) {
+                let mut atlas = fill::atlas(&regions, tiles, &self.goal);
+                let sweep_bytes = Blocks::bytes(&atlas) + atlas.table_bytes() as u128;
+                if tables.entries.is_empty() {
+                    meter.require(entries + sweep_bytes)?;
+                    tables.entries = zeroed(entries as u64, meter)?;
+                }
+                meter.scope(|meter| {
+                    meter.charge(atlas.table_bytes())?;
+                    atlas.tabulate();
+                    fill::fill(
+                        &tables.entries[offset..],
+                        &regions,
+                        &atlas,
+                        grid.len(),
+                        &workers,
+                        meter,
+                    )
+                })?;
+            }
+            meter.release(region_bytes);
+        }
+        Ok(AdditivePatterns(tables.into()))
+    }
+
+    /// Reads the tables that [`AdditivePatterns::save`] wrote for this board, goal and partition.
+    ///
+    /// # Errors
+    /// If the settings are bad, or the file cannot be read, is not whole, is for something else,
+    /// or does not fit in memory.
+    pub fn load(&self, path: impl AsRef<Path>) -> Result<AdditivePatterns, FileError> {
+        let groups = self.groups()?;
+        let entries = self.entry_count(&groups);
+        let mut tables = self.empty_tables(groups, entries)?;
+        tables.entries = file::load_bytes(
+            path.as_ref(),
+            &tables.subject(),
+            entries as u64,
+            &mut Meter::new(&self.controls),
+        )?;
+        Ok(AdditivePatterns(tables.into()))
+    }
+
+    fn groups(&self) -> Result<Vec<Vec<u8>>, Error> {
+        self.puzzle.check(&self.goal)?;
+        let groups = match &self.choice {
+            Choice::MaxTiles(0) => {
+                return Err(Error::Setting {
+                    name: "the size of a pattern",
+                    expected: "at least 1",
+                });
+            }
+            Choice::MaxTiles(size) => {
+                partition::compact(&self.puzzle.grid, self.goal.cells(), *size)
+            }
+            Choice::Groups(groups) => groups.clone(),
+        };
+        let groups = partition::complete(&self.puzzle.grid, groups)?;
+        if groups.first().is_some_and(|largest| largest.len() > MAX_LEN) {
+            return Err(Error::Setting { name: "the size of a pattern", expected: "at most 20" });
+        }
+        Ok(groups)
+    }
+
+    fn entry_count(&self, groups: &[Vec<u8>]) -> u128 {
+        let entries = |group: &Vec<u8>| {
+            set_count(self.puzzle.grid.len(), group.len())
+                .saturating_mul(FACTORIALS[group.len()].into())
+        };
+        groups.iter().map(entries).fold(0, u128::saturating_add)
+    }
+
+    fn empty_tables(&self, groups: Vec<Vec<u8>>, entries: u128) -> Result<Tables, Error> {
+        if entries > u32::MAX.into() {
+            return Err(Error::Setting {
+                name: "the patterns' entries",
+                expected: "fewer than 2^32 in all",
+            });
+        }
+        let offsets =
+            (0..groups.len()).map(|before| self.entry_count(&groups[..before]) as usize).collect();
+        Ok(Tables::new(&self.puzzle.grid, &self.goal, groups, offsets))
+    }
+}

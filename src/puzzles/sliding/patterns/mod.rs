@@ -1,0 +1,188 @@
+mod builder;
+mod fill;
+mod gauge;
+mod partition;
+mod regions;
+
+pub use builder::AdditivePatternsBuilder;
+
+use super::{Board, SlidingPuzzle};
+use crate::file::{self, FileError};
+use crate::heuristic::{Heuristic, forward_heuristic};
+use crate::layout::{Cells, Grid, Incremental, Probe, Probed, Prober, Shape, numbers, probe};
+use crate::rank::MAX_SIGNS;
+use gauge::{PatternGauge, Steps, View};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use std::{fmt, path::Path};
+
+/// Additive pattern databases for a sliding board (Korf and Felner, 2002). Admissible for their goal.
+///
+/// The tiles are cut into groups. For each placement of a group, a byte holds the fewest moves of
+/// its own tiles that bring it home, and the estimate is the sum. On a square board with the
+/// blank's goal on a diagonal, it is the greater of that and the sum for the mirrored board.
+/// Clones share the tables.
+///
+/// ```
+/// use searchspace::puzzles::{AdditivePatterns, SlidingPuzzle};
+/// use searchspace::{IdaStar, Problem, Searcher};
+///
+/// let puzzle = SlidingPuzzle::new(4, 3)?;
+/// let patterns = AdditivePatterns::builder(&puzzle, &puzzle.solved()).build()?;
+/// let board = puzzle.random_boards(&puzzle.solved(), 1)?.next().unwrap();
+/// let report = IdaStar::new(&patterns).search(&Problem::new(&puzzle, board, puzzle.solved()));
+/// assert!(report.path().unwrap().has_fewest_moves());
+/// # Ok::<(), searchspace::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct AdditivePatterns(Arc<Tables>);
+
+struct Tables {
+    grid: Grid,
+    goal: Board,
+    /// Sorted, the largest first. Every tile is in one.
+    groups: Vec<Vec<u8>>,
+    /// Each tile's position in the groups laid end to end. The blank comes last.
+    slots: [u8; MAX_SIGNS],
+    /// Where each group's entries begin. They follow the rank of its tiles' cells.
+    offsets: Vec<usize>,
+    /// Atomic only so that the threads of a build can share them.
+    entries: Vec<AtomicU8>,
+    views: Vec<View>,
+    steps: SizedSteps,
+}
+
+/// The smallest arrays that fit, since a probe copies them for every board.
+enum SizedSteps {
+    Small(Box<Steps<16>>),
+    Medium(Box<Steps<64>>),
+    Large(Box<Steps<MAX_SIGNS>>),
+}
+
+impl Tables {
+    fn new(grid: &Grid, goal: &Board, groups: Vec<Vec<u8>>, offsets: Vec<usize>) -> Self {
+        let (views, mut slots) = (View::all(grid, goal), [u8::MAX; MAX_SIGNS]);
+        groups
+            .iter()
+            .flatten()
+            .enumerate()
+            .for_each(|(slot, &tile)| slots[usize::from(tile)] = slot as u8);
+        let steps = match (grid.len(), groups.len()) {
+            (..=16, ..=4) => SizedSteps::Small(Steps::new(grid, &groups, &views)),
+            (..=64, ..=16) => SizedSteps::Medium(Steps::new(grid, &groups, &views)),
+            _ => SizedSteps::Large(Steps::new(grid, &groups, &views)),
+        };
+        Self {
+            grid: grid.clone(),
+            goal: goal.clone(),
+            groups,
+            slots,
+            offsets,
+            entries: Vec::new(),
+            views,
+            steps,
+        }
+    }
+
+    /// The memory that is not entries.
+    fn fixed_bytes(&self) -> usize {
+        match &self.steps {
+            SizedSteps::Small(steps) => steps.bytes(),
+            SizedSteps::Medium(steps) => steps.bytes(),
+            SizedSteps::Large(steps) => steps.bytes(),
+        }
+    }
+
+    fn subject(&self) -> String {
+        let groups: Vec<_> = self.groups.iter().map(|group| numbers(group)).collect();
+        let (goal, puzzle) = (numbers(self.goal.cells()), Shape::Grid(&self.grid).identity());
+        format!("additive patterns {}\ngoals {goal}\n{puzzle}", groups.join(";"))
+    }
+
+    fn probe_with<C: Cells, const N: usize, const P: usize>(
+        &self,
+        steps: &Steps<N>,
+        request: &Probe<'_>,
+    ) -> Probed {
+        match self.views.len() {
+            1 => {
+                probe::<C, _>(&self.grid, &PatternGauge::<N, P, 1> { tables: self, steps }, request)
+            }
+            _ => {
+                probe::<C, _>(&self.grid, &PatternGauge::<N, P, 2> { tables: self, steps }, request)
+            }
+        }
+    }
+}
+
+impl Prober for Tables {
+    fn probe(&self, request: &Probe<'_>) -> Probed {
+        match &self.steps {
+            SizedSteps::Small(steps) => self.probe_with::<u64, 16, 4>(steps, request),
+            SizedSteps::Medium(steps) => self.probe_with::<[u8; 64], 64, 16>(steps, request),
+            SizedSteps::Large(steps) => {
+                self.probe_with::<[u8; MAX_SIGNS], MAX_SIGNS, MAX_SIGNS>(steps, request)
+            }
+        }
+    }
+}
+
+impl AdditivePatterns {
+    /// The settings for patterns towards `goal`. The default partition is built in about a second.
+    pub fn builder<'a>(puzzle: &'a SlidingPuzzle, goal: &Board) -> AdditivePatternsBuilder<'a> {
+        AdditivePatternsBuilder::new(puzzle, goal)
+    }
+
+    /// The groups of tiles.
+    pub fn partition(&self) -> &[Vec<u8>] {
+        &self.0.groups
+    }
+
+    /// The memory that the entries take.
+    pub fn bytes(&self) -> u64 {
+        self.0.entries.len() as u64
+    }
+
+    /// Writes the tables for [`AdditivePatternsBuilder::load`], whole or not at all.
+    ///
+    /// # Errors
+    /// If the file cannot be written.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
+        file::save(path.as_ref(), &self.0.subject(), &[&self.0.entries])
+    }
+}
+
+impl Heuristic<SlidingPuzzle> for AdditivePatterns {
+    fn estimate(&self, board: &Board) -> u64 {
+        let tables = &*self.0;
+        let sum = |view: &View| {
+            view.indexes(tables, board.cells())
+                .map(|index| u64::from(tables.entries[index].load(Relaxed)))
+                .sum()
+        };
+        if board.size() == tables.goal.size() {
+            tables.views.iter().map(sum).max().unwrap_or(0)
+        } else {
+            0
+        }
+    }
+
+    fn is_admissible(&self, puzzle: &SlidingPuzzle, goals: Option<&[Board]>) -> bool {
+        puzzle.aims_at(&self.0.goal, goals)
+    }
+
+    fn incremental(&self) -> Option<Incremental<'_>> {
+        Some(Incremental(&*self.0))
+    }
+}
+
+forward_heuristic!([] SlidingPuzzle: &AdditivePatterns);
+
+impl fmt::Debug for AdditivePatterns {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("AdditivePatterns")
+            .field("goal", &self.0.goal)
+            .field("partition", &self.0.groups)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,67 @@
+//! Which tiles go together.
+
+use crate::Error;
+use crate::layout::Grid;
+use crate::rank::partial_count;
+
+/// A default pattern has at most this many tiles, entries and sets of cells.
+const MAX_TILES: usize = 6;
+const MAX_ENTRIES: u64 = 6_000_000;
+const MAX_SETS: u64 = 40_000;
+
+pub(super) fn default_size(grid: &Grid) -> usize {
+    let is_small = |tiles: usize| {
+        let entries = partial_count(grid.len(), tiles).unwrap_or(u64::MAX);
+        entries <= MAX_ENTRIES && entries / crate::rank::FACTORIALS[tiles] <= MAX_SETS
+    };
+    (1..=MAX_TILES).rfind(|&tiles| is_small(tiles)).unwrap_or(1)
+}
+
+/// Compact groups of up to `size` tiles, with the remainder next to the blank's goal.
+///
+/// Tiles that get in each other's way belong together, so the board is read in bands of rows, a
+/// column at a time, from the far corner. On the 15-puzzle this gives the 6-6-3 and 7-8 partitions
+/// of Felner, Korf and Hanan (2004).
+pub(super) fn compact(grid: &Grid, goal: &[u8], size: usize) -> Vec<Vec<u8>> {
+    let (width, height) = grid.size();
+    let blank = goal.iter().position(|&tile| tile == 0).unwrap_or(0);
+    let band_rows = if size % width == 0 && size > width {
+        size / width
+    } else {
+        size.isqrt() + usize::from(size >= 6)
+    };
+    let mut cells: Vec<_> = (0..grid.len()).filter(|&cell| cell != blank).collect();
+    cells.sort_by_key(|cell| {
+        let from_far =
+            |at: usize, blank: usize, len: usize| if 2 * blank < len { len - 1 - at } else { at };
+        let (row, column) = (
+            from_far(cell / width, blank / width, height),
+            from_far(cell % width, blank % width, width),
+        );
+        let band = row / band_rows;
+        (band, if band % 2 == 0 { column } else { width - column }, row)
+    });
+    cells.chunks(size).map(|group| group.iter().map(|&cell| goal[cell]).collect()).collect()
+}
+
+/// Checks the groups, gives each tile that they leave out a group of its own, and sorts them.
+pub(super) fn complete(grid: &Grid, mut groups: Vec<Vec<u8>>) -> Result<Vec<Vec<u8>>, Error> {
+    let mut is_used = vec![false; grid.len()];
+    for &tile in groups.iter().flatten() {
+        if tile == 0
+            || is_used
+                .get_mut(usize::from(tile))
+                .is_none_or(|is_used| std::mem::replace(is_used, true))
+        {
+            return Err(Error::Setting {
+                name: "a partition",
+                expected: "tiles of the board, each at most once, without the blank",
+            });
+        }
+    }
+    groups.retain(|group| !group.is_empty());
+    groups.extend((1..grid.len()).filter(|&tile| !is_used[tile]).map(|tile| vec![tile as u8]));
+    groups.iter_mut().for_each(|group| group.sort_unstable());
+    groups.sort_unstable_by(|a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
+    Ok(groups)
+}

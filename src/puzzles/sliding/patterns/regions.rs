@@ -1,0 +1,144 @@
+//! The modes of a pattern's sweep.
+//!
+//! Moves of the other tiles are free, so all that matters of the blank is which *region* it is in:
+//! which connected part of the cells that the pattern leaves open. A mode is a set of cells and one
+//! of its regions. The places of an arrangement are the set's cells in order.
+
+use crate::Limit;
+use crate::layout::Grid;
+use crate::meter::Meter;
+use crate::sweep::blocks::{Link, Modes, rotation, rotations};
+use std::sync::Arc;
+
+const TAKEN: u8 = u8::MAX;
+
+pub(super) struct Regions {
+    pub(super) tiles: usize,
+    cells: usize,
+    /// `binomials[at][cell]` is `cell` choose `at + 1`.
+    binomials: Vec<Vec<usize>>,
+    /// The cells of each set in rising order. Sets are in colexicographic order.
+    sets: Vec<u8>,
+    /// For each set, the region of each cell.
+    labels: Vec<u8>,
+    first_modes: Vec<u32>,
+    set_of_mode: Vec<u32>,
+    pub(super) modes: Arc<Modes>,
+}
+
+pub(super) fn set_count(cells: usize, tiles: usize) -> u128 {
+    (0..tiles).fold(1u128, |count, at| {
+        count.saturating_mul(cells.saturating_sub(at) as u128) / (at as u128 + 1)
+    })
+}
+
+impl Regions {
+    /// A bound on the memory that the regions take, apart from their modes'.
+    pub(super) fn bytes(grid: &Grid, tiles: usize) -> u128 {
+        set_count(grid.len(), tiles)
+            .saturating_mul((tiles + grid.len() + 4 + 4 * tiles * size_of::<Link>()) as u128)
+    }
+
+    pub(super) fn new(grid: &Grid, tiles: usize, meter: &mut Meter<'_>) -> Result<Self, Limit> {
+        let (cells, count) = (grid.len(), set_count(grid.len(), tiles) as usize);
+        meter.charge(count * (tiles + cells + 4))?;
+        let mut regions = Self {
+            tiles,
+            cells,
+            binomials: (1..=tiles)
+                .map(|chosen| (0..cells).map(|cell| set_count(cell, chosen) as usize).collect())
+                .collect(),
+            sets: Vec::with_capacity(count * tiles),
+            labels: Vec::with_capacity(count * cells),
+            first_modes: Vec::with_capacity(count),
+            set_of_mode: Vec::new(),
+            modes: Arc::new(Modes::new(&[])),
+        };
+        let (mut set, mut links): (Vec<u8>, _) = ((0..tiles as u8).collect(), 0);
+        for index in 0..count {
+            regions.first_modes.push(regions.set_of_mode.len() as u32);
+            for _ in 0..regions.label(grid, &set) {
+                meter.push(&mut regions.set_of_mode, index as u32)?;
+            }
+            links += regions.slides(grid, index).count();
+            // The next set: raise the first cell that has room, and drop those below it.
+            let at = (0..tiles - 1).find(|&at| set[at] + 1 < set[at + 1]).unwrap_or(tiles - 1);
+            set[at] = set[at].wrapping_add(1);
+            set[..at].iter_mut().zip(0..).for_each(|(cell, lowest)| *cell = lowest);
+            meter.tick(cells)?;
+        }
+        meter.charge(links * size_of::<Link>() + regions.set_of_mode.len() * size_of::<usize>())?;
+        let mut modes = Modes::new(&rotations(tiles));
+        modes.reserve(regions.set_of_mode.len(), links);
+        for (mode, &index) in regions.set_of_mode.iter().enumerate() {
+            let (index, region) =
+                (index as usize, mode - regions.first_modes[index as usize] as usize);
+            let into_region = regions
+                .slides(grid, index)
+                .filter(|&(_, to)| usize::from(regions.labels[index * cells + to]) == region);
+            modes.push(into_region.map(|(from, to)| {
+                set.copy_from_slice(regions.cells_of(mode));
+                let vacated = std::mem::replace(&mut set[from], to as u8);
+                set.sort_unstable();
+                let place = set.partition_point(|&cell| usize::from(cell) < to);
+                Link {
+                    mode: regions.mode(&set, vacated.into()) as u32,
+                    map: rotation(tiles, from, place),
+                    label: 0,
+                }
+            }));
+            meter.tick(cells)?;
+        }
+        Ok(Self { modes: Arc::new(modes), ..regions })
+    }
+
+    /// Appends a set and its labels, and returns the number of its regions.
+    fn label(&mut self, grid: &Grid, set: &[u8]) -> u8 {
+        const OPEN: u8 = TAKEN - 1;
+        self.sets.extend(set);
+        let start = self.labels.len();
+        self.labels.resize(start + self.cells, OPEN);
+        let (labels, mut regions) = (&mut self.labels[start..], 0);
+        set.iter().for_each(|&cell| labels[usize::from(cell)] = TAKEN);
+        let mut waiting = smallvec::SmallVec::<[usize; 64]>::new();
+        while let Some(seed) = labels.iter().position(|&label| label == OPEN) {
+            labels[seed] = regions;
+            waiting.push(seed);
+            while let Some(cell) = waiting.pop() {
+                for (_, next) in grid.moves(cell) {
+                    if labels[next] == OPEN {
+                        labels[next] = regions;
+                        waiting.push(next);
+                    }
+                }
+            }
+            regions += 1;
+        }
+        regions
+    }
+
+    /// `(place, open cell)` for each way that a tile of a set can slide.
+    fn slides(&self, grid: &Grid, index: usize) -> impl Iterator<Item = (usize, usize)> {
+        let set = self.sets[index * self.tiles..][..self.tiles].iter().enumerate();
+        let all = set.flat_map(move |(place, &cell)| {
+            grid.moves(cell.into()).map(move |(_, to)| (place, to))
+        });
+        all.filter(move |&(_, to)| self.labels[index * self.cells + to] != TAKEN)
+    }
+
+    /// The mode with these cells, in rising order, and the blank at `blank`.
+    pub(super) fn mode(&self, set: &[u8], blank: usize) -> usize {
+        let index: usize = self
+            .binomials
+            .iter()
+            .zip(set)
+            .map(|(binomials, &cell)| binomials[usize::from(cell)])
+            .sum();
+        self.first_modes[index] as usize + usize::from(self.labels[index * self.cells + blank])
+    }
+
+    #[inline]
+    pub(super) fn cells_of(&self, mode: usize) -> &[u8] {
+        &self.sets[self.set_of_mode[mode] as usize * self.tiles..][..self.tiles]
+    }
+}

@@ -1,0 +1,109 @@
+//! How the arrangements of one mode fall into blocks, rows and bits.
+
+use super::orders::{GROUP, order_rank};
+use crate::rank::{FACTORIALS, MAX_LEN, rank_distinct, unrank_partial};
+
+/// The place of each sign. Entries past the signs hold their own index.
+pub(crate) type Placement = [u8; 32];
+
+pub(crate) const IN_PLACE: Placement = {
+    let mut placement = [0; 32];
+    let mut sign = 0;
+    while sign < 32 {
+        placement[sign] = sign as u8;
+        sign += 1;
+    }
+    placement
+};
+
+#[inline]
+pub(super) fn padded(places: &[u8]) -> Placement {
+    let mut placement = IN_PLACE;
+    placement[..places.len()].copy_from_slice(places);
+    placement
+}
+
+/// A block of a mode, and the ranks of the orders of the middle and the last group.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Spot {
+    pub(super) frame: u64,
+    pub(super) middle: u8,
+    pub(super) last: u8,
+}
+
+/// The choices of the middle group's places among the free ones, as masks in rising order, and the index of each.
+#[derive(Debug)]
+struct Choices {
+    masks: Vec<u16>,
+    indexes: Vec<u8>,
+}
+
+#[derive(Debug)]
+pub(super) struct Geometry {
+    /// At least five: a shorter row is padded with signs that never move.
+    pub(super) len: usize,
+    pub(super) first_len: usize,
+    pub(super) middle_len: usize,
+    /// The blocks of one mode.
+    pub(super) frames: u64,
+    choices: Choices,
+}
+
+impl Geometry {
+    pub(super) fn new(len: usize) -> Self {
+        assert!(len <= MAX_LEN);
+        let len = len.max(GROUP);
+        let middle_len = (len - GROUP).min(GROUP);
+        let all_masks = 0..1u16 << (middle_len + GROUP);
+        let masks: Vec<u16> =
+            all_masks.clone().filter(|mask| mask.count_ones() as usize == middle_len).collect();
+        let mut indexes = vec![0; all_masks.len()];
+        masks.iter().zip(0..).for_each(|(&mask, index)| indexes[usize::from(mask)] = index);
+        Self {
+            len,
+            first_len: len - GROUP - middle_len,
+            middle_len,
+            frames: FACTORIALS[len] / FACTORIALS[middle_len] / FACTORIALS[GROUP],
+            choices: Choices { masks, indexes },
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn locate(&self, placement: &Placement) -> Spot {
+        let (first, rest) = placement[..self.len].split_at(self.first_len);
+        let (middle, last) = rest.split_at(self.middle_len);
+        let taken = first.iter().fold(0u32, |taken, &place| taken | 1 << place);
+        let among_free = |place: u8| u32::from(place) - (taken & ((1 << place) - 1)).count_ones();
+        let mask = middle.iter().fold(0, |mask, &place| mask | 1 << among_free(place));
+        Spot {
+            frame: rank_distinct(self.len, first) * self.choices.masks.len() as u64
+                + u64::from(self.choices.indexes[mask]),
+            // A known length lets the comparisons unroll.
+            middle: if middle.len() == GROUP {
+                order_rank(&middle[..GROUP])
+            } else {
+                order_rank(middle)
+            } as u8,
+            last: order_rank(&last[..GROUP]) as u8,
+        }
+    }
+
+    /// The first arrangement of a block: each group in rising order on its places.
+    #[inline]
+    pub(super) fn corner(&self, frame: u64) -> Placement {
+        let (mut placement, choices) = (IN_PLACE, self.choices.masks.len() as u64);
+        let first = &mut placement[..self.first_len];
+        unrank_partial(self.len, frame / choices, first).expect("the block exists");
+        let taken = first.iter().fold(0u32, |taken, &place| taken | 1 << place);
+        let mask = self.choices.masks[(frame % choices) as usize];
+        let mut next = [self.first_len + self.middle_len, self.first_len];
+        for (index, place) in
+            (0..self.len as u8).filter(|place| taken >> place & 1 == 0).enumerate()
+        {
+            let sign = &mut next[usize::from(mask >> index & 1)];
+            placement[*sign] = place;
+            *sign += 1;
+        }
+        placement
+    }
+}

@@ -1,0 +1,72 @@
+use super::Engine;
+use crate::Limit;
+use std::time::Duration;
+
+/// The layers that a [`Census`](crate::Census) finished.
+///
+/// ```
+/// use searchspace::{Census, Limit, Limits, from_fn};
+///
+/// let tree = from_fn(|&n: &u64| [2 * n, 2 * n + 1]);
+/// let report = Census::new(&tree, [1]).limits(Limits::new().depth(3)).run();
+/// assert_eq!(report.counts(), [1, 2, 4, 8]);
+/// assert_eq!(report.stopped_by(), Some(Limit::Depth));
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct CensusReport<State> {
+    pub(super) counts: Vec<u64>,
+    pub(super) farthest: Vec<State>,
+    pub(super) stopped_by: Option<Limit>,
+    pub(super) engine: Engine,
+    pub(super) peak_bytes: u64,
+    pub(super) time: Duration,
+}
+
+impl<State> CensusReport<State> {
+    /// The number of states at depth 0, 1, 2 and so on. Each is exact, even after a stop.
+    pub fn counts(&self) -> &[u64] {
+        &self.counts
+    }
+
+    /// The sum of the counts.
+    pub fn total(&self) -> u64 {
+        self.counts.iter().sum()
+    }
+
+    /// The greatest depth of the space, or `None` if the census was stopped or had no start.
+    pub fn max_depth(&self) -> Option<usize> {
+        self.counts.len().checked_sub(1).filter(|_| self.is_complete())
+    }
+
+    /// States at the greatest depth, in no particular order, if they were
+    /// [asked for](crate::Census::keep_farthest) and the census is complete.
+    pub fn farthest(&self) -> &[State] {
+        &self.farthest
+    }
+
+    /// Whether every reachable state was counted.
+    pub fn is_complete(&self) -> bool {
+        self.stopped_by.is_none()
+    }
+
+    /// The limit that stopped the census, if one did.
+    pub fn stopped_by(&self) -> Option<Limit> {
+        self.stopped_by
+    }
+
+    /// The engine that ran last.
+    pub fn engine(&self) -> Engine {
+        self.engine
+    }
+
+    /// The most memory that the census held, as the memory limit counts it.
+    pub fn peak_bytes(&self) -> u64 {
+        self.peak_bytes
+    }
+
+    /// The time taken.
+    pub fn time(&self) -> Duration {
+        self.time
+    }
+}

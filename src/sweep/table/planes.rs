@@ -1,0 +1,78 @@
+use crate::Limit;
+use crate::meter::Meter;
+use crate::store::memory::zeroed;
+use crate::sweep::{Sweep, ones};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+/// A small number for each position, kept as one bitmap for each of its bits, so that a layer is
+/// written a word at a time and a wider cell is one more bitmap.
+///
+/// 0 means out of reach. Otherwise the number is 1 plus the depth, or 1 plus the depth modulo 3.
+pub(super) struct Planes {
+    pub(super) planes: Vec<Vec<AtomicU64>>,
+    /// Where every move can be undone, neighbours' depths differ by at most 1, and three values
+    /// tell them apart.
+    pub(super) is_cyclic: bool,
+    pub(super) max_depth: usize,
+}
+
+impl Planes {
+    /// The bits of a cell for depths up to `max_depth`.
+    pub(super) fn count_for(is_cyclic: bool, max_depth: u64) -> u32 {
+        if is_cyclic { 2 } else { (max_depth.saturating_add(1).ilog2() + 1).max(4) }
+    }
+
+    pub(super) fn new(
+        words: u64,
+        is_cyclic: bool,
+        max_depth: usize,
+        meter: &mut Meter<'_>,
+    ) -> Result<Self, Limit> {
+        let planes =
+            (0..Self::count_for(is_cyclic, max_depth as u64)).map(|_| zeroed(words, meter));
+        Ok(Self { planes: planes.collect::<Result<_, _>>()?, is_cyclic, max_depth })
+    }
+
+    pub(super) fn fill(
+        &mut self,
+        mut sweep: impl Sweep,
+        most: u64,
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Limit> {
+        sweep.for_each_layer(most, meter, |sweep, depth, meter| {
+            self.max_depth = depth;
+            let code = if self.is_cyclic { depth % 3 } else { depth } + 1;
+            if code >> self.planes.len() != 0 {
+                self.planes.push(zeroed(self.planes[0].len() as u64, meter)?);
+            }
+            sweep.visit_front(meter, &|word, bits| {
+                for plane in ones(code as u128) {
+                    // Each word is visited by one thread only.
+                    let word = &self.planes[plane][word];
+                    word.store(word.load(Relaxed) | bits, Relaxed);
+                }
+            })
+        })
+    }
+
+    #[inline(always)]
+    pub(super) fn code(&self, position: u64) -> u64 {
+        let bit = |plane: &Vec<AtomicU64>| {
+            plane[(position / 64) as usize].load(Relaxed) >> (position % 64) & 1
+        };
+        match &self.planes[..] {
+            [low, high] => bit(low) | bit(high) << 1,
+            planes => planes.iter().rev().fold(0, |code, plane| code << 1 | bit(plane)),
+        }
+    }
+
+    /// The code of a state one move nearer than one with `code`; `None` if that is known to be a goal.
+    #[inline(always)]
+    pub(super) fn nearer(&self, code: u64) -> Option<u64> {
+        if code > 1 { Some(code - 1) } else { self.is_cyclic.then_some(3) }
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.planes.iter().map(|plane| size_of_val(&plane[..])).sum()
+    }
+}

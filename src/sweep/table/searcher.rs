@@ -1,0 +1,140 @@
+//! A table as a [`Searcher`].
+
+use super::relabel::Relabelling;
+use super::{Cells, DistanceTable};
+use crate::meter::Meter;
+use crate::path::Proved;
+use crate::search::{Sealed, run_on};
+use crate::store::{Graph, Plain};
+use crate::sweep::plan::Plan;
+use crate::{Limit, Outcome, Path, Problem, Proof, Report, SearchSpace, Searcher, Setback, Stats};
+use std::collections::HashSet;
+use std::fmt;
+
+/// How a table covers a problem's goals.
+enum Cover<'p, State> {
+    /// They are its own.
+    Same,
+    /// Each can be renamed to its one goal.
+    Renamed(&'p [State]),
+}
+
+impl<S: SearchSpace> DistanceTable<'_, S> {
+    fn cover<'p>(&self, problem: &'p Problem<'_, S>) -> Option<Cover<'p, S::State>> {
+        let (goals, layout) = (problem.goals()?, self.space.layout());
+        let is_same_shape = || {
+            layout
+                .zip(problem.space.layout())
+                .is_some_and(|(ours, theirs)| ours.shape == theirs.shape)
+        };
+        if !std::ptr::eq(self.space, problem.space) && !is_same_shape() {
+            return None;
+        }
+        if goals == self.goals
+            || goals.iter().collect::<HashSet<_>>() == self.goals.iter().collect()
+        {
+            return Some(Cover::Same);
+        }
+        let [own] = &self.goals[..] else { return None };
+        let layout = layout?;
+        goals
+            .iter()
+            .all(|goal| Relabelling::new(layout, goal, own).is_some())
+            .then_some(Cover::Renamed(goals))
+    }
+
+    /// The path from `start` to the table's goals, or to `target` if there is one.
+    fn path_to(
+        &self,
+        space: &S,
+        start: &S::State,
+        target: Option<&S::State>,
+        meter: &mut Meter<'_>,
+    ) -> Option<Path<S::State, S::Move>> {
+        let renamed = match target {
+            Some(target) => {
+                Some(Relabelling::new(space.layout()?, target, &self.goals[0])?.apply(start)?)
+            }
+            None => None,
+        };
+        let (from, tried) = (renamed.as_ref().unwrap_or(start), &mut meter.stats.generated);
+        if let Cells::Dense(Plan::Blocks(puzzle), planes) = &self.cells {
+            return Some(
+                space
+                    .layout()?
+                    .path(start.clone(), &self.move_indexes(puzzle, planes, from, tried)?),
+            );
+        }
+        let mut states = self.states_from(from, tried)?;
+        if let Some(target) = target {
+            let back = Relabelling::new(space.layout()?, &self.goals[0], target)?;
+            states = states.iter().map(|state| back.apply(state)).collect::<Option<_>>()?;
+        }
+        Some(Plain(space).path(states))
+    }
+
+    fn shortest(
+        &self,
+        problem: &Problem<'_, S>,
+        cover: &Cover<'_, S::State>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Option<Path<S::State, S::Move>>, Limit> {
+        let (own, renamed) = match cover {
+            Cover::Same => (Some(None), &[][..]),
+            Cover::Renamed(goals) => (None, *goals),
+        };
+        let mut best: Option<Path<_, _>> = None;
+        for start in &problem.starts {
+            for target in own.into_iter().chain(renamed.iter().map(Some)) {
+                meter.tick(1)?;
+                let Some(path) = self.path_to(problem.space, start, target, meter) else {
+                    continue;
+                };
+                if path.len() > meter.allowance()? {
+                    return Err(Limit::Expanded);
+                }
+                meter.stats.expanded += path.len() as u64;
+                meter.stats.peak_front = 1;
+                if best.as_ref().is_none_or(|best| path.len() < best.len()) {
+                    best = Some(path);
+                }
+            }
+        }
+        Ok(best)
+    }
+}
+
+impl<S: SearchSpace> Searcher<S> for DistanceTable<'_, S> {
+    fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
+        let Some(cover) = self.cover(problem) else {
+            return Report {
+                outcome: Outcome::GaveUp(Setback::NotCovered),
+                stats: Stats::default(),
+                closest: None,
+                trace: None,
+            };
+        };
+        run_on(&Plain(problem.space), problem, |run| {
+            match self.shortest(problem, &cover, &mut run.meter)? {
+                // Only a space that is wrong about being reversible, or a forged file, ends elsewhere.
+                Some(path)
+                    if !problem
+                        .goals()
+                        .is_some_and(|goals| goals.contains(&path.states()[path.len()])) =>
+                {
+                    Ok(Outcome::GaveUp(Setback::DeadEnd))
+                }
+                Some(path) => run.found_path(path, Proved::fewest_moves(true)),
+                None => Ok(Outcome::Unreachable(Proof::Exhausted)),
+            }
+        })
+    }
+}
+
+impl<S: SearchSpace> Sealed for DistanceTable<'_, S> {}
+
+impl<S: SearchSpace> fmt::Display for DistanceTable<'_, S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad("table")
+    }
+}
