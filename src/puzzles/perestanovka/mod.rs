@@ -94,10 +94,16 @@ impl Perestanovka {
     /// Whether some moves take `start` to `goal`. The answer is exact, and takes no search: where
     /// every move is an even permutation the parities must agree, and otherwise any row will do.
     ///
-    /// A row of another game reaches only itself.
+    /// A row of another length reaches only itself.
     pub fn is_reachable(&self, start: &Row, goal: &Row) -> bool {
         if self.puzzle.places.holds(&start.0) {
             !self.rules_out(start, goal)
+        } else if start.signs().len() == self.puzzle.places.len() {
+            // Its signs repeat, so parity keeps none of their arrangements apart.
+            let [mut from, mut to] = [start, goal].map(|row| row.signs().to_vec());
+            from.sort_unstable();
+            to.sort_unstable();
+            from == to
         } else {
             start == goal
         }
