@@ -90,6 +90,13 @@ impl Signs {
         if let Some(only) = self.find(text.trim_matches(is_space)) {
             return Ok(vec![only]);
         }
+        // Brackets at the ends may belong to the first and last signs, and then enclose nothing.
+        let as_written = words(text, is_separator).take(MAX_SIGNS + 1).map(|name| self.find(name));
+        if let Some(row) = as_written.collect::<Option<Vec<_>>>()
+            && self.check(&row).is_ok()
+        {
+            return Ok(row);
+        }
         let (row, _) = split(text);
         if row.len() > MAX_SIGNS {
             return Err(Error::SignCount { max: MAX_SIGNS });
@@ -100,6 +107,9 @@ impl Signs {
     }
 
     pub(super) fn format(&self, row: &[u8]) -> String {
-        row.iter().map(|&sign| self.name(sign)).collect::<Vec<_>>().join(self.separator)
+        let names: Vec<_> = row.iter().map(|&sign| self.name(sign)).collect();
+        let text = names.join(self.separator);
+        // In a new order two signs may fuse into one, as a letter does with an accent after it.
+        if self.separator.is_empty() && split(&text).0 != names { names.join(" ") } else { text }
     }
 }
