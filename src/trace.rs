@@ -101,7 +101,7 @@ impl<State, Move> Trace<State, Move> {
             self.steps_per_sample *= 2;
             self.fronts.retain(|(step, _)| step % self.steps_per_sample == 0);
         }
-        if self.steps % self.steps_per_sample == 0 {
+        if self.steps.is_multiple_of(self.steps_per_sample) {
             self.fronts.push((self.steps, states));
         }
         self.steps += 1;

@@ -129,7 +129,7 @@ fn is_giant(len: usize, generators: &[Vec<u8>]) -> bool {
         return false;
     }
     let is_witness =
-        |p: usize| 2 * p > len && p + 2 < len && (2..p).all(|divisor| p % divisor != 0);
+        |p: usize| 2 * p > len && p + 2 < len && (2..p).all(|divisor| !p.is_multiple_of(divisor));
     let mut pool: Vec<_> =
         generators.iter().cycle().take(generators.len().max(10)).cloned().collect();
     let mut element = generators[0].clone();

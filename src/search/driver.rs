@@ -9,8 +9,10 @@ use smallvec::SmallVec;
 
 const MAX_CLOSEST_MOVES: usize = 100_000;
 
+type Answer<G> = Outcome<<G as Graph>::State, <G as Graph>::Move>;
+
 /// How a method ends. A limit is an error, so that `?` carries it out of any loop.
-pub(super) type Ending<G> = Result<Outcome<<G as Graph>::State, <G as Graph>::Move>, Limit>;
+pub(super) type Ending<G> = Result<Answer<G>, Limit>;
 
 /// Runs `$body` as a method on the packed form of the problem if it has one, else on the plain one.
 macro_rules! drive {
@@ -82,10 +84,7 @@ pub(crate) fn run_on<S: SearchSpace, G: Graph<State = S::State, Move = S::Move>>
 
 impl<G: Graph> Run<'_, G> {
     /// The answer, where it takes no search.
-    fn settle_early<S>(
-        &mut self,
-        problem: &Problem<'_, S>,
-    ) -> Result<Option<Outcome<G::State, G::Move>>, Limit>
+    fn settle_early<S>(&mut self, problem: &Problem<'_, S>) -> Result<Option<Answer<G>>, Limit>
     where
         S: SearchSpace<State = G::State, Move = G::Move>,
     {
