@@ -1,0 +1,19 @@
+//! The searchers, the puzzles and their parsers, through the public API.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod judge;
+
+mod board_parsing;
+mod figures;
+mod graphs;
+mod groups;
+mod heuristics;
+mod limits;
+mod puzzles;
+mod row_parsing;
+mod shortest_paths;
+mod spaces;
+mod stores;
+mod textbook;
+mod trace;
