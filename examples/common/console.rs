@@ -1,0 +1,81 @@
+//! Messages, failures and exit statuses.
+
+use clap::Parser;
+use std::fmt::Display;
+use std::io::{self, ErrorKind, Write};
+use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+pub const BAD_INPUT: u8 = 2;
+
+static HAS_WRITE_FAILED: AtomicBool = AtomicBool::new(false);
+
+/// Why a program ends early.
+#[derive(Debug)]
+pub enum Failure {
+    BadInput(String),
+    Stdout(io::Error),
+}
+
+impl Failure {
+    /// For `map_err`: says which part of the input is bad.
+    pub fn in_input<E: Display>(part: &str) -> impl Fn(E) -> Self {
+        move |cause| Self::BadInput(format!("{part}: {cause}"))
+    }
+}
+
+impl From<searchspace::Error> for Failure {
+    fn from(error: searchspace::Error) -> Self {
+        Self::BadInput(error.to_string())
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Stdout(error)
+    }
+}
+
+/// Writes a line to stderr. `eprintln!` would panic on a closed pipe.
+pub fn note(message: impl Display) {
+    let written = io::stderr().write_all(format!("{message}\n").as_bytes());
+    if written.is_err_and(|error| error.kind() != ErrorKind::BrokenPipe) {
+        HAS_WRITE_FAILED.store(true, Ordering::Relaxed);
+    }
+}
+
+/// Reports lost output. The program may go on, but will not end in success.
+pub fn write_failed(target: impl Display, cause: impl Display) {
+    note(format_args!("error: cannot write {target}: {cause}"));
+    HAS_WRITE_FAILED.store(true, Ordering::Relaxed);
+}
+
+/// Parses the command line and runs `program`, which returns its exit status.
+pub fn run<A: Parser>(program: impl FnOnce(A) -> Result<u8, Failure>) -> ExitCode {
+    let ending = match A::try_parse() {
+        Ok(arguments) => program(arguments),
+        Err(usage) if usage.use_stderr() => {
+            let _ = usage.print();
+            Ok(BAD_INPUT)
+        }
+        Err(help) => help.print().map(|()| 0).map_err(Failure::Stdout),
+    };
+    let status = match ending {
+        Ok(status) => status,
+        Err(Failure::BadInput(cause)) => {
+            note(format_args!("error: {cause}"));
+            BAD_INPUT
+        }
+        Err(Failure::Stdout(error)) => {
+            // A reader that leaves, as `head` does, has all that it wants.
+            if error.kind() != ErrorKind::BrokenPipe {
+                write_failed("the output", error);
+            }
+            0
+        }
+    };
+    if status != BAD_INPUT && HAS_WRITE_FAILED.load(Ordering::Relaxed) {
+        return ExitCode::FAILURE;
+    }
+    status.into()
+}

@@ -1,0 +1,50 @@
+//! Solves 8-puzzle boards, in the format of the judges HDU 1043 and POJ 1077.
+
+mod common {
+    pub mod budget;
+    pub mod console;
+    pub mod game;
+    pub mod judge;
+    pub mod method;
+    pub mod progress;
+    pub mod solver;
+}
+
+use common::budget::Budget;
+use common::method::{Method, Tuning};
+use common::solver::{Solver, Task};
+use common::{console, judge};
+use searchspace::puzzles::SlidingPuzzle;
+use std::io::Write;
+use std::process::ExitCode;
+
+/// Reads 8-puzzle boards such as "2 3 4 1 5 x 7 6 8" from stdin, and prints a line for each: the
+/// blank's moves (u, d, l, r), or "unsolvable".
+#[derive(clap::Parser)]
+#[command(name = "eight")]
+struct Arguments {
+    /// How to search
+    #[arg(long, value_enum, default_value_t = Method::Table)]
+    method: Method,
+    #[command(flatten)]
+    tuning: Tuning,
+    #[command(flatten)]
+    budget: Budget,
+}
+
+fn main() -> ExitCode {
+    console::run(|Arguments { method, tuning, budget }| {
+        let puzzle = SlidingPuzzle::eight();
+        let goal = puzzle.solved();
+        let mut solver = Solver::new(&puzzle, tuning, budget)?;
+        judge::answer_stdin(&puzzle, |board, output| {
+            let answer = solver.solve(method, Task::new(board, &goal, budget.limits()))?;
+            judge::write_answer(output, &answer)?;
+            // The next search may be long; a look-up never is.
+            if method != Method::Table {
+                output.flush()?;
+            }
+            Ok(())
+        })
+    })
+}

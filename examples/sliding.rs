@@ -1,0 +1,142 @@
+//! Solves sliding boards of any size, optimally by default.
+
+mod common {
+    pub mod budget;
+    pub mod cache;
+    pub mod console;
+    pub mod game;
+    pub mod judge;
+    pub mod method;
+    pub mod progress;
+    pub mod size;
+    pub mod solver;
+    pub mod strategy;
+}
+
+use common::budget::Budget;
+use common::console::{self, Failure, note};
+use common::judge::{self, Output};
+use common::method::Tuning;
+use common::size::puzzle_of_size;
+use common::solver::Solver;
+use common::strategy::{Choices, Strategy};
+use searchspace::puzzles::{Board, Direction, SlidingPuzzle};
+use searchspace::{Path, Stats};
+use std::io::{self, Write};
+use std::process::ExitCode;
+use std::time::Duration;
+
+/// Reads sliding boards from stdin, and prints a line for each: the blank's moves (u, d, l, r), or
+/// "unsolvable".
+#[derive(clap::Parser)]
+#[command(name = "sliding")]
+struct Arguments {
+    /// The width and the height, such as 4x4
+    #[arg(long = "size", value_name = "WxH", value_parser = puzzle_of_size)]
+    puzzle: SlidingPuzzle,
+    /// The board to reach [default: the tiles in order, and the blank last]
+    #[arg(long, value_name = "BOARD")]
+    goal: Option<String>,
+    /// Solve N random solvable boards instead of stdin's, and list them on stderr
+    #[arg(long, value_name = "N")]
+    random: Option<usize>,
+    /// Draw the steps after each answer
+    #[arg(long)]
+    show: bool,
+    /// Report the work done on stderr
+    #[arg(long)]
+    stats: bool,
+    #[command(flatten)]
+    choices: Choices,
+    #[command(flatten)]
+    tuning: Tuning,
+    #[command(flatten)]
+    budget: Budget,
+}
+
+fn main() -> ExitCode {
+    console::run(solve_all)
+}
+
+fn solve_all(arguments: Arguments) -> Result<u8, Failure> {
+    let Arguments { puzzle, goal, random, show, stats, choices, mut tuning, budget } = arguments;
+    let goal = match goal {
+        Some(text) => puzzle.parse(&text).map_err(Failure::in_input("--goal"))?,
+        None => puzzle.solved(),
+    };
+    let seed = tuning.seed.take_if(|_| random.is_some()).unwrap_or(0);
+    let solver = Solver::new(&puzzle, tuning, budget)?;
+    let mut strategy =
+        Strategy::new(&puzzle, &goal, choices, budget, solver).map_err(Failure::BadInput)?;
+    let mut totals = Totals::default();
+    let mut solve = |board: &Board, output: &mut Output| {
+        let (answer, wasted) = strategy.solve(board)?;
+        judge::write_answer(output, &answer)?;
+        if show && let Ok(path) = answer.path() {
+            draw_steps(output, path)?;
+        }
+        // The next board may take long.
+        output.flush()?;
+        if stats {
+            let work = answer.report.as_ref().map(|report| *report.stats()).unwrap_or_default();
+            let result =
+                answer.path().map_or_else(String::from, |path| format!("length {}", path.len()));
+            totals.report_board(&result, [wasted, work]);
+        }
+        Ok(())
+    };
+    let status = match random {
+        None => judge::answer_stdin(&puzzle, solve)?,
+        Some(count) => {
+            let mut output = Output::new(io::stdout().lock());
+            for board in puzzle.random_boards(&goal, seed)?.take(count) {
+                note(&board);
+                solve(&board, &mut output)?;
+            }
+            0
+        }
+    };
+    if stats {
+        totals.report(strategy.table_time);
+    }
+    Ok(status)
+}
+
+fn draw_steps(output: &mut Output, path: &Path<Board, Direction>) -> io::Result<()> {
+    writeln!(output, "\nstart\n{:#}\n", path.states()[0])?;
+    for (index, (step, board)) in path.moves().iter().zip(&path.states()[1..]).enumerate() {
+        writeln!(output, "move {}: {step}\n{board:#}\n", index + 1)?;
+    }
+    Ok(())
+}
+
+#[derive(Default)]
+struct Totals {
+    boards: u64,
+    generated: u64,
+    time: Duration,
+}
+
+impl Totals {
+    fn report_board(&mut self, result: &str, searches: [Stats; 2]) {
+        let expanded: u64 = searches.iter().map(Stats::expanded).sum();
+        let generated: u64 = searches.iter().map(Stats::generated).sum();
+        let time: Duration = searches.iter().map(Stats::time).sum();
+        self.boards += 1;
+        self.generated += generated;
+        self.time += time;
+        note(format_args!(
+            "board {}: {result}, expanded {expanded}, generated {generated}, time {time:.1?}",
+            self.boards
+        ));
+    }
+
+    fn report(&self, table_time: Duration) {
+        let Self { boards, generated, time } = *self;
+        let mean = generated as f64 / boards.max(1) as f64;
+        note(format_args!(
+            "boards {boards}, mean generated {mean:.0}, search time {time:.2?}, \
+             table time {table_time:.2?}"
+        ));
+    }
+}
