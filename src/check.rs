@@ -147,15 +147,7 @@ impl<'a, S: SearchSpace<State: Debug, Move: Debug + PartialEq>> SpaceCheck<'a, S
             for (step, previous) in
                 self.predecessors.map_or_else(Vec::new, |list| list(self.space, state))
             {
-                let is_real = self
-                    .successors(&previous)
-                    .iter()
-                    .any(|(other, next)| *other == step && next == state);
-                ensure!(
-                    is_real,
-                    "predecessors",
-                    "it lists {step:?} from {previous:?} to {state:?}, which is no move"
-                );
+                self.check_mirror(&previous, &step, state)?;
             }
         }
         for from in (0..states.len()).step_by(states.len().div_ceil(SOURCES).max(1)) {
@@ -222,13 +214,25 @@ impl<'a, S: SearchSpace<State: Debug, Move: Debug + PartialEq>> SpaceCheck<'a, S
             let is_undone = self.successors(to).iter().any(|(_, back)| back == from);
             ensure!(is_undone, "is_reversible", "no move undoes {step:?} from {from:?} to {to:?}");
         }
-        if let Some(list) = self.predecessors {
-            let is_listed = list(self.space, to)
-                .iter()
-                .any(|(other, previous)| other == step && previous == from);
-            ensure!(is_listed, "predecessors", "it lacks {step:?} from {from:?} to {to:?}");
-        }
+        self.check_mirror(from, step, to)?;
         Ok(cost)
+    }
+
+    /// Checks that a move is listed as often from one end as from the other.
+    fn check_mirror(&self, from: &S::State, step: &S::Move, to: &S::State) -> Result<(), Fault> {
+        let Some(predecessors) = self.predecessors else { return Ok(()) };
+        let count = |moves: Neighbours<S>, end: &S::State| {
+            moves.iter().filter(|(label, state)| label == step && state == end).count()
+        };
+        let forward = count(self.successors(from), to);
+        let backward = count(predecessors(self.space, to), from);
+        ensure!(
+            forward == backward,
+            "predecessors",
+            "of the move {step:?} from {from:?} to {to:?}, it lists {backward}, and `successors` \
+             lists {forward}"
+        );
+        Ok(())
     }
 }
 
