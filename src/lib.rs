@@ -1,4 +1,46 @@
-//! x
+//! State-space search: describe a space once, then search it with any method, count its states, or
+//! tabulate its distances.
+//!
+//! A [`Problem`] joins a space to starts, goals and [`Limits`]. Any [`Searcher`] answers it with a
+//! [`Report`], whose [`Outcome`] tells a path from a proof that there is none, and both from a
+//! search that proved nothing.
+//!
+//! ```
+//! use searchspace::{Bfs, Bidirectional, Problem, Searcher, from_fn};
+//!
+//! let knight = from_fn(|&(x, y): &(i32, i32)| {
+//!     let jumps = [(1, 2), (2, 1), (2, -1), (1, -2), (-1, -2), (-2, -1), (-2, 1), (-1, 2)];
+//!     jumps.map(|(dx, dy)| (x + dx, y + dy))
+//! });
+//! let knight = knight.undirected();
+//! let problem = Problem::new(&knight, (0, 0), (7, 7));
+//! for method in [&Bfs::new() as &dyn Searcher<_>, &Bidirectional::new()] {
+//!     let report = method.search(&problem);
+//!     assert!(report.path().is_some_and(|path| path.len() == 6 && path.has_fewest_moves()));
+//!     println!("{method} expanded {} states", report.stats().expanded());
+//! }
+//! ```
+//!
+//! | to | use |
+//! |---|---|
+//! | describe a space | [`from_fn`], [`from_weighted_fn`], or [`SearchSpace`] with [`Predecessors`] and [`Ranking`] |
+//! | take a ready-made one | [`puzzles`] |
+//! | find the fewest moves | [`Bfs`], [`ThreadedBfs`], [`Bidirectional`], [`Iddfs`] |
+//! | find the least cost | [`Dijkstra`], or [`AStar`] and [`IdaStar`] with a [`heuristic`] |
+//! | find any path | [`Beam`], [`Ray`], [`Dfs`], [`ParallelFront`], [`Multidirectional`] |
+//! | count or list all shortest paths | [`ShortestPaths`] |
+//! | answer many queries on one space | [`DistanceTable`] |
+//! | count or list the states by depth | [`Census`], [`reachable`] |
+//! | stop a run, or watch it | [`Limits`], [`CancelToken`], [`Progress`], [`Trace`] |
+//! | test a space of your own | [`SpaceCheck`] |
+//! | number permutations | [`rank`] |
+//!
+//! The manual is in the package's `docs` directory.
+//!
+//! # Features
+//!
+//! `rayon`, on by default, provides threads. Without it the API and the answers are the same, and
+//! all work runs on the calling thread.
 
 mod check;
 mod error;
@@ -38,3 +80,16 @@ pub use space::{Predecessors, Ranking, SearchSpace};
 pub use stats::{Progress, Stats, Store};
 pub use sweep::{Census, CensusReport, DistanceTable, DistanceTableBuilder, Engine, reachable};
 pub use trace::Trace;
+
+/// Compiles and runs the Rust code in these pages with the doctests.
+macro_rules! doctest_pages {
+    ($($name:ident: $page:literal,)*) => {$(
+        #[cfg(doctest)]
+        #[doc = include_str!($page)]
+        mod $name {}
+    )*};
+}
+
+doctest_pages! {
+    readme: "../README.md",
+}
