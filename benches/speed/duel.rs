@@ -14,65 +14,69 @@ pub struct Arena {
 /// One side of a duel: its name, how many units of work one call does, and the call.
 pub struct Side<'a, F>(pub &'a str, pub usize, pub F);
 
-struct Score<T> {
-    nanoseconds: f64,
-    bytes: u64,
-    answer: T,
+impl<T, F: FnMut() -> T> Side<'_, F> {
+    fn time(&mut self, calls: u64) -> Duration {
+        let started = Instant::now();
+        (0..calls).for_each(|_| _ = black_box(self.2()));
+        started.elapsed()
+    }
+
+    fn nanoseconds_a_unit(&self, time: Duration, calls: u64) -> f64 {
+        time.as_secs_f64() * 1e9 / (calls as f64 * self.1 as f64)
+    }
+}
+
+fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values: Vec<_> = values.collect();
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
 }
 
 impl Arena {
     pub fn new() -> Self {
         let criterion =
-            Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(300));
+            Criterion::default().sample_size(15).warm_up_time(Duration::from_millis(100));
         Self {
             criterion: criterion.measurement_time(Duration::from_secs(2)).configure_from_args(),
             rows: Vec::new(),
         }
     }
 
-    /// Both sides must give the same answer.
+    /// The sides take turns, so that a machine whose speed drifts treats both alike. Criterion
+    /// tracks our side. Both must give the same answer.
     pub fn duel<T: PartialEq + Debug>(
         &mut self,
         job: &str,
-        ours: Side<impl FnMut() -> T>,
-        peer: Side<impl FnMut() -> T>,
+        mut ours: Side<impl FnMut() -> T>,
+        mut peer: Side<impl FnMut() -> T>,
     ) {
-        let peer_name = peer.0;
-        if let (Some(ours), Some(peer)) = (self.score(job, ours), self.score(job, peer)) {
-            assert_eq!(ours.answer, peer.answer, "{job}");
-            self.rows.push(format!(
-                "{job:<44} {:>13.1} {:>13.1} {:>7.2}x {:>11} {:>11}  {peer_name}",
-                ours.nanoseconds,
-                peer.nanoseconds,
-                peer.nanoseconds / ours.nanoseconds,
-                ours.bytes,
-                peer.bytes,
-            ));
-        }
-    }
-
-    /// The median time for a unit, or `None` if the command line filters this job out.
-    fn score<T>(
-        &mut self,
-        job: &str,
-        Side(name, units, mut work): Side<impl FnMut() -> T>,
-    ) -> Option<Score<T>> {
-        let mut samples = Vec::new();
+        let mut rounds = Vec::new();
         let mut group = self.criterion.benchmark_group(job);
-        group.sampling_mode(SamplingMode::Flat).bench_function(name, |bencher| {
+        group.sampling_mode(SamplingMode::Flat).bench_function(ours.0, |bencher| {
             bencher.iter_custom(|calls| {
-                let started = Instant::now();
-                (0..calls).for_each(|_| _ = black_box(work()));
-                let time = started.elapsed();
-                samples.push(time.as_secs_f64() * 1e9 / (calls as f64 * units as f64));
-                time
+                let (our_time, peer_time) = (ours.time(calls), peer.time(calls));
+                rounds.push((
+                    ours.nanoseconds_a_unit(our_time, calls),
+                    peer.nanoseconds_a_unit(peer_time, calls),
+                ));
+                our_time
             });
         });
         group.finish();
-        samples.sort_by(f64::total_cmp);
-        let nanoseconds = *samples.get(samples.len() / 2)?;
-        let (answer, bytes) = peak_bytes(work);
-        Some(Score { nanoseconds, bytes, answer })
+        // The command line may have filtered this job out.
+        if rounds.is_empty() {
+            return;
+        }
+        let ((our_answer, our_bytes), (peer_answer, peer_bytes)) =
+            (peak_bytes(ours.2), peak_bytes(peer.2));
+        assert_eq!(our_answer, peer_answer, "{job}");
+        self.rows.push(format!(
+            "{job:<44} {:>13.1} {:>13.1} {:>7.2}x {our_bytes:>11} {peer_bytes:>11}  {}",
+            median(rounds.iter().map(|round| round.0)),
+            median(rounds.iter().map(|round| round.1)),
+            median(rounds.iter().map(|round| round.1 / round.0)),
+            peer.0,
+        ));
     }
 
     pub fn print(self) {
