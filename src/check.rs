@@ -15,7 +15,7 @@ type Neighbours<S> = Vec<(<S as SearchSpace>::Move, <S as SearchSpace>::State)>;
 ///
 /// It checks that `successors` repeats itself, that ranks are in range and round-trip, and that
 /// `rules_out`, `is_reversible` and `has_unit_costs` never lie; on request, also predecessors and a
-/// heuristic. Every fault that it reports is real. A pass covers only the states explored.
+/// heuristic. A pass covers only the states explored.
 ///
 /// ```
 /// use searchspace::{SpaceCheck, from_fn};
@@ -105,8 +105,8 @@ impl<'a, S: SearchSpace<State: Debug, Move: Debug + PartialEq>> SpaceCheck<'a, S
         Self { predecessors: Some(list), ..self }
     }
 
-    /// Also checks that `heuristic` never exceeds the cost to the nearest of `goals`. The states
-    /// explored must include a goal.
+    /// Also checks that `heuristic` never exceeds the cost to the nearest of `goals`. It is a fault
+    /// if no goal is among the states explored, as nothing would be checked.
     #[must_use]
     pub fn heuristic(
         mut self,

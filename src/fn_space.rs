@@ -3,6 +3,9 @@ use std::{fmt, hash::Hash, marker::PhantomData};
 
 /// A space made of closures, by [`from_fn`] or [`from_weighted_fn`].
 ///
+/// For named moves, a ranking, or states whose heap memory should count towards the limit,
+/// implement [`SearchSpace`] instead.
+///
 /// ```
 /// use searchspace::{Bidirectional, Problem, Searcher, from_fn};
 ///
@@ -53,6 +56,7 @@ where
 
 impl<State, Move, F> FnSpace<State, Move, F> {
     /// Adds a closure that lists a state's predecessors, in the form that successors have.
+    #[must_use]
     pub fn with_predecessors<I, P>(self, predecessors: P) -> FnSpace<State, Move, F, P>
     where
         P: Fn(&State) -> I,
@@ -67,6 +71,7 @@ impl<State, Move, F> FnSpace<State, Move, F> {
 
     /// Declares that every move can be made backwards at the same cost, so that the successors
     /// also serve as predecessors.
+    #[must_use]
     pub fn undirected(self) -> FnSpace<State, Move, F, F>
     where
         F: Clone,

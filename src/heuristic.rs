@@ -1,7 +1,8 @@
 //! Estimates of the cost that is left, shared by `AStar`, `IdaStar`, `Beam` and `Ray`.
 //!
-//! Any closure `Fn(&State) -> u64` is a [`Heuristic`]. The built-in puzzles bring their own: see
-//! [`puzzles`](crate::puzzles).
+//! Any closure `Fn(&State) -> u64` is a [`Heuristic`], if its parameter's type is written out. The
+//! built-in puzzles bring their own: see [`puzzles`](crate::puzzles). To choose one at run time,
+//! pass a `&dyn Heuristic<_>` or a `Box<dyn Heuristic<_>>`.
 
 use crate::SearchSpace;
 use crate::layout::Incremental;
@@ -19,6 +20,9 @@ use crate::layout::Incremental;
 /// assert_eq!(report.stats().expanded(), 9);
 /// assert!(!report.path().unwrap().has_least_cost());
 /// ```
+#[diagnostic::on_unimplemented(
+    note = "a closure must return `u64` and name its parameter's type: `|state: &State| ...`"
+)]
 pub trait Heuristic<S: SearchSpace> {
     /// The estimate for `state`. Lower is closer.
     fn estimate(&self, state: &S::State) -> u64;
@@ -69,6 +73,11 @@ macro_rules! forward_heuristic {
 pub(crate) use forward_heuristic;
 
 forward_heuristic!([S: SearchSpace] S: &(dyn Heuristic<S> + '_));
+forward_heuristic!([S: SearchSpace] S: Box<dyn Heuristic<S> + '_>);
+forward_heuristic!([S: SearchSpace, H: Heuristic<S>] S: &Admissible<H>);
+forward_heuristic!([S: SearchSpace, A: Heuristic<S>, B: Heuristic<S>] S: &Max<(A, B)>);
+forward_heuristic!([S: SearchSpace, H: Heuristic<S>] S: &Max<Vec<H>>);
+forward_heuristic!([S: SearchSpace] S: &Blind);
 
 /// Vouches that a heuristic never overestimates, for whatever problem it is used on.
 ///
@@ -80,7 +89,7 @@ forward_heuristic!([S: SearchSpace] S: &(dyn Heuristic<S> + '_));
 /// let search = AStar::new(Admissible(|n: &i64| n.abs_diff(9)));
 /// assert!(search.search(&Problem::new(&line, 0, 9)).path().unwrap().has_least_cost());
 /// ```
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Admissible<H>(pub H);
 
 impl<S: SearchSpace, H: Heuristic<S>> Heuristic<S> for Admissible<H> {
@@ -105,7 +114,22 @@ impl<S: SearchSpace, H: Heuristic<S>> Heuristic<S> for Admissible<H> {
 /// let report = AStar::new(Max((across, down))).search(&Problem::new(&king, (0, 0), (5, 3)));
 /// assert!(report.path().unwrap().has_least_cost());
 /// ```
-#[derive(Clone, Copy, Debug)]
+///
+/// Parts of different types go in a `Vec` as boxes:
+///
+/// ```
+/// use searchspace::heuristic::{Blind, Heuristic, Max};
+/// use searchspace::puzzles::SlidingPuzzle;
+/// use searchspace::{AStar, Problem, Searcher};
+///
+/// let puzzle = SlidingPuzzle::eight();
+/// let parts: Vec<Box<dyn Heuristic<_>>> =
+///     vec![Box::new(Blind), Box::new(puzzle.manhattan(&puzzle.solved())?)];
+/// let problem = Problem::new(&puzzle, puzzle.parse("134 8x2 756")?, puzzle.solved());
+/// assert!(AStar::new(&Max(parts)).search(&problem).path().unwrap().has_least_cost());
+/// # Ok::<(), searchspace::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Max<Parts>(pub Parts);
 
 impl<S: SearchSpace, A: Heuristic<S>, B: Heuristic<S>> Heuristic<S> for Max<(A, B)> {
@@ -137,7 +161,7 @@ impl<S: SearchSpace, H: Heuristic<S>> Heuristic<S> for Max<Vec<H>> {
 /// let line = from_fn(|&n: &i64| [n - 1, n + 1]);
 /// assert!(AStar::new(Blind).search(&Problem::new(&line, 0, 9)).path().unwrap().has_least_cost());
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Blind;
 
 impl<S: SearchSpace> Heuristic<S> for Blind {

@@ -39,6 +39,9 @@ impl Limits {
     }
 
     /// Goes no further than this many moves from a start.
+    ///
+    /// `AStar`, `Dijkstra` and `IdaStar` keep the cheapest way to each state, and `ParallelFront`
+    /// the first. If that way is the longer, they can miss a goal that lies within the limit.
     #[must_use]
     pub fn depth(self, moves: usize) -> Self {
         Self { depth: moves, ..self }
@@ -50,7 +53,7 @@ impl Limits {
         Self { expanded: states, ..self }
     }
 
-    /// Allocates at most this many bytes, those that states
+    /// Holds at most about this many bytes, those that states
     /// [declare](crate::SearchSpace::heap_bytes) included.
     #[must_use]
     pub fn memory(self, bytes: u64) -> Self {

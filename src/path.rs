@@ -54,6 +54,61 @@ impl<State, Move> Path<State, Move> {
         self
     }
 
+    /// The path that `moves` take from `start`: to scramble a puzzle, say, or to check an answer.
+    /// Where a state has several moves with one label, the first is taken.
+    ///
+    /// ```
+    /// use searchspace::puzzles::{Direction::*, SlidingPuzzle};
+    /// use searchspace::{Error, Path};
+    ///
+    /// let puzzle = SlidingPuzzle::eight();
+    /// let path = Path::from_moves(&puzzle, puzzle.solved(), [Up, Left])?;
+    /// assert_eq!(*path.end(), puzzle.parse("123 4x5 786")?);
+    /// assert_eq!((path.cost(), path.has_fewest_moves()), (Some(2), false));
+    ///
+    /// let off_the_board = Path::from_moves(&puzzle, puzzle.solved(), [Up, Right]);
+    /// assert!(matches!(off_the_board, Err(Error::BrokenPath { index: 1, .. })));
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::BrokenPath`], with the first move that cannot be made.
+    pub fn from_moves<S>(
+        space: &S,
+        start: State,
+        moves: impl IntoIterator<Item = Move>,
+    ) -> Result<Self, Error>
+    where
+        S: SearchSpace<State = State, Move = Move>,
+        Move: PartialEq,
+    {
+        let mut path = Self::new(vec![start], Vec::new(), Some(0));
+        for step in moves {
+            let mut found = None;
+            space.successors(path.end(), |label, next| {
+                if label == step {
+                    found.get_or_insert(next);
+                }
+            });
+            let next = found.ok_or(Error::BrokenPath { index: path.len() })?;
+            let cost = space.cost(path.end(), &step, &next);
+            path.cost = path.cost.and_then(|total| total.checked_add(cost));
+            path.states.push(next);
+            path.moves.push(step);
+        }
+        Ok(path)
+    }
+
+    /// The first state.
+    pub fn start(&self) -> &State {
+        &self.states[0]
+    }
+
+    /// The last state: of several goals, the one that was reached.
+    pub fn end(&self) -> &State {
+        &self.states[self.len()]
+    }
+
     /// The states, from the start to the goal: one more than there are moves.
     pub fn states(&self) -> &[State] {
         &self.states

@@ -5,6 +5,9 @@ use std::{fmt, rc::Rc};
 
 /// A question to put to any [`Searcher`](crate::Searcher): a space, starts, goals and limits.
 ///
+/// Its callbacks need not be `Send`, and so it is not. To search on several threads, share the
+/// space and make a problem on each.
+///
 /// ```
 /// use searchspace::{Bfs, Problem, Searcher, from_fn};
 ///

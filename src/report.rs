@@ -1,7 +1,7 @@
 use crate::{Limit, Path, Stats, Trace};
 use std::fmt;
 
-/// How a search ended.
+/// How a search ended. It displays as one line, such as `found a path of 3 moves`.
 ///
 /// ```
 /// use searchspace::{Bfs, Outcome, Problem, Searcher, from_fn};
@@ -64,6 +64,18 @@ pub enum Setback {
     NotCovered,
 }
 
+impl<State, Move> fmt::Display for Outcome<State, Move> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Found(path) if path.len() == 1 => f.write_str("found a path of 1 move"),
+            Self::Found(path) => write!(f, "found a path of {} moves", path.len()),
+            Self::Unreachable(proof) => write!(f, "unreachable: {proof}"),
+            Self::GaveUp(setback) => write!(f, "gave up: {setback}"),
+            Self::LimitReached(limit) => write!(f, "stopped: {limit}"),
+        }
+    }
+}
+
 impl fmt::Display for Proof {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
@@ -89,7 +101,8 @@ impl fmt::Display for Setback {
 ///
 /// let line = from_fn(|&n: &u32| [n + 1]);
 /// let report = Bfs::new().search(&Problem::new(&line, 0, 3));
-/// assert_eq!(report.path().unwrap().len(), 3);
+/// assert_eq!(report.outcome().to_string(), "found a path of 3 moves");
+/// assert_eq!(report.path().unwrap().end(), &3);
 /// assert_eq!(report.stats().expanded(), 3);
 /// ```
 #[derive(Clone, Debug)]
