@@ -92,4 +92,10 @@ macro_rules! doctest_pages {
 
 doctest_pages! {
     readme: "../README.md",
+    games: "../docs/games.md",
+    limits_page: "../docs/limits.md",
+    methods: "../docs/methods.md",
+    pathfinding: "../docs/pathfinding.md",
+    spaces: "../docs/spaces.md",
+    whole_space: "../docs/whole-space.md",
 }
