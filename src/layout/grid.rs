@@ -1,4 +1,5 @@
 use crate::rank::nibbles::{self, Ranker};
+use fearless_simd::{prelude::*, u64x4};
 
 /// The cells of a sliding board, row by row. Sign 0 is the blank.
 ///
@@ -10,6 +11,40 @@ pub(crate) struct Grid {
     /// The cell next to each in each direction; the cell itself at an edge.
     neighbours: Vec<[u8; 4]>,
     ranker: Ranker,
+    /// For a packed board, by the blank's cell and the cell that it has just left.
+    onward: Box<[[Onward; nibbles::MAX_LEN]; nibbles::MAX_LEN]>,
+}
+
+/// Where the blank of a packed board can go without turning back.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(align(8))]
+struct Onward {
+    /// The lowest bit of each cell.
+    shifts: [u8; 4],
+    count: u8,
+    /// 1 if there is a move back.
+    left_out: u8,
+}
+
+/// The first `count` boards are children. `left_out` more would lead back.
+pub(crate) struct Slides<Boards> {
+    pub(crate) boards: Boards,
+    pub(crate) count: usize,
+    pub(crate) left_out: usize,
+}
+
+#[inline(always)]
+fn blank(board: u64) -> usize {
+    const ONES: u64 = 0x1111_1111_1111_1111;
+    // The lowest zero nibble is the blank: the padding lies above it.
+    (board.wrapping_sub(ONES) & !board & ONES << 3).trailing_zeros() as usize / 4 % 16
+}
+
+/// Moves the tile at bit `shift` to the blank's cell.
+#[inline(always)]
+fn slide(board: u64, blank: usize, shift: u8) -> u64 {
+    let tile = board >> shift & 15;
+    board ^ tile << shift ^ tile << (4 * blank)
 }
 
 impl Grid {
@@ -25,7 +60,28 @@ impl Grid {
             .map(|cell| cell as u8)
         });
         let ranker = Ranker::new((width * height).min(nibbles::MAX_LEN));
-        Self { width, height, neighbours: neighbours.collect(), ranker }
+        let mut grid = Self {
+            width,
+            height,
+            neighbours: neighbours.collect(),
+            ranker,
+            onward: Box::default(),
+        };
+        if grid.len() <= nibbles::MAX_LEN {
+            for blank in 0..grid.len() {
+                for (_, to) in grid.moves(blank) {
+                    for (left, onward) in grid.onward[blank].iter_mut().enumerate() {
+                        if to == left {
+                            onward.left_out = 1;
+                        } else {
+                            onward.shifts[usize::from(onward.count)] = 4 * to as u8;
+                            onward.count += 1;
+                        }
+                    }
+                }
+            }
+        }
+        grid
     }
 
     pub(crate) fn width(&self) -> usize {
@@ -70,13 +126,35 @@ impl Grid {
     /// The four moves of a packed board. One that would leave the board gives the board itself.
     #[inline(always)]
     pub(crate) fn slide_packed(&self, board: u64) -> [u64; 4] {
-        const ONES: u64 = 0x1111_1111_1111_1111;
-        // The lowest zero nibble is the blank: the padding lies above it.
-        let blank = (board.wrapping_sub(ONES) & !board & ONES << 3).trailing_zeros() / 4;
-        self.neighbours[blank as usize].map(|to| {
-            let shift = 4 * u32::from(to);
-            let tile = board >> shift & 15;
-            board ^ tile << shift ^ tile << (4 * blank)
-        })
+        let blank = blank(board);
+        self.neighbours[blank].map(|to| slide(board, blank, 4 * to))
+    }
+
+    /// The moves of a packed board that do not return to `origin`: a neighbour, or the board itself.
+    #[inline(always)]
+    pub(crate) fn slide_onward(&self, board: u64, origin: u64) -> Slides<impl Fn(usize) -> u64> {
+        let (blank, left) = (blank(board), blank(origin));
+        let Onward { shifts, count, left_out } = self.onward[blank][left];
+        let shifts = u32::from_le_bytes(shifts);
+        let boards = move |index: usize| slide(board, blank, (shifts >> (8 * index)) as u8);
+        Slides { boards, count: count.into(), left_out: left_out.into() }
+    }
+
+    /// As `slide_onward`, all at once.
+    #[inline(always)]
+    pub(crate) fn slide_onward_at_once<S: Simd>(
+        &self,
+        simd: S,
+        board: u64,
+        origin: u64,
+    ) -> Slides<[u64; 4]> {
+        let (blank, left) = (blank(board), blank(origin));
+        let Onward { shifts, count, left_out } = &self.onward[blank][left];
+        let shifts = u64x4::splat(simd, u32::from_le_bytes(*shifts).into());
+        let shifts = (shifts >> u64x4::simd_from(simd, [0, 8, 16, 24])) & 0xff;
+        let board = u64x4::splat(simd, board);
+        let tiles = (board >> shifts) & 15;
+        let boards = (board ^ (tiles << shifts) ^ (tiles << (4 * blank as u32))).to_array();
+        Slides { boards, count: usize::from(*count), left_out: usize::from(*left_out) }
     }
 }

@@ -25,6 +25,11 @@ impl fmt::Debug for Incremental<'_> {
 pub(crate) trait Prober: Sync {
     /// Searches for the heuristic's own goal, the only board whose estimate is 0.
     fn probe(&self, probe: &Probe<'_>) -> Probed;
+
+    /// The estimate for a board of nibbles, where there is a quicker way than unpacking it.
+    fn estimate_packed(&self, _: u64) -> Option<u64> {
+        None
+    }
 }
 
 pub(crate) struct Probe<'a> {

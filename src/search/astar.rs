@@ -56,13 +56,19 @@ name!(AStar<H>, "astar");
 impl<S: SearchSpace, H: Heuristic<S>> Searcher<S> for AStar<H> {
     fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
         let weight = Some(self.weight).filter(|&weight| weight != 1.0);
-        let is_exact =
-            weight.is_none() && self.heuristic.is_admissible(problem.space, problem.goals());
+        let is_admissible = self.heuristic.is_admissible(problem.space, problem.goals());
+        let is_exact = weight.is_none() && is_admissible;
+        let gauge = self.heuristic.incremental().filter(|_| is_admissible);
         drive!(problem, |run| {
             let (graph, mut tree, mut closest) =
                 (run.graph, run.tree(Some(Store::Hashed))?, Closest::default());
             let estimate = |node: &_| {
-                let estimate = graph.with_state(node, |state| self.heuristic.estimate(state));
+                let packed = gauge.as_ref().zip(graph.nibbles(node));
+                let estimate = packed
+                    .and_then(|(gauge, board)| gauge.0.estimate_packed(board))
+                    .unwrap_or_else(|| {
+                        graph.with_state(node, |state| self.heuristic.estimate(state))
+                    });
                 weight.map_or(estimate, |weight| (estimate as f64 * weight) as u64)
             };
             let ending = best_first(run, &mut tree, estimate, is_exact, &mut closest);
@@ -126,7 +132,7 @@ fn best_first<G: Graph>(
         let estimate = estimate(&tree.nodes[id]);
         closest.note(estimate, id);
         labels.push(Label { cost: 0, depth: 0, is_open: true }, &mut run.meter)?;
-        open.push(estimate, estimate, id, &mut run.meter)?;
+        open.push(estimate, id, &mut run.meter)?;
         run.meter.tick(1)?;
     }
     let (mut front, mut gaps) = (tree.len() as usize, Gaps::default());
@@ -150,7 +156,9 @@ fn best_first<G: Graph>(
             least_cut_total = least_cut_total.min(total);
             continue;
         }
-        for (child, step_cost) in edges.of(graph, &tree.nodes[id], &mut run.meter)?.drain(..) {
+        let origin = tree.parent(id).map(|parent| &tree.nodes[parent]);
+        let children = edges.of(graph, &tree.nodes[id], origin, &mut run.meter)?;
+        for (child, step_cost) in children.drain(..) {
             run.meter.tick(1)?;
             let Some(cost) = cost.checked_add(step_cost) else {
                 if tree.find(&child).is_none() {
@@ -172,7 +180,7 @@ fn best_first<G: Graph>(
             }
             let estimate = estimate(&tree.nodes[child]);
             closest.note(estimate, child);
-            open.push(cost.saturating_add(estimate), estimate, child, &mut run.meter)?;
+            open.push(cost.saturating_add(estimate), child, &mut run.meter)?;
         }
     }
     gaps.ran_dry()

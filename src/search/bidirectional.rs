@@ -3,12 +3,13 @@ use super::driver::{Ending, Run, drive};
 use super::name;
 use super::scout::Way;
 use crate::path::Proved;
-use crate::store::{Graph, Id, Layers, Serial, Tree, TwoWay};
+use crate::store::{Graph, Id, Layers, Serial, Sieve, Sighting, Tree, TwoWay};
 use crate::{Limit, Outcome, Predecessors, Problem, Proof, Report, Searcher};
 
 /// A side gets a turn, however wide its front, once the other has this many times its states.
 /// Otherwise one endless corridor would hide that the other side is about to run dry.
 const MAX_IMBALANCE: u64 = 1024;
+const MIN_LOOK_AHEAD_FRONT: usize = 256;
 
 /// Breadth-first search from both ends: each step expands a whole layer of the smaller front.
 ///
@@ -59,12 +60,10 @@ fn meet<G: TwoWay>(run: &mut Run<'_, G>, goals: &[G::Node]) -> Ending<G> {
             return Err(Limit::Depth);
         }
         let meeting = if is_turn_of(&forward, &backward) {
-            let met = advance(run, &mut forward, &mut forward_moves, &backward.tree, Way::Forward);
-            met.map(|met| met.map(|id| (id, find(&backward.tree, &forward.tree.nodes[id]))))
+            advance(run, &mut forward, &mut forward_moves, &backward, Way::Forward)
         } else {
-            let met =
-                advance(run, &mut backward, &mut backward_moves, &forward.tree, Way::Backward);
-            met.map(|met| met.map(|id| (find(&forward.tree, &backward.tree.nodes[id]), id)))
+            advance(run, &mut backward, &mut backward_moves, &forward, Way::Backward)
+                .map(|met| met.map(|(own, other)| (other, own)))
         };
         run.scout.step(forward.front.len() + backward.front.len(), &mut run.meter);
         if let Some((forward_id, backward_id)) = meeting? {
@@ -85,18 +84,74 @@ fn is_turn_of<N: Clone + Eq + std::hash::Hash>(side: &Layers<N>, other: &Layers<
     weight(side, other) <= weight(other, side)
 }
 
-/// Grows `side` by a layer, up to the first node that `other` holds.
+/// Grows `side` by a layer, up to the first node that `other` holds. Returns its id in each.
 fn advance<G: Graph, M: Graph<Node = G::Node>>(
     run: &mut Run<'_, G>,
     side: &mut Layers<G::Node>,
     moves: &mut Serial<'_, M>,
-    other: &Tree<G::Node>,
+    other: &Layers<G::Node>,
+    way: Way,
+) -> Result<Option<(Id, Id)>, Limit> {
+    let met = if is_worth_looking_ahead(run, side, other) {
+        look_then_advance(run, side, moves, other, way)?
+    } else {
+        side.advance(run.graph, moves, &mut run.meter, |new, meter| {
+            let shared = other.tree.first_shared(run.graph, new.tree, new.ids.clone(), new.batch);
+            run.scout.tested(new.tree, new.ids, shared, way, meter)
+        })?
+    };
+    Ok(met.map(|id| (id, find(&other.tree, &side.tree.nodes[id]))))
+}
+
+/// Whether moves cost next to nothing, and the next layer will dwarf all that `side` holds.
+fn is_worth_looking_ahead<G: Graph>(
+    run: &Run<'_, G>,
+    side: &Layers<G::Node>,
+    other: &Layers<G::Node>,
+) -> bool {
+    let front = side.front.len();
+    G::IS_CHEAP
+        && front >= MIN_LOOK_AHEAD_FRONT
+        && 4 * front >= 3 * side.tree.len() as usize
+        && other.front.len() <= 32 * front
+        && run.meter.allowance().is_ok_and(|allowed| allowed >= front)
+}
+
+/// Goes through the layer without storing it first. That spares storing the last and largest, and
+/// tells the size of any other beforehand.
+fn look_then_advance<G: Graph, M: Graph<Node = G::Node>>(
+    run: &mut Run<'_, G>,
+    side: &mut Layers<G::Node>,
+    moves: &mut Serial<'_, M>,
+    other: &Layers<G::Node>,
     way: Way,
 ) -> Result<Option<Id>, Limit> {
-    side.advance(run.graph, moves, &mut run.meter, |new, meter| {
-        let shared = other.first_shared(run.graph, new.tree, new.ids.clone(), new.batch);
-        run.scout.tested(new.tree, new.ids, shared, way, meter)
-    })
+    // The sides share no node yet, so they can only meet in the other's front.
+    let mut sieve = Sieve::new(other.front.len(), &mut run.meter)?;
+    for (_, nodes) in other.tree.nodes.runs(other.front.clone()) {
+        nodes.iter().for_each(|node| sieve.add(node));
+        run.meter.tick(nodes.len())?;
+    }
+    let is_shared = |node: &_| sieve.may_hold(node) && other.tree.contains(run.graph, node);
+    let sighting = side.look_ahead(moves, &mut run.meter, is_shared)?;
+    sieve.release(&mut run.meter);
+    match sighting {
+        Sighting::Child { parent, node } => {
+            side.tree.insert(run.graph, node, parent, &mut run.meter)
+        }
+        Sighting::Nothing { children } => {
+            let growth = side.front.len() / (side.tree.len() as usize - side.front.len()).max(1);
+            // The table grows on demand if this falls short.
+            side.tree.reserve(
+                run.graph,
+                children.min(side.front.len() * growth),
+                &mut run.meter,
+            )?;
+            side.advance(run.graph, moves, &mut run.meter, |new, meter| {
+                run.scout.tested(new.tree, new.ids, None, way, meter)
+            })
+        }
+    }
 }
 
 pub(super) fn find<N: Clone + Eq + std::hash::Hash>(tree: &Tree<N>, node: &N) -> Id {

@@ -4,7 +4,7 @@ use super::name;
 use super::scout::{Scout, Way};
 use crate::meter::Meter;
 use crate::path::Proved;
-use crate::store::{Arrivals, Batch, Graph, Id, Layers, NO_PARENT, Serial, Tree, TwoWay};
+use crate::store::{Arrivals, Graph, Id, Layers, NO_PARENT, Serial, Tree, TwoWay};
 use crate::{Limit, Outcome, Predecessors, Problem, Proof, Report, Searcher, Store};
 use std::collections::HashSet;
 
@@ -114,8 +114,7 @@ fn link_up<G: TwoWay>(run: &mut Run<'_, G>, waypoints: &[G::Node]) -> Ending<G> 
     for (station, way, roots) in ends.into_iter().chain(stops) {
         let Some(roots) = roots else { continue };
         let layers = Layers::new(graph, roots, run.store, &mut run.meter)?;
-        let roots =
-            Arrivals { tree: &layers.tree, ids: layers.front.clone(), batch: &Batch::new() };
+        let roots = Arrivals { tree: &layers.tree, ids: layers.front.clone(), batch: None };
         let side = Side { index: fronts.len(), station, way, depth: 0 };
         side.link(
             graph,

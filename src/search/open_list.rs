@@ -4,57 +4,113 @@ use crate::store::Id;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-/// States by their total estimate. Ties go to the one nearer the goal, then to the newer.
+/// Totals below this each have a bucket, and the rest share a heap.
+const BUCKETS: u64 = 1 << 14;
+const NO_LINK: u32 = u32::MAX;
+
+/// States by their total estimate. Ties go to the newer, which is mostly the nearer to the goal.
+///
+/// Totals tend to be small numbers that many states share, so buckets beat a heap.
 pub(super) struct OpenList {
+    /// Each bucket's newest link.
+    heads: Vec<u32>,
+    /// A bit for each bucket that is not empty.
+    occupied: Vec<u64>,
+    /// No earlier word of `occupied` has a bit set.
+    first_word: usize,
+    links: Vec<Link>,
+    free_link: u32,
     heap: BinaryHeap<Reverse<u128>>,
-    /// A falling run of keys. A good heuristic mostly picks a child of the last state, and such a
-    /// key passes through here without touching the heap.
-    run: Vec<u128>,
+}
+
+#[derive(Clone, Copy)]
+struct Link {
+    id: Id,
+    older: u32,
 }
 
 impl OpenList {
     pub(super) fn new() -> Self {
-        Self { heap: BinaryHeap::new(), run: Vec::new() }
+        Self {
+            heads: Vec::new(),
+            occupied: Vec::new(),
+            first_word: 0,
+            links: Vec::new(),
+            free_link: NO_LINK,
+            heap: BinaryHeap::new(),
+        }
     }
 
-    #[inline]
-    pub(super) fn push(
-        &mut self,
-        total: u64,
-        estimate: u64,
-        id: Id,
-        meter: &mut Meter<'_>,
-    ) -> Result<(), Limit> {
-        let key = u128::from(total) << 64
-            | u128::from(estimate.min(u32::MAX.into())) << 32
-            | u128::from(!id);
-        let least = self.run.last().or(self.heap.peek().map(|Reverse(key)| key));
-        if least.is_none_or(|&least| key < least) {
-            return meter.push(&mut self.run, key);
+    #[inline(always)]
+    pub(super) fn push(&mut self, total: u64, id: Id, meter: &mut Meter<'_>) -> Result<(), Limit> {
+        if total >= self.heads.len() as u64 {
+            if total >= BUCKETS {
+                return self.push_on_heap(total, id, meter);
+            }
+            self.add_buckets(total as usize, meter)?;
         }
-        if self.heap.len() == self.heap.capacity() {
-            self.grow(meter)?;
+        if self.free_link == NO_LINK {
+            self.add_links(meter)?;
         }
-        self.heap.push(Reverse(key));
+        let (bucket, at) = (total as usize, self.free_link);
+        let link = Link { id, older: std::mem::replace(&mut self.heads[bucket], at) };
+        self.free_link = std::mem::replace(&mut self.links[at as usize], link).older;
+        self.occupied[bucket / 64] |= 1 << (bucket % 64);
+        self.first_word = self.first_word.min(bucket / 64);
         Ok(())
     }
 
     #[cold]
-    fn grow(&mut self, meter: &mut Meter<'_>) -> Result<(), Limit> {
+    fn add_buckets(&mut self, bucket: usize, meter: &mut Meter<'_>) -> Result<(), Limit> {
+        let len = (bucket + 1).next_power_of_two().max(64);
+        meter.grow(&mut self.heads, len)?;
+        meter.grow(&mut self.occupied, len / 64)?;
+        self.heads.resize(len, NO_LINK);
+        self.occupied.resize(len / 64, 0);
+        Ok(())
+    }
+
+    #[cold]
+    fn add_links(&mut self, meter: &mut Meter<'_>) -> Result<(), Limit> {
+        const AT_ONCE: usize = 128;
+        let first = self.links.len();
+        let last = u32::try_from(first + AT_ONCE).map_err(|_| Limit::Memory)? - 1;
+        if first + AT_ONCE > self.links.capacity() {
+            meter.grow(&mut self.links, (2 * first).max(AT_ONCE))?;
+        }
+        let olders = (first as u32 + 1..=last).chain([NO_LINK]);
+        self.links.extend(olders.map(|older| Link { id: 0, older }));
+        self.free_link = first as u32;
+        Ok(())
+    }
+
+    fn push_on_heap(&mut self, total: u64, id: Id, meter: &mut Meter<'_>) -> Result<(), Limit> {
         let len = self.heap.len();
-        meter.charge((2 * len).max(256) * size_of::<u128>())?;
-        self.heap.try_reserve_exact((2 * len).max(256) - len).map_err(|_| Limit::Memory)?;
-        meter.release(len * size_of::<u128>());
+        if len == self.heap.capacity() {
+            meter.charge((2 * len).max(256) * size_of::<u128>())?;
+            self.heap.try_reserve_exact((2 * len).max(256) - len).map_err(|_| Limit::Memory)?;
+            meter.release(len * size_of::<u128>());
+        }
+        self.heap.push(Reverse(u128::from(total) << 64 | u128::from(!id)));
         Ok(())
     }
 
     /// The best state, and its total.
     #[inline]
     pub(super) fn pop(&mut self) -> Option<(Id, u64)> {
-        let key = match (self.run.last(), self.heap.peek()) {
-            (Some(near), far) if far.is_none_or(|Reverse(far)| near <= far) => self.run.pop()?,
-            _ => self.heap.pop()?.0,
-        };
-        Some((!(key as Id), (key >> 64) as u64))
+        while let Some(word) = self.occupied.get_mut(self.first_word) {
+            if *word == 0 {
+                self.first_word += 1;
+                continue;
+            }
+            let bucket = 64 * self.first_word + word.trailing_zeros() as usize;
+            let at = self.heads[bucket];
+            let link = &mut self.links[at as usize];
+            self.heads[bucket] = std::mem::replace(&mut link.older, self.free_link);
+            self.free_link = at;
+            *word &= *word - u64::from(self.heads[bucket] == NO_LINK);
+            return Some((link.id, bucket as u64));
+        }
+        self.heap.pop().map(|Reverse(key)| (!(key as Id), (key >> 64) as u64))
     }
 }

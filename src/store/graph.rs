@@ -1,4 +1,4 @@
-use super::Batch;
+use super::{Batch, Parents};
 use crate::space::{Reversed, checked_rank, covered_rank};
 use crate::{Path, Predecessors, Ranking, SearchSpace};
 use smallvec::SmallVec;
@@ -18,11 +18,26 @@ pub(crate) trait Graph {
     fn nodes<'s>(&self, states: &'s [Self::State]) -> Nodes<'s, Self::Node>;
     fn with_state<R>(&self, node: &Self::Node, read: impl FnOnce(&Self::State) -> R) -> R;
     fn heap_bytes(&self, node: &Self::Node) -> usize;
+    /// The node as a row of nibbles, if that is how it is stored.
+    fn nibbles(&self, _: &Self::Node) -> Option<u64> {
+        None
+    }
 
     /// Expands one or more of `parents` into `batch`, until that has grown by its target.
-    fn expand(&self, parents: &[Self::Node], batch: &mut Batch<Self::Node>);
-    /// Emits each successor with the cost of the move.
-    fn edges(&self, node: &Self::Node, emit: impl FnMut(Self::Node, u64));
+    fn expand(&self, parents: Parents<'_, Self::Node>, batch: &mut Batch<Self::Node>);
+    /// Emits each successor with the cost of the move. Moves back to `origin`, the state that
+    /// `node` was reached from, may be left out; returns how many were.
+    fn edges(
+        &self,
+        node: &Self::Node,
+        origin: Option<&Self::Node>,
+        emit: impl FnMut(Self::Node, u64),
+    ) -> usize;
+    /// Emits each successor.
+    #[inline]
+    fn successors(&self, node: &Self::Node, mut emit: impl FnMut(Self::Node)) {
+        self.edges(node, None, |child, _| emit(child));
+    }
     /// Finds the moves between consecutive nodes.
     fn path(&self, nodes: Vec<Self::Node>) -> Path<Self::State, Self::Move>;
 
@@ -95,11 +110,11 @@ impl<S: SearchSpace> Graph for Plain<S> {
     }
 
     #[inline]
-    fn expand(&self, parents: &[S::State], batch: &mut Batch<S::State>) {
+    fn expand(&self, parents: Parents<'_, S::State>, batch: &mut Batch<S::State>) {
         const MAX_PARENTS: usize = 64;
         const MAX_HEAP_BYTES: usize = 32 << 10;
         let enough = batch.nodes.len() + Batch::<S::State>::TARGET;
-        for (parent, id) in parents.iter().take(MAX_PARENTS).zip(batch.next_parent()..) {
+        for (parent, id) in parents.nodes.iter().take(MAX_PARENTS).zip(batch.next_parent()..) {
             self.0.successors(parent, |_, child| {
                 let heap_bytes = self.0.heap_bytes(&child);
                 batch.push(child, id, heap_bytes);
@@ -112,11 +127,22 @@ impl<S: SearchSpace> Graph for Plain<S> {
     }
 
     #[inline]
-    fn edges(&self, node: &S::State, mut emit: impl FnMut(S::State, u64)) {
+    fn edges(
+        &self,
+        node: &S::State,
+        _: Option<&S::State>,
+        mut emit: impl FnMut(S::State, u64),
+    ) -> usize {
         self.0.successors(node, |step, child| {
             let cost = self.0.cost(node, &step, &child);
             emit(child, cost);
         });
+        0
+    }
+
+    #[inline]
+    fn successors(&self, node: &S::State, mut emit: impl FnMut(S::State)) {
+        self.0.successors(node, |_, child| emit(child));
     }
 
     fn path(&self, states: Vec<S::State>) -> Path<S::State, S::Move> {

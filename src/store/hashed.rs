@@ -3,8 +3,6 @@ use crate::Limit;
 use crate::meter::Meter;
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
-use hashbrown::hash_table::Entry;
-use smallvec::SmallVec;
 use std::hash::{BuildHasher, Hash};
 
 const MIN_BUCKETS: usize = 128;
@@ -24,13 +22,14 @@ pub(super) fn hash(node: &impl Hash) -> u64 {
 /// It grows by being dropped and rebuilt from that list, so two tables are never held at once,
 /// and a limit can stop it half way.
 pub(super) struct Hashed {
-    shards: SmallVec<[HashTable<Id>; 1]>,
+    shards: Vec<HashTable<Id>>,
     buckets: usize,
+    capacity: usize,
 }
 
 impl Hashed {
     pub(super) fn new() -> Self {
-        Self { shards: SmallVec::new(), buckets: 0 }
+        Self { shards: Vec::new(), buckets: 0, capacity: 0 }
     }
 
     /// A little under the tables' own 7/8, so that no shard of many fills before the rest.
@@ -40,7 +39,7 @@ impl Hashed {
 
     #[inline]
     pub(super) fn capacity(&self) -> usize {
-        Self::capacity_of(self.buckets)
+        self.capacity
     }
 
     pub(super) fn bytes(&self) -> usize {
@@ -70,7 +69,7 @@ impl Hashed {
         let buckets = self.buckets_for(len);
         meter.charge((buckets - self.buckets) * BUCKET_BYTES)?;
         self.shards.clear();
-        self.buckets = buckets;
+        (self.buckets, self.capacity) = (buckets, Self::capacity_of(buckets));
         for _ in 0..buckets.div_ceil(SHARD_BUCKETS) {
             let mut shard = HashTable::new();
             shard
@@ -109,7 +108,7 @@ impl Hashed {
     /// Touches the groups of these hashes in a loop so tight that their cache misses overlap.
     #[inline]
     pub(super) fn warm(&self, keys: &[u64]) {
-        if self.buckets > 4 * SMALL_BUCKETS {
+        if self.buckets > 2 * SMALL_BUCKETS {
             for &key in keys {
                 let shard = &self.shards[self.shard_index(key)];
                 std::hint::black_box(
@@ -143,12 +142,12 @@ impl Hashed {
         node: &N,
         nodes: &Chunks<N>,
     ) -> Option<Id> {
-        match self.shard_mut(key).entry(key, |&id| nodes[id] == *node, |&id| hash(&nodes[id])) {
-            Entry::Occupied(known) => Some(*known.get()),
-            Entry::Vacant(slot) => {
-                slot.insert(nodes.len());
-                None
-            }
+        // `HashTable::entry` is never inlined, and compares through a function pointer.
+        let shard = self.shard_mut(key);
+        let known = shard.find(key, |&id| nodes[id] == *node).copied();
+        if known.is_none() {
+            shard.insert_unique(key, nodes.len(), |&id| hash(&nodes[id]));
         }
+        known
     }
 }

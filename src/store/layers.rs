@@ -1,6 +1,6 @@
 //! Breadth-first growth of a tree, a layer at a time. Every layered method is built on it.
 
-use super::{Batch, Graph, Id, Tree};
+use super::{Batch, Graph, Id, Parents, Tree};
 use crate::meter::Meter;
 use crate::{Limit, Store};
 use std::hash::Hash;
@@ -11,6 +11,12 @@ const UNBATCHED_STATES: Id = 1024;
 
 /// Turns states into batches of their children.
 pub(crate) trait Expander<N> {
+    /// The graph whose moves it makes.
+    fn graph(&self) -> &impl Graph<Node = N>;
+
+    /// A tree of fewer states fits the cache, and is quicker to grow without batches.
+    const DIRECT_STATES: Id = 1 << 16;
+
     /// Expands one or more states from the start of `ids`. The batches follow the states' order.
     fn expand(
         &mut self,
@@ -53,7 +59,7 @@ impl<'g, G: Graph> Serial<'g, G> {
         meter: &mut Meter<'_>,
     ) -> Result<&mut Vec<G::Node>, Limit> {
         self.batch.reset(0, meter.room());
-        self.graph.expand(std::slice::from_ref(node), &mut self.batch);
+        self.graph.expand(Parents::new(std::slice::from_ref(node)), &mut self.batch);
         self.batch.settle(meter)?;
         meter.tick(self.batch.nodes.len())?;
         Ok(&mut self.batch.nodes)
@@ -61,6 +67,10 @@ impl<'g, G: Graph> Serial<'g, G> {
 }
 
 impl<G: Graph> Expander<G::Node> for Serial<'_, G> {
+    fn graph(&self) -> &impl Graph<Node = G::Node> {
+        self.graph
+    }
+
     #[inline]
     fn expand(
         &mut self,
@@ -69,7 +79,7 @@ impl<G: Graph> Expander<G::Node> for Serial<'_, G> {
         meter: &mut Meter<'_>,
     ) -> Result<&mut [Batch<G::Node>], Limit> {
         let is_batched = G::IS_CHEAP || tree.len() >= UNBATCHED_STATES;
-        let parents = tree.nodes.run(ids.start..if is_batched { ids.end } else { ids.start + 1 });
+        let parents = tree.run(ids.start..if is_batched { ids.end } else { ids.start + 1 });
         self.batch.reset(ids.start, meter.room());
         self.graph.expand(parents, &mut self.batch);
         self.batch.settle(meter)?;
@@ -88,7 +98,13 @@ pub(crate) struct Layers<N> {
 pub(crate) struct Arrivals<'a, N> {
     pub(crate) tree: &'a Tree<N>,
     pub(crate) ids: Range<Id>,
-    pub(crate) batch: &'a Batch<N>,
+    /// The batch that they came in, which has their keys.
+    pub(crate) batch: Option<&'a Batch<N>>,
+}
+
+pub(crate) enum Sighting<N> {
+    Child { parent: Id, node: N },
+    Nothing { children: usize },
 }
 
 impl<N: Clone + Eq + Hash> Layers<N> {
@@ -104,15 +120,26 @@ impl<N: Clone + Eq + Hash> Layers<N> {
 
     /// Expands the front into the next one. If `inspect` picks a new node, stops and returns it.
     #[inline]
-    pub(crate) fn advance(
+    pub(crate) fn advance<G: Graph<Node = N>, E: Expander<N>>(
         &mut self,
-        graph: &impl Graph<Node = N>,
-        expander: &mut impl Expander<N>,
+        graph: &G,
+        expander: &mut E,
         meter: &mut Meter<'_>,
         mut inspect: impl FnMut(Arrivals<'_, N>, &mut Meter<'_>) -> Result<Option<Id>, Limit>,
     ) -> Result<Option<Id>, Limit> {
         let Range { start: mut next, end } = self.front;
         self.depth += 1;
+        // Without a batch the parent has to be copied out of the tree.
+        let is_light = !G::IS_CHEAP && !std::mem::needs_drop::<N>();
+        while is_light && next < end && self.tree.len() < E::DIRECT_STATES {
+            let ids = self.expand_directly(expander.graph(), next, meter)?;
+            next += 1;
+            self.front = end..ids.end;
+            if let Some(id) = inspect(Arrivals { tree: &self.tree, ids, batch: None }, meter)? {
+                self.front = end..id + 1;
+                return Ok(Some(id));
+            }
+        }
         while next < end {
             let allowed = meter.allowance()?.min((end - next) as usize) as Id;
             for batch in expander.expand(&self.tree, next..next + allowed, meter)? {
@@ -120,7 +147,8 @@ impl<N: Clone + Eq + Hash> Layers<N> {
                 meter.tick(batch.nodes.len() + batch.generated.len())?;
                 let ids = self.tree.admit(graph, batch, meter)?;
                 self.front = end..ids.end;
-                let picked = inspect(Arrivals { tree: &self.tree, ids, batch }, meter)?;
+                let picked =
+                    inspect(Arrivals { tree: &self.tree, ids, batch: Some(batch) }, meter)?;
                 batch.count(picked.and_then(|id| self.tree.parent(id)).unwrap_or(next - 1), meter);
                 if let Some(id) = picked {
                     self.front = end..id + 1;
@@ -130,5 +158,60 @@ impl<N: Clone + Eq + Hash> Layers<N> {
         }
         self.front = end..self.tree.len();
         Ok(None)
+    }
+
+    /// Adds each child of one state as it is generated, and returns the new ones.
+    #[inline]
+    fn expand_directly(
+        &mut self,
+        moves: &impl Graph<Node = N>,
+        parent: Id,
+        meter: &mut Meter<'_>,
+    ) -> Result<Range<Id>, Limit> {
+        meter.expand_one()?;
+        let (tree, mut generated, mut result) = (&mut self.tree, 0, Ok(()));
+        let (first, node) = (tree.len(), tree.nodes[parent].clone());
+        moves.successors(
+            &node,
+            #[inline(always)]
+            |child| {
+                generated += 1;
+                if result.is_ok() {
+                    result = tree.insert(moves, child, parent, meter).map(drop);
+                }
+            },
+        );
+        meter.stats.generated += generated as u64;
+        result.and_then(|()| meter.tick(generated))?;
+        Ok(first..tree.len())
+    }
+
+    /// The first child of the front that `wanted` accepts. Nothing is stored, and the work is
+    /// counted only if there is one.
+    pub(crate) fn look_ahead(
+        &self,
+        expander: &mut impl Expander<N>,
+        meter: &mut Meter<'_>,
+        wanted: impl Fn(&N) -> bool,
+    ) -> Result<Sighting<N>, Limit> {
+        let (Range { start: mut next, end }, mut children) = (self.front.clone(), 0);
+        while next < end {
+            for batch in expander.expand(&self.tree, next..end, meter)? {
+                meter.tick(batch.nodes.len())?;
+                if let Some(index) = batch.nodes.iter().position(&wanted) {
+                    meter.stats.expanded += u64::from(next - self.front.start);
+                    meter.stats.generated += children as u64;
+                    meter.stats.goal_tests += (children + index + 1) as u64;
+                    batch.count(batch.parents[index], meter);
+                    return Ok(Sighting::Child {
+                        parent: batch.parents[index],
+                        node: batch.nodes[index].clone(),
+                    });
+                }
+                next = batch.next_parent();
+                children += batch.nodes.len() + batch.dropped as usize;
+            }
+        }
+        Ok(Sighting::Nothing { children })
     }
 }

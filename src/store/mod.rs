@@ -8,7 +8,9 @@ mod hashed;
 mod layers;
 pub(crate) mod memory;
 mod packed;
+mod parents;
 mod ranked;
+mod sieve;
 mod threaded;
 mod tree;
 
@@ -16,8 +18,10 @@ pub(crate) use batch::Batch;
 pub(crate) use chunks::Chunks;
 pub(crate) use edges::Edges;
 pub(crate) use graph::{Graph, Plain, TwoWay};
-pub(crate) use layers::{Arrivals, Expander, Layers, Serial};
+pub(crate) use layers::{Arrivals, Expander, Layers, Serial, Sighting};
 pub(crate) use packed::Packed;
+pub(crate) use parents::Parents;
+pub(crate) use sieve::Sieve;
 pub(crate) use threaded::Threaded;
 pub(crate) use tree::Tree;
 

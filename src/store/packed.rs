@@ -1,9 +1,9 @@
 use super::graph::Nodes;
-use super::{Batch, Graph, Id, TwoWay};
-use crate::layout::{Bytes, Layout, Shape};
+use super::{Batch, Graph, Id, Parents, TwoWay};
+use crate::layout::{Bytes, Grid, Layout, Shape};
 use crate::rank::nibbles::{self, pack, unpack};
 use crate::{Path, SearchSpace, rank};
-use fearless_simd::Level;
+use fearless_simd::{Level, Simd, dispatch};
 use smallvec::SmallVec;
 use std::hash::Hash;
 
@@ -49,15 +49,40 @@ impl<State, Move> Packed<'_, State, Move> {
     }
 }
 
+/// Expands boards into a batch that has room for four children of each.
+#[inline(always)]
+fn slide_all<S: Simd>(simd: S, grid: &Grid, parents: Parents<'_, u64>, batch: &mut Batch<u64>) {
+    let (first, mut len, done) = (batch.next_parent(), batch.nodes.len(), batch.generated.len());
+    let mut generated = batch.dropped + len as u64;
+    let end = len + 4 * parents.nodes.len();
+    batch.nodes.resize(end, 0);
+    batch.parents.resize(end, 0);
+    batch.generated.resize(done + parents.nodes.len(), 0);
+    let (nodes, ids) = (&mut batch.nodes[..end], &mut batch.parents[..end]);
+    for (index, (board, total)) in
+        parents.nodes.iter().zip(&mut batch.generated[done..]).enumerate()
+    {
+        let slides =
+            grid.slide_onward_at_once(simd, *board, *parents.origin(index).unwrap_or(board));
+        nodes[len..][..4].copy_from_slice(&slides.boards);
+        ids[len..][..4].fill(first + index as Id);
+        len += slides.count;
+        generated += (slides.count + slides.left_out) as u64;
+        *total = generated;
+    }
+    batch.nodes.truncate(len);
+    batch.parents.truncate(len);
+    batch.dropped = generated - len as u64;
+}
+
 impl Engine<'_> {
-    fn expand(&self, parents: &[u64], batch: &mut Batch<u64>) {
+    fn expand(&self, parents: Parents<'_, u64>, batch: &mut Batch<u64>) {
         let (first, start) = (batch.next_parent(), batch.nodes.len());
         match self.shape {
             Shape::Places(places) => {
                 let shuffler = places.shuffler(self.backward);
                 let moves = shuffler.moves();
-                let parents =
-                    &parents[..parents.len().min(Batch::<u64>::TARGET.div_ceil(moves.max(1)))];
+                let parents = parents.first(Batch::<u64>::TARGET.div_ceil(moves.max(1))).nodes;
                 if batch.reserve(parents.len() * moves + 3) {
                     shuffler.apply_all(self.level, parents, &mut batch.nodes);
                     for id in first..first + parents.len() as Id {
@@ -70,28 +95,12 @@ impl Engine<'_> {
                     .extend((1..parents.len() + 1).map(|count| before + (count * moves) as u64));
             }
             Shape::Grid(grid) => {
-                let parents = &parents[..parents.len().min(Batch::<u64>::TARGET / 4)];
-                if !batch.reserve(4 * parents.len()) {
-                    return batch.close_parent();
+                let parents = parents.first(Batch::<u64>::TARGET / 2);
+                if batch.reserve(4 * parents.nodes.len()) {
+                    dispatch!(self.level, simd => slide_all(simd, grid, parents, batch));
+                } else {
+                    batch.close_parent();
                 }
-                batch.nodes.resize(start + 4 * parents.len(), 0);
-                batch.parents.resize(start + 4 * parents.len(), 0);
-                let (mut len, nodes, ids) = (start, &mut batch.nodes[..], &mut batch.parents[..]);
-                let dropped = batch.dropped;
-                batch.generated.extend(parents.iter().zip(first..first + parents.len() as Id).map(
-                    |(&board, id)| {
-                        ids[len..len + 4].fill(id);
-                        let (slots, mut count) = (&mut nodes[len..len + 4], 0);
-                        for child in grid.slide_packed(board) {
-                            slots[count % 4] = child;
-                            count += usize::from(child != board);
-                        }
-                        len += count;
-                        dropped + len as u64
-                    },
-                ));
-                batch.nodes.truncate(len);
-                batch.parents.truncate(len);
             }
         }
     }
@@ -174,13 +183,24 @@ impl<State: Clone + Eq + Hash, Move: Clone> Graph for Packed<'_, State, Move> {
     }
 
     #[inline]
-    fn expand(&self, parents: &[u64], batch: &mut Batch<u64>) {
+    fn expand(&self, parents: Parents<'_, u64>, batch: &mut Batch<u64>) {
         self.engine.expand(parents, batch);
     }
 
     #[inline]
-    fn edges(&self, &node: &u64, mut emit: impl FnMut(u64, u64)) {
-        self.engine.moves(node, |_, child| emit(child, 1));
+    fn edges(&self, &node: &u64, origin: Option<&u64>, mut emit: impl FnMut(u64, u64)) -> usize {
+        let Shape::Grid(grid) = self.engine.shape else {
+            self.engine.moves(node, |_, child| emit(child, 1));
+            return 0;
+        };
+        let slides = grid.slide_onward(node, *origin.unwrap_or(&node));
+        (0..slides.count).for_each(|index| emit((slides.boards)(index), 1));
+        slides.left_out
+    }
+
+    #[inline]
+    fn nibbles(&self, &node: &u64) -> Option<u64> {
+        Some(node)
     }
 
     fn path(&self, nodes: Vec<u64>) -> Path<State, Move> {

@@ -27,6 +27,12 @@ impl<'g, G: Graph> Threaded<'g, G> {
 }
 
 impl<G: Graph<Node: Send + Sync> + Sync> Expander<G::Node> for Threaded<'_, G> {
+    const DIRECT_STATES: Id = MIN_SHARED_STATES as Id;
+
+    fn graph(&self) -> &impl Graph<Node = G::Node> {
+        self.graph
+    }
+
     fn expand(
         &mut self,
         tree: &Tree<G::Node>,
@@ -55,7 +61,7 @@ impl<G: Graph<Node: Send + Sync> + Sync> Expander<G::Node> for Threaded<'_, G> {
             let end = first + (last - first).min(states_per_job as Id);
             batch.reset(first, room);
             while batch.next_parent() < end && !halt.is_set() {
-                graph.expand(tree.nodes.run(batch.next_parent()..end), batch);
+                graph.expand(tree.run(batch.next_parent()..end), batch);
                 tree.sift(graph, batch);
             }
         })?;

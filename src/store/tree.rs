@@ -1,6 +1,6 @@
 use super::hashed::{Hashed, hash};
 use super::ranked::Ranked;
-use super::{Batch, Chunks, Graph, Id, NO_PARENT};
+use super::{Batch, Chunks, Graph, Id, NO_PARENT, Parents};
 use crate::meter::Meter;
 use crate::{Limit, Store};
 use std::hash::Hash;
@@ -76,6 +76,12 @@ impl<N: Clone + Eq + Hash> Tree<N> {
         Some(self.parents[id]).filter(|&parent| parent != NO_PARENT)
     }
 
+    /// One or more states from the start of `ids`, to expand.
+    #[inline]
+    pub(super) fn run(&self, ids: Range<Id>) -> Parents<'_, N> {
+        Parents::in_tree(self.nodes.run(ids.clone()), self.parents.run(ids), &self.nodes)
+    }
+
     pub(crate) fn set_parent(&mut self, id: Id, parent: Id) {
         self.parents[id] = parent;
     }
@@ -93,8 +99,9 @@ impl<N: Clone + Eq + Hash> Tree<N> {
         }
     }
 
+    /// Gets the visited set ready for `more` nodes.
     #[inline]
-    fn reserve(
+    pub(crate) fn reserve(
         &mut self,
         graph: &impl Graph<Node = N>,
         more: usize,
@@ -166,7 +173,7 @@ impl<N: Clone + Eq + Hash> Tree<N> {
     }
 
     /// Adds `node` and returns its id, unless it is known.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn insert(
         &mut self,
         graph: &impl Graph<Node = N>,
@@ -187,7 +194,7 @@ impl<N: Clone + Eq + Hash> Tree<N> {
     }
 
     /// The id of `node`, which is added if need be, and whether it was. For hashed trees only.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn intern(
         &mut self,
         graph: &impl Graph<Node = N>,
@@ -298,9 +305,9 @@ impl<N: Clone + Eq + Hash> Tree<N> {
         graph: &impl Graph<Node = N>,
         other: &Self,
         ids: Range<Id>,
-        batch: &Batch<N>,
+        batch: Option<&Batch<N>>,
     ) -> Option<Id> {
-        if batch.keyed_for != Some(self.store()) {
+        let Some(batch) = batch.filter(|batch| batch.keyed_for == Some(self.store())) else {
             // A ranking that covers this tree's roots need not cover the other's.
             let is_covered = |node| {
                 other.rank_count.is_some()
@@ -310,7 +317,7 @@ impl<N: Clone + Eq + Hash> Tree<N> {
             return ids.into_iter().find(|&id| {
                 is_covered(&other.nodes[id]) && self.contains(graph, &other.nodes[id])
             });
-        }
+        };
         let position = match &self.seen {
             Seen::Hashed(table) => {
                 table.warm(&batch.keys);

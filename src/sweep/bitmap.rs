@@ -5,7 +5,7 @@ use super::{Sweep, ones};
 use crate::Limit;
 use crate::meter::Meter;
 use crate::store::memory::{prefetch, zeroed};
-use crate::store::{Batch, Graph};
+use crate::store::{Batch, Graph, Parents};
 use crate::workers::Halt;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
@@ -159,7 +159,7 @@ impl Step<'_> {
         let (mut done, mut found) = (0, 0);
         while done < parents.len() {
             batch.reset(0, self.room);
-            graph.expand(&parents[done..], batch);
+            graph.expand(Parents::new(&parents[done..]), batch);
             if batch.is_overfull() {
                 halt.set(Limit::Memory);
                 break;

@@ -17,7 +17,12 @@ fn random_partition(tiles: usize, largest: usize, dice: &mut Dice) -> Vec<Vec<u8
 }
 
 /// The length of the one path that every form of IDA* finds.
-fn solve(patterns: &AdditivePatterns, puzzle: &SlidingPuzzle, start: &Board, goal: &Board) -> usize {
+fn solve(
+    patterns: &AdditivePatterns,
+    puzzle: &SlidingPuzzle,
+    start: &Board,
+    goal: &Board,
+) -> usize {
     let problem = Problem::new(puzzle, start.clone(), goal.clone());
     let path = IdaStar::new(Admissible(patterns)).search(&problem).into_path().unwrap();
     assert_eq!(path.replay(puzzle), Ok(()));
@@ -94,13 +99,17 @@ fn mirrored_estimates_never_pass_the_true_distance() {
 #[test]
 fn wide_boards_a_few_moves_from_the_goal() {
     let dice = &mut Dice(16);
-    let shapes = [(5, 5, 3), (6, 6, 3), (8, 8, 2), (10, 10, 2), (16, 16, 1), (256, 1, 1), (2, 40, 2)];
+    let shapes =
+        [(5, 5, 3), (6, 6, 3), (8, 8, 2), (10, 10, 2), (16, 16, 1), (256, 1, 1), (2, 40, 2)];
     for (width, height, tiles) in shapes {
         let puzzle = SlidingPuzzle::new(width, height).unwrap();
         for goal in [puzzle.solved(), random_board(&puzzle, dice)] {
-            let patterns = AdditivePatterns::builder(&puzzle, &goal).max_tiles(tiles).build().unwrap();
+            let patterns =
+                AdditivePatterns::builder(&puzzle, &goal).max_tiles(tiles).build().unwrap();
             for moves in [1, 10, 30] {
-                assert!(solve(&patterns, &puzzle, &dice.walk(&puzzle, &goal, moves), &goal) <= moves);
+                assert!(
+                    solve(&patterns, &puzzle, &dice.walk(&puzzle, &goal, moves), &goal) <= moves
+                );
             }
         }
     }

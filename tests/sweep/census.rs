@@ -9,7 +9,12 @@ use std::cell::Cell;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-fn assert_census<S: Shared>(space: &S, starts: &[S::State], engines: &[Option<Engine>], cap: usize) {
+fn assert_census<S: Shared>(
+    space: &S,
+    starts: &[S::State],
+    engines: &[Option<Engine>],
+    cap: usize,
+) {
     let truth = depths(space, starts);
     let counts = count_layers(&truth);
     for (&engine, threads) in engines.iter().flat_map(|engine| [1, 2, 3].map(|n| (engine, n))) {
@@ -24,7 +29,12 @@ fn assert_census<S: Shared>(space: &S, starts: &[S::State], engines: &[Option<En
         let kept = counts.last().map_or(0, |&last| cap.min(last as usize));
         assert_eq!((report.farthest().len(), farthest.len()), (kept, kept), "{census:?}");
         assert!(farthest.iter().all(|state| truth.get(state).copied() == report.max_depth()));
-        assert!(census.bytes_needed().is_none_or(|least| least <= report.peak_bytes().into()), "{census:?} {:?} {}", census.bytes_needed(), report.peak_bytes());
+        assert!(
+            census.bytes_needed().is_none_or(|least| least <= report.peak_bytes().into()),
+            "{census:?} {:?} {}",
+            census.bytes_needed(),
+            report.peak_bytes()
+        );
     }
 }
 

@@ -60,7 +60,8 @@ fn limits_on_a_graph_that_is_first_tried_hashed() {
 fn bytes_needed_is_what_the_dense_engines_take() {
     let pancakes = PermutationPuzzle::pancakes(8).unwrap();
     for engine in [None, Some(Engine::Bitmap), Some(Engine::Blocks)] {
-        let census = engine.into_iter().fold(Census::new(&pancakes, [pancakes.start()]), Census::engine);
+        let census =
+            engine.into_iter().fold(Census::new(&pancakes, [pancakes.start()]), Census::engine);
         let needed = census.bytes_needed().unwrap() as u64;
         let within = |bytes| census.clone().limits(Limits::new().memory(bytes)).run().stopped_by();
         assert_eq!((within(needed - 1), within(needed)), (Some(Limit::Memory), None), "{engine:?}");
@@ -97,7 +98,9 @@ impl SearchSpace for Watched<'_> {
 
     fn successors(&self, &state: &u32, mut emit: impl FnMut((), u32)) {
         self.0(state);
-        (2 * state..2 * state + 2).filter(|&child| child < 1 << 18).for_each(|child| emit((), child));
+        (2 * state..2 * state + 2)
+            .filter(|&child| child < 1 << 18)
+            .for_each(|child| emit((), child));
     }
     fn ranking(&self) -> Option<impl Ranking<u32>> {
         Some(self)
@@ -118,7 +121,9 @@ impl Ranking<u32> for Watched<'_> {
 
 #[test]
 fn cancelling_within_a_layer_drops_that_layer() {
-    for (engine, threads) in [Engine::Hashed, Engine::Bitmap].into_iter().flat_map(|e| [(e, 1), (e, 3)]) {
+    for (engine, threads) in
+        [Engine::Hashed, Engine::Bitmap].into_iter().flat_map(|e| [(e, 1), (e, 3)])
+    {
         let token = CancelToken::new();
         let space = Watched(&|state| (state == 40_000).then(|| token.cancel()).unwrap_or_default());
         let census = Census::new(&space, [1]).engine(engine).threads(threads);

@@ -78,7 +78,9 @@ fn every_truncation_and_any_trailing_byte_is_refused() {
 fn every_damaged_byte_is_refused() {
     for_each_kind("damaged", |sound, load| {
         let file = fs::read(sound).unwrap();
-        for (at, flip) in (0..file.len()).flat_map(|at| [1, 2, 0x10, 0x80, 0xff].map(|flip| (at, flip))) {
+        for (at, flip) in
+            (0..file.len()).flat_map(|at| [1, 2, 0x10, 0x80, 0xff].map(|flip| (at, flip)))
+        {
             let mut damaged = file.clone();
             damaged[at] ^= flip;
             match (at, load(&damaged)) {
@@ -97,7 +99,10 @@ fn stated_sizes_are_not_trusted_under_a_valid_checksum() {
     for_each_kind("sizes", |sound, load| {
         let (subject, payload) = contents(sound);
         for len in [1 << 40, u64::MAX - 4, u64::MAX] {
-            assert!(matches!(load(&container(1, &subject, len, &payload)), Err(FileError::CutShort)));
+            assert!(matches!(
+                load(&container(1, &subject, len, &payload)),
+                Err(FileError::CutShort)
+            ));
         }
         for payload in [&[][..], &payload[1..], &payload.repeat(2)] {
             let resized = container(1, &subject, payload.len() as u64, payload);
@@ -107,7 +112,9 @@ fn stated_sizes_are_not_trusted_under_a_valid_checksum() {
         let later = load(&container(2, &subject, len, &payload));
         assert!(matches!(later, Err(FileError::LaterVersion { version: 2, .. })));
         let wordy = load(&container(1, &"x".repeat(1 << 20), len, &payload));
-        assert!(matches!(wordy, Err(FileError::OtherPuzzle { found, .. }) if found.len() < 1 << 16));
+        assert!(
+            matches!(wordy, Err(FileError::OtherPuzzle { found, .. }) if found.len() < 1 << 16)
+        );
     });
 }
 
@@ -149,14 +156,16 @@ fn a_file_for_something_else_is_refused() {
     assert_other(additive(&moved, [1, 2]).load(file));
     assert_other(DistanceTable::builder(&wide, [solved.clone()]).load(file));
 
-    let (lrx, pancakes) = (PermutationPuzzle::lrx(4).unwrap(), PermutationPuzzle::pancakes(4).unwrap());
+    let (lrx, pancakes) =
+        (PermutationPuzzle::lrx(4).unwrap(), PermutationPuzzle::pancakes(4).unwrap());
     PatternDatabase::builder(&lrx, &lrx.start(), 0..2).build().unwrap().save(file).unwrap();
     assert_other(PatternDatabase::builder(&pancakes, &lrx.start(), 0..2).load(file));
     assert_other(PatternDatabase::builder(&lrx, &lrx.start(), 1..3).load(file));
     assert_other(PatternDatabase::builder(&lrx, &lrx.row(&[1, 0, 2, 3]).unwrap(), 0..2).load(file));
 
     let named = |graph, name| DistanceTable::builder(graph, [0]).name(name);
-    let (graph, longer) = (Digraph::random(9, 20, 1).ranked(1), Digraph::random(10, 20, 1).ranked(1));
+    let (graph, longer) =
+        (Digraph::random(9, 20, 1).ranked(1), Digraph::random(10, 20, 1).ranked(1));
     named(&graph, "one").build().unwrap().save(file).unwrap();
     assert_other(named(&graph, "two").load(file));
     assert_other(named(&longer, "one").load(file));

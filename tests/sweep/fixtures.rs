@@ -55,12 +55,18 @@ fn additive_patterns() {
     let goal = puzzle.parse("4 x 2 5 1 3").unwrap();
     let builder = AdditivePatterns::builder(&puzzle, &goal).partition([&[1, 3, 4][..], &[2, 5]]);
     builder.build().unwrap().save(fixture("additive")).unwrap(); // GENERATE
-    assert_additive(&builder.load(fixture("additive")).unwrap(), &puzzle, &goal, &all_boards(&puzzle));
+    assert_additive(
+        &builder.load(fixture("additive")).unwrap(),
+        &puzzle,
+        &goal,
+        &all_boards(&puzzle),
+    );
 }
 
 #[test]
 fn plain_patterns_with_and_without_repeated_signs() {
-    for (name, signs) in [("pattern", [0, 1, 2, 3, 4, 5]), ("pattern-repeated", [0, 1, 1, 2, 3, 1])] {
+    for (name, signs) in [("pattern", [0, 1, 2, 3, 4, 5]), ("pattern-repeated", [0, 1, 1, 2, 3, 1])]
+    {
         let puzzle = puzzle(signs, &[cycle(6, 0..6), cycle(6, 0..2)]);
         let builder = PatternDatabase::builder(&puzzle, &puzzle.start(), [1, 3]);
         builder.build().unwrap().save(fixture(name)).unwrap(); // GENERATE

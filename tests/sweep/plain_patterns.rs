@@ -38,10 +38,17 @@ fn long_rows_and_depths_past_a_byte() {
         (40, 39, &[0]),
         (256, 255, &[0]),
     ] {
-        let puzzle = puzzle((0..len).map(|place| place % kinds), &[cycle(len, 0..len), cycle(len, 0..2)]);
+        let puzzle =
+            puzzle((0..len).map(|place| place % kinds), &[cycle(len, 0..len), cycle(len, 0..2)]);
         let goal = random_row(&puzzle, dice);
         let pattern = PatternDatabase::builder(&puzzle, &goal, kept.to_vec()).build().unwrap();
-        assert_pattern(&pattern, &puzzle, &goal, kept, [(); 300].map(|()| random_row(&puzzle, dice)));
+        assert_pattern(
+            &pattern,
+            &puzzle,
+            &goal,
+            kept,
+            [(); 300].map(|()| random_row(&puzzle, dice)),
+        );
     }
 }
 

@@ -107,7 +107,11 @@ fn each_lie_is_laid_at_its_method() {
         (Lie::DoubledSuccessor, Some("predecessors")),
     ] {
         let clock = Clock(lie, Cell::new(0));
-        assert_eq!(culprit(SpaceCheck::new(&clock, [0]).predecessors()).as_deref(), method, "{lie:?}");
+        assert_eq!(
+            culprit(SpaceCheck::new(&clock, [0]).predecessors()).as_deref(),
+            method,
+            "{lie:?}"
+        );
     }
 }
 

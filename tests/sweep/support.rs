@@ -179,7 +179,8 @@ pub fn assert_pattern(
 /// For each placement of `tiles`, the fewest moves of their own that bring them home, by a 0-1
 /// search over their cells and the blank's.
 fn own_moves(puzzle: &SlidingPuzzle, goal: &Board, tiles: &[u8]) -> HashMap<Vec<Option<u8>>, u64> {
-    let (with_blank, mut seen, mut least) = ([tiles, &[0]].concat(), HashSet::new(), HashMap::new());
+    let (with_blank, mut seen, mut least) =
+        ([tiles, &[0]].concat(), HashSet::new(), HashMap::new());
     let mut queue = VecDeque::from([(goal.clone(), 0)]);
     while let Some((board, cost)) = queue.pop_front() {
         if seen.insert(blur(board.cells(), &with_blank)) {
@@ -209,9 +210,10 @@ pub fn assert_additive(
         groups.iter().zip(&tables).filter_map(|(tiles, table)| table.get(&blur(cells, tiles))).sum()
     };
     let side = puzzle.width();
-    let mirrors: [&dyn Fn(usize) -> usize; 2] = [&|cell| cell % side * side + cell / side, &|cell| {
-        (side - 1 - cell % side) * side + (side - 1 - cell / side)
-    }];
+    let mirrors: [&dyn Fn(usize) -> usize; 2] =
+        [&|cell| cell % side * side + cell / side, &|cell| {
+            (side - 1 - cell % side) * side + (side - 1 - cell / side)
+        }];
     let mirror = mirrors
         .into_iter()
         .find(|mirror| side == puzzle.height() && mirror(goal.blank()) == goal.blank());
@@ -231,7 +233,8 @@ pub struct Scratch(pub PathBuf);
 
 impl Scratch {
     pub fn new(name: &str) -> Self {
-        let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}-{}", std::process::id()));
+        let path =
+            Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}-{}", std::process::id()));
         std::fs::create_dir_all(&path).unwrap();
         Self(path)
     }
@@ -259,7 +262,8 @@ pub fn container(version: u32, subject: &str, stated_len: u64, payload: &[u8]) -
 pub fn contents(path: &Path) -> (String, Vec<u8>) {
     let file = std::fs::read(path).unwrap();
     let end = 24 + u32::from_le_bytes(file[12..16].try_into().unwrap()) as usize;
-    let (subject, payload) = (str::from_utf8(&file[24..end]).unwrap(), &file[end + 4..file.len() - 4]);
+    let (subject, payload) =
+        (str::from_utf8(&file[24..end]).unwrap(), &file[end + 4..file.len() - 4]);
     assert!(file == container(1, subject, payload.len() as u64, payload));
     (subject.to_owned(), payload.to_vec())
 }

@@ -35,8 +35,10 @@ fn position(mode: usize, mut places: Vec<u8>, is_halved: bool, by_bit: &[Vec<u8>
     let (first, rest) = places.split_at(len - 5 - middle_len);
     let masks = || (0u32..1 << rest.len()).filter(|mask| mask.count_ones() as usize == middle_len);
     let mask: u32 = order(rest)[..middle_len].iter().map(|at| 1 << at).sum();
-    let prefix = mode as u64 * partial_count(len, first.len()).unwrap() + rank_partial(len, first).unwrap();
-    let block = prefix as usize * masks().count() + masks().position(|other| other == mask).unwrap();
+    let prefix =
+        mode as u64 * partial_count(len, first.len()).unwrap() + rank_partial(len, first).unwrap();
+    let block =
+        prefix as usize * masks().count() + masks().position(|other| other == mask).unwrap();
     let rows = (1..=middle_len).product::<usize>() >> usize::from(is_halved);
     let row = rank(&order(&rest[..middle_len])).unwrap() as usize >> usize::from(is_halved);
     let last = order(&rest[middle_len..]);

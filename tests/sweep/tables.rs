@@ -36,7 +36,9 @@ fn assert_answers<S: Shared>(
     match table.search(&Problem::many(space, starts.to_vec(), goals.to_vec())).outcome() {
         Outcome::Found(path) => {
             assert_eq!((Some(path.len()), path.replay(space)), (fewest, Ok(())));
-            assert!(starts.contains(&path.states()[0]) && goals.contains(&path.states()[path.len()]));
+            assert!(
+                starts.contains(&path.states()[0]) && goals.contains(&path.states()[path.len()])
+            );
             assert!(path.has_fewest_moves());
         }
         Outcome::Unreachable(_) => assert_eq!(fewest, None),
@@ -215,7 +217,8 @@ fn a_table_that_cannot_fit_is_refused_with_its_size() {
         }
     }
     let pancakes = PermutationPuzzle::pancakes(8).unwrap();
-    let within = |limits| DistanceTable::builder(&pancakes, [pancakes.start()]).limits(limits).build();
+    let within =
+        |limits| DistanceTable::builder(&pancakes, [pancakes.start()]).limits(limits).build();
     let Err(Error::TooLarge { needed, limit: 9, .. }) = within(Limits::new().memory(9)) else {
         panic!("nine bytes are too few");
     };

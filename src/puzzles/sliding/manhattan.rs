@@ -20,6 +20,8 @@ pub struct Manhattan {
     pub(super) goal: Board,
     /// By cell, then by tile; 0 for the blank.
     distances: Vec<[u8; 256]>,
+    /// The same for each byte of a packed board.
+    pair_distances: Box<[[u8; 256]; 8]>,
 }
 
 impl SlidingPuzzle {
@@ -35,7 +37,13 @@ impl SlidingPuzzle {
                 distances[usize::from(tile)] = self.grid.taxicab(cell, home) as u8;
             }
         }
-        Ok(Manhattan { grid: self.grid.clone(), goal: goal.clone(), distances })
+        let distance = |cell: usize, tile: usize| distances.get(cell).map_or(0, |row| row[tile]);
+        let pair_distances = Box::new(std::array::from_fn(|byte| {
+            std::array::from_fn(|pair| {
+                distance(2 * byte, pair % 16).saturating_add(distance(2 * byte + 1, pair / 16))
+            })
+        }));
+        Ok(Manhattan { grid: self.grid.clone(), goal: goal.clone(), distances, pair_distances })
     }
 }
 
@@ -82,6 +90,11 @@ impl Gauge for Manhattan {
 impl Prober for Manhattan {
     fn probe(&self, request: &Probe<'_>) -> Probed {
         probe_any_size(&self.grid, self, request)
+    }
+
+    fn estimate_packed(&self, board: u64) -> Option<u64> {
+        let distances = self.pair_distances.iter().zip(board.to_le_bytes());
+        Some(distances.map(|(distances, pair)| u64::from(distances[usize::from(pair)])).sum())
     }
 }
 

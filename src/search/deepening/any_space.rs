@@ -167,7 +167,7 @@ impl<G: Graph, E: Fn(&G::Node) -> u64> Deepening<'_, '_, G, E> {
     fn expand_last(&mut self, gaps: &mut Gaps) -> Result<(), Limit> {
         let (graph, meter, depth) = (self.run.graph, &mut self.run.meter, self.trail.len());
         let (last, recent) = (&self.trail[depth - 1], &self.trail[depth.saturating_sub(2)..]);
-        for (node, step_cost) in self.edges.of(graph, &last.node, meter)?.drain(..).rev() {
+        for (node, step_cost) in self.edges.of(graph, &last.node, None, meter)?.drain(..).rev() {
             if recent.iter().any(|visit| visit.node == node) {
                 continue;
             }
