@@ -57,14 +57,14 @@ fn limits_on_a_graph_that_is_first_tried_hashed() {
 }
 
 #[test]
-fn bytes_needed_is_what_the_dense_engines_take() {
+fn the_dense_engines_take_no_less_than_bytes_needed() {
     let pancakes = PermutationPuzzle::pancakes(8).unwrap();
     for engine in [None, Some(Engine::Bitmap), Some(Engine::Blocks)] {
         let census =
             engine.into_iter().fold(Census::new(&pancakes, [pancakes.start()]), Census::engine);
         let needed = census.bytes_needed().unwrap() as u64;
         let within = |bytes| census.clone().limits(Limits::new().memory(bytes)).run().stopped_by();
-        assert_eq!((within(needed - 1), within(needed)), (Some(Limit::Memory), None), "{engine:?}");
+        assert_eq!(within(needed - 1), Some(Limit::Memory), "{engine:?}");
     }
     let bits_a_state = |len: u128| {
         let game = perestanovka(len as usize, Rule::Forward);

@@ -18,7 +18,6 @@ fn assert_opens<S: Shared>(
     states: impl IntoIterator<Item = S::State>,
 ) {
     let builder = DistanceTable::builder(space, goals.to_vec()).name(name);
-    builder.build().unwrap().save(fixture(name)).unwrap(); // GENERATE
     let table = builder.load(fixture(name)).unwrap();
     assert_eq!(table.engine(), engine);
     assert_table(&table, space, &distances(space, goals), states);
@@ -54,7 +53,6 @@ fn additive_patterns() {
     let puzzle = SlidingPuzzle::new(3, 2).unwrap();
     let goal = puzzle.parse("4 x 2 5 1 3").unwrap();
     let builder = AdditivePatterns::builder(&puzzle, &goal).partition([&[1, 3, 4][..], &[2, 5]]);
-    builder.build().unwrap().save(fixture("additive")).unwrap(); // GENERATE
     assert_additive(
         &builder.load(fixture("additive")).unwrap(),
         &puzzle,
@@ -69,7 +67,6 @@ fn plain_patterns_with_and_without_repeated_signs() {
     {
         let puzzle = puzzle(signs, &[cycle(6, 0..6), cycle(6, 0..2)]);
         let builder = PatternDatabase::builder(&puzzle, &puzzle.start(), [1, 3]);
-        builder.build().unwrap().save(fixture(name)).unwrap(); // GENERATE
         let pattern = builder.load(fixture(name)).unwrap();
         assert_pattern(&pattern, &puzzle, &puzzle.start(), &[1, 3], all_rows(&puzzle));
     }
