@@ -13,7 +13,7 @@ use common::chart::{Chart, Line};
 use common::console::{self, Failure, note};
 use common::progress;
 use common::size::puzzle_of_size;
-use indicatif::HumanBytes;
+use indicatif::{HumanBytes, HumanCount};
 use searchspace::puzzles::{Perestanovka, PermutationPuzzle, Rule, SlidingPuzzle};
 use searchspace::{Census, CensusReport, Engine, Limits, SearchSpace};
 use std::io::{self, BufWriter, Write};
@@ -183,7 +183,7 @@ impl Options {
         let printed = print_counts(report.counts());
         note(format_args!(
             "engine {}, total {}, time {:.2?}, memory {}",
-            format!("{:?}", report.engine()).to_lowercase(),
+            report.engine(),
             report.total(),
             report.time(),
             HumanBytes(report.peak_bytes())
@@ -195,7 +195,7 @@ impl Options {
             let points = (0..).zip(report.counts().iter().copied()).collect();
             let caveat = if report.is_complete() { "" } else { " before it was stopped" };
             let chart = Chart {
-                title: format!("{title}: {} states{caveat}", report.total()),
+                title: format!("{title}: {} states{caveat}", HumanCount(report.total())),
                 x_label: "depth",
                 y_label: "states (log scale)",
                 is_x_logarithmic: false,

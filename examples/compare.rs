@@ -175,6 +175,7 @@ fn fronts_chart(tallies: &[Tally], title: String) -> Chart {
         x_label: "step (log scale)",
         y_label: "states in the front (log scale)",
         is_x_logarithmic: true,
-        lines: tallies.iter().map(line).collect(),
+        // A table's look-up has no front.
+        lines: tallies.iter().filter(|tally| !tally.fronts.is_empty()).map(line).collect(),
     }
 }

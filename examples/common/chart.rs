@@ -13,10 +13,12 @@ const HEIGHT: i32 = 520;
 const LEFT: i32 = 84;
 const TOP: i32 = 56;
 const BOTTOM: i32 = HEIGHT - 60;
-const LEGEND_WIDTH: i32 = 210;
+const LEGEND_WIDTH: i32 = 200;
 const MAX_TITLE_CHARS: usize = 84;
 /// A longer line gets a dot only at its end.
 const MAX_DOTS: usize = 90;
+/// A line keeps its highest point in each column this wide, so that it does not turn into a blot.
+const COLUMN_PIXELS: i32 = 6;
 const COLOURS: [u32; 13] = [
     0x1f77b4, 0xff7f0e, 0x2ca02c, 0xd62728, 0x9467bd, 0x17becf, 0x0b3d91, 0xe377c2, 0x8c564b,
     0xbcbd22, 0x7f7f7f, 0x00695c, 0x000000,
@@ -85,23 +87,26 @@ impl Chart {
         let y = Axis { max: max_y, is_logarithmic: true, pixels: (BOTTOM, TOP) };
         canvas.fill(&WHITE)?;
         self.draw_frame(&canvas, &x, &y)?;
+        let mut row = TOP + 10;
         for (index, line) in self.lines.iter().enumerate() {
             // A line that would hide an earlier one shares its colour, and the legend says so.
             let first = self.lines.iter().position(|other| other.points == line.points);
             let first = first.unwrap_or(index);
             let [_, red, green, blue] = COLOURS[first % COLOURS.len()].to_be_bytes();
             let colour = RGBColor(red, green, blue);
-            let mut name = line.name.clone();
             if first == index {
                 let pixels = line.points.iter().map(|point| (x.pixel(point.0), y.pixel(point.1)));
-                draw_line(&canvas, pixels.collect(), colour, !has_legend)?;
-            } else {
-                name += &format!(" (as {})", self.lines[first].name);
+                draw_line(&canvas, thinned(&pixels.collect::<Vec<_>>()), colour, !has_legend)?;
             }
             if has_legend {
-                let row = TOP + 10 + 24 * index as i32;
                 draw_line(&canvas, vec![(right + 14, row), (right + 38, row)], colour, false)?;
-                canvas.draw_text(&name, &font(15, HPos::Left), (right + 48, row))?;
+                canvas.draw_text(&line.name, &font(15, HPos::Left), (right + 48, row))?;
+                if first != index {
+                    row += 14;
+                    let twin = format!("same as {}", self.lines[first].name);
+                    canvas.draw_text(&twin, &font(13, HPos::Left), (right + 48, row))?;
+                }
+                row += 24;
             }
         }
         Ok(canvas.present()?)
@@ -126,6 +131,12 @@ impl Chart {
         canvas.draw_text(self.y_label, &upright, (20, (TOP + BOTTOM) / 2))?;
         Ok(canvas.draw_text(&printable(&self.title), &font(20, HPos::Left), (LEFT, 26))?)
     }
+}
+
+fn thinned(pixels: &[(i32, i32)]) -> Vec<(i32, i32)> {
+    let columns = pixels.chunk_by(|a, b| a.0 / COLUMN_PIXELS == b.0 / COLUMN_PIXELS);
+    let peaks = columns.filter_map(|column| column.iter().min_by_key(|pixel| pixel.1));
+    peaks.chain(pixels.last()).copied().collect()
 }
 
 fn draw_line(

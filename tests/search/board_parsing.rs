@@ -112,7 +112,7 @@ fn impossible_sizes_are_refused() {
 }
 
 #[test]
-fn one_slip_never_shifts_the_boards_after_it() {
+fn a_slip_spoils_only_its_own_board() {
     let unknown = "line 3: unknown tile \"?\": expected 1 to 8, or x for the blank";
     for (slip, message) in [
         (&b"1 2 3 4 5 6 7 8\n"[..], "line 2: expected 9 cells, found 8"),
@@ -132,6 +132,18 @@ fn one_slip_never_shifts_the_boards_after_it() {
     }
     assert_eq!(read("123\n456\n23415x768"), ["line 1: expected 9 cells, found 6", BOARD]);
     assert_eq!(read("23415x768\r\n\r\n123"), [BOARD, "line 3: expected 9 cells, found 3"]);
+}
+
+#[test]
+fn a_missing_row_shifts_rows_only_up_to_an_empty_or_whole_board_line() {
+    let shifted = [
+        "line 1: tile 2 is repeated, and the blank is missing",
+        "line 4: expected 9 cells, found 6",
+        SOLVED,
+    ];
+    for next in ["12345678x", "\n123\n456\n78x"] {
+        assert_eq!(read(format!("123\n456\n234\n15x\n768\n{next}")), shifted);
+    }
 }
 
 #[test]

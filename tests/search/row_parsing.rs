@@ -77,6 +77,14 @@ fn bad_signs_name_their_cause() {
 }
 
 #[test]
+fn a_sign_that_could_not_be_read_back_is_refused() {
+    for sign in ["", " ", "light blue", "a,b", "a;", "\u{feff}a"] {
+        let puzzle = PermutationPuzzle::new([sign, "red"], [("swap", [1, 0])]);
+        assert!(matches!(puzzle, Err(Error::Setting { name: "a sign", .. })), "{sign:?}");
+    }
+}
+
+#[test]
 fn a_target_must_have_the_signs_of_the_start() {
     let game = game("1234").unwrap();
     assert!(matches!(game.parse_row("1235"), Err(Error::UnknownSign { sign, .. }) if sign == "5"));

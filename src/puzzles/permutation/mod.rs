@@ -56,7 +56,8 @@ impl PermutationPuzzle {
     /// ```
     ///
     /// # Errors
-    /// If there are no signs or more than 256, or a move is not a permutation of their places.
+    /// If there are no signs or more than 256, a sign is empty or holds a space, a comma or a
+    /// semicolon, or a move is not a permutation of the places.
     pub fn new(
         signs: impl IntoIterator<Item: ToString>,
         moves: impl IntoIterator<Item = (impl ToString, impl AsRef<[usize]>)>,

@@ -36,6 +36,13 @@ impl Signs {
         if !(1..=MAX_SIGNS).contains(&row.len()) {
             return Err(Error::SignCount { max: MAX_SIGNS });
         }
+        // Such a sign would not read back from a formatted row.
+        if row.iter().any(|name| name.is_empty() || name.contains(is_separator)) {
+            return Err(Error::Setting {
+                name: "a sign",
+                expected: "one or more characters, with no space, comma or semicolon",
+            });
+        }
         let separator = if split(&row.concat()).0 == row { "" } else { " " };
         let mut signs = Self { names: Vec::new(), start: Vec::new(), separator };
         for name in row {

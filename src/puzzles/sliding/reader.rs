@@ -11,10 +11,14 @@ const MAX_SKIPPED: usize = 64 << 20;
 
 /// The boards of a text, each in the notation of [`SlidingPuzzle::parse`].
 ///
-/// A line that is longer than one row is a whole board. Shorter lines add up to one. An empty line,
-/// a whole-board line or a line that would overfill it ends a partial board as invalid, so one slip
-/// never shifts the boards after it. A line may have up to 65,536 bytes before its comment; if one
-/// runs on for 64 MiB, reading ends.
+/// A line with more cells than one row is a whole board. Shorter lines add up to one. An empty
+/// line, a whole-board line or a line that would overfill it ends a partial board as invalid.
+///
+/// So no slip shifts a board that is on one line or follows an empty line. Where boards are written
+/// a row a line with nothing between them, a row that is missing, added or too long can shift the
+/// boards after it, since nothing marks where they begin.
+///
+/// A line may have up to 65,536 bytes before its comment; if one runs on for 64 MiB, reading ends.
 ///
 /// ```
 /// let puzzle = searchspace::puzzles::SlidingPuzzle::eight();
