@@ -162,7 +162,7 @@ impl Options {
         let (limits, allowed) = (self.budget.limits(), max_bytes.unwrap_or(Limits::DEFAULT_MEMORY));
         if let Some(needed) = bytes_needed.filter(|&needed| needed > allowed.into()) {
             note(format_args!(
-                "the whole census would need {needed} bytes, but the memory limit is {allowed}"
+                "the whole census would need at least {needed} bytes, but the limit is {allowed}"
             ));
             if self.depth.is_none() && time_limit.is_none() && max_bytes.is_none() {
                 note(format_args!(

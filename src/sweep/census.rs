@@ -77,8 +77,9 @@ impl<'a, S: SearchSpace> Census<'a, S> {
         Self { farthest: max_states, ..self }
     }
 
-    /// The least memory in which the census can finish, where that is known beforehand: for the
-    /// built-in puzzles of up to 20 distinct signs. With less, it counts the layers that fit.
+    /// A lower bound on the memory that the census takes, where one is known beforehand: for sliding
+    /// boards, and the other built-in puzzles of up to 40 distinct signs. With less, it counts the
+    /// layers that fit. The dense engines take only their counts and some buffers on top.
     pub fn bytes_needed(&self) -> Option<u128> {
         let reach = Reach::new(self.space, &self.starts);
         let plan = Plan::densest(self.space, &self.starts, self.engine.unwrap_or(Engine::Blocks));

@@ -122,13 +122,18 @@ impl Reach {
             .layout()
             .filter(|layout| roots.iter().all(|root| layout.codec.cells(root).is_some()));
         let shape = layout.map(|layout| layout.shape);
+        // An orbit too large to count is `u64::MAX`: a lower bound, but no upper one.
         let orbit = shape.and_then(|shape| match shape {
             Shape::Grid(grid) if grid.width() == 1 || grid.height() == 1 => Some(grid.len() as u64),
-            Shape::Grid(grid) => rank::count(grid.len()).ok().map(|count| count / 2),
-            Shape::Places(places) if places.len() <= 2 * MAX_LEN => places.group().order(),
+            Shape::Grid(grid) => Some(rank::count(grid.len()).map_or(u64::MAX, |count| count / 2)),
+            Shape::Places(places) if places.len() <= 2 * MAX_LEN => {
+                Some(places.group().order().unwrap_or(u64::MAX))
+            }
             Shape::Places(_) => None,
         });
-        let in_all_orbits = orbit.and_then(|orbit| orbit.checked_mul(roots.len() as u64));
+        let in_all_orbits = orbit
+            .filter(|&orbit| orbit < u64::MAX)
+            .and_then(|orbit| orbit.checked_mul(roots.len() as u64));
         let is_exact = !roots.is_empty() && shape.is_some_and(Shape::has_distinct_signs);
         Self {
             least: orbit.filter(|_| is_exact).unwrap_or(0),

@@ -57,7 +57,7 @@ fn limits_on_a_graph_that_is_first_tried_hashed() {
 }
 
 #[test]
-fn the_dense_engines_take_no_less_than_bytes_needed() {
+fn the_dense_engines_take_bytes_needed_and_their_counts() {
     let pancakes = PermutationPuzzle::pancakes(8).unwrap();
     for engine in [None, Some(Engine::Bitmap), Some(Engine::Blocks)] {
         let census =
@@ -65,6 +65,7 @@ fn the_dense_engines_take_no_less_than_bytes_needed() {
         let needed = census.bytes_needed().unwrap() as u64;
         let within = |bytes| census.clone().limits(Limits::new().memory(bytes)).run().stopped_by();
         assert_eq!(within(needed - 1), Some(Limit::Memory), "{engine:?}");
+        assert_eq!(within(needed + 16 * size_of::<u64>() as u64), None, "{engine:?}");
     }
     let bits_a_state = |len: u128| {
         let game = perestanovka(len as usize, Rule::Forward);

@@ -75,7 +75,7 @@ proptest! {
         let dice = &mut Dice(seed);
         let [own, start, other, target] = [(); 4].map(|()| random_row(&puzzle, dice));
         let near = dice.walk(&puzzle, &start, 9);
-        for table in tables(&puzzle, std::slice::from_ref(&own)) {
+        for table in tables(&puzzle, &vec![own.clone(); 1 + dice.below(2)]) {
             if puzzle.reachable_count().is_some() {
                 assert_answers(&table, &puzzle, &[start.clone()], &[near.clone()]);
                 let (starts, goals) = ([start.clone(), other.clone()], [target.clone(), own.clone()]);
@@ -224,4 +224,18 @@ fn a_table_that_cannot_fit_is_refused_with_its_size() {
     };
     assert_eq!(within(Limits::new().memory(needed as u64)).unwrap().max_depth(), 9);
     assert_eq!(within(Limits::new().depth(8)).unwrap_err(), Error::Stopped(Limit::Depth));
+}
+
+/// More states than a `u64` counts.
+#[test]
+fn a_table_of_a_vast_group_is_refused_at_once() {
+    let limits = Limits::new().memory(1 << 20);
+    for len in [21, 30] {
+        let pancakes = PermutationPuzzle::pancakes(len).unwrap();
+        let table = DistanceTable::builder(&pancakes, [pancakes.start()]).limits(limits.clone());
+        assert!(matches!(table.build(), Err(Error::TooLarge { .. })), "{len} signs");
+    }
+    let puzzle = SlidingPuzzle::new(5, 5).unwrap();
+    let table = DistanceTable::builder(&puzzle, [puzzle.solved()]).limits(limits);
+    assert!(matches!(table.build(), Err(Error::TooLarge { .. })));
 }

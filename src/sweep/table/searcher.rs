@@ -35,7 +35,7 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
         {
             return Some(Cover::Same);
         }
-        let [own] = &self.goals[..] else { return None };
+        let own = self.goals.first().filter(|&own| self.goals.iter().all(|goal| goal == own))?;
         let layout = layout?;
         goals
             .iter()
