@@ -147,11 +147,13 @@ impl<G: Graph> Run<'_, G> {
         if matches!(ending, Ok(Outcome::Found(_))) {
             return;
         }
-        let nodes: Vec<_> = nodes.take(MAX_CLOSEST_MOVES + 2).collect();
+        // Even the list of a path that is too long could break the memory limit.
+        let fitting =
+            self.meter.max_bytes as usize / 8 / size_of::<(&G::Node, G::Node, G::State)>();
+        let most = fitting.min(MAX_CLOSEST_MOVES + 1);
+        let nodes: Vec<_> = nodes.take(most + 1).collect();
         let bytes: usize = nodes.iter().map(|node| self.path_bytes(node)).sum();
-        if (1..=MAX_CLOSEST_MOVES + 1).contains(&nodes.len())
-            && bytes as u64 <= self.meter.max_bytes / 8
-        {
+        if (1..=most).contains(&nodes.len()) && bytes as u64 <= self.meter.max_bytes / 8 {
             self.closest = Some(self.graph.path(nodes.into_iter().rev().cloned().collect()));
         }
     }

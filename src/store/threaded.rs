@@ -72,6 +72,11 @@ impl<G: Graph<Node: Send + Sync> + Sync> Expander<G::Node> for Threaded<'_, G> {
         }
         let batches = &mut self.batches[..jobs];
         batches.iter_mut().try_for_each(|batch| batch.settle(meter))?;
+        // The tree books the heap of each child that it admits.
+        for batch in &mut *batches {
+            batch.booked -= batch.heap_bytes;
+            meter.release(batch.heap_bytes);
+        }
         Ok(batches)
     }
 }

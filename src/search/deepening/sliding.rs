@@ -112,7 +112,7 @@ impl Passes<'_> {
         let mut top = self.prober.probe(&Probe { split_depth, ..*probe });
         let mut subtrees: Vec<_> =
             top.subtrees.drain(..).map(|prefix| (prefix, Probed::default())).collect();
-        let subtree_bytes = size_of::<(Vec<u8>, Vec<u8>, Probed)>() + 2 * probe.bound as usize;
+        let subtree_bytes = size_of::<(Vec<u8>, Vec<u8>, Probed)>() + split_depth as usize;
         meter.rebook(&mut self.booked, subtrees.len() * subtree_bytes)?;
         self.absorb(top, start, meter)?;
         if self.is_found() {
@@ -145,6 +145,7 @@ impl Passes<'_> {
         let (prober, start, bound) = (self.prober, probe.start, probe.bound);
         let allowance = AtomicUsize::new(meter.allowance()?);
         let last_wanted = AtomicUsize::new(usize::MAX);
+        let lowest = self.closest.as_ref().map_or(u32::MAX, |closest| closest.0);
         self.workers.share(
             meter,
             subtrees.iter_mut().enumerate(),
@@ -162,6 +163,7 @@ impl Passes<'_> {
                     max_expanded,
                     should_stop,
                 });
+                probed.closest.take_if(|closest| closest.0 >= lowest);
                 allowance.fetch_sub(probed.expanded as usize, Ordering::Relaxed);
                 if probed.is_cut_short
                     || probed.closest.as_ref().is_some_and(|&(estimate, _)| estimate == 0)
