@@ -74,6 +74,10 @@ pub trait SearchSpace {
         0
     }
 
+    /// Whether `layout` gives one. If not, no packed form is compiled. Not part of the public API.
+    #[doc(hidden)]
+    const HAS_LAYOUT: bool = false;
+
     /// How the built-in puzzles reach the vectorised paths. Not part of the public API.
     #[doc(hidden)]
     fn layout(&self) -> Option<Layout<'_, Self::State, Self::Move>> {
@@ -191,6 +195,7 @@ impl<S: SearchSpace + ?Sized> SearchSpace for &S {
     fn heap_bytes(&self, state: &S::State) -> usize {
         (**self).heap_bytes(state)
     }
+    const HAS_LAYOUT: bool = S::HAS_LAYOUT;
     fn layout(&self) -> Option<Layout<'_, S::State, S::Move>> {
         (**self).layout()
     }
@@ -220,6 +225,7 @@ impl<S: Predecessors> SearchSpace for Reversed<S> {
     fn heap_bytes(&self, state: &S::State) -> usize {
         self.0.heap_bytes(state)
     }
+    const HAS_LAYOUT: bool = S::HAS_LAYOUT;
     fn layout(&self) -> Option<Layout<'_, S::State, S::Move>> {
         self.0.layout().map(Layout::reversed)
     }

@@ -15,6 +15,7 @@ type Answer<G> = Outcome<<G as Graph>::State, <G as Graph>::Move>;
 pub(super) type Ending<G> = Result<Answer<G>, Limit>;
 
 /// Runs `$body` as a method on the packed form of the problem if it has one, else on the plain one.
+/// The space's type must be named `S`.
 macro_rules! drive {
     ($problem:expr, |$run:ident| $body:expr) => {
         $crate::search::driver::drive!($problem, [], |$run| $body)
@@ -23,13 +24,13 @@ macro_rules! drive {
         let problem = $problem;
         let states =
             problem.starts.iter().chain(problem.goals().unwrap_or(&[])).chain($also_covering);
-        match $crate::store::Packed::new(problem.space, states) {
-            Some(graph) => $crate::search::driver::run_on(&graph, problem, |$run| $body),
-            None => $crate::search::driver::run_on(
-                &$crate::store::Plain(problem.space),
-                problem,
-                |$run| $body,
-            ),
+        if S::HAS_LAYOUT
+            && let Some(graph) = $crate::store::Packed::new(problem.space, states)
+        {
+            $crate::search::driver::run_on(&graph, problem, |$run| $body)
+        } else {
+            let graph = $crate::store::Plain(problem.space);
+            $crate::search::driver::run_on(&graph, problem, |$run| $body)
         }
     }};
 }

@@ -114,9 +114,12 @@ impl<'a, S: SearchSpace> Census<'a, S> {
             most: reach.most.unwrap_or(u64::MAX),
             engine: Engine::Hashed,
         };
-        let result = match Packed::new(self.space, &self.starts) {
-            Some(graph) => self.count(&graph, crew, &reach, &mut tally, meter),
-            None => self.count(&Plain(self.space), crew, &reach, &mut tally, meter),
+        let result = if S::HAS_LAYOUT
+            && let Some(graph) = Packed::new(self.space, &self.starts)
+        {
+            self.count(&graph, crew, &reach, &mut tally, meter)
+        } else {
+            self.count(&Plain(self.space), crew, &reach, &mut tally, meter)
         };
         let (stats, Tally { counts, farthest, engine, .. }) = (meter.finish(), tally);
         let farthest = if result.is_ok() { farthest } else { Vec::new() };

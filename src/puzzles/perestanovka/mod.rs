@@ -149,6 +149,8 @@ impl SearchSpace for Perestanovka {
         self.puzzle.heap_bytes(row)
     }
 
+    const HAS_LAYOUT: bool = true;
+
     fn layout(&self) -> Option<Layout<'_, Row, PairMove>> {
         Some(Layout::new(Shape::Places(&self.puzzle.places), self))
     }

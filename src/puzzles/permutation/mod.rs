@@ -241,6 +241,8 @@ impl SearchSpace for PermutationPuzzle {
         row.0.heap_bytes()
     }
 
+    const HAS_LAYOUT: bool = true;
+
     fn layout(&self) -> Option<Layout<'_, Row, usize>> {
         Some(Layout::new(Shape::Places(&self.places), self))
     }

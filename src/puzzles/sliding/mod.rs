@@ -208,6 +208,8 @@ impl SearchSpace for SlidingPuzzle {
         board.heap_bytes()
     }
 
+    const HAS_LAYOUT: bool = true;
+
     fn layout(&self) -> Option<Layout<'_, Board, Direction>> {
         Some(self.own_layout())
     }

@@ -61,7 +61,7 @@ impl<S: SearchSpace, H: Heuristic<S>> Searcher<S> for IdaStar<H> {
         let incremental =
             self.heuristic.incremental().filter(|_| is_admissible).zip(problem.space.layout());
         drive!(problem, |run| match &incremental {
-            Some((gauge, layout)) if !run.scout.is_tracing() => {
+            Some((gauge, layout)) if S::HAS_LAYOUT && !run.scout.is_tracing() => {
                 sliding::deepen(run, problem, *layout, gauge.0, &Workers::new(self.threads))
             }
             _ => {

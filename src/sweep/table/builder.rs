@@ -170,12 +170,15 @@ impl<'a, 'c, S: Predecessors> DistanceTableBuilder<'a, 'c, S> {
                 let workers = Crew::<Plain<Reversed<&S>>>::workers(crew);
                 planes.fill(Blocks::new(&puzzle.atlas, workers, meter)?, most, meter)?;
             }
-            _ => match Packed::new(self.space, &self.goals) {
-                Some(packed) => {
+            _ => {
+                if S::HAS_LAYOUT
+                    && let Some(packed) = Packed::new(self.space, &self.goals)
+                {
                     self.fill_by_rank(&packed.backward(), crew, &mut planes, most, meter)?
+                } else {
+                    self.fill_by_rank(&reversed, crew, &mut planes, most, meter)?
                 }
-                None => self.fill_by_rank(&reversed, crew, &mut planes, most, meter)?,
-            },
+            }
         }
         Ok(Cells::Dense(plan, planes))
     }
