@@ -1,0 +1,73 @@
+//! What all the programs share: help, and outputs that fail.
+
+use crate::program::*;
+use std::io;
+
+const RUNS: [&str; 8] = [
+    "eight",
+    "sliding --size 3x3 --show",
+    "sliding --size 3x3 --random 2 --stats",
+    "perestanovka 123456 645321",
+    "compare perestanovka 1234 1342",
+    "compare perestanovka 1234 1342 --csv",
+    "census pancake 5",
+    "custom_space",
+];
+const BOARD: &str = "2 3 4 1 5 x 7 6 8\n";
+
+fn closed_pipe() -> io::PipeWriter {
+    io::pipe().unwrap().1
+}
+
+#[test]
+fn help_lists_the_flags_on_stdout() {
+    const BUDGET: &str = "--threads --time-limit --memory-limit";
+    let search = format!("--method --width --seed {BUDGET} {}", METHODS.join(" "));
+    for (program, words) in [
+        ("eight", search.clone()),
+        ("sliding", format!("--size --goal --cache --random --show {search}")),
+        ("perestanovka", format!("<START> <TARGET> --rule --dot {search}")),
+        ("compare", format!("perestanovka eight --random --csv --plot {search}")),
+        ("compare perestanovka", "START TARGET --rule".to_owned()),
+        ("census", format!("perestanovka pancake sliding moves --plot {BUDGET}")),
+        ("census moves", "--start --move".to_owned()),
+        ("custom_space", "LITRES".to_owned()),
+    ] {
+        let help = run(&format!("{program} --help")).quiet_lines().join("\n");
+        assert!(help.contains(&format!("Usage: {program}")), "{help}");
+        for word in words.split(' ') {
+            assert!(help.contains(word), "no {word} in {help}");
+        }
+        run(&format!("{program} --no-such-flag")).assert_refused("--no-such-flag");
+    }
+}
+
+#[test]
+fn a_closed_stdout_is_no_failure() {
+    for line in RUNS.into_iter().chain(["eight --help", "custom_space --help"]) {
+        let ended = finish(command(line).stdout(closed_pipe()), BOARD);
+        assert_eq!(ended.status, 0, "{line}: {ended:?}");
+        assert!(!ended.stderr.contains("error"), "{line}: {ended:?}");
+    }
+}
+
+#[test]
+fn a_closed_stderr_loses_no_result() {
+    for line in RUNS {
+        let ended = finish(command(line).stderr(closed_pipe()), BOARD);
+        assert_eq!(ended.lines(0).len(), feed(line, BOARD).lines(0).len(), "{line}");
+    }
+    let ended = finish(command("eight").stderr(closed_pipe()), "1 2 3 4\n1234567x8");
+    assert_eq!(ended.lines(2), ["invalid", "r"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_is_a_failure() {
+    for line in RUNS {
+        let full = std::fs::File::options().write(true).open("/dev/full").unwrap();
+        let ended = finish(command(line).stdout(full), BOARD);
+        assert_eq!(ended.status, 1, "{line}: {ended:?}");
+        ended.assert_says("No space left");
+    }
+}

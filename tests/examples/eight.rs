@@ -1,0 +1,134 @@
+use crate::boards::assert_solves;
+use crate::program::*;
+use std::io::{BufRead, BufReader, Write};
+
+const GOAL: &str = "1 2 3 4 5 6 7 8 x";
+const SAMPLE: &str = "2 3 4 1 5 x 7 6 8";
+const HARDEST: &str = "8 6 7 2 5 4 3 x 1";
+
+#[test]
+fn known_boards_get_shortest_answers() {
+    let boards = [(SAMPLE, 19), (HARDEST, 31), ("6 4 7 8 5 x 3 2 1", 31), (GOAL, 0)];
+    let input = boards.map(|(board, _)| board).join("\n") + "\n1348x2765\n18743265x";
+    let ended = feed("eight", input);
+    let answers = ended.quiet_lines();
+    for ((board, len), moves) in boards.iter().zip(&answers) {
+        assert_solves(3, board, moves, GOAL);
+        assert_eq!(moves.len(), *len);
+    }
+    assert_eq!(answers[4..], ["unsolvable"; 2]);
+    assert_eq!(run("eight").quiet_lines(), [""; 0]);
+}
+
+#[test]
+fn every_board_in_one_run() {
+    let mut boards = vec![String::new()];
+    for cell in "12345678x".chars() {
+        let insert = |board: &String, at| format!("{}{cell} {}", &board[..at], &board[at..]);
+        boards = boards
+            .iter()
+            .flat_map(|board| (0..=board.len()).step_by(2).map(move |at| insert(board, at)))
+            .collect();
+    }
+    let ended = feed("eight", boards.join("\n"));
+    let answers = ended.quiet_lines();
+    assert_eq!(answers.len(), 362_880);
+    let mut counts = [0; 32];
+    for (board, moves) in boards.iter().zip(answers).filter(|&(_, moves)| moves != "unsolvable") {
+        assert_solves(3, board, moves, GOAL);
+        counts[moves.len()] += 1;
+    }
+    // No path beats its board's distance, so if the counts agree then every path is shortest.
+    let layers = counts.iter().enumerate().map(|(depth, count)| format!("{depth}\t{count}"));
+    assert_eq!(run("census sliding 3x3").lines(0), layers.collect::<Vec<_>>());
+    assert_eq!((counts.iter().sum::<u32>(), counts[31]), (181_440, 2));
+}
+
+#[test]
+fn every_method_answers_in_the_same_format() {
+    let board = "1 3 4 8 x 2 7 5 6";
+    for method in METHODS {
+        let line = format!("eight --method {method} --threads 2");
+        let ended = feed(&line, format!("{board}\n{GOAL}\n1 3 4 8 x 2 7 6 5\n"));
+        let answers = ended.quiet_lines();
+        assert_eq!(answers[1..], ["", "unsolvable"], "{method}");
+        if (method, answers[0]) != ("ray", "gave up") {
+            assert_solves(3, board, answers[0], GOAL);
+        }
+        assert!(!OPTIMAL.contains(&method) || answers[0].len() == 16, "{method}");
+    }
+}
+
+#[test]
+fn a_method_that_ends_without_an_answer_says_how() {
+    let input = format!("{HARDEST}\n{GOAL}\n");
+    for (flags, answer) in [
+        ("--method ray --seed 1", "gave up"),
+        ("--method bfs --time-limit 0", "limit reached"),
+        ("--method bfs --memory-limit 0", "limit reached"),
+        ("--memory-limit 0", "limit reached"),
+    ] {
+        assert_eq!(feed(&format!("eight {flags}"), &input).lines(0), [answer, ""], "{flags}");
+    }
+}
+
+#[test]
+fn a_file_from_windows_reads_the_same() {
+    let input = "\u{feff}# boards\r\n\r\n1;2;3\r\n4;5;6\r\n7;х;8\r\n\r\n[1,\u{a0}2,3,4,5,_,7,8,6]";
+    assert_eq!(feed("eight", input).quiet_lines(), ["r", "d"]);
+}
+
+#[test]
+fn a_bad_board_is_invalid_in_its_place() {
+    for (board, cause) in [
+        (&b"1 2 3 4 5 5 7 8 x"[..], "tile 5 is repeated, and tile 6 is missing"),
+        (b"1 2 3 4 5 6 7 9 x", "unknown tile \"9\": expected 1 to 8, or x for the blank"),
+        (b"1 2 3 4 5 6 7 x", "expected 9 cells, found 8"),
+        (b"1 2 3\n4 5 6", "expected 9 cells, found 6"),
+        (b"1 2 3 4 5 6 7 8 \xf5", "the text is not UTF-8"),
+        (&[b'1'; 70_000], "the line is longer than 65536 bytes"),
+    ] {
+        let ended = feed("eight", [b"1234567x8\n", board, b"\n12345x786\n"].concat());
+        assert_eq!(ended.lines(2), ["r", "invalid", "d"]);
+        assert_eq!(ended.stderr, format!("line 2: {cause}\n"));
+    }
+}
+
+#[test]
+fn an_endless_line_is_refused() {
+    let mut child = command("eight").spawn().unwrap();
+    let mut stdin = child.stdin.take().unwrap();
+    let was_cut_off = (0..1024).any(|_| stdin.write_all(&[b'1'; 1 << 17]).is_err());
+    drop(stdin);
+    let output = child.wait_with_output().unwrap();
+    assert!(was_cut_off, "128 MiB of one line were read");
+    assert_eq!((output.status.code(), &output.stdout[..]), (Some(2), &b"invalid\n"[..]));
+    assert_eq!(output.stderr, b"line 1: the line is longer than 65536 bytes\n");
+}
+
+#[test]
+fn each_answer_comes_before_the_next_board_is_typed() {
+    let mut child = command("eight").spawn().unwrap();
+    let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
+    for (board, answer) in [("1234567x8\n", "r"), ("123\n45x\n786\n", "d")] {
+        child.stdin.as_ref().unwrap().write_all(board.as_bytes()).unwrap();
+        assert_eq!(answers.next().unwrap().unwrap(), answer);
+    }
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn bad_flags_are_refused_before_any_board() {
+    for (flags, cause) in [
+        ("--method best", "bidirectional"),
+        ("--method beam --width 0", "at least 1"),
+        ("--method astar --weight nan", "weight"),
+        ("--time-limit -1", "seconds"),
+        ("--time-limit inf", "seconds"),
+        ("--memory-limit 99999999999999999", "MiB"),
+        ("--threads -1", "--threads"),
+        ("--waypoint 123", "expected 9 cells, found 3"),
+    ] {
+        feed(&format!("eight {flags}"), SAMPLE).assert_refused(cause);
+    }
+}

@@ -1,0 +1,13 @@
+//! The example programs, run as a user runs them.
+
+mod boards;
+mod program;
+
+mod census;
+mod compare;
+mod console;
+mod eight;
+mod own_spaces;
+mod perestanovka;
+mod pictures;
+mod sliding;
