@@ -113,17 +113,22 @@ fn impossible_sizes_are_refused() {
 
 #[test]
 fn a_slip_spoils_only_its_own_board() {
-    let unknown = "line 3: unknown tile \"?\": expected 1 to 8, or x for the blank";
+    let unknown = |line: u8, text: &str| {
+        format!("line {line}: unknown tile {text:?}: expected 1 to 8, or x for the blank")
+    };
     for (slip, message) in [
         (&b"1 2 3 4 5 6 7 8\n"[..], "line 2: expected 9 cells, found 8"),
         (b"1 2 3 4 5 6 7 8 x 1\n", "line 2: expected 9 cells, found 10"),
         (b"1 2 3\n4 5 6\n\n", "line 2: expected 9 cells, found 6"),
         (b"1 2 3\n4 5\n7 8 x\n", "line 2: expected 9 cells, found 8"),
-        (b"1 2 3\n4 ? 6\n7 8 x\n", unknown),
+        (b"1 2 3\n4 ? 6\n7 8 x\n", &unknown(3, "?")),
         (b"1 2 3\n4 4 6\n7 8 x\n", "line 2: tile 4 is repeated, and tile 5 is missing"),
         (b"1 2 3 4 \xff 6 7 8 x\n", "line 2: the text is not UTF-8"),
         (b"123\n45\xf5\n78x\n", "line 3: the text is not UTF-8"),
         (b"\xff\n", "line 2: the text is not UTF-8"),
+        (b"a,b,c\n", &unknown(2, "a")),
+        (b"```\n", &unknown(2, "`")),
+        (b"1.0,2.0,3.0\n4.0,5.0,6.0\n7.0,8.0,0.0\n", &unknown(2, "1.0")),
     ] {
         for next in ["2 3 4 1 5 x 7 6 8", "2 3 4\n1 5 x\n7 6 8"] {
             let input = [b"12345678x\n", slip, next.as_bytes()].concat();

@@ -22,6 +22,8 @@ fn signs_are_characters_or_separated_words() {
         ("10 11 1", "1 10 11", "1 10 11"),
         ("red, green, синий", "синий red green", "синий red green"),
         ("e\u{301}e👨‍👩‍👧", "👨‍👩‍👧e\u{301}e", "👨‍👩‍👧e\u{301}e"),
+        ("йеё", "е\u{308}и\u{306}е", "ёйе"),
+        ("do re\u{301} mi", "mi do ré", "mi do re\u{301}"),
         ("(a)", ")(a", ")(a"),
         ("( a )", ") ( a", ") ( a"),
     ] {
@@ -61,6 +63,7 @@ fn signs_that_look_like_a_list_or_would_fuse_parse_back() {
 fn bad_signs_name_their_cause() {
     assert!(matches!(game("12324"), Err(Error::RepeatedSign { sign, .. }) if sign == "2"));
     assert!(matches!(game("да нет да"), Err(Error::RepeatedSign { sign, .. }) if sign == "да"));
+    assert!(matches!(game("йи\u{306}"), Err(Error::RepeatedSign { sign, .. }) if sign == "й"));
     let too_many: String = (0..257).map(|sign| format!("{sign} ")).collect();
     for text in ["", " \n", ",;", &too_many] {
         assert!(matches!(game(text), Err(Error::SignCount { max: 256, .. })), "{text:?}");

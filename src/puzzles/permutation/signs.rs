@@ -3,6 +3,7 @@
 use crate::Error;
 use crate::puzzles::text::{is_separator, is_space, words};
 use crate::rank::MAX_SIGNS;
+use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -60,8 +61,12 @@ impl Signs {
         Ok(Self { separator: if is_apart { " " } else { "" }, ..Self::new(row)? })
     }
 
+    /// A letter such as й is the same sign whether it is one code point or two.
     fn find(&self, name: &str) -> Option<u8> {
-        self.names.iter().position(|known| known == name).map(|sign| sign as u8)
+        let is_alike =
+            |known: &String| !(known.is_ascii() && name.is_ascii()) && known.nfd().eq(name.nfd());
+        let exact = self.names.iter().position(|known| known == name);
+        exact.or_else(|| self.names.iter().position(is_alike)).map(|sign| sign as u8)
     }
 
     fn name(&self, sign: u8) -> String {

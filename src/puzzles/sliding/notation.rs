@@ -18,10 +18,19 @@ fn is_cell_separator(letter: char) -> bool {
     is_separator(letter) || is_bracket(letter) || matches!(letter, '/' | '\\' | '|' | '"' | '\'')
 }
 
+fn letters(word: &str) -> impl Iterator<Item = &str> {
+    word.split_inclusive(|_| true)
+}
+
+fn tile(word: &str) -> Option<usize> {
+    if matches!(word, "x" | "X" | "х" | "Х" | "_") { Some(0) } else { number(word) }
+}
+
 /// Cells read so far. Bad ones are counted too, so that one slip spoils only its own board.
 #[derive(Debug, Default)]
 pub(super) struct Cells {
     tiles: SmallVec<[u8; 16]>,
+    has_digits: bool,
     pub(super) count: usize,
     pub(super) error: Option<Error>,
 }
@@ -31,12 +40,15 @@ impl Cells {
         let (mut cells, max) = (Self::default(), puzzle.grid.len() - 1);
         let words = words(line, is_cell_separator);
         // Only whole rows or a whole line run together: "7 8 10" must not read as 7, 8, 1, blank.
-        let is_run_together = max <= 9
-            && (words.clone().all(|word| word.chars().count() == puzzle.width())
-                || words.clone().nth(1).is_none());
+        // Nor is "1.0 2.0 3.0" three rows.
+        let are_rows = || {
+            words.clone().all(|word| word.chars().count() == puzzle.width())
+                && words.clone().any(|word| letters(word).all(|letter| tile(letter).is_some()))
+        };
+        let is_run_together = max <= 9 && (words.clone().nth(1).is_none() || are_rows());
         for word in words {
             if is_run_together {
-                word.split_inclusive(|_| true).for_each(|letter| cells.push(letter, max));
+                letters(word).for_each(|letter| cells.push(letter, max));
             } else {
                 cells.push(word, max);
             }
@@ -46,9 +58,8 @@ impl Cells {
 
     fn push(&mut self, word: &str, max: usize) {
         self.count += 1;
-        let tile =
-            if matches!(word, "x" | "X" | "х" | "Х" | "_") { Some(0) } else { number(word) };
-        match tile.filter(|&tile| tile <= max) {
+        self.has_digits |= word.starts_with(|letter: char| letter.is_ascii_digit());
+        match tile(word).filter(|&tile| tile <= max) {
             Some(tile) if self.count <= MAX_SIGNS => self.tiles.push(tile as u8),
             Some(_) => {}
             None => {
@@ -59,8 +70,10 @@ impl Cells {
         }
     }
 
-    pub(super) fn has_tiles(&self) -> bool {
-        !self.tiles.is_empty()
+    /// Whether these are a heading or a stray word, and no part of the rows that follow.
+    pub(super) fn is_stray(&self, width: usize) -> bool {
+        let is_heading = width > 1 && !self.has_digits;
+        self.count > 0 && self.tiles.is_empty() && (self.count < width || is_heading)
     }
 
     pub(super) fn append(&mut self, more: Self) {

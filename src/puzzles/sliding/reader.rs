@@ -131,9 +131,7 @@ impl<R: BufRead> Iterator for BoardReader<'_, R> {
                 self.held = Some(cells);
                 break;
             }
-            // A stray word is no part of the rows that follow it.
-            let is_stray = is_first && (1..width).contains(&cells.count) && !cells.has_tiles();
-            let stands_alone = cells.count > width || is_stray;
+            let stands_alone = cells.count > width || (is_first && cells.is_stray(width));
             if is_first || (board.error.is_none() && cells.error.is_some()) {
                 line = self.lines.number;
             }
