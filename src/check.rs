@@ -10,6 +10,7 @@ use std::fmt::{self, Debug};
 const SOURCES: usize = 16;
 
 type Neighbours<S> = Vec<(<S as SearchSpace>::Move, <S as SearchSpace>::State)>;
+type ListNeighbours<S> = fn(&S, &<S as SearchSpace>::State) -> Neighbours<S>;
 
 /// Tests that a space tells the truth, on the states nearest to some starts.
 ///
@@ -28,7 +29,7 @@ pub struct SpaceCheck<'a, S: SearchSpace> {
     space: &'a S,
     starts: Vec<S::State>,
     max_states: usize,
-    predecessors: Option<fn(&S, &S::State) -> Neighbours<S>>,
+    predecessors: Option<ListNeighbours<S>>,
     heuristics: Vec<(&'a dyn Heuristic<S>, Vec<S::State>)>,
 }
 

@@ -10,11 +10,13 @@ const PROGRESS_PERIOD: Duration = Duration::from_millis(50);
 const POLL_PERIOD: Duration = Duration::from_micros(500);
 const MAX_POLL_WORK: usize = 4096;
 
+type Callback<'a> = dyn Fn(&Progress) + 'a;
+
 /// What the caller has asked of any run.
 #[derive(Clone, Default)]
 pub(crate) struct Controls<'a> {
     pub(crate) limits: Limits,
-    pub(crate) progress: Option<Rc<dyn Fn(&Progress) + 'a>>,
+    pub(crate) progress: Option<Rc<Callback<'a>>>,
 }
 
 impl fmt::Debug for Controls<'_> {
@@ -71,7 +73,7 @@ pub(crate) struct Meter<'a> {
     pub(crate) max_expanded: u64,
     pub(crate) max_bytes: u64,
     pub(crate) watch: Watch,
-    progress: Option<&'a (dyn Fn(&Progress) + 'a)>,
+    progress: Option<&'a Callback<'a>>,
     bytes: u64,
     started: Instant,
     polled: Instant,

@@ -25,7 +25,7 @@ impl<const W: u32, const H: u32> Sliding<W, H> {
         if blank < W * (H - 1) {
             slide(blank + W);
         }
-        if blank % W > 0 {
+        if !blank.is_multiple_of(W) {
             slide(blank - 1);
         }
         if blank % W < W - 1 {

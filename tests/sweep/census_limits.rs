@@ -126,7 +126,11 @@ fn cancelling_within_a_layer_drops_that_layer() {
         [Engine::Hashed, Engine::Bitmap].into_iter().flat_map(|e| [(e, 1), (e, 3)])
     {
         let token = CancelToken::new();
-        let space = Watched(&|state| (state == 40_000).then(|| token.cancel()).unwrap_or_default());
+        let space = Watched(&|state| {
+            if state == 40_000 {
+                token.cancel();
+            }
+        });
         let census = Census::new(&space, [1]).engine(engine).threads(threads);
         let report = census.limits(Limits::new().cancelled_by(&token)).run();
         assert_eq!(report.stopped_by(), Some(Limit::Cancelled));

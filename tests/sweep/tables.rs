@@ -6,6 +6,7 @@ use proptest::prelude::*;
 use searchspace::puzzles::{Perestanovka, PermutationPuzzle, Rule, SlidingPuzzle};
 use searchspace::{DistanceTable, DistanceTableBuilder, Engine, Error, Limit, Limits};
 use searchspace::{Outcome, Problem, Searcher, Setback};
+use std::slice::from_ref;
 
 fn tables<'a, S: Shared>(space: &'a S, goals: &[S::State]) -> Vec<DistanceTable<'a, S>> {
     let build = |(engine, threads): (Option<Engine>, usize)| {
@@ -77,7 +78,7 @@ proptest! {
         let near = dice.walk(&puzzle, &start, 9);
         for table in tables(&puzzle, &vec![own.clone(); 1 + dice.below(2)]) {
             if puzzle.reachable_count().is_some() {
-                assert_answers(&table, &puzzle, &[start.clone()], &[near.clone()]);
+                assert_answers(&table, &puzzle, from_ref(&start), from_ref(&near));
                 let (starts, goals) = ([start.clone(), other.clone()], [target.clone(), own.clone()]);
                 assert_answers(&table, &puzzle, &starts, &goals);
             } else if target != own {

@@ -14,6 +14,8 @@ use crate::{Error, Limit, Predecessors, SearchSpace};
 use std::sync::atomic::AtomicU64;
 use std::{fmt, path::Path};
 
+type Swept<State> = Result<Cells<State>, Error>;
+
 /// The settings for a [`DistanceTable`], which can then be built or loaded.
 ///
 /// ```
@@ -32,7 +34,7 @@ pub struct DistanceTableBuilder<'a, 'c, S: SearchSpace> {
     engine: Option<Engine>,
     threads: usize,
     /// Chosen where the bounds for threads are known to hold, or not to be needed.
-    sweep: fn(&Self, &mut Meter<'_>) -> Result<Cells<S::State>, Error>,
+    sweep: fn(&Self, &mut Meter<'_>) -> Swept<S::State>,
     controls: Controls<'c>,
 }
 
@@ -133,7 +135,7 @@ impl<'a, 'c, S: Predecessors> DistanceTableBuilder<'a, 'c, S> {
         }
     }
 
-    fn sweep_with<C>(&self, crew: &C, meter: &mut Meter<'_>) -> Result<Cells<S::State>, Error>
+    fn sweep_with<C>(&self, crew: &C, meter: &mut Meter<'_>) -> Swept<S::State>
     where
         C: Crew<Plain<Reversed<&'a S>>> + Crew<Packed<'a, S::State, S::Move>>,
     {

@@ -11,6 +11,8 @@ use crate::{Limit, Outcome, Path, Problem, Proof, Report, SearchSpace, Searcher,
 use std::collections::HashSet;
 use std::fmt;
 
+type PathIn<S> = Path<<S as SearchSpace>::State, <S as SearchSpace>::Move>;
+
 /// How a table covers a problem's goals.
 enum Cover<'p, State> {
     /// They are its own.
@@ -50,7 +52,7 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
         start: &S::State,
         target: Option<&S::State>,
         meter: &mut Meter<'_>,
-    ) -> Option<Path<S::State, S::Move>> {
+    ) -> Option<PathIn<S>> {
         let renamed = match target {
             Some(target) => {
                 Some(Relabelling::new(space.layout()?, target, &self.goals[0])?.apply(start)?)
@@ -78,7 +80,7 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
         problem: &Problem<'_, S>,
         cover: &Cover<'_, S::State>,
         meter: &mut Meter<'_>,
-    ) -> Result<Option<Path<S::State, S::Move>>, Limit> {
+    ) -> Result<Option<PathIn<S>>, Limit> {
         let (own, renamed) = match cover {
             Cover::Same => (Some(None), &[][..]),
             Cover::Renamed(goals) => (None, *goals),

@@ -25,7 +25,7 @@ pub(super) fn default_size(grid: &Grid) -> usize {
 pub(super) fn compact(grid: &Grid, goal: &[u8], size: usize) -> Vec<Vec<u8>> {
     let (width, height) = grid.size();
     let blank = goal.iter().position(|&tile| tile == 0).unwrap_or(0);
-    let band_rows = if size % width == 0 && size > width {
+    let band_rows = if size.is_multiple_of(width) && size > width {
         size / width
     } else {
         size.isqrt() + usize::from(size >= 6)
