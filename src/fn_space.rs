@@ -92,7 +92,9 @@ where
 
     #[inline]
     fn successors(&self, state: &State, mut emit: impl FnMut((), State)) {
-        (self.successors)(state).into_iter().for_each(|next| emit((), next));
+        for next in (self.successors)(state) {
+            emit((), next);
+        }
     }
     fn has_unit_costs(&self) -> bool {
         true
@@ -113,7 +115,9 @@ where
 
     #[inline]
     fn successors(&self, state: &State, mut emit: impl FnMut(u64, State)) {
-        (self.successors)(state).into_iter().for_each(|(next, cost)| emit(cost, next));
+        for (next, cost) in (self.successors)(state) {
+            emit(cost, next);
+        }
     }
     fn cost(&self, _: &State, &cost: &u64, _: &State) -> u64 {
         cost
@@ -131,7 +135,9 @@ where
 {
     #[inline]
     fn predecessors(&self, state: &State, mut emit: impl FnMut((), State)) {
-        (self.predecessors)(state).into_iter().for_each(|previous| emit((), previous));
+        for previous in (self.predecessors)(state) {
+            emit((), previous);
+        }
     }
 }
 
@@ -143,7 +149,9 @@ where
 {
     #[inline]
     fn predecessors(&self, state: &State, mut emit: impl FnMut(u64, State)) {
-        (self.predecessors)(state).into_iter().for_each(|(previous, cost)| emit(cost, previous));
+        for (previous, cost) in (self.predecessors)(state) {
+            emit(cost, previous);
+        }
     }
 }
 

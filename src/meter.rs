@@ -252,13 +252,20 @@ impl<'a> Meter<'a> {
         Ok(())
     }
 
-    /// Raises the capacity of `items`. A move to a new place holds both copies for a moment.
+    /// Raises the capacity of `items`.
     #[inline(never)]
     pub(crate) fn grow<T>(&mut self, items: &mut Vec<T>, capacity: usize) -> Result<(), Limit> {
-        let old = items.capacity() * size_of::<T>();
-        self.charge(capacity.saturating_mul(size_of::<T>()))?;
-        items.try_reserve_exact(capacity - items.len()).map_err(|_| Limit::Memory)?;
+        self.resize(items.capacity() * size_of::<T>(), capacity.saturating_mul(size_of::<T>()))?;
+        items.try_reserve_exact(capacity - items.len()).map_err(|_| Limit::Memory)
+    }
+
+    /// Books a block that grows from `old` bytes to `new`. The allocator may have to move it, so
+    /// the limit must have room for both.
+    pub(crate) fn resize(&mut self, old: usize, new: usize) -> Result<(), Limit> {
+        if new > self.room() {
+            return Err(Limit::Memory);
+        }
         self.release(old);
-        Ok(())
+        self.charge(new)
     }
 }

@@ -62,9 +62,7 @@ pub fn count(len: usize) -> Result<u64, RankError> {
 /// If the slice is no permutation, or is longer than [`MAX_LEN`].
 #[inline]
 pub fn rank(permutation: &[u8]) -> Result<u64, RankError> {
-    let mut rank = [0];
-    rank_batch(permutation.len(), permutation, &mut rank)?;
-    Ok(rank[0])
+    rank_at(Level::new(), permutation)
 }
 
 /// Fills `permutation` with the one of that length and rank.
@@ -129,6 +127,24 @@ pub fn is_odd(permutation: &[u8]) -> Result<bool, RankError> {
 }
 
 #[inline(always)]
+fn rank_at(level: Level, row: &[u8]) -> Result<u64, RankError> {
+    if (1..=vector::MAX_LEN).contains(&row.len())
+        && has_shuffles(level)
+        && let Some(rank) = dispatch!(level, simd => vector::rank_row(simd, row))
+    {
+        return Ok(rank);
+    }
+    checked_scalar_rank(row)
+}
+
+/// The vector kernel only refuses a bad row, and leaves it to this to name the cause.
+fn checked_scalar_rank(row: &[u8]) -> Result<u64, RankError> {
+    check_len(row.len(), MAX_LEN)?;
+    check_distinct(row, row.len())?;
+    Ok(scalar::rank(row))
+}
+
+#[inline(always)]
 fn rank_batch_at(
     level: Level,
     len: usize,
@@ -142,11 +158,8 @@ fn rank_batch_at(
     } else {
         0
     };
-    // The vector kernel stops at a bad row, and leaves it to this loop to name the cause.
     for (index, rank) in ranks.iter_mut().enumerate().skip(done) {
-        let row = &rows[index * len..][..len];
-        check_distinct(row, len)?;
-        *rank = scalar::rank(row);
+        *rank = checked_scalar_rank(&rows[index * len..][..len])?;
     }
     Ok(())
 }

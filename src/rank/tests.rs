@@ -51,6 +51,7 @@ fn check_everywhere(len: usize, rows: &[Vec<u8>]) {
         let mut ranks = vec![0; rows.len()];
         rank_batch_at(level, len, &rows.concat(), &mut ranks).unwrap();
         assert_eq!(ranks, expected, "{level:?}");
+        assert!(rows.iter().zip(&expected).all(|(row, &rank)| rank_at(level, row) == Ok(rank)));
         let mut flat = vec![0; len * rows.len()];
         unrank_batch_at(level, len, &expected, &mut flat).unwrap();
         assert_eq!(flat, rows.concat(), "{level:?}");
@@ -105,6 +106,7 @@ fn every_back_end_refuses_every_spoilt_sign() {
                     let mut bad = good.clone();
                     bad[place] = sign;
                     assert!(rank_batch_at(level, len, &bad, &mut [0]).is_err(), "{bad:?}");
+                    assert!(rank_at(level, &bad).is_err(), "{bad:?}");
                 }
             }
             let count = FACTORIALS[len];

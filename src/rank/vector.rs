@@ -71,10 +71,12 @@ fn load(row: &[u8]) -> [u64; 2] {
     }
 }
 
+/// `None` if the row is no permutation.
 #[inline(always)]
-fn rank_row<S: Simd>(simd: S, plan: &Plan, row: &[u8]) -> Option<u64> {
+pub(super) fn rank_row<S: Simd>(simd: S, row: &[u8]) -> Option<u64> {
     const LOW_BITS: [u8; 16] = [1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0];
     const HIGH_BITS: [u8; 16] = [0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 4, 8, 16, 32, 64, 128];
+    let plan = &PLANS[row.len()];
     let live = u8x16::simd_from(simd, plan.live);
     let words: u8x16<S> = u64x2::simd_from(simd, load(row)).bitcast();
     // Places past the end repeat the first sign, which leaves the set of signs as it is.
@@ -124,9 +126,8 @@ pub(super) fn greater<S: Simd, V: SimdBase<S, Element = i8>>(a: V, b: V) -> V {
 /// Ranks rows up to the first that is no permutation, and returns how many that was.
 #[inline(always)]
 pub(super) fn rank_rows<S: Simd>(simd: S, len: usize, rows: &[u8], ranks: &mut [u64]) -> usize {
-    let plan = &PLANS[len];
     for (index, slot) in ranks.iter_mut().enumerate() {
-        match rank_row(simd, plan, &rows[index * len..][..len]) {
+        match rank_row(simd, &rows[index * len..][..len]) {
             Some(rank) => *slot = rank,
             None => return index,
         }

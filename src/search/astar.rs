@@ -62,20 +62,35 @@ impl<S: SearchSpace, H: Heuristic<S>> Searcher<S> for AStar<H> {
         drive!(problem, |run| {
             let (graph, mut tree, mut closest) =
                 (run.graph, run.tree(Some(Store::Hashed))?, Closest::default());
-            let estimate = |node: &_| {
-                let packed = gauge.as_ref().zip(graph.nibbles(node));
-                let estimate = packed
-                    .and_then(|(gauge, board)| gauge.0.estimate_packed(board))
-                    .unwrap_or_else(|| {
-                        graph.with_state(node, |state| self.heuristic.estimate(state))
-                    });
-                weight.map_or(estimate, |weight| (estimate as f64 * weight) as u64)
-            };
-            let ending = best_first(run, &mut tree, estimate, is_exact, &mut closest);
+            // Unit costs give few totals, each shared by very many states.
+            let open = OpenList::new(if problem.space.has_unit_costs() { 5 } else { 0 });
+            let ending = best_first(
+                run,
+                &mut tree,
+                open,
+                #[inline(always)]
+                |node| {
+                    let packed = gauge.as_ref().zip(graph.nibbles(node));
+                    let estimate = packed
+                        .and_then(|(gauge, board)| gauge.0.estimate_packed(board))
+                        .unwrap_or_else(|| {
+                            graph.with_state(node, |state| self.heuristic.estimate(state))
+                        });
+                    weight.map_or(estimate, |weight| weighted(estimate, weight))
+                },
+                is_exact,
+                &mut closest,
+            );
             run.offer(&ending, closest.nodes(&tree));
             ending
         })
     }
+}
+
+/// Inlined, this would be computed at weight 1 too, and delay every step.
+#[inline(never)]
+fn weighted(estimate: u64, weight: f64) -> u64 {
+    (estimate as f64 * weight) as u64
 }
 
 /// Dijkstra's algorithm: each step expands the state with the least cost so far.
@@ -106,7 +121,7 @@ impl<S: SearchSpace> Searcher<S> for Dijkstra {
     fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
         drive!(problem, |run| {
             let mut tree = run.tree(Some(Store::Hashed))?;
-            best_first(run, &mut tree, |_| 0, true, &mut Closest::default())
+            best_first(run, &mut tree, OpenList::new(0), |_| 0, true, &mut Closest::default())
         })
     }
 }
@@ -122,17 +137,18 @@ struct Label {
 fn best_first<G: Graph>(
     run: &mut Run<'_, G>,
     tree: &mut Tree<G::Node>,
+    mut open: OpenList,
     estimate: impl Fn(&G::Node) -> u64,
     is_exact: bool,
     closest: &mut Closest,
 ) -> Ending<G> {
     let graph = run.graph;
-    let (mut open, mut labels, mut edges) = (OpenList::new(), Chunks::new(), Edges::new());
+    let (mut labels, mut edges) = (Chunks::new(), Edges::new());
     for id in 0..tree.len() {
         let estimate = estimate(&tree.nodes[id]);
         closest.note(estimate, id);
         labels.push(Label { cost: 0, depth: 0, is_open: true }, &mut run.meter)?;
-        open.push(estimate, id, &mut run.meter)?;
+        open.push(0, estimate, id, &mut run.meter)?;
         run.meter.tick(1)?;
     }
     let (mut front, mut gaps) = (tree.len() as usize, Gaps::default());
@@ -156,32 +172,36 @@ fn best_first<G: Graph>(
             least_cut_total = least_cut_total.min(total);
             continue;
         }
-        let origin = tree.parent(id).map(|parent| &tree.nodes[parent]);
-        let children = edges.of(graph, &tree.nodes[id], origin, &mut run.meter)?;
-        for (child, step_cost) in children.drain(..) {
-            run.meter.tick(1)?;
-            let Some(cost) = cost.checked_add(step_cost) else {
-                if tree.find(&child).is_none() {
-                    gaps.limit.get_or_insert(Limit::Cost);
+        edges.visit(
+            graph,
+            tree,
+            id,
+            &mut run.meter,
+            #[inline(always)]
+            |tree, child, step_cost, meter| {
+                let Some(cost) = cost.checked_add(step_cost) else {
+                    if tree.find(&child).is_none() {
+                        gaps.limit.get_or_insert(Limit::Cost);
+                    }
+                    return Ok(());
+                };
+                let label = Label { cost, depth: depth + 1, is_open: true };
+                let (child, is_new) = tree.intern(graph, child, id, meter)?;
+                if is_new {
+                    labels.push(label, meter)?;
+                    run.scout.record(tree, child..child + 1, Way::Forward, meter)?;
+                    front += 1;
+                } else if cost < labels[child].cost {
+                    front += usize::from(!std::mem::replace(&mut labels[child], label).is_open);
+                    tree.set_parent(child, id);
+                } else {
+                    return Ok(());
                 }
-                continue;
-            };
-            let label = Label { cost, depth: depth + 1, is_open: true };
-            let (child, is_new) = tree.intern(graph, child, id, &mut run.meter)?;
-            if is_new {
-                labels.push(label, &mut run.meter)?;
-                run.scout.record(tree, child..child + 1, Way::Forward, &mut run.meter)?;
-                front += 1;
-            } else if cost < labels[child].cost {
-                front += usize::from(!std::mem::replace(&mut labels[child], label).is_open);
-                tree.set_parent(child, id);
-            } else {
-                continue;
-            }
-            let estimate = estimate(&tree.nodes[child]);
-            closest.note(estimate, child);
-            open.push(cost.saturating_add(estimate), child, &mut run.meter)?;
-        }
+                let estimate = estimate(&tree.nodes[child]);
+                closest.note(estimate, child);
+                open.push(cost, estimate, child, meter)
+            },
+        )?;
     }
     gaps.ran_dry()
 }

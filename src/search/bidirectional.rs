@@ -9,13 +9,16 @@ use crate::{Limit, Outcome, Predecessors, Problem, Proof, Report, Searcher};
 /// A side gets a turn, however wide its front, once the other has this many times its states.
 /// Otherwise one endless corridor would hide that the other side is about to run dry.
 const MAX_IMBALANCE: u64 = 1024;
-const MIN_LOOK_AHEAD_FRONT: usize = 256;
+const MIN_LOOK_AHEAD_FRONT: usize = 8;
 
 /// Breadth-first search from both ends: each step expands a whole layer of the smaller front.
 ///
 /// It ends when the fronts meet, with the fewest moves, or when either runs dry, with a proof.
 /// With goals given by a test ([`Problem::until`]) there is no state to go back from, so it
 /// searches forward only, as [`Bfs`](crate::Bfs) does.
+///
+/// Each child counts as a goal test, and the layer in which the fronts meet is no part of the
+/// peak front: on the built-in puzzles that layer, the largest, is often looked through unstored.
 ///
 /// ```
 /// use searchspace::puzzles::SlidingPuzzle;
@@ -59,19 +62,21 @@ fn meet<G: TwoWay>(run: &mut Run<'_, G>, goals: &[G::Node]) -> Ending<G> {
         if run.meter.depth == run.meter.max_depth {
             return Err(Limit::Depth);
         }
+        let (tests, generated) = (run.meter.stats.goal_tests, run.meter.stats.generated);
         let meeting = if is_turn_of(&forward, &backward) {
             advance(run, &mut forward, &mut forward_moves, &backward, Way::Forward)
         } else {
             advance(run, &mut backward, &mut backward_moves, &forward, Way::Backward)
                 .map(|met| met.map(|(own, other)| (other, own)))
         };
-        run.scout.step(forward.front.len() + backward.front.len(), &mut run.meter);
+        run.meter.stats.goal_tests = tests + (run.meter.stats.generated - generated);
         if let Some((forward_id, backward_id)) = meeting? {
             let mut nodes = Vec::with_capacity(forward.depth + backward.depth + 2);
             join(run, (&forward.tree, forward_id), (&backward.tree, backward_id), &mut nodes)?;
             // No state was shared before this layer, so the first shared one is on a shortest path.
             return run.found_nodes(nodes, Proved::fewest_moves(true));
         }
+        run.scout.step(forward.front.len() + backward.front.len(), &mut run.meter);
     }
     Ok(Outcome::Unreachable(Proof::Exhausted))
 }
@@ -93,7 +98,7 @@ fn advance<G: Graph, M: Graph<Node = G::Node>>(
     way: Way,
 ) -> Result<Option<(Id, Id)>, Limit> {
     let met = if is_worth_looking_ahead(run, side, other) {
-        look_then_advance(run, side, moves, other, way)?
+        look_then_advance(run, side, moves, other)?
     } else {
         side.advance(run.graph, moves, &mut run.meter, |new, meter| {
             let shared = other.tree.first_shared(run.graph, new.tree, new.ids.clone(), new.batch);
@@ -111,6 +116,7 @@ fn is_worth_looking_ahead<G: Graph>(
 ) -> bool {
     let front = side.front.len();
     G::IS_CHEAP
+        && !run.scout.is_tracing()
         && front >= MIN_LOOK_AHEAD_FRONT
         && 4 * front >= 3 * side.tree.len() as usize
         && other.front.len() <= 32 * front
@@ -124,7 +130,6 @@ fn look_then_advance<G: Graph, M: Graph<Node = G::Node>>(
     side: &mut Layers<G::Node>,
     moves: &mut Serial<'_, M>,
     other: &Layers<G::Node>,
-    way: Way,
 ) -> Result<Option<Id>, Limit> {
     // The sides share no node yet, so they can only meet in the other's front.
     let mut sieve = Sieve::new(other.front.len(), &mut run.meter)?;
@@ -147,9 +152,7 @@ fn look_then_advance<G: Graph, M: Graph<Node = G::Node>>(
                 children.min(side.front.len() * growth),
                 &mut run.meter,
             )?;
-            side.advance(run.graph, moves, &mut run.meter, |new, meter| {
-                run.scout.tested(new.tree, new.ids, None, way, meter)
-            })
+            side.advance(run.graph, moves, &mut run.meter, |_, _| Ok(None))
         }
     }
 }

@@ -4,14 +4,17 @@ use crate::store::Id;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-/// Totals below this each have a bucket, and the rest share a heap.
-const BUCKETS: u64 = 1 << 14;
+/// The lowest totals have this many buckets between them, and the rest share a heap.
+const BUCKETS: u64 = 1 << 16;
 const NO_LINK: u32 = u32::MAX;
 
-/// States by their total estimate. Ties go to the newer, which is mostly the nearer to the goal.
+/// States by their total estimate. Ties go to the lower estimate, as far as there are buckets
+/// to tell them apart, and then to the newer.
 ///
 /// Totals tend to be small numbers that many states share, so buckets beat a heap.
 pub(super) struct OpenList {
+    /// Each total has `1 << tie_bits` buckets.
+    tie_bits: u32,
     /// Each bucket's newest link.
     heads: Vec<u32>,
     /// A bit for each bucket that is not empty.
@@ -30,8 +33,9 @@ struct Link {
 }
 
 impl OpenList {
-    pub(super) fn new() -> Self {
+    pub(super) fn new(tie_bits: u32) -> Self {
         Self {
+            tie_bits,
             heads: Vec::new(),
             occupied: Vec::new(),
             first_word: 0,
@@ -42,17 +46,25 @@ impl OpenList {
     }
 
     #[inline(always)]
-    pub(super) fn push(&mut self, total: u64, id: Id, meter: &mut Meter<'_>) -> Result<(), Limit> {
-        if total >= self.heads.len() as u64 {
-            if total >= BUCKETS {
-                return self.push_on_heap(total, id, meter);
-            }
-            self.add_buckets(total as usize, meter)?;
+    pub(super) fn push(
+        &mut self,
+        cost: u64,
+        estimate: u64,
+        id: Id,
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Limit> {
+        let total = cost.saturating_add(estimate);
+        if total >= BUCKETS >> self.tie_bits {
+            return self.push_on_heap(total, id, meter);
+        }
+        let bucket = (total << self.tie_bits | estimate.min((1 << self.tie_bits) - 1)) as usize;
+        if bucket >= self.heads.len() {
+            self.add_buckets(bucket, meter)?;
         }
         if self.free_link == NO_LINK {
             self.add_links(meter)?;
         }
-        let (bucket, at) = (total as usize, self.free_link);
+        let at = self.free_link;
         let link = Link { id, older: std::mem::replace(&mut self.heads[bucket], at) };
         self.free_link = std::mem::replace(&mut self.links[at as usize], link).older;
         self.occupied[bucket / 64] |= 1 << (bucket % 64);
@@ -87,16 +99,15 @@ impl OpenList {
     fn push_on_heap(&mut self, total: u64, id: Id, meter: &mut Meter<'_>) -> Result<(), Limit> {
         let len = self.heap.len();
         if len == self.heap.capacity() {
-            meter.charge((2 * len).max(256) * size_of::<u128>())?;
+            meter.resize(len * size_of::<u128>(), (2 * len).max(256) * size_of::<u128>())?;
             self.heap.try_reserve_exact((2 * len).max(256) - len).map_err(|_| Limit::Memory)?;
-            meter.release(len * size_of::<u128>());
         }
         self.heap.push(Reverse(u128::from(total) << 64 | u128::from(!id)));
         Ok(())
     }
 
     /// The best state, and its total.
-    #[inline]
+    #[inline(always)]
     pub(super) fn pop(&mut self) -> Option<(Id, u64)> {
         while let Some(word) = self.occupied.get_mut(self.first_word) {
             if *word == 0 {
@@ -109,7 +120,7 @@ impl OpenList {
             self.heads[bucket] = std::mem::replace(&mut link.older, self.free_link);
             self.free_link = at;
             *word &= *word - u64::from(self.heads[bucket] == NO_LINK);
-            return Some((link.id, bucket as u64));
+            return Some((link.id, bucket as u64 >> self.tie_bits));
         }
         self.heap.pop().map(|Reverse(key)| (!(key as Id), (key >> 64) as u64))
     }

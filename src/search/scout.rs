@@ -156,7 +156,7 @@ impl<'a, G: Graph> Scout<'a, G> {
         self.trace.as_ref().is_some_and(|trace| !trace.is_cut())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn record(
         &mut self,
         tree: &Tree<G::Node>,
@@ -164,11 +164,20 @@ impl<'a, G: Graph> Scout<'a, G> {
         way: Way,
         meter: &mut Meter<'_>,
     ) -> Result<(), Limit> {
-        if self.wants_arrows() {
-            for (id, parent) in ids.filter_map(|id| Some((id, tree.parent(id)?))) {
-                let (from, to) = if way == Way::Forward { (parent, id) } else { (id, parent) };
-                self.record_move(&tree.nodes[from], &tree.nodes[to], meter)?;
-            }
+        if self.wants_arrows() { self.add_arrows(tree, ids, way, meter) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn add_arrows(
+        &mut self,
+        tree: &Tree<G::Node>,
+        ids: Range<Id>,
+        way: Way,
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Limit> {
+        for (id, parent) in ids.filter_map(|id| Some((id, tree.parent(id)?))) {
+            let (from, to) = if way == Way::Forward { (parent, id) } else { (id, parent) };
+            self.record_move(&tree.nodes[from], &tree.nodes[to], meter)?;
         }
         Ok(())
     }

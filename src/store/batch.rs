@@ -75,7 +75,7 @@ impl<N> Batch<N> {
         !self.is_overfull
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push(&mut self, node: N, parent: Id, heap_bytes: usize) {
         if heap_bytes > 0 {
             self.heap_bytes = self.heap_bytes.saturating_add(heap_bytes);
@@ -143,14 +143,20 @@ impl<N> Batch<N> {
         let (nodes, parents, keys) =
             (&mut self.nodes[..len], &mut self.parents[..len], &mut self.keys[..len]);
         let mut kept = from;
-        for index in from..len {
-            // No branch on the answer, which is as good as random.
-            let key = keys[index];
-            let is_kept = keep(key, &nodes[index]);
-            kept = kept.min(index);
-            nodes.swap(kept, index);
-            (parents[kept], keys[kept]) = (parents[index], key);
-            kept += usize::from(is_kept);
+        for first in (from..len).step_by(64) {
+            // No branch and no store depends on an answer, so that the look-ups overlap.
+            let mut mask = 0u64;
+            for (bit, (&key, node)) in
+                keys[first..].iter().zip(&nodes[first..]).take(64).enumerate()
+            {
+                mask |= u64::from(keep(key, node)) << bit;
+            }
+            while mask != 0 {
+                let index = first + mask.trailing_zeros() as usize;
+                nodes.swap(kept, index);
+                (parents[kept], keys[kept]) = (parents[index], keys[index]);
+                (kept, mask) = (kept + 1, mask & (mask - 1));
+            }
         }
         self.dropped += (len - kept) as u64;
         self.nodes.truncate(kept);

@@ -3,34 +3,39 @@ use crate::Limit;
 use crate::meter::Meter;
 use std::ops::{Index, IndexMut, Range};
 
-const CHUNK_BYTES: usize = 64 << 10;
+/// Large enough that most look-ups, which are for recent items, end in the tail.
+const CHUNK_BYTES: usize = 1 << 20;
+const FIRST_BYTES: usize = 512;
 
 /// A growing list that never moves its bulk, so it has little slack and no long pauses.
 pub(crate) struct Chunks<T> {
     full: Vec<Vec<T>>,
     tail: Vec<T>,
+    /// The number of items in `full`.
+    tail_start: Id,
 }
 
 impl<T> Chunks<T> {
     const LEN: usize = (CHUNK_BYTES / size_of::<T>().next_power_of_two()).next_power_of_two();
-    const FIRST_LEN: usize = Self::LEN.div_ceil(64);
+    const FIRST_LEN: usize = Self::LEN.div_ceil(CHUNK_BYTES / FIRST_BYTES);
 
     pub(crate) const fn new() -> Self {
-        Self { full: Vec::new(), tail: Vec::new() }
+        Self { full: Vec::new(), tail: Vec::new(), tail_start: 0 }
     }
 
     #[inline]
     pub(crate) fn len(&self) -> Id {
-        (self.full.len() * Self::LEN + self.tail.len()) as Id
+        self.tail_start + self.tail.len() as Id
     }
 
     #[inline]
     fn tail_room(&self) -> usize {
-        // A vector of zero-sized items claims endless capacity.
-        self.tail.capacity().min(Self::LEN) - self.tail.len()
+        // A vector of zero-sized items claims endless capacity; any other has what it was given.
+        let capacity = if size_of::<T>() == 0 { Self::LEN } else { self.tail.capacity() };
+        capacity - self.tail.len()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push(&mut self, item: T, meter: &mut Meter<'_>) -> Result<(), Limit> {
         if self.tail_room() == 0 {
             self.grow(meter)?;
@@ -43,6 +48,7 @@ impl<T> Chunks<T> {
     pub(crate) fn pop(&mut self, meter: &mut Meter<'_>) -> Option<T> {
         if self.tail.is_empty() {
             self.tail = self.full.pop()?;
+            self.tail_start -= Self::LEN as Id;
             meter.release(Self::LEN * size_of::<T>());
         }
         self.tail.pop()
@@ -62,12 +68,18 @@ impl<T> Chunks<T> {
         items.drain(..).try_for_each(|item| self.push(item, meter))
     }
 
+    /// Spares an empty list its first few moves.
+    pub(crate) fn expect(&mut self, len: usize, meter: &mut Meter<'_>) -> Result<(), Limit> {
+        if size_of::<T>() == 0 { Ok(()) } else { meter.grow(&mut self.tail, len.min(Self::LEN)) }
+    }
+
     #[cold]
     fn grow(&mut self, meter: &mut Meter<'_>) -> Result<(), Limit> {
         if self.tail.len() < Self::LEN {
-            let capacity = (self.tail.len() * 4).clamp(Self::FIRST_LEN, Self::LEN);
+            let capacity = (self.tail.len() * 2).clamp(Self::FIRST_LEN, Self::LEN);
             return meter.grow(&mut self.tail, capacity);
         }
+        assert_eq!(self.tail.len(), Self::LEN);
         if self.len().checked_add(Self::LEN as Id + 1).is_none() {
             return Err(Limit::Memory);
         }
@@ -77,13 +89,15 @@ impl<T> Chunks<T> {
             meter.grow(&mut next, Self::LEN)?;
         }
         self.full.push(std::mem::replace(&mut self.tail, next));
+        self.tail_start += Self::LEN as Id;
         Ok(())
     }
 
     /// As many items from the start of `ids` as lie side by side.
     #[inline]
     pub(crate) fn run(&self, ids: Range<Id>) -> &[T] {
-        let rest = &self.chunk(ids.start)[ids.start as usize % Self::LEN..];
+        let chunk = self.full.get(ids.start as usize / Self::LEN).unwrap_or(&self.tail);
+        let rest = &chunk[ids.start as usize % Self::LEN..];
         &rest[..rest.len().min(ids.len())]
     }
 
@@ -97,25 +111,38 @@ impl<T> Chunks<T> {
         })
     }
 
-    #[inline]
-    fn chunk(&self, id: Id) -> &Vec<T> {
-        self.full.get(id as usize / Self::LEN).unwrap_or(&self.tail)
+    /// The first of `ids` whose item is wanted.
+    #[inline(always)]
+    pub(crate) fn position(&self, ids: Range<Id>, is_wanted: impl Fn(&T) -> bool) -> Option<Id> {
+        for (first, run) in self.runs(ids) {
+            for (id, item) in (first..).zip(run) {
+                if is_wanted(item) {
+                    return Some(id);
+                }
+            }
+        }
+        None
     }
 }
 
 impl<T> Index<Id> for Chunks<T> {
     type Output = T;
 
-    #[inline]
+    #[inline(always)]
     fn index(&self, id: Id) -> &T {
-        &self.chunk(id)[id as usize % Self::LEN]
+        match self.tail.get(id.wrapping_sub(self.tail_start) as usize) {
+            Some(item) => item,
+            None => &self.full[id as usize / Self::LEN][id as usize % Self::LEN],
+        }
     }
 }
 
 impl<T> IndexMut<Id> for Chunks<T> {
-    #[inline]
+    #[inline(always)]
     fn index_mut(&mut self, id: Id) -> &mut T {
-        &mut self.full.get_mut(id as usize / Self::LEN).unwrap_or(&mut self.tail)
-            [id as usize % Self::LEN]
+        match self.tail.get_mut(id.wrapping_sub(self.tail_start) as usize) {
+            Some(item) => item,
+            None => &mut self.full[id as usize / Self::LEN][id as usize % Self::LEN],
+        }
     }
 }

@@ -115,10 +115,14 @@ impl<S: SearchSpace> Graph for Plain<S> {
         const MAX_HEAP_BYTES: usize = 32 << 10;
         let enough = batch.nodes.len() + Batch::<S::State>::TARGET;
         for (parent, id) in parents.nodes.iter().take(MAX_PARENTS).zip(batch.next_parent()..) {
-            self.0.successors(parent, |_, child| {
-                let heap_bytes = self.0.heap_bytes(&child);
-                batch.push(child, id, heap_bytes);
-            });
+            self.0.successors(
+                parent,
+                #[inline(always)]
+                |_, child| {
+                    let heap_bytes = self.0.heap_bytes(&child);
+                    batch.push(child, id, heap_bytes);
+                },
+            );
             batch.close_parent();
             if batch.nodes.len() >= enough || batch.heap_bytes >= MAX_HEAP_BYTES {
                 break;
@@ -133,16 +137,24 @@ impl<S: SearchSpace> Graph for Plain<S> {
         _: Option<&S::State>,
         mut emit: impl FnMut(S::State, u64),
     ) -> usize {
-        self.0.successors(node, |step, child| {
-            let cost = self.0.cost(node, &step, &child);
-            emit(child, cost);
-        });
+        self.0.successors(
+            node,
+            #[inline(always)]
+            |step, child| {
+                let cost = self.0.cost(node, &step, &child);
+                emit(child, cost);
+            },
+        );
         0
     }
 
     #[inline]
     fn successors(&self, node: &S::State, mut emit: impl FnMut(S::State)) {
-        self.0.successors(node, |_, child| emit(child));
+        self.0.successors(
+            node,
+            #[inline(always)]
+            |_, child| emit(child),
+        );
     }
 
     fn path(&self, states: Vec<S::State>) -> Path<S::State, S::Move> {

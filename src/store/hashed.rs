@@ -1,9 +1,10 @@
-use super::{Chunks, Id};
+use super::hasher::hash;
+use super::memory::prefetch;
+use super::{Batch, Chunks, Id};
 use crate::Limit;
 use crate::meter::Meter;
-use foldhash::fast::FixedState;
 use hashbrown::HashTable;
-use std::hash::{BuildHasher, Hash};
+use std::hash::Hash;
 
 const MIN_BUCKETS: usize = 128;
 /// Up to here the table quadruples, which saves rehashing while memory is of no account.
@@ -11,27 +12,49 @@ const SMALL_BUCKETS: usize = 1 << 16;
 /// No single allocation is larger, so that the limits are checked between them.
 const SHARD_BUCKETS: usize = 1 << 22;
 const BUCKET_BYTES: usize = size_of::<Id>() + 1;
-
-#[inline]
-pub(super) fn hash(node: &impl Hash) -> u64 {
-    FixedState::default().hash_one(node)
-}
+/// How many keys ahead a large table is fetched.
+const LEAD: usize = 16;
 
 /// Finds a node's id. It holds only ids, and compares through the tree's list of nodes.
 ///
 /// It grows by being dropped and rebuilt from that list, so two tables are never held at once,
 /// and a limit can stop it half way.
+#[derive(Default)]
 pub(super) struct Hashed {
-    shards: Vec<HashTable<Id>>,
+    /// The table while one is enough; after that, `shards`.
+    whole: Shard,
+    shards: Vec<Shard>,
     buckets: usize,
     capacity: usize,
 }
 
-impl Hashed {
-    pub(super) fn new() -> Self {
-        Self { shards: Vec::new(), buckets: 0, capacity: 0 }
+#[derive(Default)]
+struct Shard {
+    table: HashTable<Id>,
+    /// The address from which hashbrown lays its buckets downwards and their tags upwards. It is
+    /// only ever prefetched from, so under another layout nothing but speed is lost.
+    middle: usize,
+}
+
+impl Shard {
+    fn new(buckets: usize) -> Result<Self, Limit> {
+        let mut table = HashTable::new();
+        table.try_reserve(buckets / 8 * 7, |_| 0).map_err(|_| Limit::Memory)?;
+        let probe = table.insert_unique(0, 0, |_| 0);
+        let middle = std::ptr::from_ref(probe.get()).wrapping_add(probe.bucket_index() + 1).addr();
+        probe.remove();
+        Ok(Self { table, middle })
     }
 
+    #[inline(always)]
+    fn prefetch(&self, key: u64) {
+        let home = key as usize & (self.table.num_buckets() - 1);
+        prefetch(std::ptr::without_provenance::<u8>(self.middle).wrapping_add(home));
+        prefetch(std::ptr::without_provenance::<Id>(self.middle).wrapping_sub(home + 1));
+    }
+}
+
+impl Hashed {
     /// A little under the tables' own 7/8, so that no shard of many fills before the rest.
     const fn capacity_of(buckets: usize) -> usize {
         buckets / 8 * 7 - buckets / SHARD_BUCKETS * (SHARD_BUCKETS / 256)
@@ -66,18 +89,7 @@ impl Hashed {
         nodes: &Chunks<N>,
         meter: &mut Meter<'_>,
     ) -> Result<(), Limit> {
-        let buckets = self.buckets_for(len);
-        meter.charge((buckets - self.buckets) * BUCKET_BYTES)?;
-        self.shards.clear();
-        (self.buckets, self.capacity) = (buckets, Self::capacity_of(buckets));
-        for _ in 0..buckets.div_ceil(SHARD_BUCKETS) {
-            let mut shard = HashTable::new();
-            shard
-                .try_reserve(buckets.min(SHARD_BUCKETS) / 8 * 7, |_| 0)
-                .map_err(|_| Limit::Memory)?;
-            self.shards.push(shard);
-            meter.tick(buckets / 64)?;
-        }
+        self.allocate(self.buckets_for(len), meter)?;
         let mut hashes = [0; 128];
         for (first, run) in nodes.runs(0..nodes.len()) {
             for (piece, first) in run.chunks(hashes.len()).zip((first..).step_by(hashes.len())) {
@@ -85,7 +97,7 @@ impl Hashed {
                 hashes.iter_mut().zip(piece).for_each(|(slot, node)| *slot = hash(node));
                 self.warm(hashes);
                 for (&key, id) in hashes.iter().zip(first..) {
-                    self.shard_mut(key).insert_unique(key, id, |&id| hash(&nodes[id]));
+                    self.table_mut(key).insert_unique(key, id, |&id| hash(&nodes[id]));
                 }
                 meter.tick(piece.len())?;
             }
@@ -93,34 +105,52 @@ impl Hashed {
         Ok(())
     }
 
+    /// Replaces the table with a larger, empty one.
+    fn allocate(&mut self, buckets: usize, meter: &mut Meter<'_>) -> Result<(), Limit> {
+        meter.charge((buckets - self.buckets) * BUCKET_BYTES)?;
+        *self = Self { buckets, capacity: Self::capacity_of(buckets), ..Self::default() };
+        if buckets <= SHARD_BUCKETS {
+            self.whole = Shard::new(buckets)?;
+            return Ok(());
+        }
+        for _ in 0..buckets / SHARD_BUCKETS {
+            self.shards.push(Shard::new(SHARD_BUCKETS)?);
+            meter.poll()?;
+        }
+        Ok(())
+    }
+
     /// The tables use the lowest and the highest bits of a hash.
-    #[inline]
+    #[inline(always)]
     fn shard_index(&self, key: u64) -> usize {
         (key >> 32) as usize & (self.shards.len() - 1)
     }
 
-    #[inline]
-    fn shard_mut(&mut self, key: u64) -> &mut HashTable<Id> {
-        let index = self.shard_index(key);
-        &mut self.shards[index]
+    #[inline(always)]
+    fn shard(&self, key: u64) -> &Shard {
+        if self.shards.is_empty() { &self.whole } else { &self.shards[self.shard_index(key)] }
     }
 
-    /// Touches the groups of these hashes in a loop so tight that their cache misses overlap.
+    #[inline(always)]
+    fn table_mut(&mut self, key: u64) -> &mut HashTable<Id> {
+        if self.shards.is_empty() {
+            return &mut self.whole.table;
+        }
+        let index = self.shard_index(key);
+        &mut self.shards[index].table
+    }
+
+    /// Starts to fetch the places of these hashes, so that their cache misses overlap.
     #[inline]
     pub(super) fn warm(&self, keys: &[u64]) {
         if self.buckets > 2 * SMALL_BUCKETS {
-            for &key in keys {
-                let shard = &self.shards[self.shard_index(key)];
-                std::hint::black_box(
-                    shard.get_bucket(key as usize & (shard.num_buckets() - 1)).is_some(),
-                );
-            }
+            keys.iter().for_each(|&key| self.shard(key).prefetch(key));
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn find<N: Eq>(&self, key: u64, node: &N, nodes: &Chunks<N>) -> Option<Id> {
-        self.shards[self.shard_index(key)].find(key, |&id| nodes[id] == *node).copied()
+        self.shard(key).table.find(key, |&id| nodes[id] == *node).copied()
     }
 
     /// As `find`, for a node that is fetched only if its hash matches.
@@ -131,23 +161,44 @@ impl Hashed {
         node: impl Fn() -> &'a N,
         nodes: &Chunks<N>,
     ) -> bool {
-        self.shards[self.shard_index(key)].find(key, |&id| nodes[id] == *node()).is_some()
+        self.shard(key).table.find(key, |&id| nodes[id] == *node()).is_some()
     }
 
-    /// Finds `node`, or else enters the id that it will get as the next of `nodes`.
+    /// Enters the id that an unknown node will get as the next of `nodes`.
     #[inline(always)]
-    pub(super) fn find_or_enter<N: Eq + Hash>(
+    pub(super) fn enter<N: Hash>(&mut self, key: u64, nodes: &Chunks<N>) {
+        // Not `HashTable::entry`, which is never inlined, and compares through a function pointer.
+        self.table_mut(key).insert_unique(key, nodes.len(), |&id| hash(&nodes[id]));
+    }
+
+    /// Moves the new nodes of a keyed batch to `nodes`. The batch keeps their keys and parents.
+    #[inline(never)]
+    pub(super) fn admit<N: Eq + Hash>(
         &mut self,
-        key: u64,
-        node: &N,
-        nodes: &Chunks<N>,
-    ) -> Option<Id> {
-        // `HashTable::entry` is never inlined, and compares through a function pointer.
-        let shard = self.shard_mut(key);
-        let known = shard.find(key, |&id| nodes[id] == *node).copied();
-        if known.is_none() {
-            shard.insert_unique(key, nodes.len(), |&id| hash(&nodes[id]));
+        batch: &mut Batch<N>,
+        nodes: &mut Chunks<N>,
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Limit> {
+        let len = batch.nodes.len();
+        let (keys, parents, mut kept) = (&mut batch.keys[..len], &mut batch.parents[..len], 0);
+        self.warm(&keys[..len.min(LEAD)]);
+        for (index, node) in (0..len).zip(batch.nodes.drain(..)) {
+            if let Some(&upcoming) = keys.get(index + LEAD) {
+                self.shard(upcoming).prefetch(upcoming);
+            }
+            let key = keys[index];
+            if self.find(key, &node, nodes).is_none() {
+                self.enter(key, nodes);
+                nodes.push(node, meter)?;
+                (keys[kept], parents[kept]) = (key, parents[index]);
+                kept += 1;
+                if kept % 4096 == 0 {
+                    meter.poll()?;
+                }
+            }
         }
-        known
+        batch.keys.truncate(kept);
+        batch.parents.truncate(kept);
+        Ok(())
     }
 }

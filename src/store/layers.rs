@@ -8,6 +8,8 @@ use std::ops::Range;
 
 /// Below this many states, a user's space is asked for no more than the search needs.
 const UNBATCHED_STATES: Id = 1024;
+/// How many states are expanded straight into the tree before their children are inspected.
+const DIRECT_RUN: usize = 32;
 
 /// Turns states into batches of their children.
 pub(crate) trait Expander<N> {
@@ -15,7 +17,7 @@ pub(crate) trait Expander<N> {
     fn graph(&self) -> &impl Graph<Node = N>;
 
     /// A tree of fewer states fits the cache, and is quicker to grow without batches.
-    const DIRECT_STATES: Id = 1 << 16;
+    const DIRECT_STATES: Id = 1 << 17;
 
     /// Expands one or more states from the start of `ids`. The batches follow the states' order.
     fn expand(
@@ -129,16 +131,29 @@ impl<N: Clone + Eq + Hash> Layers<N> {
     ) -> Result<Option<Id>, Limit> {
         let Range { start: mut next, end } = self.front;
         self.depth += 1;
-        // Without a batch the parent has to be copied out of the tree.
-        let is_light = !G::IS_CHEAP && !std::mem::needs_drop::<N>();
+        // Without a batch the parent has to be copied out of the tree. And a state that is written
+        // byte by byte stalls the look-up that follows at once.
+        let is_light =
+            !G::IS_CHEAP && !std::mem::needs_drop::<N>() && size_of::<N>() <= 4 * align_of::<N>();
+        let mut generated = [0; DIRECT_RUN];
         while is_light && next < end && self.tree.len() < E::DIRECT_STATES {
-            let ids = self.expand_directly(expander.graph(), next, meter)?;
-            next += 1;
+            let (first, run) =
+                (self.tree.len(), if self.tree.len() < UNBATCHED_STATES { 1 } else { DIRECT_RUN });
+            let run = run.min(meter.allowance()?).min((end - next) as usize);
+            let run = self.expand_directly(expander.graph(), next, &mut generated[..run], meter)?;
+            let ids = first..self.tree.len();
             self.front = end..ids.end;
-            if let Some(id) = inspect(Arrivals { tree: &self.tree, ids, batch: None }, meter)? {
+            let picked = inspect(Arrivals { tree: &self.tree, ids, batch: None }, meter)?;
+            let last = picked
+                .and_then(|id| self.tree.parent(id))
+                .map_or(run - 1, |parent| (parent - next) as usize);
+            meter.stats.expanded += last as u64 + 1;
+            meter.stats.generated += generated[last];
+            if let Some(id) = picked {
                 self.front = end..id + 1;
-                return Ok(Some(id));
+                return Ok(picked);
             }
+            next += run as Id;
         }
         while next < end {
             let allowed = meter.allowance()?.min((end - next) as usize) as Id;
@@ -160,30 +175,39 @@ impl<N: Clone + Eq + Hash> Layers<N> {
         Ok(None)
     }
 
-    /// Adds each child of one state as it is generated, and returns the new ones.
-    #[inline]
+    /// Expands one or more states from `first` on, and adds each child as it is generated. Notes
+    /// the children up to and including each state's, and returns how many states that was.
+    #[inline(never)]
     fn expand_directly(
         &mut self,
         moves: &impl Graph<Node = N>,
-        parent: Id,
+        first: Id,
+        totals: &mut [u64],
         meter: &mut Meter<'_>,
-    ) -> Result<Range<Id>, Limit> {
-        meter.expand_one()?;
+    ) -> Result<usize, Limit> {
         let (tree, mut generated, mut result) = (&mut self.tree, 0, Ok(()));
-        let (first, node) = (tree.len(), tree.nodes[parent].clone());
-        moves.successors(
-            &node,
-            #[inline(always)]
-            |child| {
-                generated += 1;
-                if result.is_ok() {
-                    result = tree.insert(moves, child, parent, meter).map(drop);
-                }
-            },
-        );
-        meter.stats.generated += generated as u64;
-        result.and_then(|()| meter.tick(generated))?;
-        Ok(first..tree.len())
+        for (index, total) in totals.iter_mut().enumerate() {
+            let (parent, before) = (first + index as Id, generated);
+            let node = tree.nodes[parent].clone();
+            moves.successors(
+                &node,
+                #[inline(always)]
+                |child| {
+                    generated += 1;
+                    if result.is_ok()
+                        && let Err(limit) = tree.insert(moves, child, parent, meter)
+                    {
+                        result = Err(limit);
+                    }
+                },
+            );
+            result.and_then(|()| meter.tick(1 + generated - before))?;
+            *total = generated as u64;
+            if generated >= Batch::<N>::TARGET {
+                return Ok(index + 1);
+            }
+        }
+        Ok(totals.len())
     }
 
     /// The first child of the front that `wanted` accepts. Nothing is stored, and the work is
@@ -198,14 +222,16 @@ impl<N: Clone + Eq + Hash> Layers<N> {
         while next < end {
             for batch in expander.expand(&self.tree, next..end, meter)? {
                 meter.tick(batch.nodes.len())?;
-                if let Some(index) = batch.nodes.iter().position(&wanted) {
+                for (index, node) in batch.nodes.iter().enumerate() {
+                    if !wanted(node) {
+                        continue;
+                    }
                     meter.stats.expanded += u64::from(next - self.front.start);
                     meter.stats.generated += children as u64;
-                    meter.stats.goal_tests += (children + index + 1) as u64;
                     batch.count(batch.parents[index], meter);
                     return Ok(Sighting::Child {
                         parent: batch.parents[index],
-                        node: batch.nodes[index].clone(),
+                        node: node.clone(),
                     });
                 }
                 next = batch.next_parent();

@@ -5,36 +5,39 @@ use crate::Limit;
 use crate::meter::Meter;
 use bytemuck::Zeroable;
 
-/// Starts to load the cache line that holds `value`.
+/// Starts to load the cache line that holds `value`, which may be any address at all.
 #[inline(always)]
-pub(crate) fn prefetch<T>(value: &T) {
+pub(crate) fn prefetch<T>(value: *const T) {
     #[cfg(all(target_arch = "x86_64", target_feature = "sse"))]
     // SAFETY: SSE is enabled, and a prefetch neither faults nor changes memory.
     unsafe {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast());
+        _mm_prefetch::<_MM_HINT_T0>(value.cast());
     }
     #[cfg(not(all(target_arch = "x86_64", target_feature = "sse")))]
     let _ = value;
 }
 
-/// Asks for huge pages, which spare a large table most of its page faults and TLB misses.
-pub(crate) fn prefer_huge_pages<T>(items: &mut Vec<T>) {
+/// Asks for huge pages, which spare a large table most of its page faults and TLB misses. Pages
+/// that `are_touched` already are moved into them.
+pub(crate) fn prefer_huge_pages<T>(items: &mut [T], are_touched: bool) {
     #[cfg(target_os = "linux")]
     {
         const HUGE_PAGE: usize = 2 << 20;
-        let start = items.as_mut_ptr().cast::<u8>();
+        // Not every C library's headers have this yet.
+        const MADV_COLLAPSE: i32 = 25;
+        let advice = if are_touched { MADV_COLLAPSE } else { libc::MADV_HUGEPAGE };
+        let (len, start) = (size_of_val(items), items.as_mut_ptr().cast::<u8>());
         let skipped = start.align_offset(HUGE_PAGE);
-        let bytes =
-            (items.capacity() * size_of::<T>()).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+        let bytes = len.saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
         if bytes > 0 {
-            // SAFETY: the range lies within the vector's allocation, and this advice leaves its
-            // contents and protection as they are. A failure only means ordinary pages.
-            unsafe { libc::madvise(start.add(skipped).cast(), bytes, libc::MADV_HUGEPAGE) };
+            // SAFETY: the range lies within the slice, and either advice leaves its contents and
+            // protection as they are. A failure only means ordinary pages.
+            unsafe { libc::madvise(start.add(skipped).cast(), bytes, advice) };
         }
     }
     #[cfg(not(target_os = "linux"))]
-    let _ = items;
+    let _ = (items, are_touched);
 }
 
 /// A table of zeros, whose pages cost nothing until they are touched.
@@ -42,6 +45,6 @@ pub(crate) fn zeroed<T: Zeroable>(len: u64, meter: &mut Meter<'_>) -> Result<Vec
     let len = usize::try_from(len).map_err(|_| Limit::Memory)?;
     meter.charge(len.saturating_mul(size_of::<T>()))?;
     let mut items = bytemuck::allocation::try_zeroed_vec(len).map_err(|()| Limit::Memory)?;
-    prefer_huge_pages(&mut items);
+    prefer_huge_pages(&mut items, false);
     Ok(items)
 }

@@ -5,6 +5,7 @@ mod chunks;
 mod edges;
 mod graph;
 mod hashed;
+mod hasher;
 mod layers;
 pub(crate) mod memory;
 mod packed;

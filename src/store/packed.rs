@@ -187,14 +187,16 @@ impl<State: Clone + Eq + Hash, Move: Clone> Graph for Packed<'_, State, Move> {
         self.engine.expand(parents, batch);
     }
 
-    #[inline]
+    #[inline(always)]
     fn edges(&self, &node: &u64, origin: Option<&u64>, mut emit: impl FnMut(u64, u64)) -> usize {
         let Shape::Grid(grid) = self.engine.shape else {
             self.engine.moves(node, |_, child| emit(child, 1));
             return 0;
         };
         let slides = grid.slide_onward(node, *origin.unwrap_or(&node));
-        (0..slides.count).for_each(|index| emit((slides.boards)(index), 1));
+        for index in 0..slides.count {
+            emit((slides.boards)(index), 1);
+        }
         slides.left_out
     }
 

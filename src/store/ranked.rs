@@ -1,90 +1,119 @@
 use super::Batch;
-use super::memory::prefetch;
+use super::memory::{prefer_huge_pages, prefetch};
 use crate::Limit;
 use crate::meter::Meter;
 use fixedbitset::FixedBitSet;
 
-const PAGE_BITS: u64 = 1 << 19;
+/// A page has 2 to this power bits: 64 KiB.
+const PAGE_SHIFT: u32 = 19;
+/// 16 MiB, for a set whose every page is sure to be needed.
+const LARGE_PAGE_SHIFT: u32 = 27;
+/// A set of more ranks does not fit the nearer caches.
+const CACHED_RANKS: u64 = 1 << 22;
+const WORD: usize = usize::BITS as usize;
 
 /// One bit a rank, in pages that are allocated when first written.
 pub(super) struct Ranked {
     pages: Vec<FixedBitSet>,
-    page_bits: usize,
+    count: u64,
+    shift: u32,
     missing_pages: usize,
 }
 
-#[inline]
-fn split(rank: u64) -> (usize, usize) {
-    ((rank / PAGE_BITS) as usize, (rank % PAGE_BITS) as usize)
-}
-
 impl Ranked {
-    pub(super) fn new(count: u64, meter: &mut Meter<'_>) -> Result<Self, Limit> {
-        let len = usize::try_from(count.div_ceil(PAGE_BITS)).map_err(|_| Limit::Memory)?;
+    pub(super) fn new(count: u64, is_dense: bool, meter: &mut Meter<'_>) -> Result<Self, Limit> {
+        let shift = if is_dense { LARGE_PAGE_SHIFT } else { PAGE_SHIFT };
+        let len = usize::try_from(count.div_ceil(1 << shift)).map_err(|_| Limit::Memory)?;
         let mut pages = Vec::new();
         meter.grow(&mut pages, len)?;
         while pages.len() < len {
             pages.resize(len.min(pages.len() + 4096), FixedBitSet::new());
             meter.tick(pages.len())?;
         }
-        Ok(Self { pages, page_bits: count.min(PAGE_BITS) as usize, missing_pages: len })
+        Ok(Self { pages, count, shift, missing_pages: len })
+    }
+
+    #[inline(always)]
+    fn split(&self, rank: u64) -> (usize, usize) {
+        ((rank >> self.shift) as usize, (rank & ((1 << self.shift) - 1)) as usize)
     }
 
     /// Allocates the pages that these ranks lie in.
     #[inline]
     pub(super) fn reserve(&mut self, ranks: &[u64], meter: &mut Meter<'_>) -> Result<(), Limit> {
-        if self.missing_pages > 0 {
-            for &rank in ranks {
-                let page = &mut self.pages[split(rank).0];
-                if page.is_empty() {
-                    meter.charge(self.page_bits.div_ceil(8))?;
-                    meter.tick(self.page_bits / 1024)?;
-                    *page = FixedBitSet::with_capacity(self.page_bits);
-                    self.missing_pages -= 1;
-                    if self.missing_pages == 0 {
-                        break;
-                    }
-                }
+        for &rank in ranks {
+            if self.missing_pages == 0 {
+                break;
+            }
+            let (page, _) = self.split(rank);
+            if self.pages[page].is_empty() {
+                self.allocate(page, meter)?;
             }
         }
         Ok(())
     }
 
+    #[cold]
+    fn allocate(&mut self, page: usize, meter: &mut Meter<'_>) -> Result<(), Limit> {
+        let bits = (self.count - ((page as u64) << self.shift)).min(1 << self.shift) as usize;
+        meter.charge(bits.div_ceil(8))?;
+        meter.tick(bits / 1024)?;
+        self.pages[page] = FixedBitSet::with_capacity(bits);
+        prefer_huge_pages(self.pages[page].as_mut_slice(), true);
+        self.missing_pages -= 1;
+        Ok(())
+    }
+
     #[inline]
     pub(super) fn warm(&self, ranks: &[u64]) {
-        if self.pages.len() > 8 {
+        if self.count > CACHED_RANKS {
             for &rank in ranks {
-                let (page, bit) = split(rank);
-                self.pages[page].as_slice().get(bit / usize::BITS as usize).map(prefetch);
+                let (page, bit) = self.split(rank);
+                prefetch(self.pages[page].as_slice().as_ptr().wrapping_add(bit / WORD));
             }
         }
     }
 
     #[inline]
     pub(super) fn contains(&self, rank: u64) -> bool {
-        let (page, bit) = split(rank);
+        let (page, bit) = self.split(rank);
         self.pages.get(page).is_some_and(|page| page.contains(bit))
     }
 
     /// Sets a bit in a reserved page, and returns whether it was clear.
     #[inline]
     pub(super) fn insert(&mut self, rank: u64) -> bool {
-        let (page, bit) = split(rank);
+        let (page, bit) = self.split(rank);
         !self.pages[page].put(bit)
+    }
+
+    /// Drops the nodes of a batch, from `from` on, whose bits are set.
+    #[inline]
+    pub(super) fn sift<N>(&self, batch: &mut Batch<N>, from: usize) {
+        self.warm(&batch.keys[from..]);
+        match &self.pages[..] {
+            [page] if !page.is_empty() => {
+                let words = page.as_slice();
+                batch.retain(from, |rank, _| {
+                    words[rank as usize / WORD] >> (rank as usize % WORD) & 1 == 0
+                });
+            }
+            _ => batch.retain(from, |rank, _| !self.contains(rank)),
+        }
     }
 
     /// Sets the bits of a batch, and keeps the nodes whose bits were clear.
     #[inline]
     pub(super) fn admit<N>(&mut self, batch: &mut Batch<N>) {
+        self.warm(&batch.keys);
         if let [page] = &mut self.pages[..] {
             let words = page.as_mut_slice();
             batch.retain(0, |rank, _| {
-                let word = &mut words[rank as usize / usize::BITS as usize];
-                let old = std::mem::replace(word, *word | 1 << (rank % u64::from(usize::BITS)));
+                let word = &mut words[rank as usize / WORD];
+                let old = std::mem::replace(word, *word | 1 << (rank as usize % WORD));
                 old != *word
             });
         } else {
-            self.warm(&batch.keys);
             batch.retain(0, |rank, _| self.insert(rank));
         }
     }

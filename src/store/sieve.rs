@@ -1,4 +1,4 @@
-use super::hashed::hash;
+use super::hasher::hash;
 use super::memory::zeroed;
 use crate::Limit;
 use crate::meter::Meter;

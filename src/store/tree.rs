@@ -1,4 +1,5 @@
-use super::hashed::{Hashed, hash};
+use super::hashed::Hashed;
+use super::hasher::hash;
 use super::ranked::Ranked;
 use super::{Batch, Chunks, Graph, Id, NO_PARENT, Parents};
 use crate::meter::Meter;
@@ -52,13 +53,16 @@ impl<N: Clone + Eq + Hash> Tree<N> {
         let mut tree = Self {
             nodes: Chunks::new(),
             parents: Chunks::new(),
-            seen: Seen::Hashed(Hashed::new()),
+            seen: Seen::Hashed(Hashed::default()),
             rank_count,
         };
         let is_small = |count: u64| count / 8 <= SMALL_RANKED_BYTES.min(meter.room() as u64 / 4);
         match rank_count {
             Some(count) if store.is_some() || is_small(count) => {
-                tree.switch_to_ranks(graph, count, meter)?
+                tree.switch_to_ranks(graph, count, meter)?;
+                let len = (count / 8).min(SMALL_RANKED_BYTES) as usize / size_of::<(N, Id)>();
+                tree.nodes.expect(len, meter)?;
+                tree.parents.expect(len, meter)?;
             }
             _ => tree.reserve(graph, 1, meter)?,
         }
@@ -142,8 +146,8 @@ impl<N: Clone + Eq + Hash> Tree<N> {
         count: u64,
         meter: &mut Meter<'_>,
     ) -> Result<(), Limit> {
-        self.seen = Seen::Hashed(Hashed::new());
-        let (mut bits, mut ranks) = (Ranked::new(count, meter)?, Vec::new());
+        self.seen = Seen::Hashed(Hashed::default());
+        let (mut bits, mut ranks) = (Ranked::new(count, self.len() > 0, meter)?, Vec::new());
         for piece in self.nodes.runs(0..self.len()).flat_map(|(_, run)| run.chunks(256)) {
             ranks.clear();
             graph.rank_all(piece, &mut ranks);
@@ -157,7 +161,7 @@ impl<N: Clone + Eq + Hash> Tree<N> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(
         &mut self,
         graph: &impl Graph<Node = N>,
@@ -181,16 +185,40 @@ impl<N: Clone + Eq + Hash> Tree<N> {
         parent: Id,
         meter: &mut Meter<'_>,
     ) -> Result<Option<Id>, Limit> {
-        self.reserve(graph, 1, meter)?;
-        let is_new = match &mut self.seen {
-            Seen::Hashed(table) => table.find_or_enter(hash(&node), &node, &self.nodes).is_none(),
+        let len = self.len() as usize;
+        match &mut self.seen {
+            Seen::Hashed(table) => {
+                let key = hash(&node);
+                if table.find(key, &node, &self.nodes).is_some() {
+                    return Ok(None);
+                }
+                if len >= table.capacity() {
+                    return self.grow_and_insert(graph, node, parent, meter);
+                }
+                table.enter(key, &self.nodes);
+            }
             Seen::Ranked(bits) => {
                 let rank = graph.rank(&node);
                 bits.reserve(&[rank], meter)?;
-                bits.insert(rank)
+                if !bits.insert(rank) {
+                    return Ok(None);
+                }
             }
-        };
-        is_new.then(|| self.push(graph, node, parent, meter)).transpose()
+        }
+        self.push(graph, node, parent, meter).map(Some)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn grow_and_insert(
+        &mut self,
+        graph: &impl Graph<Node = N>,
+        node: N,
+        parent: Id,
+        meter: &mut Meter<'_>,
+    ) -> Result<Option<Id>, Limit> {
+        self.reserve(graph, 1, meter)?;
+        self.insert(graph, node, parent, meter)
     }
 
     /// The id of `node`, which is added if need be, and whether it was. For hashed trees only.
@@ -204,13 +232,15 @@ impl<N: Clone + Eq + Hash> Tree<N> {
     ) -> Result<(Id, bool), Limit> {
         self.reserve(graph, 1, meter)?;
         let Seen::Hashed(table) = &mut self.seen else { unreachable!("bits cannot give an id") };
-        match table.find_or_enter(hash(&node), &node, &self.nodes) {
-            Some(id) => Ok((id, false)),
-            None => Ok((self.push(graph, node, parent, meter)?, true)),
+        let key = hash(&node);
+        if let Some(id) = table.find(key, &node, &self.nodes) {
+            return Ok((id, false));
         }
+        table.enter(key, &self.nodes);
+        Ok((self.push(graph, node, parent, meter)?, true))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn contains(&self, graph: &impl Graph<Node = N>, node: &N) -> bool {
         match &self.seen {
             Seen::Hashed(table) => table.find(hash(node), node, &self.nodes).is_some(),
@@ -245,10 +275,7 @@ impl<N: Clone + Eq + Hash> Tree<N> {
                 table.warm(&batch.keys[from..]);
                 batch.retain(from, |key, node| table.find(key, node, &self.nodes).is_none());
             }
-            Seen::Ranked(bits) => {
-                bits.warm(&batch.keys[from..]);
-                batch.retain(from, |rank, _| !bits.contains(rank));
-            }
+            Seen::Ranked(bits) => bits.sift(batch, from),
         }
     }
 
@@ -267,33 +294,16 @@ impl<N: Clone + Eq + Hash> Tree<N> {
             self.key_all(graph, &batch.nodes, &mut batch.keys);
         }
         match &mut self.seen {
-            Seen::Hashed(table) => {
-                table.warm(&batch.keys);
-                let mut kept = 0;
-                for (index, (node, &parent)) in
-                    batch.nodes.drain(..).zip(&batch.parents).enumerate()
-                {
-                    let key = batch.keys[index];
-                    if table.find_or_enter(key, &node, &self.nodes).is_none() {
-                        meter.charge_heap(graph.heap_bytes(&node))?;
-                        self.parents.push(parent, meter)?;
-                        self.nodes.push(node, meter)?;
-                        batch.keys[kept] = key;
-                        kept += 1;
-                    }
-                    if index % 4096 == 4095 {
-                        meter.poll()?;
-                    }
-                }
-                batch.keys.truncate(kept);
-            }
+            Seen::Hashed(table) => table.admit(batch, &mut self.nodes, meter)?,
             Seen::Ranked(bits) => {
                 bits.reserve(&batch.keys, meter)?;
                 bits.admit(batch);
-                meter.charge_heap(batch.nodes.iter().map(|node| graph.heap_bytes(node)).sum())?;
-                self.parents.append(&mut batch.parents, meter)?;
                 self.nodes.append(&mut batch.nodes, meter)?;
             }
+        }
+        self.parents.append(&mut batch.parents, meter)?;
+        for (_, run) in self.nodes.runs(first..self.len()) {
+            meter.charge_heap(run.iter().map(|node| graph.heap_bytes(node)).sum())?;
         }
         Ok(first..self.len())
     }
@@ -309,14 +319,16 @@ impl<N: Clone + Eq + Hash> Tree<N> {
     ) -> Option<Id> {
         let Some(batch) = batch.filter(|batch| batch.keyed_for == Some(self.store())) else {
             // A ranking that covers this tree's roots need not cover the other's.
-            let is_covered = |node| {
+            let is_covered = |node: &N| {
                 other.rank_count.is_some()
                     || self.store() == Store::Hashed
                     || graph.rank_count(std::slice::from_ref(node)).is_some()
             };
-            return ids.into_iter().find(|&id| {
-                is_covered(&other.nodes[id]) && self.contains(graph, &other.nodes[id])
-            });
+            return other.nodes.position(
+                ids,
+                #[inline(always)]
+                |node| is_covered(node) && self.contains(graph, node),
+            );
         };
         let position = match &self.seen {
             Seen::Hashed(table) => {

@@ -20,6 +20,15 @@ pub struct Board {
     blank: u8,
 }
 
+const CELL_MASKS: [u128; 16] = {
+    let (mut masks, mut cell) = ([0; 16], 0);
+    while cell < 16 {
+        masks[cell] = 0xff << (8 * cell);
+        cell += 1;
+    }
+    masks
+};
+
 impl Board {
     /// `cells` holds each of `0..len` once.
     #[inline]
@@ -63,18 +72,17 @@ impl Board {
     pub(super) fn walk(mut self, grid: &Grid, indexes: &[u32], boards: &mut Vec<Self>) {
         let (len, width, mut blank) = (self.cells.len(), self.width, self.blank());
         if len <= nibbles::MAX_LEN {
-            // The board stays in a register, and is only ever written to memory.
-            let mut cells = nibbles::pack(&self.cells);
-            boards.extend(indexes.iter().map(|&index| {
+            // The board stays in registers, as nibbles to read and as bytes to write.
+            let mut packed = nibbles::pack(&self.cells);
+            let mut bytes = u128::from_le_bytes(nibbles::unpack(packed));
+            boards.extend(indexes.iter().map(move |&index| {
                 let (to, from) = (blank, grid.neighbour(blank, index as usize));
-                cells =
-                    cells.slid(Slide { tile: cells.get(from), from, to, index: index as usize });
+                let tile = packed.get(from);
+                packed = packed.slid(Slide { tile, from, to, index: index as usize });
+                let everywhere = u128::from(tile as u64 * (u64::MAX / 255)) * (1 << 64 | 1);
+                bytes ^= everywhere & (CELL_MASKS[from % 16] | CELL_MASKS[to % 16]);
                 blank = from;
-                Self {
-                    cells: Bytes::inline(nibbles::unpack(cells), len),
-                    width,
-                    blank: blank as u8,
-                }
+                Self { cells: Bytes::inline(bytes.to_le_bytes(), len), width, blank: blank as u8 }
             }));
         } else {
             for &index in indexes {

@@ -15,7 +15,7 @@ struct Table<N> {
     states: Tree<N>,
     /// The cost, and the last pass that met the state at that cost.
     visits: Chunks<(u64, u64)>,
-    /// The table has half of the memory to itself; running out of that only drops it.
+    /// The table may take up to half of the memory; running out of that only drops it.
     meter: Meter<'static>,
 }
 
@@ -44,6 +44,7 @@ impl<N: Clone + Eq + Hash> Visited<N> {
         meter: &mut Meter<'_>,
     ) -> bool {
         let Some(table) = &mut self.table else { return false };
+        table.meter.max_bytes = table.meter.max_bytes.min((self.booked + meter.room()) as u64);
         let is_repeat = table.visit(graph, node, cost, pass);
         match is_repeat.and_then(|is_repeat| {
             meter.rebook(&mut self.booked, table.meter.bytes()).map(|()| is_repeat)

@@ -11,8 +11,8 @@ use std::sync::Arc;
 pub(crate) struct Point {
     mode: usize,
     frame: u64,
-    row: u8,
-    bit: u8,
+    row: usize,
+    bit: usize,
 }
 
 pub(crate) struct Atlas {
@@ -86,30 +86,50 @@ impl Atlas {
         Some(Point {
             mode,
             frame: spot.frame,
-            row,
-            bit: self.bit_tables.of_rank[usize::from(spot.last)],
+            row: row.into(),
+            bit: self.bit_tables.of_rank[usize::from(spot.last)].into(),
         })
     }
 
     #[inline(always)]
     pub(crate) fn position(&self, point: Point) -> u64 {
         let block = point.mode as u64 * self.geometry.frames + point.frame;
-        (block * self.rows as u64 + u64::from(point.row)) * 128 + u64::from(point.bit)
+        (block * self.rows as u64 + point.row as u64) * 128 + point.bit as u64
     }
 
-    /// The points from which the sweep comes to `point`, each with the label of the way back.
     #[inline(always)]
-    pub(crate) fn points_behind(&self, point: Point) -> impl Iterator<Item = (u32, Point)> {
-        self.behind.from(&self.geometry, point.mode, point.frame).map(
-            #[inline(always)]
-            move |Hop { mode, label, spot }| {
-                let row =
-                    self.row_tables.maps[usize::from(spot.middle)][0][usize::from(point.row % 128)];
-                let bit =
-                    self.bit_tables.maps[usize::from(spot.last)][usize::from(point.bit % 128)];
-                (label, Point { mode: mode as usize, frame: spot.frame, row, bit })
-            },
-        )
+    fn follow(&self, point: Point, Hop { mode, spot, .. }: Hop) -> Point {
+        let row = self.row_tables.maps[usize::from(spot.middle)][0][point.row % 128];
+        let bit = self.bit_tables.maps[usize::from(spot.last)][point.bit % 128];
+        Point { mode: mode as usize, frame: spot.frame, row: row.into(), bit: bit.into() }
+    }
+
+    /// Of the points from which the sweep comes to `point`, the first at a wanted position: how
+    /// many were passed over, the label of the way back, and the point.
+    #[inline(always)]
+    pub(crate) fn find_behind(
+        &self,
+        point: Point,
+        is_wanted: impl Fn(u64) -> bool,
+    ) -> Option<(usize, u32, Point)> {
+        if let Some(hop) = self.behind.four_from(point.mode, point.frame) {
+            // Trying all four costs less than mispredicting which one it is.
+            let hit = std::convert::identity(
+                #[inline(always)]
+                |index: usize| {
+                    u32::from(is_wanted(self.position(self.follow(point, hop(index))))) << index
+                },
+            );
+            let index = (hit(0) | hit(1) | hit(2) | hit(3)).trailing_zeros() as usize;
+            return (index < 4).then(|| (index, hop(index).label, self.follow(point, hop(index))));
+        }
+        for (passed, hop) in (0..).zip(self.behind.from(&self.geometry, point.mode, point.frame)) {
+            let next = self.follow(point, hop);
+            if is_wanted(self.position(next)) {
+                return Some((passed, hop.label, next));
+            }
+        }
+        None
     }
 
     /// The mode of a row, and its arrangement with the last group in rising order.

@@ -295,13 +295,14 @@ impl Step<'_> {
         // Rows fill up only once most of a block has, or under very many moves.
         let is_nearly_full = usize::from(filled) > target.len() * (ORDERS - 8);
         for (index, source) in sources[..count].iter().enumerate() {
-            if if is_nearly_full {
+            let is_time_to_look = if is_nearly_full {
                 index % 4 == 0
             } else {
                 index % PULLS_PER_LOOK == PULLS_PER_LOOK - 1
                     && count > 2 * PULLS_PER_LOOK
                     && touched == all
-            } {
+            };
+            if is_time_to_look {
                 open = open_rows(target);
                 if open == 0 {
                     break;

@@ -184,13 +184,22 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
         let (atlas, mut indexes) = (&puzzle.atlas, SmallVec::new());
         let start = puzzle.point(self.space.layout()?.codec.cells(start)?)?;
         let code = Some(planes.code(atlas.position(start))).filter(|&code| code != 0)?;
-        descend(planes, start, code, |&point, wanted| {
-            let mut neighbours = atlas.points_behind(point).inspect(|_| *tried += 1);
-            let (index, next) =
-                neighbours.find(|&(_, next)| planes.code(atlas.position(next)) == wanted)?;
-            indexes.push(index);
-            Some(next)
-        });
+        descend(
+            planes,
+            start,
+            code,
+            #[inline(always)]
+            |&point, wanted| {
+                let (passed, index, next) = atlas.find_behind(
+                    point,
+                    #[inline(always)]
+                    |position| planes.code(position) == wanted,
+                )?;
+                *tried += passed as u64 + 1;
+                indexes.push(index);
+                Some(next)
+            },
+        );
         Some(indexes)
     }
 
