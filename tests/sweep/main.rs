@@ -9,6 +9,7 @@ mod census;
 mod census_limits;
 mod files;
 mod fixtures;
+mod forgeries;
 mod plain_patterns;
 mod space_check;
 mod table_format;

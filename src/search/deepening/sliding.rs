@@ -9,7 +9,7 @@ use crate::path::Proved;
 use crate::search::driver::{Ending, Run};
 use crate::store::Graph;
 use crate::workers::Workers;
-use crate::{Limit, Problem, SearchSpace};
+use crate::{Limit, Outcome, Problem, SearchSpace, Setback};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// A pass is tried whole up to this many expansions, which is a fraction of a millisecond.
@@ -55,6 +55,10 @@ pub(super) fn deepen<S: SearchSpace, G: Graph<State = S::State, Move = S::Move>>
         layout.path(starts[start].clone(), &indexes)
     });
     match (result, path) {
+        // An estimate of 0 stands for the goal, and only forged patterns have one elsewhere.
+        (Ok(()), Some(path)) if !goals.contains(path.end()) => {
+            Ok(Outcome::GaveUp(Setback::DeadEnd))
+        }
         (Ok(()), Some(path)) => run.found_path(path, Proved::least_cost(true)),
         (result, path) => {
             path.into_iter().for_each(|path| run.offer_path(path));
