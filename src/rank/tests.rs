@@ -99,7 +99,7 @@ fn random_and_extreme_long_permutations() {
 fn every_back_end_refuses_every_spoilt_sign() {
     let mut random = Random::new(2);
     for level in levels() {
-        for len in 1..=MAX_LEN {
+        for (len, &count) in FACTORIALS.iter().enumerate().skip(1) {
             let good = random.permutation(len);
             for place in 0..len {
                 for sign in (0..=u8::MAX).filter(|&sign| sign != good[place]) {
@@ -109,7 +109,6 @@ fn every_back_end_refuses_every_spoilt_sign() {
                     assert!(rank_at(level, &bad).is_err(), "{bad:?}");
                 }
             }
-            let count = FACTORIALS[len];
             let refusal = unrank_batch_at(level, len, &[count], &mut vec![0; len]);
             assert_eq!(refusal, Err(RankError::RankOutOfRange { rank: count, count }));
         }
