@@ -62,6 +62,14 @@ pub fn run(arena: &mut Arena) {
         [0, 1, 2, 3, 4, 5, 6].map(swapped)
     };
     both_methods(arena, "strings", swaps, "abcdefgh".to_owned(), "hgfedcba".to_owned());
+    let swaps = |&word: &[u8; 8]| {
+        (0..7).map(move |at| {
+            let mut word = word;
+            word.swap(at, at + 1);
+            word
+        })
+    };
+    both_methods(arena, "byte arrays", swaps, *b"abcdefgh", *b"hgfedcba");
 
     let hills = |&(x, y): &(i32, i32)| {
         [(x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1)]
