@@ -7,6 +7,8 @@ use crate::path::Proved;
 use crate::store::{Chunks, Edges, Graph, Tree};
 use crate::{Error, Limit, Problem, Report, SearchSpace, Searcher, Store};
 
+const FIRST_STATES: usize = 1024;
+
 /// A*: each step expands the state with the least cost so far plus estimate.
 ///
 /// The path has the least cost, and says so, at weight 1 under a heuristic that is
@@ -144,6 +146,11 @@ fn best_first<G: Graph>(
 ) -> Ending<G> {
     let graph = run.graph;
     let (mut labels, mut edges) = (Chunks::new(), Edges::new());
+    if G::IS_CHEAP && run.meter.room() > 1 << 20 {
+        // Expanding is so quick here that growing from nothing would show.
+        tree.expect(graph, FIRST_STATES, &mut run.meter)?;
+        labels.expect(FIRST_STATES, &mut run.meter)?;
+    }
     for id in 0..tree.len() {
         let estimate = estimate(&tree.nodes[id]);
         closest.note(estimate, id);

@@ -68,9 +68,10 @@ impl<T> Chunks<T> {
         items.drain(..).try_for_each(|item| self.push(item, meter))
     }
 
-    /// Spares an empty list its first few moves.
+    /// Spares a new list its first few moves.
     pub(crate) fn expect(&mut self, len: usize, meter: &mut Meter<'_>) -> Result<(), Limit> {
-        if size_of::<T>() == 0 { Ok(()) } else { meter.grow(&mut self.tail, len.min(Self::LEN)) }
+        let len = len.min(Self::LEN);
+        if len > self.tail.capacity() { meter.grow(&mut self.tail, len) } else { Ok(()) }
     }
 
     #[cold]

@@ -61,8 +61,7 @@ impl<N: Clone + Eq + Hash> Tree<N> {
             Some(count) if store.is_some() || is_small(count) => {
                 tree.switch_to_ranks(graph, count, meter)?;
                 let len = (count / 8).min(SMALL_RANKED_BYTES) as usize / size_of::<(N, Id)>();
-                tree.nodes.expect(len, meter)?;
-                tree.parents.expect(len, meter)?;
+                tree.expect(graph, len, meter)?;
             }
             _ => tree.reserve(graph, 1, meter)?,
         }
@@ -101,6 +100,18 @@ impl<N: Clone + Eq + Hash> Tree<N> {
             Seen::Hashed(_) => Store::Hashed,
             Seen::Ranked(_) => Store::Ranked,
         }
+    }
+
+    /// Spares a new tree the first few steps of its growth, up to `len` nodes.
+    pub(crate) fn expect(
+        &mut self,
+        graph: &impl Graph<Node = N>,
+        len: usize,
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Limit> {
+        self.nodes.expect(len, meter)?;
+        self.parents.expect(len, meter)?;
+        self.reserve(graph, len, meter)
     }
 
     /// Gets the visited set ready for `more` nodes.

@@ -3,16 +3,16 @@
 use super::geometry::{Geometry, Placement, padded};
 use super::hops::{Hop, Hops, Modes};
 use super::orders::{Bits, GROUP, Rows};
+use super::retrace::Crossing;
 use crate::rank::scalar::is_odd;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// A state's block, row and bit.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Point {
-    mode: usize,
-    frame: u64,
-    row: usize,
-    bit: usize,
+    pub(super) block: usize,
+    pub(super) row: usize,
+    pub(super) bit: usize,
 }
 
 pub(crate) struct Atlas {
@@ -26,6 +26,7 @@ pub(crate) struct Atlas {
     pub(super) bit_tables: &'static Bits,
     pub(super) rows: usize,
     pub(super) roots: Vec<(usize, Placement)>,
+    pub(super) crossings: OnceLock<Vec<Crossing>>,
 }
 
 impl Atlas {
@@ -42,7 +43,17 @@ impl Atlas {
         let row_tables = Rows::get(geometry.middle_len, parities.is_some());
         let rows = row_tables.orders.len() >> usize::from(parities.is_some());
         let (ahead, behind) = (Hops::new(ahead), Hops::new(behind));
-        Self { geometry, ahead, behind, parities, row_tables, bit_tables: Bits::get(), rows, roots }
+        Self {
+            geometry,
+            ahead,
+            behind,
+            parities,
+            row_tables,
+            bit_tables: Bits::get(),
+            rows,
+            roots,
+            crossings: OnceLock::new(),
+        }
     }
 
     /// Works out the hops ahead of time, where they are few.
@@ -84,8 +95,7 @@ impl Atlas {
         let spot = self.geometry.locate(&padded(places));
         let row = spot.middle >> u8::from(self.parities.is_some());
         Some(Point {
-            mode,
-            frame: spot.frame,
+            block: (mode as u64 * self.geometry.frames + spot.frame) as usize,
             row: row.into(),
             bit: self.bit_tables.of_rank[usize::from(spot.last)].into(),
         })
@@ -93,43 +103,7 @@ impl Atlas {
 
     #[inline(always)]
     pub(crate) fn position(&self, point: Point) -> u64 {
-        let block = point.mode as u64 * self.geometry.frames + point.frame;
-        (block * self.rows as u64 + point.row as u64) * 128 + point.bit as u64
-    }
-
-    #[inline(always)]
-    fn follow(&self, point: Point, Hop { mode, spot, .. }: Hop) -> Point {
-        let row = self.row_tables.maps[usize::from(spot.middle)][0][point.row % 128];
-        let bit = self.bit_tables.maps[usize::from(spot.last)][point.bit % 128];
-        Point { mode: mode as usize, frame: spot.frame, row: row.into(), bit: bit.into() }
-    }
-
-    /// Of the points from which the sweep comes to `point`, the first at a wanted position: how
-    /// many were passed over, the label of the way back, and the point.
-    #[inline(always)]
-    pub(crate) fn find_behind(
-        &self,
-        point: Point,
-        is_wanted: impl Fn(u64) -> bool,
-    ) -> Option<(usize, u32, Point)> {
-        if let Some(hop) = self.behind.four_from(point.mode, point.frame) {
-            // Trying all four costs less than mispredicting which one it is.
-            let hit = std::convert::identity(
-                #[inline(always)]
-                |index: usize| {
-                    u32::from(is_wanted(self.position(self.follow(point, hop(index))))) << index
-                },
-            );
-            let index = (hit(0) | hit(1) | hit(2) | hit(3)).trailing_zeros() as usize;
-            return (index < 4).then(|| (index, hop(index).label, self.follow(point, hop(index))));
-        }
-        for (passed, hop) in (0..).zip(self.behind.from(&self.geometry, point.mode, point.frame)) {
-            let next = self.follow(point, hop);
-            if is_wanted(self.position(next)) {
-                return Some((passed, hop.label, next));
-            }
-        }
-        None
+        (point.block as u64 * self.rows as u64 + point.row as u64) * 128 + point.bit as u64
     }
 
     /// The mode of a row, and its arrangement with the last group in rising order.

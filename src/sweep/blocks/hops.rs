@@ -129,29 +129,6 @@ impl Hops {
         }
     }
 
-    /// The hops out of a block that has up to four, all tabled, with the last repeated as need be.
-    #[inline(always)]
-    pub(super) fn four_from(&self, mode: usize, frame: u64) -> Option<impl Fn(usize) -> Hop> {
-        let (links, tabled) = (self.modes.links(mode), self.tabled(frame));
-        ((1..=4).contains(&links.len()) && !tabled.is_empty()).then_some(
-            #[inline(always)]
-            move |index: usize| {
-                let link = links[index.min(links.len() - 1)];
-                let (frame, middle, last) = tabled[link.map as usize];
-                Hop {
-                    mode: link.mode,
-                    label: link.label,
-                    spot: Spot { frame: frame.into(), middle, last },
-                }
-            },
-        )
-    }
-
-    #[inline(always)]
-    fn tabled(&self, frame: u64) -> &[(u16, u8, u8)] {
-        self.table.get(frame as usize * self.modes.maps.len()..).unwrap_or_default()
-    }
-
     /// The hops out of a block, in the order of the moves.
     #[inline(always)]
     pub(super) fn from<'a>(
@@ -160,7 +137,8 @@ impl Hops {
         mode: usize,
         frame: u64,
     ) -> impl Iterator<Item = Hop> + 'a {
-        let tabled = self.tabled(frame);
+        let maps = self.modes.maps.len();
+        let tabled = self.table.get(frame as usize * maps..).unwrap_or_default();
         let corner = if tabled.is_empty() { geometry.corner(frame) } else { IN_PLACE };
         self.modes.links(mode).iter().map(
             #[inline(always)]

@@ -14,6 +14,7 @@ mod hops;
 mod kernel;
 mod orders;
 mod puzzle;
+mod retrace;
 mod sweep;
 
 pub(crate) use atlas::Atlas;
