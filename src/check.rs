@@ -149,6 +149,7 @@ impl<'a, S: SearchSpace<State: Debug, Move: Debug + PartialEq>> SpaceCheck<'a, S
                 self.predecessors.map_or_else(Vec::new, |list| list(self.space, state))
             {
                 self.check_mirror(&previous, &step, state)?;
+                self.check_rank(&previous)?;
             }
         }
         for from in (0..states.len()).step_by(states.len().div_ceil(SOURCES).max(1)) {

@@ -73,10 +73,13 @@ impl<'a, S: SearchSpace> Problem<'a, S> {
 
     control_methods!('a);
 
-    /// Forces a store. Left alone, a search starts hashed, and turns ranked once that is smaller.
+    /// Asks for a store from the start. Left alone, a search is ranked if there are few ranks, and
+    /// else hashed until the bits would take at most four times the hash table's memory.
     ///
-    /// A space without a ranking is always hashed. So are the searches that revise the way to a
-    /// state: `AStar`, `Dijkstra`, and `Dfs` under a depth limit.
+    /// A space with over 2³⁷ ranks (15 distinct signs) starts hashed regardless, and one without a
+    /// ranking stays so. So do the searches that revise the way to a state: `AStar`, `Dijkstra`,
+    /// `IdaStar`, `Iddfs`, and `Dfs` under a depth limit. [`Stats::store`](crate::Stats::store)
+    /// tells which was used.
     #[must_use]
     pub fn store(mut self, store: Store) -> Self {
         self.store = Some(store);

@@ -116,8 +116,9 @@ pub trait Predecessors: SearchSpace {
 
 /// A one-to-one numbering of states by integers below [`count`](Self::count).
 ///
-/// Numbers may go unused. A rank that is out of range makes a search panic, and two states with
-/// one rank make it miss states; neither is unsafe.
+/// It must cover every state that the space emits, as a predecessor too. Numbers may go unused. A
+/// rank that is out of range makes a search panic, and two states with one rank make it miss
+/// states; neither is unsafe.
 ///
 /// ```
 /// use searchspace::Ranking;

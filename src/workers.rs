@@ -2,7 +2,8 @@
 
 use crate::Limit;
 use crate::meter::{Meter, Watch};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::cell::RefCell;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 const MAX_THREADS: usize = 256;
@@ -78,24 +79,44 @@ impl Workers {
         jobs: impl Iterator<Item = Job> + Send,
         work: impl Fn(Job, &Halt) + Sync,
     ) -> Result<(), Limit> {
+        self.share_long(meter, jobs, |job, halt, _| work(job, halt))
+    }
+
+    /// As `share`, for jobs so long that progress is due within them. A job calls its third argument
+    /// with the states that it has expanded since the last call, which count for progress only.
+    pub(crate) fn share_long<Job>(
+        &self,
+        meter: &mut Meter<'_>,
+        jobs: impl Iterator<Item = Job> + Send,
+        work: impl Fn(Job, &Halt, &dyn Fn(u64)) + Sync,
+    ) -> Result<(), Limit> {
         let halt = Halt::new(meter);
         let is_single = jobs.size_hint().1.is_some_and(|jobs| jobs <= 1);
-        let jobs = Mutex::new(jobs);
-        let drain = |after_job: &mut dyn FnMut()| {
+        let (jobs, expanded) = (Mutex::new(jobs), AtomicU64::new(0));
+        let drain = |note: &dyn Fn(u64)| {
             let guard = HaltOnPanic(&halt);
             while !halt.is_set() {
                 let job = jobs.lock().unwrap_or_else(PoisonError::into_inner).next();
                 let Some(job) = job else { break };
-                work(job, &halt);
-                after_job();
+                work(job, &halt, note);
+                note(0);
             }
             std::mem::forget(guard);
         };
-        let mut lead = || drain(&mut || meter.poll().unwrap_or_else(|limit| halt.set(limit)));
+        let add = |more| expanded.fetch_add(more, Ordering::Relaxed) + more;
+        let meter = RefCell::new(meter);
+        let mut lead = || {
+            drain(&|more| {
+                let (mut meter, unbooked) = (meter.borrow_mut(), add(more));
+                meter.stats.expanded += unbooked;
+                meter.poll().unwrap_or_else(|limit| halt.set(limit));
+                meter.stats.expanded -= unbooked;
+            })
+        };
         if is_single || self.threads == 1 {
             lead();
         } else {
-            self.fork(&mut lead, &|| drain(&mut || ()));
+            self.fork(&mut lead, &|| drain(&|more| _ = add(more)));
         }
         halt.into_result()
     }

@@ -40,7 +40,8 @@ pub(crate) struct Probe<'a> {
     /// Boards this many moves from `start` are listed in `Probed::subtrees`, and not expanded.
     pub(crate) split_depth: u32,
     pub(crate) max_expanded: u64,
-    pub(crate) should_stop: &'a dyn Fn() -> bool,
+    /// Takes the number of boards expanded since it was last asked.
+    pub(crate) should_stop: &'a dyn Fn(u64) -> bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -191,7 +192,8 @@ pub(crate) fn probe<C: Cells, G: Gauge>(grid: &Grid, gauge: &G, probe: &Probe<'_
                 probed.closest = Some((estimate, path[1..=depth].to_vec()));
             }
             if expanded == pause_at {
-                probed.is_cut_short = expanded == probe.max_expanded || (probe.should_stop)();
+                probed.is_cut_short = expanded == probe.max_expanded
+                    || (probe.should_stop)(expanded.min(STOP_PERIOD));
                 pause_at = probe.max_expanded.min(expanded + STOP_PERIOD);
             }
             if estimate == 0 || probed.is_cut_short {

@@ -48,3 +48,25 @@ pub(crate) fn zeroed<T: Zeroable>(len: u64, meter: &mut Meter<'_>) -> Result<Vec
     prefer_huge_pages(&mut items, false);
     Ok(items)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Limits;
+
+    #[test]
+    fn hints_leave_memory_as_it_is() {
+        // Lengths on both sides of one and two huge pages, from an address that is not aligned.
+        for len in [0, 1, (1 << 18) - 1, 1 << 18, (1 << 19) + 3, 1 << 20] {
+            let mut words: Vec<u64> = zeroed(len, &mut Meter::silent(&Limits::new())).unwrap();
+            assert!(words.len() as u64 == len && words.iter().all(|&word| word == 0));
+            words.iter_mut().zip(0..).for_each(|(word, index)| *word = index);
+            for are_touched in [false, true] {
+                prefer_huge_pages(&mut words[len.min(1) as usize..], are_touched);
+            }
+            prefetch(words.as_ptr_range().end);
+            prefetch(std::ptr::null::<u8>());
+            assert!(words.into_iter().eq(0..len));
+        }
+    }
+}

@@ -11,6 +11,8 @@ use std::ops::Range;
 const SMALL_RANKED_BYTES: u64 = 64 << 10;
 /// Otherwise they replace the hash table once they are at most this many times its size.
 const RANKED_PREMIUM: u64 = 4;
+/// Past this many ranks, the mere list of pages would dwarf a small search.
+const MAX_FORCED_RANKS: u64 = 1 << 37;
 
 /// The states that a search has found, in that order, each with the one that it came from.
 pub(crate) struct Tree<N> {
@@ -58,7 +60,7 @@ impl<N: Clone + Eq + Hash> Tree<N> {
         };
         let is_small = |count: u64| count / 8 <= SMALL_RANKED_BYTES.min(meter.room() as u64 / 4);
         match rank_count {
-            Some(count) if store.is_some() || is_small(count) => {
+            Some(count) if (store.is_some() && count <= MAX_FORCED_RANKS) || is_small(count) => {
                 tree.switch_to_ranks(graph, count, meter)?;
                 let len = (count / 8).min(SMALL_RANKED_BYTES) as usize / size_of::<(N, Id)>();
                 tree.expect(graph, len, meter)?;

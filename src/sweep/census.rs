@@ -7,11 +7,10 @@ use crate::meter::{Controls, Meter, control_methods};
 use crate::store::{Graph, Packed, Plain};
 use crate::workers::Workers;
 use crate::{Limit, SearchSpace};
+use std::collections::BinaryHeap;
 use std::fmt;
 use std::sync::{Mutex, PoisonError};
 
-/// A bitmap up to this size is set up without first trying whether the space is tiny.
-const SMALL_BITMAP_BYTES: u128 = 256 << 10;
 /// A layer this small is noted as it passes, in case it turns out to be the last.
 const SMALL_LAYER: u64 = 1 << 12;
 
@@ -70,8 +69,9 @@ impl<'a, S: SearchSpace> Census<'a, S> {
         Self { engine: Some(engine), ..self }
     }
 
-    /// Keeps up to `max_states` of the states at the greatest depth. If that layer has thousands
-    /// of states, this can take a second sweep.
+    /// Keeps up to `max_states` of the states at the greatest depth. Which ones, and in what
+    /// order, depends on the engine alone. If that layer has thousands of states, this can take a
+    /// second sweep.
     #[must_use]
     pub fn keep_farthest(self, max_states: usize) -> Self {
         Self { farthest: max_states, ..self }
@@ -82,7 +82,12 @@ impl<'a, S: SearchSpace> Census<'a, S> {
     /// layers that fit. The dense engines take only their counts and some buffers on top.
     pub fn bytes_needed(&self) -> Option<u128> {
         let reach = Reach::new(self.space, &self.starts);
-        let plan = Plan::densest(self.space, &self.starts, self.engine.unwrap_or(Engine::Blocks));
+        let plan = Plan::densest(
+            self.space,
+            &self.starts,
+            self.engine.unwrap_or(Engine::Blocks),
+            usize::MAX,
+        );
         let hashed = HASHED_STATE_BYTES * u128::from(reach.least);
         match (plan.engine(), self.engine) {
             _ if reach.least == 0 => None,
@@ -143,13 +148,13 @@ impl<'a, S: SearchSpace> Census<'a, S> {
     ) -> Result<(), Limit> {
         let roots = graph.nodes(&self.starts);
         let default = if reach.is_few() { Engine::Hashed } else { Engine::Blocks };
-        let mut plan = Plan::densest(self.space, &self.starts, self.engine.unwrap_or(default));
+        let mut plan =
+            Plan::densest(self.space, &self.starts, self.engine.unwrap_or(default), meter.room());
         if self.engine.is_none() {
             if plan.bytes() > meter.room() as u128 || plan.is_too_sparse(reach, meter.max_bytes) {
                 plan = Plan::Hashed;
-            } else if plan.engine() == Engine::Bitmap && plan.bytes() > SMALL_BITMAP_BYTES {
-                // Rankable is not reachable: see first whether the states fit the same memory hashed.
-                let max_bytes = std::mem::replace(&mut meter.max_bytes, (plan.bytes() / 4) as u64);
+            } else if let Some(bytes) = plan.trial_bytes(meter) {
+                let max_bytes = std::mem::replace(&mut meter.max_bytes, bytes);
                 let trial = meter.scope(|meter| tally.hashed(graph, crew, &roots, meter));
                 meter.max_bytes = max_bytes;
                 if trial != Err(Limit::Memory) {
@@ -278,13 +283,21 @@ fn front_positions(
     meter.scope(|meter| {
         let mut positions = Vec::new();
         meter.grow(&mut positions, sweep.front().min(wanted as u64) as usize)?;
-        let shared = Mutex::new(positions);
+        // The lowest are kept, whichever thread comes first.
+        let shared = Mutex::new(BinaryHeap::from(positions));
         sweep.visit_front(meter, &|word, bits| {
-            let mut positions = shared.lock().unwrap_or_else(PoisonError::into_inner);
-            let room = wanted - positions.len();
-            positions.extend(ones(bits.into()).take(room).map(|bit| (64 * word + bit) as u64));
+            let mut lowest = shared.lock().unwrap_or_else(PoisonError::into_inner);
+            for position in ones(bits.into()).map(|bit| (64 * word + bit) as u64) {
+                if lowest.len() < wanted {
+                    lowest.push(position);
+                } else if let Some(mut highest) = lowest.peek_mut().filter(|top| **top > position) {
+                    *highest = position;
+                }
+            }
         })?;
-        Ok(shared.into_inner().unwrap_or_else(PoisonError::into_inner))
+        let mut positions = shared.into_inner().unwrap_or_else(PoisonError::into_inner).into_vec();
+        positions.sort_unstable();
+        Ok(positions)
     })
 }
 

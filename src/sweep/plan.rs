@@ -1,9 +1,10 @@
 //! Which engine sweeps a space.
 
 use super::bitmap;
-use super::blocks::{Blocks, PuzzleAtlas};
+use super::blocks::{Atlas, Blocks, PuzzleAtlas};
 use crate::SearchSpace;
 use crate::layout::Shape;
+use crate::meter::Meter;
 use crate::rank::{self, MAX_LEN};
 use crate::store::{Graph, Plain};
 use std::fmt;
@@ -12,6 +13,8 @@ use std::fmt;
 const FEW_STATES: u64 = 1000;
 /// With fewer states than one in this many positions, blocks are mostly empty.
 const MIN_BLOCK_SHARE: u128 = 1024;
+/// With less memory than this, a trial by hashing would not get far enough to matter.
+const MIN_TRIAL_BYTES: u128 = 64 << 10;
 /// The least that the hashed engine takes for a state: a packed row, a parent and a bucket.
 pub(super) const HASHED_STATE_BYTES: u128 = 8 + 4 + 6;
 
@@ -55,14 +58,24 @@ pub(super) enum Plan {
 }
 
 impl Plan {
-    /// The densest engine that the space allows, up to `wanted`.
-    pub(super) fn densest<S: SearchSpace>(space: &S, roots: &[S::State], wanted: Engine) -> Self {
+    /// The densest engine that the space allows, up to `wanted`. Blocks copy the roots, and need
+    /// the `room` for that if they are many.
+    pub(super) fn densest<S: SearchSpace>(
+        space: &S,
+        roots: &[S::State],
+        wanted: Engine,
+        room: usize,
+    ) -> Self {
         let atlas = || {
             let layout = space.layout()?;
-            let roots: Option<Vec<_>> = roots.iter().map(|root| layout.codec.cells(root)).collect();
-            PuzzleAtlas::new(layout.shape, layout.backward, &roots?)
+            let cells = roots.iter().map(|root| layout.codec.cells(root));
+            if cells.clone().any(|cells| cells.is_none()) {
+                return None;
+            }
+            PuzzleAtlas::new(layout.shape, layout.backward, cells.map(Option::unwrap_or_default))
         };
         if wanted == Engine::Blocks
+            && roots.len() <= (room / Atlas::ROOT_BYTES).max(FEW_STATES as usize)
             && let Some(atlas) = atlas()
         {
             return Self::Blocks(Box::new(atlas));
@@ -99,6 +112,18 @@ impl Plan {
                 Blocks::bytes(&puzzle.atlas) + puzzle.atlas.table_bytes() as u128
             }
         }
+    }
+
+    /// The memory in which to try hashing first, if any: rankable is not reachable, and a limit may
+    /// end the sweep while it is small. A trial that fails costs a small share of the whole.
+    pub(super) fn trial_bytes(&self, meter: &Meter<'_>) -> Option<u64> {
+        let may_end_early = meter.max_depth < usize::MAX || meter.max_expanded < u64::MAX;
+        let share = match self {
+            Self::Blocks(_) if may_end_early => 32,
+            Self::Blocks(_) => 1024,
+            _ => 4,
+        };
+        Some(self.bytes() / share).filter(|&bytes| bytes > MIN_TRIAL_BYTES)?.try_into().ok()
     }
 
     /// Whether so few of the positions can be reached that hashing is the better way.

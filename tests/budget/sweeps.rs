@@ -143,3 +143,16 @@ fn a_table_that_cannot_fit_is_refused_before_it_is_allocated() {
         assert!(measured < 1 << 20, "build {index} allocated {measured} bytes");
     }
 }
+
+#[test]
+fn many_starts_keep_to_the_limit() {
+    let pancakes = PermutationPuzzle::pancakes(9).unwrap();
+    Audit::run(|audit| {
+        let starts = reachable(&pancakes, [pancakes.start()]).take(30_000);
+        let census = Census::new(&pancakes, starts.map(|(row, _)| row));
+        for limit in [1_600_000, 3_000_000] {
+            let census = census.clone().limits(Limits::new().memory(limit));
+            audit.reported("many starts", limit, |_| census.run().peak_bytes());
+        }
+    });
+}

@@ -223,3 +223,25 @@ fn deepening_outlives_its_table_among_cycles_that_cost_nothing() {
     let costs: Vec<_> = without_table.map(|path| path.cost()).collect();
     assert!(!costs.is_empty() && costs.iter().all(|&cost| cost == Some(3)), "{costs:?}");
 }
+
+#[test]
+fn progress_counts_the_work_within_a_pass() {
+    let puzzle = SlidingPuzzle::new(5, 5).unwrap();
+    let goal = puzzle.solved();
+    let start = puzzle.random_boards(&goal, 1).unwrap().next().unwrap();
+    let (token, counts) = (CancelToken::new(), RefCell::new(Vec::new()));
+    let problem = Problem::new(&puzzle, start, goal.clone())
+        .limits(Limits::new().cancelled_by(&token))
+        .on_progress(|progress| {
+            counts.borrow_mut().push(progress.expanded());
+            if counts.borrow().len() == 12 {
+                token.cancel();
+            }
+        });
+    let report = IdaStar::new(puzzle.manhattan(&goal).unwrap()).search(&problem);
+    assert_eq!(report.outcome(), &Outcome::LimitReached(Limit::Cancelled));
+    let mut counts = counts.borrow().clone();
+    assert!(counts.is_sorted());
+    counts.dedup();
+    assert!(counts.len() > 8, "{counts:?}");
+}

@@ -3,6 +3,7 @@
 use crate::common::{Digraph, ForwardOnly, depths};
 use crate::judge::{Promise, Truth, answer, methods};
 use searchspace::heuristic::Blind;
+use searchspace::puzzles::{Perestanovka, Rule};
 use searchspace::*;
 use std::collections::HashSet;
 use std::sync::{Condvar, Mutex};
@@ -159,4 +160,16 @@ fn wide_layers_are_shared_but_callbacks_stay_on_the_calling_thread() {
 fn a_panic_on_a_worker_reaches_the_caller() {
     let space = Rendezvous { panics_off: Some(thread::current().id()), ..Rendezvous::default() };
     let _ = ThreadedBfs::new().threads(2).search(&Problem::new(&space, 1, 30_000));
+}
+
+#[test]
+fn asking_for_ranks_costs_little_however_many_there_are() {
+    for len in 13..=20 {
+        let game = Perestanovka::new(len, Rule::Forward).unwrap();
+        let (goal, _) = reachable(&game, [game.start()]).nth(1).unwrap();
+        let report =
+            Bfs::new().search(&Problem::new(&game, game.start(), goal).store(Store::Ranked));
+        assert_eq!(report.path().map(|path| path.len()), Some(1));
+        assert!(report.stats().peak_bytes() < 8 << 20, "{len} signs");
+    }
 }

@@ -160,3 +160,25 @@ fn a_panic_on_a_worker_reaches_the_caller() {
         assert_eq!(payload.downcast_ref(), Some(&"from a worker"));
     }
 }
+
+#[test]
+fn a_shallow_census_of_a_vast_space_stays_small() {
+    let pancakes = PermutationPuzzle::pancakes(13).unwrap();
+    for limits in [Limits::new().depth(3), Limits::new().expanded(145)] {
+        let report = Census::new(&pancakes, [pancakes.start()]).limits(limits).run();
+        assert_eq!(report.counts(), [1, 12, 132, 1451]);
+        assert!(report.peak_bytes() < 1 << 20);
+    }
+}
+
+#[test]
+fn threads_do_not_change_which_farthest_states_are_kept() {
+    let pancakes = PermutationPuzzle::pancakes(9).unwrap();
+    let census = Census::new(&pancakes, [pancakes.start()]);
+    let all = census.clone().keep_farthest(usize::MAX).run();
+    assert_eq!(all.farthest().len(), 5804);
+    for threads in [1, 2, 7] {
+        let some = census.clone().threads(threads).keep_farthest(3000).run();
+        assert_eq!(some.farthest(), &all.farthest()[..3000]);
+    }
+}

@@ -163,3 +163,44 @@ fn both_games_pass_with_their_heuristics() {
         assert_eq!(check.heuristic(&bound, [game.start()]).run(), Ok(()));
     }
 }
+
+#[test]
+fn a_ranking_must_cover_predecessors_that_no_start_reaches() {
+    /// Counts down to 0, and is ranked only up to 9.
+    struct Countdown;
+
+    impl SearchSpace for Countdown {
+        type State = u8;
+        type Move = ();
+
+        fn successors(&self, &n: &u8, mut emit: impl FnMut((), u8)) {
+            n.checked_sub(1).into_iter().for_each(|next| emit((), next));
+        }
+        fn ranking(&self) -> Option<impl Ranking<u8>> {
+            Some(Countdown)
+        }
+    }
+
+    impl Predecessors for Countdown {
+        fn predecessors(&self, &n: &u8, mut emit: impl FnMut((), u8)) {
+            emit((), n + 1);
+        }
+    }
+
+    impl Ranking<u8> for Countdown {
+        fn count(&self) -> u64 {
+            10
+        }
+        fn rank(&self, &n: &u8) -> u64 {
+            n.into()
+        }
+        fn unrank(&self, rank: u64) -> u8 {
+            rank as u8
+        }
+    }
+
+    let check = SpaceCheck::new(&Countdown, [9]);
+    assert!(check.run().is_ok());
+    let fault = check.predecessors().run().unwrap_err().to_string();
+    assert!(fault.contains("not below the count 10"), "{fault}");
+}

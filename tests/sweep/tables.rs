@@ -240,3 +240,12 @@ fn a_table_of_a_vast_group_is_refused_at_once() {
     let table = DistanceTable::builder(&puzzle, [puzzle.solved()]).limits(limits);
     assert!(matches!(table.build(), Err(Error::TooLarge { .. })));
 }
+
+#[test]
+fn a_tiny_orbit_gets_a_tiny_table() {
+    let turn: Vec<_> = (1..13).chain([0]).collect();
+    let wheel = PermutationPuzzle::new(0..13, [("turn", turn)]).unwrap();
+    let table = DistanceTable::builder(&wheel, [wheel.start()]).build().unwrap();
+    assert_eq!(table.max_depth(), 12);
+    assert!(table.bytes() < 1 << 16);
+}

@@ -88,7 +88,7 @@ impl Passes<'_> {
                     bound,
                     split_depth: u32::MAX,
                     max_expanded,
-                    should_stop: &|| false,
+                    should_stop: &|_| false,
                 };
                 self.pass(&probe, index, meter)?;
                 if self.is_found() {
@@ -150,12 +150,15 @@ impl Passes<'_> {
         let allowance = AtomicUsize::new(meter.allowance()?);
         let last_wanted = AtomicUsize::new(usize::MAX);
         let lowest = self.closest.as_ref().map_or(u32::MAX, |closest| closest.0);
-        self.workers.share(
+        self.workers.share_long(
             meter,
             subtrees.iter_mut().enumerate(),
-            |(index, (prefix, probed)), halt| {
-                let should_stop = &|| index > last_wanted.load(Ordering::Relaxed) || halt.is_set();
-                if should_stop() {
+            |(index, (prefix, probed)), halt, note| {
+                let should_stop = &|expanded| {
+                    note(expanded);
+                    index > last_wanted.load(Ordering::Relaxed) || halt.is_set()
+                };
+                if should_stop(0) {
                     return;
                 }
                 let max_expanded = allowance.load(Ordering::Relaxed) as u64;

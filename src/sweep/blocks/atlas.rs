@@ -30,6 +30,8 @@ pub(crate) struct Atlas {
 }
 
 impl Atlas {
+    pub(crate) const ROOT_BYTES: usize = size_of::<(usize, Placement)>();
+
     /// For `len` signs, up to 20. A root is a mode and the place of each sign.
     pub(crate) fn new(
         len: usize,
@@ -62,8 +64,9 @@ impl Atlas {
         self.behind.tabulate(&self.geometry);
     }
 
+    /// The memory that the hops and the roots take.
     pub(crate) fn table_bytes(&self) -> usize {
-        2 * self.ahead.table_bytes(&self.geometry)
+        2 * self.ahead.table_bytes(&self.geometry) + size_of_val(&self.roots[..])
     }
 
     pub(super) fn blocks(&self) -> u128 {

@@ -2,6 +2,7 @@
 
 use super::geometry::{Geometry, IN_PLACE, Placement, Spot, padded};
 use crate::rank::scalar::is_odd;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// Up to this many pairs of a block and a permutation are worked out ahead.
@@ -64,8 +65,9 @@ impl Modes {
     pub(super) fn parities(&self, roots: &[(usize, Placement)]) -> Option<Vec<bool>> {
         let odd_maps: Vec<_> = self.maps.iter().map(|map| is_odd(map)).collect();
         let mut parities = vec![None; self.len()];
-        let mut waiting: Vec<_> =
-            roots.iter().map(|(mode, placement)| (*mode, is_odd(placement))).collect();
+        let mut kinds = BTreeSet::new();
+        kinds.extend(roots.iter().map(|(mode, placement)| (*mode, is_odd(placement))));
+        let mut waiting = Vec::from_iter(kinds);
         while let Some((mode, parity)) = waiting.pop() {
             match parities[mode].replace(parity) {
                 None => waiting.extend(

@@ -73,7 +73,11 @@ fn placement(cells: &[u8], has_blank: bool) -> (usize, [u8; MAX_LEN]) {
 
 impl PuzzleAtlas {
     /// `None` if signs repeat, or are more than 20.
-    pub(crate) fn new(shape: Shape<'_>, backward: bool, roots: &[&[u8]]) -> Option<Self> {
+    pub(crate) fn new<'a>(
+        shape: Shape<'_>,
+        backward: bool,
+        roots: impl Iterator<Item = &'a [u8]>,
+    ) -> Option<Self> {
         if !shape.has_distinct_signs() || shape.len() > MAX_LEN {
             return None;
         }
@@ -91,7 +95,6 @@ impl PuzzleAtlas {
         };
         let signs = shape.len() - usize::from(has_blank);
         let roots = roots
-            .iter()
             .map(|cells| placement(cells, has_blank))
             .map(|(mode, places)| (mode, places[..signs].to_vec()));
         Some(Self { atlas: Atlas::new(signs, ahead, behind, roots), len: shape.len(), has_blank })

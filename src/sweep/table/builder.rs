@@ -14,6 +14,8 @@ use crate::{Error, Limit, Predecessors, SearchSpace};
 use std::sync::atomic::AtomicU64;
 use std::{fmt, path::Path};
 
+const SMALL_TABLE_BYTES: u128 = 16 << 20;
+
 type Swept<State> = Result<Cells<State>, Error>;
 
 /// The settings for a [`DistanceTable`], which can then be built or loaded.
@@ -106,7 +108,7 @@ impl<'a, 'c, S: Predecessors> DistanceTableBuilder<'a, 'c, S> {
         reader.fill(&mut head, meter)?;
         let [engine, is_cyclic, max_depth] = head.map(AtomicU64::into_inner);
         let engine = *super::SAVED_ENGINES.get(engine as usize).ok_or(FileError::Damaged)?;
-        let mut plan = Plan::densest(&Reversed(self.space), &self.goals, engine);
+        let mut plan = Plan::densest(&Reversed(self.space), &self.goals, engine, usize::MAX);
         let is_sound = plan.engine() == engine
             && is_cyclic <= self.space.is_reversible().into()
             && u128::from(max_depth) <= 64 * plan.words();
@@ -142,14 +144,19 @@ impl<'a, 'c, S: Predecessors> DistanceTableBuilder<'a, 'c, S> {
         let (reversed, is_cyclic) = (Plain(Reversed(self.space)), self.space.is_reversible());
         let (reach, mut plan) = (
             Reach::new(self.space, &self.goals),
-            Plan::densest(&reversed.0, &self.goals, self.engine.unwrap_or(Engine::Blocks)),
+            Plan::densest(
+                &reversed.0,
+                &self.goals,
+                self.engine.unwrap_or(Engine::Blocks),
+                meter.room(),
+            ),
         );
         let most = reach.most.unwrap_or(u64::MAX);
         meter.total = reach.most;
         let needed = plan.bytes() + 8 * plan.words() * u128::from(Planes::count_for(is_cyclic, 0));
-        // Only a dense table can be saved, so a sparse one is hashed only if it has to be.
+        // Only a dense table can be saved, so a sparse one is hashed only if it is large.
         if self.engine.is_none()
-            && meter.require(needed).is_err()
+            && needed > SMALL_TABLE_BYTES.min(meter.room() as u128)
             && plan.is_too_sparse(&reach, meter.max_bytes)
         {
             plan = Plan::Hashed;

@@ -231,8 +231,10 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
     }
 }
 
-const UNRANKED: Error =
-    Error::Setting { name: "a table in a file", expected: "over ranks, not hashed" };
+const UNRANKED: Error = Error::Setting {
+    name: "a table in a file",
+    expected: "built by `Engine::Blocks` or `Engine::Bitmap`, not hashed",
+};
 
 /// What a file says that it is for.
 fn subject<S: SearchSpace>(
