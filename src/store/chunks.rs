@@ -1,4 +1,6 @@
 use super::Id;
+use super::disposal::Disposal;
+use super::memory::{Vacated, populate};
 use crate::Limit;
 use crate::meter::Meter;
 use std::ops::{Index, IndexMut, Range};
@@ -13,14 +15,25 @@ pub(crate) struct Chunks<T> {
     tail: Vec<T>,
     /// The number of items in `full`.
     tail_start: Id,
+    disposal: Disposal,
+}
+
+impl<T> Drop for Chunks<T> {
+    #[inline]
+    fn drop(&mut self) {
+        self.disposal.hand_over(|| {
+            let chunks = self.full.drain(..).chain([std::mem::take(&mut self.tail)]);
+            chunks.map(Vacated::from).collect::<Vec<_>>()
+        });
+    }
 }
 
 impl<T> Chunks<T> {
     const LEN: usize = (CHUNK_BYTES / size_of::<T>().next_power_of_two()).next_power_of_two();
     const FIRST_LEN: usize = Self::LEN.div_ceil(CHUNK_BYTES / FIRST_BYTES);
 
-    pub(crate) const fn new() -> Self {
-        Self { full: Vec::new(), tail: Vec::new(), tail_start: 0 }
+    pub(crate) fn new() -> Self {
+        Self { full: Vec::new(), tail: Vec::new(), tail_start: 0, disposal: Disposal::default() }
     }
 
     #[inline]
@@ -88,9 +101,11 @@ impl<T> Chunks<T> {
         let mut next = Vec::new();
         if size_of::<T>() > 0 {
             meter.grow(&mut next, Self::LEN)?;
+            populate(&mut next);
         }
         self.full.push(std::mem::replace(&mut self.tail, next));
         self.tail_start += Self::LEN as Id;
+        self.disposal.note(self.tail_start as usize * size_of::<T>(), meter);
         Ok(())
     }
 

@@ -1,3 +1,4 @@
+use super::disposal::Disposal;
 use super::hasher::hash;
 use super::memory::prefetch;
 use super::{Batch, Chunks, Id};
@@ -26,6 +27,14 @@ pub(super) struct Hashed {
     shards: Vec<Shard>,
     buckets: usize,
     capacity: usize,
+    disposal: Disposal,
+}
+
+impl Drop for Hashed {
+    #[inline]
+    fn drop(&mut self) {
+        self.disposal.hand_over(|| std::mem::take(&mut self.shards));
+    }
 }
 
 #[derive(Default)]
@@ -108,7 +117,12 @@ impl Hashed {
     /// Replaces the table with a larger, empty one.
     fn allocate(&mut self, buckets: usize, meter: &mut Meter<'_>) -> Result<(), Limit> {
         meter.charge((buckets - self.buckets) * BUCKET_BYTES)?;
-        *self = Self { buckets, capacity: Self::capacity_of(buckets), ..Self::default() };
+        self.whole = Shard::default();
+        while self.shards.pop().is_some() {
+            meter.poll()?;
+        }
+        (self.buckets, self.capacity) = (buckets, Self::capacity_of(buckets));
+        self.disposal.note(self.bytes(), meter);
         if buckets <= SHARD_BUCKETS {
             self.whole = Shard::new(buckets)?;
             return Ok(());

@@ -1,9 +1,11 @@
-//! Hints to the processor and the kernel. None of them changes what memory holds.
+//! Raw memory: hints to the processor and the kernel, and allocations that outlive their items.
 #![allow(unsafe_code)]
 
 use crate::Limit;
 use crate::meter::Meter;
 use bytemuck::Zeroable;
+use std::alloc::{Layout, dealloc};
+use std::mem::ManuallyDrop;
 
 /// Starts to load the cache line that holds `value`, which may be any address at all.
 #[inline(always)]
@@ -18,26 +20,64 @@ pub(crate) fn prefetch<T>(value: *const T) {
     let _ = value;
 }
 
-/// Asks for huge pages, which spare a large table most of its page faults and TLB misses. Pages
-/// that `are_touched` already are moved into them.
-pub(crate) fn prefer_huge_pages<T>(items: &mut [T], are_touched: bool) {
+/// Linux's numbers for it. Not every C library's headers have the last two yet.
+#[derive(Clone, Copy)]
+enum Advice {
+    HugePages = 14,
+    Populate = 23,
+    Collapse = 25,
+}
+
+/// Gives `advice` on the whole pages of `page` bytes that lie within `items`.
+fn advise<T>(items: &mut [T], page: usize, advice: Advice) {
     #[cfg(target_os = "linux")]
     {
-        const HUGE_PAGE: usize = 2 << 20;
-        // Not every C library's headers have this yet.
-        const MADV_COLLAPSE: i32 = 25;
-        let advice = if are_touched { MADV_COLLAPSE } else { libc::MADV_HUGEPAGE };
         let (len, start) = (size_of_val(items), items.as_mut_ptr().cast::<u8>());
-        let skipped = start.align_offset(HUGE_PAGE);
-        let bytes = len.saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+        let skipped = start.align_offset(page);
+        let bytes = len.saturating_sub(skipped) / page * page;
         if bytes > 0 {
-            // SAFETY: the range lies within the slice, and either advice leaves its contents and
-            // protection as they are. A failure only means ordinary pages.
-            unsafe { libc::madvise(start.add(skipped).cast(), bytes, advice) };
+            // SAFETY: the range lies within the slice, and each advice leaves its contents and
+            // protection as they are. A failure only costs speed.
+            unsafe { libc::madvise(start.add(skipped).cast(), bytes, advice as i32) };
         }
     }
     #[cfg(not(target_os = "linux"))]
-    let _ = (items, are_touched);
+    let _ = (items, page, advice);
+}
+
+/// Asks for huge pages, which spare a large table most of its page faults and TLB misses. Pages
+/// that `are_touched` already are moved into them.
+pub(crate) fn prefer_huge_pages<T>(items: &mut [T], are_touched: bool) {
+    advise(items, 2 << 20, if are_touched { Advice::Collapse } else { Advice::HugePages });
+}
+
+/// Maps the pages of the spare capacity in one call, which costs less than a fault for each.
+pub(super) fn populate<T>(items: &mut Vec<T>) {
+    advise(items.spare_capacity_mut(), 4096, Advice::Populate);
+}
+
+/// The allocation of a vector whose items are gone. It no longer borrows what they did.
+pub(super) struct Vacated(*mut u8, Layout);
+
+impl<T> From<Vec<T>> for Vacated {
+    fn from(mut items: Vec<T>) -> Self {
+        items.clear();
+        let layout = Layout::array::<T>(items.capacity()).expect("the vector has this layout");
+        Self(ManuallyDrop::new(items).as_mut_ptr().cast(), layout)
+    }
+}
+
+// SAFETY: it is the sole owner of plain memory, which the global allocator frees on any thread.
+unsafe impl Send for Vacated {}
+
+impl Drop for Vacated {
+    fn drop(&mut self) {
+        if self.1.size() > 0 {
+            // SAFETY: a vector with bytes of capacity has them from the global allocator, with
+            // this layout, and the vector itself is never dropped.
+            unsafe { dealloc(self.0, self.1) };
+        }
+    }
 }
 
 /// A table of zeros, whose pages cost nothing until they are touched.
@@ -66,7 +106,22 @@ mod tests {
             }
             prefetch(words.as_ptr_range().end);
             prefetch(std::ptr::null::<u8>());
+            words.reserve(1 << 12);
+            populate(&mut words);
             assert!(words.into_iter().eq(0..len));
         }
+    }
+
+    #[test]
+    fn a_vacated_vector_drops_its_items_at_once_and_is_freed_anywhere() {
+        let shared = std::rc::Rc::new(());
+        let vacated: [Vacated; 4] = [
+            vec![shared.clone(); 100].into(),
+            Vec::<u128>::with_capacity(7).into(),
+            Vec::<u8>::new().into(),
+            vec![(); 5].into(),
+        ];
+        assert_eq!(std::rc::Rc::strong_count(&shared), 1);
+        std::thread::spawn(move || drop(vacated)).join().unwrap();
     }
 }

@@ -2,6 +2,7 @@
 
 mod batch;
 mod chunks;
+mod disposal;
 mod edges;
 mod graph;
 mod hashed;

@@ -1,4 +1,5 @@
 use super::Batch;
+use super::disposal::Disposal;
 use super::memory::{prefer_huge_pages, prefetch};
 use crate::Limit;
 use crate::meter::Meter;
@@ -18,6 +19,14 @@ pub(super) struct Ranked {
     count: u64,
     shift: u32,
     missing_pages: usize,
+    disposal: Disposal,
+}
+
+impl Drop for Ranked {
+    #[inline]
+    fn drop(&mut self) {
+        self.disposal.hand_over(|| std::mem::take(&mut self.pages));
+    }
 }
 
 impl Ranked {
@@ -30,7 +39,7 @@ impl Ranked {
             pages.resize(len.min(pages.len() + 4096), FixedBitSet::new());
             meter.tick(pages.len())?;
         }
-        Ok(Self { pages, count, shift, missing_pages: len })
+        Ok(Self { pages, count, shift, missing_pages: len, disposal: Disposal::default() })
     }
 
     #[inline(always)]
@@ -61,6 +70,7 @@ impl Ranked {
         self.pages[page] = FixedBitSet::with_capacity(bits);
         prefer_huge_pages(self.pages[page].as_mut_slice(), true);
         self.missing_pages -= 1;
+        self.disposal.note((self.pages.len() - self.missing_pages) * bits.div_ceil(8), meter);
         Ok(())
     }
 

@@ -245,3 +245,25 @@ fn progress_counts_the_work_within_a_pass() {
     counts.dedup();
     assert!(counts.len() > 8, "{counts:?}");
 }
+
+#[test]
+fn a_large_cancelled_search_has_dropped_its_states_when_it_returns() {
+    /// So wide that 20,000 of them are a store worth freeing on another thread.
+    #[derive(Clone, PartialEq, Eq, Hash)]
+    struct Wide(u32, std::rc::Rc<()>, [u64; 510]);
+
+    let (token, shared) = (CancelToken::new(), std::rc::Rc::new(()));
+    let chain = from_fn(|state: &Wide| {
+        if state.0 == 20_000 {
+            token.cancel();
+        }
+        [Wide(state.0 + 1, state.1.clone(), state.2)]
+    });
+    let problem = Problem::until(&chain, [Wide(0, shared.clone(), [0; 510])], |_| false)
+        .limits(Limits::new().cancelled_by(&token));
+    let held = std::rc::Rc::strong_count(&shared);
+    let report = Bfs::new().search(&problem);
+    assert!(matches!(report.outcome(), Outcome::LimitReached(Limit::Cancelled)));
+    assert!(report.stats().peak_bytes() > 80_000_000);
+    assert_eq!(std::rc::Rc::strong_count(&shared), held);
+}
