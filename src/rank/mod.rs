@@ -69,9 +69,8 @@ pub fn rank(permutation: &[u8]) -> Result<u64, RankError> {
 ///
 /// # Errors
 /// If the rank is out of range, or the slice is longer than [`MAX_LEN`].
-#[inline]
 pub fn unrank(rank: u64, permutation: &mut [u8]) -> Result<(), RankError> {
-    unrank_batch(permutation.len(), &[rank], permutation)
+    unrank_at(Level::new(), rank, permutation)
 }
 
 /// Ranks permutations of length `len` that lie end to end.
@@ -165,22 +164,38 @@ fn rank_batch_at(
 }
 
 #[inline(always)]
+fn unrank_at(level: Level, rank: u64, row: &mut [u8]) -> Result<(), RankError> {
+    if has_shuffles(level)
+        && dispatch!(level, simd => vector::unrank_rows(simd, row.len(), &[rank], row)) == 1
+    {
+        return Ok(());
+    }
+    checked_scalar_unrank(rank, row)
+}
+
+#[inline(never)]
+fn checked_scalar_unrank(rank: u64, row: &mut [u8]) -> Result<(), RankError> {
+    check_rank(rank, count(row.len())?)?;
+    scalar::unrank(rank, row);
+    Ok(())
+}
+
+#[inline(always)]
 fn unrank_batch_at(
     level: Level,
     len: usize,
     ranks: &[u64],
     rows: &mut [u8],
 ) -> Result<(), RankError> {
-    let count = count(len)?;
+    check_len(len, MAX_LEN)?;
     check_buffer(len.saturating_mul(ranks.len()), rows.len())?;
-    let done = if (1..=vector::MAX_LEN).contains(&len) && has_shuffles(level) {
+    let done = if has_shuffles(level) {
         dispatch!(level, simd => vector::unrank_rows(simd, len, ranks, rows))
     } else {
         0
     };
     for (index, &rank) in ranks.iter().enumerate().skip(done) {
-        check_rank(rank, count)?;
-        scalar::unrank(rank, &mut rows[index * len..][..len]);
+        checked_scalar_unrank(rank, &mut rows[index * len..][..len])?;
     }
     Ok(())
 }

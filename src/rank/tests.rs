@@ -55,6 +55,11 @@ fn check_everywhere(len: usize, rows: &[Vec<u8>]) {
         let mut flat = vec![0; len * rows.len()];
         unrank_batch_at(level, len, &expected, &mut flat).unwrap();
         assert_eq!(flat, rows.concat(), "{level:?}");
+        for (row, &rank) in rows.iter().zip(&expected) {
+            let mut found = vec![u8::MAX; len];
+            unrank_at(level, rank, &mut found).unwrap();
+            assert_eq!(&found, row, "{level:?}");
+        }
         if len <= nibbles::MAX_LEN {
             let packed: Vec<u64> = rows.iter().map(|row| pack(row)).collect();
             ranks.fill(u64::MAX);
@@ -111,9 +116,11 @@ fn every_back_end_refuses_every_spoilt_sign() {
             }
             let refusal = unrank_batch_at(level, len, &[count], &mut vec![0; len]);
             assert_eq!(refusal, Err(RankError::RankOutOfRange { rank: count, count }));
+            assert_eq!(unrank_at(level, count, &mut vec![0; len]), refusal);
         }
     }
     assert_eq!(rank(&[0; 21]), Err(RankError::TooLong { len: 21, max: 20 }));
+    assert_eq!(unrank(0, &mut [0; 21]), Err(RankError::TooLong { len: 21, max: 20 }));
     assert_eq!(
         rank_batch(3, &[0; 5], &mut [0; 2]),
         Err(RankError::WrongLength { expected: 6, found: 5 })
