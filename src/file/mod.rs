@@ -5,6 +5,7 @@ mod error;
 pub use error::FileError;
 
 use crate::meter::Meter;
+use crate::store::Zeroed;
 use crc32fast::Hasher;
 use std::fs::{self, File};
 use std::io::{self, BufReader, BufWriter, Read, Write};
@@ -191,11 +192,13 @@ pub(crate) fn load_bytes(
     subject: &str,
     len: u64,
     meter: &mut Meter<'_>,
-) -> Result<Vec<AtomicU8>, FileError> {
+) -> Result<Zeroed<AtomicU8>, FileError> {
     let mut reader = Reader::open(path, subject)?;
     reader.expect(len.into())?;
     meter.require(len.into())?;
-    let mut table = crate::store::memory::zeroed(len, meter)?;
+    let mut table = Zeroed::new(len, meter)?;
     reader.fill(&mut table, meter)?;
-    reader.finish().map(|()| table)
+    reader.finish()?;
+    table.keep();
+    Ok(table)
 }

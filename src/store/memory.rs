@@ -1,9 +1,6 @@
 //! Raw memory: hints to the processor and the kernel, and allocations that outlive their items.
 #![allow(unsafe_code)]
 
-use crate::Limit;
-use crate::meter::Meter;
-use bytemuck::Zeroable;
 use std::alloc::{Layout, dealloc};
 use std::mem::ManuallyDrop;
 
@@ -47,7 +44,7 @@ fn advise<T>(items: &mut [T], page: usize, advice: Advice) {
 
 /// Asks for huge pages, which spare a large table most of its page faults and TLB misses. Pages
 /// that `are_touched` already are moved into them.
-pub(crate) fn prefer_huge_pages<T>(items: &mut [T], are_touched: bool) {
+pub(super) fn prefer_huge_pages<T>(items: &mut [T], are_touched: bool) {
     advise(items, 2 << 20, if are_touched { Advice::Collapse } else { Advice::HugePages });
 }
 
@@ -80,27 +77,15 @@ impl Drop for Vacated {
     }
 }
 
-/// A table of zeros, whose pages cost nothing until they are touched.
-pub(crate) fn zeroed<T: Zeroable>(len: u64, meter: &mut Meter<'_>) -> Result<Vec<T>, Limit> {
-    let len = usize::try_from(len).map_err(|_| Limit::Memory)?;
-    meter.charge(len.saturating_mul(size_of::<T>()))?;
-    let mut items = bytemuck::allocation::try_zeroed_vec(len).map_err(|()| Limit::Memory)?;
-    prefer_huge_pages(&mut items, false);
-    Ok(items)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Limits;
 
     #[test]
     fn hints_leave_memory_as_it_is() {
         // Lengths on both sides of one and two huge pages, from an address that is not aligned.
         for len in [0, 1, (1 << 18) - 1, 1 << 18, (1 << 19) + 3, 1 << 20] {
-            let mut words: Vec<u64> = zeroed(len, &mut Meter::silent(&Limits::new())).unwrap();
-            assert!(words.len() as u64 == len && words.iter().all(|&word| word == 0));
-            words.iter_mut().zip(0..).for_each(|(word, index)| *word = index);
+            let mut words: Vec<u64> = (0..len).collect();
             for are_touched in [false, true] {
                 prefer_huge_pages(&mut words[len.min(1) as usize..], are_touched);
             }

@@ -15,6 +15,7 @@ mod ranked;
 mod sieve;
 mod threaded;
 mod tree;
+mod zeroed;
 
 pub(crate) use batch::Batch;
 pub(crate) use chunks::Chunks;
@@ -26,6 +27,7 @@ pub(crate) use parents::Parents;
 pub(crate) use sieve::Sieve;
 pub(crate) use threaded::Threaded;
 pub(crate) use tree::Tree;
+pub(crate) use zeroed::Zeroed;
 
 /// A state's number in a tree: states are numbered as they are found.
 pub(crate) type Id = u32;

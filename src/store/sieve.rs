@@ -1,5 +1,5 @@
+use super::Zeroed;
 use super::hasher::hash;
-use super::memory::zeroed;
 use crate::Limit;
 use crate::meter::Meter;
 use std::hash::Hash;
@@ -8,11 +8,11 @@ const BITS_PER_NODE: usize = 16;
 
 /// A Bloom filter with all of a node's bits in one word. It is small enough to stay in the cache,
 /// and passes under one stranger in a hundred.
-pub(crate) struct Sieve(Vec<u64>);
+pub(crate) struct Sieve(Zeroed<u64>);
 
 impl Sieve {
     pub(crate) fn new(nodes: usize, meter: &mut Meter<'_>) -> Result<Self, Limit> {
-        zeroed((nodes / (64 / BITS_PER_NODE) + 1) as u64, meter).map(Self)
+        Zeroed::new((nodes / (64 / BITS_PER_NODE) + 1) as u64, meter).map(Self)
     }
 
     pub(crate) fn release(self, meter: &mut Meter<'_>) {

@@ -4,8 +4,8 @@ use super::crew::Crew;
 use super::{Sweep, ones};
 use crate::Limit;
 use crate::meter::Meter;
-use crate::store::memory::{prefetch, zeroed};
-use crate::store::{Batch, Graph, Parents};
+use crate::store::memory::prefetch;
+use crate::store::{Batch, Graph, Parents, Zeroed};
 use crate::workers::Halt;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
@@ -18,16 +18,16 @@ const STATES_PER_BATCH: usize = 64;
 pub(crate) struct Bitmap<'a, G, C> {
     graph: &'a G,
     crew: &'a C,
-    seen: Vec<AtomicU64>,
+    seen: Zeroed<AtomicU64>,
     /// `seen` without the newest layer. A step turns it into `seen` with the next.
-    older: Vec<AtomicU64>,
+    older: Zeroed<AtomicU64>,
     /// The words that hold the newest layer, and room for those of the next.
     listed: [WordList; 2],
     front: u64,
 }
 
 struct WordList {
-    words: Vec<AtomicUsize>,
+    words: Zeroed<AtomicUsize>,
     /// May pass the room in `words`; then the list is void.
     len: AtomicUsize,
 }
@@ -83,13 +83,13 @@ impl<'a, G: Graph, C: Crew<G>> Bitmap<'a, G, C> {
     ) -> Result<Self, Limit> {
         let words = count.div_ceil(64);
         let mut list =
-            || zeroed(list_len(words), meter).map(|words| WordList { words, len: 0.into() });
+            || Zeroed::new(list_len(words), meter).map(|words| WordList { words, len: 0.into() });
         let listed = [list()?, list()?];
         let mut sweep = Self {
             graph,
             crew,
-            seen: zeroed(words, meter)?,
-            older: zeroed(words, meter)?,
+            seen: Zeroed::new(words, meter)?,
+            older: Zeroed::new(words, meter)?,
             listed,
             front: 0,
         };

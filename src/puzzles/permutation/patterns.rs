@@ -4,7 +4,7 @@ use crate::file::{self, FileError};
 use crate::heuristic::{Heuristic, forward_heuristic};
 use crate::layout::{Places, Shape, numbers};
 use crate::meter::{Controls, Meter, control_methods};
-use crate::store::{Plain, memory::zeroed};
+use crate::store::{Plain, Zeroed};
 use crate::sweep::bitmap::{self, Bitmap};
 use crate::sweep::{Sweep, Team, ones};
 use crate::workers::Workers;
@@ -38,7 +38,7 @@ struct Table {
     signs: Vec<u8>,
     projection: Projection,
     /// Atomic only so that the threads of a build can share them.
-    entries: Vec<AtomicU8>,
+    entries: Zeroed<AtomicU8>,
 }
 
 impl Table {
@@ -146,7 +146,7 @@ impl<'a> PatternDatabaseBuilder<'a> {
         let count = table.projection.count();
         meter.require(u128::from(count) + bitmap::bytes(count))?;
         meter.total = Some(count);
-        let entries: Vec<AtomicU8> = zeroed(count, meter)?;
+        let mut entries = Zeroed::<AtomicU8>::new(count, meter)?;
         let (graph, team) =
             (Plain(Backward(&table.projection, &table.places)), Team(Workers::new(self.threads)));
         let root = table.projection.project(self.goal.signs());
@@ -160,6 +160,7 @@ impl<'a> PatternDatabaseBuilder<'a> {
                 })
             },
         )?;
+        entries.keep();
         table.entries = entries;
         Ok(PatternDatabase(table.into()))
     }
@@ -185,6 +186,12 @@ impl<'a> PatternDatabaseBuilder<'a> {
             name: "a pattern's placements",
             expected: "fewer than 2^64",
         })?;
-        Ok(Table { places, goal, signs: self.signs.clone(), projection, entries: Vec::new() })
+        Ok(Table {
+            places,
+            goal,
+            signs: self.signs.clone(),
+            projection,
+            entries: Zeroed::default(),
+        })
     }
 }

@@ -5,7 +5,8 @@ use super::kernel::{Permuter, Row, gains, open_rows};
 use super::orders::ORDERS;
 use crate::Limit;
 use crate::meter::Meter;
-use crate::store::memory::{prefetch, zeroed};
+use crate::store::Zeroed;
+use crate::store::memory::prefetch;
 use crate::sweep::{Sweep, ones};
 use crate::workers::Workers;
 use fearless_simd::{Level, Simd, dispatch};
@@ -23,14 +24,14 @@ pub(crate) struct Blocks<'a> {
     atlas: &'a Atlas,
     workers: &'a Workers,
     level: Level,
-    seen: Vec<Row>,
+    seen: Zeroed<Row>,
     /// `seen` without the newest layer. A step turns it into `seen` with the next.
-    older: Vec<Row>,
+    older: Zeroed<Row>,
     /// For each block, the rows that hold the newest layer; and the same for the layer before.
-    changed: [Vec<u128>; 2],
+    changed: [Zeroed<u128>; 2],
     /// How many states of each block have been seen.
-    filled: Vec<u16>,
-    is_awake: Vec<AtomicBool>,
+    filled: Zeroed<u16>,
+    is_awake: Zeroed<AtomicBool>,
     front: u64,
     front_blocks: u64,
 }
@@ -77,11 +78,11 @@ impl<'a> Blocks<'a> {
             atlas,
             workers,
             level: Level::new(),
-            seen: zeroed(rows, meter)?,
-            older: zeroed(rows, meter)?,
-            changed: [zeroed(blocks, meter)?, zeroed(blocks, meter)?],
-            filled: zeroed(blocks, meter)?,
-            is_awake: zeroed(blocks, meter)?,
+            seen: Zeroed::new(rows, meter)?,
+            older: Zeroed::new(rows, meter)?,
+            changed: [Zeroed::new(blocks, meter)?, Zeroed::new(blocks, meter)?],
+            filled: Zeroed::new(blocks, meter)?,
+            is_awake: Zeroed::new(blocks, meter)?,
             front: 0,
             front_blocks: 0,
         };

@@ -125,7 +125,7 @@ impl<'a, 'c, S: Predecessors> DistanceTableBuilder<'a, 'c, S> {
         if let Plan::Blocks(puzzle) = &mut plan {
             puzzle.atlas.tabulate();
         }
-        Ok(self.table(Cells::Dense(plan, planes)))
+        Ok(self.table(Cells::Dense(plan, planes.kept())))
     }
 
     fn table(&self, cells: Cells<S::State>) -> DistanceTable<'a, S> {
@@ -189,7 +189,7 @@ impl<'a, 'c, S: Predecessors> DistanceTableBuilder<'a, 'c, S> {
                 }
             }
         }
-        Ok(Cells::Dense(plan, planes))
+        Ok(Cells::Dense(plan, planes.kept()))
     }
 
     fn fill_by_rank<G: Graph<State = S::State>>(

@@ -159,7 +159,7 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
         let head =
             [engine as u64, planes.is_cyclic.into(), planes.max_depth as u64].map(AtomicU64::new);
         let parts: Vec<_> =
-            [&head[..]].into_iter().chain(planes.planes.iter().map(Vec::as_slice)).collect();
+            [&head[..]].into_iter().chain(planes.planes.iter().map(|plane| &plane[..])).collect();
         file::save(path.as_ref(), &subject(self.space, &self.goals, self.name.as_deref())?, &parts)
     }
 

@@ -1,6 +1,6 @@
 use crate::Limit;
 use crate::meter::Meter;
-use crate::store::memory::zeroed;
+use crate::store::Zeroed;
 use crate::sweep::{Sweep, ones};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 ///
 /// 0 means out of reach. Otherwise the number is 1 plus the depth, or 1 plus the depth modulo 3.
 pub(super) struct Planes {
-    pub(super) planes: Vec<Vec<AtomicU64>>,
+    pub(super) planes: Vec<Zeroed<AtomicU64>>,
     /// Where every move can be undone, neighbours' depths differ by at most 1, and three values
     /// tell them apart.
     pub(super) is_cyclic: bool,
@@ -29,7 +29,7 @@ impl Planes {
         meter: &mut Meter<'_>,
     ) -> Result<Self, Limit> {
         let planes =
-            (0..Self::count_for(is_cyclic, max_depth as u64)).map(|_| zeroed(words, meter));
+            (0..Self::count_for(is_cyclic, max_depth as u64)).map(|_| Zeroed::new(words, meter));
         Ok(Self { planes: planes.collect::<Result<_, _>>()?, is_cyclic, max_depth })
     }
 
@@ -43,7 +43,7 @@ impl Planes {
             self.max_depth = depth;
             let code = if self.is_cyclic { depth % 3 } else { depth } + 1;
             if code >> self.planes.len() != 0 {
-                self.planes.push(zeroed(self.planes[0].len() as u64, meter)?);
+                self.planes.push(Zeroed::new(self.planes[0].len() as u64, meter)?);
             }
             sweep.visit_front(meter, &|word, bits| {
                 for plane in ones(code as u128) {
@@ -55,9 +55,15 @@ impl Planes {
         })
     }
 
+    /// The planes as a result, which outlives the run and its limits.
+    pub(super) fn kept(mut self) -> Self {
+        self.planes.iter_mut().for_each(Zeroed::keep);
+        self
+    }
+
     #[inline(always)]
     pub(super) fn code(&self, position: u64) -> u64 {
-        let bit = |plane: &Vec<AtomicU64>| {
+        let bit = |plane: &Zeroed<AtomicU64>| {
             plane[(position / 64) as usize].load(Relaxed) >> (position % 64) & 1
         };
         match &self.planes[..] {

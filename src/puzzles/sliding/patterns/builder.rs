@@ -5,7 +5,7 @@ use crate::file::{self, FileError};
 use crate::meter::{Controls, Meter, control_methods};
 use crate::puzzles::{Board, SlidingPuzzle};
 use crate::rank::{FACTORIALS, MAX_LEN};
-use crate::store::memory::zeroed;
+use crate::store::Zeroed;
 use crate::sweep::blocks::Blocks;
 use crate::workers::Workers;
 use std::path::Path;
@@ -95,7 +95,7 @@ impl<'a> AdditivePatternsBuilder<'a> {
                 let sweep_bytes = Blocks::bytes(&atlas) + atlas.table_bytes() as u128;
                 if tables.entries.is_empty() {
                     meter.require(entries + sweep_bytes)?;
-                    tables.entries = zeroed(entries as u64, meter)?;
+                    tables.entries = Zeroed::new(entries as u64, meter)?;
                 }
                 meter.scope(|meter| {
                     meter.charge(atlas.table_bytes())?;
@@ -112,6 +112,7 @@ impl<'a> AdditivePatternsBuilder<'a> {
             }
             meter.release(region_bytes);
         }
+        tables.entries.keep();
         Ok(AdditivePatterns(tables.into()))
     }
 

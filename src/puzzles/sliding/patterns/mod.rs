@@ -11,6 +11,7 @@ use crate::file::{self, FileError};
 use crate::heuristic::{Heuristic, forward_heuristic};
 use crate::layout::{Cells, Grid, Incremental, Probe, Probed, Prober, Shape, numbers, probe};
 use crate::rank::MAX_SIGNS;
+use crate::store::Zeroed;
 use gauge::{PatternGauge, Steps, View};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
@@ -47,7 +48,7 @@ struct Tables {
     /// Where each group's entries begin. They follow the rank of its tiles' cells.
     offsets: Vec<usize>,
     /// Atomic only so that the threads of a build can share them.
-    entries: Vec<AtomicU8>,
+    entries: Zeroed<AtomicU8>,
     views: Vec<View>,
     steps: SizedSteps,
 }
@@ -78,7 +79,7 @@ impl Tables {
             groups,
             slots,
             offsets,
-            entries: Vec::new(),
+            entries: Zeroed::default(),
             views,
             steps,
         }
