@@ -4,7 +4,7 @@ use crate::allocator::peak_bytes;
 use searchspace::Limits;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// The allocator counts every thread, so each test of this program holds this while it runs.
+/// The allocator counts every thread, so each test takes this first, before any set-up.
 pub fn alone() -> MutexGuard<'static, ()> {
     static TURN: Mutex<()> = Mutex::new(());
     TURN.lock().unwrap_or_else(PoisonError::into_inner)
@@ -17,12 +17,11 @@ fn is_at_most_a_quarter_above(bytes: u64, other: u64) -> bool {
 /// Collects every breach, so that one failure shows them all.
 pub struct Audit {
     breaches: Vec<String>,
-    _turn: MutexGuard<'static, ()>,
 }
 
 impl Audit {
     pub fn run(checks: impl FnOnce(&mut Self)) {
-        let mut audit = Self { breaches: Vec::new(), _turn: alone() };
+        let mut audit = Self { breaches: Vec::new() };
         checks(&mut audit);
         assert!(audit.breaches.is_empty(), "\n{}", audit.breaches.join("\n"));
     }

@@ -21,7 +21,7 @@ fn trip() -> ! {
 /// Runs `work` on a thread of its own, so that a hang fails the test.
 #[track_caller]
 fn assert_trips(name: &str, work: impl FnOnce() + Send + 'static) {
-    let (_turn, (sender, ending)) = (alone(), mpsc::channel());
+    let (sender, ending) = mpsc::channel();
     thread::spawn(move || sender.send(panic::catch_unwind(AssertUnwindSafe(work))));
     match ending.recv_timeout(Duration::from_secs(600)) {
         Ok(Err(payload)) => assert!(payload.is::<Tripped>(), "{name}: another panic took over"),
@@ -82,6 +82,7 @@ impl Predecessors for Mined {
 #[test]
 #[cfg_attr(not(feature = "rayon"), ignore = "there are no workers")]
 fn moves_that_panic_on_a_worker() {
+    let _turn = alone();
     for store in [Store::Hashed, Store::Ranked] {
         assert_trips("threaded-bfs", move || {
             let mined = Mined::new();
@@ -109,6 +110,7 @@ fn trip_under_way(progress: &Progress) {
 /// The workers of these runs call no code of the user's, but are busy when the caller unwinds.
 #[test]
 fn progress_that_panics_while_workers_run() {
+    let _turn = alone();
     assert_trips("ida", || {
         let puzzle = SlidingPuzzle::new(6, 6).unwrap();
         let board = puzzle.random_boards(&puzzle.solved(), 1).unwrap().next().unwrap();
@@ -138,6 +140,7 @@ fn progress_that_panics_while_workers_run() {
 
 #[test]
 fn a_heuristic_that_panics_under_threaded_ida() {
+    let _turn = alone();
     assert_trips("ida", || {
         let puzzle = SlidingPuzzle::eight();
         let problem = Problem::new(&puzzle, puzzle.parse("8672543x1").unwrap(), puzzle.solved());

@@ -1,6 +1,6 @@
 //! Searches that run out of memory.
 
-use crate::measure::Audit;
+use crate::measure::{Audit, alone};
 use crate::spaces::{Heavy, Number, Shifts};
 use searchspace::heuristic::Blind;
 use searchspace::puzzles::{Perestanovka, Rule, SlidingPuzzle};
@@ -51,26 +51,31 @@ fn assert_limited_on<N: Number>(space: Shifts<N>, store: Option<Store>) {
 
 #[test]
 fn plain_states() {
+    let _turn = alone();
     assert_limited_on(Shifts::<u64>::hashed(40), None);
 }
 
 #[test]
 fn states_that_own_heap() {
+    let _turn = alone();
     assert_limited_on(Shifts::<Heavy>::hashed(40), None);
 }
 
 #[test]
 fn a_store_that_turns_ranked_on_the_way() {
+    let _turn = alone();
     assert_limited_on(Shifts::<u64>::ranked(21), None);
 }
 
 #[test]
 fn a_ranked_store_of_states_that_own_heap() {
+    let _turn = alone();
     assert_limited_on(Shifts::<Heavy>::ranked(21), Some(Store::Ranked));
 }
 
 #[test]
 fn packed_boards() {
+    let _turn = alone();
     let puzzle = SlidingPuzzle::new(4, 4).unwrap();
     let board = puzzle.random_boards(&puzzle.solved(), 1).unwrap().next().unwrap();
     assert_limited(&puzzle, board, puzzle.solved(), None);
@@ -78,6 +83,7 @@ fn packed_boards() {
 
 #[test]
 fn rows_too_long_to_pack() {
+    let _turn = alone();
     let game = Perestanovka::new(40, Rule::Both).unwrap();
     assert_limited(&game, game.start(), game.random_rows(1).next().unwrap(), None);
 }
@@ -85,6 +91,7 @@ fn rows_too_long_to_pack() {
 /// A ray stops at a dead end, and deepening needs next to no memory, unless the way is endless.
 #[test]
 fn rays_and_deepening_on_an_endless_line() {
+    let _turn = alone();
     struct Line<N>(std::marker::PhantomData<N>);
 
     impl<N: Number> SearchSpace for Line<N> {
@@ -126,6 +133,7 @@ fn rays_and_deepening_on_an_endless_line() {
 
 #[test]
 fn deepening_gives_up_its_table_to_keep_to_the_limit() {
+    let _turn = alone();
     fn check<N: Number>(audit: &mut Audit) {
         let space = Shifts::<N>::hashed(40);
         let (start, goal) = space.apart();
@@ -152,6 +160,7 @@ fn deepening_gives_up_its_table_to_keep_to_the_limit() {
 
 #[test]
 fn deepening_on_a_sliding_board() {
+    let _turn = alone();
     let puzzle = SlidingPuzzle::new(5, 5).unwrap();
     let board = puzzle.random_boards(&puzzle.solved(), 1).unwrap().next().unwrap();
     let method = IdaStar::new(puzzle.manhattan(&puzzle.solved()).unwrap()).threads(3);
@@ -167,6 +176,7 @@ fn deepening_on_a_sliding_board() {
 
 #[test]
 fn a_trace_counts_too() {
+    let _turn = alone();
     let space = Shifts::<Heavy>::hashed(40);
     let (start, goal) = space.apart();
     let problem = Problem::new(&space, start, goal).traced(usize::MAX);
@@ -183,6 +193,7 @@ fn a_trace_counts_too() {
 
 #[test]
 fn all_shortest_paths() {
+    let _turn = alone();
     let space = Shifts::<Heavy>::hashed(14);
     let problem = Problem::new(&space, Heavy::new([0; 32]), Heavy::new([(1 << 14) - 1; 32]));
     Audit::run(|audit| {

@@ -49,6 +49,7 @@ where
 
 #[test]
 fn censuses() {
+    let _turn = alone();
     let (pancakes, board) =
         (PermutationPuzzle::pancakes(11).unwrap(), SlidingPuzzle::new(5, 2).unwrap());
     Audit::run(|audit| {
@@ -65,6 +66,7 @@ fn censuses() {
 
 #[test]
 fn a_census_that_picks_its_engine() {
+    let _turn = alone();
     let pancakes = PermutationPuzzle::pancakes(14).unwrap();
     Audit::run(|audit| {
         for threads in THREADS {
@@ -87,6 +89,7 @@ fn a_census_that_picks_its_engine() {
 
 #[test]
 fn the_farthest_states_count_too() {
+    let _turn = alone();
     Audit::run(|audit| {
         for space in [Shifts::<Heavy>::hashed(14), Shifts::ranked(14)] {
             let census = Census::new(&space, [space.apart().0]).keep_farthest(usize::MAX);
@@ -97,6 +100,7 @@ fn the_farthest_states_count_too() {
 
 #[test]
 fn distance_tables() {
+    let _turn = alone();
     let (game, board) =
         (Perestanovka::new(10, Rule::Reverse).unwrap(), SlidingPuzzle::new(5, 2).unwrap());
     Audit::run(|audit| {
@@ -110,6 +114,7 @@ fn distance_tables() {
 
 #[test]
 fn pattern_databases() {
+    let _turn = alone();
     let (lrx, board) = (PermutationPuzzle::lrx(16).unwrap(), SlidingPuzzle::new(4, 4).unwrap());
     Audit::run(|audit| {
         for threads in THREADS {
@@ -146,6 +151,7 @@ fn a_table_that_cannot_fit_is_refused_before_it_is_allocated() {
 
 #[test]
 fn many_starts_keep_to_the_limit() {
+    let _turn = alone();
     let pancakes = PermutationPuzzle::pancakes(9).unwrap();
     Audit::run(|audit| {
         let starts = reachable(&pancakes, [pancakes.start()]).take(30_000);
