@@ -27,7 +27,9 @@ struct Passes<'a> {
     next_bound: u32,
     /// The lowest estimate, the start that led to it, and the moves.
     closest: Option<(u32, usize, Vec<u8>)>,
-    booked: usize,
+    /// The memory of one probe, and that of the list of subtrees, which is held meanwhile.
+    probe_bytes: usize,
+    subtree_bytes: usize,
 }
 
 pub(super) fn deepen<S: SearchSpace, G: Graph<State = S::State, Move = S::Move>>(
@@ -47,8 +49,15 @@ pub(super) fn deepen<S: SearchSpace, G: Graph<State = S::State, Move = S::Move>>
     let single = Workers::new(1);
     // A limit on expansions is exact only if the subtrees take turns.
     let workers = if run.meter.max_expanded == u64::MAX { workers } else { &single };
-    let mut passes =
-        Passes { prober, workers, split_depth: None, next_bound: 0, closest: None, booked: 0 };
+    let mut passes = Passes {
+        prober,
+        workers,
+        split_depth: None,
+        next_bound: 0,
+        closest: None,
+        probe_bytes: 0,
+        subtree_bytes: 0,
+    };
     let result = passes.until_found(&cells, &mut run.meter);
     let path = passes.closest.map(|(_, start, moves)| {
         let indexes: Vec<u32> = moves.into_iter().map(u32::from).collect();
@@ -116,8 +125,8 @@ impl Passes<'_> {
         let mut top = self.prober.probe(&Probe { split_depth, ..*probe });
         let mut subtrees: Vec<_> =
             top.subtrees.drain(..).map(|prefix| (prefix, Probed::default())).collect();
-        let subtree_bytes = size_of::<(Vec<u8>, Vec<u8>, Probed)>() + split_depth as usize;
-        meter.rebook(&mut self.booked, subtrees.len() * subtree_bytes)?;
+        let bytes_each = size_of::<(Vec<u8>, Vec<u8>, Probed)>() + split_depth as usize;
+        meter.rebook(&mut self.subtree_bytes, subtrees.len() * bytes_each)?;
         self.absorb(top, start, meter)?;
         if self.is_found() {
             return Ok(());
@@ -192,7 +201,7 @@ impl Passes<'_> {
         {
             self.closest = Some((estimate, start, moves));
         }
-        meter.rebook(&mut self.booked, probed.bytes)?;
+        meter.rebook(&mut self.probe_bytes, probed.bytes)?;
         if probed.is_cut_short && !self.is_found() { Err(Limit::Expanded) } else { Ok(()) }
     }
 }

@@ -46,9 +46,8 @@ impl<N: Clone + Eq + Hash> Visited<N> {
         let Some(table) = &mut self.table else { return false };
         table.meter.max_bytes = table.meter.max_bytes.min((self.booked + meter.room()) as u64);
         let is_repeat = table.visit(graph, node, cost, pass);
-        match is_repeat.and_then(|is_repeat| {
-            meter.rebook(&mut self.booked, table.meter.bytes()).map(|()| is_repeat)
-        }) {
+        // A visit that runs out of memory may have grown a part of the table first.
+        match meter.rebook(&mut self.booked, table.meter.bytes()).and(is_repeat) {
             Ok(is_repeat) => is_repeat,
             Err(_) => {
                 self.table = None;
