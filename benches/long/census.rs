@@ -31,17 +31,25 @@ pub fn beside_peer() {
     race("4x3 board against 5x2, one thread", &Census::new(&board, [board.solved()]), peer);
 }
 
+/// All cases take turns, so that a machine whose speed drifts treats them alike.
 pub fn scale() {
-    for (len, rule, runs) in [
-        (11, Rule::Forward, 21),
-        (12, Rule::Forward, 11),
-        (12, Rule::Reverse, 11),
-        (13, Rule::Forward, 3),
-    ] {
-        let game = Perestanovka::new(len, rule).unwrap();
-        let census = |threads| Census::new(&game, [game.start()]).threads(threads).run();
-        let [(report, one), (_, two)] = [1, 2].map(|threads| median(runs, || census(threads)));
-        let (states, (_, bytes)) = (report.total() as f64, peak_bytes(|| census(2)));
+    const ROUNDS: usize = 9;
+    let cases =
+        [(11, Rule::Forward), (12, Rule::Forward), (12, Rule::Reverse), (13, Rule::Forward)];
+    let games = cases.map(|(len, rule)| Perestanovka::new(len, rule).unwrap());
+    let census =
+        |game: &Perestanovka, threads| Census::new(game, [game.start()]).threads(threads).run();
+    let rounds = [(); ROUNDS].map(|()| {
+        games.each_ref().map(|game| [1, 2].map(|threads| timed(|| census(game, threads)).1))
+    });
+    for (case, (len, rule)) in cases.into_iter().enumerate() {
+        let [one, two] = [0, 1].map(|side| {
+            let mut times = rounds.map(|round| round[case][side]);
+            times.sort_by(f64::total_cmp);
+            times[ROUNDS / 2]
+        });
+        let (report, bytes) = peak_bytes(|| census(&games[case], 2));
+        let states = report.total() as f64;
         let picoseconds = |seconds: f64| seconds * 1e12 / states / (len - 1) as f64;
         println!(
             "{len} signs, {rule}: one thread {one:.3} s, two {two:.3} s ({:.2}x); {:.1} and {:.1} ps a state and move; {:.3} bits a state",
