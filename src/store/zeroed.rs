@@ -51,3 +51,18 @@ impl<T: Send> Drop for Zeroed<T> {
         self.disposal.hand_over(|| std::mem::take(&mut self.items));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Limits;
+
+    #[test]
+    fn a_new_table_is_all_zeros() {
+        // Lengths on both sides of one and two huge pages.
+        for len in [0, 1, (1 << 18) - 1, 1 << 18, (1 << 19) + 3, 1 << 20] {
+            let words = Zeroed::<u64>::new(len, &mut Meter::silent(&Limits::new())).unwrap();
+            assert!(words.len() as u64 == len && words.iter().all(|&word| word == 0));
+        }
+    }
+}
