@@ -1,5 +1,6 @@
 //! A progress bar for sweeps.
 
+use super::console;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use searchspace::Progress;
 use std::io::{self, IsTerminal};
@@ -9,8 +10,8 @@ const WITHOUT_TOTAL: &str = "{prefix} {spinner} {human_pos} states, {msg} {elaps
 
 /// A callback that draws on stderr, if that is a terminal. Dropping it clears the bar.
 pub fn bar(label: &'static str) -> impl Fn(&Progress) {
-    let bar =
-        if io::stderr().is_terminal() { ProgressBar::no_length() } else { ProgressBar::hidden() };
+    let is_shown = io::stderr().is_terminal() && !console::is_silent();
+    let bar = if is_shown { ProgressBar::no_length() } else { ProgressBar::hidden() };
     let bar = bar
         .with_style(style(WITHOUT_TOTAL))
         .with_prefix(label)

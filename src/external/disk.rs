@@ -1,21 +1,21 @@
 //! Parts that live in files. Every process reads any front that it needs from the same folder.
 
 use super::error::{ExternalError, Failure};
-use super::folder::Folder;
+use super::folder::{Folder, Sections};
 use super::layers::{Context, Home};
 use super::ledger::{Ledger, Record};
 use crate::FileError;
 use crate::graph::SearchDirection;
 use crate::runtime::budget::Budget;
 use crate::runtime::workers::Workers;
-use crate::sweep::blocks::parts::{Front, OpenPart};
+use crate::sweep::blocks::parts::{Front, OpenPart, Partition};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-/// Buffers get one byte of memory in this many. The open parts get the rest, since the fronts are
-/// read once for each group of those.
+/// Buffers get one byte of memory in this many, and at most one for so many parts. The open parts
+/// get the rest, since the fronts are read once for each group of those.
 const BUFFER_SHARE: u128 = 6;
 /// While it waits for the disk, a run looks at its limits this often.
 const SYNC_POLL_PERIOD: Duration = Duration::from_millis(1);
@@ -60,12 +60,19 @@ fn with_buffers<T: Send>(
                 }
             },
         )?;
-        failure.lock().unwrap_or_else(PoisonError::into_inner).take().map_or(Ok(()), Err)?;
+        if let Some(failure) = failure.lock().unwrap_or_else(PoisonError::into_inner).take() {
+            return Err(failure);
+        }
     }
     Ok(())
 }
 
 impl Disk {
+    /// The memory for one open part and one buffer.
+    pub(super) fn least_bytes(partition: &Partition<'_>) -> u128 {
+        OpenPart::bytes(partition) + Front::bytes(partition)
+    }
+
     pub(super) fn new(
         folder: Arc<Folder>,
         cx: &Context<'_>,
@@ -73,7 +80,7 @@ impl Disk {
     ) -> Result<Self, Failure> {
         let part_bytes = OpenPart::bytes(&cx.partition);
         let buffer_bytes = Front::bytes(&cx.partition);
-        ExternalError::require(part_bytes + buffer_bytes, budget)?;
+        ExternalError::require(Self::least_bytes(&cx.partition), budget)?;
         let room = budget.bytes_left() as u128;
         let most = cx.own_parts().count().max(1) as u128;
         let buffers = (room / BUFFER_SHARE / buffer_bytes).clamp(1, most.div_ceil(BUFFER_SHARE));
@@ -99,28 +106,31 @@ impl Disk {
         let records = &cx.ledger.parts;
         let mut parts: Vec<_> = cx.own_parts().filter(|&part| records[part].states > 0).collect();
         with_buffers(&mut parts, &mut self.buffers, cx.workers, budget, |&mut part, buffer| {
-            self.folder.read_part(part, &records[part], 2, &mut buffer.section)
+            self.folder.read_part(part, &records[part], Sections::Both, &mut buffer.section)
         })
     }
 
-    /// Waits for the files that are being synced, and sets off the rest.
-    fn sync_in_background(&mut self, budget: &mut Budget<'_>) -> Result<(), Failure> {
+    fn wait_for_sync(&mut self, budget: &mut Budget<'_>) -> Result<(), Failure> {
         while self.syncing.as_ref().is_some_and(|thread| !thread.is_finished()) {
             budget.poll()?;
             thread::sleep(SYNC_POLL_PERIOD);
         }
-        if let Some(thread) = self.syncing.take() {
-            thread.join().unwrap_or_else(|payload| std::panic::resume_unwind(payload))?;
-        }
+        let Some(thread) = self.syncing.take() else { return Ok(()) };
+        thread.join().unwrap_or_else(|payload| std::panic::resume_unwind(payload))
+    }
+
+    /// Syncs the newest files on a thread. If there is none to be had, `commit` syncs them.
+    fn start_sync(&mut self) {
         let paths = self.unnamed[self.synced..].to_vec();
-        if cfg!(feature = "rayon") && !paths.is_empty() {
-            let folder = self.folder.clone();
-            let sync = move || paths.iter().try_for_each(|path| folder.sync_part(path));
-            // If the system gives no thread, `commit` syncs them.
-            self.syncing = thread::Builder::new().spawn(sync).ok();
-            self.synced = if self.syncing.is_some() { self.unnamed.len() } else { self.synced };
+        if cfg!(not(feature = "rayon")) || paths.is_empty() {
+            return;
         }
-        Ok(())
+        let folder = self.folder.clone();
+        let sync = move || paths.iter().try_for_each(|path| folder.sync_part(path));
+        if let Ok(thread) = thread::Builder::new().spawn(sync) {
+            self.syncing = Some(thread);
+            self.synced = self.unnamed.len();
+        }
     }
 }
 
@@ -151,7 +161,7 @@ impl Home for Disk {
             let (part, record) = (slot.part, &records[slot.part]);
             let mut sections = (&[][..], &[][..]);
             if record.states > 0 {
-                self.folder.read_part(part, record, 2, &mut buffer.section)?;
+                self.folder.read_part(part, record, Sections::Both, &mut buffer.section)?;
                 sections = buffer.section.split_at(record.rows[0] as usize);
             }
             match slot.load(partition, sections.into()) {
@@ -180,7 +190,7 @@ impl Home for Disk {
         for batch in sources.chunks_mut(self.buffers.len()) {
             with_buffers(batch, &mut self.buffers, cx.workers, budget, |&mut part, buffer| {
                 let record = &ledger.parts[part];
-                self.folder.read_part(part, record, 1, &mut buffer.section)?;
+                self.folder.read_part(part, record, Sections::Front, &mut buffer.section)?;
                 buffer.index(partition).map_err(|_| damaged(&self.folder, part, record))
             })?;
             let mut fronts = vec![None; partition.len()];
@@ -197,7 +207,6 @@ impl Home for Disk {
         budget: &mut Budget<'_>,
     ) -> Result<Vec<(usize, Record)>, Failure> {
         let (partition, ledger) = (&cx.partition, &*cx.ledger);
-        let depth = ledger.counts.len() as u64;
         let mut closing: Vec<_> = parts.into_iter().map(|open| (open, None)).collect();
         let written = with_buffers(
             &mut closing,
@@ -220,12 +229,15 @@ impl Home for Disk {
         );
         let mut records = Vec::new();
         for (open, record) in closing {
-            self.unnamed.extend(record.map(|_| self.folder.part_path(open.part, depth)));
-            records.extend(record.map(|record| (open.part, record)));
+            if let Some(record) = record {
+                self.unnamed.push(self.folder.part_path(open.part, record.depth));
+                records.push((open.part, record));
+            }
             self.spare.push(open);
         }
         written?;
-        self.sync_in_background(budget)?;
+        self.wait_for_sync(budget)?;
+        self.start_sync();
         Ok(records)
     }
 
@@ -235,7 +247,7 @@ impl Home for Disk {
         cx: &Context<'_>,
         budget: &mut Budget<'_>,
     ) -> Result<(), Failure> {
-        self.sync_in_background(budget)?;
+        self.wait_for_sync(budget)?;
         for path in &self.unnamed[self.synced..] {
             budget.poll()?;
             self.folder.sync_part(path)?;

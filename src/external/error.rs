@@ -29,8 +29,12 @@ pub enum ExternalError {
     #[non_exhaustive]
     InUse { folder: PathBuf },
     /// The file at `path` could not be read or written, is damaged, or is of another census.
+    /// If the disk is full, every process of a cluster gets this error.
     #[non_exhaustive]
     File { path: PathBuf, cause: FileError },
+    /// The processes of a cluster are not running the same census, in the way that `reason` says.
+    #[non_exhaustive]
+    Mismatch { reason: &'static str },
     /// The process with this `rank` has failed, and its error says `message`.
     #[non_exhaustive]
     Peer { rank: usize, message: String },
@@ -50,6 +54,7 @@ impl fmt::Display for ExternalError {
             }
             Self::InUse { folder } => write!(f, "{} is in use by another run", folder.display()),
             Self::File { path, cause } => write!(f, "{}: {cause}", path.display()),
+            Self::Mismatch { reason } => write!(f, "the processes {reason}"),
             Self::Peer { rank, message } => write!(f, "process {rank}: {message}"),
         }
     }
@@ -58,6 +63,8 @@ impl fmt::Display for ExternalError {
 impl std::error::Error for ExternalError {}
 
 impl ExternalError {
+    pub(super) const NOT_SHARED: Self = Self::Mismatch { reason: "do not share one folder" };
+
     /// Refuses to take `needed` bytes more than the budget has left.
     pub(super) fn require(needed: u128, budget: &Budget<'_>) -> Result<(), Self> {
         if needed > budget.bytes_left() as u128 {

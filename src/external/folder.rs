@@ -1,65 +1,38 @@
-//! The files of a census on disk: a manifest, a lock, and a file for each part that has states.
+//! The files of a census on disk: a manifest, and a file for each part that has states.
 //!
 //! A part's file is named for the layer that wrote it, and never changes. A layer writes new
 //! files, syncs them, replaces the manifest, and only then removes the files that it has outdated.
 //! So at every moment the manifest names a whole, finished layer.
 
-use super::error::{ExternalError, Failure};
+use super::error::Failure;
 use super::ledger::{Ledger, Record};
 use crate::runtime::budget::Budget;
 use crate::sweep::blocks::parts::Row;
 use crate::table::file::{self, Reader};
 use crate::{FileError, Limits};
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicU64;
 
 const MANIFEST: &str = "searchspace-census";
-const LOCK: &str = "searchspace-census.lock";
 const PART_PREFIX: &str = "searchspace-part-";
 /// The most parts, with millions of layers, take less.
 const MAX_MANIFEST_BYTES: u64 = 64 << 20;
 
 pub(super) struct Folder {
-    path: PathBuf,
+    pub(super) path: PathBuf,
     /// What the census is of.
     subject: String,
     #[cfg(test)]
     pub(super) faults: std::sync::Arc<super::tests::Faults>,
 }
 
-/// Keeps other runs out for as long as any process of this one lives.
-pub(super) struct Lock {
-    file: File,
-    /// The file's path, if this run has made it and has not yet taken the folder over.
-    made: Option<PathBuf>,
-    /// The same for the folder.
-    made_folder: Option<PathBuf>,
-}
-
-/// Which of a run's processes takes the lock.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Holder {
-    Only,
-    First,
-    Other,
-}
-
-impl Lock {
-    /// From here on the folder may change, so the lock's file stays.
-    pub(super) fn keep(&mut self) {
-        (self.made, self.made_folder) = (None, None);
-    }
-}
-
-impl Drop for Lock {
-    /// A folder that is refused is left as it was.
-    fn drop(&mut self) {
-        self.made.iter().for_each(|path| _ = fs::remove_file(path));
-        self.made_folder.iter().for_each(|path| _ = fs::remove_dir(path));
-        _ = self.file.unlock();
-    }
+/// How much of a part's file to read.
+#[derive(Clone, Copy)]
+pub(super) enum Sections {
+    Front,
+    Both,
 }
 
 /// Turns rows between the file's byte order and the processor's.
@@ -91,33 +64,6 @@ impl Folder {
 
     pub(super) fn damaged_manifest(&self) -> Failure {
         Failure::at(&self.path.join(MANIFEST))(FileError::Damaged)
-    }
-
-    /// Takes the lock. The first process of a run makes sure that nobody else holds it.
-    pub(super) fn lock(&self, holder: Holder) -> Result<Lock, Failure> {
-        let is_first = holder != Holder::Other;
-        let path = self.path.join(LOCK);
-        let made_folder = (!self.path.exists()).then(|| self.path.clone());
-        fs::create_dir_all(&self.path).map_err(Failure::at(&self.path))?;
-        let is_new = is_first && !path.exists();
-        let mut options = File::options();
-        let file = options.read(true).write(true).create(is_first).truncate(false).open(&path);
-        let file = file.map_err(Failure::at(&path))?;
-        let locked = match holder {
-            Holder::Only => file.try_lock(),
-            Holder::First => file
-                .try_lock()
-                .and_then(|()| file.unlock().map_err(TryLockError::Error))
-                .and_then(|()| file.try_lock_shared()),
-            Holder::Other => file.try_lock_shared(),
-        };
-        match locked {
-            Ok(()) => Ok(Lock { file, made: is_new.then_some(path), made_folder }),
-            Err(TryLockError::WouldBlock) => {
-                Err(ExternalError::InUse { folder: self.path.clone() }.into())
-            }
-            Err(TryLockError::Error(error)) => Err(Failure::at(&path)(error)),
-        }
     }
 
     /// `None` if no census has begun here.
@@ -179,15 +125,19 @@ impl Folder {
             .collect())
     }
 
-    /// Reads the first one or two sections of a part into `rows`, which has room for them.
+    /// Reads some sections of a part into `rows`, which has room for them.
     pub(super) fn read_part(
         &self,
         part: usize,
         record: &Record,
-        sections: usize,
+        sections: Sections,
         rows: &mut Vec<Row>,
     ) -> Result<(), Failure> {
         let path = self.part_path(part, record.depth);
+        let sections = match sections {
+            Sections::Front => 1,
+            Sections::Both => 2,
+        };
         let read = |rows: &mut Vec<Row>| {
             let mut file = File::open(&path)?;
             let expected = (record.rows[0] + record.rows[1]) * size_of::<Row>() as u64;

@@ -79,7 +79,7 @@ pub(super) trait Home {
 pub(super) struct ExternalLayers<'a> {
     cx: Context<'a>,
     /// `None` if the ledger is complete.
-    home: Option<&'a mut dyn Home>,
+    home: Option<Box<dyn Home>>,
     depth: usize,
     /// An error has no place in a [`LayerSource`], so it waits here, and a limit stands in for it.
     pub(super) failure: Option<Failure>,
@@ -88,7 +88,7 @@ pub(super) struct ExternalLayers<'a> {
 impl<'a> ExternalLayers<'a> {
     pub(super) fn new(
         cx: Context<'a>,
-        home: Option<&'a mut dyn Home>,
+        home: Option<Box<dyn Home>>,
         budget: &mut Budget<'_>,
     ) -> Result<Self, Failure> {
         let mut layers = Self { cx, home, depth: 0, failure: None };
@@ -100,7 +100,7 @@ impl<'a> ExternalLayers<'a> {
 
     /// Notes that no layer is left, so that the parts can go.
     pub(super) fn complete(&mut self, budget: &mut Budget<'_>) -> Result<(), Failure> {
-        let Some(home) = self.home.take() else { return Ok(()) };
+        let Some(mut home) = self.home.take() else { return Ok(()) };
         let complete = Ledger { parts: Vec::new(), ..self.cx.ledger.clone() };
         home.commit(&complete, &self.cx, budget)?;
         *self.cx.ledger = complete;
@@ -113,9 +113,12 @@ impl<'a> ExternalLayers<'a> {
         let cx = &self.cx;
         let own: Vec<_> = cx.own_parts().filter(|&part| cx.is_active[part]).collect();
         let mut words = vec![[0; Record::WORDS]; cx.partition.len()];
-        // A process with no active part still has fronts to send.
-        let groups = own.chunks(home.capacity().max(1)).chain(own.is_empty().then_some(&[][..]));
-        for group in groups {
+        let mut groups = own.chunks(home.capacity().max(1));
+        // All processes take as many turns: one with no active part still has fronts to send.
+        for _ in 0..cx.peers.greatest(groups.len() as u64)? {
+            // So that a failure on one does not wait for the others to finish the layer.
+            cx.peers.meet()?;
+            let group = groups.next().unwrap_or_default();
             let mut open = home.open(group, cx, budget)?;
             if cx.ledger.counts.is_empty() {
                 open.iter_mut().for_each(|part| part.add_roots(&cx.partition));

@@ -1,6 +1,7 @@
 //! What every process knows of the whole census: the counts so far, and a record for each part.
 
 use crate::FileError;
+use crate::sweep::blocks::parts::Partition;
 
 /// The version of the folder's format, which `docs/census-format.md` specifies.
 const VERSION: u64 = 1;
@@ -43,6 +44,12 @@ pub(super) struct Ledger {
 }
 
 impl Ledger {
+    /// Before the first layer.
+    pub(super) fn new(partition: &Partition<'_>) -> Self {
+        let parts = vec![Record::default(); partition.len()];
+        Self { part_blocks: partition.part_blocks() as u64, counts: Vec::new(), parts }
+    }
+
     pub(super) fn is_complete(&self) -> bool {
         self.parts.is_empty()
     }
@@ -93,5 +100,19 @@ impl Ledger {
             && (records.is_empty() || held == total)
             && records.iter().all(|record| record.states == 0 || record.depth < layers);
         is_sound.then(|| Self { part_blocks, counts: counts.to_vec(), parts: records })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_later_version_is_not_taken_for_damage() {
+        let ledger = Ledger { part_blocks: 1, counts: vec![1, 3], parts: Vec::new() };
+        let mut words = ledger.to_words();
+        assert_eq!(Ledger::from_words(&words).unwrap(), ledger);
+        words[0] += 1;
+        assert!(matches!(Ledger::from_words(&words), Err(FileError::LaterVersion { version: 2 })));
     }
 }

@@ -11,6 +11,8 @@ mod error;
 mod folder;
 mod layers;
 mod ledger;
+mod lock;
+mod notice;
 mod peers;
 mod resident;
 mod run;
@@ -21,12 +23,12 @@ mod tests;
 pub use cluster::Cluster;
 pub use error::ExternalError;
 
+use crate::SearchSpace;
 use crate::graph::numbers;
 use crate::runtime::budget::{Budget, RunOptions, run_option_methods};
 use crate::runtime::workers::Workers;
 use crate::sweep::blocks::PuzzleIndex;
 use crate::sweep::{CensusReport, SizeBounds};
-use crate::{Limits, SearchSpace};
 use error::Failure;
 use peers::{Peers, Transport};
 use run::Job;
@@ -116,6 +118,7 @@ impl<'a, S: SearchSpace> ExternalCensus<'a, S> {
     /// # Errors
     /// If the space cannot be cut into parts, or too few of them fit in memory. If the folder is in
     /// use, damaged or of another census, and then it is left as it was. If a write fails.
+    /// In a cluster, also if another process fails, or is not running the same census.
     pub fn run(&self) -> Result<CensusReport<S::State>, ExternalError> {
         let budget = &mut Budget::new(&self.options);
         let peers = Peers::new(self.transport);
@@ -147,8 +150,7 @@ impl<'a, S: SearchSpace> ExternalCensus<'a, S> {
         roots.sort_unstable();
         roots.dedup();
         // The run's own limits do not apply: they would judge the bitmap too large for memory.
-        let unlimited = Budget::silent(&Limits::new().memory(u64::MAX));
-        let model = encoding.family.block_model(&roots, &unlimited).ok_or(refuse(
+        let model = encoding.family.block_model(&roots, &Budget::unlimited()).ok_or(refuse(
             "that takes up to 20 distinct signs, or in a twisty puzzle an orbit of them with \
              few enough arrangements of all else",
         ))?;

@@ -5,17 +5,12 @@
 //! agreement the others come to next, so none is left waiting for data.
 
 use super::error::{ExternalError, Failure};
-use crate::Limit;
+use super::notice;
 use crate::sweep::blocks::parts::Row;
 use std::cell::Cell;
 
 /// A quarter of a megabyte: enough to fill any network, and far below MPI's limit of 2³¹ items.
 const MAX_MESSAGE_ROWS: usize = 1 << 14;
-/// A failure's text is cut to this length.
-const NOTICE_BYTES: usize = 1024;
-/// The limits, by their number in a notice. Any other number is an error.
-const LIMITS: [Limit; 5] =
-    [Limit::Depth, Limit::Expanded, Limit::Memory, Limit::Time, Limit::Cancelled];
 
 /// In an agreement: no process has failed, and some process is still in a census.
 const NOBODY: u64 = u64::MAX;
@@ -89,27 +84,9 @@ impl<'a> Peers<'a> {
         own: Result<T, Failure>,
     ) -> Result<T, Failure> {
         self.has_failed.set(true);
-        let mut notice = match &own {
-            Err(Failure::Limit(limit)) => {
-                vec![LIMITS.iter().position(|known| known == limit).unwrap_or(0) as u8]
-            }
-            Err(Failure::Error(ExternalError::Peer { message, .. })) => {
-                [&[u8::MAX], message.as_bytes()].concat()
-            }
-            Err(Failure::Error(error)) => [&[u8::MAX], error.to_string().as_bytes()].concat(),
-            Ok(_) => Vec::new(),
-        };
-        notice.resize(NOTICE_BYTES, 0);
+        let mut notice = own.as_ref().err().map_or(notice::BLANK, notice::write);
         transport.broadcast(rank, &mut notice);
-        match LIMITS.get(usize::from(notice[0])) {
-            _ if rank == self.rank() => own,
-            Some(&limit) => Err(limit.into()),
-            None => {
-                let message =
-                    String::from_utf8_lossy(&notice[1..]).trim_end_matches('\0').to_owned();
-                Err(ExternalError::Peer { rank, message }.into())
-            }
-        }
+        if rank == self.rank() { own } else { Err(notice::read(&notice, rank)) }
     }
 
     /// Waits for all processes.
@@ -124,6 +101,12 @@ impl<'a> Peers<'a> {
             let [least, complement_of_greatest] = transport.least([value, !value]);
             least == !complement_of_greatest
         }))
+    }
+
+    /// The greatest `value` of any process.
+    pub(super) fn greatest(&self, value: u64) -> Result<u64, Failure> {
+        self.meet()?;
+        Ok(self.transport.map_or(value, |transport| !transport.least([!value; 2])[0]))
     }
 
     pub(super) fn sum(&self, values: &mut [u64]) -> Result<(), Failure> {

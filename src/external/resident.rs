@@ -6,7 +6,7 @@ use super::ledger::Record;
 use crate::Limit;
 use crate::graph::SearchDirection;
 use crate::runtime::budget::Budget;
-use crate::sweep::blocks::parts::{Front, OpenPart};
+use crate::sweep::blocks::parts::{Front, OpenPart, Partition};
 
 /// A process receives one front at a time for this many parts of its own. More at once would take
 /// more memory, and fewer would make it pass over its own parts more often.
@@ -26,13 +26,21 @@ struct Delivery {
 }
 
 impl Resident {
+    /// Every process goes by the one with the most parts, and so plans the same rounds.
+    fn buffers(partition: &Partition<'_>, processes: usize) -> usize {
+        if processes == 1 { 0 } else { partition.len().div_ceil(processes * PARTS_PER_BUFFER) }
+    }
+
+    /// The memory that each of so many processes needs.
+    pub(super) fn bytes(partition: &Partition<'_>, processes: usize) -> u128 {
+        let parts = partition.len().div_ceil(processes);
+        let fronts = parts + Self::buffers(partition, processes);
+        OpenPart::bytes(partition) * parts as u128 + Front::bytes(partition) * fronts as u128
+    }
+
     pub(super) fn new(cx: &Context<'_>, budget: &mut Budget<'_>) -> Result<Self, Failure> {
-        // Every process takes these from the one with the most parts, and so plans the same rounds.
-        let most_parts = cx.partition.len().div_ceil(cx.peers.size());
-        let buffers = if cx.peers.size() > 1 { most_parts.div_ceil(PARTS_PER_BUFFER) } else { 0 };
-        let needed = OpenPart::bytes(&cx.partition) * most_parts as u128
-            + Front::bytes(&cx.partition) * (most_parts + buffers) as u128;
-        ExternalError::require(needed, budget)?;
+        ExternalError::require(Self::bytes(&cx.partition, cx.peers.size()), budget)?;
+        let buffers = Self::buffers(&cx.partition, cx.peers.size());
         let open = |part| OpenPart::new(&cx.partition, part, budget).map(Some);
         Ok(Self {
             parts: cx.own_parts().map(open).collect::<Result<_, _>>()?,

@@ -2,9 +2,10 @@
 
 use super::disk::Disk;
 use super::error::{ExternalError, Failure};
-use super::folder::{Folder, Holder, Lock};
+use super::folder::Folder;
 use super::layers::{Context, ExternalLayers, Home};
 use super::ledger::{Ledger, Record};
+use super::lock::Lock;
 use super::peers::Peers;
 use super::resident::Resident;
 use crate::runtime::budget::Budget;
@@ -25,6 +26,18 @@ pub(super) struct Job {
     pub(super) subject: String,
     /// A bound on the number of states.
     pub(super) most: Option<u64>,
+}
+
+/// Where a run keeps its states.
+enum Place {
+    Memory,
+    /// A folder with nothing left to do, which is only read.
+    Finished(Arc<Folder>),
+    Locked {
+        folder: Arc<Folder>,
+        lock: Lock,
+        is_new: bool,
+    },
 }
 
 impl Job {
@@ -57,49 +70,66 @@ impl Job {
         // Processes that differ in any of this would wait for each other at different places.
         let settings = format!("{} {}", folder.is_some(), self.subject);
         if !peers.are_alike(crc32fast::hash(settings.as_bytes()).into())? {
-            let reason = "the processes differ in their puzzle, or in whether they have a folder";
-            return Err(ExternalError::Unsupported { reason }.into());
+            let reason = "differ in their puzzle, or in whether they have a folder";
+            return Err(ExternalError::Mismatch { reason }.into());
         }
-        let usual = self.usual_partition()?;
-        let parts = vec![Record::default(); usual.len()];
-        let fresh = Ledger { part_blocks: usual.part_blocks() as u64, counts: Vec::new(), parts };
-        let fixed_bytes = self.puzzle.table_bytes() + usual.len() * BOOKKEEPING_BYTES;
-        ExternalError::require(fixed_bytes as u128, budget)?;
-        budget.reserve_bytes(fixed_bytes)?;
-        self.puzzle.index.tabulate();
+        self.make_tables(folder.is_some(), peers, budget)?;
 
-        let folder = folder.map(|path| Arc::new(Folder::new(path, self.subject.clone())));
-        let (mut lock, found) = match &folder {
-            Some(folder) => enter(folder, peers)?,
-            None => (None, None),
+        let mut partition = self.usual_partition()?;
+        let mut ledger = Ledger::new(&partition);
+        let mut place = match folder {
+            Some(path) => enter(Folder::new(path, self.subject.clone()), &mut ledger, peers)?,
+            None => Place::Memory,
         };
-        let is_fresh = found.is_none();
-        let mut ledger = found.unwrap_or(fresh);
-        let partition = match (&folder, self.partition_of(&ledger)) {
-            (Some(folder), None) => return Err(folder.damaged_manifest()),
-            (_, partition) => partition.map_or_else(|| self.usual_partition(), Ok)?,
-        };
+        if let Place::Locked { folder, .. } | Place::Finished(folder) = &place {
+            partition = self.partition_of(&ledger).ok_or_else(|| folder.damaged_manifest())?;
+        }
         // If a limit strikes before the first new layer, the old ones are still worth having.
         counts.extend(ledger.counts.iter().take(budget.max_depth.saturating_add(1)));
-        if lock.is_none() && ledger.is_complete() && counts.len() == ledger.counts.len() {
-            return Ok(());
-        }
-        let cx = Context { partition, peers, workers, ledger: &mut ledger, is_active: Vec::new() };
-        let mut home: Option<Box<dyn Home>> = match (&folder, &mut lock) {
-            (Some(folder), Some(lock)) => take_over(folder, lock, is_fresh, &cx, budget)?,
-            (Some(_), None) => None,
-            (None, _) => Some(Box::new(Resident::new(&cx, budget)?)),
-        };
+        let has_all_counts = counts.len() == ledger.counts.len();
 
-        let mut layers =
-            ExternalLayers::new(cx, home.as_deref_mut().map(|home| home as _), budget)?;
+        let cx = Context { partition, peers, workers, ledger: &mut ledger, is_active: Vec::new() };
+        let home: Option<Box<dyn Home>> = match &mut place {
+            Place::Memory => Some(Box::new(Resident::new(&cx, budget)?)),
+            Place::Locked { folder, lock, is_new } => {
+                take_over(folder, lock, *is_new, &cx, budget)?
+            }
+            Place::Finished(_) if has_all_counts => return Ok(()),
+            Place::Finished(_) => None,
+        };
+        let mut layers = ExternalLayers::new(cx, home, budget)?;
         let extent = Extent::at_most(self.most);
         let swept = for_each_layer(&mut layers, extent, budget, |layers, depth, _| {
-            counts.extend((depth == counts.len()).then(|| layers.front()));
+            if depth == counts.len() {
+                counts.push(layers.front());
+            }
             Ok(())
         });
         swept.map_err(|limit| layers.failure.take().unwrap_or(limit.into()))?;
         layers.complete(budget)
+    }
+
+    /// Books and makes what a run needs wherever its parts live.
+    fn make_tables(
+        &mut self,
+        is_on_disk: bool,
+        peers: &Peers<'_>,
+        budget: &mut Budget<'_>,
+    ) -> Result<(), Failure> {
+        let partition = self.usual_partition()?;
+        let bytes = self.puzzle.table_bytes() + partition.len() * BOOKKEEPING_BYTES;
+        if bytes > budget.bytes_left() {
+            // The refusal names all that is needed, so that a second try is not refused again.
+            let part_bytes = if is_on_disk {
+                Disk::least_bytes(&partition)
+            } else {
+                Resident::bytes(&partition, peers.size())
+            };
+            ExternalError::require(bytes as u128 + part_bytes, budget)?;
+        }
+        budget.reserve_bytes(bytes)?;
+        self.puzzle.index.tabulate();
+        Ok(())
     }
 
     /// The partition that `ledger` was written for, if it fits this puzzle.
@@ -113,41 +143,54 @@ impl Job {
     }
 }
 
-/// Reads the manifest, under the lock unless there is nothing left to do.
-fn enter(folder: &Folder, peers: &Peers<'_>) -> Result<(Option<Lock>, Option<Ledger>), Failure> {
-    let glance = folder.read_manifest()?;
-    let is_done =
-        glance.as_ref().is_some_and(Ledger::is_complete) && folder.part_files()?.is_empty();
-    if peers.are_alike(is_done.into())? && is_done {
-        return Ok((None, glance));
+/// Locks the folder, unless it is finished. Its manifest, if it has one, replaces `ledger`.
+fn enter(folder: Folder, ledger: &mut Ledger, peers: &Peers<'_>) -> Result<Place, Failure> {
+    let folder = Arc::new(folder);
+    let finished = match folder.read_manifest()? {
+        Some(found) if found.is_complete() && folder.part_files()?.is_empty() => Some(found),
+        _ => None,
+    };
+    if peers.are_alike(finished.is_some().into())?
+        && let Some(finished) = finished
+    {
+        *ledger = finished;
+        return Ok(Place::Finished(folder));
     }
-    let first = if peers.size() == 1 { Holder::Only } else { Holder::First };
-    let first = peers.agree((peers.rank() == 0).then(|| folder.lock(first)).transpose())?;
-    let lock = first.map_or_else(|| folder.lock(Holder::Other), Ok)?;
-    let ledger = folder.read_manifest()?;
-    let words = ledger.as_ref().map(Ledger::to_words).unwrap_or_default();
+
+    let lock = if peers.rank() == 0 {
+        peers.agree(Lock::for_first(&folder.path, peers.size() > 1))?
+    } else {
+        peers.meet()?;
+        Lock::for_other(&folder.path)?
+    };
+    let found = folder.read_manifest()?;
+    let words = found.as_ref().map(Ledger::to_words).unwrap_or_default();
     if !peers.are_alike(crc32fast::hash(bytemuck::cast_slice(&words)).into())? {
-        return Err(
-            ExternalError::Unsupported { reason: "the processes do not share one folder" }.into()
-        );
+        return Err(ExternalError::NOT_SHARED.into());
     }
-    Ok((Some(lock), ledger))
+    let is_new = found.is_none();
+    if let Some(found) = found {
+        *ledger = found;
+    }
+    Ok(Place::Locked { folder, lock, is_new })
 }
 
 /// Checks the parts that are there, and only then changes the folder. `None` if it is complete.
 fn take_over(
     folder: &Arc<Folder>,
     lock: &mut Lock,
-    is_fresh: bool,
+    is_new: bool,
     cx: &Context<'_>,
     budget: &mut Budget<'_>,
 ) -> Result<Option<Box<dyn Home>>, Failure> {
     let mut disk =
         (!cx.ledger.is_complete()).then(|| Disk::new(folder.clone(), cx, budget)).transpose()?;
-    disk.iter_mut().try_for_each(|disk| disk.verify(cx, budget))?;
+    if let Some(disk) = &mut disk {
+        disk.verify(cx, budget)?;
+    }
     cx.peers.meet()?;
     if cx.peers.rank() == 0 {
-        if is_fresh { folder.begin(cx.ledger) } else { folder.remove_strays(cx.ledger) }?;
+        if is_new { folder.begin(cx.ledger) } else { folder.remove_strays(cx.ledger) }?;
     }
     lock.keep();
     cx.peers.meet()?;

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::puzzles::SlidingPuzzle;
-use crate::{Census, FileError};
+use crate::{Census, FileError, Limits};
 use std::cell::RefCell;
 use std::path::Path;
 use std::sync::Arc;
@@ -47,10 +47,26 @@ fn with_faults(faults: Faults) -> Arc<Faults> {
 
 #[test]
 fn a_census_goes_on_after_any_change_to_its_folder_has_failed() {
-    let folder = std::env::temp_dir().join(format!("searchspace-faults-{}", std::process::id()));
+    fail_each_change("faults", |census| census);
+}
+
+/// Most layers of the board reach two parts, which then take a turn each.
+#[test]
+fn so_does_a_census_with_memory_for_one_part() {
+    fail_each_change("faults-in-turns", |census| {
+        let refusal = census.clone().limits(Limits::new().memory(0)).run();
+        let Err(ExternalError::TooLarge { needed, .. }) = refusal else { panic!("{refusal:?}") };
+        census.limits(Limits::new().memory(needed as u64))
+    });
+}
+
+type BoardCensus<'a> = ExternalCensus<'a, SlidingPuzzle>;
+
+fn fail_each_change(name: &str, adjust: fn(BoardCensus<'_>) -> BoardCensus<'_>) {
+    let folder = std::env::temp_dir().join(format!("searchspace-{name}-{}", std::process::id()));
     let puzzle = SlidingPuzzle::new(2, 2).unwrap();
     let expected = Census::new(&puzzle, [puzzle.solved()]).run();
-    let census = ExternalCensus::new(&puzzle, [puzzle.solved()]).disk(&folder);
+    let census = adjust(ExternalCensus::new(&puzzle, [puzzle.solved()]).disk(&folder));
     let counter = with_faults(Faults::default());
     assert_eq!(census.run().unwrap().counts(), expected.counts());
     let changes = counter.changes.load(SeqCst);

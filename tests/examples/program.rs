@@ -59,8 +59,12 @@ pub fn command(line: &str) -> Command {
         if index % 2 == 1 { vec![piece] } else { piece.split_whitespace().collect() }
     });
     let mut command = Command::new(executable(words.next().unwrap()));
-    command.args(words).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    piped(command.args(words));
     command
+}
+
+pub fn piped(command: &mut Command) -> &mut Command {
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped())
 }
 
 #[derive(Debug)]

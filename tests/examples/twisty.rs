@@ -29,6 +29,19 @@ fn a_census_takes_its_moves_orbits_metric_and_depth() {
 }
 
 #[test]
+fn a_census_on_disk_goes_on_where_it_stopped() {
+    let scratch = Scratch::new("twisty-disk");
+    fs::write(scratch.0.join("coins.tws"), COINS).unwrap();
+    let census = |flags: &str| scratch.feed(&format!("twisty census coins.tws {flags}"), "");
+    let whole = census("");
+    let begun = census("--disk d --depth 1");
+    assert_eq!(begun.lines(0), whole.lines(0)[..2]);
+    begun.assert_says("of disk in d");
+    census("--disk d --quarter").assert_refused("another puzzle");
+    assert_eq!(census("--disk d").lines(0), whole.lines(0));
+}
+
+#[test]
 fn the_order_is_printed_alone_for_either_format_and_encoding() {
     assert_eq!(run("order.tws", COINS, "order").quiet_lines(), ["192"]);
     assert_eq!(run("order.JSON", RING, "order").quiet_lines(), ["5"]);

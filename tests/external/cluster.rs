@@ -1,8 +1,8 @@
 //! `census --mpi` on real processes of this machine.
 
 use crate::part_files;
-use crate::program::{Ended, Scratch, command, finish, run};
-use std::process::{Command, Stdio};
+use crate::program::{Ended, Scratch, command, finish, piped, run};
+use std::process::Command;
 use std::{fs, thread, time::Duration};
 
 /// Shared memory and the loopback interface only. A hang ends the job, and so fails the test.
@@ -18,7 +18,7 @@ fn job(scratch: &Scratch, lines: &[(usize, &str)]) -> Command {
         mpirun.args((index > 0).then_some(":")).args(["-n", &count.to_string()]);
         mpirun.arg(program.get_program()).args(program.get_args());
     }
-    mpirun.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    piped(&mut mpirun);
     mpirun
 }
 
@@ -87,4 +87,29 @@ fn a_folder_goes_on_with_any_number_of_processes() {
 
     let resumed = launch(&scratch, &[(4, "census sliding 3x3 --disk d")]);
     assert_eq!(resumed.lines(0), run("census sliding 3x3").lines(0));
+}
+
+#[test]
+fn processes_that_do_not_share_their_folder_are_refused() {
+    let scratch = Scratch::new("mpi-apart");
+    let lines = [(1, "census pancake 6 --disk here"), (1, "census pancake 6 --disk there")];
+    launch(&scratch, &lines).assert_refused("do not share one folder");
+    assert_eq!(scratch.files_in("."), [] as [std::path::PathBuf; 0]);
+}
+
+#[test]
+fn a_write_with_no_room_on_one_process_gives_status_1_on_all() {
+    let scratch = Scratch::new("mpi-no-room");
+    let line = "census pancake 9 --disk d";
+    let mut mpirun = job(&scratch, &[(1, line)]);
+    mpirun.args([":", "-n", "1", "sh"]);
+    mpirun.args(crate::with_small_files(&command(&format!("{line} --mpi"))));
+    // Shared memory is a file too, and a larger one, so this job talks over the loopback interface.
+    let arguments = mpirun.get_args().map(|word| word.to_str().unwrap().replace("vader", "tcp"));
+    let mut mpirun = Command::new("mpirun");
+    mpirun.args(["--mca", "btl_tcp_if_include", "lo"]).args(arguments).current_dir(&scratch.0);
+    let ended = finish(piped(&mut mpirun), "");
+    assert_eq!(ended.lines(1), [""; 0]);
+    ended.assert_says("in process 1; make room");
+    assert_eq!(launch(&scratch, &[(3, line)]).lines(0), run("census pancake 9").lines(0));
 }

@@ -6,15 +6,10 @@ use searchspace::*;
 use std::fmt::Debug;
 
 /// The least memory in which a census runs from disk: it then has one part open at a time.
-pub fn least_memory<S: SearchSpace<State: Debug>>(census: &ExternalCensus<'_, S>) -> u64 {
-    let mut bytes = 0;
-    loop {
-        match census.clone().limits(Limits::new().memory(bytes).depth(0)).run() {
-            Err(ExternalError::TooLarge { needed, limit, .. }) if limit == bytes => {
-                bytes = needed as u64
-            }
-            other => break other.map(|_| bytes).unwrap(),
-        }
+fn least_memory<S: SearchSpace<State: Debug>>(census: &ExternalCensus<'_, S>) -> u64 {
+    match census.clone().limits(Limits::new().memory(0)).run() {
+        Err(ExternalError::TooLarge { needed, limit: 0, .. }) => needed as u64,
+        other => panic!("{other:?}"),
     }
 }
 
@@ -63,6 +58,19 @@ fn permutation_puzzles() {
     );
     let sparse = sparse.unwrap();
     check("sparse", &sparse, &[sparse.start()]);
+}
+
+#[test]
+fn the_memory_that_a_refusal_names_is_just_enough() {
+    let scratch = Scratch::new("just-enough");
+    let pancakes = PermutationPuzzle::pancakes(7).unwrap();
+    let in_memory = ExternalCensus::new(&pancakes, [pancakes.start()]);
+    for census in [in_memory.clone().disk(&scratch.0), in_memory] {
+        let least = least_memory(&census);
+        let within = |bytes| census.clone().limits(Limits::new().memory(bytes)).run();
+        assert!(matches!(within(least - 1), Err(ExternalError::TooLarge { .. })));
+        assert_eq!(within(least).unwrap().total(), 5040);
+    }
 }
 
 #[test]

@@ -1,13 +1,13 @@
 //! `census --disk`, run as a user runs it, and killed.
 
-use crate::program::{Scratch, command, run};
+use crate::program::{Scratch, command, finish, piped, run};
 use crate::{part_files, snapshot};
-use std::process::Child;
+use std::process::{Child, Command};
 use std::time::Instant;
 use std::{fs, thread};
 
 /// Kills the runs that `start` begins at seeded moments, until one gets to its end.
-pub fn kill_until_done(
+fn kill_until_done(
     scratch: &Scratch,
     folder: &str,
     seed: u64,
@@ -77,4 +77,27 @@ fn the_example_says_what_it_needs_and_what_it_refuses() {
         scratch.feed("census pancake 6 --disk d", "").lines(0),
         run("census pancake 6").lines(0)
     );
+}
+
+#[test]
+#[cfg(unix)]
+fn a_write_with_no_room_gives_status_1_and_the_same_command_goes_on() {
+    let scratch = Scratch::new("no-room");
+    let line = "census pancake 9 --disk d";
+    let mut cramped = Command::new("sh");
+    cramped.args(crate::with_small_files(&command(line))).current_dir(&scratch.0);
+    let ended = finish(piped(&mut cramped), "");
+    assert_eq!(ended.lines(1), [""; 0]);
+    ended.assert_says("make room");
+    assert!(!part_files(&scratch.0.join("d")).is_empty());
+    assert_eq!(scratch.feed(line, "").lines(0), run("census pancake 9").lines(0));
+}
+
+#[test]
+fn a_folder_that_another_process_holds_is_refused() {
+    let scratch = Scratch::new("held");
+    scratch.feed("census pancake 6 --disk d --depth 2", "").lines(3);
+    let lock = fs::File::open(scratch.0.join("d/searchspace-census.lock")).unwrap();
+    lock.lock().unwrap();
+    scratch.feed("census pancake 6 --disk d", "").assert_refused("in use by another run");
 }

@@ -11,8 +11,10 @@ mod folder;
 mod kills;
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 /// Every file of a folder, with its contents.
 fn snapshot(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
@@ -26,4 +28,12 @@ fn part_files(folder: &Path) -> Vec<PathBuf> {
         path.file_name().unwrap().to_string_lossy().starts_with("searchspace-part-")
     };
     snapshot(folder).into_keys().filter(is_part).collect()
+}
+
+/// The arguments with which `sh` runs `program` so that a write past 2 KiB of a file fails.
+#[cfg(unix)]
+fn with_small_files(program: &Command) -> Vec<OsString> {
+    let script = ["-c", "trap '' XFSZ; ulimit -f 4; exec \"$@\"", "sh"].map(AsRef::as_ref);
+    let words = script.into_iter().chain([program.get_program()]).chain(program.get_args());
+    words.map(OsString::from).collect()
 }
