@@ -228,24 +228,36 @@ impl<S: SearchSpace<State: fmt::Debug>> fmt::Debug for Problem<'_, S> {
 mod tests {
     use super::*;
     use crate::graph::Encoding;
-    use crate::puzzles::{Board, Direction, SlidingPuzzle};
+    use crate::puzzles::SlidingPuzzle;
     use std::cell::Cell;
 
-    /// The 8-puzzle, with a count of the pairs that it is asked about.
-    struct Counting(SlidingPuzzle, Cell<usize>);
+    /// A puzzle, with a count of the pairs that it is asked about.
+    struct Counting<S>(S, Cell<usize>);
 
-    impl SearchSpace for Counting {
-        type State = Board;
-        type Move = Direction;
+    impl<S: SearchSpace> SearchSpace for Counting<S> {
+        type State = S::State;
+        type Move = S::Move;
 
-        fn successors(&self, _: &Board, _: impl FnMut(Direction, Board)) {}
-        fn rules_out(&self, start: &Board, goal: &Board) -> bool {
+        fn successors(&self, _: &S::State, _: impl FnMut(S::Move, S::State)) {}
+        fn rules_out(&self, start: &S::State, goal: &S::State) -> bool {
             self.1.set(self.1.get() + 1);
             self.0.rules_out(start, goal)
         }
-        fn encoding(&self) -> Option<Encoding<'_, Board, Direction>> {
+        fn encoding(&self) -> Option<Encoding<'_, S::State, S::Move>> {
             self.0.encoding()
         }
+    }
+
+    #[test]
+    #[cfg(feature = "twisty")]
+    fn positions_of_a_cube_are_not_tried_in_pairs() {
+        let cube = crate::puzzles::TwistyBuilder::cube(3).unwrap().only_moves(["U", "R"]);
+        let space = Counting(cube.build().unwrap(), Cell::new(0));
+        let positions = |all: [&str; 3]| all.map(|moves| space.0.parse_sequence(moves).unwrap());
+        let problem =
+            Problem::many(&space, positions(["F", "F2 R", "U R"]), positions(["", "D", "F2 U'"]));
+        let solvable = problem.solvable_starts(usize::MAX, &mut Budget::unlimited()).unwrap();
+        assert_eq!((&solvable[..], space.1.get()), (&[1, 2][..], 0));
     }
 
     #[test]

@@ -74,3 +74,14 @@ fn eight_thousand_starts_and_as_many_goals_of_the_other_parity() {
     let problem = Problem::many(&puzzle, starts, goals).limits(Limits::new().expanded(0));
     assert!(!matches!(Dfs::new().search(&problem).outcome(), Outcome::Unreachable(_)));
 }
+
+#[test]
+#[cfg(feature = "twisty")]
+fn cubes_whose_moves_reach_few_positions() {
+    let cube = puzzles::TwistyBuilder::cube(3).unwrap().only_moves(["U", "R2"]).build().unwrap();
+    let setups = ["", "U R2 U'", "R", "R U", "F", "F U2 R2", "R U R' U R U2 R'", "[R, U]", "D"];
+    let positions = setups.map(|moves| cube.parse_sequence(moves).unwrap());
+    for a in &positions {
+        positions.iter().for_each(|b| assert_labels_agree(&cube, a, b));
+    }
+}

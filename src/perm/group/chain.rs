@@ -4,8 +4,9 @@
 //! Each slot has a level for the piece that comes to it and, if it has twists, a second level for
 //! its twist once that piece is fixed. So no orbit is longer than 256, whatever the moduli.
 
+use super::TwistedSign;
 use crate::Limit;
-use crate::perm::Transformation;
+use crate::perm::{Transformation, add_twists};
 use crate::runtime::budget::Budget;
 
 #[derive(Clone, Debug, Default)]
@@ -171,13 +172,17 @@ impl Chain {
     }
 
     /// The first in lexicographic order of the rows that the group makes of `row`.
-    pub(super) fn least_image(&self, mut row: Vec<u8>) -> Vec<u8> {
-        // Each level brings the least sign that it can to its slot, and later levels leave it there.
+    pub(super) fn least_image(&self, mut row: Vec<TwistedSign>) -> Vec<TwistedSign> {
+        // Each level brings the least that it can to its slot, and later levels leave it there.
         for level in &self.levels {
-            let sign = |step: &&Transformation| row[step.source(level.slot)];
-            let least = level.orbit.iter().map(|coset| &coset.representative).min_by_key(sign);
-            if let Some(step) = least.filter(|step| sign(step) < row[level.slot]) {
-                row = step.sources.iter().map(|&source| row[usize::from(source)]).collect();
+            let moved = |step: &Transformation, slot: usize| {
+                let (sign, twist) = row[step.source(slot)];
+                (sign, add_twists(twist, step.twists[slot], self.moduli[slot]))
+            };
+            let steps = level.orbit.iter().map(|coset| &coset.representative);
+            let least = steps.min_by_key(|step| moved(step, level.slot));
+            if let Some(step) = least.filter(|step| moved(step, level.slot) < row[level.slot]) {
+                row = (0..row.len()).map(|slot| moved(step, slot)).collect();
             }
         }
         row

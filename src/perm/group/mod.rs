@@ -15,6 +15,9 @@ use crate::rank::scalar::is_odd;
 use crate::runtime::budget::Budget;
 use chain::Chain;
 
+/// What a slot holds: a sign, and its twist.
+type TwistedSign = (u8, u8);
+
 #[derive(Clone, Debug)]
 pub(crate) struct Group {
     /// For each slot, the index of the component within which the group moves it.
@@ -121,21 +124,25 @@ impl Group {
         (0..element.len()).all(is_possible) && self.chain.contains(self.reduce(element))
     }
 
-    /// A label that two rows of distinct signs share exactly when a group without twists turns one
-    /// into the other.
-    pub(crate) fn least_in_orbit(&self, row: &[u8]) -> Bytes {
-        let signs_on = |slots: &[usize]| slots.iter().map(|&slot| row[slot]).collect::<Vec<_>>();
-        let mut reduced = signs_on(&self.chained);
+    /// A label that two rows share exactly when the group turns one into the other. Within a
+    /// component, the signs are distinct.
+    pub(crate) fn least_in_orbit(&self, row: impl IntoIterator<Item = TwistedSign>) -> Bytes {
+        let row: Vec<_> = row.into_iter().collect();
+        let mut reduced: Vec<_> = self.chained.iter().map(|&slot| row[slot]).collect();
         for slots in &self.giants {
-            let sign = u8::from(is_odd(&signs_on(slots)));
-            reduced.extend([sign, 1 - sign]);
+            let signs: Vec<_> = slots.iter().map(|&slot| row[slot].0).collect();
+            let parity = u8::from(is_odd(&signs));
+            reduced.extend([(parity, 0), (1 - parity, 0)]);
         }
+        // A sign keeps its component, and its twist too where no move twists that component.
+        let kept = |(slot, &(sign, twist)): (usize, &TwistedSign)| {
+            (self.component_of[slot], (sign, if self.is_ever_twisted[slot] { 0 } else { twist }))
+        };
+        let mut kept: Vec<_> = row.iter().enumerate().map(kept).collect();
+        kept.sort_unstable();
         let mut label = self.chain.least_image(reduced);
-        // Which component each sign lies in never changes.
-        let mut signs: Vec<_> = row.iter().zip(&self.component_of).collect();
-        signs.sort_unstable();
-        label.extend(signs.into_iter().map(|(_, &component)| component as u8));
-        Bytes::new(&label)
+        label.extend(kept.into_iter().map(|(_, sign)| sign));
+        Bytes::new(&label.into_iter().flat_map(<[u8; 2]>::from).collect::<Vec<_>>())
     }
 }
 

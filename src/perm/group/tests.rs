@@ -81,12 +81,37 @@ fn rows_share_a_label_exactly_when_the_group_joins_them() {
     for _ in 0..6 {
         let generators = [(); 2].map(|()| random_element(&orbits, &mut random));
         let group = Group::within(&moduli(&orbits), &generators, &mut Budget::unlimited()).unwrap();
+        let label = |row: &[u8]| group.least_in_orbit(row.iter().map(|&sign| (sign, 0)));
         let row = random.permutation(12);
         for shape in [&orbits[..], &[(9, 1), (3, 1)]].into_iter().cycle().take(20) {
             let step = random_element(shape, &mut random);
             let other: Vec<_> = (0..12).map(|slot| row[step.source(slot)]).collect();
-            let is_same = group.least_in_orbit(&row) == group.least_in_orbit(&other);
+            let is_same = label(&row) == label(&other);
             assert_eq!(is_same, group.contains(&step));
         }
     }
+}
+
+#[test]
+fn so_do_rows_with_twists() {
+    let mut random = Random::new(4);
+    let orbits = [(2, 4), (3, 2), (2, 2)];
+    let moduli = moduli(&orbits);
+    let mut verdicts = HashSet::new();
+    for _ in 0..12 {
+        // The moves never twist the last orbit.
+        let generators = [(); 2].map(|()| random_element(&[(2, 4), (3, 2), (2, 1)], &mut random));
+        let group = Group::within(&moduli, &generators, &mut Budget::unlimited()).unwrap();
+        let label = |row: &Transformation| {
+            let signs = row.sources.iter().map(|&source| source as u8);
+            group.least_in_orbit(signs.zip(row.twists.clone()))
+        };
+        let row = random_element(&orbits, &mut random);
+        for step in (0..60).map(|_| random_element(&orbits, &mut random)) {
+            let is_same = label(&row) == label(&row.then(&step, &moduli));
+            assert_eq!(is_same, group.contains(&step));
+            verdicts.insert(is_same);
+        }
+    }
+    assert_eq!(verdicts.len(), 2);
 }

@@ -159,7 +159,7 @@ impl Family for Generators {
     fn component(&self, row: &[u8]) -> Option<Bytes> {
         Some(match (self.has_distinct_signs, self.has_quick_group()) {
             (false, _) => Bytes::new(&[]),
-            (true, true) => self.group().least_in_orbit(row),
+            (true, true) => self.group().least_in_orbit(row.iter().map(|&sign| (sign, 0))),
             (true, false) => Bytes::new(&[u8::from(self.is_even && scalar::is_odd(row))]),
         })
     }

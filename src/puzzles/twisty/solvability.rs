@@ -8,7 +8,7 @@
 
 use super::{TwistyPuzzle, TwistyState};
 use crate::graph::OrbitSize;
-use crate::perm::{Group, Transformation, add_twists, components};
+use crate::perm::{Bytes, Group, Transformation, add_twists, components};
 use crate::puzzles::StateCount;
 use crate::runtime::budget::Budget;
 use crate::{Limit, Limits};
@@ -214,6 +214,16 @@ impl TwistyPuzzle {
             is_ruled_out(&known.widen(self, goal))
         };
         is_ruled_out.then_some(false)
+    }
+
+    /// A label for the positions that `cells` can be moved to, if nothing about them is hidden.
+    pub(super) fn coset(&self, cells: &[u8]) -> Option<Bytes> {
+        if !self.layout.is_faithful() || !self.holds(cells) {
+            return None;
+        }
+        let pieces =
+            (0..self.layout.len()).map(|slot| (cells[slot], self.layout.twist(cells, slot)));
+        Some(self.solvability().moves.as_ref()?.least_in_orbit(pieces))
     }
 
     pub(super) fn solvability(&self) -> &Solvability {

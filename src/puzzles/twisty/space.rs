@@ -136,6 +136,10 @@ impl Family for TwistyPuzzle {
         })
     }
 
+    fn component(&self, cells: &[u8]) -> Option<Bytes> {
+        self.coset(cells)
+    }
+
     fn orbit_size(&self) -> OrbitSize {
         self.reachable_bounds()
     }
