@@ -100,7 +100,7 @@ fn climb(name: &str, work: impl Fn() -> Option<Limit>) {
 fn a_refused_allocation_is_a_limit() {
     const LEN: u64 = 3000;
     let guide = |&state: &u64| LEN.saturating_sub(state);
-    let searchers: [&dyn Searcher<Tree>; 9] = [
+    let searchers: [&dyn Searcher<Tree>; 13] = [
         &Bfs::new(),
         &ThreadedBfs::new().threads(2),
         &Bidirectional::new(),
@@ -110,17 +110,22 @@ fn a_refused_allocation_is_a_limit() {
         &Beam::new(Blind).width(usize::MAX).unwrap().window(2).unwrap(),
         &Ray::guided(guide),
         &Dijkstra::new(),
+        &ThreadedBeam::new(Blind).width(usize::MAX).unwrap().window(2).unwrap().threads(2),
+        &AStar::new(guide),
+        &IdaStar::new(guide),
+        &ThreadedIdaStar::new(guide).threads(2),
     ];
     // One long path, one wide state, and a bush; whose ranks are one page, many, and too many.
     for (branching, ranks) in [(1, 1 << 19), (LEN, 1 << 24), (3, 1 << 50)] {
         let tree = Tree { branching, len: LEN, ranks };
-        // The bush has no goal, so that every searcher but the ray goes through all of it.
+        // The bush has no goal, so that a searcher goes through all of it.
         let goal = if branching == 3 { LEN } else { LEN - 1 };
         let plain = Problem::until(&tree, [0], |&state| state == goal).store(Store::Ranked);
         let traced = plain.clone().traced(usize::MAX).limits(Limits::new().depth(1 << 20));
         for (searcher, problem) in searchers.iter().flat_map(|all| [(all, &plain), (all, &traced)])
         {
-            if branching == 3 && searcher.to_string() == "ray" {
+            // The ray stops at the first leaf, and IDA* does without a table that it is refused.
+            if branching == 3 && ["ray", "ida", "threaded-ida"].contains(&&*searcher.to_string()) {
                 continue;
             }
             climb(&format!("{searcher}, {branching} moves"), || {

@@ -164,3 +164,15 @@ fn a_check_names_the_hook_that_lies() {
         }
     }
 }
+
+#[test]
+fn the_closest_state_may_lie_past_the_bound() {
+    let space = from_weighted_fn(|&n: &u32| match n {
+        0 => vec![(1, 100), (2, 1)],
+        1 => vec![],
+        _ => vec![(n + 1, 1)],
+    });
+    let estimate = |&n: &u32| if n == 1 { 1 } else { 10 };
+    let problem = Problem::new(&space, 0, u32::MAX).limits(Limits::new().expanded(20));
+    assert_eq!(IdaStar::new(estimate).search(&problem).closest().unwrap().states(), [0, 1]);
+}

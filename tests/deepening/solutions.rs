@@ -114,3 +114,15 @@ fn the_puzzles_have_as_many_as_a_breadth_first_count_finds() {
     let count = search.solutions(&problem).count() as u128;
     assert!(count > 1 && Some(count) == ShortestPaths::find(&problem).unwrap().count());
 }
+
+#[test]
+fn a_proof_that_there_is_no_goal_outlasts_a_new_range() {
+    let grid = from_fn(|&(x, y): &(u8, u8)| {
+        [((x + 1) % 8, y), ((x + 7) % 8, y), (x, (y + 1) % 8), (x, (y + 7) % 8)]
+    });
+    let problem = Problem::new(&grid, (0, 0), (9, 9)).limits(Limits::new().expanded(200_000));
+    let search = IdaStar::new(heuristic::Blind);
+    let mut solutions = search.solutions(&problem);
+    assert_eq!(solutions.next(), None);
+    assert_eq!(solutions.costs(..).next(), None);
+}

@@ -79,6 +79,7 @@ pub(super) struct AnySpace<'a, S: SearchSpace, H> {
     iteration: u64,
     bound: u64,
     left_out: Findings,
+    nearest_left_out: Option<(u64, u32)>,
     stack: Vec<Node<S>>,
     pub(super) trail: Trail<S>,
     children: Vec<Child<S::Move>>,
@@ -108,6 +109,7 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> AnySpace<'a, S, H> {
             iteration: 0,
             bound: 0,
             left_out: Findings::default(),
+            nearest_left_out: None,
             stack: Vec::new(),
             trail: Trail::new(),
             children: Vec::new(),
@@ -276,6 +278,10 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> AnySpace<'a, S, H> {
             let f = g.saturating_add(h);
             if f > self.bound {
                 lower(&mut self.left_out.next_bound, Some(f));
+                // The children come last first, so of equals the first stays.
+                if h < parent.h && self.nearest_left_out.is_none_or(|(least, _)| h <= least) {
+                    self.nearest_left_out = Some((h, index));
+                }
                 budget.release(space.heap_bytes(&state));
                 continue;
             }
@@ -296,6 +302,7 @@ impl<S: SearchSpace, H: Heuristic<S>> DfsDomain for AnySpace<'_, S, H> {
     fn open(&mut self, root: &Route, bound: u64, budget: &mut Budget<'_>) -> Result<u64, Limit> {
         self.drop_bottom(self.stack.len(), budget);
         self.bound = bound;
+        self.nearest_left_out = None;
         let node = self.walk_to(root, budget)?;
         let h = node.h;
         // A root below a start was within the bound when it was given up.
@@ -379,6 +386,11 @@ impl<S: SearchSpace, H: Heuristic<S>> DfsDomain for AnySpace<'_, S, H> {
         lower(&mut findings.next_bound, self.left_out.next_bound);
         lower(&mut findings.least_cut, self.left_out.least_cut.take());
         findings.has_overflowed |= std::mem::take(&mut self.left_out.has_overflowed);
+    }
+
+    #[inline]
+    fn nearest_left_out(&mut self) -> Option<(u64, u32)> {
+        self.nearest_left_out.take()
     }
 
     #[inline]

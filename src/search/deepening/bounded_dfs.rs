@@ -44,6 +44,11 @@ pub(crate) trait DfsDomain {
     fn is_cut_off(&mut self) -> bool {
         false
     }
+    /// Of the children that the last expansion found past the bound, the first with the lowest
+    /// estimate: that estimate, and its move's index. Only dear moves lead there and yet nearer.
+    fn nearest_left_out(&mut self) -> Option<(u64, u32)> {
+        None
+    }
     /// Whether the last expansion has made the iteration void: see [`Pause::Restart`].
     fn must_restart(&mut self) -> bool {
         false
@@ -75,12 +80,14 @@ impl<D: DfsDomain> BoundedDfs<D> {
         Self { domain, route: Route::default(), waiting_elsewhere: 0 }
     }
 
+    /// Notes the current state, or its `child`.
     #[cold]
-    fn note_closest(&self, estimate: u64, findings: &mut Findings) {
+    fn note_closest(&self, estimate: u64, child: Option<u32>, findings: &mut Findings) {
         let (lowest, route) = findings.closest.get_or_insert_default();
         *lowest = estimate;
         route.start = self.route.start;
         route.moves.clone_from(&self.route.moves);
+        route.moves.extend(child);
     }
 }
 
@@ -104,7 +111,7 @@ impl<D: DfsDomain> SubtreeSearch for BoundedDfs<D> {
         if self.domain.waiting() == 0 {
             lower(&mut findings.next_bound, Some(estimate));
             if findings.is_closer(estimate) {
-                self.note_closest(estimate, findings);
+                self.note_closest(estimate, None, findings);
             }
         }
         Ok(())
@@ -140,7 +147,7 @@ impl<D: DfsDomain> SubtreeSearch for BoundedDfs<D> {
             };
             if estimate < lowest && depth < MAX_CLOSEST_DEPTH {
                 lowest = estimate;
-                self.note_closest(estimate, findings);
+                self.note_closest(estimate, None, findings);
             }
             tested += 1;
             if self.domain.is_goal(estimate) {
@@ -157,6 +164,13 @@ impl<D: DfsDomain> SubtreeSearch for BoundedDfs<D> {
             match self.domain.expand(budget) {
                 Ok(moves) => generated += moves,
                 Err(limit) => break Err(limit),
+            }
+            if let Some((estimate, index)) = self.domain.nearest_left_out()
+                && estimate < lowest
+                && depth + 1 < MAX_CLOSEST_DEPTH
+            {
+                lowest = estimate;
+                self.note_closest(estimate, Some(index), findings);
             }
             if self.domain.must_restart() {
                 break Ok(Pause::Restart);

@@ -71,7 +71,7 @@ impl<H> IdaStar<H> {
     /// Shares each iteration among this many threads; 0 means one for each core. The path stays
     /// the same.
     ///
-    /// That takes the heuristics of [`SlidingPuzzle`](crate::puzzles::SlidingPuzzle), bare or inside
+    /// This works only with the heuristics of [`SlidingPuzzle`](crate::puzzles::SlidingPuzzle), bare or inside
     /// [`Max`](crate::heuristic::Max) and [`Admissible`](crate::heuristic::Admissible), and a problem
     /// with no trace and no limit on expansions. Anything else runs on the calling thread: for
     /// that, see [`ThreadedIdaStar`].

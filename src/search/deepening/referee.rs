@@ -4,6 +4,7 @@
 //! the calling thread. If one of them is a goal after all, the helper searches its subtree again,
 //! up to that state.
 
+use super::iterations::slice_between_polls;
 use super::split::IDLE_PERIOD;
 use crate::Limit;
 use crate::graph::{Findings, Pause, Subtree, SubtreeSearch};
@@ -71,6 +72,19 @@ impl<State> Refereed<'_, State> {
             }
         }
     }
+
+    /// Searches the subtree again as far as it had come, and so up to the goal that it has passed.
+    fn replay(&mut self, findings: &mut Findings, budget: &mut Budget<'_>) -> Result<Pause, Limit> {
+        let most = std::mem::take(findings).expanded + 1;
+        self.search.open(&self.opened.0, self.opened.1, findings, budget)?;
+        loop {
+            let slice = slice_between_polls(self.search, budget).min(most - findings.expanded);
+            match self.search.advance(slice, findings, budget)? {
+                Pause::Spent if findings.expanded < most => budget.tick(slice as usize)?,
+                pause => return Ok(pause),
+            }
+        }
+    }
 }
 
 impl<State> SubtreeSearch for Refereed<'_, State> {
@@ -102,11 +116,7 @@ impl<State> SubtreeSearch for Refereed<'_, State> {
         budget.scope(|budget| budget.reserve_bytes(states.len() * self.state_bytes))?;
         let Some(goal) = self.appeal(states) else { return pause };
         self.witness.replace(Witness::Seeking(goal));
-        let mut again = Findings::default();
-        self.search.open(&self.opened.0, self.opened.1, &mut again, budget)?;
-        let pause = self.search.advance(findings.expanded + 1, &mut again, budget);
-        *findings = again;
-        pause
+        self.replay(findings, budget)
     }
 
     fn moves(&self) -> &[u32] {

@@ -90,7 +90,7 @@ pub(super) fn deepen<'a, S: SearchSpace, H: Heuristic<S>>(
     }
     let result = conclusion.and_then(|conclusion| match conclusion {
         Conclusion::Found(route) => {
-            let states = states_along(problem, &route).ok_or_else(|| run.budget.missing_move())?;
+            let states = states_along(problem, &route, &run.budget)?;
             let is_admissible = settings.heuristic.is_admissible(problem.space, problem.goals());
             let proved = match settings.objective {
                 Objective::Moves => Proved::fewest_moves(true),
@@ -105,7 +105,7 @@ pub(super) fn deepen<'a, S: SearchSpace, H: Heuristic<S>>(
     if settings.objective == Objective::Cost
         && !matches!(result, Ok(Outcome::Found(_)))
         && let Some((_, route)) = &iterations.findings.closest
-        && let Some(states) = states_along(problem, route)
+        && let Ok(states) = states_along(problem, route, &run.budget)
     {
         run.set_closest(&result, states.iter().rev());
     }
@@ -137,12 +137,17 @@ fn iterate<S: SearchSpace, H: Heuristic<S>>(
     })
 }
 
-/// `None` if the space no longer has one of the moves.
-fn states_along<S: SearchSpace>(problem: &Problem<'_, S>, route: &Route) -> Option<Vec<S::State>> {
-    let mut states = Vec::with_capacity(route.moves.len() + 1);
+fn states_along<S: SearchSpace>(
+    problem: &Problem<'_, S>,
+    route: &Route,
+    budget: &Budget<'_>,
+) -> Result<Vec<S::State>, Limit> {
+    let mut states = Vec::new();
+    states.try_reserve_exact(route.moves.len() + 1).map_err(|_| Limit::Memory)?;
     states.push(problem.starts[route.start].clone());
-    for &index in &route.moves {
-        states.push(follow(problem.space, states.last()?, index)?.1);
+    for (depth, &index) in route.moves.iter().enumerate() {
+        let step = follow(problem.space, &states[depth], index);
+        states.push(step.ok_or_else(|| budget.missing_move())?.1);
     }
-    Some(states)
+    Ok(states)
 }

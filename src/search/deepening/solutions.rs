@@ -55,6 +55,8 @@ pub struct Solutions<'a, S: SearchSpace, H> {
     /// The bound of the first iteration that has met a goal.
     first_goal_bound: Option<u64>,
     is_admissible: bool,
+    /// The flood that has proved this is gone, and cannot prove it again.
+    has_no_goal: bool,
     has_ended: bool,
 }
 
@@ -76,6 +78,7 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> Solutions<'a, S, H> {
             earlier_bound: None,
             first_goal_bound: None,
             is_admissible: heuristic.is_admissible(problem.space, problem.goals()),
+            has_no_goal: false,
             has_ended: false,
         }
     }
@@ -98,7 +101,7 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> Solutions<'a, S, H> {
         };
         let costs = least.zip(most).map(|(least, most)| least..=most);
         Self {
-            has_ended: costs.as_ref().is_none_or(RangeInclusive::is_empty),
+            has_ended: self.has_no_goal || costs.as_ref().is_none_or(RangeInclusive::is_empty),
             costs,
             iterations: None,
             earlier_bound: None,
@@ -127,7 +130,11 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> Solutions<'a, S, H> {
                         return Ok(Some(path));
                     }
                 }
-                Step::Small(SmallSpace::HasNoGoal) => return Ok(None),
+                Step::Small(SmallSpace::HasNoGoal) => {
+                    self.budget.check_cancelled()?;
+                    self.has_no_goal = true;
+                    return Ok(None);
+                }
                 Step::Small(SmallSpace::HasGoal) | Step::NeedsOneThread => {}
                 Step::Finished => {
                     let most = self.costs.as_ref().map(|costs| *costs.end());
