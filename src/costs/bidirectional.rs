@@ -8,6 +8,7 @@ use super::engine::{NodeId, Relaxed};
 use super::search_tree::{SearchTree, no_estimate};
 use super::table::Table;
 use super::{Cost, SearchError};
+use crate::costs::cost::has_radix_key;
 use std::hash::Hash;
 
 /// As [`dijkstra`](crate::dijkstra) to one goal, searching from both ends. On a map that settles
@@ -58,7 +59,7 @@ where
         }
     }
     // Only numbers can be set aside as too costly: see `extended`.
-    if meeting.has_overflowed && (meeting.best.is_none() || !C::HAS_RADIX_KEY) {
+    if meeting.has_overflowed && (meeting.best.is_none() || !has_radix_key::<C>()) {
         return Err(SearchError::Overflow);
     }
     match meeting.best {
@@ -118,7 +119,7 @@ impl<S: Clone, C: Cost> Meeting<S, C> {
 
     fn is_unbeatable(&self, ahead: C, behind: C) -> bool {
         let Some((_, best)) = self.best else { return false };
-        ahead.checked_add(behind).map_or(C::HAS_RADIX_KEY, |least| least >= best)
+        ahead.checked_add(behind).map_or(has_radix_key::<C>(), |least| least >= best)
     }
 }
 

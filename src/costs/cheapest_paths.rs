@@ -8,6 +8,7 @@ use super::engine::{NodeId, Relaxed};
 use super::search_tree::SearchTree;
 use super::table::Table;
 use super::{Cost, SearchError};
+use crate::costs::cost::has_radix_key;
 use std::fmt;
 use std::hash::Hash;
 
@@ -185,7 +186,7 @@ impl<S: Clone + Eq + Hash, C: Cost> CheapestPaths<S, C> {
 
 /// Whether f is above `cost`, as the open list orders it.
 fn is_above<C: Cost>(g: C, h: C, cost: C) -> bool {
-    g.checked_add(h).map_or(C::HAS_RADIX_KEY || g > cost, |f| f > cost)
+    g.checked_add(h).map_or(has_radix_key::<C>() || g > cost, |f| f > cost)
 }
 
 impl<S, C: fmt::Debug> fmt::Debug for CheapestPaths<S, C> {

@@ -39,9 +39,10 @@ pub trait Cost: Copy + PartialOrd {
     /// The sum, or `None` if it is too large for the type.
     fn checked_add(self, other: Self) -> Option<Self>;
 
-    /// Whether the next two methods are given. Not part of the public API.
+    /// Not part of the public API.
     #[doc(hidden)]
-    const HAS_RADIX_KEY: bool = false;
+    #[allow(private_interfaces, reason = "no other crate can name the type, and so none sets it")]
+    const QUEUE: Queue = Queue::Binary;
 
     /// A number that orders as costs from zero up do. Not part of the public API.
     #[doc(hidden)]
@@ -56,11 +57,24 @@ pub trait Cost: Copy + PartialOrd {
     }
 }
 
+/// The heap that a type of cost goes on. Only the radix heap calls the hidden methods.
+#[derive(Clone, Copy)]
+pub(crate) enum Queue {
+    Binary,
+    Radix,
+}
+
+#[inline(always)]
+pub(super) const fn has_radix_key<C: Cost>() -> bool {
+    matches!(C::QUEUE, Queue::Radix)
+}
+
 macro_rules! integer_costs {
     ($($integer:ty),*) => {$(
         impl Cost for $integer {
             const ZERO: Self = 0;
-            const HAS_RADIX_KEY: bool = Self::BITS <= u64::BITS;
+            #[allow(private_interfaces)]
+            const QUEUE: Queue = if Self::BITS <= u64::BITS { Queue::Radix } else { Queue::Binary };
 
             #[inline]
             fn checked_add(self, other: Self) -> Option<Self> {
@@ -85,7 +99,8 @@ macro_rules! float_costs {
     ($($float:ty),*) => {$(
         impl Cost for $float {
             const ZERO: Self = 0.0;
-            const HAS_RADIX_KEY: bool = true;
+            #[allow(private_interfaces)]
+            const QUEUE: Queue = Queue::Radix;
 
             #[inline]
             fn checked_add(self, other: Self) -> Option<Self> {
@@ -139,7 +154,7 @@ impl<A: Cost, B: Cost, C: Cost> Cost for (A, B, C) {
 pub(super) fn valid<C: Cost, E>(cost: C) -> Result<C, SearchError<E>> {
     // A tuple can be above zero and yet hold a NaN, which only a comparison with itself finds.
     let is_number = || cost.partial_cmp(&cost).is_some();
-    if cost >= C::ZERO && (C::HAS_RADIX_KEY || is_number()) {
+    if cost >= C::ZERO && (has_radix_key::<C>() || is_number()) {
         return Ok(cost);
     }
     Err(if is_number() { SearchError::Negative } else { SearchError::NotANumber })
@@ -150,7 +165,7 @@ pub(super) fn valid<C: Cost, E>(cost: C) -> Result<C, SearchError<E>> {
 pub(super) fn extended<C: Cost, E>(g: C, step: C) -> Result<Option<C>, SearchError<E>> {
     let sum = g.checked_add(valid(step)?);
     match sum {
-        _ if C::HAS_RADIX_KEY => Ok(sum),
+        _ if has_radix_key::<C>() => Ok(sum),
         // A pair whose second part overflows may still be the cheapest, so it cannot be set aside.
         None => Err(SearchError::Overflow),
         // A pair such as (1.0, -5) is above zero, but lowers a sum that rounds its first part away.

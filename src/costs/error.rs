@@ -23,7 +23,9 @@ pub enum SearchError<E = Infallible> {
     Negative,
     /// A cost or an estimate is NaN.
     NotANumber,
-    /// The answer depends on a path whose cost is too large for its type.
+    /// A path costs too much for its type. With floats and integers up to 64 bits such a path is
+    /// set aside, an infinite move too, and this comes only if the answer depends on it. With other
+    /// types it comes at once.
     Overflow,
     /// A numbering gave a state a number that is not below its count, or that another state has.
     Numbering,

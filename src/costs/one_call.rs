@@ -13,6 +13,10 @@ use std::hash::Hash;
 /// let path = searchspace::bfs(&1, |&n| [n + 1, n * 2], |&n| n == 10);
 /// assert_eq!(path, Some(vec![1, 2, 4, 5, 10]));
 /// ```
+///
+/// # Panics
+/// If it has to store 2³² states. So do [`dijkstra`] and [`astar`].
+#[must_use]
 pub fn bfs<S: Clone + Eq + Hash, I: IntoIterator<Item = S>>(
     start: &S,
     mut successors: impl FnMut(&S) -> I,
@@ -60,7 +64,7 @@ fn path_to<S: Clone>(parents: &Table<S, NodeId>, goal: NodeId) -> Vec<S> {
 /// ```
 ///
 /// # Errors
-/// If it meets a cost that is negative or NaN, or the answer depends on a cost that overflows.
+/// If it meets a cost that is negative or NaN, or a sum [overflows](SearchError::Overflow).
 pub fn dijkstra<S: Clone + Eq + Hash, C: Cost, I: IntoIterator<Item = (S, C)>>(
     start: &S,
     successors: impl FnMut(&S) -> I,

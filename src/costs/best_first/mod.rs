@@ -159,7 +159,7 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
     /// ```
     ///
     /// # Errors
-    /// If a cost or an estimate is negative or NaN, or the answer depends on a cost that overflows.
+    /// If a cost or an estimate is negative or NaN, or a sum [overflows](SearchError::Overflow).
     pub fn run<I: IntoIterator<Item = (S, C)>>(
         &mut self,
         successors: impl FnMut(&S) -> I,

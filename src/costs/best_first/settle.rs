@@ -1,6 +1,7 @@
 //! The methods of [`BestFirst`] that are about every state, and not about a goal.
 
 use super::{BestFirst, Stop, Verdict};
+use crate::costs::cost::has_radix_key;
 use crate::costs::cost::valid;
 use crate::costs::engine::NodeId;
 use crate::costs::search_tree::no_estimate;
@@ -77,7 +78,7 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
     /// ```
     ///
     /// # Errors
-    /// If a cost or the bound is negative or NaN, or the answer depends on a cost that overflows.
+    /// If a cost or the bound is negative or NaN, or a sum [overflows](SearchError::Overflow).
     pub fn settle_within<I: IntoIterator<Item = (S, C)>>(
         &mut self,
         bound: C,
@@ -87,7 +88,7 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
         let judge = |g| if g <= bound { Verdict::Expand } else { Verdict::Wait };
         match self.advance_blind(successors, judge) {
             // A number that overflows is past any bound.
-            Err(SearchError::Overflow) if C::HAS_RADIX_KEY => Ok(()),
+            Err(SearchError::Overflow) if has_radix_key::<C>() => Ok(()),
             result => result.map(drop),
         }
     }

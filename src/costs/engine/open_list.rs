@@ -3,6 +3,7 @@
 use super::NodeId;
 use super::radix_heap::{RadixHeap, TIES};
 use crate::costs::Cost;
+use crate::costs::cost::has_radix_key;
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
@@ -41,7 +42,7 @@ impl<C: Cost> OpenList<C> {
     #[inline(always)]
     pub(super) fn push(&mut self, g: C, h: C, id: NodeId) {
         let f = g.checked_add(h);
-        if !C::HAS_RADIX_KEY {
+        if !has_radix_key::<C>() {
             return self.binary.push(Entry { f: f.unwrap_or(g), h, id });
         }
         let magnitude = magnitude(h);
@@ -52,7 +53,11 @@ impl<C: Cost> OpenList<C> {
 
     #[inline(always)]
     pub(super) fn pop(&mut self) -> Option<NodeId> {
-        if C::HAS_RADIX_KEY { self.radix.pop() } else { self.binary.pop().map(|entry| entry.id) }
+        if has_radix_key::<C>() {
+            self.radix.pop()
+        } else {
+            self.binary.pop().map(|entry| entry.id)
+        }
     }
 }
 
