@@ -1,10 +1,14 @@
-//! A table that was saved on one platform opens on the others.
+//! A table or a census that was saved on one platform opens on the others.
 
 use crate::spaces::{LADDER, distances, turns};
 use crate::sweeps::{assert_exact, assert_table};
-use searchspace::heuristic::Heuristic;
-use searchspace::puzzles::{AdditivePatterns, PatternDatabase, PermutationPuzzle, SlidingPuzzle};
-use searchspace::{DistanceTable, Engine, Predecessors};
+use searchspace::heuristic::{Abstraction, Heuristic};
+use searchspace::puzzles::{
+    AdditivePatterns, PatternDatabase, PermutationPuzzle, Row, SlidingPuzzle,
+};
+use searchspace::{
+    DistanceTable, Engine, ExternalCensus, Limits, Predecessors, Problem, PruningTable, SearchSpace,
+};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -59,18 +63,32 @@ fn released_patterns_open() {
     }
 }
 
-/// Saves to a folder of this processor's own under `SAVED_TABLES`, and opens those of all.
+fn all_folders() -> PathBuf {
+    let default = || Path::new(env!("CARGO_TARGET_TMPDIR")).join("saved-tables");
+    env::var_os("SAVED_TABLES").map_or_else(default, PathBuf::from)
+}
+
+/// Where this processor saves.
+fn own_folder() -> PathBuf {
+    let own = all_folders().join(env::consts::ARCH);
+    fs::create_dir_all(&own).unwrap();
+    own
+}
+
+/// The file of this name from each processor that has run so far.
+fn saved_by_each(name: &str) -> Vec<PathBuf> {
+    let folders = fs::read_dir(all_folders()).unwrap();
+    folders.map(|folder| folder.unwrap().path().join(name)).collect()
+}
+
 #[test]
 fn saved_tables_open_everywhere() {
-    let default = || Path::new(env!("CARGO_TARGET_TMPDIR")).join("saved-tables");
-    let root = env::var_os("SAVED_TABLES").map_or_else(default, PathBuf::from);
-    let own = root.join(env::consts::ARCH);
-    fs::create_dir_all(&own).unwrap();
-
+    let own = own_folder();
     let board = SlidingPuzzle::new(3, 2).unwrap();
     let puzzle = PermutationPuzzle::pancakes(6).unwrap();
     let additive = AdditivePatterns::builder(&board, &board.solved()).max_tiles(5);
     let pattern = PatternDatabase::builder(&puzzle, &puzzle.start(), 0..5);
+    let abstraction = Abstraction::builder(&puzzle, [puzzle.start()], Row::clone).name("whole");
     let engines = [("bitmap", Engine::Bitmap), ("blocks", Engine::Blocks)];
 
     additive.build().unwrap().save(own.join("additive")).unwrap();
@@ -80,13 +98,67 @@ fn saved_tables_open_everywhere() {
         builder.build().unwrap().save(own.join(name)).unwrap();
     }
 
-    for folder in fs::read_dir(root).unwrap() {
-        let folder = folder.unwrap().path();
+    abstraction.build().unwrap().save(own.join("abstraction")).unwrap();
+
+    for folder in saved_by_each("") {
         println!("opening {}", folder.display());
         assert_exact(&additive.load(folder.join("additive")).unwrap(), &board, board.solved());
         assert_exact(&pattern.load(folder.join("pattern")).unwrap(), &puzzle, puzzle.start());
+        let loaded = abstraction.load(folder.join("abstraction")).unwrap();
+        assert_same(&loaded, &abstraction.build().unwrap(), &puzzle, puzzle.start());
         for (name, _) in engines {
             assert_opens(&folder.join(name), name, &puzzle, &[puzzle.start()]);
         }
+    }
+}
+
+/// A table whose hash differed here would lack the states on the way, and so hide the solution.
+fn assert_pruning_table_travels<S: SearchSpace>(name: &str, space: &S, ends: [S::State; 2]) {
+    let [start, goal] = ends;
+    let mut table = PruningTable::new(space, &goal).unwrap();
+    let problem = Problem::new(space, start, goal.clone());
+    let len = table.search(&problem).path().unwrap().len();
+    table.save(own_folder().join(name)).unwrap();
+    let problem = problem.limits(Limits::new().depth(len));
+    for file in saved_by_each(name) {
+        let mut table = PruningTable::new(space, &goal).unwrap();
+        table.load(&file, &Limits::new()).unwrap();
+        assert!(table.max_depth() > 1, "{}", file.display());
+        assert_eq!(table.search(&problem).path().map(|path| path.len()), Some(len));
+    }
+}
+
+#[test]
+fn saved_pruning_tables_open_everywhere() {
+    let puzzle = PermutationPuzzle::pancakes(7).unwrap();
+    let ends = [puzzle.parse_row("1375264").unwrap(), puzzle.start()];
+    assert_pruning_table_travels("pruning", &puzzle, ends);
+}
+
+#[test]
+#[cfg(feature = "twisty")]
+fn saved_tables_with_symmetries_open_everywhere() {
+    let cube = searchspace::puzzles::TwistyBuilder::cube(3).unwrap().build().unwrap();
+    let ends = [cube.parse_sequence("R U F' D2 L B'").unwrap(), cube.goal()];
+    assert_pruning_table_travels("symmetric", &cube, ends);
+}
+
+#[test]
+fn saved_censuses_go_on_everywhere() {
+    let puzzle = PermutationPuzzle::pancakes(7).unwrap();
+    let census = |folder: &Path| ExternalCensus::new(&puzzle, [puzzle.start()]).disk(folder);
+    let begun = census(&own_folder().join("census")).limits(Limits::new().depth(5)).run();
+    assert!(!begun.unwrap().is_complete());
+    for folder in saved_by_each("census") {
+        // A copy, since the others have yet to go on from it.
+        let copy = own_folder().join("copy");
+        fs::create_dir(&copy).unwrap();
+        for file in fs::read_dir(folder).unwrap().map(Result::unwrap) {
+            fs::copy(file.path(), copy.join(file.file_name())).unwrap();
+        }
+        let report = census(&copy).run();
+        fs::remove_dir_all(&copy).unwrap();
+        // OEIS A092113.
+        assert_eq!(report.unwrap().counts(), [1, 6, 30, 149, 543, 1357, 1903, 1016, 35]);
     }
 }
