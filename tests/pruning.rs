@@ -69,7 +69,7 @@ fn one_table_serves_every_pair_of_a_directed_game() {
             let len = |report: searchspace::Report<_, _>| report.path().map(|path| path.len());
             assert_eq!(len(table.search(&problem)), len(Bfs::new().search(&problem)));
         }
-        assert!(table.depth() > 1);
+        assert!(table.max_depth() > 1);
     }
 }
 
@@ -82,7 +82,7 @@ fn a_table_has_no_greatest_depth() {
     let mut table = table_for(&puzzle);
     let report = table.search(&Problem::new(&puzzle, puzzle.start(), goal.end().clone()));
     assert_eq!(report.path().unwrap().len(), 400);
-    assert!(table.depth() > 300);
+    assert!(table.max_depth() > 300);
 }
 
 #[test]
@@ -100,6 +100,7 @@ fn other_puzzles_and_goals_are_refused() {
         Problem::new(&other, other.start(), other.start()),
     ] {
         assert_eq!(table.search(&problem).outcome(), &Outcome::GaveUp(Setback::NotCovered));
+        assert!(table.search(&problem.traced(9)).trace().is_some());
     }
     // This goal is the table's own, with the signs renamed.
     assert_eq!(
@@ -193,7 +194,7 @@ fn little_memory_or_many_interruptions_change_no_answer() {
         };
         assert_eq!(path, expected);
     }
-    assert!(stops > 10 && tight.depth() < roomy.depth());
+    assert!(stops > 10 && tight.max_depth() < roomy.max_depth());
 }
 
 #[test]
@@ -209,22 +210,22 @@ fn a_saved_table_loads_grows_and_refuses_what_is_wrong() {
     let refused = loaded.load(&file, &Limits::new().memory(loaded.bytes() + 8));
     assert!(matches!(refused, Err(FileError::Refused(_))));
     loaded.load(&file, &Limits::new()).unwrap();
-    let depth = loaded.depth();
-    assert!(depth > 0 && depth == table.depth());
+    let depth = loaded.max_depth();
+    assert!(depth > 0 && depth == table.max_depth());
     assert_eq!(loaded.search(&problem("34215678")).into_path(), easy);
     let hard = problem("15372648");
     assert_eq!(loaded.search(&hard).into_path(), table.search(&hard).into_path());
-    assert!(loaded.depth() > depth);
+    assert!(loaded.max_depth() > depth);
 
     let mut other = PruningTable::new(&puzzle, &puzzle.parse_row("21345678").unwrap()).unwrap();
     assert!(matches!(other.load(&file, &Limits::new()), Err(FileError::OtherPuzzle { .. })));
     let bytes = fs::read(&file).unwrap();
-    let depth = loaded.depth();
+    let depth = loaded.max_depth();
     for place in 0..bytes.len() {
         let mut damaged = bytes.clone();
         damaged[place] ^= 0x41;
         fs::write(&file, damaged).unwrap();
-        assert!(loaded.load(&file, &Limits::new()).is_err() && loaded.depth() == depth);
+        assert!(loaded.load(&file, &Limits::new()).is_err() && loaded.max_depth() == depth);
     }
     fs::remove_file(file).unwrap();
 }

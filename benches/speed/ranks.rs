@@ -1,3 +1,5 @@
+//! Ranking and unranking, one row at a time and in batches, beside `lehmer`.
+
 use crate::duel::{Arena, Side};
 use lehmer::Lehmer;
 use searchspace::puzzles::{Perestanovka, Rule};

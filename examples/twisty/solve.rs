@@ -88,14 +88,14 @@ impl<'a> Solver<'a> {
             let names = path.moves().iter().map(|&index| &puzzle.move_names()[index][..]);
             names.collect::<Vec<_>>().join(" ")
         };
-        let depth = table.depth();
+        let depth = table.max_depth();
         let mut solutions = Vec::new();
         let report = if self.wants_all {
             table.search_all(&problem, |path| solutions.push(names(&path)))
         } else {
             table.search(&problem)
         };
-        if let Some(file) = self.file.as_ref().filter(|_| table.depth() > depth) {
+        if let Some(file) = self.file.as_ref().filter(|_| table.max_depth() > depth) {
             cache::store(file, |file| table.save(file));
         }
         match report.outcome() {

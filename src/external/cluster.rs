@@ -52,6 +52,11 @@ impl Cluster {
     pub fn rank(&self) -> usize {
         self.world.rank() as usize
     }
+
+    /// The number of processes.
+    pub fn size(&self) -> usize {
+        self.world.size() as usize
+    }
 }
 
 impl Drop for Cluster {
@@ -67,7 +72,7 @@ impl Transport for Cluster {
     }
 
     fn size(&self) -> usize {
-        self.world.size() as usize
+        self.size()
     }
 
     fn least(&self, values: [u64; 2]) -> [u64; 2] {

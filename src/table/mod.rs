@@ -15,3 +15,18 @@ pub use distance::{DistanceTable, DistanceTableBuilder};
 pub use file::FileError;
 pub use pruning::PruningTable;
 pub use sum::Sum;
+
+use crate::{Outcome, Problem, Report, SearchSpace, Setback, Stats, Trace};
+
+/// The report on a problem that a table has nothing to say to. Its trace holds the starts.
+fn not_covered<S: SearchSpace>(problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
+    let trace = problem.traced_states.map(|max_states| {
+        let mut trace = Box::new(Trace::new(max_states));
+        for start in &problem.starts {
+            trace.add_state(start);
+        }
+        trace
+    });
+    let outcome = Outcome::GaveUp(Setback::NotCovered);
+    Report { outcome, stats: Stats::default(), closest: None, trace }
+}

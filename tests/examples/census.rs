@@ -1,3 +1,5 @@
+//! The `census` example, run as a user runs it.
+
 use crate::program::*;
 
 /// The counts, from a stdout that holds nothing but `depth<TAB>count` lines.

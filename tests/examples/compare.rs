@@ -1,3 +1,5 @@
+//! The `compare` example, run as a user runs it.
+
 use crate::program::*;
 
 const CSV_HEADINGS: &str = "method,outcome,length,shortest,expanded,generated,goal_tests,\

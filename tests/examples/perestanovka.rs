@@ -1,3 +1,5 @@
+//! The `perestanovka` example, run as a user runs it.
+
 use crate::program::*;
 
 /// Checks each printed move by the rules of the game, and returns the first line.

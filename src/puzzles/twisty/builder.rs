@@ -198,15 +198,18 @@ impl TwistyBuilder {
     /// # Ok::<(), searchspace::puzzles::TwistyError>(())
     /// ```
     #[must_use]
-    pub fn only_moves(self, names: impl IntoIterator<Item: ToString>) -> Self {
-        Self { moves: Some(names.into_iter().map(|name| name.to_string()).collect()), ..self }
+    pub fn only_moves(self, names: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        Self {
+            moves: Some(names.into_iter().map(|name| name.as_ref().to_owned()).collect()),
+            ..self
+        }
     }
 
     /// Leaves an orbit out of the states, and drops its [`illegal`](Self::illegal) rules.
     /// Scrambles and targets may still mention it.
     #[must_use]
-    pub fn omit(mut self, orbit: impl Into<String>) -> Self {
-        self.omitted.push(orbit.into());
+    pub fn omit(mut self, orbit: &str) -> Self {
+        self.omitted.push(orbit.to_owned());
         self
     }
 

@@ -50,7 +50,7 @@ use std::sync::Arc;
 /// assert!(report.path().unwrap().has_fewest_moves());
 /// # Ok::<(), searchspace::Error>(())
 /// ```
-#[doc(alias = "PDB", alias = "pattern database", alias = "pruning table")]
+#[doc(alias = "PDB", alias = "pattern database")]
 #[derive(Clone)]
 pub struct Abstraction<A, F> {
     space: A,

@@ -3,13 +3,14 @@
 use super::relabel::Relabelling;
 use super::walk::Step;
 use super::{DistanceTable, Distances};
+use crate::Setback;
 use crate::graph::{Graph, Unpacked};
 use crate::path::Proved;
 use crate::runtime::budget::Budget;
 use crate::search::{Sealed, run_unpacked};
 use crate::sweep::EngineChoice;
+use crate::table::not_covered;
 use crate::{Bfs, Limit, Outcome, Path, Problem, Proof, Report, SearchSpace, Searcher};
-use crate::{Setback, Stats, Trace};
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::fmt;
@@ -206,19 +207,6 @@ fn count(step: &Step, budget: &mut Budget<'_>) -> Result<(), Limit> {
     budget.stats.generated += step.tried;
     budget.stats.peak_front = 1;
     budget.expand_one()
-}
-
-/// The report on a problem that the table has nothing to say to. Its trace holds the starts.
-fn not_covered<S: SearchSpace>(problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
-    let trace = problem.traced_states.map(|max_states| {
-        let mut trace = Box::new(Trace::new(max_states));
-        for start in &problem.starts {
-            trace.add_state(start);
-        }
-        trace
-    });
-    let outcome = Outcome::GaveUp(Setback::NotCovered);
-    Report { outcome, stats: Stats::default(), closest: None, trace }
 }
 
 impl<S: SearchSpace> Searcher<S> for DistanceTable<'_, S> {

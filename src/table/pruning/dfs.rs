@@ -203,7 +203,9 @@ impl DfsDomain for PrunedDfs<'_> {
         }
         if let Some(solutions) = self.context.solutions.filter(|_| depth == self.bound) {
             budget.reserve_bytes(solution_bytes(depth))?;
-            solutions.lock().unwrap_or_else(PoisonError::into_inner).push(self.route.clone());
+            let mut solutions = solutions.lock().unwrap_or_else(PoisonError::into_inner);
+            solutions.try_reserve(1).map_err(|_| Limit::Memory)?;
+            solutions.push(self.route.clone());
             return Ok(None);
         }
         Ok(Some((self.bound - depth) as u64))

@@ -24,15 +24,13 @@ mod symmetry;
 #[cfg(test)]
 mod tests;
 
+use super::not_covered;
 use crate::graph::{Encoding, Route};
 use crate::path::Proved;
 use crate::runtime::budget::Budget;
 use crate::runtime::workers::Workers;
 use crate::search::run_unpacked;
-use crate::{
-    Error, FileError, Limit, Limits, Outcome, Path, Problem, Proof, Report, SearchSpace, Setback,
-    Stats,
-};
+use crate::{Error, FileError, Limit, Limits, Outcome, Path, Problem, Proof, Report, SearchSpace};
 use puzzle::Puzzle;
 use rows::Node;
 use solver::Solver;
@@ -47,7 +45,7 @@ use symmetry::Renaming;
 /// limit allows. So keep one for many problems. It uses a twisty puzzle's rotations as symmetries.
 ///
 /// It serves its own goal, and any other that differs only in the names of the pieces: with
-/// distinct signs, every row. Any other problem ends in [`Setback::NotCovered`].
+/// distinct signs, every row. Any other problem ends in [`NotCovered`](crate::Setback::NotCovered).
 ///
 /// The path is the first of the shortest in the order of the moves, whatever the table holds, unless
 /// a limit steps in. A goal that the puzzle cannot rule out is proved unreachable if all states that
@@ -65,7 +63,7 @@ use symmetry::Renaming;
 /// }
 /// # Ok::<(), searchspace::Error>(())
 /// ```
-#[doc(alias = "twsearch", alias = "optimal solver")]
+#[doc(alias = "twsearch", alias = "optimal solver", alias = "pruning table")]
 pub struct PruningTable {
     solver: Solver,
     fingerprint: String,
@@ -110,7 +108,7 @@ impl PruningTable {
     }
 
     /// The greatest distance from the goal that the table covers so far.
-    pub fn depth(&self) -> usize {
+    pub fn max_depth(&self) -> usize {
         self.solver.table.layers.len()
     }
 
@@ -182,7 +180,7 @@ impl PruningTable {
     ///
     /// let mut later = PruningTable::new(&puzzle, &puzzle.start())?;
     /// later.load(&file, &Limits::new())?;
-    /// assert_eq!(later.depth(), table.depth());
+    /// assert_eq!(later.max_depth(), table.max_depth());
     /// # std::fs::remove_file(file)?;
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
@@ -232,10 +230,7 @@ impl PruningTable {
         problem: &Problem<'_, S>,
         visit: Option<Visit<'_, S>>,
     ) -> Report<S::State, S::Move> {
-        let Some((encoding, renamings)) = self.cover(problem) else {
-            let outcome = Outcome::GaveUp(Setback::NotCovered);
-            return Report { outcome, stats: Stats::default(), closest: None, trace: None };
-        };
+        let Some((encoding, renamings)) = self.cover(problem) else { return not_covered(problem) };
         // A limit on expansions is met exactly only by one thread.
         let is_limited = problem.options.limits.expanded < u64::MAX;
         let workers = Workers::new(if is_limited { 1 } else { self.threads });
@@ -293,7 +288,7 @@ impl PruningTable {
 impl fmt::Debug for PruningTable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("PruningTable")
-            .field("depth", &self.depth())
+            .field("max_depth", &self.max_depth())
             .field("symmetries", &self.solver.puzzle.symmetries.len().max(1))
             .finish_non_exhaustive()
     }

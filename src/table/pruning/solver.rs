@@ -112,6 +112,9 @@ impl Solver {
         let mut commuting = HashMap::new();
         let mut seen = HashSet::new();
         let mut kept = Vec::new();
+        seen.try_reserve(routes.len())
+            .and(kept.try_reserve(routes.len()))
+            .map_err(|_| Limit::Memory)?;
         for route in routes {
             budget.tick(1)?;
             if seen.insert((route.start, self.puzzle.normal_form(&route.moves, &mut commuting))) {
