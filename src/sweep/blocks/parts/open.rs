@@ -242,9 +242,10 @@ impl Partition<'_> {
             if links.is_empty() || usize::from(filled) == index.block_capacity() {
                 continue;
             }
-            for (step, (front, first)) in
-                index.backward.moves_along(&index.geometry, block_in_mode, &links).zip(&parts)
-            {
+            // A `zip` would move the work into a call that lacks the vector level's instructions.
+            let steps = index.backward.moves_along(&index.geometry, block_in_mode, &links);
+            for (position, step) in steps.enumerate() {
+                let (front, first) = parts[position];
                 if let Some(entry) = front.locate(index.block_after(step) - first) {
                     sources.push(Source {
                         target,
