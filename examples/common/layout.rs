@@ -65,13 +65,13 @@ pub fn describe(error: &ReadError) -> String {
         return error.to_string();
     };
     let advice = match reading {
-        OtherReading::Blank(word) if word.is_empty() => {
+        OtherReading::Blank { word, .. } if word.is_empty() => {
             "the empty field is a missing value, or else the blank: then give --blank ''".to_owned()
         }
-        OtherReading::Blank(word) if word.chars().count() <= 20 => {
+        OtherReading::Blank { word, .. } if word.chars().count() <= 20 => {
             format!("it is a slip, or else the blank: then give --blank {word:?}")
         }
-        OtherReading::Columns(choices) => {
+        OtherReading::Columns { choices, .. } => {
             let flag =
                 |columns: &Range<_>| format!("--columns {}-{}", columns.start + 1, columns.end);
             let flags: Vec<_> = choices.iter().map(flag).collect();
@@ -81,7 +81,7 @@ pub fn describe(error: &ReadError) -> String {
             "that is a spreadsheet's error cell, or else a comment: then put a space after its #"
                 .to_owned()
         }
-        OtherReading::SizeOrCount(line) => format!(
+        OtherReading::SizeOrCount { line, .. } => format!(
             "line {line} was read as cells: if it is a size or a count, check it against the \
              boards, or put # before it"
         ),

@@ -38,6 +38,16 @@ fn other_reading(width: usize, height: usize, text: &str) -> Option<OtherReading
     }
 }
 
+/// The start and end of each range of columns that the first error offers.
+fn column_choices(text: &str) -> Vec<(usize, usize)> {
+    match other_reading(3, 3, text) {
+        Some(OtherReading::Columns { choices, .. }) => {
+            choices.iter().map(|columns| (columns.start, columns.end)).collect()
+        }
+        other => panic!("{text:?}: {other:?}"),
+    }
+}
+
 #[test]
 fn titles_headers_sizes_and_counts_are_skipped() {
     for preamble in [
@@ -135,7 +145,7 @@ fn a_line_that_begins_a_good_board_is_cells() {
     assert_eq!(read_sized(1, 3, "1\n2\n0"), ["1 / 2 / x"]);
     let either = "2 3\n1 4\n5 0\n2 3";
     assert_eq!(read_sized(2, 3, either), ["2 3 / 1 4 / 5 x", BAD]);
-    assert_eq!(other_reading(2, 3, either), Some(OtherReading::SizeOrCount(1)));
+    assert!(matches!(other_reading(2, 3, either), Some(OtherReading::SizeOrCount { line: 1, .. })));
 }
 
 #[test]
@@ -143,10 +153,11 @@ fn a_wrong_size_or_count_is_reported() {
     let neither = "line 1: 5 is neither the size of these boards nor their count, which is 2";
     assert_eq!(read(&format!("5\n{A}\n{B}")), [A, B, neither]);
     for first in ["4 4", "\n137"] {
-        let line = first.lines().count() as u64;
+        let last = first.lines().count() as u64;
         let text = format!("{first}\n{A}");
         assert_eq!(read(&text), [BAD, A]);
-        assert_eq!(other_reading(3, 3, &text), Some(OtherReading::SizeOrCount(line)));
+        let other = other_reading(3, 3, &text);
+        assert!(matches!(other, Some(OtherReading::SizeOrCount { line, .. }) if line == last));
     }
     assert_eq!(read_sized(4, 2, "2 4\n1 2 3 4\n5 6 7 0"), ["1 2 3 4 / 5 6 7 x"]);
     assert_eq!(read_sized(4, 2, "2 4\n1 2\n3 4\n5 6\n7 0")[0], BAD);
@@ -265,8 +276,7 @@ fn columns_are_chosen() {
     for columns in [0..0, 1..9, 0..usize::MAX] {
         assert!(matches!(puzzle.read(&b""[..]).columns(columns), Err(Error::Setting { .. })));
     }
-    let either = OtherReading::Columns(vec![1..10, 2..11]);
-    assert_eq!(other_reading(3, 3, "9 4 1 3 7 2 6 0 5 8 4"), Some(either));
+    assert_eq!(column_choices("9 4 1 3 7 2 6 0 5 8 4"), [(1, 10), (2, 11)]);
 }
 
 #[test]
@@ -276,7 +286,8 @@ fn a_blank_is_chosen() {
     for blank in ["9", "99", "B", "gap", "?", ""] {
         let text = format!("4,1,3,7,2,6,{blank},5,8\n2,{blank},3\n1,8,5\n4,7,6\n{A}");
         assert_eq!(read(&text, blank), [A, B, A], "{blank}");
-        assert_eq!(other_reading(3, 3, &text), Some(OtherReading::Blank(blank.to_owned())));
+        let other = other_reading(3, 3, &text);
+        assert!(matches!(other, Some(OtherReading::Blank { word, .. }) if word == blank));
     }
     assert_eq!(read("413726958\n293 185 476", "9"), [A, B]);
     for blank in ["1", "8", "08", "a b", "#"] {

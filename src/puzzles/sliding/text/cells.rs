@@ -75,7 +75,7 @@ impl Cells {
                 self.tiles.insert(place, 0);
                 self.count += 1;
             }
-            Some(_) => self.other_reading = Some(OtherReading::Blank(String::new())),
+            Some(_) => self.other_reading = Some(OtherReading::Blank { word: String::new() }),
             None => {}
         }
         let lacks_only_blank =
@@ -91,7 +91,7 @@ impl Cells {
         let other_reading = self.other_reading.or_else(|| match &cause {
             Error::UnknownTile { text, .. } if text.starts_with('#') => Some(OtherReading::Comment),
             Error::UnknownTile { text, .. } if lacks_only_blank => {
-                Some(OtherReading::Blank(text.clone()))
+                Some(OtherReading::Blank { word: text.clone() })
             }
             _ => None,
         });

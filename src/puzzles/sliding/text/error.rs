@@ -64,18 +64,29 @@ impl std::error::Error for ReadError {}
 ///
 /// let error = SlidingPuzzle::eight().read(&b"1 2 3 4 5 6 7 9 8"[..]).next().unwrap();
 /// let Err(ReadError::Invalid { other_reading, .. }) = error else { panic!() };
-/// assert_eq!(other_reading, Some(OtherReading::Blank("9".into())));
+/// assert!(matches!(other_reading, Some(OtherReading::Blank { word, .. }) if word == "9"));
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum OtherReading {
-    /// The board lacks only its blank, and this cell may be it: see
-    /// [`blank`](super::BoardReader::blank).
-    Blank(String),
-    /// Each of these [`columns`](super::BoardReader::columns) holds a good board.
-    Columns(Vec<Range<usize>>),
+    /// The board lacks only its blank, and one of its cells may be that.
+    #[non_exhaustive]
+    Blank {
+        /// The cell, as [`blank`](super::BoardReader::blank) takes it.
+        word: String,
+    },
+    /// The line may have further columns beside a board.
+    #[non_exhaustive]
+    Columns {
+        /// Each holds a good board, and is as [`columns`](super::BoardReader::columns) takes it.
+        choices: Vec<Range<usize>>,
+    },
     /// What was read as a spreadsheet's error cell may begin a comment.
     Comment,
-    /// The line of this number was read as cells, and may state a size or a count.
-    SizeOrCount(u64),
+    /// A line that was read as cells may state a size or a count.
+    #[non_exhaustive]
+    SizeOrCount {
+        /// That line, counted from 1.
+        line: u64,
+    },
 }

@@ -212,7 +212,7 @@ impl<'a> Notation<'a> {
             .take_while(|columns| self.select(line, columns).is_ok())
             .filter(|columns| self.cells_of_columns(line, columns).into_board(self.puzzle).is_ok())
             .collect();
-        (!found.is_empty()).then_some(OtherReading::Columns(found))
+        (!found.is_empty()).then_some(OtherReading::Columns { choices: found })
     }
 
     /// The cells that all the words of `text` make.

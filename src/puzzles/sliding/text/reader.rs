@@ -165,7 +165,8 @@ impl<'a, R: BufRead> BoardReader<'a, R> {
         cells.into_board(self.rows.notation.puzzle).map_err(|Fault { cause, other_reading }| {
             // A size that was read as a row shows only when the rows do not come out even.
             let doubted = self.doubted_size.take().or(doubted);
-            let other_reading = other_reading.or(doubted.map(OtherReading::SizeOrCount));
+            let other_reading =
+                other_reading.or(doubted.map(|line| OtherReading::SizeOrCount { line }));
             ReadError::Invalid { line, cause, other_reading }
         })
     }
