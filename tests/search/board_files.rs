@@ -63,6 +63,7 @@ fn titles_headers_sizes_and_counts_are_skipped() {
         "Homework",
         "Week 2",
         "Set 4, 2031-05-06",
+        "Run 100, 20260517",
         "8-puzzle",
         "Size 3 3",
         "3 x 3 boards",
@@ -136,6 +137,25 @@ fn a_bad_first_board_is_no_title() {
     for no_board in ["hello", "3", "Title\n7"] {
         assert_eq!(read(no_board), [BAD]);
     }
+}
+
+#[test]
+fn a_labelled_board_is_one_bad_board() {
+    for line in [
+        "413726x58 easy",
+        "easy,413726x58",
+        "413 726 x58 easy",
+        "very easy: 413/726/*58",
+        "1,413726058,easy",
+        "1,413726058",
+        "41372605 easy",
+        "413726055 easy",
+    ] {
+        assert_eq!(read(&format!("{line}\n{line}\n{line}\n{B}")), [BAD, BAD, BAD, B], "{line}");
+    }
+    assert_eq!(read_sized(2, 2, "1230 easy\n1203 easy"), [BAD, BAD]);
+    assert_eq!(column_choices("easy,413726x58"), [(1, 2)]);
+    assert_eq!(column_choices("413 726 x58 easy"), [(0, 3)]);
 }
 
 #[test]
@@ -227,6 +247,66 @@ fn an_error_cell_spoils_its_own_board() {
 }
 
 #[test]
+fn an_error_cell_may_stand_between_bars_or_padding() {
+    for cell in ["#####", "#FOUTJE!", "#N/A"] {
+        for board in [
+            "| ? | 1 | 3 | 7 | 2 | 6 | 0 | 5 | 8 |",
+            "| ? | 1 | 3 | 7 | 2 | 6 |   | 5 | 8 |",
+            "│ ? │   │ 3 │\n│ 1 │ 8 │ 5 │\n│ 4 │ 7 │ 6 │",
+            "? , 1 , 3 , 7 , 2 , 6 , 0 , 5 , 8",
+        ] {
+            let board = board.replace('?', cell);
+            assert_eq!(
+                read(&format!("{board}\n{B_ROWS}{board}\n{A}")),
+                [BAD, B, BAD, A],
+                "{board}"
+            );
+        }
+    }
+}
+
+#[test]
+fn an_error_cell_in_a_legacy_encoding_is_known() {
+    let text = b"#\xcd/\xc4,1,3,7,2,6,0,5,8\n#\xf0\xe0\xe7\xec\xe5\xf0,3,3\n203185476";
+    assert_eq!(answers(SlidingPuzzle::eight().read(&text[..])), [BAD, B]);
+}
+
+#[test]
+fn an_error_cell_may_stand_for_a_row_or_a_line() {
+    let rows = ["413", "726", "058"];
+    let cells = ["4", "1", "3", "7", "2", "6", "0", "5", "8"];
+    for (lines, joint) in [(&rows[..], "\n"), (&cells[..], "\n"), (&rows[..], ",")] {
+        let good = lines.join(joint);
+        for spoilt in [&[0][..], &[1], &[2], &[0, 1], &[0, 2], &[1, 2]] {
+            let mut lines = lines.to_vec();
+            spoilt.iter().for_each(|&place| lines[place] = "#N/A");
+            let bad = lines.join(joint);
+            for between in ["\n", "\n\n"] {
+                let text = [&bad[..], &good, &bad, &bad, &good, &bad].join(between);
+                assert_eq!(read(&text), [BAD, A, BAD, BAD, A, BAD], "{text}");
+            }
+        }
+    }
+    assert_eq!(read(&format!("#N/A\n#N/A\n{A}\n#N/A\n\n{B_ROWS}#N/A")), [BAD, BAD, A, BAD, B, BAD]);
+    assert_eq!(read(&format!("#N/A\n{A_ROWS}\n#N/A\n{B_ROWS}")), [BAD, A, BAD, B]);
+}
+
+#[test]
+fn an_error_cell_among_columns_spoils_its_own_board() {
+    let puzzle = SlidingPuzzle::eight();
+    let spaced = [("? hard", 0), ("quite hard ?", 2)].map(|form| (form, "#N/A"));
+    let fields = [("?,hard", 0), ("easy,?", 1), ("a b;?;c d", 1), ("| easy | ? |", 1)];
+    let fields = fields.map(|form| ["#N/A", "#FOUTJE!", "#####"].map(|cell| (form, cell)));
+    for ((form, column), cell) in fields.into_iter().flatten().chain(spaced) {
+        let text =
+            [cell, "413726058", cell, cell, "203185476"].map(|board| form.replace('?', board));
+        let text = text.join("\n# a note\n");
+        let reader = puzzle.read(text.as_bytes()).columns(column..column + 1).unwrap();
+        assert_eq!(answers(reader), [BAD, A, BAD, BAD, B], "{text}");
+    }
+}
+
+#[test]
 fn comments_stay_comments() {
     for comment in [
         "# N/A",
@@ -239,6 +319,12 @@ fn comments_stay_comments() {
         "### 1 2",
         "#123/456/78X",
         "#ID,A,B",
+        "#SIZE,3,3",
+        "#W/H 3 3",
+        "#W/H;3;3",
+        "#NOTE! 3 3",
+        "#OLD,1,2,3,4,5,6,7,8",
+        "###,1,2,3,4,5,6,7,8,0",
         "#OLD 1 2 3 4 5 6 7 8 0",
     ] {
         assert_eq!(read(&format!("{comment}\n4 1 3 {comment}\n{comment}\n7 2 6\n0 5 8")), [A]);

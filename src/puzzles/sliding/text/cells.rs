@@ -29,6 +29,10 @@ pub(super) struct Cells {
     pub(super) count: usize,
     /// Whether any cell is a number, or a spreadsheet's error in the place of one.
     pub(super) has_numbers: bool,
+    /// Whether they are a whole board's tiles run together, with other words beside them.
+    pub(super) is_labelled_board: bool,
+    /// Whether they are just a spreadsheet's error, which may stand for a cell, a row or a board.
+    pub(super) is_lone_error: bool,
     pub(super) gap: Option<Gap>,
     pub(super) error: Option<Error>,
     pub(super) other_reading: Option<OtherReading>,

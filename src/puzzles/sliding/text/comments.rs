@@ -4,6 +4,7 @@
 //! one must be reported in its place. They differ by language, so they are known by name or by
 //! shape. The less sure the shape, the more the rest of the line must look like a board's.
 
+use super::columns::meets_delimiter;
 use super::notation::Notation;
 use super::words::{starts_with_digit, word_indices, words};
 
@@ -16,37 +17,39 @@ const NAMES: &str = "N/A DIV/0 REF NAME VALUE NUM NULL SPILL CALC FIELD BLOCKED 
     ZÉRÓOSZTÓ BAŞV DEĞER AD SAYI SAYI/0 ДЕЛ/0 ССЫЛКА ЗНАЧ ИМЯ ЧИСЛО ПУСТО N/D Δ/Υ ΑΝΑΦ ΤΙΜΗ";
 /// Those that end in no mark.
 const BARE_NAMES: &str =
-    "N/A NV N/D N/B I/T Н/Д Δ/Υ YOK HIÁNYZIK NENÍ_K_DISPOZICI NEDOSTUPNÝ GETTING_DATA";
+    "N/A NV N/V N/D N/B I/T Н/Д Δ/Υ YOK HIÁNYZIK NENÍ_K_DISPOZICI NEDOSTUPNÝ GETTING_DATA";
 
 /// How surely a word is an error cell.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Likeness {
     /// `#N/A`, `#¡VALOR!`
     Named,
-    /// Capitals with a slash or a final mark, as `#FOUT!`, but also `#TODO!`.
-    Marked,
-    /// Mere capitals, or the `####` of a column that is too narrow.
-    Faint,
+    /// Capitals with a final mark, as `#FOUT!` but also `#TODO!`, or the `####` of a narrow column.
+    Shaped,
+}
+
+/// Letters that were not UTF-8 have been replaced by now, and may be any that ASCII lacks.
+fn may_spell(name: &str, known: &str) -> bool {
+    let may_be = |(letter, wanted): (char, char)| {
+        letter == wanted || (letter == char::REPLACEMENT_CHARACTER && !wanted.is_ascii())
+    };
+    name.chars().count() == known.chars().count() && name.chars().zip(known.chars()).all(may_be)
 }
 
 fn likeness(word: &str) -> Option<Likeness> {
     let body = word.strip_prefix('#')?.trim_start_matches(['¡', '¿']);
     let name = body.trim_end_matches(['!', '?']);
     let has_mark = name.len() < body.len();
-    if (if has_mark { NAMES } else { BARE_NAMES }).split(' ').any(|known| known == name) {
+    if (if has_mark { NAMES } else { BARE_NAMES }).split(' ').any(|known| may_spell(name, known)) {
         return Some(Likeness::Named);
     }
-    // Letters that are not UTF-8 have been replaced by now.
-    let is_capital =
-        |letter: char| (letter.is_alphabetic() && !letter.is_lowercase()) || letter == '\u{fffd}';
+    let is_capital = |letter: char| {
+        (letter.is_alphabetic() && !letter.is_lowercase()) || letter == char::REPLACEMENT_CHARACTER
+    };
     let is_in_capitals = name.matches(is_capital).nth(1).is_some()
         && name.chars().all(|letter| is_capital(letter) || matches!(letter, '/' | '0' | '_' | '.'));
-    if is_in_capitals && (has_mark || name.contains('/')) {
-        Some(Likeness::Marked)
-    } else {
-        let is_overflow = word.starts_with("###") && word.bytes().all(|byte| byte == b'#');
-        (is_in_capitals || is_overflow).then_some(Likeness::Faint)
-    }
+    let is_overflow = word.starts_with("###") && word.bytes().all(|byte| byte == b'#');
+    ((is_in_capitals && has_mark) || is_overflow).then_some(Likeness::Shaped)
 }
 
 /// The line without its comment, and with its error cells.
@@ -63,23 +66,25 @@ pub(super) fn strip<'l>(notation: &Notation<'_>, line: &'l str) -> &'l str {
     let is_cell = |word: &&str| {
         starts_with_digit(word) || word.starts_with('#') || notation.tile(word).is_some()
     };
-    let word_count = words(with_errors).count();
-    let cell_words = words(with_errors).filter(is_cell).count();
-    let count = notation.count(with_errors);
+    let chosen = notation.chosen_text(with_errors);
+    let word_count = words(&chosen).count();
+    let cell_words = words(&chosen).filter(is_cell).count();
+    let cells = notation.cells(with_errors);
+    let count = cells.count + usize::from(cells.gap.is_some());
     let count_before = notation.count(before);
-    let has_prose = cell_words < word_count && !notation.has_columns();
-    let is_one_board = count == notation.len() && !has_prose;
+    let is_one_board = count == notation.len() && cell_words == word_count;
     if count_before >= notation.len() || (count_before == notation.width() && !is_one_board) {
         return before;
     }
     let is_mostly_cells = 2 * cell_words > word_count;
+    let is_field = meets_delimiter(before.chars().rev())
+        || meets_delimiter(line[start + word.len()..].chars());
     let fits = word_count > 1 && (count == notation.len() || count == notation.width());
-    let is_field = line[start + word.len()..].trim_start_matches('"').starts_with([',', ';', '\t'])
-        || before.trim_end_matches('"').ends_with([',', ';', '\t']);
     let is_error = match first {
-        Likeness::Named => is_mostly_cells || (fits && is_field),
-        Likeness::Marked => is_mostly_cells && fits && (is_field || word_count > 2),
-        Likeness::Faint => is_mostly_cells && fits && is_field,
+        // Beside the chosen columns there may be anything, so the rest of the line says nothing.
+        _ if is_field && notation.has_columns() => true,
+        Likeness::Named => is_mostly_cells || (is_field && fits),
+        Likeness::Shaped => is_mostly_cells && is_field && fits,
     };
     if is_error { with_errors } else { before }
 }

@@ -3,7 +3,9 @@
 use super::OtherReading;
 use super::cells::{Cells, Gap};
 use super::columns::{only_empty_field, select};
-use super::words::{inside_bars, is_cell_separator, letters, starts_with_digit, words};
+use super::words::{
+    inside_bars, is_cell_separator, is_numeric, is_prose, letters, starts_with_digit, words,
+};
 use crate::Error;
 use crate::puzzles::text::number;
 use crate::puzzles::{Board, SlidingPuzzle};
@@ -148,11 +150,11 @@ impl<'a> Notation<'a> {
             None => {
                 let mut cells = self.cells_in(line);
                 let filled = cells.count + 1;
-                if filled == self.width() || filled == self.len() {
+                if cells.count > self.len() || cells.is_labelled_board {
+                    cells.other_reading = self.columns_with_boards(line, cells.count);
+                } else if filled == self.width() || filled == self.len() {
                     let is_blank = self.is_empty_field_blank(line);
                     cells.gap = only_empty_field(line, filled).map(|place| Gap { place, is_blank });
-                } else if cells.count > self.len() {
-                    cells.other_reading = self.columns_with_boards(line, cells.count);
                 }
                 cells
             }
@@ -207,12 +209,16 @@ impl<'a> Notation<'a> {
         if count > self.len() + 4 * MAX_LEADING_COLUMNS {
             return None;
         }
-        let found: Vec<_> = (0..=MAX_LEADING_COLUMNS)
-            .map(|first| first..first + self.len())
-            .take_while(|columns| self.select(line, columns).is_ok())
-            .filter(|columns| self.cells_of_columns(line, columns).into_board(self.puzzle).is_ok())
-            .collect();
-        (!found.is_empty()).then_some(OtherReading::Columns { choices: found })
+        [self.len(), self.puzzle.height(), 1].into_iter().find_map(|span| {
+            let choices: Vec<_> = (0..=MAX_LEADING_COLUMNS)
+                .map(|first| first..first + span)
+                .take_while(|columns| self.select(line, columns).is_ok())
+                .filter(|columns| {
+                    self.cells_of_columns(line, columns).into_board(self.puzzle).is_ok()
+                })
+                .collect();
+            (!choices.is_empty()).then_some(OtherReading::Columns { choices })
+        })
     }
 
     /// The cells that all the words of `text` make.
@@ -220,33 +226,60 @@ impl<'a> Notation<'a> {
         let mut cells = Cells::default();
         let is_run_together = self.is_run_together(text);
         for word in words(text) {
-            if is_run_together {
-                letters(word).for_each(|letter| self.push(&mut cells, letter));
-            } else {
+            if !is_run_together {
                 self.push(&mut cells, word);
+            } else if word.starts_with('#') {
+                // Among rows, an error cell stands for one.
+                (0..self.width()).for_each(|_| self.push(&mut cells, word));
+            } else {
+                letters(word).for_each(|letter| self.push(&mut cells, letter));
             }
         }
+        cells.is_lone_error = cells.count == 1 && text.contains('#');
+        if !is_run_together && cells.error.is_some() && self.holds_run_together_board(text) {
+            cells.is_labelled_board = true;
+            cells.count = cells.count.max(self.len());
+        }
         cells
+    }
+
+    /// Whether the words include a board's rows, or a whole board with a slip or two at most. A
+    /// date may be as long as a board, but has fewer different digits.
+    fn holds_run_together_board(&self, text: &str) -> bool {
+        if !self.allows_running_together() {
+            return false;
+        }
+        let is_tile = |letter| self.tile(letter).is_some();
+        let mut runs = words(text)
+            .filter(|word| (is_numeric(word) && !is_prose(word)) || letters(word).all(is_tile));
+        let is_board = |run: &str| {
+            let has_tile = |&tile: &u8| letters(run).any(|letter| self.tile(letter) == Some(tile));
+            run.chars().count().abs_diff(self.len()) <= 1
+                && 4 * (0..self.len() as u8).filter(has_tile).count() >= 3 * self.len()
+        };
+        let rows: Vec<_> = runs.clone().filter(|run| run.chars().count() == self.width()).collect();
+        (rows.len() >= self.puzzle.height() && self.is_run_together(&rows.join(" ")))
+            || runs.any(is_board)
     }
 
     /// Only whole rows or a whole line run together: "7 8 10" must not read as 7, 8, 1, blank. Nor
     /// is "1.0 2.0 3.0" three rows.
     fn is_run_together(&self, text: &str) -> bool {
-        if !self.allows_running_together() || text.contains('#') {
+        if !self.allows_running_together() {
             return false;
         }
         let is_row_long = |word: &str| word.chars().count() == self.width();
+        let is_row = |word: &str| is_row_long(word) || word.starts_with('#');
         let is_plain = |letter: &str| starts_with_digit(letter) || is_blank_letter(letter);
         let mut first_words = words(text);
         match (first_words.next(), first_words.next()) {
+            (Some(word), None) if word.starts_with('#') => false,
             // Such as -1, on a line of its own.
             (Some(word), None) if word.len() > 1 && !letters(word).all(is_plain) => {
                 self.tile(word).is_none() || is_row_long(word)
             }
             (_, None) => true,
-            _ => {
-                words(text).all(is_row_long) && words(text).any(|word| letters(word).all(is_plain))
-            }
+            _ => words(text).all(is_row) && words(text).any(|word| letters(word).all(is_plain)),
         }
     }
 

@@ -5,7 +5,7 @@
 
 use super::notation::Notation;
 use super::rows::{Group, Rows};
-use super::words::{is_cell_separator, starts_with_digit, words};
+use super::words::{is_cell_separator, is_numeric, is_prose, words};
 use crate::puzzles::text::number;
 use crate::rank::MAX_SIGNS;
 use std::io::{self, BufRead};
@@ -71,7 +71,7 @@ fn is_heading(notation: &Notation<'_>, text: &str) -> bool {
     }
     let is_missing = |word: &str| MISSING_VALUES.contains(&&*word.to_lowercase());
     let lacks_values = words(&text.replace("/A", "").replace("/a", "")).all(is_missing);
-    if text.contains('#') || lacks_values {
+    if cells.is_labelled_board || text.contains('#') || lacks_values {
         return false;
     }
     if !words(text).any(is_numeric) {
@@ -85,20 +85,6 @@ fn is_heading(notation: &Notation<'_>, text: &str) -> bool {
     words(text).any(is_prose)
         && (2 * numbers <= cells.count
             || (leads_with_prose && !is_like_a_row && 2 * numbers <= notation.len()))
-}
-
-fn digits_in(word: &str) -> usize {
-    word.bytes().filter(u8::is_ascii_digit).count()
-}
-
-/// Whether this is a number, or tiles run together. A column's name, such as `t12`, is not.
-fn is_numeric(word: &str) -> bool {
-    starts_with_digit(word.trim_start_matches(|letter: char| !letter.is_alphanumeric()))
-        || digits_in(word) > 2
-}
-
-fn is_prose(word: &str) -> bool {
-    word.matches(char::is_alphabetic).count() > digits_in(word).max(1)
 }
 
 /// What the first line ahead and its followers make, if that line is read as cells.

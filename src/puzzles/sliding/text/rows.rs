@@ -102,8 +102,6 @@ impl<'a, R: BufRead> Rows<'a, R> {
             place += 1;
         }
         let Some(first) = self.ahead.get(place) else { return Ok(None) };
-        let first_count = first.cells.count;
-        let stands_alone = first_count > width || first.cells.is_stray(width);
         let mut group = Group {
             places: place..place + 1,
             line: first.number,
@@ -111,11 +109,18 @@ impl<'a, R: BufRead> Rows<'a, R> {
             is_even: true,
         };
         group.cells.append(&first.cells);
+        let stands_alone = if first.cells.is_lone_error {
+            group.cells.count = self.cells_for_lone_error(place)?;
+            false
+        } else {
+            first.cells.count > width || first.cells.is_stray(width)
+        };
+        let first_count = group.cells.count;
 
         let mut is_ruled = false;
         while !stands_alone && group.cells.count < len {
             let Some(line) = self.peek(group.places.end)? else { break };
-            let count = line.cells.count;
+            let count = if line.cells.is_lone_error { first_count } else { line.cells.count };
             // A rule may follow the first row, as in Markdown, or each one. Else it parts boards.
             if line.is_rule && (is_ruled || group.places.len() == 1) {
                 is_ruled = true;
@@ -132,9 +137,27 @@ impl<'a, R: BufRead> Rows<'a, R> {
             }
             group.is_even &= count == first_count;
             group.cells.append(&line.cells);
+            group.cells.count += count - line.cells.count;
             group.places.end += 1;
         }
         Ok(Some(group))
+    }
+
+    /// How many cells the error at `place` stands for: as many as the next line of its board has,
+    /// or all, if no part of a board follows it, or just one whole board does.
+    fn cells_for_lone_error(&mut self, place: usize) -> io::Result<usize> {
+        let (width, len) = (self.notation.width(), self.notation.len());
+        let mut per_line = None;
+        let mut followers = 0;
+        while followers * per_line.unwrap_or(1) <= len {
+            let next = self.peek(place + 1 + followers)?.map(|line| &line.cells);
+            let Some(cells) = next.filter(|cells| (1..=width).contains(&cells.count)) else {
+                break;
+            };
+            per_line = per_line.or((!cells.is_lone_error).then_some(cells.count));
+            followers += 1;
+        }
+        Ok(per_line.filter(|count| followers * count != len).unwrap_or(len))
     }
 
     /// Adds the line just read to those ahead, unless it says nothing new.

@@ -44,6 +44,20 @@ pub(super) fn starts_with_digit(word: &str) -> bool {
     word.starts_with(|letter: char| letter.is_ascii_digit())
 }
 
+fn digits_in(word: &str) -> usize {
+    word.bytes().filter(u8::is_ascii_digit).count()
+}
+
+/// Whether this is a number, or tiles run together. A column's name, such as `t12`, is not.
+pub(super) fn is_numeric(word: &str) -> bool {
+    starts_with_digit(word.trim_start_matches(|letter: char| !letter.is_alphanumeric()))
+        || digits_in(word) > 2
+}
+
+pub(super) fn is_prose(word: &str) -> bool {
+    word.matches(char::is_alphabetic).count() > digits_in(word).max(1)
+}
+
 /// What lies between the outer bars of a ruled row.
 pub(super) fn inside_bars(line: &str) -> Option<&str> {
     line.trim_matches(is_space).strip_prefix(is_bar)?.strip_suffix(is_bar)
