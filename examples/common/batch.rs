@@ -40,6 +40,10 @@ impl Batch {
                 "expected 2 fields, START and TARGET with a tab between, found {found}"
             ));
         };
+        // An error cell would pass for a row, were it on both sides.
+        if start == target && start.starts_with('#') {
+            lines::refuse_error_cell(start)?;
+        }
         let game =
             Perestanovka::parse(start, self.rule).map_err(|error| format!("START: {error}"))?;
         let target = game.parse_row(target).map_err(|error| format!("TARGET: {error}"))?;

@@ -6,18 +6,58 @@ use std::io::{self, BufRead, Read, Write};
 /// Far more than any problem takes, and little enough to hold.
 const MAX_LINE_BYTES: u64 = 1 << 20;
 
-/// Prints what `answer` says of each line, or `invalid` with the cause on stderr. Lines that are
-/// empty or start with `#` get no answer. Returns the exit status.
+/// Prints what `answer` says of each line, or `invalid` with the cause on stderr. Empty lines and
+/// comments get no answer. Returns the exit status.
 #[allow(dead_code, reason = "some programs skip other lines")]
-pub fn answer_each(answer: impl FnMut(&str) -> Result<String, String>) -> Result<u8, Failure> {
-    answer_all_but(|line| line.trim().is_empty() || is_comment(line), answer)
+pub fn answer_each(mut answer: impl FnMut(&str) -> Result<String, String>) -> Result<u8, Failure> {
+    answer_all_but(
+        |line| line.trim().is_empty() || is_comment(line),
+        |line| {
+            refuse_error_cell(line)?;
+            answer(line.split_once('#').map_or(line, |(problem, _comment)| problem))
+        },
+    )
 }
 
 pub fn is_comment(line: &str) -> bool {
-    line.trim_start().starts_with('#')
+    line.trim_start().starts_with('#') && refuse_error_cell(line).is_ok()
 }
 
-/// As [`answer_each`], with another test for the lines that get no answer.
+/// Fails if the first `#` begins a spreadsheet's error cell. To take that for a comment would cut
+/// its problem short, or drop it and shift every later answer.
+pub fn refuse_error_cell(line: &str) -> Result<(), String> {
+    const DELIMITERS: [char; 3] = [',', ';', '\t'];
+    const PADDING: [char; 2] = [' ', '"'];
+    let Some((before, rest)) = line.find('#').map(|start| line.split_at(start)) else {
+        return Ok(());
+    };
+    let ends_word = |letter: char| letter.is_whitespace() || ",;\"])".contains(letter);
+    let (word, after) = rest.split_at(rest.find(ends_word).unwrap_or(rest.len()));
+    let after = after.trim_start_matches(PADDING);
+    let is_field =
+        before.trim_end_matches(PADDING).ends_with(DELIMITERS) || after.starts_with(DELIMITERS);
+    // A column that is too narrow shows a run of marks, but so does a ruled line.
+    let is_overflow = is_field && word.len() > 2 && word.bytes().all(|byte| byte == b'#');
+    if (is_error_name(&word[1..]) || is_overflow) && !after.starts_with(char::is_alphabetic) {
+        return Err(format!(
+            "{word:.40} is a spreadsheet's error cell, or else a comment: then put a space after its #"
+        ));
+    }
+    Ok(())
+}
+
+/// In any language, errors are capitals with a final mark, as `REF!`, but for "not available".
+fn is_error_name(name: &str) -> bool {
+    // The last is Н/Д in an encoding other than UTF-8.
+    const NOT_AVAILABLE: &str = "N/A NV N/V N/D N/B I/T Н/Д Δ/Υ YOK HIÁNYZIK NENÍ_K_DISPOZICI \
+        NEDOSTUPNÝ GETTING_DATA \u{fffd}/\u{fffd}";
+    let is_in_capitals =
+        name.chars().count() > 2 && !name.contains(char::is_lowercase) && !name.starts_with('#');
+    (is_in_capitals && name.ends_with(['!', '?']))
+        || NOT_AVAILABLE.split(' ').any(|known| known == name)
+}
+
+/// As [`answer_each`], with whole lines, and another test for those that get no answer.
 pub fn answer_all_but(
     is_skipped: impl Fn(&str) -> bool,
     mut answer: impl FnMut(&str) -> Result<String, String>,

@@ -54,7 +54,6 @@ fn sort<const ROOM: usize>(sizes: &[u8], budget: Budget) -> String {
 
 /// The sizes on a line, counted from 0.
 fn parse(line: &str) -> Result<Vec<u8>, String> {
-    let line = line.split_once('#').map_or(line, |(stack, _comment)| stack);
     let is_separator = |letter: char| letter.is_whitespace() || ",;\"[]()".contains(letter);
     let words: Vec<_> = line.split(is_separator).filter(|word| !word.is_empty()).collect();
     let len = words.len();

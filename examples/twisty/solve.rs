@@ -37,6 +37,7 @@ pub fn run(arguments: &Arguments, budget: &Budget) -> Result<u8, Failure> {
     let Some((file, text)) = scrambles else {
         // An empty line is a sequence too, and its answer keeps the lines in step.
         return lines::answer_all_but(lines::is_comment, |line| {
+            lines::refuse_error_cell(line)?;
             Ok(solver.answer(puzzle.parse_sequence(line).map_err(|error| error.to_string())?))
         });
     };

@@ -42,6 +42,20 @@ fn a_file_as_people_save_it_reads_as_a_clean_one() {
 }
 
 #[test]
+fn an_error_cell_makes_its_stack_invalid() {
+    for stack in
+        ["#N/A", "#N/A,2,3", "2,1,#N/A,4", "2 1 #REF!", "#Н/Д 2 1", "\"#DIV/0!\";1", "2, 1, #####"]
+    {
+        let ended = feed("pancake", format!("{stack}\n2 1\n"));
+        assert_eq!(ended.lines(2), ["invalid", "2"], "{stack}");
+        ended.assert_says("error cell, or else a comment");
+    }
+    for comment in ["# N/A", "#N/A means missing", "#TODO", "#SIZE,3", "#####", "### 1 2"] {
+        assert_eq!(feed("pancake", format!("{comment}\n2 1 {comment}\n")).quiet_lines(), ["2"]);
+    }
+}
+
+#[test]
 fn a_bad_line_is_invalid_and_the_rest_are_answered() {
     let tall: Vec<_> = (1..=256).map(|size| size.to_string()).collect();
     let ended = feed("pancake", format!("1 1\n0 1\n2 x\n{}\n2 1\n", tall.join(" ")));

@@ -38,6 +38,15 @@ fn a_batch_goes_on_past_bad_lines_and_limits() {
     }
 }
 
+#[test]
+fn an_error_cell_makes_its_pair_invalid() {
+    let input = "#N/A\n#N/A\t\n#N/A\t123\n123\t#REF!\n#N/A\t#N/A\n# N/A\n#AB!\tA#!B\n";
+    let ended = feed("perestanovka --batch --rule both", input);
+    let [bad @ .., last] = &ended.lines(2)[..] else { panic!("no answers") };
+    assert_eq!(bad, ["invalid"; 5]);
+    assert!(last.starts_with("distance"), "{last}");
+}
+
 #[cfg(feature = "twisty")]
 mod twisty {
     use super::*;
@@ -63,6 +72,8 @@ mod twisty {
         let ended = solve("", "U F\n\n# a comment\nU4\nQ\nD U2\r\n");
         assert_eq!(ended.lines(2), ["F U'", "", "", "invalid", "U2 D'"]);
         ended.assert_says("line 5");
+        let ended = solve("", "#N/A\nU #REF!\n#N/A means missing\nU");
+        assert_eq!(ended.lines(2), ["invalid", "invalid", "U'"]);
         assert_eq!(solve("--quarter --all", "D U2\nU4").lines(0), ["U U D'\tU' U' D'", ""]);
         assert_eq!(solve("--moves U,F", "D\nU").lines(0), ["unsolvable", "U'"]);
         assert_eq!(solve("--omit DIAL --threads 2", "D U").lines(0), ["U'"]);
