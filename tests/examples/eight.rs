@@ -1,3 +1,5 @@
+//! The `eight` example.
+
 use crate::boards::assert_solves;
 use crate::program::*;
 use std::io::{BufRead, BufReader, Write};

@@ -1,3 +1,5 @@
+//! The `sliding` example.
+
 use crate::boards::{assert_solves, solved};
 use crate::program::*;
 use std::fs;
