@@ -5,18 +5,24 @@ use std::io::{self, BufRead, Read, Write};
 
 /// Far more than any problem takes, and little enough to hold.
 const MAX_LINE_BYTES: u64 = 1 << 20;
+const DELIMITERS: [char; 3] = [',', ';', '\t'];
 
 /// Prints what `answer` says of each line, or `invalid` with the cause on stderr. Empty lines and
 /// comments get no answer. Returns the exit status.
 #[allow(dead_code, reason = "some programs skip other lines")]
 pub fn answer_each(mut answer: impl FnMut(&str) -> Result<String, String>) -> Result<u8, Failure> {
     answer_all_but(
-        |line| line.trim().is_empty() || is_comment(line),
+        |line| is_empty_row(line) || is_comment(line),
         |line| {
             refuse_error_cell(line)?;
             answer(line.split_once('#').map_or(line, |(problem, _comment)| problem))
         },
     )
+}
+
+/// A spreadsheet writes an empty row with its delimiters.
+fn is_empty_row(line: &str) -> bool {
+    line.chars().all(|letter| letter.is_whitespace() || DELIMITERS.contains(&letter))
 }
 
 pub fn is_comment(line: &str) -> bool {
@@ -26,7 +32,6 @@ pub fn is_comment(line: &str) -> bool {
 /// Fails if the first `#` begins a spreadsheet's error cell. To take that for a comment would cut
 /// its problem short, or drop it and shift every later answer.
 pub fn refuse_error_cell(line: &str) -> Result<(), String> {
-    const DELIMITERS: [char; 3] = [',', ';', '\t'];
     const PADDING: [char; 2] = [' ', '"'];
     let Some((before, rest)) = line.find('#').map(|start| line.split_at(start)) else {
         return Ok(());

@@ -39,6 +39,14 @@ fn tall_stacks_fit() {
 fn a_file_as_people_save_it_reads_as_a_clean_one() {
     let input = "\u{feff}2 1 3\r\n\r\n# a note\r\n[3, 2, 1]\r 2;1;\t\n";
     assert_eq!(feed("pancake", input).quiet_lines(), ["2", "3", "2"]);
+    assert_eq!(feed("pancake", "2.0,1.0,,\n,,,\n,3E+00,2,1\n").quiet_lines(), ["2", "3"]);
+}
+
+#[test]
+fn a_missing_or_broken_size_is_invalid() {
+    let ended = feed("pancake", "2,,1\n2; \"\" ;1\n2.5 1\n-1\nNaN 1\ninf 1\n");
+    assert_eq!(ended.lines(2), ["invalid"; 6]);
+    ended.assert_says("line 1: a field between two pancakes is empty");
 }
 
 #[test]
