@@ -329,6 +329,7 @@ fn comments_stay_comments() {
     ] {
         assert_eq!(read(&format!("{comment}\n4 1 3 {comment}\n{comment}\n7 2 6\n0 5 8")), [A]);
     }
+    assert_eq!(read("4 ##### | notes\n1 3\n7 2 6\n0 5 8"), [A]);
     assert_eq!(read_sized(2, 2, "1,2,#N/A here\n3,0"), ["1 2 / 3 x"]);
     assert_eq!(read(&format!("{A} #N/A\n2,0,3,#REF!\n1,8,5\n4,7,6")), [A, B]);
 }

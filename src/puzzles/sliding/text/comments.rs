@@ -72,7 +72,8 @@ pub(super) fn strip<'l>(notation: &Notation<'_>, line: &'l str) -> &'l str {
     let cells = notation.cells(with_errors);
     let count = cells.count + usize::from(cells.gap.is_some());
     let count_before = notation.count(before);
-    let is_one_board = count == notation.len() && cell_words == word_count;
+    let is_all_cells = cell_words == word_count;
+    let is_one_board = count == notation.len() && is_all_cells;
     if count_before >= notation.len() || (count_before == notation.width() && !is_one_board) {
         return before;
     }
@@ -84,7 +85,7 @@ pub(super) fn strip<'l>(notation: &Notation<'_>, line: &'l str) -> &'l str {
         // Beside the chosen columns there may be anything, so the rest of the line says nothing.
         _ if is_field && notation.has_columns() => true,
         Likeness::Named => is_mostly_cells || (is_field && fits),
-        Likeness::Shaped => is_mostly_cells && is_field && fits,
+        Likeness::Shaped => is_all_cells && is_field && fits,
     };
     if is_error { with_errors } else { before }
 }
