@@ -1,4 +1,4 @@
-//! Runs every method on the same problems, and says which does least work.
+//! Runs the methods on the same problems, and says which does least work.
 
 mod common {
     pub mod budget;
@@ -32,7 +32,7 @@ const DEFAULT_SIGNS: usize = 7;
 /// The blank has 2 moves in four cells, 3 in four, and 4 in one.
 const EIGHT_MOVES_PER_STATE: f64 = 24.0 / 9.0;
 
-/// Runs every method on the same problems, and says which does least work. Each method has 10
+/// Runs the methods on the same problems, and says which does least work. Each method has 10
 /// seconds in all, or --time-limit.
 #[derive(clap::Parser)]
 #[command(name = "compare")]
