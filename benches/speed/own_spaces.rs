@@ -82,6 +82,15 @@ pub fn run(arena: &mut Arena) {
         Side("our bfs", 1, || expanded(&Bfs::new())),
     );
 
+    let space = from_fn(knight);
+    let problem = Problem::new(&space, (0, 0), (500, 400));
+    let expanded = |method: &dyn Searcher<_>| method.search(&problem).stats().expanded();
+    arena.duel(
+        "own knight, far, two threads",
+        Side("ours", 1, || expanded(&ThreadedBfs::new().threads(2))),
+        Side("our bfs", 1, || expanded(&Bfs::new())),
+    );
+
     let hills = |&(x, y): &(i32, i32)| {
         [(x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1)]
             .map(|(x, y)| ((x, y), 1 + (x * x + 3 * y * y + x * y) as u64 % 9))

@@ -24,7 +24,10 @@ pub(super) fn least_cost<G: Graph>(
     let mut search = Search { run, table, front: 0, new_depth: 0, lowest_h: 0, closest: None };
     let result = search.find_goal(
         #[inline(always)]
-        |node| estimate.as_ref().map_or(0, |estimate| estimate(node)),
+        |node| match &estimate {
+            Some(estimate) => estimate(node),
+            None => 0,
+        },
     );
     let Search { run, table, closest, .. } = search;
     let ancestry = |id| {

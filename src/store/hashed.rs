@@ -22,6 +22,11 @@ const MAX_SHARD_BUCKETS: usize = 1 << 22;
 /// A smaller shard would lose much of its capacity to the margin for chance.
 const MIN_SHARD_BUCKETS: usize = 1 << 12;
 const BUCKET_BYTES: usize = size_of::<StateId>() + 1;
+/// How many keys ahead a bucket is fetched. Asking for a whole batch at once would overrun the
+/// processor's queue of misses, and leave nothing to do while they come.
+const LEAD: usize = 16;
+/// A layer of this size, and those beside it, are still in a near cache.
+const CACHED_LAYER_BYTES: usize = 1 << 20;
 
 pub(super) struct Hashed {
     pub(super) hasher: StateHasher,
@@ -223,16 +228,7 @@ impl Hashed {
         }
     }
 
-    /// Starts to fetch what looking up these keys will read, so that the cache misses overlap:
-    /// first their buckets, and then the nodes that those name.
-    #[inline]
-    pub(super) fn prefetch_all<N>(&self, keys: &[u64], nodes: &SegmentedVec<N>) {
-        if self.buckets > CACHED_BUCKETS {
-            self.prefetch_far(keys, nodes);
-        }
-    }
-
-    /// As `prefetch_all`, for keys that are seldom there.
+    /// Starts to fetch the buckets of these keys, so that the cache misses overlap.
     #[inline]
     pub(super) fn prefetch_buckets(&self, keys: &[u64]) {
         if self.buckets > CACHED_BUCKETS {
@@ -240,13 +236,21 @@ impl Hashed {
         }
     }
 
+    /// Starts to fetch the node that a look-up of `key` will compare, once its bucket has come.
+    #[inline(always)]
+    fn prefetch_node<N>(&self, key: u64, nodes: &SegmentedVec<N>) {
+        if let Some(id) = self.find_by(key, |_| true) {
+            prefetch(&nodes[id]);
+        }
+    }
+
+    /// Starts to fetch what looking up the nodes of `batch`, from `from` on, will read.
     #[inline(never)]
-    fn prefetch_far<N>(&self, keys: &[u64], nodes: &SegmentedVec<N>) {
+    pub(super) fn prefetch_batch<N>(&self, batch: &Batch<N>, from: usize, nodes: &SegmentedVec<N>) {
+        let keys = &batch.keys[from..];
         self.prefetch_buckets(keys);
-        for &key in keys {
-            if let Some(&id) = self.shard(key).table.find(key, |_| true) {
-                prefetch(&nodes[id]);
-            }
+        if are_repeats_uncached(batch, nodes) {
+            keys.iter().for_each(|&key| self.prefetch_node(key, nodes));
         }
     }
 
@@ -285,16 +289,26 @@ impl Hashed {
         nodes: &mut SegmentedVec<N>,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
-        /// All of a usual batch. One state can have far more children than fit the cache.
+        /// All of a usual batch. One state can have so many children that a limit falls among them.
         const STRIDE: usize = 512;
+        let fetches_buckets = self.buckets > CACHED_BUCKETS;
+        let fetches_nodes = are_repeats_uncached(batch, nodes);
         let len = batch.nodes.len();
         let keys = &mut batch.keys[..len];
         let parents = &mut batch.parents[..len];
         let mut kept = 0;
+        self.prefetch_buckets(&keys[..len.min(LEAD)]);
         for (index, node) in (0..len).zip(batch.nodes.drain(..)) {
-            if index % STRIDE == 0 {
-                budget.tick(index.min(STRIDE))?;
-                self.prefetch_all(&keys[index..len.min(index + STRIDE)], nodes);
+            if index % STRIDE == STRIDE - 1 {
+                budget.tick(STRIDE)?;
+            }
+            if fetches_buckets {
+                if let Some(&upcoming) = keys.get(index + LEAD) {
+                    self.shard(upcoming).prefetch(upcoming);
+                }
+                if fetches_nodes && let Some(&upcoming) = keys.get(index + LEAD / 2) {
+                    self.prefetch_node(upcoming, nodes);
+                }
             }
             let key = keys[index];
             if self.find(key, &node, nodes).is_none() {
@@ -309,4 +323,12 @@ impl Hashed {
         batch.parents.truncate(kept);
         Ok(())
     }
+}
+
+/// Whether the stored twins of a batch's nodes are worth fetching ahead, which takes a second probe
+/// of the table. Most lie within a layer of the parents, and so does the end of the list.
+#[inline]
+fn are_repeats_uncached<N>(batch: &Batch<N>, nodes: &SegmentedVec<N>) -> bool {
+    let layer = nodes.len().saturating_sub(batch.first_parent) as usize;
+    layer * size_of::<N>() > CACHED_LAYER_BYTES
 }

@@ -51,6 +51,28 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
         store: Option<Store>,
         budget: &mut Budget<'_>,
     ) -> Result<Self, Limit> {
+        // A speculative graph grows a layer in one batch, for which room is made at once.
+        let is_roomy = !G::IS_SPECULATIVE && budget.bytes_left() >= AMPLE_BYTES;
+        Self::create(graph, roots, store, is_roomy, budget)
+    }
+
+    /// As `new`, for one side of a search, which often ends before it has a hundred states.
+    pub(crate) fn small(
+        graph: &impl Graph<Node = N>,
+        roots: &[N],
+        store: Option<Store>,
+        budget: &mut Budget<'_>,
+    ) -> Result<Self, Limit> {
+        Self::create(graph, roots, store, false, budget)
+    }
+
+    fn create(
+        graph: &impl Graph<Node = N>,
+        roots: &[N],
+        store: Option<Store>,
+        is_roomy: bool,
+        budget: &mut Budget<'_>,
+    ) -> Result<Self, Limit> {
         let rank_count = if store == Some(Store::Hashed) { None } else { graph.rank_count(roots) };
         let seen = Seen::Hashed(Hashed::new());
         let mut registry = Self { states: StateList::new(), seen, rank_count };
@@ -64,14 +86,11 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
                 registry.states.preallocate(len, budget)?;
             }
             _ if roots.is_empty() => {}
-            // A speculative graph grows a layer in one batch, for which room is made at once.
-            _ if G::IS_SPECULATIVE || budget.bytes_left() < AMPLE_BYTES => {
-                registry.reserve(graph, 1, budget)?
-            }
-            _ => {
+            _ if is_roomy => {
                 registry.states.preallocate(FIRST_BYTES / size_of::<(N, StateId)>(), budget)?;
                 registry.reserve(graph, FIRST_STATES, budget)?;
             }
+            _ => registry.reserve(graph, 1, budget)?,
         }
         budget.stats.store.get_or_insert(Store::Hashed);
         for root in roots {
@@ -267,7 +286,7 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
         self.key_batch(graph, batch);
         match &self.seen {
             Seen::Hashed(table) => {
-                table.prefetch_all(&batch.keys[from..], &self.nodes);
+                table.prefetch_batch(batch, from, &self.nodes);
                 batch.retain(from, |key, node| table.find(key, node, &self.nodes).is_none());
             }
             Seen::Ranked(bits) => bits.remove_known(batch, from),
@@ -278,7 +297,7 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
     pub(crate) fn count_known(&self, batch: &Batch<N>) -> usize {
         match &self.seen {
             Seen::Hashed(table) => {
-                table.prefetch_all(&batch.keys, &self.nodes);
+                table.prefetch_batch(batch, 0, &self.nodes);
                 let keyed = batch.keys.iter().zip(&batch.nodes);
                 keyed.filter(|&(&key, node)| table.find(key, node, &self.nodes).is_some()).count()
             }

@@ -42,13 +42,14 @@ impl Meeting {
     }
 }
 
-/// Its widest layers have over 8,192 children, so they are stored by shards.
+/// Its widest layers have over 32,768 children, so they are stored by shards.
 #[test]
 fn sharded_layers_give_the_path_and_counts_of_one_thread() {
-    let space = Watched::new(Digraph::random(30_000, 150_000, 1).ranked(40));
-    let problem = Problem::new(&space, 0, 29_990);
+    let space = Watched::new(Digraph::random(100_000, 500_000, 1).ranked(40));
+    let (farthest, _) = reachable(&space, [0]).last().unwrap();
+    let problem = Problem::new(&space, 0, farthest);
     let serial = Bfs::new().search(&problem);
-    assert!(serial.stats().peak_front() > 8192);
+    assert!(serial.stats().peak_front() > 1 << 15);
     for (store, threads) in [(Store::Hashed, 2), (Store::Ranked, 3)] {
         let report = ThreadedBfs::new().threads(threads).search(&problem.clone().store(store));
         assert_eq!(answer(&report), answer(&serial), "{store:?}");

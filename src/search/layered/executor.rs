@@ -11,7 +11,7 @@ use std::ops::Range;
 /// Fewer states are not worth starting a thread for.
 const MIN_SHARED_STATES: usize = 256;
 /// Fewer children are stored before two more starts of a thread would have paid.
-const MIN_SHARED_CHILDREN: usize = 8192;
+const MIN_SHARED_CHILDREN: usize = 1 << 15;
 /// A thread waits for half a job on average, as a round ends: about 1% of its share.
 const JOBS_PER_THREAD: usize = 48;
 /// A thread's share of a round, which takes some 15 ms: long beside starting the thread, and short

@@ -3,8 +3,8 @@
 
 mod side;
 
+use super::Sequential;
 use super::bfs::breadth_first;
-use super::{Layers, Sequential};
 use crate::graph::{Graph, Reversible, SearchDirection, StateId};
 use crate::path::Proved;
 use crate::search::driver::{Run, SearchResult, run_packed, run_unpacked};
@@ -69,8 +69,9 @@ fn bidirectional<G: Reversible>(run: &mut Run<'_, G>) -> SearchResult<G> {
     let Some(goals) = run.goals else { return breadth_first(run, &Sequential::new()) };
     let graph = run.graph;
     let reversed = graph.reversed();
-    let mut forward = Side::new(Layers::new(graph, run.starts, run.store, &mut run.budget)?);
-    let mut backward = Side::new(Layers::new(graph, goals, run.store, &mut run.budget)?);
+    let mut forward =
+        Side::new(StateRegistry::small(graph, run.starts, run.store, &mut run.budget)?);
+    let mut backward = Side::new(StateRegistry::small(graph, goals, run.store, &mut run.budget)?);
     run.recorder.note_front(forward.front() + backward.front(), &mut run.budget);
     while forward.front() > 0 && backward.front() > 0 {
         run.budget.depth = forward.depth() + backward.depth();

@@ -35,8 +35,8 @@ pub(super) struct Meeting {
 }
 
 impl<N: Clone + Eq + Hash> Side<N> {
-    pub(super) fn new(layers: Layers<N>) -> Self {
-        Self { layers, sketch: None }
+    pub(super) fn new(roots: StateRegistry<N>) -> Self {
+        Self { layers: Layers::of(roots), sketch: None }
     }
 
     pub(super) fn front(&self) -> usize {
