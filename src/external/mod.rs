@@ -151,8 +151,8 @@ impl<'a, S: SearchSpace> ExternalCensus<'a, S> {
         roots.dedup();
         // The run's own limits do not apply: they would judge the bitmap too large for memory.
         let model = encoding.family.block_model(&roots, &Budget::unlimited()).ok_or(refuse(
-            "that takes up to 20 distinct signs, or in a twisty puzzle an orbit of them with \
-             few enough arrangements of all else",
+            "that takes up to 20 distinct signs, or in a twisty puzzle an orbit of them that the \
+             moves arrange in many ways, with few enough arrangements of all else",
         ))?;
         let starts: Vec<_> = roots.iter().map(|root| numbers(root)).collect();
         Ok(Job {

@@ -31,7 +31,9 @@ fn a_census_takes_its_moves_orbits_metric_and_depth() {
 #[test]
 fn a_census_on_disk_goes_on_where_it_stopped() {
     let scratch = Scratch::new("twisty-disk");
-    fs::write(scratch.0.join("coins.tws"), COINS).unwrap();
+    // With a swap the coins take every order, which gives the census its blocks.
+    fs::write(scratch.0.join("coins.tws"), format!("{COINS}Move S\nCOINS\n2 1 3 4\nEnd\n"))
+        .unwrap();
     let census = |flags: &str| scratch.feed(&format!("twisty census coins.tws {flags}"), "");
     let whole = census("");
     let begun = census("--disk d --depth 1");
@@ -39,6 +41,11 @@ fn a_census_on_disk_goes_on_where_it_stopped() {
     begun.assert_says("of disk in d");
     census("--disk d --quarter").assert_refused("another puzzle");
     assert_eq!(census("--disk d").lines(0), whole.lines(0));
+}
+
+#[test]
+fn a_census_on_disk_refuses_pieces_that_only_go_round() {
+    run("round.tws", COINS, "census --disk d").assert_refused("arrange in many ways");
 }
 
 #[test]
