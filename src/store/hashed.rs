@@ -236,6 +236,15 @@ impl Hashed {
         }
     }
 
+    /// Whether the stored twins of a batch's nodes are worth fetching ahead, which takes a second
+    /// probe of the table. Most lie within a layer of the parents, and so does the end of the list.
+    /// A list apart from the parents, such as a beam's candidates, is taken as smaller than it is.
+    #[inline]
+    pub(super) fn fetches_nodes<N>(&self, batch: &Batch<N>, nodes: &SegmentedVec<N>) -> bool {
+        let layer = nodes.len().saturating_sub(batch.first_parent) as usize;
+        self.buckets > CACHED_BUCKETS && layer * size_of::<N>() > CACHED_LAYER_BYTES
+    }
+
     /// Starts to fetch the node that a look-up of `key` will compare, once its bucket has come.
     #[inline(always)]
     fn prefetch_node<N>(&self, key: u64, nodes: &SegmentedVec<N>) {
@@ -249,7 +258,7 @@ impl Hashed {
     pub(super) fn prefetch_batch<N>(&self, batch: &Batch<N>, from: usize, nodes: &SegmentedVec<N>) {
         let keys = &batch.keys[from..];
         self.prefetch_buckets(keys);
-        if are_repeats_uncached(batch, nodes) {
+        if self.fetches_nodes(batch, nodes) {
             keys.iter().for_each(|&key| self.prefetch_node(key, nodes));
         }
     }
@@ -292,7 +301,7 @@ impl Hashed {
         /// All of a usual batch. One state can have so many children that a limit falls among them.
         const STRIDE: usize = 512;
         let fetches_buckets = self.buckets > CACHED_BUCKETS;
-        let fetches_nodes = are_repeats_uncached(batch, nodes);
+        let fetches_nodes = self.fetches_nodes(batch, nodes);
         let len = batch.nodes.len();
         let keys = &mut batch.keys[..len];
         let parents = &mut batch.parents[..len];
@@ -323,12 +332,4 @@ impl Hashed {
         batch.parents.truncate(kept);
         Ok(())
     }
-}
-
-/// Whether the stored twins of a batch's nodes are worth fetching ahead, which takes a second probe
-/// of the table. Most lie within a layer of the parents, and so does the end of the list.
-#[inline]
-fn are_repeats_uncached<N>(batch: &Batch<N>, nodes: &SegmentedVec<N>) -> bool {
-    let layer = nodes.len().saturating_sub(batch.first_parent) as usize;
-    layer * size_of::<N>() > CACHED_LAYER_BYTES
 }

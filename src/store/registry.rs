@@ -15,8 +15,8 @@ const SMALL_RANKED_BYTES: u64 = 64 << 10;
 const RANKED_PREMIUM: u64 = 4;
 /// Past this many ranks, the mere list of pages would dwarf a small search.
 const MAX_FORCED_RANKS: u64 = 1 << 37;
-/// With this much memory left, a hashed registry starts with room for a few hundred states. That is
-/// cleared in the time that it takes to store ten, and saves a small search a tenth of its time.
+/// With this much memory left, `new` makes room for a few hundred hashed states. That is cleared in
+/// the time that it takes to store ten, and saves a small search a tenth of its time.
 const AMPLE_BYTES: usize = 1 << 20;
 const FIRST_STATES: usize = 448;
 const FIRST_BYTES: usize = 4 << 10;

@@ -133,6 +133,33 @@ fn a_shard_grows_by_itself_if_a_poor_hash_overfills_it() {
 }
 
 #[test]
+fn a_layer_too_large_for_the_cache() {
+    const LEN: u64 = 150_000;
+    let graph = &Unpacked(Numbers { ranks: u64::MAX });
+    let budget = &mut Budget::unlimited();
+    let number = |value| Number { value, hashed: value };
+    let layer: Vec<_> = (0..LEN).map(|half| number(2 * half)).collect();
+    let mut registry = StateRegistry::new(graph, &layer, Some(Store::Hashed), budget).unwrap();
+    // Each comes twice, and the even ones are known.
+    let children = || {
+        let mut batch = Batch::new();
+        batch.reset(0, usize::MAX);
+        (0..1400).for_each(|index| batch.push(number(index / 2), 0, 0));
+        batch
+    };
+    let odd = || (1..700).step_by(2).map(number);
+    let Seen::Hashed(table) = &registry.seen else { panic!("the store is forced") };
+    assert!(table.fetches_nodes(&children(), &registry.nodes));
+
+    let mut unknown = children();
+    registry.remove_known(graph, &mut unknown);
+    assert!(unknown.nodes.into_iter().eq(odd().flat_map(|child| [child.clone(), child])));
+
+    registry.insert_batch(graph, &mut children(), budget).unwrap();
+    assert!((LEN as u32..registry.len()).map(|id| registry.nodes[id].clone()).eq(odd()));
+}
+
+#[test]
 fn pages_of_bits_beside_pages_that_are_lists() {
     // Half crowd into one page, and the rest are scattered.
     let spread = |n: u64| if n.is_multiple_of(2) { n } else { n * 9973 };

@@ -19,7 +19,7 @@ fn large_graph(seed: u64) -> Digraph {
 }
 
 /// A farthest state, several states halfway, and a state out of reach.
-fn goal_sets(graph: &Digraph) -> [Vec<u32>; 3] {
+fn goal_sets(graph: &Digraph, halfway: usize) -> [Vec<u32>; 3] {
     let depths = depths(graph, &STARTS);
     let at = |depth| {
         let depths = &depths;
@@ -28,7 +28,7 @@ fn goal_sets(graph: &Digraph) -> [Vec<u32>; 3] {
     let farthest = depths.values().copied().max();
     [
         at(farthest).take(1).collect(),
-        at(Some(9)).rev().take(6).collect(),
+        at(Some(halfway)).rev().take(6).collect(),
         at(None).take(1).collect(),
     ]
 }
@@ -37,7 +37,7 @@ fn goal_sets(graph: &Digraph) -> [Vec<u32>; 3] {
 #[ignore = "slow"]
 fn stores_agree_on_large_graphs() {
     let graph = large_graph(1);
-    for goals in goal_sets(&graph) {
+    for goals in goal_sets(&graph, 9) {
         let truth = Truth::new(&graph, &STARTS, &goals);
         let problem = Problem::many(&graph, STARTS, goals.clone());
         // Deepening never ranks, and would repeat the whole graph for each bound.
@@ -69,18 +69,31 @@ fn a_search_starts_hashed_and_turns_ranked() {
 #[test]
 #[ignore = "slow"]
 fn threads_never_show() {
-    let graph = large_graph(3);
-    for goals in goal_sets(&graph) {
-        let free = Problem::many(&graph, STARTS, goals.clone());
-        let bare = ForwardOnly(&graph);
+    check_threads(&large_graph(3), 9, 12_345);
+}
+
+/// Here the goals halfway, and the limit, fall in layers so wide that threads share their storing.
+#[test]
+#[ignore = "slow"]
+fn threads_never_show_in_sharded_layers() {
+    let graph = Digraph::random(100_000, 500_000, 3).ranked(20);
+    let depths = depths(&graph, &STARTS);
+    assert!(depths.values().filter(|&&depth| depth == 7).count() > 1 << 15);
+    check_threads(&graph, 7, 40_000);
+}
+
+fn check_threads(graph: &Digraph, halfway: usize, expanded: u64) {
+    for goals in goal_sets(graph, halfway) {
+        let free = Problem::many(graph, STARTS, goals.clone());
+        let bare = ForwardOnly(graph);
         let unranked = Bfs::new().search(&Problem::many(&bare, STARTS, goals.clone()));
         assert_eq!(counts_and_states(&unranked), counts_and_states(&Bfs::new().search(&free)));
         for problem in [
             free.clone(),
             free.clone().store(Store::Hashed),
             free.clone().store(Store::Ranked),
-            free.limits(Limits::new().expanded(12_345)),
-            Problem::until(&graph, STARTS, |state| goals.contains(state)),
+            free.limits(Limits::new().expanded(expanded)),
+            Problem::until(graph, STARTS, |state| goals.contains(state)),
         ] {
             let serial = Bfs::new().search(&problem);
             for threads in 1..=3 {
