@@ -6,8 +6,9 @@ use std::process::Command;
 use std::{fs, thread, time::Duration};
 
 /// Shared memory and the loopback interface only. A hang ends the job, and so fails the test.
+/// There can be more processes than cores, so one that waits must not spin.
 const MPIRUN: &str = "--allow-run-as-root --oversubscribe --host localhost:20 --mca btl self,vader \
-                      --mca oob_tcp_if_include lo --timeout 120";
+                      --mca oob_tcp_if_include lo --mca mpi_yield_when_idle 1 --timeout 120";
 
 /// A job of `count` processes for each command line.
 fn job(scratch: &Scratch, lines: &[(usize, &str)]) -> Command {
