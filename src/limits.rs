@@ -1,5 +1,6 @@
 //! When a run must stop.
 
+use crate::runtime::system;
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -7,7 +8,8 @@ use std::time::Duration;
 
 /// When a search, a census or the building of a table must stop.
 ///
-/// By default only memory is limited, to [`DEFAULT_MEMORY`](Self::DEFAULT_MEMORY).
+/// By default only memory is limited: to [`DEFAULT_MEMORY`](Self::DEFAULT_MEMORY), or to less where
+/// the machine, the container or `ulimit -v` allows less.
 ///
 /// ```
 /// use searchspace::{Bfs, Limit, Limits, Outcome, Problem, Searcher, from_fn};
@@ -20,24 +22,18 @@ use std::time::Duration;
 pub struct Limits {
     pub(crate) depth: usize,
     pub(crate) expanded: u64,
-    pub(crate) memory: u64,
+    memory: Option<u64>,
     pub(crate) time: Option<Duration>,
     pub(crate) cancel: Option<CancelToken>,
 }
 
 impl Limits {
-    /// The default memory limit: 4 GiB.
+    /// The most that the default memory limit can be: 4 GiB.
     pub const DEFAULT_MEMORY: u64 = 4 << 30;
 
     /// The default limits.
     pub const fn new() -> Self {
-        Self {
-            depth: usize::MAX,
-            expanded: u64::MAX,
-            memory: Self::DEFAULT_MEMORY,
-            time: None,
-            cancel: None,
-        }
+        Self { depth: usize::MAX, expanded: u64::MAX, memory: None, time: None, cancel: None }
     }
 
     /// Goes no further than this many moves from a start.
@@ -55,11 +51,24 @@ impl Limits {
         Self { expanded: states, ..self }
     }
 
-    /// Holds at most about this many bytes, those that states
-    /// [declare](crate::SearchSpace::heap_bytes) included.
+    /// Holds at most about this many bytes, the [heap](crate::SearchSpace::heap_bytes) of the
+    /// states included.
     #[must_use]
     pub fn memory(self, bytes: u64) -> Self {
-        Self { memory: bytes, ..self }
+        Self { memory: Some(bytes), ..self }
+    }
+
+    /// The memory limit in bytes: the one that was set, or else the default on this system.
+    ///
+    /// ```
+    /// use searchspace::Limits;
+    ///
+    /// assert!(Limits::new().max_bytes() <= Limits::DEFAULT_MEMORY);
+    /// assert_eq!(Limits::new().memory(1 << 40).max_bytes(), 1 << 40);
+    /// ```
+    #[inline]
+    pub fn max_bytes(&self) -> u64 {
+        self.memory.unwrap_or_else(|| Self::DEFAULT_MEMORY.min(system::memory_allowed()))
     }
 
     /// Runs for at most this long, counted afresh for each run.
@@ -93,7 +102,8 @@ pub enum Limit {
     Depth,
     /// [`Limits::expanded`].
     Expanded,
-    /// [`Limits::memory`], or the 2³² states that one search can store.
+    /// [`Limits::memory`], the memory that the system gives, or the 2³² states that one search can
+    /// store.
     Memory,
     /// [`Limits::time`].
     Time,

@@ -1,6 +1,7 @@
 //! The traits through which a user describes a space.
 
 use crate::graph::{Encoding, NeverPacked, PackedMoves};
+use crate::runtime::heap;
 use std::hash::Hash;
 
 /// A directed graph, given by the moves that leave each state.
@@ -73,9 +74,12 @@ pub trait SearchSpace {
     }
 
     /// The bytes that `state` owns on the heap, which count towards the memory limit.
-    #[allow(unused_variables)]
+    ///
+    /// The default estimates them from what the state hashes, and on Linux a run corrects that by
+    /// measuring its own memory. An exact figure is cheaper, and stops every run at the same point.
+    #[inline]
     fn heap_bytes(&self, state: &Self::State) -> usize {
-        0
+        heap::estimate(state)
     }
 
     /// As [`successors`](Self::successors), but emits only the moves that pass `keep`.

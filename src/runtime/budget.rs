@@ -1,6 +1,7 @@
 //! The one place that counts work and memory, reads the clock and reports progress.
 
 use super::clock::{self, Instant};
+use super::memory_gauge::MemoryGauge;
 use crate::{CancelToken, Error, Limit, Limits, Progress, Stats};
 use std::fmt;
 use std::rc::Rc;
@@ -74,6 +75,13 @@ impl Deadline {
     }
 }
 
+/// The counts and the booked memory at some point of a run.
+#[derive(Clone, Copy)]
+pub(crate) struct Checkpoint {
+    stats: Stats,
+    bytes: u64,
+}
+
 pub(crate) struct Budget<'a> {
     pub(crate) stats: Stats,
     /// Only for progress reports.
@@ -89,6 +97,7 @@ pub(crate) struct Budget<'a> {
     /// Expansions that `start_over` has taken out of `stats`.
     expanded_in_vain: u64,
     bytes: u64,
+    gauge: MemoryGauge,
     started: Instant,
     polled: Instant,
     reported: Option<Instant>,
@@ -102,7 +111,9 @@ impl<'a> Budget<'a> {
     }
 
     pub(crate) fn unlimited() -> Self {
-        Self::silent(&Limits::new().memory(u64::MAX))
+        let mut budget = Self::silent(&Limits::new().memory(u64::MAX));
+        budget.gauge.due = u64::MAX;
+        budget
     }
 
     pub(crate) fn silent(limits: &Limits) -> Self {
@@ -114,7 +125,7 @@ impl<'a> Budget<'a> {
             expanded_elsewhere: 0,
             max_depth: limits.depth,
             max_expanded: limits.expanded,
-            max_bytes: limits.memory.min(isize::MAX as u64),
+            max_bytes: limits.max_bytes().min(isize::MAX as u64),
             deadline: Deadline {
                 instant: limits.time.and_then(|time| started.checked_add(time)),
                 cancel: limits.cancel.clone(),
@@ -122,6 +133,7 @@ impl<'a> Budget<'a> {
             progress: None,
             expanded_in_vain: 0,
             bytes: 0,
+            gauge: MemoryGauge::new(),
             started,
             polled: started,
             reported: None,
@@ -192,6 +204,16 @@ impl<'a> Budget<'a> {
         self.stats = Stats { peak_bytes: self.stats.peak_bytes, ..earlier };
     }
 
+    pub(crate) fn checkpoint(&self) -> Checkpoint {
+        Checkpoint { stats: self.stats, bytes: self.bytes }
+    }
+
+    /// As `start_over`, once all that was allocated since `checkpoint` is freed.
+    pub(crate) fn roll_back(&mut self, checkpoint: Checkpoint) {
+        self.start_over(checkpoint.stats);
+        self.bytes = checkpoint.bytes;
+    }
+
     #[cold]
     pub(crate) fn poll(&mut self) -> Result<(), Limit> {
         self.work_per_poll = if self.progress.is_none() && self.deadline.instant.is_none() {
@@ -216,21 +238,28 @@ impl<'a> Budget<'a> {
                 expanded: self.stats.expanded + self.expanded_elsewhere + self.expanded_in_vain,
                 total: self.total,
                 depth: self.depth,
-                bytes: self.bytes,
+                bytes: self.held_bytes(),
                 time: now - self.started,
             });
             self.reported = Some(Instant::now());
         }
     }
 
+    /// The bytes that are booked.
     pub(crate) fn bytes(&self) -> usize {
         self.bytes as usize
+    }
+
+    /// The bytes that count towards the limit.
+    #[inline]
+    fn held_bytes(&self) -> u64 {
+        self.bytes.saturating_add_signed(self.gauge.correction)
     }
 
     /// The bytes that may still be allocated.
     #[inline]
     pub(crate) fn bytes_left(&self) -> usize {
-        self.max_bytes.saturating_sub(self.bytes) as usize
+        self.max_bytes.saturating_sub(self.held_bytes()) as usize
     }
 
     /// Refuses a table that cannot fit, before any of it is allocated.
@@ -247,18 +276,25 @@ impl<'a> Budget<'a> {
     /// Books memory, before it is allocated.
     #[inline]
     pub(crate) fn reserve_bytes(&mut self, bytes: usize) -> Result<(), Limit> {
+        if self.bytes.saturating_add(bytes as u64) > self.gauge.due {
+            self.gauge.read(self.bytes, bytes as u64, self.max_bytes)?;
+        }
         if bytes > self.bytes_left() {
             return Err(Limit::Memory);
         }
         self.bytes += bytes as u64;
-        self.stats.peak_bytes = self.stats.peak_bytes.max(self.bytes);
+        self.stats.peak_bytes = self.stats.peak_bytes.max(self.held_bytes());
         Ok(())
     }
 
     /// As `reserve_bytes`, for a state's own heap. Most spaces have none, and then this compiles away.
     #[inline(always)]
     pub(crate) fn reserve_heap(&mut self, bytes: usize) -> Result<(), Limit> {
-        if bytes == 0 { Ok(()) } else { self.reserve_bytes(bytes) }
+        if bytes > 0 {
+            self.reserve_bytes(bytes)?;
+            self.gauge.heap_bytes += bytes as u64;
+        }
+        Ok(())
     }
 
     #[inline]

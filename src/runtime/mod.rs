@@ -4,5 +4,8 @@ pub(crate) mod alloc;
 pub(crate) mod budget;
 pub(crate) mod clock;
 pub(crate) mod hasher;
+pub(crate) mod heap;
+mod memory_gauge;
 pub(crate) mod random;
+pub(crate) mod system;
 pub(crate) mod workers;

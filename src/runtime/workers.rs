@@ -4,7 +4,9 @@
 //! jobs, which may be the caller's: those could deadlock on a lock that it holds, or start more
 //! searches than it has memory for.
 
+use super::alloc::os;
 use super::budget::{Budget, Deadline};
+use super::memory_gauge::adopt_page_faults;
 use crate::Limit;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
@@ -14,12 +16,15 @@ const MAX_THREADS: usize = 256;
 /// Twice what a main thread usually has, so that a callback that runs there runs on a helper too.
 /// Pages that are never touched cost nothing.
 const STACK_BYTES: usize = 16 << 20;
+/// The address space that glibc sets aside for each thread that allocates.
+const ARENA_BYTES: u64 = 64 << 20;
 
 pub(crate) struct Workers {
     /// 0 for one a core.
     wanted: usize,
     /// Counting the cores takes tens of microseconds, which a small run never pays.
-    cores: OnceLock<usize>,
+    allowed: OnceLock<usize>,
+    is_alone: AtomicBool,
 }
 
 /// Lets a long job ask whether to go on.
@@ -68,16 +73,38 @@ impl Workers {
     /// `threads` of them; 0 means one for each core.
     pub(crate) fn new(threads: usize) -> Self {
         let wanted = if cfg!(feature = "rayon") { threads } else { 1 };
-        Self { wanted, cores: OnceLock::new() }
+        Self { wanted, allowed: OnceLock::new(), is_alone: (wanted == 1).into() }
+    }
+
+    /// Whether it is known, at no cost, that all work stays on the calling thread.
+    pub(crate) fn is_alone(&self) -> bool {
+        self.is_alone.load(Ordering::Relaxed)
     }
 
     pub(crate) fn threads(&self) -> usize {
-        let cores = || thread::available_parallelism().map_or(1, usize::from);
-        match self.wanted {
-            0 => *self.cores.get_or_init(cores),
-            wanted => wanted,
+        if self.is_alone() {
+            return 1;
         }
-        .min(MAX_THREADS)
+        *self.allowed.get_or_init(|| {
+            let wanted = match self.wanted {
+                0 => thread::available_parallelism().map_or(1, usize::from),
+                wanted => wanted,
+            };
+            // Under `ulimit -v`, the helpers take at most half of what a default run leaves.
+            let helpers = os::address_space_limit() / 8 / (stack_bytes() as u64 + ARENA_BYTES);
+            (wanted.min(MAX_THREADS) as u64).min(helpers + 1) as usize
+        })
+    }
+
+    /// Whether a run that has ended with `result` is to start over on the calling thread. Threads
+    /// take more memory than one does, and must not lose an answer that it would find.
+    pub(crate) fn falls_back<T>(&self, result: &Result<T, Limit>) -> bool {
+        let falls_back =
+            matches!(result, Err(Limit::Memory)) && !self.is_alone.swap(true, Ordering::Relaxed);
+        if falls_back {
+            os::release_free_memory();
+        }
+        falls_back
     }
 
     /// Does every job, handing them out in order, unless a limit steps in.
@@ -108,6 +135,12 @@ impl Workers {
     }
 }
 
+fn stack_bytes() -> usize {
+    // The standard library reads this only for threads whose size is not given.
+    let asked = std::env::var("RUST_MIN_STACK").ok().and_then(|bytes| bytes.parse().ok());
+    STACK_BYTES.max(asked.unwrap_or(0))
+}
+
 /// Runs `lead` on this thread and `help` on each of `helpers` more. A panic on any of them raises
 /// `stop`, and is passed on.
 ///
@@ -123,17 +156,20 @@ pub(crate) fn fork(
         work();
         std::mem::forget(guard);
     };
-    let help = || guarded(&mut || help());
-    // The standard library reads this only for threads whose size is not given.
-    let asked = std::env::var("RUST_MIN_STACK").ok().and_then(|bytes| bytes.parse().ok());
-    let stack_bytes = STACK_BYTES.max(asked.unwrap_or(0));
+    let help = || {
+        guarded(&mut || help());
+        os::page_faults()
+    };
+    let stack_bytes = stack_bytes();
     thread::scope(|scope| {
         let spawn =
             |_| thread::Builder::new().stack_size(stack_bytes).spawn_scoped(scope, help).ok();
         let helpers: Vec<_> = (0..helpers).map_while(spawn).collect();
         guarded(&mut || lead(helpers.len()));
         for helper in helpers {
-            helper.join().unwrap_or_else(|payload| std::panic::resume_unwind(payload));
+            adopt_page_faults(
+                helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            );
         }
     });
 }

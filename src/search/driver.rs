@@ -7,6 +7,7 @@ use crate::graph::{Packed, PackedMoves, SearchDirection, Unpacked, packed};
 use crate::path::Proved;
 use crate::runtime::alloc::probe;
 use crate::runtime::budget::Budget;
+use crate::runtime::workers::Workers;
 use crate::store::{StateList, StateRegistry};
 use crate::{Limit, Outcome, Path, Problem, Proof, Report, SearchSpace, Setback, Store};
 
@@ -44,6 +45,26 @@ pub(crate) fn run_unpacked<'a, S: SearchSpace>(
     method: impl FnOnce(&mut Run<'_, Unpacked<&'a S>>) -> Result<Outcome<S::State, S::Move>, Limit>,
 ) -> Report<S::State, S::Move> {
     run_on(&Unpacked(problem.space), problem, method)
+}
+
+/// Runs a `method` that shares its work among `workers`, and again on the calling thread alone if
+/// they run out of memory.
+pub(super) fn with_fallback<'r, S: SearchSpace, G: Graph<State = S::State, Move = S::Move>>(
+    run: &mut Run<'r, G>,
+    problem: &Problem<'_, S>,
+    workers: &Workers,
+    method: impl Fn(&mut Run<'r, G>) -> SearchResult<G>,
+) -> SearchResult<G> {
+    let start = run.budget.checkpoint();
+    loop {
+        let result = method(run);
+        if !workers.falls_back(&result) {
+            return result;
+        }
+        run.budget.roll_back(start);
+        run.recorder.restart(&problem.starts);
+        run.closest = None;
+    }
 }
 
 /// A search in progress. No start is a goal.

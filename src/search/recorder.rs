@@ -29,6 +29,8 @@ pub(crate) type BeginTrace<S> =
 
 /// A trace in the making.
 pub(crate) trait Record<State, Move> {
+    /// Forgets all but the `starts`.
+    fn restart(&mut self, starts: &[State]);
     fn is_cut(&self) -> bool;
     fn add_front(&mut self, states: u64);
     fn add_edge(&mut self, from: &State, to: &State, budget: &mut Budget<'_>) -> Result<(), Limit>;
@@ -41,16 +43,15 @@ pub(crate) fn begin_trace<'a, S: SearchSpace>(
     starts: &[S::State],
     max_states: usize,
 ) -> Box<dyn Record<S::State, S::Move> + 'a> {
-    let mut trace = Trace::new(max_states);
-    for start in starts {
-        trace.add_state(start);
-    }
-    Box::new(Recording {
+    let mut recording = Box::new(Recording {
         graph: Unpacked(space),
-        trace,
+        max_states,
+        trace: Trace::new(max_states),
         wide_states: HashMap::default(),
         wide_bytes: 0,
-    })
+    });
+    recording.restart(starts);
+    recording
 }
 
 pub(crate) struct TraceRecorder<'a, G: Graph> {
@@ -60,6 +61,7 @@ pub(crate) struct TraceRecorder<'a, G: Graph> {
 
 struct Recording<G: Graph> {
     graph: G,
+    max_states: usize,
     trace: Trace<G::State, G::Move>,
     wide_states: HashMap<G::Node, Wide<G>, StateHasher>,
     /// The memory that is booked for `wide_states`.
@@ -88,6 +90,10 @@ impl<'a, G: Graph> TraceRecorder<'a, G> {
         path: Option<&Path<G::State, G::Move>>,
     ) -> Option<Box<Trace<G::State, G::Move>>> {
         self.recording.map(|recording| recording.finish(path))
+    }
+
+    pub(crate) fn restart(&mut self, starts: &[G::State]) {
+        self.recording.iter_mut().for_each(|recording| recording.restart(starts));
     }
 
     pub(crate) fn is_tracing(&self) -> bool {
@@ -176,6 +182,15 @@ where
     State: Clone + Eq + std::hash::Hash,
     G: Graph<State = State, Node = State>,
 {
+    fn restart(&mut self, starts: &[State]) {
+        self.trace = Trace::new(self.max_states);
+        self.wide_states = HashMap::default();
+        self.wide_bytes = 0;
+        for start in starts {
+            self.trace.add_state(start);
+        }
+    }
+
     fn is_cut(&self) -> bool {
         self.trace.is_cut()
     }

@@ -1,4 +1,5 @@
-//! Raw memory: hints to the processor and the kernel, and allocations that outlive their items.
+//! Raw memory: hints to the processor and the kernel, what the system says of it, and allocations
+//! that outlive their items.
 #![allow(unsafe_code)]
 
 use std::alloc::{Layout, dealloc};
@@ -65,6 +66,86 @@ pub(crate) fn prefer_huge_pages_at(addresses: Range<usize>, are_touched: bool) {
 /// Maps the pages of the spare capacity in one call, which costs less than a fault for each.
 pub(crate) fn populate<T>(items: &mut Vec<T>) {
     advise(addresses(items.spare_capacity_mut()), PAGE_BYTES, Advice::Populate);
+}
+
+/// Has the allocator return its free memory to the system. glibc keeps what one thread has freed
+/// for that thread alone.
+pub(crate) fn release_free_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it touches only memory that is free, under the allocator's own locks.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
+/// The size of a page of memory.
+pub(crate) fn page_bytes() -> u64 {
+    #[cfg(unix)]
+    // SAFETY: it only reads a setting.
+    if let Ok(bytes) = u64::try_from(unsafe { libc::sysconf(libc::_SC_PAGESIZE) }) {
+        return bytes;
+    }
+    PAGE_BYTES as u64
+}
+
+/// The machine's memory in bytes, or `u64::MAX` if that is not known.
+pub(crate) fn physical_memory() -> u64 {
+    #[cfg(any(
+        target_os = "linux",
+        target_os = "android",
+        target_os = "freebsd",
+        target_vendor = "apple"
+    ))]
+    // SAFETY: it only reads a setting.
+    if let Ok(pages) = u64::try_from(unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) }) {
+        return pages.saturating_mul(page_bytes());
+    }
+    #[cfg(windows)]
+    {
+        #[link(name = "kernel32")]
+        unsafe extern "system" {
+            fn GlobalMemoryStatusEx(status: *mut [u64; 8]) -> i32;
+        }
+        // A `MEMORYSTATUSEX`, which begins with its own size. Its second word is the memory.
+        let mut status = [64, 0, 0, 0, 0, 0, 0, 0];
+        // SAFETY: the buffer has the size that it declares, and the structure's alignment.
+        if unsafe { GlobalMemoryStatusEx(&mut status) } != 0 {
+            return status[1];
+        }
+    }
+    u64::MAX
+}
+
+/// The lower of the limits of `ulimit -v` and `ulimit -d`, in bytes. It is huge if there is none.
+pub(crate) fn address_space_limit() -> u64 {
+    #[cfg(any(target_os = "linux", target_os = "freebsd"))]
+    {
+        let [all, data] = [libc::RLIMIT_AS, libc::RLIMIT_DATA].map(|resource| {
+            let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
+            // SAFETY: it writes only to `limit`, and not at all if it fails.
+            unsafe { libc::getrlimit(resource, &mut limit) };
+            limit.rlim_cur
+        });
+        #[allow(clippy::unnecessary_cast, reason = "the type differs between systems")]
+        if all.min(data) != libc::RLIM_INFINITY {
+            return all.min(data) as u64;
+        }
+    }
+    u64::MAX
+}
+
+/// How many pages this thread has touched for the first time, or 0 if that is not known.
+pub(crate) fn page_faults() -> u64 {
+    #[cfg(target_os = "linux")]
+    {
+        // SAFETY: the structure holds only numbers, for which zero is valid.
+        let mut usage: libc::rusage = unsafe { std::mem::zeroed() };
+        // SAFETY: it writes only to `usage`.
+        if unsafe { libc::getrusage(libc::RUSAGE_THREAD, &mut usage) } == 0 {
+            return usage.ru_minflt as u64;
+        }
+    }
+    0
 }
 
 /// The allocation of a vector whose items are gone. It no longer borrows what they did.

@@ -4,7 +4,7 @@ use super::{Executor, Layers, Parallel, Sequential};
 use crate::graph::{Graph, SearchDirection};
 use crate::path::Proved;
 use crate::runtime::workers::Workers;
-use crate::search::driver::{Run, SearchResult, run_packed, run_unpacked};
+use crate::search::driver::{Run, SearchResult, run_packed, run_unpacked, with_fallback};
 use crate::search::name;
 use crate::{Limit, Outcome, Problem, Proof, Report, SearchSpace, Searcher};
 
@@ -77,11 +77,14 @@ name!(ThreadedBfs, "threaded-bfs");
 impl<S: SearchSpace<State: Send + Sync> + Sync> Searcher<S> for ThreadedBfs {
     fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
         let workers = Workers::new(self.threads);
+        let executor = Parallel(&workers);
         match problem.packed(&[]) {
-            Some(graph) => {
-                run_packed(&graph, problem, |run| breadth_first(run, &Parallel(&workers)))
-            }
-            None => run_unpacked(problem, |run| breadth_first(run, &Parallel(&workers))),
+            Some(graph) => run_packed(&graph, problem, |run| {
+                with_fallback(run, problem, &workers, |run| breadth_first(run, &executor))
+            }),
+            None => run_unpacked(problem, |run| {
+                with_fallback(run, problem, &workers, |run| breadth_first(run, &executor))
+            }),
         }
     }
 }

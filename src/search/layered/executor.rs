@@ -8,6 +8,8 @@ use crate::store::StateRegistry;
 use crate::{Limit, Store};
 use std::ops::Range;
 
+/// So many states fit the cache, and then there are no misses for a batch to overlap.
+const CACHED_STATES: StateId = 1 << 15;
 /// Fewer states are not worth starting a thread for.
 const MIN_SHARED_STATES: usize = 256;
 /// Fewer children are stored before two more starts of a thread would have paid.
@@ -23,10 +25,13 @@ pub(crate) type Work<'a, G> = &'a (dyn Fn(&G, usize, &StopFlag) + Sync);
 
 /// Where the work of a layer is done. Either way gives the same registry.
 pub(crate) trait Executor<G: Graph> {
-    /// A registry of fewer states is quicker to grow without batches.
-    const DIRECT_STATES: StateId;
-
     fn workers(&self) -> &Workers;
+
+    /// A registry of fewer states is quicker to grow without batches.
+    #[inline]
+    fn direct_states(&self) -> StateId {
+        if self.workers().is_alone() { CACHED_STATES } else { MIN_SHARED_STATES as StateId }
+    }
 
     /// Calls `work(graph, job, stop)` for each of `0..jobs`.
     fn for_each_job(
@@ -73,9 +78,6 @@ impl Sequential {
 }
 
 impl<G: Graph> Executor<G> for Sequential {
-    /// So many fit the cache, and then there are no misses for a batch to overlap.
-    const DIRECT_STATES: StateId = 1 << 15;
-
     fn workers(&self) -> &Workers {
         &self.0
     }
@@ -126,8 +128,6 @@ impl Parallel<'_> {
 }
 
 impl<G: Graph<Node: Send + Sync> + Sync> Executor<G> for Parallel<'_> {
-    const DIRECT_STATES: StateId = MIN_SHARED_STATES as StateId;
-
     fn workers(&self) -> &Workers {
         self.0
     }

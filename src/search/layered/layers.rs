@@ -98,7 +98,7 @@ impl<N: Clone + Eq + Hash> Layers<N> {
         let mut result = Ok(());
         if const { !G::IS_SPECULATIVE && is_light::<N>() } {
             result = self
-                .advance_directly(graph, &mut ids, E::DIRECT_STATES, budget, &mut inspect)
+                .advance_directly(graph, &mut ids, executor.direct_states(), budget, &mut inspect)
                 .map(|id| picked = id);
         }
         if result.is_ok() && picked.is_none() {

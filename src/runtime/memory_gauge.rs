@@ -1,0 +1,133 @@
+//! Compares the memory that a run has booked with what the system sees, as the run grows.
+//!
+//! Any run must stop before the process is out of memory. And where the heap of the states is only
+//! [estimated](super::heap), the books are corrected by what the run has really taken. Other threads
+//! of the program may grow meanwhile, so growth counts only as far as the run's own threads have
+//! touched new pages.
+
+use super::alloc::os;
+use super::heap;
+use super::system::Usage;
+use crate::Limit;
+use std::cell::Cell;
+
+/// The first reading comes early, since a state may own a hundred times what its hash shows.
+const FIRST_READING_BYTES: u64 = 16 << 10;
+/// A smaller run is not worth reading the system's figures for.
+const SMALL_BYTES: u64 = 1 << 20;
+
+thread_local! {
+    static FAULTS_OF_HELPERS: Cell<u64> = const { Cell::new(0) };
+}
+
+/// Counts the page faults of a helper that has ended as this thread's.
+pub(super) fn adopt_page_faults(faults: u64) {
+    FAULTS_OF_HELPERS.set(FAULTS_OF_HELPERS.get() + faults);
+}
+
+/// The bytes of new pages that this thread and its helpers have touched.
+fn touched_bytes() -> u64 {
+    (os::page_faults() + FAULTS_OF_HELPERS.get()) * os::page_bytes()
+}
+
+pub(super) struct MemoryGauge {
+    /// The next reading is due once more bytes than this are booked.
+    pub(super) due: u64,
+    /// What the run holds beyond its books. It is negative where states share what they hash.
+    pub(super) correction: i64,
+    /// All that has ever been booked for the heap of states.
+    pub(super) heap_bytes: u64,
+    estimates_before: u64,
+    /// [`touched_bytes`] and the resident memory of the process, as they were last read.
+    touched: Option<u64>,
+    resident: u64,
+    /// The resident memory that the run has added.
+    growth: u64,
+}
+
+impl MemoryGauge {
+    #[inline]
+    pub(super) fn new() -> Self {
+        Self {
+            due: FIRST_READING_BYTES,
+            correction: 0,
+            heap_bytes: 0,
+            estimates_before: heap::estimates_made(),
+            touched: None,
+            resident: 0,
+            growth: 0,
+        }
+    }
+
+    /// Takes a reading for a run that has `booked` bytes of its `limit`, and wants `more`.
+    #[cold]
+    pub(super) fn read(&mut self, booked: u64, more: u64, limit: u64) -> Result<(), Limit> {
+        let wanted = booked.saturating_add(more);
+        let is_estimated = heap::estimates_made() != self.estimates_before;
+        if !is_estimated && wanted > limit {
+            return Err(Limit::Memory);
+        }
+        let touched = is_estimated.then(touched_bytes);
+        self.touched = self.touched.or(touched);
+        let newly_touched = touched.zip(self.touched).map_or(0, |(now, last)| now - last);
+        self.due = wanted.saturating_mul(2);
+        if wanted.max(newly_touched) < SMALL_BYTES.min(limit / 4) {
+            return Ok(());
+        }
+        let Some(usage) = Usage::now() else { return Ok(()) };
+        if is_estimated {
+            self.touched = touched;
+            self.correct(booked, usage.resident, newly_touched);
+        }
+        let held = booked.saturating_add_signed(self.correction);
+        let room = usage.room().min(limit.saturating_sub(held));
+        if more > room {
+            self.due = booked;
+            return Err(Limit::Memory);
+        }
+        // The next reading comes when a quarter of the room is gone, at the rate so far.
+        let rate = self.growth.div_ceil(booked.max(1)).max(1);
+        self.due = wanted.saturating_add((((room - more) / 4).max(held / 128) / rate).min(wanted));
+        Ok(())
+    }
+
+    fn correct(&mut self, booked: u64, resident: u64, newly_touched: u64) {
+        self.growth = match resident.checked_sub(self.resident) {
+            Some(rise) => self.growth + rise.min(newly_touched),
+            None => self.growth.saturating_sub(self.resident - resident),
+        };
+        self.resident = resident;
+        // Books that are nearly right are left alone, so that such a run always ends at one point.
+        let with_margin = |bytes: u64| bytes + bytes / 8 + SMALL_BYTES / 4;
+        let missing = self.growth.saturating_sub(with_margin(booked));
+        // The run cannot hold more than the whole process does.
+        let excess = booked.saturating_sub(with_margin(resident)).min(self.heap_bytes);
+        self.correction = missing as i64 - excess as i64;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const MIB: u64 = 1 << 20;
+
+    /// The correction in MiB, after readings of `(booked, resident, newly touched)` in MiB.
+    fn correction(heap: u64, readings: &[(u64, u64, u64)]) -> i64 {
+        let mut gauge = MemoryGauge { heap_bytes: heap * MIB, ..MemoryGauge::new() };
+        for &(booked, resident, touched) in readings {
+            gauge.correct(booked * MIB, resident * MIB, touched * MIB);
+        }
+        gauge.correction / MIB as i64
+    }
+
+    #[test]
+    fn only_the_growth_of_the_run_itself_corrects_its_books() {
+        assert_eq!(correction(8, &[(8, 508, 8), (16, 517, 9)]), 0, "right books");
+        assert_eq!(correction(8, &[(8, 540, 40), (16, 580, 40)]), 61, "hidden heap");
+        assert_eq!(correction(8, &[(8, 508, 8), (16, 900, 8)]), 0, "another thread has grown");
+        assert_eq!(correction(8, &[(8, 508, 8), (16, 516, 700)]), 0, "pages came and went");
+        assert_eq!(correction(800, &[(800, 8, 8)]), -790, "shared heap");
+        assert_eq!(correction(1, &[(800, 8, 8)]), -1, "a table that is not yet touched");
+    }
+}
