@@ -179,7 +179,8 @@ fn little_memory_or_many_interruptions_change_no_answer() {
     let mut interrupted = table_for(&puzzle).threads(2);
     let mut stops = 0;
     for _ in 0..10 {
-        let problem = Problem::new(&puzzle, shuffled(&puzzle, &mut dice), puzzle.start());
+        let start = shuffled(&puzzle, &mut dice);
+        let problem = Problem::new(&puzzle, start.clone(), puzzle.start());
         let expected = roomy.search(&problem).into_path();
         let report = tight.search(&problem.clone().limits(Limits::new().memory(1 << 19)));
         assert!(report.stats().peak_bytes().max(tight.bytes()) <= 1 << 19);
@@ -189,10 +190,16 @@ fn little_memory_or_many_interruptions_change_no_answer() {
             match interrupted.search(&problem.clone().limits(Limits::new().time(time))).into_path()
             {
                 None => (time, stops) = (time.mul_f32(1.2), stops + 1),
-                path => break path,
+                Some(path) => break path,
             }
         };
-        assert_eq!(path, expected);
+        // A limit may strike while one thread has a solution and another has yet to find an
+        // earlier one. So only a search without limits must give the very same path.
+        assert_eq!(Some(path.len()), expected.as_ref().map(|path| path.len()));
+        let moves = path.moves().iter().copied();
+        let replayed = searchspace::Path::from_moves(&puzzle, path.start().clone(), moves).unwrap();
+        assert_eq!((replayed.start(), replayed.end()), (&start, &puzzle.start()));
+        assert_eq!(interrupted.search(&problem).into_path(), expected);
     }
     assert!(stops > 10 && tight.max_depth() < roomy.max_depth());
 }
