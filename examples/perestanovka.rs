@@ -17,7 +17,6 @@ use common::method::{Method, Tuning};
 use common::solver::{Answer, Solver, Task};
 use searchspace::puzzles::{Perestanovka, Rule};
 use searchspace::{Outcome, Report};
-use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -103,7 +102,7 @@ fn save_dot(game: &Perestanovka, answer: &Answer<Perestanovka>, file: &Path) {
         Some(trace) => trace.to_dot(|row| game.format(row), |step| *step),
         None => "digraph search {}\n".to_owned(),
     };
-    if let Err(error) = fs::write(file, dot) {
+    if let Err(error) = console::write_file(file, dot) {
         console::write_failed(file.display(), error);
     }
 }

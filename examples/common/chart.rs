@@ -1,12 +1,12 @@
 //! Line charts as SVG.
 
-use super::console::write_failed;
+use super::console::{write_failed, write_file};
 use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 use std::error::Error;
+use std::iter;
 use std::path::Path;
-use std::{fs, iter};
 
 const WIDTH: i32 = 920;
 const HEIGHT: i32 = 520;
@@ -71,7 +71,7 @@ impl Chart {
     /// A failure is reported, and fails the program only once that has done the rest of its work.
     pub fn save(&self, file: &Path) {
         let mut svg = String::new();
-        if let Err(error) = self.draw(&mut svg).and_then(|()| Ok(fs::write(file, svg)?)) {
+        if let Err(error) = self.draw(&mut svg).and_then(|()| Ok(write_file(file, svg)?)) {
             write_failed(file.display(), error);
         }
     }

@@ -5,7 +5,9 @@ mod flags;
 
 use clap::Parser;
 use std::fmt::Display;
+use std::fs::File;
 use std::io::{self, ErrorKind, Write};
+use std::path::Path;
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -70,10 +72,31 @@ pub fn write_failed(target: impl Display, cause: impl Display) {
     HAS_WRITE_FAILED.store(true, Ordering::Relaxed);
 }
 
+/// Writes a whole file. `fs::write` would miss an error that shows only on closing it.
+#[allow(dead_code, reason = "some programs write only to stdout")]
+pub fn write_file(path: &Path, contents: impl AsRef<[u8]>) -> io::Result<()> {
+    let mut file = File::create(path)?;
+    file.write_all(contents.as_ref())?;
+    #[cfg(unix)]
+    nix::unistd::close(file)?;
+    Ok(())
+}
+
+/// Closes a copy of stdout, since NFS and quotas may report a full disk only then.
+fn finish_stdout() {
+    #[cfg(unix)]
+    if let Err(error) = nix::unistd::dup(io::stdout()).and_then(nix::unistd::close) {
+        write_failed("the output", io::Error::from(error));
+    }
+}
+
 /// Parses the command line and runs `program`, which returns its exit status.
 pub fn run<A: Parser>(program: impl FnOnce(A) -> Result<u8, Failure>) -> ExitCode {
+    // A write past `ulimit -f` then fails with an error, where it would kill the program.
+    #[cfg(unix)]
+    let _ = nix::sys::signal::SigSet::from(nix::sys::signal::SIGXFSZ).thread_block();
     let ending = match flags::parse() {
-        Ok(arguments) => program(arguments),
+        Ok(arguments) => program(arguments).inspect(|_| finish_stdout()),
         Err(usage) if usage.use_stderr() => {
             let _ = usage.print();
             Ok(BAD_INPUT)

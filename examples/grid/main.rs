@@ -15,8 +15,8 @@ use plot::Picture;
 use scenario::Query;
 use searchspace::costs::BestFirst;
 use std::f64::consts::SQRT_2;
-use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::fs;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
@@ -94,9 +94,9 @@ impl<Numbering: Fn(&Cell) -> usize> Router<'_, Numbering> {
                 format!("Line {line}, {start:?} to {goal:?}: {answer}; {explored} cells explored");
             picture.path = path.unwrap_or_default();
         }
-        let mut out = BufWriter::new(File::create(file)?);
-        picture.write(&mut out)?;
-        out.flush()
+        let mut svg = Vec::new();
+        picture.write(&mut svg)?;
+        console::write_file(file, svg)
     }
 }
 

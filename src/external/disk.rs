@@ -4,6 +4,7 @@ use super::error::{ExternalError, Failure};
 use super::folder::{Folder, Sections};
 use super::layers::{Context, Home};
 use super::ledger::{Ledger, Record};
+use super::syncer::Syncer;
 use crate::FileError;
 use crate::graph::SearchDirection;
 use crate::runtime::budget::Budget;
@@ -11,14 +12,10 @@ use crate::runtime::workers::Workers;
 use crate::sweep::blocks::parts::{Front, OpenPart, Partition};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
-use std::thread::{self, JoinHandle};
-use std::time::Duration;
 
 /// Buffers get one byte of memory in this many, and at most one for so many parts. The open parts
 /// get the rest, since the fronts are read once for each group of those.
 const BUFFER_SHARE: u128 = 6;
-/// While it waits for the disk, a run looks at its limits this often.
-const SYNC_POLL_PERIOD: Duration = Duration::from_millis(1);
 
 pub(super) struct Disk {
     folder: Arc<Folder>,
@@ -28,15 +25,13 @@ pub(super) struct Disk {
     buffers: Vec<Front>,
     /// The files of the layer in progress, which no manifest names yet.
     unnamed: Vec<PathBuf>,
-    /// How many of those have been handed to `syncing`.
-    synced: usize,
-    /// The disk works on one group of parts while the next is pulled.
-    syncing: Option<JoinHandle<Result<(), Failure>>>,
+    syncer: Syncer,
 }
 
 impl Drop for Disk {
     /// An unfinished layer is of no use, and may be what has filled the disk.
     fn drop(&mut self) {
+        self.syncer.abandon();
         self.unnamed.iter().for_each(|path| _ = self.folder.remove(path));
     }
 }
@@ -86,15 +81,8 @@ impl Disk {
         let buffers = (room / BUFFER_SHARE / buffer_bytes).clamp(1, most.div_ceil(BUFFER_SHARE));
         let capacity = ((room - buffers * buffer_bytes) / part_bytes).min(most) as usize;
         let buffers = (0..buffers).map(|_| cx.new_front(budget)).collect::<Result<_, _>>()?;
-        Ok(Self {
-            folder,
-            capacity,
-            spare: Vec::new(),
-            buffers,
-            unnamed: Vec::new(),
-            synced: 0,
-            syncing: None,
-        })
+        let syncer = Syncer::new(folder.clone());
+        Ok(Self { folder, capacity, spare: Vec::new(), buffers, unnamed: Vec::new(), syncer })
     }
 
     /// Reads all of this process's parts, so that damage shows before anything is changed.
@@ -108,29 +96,6 @@ impl Disk {
         with_buffers(&mut parts, &mut self.buffers, cx.workers, budget, |&mut part, buffer| {
             self.folder.read_part(part, &records[part], Sections::Both, &mut buffer.section)
         })
-    }
-
-    fn wait_for_sync(&mut self, budget: &mut Budget<'_>) -> Result<(), Failure> {
-        while self.syncing.as_ref().is_some_and(|thread| !thread.is_finished()) {
-            budget.poll()?;
-            thread::sleep(SYNC_POLL_PERIOD);
-        }
-        let Some(thread) = self.syncing.take() else { return Ok(()) };
-        thread.join().unwrap_or_else(|payload| std::panic::resume_unwind(payload))
-    }
-
-    /// Syncs the newest files on a thread. If there is none to be had, `commit` syncs them.
-    fn start_sync(&mut self) {
-        let paths = self.unnamed[self.synced..].to_vec();
-        if cfg!(not(feature = "rayon")) || paths.is_empty() {
-            return;
-        }
-        let folder = self.folder.clone();
-        let sync = move || paths.iter().try_for_each(|path| folder.sync_part(path));
-        if let Ok(thread) = thread::Builder::new().spawn(sync) {
-            self.syncing = Some(thread);
-            self.synced = self.unnamed.len();
-        }
     }
 }
 
@@ -149,6 +114,10 @@ impl Home for Disk {
         cx: &Context<'_>,
         budget: &mut Budget<'_>,
     ) -> Result<Vec<OpenPart>, Failure> {
+        // The disk works on the last group of parts while this one is pulled.
+        if !self.unnamed.is_empty() {
+            self.syncer.start()?;
+        }
         let mut open = Vec::new();
         for &part in parts {
             let mut slot =
@@ -222,9 +191,9 @@ impl Home for Disk {
                 open.append_rest(partition, buffer);
                 let rows = [front_rows, buffer.section.len() - front_rows];
                 let mut next = ledger.next_record(open.part, gain, rows);
-                self.folder.write_part(open.part, &mut next, &mut buffer.section)?;
+                let file = self.folder.write_part(open.part, &mut next, &mut buffer.section)?;
                 *record = Some(next);
-                Ok(())
+                self.syncer.add(file)
             },
         );
         let mut records = Vec::new();
@@ -236,8 +205,6 @@ impl Home for Disk {
             self.spare.push(open);
         }
         written?;
-        self.wait_for_sync(budget)?;
-        self.start_sync();
         Ok(records)
     }
 
@@ -247,16 +214,11 @@ impl Home for Disk {
         cx: &Context<'_>,
         budget: &mut Budget<'_>,
     ) -> Result<(), Failure> {
-        self.wait_for_sync(budget)?;
-        for path in &self.unnamed[self.synced..] {
-            budget.poll()?;
-            self.folder.sync_part(path)?;
-        }
+        self.syncer.finish(budget)?;
         self.folder.sync_names()?;
         cx.peers.meet()?;
         // From here on a manifest may name them, even if writing it seems to fail.
         self.unnamed.clear();
-        self.synced = 0;
         if cx.peers.rank() == 0 {
             self.folder.write_manifest(next)?;
         }

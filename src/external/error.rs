@@ -60,7 +60,11 @@ impl fmt::Display for ExternalError {
     }
 }
 
-impl std::error::Error for ExternalError {}
+impl std::error::Error for ExternalError {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        if let Self::File { cause, .. } = self { Some(cause) } else { None }
+    }
+}
 
 impl ExternalError {
     pub(super) const NOT_SHARED: Self = Self::Mismatch { reason: "do not share one folder" };

@@ -28,6 +28,13 @@ pub(super) struct Folder {
     pub(super) faults: std::sync::Arc<super::tests::Faults>,
 }
 
+/// A part's file, with the handle that wrote it.
+#[must_use]
+pub(super) struct UnsyncedPart {
+    path: PathBuf,
+    file: File,
+}
+
 /// How much of a part's file to read.
 #[derive(Clone, Copy)]
 pub(super) enum Sections {
@@ -164,26 +171,23 @@ impl Folder {
         part: usize,
         record: &mut Record,
         rows: &mut [Row],
-    ) -> Result<(), Failure> {
+    ) -> Result<UnsyncedPart, Failure> {
         let path = self.part_path(part, record.depth);
         swap_bytes_if_big_endian(rows);
         let both = rows.split_at(record.rows[0] as usize);
         record.checksums = [both.0, both.1].map(checksum);
         self.before_change(&path)?;
         let mut file = File::create_new(&path).map_err(Failure::at(&path))?;
-        let written = file.write_all(bytemuck::cast_slice(rows));
-        drop(file);
-        written.inspect_err(|_| _ = fs::remove_file(&path)).map_err(Failure::at(&path))
+        let written = file.write_all(bytemuck::cast_slice(rows)).map(|()| file);
+        let file =
+            written.inspect_err(|_| _ = fs::remove_file(&path)).map_err(Failure::at(&path))?;
+        Ok(UnsyncedPart { path, file })
     }
 
     /// Waits until a part is on the disk.
-    pub(super) fn sync_part(&self, path: &Path) -> Result<(), Failure> {
-        self.before_change(path)?;
-        File::options()
-            .write(true)
-            .open(path)
-            .and_then(|file| file.sync_all())
-            .map_err(Failure::at(path))
+    pub(super) fn sync_part(&self, part: UnsyncedPart) -> Result<(), Failure> {
+        self.before_change(&part.path)?;
+        file::sync_and_close(part.file).map_err(Failure::at(&part.path))
     }
 
     /// Waits until the names of new parts are on the disk.

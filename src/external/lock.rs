@@ -4,6 +4,7 @@
 //! tests: they can outlive the first for a moment, and still be writing.
 
 use super::error::{ExternalError, Failure};
+use crate::table::file::sync_folder;
 use std::fs::{self, File, TryLockError};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -15,17 +16,23 @@ pub(super) struct Lock {
     file: File,
     /// What this run has made, until it takes the folder over.
     made_files: Vec<PathBuf>,
-    made_folder: Option<PathBuf>,
+    /// The innermost first.
+    made_folders: Vec<PathBuf>,
 }
 
 impl Lock {
     /// For the first process of a run, which makes the folder if need be.
     pub(super) fn for_first(folder: &Path, has_peers: bool) -> Result<Self, Failure> {
-        let made_folder = (!folder.exists()).then(|| folder.to_owned());
+        let is_missing = |path: &&Path| *path != Path::new("") && !path.exists();
+        let made_folders = folder.ancestors().take_while(is_missing).map(Path::to_owned).collect();
         fs::create_dir_all(folder).map_err(Failure::at(folder))?;
         let mut made_files = Vec::new();
         let file = lock_exclusively(folder, FIRST, &mut made_files)?;
-        let mut lock = Self { file, made_files, made_folder };
+        let mut lock = Self { file, made_files, made_folders };
+        // Or else a power cut could take the folder, with all the layers that are synced in it.
+        for made in &lock.made_folders {
+            sync_folder(&made.join("..")).map_err(Failure::at(made))?;
+        }
         if has_peers || folder.join(OTHERS).exists() {
             let probe = lock_exclusively(folder, OTHERS, &mut lock.made_files)?;
             probe.unlock().map_err(Failure::at(&folder.join(OTHERS)))?;
@@ -43,13 +50,13 @@ impl Lock {
             opened => opened.map_err(Failure::at(&path))?,
         };
         file.try_lock_shared().map_err(|error| refusal(folder, &path, error))?;
-        Ok(Self { file, made_files: Vec::new(), made_folder: None })
+        Ok(Self { file, made_files: Vec::new(), made_folders: Vec::new() })
     }
 
     /// From here on the folder may change, so what was made for the lock stays.
     pub(super) fn keep(&mut self) {
         self.made_files.clear();
-        self.made_folder = None;
+        self.made_folders.clear();
     }
 }
 
@@ -57,7 +64,7 @@ impl Drop for Lock {
     /// A folder that is refused is left as it was.
     fn drop(&mut self) {
         self.made_files.iter().for_each(|path| _ = fs::remove_file(path));
-        self.made_folder.iter().for_each(|path| _ = fs::remove_dir(path));
+        self.made_folders.iter().for_each(|path| _ = fs::remove_dir(path));
         // Closing would not do: a child that is being started holds a copy of the handle.
         _ = self.file.unlock();
     }

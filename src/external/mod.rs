@@ -16,6 +16,7 @@ mod notice;
 mod peers;
 mod resident;
 mod run;
+mod syncer;
 #[cfg(test)]
 mod tests;
 

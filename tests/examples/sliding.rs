@@ -95,26 +95,6 @@ fn as_version_two(table: &[u8]) -> Vec<u8> {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
-fn a_kill_in_the_middle_of_a_save_leaves_no_draft() {
-    use std::os::unix::process::ExitStatusExt;
-    let scratch = Scratch::new("killed");
-    let line = "sliding --size 3x3 --method table --random 1 --cache .";
-    let sliding = command(line);
-    // The system kills a process whose file outgrows this limit.
-    let killed = std::process::Command::new("sh")
-        .args(["-c", r#"ulimit -c 0; ulimit -f 8; exec "$0" "$@""#])
-        .arg(sliding.get_program())
-        .args(sliding.get_args())
-        .current_dir(&scratch.0)
-        .output()
-        .unwrap();
-    assert_eq!(killed.status.signal(), Some(libc::SIGXFSZ), "{killed:?}");
-    assert_eq!(scratch.feed(line, "").lines(0).len(), 1);
-    assert_eq!(scratch.files_in(".").len(), 1);
-}
-
-#[test]
 fn the_cache_is_written_once_and_mended_when_bad() {
     for method in ["ida", "table"] {
         let scratch = Scratch::new(method);

@@ -7,6 +7,8 @@ mod program;
 #[cfg(feature = "mpi")]
 mod cluster;
 mod counts;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod file_system;
 mod folder;
 mod kills;
 
@@ -33,7 +35,7 @@ fn part_files(folder: &Path) -> Vec<PathBuf> {
 /// The arguments with which `sh` runs `program` so that a write past 2 KiB of a file fails.
 #[cfg(unix)]
 fn with_small_files(program: &Command) -> Vec<OsString> {
-    let script = ["-c", "trap '' XFSZ; ulimit -f 4; exec \"$@\"", "sh"].map(AsRef::as_ref);
+    let script = ["-c", "ulimit -f 4; exec \"$@\"", "sh"].map(AsRef::as_ref);
     let words = script.into_iter().chain([program.get_program()]).chain(program.get_args());
     words.map(OsString::from).collect()
 }

@@ -56,7 +56,9 @@ fn a_link_that_leads_to_no_file_is_an_error_and_stays() {
 fn a_pipe_is_not_replaced() {
     let scratch = Scratch::new("pipe");
     assert!(std::process::Command::new("mkfifo").arg(scratch.file()).status().unwrap().success());
-    assert_eq!(save(&scratch.file()).unwrap_err().to_string(), "not a regular file");
+    let error = save(&scratch.file()).unwrap_err();
+    assert_eq!(error.to_string(), "not a regular file");
+    assert!(std::error::Error::source(&error).unwrap().is::<std::io::Error>());
     assert!(!scratch.file().is_file());
 }
 
@@ -87,8 +89,6 @@ fn only_abandoned_drafts_are_removed() {
         (".searchspace-0000000000000001.tmp", "", 2, false),
         (".searchspace-0000000000000002.tmp", "", 0, true),
         (".searchspace-0000000000000003.tmp", "someone's notes", 2, true),
-        (".searchspace-77-0.tmp", TABLE, 2, false),
-        (".searchspace-77-1.tmp", TABLE, 0, true),
         (".searchspace-my-copy.tmp", TABLE, 2, true),
         ("other.tmp", TABLE, 2, true),
         (LIVE, TABLE, 2, true),
@@ -120,5 +120,26 @@ fn saves_at_the_same_time_all_succeed() {
             scope.spawn(|| (0..10).for_each(|_| save(&scratch.file()).unwrap()));
         }
     });
+    assert_eq!(names(&scratch.0), ["table"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_kill_in_the_middle_of_a_save_leaves_no_draft() {
+    use std::os::unix::process::ExitStatusExt;
+    if let Some(path) = std::env::var_os("SAVE_TO") {
+        return save(path.as_ref()).unwrap();
+    }
+    let scratch = Scratch::new("killed");
+    // This test runs itself, and the system kills a process whose file outgrows this limit.
+    let killed = std::process::Command::new("sh")
+        .args(["-c", r#"ulimit -c 0; ulimit -f 0; exec "$0" "$@""#])
+        .arg(std::env::current_exe().unwrap())
+        .args(["--exact", "saving::a_kill_in_the_middle_of_a_save_leaves_no_draft"])
+        .env("SAVE_TO", scratch.file())
+        .output()
+        .unwrap();
+    assert_eq!(killed.status.signal(), Some(libc::SIGXFSZ), "{killed:?}");
+    save(&scratch.file()).unwrap();
     assert_eq!(names(&scratch.0), ["table"]);
 }

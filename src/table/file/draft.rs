@@ -4,7 +4,7 @@
 //! whole. Any draft is also locked before its first byte is written, and a lock ends with its
 //! process, so the next save can tell an abandoned draft from one that is being written.
 
-use super::{MAGIC, unnamed};
+use super::{MAGIC, sync_and_close, sync_folder, unnamed};
 use std::fs::{self, DirEntry, File, Metadata, OpenOptions};
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, ErrorKind, Read};
@@ -91,20 +91,6 @@ fn copy_access(old: &Metadata, draft: &File) {
     let _ = draft.set_permissions(old.permissions());
 }
 
-/// Makes a rename outlast a power cut, if this folder can be opened and synced at all.
-pub(crate) fn sync_folder(folder: &Path) -> io::Result<()> {
-    use ErrorKind::{InvalidInput, PermissionDenied, Unsupported};
-    if !cfg!(unix) {
-        return Ok(());
-    }
-    match File::open(folder).and_then(|folder| folder.sync_all()) {
-        Err(error) if matches!(error.kind(), InvalidInput | PermissionDenied | Unsupported) => {
-            Ok(())
-        }
-        synced => synced,
-    }
-}
-
 /// A new file, which goes when it is dropped unpublished.
 struct Draft {
     file: File,
@@ -119,7 +105,8 @@ impl Draft {
     }
 
     fn publish(mut self, folder: &Path, target: &Path) -> io::Result<()> {
-        self.file.sync_all()?;
+        // Only a clone is closed, since the lock has to last until the rename.
+        sync_and_close(self.file.try_clone()?)?;
         let path = match &self.path {
             Some(path) => path,
             None => {
@@ -164,12 +151,8 @@ fn is_abandoned(entry: &DirEntry, now: SystemTime) -> io::Result<bool> {
     else {
         return Ok(false);
     };
-    let is_lockable = id.len() == 16 && id.bytes().all(|digit| digit.is_ascii_hexdigit());
-    // Release 0.1.0 names a draft by its process and a count, and takes no lock.
-    let is_numbered = id.split_once('-').is_some_and(|(process, count)| {
-        process.parse::<u32>().is_ok() && count.parse::<u64>().is_ok()
-    });
-    if !(is_lockable || is_numbered) || !entry.file_type()?.is_file() {
+    let is_ours = id.len() == 16 && id.bytes().all(|digit| digit.is_ascii_hexdigit());
+    if !is_ours || !entry.file_type()?.is_file() {
         return Ok(false);
     }
     let file = File::open(entry.path())?;
@@ -177,7 +160,7 @@ fn is_abandoned(entry: &DirEntry, now: SystemTime) -> io::Result<bool> {
     let mut head = Vec::new();
     (&file).take(MAGIC.len() as u64).read_to_end(&mut head)?;
     // An empty draft may be so new that its writer is yet to lock it.
-    let was_locked = is_lockable && !head.is_empty();
+    let was_locked = !head.is_empty();
     let is_stale =
         now.duration_since(file.metadata()?.modified()?).unwrap_or_default() > STALE_AFTER;
     Ok(MAGIC.starts_with(&head) && (was_locked || is_stale))

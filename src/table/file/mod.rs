@@ -2,10 +2,11 @@
 
 mod draft;
 mod error;
+mod sync;
 mod unnamed;
 
-pub(crate) use draft::sync_folder;
 pub use error::FileError;
+pub(crate) use sync::{sync_and_close, sync_folder};
 
 use crate::runtime::budget::Budget;
 use crc32fast::Hasher;
