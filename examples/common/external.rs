@@ -4,6 +4,7 @@ use super::console::{self, Failure, note};
 use super::progress;
 use indicatif::HumanBytes;
 use searchspace::{CensusReport, ExternalCensus, ExternalError, FileError, Limits, SearchSpace};
+use std::cell::Cell;
 use std::io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -66,17 +67,24 @@ impl External {
             census = census.cluster(cluster);
         }
         if let Some(folder) = &self.disk {
-            // A refusal comes from the run, where all processes hear of it.
-            if let Ok(bytes) = census.disk_bytes_needed() {
+            census = census.disk(folder);
+        }
+        // By its first report the run has set itself up, so the size then costs nothing to ask for.
+        let (sizer, untold, bar) =
+            (census.clone(), Cell::new(self.disk.as_ref()), progress::bar("census"));
+        let census = census.on_progress(move |progress| {
+            if let Some(folder) = untold.take()
+                && let Ok(bytes) = sizer.disk_bytes_needed()
+            {
                 let size = HumanBytes(bytes.try_into().unwrap_or(u64::MAX));
                 note(format_args!(
                     "the census needs up to {bytes} bytes ({size}) of disk in {}",
                     folder.display()
                 ));
             }
-            census = census.disk(folder);
-        }
-        census.on_progress(progress::bar("census")).run().map_err(|error| match &error {
+            bar(progress);
+        });
+        census.run().map_err(|error| match &error {
             ExternalError::File { cause: FileError::Io(cause), .. }
                 if matches!(cause.kind(), StorageFull | QuotaExceeded | FileTooLarge) =>
             {

@@ -3,7 +3,7 @@
 use super::error::{ExternalError, Failure};
 use super::folder::{Folder, Sections};
 use super::layers::{Context, Home};
-use super::ledger::{Ledger, Record};
+use super::ledger::Record;
 use super::syncer::Syncer;
 use crate::FileError;
 use crate::graph::SearchDirection;
@@ -115,13 +115,12 @@ impl Home for Disk {
         budget: &mut Budget<'_>,
     ) -> Result<Vec<OpenPart>, Failure> {
         // The disk works on the last group of parts while this one is pulled.
-        if !self.unnamed.is_empty() {
+        if !self.unnamed.is_empty() && cx.peers.allow_threads() {
             self.syncer.start()?;
         }
         let mut open = Vec::new();
         for &part in parts {
-            let mut slot =
-                self.spare.pop().map_or_else(|| OpenPart::new(&cx.partition, part, budget), Ok)?;
+            let mut slot = self.spare.pop().map_or_else(|| cx.new_part(part, budget), Ok)?;
             slot.part = part;
             open.push(slot);
         }
@@ -148,14 +147,9 @@ impl Home for Disk {
         budget: &mut Budget<'_>,
     ) -> Result<(), Failure> {
         let (partition, ledger) = (&cx.partition, &*cx.ledger);
-        let mut is_wanted = vec![false; partition.len()];
-        for target in &*targets {
-            budget.poll()?;
-            partition.for_each_neighbour(target.part, SearchDirection::Backward, |source| {
-                is_wanted[source] = ledger.has_front(source);
-            });
-        }
-        let mut sources: Vec<_> = (0..partition.len()).filter(|&part| is_wanted[part]).collect();
+        let parts = targets.iter().map(|target| target.part);
+        let mut sources = partition.neighbours(parts, SearchDirection::Backward, budget)?;
+        sources.retain(|&part| ledger.has_front(part));
         for batch in sources.chunks_mut(self.buffers.len()) {
             with_buffers(batch, &mut self.buffers, cx.workers, budget, |&mut part, buffer| {
                 let record = &ledger.parts[part];
@@ -210,7 +204,7 @@ impl Home for Disk {
 
     fn commit(
         &mut self,
-        next: &Ledger,
+        outdated: &[(usize, Record)],
         cx: &Context<'_>,
         budget: &mut Budget<'_>,
     ) -> Result<(), Failure> {
@@ -220,13 +214,12 @@ impl Home for Disk {
         // From here on a manifest may name them, even if writing it seems to fail.
         self.unnamed.clear();
         if cx.peers.rank() == 0 {
-            self.folder.write_manifest(next)?;
+            self.folder.write_manifest(cx.ledger)?;
         }
         cx.peers.meet()?;
-        for part in cx.own_parts() {
-            let old = &cx.ledger.parts[part];
-            if old.states > 0 && next.parts.get(part) != Some(old) {
-                self.folder.remove(&self.folder.part_path(part, old.depth))?;
+        for (part, old) in outdated {
+            if old.states > 0 && cx.peers.owns(*part) {
+                self.folder.remove(&self.folder.part_path(*part, old.depth))?;
             }
         }
         Ok(())

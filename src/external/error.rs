@@ -25,6 +25,8 @@ pub enum ExternalError {
     /// A process needs `needed` bytes of memory, and its limit is `limit`.
     #[non_exhaustive]
     TooLarge { needed: u128, limit: u64 },
+    /// A limit stopped [`disk_bytes_needed`](crate::ExternalCensus::disk_bytes_needed).
+    Stopped(Limit),
     /// A run that is still alive is using `folder`.
     #[non_exhaustive]
     InUse { folder: PathBuf },
@@ -32,7 +34,7 @@ pub enum ExternalError {
     /// If the disk is full, every process of a cluster gets this error.
     #[non_exhaustive]
     File { path: PathBuf, cause: FileError },
-    /// The processes of a cluster are not running the same census, in the way that `reason` says.
+    /// The processes of a cluster cannot run one census together, for this `reason`.
     #[non_exhaustive]
     Mismatch { reason: &'static str },
     /// The process with this `rank` has failed, and its error says `message`.
@@ -52,6 +54,7 @@ impl fmt::Display for ExternalError {
                     "the census needs {needed} bytes in each process, but the memory limit is {limit}"
                 )
             }
+            Self::Stopped(limit) => limit.fmt(f),
             Self::InUse { folder } => write!(f, "{} is in use by another run", folder.display()),
             Self::File { path, cause } => write!(f, "{}: {cause}", path.display()),
             Self::Mismatch { reason } => write!(f, "the processes {reason}"),

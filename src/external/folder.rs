@@ -13,6 +13,7 @@ use crate::{FileError, Limits};
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
 const MANIFEST: &str = "searchspace-census";
@@ -23,9 +24,9 @@ const MAX_MANIFEST_BYTES: u64 = 64 << 20;
 pub(super) struct Folder {
     pub(super) path: PathBuf,
     /// What the census is of.
-    subject: String,
+    subject: Arc<str>,
     #[cfg(test)]
-    pub(super) faults: std::sync::Arc<super::tests::Faults>,
+    pub(super) faults: Arc<super::tests::Faults>,
 }
 
 /// A part's file, with the handle that wrote it.
@@ -52,7 +53,7 @@ fn checksum(rows: &[Row]) -> u64 {
 }
 
 impl Folder {
-    pub(super) fn new(path: &Path, subject: String) -> Self {
+    pub(super) fn new(path: &Path, subject: Arc<str>) -> Self {
         Self {
             path: path.to_owned(),
             subject,
@@ -67,6 +68,10 @@ impl Folder {
         self.faults.strike(path).map_err(Failure::at(path))?;
         _ = path;
         Ok(())
+    }
+
+    pub(super) fn has_manifest(path: &Path) -> bool {
+        path.join(MANIFEST).exists()
     }
 
     pub(super) fn damaged_manifest(&self) -> Failure {

@@ -13,6 +13,7 @@ use crate::runtime::budget::Budget;
 use crate::runtime::workers::Workers;
 use crate::sweep::LayerSource;
 use crate::sweep::blocks::parts::{Front, OpenPart, Partition};
+use std::collections::BTreeSet;
 
 /// What the loop and its home both work with.
 pub(super) struct Context<'a> {
@@ -20,13 +21,35 @@ pub(super) struct Context<'a> {
     pub(super) peers: &'a Peers<'a>,
     pub(super) workers: &'a Workers,
     pub(super) ledger: &'a mut Ledger,
+    /// The parts that hold some of the newest layer, in rising order.
+    pub(super) front_parts: Vec<usize>,
     /// For each part, whether this layer can add to it.
     pub(super) is_active: Vec<bool>,
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
+    pub(super) fn new(
+        partition: Partition<'a>,
+        peers: &'a Peers<'a>,
+        workers: &'a Workers,
+        ledger: &'a mut Ledger,
+    ) -> Self {
+        let front_parts = (0..ledger.parts.len()).filter(|&part| ledger.has_front(part)).collect();
+        let is_active = vec![false; ledger.parts.len()];
+        Self { partition, peers, workers, ledger, front_parts, is_active }
+    }
+
     pub(super) fn own_parts(&self) -> impl Iterator<Item = usize> + use<> {
         (self.peers.rank()..self.partition.len()).step_by(self.peers.size())
+    }
+
+    /// An empty part, whose memory is booked.
+    pub(super) fn new_part(&self, part: usize, budget: &mut Budget<'_>) -> Result<OpenPart, Limit> {
+        let mut open = OpenPart::new(&self.partition, part, budget)?;
+        if !self.peers.allow_threads() {
+            open.free_in_place();
+        }
+        Ok(open)
     }
 
     /// A buffer for a front, whose memory is booked.
@@ -64,10 +87,10 @@ pub(super) trait Home {
         budget: &mut Budget<'_>,
     ) -> Result<Vec<(usize, Record)>, Failure>;
 
-    /// Makes `next` the state of the census, in place of the context's ledger.
+    /// Makes the context's ledger the state of the census. It has replaced the `outdated` records.
     fn commit(
         &mut self,
-        _next: &Ledger,
+        _outdated: &[(usize, Record)],
         _: &Context<'_>,
         _: &mut Budget<'_>,
     ) -> Result<(), Failure> {
@@ -101,18 +124,21 @@ impl<'a> ExternalLayers<'a> {
     /// Notes that no layer is left, so that the parts can go.
     pub(super) fn complete(&mut self, budget: &mut Budget<'_>) -> Result<(), Failure> {
         let Some(mut home) = self.home.take() else { return Ok(()) };
-        let complete = Ledger { parts: Vec::new(), ..self.cx.ledger.clone() };
-        home.commit(&complete, &self.cx, budget)?;
-        *self.cx.ledger = complete;
-        Ok(())
+        let outdated = std::mem::take(&mut self.cx.ledger.parts).into_iter().enumerate();
+        home.commit(&outdated.collect::<Vec<_>>(), &self.cx, budget)
     }
 
+    /// Goes by lists of parts, since a deep space has many parts, and few of them in each layer.
     fn add_layer(&mut self, budget: &mut Budget<'_>) -> Result<(), Failure> {
         let Some(home) = &mut self.home else { return Ok(()) };
-        self.cx.is_active = active_parts(&self.cx, budget)?;
+        let active = active_parts(&self.cx, budget)?;
+        if active.is_empty() {
+            return Ok(());
+        }
+        active.iter().for_each(|&part| self.cx.is_active[part] = true);
         let cx = &self.cx;
-        let own: Vec<_> = cx.own_parts().filter(|&part| cx.is_active[part]).collect();
-        let mut words = vec![[0; Record::WORDS]; cx.partition.len()];
+        let own: Vec<_> = active.iter().copied().filter(|&part| cx.peers.owns(part)).collect();
+        let mut words = vec![[0; Record::WORDS]; active.len()];
         let mut groups = own.chunks(home.capacity().max(1));
         // All processes take as many turns: one with no active part still has fronts to send.
         for _ in 0..cx.peers.greatest(groups.len() as u64)? {
@@ -126,41 +152,41 @@ impl<'a> ExternalLayers<'a> {
                 home.pull(&mut open, cx, budget)?;
             }
             for (part, record) in home.close(open, cx, budget)? {
-                words[part] = record.to_words();
+                words[active.partition_point(|&other| other < part)] = record.to_words();
             }
         }
         // Only its owner has written a part's record, so the sum is that record.
         cx.peers.sum(words.as_flattened_mut())?;
-        let mut next = cx.ledger.clone();
+        let cx = &mut self.cx;
+        let mut outdated = Vec::new();
         let mut gain = 0;
-        for (record, new) in next.parts.iter_mut().zip(words.iter().map(Record::from_words)) {
+        for (&part, new) in active.iter().zip(words.iter().map(Record::from_words)) {
+            cx.is_active[part] = false;
             if new.states > 0 {
-                gain += new.states - std::mem::replace(record, new).states;
+                let old = std::mem::replace(&mut cx.ledger.parts[part], new);
+                gain += new.states - old.states;
+                outdated.push((part, old));
             }
         }
+        cx.front_parts = outdated.iter().map(|&(part, _)| part).collect();
         if gain > 0 {
-            next.counts.push(gain);
-            home.commit(&next, cx, budget)?;
-            *self.cx.ledger = next;
+            cx.ledger.counts.push(gain);
+            home.commit(&outdated, cx, budget)?;
         }
         Ok(())
     }
 }
 
-/// For each part, whether the next layer can add to it.
-fn active_parts(cx: &Context<'_>, budget: &mut Budget<'_>) -> Result<Vec<bool>, Limit> {
-    let Context { partition, ledger, .. } = cx;
-    let mut is_active = vec![false; partition.len()];
+/// The parts that the next layer can add to, in rising order.
+fn active_parts(cx: &Context<'_>, budget: &mut Budget<'_>) -> Result<Vec<usize>, Limit> {
+    let Context { partition, ledger, front_parts, .. } = cx;
     if ledger.counts.is_empty() {
-        partition.root_parts().for_each(|part| is_active[part] = true);
+        return Ok(Vec::from_iter(BTreeSet::from_iter(partition.root_parts())));
     }
-    for part in (0..partition.len()).filter(|&part| ledger.has_front(part)) {
-        budget.poll()?;
-        partition.for_each_neighbour(part, SearchDirection::Forward, |next| {
-            is_active[next] = ledger.parts[next].states < partition.capacity(next);
-        });
-    }
-    Ok(is_active)
+    let fronts = front_parts.iter().copied();
+    let mut active = partition.neighbours(fronts, SearchDirection::Forward, budget)?;
+    active.retain(|&part| ledger.parts[part].states < partition.capacity(part));
+    Ok(active)
 }
 
 impl LayerSource for ExternalLayers<'_> {

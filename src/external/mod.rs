@@ -13,6 +13,7 @@ mod layers;
 mod ledger;
 mod lock;
 mod notice;
+mod origin;
 mod peers;
 mod resident;
 mod run;
@@ -25,16 +26,19 @@ pub use cluster::Cluster;
 pub use error::ExternalError;
 
 use crate::SearchSpace;
-use crate::graph::numbers;
 use crate::runtime::budget::{Budget, RunOptions, run_option_methods};
 use crate::runtime::workers::Workers;
 use crate::sweep::blocks::PuzzleIndex;
 use crate::sweep::{CensusReport, SizeBounds};
 use error::Failure;
+use folder::Folder;
+use origin::Origin;
 use peers::{Peers, Transport};
 use run::Job;
+use std::cell::OnceCell;
 use std::fmt;
 use std::path::PathBuf;
+use std::rc::Rc;
 
 /// A [`Census`](crate::Census) that can run from disk, survive being killed, and spread over MPI.
 ///
@@ -62,6 +66,8 @@ pub struct ExternalCensus<'a, S: SearchSpace> {
     transport: Option<&'a dyn Transport>,
     threads: usize,
     options: RunOptions<'a>,
+    /// Made once for all clones, since listing the modes of a twisty puzzle takes a while.
+    puzzle: Rc<OnceCell<PuzzleIndex>>,
 }
 
 impl<'a, S: SearchSpace> ExternalCensus<'a, S> {
@@ -75,6 +81,7 @@ impl<'a, S: SearchSpace> ExternalCensus<'a, S> {
             transport: None,
             threads: 1,
             options: RunOptions::default(),
+            puzzle: Rc::default(),
         }
     }
 
@@ -106,12 +113,19 @@ impl<'a, S: SearchSpace> ExternalCensus<'a, S> {
         Self { transport: Some(cluster), ..self }
     }
 
-    /// The most that the files of this census will take on disk.
+    /// The most that the files of this census will take on disk. For a twisty puzzle that takes a
+    /// while to find, within the limits, and [`run`](Self::run) does not repeat the work.
     ///
     /// # Errors
-    /// [`ExternalError::Unsupported`] if the space cannot be cut into parts.
+    /// [`ExternalError::Unsupported`] if the space cannot be cut into parts, and
+    /// [`ExternalError::Stopped`] at a limit.
     pub fn disk_bytes_needed(&self) -> Result<u128, ExternalError> {
-        self.job()?.disk_bytes()
+        let origin = Origin::new(self.space, &self.starts)?;
+        match self.puzzle(&origin, &Budget::new(&self.options)) {
+            Ok(puzzle) => run::disk_bytes(puzzle, origin.subject()),
+            Err(Failure::Limit(limit)) => Err(ExternalError::Stopped(limit)),
+            Err(Failure::Error(error)) => Err(error),
+        }
     }
 
     /// Takes the census. A limit is no error: the report then has the layers that are finished.
@@ -119,22 +133,13 @@ impl<'a, S: SearchSpace> ExternalCensus<'a, S> {
     /// # Errors
     /// If the space cannot be cut into parts, or too few of them fit in memory. If the folder is in
     /// use, damaged or of another census, and then it is left as it was. If a write fails.
-    /// In a cluster, also if another process fails, or is not running the same census.
+    /// In a cluster, also if another process fails or is not running the same census, or if the
+    /// program has ended MPI.
     pub fn run(&self) -> Result<CensusReport<S::State>, ExternalError> {
         let budget = &mut Budget::new(&self.options);
-        let peers = Peers::new(self.transport);
+        let peers = Peers::new(self.transport)?;
         let mut counts = Vec::new();
-        let result = self.job().map_err(Failure::from).and_then(|mut job| {
-            budget.total = job.most;
-            job.run(
-                self.folder.as_deref(),
-                &peers,
-                &Workers::new(self.threads),
-                &mut counts,
-                budget,
-            )
-        });
-        let stopped_by = match peers.agree(result) {
+        let stopped_by = match peers.agree(self.count(&peers, &mut counts, budget)) {
             Ok(()) => None,
             Err(Failure::Limit(limit)) => Some(limit),
             Err(Failure::Error(error)) => return Err(error),
@@ -142,29 +147,44 @@ impl<'a, S: SearchSpace> ExternalCensus<'a, S> {
         Ok(CensusReport::of_blocks(counts, stopped_by, &budget.finish()))
     }
 
-    fn job(&self) -> Result<Job, ExternalError> {
-        let refuse = |reason| ExternalError::Unsupported { reason };
-        let encoding = self.space.encoding().ok_or(refuse("only the built-in puzzles can be"))?;
-        let roots: Option<Vec<_>> =
-            self.starts.iter().map(|start| encoding.codec.cells(start)).collect();
-        let mut roots = roots.ok_or(refuse("a start is a state of another puzzle"))?;
-        roots.sort_unstable();
-        roots.dedup();
-        // The run's own limits do not apply: they would judge the bitmap too large for memory.
-        let model = encoding.family.block_model(&roots, &Budget::unlimited()).ok_or(refuse(
-            "that takes up to 20 distinct signs, or in a twisty puzzle an orbit of them that the \
-             moves arrange in many ways, with few enough arrangements of all else",
-        ))?;
-        let starts: Vec<_> = roots.iter().map(|root| numbers(root)).collect();
-        Ok(Job {
-            subject: format!(
-                "census\nstarts {}\n{}",
-                starts.join(";"),
-                encoding.family.fingerprint()
-            ),
-            puzzle: PuzzleIndex::new(model, encoding.direction, roots.into_iter()),
-            most: SizeBounds::new(self.space, &self.starts).most,
-        })
+    /// Runs to the end or a failure. Meanwhile `counts` gets each layer that is finished.
+    fn count(
+        &self,
+        peers: &Peers<'_>,
+        counts: &mut Vec<u64>,
+        budget: &mut Budget<'_>,
+    ) -> Result<(), Failure> {
+        let origin = Origin::new(self.space, &self.starts)?;
+        if peers.size() > 1 {
+            // Processes that differ in any of this would wait for each other at different places.
+            let subject = u64::from(crc32fast::hash(origin.subject().as_bytes()));
+            if !peers.are_alike(2 * subject + u64::from(self.folder.is_some()))? {
+                let reason = "differ in their puzzle, or in whether they have a folder";
+                return Err(ExternalError::Mismatch { reason }.into());
+            }
+        }
+        let folder = |path| Folder::new(path, origin.subject().clone());
+        // The first process looks alone. NFS remembers for a while that a name was missing, and
+        // would then hide a new folder from the others.
+        if let Some(path) = &self.folder
+            && peers.greatest((peers.rank() == 0 && Folder::has_manifest(path)).into())? > 0
+            && run::recall(&folder(path), peers, counts, budget)?
+        {
+            return Ok(());
+        }
+        let puzzle = self.puzzle(&origin, budget)?;
+        let job = Job { puzzle, most: SizeBounds::new(self.space, &self.starts).most };
+        budget.total = job.most;
+        let workers = Workers::new(if peers.allow_threads() { self.threads } else { 1 });
+        job.run(self.folder.as_deref().map(folder), peers, &workers, counts, budget)
+    }
+
+    fn puzzle(&self, origin: &Origin<'_>, budget: &Budget<'_>) -> Result<&PuzzleIndex, Failure> {
+        if let Some(puzzle) = self.puzzle.get() {
+            return Ok(puzzle);
+        }
+        let puzzle = origin.index(budget)?;
+        Ok(self.puzzle.get_or_init(|| puzzle))
     }
 }
 
@@ -174,6 +194,7 @@ impl<S: SearchSpace> Clone for ExternalCensus<'_, S> {
             starts: self.starts.clone(),
             folder: self.folder.clone(),
             options: self.options.clone(),
+            puzzle: self.puzzle.clone(),
             ..*self
         }
     }

@@ -22,6 +22,10 @@ const LEFT: &str = "it has ended without coming to this census";
 pub(super) trait Transport {
     fn rank(&self) -> usize;
     fn size(&self) -> usize;
+    /// Whether no more of the calls below may be made.
+    fn has_ended(&self) -> bool;
+    /// Whether this process may start threads.
+    fn allows_threads(&self) -> bool;
     /// For each of two values, the least over all processes.
     fn least(&self, values: [u64; 2]) -> [u64; 2];
     /// Replaces each value by its sum over all processes.
@@ -40,8 +44,15 @@ pub(super) struct Peers<'a> {
 }
 
 impl<'a> Peers<'a> {
-    pub(super) fn new(transport: Option<&'a dyn Transport>) -> Self {
-        Self { transport, has_failed: false.into() }
+    pub(super) fn new(transport: Option<&'a dyn Transport>) -> Result<Self, ExternalError> {
+        if transport.is_some_and(Transport::has_ended) {
+            return Err(ExternalError::Mismatch { reason: "cannot talk, since MPI has ended" });
+        }
+        Ok(Self { transport, has_failed: false.into() })
+    }
+
+    pub(super) fn allow_threads(&self) -> bool {
+        self.transport.is_none_or(Transport::allows_threads)
     }
 
     pub(super) fn rank(&self) -> usize {
@@ -57,6 +68,10 @@ impl<'a> Peers<'a> {
         part % self.size()
     }
 
+    pub(super) fn owns(&self, part: usize) -> bool {
+        self.owner(part) == self.rank()
+    }
+
     /// Fails if any process has: with the failure of the lowest rank among them.
     pub(super) fn agree<T>(&self, own: Result<T, Failure>) -> Result<T, Failure> {
         let Some(transport) = self.transport.filter(|_| !self.has_failed.get()) else { return own };
@@ -69,7 +84,7 @@ impl<'a> Peers<'a> {
     /// process that ends before it has come to a census does not leave the others waiting.
     #[cfg(feature = "mpi")]
     pub(super) fn leave(transport: &'a dyn Transport) {
-        let peers = Self::new(Some(transport));
+        let Ok(peers) = Self::new(Some(transport)) else { return };
         while let [first, STAYING] = transport.least([transport.rank() as u64, STAYING + 1]) {
             let left = ExternalError::Peer { rank: transport.rank(), message: LEFT.to_owned() };
             _ = peers.hear_of::<()>(transport, first as usize, Err(left.into()));

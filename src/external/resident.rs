@@ -41,7 +41,7 @@ impl Resident {
     pub(super) fn new(cx: &Context<'_>, budget: &mut Budget<'_>) -> Result<Self, Failure> {
         ExternalError::require(Self::bytes(&cx.partition, cx.peers.size()), budget)?;
         let buffers = Self::buffers(&cx.partition, cx.peers.size());
-        let open = |part| OpenPart::new(&cx.partition, part, budget).map(Some);
+        let open = |part| cx.new_part(part, budget).map(Some);
         Ok(Self {
             parts: cx.own_parts().map(open).collect::<Result<_, _>>()?,
             fronts: cx.own_parts().map(|_| cx.new_front(budget)).collect::<Result<_, _>>()?,
@@ -60,9 +60,7 @@ impl Resident {
         let peers = cx.peers;
         let mut fronts = vec![None; cx.partition.len()];
         let mut outgoing = Vec::new();
-        for Delivery { part, receivers } in
-            round.iter().filter(|sent| peers.owner(sent.part) == peers.rank())
-        {
+        for Delivery { part, receivers } in round.iter().filter(|sent| peers.owns(sent.part)) {
             let front = &self.fronts[part / peers.size()];
             outgoing.extend(receivers.iter().map(|&rank| (rank, &front.section[..])));
             fronts[*part] = Some(front);
@@ -109,7 +107,7 @@ impl Home for Resident {
     ) -> Result<(), Failure> {
         let mut round = Vec::new();
         let mut received = vec![0; cx.peers.size()];
-        for part in (0..cx.partition.len()).filter(|&part| cx.ledger.has_front(part)) {
+        for &part in &cx.front_parts {
             let receivers = receivers(part, cx, budget)?;
             if receivers.iter().any(|&rank| received[rank] == self.buffers.len()) {
                 self.run_round(&std::mem::take(&mut round), targets, cx, budget)?;
@@ -127,22 +125,24 @@ impl Home for Resident {
         cx: &Context<'_>,
         budget: &mut Budget<'_>,
     ) -> Result<Vec<(usize, Record)>, Failure> {
-        for open in parts {
-            let slot = open.part / cx.peers.size();
-            self.parts[slot] = Some(open);
-        }
-        let mut gains = vec![0; self.parts.len()];
-        let jobs = self.parts.iter_mut().flatten().zip(&mut self.fronts).zip(&mut gains);
+        let slot = |open: &OpenPart| open.part / cx.peers.size();
+        let with_front = |open| (std::mem::take(&mut self.fronts[slot(&open)]), open, 0);
+        let mut closing: Vec<_> = parts.into_iter().map(with_front).collect();
         let partition = &cx.partition;
-        cx.workers.for_each_job(budget, jobs, |((open, front), gain), _| {
+        cx.workers.for_each_job(budget, closing.iter_mut(), |(front, open, gain), _| {
             *gain = open.close(partition, front)
         })?;
-        let closed = cx.own_parts().zip(gains).zip(&self.fronts).filter(|((_, gain), _)| *gain > 0);
-        Ok(closed
-            .map(|((part, gain), front)| {
-                (part, cx.ledger.next_record(part, gain, [front.section.len(), 0]))
-            })
-            .collect())
+        let mut records = Vec::new();
+        for (front, open, gain) in closing {
+            if gain > 0 {
+                let rows = [front.section.len(), 0];
+                records.push((open.part, cx.ledger.next_record(open.part, gain, rows)));
+            }
+            let slot = slot(&open);
+            self.fronts[slot] = front;
+            self.parts[slot] = Some(open);
+        }
+        Ok(records)
     }
 }
 

@@ -8,94 +8,97 @@ use super::ledger::{Ledger, Record};
 use super::lock::Lock;
 use super::peers::Peers;
 use super::resident::Resident;
+use crate::Limit;
 use crate::runtime::budget::Budget;
 use crate::runtime::workers::Workers;
 use crate::sweep::blocks::PuzzleIndex;
 use crate::sweep::blocks::parts::{Partition, Row};
 use crate::sweep::{Extent, LayerSource, for_each_layer};
-use std::path::Path;
 use std::sync::Arc;
 
 /// For each part: its record, the copies that a layer makes of it, and its share of the lists.
 const BOOKKEEPING_BYTES: usize = 5 * size_of::<Record>();
 
 /// A census that can be cut into parts.
-pub(super) struct Job {
-    pub(super) puzzle: PuzzleIndex,
-    /// The puzzle and the starts, as text.
-    pub(super) subject: String,
+pub(super) struct Job<'a> {
+    pub(super) puzzle: &'a PuzzleIndex,
     /// A bound on the number of states.
     pub(super) most: Option<u64>,
 }
 
-/// Where a run keeps its states.
-enum Place {
-    Memory,
-    /// A folder with nothing left to do, which is only read.
-    Finished(Arc<Folder>),
-    Locked {
-        folder: Arc<Folder>,
-        lock: Lock,
-        is_new: bool,
-    },
+/// A folder that this run has locked.
+struct Held {
+    folder: Arc<Folder>,
+    lock: Lock,
+    is_new: bool,
 }
 
-impl Job {
-    fn usual_partition(&self) -> Result<Partition<'_>, ExternalError> {
-        let index = &self.puzzle.index;
-        Partition::new(index, Partition::usual_part_blocks(index)).ok_or(
-            ExternalError::Unsupported {
-                reason: "it has more blocks than this processor can number",
-            },
-        )
-    }
+fn usual_partition(puzzle: &PuzzleIndex) -> Result<Partition<'_>, ExternalError> {
+    let reason = "it has more blocks than this processor can number";
+    Partition::new(&puzzle.index, Partition::usual_part_blocks(&puzzle.index))
+        .ok_or(ExternalError::Unsupported { reason })
+}
 
-    /// The folder holds two generations of every part while a layer is written.
-    pub(super) fn disk_bytes(&self) -> Result<u128, ExternalError> {
-        let partition = self.usual_partition()?;
-        let part_bytes = partition.max_stored_rows() * size_of::<Row>() as u128;
-        Ok(2 * partition.len() as u128 * (part_bytes + size_of::<Record>() as u128)
-            + 2 * self.subject.len() as u128)
-    }
+/// The folder holds two generations of every part while a layer is written.
+pub(super) fn disk_bytes(puzzle: &PuzzleIndex, subject: &str) -> Result<u128, ExternalError> {
+    let partition = usual_partition(puzzle)?;
+    let part_bytes = partition.max_stored_rows() * size_of::<Row>() as u128;
+    Ok(2 * partition.len() as u128 * (part_bytes + size_of::<Record>() as u128)
+        + 2 * subject.len() as u128)
+}
 
+/// Gives `counts` the layers that the folder has, which are worth having even if a limit strikes
+/// before the first new one. Returns whether nothing is left to do.
+///
+/// It only reads. What is wrong with the folder is left for the run to report.
+pub(super) fn recall(
+    folder: &Folder,
+    peers: &Peers<'_>,
+    counts: &mut Vec<u64>,
+    budget: &Budget<'_>,
+) -> Result<bool, Failure> {
+    let found = folder.read_manifest().ok().flatten();
+    let is_shared = peers.are_alike(checksum(found.as_ref()))?;
+    let Some(ledger) = found.filter(|_| is_shared) else { return Ok(false) };
+    *counts = wanted_counts(&ledger, budget);
+    let has_work = !ledger.is_complete() || !folder.part_files()?.is_empty();
+    if peers.greatest(has_work.into())? > 0 {
+        return Ok(false);
+    }
+    if counts.len() < ledger.counts.len() { Err(Limit::Depth.into()) } else { Ok(true) }
+}
+
+fn wanted_counts(ledger: &Ledger, budget: &Budget<'_>) -> Vec<u64> {
+    ledger.counts.iter().copied().take(budget.max_depth.saturating_add(1)).collect()
+}
+
+fn checksum(ledger: Option<&Ledger>) -> u64 {
+    crc32fast::hash(bytemuck::cast_slice(&ledger.map(Ledger::to_words).unwrap_or_default())).into()
+}
+
+impl Job<'_> {
     /// Runs to the end or a failure. Meanwhile `counts` gets each layer that is finished.
     pub(super) fn run(
-        &mut self,
-        folder: Option<&Path>,
+        &self,
+        folder: Option<Folder>,
         peers: &Peers<'_>,
         workers: &Workers,
         counts: &mut Vec<u64>,
         budget: &mut Budget<'_>,
     ) -> Result<(), Failure> {
-        // Processes that differ in any of this would wait for each other at different places.
-        let settings = format!("{} {}", folder.is_some(), self.subject);
-        if !peers.are_alike(crc32fast::hash(settings.as_bytes()).into())? {
-            let reason = "differ in their puzzle, or in whether they have a folder";
-            return Err(ExternalError::Mismatch { reason }.into());
-        }
-        self.make_tables(folder.is_some(), peers, budget)?;
-
-        let mut partition = self.usual_partition()?;
+        let mut partition = usual_partition(self.puzzle)?;
+        self.book_tables(&partition, folder.is_some(), peers, budget)?;
         let mut ledger = Ledger::new(&partition);
-        let mut place = match folder {
-            Some(path) => enter(Folder::new(path, self.subject.clone()), &mut ledger, peers)?,
-            None => Place::Memory,
-        };
-        if let Place::Locked { folder, .. } | Place::Finished(folder) = &place {
+        let mut held = folder.map(|folder| enter(folder, &mut ledger, peers)).transpose()?;
+        if let Some(Held { folder, .. }) = &held {
             partition = self.partition_of(&ledger).ok_or_else(|| folder.damaged_manifest())?;
         }
-        // If a limit strikes before the first new layer, the old ones are still worth having.
-        counts.extend(ledger.counts.iter().take(budget.max_depth.saturating_add(1)));
-        let has_all_counts = counts.len() == ledger.counts.len();
+        *counts = wanted_counts(&ledger, budget);
 
-        let cx = Context { partition, peers, workers, ledger: &mut ledger, is_active: Vec::new() };
-        let home: Option<Box<dyn Home>> = match &mut place {
-            Place::Memory => Some(Box::new(Resident::new(&cx, budget)?)),
-            Place::Locked { folder, lock, is_new } => {
-                take_over(folder, lock, *is_new, &cx, budget)?
-            }
-            Place::Finished(_) if has_all_counts => return Ok(()),
-            Place::Finished(_) => None,
+        let cx = Context::new(partition, peers, workers, &mut ledger);
+        let home: Option<Box<dyn Home>> = match &mut held {
+            None => Some(Box::new(Resident::new(&cx, budget)?)),
+            Some(held) => take_over(held, &cx, budget)?,
         };
         let mut layers = ExternalLayers::new(cx, home, budget)?;
         let extent = Extent::at_most(self.most);
@@ -109,27 +112,25 @@ impl Job {
         layers.complete(budget)
     }
 
-    /// Books and makes what a run needs wherever its parts live.
-    fn make_tables(
-        &mut self,
+    /// Books what a run needs wherever its parts live.
+    fn book_tables(
+        &self,
+        partition: &Partition<'_>,
         is_on_disk: bool,
         peers: &Peers<'_>,
         budget: &mut Budget<'_>,
     ) -> Result<(), Failure> {
-        let partition = self.usual_partition()?;
         let bytes = self.puzzle.table_bytes() + partition.len() * BOOKKEEPING_BYTES;
         if bytes > budget.bytes_left() {
             // The refusal names all that is needed, so that a second try is not refused again.
             let part_bytes = if is_on_disk {
-                Disk::least_bytes(&partition)
+                Disk::least_bytes(partition)
             } else {
-                Resident::bytes(&partition, peers.size())
+                Resident::bytes(partition, peers.size())
             };
             ExternalError::require(bytes as u128 + part_bytes, budget)?;
         }
-        budget.reserve_bytes(bytes)?;
-        self.puzzle.index.tabulate();
-        Ok(())
+        Ok(budget.reserve_bytes(bytes)?)
     }
 
     /// The partition that `ledger` was written for, if it fits this puzzle.
@@ -143,43 +144,30 @@ impl Job {
     }
 }
 
-/// Locks the folder, unless it is finished. Its manifest, if it has one, replaces `ledger`.
-fn enter(folder: Folder, ledger: &mut Ledger, peers: &Peers<'_>) -> Result<Place, Failure> {
-    let folder = Arc::new(folder);
-    let finished = match folder.read_manifest()? {
-        Some(found) if found.is_complete() && folder.part_files()?.is_empty() => Some(found),
-        _ => None,
-    };
-    if peers.are_alike(finished.is_some().into())?
-        && let Some(finished) = finished
-    {
-        *ledger = finished;
-        return Ok(Place::Finished(folder));
-    }
-
+/// Locks the folder. Its manifest, if it has one, replaces `ledger`.
+fn enter(folder: Folder, ledger: &mut Ledger, peers: &Peers<'_>) -> Result<Held, Failure> {
     let lock = if peers.rank() == 0 {
+        // Another census's folder is refused as such, even if it is in use or cannot be written.
+        folder.read_manifest()?;
         peers.agree(Lock::for_first(&folder.path, peers.size() > 1))?
     } else {
         peers.meet()?;
         Lock::for_other(&folder.path)?
     };
     let found = folder.read_manifest()?;
-    let words = found.as_ref().map(Ledger::to_words).unwrap_or_default();
-    if !peers.are_alike(crc32fast::hash(bytemuck::cast_slice(&words)).into())? {
+    if !peers.are_alike(checksum(found.as_ref()))? {
         return Err(ExternalError::NOT_SHARED.into());
     }
     let is_new = found.is_none();
     if let Some(found) = found {
         *ledger = found;
     }
-    Ok(Place::Locked { folder, lock, is_new })
+    Ok(Held { folder: Arc::new(folder), lock, is_new })
 }
 
 /// Checks the parts that are there, and only then changes the folder. `None` if it is complete.
 fn take_over(
-    folder: &Arc<Folder>,
-    lock: &mut Lock,
-    is_new: bool,
+    Held { folder, lock, is_new }: &mut Held,
     cx: &Context<'_>,
     budget: &mut Budget<'_>,
 ) -> Result<Option<Box<dyn Home>>, Failure> {
@@ -190,7 +178,7 @@ fn take_over(
     }
     cx.peers.meet()?;
     if cx.peers.rank() == 0 {
-        if is_new { folder.begin(cx.ledger) } else { folder.remove_strays(cx.ledger) }?;
+        if *is_new { folder.begin(cx.ledger) } else { folder.remove_strays(cx.ledger) }?;
     }
     lock.keep();
     cx.peers.meet()?;

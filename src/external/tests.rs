@@ -72,6 +72,7 @@ fn fail_each_change(name: &str, adjust: fn(BoardCensus<'_>) -> BoardCensus<'_>) 
     let changes = counter.changes.load(SeqCst);
     assert!(changes > 40, "{changes}");
 
+    let origin = Origin::new(&puzzle, &census.starts).unwrap();
     let mut most_kept = 0;
     for (failing, is_fatal) in (1..=changes).flat_map(|failing| [(failing, false), (failing, true)])
     {
@@ -86,7 +87,7 @@ fn fail_each_change(name: &str, adjust: fn(BoardCensus<'_>) -> BoardCensus<'_>) 
 
         // A later failure never keeps fewer layers.
         with_faults(Faults::default());
-        let manifest = folder::Folder::new(&folder, census.job().unwrap().subject).read_manifest();
+        let manifest = Folder::new(&folder, origin.subject().clone()).read_manifest();
         let kept = manifest.unwrap().map_or(0, |ledger| ledger.counts.len());
         assert!((most_kept..=most_kept + 1).contains(&kept), "{failing}: {kept} after {most_kept}");
         most_kept = kept;

@@ -41,6 +41,16 @@ pub(crate) trait Family: Sync {
         None
     }
 
+    /// As `block_model`, for a sweep that holds only some states at a time, and has no other engine
+    /// to turn to. It fails if making the model does not keep to `budget`.
+    fn block_model_for_parts(
+        &self,
+        roots: &[&[u8]],
+        budget: &Budget<'_>,
+    ) -> Result<Option<Box<dyn BlockModel>>, crate::Limit> {
+        Ok(self.block_model(roots, budget))
+    }
+
     /// Whether a block model may exist although the states are too many to rank.
     fn has_blocks_without_ranks(&self) -> bool {
         false

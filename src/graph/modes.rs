@@ -65,6 +65,17 @@ impl ModeGraph {
         self.starts.push(self.links.len());
     }
 
+    /// As `push`, with the memory booked.
+    #[cfg(feature = "twisty")]
+    pub(crate) fn push_within(
+        &mut self,
+        links: &[ModeLink],
+        budget: &mut crate::runtime::budget::Budget<'_>,
+    ) -> Result<(), crate::Limit> {
+        links.iter().try_for_each(|&link| budget.push(&mut self.links, link))?;
+        budget.push(&mut self.starts, self.links.len())
+    }
+
     pub(crate) fn reserve(&mut self, modes: usize, links: usize) {
         self.starts.reserve_exact(modes);
         self.links.reserve_exact(links);
@@ -77,6 +88,14 @@ impl ModeGraph {
     #[cfg(feature = "twisty")]
     pub(crate) fn heap_bytes(&self) -> usize {
         self.links.capacity() * size_of::<ModeLink>() + self.starts.capacity() * size_of::<usize>()
+    }
+
+    /// The moves from the last mode back to the first ones, if they are numbered breadth first.
+    pub(crate) fn depth(&self) -> usize {
+        let parent = |&mode: &usize| {
+            self.links(mode).iter().map(|link| link.mode as usize).min().filter(|&next| next < mode)
+        };
+        std::iter::successors(self.len().checked_sub(1), parent).skip(1).count()
     }
 
     pub(crate) fn mean_links(&self) -> usize {

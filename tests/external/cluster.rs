@@ -2,6 +2,8 @@
 
 use crate::part_files;
 use crate::program::{Ended, Scratch, command, finish, piped, run};
+use searchspace::puzzles::PermutationPuzzle;
+use searchspace::{Cluster, ExternalCensus, ExternalError};
 use std::process::Command;
 use std::{fs, thread, time::Duration};
 
@@ -9,6 +11,19 @@ use std::{fs, thread, time::Duration};
 /// There can be more processes than cores, so one that waits must not spin.
 const MPIRUN: &str = "--allow-run-as-root --oversubscribe --host localhost:20 --mca btl self,vader \
                       --mca oob_tcp_if_include lo --mca mpi_yield_when_idle 1 --timeout 120";
+
+/// Runs a test of this file again as a job of two processes, since MPI starts only once in each.
+/// Returns whether this is one of those.
+fn is_in_job(test: &str) -> bool {
+    if std::env::var_os("OMPI_COMM_WORLD_RANK").is_some() {
+        return true;
+    }
+    let mut mpirun = Command::new("mpirun");
+    mpirun.args(MPIRUN.split_whitespace()).args(["-n", "2"]).arg(std::env::current_exe().unwrap());
+    let ended = finish(piped(mpirun.args(["--exact", &format!("cluster::{test}")])), "");
+    assert_eq!((ended.status, ended.stdout.matches("1 passed").count()), (0, 2), "{ended:?}");
+    false
+}
 
 /// A job of `count` processes for each command line.
 fn job(scratch: &Scratch, lines: &[(usize, &str)]) -> Command {
@@ -113,4 +128,42 @@ fn a_write_with_no_room_on_one_process_gives_status_1_on_all() {
     assert_eq!(ended.lines(1), [""; 0]);
     ended.assert_says("in process 1; make room");
     assert_eq!(launch(&scratch, &[(3, line)]).lines(0), run("census pancake 9").lines(0));
+}
+
+fn count(cluster: &Cluster) -> Result<(), ExternalError> {
+    let pancakes = PermutationPuzzle::pancakes(6).unwrap();
+    let census = ExternalCensus::new(&pancakes, [pancakes.start()]).threads(2).cluster(cluster);
+    assert_eq!(census.run()?.total(), 720);
+    Ok(())
+}
+
+fn panic_message(join: thread::Result<()>) -> &'static str {
+    join.unwrap_err().downcast_ref::<&str>().unwrap()
+}
+
+#[test]
+fn clusters_share_mpi_until_the_last_is_dropped() {
+    if is_in_job("clusters_share_mpi_until_the_last_is_dropped") {
+        let (first, second) = (Cluster::join(), Cluster::join());
+        drop(first);
+        count(&second).unwrap();
+        let elsewhere = thread::spawn(|| _ = Cluster::join()).join();
+        assert!(panic_message(elsewhere).contains("only the thread that started MPI"));
+        drop(second);
+        assert!(mpi::is_finalized());
+        let again = std::panic::catch_unwind(|| _ = Cluster::join());
+        assert!(panic_message(again).contains("cannot be started again"));
+    }
+}
+
+#[test]
+fn a_program_may_start_and_end_mpi_itself() {
+    if is_in_job("a_program_may_start_and_end_mpi_itself") {
+        let universe = mpi::initialize().unwrap();
+        let cluster = Cluster::join();
+        count(&cluster).unwrap();
+        drop(universe);
+        assert!(count(&cluster).unwrap_err().to_string().contains("MPI has ended"));
+        assert_eq!(cluster.size(), 2);
+    }
 }

@@ -11,6 +11,8 @@ mod counts;
 mod file_system;
 mod folder;
 mod kills;
+#[cfg(feature = "twisty")]
+mod twisty;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;

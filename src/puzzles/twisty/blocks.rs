@@ -5,9 +5,10 @@
 //! a move changes them in the same way whichever pieces carry them. The modes that the roots reach
 //! are listed beforehand by a plain breadth-first search, which also gives the moves between them.
 
-use super::{TwistyPuzzle, TwistyState};
+use super::{Turn, TwistyPuzzle, TwistyState};
+use crate::Limit;
 use crate::graph::{BlockModel, ModeGraph, ModeLink, SearchDirection};
-use crate::perm::{Bytes, Group, Perm};
+use crate::perm::{Bytes, Group, Perm, Transformation};
 use crate::rank::{FACTORIALS, MAX_LEN};
 use crate::runtime::budget::Budget;
 use crate::runtime::hasher::StateHasher;
@@ -19,18 +20,17 @@ use std::sync::Arc;
 const MIN_ARRANGEMENTS: u64 = 6;
 /// Of all the arrangements of the signs, the moves must make one in this many, or blocks are empty.
 const MAX_SPARSITY: u64 = 256;
-/// Bounds the listing of modes to about a second and 200 MB, since it precedes any progress.
+/// Bounds the listing of modes to some seconds, since it precedes any progress.
 const MAX_LINKS: u64 = 1 << 24;
 /// So few modes are listed in a moment, even where it may turn out to be in vain.
 const FEW_MODES: u64 = 1 << 16;
-/// The modes listed between two looks at the clock: under a millisecond's worth on a cube.
-const MODES_PER_POLL: usize = 256;
+/// The listing may take this much under any memory limit, so that the refusal of a small puzzle can
+/// name all that it needs.
+const MIN_LISTING_BYTES: usize = 1 << 20;
 
 /// The slots whose pieces are the signs.
 struct Signs {
     slots: Vec<usize>,
-    /// For each turn, where it sends the sign on each place.
-    maps: Vec<Perm>,
     /// How many arrangements of the signs the moves make.
     arrangements: u64,
 }
@@ -50,7 +50,11 @@ pub(super) struct TwistyBlocks {
 
 impl Signs {
     /// The component with the most arrangements, among those that can serve.
-    fn choose(puzzle: &TwistyPuzzle, roots: &[&[u8]]) -> Option<Self> {
+    fn choose(
+        puzzle: &TwistyPuzzle,
+        roots: &[&[u8]],
+        budget: &mut Budget<'_>,
+    ) -> Result<Option<Self>, Limit> {
         let can_serve = |slots: &&Vec<usize>| {
             let orbit = puzzle.layout.orbit_of(slots[0]);
             // Neither a twist's modulus nor a move's legality may depend on where the signs are.
@@ -65,24 +69,36 @@ impl Signs {
                 && puzzle.illegal.iter().all(|rule| !slots.contains(&rule.slot))
                 && roots.iter().all(has_plain_signs)
         };
-        let components = puzzle.solvability().components().iter();
-        let candidates = components.filter(can_serve).map(|slots| Self::new(puzzle, slots));
-        let is_dense = |signs: &Self| {
-            signs.arrangements >= MIN_ARRANGEMENTS.max(FACTORIALS[signs.slots.len()] / MAX_SPARSITY)
-        };
-        candidates.filter(is_dense).max_by_key(|signs| signs.arrangements)
+        let mut best: Option<Self> = None;
+        for slots in puzzle.solvability().components().iter().filter(can_serve) {
+            let arrangements = arrangements(puzzle, slots, budget)?;
+            let least = MIN_ARRANGEMENTS.max(FACTORIALS[slots.len()] / MAX_SPARSITY);
+            if arrangements >= least.max(best.as_ref().map_or(0, |best| best.arrangements)) {
+                best = Some(Self { slots: slots.clone(), arrangements });
+            }
+        }
+        Ok(best)
     }
+}
 
-    fn new(puzzle: &TwistyPuzzle, slots: &[usize]) -> Self {
-        let map = |turn: &super::Turn| {
-            let place =
-                |&slot| slots.partition_point(|&other| other < turn.transformation.source(slot));
-            Perm::new(slots.iter().map(|slot| place(slot) as u8).collect()).inverse()
-        };
-        let maps: Vec<_> = puzzle.turns().iter().map(map).collect();
-        let arrangements = Group::new(slots.len(), &maps).order().expect("20! fits");
-        Self { slots: slots.to_vec(), maps, arrangements }
-    }
+/// Where `step` sends the sign on each place.
+fn map_of(step: &Transformation, slots: &[usize]) -> Perm {
+    let place = |&slot| slots.partition_point(|&other| other < step.source(slot));
+    Perm::new(slots.iter().map(|slot| place(slot) as u8).collect()).inverse()
+}
+
+/// How many arrangements the moves make of distinct pieces on `slots`.
+fn arrangements(
+    puzzle: &TwistyPuzzle,
+    slots: &[usize],
+    budget: &mut Budget<'_>,
+) -> Result<u64, Limit> {
+    // The base moves give the same group as their powers, which can be tens of thousands.
+    let maps = puzzle.moves.bases.iter().map(|base| map_of(&base.transformation, slots));
+    let generators: Vec<_> = maps.map(|map| Transformation::from(&map)).collect();
+    budget.poll()?;
+    let group = budget.scope(|budget| Group::within(&vec![1; slots.len()], &generators, budget))?;
+    Ok(group.order().expect("20! fits"))
 }
 
 impl ModeList {
@@ -99,17 +115,37 @@ impl ModeList {
         self.indexes.find(hash, |&mode| self.get(mode as usize) == cells).copied()
     }
 
-    fn find_or_add(&mut self, cells: &[u8]) -> u32 {
-        self.find(cells).unwrap_or_else(|| {
-            let mode = self.len() as u32;
-            self.cells.extend_from_slice(cells);
-            let hash = |&mode: &u32| {
-                let cells = &self.cells[mode as usize * self.cell_count..][..self.cell_count];
-                StateHasher::default().hash_one(cells)
-            };
-            self.indexes.insert_unique(hash(&mode), mode, hash);
-            mode
-        })
+    #[inline]
+    fn find_or_add(&mut self, cells: &[u8], budget: &mut Budget<'_>) -> Result<u32, Limit> {
+        if let Some(mode) = self.find(cells) {
+            return Ok(mode);
+        }
+        let mode = self.len();
+        if self.cells.capacity() - self.cells.len() < cells.len() {
+            budget.grow(&mut self.cells, (2 * mode).max(1) * cells.len())?;
+        }
+        if mode == self.indexes.capacity() {
+            self.grow_indexes(budget)?;
+        }
+        self.cells.extend_from_slice(cells);
+        self.index(mode);
+        Ok(mode as u32)
+    }
+
+    /// There is room for it, so the table hashes nothing itself.
+    fn index(&mut self, mode: usize) {
+        let hash = StateHasher::default().hash_one(self.get(mode));
+        self.indexes.insert_unique(hash, mode as u32, |_| unreachable!());
+    }
+
+    /// Fills a new table, since one that grows by itself does not look at the clock.
+    #[cold]
+    fn grow_indexes(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
+        let modes = self.len();
+        budget.release(std::mem::take(&mut self.indexes).allocation_size());
+        self.indexes.try_reserve(modes + 1, |_| unreachable!()).map_err(|_| Limit::Memory)?;
+        budget.reserve_bytes(self.indexes.allocation_size())?;
+        (0..modes).try_for_each(|mode| budget.tick(1).map(|()| self.index(mode)))
     }
 }
 
@@ -123,8 +159,8 @@ fn mode_of(slots: &[usize], cells: &[u8]) -> TwistyState {
     mode
 }
 
-/// The most modes that are worth listing. `None` if there are certainly more.
-fn max_modes(puzzle: &TwistyPuzzle, signs: &Signs, budget: &Budget<'_>) -> Option<usize> {
+/// The most modes that pay in a sweep which holds all states in memory.
+fn worthwhile_modes(puzzle: &TwistyPuzzle, signs: &Signs, budget: &Budget<'_>) -> u64 {
     let turns = puzzle.turns().len() as u64;
     // Lists double as they grow, and the sweep keeps two bits for each arrangement.
     let listed = turns * size_of::<ModeLink>() as u64 + puzzle.layout.cell_count() as u64 + 16;
@@ -132,43 +168,78 @@ fn max_modes(puzzle: &TwistyPuzzle, signs: &Signs, budget: &Budget<'_>) -> Optio
     // A run that ends early cannot repay more modes than it sees states.
     let depth = u32::try_from(budget.max_depth).unwrap_or(u32::MAX);
     let visited = turns.saturating_pow(depth).min(budget.max_expanded);
-    let least_states = puzzle.reachable_bounds().least;
-    let worthwhile = if least_states == 0 { FEW_MODES } else { visited.max(FEW_MODES) };
-    let most = in_memory.min(worthwhile).min(MAX_LINKS / turns);
-    (least_states / signs.arrangements <= most).then_some(most as usize)
+    in_memory.min(visited.max(FEW_MODES))
 }
 
 impl TwistyBlocks {
-    /// `None` if no slots can give the signs, the modes are too many, or the time runs out.
+    /// `None` if no slots can give the signs, or the modes would not pay within `budget`.
     pub(super) fn new(puzzle: &TwistyPuzzle, roots: &[&[u8]], budget: &Budget<'_>) -> Option<Self> {
-        let signs = Signs::choose(puzzle, roots).filter(|_| !roots.is_empty())?;
-        let max_modes = max_modes(puzzle, &signs, budget)?;
+        Self::list(puzzle, roots, budget, &|signs| worthwhile_modes(puzzle, signs, budget)).ok()?
+    }
+
+    /// For a sweep that holds only some states at a time.
+    pub(super) fn for_parts(
+        puzzle: &TwistyPuzzle,
+        roots: &[&[u8]],
+        budget: &Budget<'_>,
+    ) -> Result<Option<Self>, Limit> {
+        Self::list(puzzle, roots, budget, &|_| u64::MAX)
+    }
+
+    /// Keeps to the time and the free memory of `run`, which books the result later. `None` if no
+    /// slots can give the signs, or the modes are too many.
+    fn list(
+        puzzle: &TwistyPuzzle,
+        roots: &[&[u8]],
+        run: &Budget<'_>,
+        wanted_modes: &dyn Fn(&Signs) -> u64,
+    ) -> Result<Option<Self>, Limit> {
+        let budget = &mut Budget::unlimited();
+        budget.deadline = run.deadline.clone();
+        budget.max_bytes = run.bytes_left().max(MIN_LISTING_BYTES) as u64;
+        budget.poll()?;
+        let signs = Signs::choose(puzzle, roots, budget)?;
+        let Some(signs) = signs.filter(|_| !roots.is_empty()) else { return Ok(None) };
+        let turns = puzzle.turns();
+        let least_states = puzzle.reachable_bounds().least;
+        let max_modes = wanted_modes(&signs).min(MAX_LINKS / turns.len() as u64);
+        let max_modes = if least_states == 0 { max_modes.min(FEW_MODES) } else { max_modes };
+        if least_states / signs.arrangements > max_modes {
+            return Ok(None);
+        }
+
+        let Signs { slots, .. } = signs;
         let cell_count = puzzle.layout.cell_count();
         let mut list = ModeList { cell_count, cells: Vec::new(), indexes: HashTable::new() };
         // Saved tables depend on the numbering, so it must not depend on the order of the roots.
-        let mut first_modes: Vec<_> =
-            roots.iter().map(|root| mode_of(&signs.slots, root)).collect();
+        let mut first_modes: Vec<_> = roots.iter().map(|root| mode_of(&slots, root)).collect();
         first_modes.sort_unstable();
         for mode in first_modes {
-            list.find_or_add(mode.cells());
+            list.find_or_add(mode.cells(), budget)?;
         }
-        let mut graph = ModeGraph::new(&signs.maps);
+        let map = |turn: &Turn| budget.tick(1).map(|()| map_of(&turn.transformation, &slots));
+        let maps: Vec<_> = turns.iter().map(map).collect::<Result<_, _>>()?;
+        let mut graph = ModeGraph::new(&maps);
         let mut next = vec![0; cell_count];
+        let mut links = Vec::new();
         while graph.len() < list.len() {
-            let mode = graph.len();
-            let is_time_to_poll = mode.is_multiple_of(MODES_PER_POLL);
-            if list.len() > max_modes || (is_time_to_poll && budget.deadline.check().is_err()) {
-                return None;
+            if list.len() as u64 > max_modes {
+                return Ok(None);
             }
-            graph.push(puzzle.turns().iter().zip(0..).filter_map(|(turn, index)| {
-                let cells = list.get(mode);
+            links.clear();
+            for (turn, index) in turns.iter().zip(0..) {
+                budget.tick(1)?;
+                let cells = list.get(graph.len());
                 puzzle.layout.apply(&turn.transformation, cells, &mut next);
-                signs.slots.iter().for_each(|&slot| next[slot] = cells[slot]);
-                let mode = puzzle.is_legal(&next).then(|| list.find_or_add(&next))?;
-                Some(ModeLink { mode, map: index, label: index })
-            }));
+                slots.iter().for_each(|&slot| next[slot] = cells[slot]);
+                if puzzle.is_legal(&next) {
+                    let mode = list.find_or_add(&next, budget)?;
+                    links.push(ModeLink { mode, map: index, label: index });
+                }
+            }
+            graph.push_within(&links, budget)?;
         }
-        Some(Self { slots: signs.slots, list, graph: Arc::new(graph) })
+        Ok(Some(Self { slots, list, graph: Arc::new(graph) }))
     }
 }
 

@@ -148,6 +148,14 @@ impl Family for TwistyPuzzle {
         Some(Box::new(TwistyBlocks::new(self, roots, budget)?))
     }
 
+    fn block_model_for_parts(
+        &self,
+        roots: &[&[u8]],
+        budget: &Budget<'_>,
+    ) -> Result<Option<Box<dyn BlockModel>>, crate::Limit> {
+        Ok(TwistyBlocks::for_parts(self, roots, budget)?.map(|model| Box::new(model) as _))
+    }
+
     /// The model has only the modes that the roots reach, as with two faces of a cube.
     fn has_blocks_without_ranks(&self) -> bool {
         true

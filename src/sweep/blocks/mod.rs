@@ -25,7 +25,7 @@
 //! letting each block OR in its moved predecessors, so no two threads write the same word.
 //!
 //! `sweep` and `pull` track the frontier by block and by row. With eight signs or fewer a block is
-//! too small to pay for that, and `narrow` tracks it by mode.
+//! too small to pay for that, and `narrow` tracks it by mode. `schedule` cuts a step into jobs.
 //!
 //! Saved tables depend on the numbering in `geometry`, `orders` and `index`, which
 //! `docs/table-format.md` sets out.
@@ -40,8 +40,11 @@ mod orders;
 pub(crate) mod parts;
 mod pull;
 mod puzzle;
+mod schedule;
 mod seen;
 mod sweep;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use index::{BlockIndex, StateRun};
 pub(crate) use orders::{GROUP_LEN, last_orders};

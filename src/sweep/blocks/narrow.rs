@@ -7,8 +7,8 @@
 use super::index::BlockIndex;
 use super::kernel::{Permuter, Row};
 use super::orders::ORDERS;
+use super::schedule::{Pieces, Schedule};
 use super::seen::Seen;
-use super::sweep::job_len;
 use crate::Limit;
 use crate::graph::ModeLink;
 use crate::runtime::alloc::Zeroed;
@@ -27,7 +27,7 @@ const ROWS_PER_LINE: usize = 4;
 
 pub(super) struct NarrowBlocks<'a> {
     index: &'a BlockIndex,
-    workers: &'a Workers,
+    pub(super) schedule: Schedule<'a>,
     level: Level,
     seen: Seen,
     /// For each mode, whether it holds some of the frontier.
@@ -37,6 +37,7 @@ pub(super) struct NarrowBlocks<'a> {
     /// How many states of each mode have been seen, of at most 8!.
     filled: Zeroed<u16>,
     front: u64,
+    front_modes: u64,
 }
 
 /// What all threads read during a step.
@@ -74,28 +75,38 @@ impl<'a> NarrowBlocks<'a> {
         budget: &mut Budget<'_>,
     ) -> Result<Self, Limit> {
         let modes = index.modes() as u64;
+        let pulls = (rows_per_mode(index) * index.backward.modes.mean_links()).div_ceil(ORDERS);
         let mut sweep = Self {
             index,
-            workers,
             level: Level::new(),
             seen: Seen::new(index, budget)?,
             is_active: Zeroed::new(modes, budget)?,
             spare_flags: Zeroed::new(modes, budget)?,
             filled: Zeroed::new(modes, budget)?,
+            schedule: Schedule::new(index.modes(), pulls, workers)?,
             front: 0,
+            front_modes: 0,
         };
         sweep.seen.add_roots(index, budget, |root| {
             let (mode, _) = index.split(root.block);
             sweep.front += 1;
+            sweep.front_modes += u64::from(!sweep.is_active[mode]);
             sweep.filled[mode] += 1;
             sweep.is_active[mode] = true;
         })?;
         Ok(sweep)
     }
 
-    fn modes_per_job(&self) -> usize {
-        let rows = rows_per_mode(self.index) * self.index.backward.modes.mean_links();
-        job_len(self.index.modes(), rows.div_ceil(ORDERS), self.workers)
+    fn plan(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
+        self.schedule.plan(self.front_modes, budget, |mode, targets| {
+            // A step overwrites it only where it works.
+            self.spare_flags[mode] = false;
+            if self.is_active[mode] {
+                targets.add(mode);
+                let links = self.index.forward.modes.links(mode);
+                links.iter().for_each(|link| targets.add(link.mode as usize));
+            }
+        })
     }
 }
 
@@ -105,26 +116,29 @@ impl LayerSource for NarrowBlocks<'_> {
     }
 
     fn step(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
-        let per_job = self.modes_per_job();
+        self.plan(budget)?;
         let level = self.level;
         let pull = Pull { index: self.index, seen: &self.seen.now, is_active: &self.is_active };
-        let parts = self.seen.before.chunks_mut(per_job * rows_per_mode(self.index));
-        let parts =
-            parts.zip(self.spare_flags.chunks_mut(per_job)).zip(self.filled.chunks_mut(per_job));
-        let jobs = parts.enumerate().map(|(job, ((next, has_gained), filled))| Job {
-            first: job * per_job,
-            next,
-            has_gained,
-            filled,
+        let mut next = Pieces::new(&mut self.seen.before, rows_per_mode(self.index));
+        let mut has_gained = Pieces::new(&mut self.spare_flags, 1);
+        let mut filled = Pieces::new(&mut self.filled, 1);
+        let jobs = self.schedule.jobs().map(|run| Job {
+            first: run.start,
+            next: next.take(&run),
+            has_gained: has_gained.take(&run),
+            filled: filled.take(&run),
         });
         let states = AtomicU64::new(0);
-        self.workers.for_each_job(budget, jobs, |job, stop| {
-            let Ok(found) = dispatch!(level, simd => pull.run(simd, job)) else {
+        let modes = AtomicU64::new(0);
+        self.schedule.workers().for_each_job(budget, jobs, |job, stop| {
+            let Ok((new_states, new_modes)) = dispatch!(level, simd => pull.run(simd, job)) else {
                 return stop.set(Limit::Memory);
             };
-            states.fetch_add(found, Relaxed);
+            states.fetch_add(new_states, Relaxed);
+            modes.fetch_add(new_modes, Relaxed);
         })?;
         self.front = states.into_inner();
+        self.front_modes = modes.into_inner();
         self.seen.finish_layer();
         std::mem::swap(&mut self.is_active, &mut self.spare_flags);
         Ok(())
@@ -137,11 +151,9 @@ impl DenseSweep for NarrowBlocks<'_> {
         budget: &mut Budget<'_>,
         visit: &(dyn Fn(usize, u64) + Sync),
     ) -> Result<(), Limit> {
-        let per_job = self.modes_per_job();
         let rows = rows_per_mode(self.index);
-        let jobs = self.is_active.chunks(per_job).enumerate();
-        self.workers.for_each_job(budget, jobs, |(job, flags), _| {
-            for (mode, _) in (job * per_job..).zip(flags).filter(|&(_, &is_active)| is_active) {
+        self.schedule.workers().for_each_job(budget, self.schedule.jobs(), |run, _| {
+            for mode in run.filter(|&mode| self.is_active[mode]) {
                 (mode * rows..(mode + 1) * rows).for_each(|row| self.seen.visit_newest(row, visit));
             }
         })
@@ -155,9 +167,9 @@ impl Pull<'_> {
         &self.seen[mode * len..][..len]
     }
 
-    /// Returns how many states are new.
+    /// Returns how many states are new, and in how many modes.
     #[inline(always)]
-    fn run<S: Simd>(&self, simd: S, job: Job<'_>) -> Result<u64, TryReserveError> {
+    fn run<S: Simd>(&self, simd: S, job: Job<'_>) -> Result<(u64, u64), TryReserveError> {
         let len = rows_per_mode(self.index);
         // The sources of the whole job are listed first, so that each is fetched during the last.
         let mut sources: Vec<ModeLink> = Vec::new();
@@ -196,7 +208,7 @@ impl Pull<'_> {
             found += u64::from(job.filled[at] - before);
             first = end;
         }
-        Ok(found)
+        Ok((found, job.has_gained.iter().map(|&has_gained| u64::from(has_gained)).sum()))
     }
 
     /// Pulls a whole mode into `target`, and meanwhile fetches `upcoming`.

@@ -2,6 +2,7 @@
 
 use super::index::{BlockIndex, StateRun};
 use super::pull::{Job, Pull};
+use super::schedule::{Pieces, Schedule};
 use super::seen::Seen;
 use crate::Limit;
 use crate::runtime::alloc::Zeroed;
@@ -11,18 +12,13 @@ use crate::sweep::{DenseSweep, LayerSource, ones};
 use fearless_simd::{Level, dispatch};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-/// About a millisecond's work on full blocks: long enough to pay for handing it out, and short
-/// enough for a limit to be noticed promptly.
-const PULLS_PER_JOB: usize = 4096;
-/// Blocks differ much in their work, so each thread gets several jobs to even that out.
-const JOBS_PER_THREAD: usize = 8;
 /// If under one block in this many is in the frontier, only their successors are visited. Above
 /// that they are most blocks anyway, and listing them is work done twice.
 const THIN_SHARE: u64 = 6;
 
 pub(crate) struct Blocks<'a> {
     index: &'a BlockIndex,
-    workers: &'a Workers,
+    pub(super) schedule: Schedule<'a>,
     level: Level,
     seen: Seen,
     /// For each block, a mask of the rows that hold some of the frontier.
@@ -35,12 +31,6 @@ pub(crate) struct Blocks<'a> {
     is_successor: Zeroed<AtomicBool>,
     front: u64,
     front_blocks: u64,
-}
-
-/// How many of `units`, each of which takes `pulls`, make one job.
-pub(super) fn job_len(units: usize, pulls: usize, workers: &Workers) -> usize {
-    let shared_evenly = units.div_ceil(JOBS_PER_THREAD * workers.threads());
-    (PULLS_PER_JOB / pulls).min(shared_evenly).max(1)
 }
 
 impl<'a> Blocks<'a> {
@@ -57,13 +47,13 @@ impl<'a> Blocks<'a> {
         let blocks = index.blocks() as u64;
         let mut sweep = Self {
             index,
-            workers,
             level: Level::new(),
             seen: Seen::new(index, budget)?,
             frontier_rows: Zeroed::new(blocks, budget)?,
             spare_rows: Zeroed::new(blocks, budget)?,
             filled: Zeroed::new(blocks, budget)?,
             is_successor: Zeroed::new(blocks, budget)?,
+            schedule: Schedule::new(blocks as usize, index.backward.modes.mean_links(), workers)?,
             front: 0,
             front_blocks: 0,
         };
@@ -76,20 +66,14 @@ impl<'a> Blocks<'a> {
         Ok(sweep)
     }
 
-    fn blocks_per_job(&self) -> usize {
-        job_len(self.filled.len(), self.index.backward.modes.mean_links(), self.workers)
-    }
-
     /// Calls `visit(block, rows)` for each block that holds some of the frontier.
     fn for_each_frontier_block(
         &self,
         budget: &mut Budget<'_>,
         visit: impl Fn(usize, u128) + Sync,
     ) -> Result<(), Limit> {
-        let per_job = self.blocks_per_job();
-        let jobs = self.frontier_rows.chunks(per_job).enumerate();
-        self.workers.for_each_job(budget, jobs, |(job, masks), _| {
-            let blocks = (job * per_job..).zip(masks);
+        self.schedule.workers().for_each_job(budget, self.schedule.jobs(), |run, _| {
+            let blocks = run.clone().zip(&self.frontier_rows[run]);
             blocks.filter(|&(_, &rows)| rows != 0).for_each(|(block, &rows)| visit(block, rows));
         })
     }
@@ -104,6 +88,22 @@ impl<'a> Blocks<'a> {
             for row in ones(rows) {
                 let [low, high] = self.seen.newest(block * self.index.rows + row);
                 self.index.runs(block, row, u128::from(low) | u128::from(high) << 64, &visit);
+            }
+        })
+    }
+
+    fn plan(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
+        let index = self.index;
+        self.schedule.plan(self.front_blocks, budget, |block, targets| {
+            // A step overwrites it only where it works. Reading first leaves pages unmapped.
+            if self.spare_rows[block] != 0 {
+                self.spare_rows[block] = 0;
+            }
+            if self.frontier_rows[block] != 0 {
+                targets.add(block);
+                for step in index.forward.moves_from(&index.geometry, index.split(block)) {
+                    targets.add(index.block_after(step));
+                }
             }
         })
     }
@@ -127,11 +127,12 @@ impl LayerSource for Blocks<'_> {
     }
 
     fn step(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
-        let is_thin = self.front_blocks * THIN_SHARE < self.filled.len() as u64;
+        self.plan(budget)?;
+        let is_thin =
+            !self.schedule.is_listed() && self.front_blocks * THIN_SHARE < self.filled.len() as u64;
         if is_thin {
             self.mark_successors(budget)?;
         }
-        let per_job = self.blocks_per_job();
         let level = self.level;
         let pull = Pull {
             index: self.index,
@@ -139,18 +140,18 @@ impl LayerSource for Blocks<'_> {
             frontier_rows: &self.frontier_rows,
             is_successor: is_thin.then_some(&self.is_successor),
         };
-        let parts = self.seen.before.chunks_mut(per_job * self.index.rows);
-        let parts =
-            parts.zip(self.spare_rows.chunks_mut(per_job)).zip(self.filled.chunks_mut(per_job));
-        let jobs = parts.enumerate().map(|(job, ((next, new_rows), filled))| Job {
-            first: job * per_job,
-            next,
-            new_rows,
-            filled,
+        let mut next = Pieces::new(&mut self.seen.before, self.index.rows);
+        let mut new_rows = Pieces::new(&mut self.spare_rows, 1);
+        let mut filled = Pieces::new(&mut self.filled, 1);
+        let jobs = self.schedule.jobs().map(|run| Job {
+            first: run.start,
+            next: next.take(&run),
+            new_rows: new_rows.take(&run),
+            filled: filled.take(&run),
         });
         let states = AtomicU64::new(0);
         let blocks = AtomicU64::new(0);
-        self.workers.for_each_job(budget, jobs, |job, stop| {
+        self.schedule.workers().for_each_job(budget, jobs, |job, stop| {
             let Ok(found) = dispatch!(level, simd => pull.run(simd, job)) else {
                 return stop.set(Limit::Memory);
             };

@@ -13,7 +13,9 @@ pub(crate) use open::OpenPart;
 pub(crate) use section::{Front, Malformed};
 
 use super::index::BlockIndex;
+use crate::Limit;
 use crate::graph::SearchDirection;
+use crate::runtime::budget::Budget;
 use std::ops::Range;
 
 /// A part of this size is still read in one long run, and is a small share of any memory.
@@ -24,6 +26,9 @@ const SMALL_PART_BYTES: u64 = 1 << 20;
 const MANY_PARTS: u64 = 128;
 /// Even a tiny puzzle is cut into about this many, so that a few processes all have some.
 const FEW_PARTS: u64 = 8;
+/// A layer passes over each part that it touches. So in a deep space a part has only about this
+/// many layers of the modes.
+const MODE_LAYERS_PER_PART: u64 = 32;
 /// Each part is a file, and a line in every process's list.
 const MAX_PARTS: u64 = 1 << 16;
 
@@ -49,9 +54,11 @@ impl<'a> Partition<'a> {
     pub(crate) fn usual_part_blocks(index: &BlockIndex) -> u64 {
         let blocks = u64::try_from(index.blocks()).unwrap_or(u64::MAX);
         let block_bytes = (index.rows * size_of::<Row>()) as u64;
+        let depth = index.backward.modes.depth().max(1) as u64;
         let wanted = (blocks / MANY_PARTS)
             .clamp(SMALL_PART_BYTES / block_bytes, LARGE_PART_BYTES / block_bytes)
             .min(blocks / FEW_PARTS)
+            .min(blocks.saturating_mul(MODE_LAYERS_PER_PART) / depth)
             .max(1);
         let least = blocks.div_ceil(MAX_PARTS);
         let unit = unit_sizes(index).find(|&size| size <= wanted).unwrap_or(1);
@@ -101,6 +108,27 @@ impl<'a> Partition<'a> {
     /// The parts that hold a root.
     pub(crate) fn root_parts(&self) -> impl Iterator<Item = usize> {
         self.index.root_addresses().map(|address| address.block / self.part_blocks)
+    }
+
+    /// The parts that lie one move from any of `parts`, in rising order.
+    pub(crate) fn neighbours(
+        &self,
+        parts: impl Iterator<Item = usize>,
+        direction: SearchDirection,
+        budget: &mut Budget<'_>,
+    ) -> Result<Vec<usize>, Limit> {
+        let mut is_listed = vec![false; self.len()];
+        let mut neighbours = Vec::new();
+        for part in parts {
+            budget.poll()?;
+            self.for_each_neighbour(part, direction, |next| {
+                if !std::mem::replace(&mut is_listed[next], true) {
+                    neighbours.push(next);
+                }
+            });
+        }
+        neighbours.sort_unstable();
+        Ok(neighbours)
     }
 
     /// Calls `visit` for each part that lies one move from `part`, perhaps several times.

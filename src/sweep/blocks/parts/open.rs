@@ -76,6 +76,14 @@ impl OpenPart {
         })
     }
 
+    /// Has the thread that drops it free it, even in a run that is out of time.
+    pub(crate) fn free_in_place(&mut self) {
+        self.rows.keep();
+        self.row_counts.keep();
+        self.block_counts.keep();
+        self.is_touched.keep();
+    }
+
     /// Replaces its states by those of two sections. Returns how many states they hold.
     pub(crate) fn load(
         &mut self,
