@@ -170,6 +170,42 @@ fn limits_stop_a_search_and_leave_the_table_sound() {
 }
 
 #[test]
+fn threads_list_the_same_paths_in_little_memory() {
+    // There are 908 primitive sorting networks on six wires.
+    let swaps = (0..7).map(|at| (at, format!("({at} {})", at + 1)));
+    let puzzle = PermutationPuzzle::parse("12345678", swaps).unwrap();
+    let problem = Problem::new(&puzzle, puzzle.parse_row("65432178").unwrap(), puzzle.start());
+    let mut listed = 0;
+    for kib in [96, 256, 512, 768, 1024] {
+        let problem = problem.clone().limits(Limits::new().memory(kib << 10));
+        let [alone, shared] = [1, 8].map(|threads| {
+            let mut table = table_for(&puzzle).threads(threads);
+            let mut paths = Vec::new();
+            let report = table.search_all(&problem, |path| paths.push(path));
+            assert!(report.stats().peak_bytes() <= kib << 10);
+            (report.outcome().clone(), paths, table.bytes())
+        });
+        assert!(alone == shared, "{kib} KiB: {} against {}", alone.0, shared.0);
+        listed += usize::from(alone.1.len() == 908);
+    }
+    assert!((1..5).contains(&listed), "{listed}");
+}
+
+#[test]
+fn a_table_that_has_outgrown_a_limit_still_serves() {
+    let puzzle = PermutationPuzzle::pancakes(10).unwrap();
+    let problem = Problem::new(&puzzle, shuffled(&puzzle, &mut Rng::with_seed(2)), puzzle.start());
+    let mut table = table_for(&puzzle);
+    let expected = table.search(&problem).into_path();
+    let (depth, bytes) = (table.max_depth(), table.bytes());
+    for limit in [bytes / 2, bytes + 64] {
+        let report = table.search(&problem.clone().limits(Limits::new().memory(limit)));
+        assert_eq!(report.into_path(), expected, "{limit}");
+        assert_eq!(table.max_depth(), depth);
+    }
+}
+
+#[test]
 #[ignore = "slow"]
 fn little_memory_or_many_interruptions_change_no_answer() {
     let puzzle = PermutationPuzzle::pancakes(12).unwrap();

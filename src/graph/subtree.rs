@@ -142,6 +142,12 @@ pub(crate) trait SubtreeSearch {
     /// Whether an expansion can take any time at all, so that the clock must be read often.
     fn runs_user_code(&self) -> bool;
 
+    /// From the next iteration on, prunes a path only for one that has no more moves, as a depth
+    /// limit needs. Returns whether that is a change.
+    fn prune_by_depth(&mut self, _: &mut Budget<'_>) -> bool {
+        false
+    }
+
     /// Whether a new search would now treat each subtree just as this one does.
     fn is_shareable(&self) -> bool {
         true

@@ -385,10 +385,15 @@ impl Allotment {
 }
 
 impl Budget<'_> {
-    /// Sets aside half of the free memory for `helpers`, until `take_back`.
-    pub(crate) fn allot(&mut self, helpers: usize) -> Allotment {
+    /// Whether the run has a limit on expansions, whatever `start_over` has taken off it.
+    pub(crate) fn limits_expansions(&self) -> bool {
+        self.max_expanded.saturating_add(self.expanded_in_vain) < u64::MAX
+    }
+
+    /// Sets aside `bytes` of the free memory for `helpers`, until `take_back`.
+    pub(crate) fn allot(&mut self, helpers: usize, bytes: usize) -> Allotment {
         let helpers = helpers as u64;
-        let bytes_each = self.bytes_left() as u64 / 2 / helpers.max(1);
+        let bytes_each = bytes as u64 / helpers.max(1);
         self.max_bytes -= helpers * bytes_each;
         let deadline = self.deadline.clone();
         Allotment { deadline, helpers, bytes_each, peak_bytes: 0.into(), closed: 0.into() }

@@ -32,6 +32,8 @@ pub struct Lattice {
     pub costs: [u64; AXES],
     pub has_rules: bool,
     pub lie: Option<Lie>,
+    /// What each point claims to hold.
+    pub heap_bytes: usize,
     /// The children made, and the expansions on threads but the caller's.
     pub made: AtomicU64,
     pub helped: AtomicU64,
@@ -48,6 +50,7 @@ impl Lattice {
             costs,
             has_rules: true,
             lie: None,
+            heap_bytes: 0,
             made: 0.into(),
             helped: 0.into(),
             awaits_help: false.into(),
@@ -113,6 +116,10 @@ impl SearchSpace for Lattice {
 
     fn cost(&self, _: &Point, step: &Step, _: &Point) -> u64 {
         self.costs[step.axis]
+    }
+
+    fn heap_bytes(&self, _: &Point) -> usize {
+        self.heap_bytes
     }
 
     fn has_unit_costs(&self) -> bool {

@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod depth_limits;
 mod hooks;
 mod lattice;
 mod puzzles;

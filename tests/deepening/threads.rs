@@ -39,11 +39,15 @@ fn any_number_of_threads_gives_the_path_and_counts_of_one() {
             Problem::new(&lattice, [3, 57, 4, 2], ORIGIN),
             Problem::many(&lattice, [[5, 5, 2, 0], [57, 2, 56, 59], [2, 4, 4, 1]], [ORIGIN]),
             Problem::until(&lattice, [[56, 3, 3, 58]], is_origin),
-            Problem::new(&lattice, [3, 57, 4, 2], ORIGIN).limits(Limits::new().depth(10)),
             Problem::new(&lattice, [3, 57, 4, 2], ORIGIN).traced(50),
         ];
         for problem in problems {
             assert_eq!(check(&problem, &lattice, &along), HAS_THREADS, "{problem:?}");
+        }
+        // Where costs differ, the limit brings back the table: that has a test of its own.
+        let limited = Problem::new(&lattice, [3, 57, 4, 2], ORIGIN).limits(Limits::new().depth(10));
+        if lattice.has_unit_costs() {
+            assert_eq!(check(&limited, &lattice, &along), HAS_THREADS);
         }
     }
 }
@@ -66,6 +70,39 @@ fn a_small_space_gets_the_same_answer_too() {
         let was_helped =
             (0..if HAS_THREADS { 50 } else { 1 }).any(|_| check(&problem, &lattice, &Far));
         assert_eq!(was_helped, HAS_THREADS, "{goal:?}");
+    }
+}
+
+#[test]
+fn helpers_too_ignore_the_rules_under_a_depth_limit() {
+    // No goal is within the limit, and the table does not fit.
+    let lattice = Lattice::new(60, [1, 1, 1, 2]);
+    let problem = Problem::new(&lattice, [20; AXES], ORIGIN);
+    let problem = problem.limits(Limits::new().depth(6).memory(1 << 17));
+    assert_eq!(check(&problem, &lattice, &Along::new(&lattice, 0..0)), HAS_THREADS);
+}
+
+#[test]
+fn threads_that_run_out_of_memory_give_way_to_fewer() {
+    let mut lattice = Lattice::new(60, [1; AXES]);
+    lattice.heap_bytes = 4096;
+    let along = Along::new(&lattice, 3..4);
+    let start = [3, 57, 4, 2];
+    let by_test = Problem::until(&lattice, [start], |point| *point == ORIGIN);
+    for problem in [Problem::new(&lattice, start, ORIGIN), by_test] {
+        for bytes in [1 << 19, 1 << 20] {
+            let problem = problem.clone().limits(Limits::new().memory(bytes));
+            let serial = IdaStar::new(&along as Guide<'_>).search(&problem);
+            assert_eq!(serial.path().map(Path::len), Some(12));
+            lattice.helped.store(0, Relaxed);
+            for threads in [2, 5, 32] {
+                let report =
+                    ThreadedIdaStar::new(&along as Guide<'_>).threads(threads).search(&problem);
+                assert_eq!(report.outcome(), serial.outcome(), "{threads} threads, {bytes} bytes");
+                assert!(report.stats().peak_bytes() <= bytes);
+            }
+            assert_eq!(lattice.helped.load(Relaxed) > 0, HAS_THREADS);
+        }
     }
 }
 

@@ -68,6 +68,12 @@ pub(super) struct AnySpace<'a, S: SearchSpace, H> {
     observer: Option<Observer<'a, S::State>>,
     is_observed: bool,
     pub(super) duplicates: Duplicates<S::State>,
+    /// Only the search of the calling thread keeps a table.
+    may_keep_table: bool,
+    /// Whether `may_follow` is passed over, since its rules may leave no path within the depth limit.
+    pub(super) ignores_rules: bool,
+    /// Whether `may_follow` has ever refused a move.
+    has_rules: bool,
     /// The automaton agrees with the table: both keep the first of equal paths.
     canonical: Option<&'a CanonicalSequences>,
     has_unit_costs: bool,
@@ -100,6 +106,9 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> AnySpace<'a, S, H> {
             is_goal: Box::new(is_goal),
             observer: None,
             is_observed: false,
+            may_keep_table: !matches!(duplicates, Duplicates::Rules),
+            ignores_rules: false,
+            has_rules: false,
             duplicates,
             canonical: encoding.and_then(|encoding| encoding.family.canonical_sequences()),
             has_unit_costs: objective == Objective::Moves || space.has_unit_costs(),
@@ -120,6 +129,11 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> AnySpace<'a, S, H> {
 
     pub(super) fn observed_by(self, observer: Option<Observer<'a, S::State>>) -> Self {
         Self { is_observed: observer.is_some(), observer, ..self }
+    }
+
+    /// Whether the rules may have refused the cheapest of the paths that a depth limit allows.
+    pub(super) fn rules_may_hide_short_paths(&self) -> bool {
+        self.has_rules && !self.ignores_rules && !self.has_unit_costs
     }
 
     fn context_after(&self, context: u32, index: u32) -> u32 {
@@ -179,7 +193,8 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> AnySpace<'a, S, H> {
         let nodes = self.trail.nodes();
         let parent = &nodes[nodes.len() - 1];
         let grandparent = &nodes[nodes.len().saturating_sub(2)];
-        let previous = parent.step.as_ref().filter(|_| self.duplicates.obeys_rules());
+        let obeys_rules = self.duplicates.obeys_rules() && !self.ignores_rules;
+        let previous = parent.step.as_ref().filter(|_| obeys_rules);
         // Asking the space lets the compiler drop the automaton from a user's search.
         let canonical = self.canonical.filter(|_| space.encoding().is_some());
         let may_ask = self.is_incremental != Some(false);
@@ -245,7 +260,11 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> AnySpace<'a, S, H> {
                     return;
                 };
                 if let Duplicates::Table { table, .. } = &self.duplicates
-                    && table.is_repeat(&state, Visit { g, iteration: self.iteration })
+                    && table.is_repeat(
+                        &state,
+                        parent.depth + 1,
+                        Visit { g, iteration: self.iteration },
+                    )
                 {
                     return;
                 }
@@ -342,7 +361,8 @@ impl<S: SearchSpace, H: Heuristic<S>> DfsDomain for AnySpace<'_, S, H> {
         }
         if let Duplicates::Table { table, .. } = &mut self.duplicates {
             let visit = Visit { g, iteration: self.iteration };
-            match table.visit(&Unpacked(space), &self.trail.nodes()[depth].state, visit, budget) {
+            let state = &self.trail.nodes()[depth].state;
+            match table.visit(&Unpacked(space), state, depth, visit, budget) {
                 Ok(true) => return Ok(None),
                 Ok(false) => {}
                 Err(_) => self.drop_table(budget),
@@ -374,6 +394,7 @@ impl<S: SearchSpace, H: Heuristic<S>> DfsDomain for AnySpace<'_, S, H> {
     fn expand(&mut self, budget: &mut Budget<'_>) -> Result<u64, Limit> {
         let (tried, is_refused_by_rule) = self.make_children(budget)?;
         self.push_children(budget)?;
+        self.has_rules |= is_refused_by_rule;
         if is_refused_by_rule && self.duplicates.has_table() {
             self.drop_table(budget);
             self.duplicates = Duplicates::flooding(self.settings.space, budget);
@@ -402,6 +423,18 @@ impl<S: SearchSpace, H: Heuristic<S>> DfsDomain for AnySpace<'_, S, H> {
         self.iteration += 1;
         self.must_restart = false;
         self.left_out = Findings::default();
+    }
+
+    fn prune_by_depth(&mut self, budget: &mut Budget<'_>) -> bool {
+        if self.has_unit_costs || self.ignores_rules {
+            return false;
+        }
+        self.ignores_rules = true;
+        if self.may_keep_table {
+            self.duplicates.keep_only_rules(budget);
+            self.duplicates = Duplicates::table_by_depth(self.settings.space, budget);
+        }
+        true
     }
 
     fn is_shareable(&self) -> bool {

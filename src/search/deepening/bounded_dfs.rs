@@ -56,6 +56,9 @@ pub(crate) trait DfsDomain {
 
     // These are as in `SubtreeSearch`.
     fn begin_iteration(&mut self) {}
+    fn prune_by_depth(&mut self, _: &mut Budget<'_>) -> bool {
+        false
+    }
     fn is_shareable(&self) -> bool {
         true
     }
@@ -210,6 +213,10 @@ impl<D: DfsDomain> SubtreeSearch for BoundedDfs<D> {
 
     fn runs_user_code(&self) -> bool {
         D::RUNS_USER_CODE
+    }
+
+    fn prune_by_depth(&mut self, budget: &mut Budget<'_>) -> bool {
+        self.domain.prune_by_depth(budget)
     }
 
     fn is_shareable(&self) -> bool {

@@ -8,6 +8,9 @@
 //! The table is also what proves a goal unreachable, and what keeps a small space with many cycles
 //! from taking exponential time. So in its place a breadth-first flood runs slowly beside the
 //! search. If that ends, the space is small, and the table comes back for good.
+//!
+//! Both ways keep a cheapest path, but not the cheapest of each length. So once a depth limit has
+//! cut off a search where costs differ, the rules are ignored and the table tells depths apart.
 
 use super::transpositions::{Full, TranspositionTable, Visit};
 use crate::graph::{SmallSpace, StateId, Unpacked};
@@ -31,6 +34,14 @@ impl<State: Clone + Eq + std::hash::Hash> Duplicates<State> {
     ) -> Self {
         let table = TranspositionTable::new(&Unpacked(space), budget);
         table.map_or(Self::Rules, |table| Self::Table { table, yields_to_rules })
+    }
+
+    pub(super) fn table_by_depth<S: SearchSpace<State = State>>(
+        space: &S,
+        budget: &Budget<'_>,
+    ) -> Self {
+        let table = TranspositionTable::by_depth(&Unpacked(space), budget);
+        table.map_or(Self::Rules, |table| Self::Table { table, yields_to_rules: false })
     }
 
     pub(super) fn flooding<S: SearchSpace<State = State>>(space: &S, budget: &Budget<'_>) -> Self {
@@ -68,7 +79,7 @@ impl<State: Clone + Eq + std::hash::Hash> Duplicates<State> {
         let Self::Flooding { seen, next } = self else { return Ok(None) };
         let graph = Unpacked(space);
         let mut is_full = *next == 0
-            && starts.iter().any(|start| seen.visit(&graph, start, ONCE, budget).is_err());
+            && starts.iter().any(|start| seen.visit(&graph, start, 0, ONCE, budget).is_err());
         let mut done = 0;
         while !is_full && let Some(state) = seen.get(*next).cloned() {
             if done >= work {
@@ -78,7 +89,8 @@ impl<State: Clone + Eq + std::hash::Hash> Duplicates<State> {
             let mut moves = 0;
             space.successors(&state, |_, child| {
                 moves += 1;
-                is_full = is_full || matches!(seen.visit(&graph, &child, ONCE, budget), Err(Full));
+                is_full =
+                    is_full || matches!(seen.visit(&graph, &child, 0, ONCE, budget), Err(Full));
             });
             budget.stats.generated += moves;
             budget.tick(moves as usize)?;

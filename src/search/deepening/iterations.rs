@@ -1,7 +1,7 @@
 //! The outer loop of iterative deepening: search to a bound, raise it to the least f that was left
 //! out, and search again (Korf, "Depth-first iterative-deepening", 1985).
 
-use super::split::{Team, can_split, share};
+use super::split::{Iteration, Team, can_split, share};
 use crate::Limit;
 use crate::graph::{Findings, Pause, Route, SmallSpace, Subtree, SubtreeSearch, lower};
 use crate::runtime::budget::Budget;
@@ -22,9 +22,8 @@ pub(crate) enum Conclusion {
     Found(Route),
     /// Every state that the starts reach has been seen.
     Exhausted,
-    /// A flood has ended while threads were ahead of it by some unknown amount. So that the counts
-    /// stay the same, the search of this small space has to be repeated on one thread.
-    NeedsOneThread,
+    /// See [`Step::NeedsFewerThreads`].
+    NeedsFewerThreads,
 }
 
 /// When a flood goes on: each time that the depth-first search has doubled its work.
@@ -61,7 +60,12 @@ pub(crate) struct Iterations {
     /// The least f that the depth limit has cut off in earlier iterations. No path through such a
     /// state costs less.
     least_earlier_cut: Option<u64>,
+    /// Whether the search was told to [prune by depth](SubtreeSearch::prune_by_depth).
+    prunes_by_depth: bool,
     flood: FloodSchedule,
+    max_threads: usize,
+    /// How many threads have shared an iteration, or 1.
+    threads_used: usize,
     pub(crate) findings: Findings,
 }
 
@@ -70,7 +74,10 @@ pub(crate) enum Step {
     Found(Route),
     Finished,
     Small(SmallSpace),
-    NeedsOneThread,
+    /// The threads cannot give the answer of one: they have run out of memory, or a flood has ended
+    /// while they were ahead of it by some unknown amount. The iterations are reset, and must be run
+    /// again with a new search. In the end that is on one thread.
+    NeedsFewerThreads,
 }
 
 impl Iterations {
@@ -82,7 +89,10 @@ impl Iterations {
             bound: 0,
             expanded: 0,
             least_earlier_cut: None,
+            prunes_by_depth: false,
             flood: FloodSchedule { searched: 0, next: FIRST_FLOOD },
+            max_threads: usize::MAX,
+            threads_used: 1,
             findings: Findings::default(),
         }
     }
@@ -98,9 +108,17 @@ impl Iterations {
         loop {
             let bound = match self.step(search, team, budget)? {
                 Step::Found(route) => return Ok(Conclusion::Found(route)),
-                Step::NeedsOneThread => return Ok(Conclusion::NeedsOneThread),
+                Step::NeedsFewerThreads => return Ok(Conclusion::NeedsFewerThreads),
                 Step::Small(SmallSpace::HasNoGoal) => return Ok(Conclusion::Exhausted),
                 Step::Small(SmallSpace::HasGoal) => self.bound,
+                // The way that was cut off may have pruned a dearer one with fewer moves.
+                Step::Finished
+                    if self.findings.least_cut.is_some() && search.prune_by_depth(budget) =>
+                {
+                    self.prunes_by_depth = true;
+                    self.findings.least_cut = None;
+                    self.bound
+                }
                 Step::Finished => match self.next_bound()? {
                     Some(bound) => bound,
                     None => return Ok(Conclusion::Exhausted),
@@ -150,6 +168,24 @@ impl Iterations {
         team: Option<&Team<'_>>,
         budget: &mut Budget<'_>,
     ) -> Result<Step, Limit> {
+        match self.try_step(search, team, budget) {
+            // Each stack then has twice the room, so the work that is lost adds up to little.
+            Err(Limit::Memory) if self.threads_used > 1 => Ok(self.reset(self.threads_used / 2)),
+            step => step,
+        }
+    }
+
+    fn reset(&mut self, max_threads: usize) -> Step {
+        *self = Self { max_threads, ..Self::new(std::mem::take(&mut self.starts)) };
+        Step::NeedsFewerThreads
+    }
+
+    fn try_step(
+        &mut self,
+        search: &mut dyn SubtreeSearch,
+        team: Option<&Team<'_>>,
+        budget: &mut Budget<'_>,
+    ) -> Result<Step, Limit> {
         loop {
             if !self.is_open {
                 let Some(&start) = self.starts.get(self.next_start) else {
@@ -177,11 +213,11 @@ impl Iterations {
             }
             if let Some(team) = team
                 // Work past the goal would count against this limit, so only one thread meets it.
-                && budget.max_expanded == u64::MAX
+                && !budget.limits_expansions()
                 && self.expanded >= UNSHARED_EXPANSIONS
                 && search.is_shareable()
                 && can_split(search, &self.findings, budget)
-                && team.workers.threads() > 1
+                && team.workers.threads().min(self.max_threads) > 1
             {
                 return self.share_rest(search, team, budget);
             }
@@ -212,16 +248,23 @@ impl Iterations {
         team: &Team<'_>,
         budget: &mut Budget<'_>,
     ) -> Result<Step, Limit> {
-        let starts = &self.starts[self.next_start..];
-        let shared = share(search, team, starts, self.bound, &mut self.flood, budget);
+        self.threads_used = team.workers.threads().min(self.max_threads);
+        let iteration = Iteration {
+            starts: &self.starts[self.next_start..],
+            bound: self.bound,
+            prunes_by_depth: self.prunes_by_depth,
+            threads: self.threads_used,
+        };
+        let shared = share(search, team, iteration, &mut self.flood, budget);
         self.flood.searched += shared.findings.expanded;
         self.findings.merge(shared.findings);
         self.findings.book(&mut budget.stats);
         let goal = self.findings.goal.take();
         let mut is_small = shared.is_small;
         if let Some(limit) = shared.limit {
-            // An earlier subtree may hold another goal, but this one is as cheap.
-            return goal.map(Step::Found).ok_or(limit);
+            // An earlier subtree may hold another goal, but this one is as cheap. If only memory is
+            // short, fewer threads can find out.
+            return goal.filter(|_| limit != Limit::Memory).map(Step::Found).ok_or(limit);
         }
         while !is_small && let Some(work) = self.flood.due(0) {
             match search.flood(work, budget) {
@@ -229,6 +272,6 @@ impl Iterations {
                 Err(limit) => return goal.map(Step::Found).ok_or(limit),
             }
         }
-        Ok(if is_small { Step::NeedsOneThread } else { goal.map_or(Step::Finished, Step::Found) })
+        Ok(if is_small { self.reset(1) } else { goal.map_or(Step::Finished, Step::Found) })
     }
 }

@@ -33,7 +33,8 @@ use run::{built_in_for, deepen, deepen_built_in};
 /// IDA*: depth-first iterations, each bounded by the cost so far plus the estimate.
 ///
 /// Its memory does not grow with the search. The path has the least cost, and says so, under a
-/// heuristic that is [admissible](Heuristic::is_admissible) for the problem.
+/// heuristic that is [admissible](Heuristic::is_admissible) for the problem. Under a depth limit it
+/// is the cheapest of the paths within the limit.
 ///
 /// The first 262,144 states go into a transposition table, which spares repeated work, and proves a
 /// goal unreachable on a space that small. Past that size the table is dropped, and only a limit

@@ -131,6 +131,10 @@ impl<State> SubtreeSearch for Refereed<'_, State> {
         self.search.least_waiting_depth()
     }
 
+    fn prune_by_depth(&mut self, budget: &mut Budget<'_>) -> bool {
+        self.search.prune_by_depth(budget)
+    }
+
     fn runs_user_code(&self) -> bool {
         true
     }

@@ -54,17 +54,17 @@ pub(super) fn deepen_built_in<'a, S: SearchSpace>(
     };
     let team = Team { workers, lend_search: &lend_search, serve: None };
     let mut iterations = Iterations::new(problem.solvable_starts(usize::MAX, &mut run.budget)?);
-    let conclusion = iterations.run(&mut *new_search(), Some(&team), &mut run.budget);
+    let conclusion = on_enough_threads(&mut run.budget, |budget| {
+        iterations.run(&mut *new_search(), Some(&team), budget)
+    });
     let path = |route: &Route| encoding.path(problem.starts[route.start].clone(), &route.moves);
     let result = conclusion.and_then(|conclusion| match conclusion {
-        Conclusion::Found(route) => match path(&route) {
+        Some(route) => match path(&route) {
             // An estimate of 0 stands for the goal, and only a forged table has one elsewhere.
             path if !run.goal.accepts(path.end()) => Ok(Outcome::GaveUp(Setback::DeadEnd)),
             path => run.found_path(path, Proved::least_cost(true)),
         },
-        Conclusion::Exhausted | Conclusion::NeedsOneThread => {
-            Ok(Outcome::Unreachable(Proof::Exhausted))
-        }
+        None => Ok(Outcome::Unreachable(Proof::Exhausted)),
     });
     if let (Err(_), Some((_, route))) = (&result, &iterations.findings.closest) {
         run.set_closest(&result, path(route).states().iter().rev());
@@ -79,17 +79,10 @@ pub(super) fn deepen<'a, S: SearchSpace, H: Heuristic<S>>(
     settings: Settings<'_, S, H>,
     team: Option<&Team<'_>>,
 ) -> SearchResult<Unpacked<&'a S>> {
-    let starts = problem.solvable_starts(usize::MAX, &mut run.budget)?;
-    let stats = run.budget.stats;
-    let mut iterations = Iterations::new(starts.clone());
-    let mut conclusion = iterate(run, &mut iterations, settings, team);
-    if let Ok(Conclusion::NeedsOneThread) = conclusion {
-        run.budget.start_over(stats);
-        iterations = Iterations::new(starts);
-        conclusion = iterate(run, &mut iterations, settings, None);
-    }
+    let mut iterations = Iterations::new(problem.solvable_starts(usize::MAX, &mut run.budget)?);
+    let conclusion = iterate(run, &mut iterations, settings, team);
     let result = conclusion.and_then(|conclusion| match conclusion {
-        Conclusion::Found(route) => {
+        Some(route) => {
             let states = states_along(problem, &route, &run.budget)?;
             let is_admissible = settings.heuristic.is_admissible(problem.space, problem.goals());
             let proved = match settings.objective {
@@ -98,9 +91,7 @@ pub(super) fn deepen<'a, S: SearchSpace, H: Heuristic<S>>(
             };
             run.found_nodes(states, proved)
         }
-        Conclusion::Exhausted | Conclusion::NeedsOneThread => {
-            Ok(Outcome::Unreachable(Proof::Exhausted))
-        }
+        None => Ok(Outcome::Unreachable(Proof::Exhausted)),
     });
     if settings.objective == Objective::Cost
         && !matches!(result, Ok(Outcome::Found(_)))
@@ -117,7 +108,7 @@ fn iterate<S: SearchSpace, H: Heuristic<S>>(
     iterations: &mut Iterations,
     settings: Settings<'_, S, H>,
     team: Option<&Team<'_>>,
-) -> Result<Conclusion, Limit> {
+) -> Result<Option<Route>, Limit> {
     let Run { goal, recorder, budget, .. } = run;
     let is_tracing = recorder.is_tracing();
     let mut record =
@@ -126,7 +117,7 @@ fn iterate<S: SearchSpace, H: Heuristic<S>>(
             parent.map_or(Ok(()), |parent| recorder.record_move(parent, state, budget))?;
             Ok(recorder.wants_edges())
         };
-    budget.scope(|budget| {
+    on_enough_threads(budget, |budget| {
         let duplicates = Duplicates::table(settings.space, true, budget);
         let domain = AnySpace::new(settings, |state| goal.accepts(state), duplicates)
             .observed_by(is_tracing.then_some(&mut record as Observer<'_, S::State>));
@@ -135,6 +126,21 @@ fn iterate<S: SearchSpace, H: Heuristic<S>>(
         budget.stats.store = search.domain.duplicates.has_table().then_some(Store::Hashed);
         conclusion
     })
+}
+
+/// Repeats `attempt` until it has few enough threads. Returns the route to a goal, if there is any.
+fn on_enough_threads(
+    budget: &mut Budget<'_>,
+    mut attempt: impl FnMut(&mut Budget<'_>) -> Result<Conclusion, Limit>,
+) -> Result<Option<Route>, Limit> {
+    let stats = budget.stats;
+    loop {
+        match budget.scope(&mut attempt)? {
+            Conclusion::Found(route) => return Ok(Some(route)),
+            Conclusion::Exhausted => return Ok(None),
+            Conclusion::NeedsFewerThreads => budget.start_over(stats),
+        }
+    }
 }
 
 fn states_along<S: SearchSpace>(

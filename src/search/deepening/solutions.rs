@@ -22,7 +22,8 @@ type PathIn<S> = Path<<S as SearchSpace>::State, <S as SearchSpace>::Move>;
 /// cheapest, or with [`costs`](Self::costs) dearer ones too.
 ///
 /// A solution repeats no state, ends at its first goal, and obeys
-/// [`may_follow`](SearchSpace::may_follow). Two moves between the same states make two solutions.
+/// [`may_follow`](SearchSpace::may_follow), unless that refuses all the cheapest that a depth limit
+/// allows. Two moves between the same states make two solutions.
 /// Under a heuristic that overestimates, each still comes once, but they may be out of order, and
 /// some may be missed.
 ///
@@ -114,6 +115,7 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> Solutions<'a, S, H> {
         let mut starts = self.problem.solvable_starts(usize::MAX, &mut self.budget)?;
         let mut seen = HashSet::new();
         starts.retain(|&mut index| seen.insert(&self.problem.starts[index]));
+        self.search.domain.ignores_rules = false;
         let mut iterations = Iterations::new(starts);
         let bound = self.costs.as_ref().map_or(0, |costs| *costs.start());
         iterations.begin(bound, &mut self.search, &mut self.budget)?;
@@ -135,8 +137,13 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> Solutions<'a, S, H> {
                     self.has_no_goal = true;
                     return Ok(None);
                 }
-                Step::Small(SmallSpace::HasGoal) | Step::NeedsOneThread => {}
+                Step::Small(SmallSpace::HasGoal) | Step::NeedsFewerThreads => {}
+                Step::Finished if self.may_have_refused_first(iterations) => {
+                    self.search.domain.ignores_rules = true;
+                    iterations.begin(iterations.bound, &mut self.search, &mut self.budget)?;
+                }
                 Step::Finished => {
+                    self.search.domain.ignores_rules = false;
                     let most = self.costs.as_ref().map(|costs| *costs.end());
                     let last_bound = most.or(self.first_goal_bound).unwrap_or(u64::MAX);
                     match iterations.findings.next_bound {
@@ -153,6 +160,14 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> Solutions<'a, S, H> {
                 }
             }
         }
+    }
+
+    /// Whether the rules may have refused each of the cheapest paths within the depth limit.
+    fn may_have_refused_first(&self, iterations: &Iterations) -> bool {
+        self.first_goal_bound.is_none()
+            && self.costs.as_ref().is_none_or(|costs| *costs.start() == 0)
+            && iterations.findings.least_cut.is_some()
+            && self.search.domain.rules_may_hide_short_paths()
     }
 
     /// After the last iteration, fails if a limit may have hidden a solution up to `most`.

@@ -41,6 +41,14 @@ pub(crate) struct Team<'a> {
     pub(crate) serve: Option<&'a dyn Fn()>,
 }
 
+/// What is left of an iteration, beside the states that its search has waiting.
+pub(super) struct Iteration<'a> {
+    pub(super) starts: &'a [usize],
+    pub(super) bound: u64,
+    pub(super) prunes_by_depth: bool,
+    pub(super) threads: usize,
+}
+
 /// What the threads have made of an iteration.
 pub(super) struct Shared {
     pub(super) findings: Findings,
@@ -301,12 +309,10 @@ impl<'a> Sharing<'a> {
 pub(super) fn share(
     search: &mut dyn SubtreeSearch,
     team: &Team<'_>,
-    starts: &[usize],
-    bound: u64,
+    Iteration { starts, bound, prunes_by_depth, threads }: Iteration<'_>,
     flood: &mut FloodSchedule,
     budget: &mut Budget<'_>,
 ) -> Shared {
-    let threads = team.workers.threads();
     let mut agenda = Agenda {
         waiting: BTreeMap::new(),
         starts,
@@ -329,10 +335,15 @@ pub(super) fn share(
     };
 
     let helpers = threads - usize::from(team.serve.is_none());
-    let allotment = budget.allot(helpers);
+    // A flood may take half of the memory, as it does beside one thread.
+    let allotment =
+        budget.allot(helpers, budget.bytes_left() / if search.wants_flood() { 4 } else { 2 });
     let help = || {
         let mut budget = allotment.budget();
         (team.lend_search)(&sharing.stop, &mut |search| {
+            if prunes_by_depth {
+                search.prune_by_depth(&mut budget);
+            }
             let worked = sharing.work(search, true, &mut budget, &mut |_, _| Ok(()));
             worked.unwrap_or_else(|limit| sharing.stop.set(limit));
         });

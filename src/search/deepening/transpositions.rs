@@ -24,12 +24,55 @@ impl Visit {
     }
 }
 
+/// The visits to one state that no other beats in both cost and depth: a Pareto front. The depths
+/// rise, and so the costs fall.
+type Front = Vec<(usize, Visit)>;
+
+/// What is kept of each state.
+enum Visits {
+    Cheapest(SegmentedVec<Visit>),
+    /// Under a depth limit, the cheapest way to a state may leave too few moves for the rest.
+    ByDepth(SegmentedVec<Front>),
+}
+
+impl Visits {
+    #[inline]
+    fn is_repeat(&self, id: StateId, depth: usize, visit: Visit) -> bool {
+        match self {
+            Self::Cheapest(visits) => visit.repeats(visits[id]),
+            Self::ByDepth(fronts) => is_dominated(&fronts[id], depth, visit),
+        }
+    }
+}
+
+fn is_dominated(front: &Front, depth: usize, visit: Visit) -> bool {
+    let no_deeper = &front[..front.partition_point(|&(other, _)| other <= depth)];
+    no_deeper.last().is_some_and(|&(other, earlier)| {
+        visit.repeats(earlier) || (visit.g == earlier.g && other < depth)
+    })
+}
+
+/// Puts a visit that is not dominated in the place of those that it dominates.
+fn insert(
+    front: &mut Front,
+    depth: usize,
+    visit: Visit,
+    budget: &mut Budget<'_>,
+) -> Result<(), Limit> {
+    front.retain(|&(other, earlier)| other < depth || earlier.g < visit.g);
+    if front.len() == front.capacity() {
+        budget.grow(front, (2 * front.len()).max(1))?;
+    }
+    front.insert(front.partition_point(|&(other, _)| other < depth), (depth, visit));
+    Ok(())
+}
+
 /// The table has no room for another state, and must be dropped.
 pub(super) struct Full;
 
 pub(super) struct TranspositionTable<N> {
     states: HashedRegistry<N>,
-    visits: SegmentedVec<Visit>,
+    visits: Visits,
     /// The table may take up to half of the memory; running out of that only drops it.
     own_budget: Budget<'static>,
     booked: usize,
@@ -39,7 +82,12 @@ impl<N: Clone + Eq + Hash> TranspositionTable<N> {
     pub(super) fn new(graph: &impl Graph<Node = N>, budget: &Budget<'_>) -> Option<Self> {
         let mut own_budget = Budget::silent(&Limits::new().memory(budget.bytes_left() as u64 / 2));
         let states = HashedRegistry::new(graph, &[], &mut own_budget).ok()?;
-        Some(Self { states, visits: SegmentedVec::new(), own_budget, booked: 0 })
+        Some(Self { states, visits: Visits::Cheapest(SegmentedVec::new()), own_budget, booked: 0 })
+    }
+
+    /// Creates a table in which a visit is a repeat only of one that was no deeper.
+    pub(super) fn by_depth(graph: &impl Graph<Node = N>, budget: &Budget<'_>) -> Option<Self> {
+        Some(Self { visits: Visits::ByDepth(SegmentedVec::new()), ..Self::new(graph, budget)? })
     }
 
     pub(super) fn release(self, budget: &mut Budget<'_>) {
@@ -52,8 +100,8 @@ impl<N: Clone + Eq + Hash> TranspositionTable<N> {
     }
 
     #[inline]
-    pub(super) fn is_repeat(&self, node: &N, visit: Visit) -> bool {
-        self.states.find(node).is_some_and(|id| visit.repeats(self.visits[id]))
+    pub(super) fn is_repeat(&self, node: &N, depth: usize, visit: Visit) -> bool {
+        self.states.find(node).is_some_and(|id| self.visits.is_repeat(id, depth, visit))
     }
 
     /// Notes a visit, and returns whether it is a repeat.
@@ -61,29 +109,51 @@ impl<N: Clone + Eq + Hash> TranspositionTable<N> {
         &mut self,
         graph: &impl Graph<Node = N>,
         node: &N,
+        depth: usize,
         visit: Visit,
         budget: &mut Budget<'_>,
     ) -> Result<bool, Full> {
-        if let Some(id) = self.states.find(node) {
-            let is_repeat = visit.repeats(self.visits[id]);
-            if !is_repeat {
-                self.visits[id] = visit;
+        let known = self.states.find(node);
+        if let Some(id) = known {
+            if self.visits.is_repeat(id, depth, visit) {
+                return Ok(true);
+            } else if let Visits::Cheapest(visits) = &mut self.visits {
+                visits[id] = visit;
+                return Ok(false);
             }
-            return Ok(is_repeat);
         }
         let available = (self.booked + budget.bytes_left()) as u64;
         self.own_budget.max_bytes = self.own_budget.max_bytes.min(available);
-        let added = self.add(graph, node, visit);
+        let added = match (known, &mut self.visits) {
+            (Some(id), Visits::ByDepth(fronts)) => {
+                insert(&mut fronts[id], depth, visit, &mut self.own_budget)
+            }
+            _ => self.add(graph, node, depth, visit),
+        };
         // An insertion that runs out of memory may have grown a part of the table first.
         let booked = budget.grow_reservation(&mut self.booked, self.own_budget.bytes());
         booked.and(added).map(|()| false).map_err(|_| Full)
     }
 
-    fn add(&mut self, graph: &impl Graph<Node = N>, node: &N, visit: Visit) -> Result<(), Limit> {
+    fn add(
+        &mut self,
+        graph: &impl Graph<Node = N>,
+        node: &N,
+        depth: usize,
+        visit: Visit,
+    ) -> Result<(), Limit> {
         if self.states.len() == MAX_STATES {
             return Err(Limit::Memory);
         }
-        self.states.intern(graph, node.clone(), NO_PARENT, &mut self.own_budget)?;
-        self.visits.push(visit, &mut self.own_budget)
+        let budget = &mut self.own_budget;
+        self.states.intern(graph, node.clone(), NO_PARENT, budget)?;
+        match &mut self.visits {
+            Visits::Cheapest(visits) => visits.push(visit, budget),
+            Visits::ByDepth(fronts) => {
+                let mut front = Front::new();
+                insert(&mut front, depth, visit, budget)?;
+                fronts.push(front, budget)
+            }
+        }
     }
 }

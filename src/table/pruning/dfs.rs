@@ -36,7 +36,8 @@ pub(super) struct Context<'a> {
     pub(super) layers: &'a [Layer],
     pub(super) sequences: &'a Sequences,
     pub(super) starts: &'a Batch,
-    /// The memory that each thread can count on.
+    /// The memory that sets the size of batches. It is the same for any number of threads, so that
+    /// the counts are too, and so the table's growth.
     pub(super) bytes: usize,
     /// If given, every solution goes here, and none ends the search.
     pub(super) solutions: Option<&'a Mutex<Vec<Route>>>,

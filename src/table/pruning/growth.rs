@@ -27,6 +27,10 @@ const SEARCH_SHARE: usize = 16;
 pub(super) struct Table {
     /// The first is for distance 1.
     pub(super) layers: Vec<Layer>,
+    /// The memory of `layers`, which may be as many as a path has moves.
+    layer_bytes: usize,
+    /// The highest memory limit under which it has grown or been loaded.
+    pub(super) grown_under: u64,
     pub(super) ball: Ball,
     /// With the tries that they were built from.
     sequences: Option<(usize, Sequences)>,
@@ -44,6 +48,8 @@ impl Table {
     pub(super) fn new(puzzle: &Puzzle) -> Self {
         Self {
             layers: Vec::new(),
+            layer_bytes: 0,
+            grown_under: 0,
             ball: Ball::new(puzzle),
             sequences: None,
             plan: None,
@@ -54,12 +60,15 @@ impl Table {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.layers.iter().chain(&self.unfinished).map(Layer::bytes).sum::<usize>()
+        self.layer_bytes
+            + self.unfinished.as_ref().map_or(0, Layer::bytes)
             + self.ball.bytes()
             + self.sequences.as_ref().map_or(0, |(_, sequences)| sequences.bytes())
     }
 
-    pub(super) fn replace_layers(&mut self, layers: Vec<Layer>) {
+    pub(super) fn replace_layers(&mut self, layers: Vec<Layer>, budget: &Budget<'_>) {
+        self.layer_bytes = layers.iter().map(Layer::bytes).sum();
+        self.grown_under = self.grown_under.max(budget.max_bytes);
         self.layers = layers;
         self.plan = None;
         self.unfinished = None;
@@ -80,6 +89,9 @@ impl Table {
     ) -> Result<bool, Limit> {
         let held = self.bytes();
         let grown = budget.scope(|budget| self.try_to_grow(puzzle, forecast, workers, budget));
+        if self.bytes() > held {
+            self.grown_under = self.grown_under.max(budget.max_bytes);
+        }
         budget.release(held);
         match grown.and_then(|grown| budget.reserve_bytes(self.bytes()).map(|()| grown)) {
             // The search can do without.
@@ -155,6 +167,7 @@ impl Table {
         };
         self.credit = 0.0;
         Fill { puzzle, ball, sequences, layer }.run(plan, workers, budget)?;
+        self.layer_bytes += layer.bytes();
         self.layers.extend(self.unfinished.take());
         self.plan = None;
         Ok(true)

@@ -112,7 +112,8 @@ impl PruningTable {
         self.solver.table.layers.len()
     }
 
-    /// The memory that it holds. That counts against the limit of each problem.
+    /// The memory that it holds. That counts against the limit of each problem. If the table has
+    /// outgrown a problem's limit under a higher one, it is used as it is, and counts as half of it.
     pub fn bytes(&self) -> u64 {
         self.solver.bytes() as u64
     }
@@ -204,7 +205,7 @@ impl PruningTable {
         let mut budget = Budget::silent(limits);
         budget.reserve_bytes(self.solver.bytes())?;
         let layers = file::load(path.as_ref(), &self.subject(), &mut budget)?;
-        self.solver.table.replace_layers(layers);
+        self.solver.table.replace_layers(layers, &budget);
         Ok(())
     }
 

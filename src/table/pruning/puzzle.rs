@@ -134,7 +134,9 @@ impl Puzzle {
         };
         let mut normal = Vec::with_capacity(steps.len());
         for &step in steps {
-            let passed = normal.iter().rev().take_while(|&&other| commute(other, step)).count();
+            // No place before an equal move can be better, and a long run of one is not rescanned.
+            let may_pass = |&&other: &&u32| other != step && commute(other, step);
+            let passed = normal.iter().rev().take_while(may_pass).count();
             let mut places = normal.len() - passed..normal.len();
             let place = places.find(|&place| step < normal[place]).unwrap_or(normal.len());
             normal.insert(place, step);

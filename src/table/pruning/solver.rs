@@ -50,7 +50,30 @@ impl Solver {
         workers: &Workers,
         budget: &mut Budget<'_>,
     ) -> Result<Vec<Route>, Limit> {
-        budget.reserve_bytes(self.bytes())?;
+        let stats = budget.stats;
+        let routes = budget.scope(|budget| {
+            budget.reserve_bytes(self.bytes())?;
+            self.deepen(starts, wants_all, true, workers, budget)
+        });
+        if routes != Err(Limit::Memory) || self.table.grown_under <= budget.max_bytes {
+            return routes;
+        }
+        // A higher limit has paid for the layers. To drop them would lose that work.
+        budget.start_over(stats);
+        budget.reserve_bytes(self.bytes() - self.table.bytes())?;
+        budget.reserve_bytes(self.table.bytes().min(budget.bytes_left() / 2))?;
+        self.deepen(starts, wants_all, false, workers, budget)
+    }
+
+    /// Runs the iterations. `budget` has the solver on its books.
+    fn deepen(
+        &mut self,
+        starts: &Batch,
+        wants_all: bool,
+        may_grow: bool,
+        workers: &Workers,
+        budget: &mut Budget<'_>,
+    ) -> Result<Vec<Route>, Limit> {
         let mut iterations = Iterations::new((0..starts.len).collect());
         let mut last_work = 0;
         for bound in 1..=budget.max_depth {
@@ -59,7 +82,10 @@ impl Solver {
             let branching = sequences.branching();
             let mut forecast = last_work as f64 * branching * EXPECTED_SHARE;
             let mut depth = self.table.layers.len();
-            while depth < bound && self.table.grow(&self.puzzle, forecast, workers, budget)? {
+            while may_grow
+                && depth < bound
+                && self.table.grow(&self.puzzle, forecast, workers, budget)?
+            {
                 if self.table.layers.len() > depth {
                     depth += 1;
                     forecast /= branching;
@@ -80,12 +106,11 @@ impl Solver {
                 layers: &self.table.layers,
                 sequences,
                 starts,
-                bytes: bytes / threads,
+                bytes,
                 solutions: wants_all.then_some(&solutions),
             };
             let earlier_work = budget.stats.generated;
-            let step =
-                budget.scope(|budget| iterate(&mut iterations, bound, context, workers, budget));
+            let step = iterate(&mut iterations, bound, context, workers, budget);
             last_work = budget.stats.generated - earlier_work;
             self.generated += last_work;
             self.table.note_search(last_work);
@@ -159,7 +184,19 @@ fn iterate(
         work(&mut new_search());
     };
     let team = Team { workers, lend_search: &lend_search, serve: None };
-    let mut search = new_search();
-    iterations.begin(bound as u64, &mut search, budget)?;
-    iterations.step(&mut search, Some(&team), budget)
+    let stats = budget.stats;
+    loop {
+        let step = budget.scope(|budget| {
+            let mut search = new_search();
+            iterations.begin(bound as u64, &mut search, budget)?;
+            iterations.step(&mut search, Some(&team), budget)
+        })?;
+        if !matches!(step, Step::NeedsFewerThreads) {
+            return Ok(step);
+        }
+        budget.start_over(stats);
+        if let Some(solutions) = context.solutions {
+            *solutions.lock().unwrap_or_else(PoisonError::into_inner) = Vec::new();
+        }
+    }
 }
