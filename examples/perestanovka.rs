@@ -5,6 +5,7 @@ mod common {
     pub mod budget;
     pub mod console;
     pub mod game;
+    pub mod input;
     pub mod lines;
     pub mod method;
     pub mod progress;

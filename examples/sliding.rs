@@ -5,6 +5,7 @@ mod common {
     pub mod cache;
     pub mod console;
     pub mod game;
+    pub mod input;
     pub mod judge;
     pub mod layout;
     pub mod method;

@@ -32,6 +32,8 @@ struct Batch {
 
 impl Batch {
     fn answer(&mut self, line: &str) -> Result<String, String> {
+        // Two signs that could not be decoded would pass for one.
+        lines::refuse_damaged(line)?;
         let fields: Vec<_> =
             line.split('\t').map(unquoted).filter(|field| !field.is_empty()).collect();
         let [start, target] = fields[..] else {

@@ -1,11 +1,12 @@
 //! The judge's format: boards on stdin, and a line for each on stdout.
 
 use super::console::{BAD_INPUT, Failure, note};
+use super::input;
 use super::layout::{Layout, describe};
 use super::solver::{Answer, UNREACHABLE};
 use searchspace::puzzles::{Board, Direction, ReadError, SlidingPuzzle};
 use std::cell::RefCell;
-use std::io::{self, BufReader, BufWriter, Read, StdoutLock, Write};
+use std::io::{self, BufWriter, Read, StdoutLock, Write};
 
 pub type Output = BufWriter<StdoutLock<'static>>;
 
@@ -30,8 +31,8 @@ pub fn answer_stdin(
 ) -> Result<u8, Failure> {
     let output = RefCell::new(BufWriter::with_capacity(BUFFER_BYTES, io::stdout().lock()));
     let mut status = 0;
-    let input = BufReader::with_capacity(BUFFER_BYTES, PoliteInput(&output));
-    let mut boards = layout.reader(puzzle, input)?;
+    let mut boards = layout.reader(puzzle, input::decoded(PoliteInput(&output)))?;
+    let mut last_message = String::new();
     for board in &mut boards {
         let output = &mut *output.borrow_mut();
         match board {
@@ -42,7 +43,12 @@ pub fn answer_stdin(
                 }
                 // If it was the input's flush that failed, it fails again here, as what it is.
                 output.flush()?;
-                note(describe(&error));
+                // The boards of a run share one error.
+                let message = describe(&error);
+                if message != last_message {
+                    note(&message);
+                }
+                last_message = message;
                 status = BAD_INPUT;
             }
         }

@@ -4,6 +4,8 @@
 #[allow(dead_code, reason = "shared with the other examples")]
 #[path = "../common/console.rs"]
 mod console;
+#[path = "../common/input.rs"]
+mod input;
 mod map;
 mod plot;
 mod scenario;
@@ -15,14 +17,14 @@ use plot::Picture;
 use scenario::Query;
 use searchspace::costs::BestFirst;
 use std::f64::consts::SQRT_2;
-use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
 
-/// The files' lengths have six figures, so they are good to about this part of themselves.
-const TOLERANCE: f64 = 1e-5;
+/// The files' lengths were summed from a rounded root of 2, and are good to this part of themselves.
+const RELATIVE_TOLERANCE: f64 = 1e-5;
+const MAX_FILE_BYTES: u64 = 1 << 30;
 const MAX_LISTED_DIFFERENCES: usize = 10;
 
 /// Prints the cost of a cheapest path, or `unreachable`, for each query of a scenario.
@@ -105,16 +107,32 @@ fn answer(cost: Option<f64>) -> String {
 }
 
 fn read<T>(file: &Path, parse: impl Fn(&str) -> Result<T, LineError>) -> Result<T, Failure> {
-    let name = file.display().to_string();
-    let bytes = fs::read(file).map_err(Failure::in_input(&name))?;
-    parse(&String::from_utf8_lossy(&bytes)).map_err(Failure::in_input(&name))
+    parse(&input::read(file, MAX_FILE_BYTES)?).map_err(input::in_file(file))
+}
+
+/// The map may have been renamed, so another name is no error.
+fn check_name(file: &Path, query: &Query) {
+    let stem = |path: &str| {
+        let name = path.trim_matches('"').rsplit(['/', '\\']).next().unwrap_or(path).to_lowercase();
+        name.trim_end_matches(".map").to_owned()
+    };
+    if stem(&file.to_string_lossy()) != stem(&query.map) {
+        note(format_args!(
+            "warning: the scenario is for {:?}, not {file:?}: the answers hold only if these are \
+             the same map",
+            query.map
+        ));
+    }
 }
 
 fn compare(queries: &[Query], costs: &[Option<f64>]) {
+    // A whole number has lost its zeros, and is as exact as the file's other lengths.
+    let most_decimals = queries.iter().filter_map(|query| query.decimals).max().unwrap_or(0);
     let mut differing = 0;
     for (query, &cost) in queries.iter().zip(costs) {
+        let rounding = 0.5 * 0.1f64.powi(query.decimals.unwrap_or(most_decimals));
         let agrees = match cost {
-            Some(cost) => (cost - query.length).abs() <= TOLERANCE * cost,
+            Some(cost) => (cost - query.length).abs() <= rounding + RELATIVE_TOLERANCE * cost,
             // The format has no word for it, so files give a length that no path could have.
             None => query.length <= 0.0 || query.length.is_infinite(),
         };
@@ -132,6 +150,9 @@ fn compare(queries: &[Query], costs: &[Option<f64>]) {
 fn program(arguments: Arguments) -> Result<u8, Failure> {
     let map = read(&arguments.map, Map::parse)?;
     let queries = read(&arguments.scen, |text| scenario::parse(text, &map))?;
+    if let Some(query) = queries.first() {
+        check_name(&arguments.map, query);
+    }
     let search = BestFirst::new([]).numbered(map.cells.len(), |&cell| map.index(cell));
     let mut router = Router { map: &map, search, expanded: 0 };
 

@@ -34,8 +34,7 @@ impl fmt::Display for LineError {
 
 /// The lines that are not blank, trimmed, each with its number.
 pub fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'));
-    let lines = lines.map(str::trim);
+    let lines = text.lines().flat_map(|line| line.split('\r')).map(str::trim);
     (1..).zip(lines).filter(|(_, line)| !line.is_empty())
 }
 
@@ -131,12 +130,9 @@ impl Map {
     }
 
     fn find_exits(&self, (x, y): Cell) -> u8 {
-        let is_afloat = self.terrain((x, y)) == Terrain::Water;
-        let can_enter = |cell| match self.terrain(cell) {
-            Terrain::Blocked => false,
-            Terrain::Ground => true,
-            Terrain::Water => is_afloat,
-        };
+        // As in HOG2, the benchmarks' own code, no step leads from land to water or back.
+        let here = self.terrain((x, y));
+        let can_enter = |cell| here != Terrain::Blocked && self.terrain(cell) == here;
         let is_open = |step| {
             let to = moved((x, y), step);
             // For a straight step, the cells beside it are its own two ends.

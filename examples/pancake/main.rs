@@ -4,6 +4,7 @@
 mod common {
     pub mod budget;
     pub mod console;
+    pub mod input;
     pub mod lines;
 }
 mod space;

@@ -2,10 +2,9 @@
 
 use crate::common::console::Failure;
 use searchspace::puzzles::{TwistyBuilder, TwistyPuzzle};
-use std::fmt::Display;
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
+
+pub use crate::common::input::in_file;
 
 /// Stops the reading of something that is no puzzle file, such as a device or a table.
 const MAX_FILE_BYTES: u64 = 64 << 20;
@@ -44,20 +43,7 @@ impl PuzzleFile {
     }
 }
 
-/// The text of a file: UTF-8, or what its byte order mark says.
+/// The text of a definition, a target or scrambles.
 pub fn read(path: &Path) -> Result<String, Failure> {
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
-        .map_err(in_file(path))?;
-    if bytes.len() as u64 > MAX_FILE_BYTES {
-        return Err(in_file(path)(format!("the file is longer than {MAX_FILE_BYTES} bytes")));
-    }
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
-}
-
-/// For `map_err`: says which file is bad.
-pub fn in_file<E: Display>(path: &Path) -> impl Fn(E) -> Failure {
-    let name = path.display().to_string();
-    move |cause| Failure::in_input(&name)(cause)
+    crate::common::input::read(path, MAX_FILE_BYTES)
 }

@@ -7,6 +7,7 @@ mod common {
     pub mod cache;
     pub mod console;
     pub mod external;
+    pub mod input;
     pub mod lines;
     pub mod progress;
 }

@@ -1,7 +1,7 @@
-//! What all the programs share: help, and outputs that fail.
+//! What all the programs share: help, the encodings of stdin, and outputs that fail.
 
 use crate::program::*;
-use std::io;
+use std::io::{self, BufRead, BufReader, Write};
 
 const RUNS: [&str; 8] = [
     "eight",
@@ -40,6 +40,39 @@ fn help_lists_the_flags_on_stdout() {
         }
         run(&format!("{program} --no-such-flag")).assert_refused("--no-such-flag");
     }
+}
+
+#[test]
+fn each_answer_comes_before_the_next_problem_is_typed_in_any_encoding() {
+    let encodings: [fn(&str) -> Vec<u8>; 3] = [
+        |text| text.into(),
+        |text| text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+    ];
+    let boards =
+        [("1234567х8\r\n", "r"), ("123\n45x\n786\n\n", "d"), ("123\n456\nx78\n--\n", "rr")];
+    for (program, turns) in [
+        ("eight", &boards[..]),
+        ("sliding --size 3x3", &boards),
+        ("pancake", &[("1\n", ""), ("2 1\r", "2")]),
+        ("perestanovka --batch", &[("абв\tавб\r\n", "distance 1\tf1"), ("1\t1\n", "distance 0")]),
+    ] {
+        for (encode, mark) in encodings.into_iter().zip(["", "\u{feff}", "\u{feff}"]) {
+            let mut child = command(program).spawn().unwrap();
+            let mut stdin = child.stdin.take().unwrap();
+            let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
+            stdin.write_all(&encode(mark)).unwrap();
+            for (problem, answer) in turns {
+                stdin.write_all(&encode(problem)).unwrap();
+                assert_eq!(answers.next().unwrap().unwrap(), *answer, "{program}");
+            }
+            drop(stdin);
+            assert!(child.wait().unwrap().success(), "{program}");
+        }
+    }
+    let damaged = feed("perestanovka --batch", b"a\xe9b\ta\xe8b\n");
+    assert_eq!(damaged.lines(2), ["invalid"]);
+    damaged.assert_says("line 1: the text is not UTF-8");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use crate::boards::assert_solves;
 use crate::program::*;
-use std::io::{BufRead, BufReader, Write};
+use std::io::Write;
 
 const GOAL: &str = "1 2 3 4 5 6 7 8 x";
 const SAMPLE: &str = "2 3 4 1 5 x 7 6 8";
@@ -111,14 +111,17 @@ fn an_endless_line_is_refused() {
 }
 
 #[test]
-fn each_answer_comes_before_the_next_board_is_typed() {
-    let mut child = command("eight").spawn().unwrap();
-    let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
-    for (board, answer) in [("1234567x8\n", "r"), ("123\n45x\n786\n", "d")] {
-        child.stdin.as_ref().unwrap().write_all(board.as_bytes()).unwrap();
-        assert_eq!(answers.next().unwrap().unwrap(), answer);
+fn a_lost_row_gets_no_answer_that_may_be_wrong() {
+    let rows = "4 5 6\n7 x 8\n1 2 3\n4 5 6\nx 7 8\n1 2 3\n4 5 6\n7 8 x\n";
+    for program in ["eight", "sliding --size 3x3"] {
+        let ended = feed(program, format!("1234567x8\n{rows}\n123\n45x\n786\n"));
+        assert_eq!(ended.lines(2), ["r", "invalid", "invalid", "invalid", "d"]);
+        assert_eq!(
+            ended.stderr,
+            "line 2: the rows from here to line 9 do not divide into whole boards: expected 27 \
+             cells, found 24\n"
+        );
     }
-    assert!(child.wait().unwrap().success());
 }
 
 #[test]

@@ -6,14 +6,16 @@ use std::fs;
 const MAP: &str = "type octile\nheight 4\nwidth 6\nmap\n..G.@.\n.T..O@\nS..WWW\n...WWW\n";
 
 /// Start, goal, and the answer.
-const QUERIES: [([u8; 4], &str); 10] = [
+const QUERIES: [([u8; 4], &str); 12] = [
     ([0, 0, 0, 0], "0.00000000"),
     ([2, 0, 3, 1], "1.41421356"),
     // Neither the tree's corners nor the water's may be cut.
     ([0, 0, 2, 2], "4.00000000"),
     ([2, 2, 3, 1], "2.00000000"),
-    ([5, 3, 2, 1], "3.82842712"),
+    ([5, 3, 3, 2], "2.41421356"),
     ([2, 1, 5, 3], "unreachable"),
+    ([5, 3, 2, 1], "unreachable"),
+    ([3, 2, 2, 2], "unreachable"),
     ([0, 0, 5, 0], "unreachable"),
     ([1, 1, 0, 0], "unreachable"),
     ([0, 0, 1, 1], "unreachable"),
@@ -37,7 +39,7 @@ fn grid(scratch: &Scratch, map: &str, scenario: &str, flags: &str) -> Ended {
 #[test]
 fn files_read_the_same_however_they_are_saved() {
     let scratch = Scratch::new("grid-forms");
-    let forms: [fn(&str) -> String; 7] = [
+    let forms: [fn(&str) -> String; 10] = [
         str::to_owned,
         |text| text.replace('\n', "\r\n"),
         |text| text.replace('\t', "  ").replace("a.map", "my maps/a.map"),
@@ -45,11 +47,34 @@ fn files_read_the_same_however_they_are_saved() {
         |text| text.trim_end().to_owned(),
         |text| format!("\u{feff}{}", text.replace('\n', " \n\n")),
         |text| text.replace("version 1", "Version 1.0").replace("height", "Height"),
+        |text| text.replace("version 1\n", ""),
+        |text| text.replace("version 1\n", "").replace("map\t6\t4", "map"),
+        |text| text.replace("version 1", "version 0").replace("a.map\t6\t4", "C:\\my maps\\A.map"),
     ];
     for form in forms {
         let ended = grid(&scratch, &form(MAP), &form(&scenario()), "");
         assert_eq!(ended.quiet_lines(), QUERIES.map(|query| query.1));
     }
+    for (name, text) in [("a.map", MAP), ("a.scen", &scenario())] {
+        let text = format!("\u{feff}{text}");
+        let bytes: Vec<_> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        fs::write(scratch.0.join(name), bytes).unwrap();
+    }
+    assert_eq!(scratch.feed("grid a.map a.scen", "").quiet_lines(), QUERIES.map(|query| query.1));
+}
+
+#[test]
+fn a_map_under_another_name_is_used_with_a_warning() {
+    let ended = grid(&Scratch::new("grid-name"), MAP, &scenario().replace("a.map", "b.map"), "");
+    assert_eq!(ended.lines(0), QUERIES.map(|query| query.1));
+    ended.assert_says(r#"the scenario is for "b.map", not "a.map""#);
+}
+
+#[test]
+fn no_step_cuts_a_corner_of_land() {
+    let map = "type octile\nheight 2\nwidth 2\nmap\nW.\nWW\n";
+    let ended = grid(&Scratch::new("grid-water"), map, "0 a.map 0 0 1 1 2", "");
+    assert_eq!(ended.quiet_lines(), ["2.00000000"]);
 }
 
 #[test]
@@ -72,6 +97,7 @@ fn a_bad_line_is_named() {
         ),
         ("\t1.41421", "", "a.scen: line 3: expected 9 fields"),
         ("1.41421\n", "1.41421\t", "a.scen: line 3: 18 fields"),
+        ("a.map\t6\t4\t2\t0", "b.map\t6\t4\t2\t0", r#"line 3: the query is for the map "b.map""#),
         ("version 1", "version 2", "a.scen: line 1: version 2"),
     ] {
         let ended = grid(&scratch, &MAP.replace(old, new), &scenario().replace(old, new), "");
@@ -82,10 +108,16 @@ fn a_bad_line_is_named() {
 #[test]
 fn stats_name_the_lengths_that_differ() {
     let scratch = Scratch::new("grid-stats");
-    grid(&scratch, MAP, &scenario(), "--stats").assert_says("10 of 10 agree");
-    let ended = grid(&scratch, MAP, &scenario().replace("3.82843", "3.8286"), "--stats");
-    ended.assert_says("line 6: 3.82842712, but the file says 3.8286");
-    ended.assert_says("9 of 10 agree");
+    grid(&scratch, MAP, &scenario(), "--stats").assert_says("12 of 12 agree");
+    for right in ["2.41", "2.4", "2.414e0", "0.241e1"] {
+        let ended = grid(&scratch, MAP, &scenario().replace("2.41421", right), "--stats");
+        ended.assert_says("12 of 12 agree");
+    }
+    for wrong in ["2.4143", "2.42", "2.40", "2"] {
+        let ended = grid(&scratch, MAP, &scenario().replace("2.41421", wrong), "--stats");
+        ended.assert_says("line 6: 2.41421356, but the file says 2");
+        ended.assert_says("11 of 12 agree");
+    }
 }
 
 #[test]

@@ -58,7 +58,7 @@ fn an_error_cell_makes_its_stack_invalid() {
         assert_eq!(ended.lines(2), ["invalid", "2"], "{stack}");
         ended.assert_says("error cell, or else a comment");
     }
-    for comment in ["# N/A", "#N/A means missing", "#TODO", "#SIZE,3", "#####", "### 1 2"] {
+    for comment in ["# N/A", "#N/A means missing", "#TODO", "#size,3", "#####", "### 1 2"] {
         assert_eq!(feed("pancake", format!("{comment}\n2 1 {comment}\n")).quiet_lines(), ["2"]);
     }
 }

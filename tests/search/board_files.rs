@@ -164,7 +164,7 @@ fn a_line_that_begins_a_good_board_is_cells() {
     assert_eq!(read_sized(3, 2, "3x2\n145"), ["3 x 2 / 1 4 5"]);
     assert_eq!(read_sized(1, 3, "1\n2\n0"), ["1 / 2 / x"]);
     let either = "2 3\n1 4\n5 0\n2 3";
-    assert_eq!(read_sized(2, 3, either), ["2 3 / 1 4 / 5 x", BAD]);
+    assert_eq!(read_sized(2, 3, either), [BAD]);
     assert!(matches!(other_reading(2, 3, either), Some(OtherReading::SizeOrCount { line: 1, .. })));
 }
 
@@ -186,7 +186,7 @@ fn a_wrong_size_or_count_is_reported() {
 #[test]
 fn marks_are_blanks() {
     let puzzle = SlidingPuzzle::eight();
-    for blank in ["*", ".", "-", "-1"] {
+    for blank in ["*", ".", "-", "-1", "-1.0", "0.0"] {
         for form in [A, "4,1,3\n7,2,6\nx,5,8", "4\n1\n3\n7\n2\n6\nx\n5\n8"] {
             assert_eq!(read(&form.replace('x', blank)), [A], "{form:?} {blank}");
             assert_eq!(puzzle.parse(&form.replace('x', blank)), puzzle.parse(A));
@@ -226,6 +226,7 @@ fn an_error_cell_spoils_its_own_board() {
         "#¡VALOR!",
         "#¿NOMBRE?",
         "#NV",
+        "#HIÁNYZIK",
         "#ÜBERLAUF!",
         "#FOUTJE!",
         "#####",
@@ -242,7 +243,7 @@ fn an_error_cell_spoils_its_own_board() {
             }
         }
     }
-    assert_eq!(read("#N/A\n413726058\n#REF!\n203185476"), [BAD, A, BAD, B]);
+    assert_eq!(read("#NV\n413726058\n#REF!\n203185476"), [BAD, A, BAD, B]);
     assert_eq!(read(&format!("#N/A,#N/A,#N/A\n7 2 6\n0 5 8\n{B_ROWS}")), [BAD, B]);
 }
 
@@ -311,7 +312,6 @@ fn comments_stay_comments() {
     for comment in [
         "# N/A",
         "#TODO",
-        "#TODO!",
         "#N/A means missing",
         "#1,2,3,4,5,6,7,8,0",
         "#X,1,2",
@@ -319,17 +319,15 @@ fn comments_stay_comments() {
         "### 1 2",
         "#123/456/78X",
         "#ID,A,B",
-        "#SIZE,3,3",
-        "#W/H 3 3",
-        "#W/H;3;3",
-        "#NOTE! 3 3",
-        "#OLD,1,2,3,4,5,6,7,8",
-        "###,1,2,3,4,5,6,7,8,0",
+        "#size,3,3",
+        "#SIZE 3 3",
+        "#NOTE! hard ones",
+        "#old,1,2,3,4,5,6,7,8",
         "#OLD 1 2 3 4 5 6 7 8 0",
     ] {
         assert_eq!(read(&format!("{comment}\n4 1 3 {comment}\n{comment}\n7 2 6\n0 5 8")), [A]);
     }
-    assert_eq!(read("4 ##### | notes\n1 3\n7 2 6\n0 5 8"), [A]);
+    assert_eq!(read("4 ##### notes\n1 3\n7 2 6\n0 5 8"), [A]);
     assert_eq!(read_sized(2, 2, "1,2,#N/A here\n3,0"), ["1 2 / 3 x"]);
     assert_eq!(read(&format!("{A} #N/A\n2,0,3,#REF!\n1,8,5\n4,7,6")), [A, B]);
 }

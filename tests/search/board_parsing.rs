@@ -37,6 +37,9 @@ fn every_form_reads_the_same() {
         "234/15x/768",
         "234 15x 768",
         "23415x768",
+        "2 3 4 1 5\nx 7 6 8",
+        "2.0,3.0,4.0,1.0,5.0,x,7.0,6.0,8.0",
+        "2.0\n3.0\n4.00\n1.0\n5.0\nx\n7.0\n6.0\n8.000e+00",
         "[[2, 3, 4], [1, 5, x], [7, 6, 8]]",
         "(2 3 4)(1 5 x){7 6 8}",
         "[\"234\", \"15x\", \"768\"]",
@@ -91,7 +94,7 @@ fn a_bad_board_names_its_cause() {
             matches!(error(text), Error::CellCount { expected: 9, found, .. } if found == count)
         );
     }
-    for tile in ["9", "10", "256", "264", "-8", "+8", "8.0", "y", "٨", "18446744073709551624"] {
+    for tile in ["9", "10", "256", "264", "-8", "+8", "8.5", "y", "٨", "18446744073709551624"] {
         let error = SlidingPuzzle::eight().parse(&format!("1 2 3 4 5 6 7 {tile} x")).unwrap_err();
         assert!(
             matches!(&error, Error::UnknownTile { text, max: 8, .. } if text == tile),
@@ -127,8 +130,10 @@ fn a_slip_spoils_only_its_own_board() {
         (b"123\n45\xf5\n78x\n", "line 3: the text is not UTF-8"),
         (b"\xff\n", "line 2: the text is not UTF-8"),
         (b"a,b,c\n", &unknown(2, "a")),
-        (b"```\n", &unknown(2, "`")),
-        (b"1.0,2.0,3.0\n4.0,5.0,6.0\n7.0,8.0,0.0\n", &unknown(2, "1.0")),
+        (b"1 2 3 4\n", "line 2: expected 9 cells, found 4"),
+        (b"1 1 2 3\n4 5 6\n7 8 x\n", "line 2: expected 9 cells, found 10"),
+        (b"1 2 3\n4 5 5 6\n7 8 x\n", "line 2: expected 9 cells, found 10"),
+        (b"1.5,2.0,3.0\n4.0,5.0,6.0\n7.0,8.0,0.0\n", &unknown(2, "1.5")),
     ] {
         for next in ["2 3 4 1 5 x 7 6 8", "2 3 4\n1 5 x\n7 6 8"] {
             let input = [b"12345678x\n", slip, next.as_bytes()].concat();
@@ -137,18 +142,6 @@ fn a_slip_spoils_only_its_own_board() {
     }
     assert_eq!(read("123\n456\n23415x768"), ["line 1: expected 9 cells, found 6", BOARD]);
     assert_eq!(read("23415x768\r\n\r\n123"), [BOARD, "line 3: expected 9 cells, found 3"]);
-}
-
-#[test]
-fn a_missing_row_shifts_rows_only_up_to_an_empty_or_whole_board_line() {
-    let shifted = [
-        "line 1: tile 2 is repeated, and the blank is missing",
-        "line 4: expected 9 cells, found 6",
-        SOLVED,
-    ];
-    for next in ["12345678x", "\n123\n456\n78x"] {
-        assert_eq!(read(format!("123\n456\n234\n15x\n768\n{next}")), shifted);
-    }
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod judge;
 
 mod board_files;
 mod board_parsing;
+mod board_runs;
 mod figures;
 mod graphs;
 mod groups;

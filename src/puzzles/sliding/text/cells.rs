@@ -5,35 +5,29 @@ use crate::Error;
 use crate::puzzles::{Board, SlidingPuzzle};
 use crate::rank::MAX_SIGNS;
 use smallvec::SmallVec;
+use std::ops::RangeInclusive;
 
-/// Why some cells make no board.
-#[derive(Debug)]
+/// The fields of a [`ReadError::Invalid`](super::ReadError::Invalid).
+#[derive(Clone, Debug)]
 pub(super) struct Fault {
+    pub(super) line: u64,
     pub(super) cause: Error,
     pub(super) other_reading: Option<OtherReading>,
-}
-
-/// An empty field in a line that is one cell short.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Gap {
-    pub(super) place: usize,
-    /// Whether it stands for the blank, if the board has no other.
-    pub(super) is_blank: bool,
+    pub(super) run: Option<RangeInclusive<u64>>,
 }
 
 /// Bad cells are counted too, so that one slip spoils only its own board.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Cells {
+    /// The line of the first bad cell, or else the first line.
+    pub(super) line: u64,
     /// The good cells.
     pub(super) tiles: SmallVec<[u8; 16]>,
     pub(super) count: usize,
-    /// Whether any cell is a number, or a spreadsheet's error in the place of one.
-    pub(super) has_numbers: bool,
     /// Whether they are a whole board's tiles run together, with other words beside them.
     pub(super) is_labelled_board: bool,
-    /// Whether they are just a spreadsheet's error, which may stand for a cell, a row or a board.
-    pub(super) is_lone_error: bool,
-    pub(super) gap: Option<Gap>,
+    /// Whether a line is one cell short, and has an empty field.
+    pub(super) has_gap: bool,
     pub(super) error: Option<Error>,
     pub(super) other_reading: Option<OtherReading>,
 }
@@ -41,13 +35,7 @@ pub(super) struct Cells {
 impl Cells {
     /// A line that spoils `count` cells.
     pub(super) fn spoilt(count: usize, error: Error) -> Self {
-        Self { count, has_numbers: true, error: Some(error), ..Self::default() }
-    }
-
-    /// Whether these are a heading or a stray word, and no part of the rows that follow.
-    pub(super) fn is_stray(&self, width: usize) -> bool {
-        let is_heading = width > 1 && !self.has_numbers;
-        self.count > 0 && self.tiles.is_empty() && (self.count < width || is_heading)
+        Self { count, error: Some(error), ..Self::default() }
     }
 
     /// Whether these could be part of a good board.
@@ -56,34 +44,20 @@ impl Cells {
         self.error.is_none() && (0..tiles.len()).all(|at| !tiles[..at].contains(&tiles[at]))
     }
 
-    /// The gap, if all that these lack of `len` cells is a blank in its place.
-    pub(super) fn gap_for_blank(&self, len: usize) -> Option<Gap> {
-        self.gap
-            .filter(|_| self.count + 1 == len && self.error.is_none() && !self.tiles.contains(&0))
-    }
-
     pub(super) fn append(&mut self, more: &Self) {
-        self.gap = self.gap.or(more.gap.map(|gap| Gap { place: self.count + gap.place, ..gap }));
+        if self.count == 0 || (self.error.is_none() && more.error.is_some()) {
+            (self.line, self.error) = (more.line, more.error.clone());
+        }
         self.count += more.count;
         if self.count <= MAX_SIGNS {
             self.tiles.extend_from_slice(&more.tiles);
         }
-        self.error = self.error.take().or_else(|| more.error.clone());
+        self.has_gap |= more.has_gap;
         self.other_reading = self.other_reading.take().or_else(|| more.other_reading.clone());
     }
 
-    pub(super) fn into_board(mut self, puzzle: &SlidingPuzzle) -> Result<Board, Fault> {
+    pub(super) fn into_board(self, puzzle: &SlidingPuzzle) -> Result<Board, Fault> {
         let len = puzzle.width() * puzzle.height();
-        match self.gap_for_blank(len) {
-            Some(Gap { place, is_blank: true }) => {
-                self.tiles.insert(place, 0);
-                self.count += 1;
-            }
-            Some(_) => self.other_reading = Some(OtherReading::Blank { word: String::new() }),
-            None => {}
-        }
-        let lacks_only_blank =
-            self.count == len && self.tiles.len() + 1 == len && !self.tiles.contains(&0);
         let cause = match self.error {
             Some(error) => error,
             None if self.count != len => Error::CellCount { expected: len, found: self.count },
@@ -92,13 +66,17 @@ impl Cells {
                 Err(error) => error,
             },
         };
+        let lacks_only_blank = self.tiles.len() + 1 == len && !self.tiles.contains(&0);
         let other_reading = self.other_reading.or_else(|| match &cause {
             Error::UnknownTile { text, .. } if text.starts_with('#') => Some(OtherReading::Comment),
-            Error::UnknownTile { text, .. } if lacks_only_blank => {
+            Error::UnknownTile { text, .. } if lacks_only_blank && self.count == len => {
                 Some(OtherReading::Blank { word: text.clone() })
+            }
+            Error::CellCount { .. } if lacks_only_blank && self.has_gap => {
+                Some(OtherReading::Blank { word: String::new() })
             }
             _ => None,
         });
-        Err(Fault { cause, other_reading })
+        Err(Fault { line: self.line, cause, other_reading, run: None })
     }
 }

@@ -20,13 +20,6 @@ fn fields(line: &str, is_delimiter: fn(char) -> bool) -> impl Iterator<Item = &s
     })
 }
 
-/// Whether only padding and quotes come before a delimiter.
-pub(super) fn meets_delimiter(mut letters: impl Iterator<Item = char>) -> bool {
-    let is_delimiter = |letter| DELIMITERS.iter().any(|is_delimiter| is_delimiter(letter));
-    let is_padding = |letter| letter == '"' || (is_space(letter) && !is_delimiter(letter));
-    letters.find(|&letter| !is_padding(letter)).is_some_and(is_delimiter)
-}
-
 fn is_empty(field: &str) -> bool {
     words(field).next().is_none()
 }

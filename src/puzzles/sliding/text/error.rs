@@ -1,7 +1,7 @@
 //! What a reader gives in place of a board.
 
 use crate::Error;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::{fmt, io};
 
 /// Why a [`BoardReader`](super::BoardReader) has no board to give.
@@ -25,6 +25,9 @@ pub enum ReadError {
         /// What else the text may have meant. It is not displayed, since the remedy is a setting
         /// that only the calling program can name.
         other_reading: Option<OtherReading>,
+        /// The first and last line of a run of rows that does not divide into whole boards. Each of
+        /// its boards gets the same error, which is about the first slip that shows.
+        run: Option<RangeInclusive<u64>>,
     },
     /// The input failed. Reading ends.
     Io(io::Error),
@@ -44,6 +47,12 @@ pub enum ReadError {
 impl fmt::Display for ReadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::Invalid { line, cause, run: Some(run), .. } => {
+                let (first, last) = (run.start(), run.end());
+                let rows = format!("line {first}: the rows from here to line {last}");
+                let place = if line == first { String::new() } else { format!("line {line}: ") };
+                write!(f, "{rows} do not divide into whole boards: {place}{cause}")
+            }
             Self::Invalid { line, cause, .. } => write!(f, "line {line}: {cause}"),
             Self::Io(error) => write!(f, "cannot read the input: {error}"),
             Self::Count { line, stated, found } => write!(

@@ -1,15 +1,16 @@
 //! Lines of bounded length that end in LF, CRLF or CR.
+//!
+//! The examples include this file, so it imports nothing from the crate.
 
 use std::io::{self, BufRead};
 
-/// Far more than the 256 cells of the largest board take, however they are padded.
-pub(super) const MAX_LINE: usize = 64 << 10;
 /// The rest of a line that is too long is skipped, up to this much; then reading ends.
 const MAX_SKIPPED: usize = 64 << 20;
 
 #[derive(Debug)]
 pub(super) struct Lines<R> {
     input: R,
+    max_len: usize,
     pub(super) text: Vec<u8>,
     /// That of the line in `text`, counted from 1.
     pub(super) number: u64,
@@ -20,9 +21,10 @@ pub(super) struct Lines<R> {
 }
 
 impl<R: BufRead> Lines<R> {
-    pub(super) fn new(input: R) -> Self {
+    pub(super) fn new(input: R, max_len: usize) -> Self {
         Self {
             input,
+            max_len,
             text: Vec::new(),
             number: 0,
             follows_return: false,
@@ -63,13 +65,13 @@ impl<R: BufRead> Lines<R> {
                 self.input.consume(1);
                 continue;
             }
-            let buffer = &buffer[..buffer.len().min(MAX_LINE + 1 - self.text.len())];
+            let buffer = &buffer[..buffer.len().min(self.max_len + 1 - self.text.len())];
             let end = buffer.iter().position(|&byte| byte == b'\n' || byte == b'\r');
             self.text.extend_from_slice(&buffer[..end.unwrap_or(buffer.len())]);
             self.follows_return = end.is_some_and(|end| buffer[end] == b'\r');
             let used = end.map_or(buffer.len(), |end| end + 1);
             self.input.consume(used);
-            self.is_unfinished = self.text.len() > MAX_LINE;
+            self.is_unfinished = self.text.len() > self.max_len;
             if end.is_some() || self.is_unfinished {
                 return Ok(());
             }

@@ -1,25 +1,29 @@
 //! Boards as text, in the forms that people type and publish.
 //!
+//! Each module builds only on those above it.
+//!
 //! | module | turns |
 //! |---|---|
 //! | `lines` | bytes into lines of bounded length |
-//! | `words`, `comments`, `columns` | a line into the words that stand for cells |
-//! | `notation`, `cells` | those words into tiles |
-//! | `rows` | lines into the groups that make one board |
-//! | `preamble` | titles, sizes and counts away |
+//! | `words`, `columns`, `error_cell` | a line into words |
+//! | `cells`, `notation` | those words into tiles |
+//! | `comments`, `role` | a line into its cells, and what else it may be |
+//! | `lookahead`, `preamble` | titles, sizes and counts away |
+//! | `run` | the rows that follow each other into boards |
 //! | `reader` | all that into an iterator |
-//!
-//! One rule settles most doubts: text that makes a good board as plain cells is that board.
 
 mod cells;
 mod columns;
 mod comments;
 mod error;
+mod error_cell;
 mod lines;
+mod lookahead;
 mod notation;
 mod preamble;
 mod reader;
-mod rows;
+mod role;
+mod run;
 mod words;
 
 pub use error::{OtherReading, ReadError};
@@ -33,10 +37,7 @@ pub(super) fn parse(puzzle: &SlidingPuzzle, text: &str) -> Result<Board, Error> 
     let notation = notation::Notation::new(puzzle);
     let mut cells = cells::Cells::default();
     for line in text.split(['\n', '\r']) {
-        let line = comments::strip(&notation, line);
-        if !words::is_rule(line) {
-            cells.append(&notation.cells(line));
-        }
+        cells.append(&role::Line::parse(&notation, line).cells);
     }
     cells.into_board(puzzle).map_err(|fault| fault.cause)
 }

@@ -1,10 +1,11 @@
 //! Which words of a line are cells, and which tile each stands for.
 
 use super::OtherReading;
-use super::cells::{Cells, Gap};
+use super::cells::Cells;
 use super::columns::{only_empty_field, select};
 use super::words::{
-    inside_bars, is_cell_separator, is_numeric, is_prose, letters, starts_with_digit, words,
+    inside_bars, is_cell_separator, is_numeric, is_prose, letters, starts_with_digit,
+    whole_decimal, words,
 };
 use crate::Error;
 use crate::puzzles::text::number;
@@ -80,7 +81,11 @@ impl<'a> Notation<'a> {
     }
 
     pub(super) fn tile(&self, word: &str) -> Option<u8> {
-        let value = number(word);
+        let value = match whole_decimal(word) {
+            Some(-1) => return Some(0),
+            Some(value) => usize::try_from(value).ok(),
+            None => number(word),
+        };
         if let Some(tile) = value.filter(|&tile| tile < self.len()) {
             return Some(tile as u8);
         }
@@ -132,16 +137,6 @@ impl<'a> Notation<'a> {
         chosen.map_or_else(|| line.to_owned(), |fields| fields.join(" "))
     }
 
-    /// How many cells `line` fills.
-    pub(super) fn count(&self, line: &str) -> usize {
-        match self.columns {
-            None => self.cells_in(line).count,
-            Some(ref columns) => self
-                .select(line, columns)
-                .map_or(0, |fields| self.cells_in(&fields.join(" ")).count),
-        }
-    }
-
     /// The cells of a line without its comment.
     pub(super) fn cells(&self, line: &str) -> Cells {
         match &self.columns {
@@ -152,9 +147,14 @@ impl<'a> Notation<'a> {
                 let filled = cells.count + 1;
                 if cells.count > self.len() || cells.is_labelled_board {
                     cells.other_reading = self.columns_with_boards(line, cells.count);
-                } else if filled == self.width() || filled == self.len() {
-                    let is_blank = self.is_empty_field_blank(line);
-                    cells.gap = only_empty_field(line, filled).map(|place| Gap { place, is_blank });
+                } else if (filled == self.width() || filled == self.len())
+                    && let Some(place) = only_empty_field(line, filled)
+                {
+                    cells.has_gap = !self.is_empty_field_blank(line);
+                    if !cells.has_gap {
+                        cells.tiles.insert(place.min(cells.tiles.len()), 0);
+                        cells.count = filled;
+                    }
                 }
                 cells
             }
@@ -235,7 +235,6 @@ impl<'a> Notation<'a> {
                 letters(word).for_each(|letter| self.push(&mut cells, letter));
             }
         }
-        cells.is_lone_error = cells.count == 1 && text.contains('#');
         if !is_run_together && cells.error.is_some() && self.holds_run_together_board(text) {
             cells.is_labelled_board = true;
             cells.count = cells.count.max(self.len());
@@ -273,7 +272,7 @@ impl<'a> Notation<'a> {
         let is_plain = |letter: &str| starts_with_digit(letter) || is_blank_letter(letter);
         let mut first_words = words(text);
         match (first_words.next(), first_words.next()) {
-            (Some(word), None) if word.starts_with('#') => false,
+            (Some(word), None) if word.starts_with('#') || whole_decimal(word).is_some() => false,
             // Such as -1, on a line of its own.
             (Some(word), None) if word.len() > 1 && !letters(word).all(is_plain) => {
                 self.tile(word).is_none() || is_row_long(word)
@@ -285,7 +284,6 @@ impl<'a> Notation<'a> {
 
     fn push(&self, cells: &mut Cells, word: &str) {
         cells.count += 1;
-        cells.has_numbers |= starts_with_digit(word) || word.starts_with('#');
         match self.tile(word) {
             Some(tile) if cells.count <= MAX_SIGNS => cells.tiles.push(tile),
             None if cells.error.is_none() => {

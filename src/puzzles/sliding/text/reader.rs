@@ -1,9 +1,11 @@
 //! A stream of boards.
 
-use super::cells::{Cells, Fault};
+use super::cells::Fault;
+use super::lookahead::Lookahead;
 use super::notation::Notation;
-use super::preamble::Role;
-use super::rows::{Line, Rows};
+use super::preamble::is_preamble;
+use super::role::{Line, Role};
+use super::run::{Boards, Run};
 use super::{OtherReading, ReadError};
 use crate::Error;
 use crate::puzzles::{Board, SlidingPuzzle};
@@ -12,12 +14,10 @@ use std::ops::Range;
 
 /// The boards of a text, each in the notation of [`SlidingPuzzle::parse`].
 ///
-/// A line with more cells than one row is a whole board. Shorter lines add up to one. An empty
-/// line, a whole-board line or a line that would overfill it ends a partial board as invalid.
-///
-/// So no slip shifts a board that is on one line or follows an empty line. Where boards are written
-/// a row a line with nothing between them, a row that is missing, added or too long can shift the
-/// boards after it, since nothing marks where they begin.
+/// A board on one line is given as soon as it is read. Lines that each hold a part of a board form a
+/// *run*, which ends at an empty line, a rule between boards, a board on one line or the end of the
+/// input. Its boards are held until then, at a byte for each cell, since a lost or doubled row would
+/// shift the others. If the run does not divide into whole boards, all of them are invalid.
 ///
 /// Before the first board, these are skipped: lines of words or marks, such as a title and a header
 /// row; the size, as `3`, `3 3` or `3x3`, which may then precede each board; and the number of
@@ -35,35 +35,36 @@ use std::ops::Range;
 /// ```
 #[derive(Debug)]
 pub struct BoardReader<'a, R> {
-    rows: Rows<'a, R>,
+    lines: Lookahead<'a, R>,
+    /// What is left of the last run.
+    ready: Boards,
     /// The boards given so far, good and bad.
-    given: u64,
+    given: usize,
     /// The first line that was skipped as no board.
     first_skipped: Option<Line>,
     has_size_line: bool,
     count: Option<StatedCount>,
-    /// A line that looked like a size, and was read as cells.
-    doubted_size: Option<u64>,
+    /// The last line that looked like a size or a count, and was read as cells.
+    doubted_line: Option<u64>,
     has_ended: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 struct StatedCount {
     line: u64,
-    stated: u64,
+    stated: usize,
 }
-
-type Item = Result<Board, ReadError>;
 
 impl<'a, R: BufRead> BoardReader<'a, R> {
     pub(crate) fn new(puzzle: &'a SlidingPuzzle, input: R) -> Self {
         Self {
-            rows: Rows::new(Notation::new(puzzle), input),
+            lines: Lookahead::new(Notation::new(puzzle), input),
+            ready: Boards::default(),
             given: 0,
             first_skipped: None,
             has_size_line: false,
             count: None,
-            doubted_size: None,
+            doubted_line: None,
             has_ended: false,
         }
     }
@@ -84,7 +85,7 @@ impl<'a, R: BufRead> BoardReader<'a, R> {
     /// [`Error::Setting`] unless there is a column for each cell of a board, for each cell of a row
     /// or for each row, or just one.
     pub fn columns(mut self, columns: Range<usize>) -> Result<Self, Error> {
-        self.rows.notation.set_columns(columns).map(|()| self)
+        self.lines.notation.set_columns(columns).map(|()| self)
     }
 
     /// Reads `word` as the blank, beside the usual ones. An empty word stands for an empty field.
@@ -99,7 +100,7 @@ impl<'a, R: BufRead> BoardReader<'a, R> {
     /// # Errors
     /// [`Error::Setting`] if `word` is a tile's number, or holds a separator or `#`.
     pub fn blank(mut self, word: &str) -> Result<Self, Error> {
-        self.rows.notation.set_blank(word).map(|()| self)
+        self.lines.notation.set_blank(word).map(|()| self)
     }
 
     /// Checks a number that stood before the first board against the boards, once all are read.
@@ -115,73 +116,127 @@ impl<'a, R: BufRead> BoardReader<'a, R> {
     /// [`ReadError::Count`] if the input has ended, and the number is neither its boards' count nor
     /// their size.
     pub fn check_count(&self) -> Result<(), ReadError> {
-        let Some(StatedCount { line, stated }) = self.count else { return Ok(()) };
-        let found = self.given;
-        // The size may be given in cells or in tiles, as in "the 8-puzzle".
-        let len = self.rows.notation.len() as u64;
-        if !self.has_ended || [found, len, len - 1].contains(&stated) {
-            return Ok(());
+        match self.sure_count() {
+            Some(StatedCount { line, stated }) if self.has_ended && stated != self.given => {
+                Err(ReadError::Count { line, stated: stated as u64, found: self.given as u64 })
+            }
+            _ => Ok(()),
         }
-        Err(ReadError::Count { line, stated, found })
     }
 
-    fn read(&mut self) -> io::Result<Option<Item>> {
-        if let Some(board) = self.rows.take_plain_board()? {
-            return Ok(Some(Ok(board)));
-        }
-        let doubted = self.skip_to_board()?;
-        let Some(group) = self.rows.group_from(0)? else {
-            self.has_ended = true;
-            return Ok(self.complaint_at_end());
-        };
-        self.rows.consume(&group);
-        Ok(Some(self.judge(group.cells, group.line, doubted)))
+    /// The count, unless it may be the size in cells or in tiles, as in "the 8-puzzle".
+    fn sure_count(&self) -> Option<StatedCount> {
+        let len = self.lines.notation.len();
+        self.count.filter(|count| ![len, len - 1].contains(&count.stated))
     }
 
-    /// Skips the lines before the next board. If the board's own first line looked like a size or a
-    /// count, returns that line's number.
-    fn skip_to_board(&mut self) -> io::Result<Option<u64>> {
-        while let Some(&Line { number, role: Some(role), .. }) = self.rows.first()? {
-            let is_size = matches!(role, Role::Size | Role::TurnedSize);
-            if self.given > 0 && !(is_size && self.has_size_line) {
-                break;
+    fn read(&mut self) -> io::Result<Option<Result<Board, Fault>>> {
+        let puzzle = self.lines.notation.puzzle;
+        loop {
+            if let Some(board) = self.ready.pop(puzzle) {
+                return Ok(Some(board));
             }
-            let is_second_count = matches!(role, Role::Count(_)) && self.count.is_some();
-            if is_second_count || !self.rows.confirms(role)? {
-                self.doubted_size = is_size.then_some(number);
-                return Ok(Some(number));
+            if let Some(board) = self.lines.take_plain_board()? {
+                return Ok(Some(Ok(board)));
             }
-            self.has_size_line |= is_size;
-            if let Role::Count(stated) = role {
-                self.count = Some(StatedCount { line: number, stated });
+            if !self.lines.fill(0)? {
+                self.has_ended = true;
+                return Ok(self.complaint_at_end().map(Err));
             }
-            let skipped = self.rows.pop();
-            self.first_skipped = self.first_skipped.take().or(skipped);
+            if self.lines.ahead[0].cells.count == 0 || self.note_preamble()? {
+                let skipped = self.lines.ahead.pop_front().filter(|line| line.cells.count > 0);
+                self.first_skipped = self.first_skipped.take().or(skipped);
+            } else if self.lines.ahead[0].stands_alone(&self.lines.notation) {
+                return Ok(self.lines.ahead.pop_front().map(|line| line.cells.into_board(puzzle)));
+            } else {
+                let run = self.read_run()?;
+                let due = self.boards_due(&run)?;
+                self.ready = run.finish(due);
+            }
         }
-        Ok(None)
     }
 
-    fn judge(&mut self, cells: Cells, line: u64, doubted: Option<u64>) -> Item {
-        cells.into_board(self.rows.notation.puzzle).map_err(|Fault { cause, other_reading }| {
-            // A size that was read as a row shows only when the rows do not come out even.
-            let doubted = self.doubted_size.take().or(doubted);
-            let other_reading =
-                other_reading.or(doubted.map(|line| OtherReading::SizeOrCount { line }));
-            ReadError::Invalid { line, cause, other_reading }
-        })
+    /// Whether the next line is a heading, the size or the count, in a place where one may be.
+    fn note_preamble(&mut self) -> io::Result<bool> {
+        let (role, line) = (self.lines.ahead[0].role, self.lines.ahead[0].cells.line);
+        let is_size = matches!(role, Role::Size { .. });
+        let is_in_place = self.given == 0 || (is_size && self.has_size_line);
+        if !is_in_place || matches!(role, Role::Cells | Role::LoneError) {
+            return Ok(false);
+        }
+        let is_second_count = matches!(role, Role::Count(_)) && self.count.is_some();
+        if is_second_count || !is_preamble(&mut self.lines)? {
+            self.doubted_line = Some(line);
+            return Ok(false);
+        }
+        self.has_size_line |= is_size;
+        if let Role::Count(stated) = role {
+            self.count = Some(StatedCount { line, stated });
+        }
+        Ok(true)
+    }
+
+    fn read_run(&mut self) -> io::Result<Run<'a>> {
+        let lines = &mut self.lines;
+        let mut run = Run::new(lines.notation.puzzle, lines.ahead[0].cells.line);
+        // A grid with a rule under its first row may have one under each. Only another rule, or a
+        // second in a row, then parts boards.
+        let (mut inner_rule, mut last_role) = (None, Role::Cells);
+        while lines.fill(0)? && !lines.ahead[0].stands_alone(&lines.notation) {
+            let Line { role, ref cells, .. } = lines.ahead[0];
+            let is_like_the_rows = cells.count == run.per_line && cells.are_sound();
+            let is_skipped = match role {
+                Role::Empty => break,
+                Role::Rule(_) => {
+                    inner_rule = inner_rule.or((run.lines == 1).then_some(role));
+                    if inner_rule != Some(role) || last_role == role {
+                        break;
+                    }
+                    true
+                }
+                Role::Size { .. } if self.has_size_line && run.lines > 0 => {
+                    let is_size =
+                        (!is_like_the_rows || run.is_between_boards()) && is_preamble(lines)?;
+                    if is_size && !is_like_the_rows {
+                        break;
+                    }
+                    is_size
+                }
+                _ => false,
+            };
+            last_role = role;
+            if let Some(line) = lines.ahead.pop_front().filter(|_| !is_skipped) {
+                run.push(line);
+            }
+        }
+        Ok(run)
+    }
+
+    /// How many boards the count leaves for this run, if it is the last: lost rows that add up to
+    /// whole boards show in no other way. One board that is set apart does not wait to find out.
+    fn boards_due(&mut self, run: &Run<'_>) -> io::Result<usize> {
+        let due = self.sure_count().map_or(0, |count| count.stated.saturating_sub(self.given));
+        let is_set_apart = run.board_count() == 1 && (self.given > 0 || self.lines.fill(0)?);
+        let is_short = due > run.board_count() && !is_set_apart;
+        Ok(if is_short && self.lines.cells_from(0)?.is_none() { due } else { 0 })
     }
 
     /// The first skipped line as a bad board, if the input has ended with no other.
-    fn complaint_at_end(&mut self) -> Option<Item> {
-        if self.given > 0 {
-            return None;
-        }
-        let Line { number, cells, role, .. } = self.first_skipped.take()?;
+    fn complaint_at_end(&mut self) -> Option<Fault> {
+        let Line { cells, role, .. } = self.first_skipped.take().filter(|_| self.given == 0)?;
         if self.count.take().is_some_and(|count| count.stated == 0) {
             return None;
         }
-        let doubted = (role != Some(Role::Heading)).then_some(number);
-        Some(self.judge(cells, number, doubted)).filter(Result::is_err)
+        self.doubted_line = (role != Role::Heading).then_some(cells.line);
+        cells.into_board(self.lines.notation.puzzle).err()
+    }
+
+    fn invalid(&self, Fault { line, cause, other_reading, run }: Fault) -> ReadError {
+        let first_line = run.as_ref().map_or(line, |run| *run.start());
+        let doubted_line = self.doubted_line.filter(|&line| line == first_line);
+        let other_reading =
+            other_reading.or(doubted_line.map(|line| OtherReading::SizeOrCount { line }));
+        ReadError::Invalid { line, cause, other_reading, run }
     }
 }
 
@@ -192,13 +247,15 @@ impl<R: BufRead> Iterator for BoardReader<'_, R> {
         if self.has_ended {
             return None;
         }
-        let item = self.read().unwrap_or_else(|error| {
-            self.has_ended = true;
-            self.count = None;
-            Some(Err(ReadError::Io(error)))
-        });
-        self.given += u64::from(item.is_some());
-        self.rows.finds_roles = self.has_size_line;
-        item
+        let item = match self.read() {
+            Ok(board) => board?.map_err(|fault| self.invalid(fault)),
+            Err(error) => {
+                self.has_ended = true;
+                self.count = None;
+                Err(ReadError::Io(error))
+            }
+        };
+        self.given += 1;
+        Some(item)
     }
 }

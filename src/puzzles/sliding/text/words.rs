@@ -18,22 +18,24 @@ pub(super) fn is_cell_separator(letter: char) -> bool {
         || matches!(letter, '/' | '\\' | '"' | '\'')
 }
 
-/// The words of `line`, each with its offset. One that begins with `#` may hold a slash: `#N/A`.
-pub(super) fn word_indices(line: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
+/// The words of `line`. One that begins with `#` may hold a slash: `#N/A`.
+pub(super) fn words(line: &str) -> impl Iterator<Item = &str> + Clone {
     let mut rest = line;
     std::iter::from_fn(move || {
         rest = rest.trim_start_matches(is_cell_separator);
-        let start = line.len() - rest.len();
         let holds_slashes = rest.starts_with('#');
         let ends_word = |letter| is_cell_separator(letter) && !(holds_slashes && letter == '/');
         let word;
         (word, rest) = rest.split_at(rest.find(ends_word).unwrap_or(rest.len()));
-        (!word.is_empty()).then_some((start, word))
+        (!word.is_empty()).then_some(word)
     })
 }
 
-pub(super) fn words(line: &str) -> impl Iterator<Item = &str> + Clone {
-    word_indices(line).map(|(_, word)| word)
+/// The value of a whole number that is written with a fraction, as tables of numbers often are:
+/// `4.0`, `-1.00` or `1.200e+01`.
+pub(super) fn whole_decimal(word: &str) -> Option<i64> {
+    word.split_once('.').filter(|(whole, fraction)| !whole.is_empty() && !fraction.is_empty())?;
+    word.parse::<f64>().ok().filter(|value| value.fract() == 0.0).map(|value| value as i64)
 }
 
 pub(super) fn letters(word: &str) -> impl Iterator<Item = &str> {
