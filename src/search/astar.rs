@@ -12,7 +12,8 @@ use crate::{Error, Problem, Report, SearchSpace, Searcher};
 ///
 /// The path has the least cost, and says so, at weight 1 under a heuristic that is
 /// [admissible](Heuristic::is_admissible) for the problem. A state that is reached more cheaply
-/// is reopened, so the heuristic need not be consistent.
+/// is reopened, so the heuristic need not be consistent. Under a depth limit, the path is the
+/// cheapest within the limit.
 ///
 /// ```
 /// use searchspace::puzzles::SlidingPuzzle;
@@ -99,7 +100,7 @@ fn weighted(estimate: u64, weight: f64) -> u64 {
 
 /// Dijkstra's algorithm: each step expands the state with the least cost so far.
 ///
-/// The path has the least cost. Moves may cost zero.
+/// The path has the least cost, or under a depth limit the least within it. Moves may cost zero.
 ///
 /// ```
 /// use searchspace::{Dijkstra, Problem, Searcher, from_weighted_fn};

@@ -59,6 +59,10 @@ impl<N> Edges<N> {
         budget.tick(1)
     }
 
+    pub(super) fn costs(&self) -> impl Iterator<Item = u64> {
+        self.edges.iter().map(|&(_, cost)| cost)
+    }
+
     #[inline(always)]
     pub(super) fn drain(&mut self) -> impl Iterator<Item = (N, u64)> {
         self.edges.drain(..)

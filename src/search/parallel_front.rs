@@ -1,18 +1,22 @@
 //! The search in which every state of the frontier tries one move a step.
 
 use super::children::Children;
-use super::driver::{Incompleteness, Run, SearchResult, run_packed, run_unpacked};
+use super::driver::{Run, SearchResult, run_packed, run_unpacked};
+use super::layered::{Sequential, breadth_first};
 use super::name;
 use crate::graph::{Graph, StateId};
 use crate::path::Proved;
 use crate::runtime::alloc::SegmentedVec;
-use crate::{Limit, Problem, Report, SearchSpace, Searcher};
+use crate::{Outcome, Problem, Proof, Report, SearchSpace, Searcher};
 
 /// The textbook's "parallel" search («параллельный»), which has nothing to do with threads.
 ///
 /// In each step every state of the front tries exactly one move that it has not tried. New states
 /// join the front for the next step, and a state leaves when it has no move left. The textbook
 /// gives the method one sentence, and this is our reading of it. It is complete on a finite space.
+///
+/// The first way to a state may not be the shortest. So if a depth limit ends the search with no
+/// goal, a breadth-first search follows, which finds any goal within the limit.
 ///
 /// ```
 /// use searchspace::{ParallelFront, Problem, Searcher, from_fn};
@@ -60,7 +64,7 @@ fn parallel_front<G: Graph>(run: &mut Run<'_, G>) -> SearchResult<G> {
     let graph = run.graph;
     let mut registry = run.registry(run.store)?;
     let mut buffer = Children::new();
-    let mut skipped = Incompleteness::default();
+    let mut is_cut = false;
     let mut front = SegmentedVec::new();
     for id in 0..registry.len() {
         front.push(Member { id, depth: 0, tried: 0, kept: None }, &mut run.budget)?;
@@ -75,7 +79,7 @@ fn parallel_front<G: Graph>(run: &mut Run<'_, G>) -> SearchResult<G> {
             let Member { id, depth, tried, .. } = front[index];
             run.budget.depth = depth as usize;
             if run.budget.depth == run.budget.max_depth {
-                skipped.limit = Some(Limit::Depth);
+                is_cut = true;
                 continue;
             }
             let mut kept = front[index].kept.take();
@@ -130,5 +134,11 @@ fn parallel_front<G: Graph>(run: &mut Run<'_, G>) -> SearchResult<G> {
             front.pop(&mut run.budget);
         }
     }
-    skipped.exhausted_outcome()
+    if !is_cut {
+        return Ok(Outcome::Unreachable(Proof::Exhausted));
+    }
+    run.budget.release(front.bytes());
+    drop(front);
+    registry.release(graph, &mut run.budget);
+    breadth_first(run, &Sequential::new())
 }

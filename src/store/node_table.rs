@@ -4,7 +4,7 @@
 //! search starts hashed, and changes over once that is little beside the work that it has done.
 
 use super::hashed::Hashed;
-use crate::costs::engine::{Lookup, RankIndex};
+use crate::costs::engine::{Lookup, NO_NODE, RankIndex};
 use crate::graph::{Graph, StateId};
 use crate::runtime::alloc::{DeferredDrop, SegmentedVec, probe};
 use crate::runtime::budget::Budget;
@@ -76,12 +76,23 @@ impl<N: Eq + Hash> NodeTable<N> {
         Self { nodes: SegmentedVec::new(), hashed: Hashed::new(), ranks }
     }
 
+    /// The states from `id` back to a start.
+    pub(crate) fn ancestry(&self, id: Option<StateId>) -> impl Iterator<Item = &N> + Clone {
+        let parent = |&id: &StateId| Some(self.nodes[id].parent).filter(|&id| id != NO_NODE);
+        std::iter::successors(id, parent).map(|id| &self.nodes[id].state)
+    }
+
     #[inline(always)]
-    pub(crate) fn look_up(&self, graph: &impl Graph<Node = N>, state: &N) -> Lookup {
+    pub(crate) fn look_up<G: Graph<Node = N>>(&self, graph: &G, state: &N) -> Lookup {
         let (key, id) = match &self.ranks.index {
             Some(index) => {
                 let rank = graph.rank(state);
-                (rank, index.get(rank))
+                let id = index.get(rank);
+                // The node is about to be read for its cost, so this is nearly free.
+                if !G::IS_SPECULATIVE && id.is_some_and(|id| self.nodes[id].state != *state) {
+                    shared_rank(rank);
+                }
+                (rank, id)
             }
             None => {
                 let key = self.hashed.key(state);
@@ -141,12 +152,22 @@ impl<N: Eq + Hash> NodeTable<N> {
         };
         if was_hashed {
             for id in 0..len {
-                index.insert(graph.rank(&self.nodes[id].state), id);
+                index.insert(free_rank(index, graph.rank(&self.nodes[id].state)), id);
                 budget.tick(1)?;
             }
         }
-        Ok(graph.rank(state))
+        Ok(free_rank(index, graph.rank(state)))
     }
+}
+
+/// Passes on the rank of a state that is not in `index`.
+fn free_rank(index: &RankIndex, rank: u64) -> u64 {
+    if index.get(rank).is_some() { shared_rank(rank) } else { rank }
+}
+
+#[cold]
+fn shared_rank(rank: u64) -> ! {
+    panic!("two states have the rank {rank}: a `Ranking` must give each state a rank of its own")
 }
 
 impl Ranks {

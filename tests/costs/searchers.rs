@@ -91,3 +91,15 @@ fn a_ranking_joins_a_closure_space_before_or_after_its_predecessors() {
     SpaceCheck::new(&before, [0]).predecessors().run().unwrap();
     assert_eq!(Census::new(&after, [0]).run().max_depth(), Some(4));
 }
+
+#[test]
+fn a_ranking_that_merges_states_is_named() {
+    // The rank forgets the lap. A large count makes the search begin hashed.
+    for (cells, count) in [(900, 900), (900, 1 << 17), (9000, 1 << 17)] {
+        let laps = from_weighted_fn(|&at: &u64| [(at + 1, 1)]);
+        let laps = laps.with_ranking(count, |&at| at % cells, |rank| rank);
+        let search = || Dijkstra::new().search(&Problem::until(&laps, [0], |&at| at == 20_000));
+        let panic = std::panic::catch_unwind(std::panic::AssertUnwindSafe(search)).unwrap_err();
+        assert!(panic.downcast_ref::<String>().unwrap().contains("`Ranking`"));
+    }
+}

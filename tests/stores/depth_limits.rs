@@ -1,9 +1,12 @@
-//! `Dfs` under a depth limit, against the search that goes back from the very start.
+//! Depth limits: `Dfs` against the search that goes back from the very start, and the methods that
+//! keep a cheapest or a first way against Bellman-Ford.
 
-use crate::common::{Case, Digraph, cases, seeded, successors};
-use crate::judge::{answer, counts};
+use crate::common::{Case, Digraph, cases, costs, seeded, successors};
+use crate::judge::{Truth, answer, counts};
 use crate::watched::{Watched, grid};
 use proptest::prelude::*;
+use searchspace::heuristic::Admissible;
+use searchspace::puzzles::PermutationPuzzle;
 use searchspace::*;
 use std::collections::HashMap;
 
@@ -104,4 +107,93 @@ fn the_last_move_is_followed_first() {
     let edges = [(0, 1), (0, 2), (1, 3), (2, 3)];
     let space = Watched::new(crate::watched::graph(4, edges.into_iter()));
     assert_eq!(Dfs::new().search(&Problem::new(&space, 0, 3)).path().unwrap().states(), [0, 2, 3]);
+}
+
+/// The least cost of a path to a goal in at most `limit` moves.
+fn least_cost_within(case: &Case, limit: usize) -> Option<u64> {
+    let mut least: Vec<_> =
+        (0..case.graph.states()).map(|state| case.starts.contains(&state).then_some(0)).collect();
+    for _ in 0..limit {
+        let before = least.clone();
+        for &(from, to, step) in &case.graph.edges {
+            let through = before[from as usize].map(|cost| cost + step);
+            least[to as usize] = least[to as usize].into_iter().chain(through).min();
+        }
+    }
+    case.goals.iter().filter_map(|&goal| least[goal as usize]).min()
+}
+
+/// A chain of cheap moves with expensive short cuts, where the limit often decides the path.
+fn short_cuts() -> impl Strategy<Value = Case> {
+    let edges = prop::collection::vec((0..12u32, 0..12u32, 0..4u64), 0..30);
+    (edges, 6..13u32, 0..3u64).prop_map(|(edges, goal, stride)| {
+        let chain = (0..11).map(|at| (at, at + 1, 1));
+        let jumps = edges.into_iter().filter(|&(from, to, _)| to < from + 5);
+        let jumps = jumps.map(|(from, to, toll)| (from, to, toll * u64::from(from.abs_diff(to))));
+        let graph = Digraph::new(13, chain.chain(jumps).collect());
+        let graph = if stride == 0 { graph } else { graph.ranked(stride) };
+        Case { graph, starts: vec![0], goals: vec![goal] }
+    })
+}
+
+proptest! {
+    #![proptest_config(seeded(4000))]
+
+    #[test]
+    fn the_cheapest_path_within_the_limit(
+        case in prop_oneof![3 => short_cuts(), 1 => cases(0..6u64), 1 => cases(Just(3))],
+        limit in 0..9usize,
+    ) {
+        let Case { graph, starts, goals } = &case;
+        let left = costs(&graph.reversed(), goals);
+        // Admissible, and far from consistent.
+        let guide = Admissible(|at: &u32| left.get(at).map_or(99, |&left| left as u64 * u64::from(at % 3) / 2));
+        let problem = Problem::many(graph, starts.clone(), goals.clone());
+        let problem = problem.limits(Limits::new().depth(limit));
+        let (truth, least) = (Truth::new(graph, starts, goals), least_cost_within(&case, limit));
+        let methods: [(&dyn Searcher<_>, _); 4] = [
+            (&Dijkstra::new(), Some(1)),
+            (&AStar::new(&guide as &dyn heuristic::Heuristic<_>), Some(1)),
+            (&AStar::new(&guide as &dyn heuristic::Heuristic<_>).weight(4.0).unwrap(), Some(4)),
+            (&ParallelFront::new(), None),
+        ];
+        for (method, factor) in methods {
+            let report = method.search(&problem);
+            truth.check_claims(&method.to_string(), &report);
+            prop_assert_eq!(report.path().is_some(), least.is_some(), "{}", method);
+            prop_assert!(report.path().or(report.closest()).is_none_or(|path| path.len() <= limit));
+            if let (Some(path), Some(least), Some(factor)) = (report.path(), least, factor) {
+                prop_assert!(path.cost().unwrap() <= factor * least, "{}", method);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_limit_that_only_the_cheapest_ways_reach_leaves_unreachable_proved() {
+    let graph = Digraph::new(4, vec![(0, 1, 1), (0, 2, 9), (1, 2, 1)]);
+    let problem = Problem::new(&graph, 0, 3).limits(Limits::new().depth(2));
+    assert_eq!(Dijkstra::new().search(&problem).outcome(), &Outcome::Unreachable(Proof::Exhausted));
+}
+
+#[test]
+fn a_limit_that_is_never_reached_costs_dijkstra_nothing() {
+    let graph = Digraph::random(2000, 8000, 1);
+    let free = Problem::until(&graph, [0], |_| false);
+    let limited = Dijkstra::new().search(&free.clone().limits(Limits::new().depth(100)));
+    let free = Dijkstra::new().search(&free);
+    assert_eq!(answer(&limited), answer(&free));
+    assert_eq!(limited.stats().peak_bytes(), free.stats().peak_bytes());
+}
+
+#[test]
+fn a_packed_puzzle_gives_up_no_goal_within_the_limit() {
+    let pancakes = PermutationPuzzle::pancakes(5).unwrap();
+    for (row, moves) in crate::common::depths(&pancakes, &[pancakes.start()]) {
+        let problem = Problem::new(&pancakes, pancakes.start(), row);
+        let problem = problem.limits(Limits::new().depth(moves));
+        for method in [&Dijkstra::new() as &dyn Searcher<_>, &ParallelFront::new()] {
+            assert_eq!(method.search(&problem).path().map(Path::len), Some(moves), "{method}");
+        }
+    }
 }

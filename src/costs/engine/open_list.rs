@@ -40,7 +40,7 @@ impl<C: Cost> OpenList<C> {
     /// Where f overflows, a number goes last: no goal that costs less lies that way. Another type
     /// may have overflowed in a part that counts for little, so it goes by g, which is no more.
     #[inline(always)]
-    pub(super) fn push(&mut self, g: C, h: C, id: NodeId) {
+    pub(crate) fn push(&mut self, g: C, h: C, id: NodeId) {
         let f = g.checked_add(h);
         if !has_radix_key::<C>() {
             return self.binary.push(Entry { f: f.unwrap_or(g), h, id });
@@ -52,7 +52,7 @@ impl<C: Cost> OpenList<C> {
     }
 
     #[inline(always)]
-    pub(super) fn pop(&mut self) -> Option<NodeId> {
+    pub(crate) fn pop(&mut self) -> Option<NodeId> {
         if has_radix_key::<C>() {
             self.radix.pop()
         } else {

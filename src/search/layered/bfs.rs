@@ -89,7 +89,7 @@ impl<S: SearchSpace<State: Send + Sync> + Sync> Searcher<S> for ThreadedBfs {
     }
 }
 
-pub(super) fn breadth_first<G: Graph>(
+pub(crate) fn breadth_first<G: Graph>(
     run: &mut Run<'_, G>,
     executor: &impl Executor<G>,
 ) -> SearchResult<G> {

@@ -8,6 +8,7 @@ mod layers;
 mod multidirectional;
 mod shortest_paths;
 
+pub(super) use bfs::breadth_first;
 pub use bfs::{Bfs, ThreadedBfs};
 pub use bidirectional::Bidirectional;
 pub(crate) use executor::{Executor, Parallel, Sequential};

@@ -1,6 +1,8 @@
 //! The search of `AStar` and `Dijkstra`: the best-first engine under a problem's limits, with its
 //! counts, its trace and its closest state.
 
+mod within_depth;
+
 use super::driver::{Incompleteness, Run, SearchResult};
 use super::edges::Edges;
 use crate::Limit;
@@ -29,24 +31,52 @@ pub(super) fn least_cost<G: Graph>(
             None => 0,
         },
     );
-    let Search { run, table, closest, .. } = search;
-    let ancestry = |id| {
-        let parent = |&id: &NodeId| Some(table.nodes[id].parent).filter(|&id| id != NO_NODE);
-        std::iter::successors(id, parent).map(|id| &table.nodes[id].state)
+    let Some(end) = result.transpose() else {
+        return search.within_depth(estimate.as_ref().map(|estimate| estimate as _), is_exact);
     };
-    let result = result.and_then(|end| match end {
+    let Search { run, table, closest, .. } = search;
+    let result = end.and_then(|end| outcome(run, end, |id| table.ancestry(Some(id)), is_exact));
+    if estimate.is_some() {
+        run.set_closest(&result, table.ancestry(closest));
+    }
+    result
+}
+
+/// `ancestry` gives the states from a goal back to a start.
+fn outcome<'n, G: Graph<Node: 'n>, I: Iterator<Item = &'n G::Node> + Clone>(
+    run: &mut Run<'_, G>,
+    end: End,
+    ancestry: impl FnOnce(NodeId) -> I,
+    is_exact: bool,
+) -> SearchResult<G> {
+    match end {
         End::Goal { id, is_cheapest } => {
             let mut nodes = Vec::new();
-            run.copy_path(ancestry(Some(id)), &mut nodes)?;
+            run.copy_path(ancestry(id), &mut nodes)?;
             nodes.reverse();
             run.found_nodes(nodes, Proved::least_cost(is_exact && is_cheapest))
         }
         End::Exhausted(skipped) => skipped.exhausted_outcome(),
-    });
-    if estimate.is_some() {
-        run.set_closest(&result, ancestry(closest));
     }
-    result
+}
+
+/// The costs of the moves that a search under a depth limit has met.
+#[derive(Clone, Copy, PartialEq)]
+enum StepCosts {
+    Unknown,
+    /// All cost this, which is above zero. The cheapest way to a state then has the fewest moves.
+    Equal(u64),
+    Mixed,
+}
+
+impl StepCosts {
+    fn with(self, step: u64) -> Self {
+        match self {
+            Self::Unknown if step > 0 => Self::Equal(step),
+            Self::Equal(cost) if cost == step => self,
+            _ => Self::Mixed,
+        }
+    }
 }
 
 enum End {
@@ -71,8 +101,10 @@ struct Search<'r, 'a, G: Graph> {
 }
 
 impl<G: Graph> Search<'_, '_, G> {
-    fn find_goal(&mut self, estimate: impl Fn(&G::Node) -> u64) -> Result<End, Limit> {
+    /// Keeps only the cheapest way to each state. `None` if a depth limit makes that too little.
+    fn find_goal(&mut self, estimate: impl Fn(&G::Node) -> u64) -> Result<Option<End>, Limit> {
         let mut open = OpenList::new();
+        let mut step_costs = StepCosts::Unknown;
         let mut edges = Edges::new();
         let mut starts = self.run.starts.iter();
         let mut skipped = Incompleteness::default();
@@ -86,7 +118,7 @@ impl<G: Graph> Search<'_, '_, G> {
                 edges.add_free_move(start.clone(), &mut self.run.budget)?;
             } else {
                 let Some(id) = pop_open(self, &mut open) else {
-                    return Ok(End::Exhausted(skipped));
+                    return Ok(Some(End::Exhausted(skipped)));
                 };
                 self.close(id);
                 let run = &mut *self.run;
@@ -94,9 +126,18 @@ impl<G: Graph> Search<'_, '_, G> {
                 parent = id;
                 parent_g = node.g.0;
                 if run.goal.is_goal(&node.state, &mut run.budget) {
-                    return Ok(End::Goal { id, is_cheapest: parent_g <= least_cut_f });
+                    // A state on the path may since have got a cheaper way with more moves.
+                    if step_costs == StepCosts::Mixed
+                        && self.table.ancestry(Some(id)).count() - 1 > run.budget.max_depth
+                    {
+                        break;
+                    }
+                    return Ok(Some(End::Goal { id, is_cheapest: parent_g <= least_cut_f }));
                 }
                 if run.budget.depth >= run.budget.max_depth {
+                    if step_costs == StepCosts::Mixed {
+                        break;
+                    }
                     skipped.limit = Some(Limit::Depth);
                     least_cut_f = least_cut_f.min(parent_g.saturating_add(estimate(&node.state)));
                     run.budget.tick(1)?;
@@ -105,6 +146,12 @@ impl<G: Graph> Search<'_, '_, G> {
                 let origin = (G::IS_SPECULATIVE && node.parent != NO_NODE)
                     .then(|| &self.table.nodes[node.parent].state);
                 edges.expand(run.graph, &node.state, origin, &mut run.budget)?;
+                if run.budget.max_depth != usize::MAX {
+                    step_costs = edges.costs().fold(step_costs, StepCosts::with);
+                    if step_costs == StepCosts::Mixed && skipped.limit == Some(Limit::Depth) {
+                        break;
+                    }
+                }
             }
             for (to, step) in edges.drain() {
                 match parent_g.checked_add(step) {
@@ -113,6 +160,7 @@ impl<G: Graph> Search<'_, '_, G> {
                 }
             }
         }
+        Ok(None)
     }
 
     /// Takes a state off the front, and makes its depth the current one.
@@ -166,6 +214,18 @@ impl<G: Graph> Search<'_, '_, G> {
         self.run.budget.tick(1)
     }
 
+    /// Adds a state to the table and the trace.
+    #[inline(always)]
+    fn store(&mut self, key: u64, state: G::Node, label: Label<u64>) -> Result<NodeId, Limit> {
+        let Label { g, parent, .. } = label;
+        let node = Node { state, g: Unaligned(g), parent, depth_and_open: self.new_depth | OPEN };
+        let id = self.table.insert(self.run.graph, key, node, &mut self.run.budget)?;
+        if self.run.recorder.wants_edges() {
+            self.record(parent, id)?;
+        }
+        Ok(id)
+    }
+
     #[cold]
     fn record(&mut self, parent: NodeId, child: NodeId) -> Result<(), Limit> {
         if parent == NO_NODE {
@@ -201,14 +261,8 @@ impl<G: Graph> NodeStore<u64> for Search<'_, '_, G> {
 
     #[inline(always)]
     fn insert(&mut self, key: u64, state: G::Node, label: Label<u64>) -> Result<NodeId, Limit> {
-        let Label { g, parent, .. } = label;
-        let node = Node { state, g: Unaligned(g), parent, depth_and_open: self.new_depth | OPEN };
-        let id = self.table.insert(self.run.graph, key, node, &mut self.run.budget)?;
         self.front += 1;
-        if self.run.recorder.wants_edges() {
-            self.record(parent, id)?;
-        }
-        Ok(id)
+        self.store(key, state, label)
     }
 
     #[inline(always)]
