@@ -1,6 +1,8 @@
 //! The pruning table on permutation puzzles: answers, threads, limits and files.
 
 use fastrand::Rng;
+#[cfg(feature = "twisty")]
+use searchspace::puzzles::TwistyBuilder;
 use searchspace::puzzles::{Perestanovka, PermutationPuzzle, Row, Rule, SlidingPuzzle};
 use searchspace::{
     Bfs, Bidirectional, CancelToken, Error, FileError, Limit, Limits, Outcome, Problem, Proof,
@@ -37,7 +39,7 @@ fn random_puzzle(dice: &mut Rng, len: usize, kinds: usize) -> (PermutationPuzzle
 
 #[test]
 fn random_puzzles_get_the_first_shortest_path_or_a_proof() {
-    let mut exhausted = 0;
+    let mut ruled_out = 0;
     for seed in 0..60 {
         let mut dice = Rng::with_seed(seed);
         let len = [6, 6, 17, 40, 130, 256][seed as usize % 6];
@@ -47,13 +49,99 @@ fn random_puzzles_get_the_first_shortest_path_or_a_proof() {
         for _ in 0..4 {
             let mut signs = puzzle.start().signs().to_vec();
             (0..6).for_each(|last| signs.swap(places[last], places[dice.usize(..=last)]));
-            let problem = Problem::new(&puzzle, puzzle.row(&signs).unwrap(), puzzle.start());
+            let start = puzzle.row(&signs).unwrap();
+            let problem = Problem::new(&puzzle, start.clone(), puzzle.start());
             let report = table.search(&problem);
             assert_eq!(report.outcome(), Bfs::new().search(&problem).outcome(), "seed {seed}");
-            exhausted += usize::from(report.outcome() == &Outcome::Unreachable(Proof::Exhausted));
+            let is_ruled_out = report.outcome() == &Outcome::Unreachable(Proof::RuledOut);
+            // A goal test hides the goal from `rules_out`.
+            let flood = Problem::until(&puzzle, [start], |row| *row == puzzle.start());
+            assert_eq!(Bfs::new().search(&flood).path().is_some(), report.path().is_some());
+            ruled_out += usize::from(is_ruled_out && kinds < len);
         }
     }
-    assert!(exhausted > 20);
+    assert!(ruled_out > 20);
+}
+
+#[test]
+fn a_table_that_holds_every_solvable_row_proves_the_others_unreachable() {
+    // These turn the lines of the Fano plane into each other, and any pair of points into any other.
+    let moves = [("a", "(0 1 2 3 4 5 6)"), ("b", "(2 4)(5 6)")];
+    let puzzle = PermutationPuzzle::parse("aababbb", moves).unwrap();
+    let mut table = table_for(&puzzle);
+    let mut search =
+        |row| table.search(&Problem::new(&puzzle, puzzle.parse_row(row).unwrap(), puzzle.start()));
+    assert_eq!(search("aaabbbb").outcome(), &Outcome::Unreachable(Proof::Exhausted));
+    assert!(search("bbaabab").path().is_some());
+}
+
+/// It has one move, of order 2,310.
+#[cfg(feature = "twisty")]
+#[test]
+fn a_large_puzzle_is_set_up_under_the_limits_of_a_search() {
+    let mut sources = Vec::new();
+    for len in [2, 3, 5, 7, 11] {
+        let first = sources.len();
+        sources.extend((0..len).map(|at| first + (at + 1) % len));
+    }
+    sources.extend(sources.len()..64);
+    let builder = TwistyBuilder::new().orbit("A", 64, 1).unwrap();
+    let puzzle = builder.base_move("U", &[("A", &sources, &[0; 64])]).unwrap().build().unwrap();
+    let problem = Problem::new(&puzzle, puzzle.parse_sequence("U7").unwrap(), puzzle.goal());
+    let mut table = PruningTable::new(&puzzle, &puzzle.goal()).unwrap();
+    for (limits, limit) in [
+        (Limits::new().memory(1 << 19), Limit::Memory),
+        (Limits::new().time(Duration::ZERO), Limit::Time),
+    ] {
+        let report = table.search(&problem.clone().limits(limits));
+        assert_eq!((report.outcome(), table.bytes()), (&Outcome::LimitReached(limit), 0));
+    }
+    let file = scratch_file("large");
+    table.save(&file).unwrap();
+    assert_eq!(table.search(&problem).path().unwrap().len(), 1);
+    assert!(table.bytes() > 1 << 20);
+    table.load(&file, &Limits::new()).unwrap();
+    fs::remove_file(file).unwrap();
+}
+
+#[cfg(feature = "twisty")]
+#[test]
+fn a_saved_table_loads_for_no_other_puzzle() {
+    let cube = || TwistyBuilder::cube(2).unwrap().only_moves(["U", "R"]);
+    let goal = |pieces: [usize; 8], twist| {
+        let mut twists = [Some(0); 8];
+        twists[0] = twist;
+        cube().goal("CORNERS", &pieces, &twists).unwrap()
+    };
+    let builders = [
+        cube(),
+        cube().quarter_turns(),
+        cube().only_moves(["U", "F"]),
+        cube().only_moves(["U", "R2"]),
+        cube().illegal("CORNERS", 0, &[1]).unwrap(),
+        cube().illegal("CORNERS", 0, &[2]).unwrap(),
+        goal([1, 0, 2, 3, 4, 5, 6, 7], Some(0)),
+        goal([0, 0, 2, 3, 4, 5, 6, 7], Some(0)),
+        goal([0, 1, 2, 3, 4, 5, 6, 7], Some(1)),
+        goal([0, 1, 2, 3, 4, 5, 6, 7], None),
+    ];
+    let mut tables = builders.map(|builder| {
+        let puzzle = builder.build().unwrap();
+        PruningTable::new(&puzzle, &puzzle.goal()).unwrap()
+    });
+    let file = scratch_file("others");
+    for saved in 0..tables.len() {
+        tables[saved].save(&file).unwrap();
+        for (index, table) in tables.iter_mut().enumerate() {
+            match table.load(&file, &Limits::new()) {
+                Ok(()) => assert_eq!(index, saved),
+                Err(error) => {
+                    assert!(index != saved && matches!(error, FileError::OtherPuzzle { .. }))
+                }
+            }
+        }
+    }
+    fs::remove_file(file).unwrap();
 }
 
 #[test]
@@ -175,8 +263,7 @@ fn threads_list_the_same_paths_in_little_memory() {
     let swaps = (0..7).map(|at| (at, format!("({at} {})", at + 1)));
     let puzzle = PermutationPuzzle::parse("12345678", swaps).unwrap();
     let problem = Problem::new(&puzzle, puzzle.parse_row("65432178").unwrap(), puzzle.start());
-    let mut listed = 0;
-    for kib in [96, 256, 512, 768, 1024] {
+    for (kib, count) in [(128, 0), (512, 908)] {
         let problem = problem.clone().limits(Limits::new().memory(kib << 10));
         let [alone, shared] = [1, 8].map(|threads| {
             let mut table = table_for(&puzzle).threads(threads);
@@ -186,9 +273,8 @@ fn threads_list_the_same_paths_in_little_memory() {
             (report.outcome().clone(), paths, table.bytes())
         });
         assert!(alone == shared, "{kib} KiB: {} against {}", alone.0, shared.0);
-        listed += usize::from(alone.1.len() == 908);
+        assert_eq!(alone.1.len(), count);
     }
-    assert!((1..5).contains(&listed), "{listed}");
 }
 
 #[test]

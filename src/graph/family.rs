@@ -4,7 +4,7 @@
 //! known of those rows, and is compiled once. [`Codec`] translates between them and a puzzle's
 //! public types. No engine knows which family it serves.
 
-use super::{BlockModel, PieceModel, SearchDirection};
+use super::{BlockModel, PieceModel, PieceSource, SearchDirection};
 use crate::Path;
 use crate::perm::{Bytes, CanonicalSequences};
 use crate::rank::MAX_SIGNS;
@@ -70,6 +70,16 @@ pub(crate) trait Family: Sync {
     /// every state.
     fn piece_model(&self) -> Option<PieceModel> {
         None
+    }
+
+    /// A copy of the family, if it has a piece model. It shares the moves, and so is small.
+    fn piece_source(&self) -> Option<PieceSource> {
+        None
+    }
+
+    /// An address that only this puzzle and its copies have.
+    fn address(&self) -> *const () {
+        std::ptr::from_ref(self).cast()
     }
 
     /// Gets ready to compute very many ranks.
@@ -139,7 +149,8 @@ impl<'a, State, Move> Encoding<'a, State, Move> {
 
     /// Whether `family` has the same states and moves.
     pub(crate) fn is_of(&self, family: &dyn Family) -> bool {
-        std::ptr::addr_eq(self.family, family) || self.family.fingerprint() == family.fingerprint()
+        self.family.address() == family.address()
+            || self.family.fingerprint() == family.fingerprint()
     }
 
     /// The path that these moves take from `start`.

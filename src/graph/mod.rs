@@ -20,7 +20,7 @@ pub(crate) use family::{Codec, Encoding, Family, OrbitSize, Renaming, numbers, r
 pub(crate) use modes::{BlockModel, ModeGraph, ModeLink, places_of_signs};
 pub(crate) use packed::{NeverPacked, Packed, PackedMoves, packed};
 pub(crate) use parents::Parents;
-pub(crate) use pieces::{Piece, PieceModel, PieceOrbit};
+pub(crate) use pieces::{Piece, PieceModel, PieceOrbit, PieceSource};
 pub(crate) use reversed::{Reversed, SearchDirection};
 pub(crate) use subtree::{
     BuiltIn, CellHeuristic, Findings, Pause, Route, SmallSpace, Subtree, SubtreeSearch, lower,

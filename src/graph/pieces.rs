@@ -1,7 +1,9 @@
 //! A puzzle as pieces in slots, which every move permutes and twists in a fixed way.
 
+use super::Family;
 use crate::perm::Transformation;
 use std::ops::Range;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 
 /// What a slot holds. Identical pieces are of one kind, and each orbit numbers its kinds from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +44,14 @@ pub(crate) struct PieceModel {
     pub(crate) rotations: Vec<Transformation>,
     /// Each slot with each kind that may not enter it, in rising order.
     pub(crate) illegal: Vec<(usize, u8)>,
+}
+
+/// A puzzle that can make its model later, when there is a memory limit to hold that against.
+pub(crate) struct PieceSource {
+    pub(crate) family: Box<dyn Family + Send + UnwindSafe + RefUnwindSafe>,
+    /// How many moves and slots the model has.
+    pub(crate) moves: usize,
+    pub(crate) slots: usize,
 }
 
 impl PieceModel {

@@ -5,6 +5,7 @@ mod common;
 
 mod depth_limits;
 mod hooks;
+mod hopeless;
 mod lattice;
 mod puzzles;
 mod solutions;

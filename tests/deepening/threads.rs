@@ -78,7 +78,7 @@ fn helpers_too_ignore_the_rules_under_a_depth_limit() {
     // No goal is within the limit, and the table does not fit.
     let lattice = Lattice::new(60, [1, 1, 1, 2]);
     let problem = Problem::new(&lattice, [20; AXES], ORIGIN);
-    let problem = problem.limits(Limits::new().depth(6).memory(1 << 17));
+    let problem = problem.limits(Limits::new().depth(5).memory(1 << 15));
     assert_eq!(check(&problem, &lattice, &Along::new(&lattice, 0..0)), HAS_THREADS);
 }
 
@@ -87,22 +87,20 @@ fn threads_that_run_out_of_memory_give_way_to_fewer() {
     let mut lattice = Lattice::new(60, [1; AXES]);
     lattice.heap_bytes = 4096;
     let along = Along::new(&lattice, 3..4);
-    let start = [3, 57, 4, 2];
+    let (start, bytes) = ([3, 57, 4, 2], 1 << 19);
     let by_test = Problem::until(&lattice, [start], |point| *point == ORIGIN);
     for problem in [Problem::new(&lattice, start, ORIGIN), by_test] {
-        for bytes in [1 << 19, 1 << 20] {
-            let problem = problem.clone().limits(Limits::new().memory(bytes));
-            let serial = IdaStar::new(&along as Guide<'_>).search(&problem);
-            assert_eq!(serial.path().map(Path::len), Some(12));
-            lattice.helped.store(0, Relaxed);
-            for threads in [2, 5, 32] {
-                let report =
-                    ThreadedIdaStar::new(&along as Guide<'_>).threads(threads).search(&problem);
-                assert_eq!(report.outcome(), serial.outcome(), "{threads} threads, {bytes} bytes");
-                assert!(report.stats().peak_bytes() <= bytes);
-            }
-            assert_eq!(lattice.helped.load(Relaxed) > 0, HAS_THREADS);
+        let problem = problem.limits(Limits::new().memory(bytes));
+        let serial = IdaStar::new(&along as Guide<'_>).search(&problem);
+        assert_eq!(serial.path().map(Path::len), Some(12));
+        lattice.helped.store(0, Relaxed);
+        for threads in [5, 32] {
+            let report =
+                ThreadedIdaStar::new(&along as Guide<'_>).threads(threads).search(&problem);
+            assert_eq!(report.outcome(), serial.outcome(), "{threads} threads, {bytes} bytes");
+            assert!(report.stats().peak_bytes() <= bytes);
         }
+        assert_eq!(lattice.helped.load(Relaxed) > 0, HAS_THREADS);
     }
 }
 

@@ -1,16 +1,17 @@
 //! The moves of a permutation puzzle, and what follows from them alone.
 
 use super::blocks::RowBlocks;
+use super::invariants::Invariants;
 use super::orbit::Orbit;
 use super::packed::Packing;
 use crate::graph::SearchDirection::{self, Forward};
 use crate::graph::{BlockModel, Family, OrbitSize, Renaming, numbers, renaming_between};
-use crate::graph::{PieceModel, PieceOrbit};
+use crate::graph::{PieceModel, PieceOrbit, PieceSource};
 use crate::perm::{Bytes, CanonicalSequences, Group, Perm};
-use crate::rank::{self, Multiset, scalar};
+use crate::rank::{self, Multiset};
 use crate::runtime::budget::Budget;
 use std::collections::HashSet;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 /// Past this length Schreier-Sims can take seconds, and a search must stay within its limits.
 const MAX_LEN_FOR_QUICK_GROUP: usize = 64;
@@ -20,7 +21,7 @@ const MAX_LEN_FOR_QUICK_GROUP: usize = 64;
 pub(crate) struct Generators {
     sorted_signs: Vec<u8>,
     /// The moves, then their inverses.
-    moves: [Vec<Perm>; 2],
+    moves: [Arc<[Perm]>; 2],
     /// Present when a row fits a word.
     packing: Option<Packing>,
     /// Present when signs repeat, and the rows can be counted in a `u64`.
@@ -31,6 +32,7 @@ pub(crate) struct Generators {
     group: OnceLock<Group>,
     canonical: OnceLock<CanonicalSequences>,
     orbit: OnceLock<Orbit>,
+    invariants: OnceLock<Arc<Invariants>>,
     fingerprint: OnceLock<String>,
 }
 
@@ -47,13 +49,14 @@ impl Generators {
             packing: Packing::new(&sorted_signs, [&moves, &inverses]),
             multiset: if has_distinct_signs { None } else { Multiset::new(signs).ok() },
             is_even: !moves.iter().any(Perm::is_odd),
-            moves: [moves, inverses],
+            moves: [moves.into(), inverses.into()],
             sorted_signs,
             has_distinct_signs,
             is_reversible,
             group: OnceLock::new(),
             canonical: OnceLock::new(),
             orbit: OnceLock::new(),
+            invariants: OnceLock::new(),
             fingerprint: OnceLock::new(),
         }
     }
@@ -129,9 +132,16 @@ impl Generators {
         self.orbit.get_or_init(|| Orbit::new(self))
     }
 
-    /// Whether a search may ask for the group, and not only for parity.
-    pub(crate) fn has_quick_group(&self) -> bool {
-        self.len() <= MAX_LEN_FOR_QUICK_GROUP
+    /// Whether the group tells exactly which rows reach each other, and a search may ask for it.
+    pub(super) fn has_exact_test(&self) -> bool {
+        self.has_distinct_signs && self.len() <= MAX_LEN_FOR_QUICK_GROUP
+    }
+
+    /// What no move changes about `row`.
+    pub(super) fn invariants_of(&self, row: &[u8]) -> Bytes {
+        let moves = || self.moves[Forward as usize].clone();
+        let new = || Arc::new(Invariants::new(self.len(), moves(), self.has_distinct_signs));
+        self.invariants.get_or_init(new).label(row)
     }
 
     /// The group that the moves generate.
@@ -157,10 +167,9 @@ impl Family for Generators {
     }
 
     fn component(&self, row: &[u8]) -> Option<Bytes> {
-        Some(match (self.has_distinct_signs, self.has_quick_group()) {
-            (false, _) => Bytes::new(&[]),
-            (true, true) => self.group().least_in_orbit(row.iter().map(|&sign| (sign, 0))),
-            (true, false) => Bytes::new(&[u8::from(self.is_even && scalar::is_odd(row))]),
+        Some(match self.has_exact_test() {
+            true => self.group().least_in_orbit(row.iter().map(|&sign| (sign, 0))),
+            false => self.invariants_of(row),
         })
     }
 
@@ -188,6 +197,15 @@ impl Family for Generators {
             rotations: Vec::new(),
             illegal: Vec::new(),
         })
+    }
+
+    fn piece_source(&self) -> Option<PieceSource> {
+        let (moves, slots) = (self.moves(Forward).len(), self.len());
+        Some(PieceSource { family: Box::new(self.clone()), moves, slots })
+    }
+
+    fn address(&self) -> *const () {
+        self.moves(Forward).as_ptr().cast()
     }
 
     fn prepare_ranks(&self) {

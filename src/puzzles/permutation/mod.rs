@@ -6,6 +6,7 @@ mod count;
 mod families;
 mod gaps;
 mod generators;
+mod invariants;
 mod moves;
 mod orbit;
 mod packed;
@@ -241,10 +242,18 @@ impl SearchSpace for PermutationPuzzle {
         Some(Lexicographic { generators: &self.places, count: self.places.rank_count()? })
     }
 
-    /// Exact for up to 64 distinct signs. Past that it checks only parity.
+    /// Exact for up to 64 distinct signs. Otherwise it compares the signs in each orbit of places,
+    /// and tests the orbits whose signs can all be told apart by their group or their parities.
     fn rules_out(&self, start: &Row, goal: &Row) -> bool {
-        self.is_plainly_apart(start, goal)
-            || (self.places.has_quick_group() && self.is_reachable(start, goal) == Some(false))
+        let places = &self.places;
+        if self.is_plainly_apart(start, goal) {
+            true
+        } else if places.has_exact_test() {
+            self.is_reachable(start, goal) == Some(false)
+        } else {
+            places.holds(&start.0)
+                && places.invariants_of(&start.0) != places.invariants_of(&goal.0)
+        }
     }
 
     fn heap_bytes(&self, row: &Row) -> usize {

@@ -62,7 +62,7 @@ pub struct TwistyPuzzle {
     /// For each orbit of the definition.
     masks: Vec<Mask>,
     layout: Layout,
-    moves: MoveSet,
+    moves: Arc<MoveSet>,
     illegal: Vec<IllegalSlot>,
     goal: TwistyState,
     fingerprint: OnceLock<String>,
@@ -108,7 +108,7 @@ impl TwistyPuzzle {
             source,
             masks,
             layout,
-            moves,
+            moves: Arc::new(moves),
             fingerprint: OnceLock::new(),
             ranks: OnceLock::new(),
             solvability: OnceLock::new(),

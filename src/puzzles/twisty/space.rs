@@ -4,7 +4,7 @@ use super::blocks::TwistyBlocks;
 use super::ranking::{Ranks, TwistyRanking};
 use super::{TwistyPuzzle, TwistyState};
 use crate::graph::{
-    BlockModel, Codec, Encoding, Family, OrbitSize, PieceModel, PieceOrbit, numbers,
+    BlockModel, Codec, Encoding, Family, OrbitSize, PieceModel, PieceOrbit, PieceSource, numbers,
 };
 use crate::perm::Bytes;
 use crate::runtime::budget::Budget;
@@ -178,6 +178,15 @@ impl Family for TwistyPuzzle {
             rotations: self.rotations(),
             illegal: illegal.collect(),
         })
+    }
+
+    fn piece_source(&self) -> Option<PieceSource> {
+        let (moves, slots) = (self.moves.turns.len(), self.layout.len());
+        Some(PieceSource { family: Box::new(self.clone()), moves, slots })
+    }
+
+    fn address(&self) -> *const () {
+        std::sync::Arc::as_ptr(&self.moves).cast()
     }
 
     fn prepare_ranks(&self) {

@@ -2,21 +2,21 @@
 
 use super::layer::{Layer, MAX_PROBES};
 use super::puzzle::Puzzle;
-use crate::graph::numbers;
+use crate::graph::{Family, numbers};
 use crate::runtime::budget::Budget;
 use crate::table::file::{self, FileError, Reader};
 use std::path::Path;
 use std::sync::atomic::AtomicU64;
 
 /// Keys depend on the symmetries, so the subject lists them.
-pub(super) fn subject(puzzle: &Puzzle, goal: &[u8], fingerprint: &str) -> String {
+pub(super) fn subject(puzzle: &Puzzle, goal: &[u8], family: &dyn Family) -> String {
     let mut rotations: Vec<_> = puzzle.symmetries.iter().map(|each| &each.rotation).collect();
     rotations.sort_by_key(|rotation| (&rotation.sources, &rotation.twists));
     let mut kind = "pruning table".to_owned();
     for rotation in rotations {
         kind += &format!(" {};{}", numbers(&rotation.sources), numbers(&rotation.twists));
     }
-    format!("{kind}\ngoals {}\n{fingerprint}", numbers(goal))
+    format!("{kind}\ngoals {}\n{}", numbers(goal), family.fingerprint())
 }
 
 pub(super) fn save(path: &Path, subject: &str, layers: &[Layer]) -> Result<(), FileError> {

@@ -25,18 +25,22 @@ mod symmetry;
 mod tests;
 
 use super::not_covered;
-use crate::graph::{Encoding, Route};
+use crate::graph::{Encoding, PieceSource, Route};
 use crate::path::Proved;
 use crate::runtime::budget::Budget;
 use crate::runtime::workers::Workers;
 use crate::search::run_unpacked;
-use crate::{Error, FileError, Limit, Limits, Outcome, Path, Problem, Proof, Report, SearchSpace};
+use crate::{Error, FileError, Limit, Limits, Outcome, Path, Problem, Proof, Report};
+use crate::{SearchSpace, Setback};
 use puzzle::Puzzle;
 use rows::Node;
 use solver::Solver;
 use std::collections::HashSet;
 use std::fmt;
 use symmetry::Renaming;
+
+/// Up to this many moves times slots, the set-up takes milliseconds, and `new` does it at once.
+const MAX_EAGER_SLOTS: usize = 1 << 16;
 
 /// Finds shortest solutions of any permutation or twisty puzzle, with no heuristic to design.
 ///
@@ -65,8 +69,9 @@ use symmetry::Renaming;
 /// ```
 #[doc(alias = "twsearch", alias = "optimal solver", alias = "pruning table")]
 pub struct PruningTable {
-    solver: Solver,
-    fingerprint: String,
+    source: PieceSource,
+    /// That of a large puzzle is set up under the limits of the first search or load.
+    solver: Option<Solver>,
     goal: Vec<u8>,
     threads: usize,
 }
@@ -81,9 +86,9 @@ impl PruningTable {
     /// Unless `puzzle` is a [`PermutationPuzzle`](crate::puzzles::PermutationPuzzle), a
     /// [`Perestanovka`](crate::puzzles::Perestanovka) or a `TwistyPuzzle`, and `goal` is its own.
     pub fn new<S: SearchSpace>(puzzle: &S, goal: &S::State) -> Result<Self, Error> {
-        let (encoding, model) = puzzle
+        let (encoding, source) = puzzle
             .encoding()
-            .and_then(|encoding| Some((encoding, encoding.family.piece_model()?)))
+            .and_then(|encoding| Some((encoding, encoding.family.piece_source()?)))
             .ok_or(Error::Setting {
                 name: "the space of a pruning table",
                 expected: "a permutation puzzle or a twisty puzzle",
@@ -92,12 +97,9 @@ impl PruningTable {
             name: "the goal of a pruning table",
             expected: "a state of its puzzle",
         })?;
-        Ok(Self {
-            solver: Solver::new(Puzzle::new(model, goal)),
-            fingerprint: encoding.family.fingerprint().to_owned(),
-            goal: goal.to_vec(),
-            threads: 1,
-        })
+        let solver = (source.moves * source.slots <= MAX_EAGER_SLOTS)
+            .then(|| Solver::new(&source, goal, &mut Budget::unlimited()).ok());
+        Ok(Self { solver: solver.flatten(), source, goal: goal.to_vec(), threads: 1 })
     }
 
     /// Fills and searches on this many threads; 0 means one for each core. The answers stay the
@@ -109,18 +111,18 @@ impl PruningTable {
 
     /// The greatest distance from the goal that the table covers so far.
     pub fn max_depth(&self) -> usize {
-        self.solver.table.layers.len()
+        self.solver.as_ref().map_or(0, |solver| solver.table.layers.len())
     }
 
     /// The memory that it holds. That counts against the limit of each problem. If the table has
     /// outgrown a problem's limit under a higher one, it is used as it is, and counts as half of it.
     pub fn bytes(&self) -> u64 {
-        self.solver.bytes() as u64
+        self.solver.as_ref().map_or(0, Solver::bytes) as u64
     }
 
     /// Looks for a path with the fewest moves, and grows as that needs.
     ///
-    /// The limits cover the growth too, and a layer that is interrupted goes on later. The counts in
+    /// The limits cover the set-up and the growth too, and a layer that is interrupted goes on later. The counts in
     /// the report are those of the search alone, where one expansion may generate the states of
     /// several moves ahead.
     pub fn search<S: SearchSpace>(
@@ -189,7 +191,12 @@ impl PruningTable {
     /// # Errors
     /// If the file cannot be written.
     pub fn save(&self, path: impl AsRef<std::path::Path>) -> Result<(), FileError> {
-        file::save(path.as_ref(), &self.subject(), &self.solver.table.layers)
+        let solver = match &self.solver {
+            Some(solver) => solver,
+            None => &Solver::new(&self.source, &self.goal, &mut Budget::unlimited())?,
+        };
+        let subject = file::subject(&solver.puzzle, &self.goal, &*self.source.family);
+        file::save(path.as_ref(), &subject, &solver.table.layers)
     }
 
     /// Replaces its layers with those that [`save`](Self::save) wrote. It can still grow.
@@ -203,27 +210,12 @@ impl PruningTable {
         limits: &Limits,
     ) -> Result<(), FileError> {
         let mut budget = Budget::silent(limits);
-        budget.reserve_bytes(self.solver.bytes())?;
-        let layers = file::load(path.as_ref(), &self.subject(), &mut budget)?;
-        self.solver.table.replace_layers(layers, &budget);
+        let solver = set_up(&mut self.solver, &self.source, &self.goal, &mut budget)?;
+        budget.reserve_bytes(solver.bytes())?;
+        let subject = file::subject(&solver.puzzle, &self.goal, &*self.source.family);
+        let layers = file::load(path.as_ref(), &subject, &mut budget)?;
+        solver.table.replace_layers(layers, &budget);
         Ok(())
-    }
-
-    fn subject(&self) -> String {
-        file::subject(&self.solver.puzzle, &self.goal, &self.fingerprint)
-    }
-
-    /// The renaming of each different goal, if the table serves them all.
-    fn cover<'p, S: SearchSpace>(
-        &self,
-        problem: &Problem<'p, S>,
-    ) -> Option<(EncodingOf<'p, S>, Vec<Renaming>)> {
-        let encoding = problem.space.encoding()?;
-        if encoding.family.fingerprint() != self.fingerprint {
-            return None;
-        }
-        let renaming = |goal| self.solver.puzzle.renaming(encoding.codec.cells(goal)?);
-        Some((encoding, problem.goals()?.iter().map(renaming).collect::<Option<_>>()?))
     }
 
     fn run<S: SearchSpace>(
@@ -231,14 +223,29 @@ impl PruningTable {
         problem: &Problem<'_, S>,
         visit: Option<Visit<'_, S>>,
     ) -> Report<S::State, S::Move> {
-        let Some((encoding, renamings)) = self.cover(problem) else { return not_covered(problem) };
+        let encoding = problem.space.encoding().filter(|its| its.is_of(&*self.source.family));
+        let Some((encoding, goals)) = encoding.zip(problem.goals()) else {
+            return not_covered(problem);
+        };
+        // The renaming of each goal, if the table serves them all.
+        let cover = |solver: &Solver| -> Option<Vec<_>> {
+            goals.iter().map(|goal| solver.puzzle.renaming(encoding.codec.cells(goal)?)).collect()
+        };
+        let renamings = match self.solver.as_ref().map(cover) {
+            Some(None) => return not_covered(problem),
+            renamings => renamings.flatten(),
+        };
         // A limit on expansions is met exactly only by one thread.
         let is_limited = problem.options.limits.expanded < u64::MAX;
         let workers = Workers::new(if is_limited { 1 } else { self.threads });
         run_unpacked(problem, |run| {
             let budget = &mut run.budget;
-            let (rows, origins) = self.starts(problem, encoding, &renamings, budget)?;
-            let routes = self.solver.solve(&rows, visit.is_some(), &workers, budget)?;
+            let solver = set_up(&mut self.solver, &self.source, &self.goal, budget)?;
+            let Some(renamings) = renamings.or_else(|| cover(solver)) else {
+                return Ok(Outcome::GaveUp(Setback::NotCovered));
+            };
+            let (rows, origins) = starts(&solver.puzzle, problem, encoding, &renamings, budget)?;
+            let routes = solver.solve(&rows, visit.is_some(), &workers, budget)?;
             let path = |route: &Route| {
                 let start = problem.starts[origins[route.start]].clone();
                 encoding.path(start, &route.moves).proving(Proved::fewest_moves(true), true)
@@ -255,42 +262,54 @@ impl PruningTable {
                 .map_or(Outcome::Unreachable(Proof::Exhausted), Outcome::Found))
         })
     }
+}
 
-    /// A row for each start as each goal renames it, and the index of that start.
-    fn starts<S: SearchSpace>(
-        &self,
-        problem: &Problem<'_, S>,
-        encoding: EncodingOf<'_, S>,
-        renamings: &[Renaming],
-        budget: &mut Budget<'_>,
-    ) -> Result<(rows::Batch, Vec<usize>), Limit> {
-        let puzzle = &self.solver.puzzle;
-        let mut rows = puzzle.batch();
-        let mut origins = Vec::new();
-        let mut seen = HashSet::new();
-        let mut goals: Vec<_> = problem.goals().unwrap_or_default().iter().zip(renamings).collect();
-        goals.retain(|&(goal, _)| seen.insert(goal));
-        seen.clear();
-        for (index, start) in problem.starts.iter().enumerate() {
-            // No move leads from another puzzle's state to one of ours.
-            let Some(cells) = encoding.codec.cells(start).filter(|_| seen.insert(start)) else {
-                continue;
-            };
-            for &(_, renaming) in &goals {
-                budget.tick(1)?;
-                rows.push(&puzzle.row(cells, renaming), Node::root(0), budget)?;
-                budget.push(&mut origins, index)?;
-            }
+fn set_up<'a>(
+    solver: &'a mut Option<Solver>,
+    source: &PieceSource,
+    goal: &[u8],
+    budget: &mut Budget<'_>,
+) -> Result<&'a mut Solver, Limit> {
+    Ok(match solver {
+        Some(solver) => solver,
+        None => solver.insert(Solver::new(source, goal, budget)?),
+    })
+}
+
+/// A row for each start as each goal renames it, and the index of that start.
+fn starts<S: SearchSpace>(
+    puzzle: &Puzzle,
+    problem: &Problem<'_, S>,
+    encoding: EncodingOf<'_, S>,
+    renamings: &[Renaming],
+    budget: &mut Budget<'_>,
+) -> Result<(rows::Batch, Vec<usize>), Limit> {
+    let mut rows = puzzle.batch();
+    let mut origins = Vec::new();
+    let mut seen = HashSet::new();
+    let mut goals: Vec<_> = problem.goals().unwrap_or_default().iter().zip(renamings).collect();
+    goals.retain(|&(goal, _)| seen.insert(goal));
+    seen.clear();
+    for (index, start) in problem.starts.iter().enumerate() {
+        // No move leads from another puzzle's state to one of ours.
+        let Some(cells) = encoding.codec.cells(start).filter(|_| seen.insert(start)) else {
+            continue;
+        };
+        for &(_, renaming) in &goals {
+            budget.tick(1)?;
+            rows.push(&puzzle.row(cells, renaming), Node::root(0), budget)?;
+            budget.push(&mut origins, index)?;
         }
-        Ok((rows, origins))
     }
+    Ok((rows, origins))
 }
 
 impl fmt::Debug for PruningTable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let symmetries = self.solver.as_ref().map_or(0, |solver| solver.puzzle.symmetries.len());
         f.debug_struct("PruningTable")
             .field("max_depth", &self.max_depth())
-            .field("symmetries", &self.solver.puzzle.symmetries.len().max(1))
+            .field("symmetries", &symmetries.max(1))
             .finish_non_exhaustive()
     }
 }

@@ -61,19 +61,32 @@ fn on_lanes(layout: &RowLayout, step: &Transformation) -> Vec<(usize, u8)> {
     lanes
 }
 
+#[inline(always)]
+fn vectors_per_move(spans: &[Range<usize>]) -> usize {
+    spans.iter().map(|span| 1 + span.len()).sum()
+}
+
 impl VectorMoves {
-    pub(super) fn new(model: &PieceModel, layout: &RowLayout, moves: &[Transformation]) -> Self {
+    pub(super) fn new(
+        model: &PieceModel,
+        layout: &RowLayout,
+        moves: &[Transformation],
+        budget: &mut Budget<'_>,
+    ) -> Result<Self, Limit> {
         let stride = layout.stride;
         let width = stride.min(MAX_WIDTH);
         let mut spans: Vec<_> = (0..stride / width).map(|vector| vector..vector + 1).collect();
         for step in moves {
+            budget.tick(stride)?;
             for (lane, (source, _)) in on_lanes(layout, step).into_iter().enumerate() {
                 let span = &mut spans[lane / width];
                 *span = span.start.min(source / width)..span.end.max(source / width + 1);
             }
         }
         let mut operands = Vec::new();
+        budget.grow(&mut operands, moves.len() * vectors_per_move(&spans) * width)?;
         for step in moves {
+            budget.tick(stride)?;
             for (lanes, span) in on_lanes(layout, step).chunks(width).zip(&spans) {
                 operands.extend(lanes.iter().map(|&(_, twist)| twist));
                 for vector in span.clone() {
@@ -103,7 +116,7 @@ impl VectorMoves {
         };
         let guarded = model.illegal.chunk_by(|a, b| a.0 == b.0).map(guard).collect();
         let level = Level::new();
-        Self { level, count: moves.len(), stride, moduli, spans, operands, mixed, guarded }
+        Ok(Self { level, count: moves.len(), stride, moduli, spans, operands, mixed, guarded })
     }
 
     pub(super) fn count(&self) -> usize {
@@ -160,7 +173,7 @@ impl VectorMoves {
 
     #[inline(always)]
     fn expand_any<S: Simd, V: Lanes<S>>(&self, simd: S, job: Job<'_>) {
-        let vectors_per_move: usize = self.spans.iter().map(|span| 1 + span.len()).sum();
+        let vectors_per_move = vectors_per_move(&self.spans);
         job.run(
             self.stride,
             #[inline(always)]

@@ -6,8 +6,10 @@ use super::moves::VectorMoves;
 use super::rows::{Batch, RowLayout};
 use super::sequences::Sequences;
 use super::symmetry::{Inversion, Renaming, Symmetry, are_symmetric, symmetries};
+use crate::Limit;
 use crate::graph::{Piece, PieceModel};
 use crate::perm::{CanonicalSequences, Refusal, Transformation, Tries};
+use crate::runtime::budget::Budget;
 use std::collections::HashMap;
 
 /// What trying a sequence costs beside its slots, in slots.
@@ -24,6 +26,7 @@ const BYTES_PER_TRY: usize = 128;
 
 pub(super) struct Puzzle {
     pub(super) model: PieceModel,
+    inverse_moves: Vec<Transformation>,
     pub(super) layout: RowLayout,
     goal: Vec<Piece>,
     pub(super) goal_row: Vec<u8>,
@@ -36,30 +39,42 @@ pub(super) struct Puzzle {
     pub(super) hasher: Hasher,
 }
 
+/// The memory of so many transformations of so many slots.
+pub(super) fn transformation_bytes(count: usize, slots: usize) -> usize {
+    count * (size_of::<Transformation>() + slots * (size_of::<u16>() + size_of::<u8>()))
+}
+
 impl Puzzle {
-    pub(super) fn new(model: PieceModel, goal_cells: &[u8]) -> Self {
+    /// Books its large parts before it makes them. The moves and their inverses are booked already.
+    pub(super) fn new(
+        model: PieceModel,
+        goal_cells: &[u8],
+        budget: &mut Budget<'_>,
+    ) -> Result<Self, Limit> {
         let layout = RowLayout::new(&model);
         let goal = model.pieces(goal_cells);
-        let inverses = model.inverse_moves();
-        let symmetries = symmetries(&model, &layout, &goal);
-        let arrivals = automaton(&model, &inverses, Refusal::Shortcut, 0);
-        Self {
+        let inverse_moves = model.inverse_moves();
+        let forward = VectorMoves::new(&model, &layout, &model.moves, budget)?;
+        let backward = VectorMoves::new(&model, &layout, &inverse_moves, budget)?;
+        let symmetries = symmetries(&model, &layout, &goal, budget)?;
+        let arrivals = automaton(&model, &inverse_moves, Refusal::Shortcut, 0);
+        Ok(Self {
             goal_row: layout.row(&goal),
-            forward: VectorMoves::new(&model, &layout, &model.moves),
-            backward: VectorMoves::new(&model, &layout, &inverses),
+            forward,
+            backward,
             arrivals: Sequences::new(&arrivals),
-            inversion: Inversion::new(&model, &goal),
+            inversion: Inversion::new(&model, &inverse_moves, &goal),
             hasher: Hasher::new(&layout, &symmetries),
+            inverse_moves,
             symmetries,
             goal,
             layout,
             model,
-        }
+        })
     }
 
     pub(super) fn bytes(&self) -> usize {
-        let transformations = self.model.moves.len() + self.symmetries.len();
-        transformations * self.goal.len() * size_of::<(u16, u8)>()
+        transformation_bytes(2 * self.model.moves.len() + self.symmetries.len(), self.goal.len())
             + self.symmetries.len() * self.layout.fact_count * size_of::<u32>()
             + self.forward.bytes()
             + self.backward.bytes()
@@ -114,7 +129,7 @@ impl Puzzle {
     /// commuting moves cannot be carried over, since the state stands for its whole class.
     pub(super) fn fill_sequences(&self, tries: usize) -> Sequences {
         let refusal = self.unless_illegal(Refusal::Every);
-        let canonical = automaton(&self.model, &self.model.inverse_moves(), refusal, tries);
+        let canonical = automaton(&self.model, &self.inverse_moves, refusal, tries);
         Sequences::entered_from(&self.arrivals, &canonical)
     }
 

@@ -2,11 +2,11 @@
 
 use super::dfs::{Context, PrunedDfs, least_thread_bytes};
 use super::growth::Table;
-use super::puzzle::Puzzle;
+use super::puzzle::{Puzzle, transformation_bytes};
 use super::rows::Batch;
 use super::sequences::Sequences;
 use crate::Limit;
-use crate::graph::{Route, SubtreeSearch};
+use crate::graph::{PieceSource, Route, SubtreeSearch};
 use crate::runtime::budget::Budget;
 use crate::runtime::workers::{StopFlag, Workers};
 use crate::search::deepening::{BoundedDfs, Iterations, Step, Team};
@@ -32,8 +32,19 @@ pub(super) struct Solver {
 }
 
 impl Solver {
-    pub(super) fn new(puzzle: Puzzle) -> Self {
-        Self { table: Table::new(&puzzle), puzzle, automaton: None, generated: 0 }
+    /// Sets up within the limits of `budget`, and leaves nothing on its books.
+    pub(super) fn new(
+        source: &PieceSource,
+        goal: &[u8],
+        budget: &mut Budget<'_>,
+    ) -> Result<Self, Limit> {
+        let puzzle = budget.scope(|budget| {
+            // The moves and their inverses.
+            budget.reserve_bytes(2 * transformation_bytes(source.moves, source.slots))?;
+            let model = source.family.piece_model().expect("a source has a model");
+            Puzzle::new(model, goal, budget)
+        })?;
+        Ok(Self { table: Table::new(&puzzle), puzzle, automaton: None, generated: 0 })
     }
 
     pub(super) fn bytes(&self) -> usize {

@@ -1,8 +1,10 @@
 //! Maps between states that keep their distances: renamings, symmetries and the inverse.
 
 use super::rows::RowLayout;
+use crate::Limit;
 use crate::graph::{Piece, PieceModel, PieceOrbit};
 use crate::perm::{Transformation, add_twists};
+use crate::runtime::budget::Budget;
 use std::collections::{BTreeMap, HashSet};
 
 /// Twice the rotations of a dodecahedron.
@@ -99,20 +101,26 @@ fn rotation_group(model: &PieceModel, most: usize) -> Option<Vec<Transformation>
 }
 
 /// The group of symmetries, or none if it is not worth using.
-pub(super) fn symmetries(model: &PieceModel, layout: &RowLayout, goal: &[Piece]) -> Vec<Symmetry> {
+pub(super) fn symmetries(
+    model: &PieceModel,
+    layout: &RowLayout,
+    goal: &[Piece],
+    budget: &mut Budget<'_>,
+) -> Result<Vec<Symmetry>, Limit> {
     let moduli = &model.moduli;
     let most = MAX_ROTATIONS
         .min(MAX_MAPPED_FACTS / layout.fact_count)
         .min(MAX_CONJUGATED_SLOTS / moduli.len() / model.moves.len().max(1));
     let mut rotations = rotation_group(model, most).unwrap_or_default();
     if rotations.len() < MIN_SYMMETRIES {
-        return Vec::new();
+        return Ok(Vec::new());
     }
     rotations.sort_by(|a, b| (&a.sources, &a.twists).cmp(&(&b.sources, &b.twists)));
     let moves: HashSet<_> = model.moves.iter().collect();
     // Rotations that differ only in what the pieces hide are one symmetry.
     let mut by_facts = BTreeMap::new();
     for rotation in rotations {
+        budget.tick(moves.len() * moduli.len())?;
         let inverse = rotation.inverse(moduli);
         let conjugate = |step| inverse.then(step, moduli).then(&rotation, moduli);
         if let Some(renaming) = Renaming::between(model, &model.apply(&rotation, goal), goal)
@@ -123,9 +131,9 @@ pub(super) fn symmetries(model: &PieceModel, layout: &RowLayout, goal: &[Piece])
         }
     }
     if by_facts.len() < MIN_SYMMETRIES {
-        return Vec::new();
+        return Ok(Vec::new());
     }
-    by_facts.into_iter().map(|(facts, rotation)| Symmetry { rotation, facts }).collect()
+    Ok(by_facts.into_iter().map(|(facts, rotation)| Symmetry { rotation, facts }).collect())
 }
 
 fn map_facts(
@@ -170,14 +178,18 @@ pub(super) struct Inversion {
 }
 
 impl Inversion {
-    pub(super) fn new(model: &PieceModel, goal: &[Piece]) -> Option<Self> {
+    pub(super) fn new(
+        model: &PieceModel,
+        inverse_moves: &[Transformation],
+        goal: &[Piece],
+    ) -> Option<Self> {
         let hides_nothing = |orbit: &PieceOrbit| {
             orbit.kinds.len() == orbit.slots.len() && !orbit.has_mixed_moduli()
         };
         let moves: HashSet<_> = model.moves.iter().collect();
         let applies = model.illegal.is_empty()
             && model.orbits.iter().all(hides_nothing)
-            && model.inverse_moves().iter().all(|inverse| moves.contains(inverse));
+            && inverse_moves.iter().all(|inverse| moves.contains(inverse));
         let mut homes = vec![0; goal.len()];
         for (slot, orbit) in model.slots() {
             homes[orbit.slots.start + usize::from(goal[slot].kind)] = slot;

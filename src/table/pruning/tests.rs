@@ -34,7 +34,7 @@ fn ring(len: usize, modulus: u8, is_mixed: bool, symmetries: usize) -> (Puzzle, 
         PieceModel { orbits, moduli, moves, rotations: vec![rotation], illegal: Vec::new() };
     let cells: Vec<_> = (0..len as u8).collect();
     let goal = model.pieces(&cells);
-    (Puzzle::new(model, &cells), goal)
+    (Puzzle::new(model, &cells, &mut Budget::unlimited()).unwrap(), goal)
 }
 
 fn batch_of(puzzle: &Puzzle, positions: &[Vec<Piece>]) -> Batch {

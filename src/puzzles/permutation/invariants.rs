@@ -1,0 +1,230 @@
+//! Invariants of a row, for puzzles whose signs repeat or are too many for an exact test. No move
+//! changes them, so rows that differ in one cannot reach each other.
+//!
+//! 1. Each orbit of places keeps its signs.
+//! 2. Equal signs are told apart by their surroundings, as a cube's stickers are by the others on
+//!    their piece. That is one round of colour refinement over the *orbitals*, the orbits of pairs
+//!    of places. A move takes each colour along with its sign.
+//! 3. The orbits whose colours are all distinct keep their coset of the group that acts on them.
+
+use crate::Limits;
+use crate::perm::{Bytes, Group, Perm, Transformation};
+use crate::rank::scalar::is_odd;
+use crate::runtime::budget::Budget;
+use crate::runtime::hasher::hash;
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::{Arc, Mutex, PoisonError};
+
+/// The images of pairs that are looked up for the orbitals: some 10 ms.
+const MAX_PAIR_IMAGES: usize = 1 << 22;
+/// What a group may take, in products of elements times places: some 30 ms.
+const MAX_GROUP_WORK: usize = 1 << 23;
+/// The memory for it, which no search's limit accounts for.
+const MAX_GROUP_BYTES: usize = 4 << 20;
+/// The most sets of orbits whose cosets are remembered.
+const MAX_KEPT: usize = 16;
+
+#[derive(Debug)]
+pub(super) struct Invariants {
+    moves: Arc<[Perm]>,
+    /// The places that no move touches.
+    fixed: Vec<u8>,
+    /// The others, orbit by orbit.
+    moved: Vec<u8>,
+    /// The part of `moved` that each orbit has.
+    orbits: Vec<Range<usize>>,
+    /// For each pair of `moved`. `None` if they would tell nothing new, or take too long.
+    orbitals: Option<Vec<u16>>,
+    /// By the orbits whose colours are distinct.
+    cosets: Mutex<HashMap<Vec<Range<usize>>, Arc<Cosets>>>,
+}
+
+impl Invariants {
+    pub(super) fn new(len: usize, moves: Arc<[Perm]>, has_distinct_signs: bool) -> Self {
+        let leaders = orbit_leaders(len, &moves, usize::MAX, |step, place| step[place].into())
+            .expect("nothing limits it");
+        let mut places: Vec<_> = (0..len).map(|place| place as u8).collect();
+        let leader = |&place: &u8| leaders[usize::from(place)];
+        places.sort_by_key(leader);
+        let (mut fixed, mut moved, mut orbits) = (Vec::new(), Vec::new(), Vec::new());
+        for orbit in places.chunk_by(|a, b| leader(a) == leader(b)) {
+            if let [place] = *orbit {
+                fixed.push(place);
+            } else {
+                orbits.push(moved.len()..moved.len() + orbit.len());
+                moved.extend(orbit);
+            }
+        }
+        let orbitals = (!has_distinct_signs).then(|| orbitals(&moved, orbits.len(), &moves));
+        Self { orbitals: orbitals.flatten(), moves, fixed, moved, orbits, cosets: Mutex::default() }
+    }
+
+    /// All the invariants of a row of the puzzle. Only labels of one process can be compared.
+    pub(super) fn label(&self, row: &[u8]) -> Bytes {
+        let mut label: Vec<_> = self.fixed.iter().map(|&place| row[usize::from(place)]).collect();
+        let colours = self.colours(row);
+        let mut distinct = Vec::new();
+        let mut ranks = Vec::new();
+        for orbit in &self.orbits {
+            let own = &colours[orbit.clone()];
+            let mut sorted = own.to_vec();
+            sorted.sort_unstable();
+            label.extend(sorted.iter().flat_map(|colour| colour.to_le_bytes()));
+            if sorted.is_sorted_by(|a, b| a < b) {
+                distinct.push(orbit.clone());
+                let rank = |colour| sorted.partition_point(|other| other < colour) as u8;
+                ranks.extend(own.iter().map(rank));
+            }
+        }
+        if !distinct.is_empty() {
+            self.cosets(distinct).append_label(&ranks, &mut label);
+        }
+        Bytes::new(&label)
+    }
+
+    /// For each of `moved`, its sign with a hash of its surroundings. A collision only tells less.
+    fn colours(&self, row: &[u8]) -> Vec<u64> {
+        let sign = |&place: &u8| row[usize::from(place)];
+        let colour = |(index, place): (usize, &u8)| {
+            let pairs = self.orbitals.iter().flat_map(|all| &all[index * self.moved.len()..]);
+            let hashes =
+                pairs.zip(&self.moved).map(|(orbital, other)| hash(&(orbital, sign(other))));
+            hashes.fold(0, u64::wrapping_add) << u8::BITS | u64::from(sign(place))
+        };
+        self.moved.iter().enumerate().map(colour).collect()
+    }
+
+    fn cosets(&self, orbits: Vec<Range<usize>>) -> Arc<Cosets> {
+        let mut kept = self.cosets.lock().unwrap_or_else(PoisonError::into_inner);
+        if kept.len() == MAX_KEPT && !kept.contains_key(&orbits) {
+            kept.clear();
+        }
+        let new = |orbits: &Vec<Range<usize>>| {
+            let places: Vec<_> = orbits.iter().map(|orbit| &self.moved[orbit.clone()]).collect();
+            Arc::new(Cosets::new(&places, &self.moves))
+        };
+        kept.entry(orbits).or_insert_with_key(new).clone()
+    }
+}
+
+/// Tells cosets apart on some orbits, as far as that is quick. It numbers their places in a row.
+#[derive(Debug)]
+struct Cosets {
+    orbits: Vec<Range<usize>>,
+    /// A basis of the parities that moves can change together, with a bit for each orbit. Each has
+    /// a highest bit that no later one has.
+    parities: Vec<u128>,
+    /// The group on all the places or, if that takes too long, on single orbits.
+    groups: Vec<(Range<usize>, Group)>,
+}
+
+impl Cosets {
+    fn new(orbits: &[&[u8]], moves: &[Perm]) -> Self {
+        let places = orbits.concat();
+        let next_range = |end: &mut usize, orbit: &&[u8]| {
+            *end += orbit.len();
+            Some(*end - orbit.len()..*end)
+        };
+        let orbits: Vec<_> = orbits.iter().scan(0, next_range).collect();
+        let group_on = |range: Range<usize>, parts: usize| {
+            Some((range.clone(), quick_group(&places[range], moves, parts)?))
+        };
+        let groups = match group_on(0..places.len(), 1) {
+            None if orbits.len() > 1 => {
+                orbits.iter().filter_map(|orbit| group_on(orbit.clone(), orbits.len())).collect()
+            }
+            whole => Vec::from_iter(whole),
+        };
+        let mut cosets = Self { orbits, parities: Vec::new(), groups };
+        for step in moves {
+            let images: Vec<_> = places.iter().map(|&place| step[usize::from(place)]).collect();
+            let parities = cosets.least_parities(&images);
+            cosets.parities.extend((parities != 0).then_some(parities));
+        }
+        cosets
+    }
+
+    /// The parity of `row` on each orbit, with all that the moves can change taken out.
+    fn least_parities(&self, row: &[u8]) -> u128 {
+        let bits = self.orbits.iter().map(|orbit| u128::from(is_odd(&row[orbit.clone()])));
+        let parities = bits.fold(0, |all, bit| all << 1 | bit);
+        self.parities.iter().fold(parities, |least, &change| least.min(least ^ change))
+    }
+
+    fn append_label(&self, row: &[u8], label: &mut Vec<u8>) {
+        label.extend(self.least_parities(row).to_le_bytes());
+        for (places, group) in &self.groups {
+            let signs = row[places.clone()].iter().map(|&sign| (sign, 0));
+            label.extend_from_slice(&group.least_in_orbit(signs));
+        }
+    }
+}
+
+/// For each of `places`, its index among them.
+fn indexes_of(places: &[u8]) -> [usize; 256] {
+    let mut indexes = [0; 256];
+    places.iter().enumerate().for_each(|(index, &place)| indexes[usize::from(place)] = index);
+    indexes
+}
+
+/// The group that acts on whole orbits of `places`, if one in `parts` of the allowance finds it.
+fn quick_group(places: &[u8], moves: &[Perm], parts: usize) -> Option<Group> {
+    let bytes = MAX_GROUP_BYTES / parts;
+    if moves.len() * places.len() * size_of::<(u16, u8)>() > bytes {
+        return None;
+    }
+    let indexes = indexes_of(places);
+    let restricted = |step: &Perm| {
+        let index = |&place: &u8| indexes[usize::from(step[usize::from(place)])];
+        Transformation::untwisted(places.iter().map(index))
+    };
+    let generators: Vec<_> = moves.iter().map(restricted).collect();
+    let products = MAX_GROUP_WORK / parts / places.len();
+    let limits = Limits::new().expanded(products as u64).memory(bytes as u64);
+    Group::within(&vec![1; places.len()], &generators, &mut Budget::silent(&limits)).ok()
+}
+
+/// The orbital of each pair of `places`, which make up so many orbits.
+fn orbitals(places: &[u8], orbits: usize, moves: &[Perm]) -> Option<Vec<u16>> {
+    let len = places.len();
+    let indexes = indexes_of(places);
+    let image = |step: &Perm, index: usize| indexes[usize::from(step[usize::from(places[index])])];
+    let leaders = orbit_leaders(len * len, moves, MAX_PAIR_IMAGES, |step, pair| {
+        image(step, pair / len) * len + image(step, pair % len)
+    })?;
+    let count = (0..leaders.len()).filter(|&pair| usize::from(leaders[pair]) == pair).count();
+    // The fewest there can be: one for each pair of orbits, and one for each orbit's diagonal.
+    (count > orbits * (orbits + 1)).then_some(leaders)
+}
+
+/// For each of up to 65,536 points, the least in its orbit. `None` if that takes too many images.
+fn orbit_leaders(
+    points: usize,
+    moves: &[Perm],
+    mut images_left: usize,
+    image: impl Fn(&Perm, usize) -> usize,
+) -> Option<Vec<u16>> {
+    let mut leaders = vec![None; points];
+    let mut unseen = points;
+    let mut stack = Vec::new();
+    for first in 0..points {
+        if leaders[first].is_none() {
+            leaders[first] = Some(first as u16);
+            unseen -= 1;
+            stack.push(first);
+        }
+        // With many moves, the last orbit is complete long before its points are all followed.
+        while let Some(point) = stack.pop().filter(|_| unseen > 0) {
+            images_left = images_left.checked_sub(moves.len())?;
+            for next in moves.iter().map(|step| image(step, point)) {
+                if leaders[next].is_none() {
+                    leaders[next] = Some(first as u16);
+                    unseen -= 1;
+                    stack.push(next);
+                }
+            }
+        }
+    }
+    leaders.into_iter().collect()
+}
