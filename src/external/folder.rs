@@ -8,13 +8,13 @@ use super::error::Failure;
 use super::ledger::{Ledger, Record};
 use crate::runtime::budget::Budget;
 use crate::sweep::blocks::parts::Row;
-use crate::table::file::{self, Reader};
+use crate::table::file::{self, Abandoned, Reader};
 use crate::{FileError, Limits};
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 const MANIFEST: &str = "searchspace-census";
 const PART_PREFIX: &str = "searchspace-part-";
@@ -25,6 +25,8 @@ pub(super) struct Folder {
     pub(super) path: PathBuf,
     /// What the census is of.
     subject: Arc<str>,
+    /// Whether this run has written a manifest.
+    has_saved: AtomicBool,
     #[cfg(test)]
     pub(super) faults: Arc<super::tests::Faults>,
 }
@@ -57,6 +59,7 @@ impl Folder {
         Self {
             path: path.to_owned(),
             subject,
+            has_saved: false.into(),
             #[cfg(test)]
             faults: super::tests::FAULTS.with_borrow(Clone::clone),
         }
@@ -112,7 +115,9 @@ impl Folder {
         let path = self.path.join(MANIFEST);
         self.before_change(&path)?;
         let words: Vec<_> = ledger.to_words().into_iter().map(AtomicU64::new).collect();
-        file::save(&path, &self.subject, &[&words]).map_err(Failure::at(&path))?;
+        let has_saved = self.has_saved.swap(true, Relaxed);
+        let abandoned = if has_saved { Abandoned::Leave } else { Abandoned::Remove };
+        file::save_with(&path, &self.subject, &[&words], abandoned).map_err(Failure::at(&path))?;
         // A save can also fail after its rename.
         self.before_change(&self.path)
     }

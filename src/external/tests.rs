@@ -2,11 +2,14 @@
 
 use super::*;
 use crate::puzzles::SlidingPuzzle;
+use crate::sweep::blocks::parts::Row;
 use crate::{Census, FileError, Limits};
 use std::cell::RefCell;
+use std::collections::HashSet;
 use std::path::Path;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+use std::sync::{Arc, Mutex};
+use std::thread::{self, ThreadId};
 use std::{fs, io};
 
 thread_local! {
@@ -21,10 +24,13 @@ pub(super) struct Faults {
     failing: Option<u64>,
     /// Whether all later changes fail too, so that nothing is tidied up, as after a kill.
     is_fatal: bool,
+    /// The threads that have made a change.
+    threads: Mutex<HashSet<ThreadId>>,
 }
 
 impl Faults {
     pub(super) fn strike(&self, path: &Path) -> io::Result<()> {
+        self.threads.lock().unwrap().insert(thread::current().id());
         let change = self.changes.fetch_add(1, SeqCst) + 1;
         if self.failing == Some(change) && path.to_string_lossy().contains("-part-") {
             // A part that is being written is left torn.
@@ -53,11 +59,13 @@ fn a_census_goes_on_after_any_change_to_its_folder_has_failed() {
 /// Most layers of the board reach two parts, which then take a turn each.
 #[test]
 fn so_does_a_census_with_memory_for_one_part() {
-    fail_each_change("faults-in-turns", |census| {
-        let refusal = census.clone().limits(Limits::new().memory(0)).run();
-        let Err(ExternalError::TooLarge { needed, .. }) = refusal else { panic!("{refusal:?}") };
-        census.limits(Limits::new().memory(needed as u64))
-    });
+    fail_each_change("faults-in-turns", in_turns);
+}
+
+fn in_turns(census: BoardCensus<'_>) -> BoardCensus<'_> {
+    let refusal = census.clone().limits(Limits::new().memory(0)).run();
+    let Err(ExternalError::TooLarge { needed, .. }) = refusal else { panic!("{refusal:?}") };
+    census.limits(Limits::new().memory(needed as u64))
 }
 
 type BoardCensus<'a> = ExternalCensus<'a, SlidingPuzzle>;
@@ -96,5 +104,41 @@ fn fail_each_change(name: &str, adjust: fn(BoardCensus<'_>) -> BoardCensus<'_>) 
         assert_eq!(fs::read_dir(&folder).unwrap().count(), 2, "{failing}");
     }
     assert_eq!(most_kept, expected.counts().len());
+    fs::remove_dir_all(&folder).unwrap();
+}
+
+/// One process, under an MPI that was started for a single thread.
+struct SingleThread;
+
+impl Transport for SingleThread {
+    fn rank(&self) -> usize {
+        0
+    }
+    fn size(&self) -> usize {
+        1
+    }
+    fn has_ended(&self) -> bool {
+        false
+    }
+    fn allows_threads(&self) -> bool {
+        false
+    }
+    fn least(&self, values: [u64; 2]) -> [u64; 2] {
+        values
+    }
+    fn sum(&self, _: &mut [u64]) {}
+    fn broadcast(&self, _: usize, _: &mut [u8]) {}
+    fn exchange(&self, _: &[(usize, &[Row])], _: &mut [(usize, &mut [Row])]) {}
+}
+
+#[test]
+fn a_process_that_may_have_no_threads_starts_none() {
+    let folder = std::env::temp_dir().join(format!("searchspace-single-{}", std::process::id()));
+    let puzzle = SlidingPuzzle::new(3, 2).unwrap();
+    let census = in_turns(ExternalCensus::new(&puzzle, [puzzle.solved()]).disk(&folder).threads(2));
+    let faults = with_faults(Faults::default());
+    let census = ExternalCensus { transport: Some(&SingleThread), ..census };
+    assert_eq!(census.run().unwrap().total(), 360);
+    assert_eq!(*faults.threads.lock().unwrap(), [thread::current().id()].into());
     fs::remove_dir_all(&folder).unwrap();
 }

@@ -114,6 +114,18 @@ fn processes_that_do_not_share_their_folder_are_refused() {
 }
 
 #[test]
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn no_process_looks_for_a_new_folder_before_the_first_has_made_it() {
+    let scratch = crate::file_system::with_mock("mpi-new-folder");
+    let line = "census pancake 6 --disk new-folder";
+    let other = command(&format!("{line} --mpi"));
+    let mut mpirun = job(&scratch, &[(1, line)]);
+    mpirun.args([":", "-n", "1", "env", "LD_PRELOAD=./mock.so", "REMEMBERED_FOLDER=new-folder"]);
+    let ended = finish(mpirun.arg(other.get_program()).args(other.get_args()), "");
+    assert_eq!(ended.lines(0), run("census pancake 6").lines(0));
+}
+
+#[test]
 fn a_write_with_no_room_on_one_process_gives_status_1_on_all() {
     let scratch = Scratch::new("mpi-no-room");
     let line = "census pancake 9 --disk d";

@@ -6,7 +6,7 @@ use std::fs::{self, File};
 use std::process::Command;
 
 /// A directory that has the mock, compiled by the C compiler that Rust links with.
-fn with_mock(name: &str) -> Scratch {
+pub fn with_mock(name: &str) -> Scratch {
     let scratch = Scratch::new(name);
     let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/external/file_system.c");
     let mut cc = Command::new("cc");
@@ -82,4 +82,14 @@ fn a_layer_may_have_more_parts_than_the_process_may_open_files() {
     cramped.args(["-c", "ulimit -n 12; exec \"$@\"", "sh"]).current_dir(&scratch.0);
     let ended = finish(piped(cramped.arg(census.get_program()).args(census.get_args())), "");
     assert_eq!(ended.lines(0), run("census pancake 7").lines(0));
+}
+
+#[test]
+fn a_picture_past_the_limit_on_file_size_gives_status_1() {
+    let scratch = Scratch::new("large-plot");
+    let mut cramped = Command::new("sh");
+    cramped.args(crate::with_small_files(&command("census pancake 6 --plot plot.svg")));
+    let ended = finish(piped(&mut cramped).current_dir(&scratch.0), "");
+    assert_eq!(ended.lines(1).len(), 8);
+    ended.assert_says("cannot write plot.svg");
 }

@@ -19,9 +19,18 @@ const MAX_LINKS: usize = 40;
 /// write stalls.
 const STALE_AFTER: Duration = Duration::from_secs(24 * 60 * 60);
 
+/// What a save does about the drafts that killed writers have left in its folder.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Abandoned {
+    Remove,
+    /// For a file that is saved again and again, since looking for them lists the whole folder.
+    Leave,
+}
+
 /// Gives the file that `path` leads to the contents that `write` makes.
 pub(super) fn replace(
     path: &Path,
+    abandoned: Abandoned,
     write: &mut dyn FnMut(&File) -> io::Result<()>,
 ) -> io::Result<()> {
     let (target, old) = follow_links(path)?;
@@ -34,7 +43,9 @@ pub(super) fn replace(
     // Where files cannot be locked, no other save can get the lock that removing this one takes.
     let _ = draft.file.lock();
     // The file system's own clock, which on a network is not this machine's.
-    if let Ok(now) = draft.file.metadata().and_then(|draft| draft.modified()) {
+    if abandoned == Abandoned::Remove
+        && let Ok(now) = draft.file.metadata().and_then(|draft| draft.modified())
+    {
         remove_abandoned(folder, now);
     }
     write(&draft.file)?;
@@ -185,10 +196,13 @@ mod tests {
         draft.file.lock().unwrap();
         draft.file.write_all(&MAGIC).unwrap();
         let target = folder.join("table");
-        replace(&target, &mut |_| Ok(())).unwrap();
+        replace(&target, Abandoned::Remove, &mut |_| Ok(())).unwrap();
         assert_eq!(count(), 2);
         draft.publish(&folder, &target).unwrap();
-        assert!(replace(&target, &mut |_| Err(ErrorKind::StorageFull.into())).is_err());
+        assert!(
+            replace(&target, Abandoned::Remove, &mut |_| Err(ErrorKind::StorageFull.into()))
+                .is_err()
+        );
         assert_eq!((count(), fs::read(&target).unwrap()), (1, MAGIC.to_vec()));
         fs::remove_dir_all(&folder).unwrap();
     }

@@ -5,6 +5,7 @@ mod error;
 mod sync;
 mod unnamed;
 
+pub(crate) use draft::Abandoned;
 pub use error::FileError;
 pub(crate) use sync::{sync_and_close, sync_folder};
 
@@ -47,7 +48,16 @@ impl Cell for AtomicU64 {
 
 /// Writes `parts` as one payload. `path` holds either its old contents or the whole new file.
 pub(crate) fn save<T: Cell>(path: &Path, subject: &str, parts: &[&[T]]) -> Result<(), FileError> {
-    Ok(draft::replace(path, &mut |file| write(file, subject, parts))?)
+    save_with(path, subject, parts, Abandoned::Remove)
+}
+
+pub(crate) fn save_with<T: Cell>(
+    path: &Path,
+    subject: &str,
+    parts: &[&[T]],
+    abandoned: Abandoned,
+) -> Result<(), FileError> {
+    Ok(draft::replace(path, abandoned, &mut |file| write(file, subject, parts))?)
 }
 
 fn write<T: Cell>(file: &File, subject: &str, parts: &[&[T]]) -> io::Result<()> {
