@@ -66,6 +66,9 @@ pub enum Error {
     /// Move `index` of a path is not a move of the space.
     #[non_exhaustive]
     BrokenPath { index: usize },
+    /// The label of move `index` of a path leads to several states.
+    #[non_exhaustive]
+    AmbiguousMove { index: usize },
     /// A table needs `needed` bytes, and the memory limit is `limit`.
     #[non_exhaustive]
     TooLarge { needed: u128, limit: u64 },
@@ -158,6 +161,11 @@ impl fmt::Display for Error {
             Self::BrokenPath { index } => {
                 write!(f, "move {index} of the path is not a move of the space")
             }
+            Self::AmbiguousMove { index } => write!(
+                f,
+                "move {index} of the path may lead to several states, whose moves have one label: \
+                 use `Path::from_states`"
+            ),
             Self::TooLarge { needed, limit } => {
                 write!(f, "the table needs {needed} bytes, but the memory limit is {limit}")
             }

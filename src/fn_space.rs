@@ -1,13 +1,13 @@
 //! Spaces made of closures.
 
-use crate::space::Unranked;
+use crate::runtime::heap;
+use crate::space::{TestCredit, Unranked};
 use crate::{Predecessors, Ranking, SearchSpace};
 use std::{fmt, hash::Hash, marker::PhantomData};
 
 /// A space made of closures, by [`from_fn`] or [`from_weighted_fn`].
 ///
-/// For named moves, or states whose heap memory should count towards the limit,
-/// implement [`SearchSpace`] instead.
+/// For named moves, implement [`SearchSpace`] instead.
 ///
 /// ```
 /// use searchspace::{Bidirectional, Problem, Searcher, from_fn};
@@ -16,11 +16,13 @@ use std::{fmt, hash::Hash, marker::PhantomData};
 /// let report = Bidirectional::new().search(&Problem::new(&line, -2, 3));
 /// assert_eq!(report.path().unwrap().len(), 5);
 /// ```
-pub struct FnSpace<State, Move, F, P = (), R = ()> {
+pub struct FnSpace<State, Move, F, P = (), R = (), H = ()> {
     successors: F,
     predecessors: P,
     ranking: R,
+    heap_bytes: H,
     reversible: bool,
+    credit: TestCredit,
     marker: PhantomData<fn(&State) -> Move>,
 }
 
@@ -38,7 +40,7 @@ where
     F: Fn(&State) -> I,
     I: IntoIterator<Item = State>,
 {
-    FnSpace { successors, predecessors: (), ranking: (), reversible: false, marker: PhantomData }
+    FnSpace::new(successors)
 }
 
 /// A space from a closure that lists `(successor, cost)` pairs. A move's label is its cost.
@@ -55,44 +57,76 @@ where
     F: Fn(&State) -> I,
     I: IntoIterator<Item = (State, u64)>,
 {
-    FnSpace { successors, predecessors: (), ranking: (), reversible: false, marker: PhantomData }
+    FnSpace::new(successors)
 }
 
-impl<State, Move, F, R> FnSpace<State, Move, F, (), R> {
-    /// Adds a closure that lists a state's predecessors, in the form that successors have.
-    #[must_use]
-    pub fn with_predecessors<I, P>(self, predecessors: P) -> FnSpace<State, Move, F, P, R>
-    where
-        P: Fn(&State) -> I,
-    {
-        FnSpace {
-            successors: self.successors,
-            predecessors,
-            ranking: self.ranking,
+impl<State, Move, F> FnSpace<State, Move, F> {
+    fn new(successors: F) -> Self {
+        Self {
+            successors,
+            predecessors: (),
+            ranking: (),
+            heap_bytes: (),
             reversible: false,
+            credit: TestCredit::new(),
             marker: PhantomData,
         }
     }
+}
+
+impl<State, Move, F, R, H> FnSpace<State, Move, F, (), R, H> {
+    /// Adds a closure that lists a state's predecessors, in the form that successors have.
+    #[must_use]
+    pub fn with_predecessors<I, P>(self, predecessors: P) -> FnSpace<State, Move, F, P, R, H>
+    where
+        P: Fn(&State) -> I,
+    {
+        self.walked_back_by(predecessors, false)
+    }
 
     /// Declares that every move can be made backwards at the same cost, so that the successors
-    /// also serve as predecessors.
+    /// also serve as predecessors. A search or table that meets a one-way move panics, and says so.
     #[must_use]
-    pub fn undirected(self) -> FnSpace<State, Move, F, F, R>
+    pub fn undirected(self) -> FnSpace<State, Move, F, F, R, H>
     where
         F: Clone,
     {
         let predecessors = self.successors.clone();
-        FnSpace {
-            successors: self.successors,
-            predecessors,
-            ranking: self.ranking,
-            reversible: true,
-            marker: PhantomData,
-        }
+        self.walked_back_by(predecessors, true)
+    }
+
+    fn walked_back_by<P>(
+        self,
+        predecessors: P,
+        reversible: bool,
+    ) -> FnSpace<State, Move, F, P, R, H> {
+        let Self { successors, ranking, heap_bytes, marker, .. } = self;
+        let credit = TestCredit::new();
+        FnSpace { successors, predecessors, ranking, heap_bytes, reversible, credit, marker }
     }
 }
 
-impl<State, Move, F, P> FnSpace<State, Move, F, P> {
+impl<State, Move, F, P, R> FnSpace<State, Move, F, P, R> {
+    /// Declares the bytes that a state owns on the heap, in place of the
+    /// [estimate](SearchSpace::heap_bytes) that the memory limit would otherwise count.
+    ///
+    /// ```
+    /// use searchspace::{SearchSpace, from_fn};
+    ///
+    /// let words = from_fn(|word: &String| [format!("{word}a")]).with_heap_bytes(String::capacity);
+    /// assert_eq!(words.heap_bytes(&String::with_capacity(100)), 100);
+    /// ```
+    #[must_use]
+    pub fn with_heap_bytes<H>(self, heap_bytes: H) -> FnSpace<State, Move, F, P, R, H>
+    where
+        H: Fn(&State) -> usize,
+    {
+        let Self { successors, predecessors, ranking, reversible, credit, marker, .. } = self;
+        FnSpace { successors, predecessors, ranking, heap_bytes, reversible, credit, marker }
+    }
+}
+
+impl<State, Move, F, P, H> FnSpace<State, Move, F, P, (), H> {
     /// Numbers the states below `count`, so that searches and sweeps can keep them in arrays.
     /// `unrank` undoes `rank`, and both must keep the promises of a [`Ranking`].
     ///
@@ -111,13 +145,33 @@ impl<State, Move, F, P> FnSpace<State, Move, F, P> {
         count: u64,
         rank: Rank,
         unrank: Unrank,
-    ) -> FnSpace<State, Move, F, P, (u64, Rank, Unrank)>
+    ) -> FnSpace<State, Move, F, P, (u64, Rank, Unrank), H>
     where
         Rank: Fn(&State) -> u64,
         Unrank: Fn(u64) -> State,
     {
-        let Self { successors, predecessors, reversible, marker, ranking: () } = self;
-        FnSpace { successors, predecessors, ranking: (count, rank, unrank), reversible, marker }
+        let Self { successors, predecessors, heap_bytes, reversible, marker, .. } = self;
+        let (ranking, credit) = ((count, rank, unrank), TestCredit::new());
+        FnSpace { successors, predecessors, ranking, heap_bytes, reversible, credit, marker }
+    }
+}
+
+/// How a space tells the heap of a state: by an estimate, or by the argument of `with_heap_bytes`.
+pub trait HeapBytes<State> {
+    fn of(&self, state: &State) -> usize;
+}
+
+impl<State: Hash> HeapBytes<State> for () {
+    #[inline]
+    fn of(&self, state: &State) -> usize {
+        heap::estimate(state)
+    }
+}
+
+impl<State, H: Fn(&State) -> usize> HeapBytes<State> for H {
+    #[inline]
+    fn of(&self, state: &State) -> usize {
+        self(state)
     }
 }
 
@@ -165,10 +219,11 @@ impl<State, Rank: Fn(&State) -> u64, Unrank: Fn(u64) -> State> Ranking<State>
     }
 }
 
-impl<State, I, F, P, R> SearchSpace for FnSpace<State, (), F, P, R>
+impl<State, I, F, P, R, H> SearchSpace for FnSpace<State, (), F, P, R, H>
 where
     State: Clone + Eq + Hash,
     R: MaybeRanking<State>,
+    H: HeapBytes<State>,
     F: Fn(&State) -> I,
     I: IntoIterator<Item = State>,
 {
@@ -191,12 +246,20 @@ where
     fn ranking(&self) -> Option<impl Ranking<State>> {
         self.ranking.get()
     }
+    #[inline]
+    fn heap_bytes(&self, state: &State) -> usize {
+        self.heap_bytes.of(state)
+    }
+    fn test_credit(&self) -> Option<&TestCredit> {
+        Some(&self.credit)
+    }
 }
 
-impl<State, I, F, P, R> SearchSpace for FnSpace<State, u64, F, P, R>
+impl<State, I, F, P, R, H> SearchSpace for FnSpace<State, u64, F, P, R, H>
 where
     State: Clone + Eq + Hash,
     R: MaybeRanking<State>,
+    H: HeapBytes<State>,
     F: Fn(&State) -> I,
     I: IntoIterator<Item = (State, u64)>,
 {
@@ -221,9 +284,16 @@ where
     fn ranking(&self) -> Option<impl Ranking<State>> {
         self.ranking.get()
     }
+    #[inline]
+    fn heap_bytes(&self, state: &State) -> usize {
+        self.heap_bytes.of(state)
+    }
+    fn test_credit(&self) -> Option<&TestCredit> {
+        Some(&self.credit)
+    }
 }
 
-impl<State, I, F, P, R> Predecessors for FnSpace<State, (), F, P, R>
+impl<State, I, F, P, R, H> Predecessors for FnSpace<State, (), F, P, R, H>
 where
     Self: SearchSpace<State = State, Move = ()>,
     P: Fn(&State) -> I,
@@ -237,7 +307,7 @@ where
     }
 }
 
-impl<State, I, F, P, R> Predecessors for FnSpace<State, u64, F, P, R>
+impl<State, I, F, P, R, H> Predecessors for FnSpace<State, u64, F, P, R, H>
 where
     Self: SearchSpace<State = State, Move = u64>,
     P: Fn(&State) -> I,
@@ -251,18 +321,22 @@ where
     }
 }
 
-impl<State, Move, F: Clone, P: Clone, R: Clone> Clone for FnSpace<State, Move, F, P, R> {
+impl<State, Move, F: Clone, P: Clone, R: Clone, H: Clone> Clone
+    for FnSpace<State, Move, F, P, R, H>
+{
     fn clone(&self) -> Self {
         Self {
             successors: self.successors.clone(),
             predecessors: self.predecessors.clone(),
             ranking: self.ranking.clone(),
+            heap_bytes: self.heap_bytes.clone(),
+            credit: TestCredit::new(),
             ..*self
         }
     }
 }
 
-impl<State, Move, F, P, R> fmt::Debug for FnSpace<State, Move, F, P, R> {
+impl<State, Move, F, P, R, H> fmt::Debug for FnSpace<State, Move, F, P, R, H> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("FnSpace").field("reversible", &self.reversible).finish_non_exhaustive()
     }

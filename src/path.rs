@@ -57,7 +57,8 @@ impl<State, Move> Path<State, Move> {
     }
 
     /// The path that `moves` take from `start`: to scramble a puzzle, say, or to check an answer.
-    /// Where a state has several moves with one label, the first is taken.
+    /// For a space whose moves have no names, such as one of [`from_fn`](crate::from_fn), use
+    /// [`from_states`](Self::from_states).
     ///
     /// ```
     /// use searchspace::puzzles::{Direction::*, SlidingPuzzle};
@@ -74,7 +75,8 @@ impl<State, Move> Path<State, Move> {
     /// ```
     ///
     /// # Errors
-    /// [`Error::BrokenPath`], with the first move that cannot be made.
+    /// [`Error::BrokenPath`] for a move that cannot be made, and [`Error::AmbiguousMove`] for a
+    /// label that leads to several states.
     pub fn from_moves<S>(
         space: &S,
         start: State,
@@ -86,12 +88,15 @@ impl<State, Move> Path<State, Move> {
     {
         let mut path = Self::new(vec![start], Vec::new(), Some(0));
         for step in moves {
-            let mut found = None;
-            space.successors(path.end(), |label, next| {
-                if label == step {
-                    found.get_or_insert(next);
-                }
+            let (mut found, mut is_ambiguous) = (None, false);
+            space.successors(path.end(), |label, next| match &found {
+                _ if label != step => {}
+                Some(first) => is_ambiguous |= !are_equal::<S>(first, &next),
+                None => found = Some(next),
             });
+            if is_ambiguous {
+                return Err(Error::AmbiguousMove { index: path.len() });
+            }
             let next = found.ok_or(Error::BrokenPath { index: path.len() })?;
             let cost = space.cost(path.end(), &step, &next);
             path.cost = path.cost.and_then(|total| total.checked_add(cost));
@@ -99,6 +104,56 @@ impl<State, Move> Path<State, Move> {
             path.moves.push(step);
         }
         Ok(path)
+    }
+
+    /// The path through `states`: to restore one that was saved, say. Of several moves between two
+    /// states it takes the first of the cheapest, as a search does.
+    ///
+    /// ```
+    /// use searchspace::{Error, Path, from_weighted_fn};
+    ///
+    /// let space = from_weighted_fn(|&n: &u32| [(n + 1, 1), (n * 2, 3)]);
+    /// assert_eq!(Path::from_states(&space, [1, 2, 4, 5])?.cost(), Some(5));
+    ///
+    /// let leap = Path::from_states(&space, [1, 2, 7]);
+    /// assert!(matches!(leap, Err(Error::BrokenPath { index: 1, .. })));
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::BrokenPath`] for the first state from which no move leads to the next, and
+    /// [`Error::Setting`] if there is no state.
+    pub fn from_states<S>(space: &S, states: impl IntoIterator<Item = State>) -> Result<Self, Error>
+    where
+        S: SearchSpace<State = State, Move = Move>,
+    {
+        let states = Vec::from_iter(states);
+        if states.is_empty() {
+            return Err(Error::Setting { name: "the states of a path", expected: "at least one" });
+        }
+        let mut moves = Vec::with_capacity(states.len() - 1);
+        let mut total = Some(0u64);
+        for (index, pair) in states.windows(2).enumerate() {
+            let mut cheapest: Option<(Move, u64)> = None;
+            space.successors(&pair[0], |step, next| {
+                if are_equal::<S>(&next, &pair[1]) {
+                    let cost = space.cost(&pair[0], &step, &next);
+                    if cheapest.as_ref().is_none_or(|&(_, least)| cost < least) {
+                        cheapest = Some((step, cost));
+                    }
+                }
+            });
+            let Some((step, cost)) = cheapest else { return Err(Error::BrokenPath { index }) };
+            total = total.and_then(|total| total.checked_add(cost));
+            moves.push(step);
+        }
+        Ok(Self::new(states, moves, total))
+    }
+
+    /// Puts other moves between the same states, each with its cost.
+    pub(crate) fn set_moves(&mut self, moves: Vec<(Move, u64)>) {
+        self.cost = moves.iter().try_fold(0u64, |total, &(_, cost)| total.checked_add(cost));
+        self.moves = moves.into_iter().map(|(step, _)| step).collect();
     }
 
     /// The first state.
@@ -170,4 +225,9 @@ impl<State, Move> Path<State, Move> {
         }
         Ok(())
     }
+}
+
+/// Compares states by the bound that their space has, so that callers need not repeat it.
+fn are_equal<S: SearchSpace>(a: &S::State, b: &S::State) -> bool {
+    a == b
 }

@@ -65,6 +65,10 @@ pub enum Setback {
     DeadEnd,
     /// The table was built for another space or other goals.
     NotCovered,
+    /// The space is declared [reversible](crate::SearchSpace::is_reversible), yet moves lead from
+    /// a goal and none leads back. So `successors` never emits that goal: it may be a wall, or be in
+    /// another form than the states that are emitted.
+    GoalNeverEmitted,
 }
 
 impl<State, Move> fmt::Display for Outcome<State, Move> {
@@ -93,6 +97,10 @@ impl fmt::Display for Setback {
         f.write_str(match self {
             Self::DeadEnd => "the search ran into a dead end",
             Self::NotCovered => "the table does not cover this problem",
+            Self::GoalNeverEmitted => {
+                "the space is declared undirected, but no move leads back to a goal: \
+                 `successors` never emits it in that form"
+            }
         })
     }
 }

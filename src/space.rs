@@ -3,6 +3,10 @@
 use crate::graph::{Encoding, NeverPacked, PackedMoves};
 use crate::runtime::heap;
 use std::hash::Hash;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+pub(crate) const BROKEN_RANKING: &str = "a state does not come back from its rank: `Ranking::rank` \
+    must be one-to-one, with no field of the state left out, and `unrank` must undo it";
 
 /// A directed graph, given by the moves that leave each state.
 ///
@@ -124,6 +128,12 @@ pub trait SearchSpace {
     fn packed_moves(&self) -> Option<impl PackedMoves> {
         None::<NeverPacked>
     }
+
+    /// Where a space notes how far its promises have been tested. Not part of the public API.
+    #[doc(hidden)]
+    fn test_credit(&self) -> Option<&TestCredit> {
+        None
+    }
 }
 
 /// A space that can also be walked against its moves.
@@ -158,8 +168,7 @@ pub trait Predecessors: SearchSpace {
 /// A one-to-one numbering of states by integers below [`count`](Self::count).
 ///
 /// It must cover every state that the space emits, as a predecessor too. Numbers may go unused. A
-/// rank that is out of range makes a search panic, and two states with one rank make it miss
-/// states; neither is unsafe.
+/// search panics if it meets a rank that is out of range, or a state that `unrank` does not give back.
 ///
 /// ```
 /// use searchspace::Ranking;
@@ -194,6 +203,26 @@ pub trait Ranking<State> {
     #[doc(alias = "bijective", alias = "minimal perfect hash")]
     fn uses_every_rank(&self) -> bool {
         false
+    }
+}
+
+/// The moves that a space still has for thorough tests of its promises. Once they are spent, its
+/// queries pay only for light ones.
+#[derive(Debug)]
+pub(crate) struct TestCredit(AtomicU64);
+
+impl TestCredit {
+    /// The moves of one thorough test, which covers several hundred states of a grid.
+    pub(crate) const THOROUGH: u64 = 1 << 14;
+
+    pub(crate) fn new() -> Self {
+        Self(AtomicU64::new(2 * Self::THOROUGH))
+    }
+
+    /// Takes up to `wanted` moves.
+    pub(crate) fn take(&self, wanted: u64) -> u64 {
+        let spend = |left: u64| (left > 0).then(|| left.saturating_sub(wanted));
+        self.0.fetch_update(Relaxed, Relaxed, spend).map_or(0, |left| left.min(wanted))
     }
 }
 
@@ -272,6 +301,9 @@ impl<S: SearchSpace + ?Sized> SearchSpace for &S {
     fn packed_moves(&self) -> Option<impl PackedMoves> {
         (**self).packed_moves()
     }
+    fn test_credit(&self) -> Option<&TestCredit> {
+        (**self).test_credit()
+    }
 }
 
 impl<S: Predecessors + ?Sized> Predecessors for &S {
@@ -293,4 +325,13 @@ pub(crate) fn checked_rank<State>(ranking: &impl Ranking<State>, state: &State) 
     let (rank, count) = (ranking.rank(state), ranking.count());
     assert!(rank < count, "`Ranking::rank` returned {rank}, which is not below `count` ({count})");
     rank
+}
+
+/// Panics unless `state` comes back from `rank`, which is its own.
+pub(crate) fn expect_round_trip<State: Eq>(
+    ranking: &impl Ranking<State>,
+    state: &State,
+    rank: u64,
+) {
+    assert!(ranking.unrank(rank) == *state, "{BROKEN_RANKING}");
 }

@@ -4,6 +4,8 @@
 use searchspace::heuristic::Blind;
 use searchspace::*;
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::fmt::Debug;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// Smaller blocks are always given, as a real allocator has them at hand.
@@ -80,19 +82,29 @@ impl Ranking<u64> for Tree {
     }
 }
 
-/// Raises the ceiling until `work` has enough, so that each of its buffers is refused in turn.
-fn climb(name: &str, work: impl Fn() -> Option<Limit>) {
+/// Raises the ceiling until `work` has enough, so that each of its buffers is refused in turn. It
+/// must then give the answer that it gives with no ceiling.
+fn climb<T: PartialEq + Debug>(name: &str, work: impl Fn() -> Result<T, Limit>) {
+    let unrefused = work().expect(name);
     let mut room = SMALL_BYTES;
     loop {
         CEILING.store(HELD.load(Relaxed) + room, Relaxed);
-        let limit = work();
+        let result = work();
         CEILING.store(usize::MAX, Relaxed);
-        match limit {
-            Some(limit) => assert_eq!(limit, Limit::Memory, "{name}"),
-            None => return assert!(room > SMALL_BYTES, "{name} was never refused"),
+        match result {
+            Err(limit) => assert_eq!(limit, Limit::Memory, "{name}"),
+            Ok(answer) => {
+                assert_eq!(answer, unrefused, "{name}");
+                return assert!(room > SMALL_BYTES, "{name} was never refused");
+            }
         }
         room += room / 3;
     }
+}
+
+/// What stands for a value that is too large to copy under the ceiling.
+fn digest(value: &impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
 }
 
 /// One test, since the ceiling is the whole process's.
@@ -130,17 +142,21 @@ fn a_refused_allocation_is_a_limit() {
             }
             climb(&format!("{searcher}, {branching} moves"), || {
                 match searcher.search(problem).outcome() {
-                    Outcome::LimitReached(limit) => Some(*limit),
-                    _ => None,
+                    Outcome::LimitReached(limit) => Err(*limit),
+                    outcome => Ok((outcome.to_string(), digest(outcome))),
                 }
             });
         }
-        climb("shortest paths", || ShortestPaths::find(&plain).err());
+        climb("shortest paths", || ShortestPaths::find(&plain).map(|paths| paths.count()));
         for engine in [None, Some(Engine::Hashed), Some(Engine::Bitmap)] {
             if engine != Some(Engine::Bitmap) || ranks < 1 << 50 {
                 let census = Census::new(&tree, [0]).keep_farthest(usize::MAX).threads(2);
                 let census = engine.into_iter().fold(census, Census::engine);
-                climb("census", || census.run().stopped_by());
+                climb("census", || {
+                    let report = census.run();
+                    let answer = (digest(&report.counts()), digest(&report.farthest()));
+                    report.stopped_by().map_or(Ok(answer), Err)
+                });
             }
         }
     }

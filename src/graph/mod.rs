@@ -105,6 +105,8 @@ pub(crate) trait Graph {
     fn rank_count(&self, roots: &[Self::Node]) -> Option<u64>;
     /// Appends the rank of each node.
     fn rank_all(&self, nodes: &[Self::Node], ranks: &mut Vec<u64>);
+    /// Panics if a user's ranking loses something of these nodes, or of a sample of them.
+    fn check_ranks(&self, _nodes: &[Self::Node], _ranks: &[u64]) {}
     fn rank(&self, node: &Self::Node) -> u64;
     fn unrank(&self, rank: u64) -> Self::Node;
     /// Replaces `children` with the ranks of the children of the first few of `parents`, in any

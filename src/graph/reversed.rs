@@ -1,6 +1,7 @@
 //! Walking a space against its moves.
 
 use super::{Encoding, PackedMoves};
+use crate::space::TestCredit;
 use crate::{Predecessors, Ranking, SearchSpace};
 
 /// Which way a search walks: along the moves from a start, or against them from a goal.
@@ -52,6 +53,9 @@ impl<S: Predecessors> SearchSpace for Reversed<S> {
     }
     fn encoding(&self) -> Option<Encoding<'_, S::State, S::Move>> {
         self.0.encoding().map(Encoding::reversed)
+    }
+    fn test_credit(&self) -> Option<&TestCredit> {
+        self.0.test_credit()
     }
     fn packed_moves(&self) -> Option<impl PackedMoves> {
         self.0.packed_moves().map(PackedMoves::reversed)

@@ -1,8 +1,13 @@
 //! Any space as a graph, with its states stored as they are.
 
 use super::{Batch, Edge, Graph, Nodes, Parents, Reversed, Reversible};
-use crate::space::{checked_rank, covered_rank};
+use crate::space::{checked_rank, covered_rank, expect_round_trip};
 use crate::{Path, Predecessors, Ranking, SearchSpace};
+
+/// A user's ranking is tested on every state of a batch while that adds a few milliseconds at most,
+/// and else on one state in so many.
+const FEW_RANKS: u64 = 1 << 18;
+const RANK_TEST_STEP: usize = 61;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Unpacked<S>(pub(crate) S);
@@ -94,14 +99,7 @@ impl<S: SearchSpace> Graph for Unpacked<S> {
     }
 
     fn path(&self, states: Vec<S::State>) -> Option<Path<S::State, S::Move>> {
-        let mut moves = Vec::with_capacity(states.len() - 1);
-        let mut total = Some(0u64);
-        for pair in states.windows(2) {
-            let (step, cost) = self.cheapest_edge(&pair[0], &pair[1], &mut 0)?;
-            total = total.and_then(|total| total.checked_add(cost));
-            moves.push(step);
-        }
-        Some(Path::new(states, moves, total))
+        Path::from_states(&self.0, states).ok()
     }
 
     fn rank_count(&self, roots: &[S::State]) -> Option<u64> {
@@ -113,6 +111,16 @@ impl<S: SearchSpace> Graph for Unpacked<S> {
     fn rank_all(&self, nodes: &[S::State], ranks: &mut Vec<u64>) {
         let ranking = self.ranking();
         ranks.extend(nodes.iter().map(|node| checked_rank(&ranking, node)));
+    }
+
+    fn check_ranks(&self, nodes: &[S::State], ranks: &[u64]) {
+        if self.0.encoding().is_none() {
+            let ranking = self.ranking();
+            let step = if ranking.count() <= FEW_RANKS { 1 } else { RANK_TEST_STEP };
+            for (node, &rank) in nodes.iter().zip(ranks).step_by(step) {
+                expect_round_trip(&ranking, node, rank);
+            }
+        }
     }
 
     #[inline]

@@ -14,7 +14,7 @@ const POLL_PERIOD: Duration = Duration::from_micros(500);
 const MAX_POLL_WORK: usize = 4096;
 
 pub(crate) const MISSING_MOVE: &str = "a move on the path is gone: `successors` must not change \
-    between calls, and `predecessors` must mirror it";
+    between calls, `predecessors` must mirror it, and an `undirected()` space must have no one-way move";
 
 type Callback<'a> = dyn Fn(&Progress) + 'a;
 
@@ -154,7 +154,19 @@ impl<'a> Budget<'a> {
     /// Unless the run was cancelled, since the space has then broken its contract.
     #[cold]
     pub(crate) fn missing_move(&self) -> Limit {
-        self.check_cancelled().expect_err(MISSING_MOVE)
+        self.broken_promise(MISSING_MOVE)
+    }
+
+    /// As `missing_move`, for any other `promise` that the space seems to have broken.
+    #[cold]
+    pub(crate) fn broken_promise(&self, promise: &str) -> Limit {
+        self.check_cancelled().err().unwrap_or_else(|| panic!("{promise}"))
+    }
+
+    /// A budget with this one's deadline and memory limit, for work that no statistic counts.
+    pub(crate) fn aside(&self) -> Budget<'static> {
+        let limits = Limits::new().memory(self.max_bytes);
+        Budget { deadline: self.deadline.clone(), ..Budget::silent(&limits) }
     }
 
     pub(crate) fn finish(&self) -> Stats {

@@ -111,7 +111,7 @@ mod tests {
         assert_near(vec![0u32; 500], 2000);
         assert_near(vec![(1i32, 2i32); 30], 240);
         assert_near(vec![Some(true); 100], 200);
-        assert_near(vec![vec!['x'; 12]; 10], 10 * (24 + 48));
+        assert_near(vec![vec!['x'; 12]; 10], 10 * (24 + 48 + 16));
         assert_near(vec!["word".to_owned(); 50], 50 * (24 + 16));
         assert_near(VecDeque::from(vec![0u16; 64]), 128);
         assert_near(BTreeSet::from_iter(0..1000u64), 10_000);

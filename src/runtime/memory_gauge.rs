@@ -71,7 +71,7 @@ impl MemoryGauge {
         self.touched = self.touched.or(touched);
         let newly_touched = touched.zip(self.touched).map_or(0, |(now, last)| now - last);
         self.due = wanted.saturating_mul(2);
-        if wanted.max(newly_touched) < SMALL_BYTES.min(limit / 4) {
+        if wanted.max(self.growth + newly_touched) < SMALL_BYTES.min(limit / 4) {
             return Ok(());
         }
         let Some(usage) = Usage::now() else { return Ok(()) };

@@ -7,7 +7,7 @@
 use super::alloc::os;
 use super::budget::{Budget, Deadline};
 use super::memory_gauge::adopt_page_faults;
-use crate::Limit;
+use crate::{Error, Limit};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::thread;
@@ -105,6 +105,23 @@ impl Workers {
             os::release_free_memory();
         }
         falls_back
+    }
+
+    /// Builds a table, and again on the calling thread if the threads run out of memory.
+    pub(crate) fn build<T>(
+        &self,
+        budget: &mut Budget<'_>,
+        mut build: impl FnMut(&mut Budget<'_>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let start = budget.checkpoint();
+        loop {
+            match build(budget) {
+                Err(Error::Stopped(limit)) if self.falls_back(&Err::<(), _>(limit)) => {
+                    budget.roll_back(start)
+                }
+                result => return result,
+            }
+        }
     }
 
     /// Does every job, handing them out in order, unless a limit steps in.

@@ -1,12 +1,13 @@
 //! What all methods share: the choice of graph, the trivial cases, and the report.
 
 use super::goal::GoalTest;
+use super::promises::{Claim, check_ranking, is_never_emitted};
 use super::recorder::TraceRecorder;
 use crate::graph::{Graph, StateId};
 use crate::graph::{Packed, PackedMoves, SearchDirection, Unpacked, packed};
 use crate::path::Proved;
 use crate::runtime::alloc::probe;
-use crate::runtime::budget::Budget;
+use crate::runtime::budget::{Budget, Checkpoint};
 use crate::runtime::workers::Workers;
 use crate::store::{StateList, StateRegistry};
 use crate::{Limit, Outcome, Path, Problem, Proof, Report, SearchSpace, Setback, Store};
@@ -44,7 +45,29 @@ pub(crate) fn run_unpacked<'a, S: SearchSpace>(
     problem: &Problem<'a, S>,
     method: impl FnOnce(&mut Run<'_, Unpacked<&'a S>>) -> Result<Outcome<S::State, S::Move>, Limit>,
 ) -> Report<S::State, S::Move> {
-    run_on(&Unpacked(problem.space), problem, method)
+    run_on(&Unpacked(problem.space), problem, |run| {
+        let outcome = method(run)?;
+        if let Some(claim) = claim(&outcome)
+            && run.budget.stats.store == Some(Store::Ranked)
+        {
+            check_ranking(problem.space, run.starts, claim, &run.budget);
+        }
+        if matches!(outcome, Outcome::Unreachable(_)) && run.has_goal_never_emitted() {
+            return Ok(Outcome::GaveUp(Setback::GoalNeverEmitted));
+        }
+        Ok(outcome)
+    })
+}
+
+/// What `outcome` claims beyond a path that can be played.
+pub(super) fn claim<State, Move>(outcome: &Outcome<State, Move>) -> Option<Claim<'_, State>> {
+    match outcome {
+        Outcome::Found(path) if path.has_fewest_moves() || path.has_least_cost() => {
+            Some(Claim::Path(path.states()))
+        }
+        Outcome::Unreachable(_) => Some(Claim::Exhausted),
+        _ => None,
+    }
 }
 
 /// Runs a `method` that shares its work among `workers`, and again on the calling thread alone if
@@ -61,9 +84,7 @@ pub(super) fn with_fallback<'r, S: SearchSpace, G: Graph<State = S::State, Move 
         if !workers.falls_back(&result) {
             return result;
         }
-        run.budget.roll_back(start);
-        run.recorder.restart(&problem.starts);
-        run.closest = None;
+        run.start_over(start, &problem.starts);
     }
 }
 
@@ -78,7 +99,9 @@ pub(crate) struct Run<'a, G: Graph> {
     pub(super) goal: GoalTest<'a, G>,
     pub(super) recorder: TraceRecorder<'a, G>,
     has_unit_costs: bool,
-    closest: Option<Path<G::State, G::Move>>,
+    /// Whether the space is a user's, and claims that every move can be undone.
+    is_declared_reversible: bool,
+    pub(super) closest: Option<Path<G::State, G::Move>>,
 }
 
 /// Sets up a run of `problem`, and hands it to `work`.
@@ -100,6 +123,7 @@ pub(super) fn with_run<S: SearchSpace, G: Graph<State = S::State, Move = S::Move
         goal: GoalTest::new(graph, &problem.goal, goals.as_deref()),
         recorder: TraceRecorder::new(graph, problem),
         has_unit_costs: problem.space.has_unit_costs(),
+        is_declared_reversible: problem.space.encoding().is_none() && problem.space.is_reversible(),
         closest: None,
     })
 }
@@ -154,6 +178,20 @@ impl<G: Graph> Run<'_, G> {
             }
         }
         Ok(problem.is_ruled_out(&mut self.budget)?.then_some(Outcome::Unreachable(Proof::RuledOut)))
+    }
+
+    /// Forgets a method's attempt, whose memory is freed.
+    pub(super) fn start_over(&mut self, checkpoint: Checkpoint, starts: &[G::State]) {
+        self.budget.roll_back(checkpoint);
+        self.recorder.restart(starts);
+        self.closest = None;
+    }
+
+    #[cold]
+    fn has_goal_never_emitted(&self) -> bool {
+        let goals = self.goals.filter(|_| self.is_declared_reversible).unwrap_or_default();
+        let mut in_time = goals.iter().take_while(|_| self.budget.deadline.check().is_ok());
+        in_time.any(|goal| is_never_emitted(self.graph, goal))
     }
 
     /// Tests and records a node that has just joined `registry`.
@@ -228,7 +266,13 @@ impl<G: Graph> Run<'_, G> {
 
     pub(super) fn found_nodes(&self, nodes: Vec<G::Node>, proved: Proved) -> SearchResult<G> {
         probe(nodes.iter().map(|node| self.path_bytes(node)).sum())?;
-        self.found_path(self.graph.path(nodes).ok_or_else(|| self.budget.missing_move())?, proved)
+        match self.graph.path(nodes) {
+            Some(path) => self.found_path(path, proved),
+            None if const { !G::IS_SPECULATIVE } && self.has_goal_never_emitted() => {
+                Ok(Outcome::GaveUp(Setback::GoalNeverEmitted))
+            }
+            None => Err(self.budget.missing_move()),
+        }
     }
 
     pub(crate) fn found_path(

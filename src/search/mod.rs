@@ -12,6 +12,7 @@ mod goal;
 pub(crate) mod layered;
 mod least_cost;
 mod parallel_front;
+pub(crate) mod promises;
 mod ray;
 pub(crate) mod recorder;
 
@@ -47,7 +48,8 @@ pub trait Searcher<S: SearchSpace>: Display + Sealed {
     ///
     /// # Panics
     /// If one of the caller's own functions panics, on whichever thread, or is caught breaking
-    /// its contract: a rank out of range, or a predecessor that no move mirrors.
+    /// a promise: a one-way move in an undirected space, predecessors that do not mirror the moves,
+    /// or a ranking that is out of range or gives two states one rank. The message names it.
     fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move>;
 }
 

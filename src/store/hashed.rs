@@ -291,12 +291,14 @@ impl Hashed {
     }
 
     /// Moves the new nodes of a keyed batch to `nodes`. The batch keeps their keys and parents.
+    /// `repeated` gets each of the others, with its parent and the id of the node that it equals.
     #[inline(never)]
     pub(super) fn insert_batch<N: Eq + Hash>(
         &mut self,
         batch: &mut Batch<N>,
         nodes: &mut SegmentedVec<N>,
         budget: &mut Budget<'_>,
+        mut repeated: impl FnMut(N, StateId, StateId, &mut Budget<'_>) -> Result<(), Limit>,
     ) -> Result<(), Limit> {
         /// All of a usual batch. One state can have so many children that a limit falls among them.
         const STRIDE: usize = 512;
@@ -320,7 +322,9 @@ impl Hashed {
                 }
             }
             let key = keys[index];
-            if self.find(key, &node, nodes).is_none() {
+            if let Some(twin) = self.find(key, &node, nodes) {
+                repeated(node, parents[index], twin, budget)?;
+            } else {
                 self.enter(key, nodes)?;
                 nodes.push(node, budget)?;
                 keys[kept] = key;

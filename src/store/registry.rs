@@ -313,11 +313,26 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
         batch: &mut Batch<N>,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
+        self.insert_batch_with(graph, batch, budget, forget)
+    }
+
+    /// As `insert_batch`. A hashed registry gives each known node to `repeated`, with its parent
+    /// and the id of the node that it equals.
+    #[inline]
+    pub(crate) fn insert_batch_with(
+        &mut self,
+        graph: &impl Graph<Node = N>,
+        batch: &mut Batch<N>,
+        budget: &mut Budget<'_>,
+        repeated: impl FnMut(N, StateId, StateId, &mut Budget<'_>) -> Result<(), Limit>,
+    ) -> Result<(), Limit> {
         let first = self.len();
         self.reserve(graph, batch.nodes.len(), budget)?;
         self.key_batch(graph, batch);
         match &mut self.seen {
-            Seen::Hashed(table) => table.insert_batch(batch, &mut self.states.nodes, budget)?,
+            Seen::Hashed(table) => {
+                table.insert_batch(batch, &mut self.states.nodes, budget, repeated)?
+            }
             Seen::Ranked(bits) => {
                 bits.insert_batch(batch, budget)?;
                 self.states.nodes.append(&mut batch.nodes, budget)?;
@@ -325,6 +340,12 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
         }
         self.states.parents.append(&mut batch.parents, budget)?;
         budget.reserve_heap(self.heap_bytes(graph, first))
+    }
+
+    /// Puts an equal `node` in the place of the one with this id, which it returns.
+    pub(crate) fn replace(&mut self, id: StateId, node: N, parent: StateId) -> N {
+        self.states.parents[id] = parent;
+        std::mem::replace(&mut self.states.nodes[id], node)
     }
 
     /// The first of `other`'s `ids` that this registry also holds. `batch` is the one that they
@@ -362,4 +383,9 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
         };
         position.map(|index| ids.start + index as StateId)
     }
+}
+
+/// Drops a node that is known already.
+pub(super) fn forget<N>(_: N, _: StateId, _: StateId, _: &mut Budget<'_>) -> Result<(), Limit> {
+    Ok(())
 }

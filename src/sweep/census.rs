@@ -4,7 +4,7 @@ use super::bitmap::{Expand, Seed, expand_reversed};
 use super::farthest::lowest_positions;
 use super::hashed::{Hashed, HeadStart, hash_first};
 use super::select::{Selection, census_bytes};
-use super::{CensusReport, Engine, EngineChoice, Extent, Purpose, SweepOptions};
+use super::{CensusReport, Engine, EngineChoice, Extent, Purpose, SizeBounds, SweepOptions};
 use super::{DenseSweep, for_each_layer, select};
 use crate::graph::{Graph, StateId, Unpacked, packed};
 use crate::runtime::budget::{Budget, run_option_methods};
@@ -99,16 +99,21 @@ impl<'a, S: SearchSpace> Census<'a, S> {
 
     fn run_with(&self, executor: &impl Executor<Unpacked<&'a S>>) -> CensusReport<S::State> {
         let budget = &mut Budget::new(&self.options);
-        let mut report = CensusReport::empty();
-        let result = match packed(self.space, &self.starts) {
-            Some(graph) => graph.enter(|graph| {
-                let executor = Parallel(executor.workers());
-                self.count(graph, &executor, Some(expand_reversed), &mut report, budget)
-            }),
-            None => {
-                let backward = self.space.is_reversible().then_some(Graph::expand as Expand<_>);
-                self.count(&Unpacked(self.space), executor, backward, &mut report, budget)
+        let start = budget.checkpoint();
+        let mut most_layers = CensusReport::empty();
+        let (result, mut report) = loop {
+            let mut report = CensusReport::empty();
+            let result = self.attempt(executor, &mut report, budget);
+            let is_hopeless = result == Err(Limit::Memory)
+                && !executor.workers().is_alone()
+                && self.is_hopeless(&report, budget);
+            if is_hopeless || !executor.workers().falls_back(&result) {
+                // Another limit may have ended the second attempt before it got as far as the first.
+                let is_behind = report.counts.len() < most_layers.counts.len();
+                break (result, if is_behind { most_layers } else { report });
             }
+            most_layers = report;
+            budget.roll_back(start);
         };
         if result.is_err() {
             report.farthest = Vec::new();
@@ -118,6 +123,36 @@ impl<'a, S: SearchSpace> Census<'a, S> {
         report.peak_bytes = stats.peak_bytes;
         report.time = stats.time;
         report
+    }
+
+    fn attempt(
+        &self,
+        executor: &impl Executor<Unpacked<&'a S>>,
+        report: &mut CensusReport<S::State>,
+        budget: &mut Budget<'_>,
+    ) -> Result<(), Limit> {
+        match packed(self.space, &self.starts) {
+            Some(graph) => graph.enter(|graph| {
+                let executor = Parallel(executor.workers());
+                self.count(graph, &executor, Some(expand_reversed), report, budget)
+            }),
+            None => {
+                let backward = self.space.is_reversible().then_some(Graph::expand as Expand<_>);
+                self.count(&Unpacked(self.space), executor, backward, report, budget)
+            }
+        }
+    }
+
+    /// Whether one thread would run out of memory in the same layer: the whole space is known not to
+    /// fit, and hashing has failed in the first half of a layer that is wider than all before it.
+    fn is_hopeless(&self, report: &CensusReport<S::State>, budget: &Budget<'_>) -> bool {
+        let Some((&last, earlier)) = report.counts.split_last() else { return false };
+        let earlier: u64 = earlier.iter().sum();
+        report.engine == Engine::Hashed
+            && last > earlier
+            && budget.stats.expanded < earlier + last / 2
+            && SizeBounds::new(self.space, &self.starts).least_hashed_bytes()
+                > budget.max_bytes.into()
     }
 
     /// Fills in the counts, the farthest states and the engine.

@@ -8,6 +8,7 @@ use super::{Engine, Extent, LayerSource, for_each_layer};
 use crate::graph::{Graph, StateId};
 use crate::runtime::budget::Budget;
 use crate::search::layered::{Executor, Layers};
+use crate::search::promises::ONE_WAY;
 use crate::store::StateRegistry;
 use crate::{Limit, Store};
 use std::ops::Range;
@@ -21,6 +22,9 @@ const FORGOTTEN_SHARE: StateId = 4;
 const TRIAL_OVERRUN: usize = 4;
 /// One state with very many moves says little of the next layer, so no more growth is forecast.
 const MAX_FORECAST_GROWTH: f64 = 16.0;
+
+/// So many of the forgotten states are kept, to tell whether a move has led back to them.
+const MAX_SENTINELS: usize = 64;
 
 /// Which states a hashed sweep holds on to.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,13 +43,16 @@ struct HashedSweep<'a, G: Graph, E> {
     keep: Keep,
     /// Where the layer before the newest begins.
     previous: StateId,
+    /// Some forgotten states. Only a one-way move can lead back to one, and the sweep would then
+    /// count all the old layers again.
+    sentinels: Vec<G::Node>,
     /// The memory that `search` has booked.
     bytes: usize,
 }
 
 impl<'a, G: Graph, E: Executor<G>> HashedSweep<'a, G, E> {
     fn new(graph: &'a G, executor: &'a E, keep: Keep) -> Self {
-        Self { graph, executor, search: None, keep, previous: 0, bytes: 0 }
+        Self { graph, executor, search: None, keep, previous: 0, sentinels: Vec::new(), bytes: 0 }
     }
 
     /// Starts from `states`, of which those from `front` on are the newest layer.
@@ -78,6 +85,17 @@ impl<'a, G: Graph, E: Executor<G>> HashedSweep<'a, G, E> {
         if !is_large || self.previous <= recent.len() as StateId / FORGOTTEN_SHARE {
             return Ok(());
         }
+        self.check_sentinels(budget)?;
+        if self.sentinels.len() == MAX_SENTINELS {
+            // Every second one stays, so they remain spread over the whole sweep.
+            let mut stays = false;
+            self.sentinels.retain(|_| {
+                stays = !stays;
+                stays
+            });
+        }
+        let sentinel =
+            registry.nodes[if self.sentinels.is_empty() { self.previous / 2 } else { 0 }].clone();
         let front = front.start - self.previous;
         let held = budget.bytes();
         let states = match copy(self.graph, registry, recent, budget) {
@@ -89,10 +107,22 @@ impl<'a, G: Graph, E: Executor<G>> HashedSweep<'a, G, E> {
             states => states?,
         };
         let copy_bytes = budget.bytes() - held;
+        self.sentinels.push(sentinel);
         self.release(budget);
         self.seed(&states, front, budget)?;
         budget.release(copy_bytes);
         Ok(())
+    }
+
+    /// # Panics
+    /// If a forgotten state has been found again.
+    fn check_sentinels(&self, budget: &Budget<'_>) -> Result<(), Limit> {
+        let is_known = |node| self.search.iter().any(|search| search.registry.find(node).is_some());
+        if self.sentinels.iter().any(is_known) {
+            Err(budget.broken_promise(ONE_WAY))
+        } else {
+            Ok(())
+        }
     }
 
     /// The memory after one more layer, if that grows as the last one did.
@@ -114,9 +144,14 @@ impl<'a, G: Graph, E: Executor<G>> HashedSweep<'a, G, E> {
         budget: &mut Budget<'_>,
     ) -> Result<StateRegistry<G::Node>, Limit> {
         self.seed(roots, 0, budget)?;
-        for_each_layer(self, Extent::at_most(most), budget, |sweep, _, budget| {
+        let result = for_each_layer(self, Extent::at_most(most), budget, |sweep, _, budget| {
             budget.push(counts, sweep.front())
-        })?;
+        });
+        // Any other limit may have struck while the table was being rebuilt.
+        if matches!(result, Ok(()) | Err(Limit::Depth | Limit::Expanded)) {
+            self.check_sentinels(budget)?;
+        }
+        result?;
         Ok(self.search.take().expect("no limit has struck").registry)
     }
 

@@ -6,6 +6,7 @@ mod distance;
 pub(crate) mod file;
 mod fingerprint;
 mod pruning;
+mod staleness;
 mod sum;
 
 pub use abstraction::{Abstraction, AbstractionBuilder};

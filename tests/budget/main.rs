@@ -5,5 +5,7 @@ mod measure;
 mod spaces;
 
 mod panics;
+#[cfg(target_os = "linux")]
+mod processes;
 mod searches;
 mod sweeps;

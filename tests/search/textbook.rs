@@ -99,9 +99,27 @@ fn score(&state: &u32) -> u64 {
 fn beam(books: &mut Books<'_>, mut front: Vec<u32>, width: usize) {
     while books.goes_on(front.len()) {
         for state in std::mem::take(&mut front) {
-            if books.goal.is_none() {
-                let children = books.make_all_moves(state);
-                front.extend(children.into_iter().filter(|&child| books.discover(child, state)));
+            if books.goal.is_some_and(|goal| score(&goal) == 0) {
+                break;
+            }
+            for child in books.make_all_moves(state) {
+                let Some(first) = books.goal else {
+                    front.extend(books.discover(child, state).then_some(child));
+                    continue;
+                };
+                if score(&first) > 0 && !books.parents.contains_key(&child) {
+                    books.parents.insert(child, Some(state));
+                    front.push(child);
+                }
+            }
+        }
+        // After a goal, only a state with a lower score is tested.
+        if let Some(first) = books.goal {
+            for &state in front.iter().skip_while(|&&state| state != first) {
+                if books.goal.is_some_and(|best| score(&state) < score(&best)) {
+                    books.goal_tests += 1;
+                    books.goal = books.case.goals.contains(&state).then_some(state).or(books.goal);
+                }
             }
         }
         if books.goal.is_none() {

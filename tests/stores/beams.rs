@@ -154,3 +154,67 @@ fn an_empty_window_is_refused() {
     assert!(matches!(Beam::new(FLAT).window(0), Err(Error::Setting { .. })));
     assert!(matches!(ThreadedBeam::new(FLAT).window(0), Err(Error::Setting { .. })));
 }
+
+/// A state whose score is no part of its identity.
+#[derive(Clone, Debug, Eq)]
+struct Scored {
+    turn: u32,
+    cell: u64,
+    score: u64,
+}
+
+impl PartialEq for Scored {
+    fn eq(&self, other: &Self) -> bool {
+        (self.turn, self.cell) == (other.turn, other.cell)
+    }
+}
+
+impl std::hash::Hash for Scored {
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        (self.turn, self.cell).hash(hasher);
+    }
+}
+
+/// Each move goes to one of a few cells, in several ways that score differently.
+struct Contest {
+    cells: u64,
+    moves: u64,
+}
+
+impl SearchSpace for Contest {
+    type State = Scored;
+    type Move = u64;
+
+    fn successors(&self, state: &Scored, mut emit: impl FnMut(u64, Scored)) {
+        for step in 0..self.moves {
+            let points = (state.cell * 31 + step * step * 17 + u64::from(state.turn) * 7) % 101;
+            let cell = (state.cell + step) % self.cells;
+            emit(step, Scored { turn: state.turn + 1, cell, score: state.score + points });
+        }
+    }
+}
+
+#[test]
+fn a_beam_that_drops_only_equal_states_finds_the_best_score() {
+    const TURNS: u32 = 4;
+    // The last has so many repeats that they are settled in mid-step.
+    for (cells, moves) in [(1, 3), (5, 12), (300, 40)] {
+        let contest = Contest { cells, moves };
+        let start = Scored { turn: 0, cell: 0, score: 0 };
+        let mut best = vec![start.clone()];
+        for _ in 0..TURNS {
+            let children = best.iter().flat_map(|state| crate::common::successors(&contest, state));
+            best = children.map(|(_, child)| child).collect();
+            best.sort_by_key(|state| (state.cell, std::cmp::Reverse(state.score)));
+            best.dedup();
+        }
+        let best = best.iter().map(|state| state.score).max();
+        let loss = |state: &Scored| 10_000 - state.score;
+        let problem = Problem::until(&contest, [start.clone()], |state| state.turn == TURNS);
+        let path = Beam::new(loss).search(&problem).into_path().unwrap();
+        assert_eq!(Some(path.end().score), best);
+        let played = Path::from_moves(&contest, start, path.moves().to_vec()).unwrap();
+        assert_eq!(Some(played.end().score), best);
+        assert_eq!(ThreadedBeam::new(loss).threads(2).search(&problem).path(), Some(&path));
+    }
+}

@@ -112,3 +112,27 @@ fn searches_under_one_lock_in_the_callers_own_pool() {
     });
     assert_eq!(is_done.recv_timeout(PATIENCE), Ok(vec![11; 30]));
 }
+
+#[test]
+fn threads_need_no_more_memory_than_one_thread() {
+    let space = Watched::new(Digraph::random(14_000, 70_000, 1));
+    let (farthest, _) = reachable(&space, [0]).last().unwrap();
+    let problem = Problem::new(&space, 0, farthest);
+    let within = |bytes| problem.clone().limits(Limits::new().memory(bytes));
+    let threaded = ThreadedBfs::new().threads(8);
+    let ample = threaded.search(&problem).stats().peak_bytes();
+    let mut limit = Bfs::new().search(&problem).stats().peak_bytes();
+    let serial = loop {
+        match Bfs::new().search(&within(limit)) {
+            report if report.path().is_some() => break report,
+            _ => limit += limit / 16,
+        }
+    };
+    assert!(limit < ample, "the threads would have had room");
+    assert_eq!(answer(&threaded.search(&within(limit))), answer(&serial));
+
+    for limit in [limit * 3 / 4, limit, limit * 5 / 4] {
+        let census = Census::new(&space, [0]).limits(Limits::new().memory(limit));
+        assert!(census.clone().threads(8).run().counts().starts_with(census.run().counts()));
+    }
+}

@@ -16,6 +16,7 @@ mod plain_patterns;
 #[cfg(unix)]
 mod saving;
 mod space_check;
+mod stale_tables;
 mod table_format;
 mod table_work;
 mod tables;

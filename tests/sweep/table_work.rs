@@ -131,7 +131,7 @@ fn a_table_that_was_hashed_to_save_memory_is_saved_as_the_dense_one() {
 }
 
 #[test]
-#[should_panic(expected = "a move on the path is gone")]
+#[should_panic(expected = "`predecessors` must mirror")]
 fn a_move_that_only_the_predecessors_have_is_no_proof() {
     let line = Counted::line(3).strided(0).without_successors(1);
     let table = DistanceTable::builder(&line, [0]).build().unwrap();

@@ -39,7 +39,12 @@ fn a_trial_by_hashing_hands_its_layers_on() {
     let mut tree = Counted::undirected(1 << 16, (2..1 << 16).map(|child| (child / 2, child)));
     tree.stride = 70;
     let table = DistanceTable::builder(&tree, [1]).build().unwrap();
-    assert_eq!((table.engine(), tree.take_calls()), (Engine::Bitmap, (1 << 16) - 1));
+    assert_eq!(table.engine(), Engine::Bitmap);
+    // Each state is expanded once. A table that is hashed to the end takes as many calls, those that
+    // test the predecessors included.
+    let calls = tree.take_calls();
+    DistanceTable::builder(&tree, [1]).engine(Engine::Hashed).build().unwrap();
+    assert!(calls == tree.take_calls() && calls < (1 << 16) + 256, "{calls}");
     for state in (1..1 << 16).step_by(97) {
         assert_eq!(table.distance(&state), Some(state.ilog2() as usize));
     }

@@ -1,16 +1,16 @@
 //! Beam search: breadth-first search that keeps only the best states of each layer.
 
+mod candidates;
 mod search;
 mod selection;
 
-use super::driver::{run_packed, run_unpacked};
+use super::driver::{run_packed, run_unpacked, with_fallback};
 use super::layered::{Parallel, Sequential};
 use super::name;
 use crate::graph::Graph;
 use crate::heuristic::Heuristic;
 use crate::runtime::budget::Budget;
 use crate::runtime::workers::Workers;
-use crate::store::StateList;
 use crate::{Error, Limit, Problem, Report, SearchSpace, Searcher};
 use search::{Settings, beam_search};
 
@@ -22,6 +22,9 @@ const MIN_SHARED_ESTIMATES: usize = 64;
 
 /// Beam search: each step makes all moves of the front, and keeps the new states with the lowest
 /// estimates; the first of equals, unless it has a [`seed`](Self::seed).
+///
+/// Of the goals that one step finds it returns the one with the lowest estimate, and of equal states
+/// it keeps that one. So a state may carry a score that its `Eq` ignores.
 ///
 /// It may give up. While it has dropped no state it is breadth-first search, and proves as much.
 /// It asks for a step's estimates in bulk, through [`Heuristic::estimate_all`].
@@ -119,10 +122,11 @@ impl<S: SearchSpace, H: Heuristic<S>> Searcher<S> for Beam<H> {
         let executor = Sequential::new();
         match problem.packed(&[]) {
             Some(graph) => run_packed(&graph, problem, |run| {
-                beam_search(run, settings, &executor, &in_turn(run.graph, heuristic))
+                beam_search(run, settings, &executor, false, &in_turn(run.graph, heuristic))
             }),
             None => run_unpacked(problem, |run| {
-                beam_search(run, settings, &executor, &in_turn(run.graph, heuristic))
+                let is_own = problem.space.encoding().is_none();
+                beam_search(run, settings, &executor, is_own, &in_turn(run.graph, heuristic))
             }),
         }
     }
@@ -200,22 +204,39 @@ where
         let executor = Parallel(workers);
         match problem.packed(&[]) {
             Some(graph) => run_packed(&graph, problem, |run| {
-                beam_search(run, settings, &executor, &shared(run.graph, heuristic, workers))
+                with_fallback(run, problem, workers, |run| {
+                    beam_search(
+                        run,
+                        settings,
+                        &executor,
+                        false,
+                        &shared(run.graph, heuristic, workers),
+                    )
+                })
             }),
             None => run_unpacked(problem, |run| {
-                beam_search(run, settings, &executor, &shared(run.graph, heuristic, workers))
+                let is_own = problem.space.encoding().is_none();
+                with_fallback(run, problem, workers, |run| {
+                    beam_search(
+                        run,
+                        settings,
+                        &executor,
+                        is_own,
+                        &shared(run.graph, heuristic, workers),
+                    )
+                })
             }),
         }
     }
 }
 
-/// Cuts a list and the room for its estimates into matching pieces of at most `len`.
+/// Cuts runs of nodes and the room for their estimates into matching pieces of at most `len`.
 fn pieces<'a, N>(
-    states: &'a StateList<N>,
+    runs: &'a [&'a [N]],
     mut estimates: &'a mut [u64],
     len: usize,
 ) -> impl Iterator<Item = (&'a [N], &'a mut [u64])> {
-    let pieces = states.nodes.runs(0..states.len()).flat_map(move |(_, run)| run.chunks(len));
+    let pieces = runs.iter().flat_map(move |run| run.chunks(len));
     pieces.map_while(move |nodes| Some((nodes, estimates.split_off_mut(..nodes.len())?)))
 }
 
@@ -223,7 +244,7 @@ fn pieces<'a, N>(
 fn in_turn<S: SearchSpace, G: Graph<State = S::State>>(
     graph: &G,
     heuristic: &impl Heuristic<S>,
-) -> impl Fn(&StateList<G::Node>, &mut [u64], &mut Budget<'_>) -> Result<(), Limit> {
+) -> impl Fn(&[&[G::Node]], &mut [u64], &mut Budget<'_>) -> Result<(), Limit> {
     move |states, estimates, budget| {
         pieces(states, estimates, MAX_ESTIMATES).try_for_each(|(nodes, estimates)| {
             graph.with_states(nodes, |states| heuristic.estimate_all(states, estimates));
@@ -237,7 +258,7 @@ fn shared<S: SearchSpace, G: Graph<State = S::State, Node: Sync> + Sync>(
     graph: &G,
     heuristic: &(impl Heuristic<S> + Sync),
     workers: &Workers,
-) -> impl Fn(&StateList<G::Node>, &mut [u64], &mut Budget<'_>) -> Result<(), Limit> {
+) -> impl Fn(&[&[G::Node]], &mut [u64], &mut Budget<'_>) -> Result<(), Limit> {
     move |states, estimates, budget| {
         // Four jobs a thread even out their speeds.
         let len = estimates.len().div_ceil(4 * workers.threads());

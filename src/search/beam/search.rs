@@ -6,6 +6,7 @@
 //! finite space is large. And a state is only ever refused for having been in an earlier layer, so
 //! until one is dropped each layer has all states at its distance: the proofs stand.
 
+use super::candidates::{Candidates, EstimateAll};
 use super::selection::Selection;
 use crate::graph::{Graph, NO_PARENT, SearchDirection, StateId};
 use crate::path::Proved;
@@ -15,7 +16,7 @@ use crate::runtime::random::Random;
 use crate::search::driver::{Incompleteness, Run, SearchResult};
 use crate::search::layered::{Executor, Layers};
 use crate::store::{StateList, StateRegistry};
-use crate::{Limit, Store};
+use crate::{Limit, Outcome, Path};
 
 /// Fewer states are not worth setting up a new registry for.
 const MIN_COLLECTED: StateId = 256;
@@ -27,15 +28,14 @@ pub(super) struct Settings {
     pub(super) window: Option<usize>,
 }
 
-/// Writes the estimate of each node of a list.
-type EstimateAll<'a, N> =
-    &'a dyn Fn(&StateList<N>, &mut [u64], &mut Budget<'_>) -> Result<(), Limit>;
-
 struct Search<'a, N> {
     settings: &'a Settings,
     estimate_all: EstimateAll<'a, N>,
     /// The states that were kept. Those that were dropped are forgotten, and may be met again.
     layers: Layers<N>,
+    /// Whether equal states may differ, as those of a user's space may, and whether any have.
+    compares_repeats: bool,
+    has_unlike_repeats: bool,
     random: Option<Random>,
     skipped: Incompleteness,
     /// The first state with the lowest estimate so far, and that estimate.
@@ -50,23 +50,58 @@ pub(super) fn beam_search<G: Graph>(
     run: &mut Run<'_, G>,
     settings: &Settings,
     executor: &impl Executor<G>,
+    compares_repeats: bool,
     estimate_all: EstimateAll<'_, G::Node>,
 ) -> SearchResult<G> {
     let mut search = Search {
         settings,
         estimate_all,
         layers: Layers::new(run.graph, run.starts, run.store, &mut run.budget)?,
+        compares_repeats,
+        has_unlike_repeats: false,
         random: settings.seed.map(Random::new),
         skipped: Incompleteness::default(),
         closest: None,
         layer_lens: SegmentedVec::new(),
         survivors: 0,
     };
-    let result = search.run(run, executor);
+    let mut result = search.run(run, executor);
     let registry = &search.layers.registry;
     let closest = search.closest.into_iter().flat_map(|(id, _)| registry.ancestry(id));
     run.set_closest(&result, closest.map(|id| &registry.nodes[id]));
+    if const { !G::IS_SPECULATIVE } && search.has_unlike_repeats {
+        let found = if let Ok(Outcome::Found(path)) = &mut result { Some(path) } else { None };
+        if let Some(path) = found.or(run.closest.as_mut()) {
+            choose_moves(run.graph, path, estimate_all);
+        }
+    }
     result
+}
+
+/// Gives `path` the moves that lead to the best of equal children, which are those that were kept.
+fn choose_moves<G: Graph>(
+    graph: &G,
+    path: &mut Path<G::State, G::Move>,
+    estimate_all: EstimateAll<'_, G::Node>,
+) {
+    let best_move = |pair: &[G::Node]| {
+        let (mut children, mut moves) = (Vec::new(), Vec::new());
+        graph.edges(&pair[0], None, |edge| {
+            if edge.to == pair[1] {
+                children.push(edge.to);
+                moves.push((graph.step(edge.label), edge.cost));
+            }
+        });
+        let mut estimates = vec![0; children.len()];
+        estimate_all(&[&children], &mut estimates, &mut Budget::unlimited()).ok()?;
+        let best =
+            moves.into_iter().zip(estimates).min_by_key(|&((_, cost), estimate)| (estimate, cost));
+        best.map(|(step, _)| step)
+    };
+    let moves = graph.nodes(path.states()).windows(2).map(best_move).collect();
+    if let Some(moves) = moves {
+        path.set_moves(moves);
+    }
 }
 
 impl<N: Clone + Eq + std::hash::Hash> Search<'_, N> {
@@ -76,7 +111,10 @@ impl<N: Clone + Eq + std::hash::Hash> Search<'_, N> {
         executor: &impl Executor<G>,
     ) -> SearchResult<G> {
         let graph = run.graph;
-        let estimates = self.estimates(&self.layers.registry, &mut run.budget)?;
+        let starts = &self.layers.registry.nodes;
+        let mut estimates = Zeroed::new(starts.len().into(), &mut run.budget)?;
+        let runs: Vec<_> = starts.runs(0..starts.len()).map(|(_, run)| run).collect();
+        (self.estimate_all)(&runs, &mut estimates, &mut run.budget)?;
         (0..).zip(&*estimates).for_each(|(id, &estimate)| self.note(id, estimate));
         estimates.release(&mut run.budget);
         let mut expected = 0;
@@ -89,18 +127,18 @@ impl<N: Clone + Eq + std::hash::Hash> Search<'_, N> {
                 return Err(Limit::Depth);
             }
             self.slide_window(run)?;
-            // Their parents are in the main registry.
             let mut candidates =
-                StateRegistry::new(graph, &[], Some(Store::Hashed), &mut run.budget)?;
-            candidates.reserve(graph, expected, &mut run.budget)?;
-            if let Some(goal) = self.expand(run, executor, &mut candidates)?
-                && let Some(goal) = self.keep(graph, &candidates, goal, &mut run.budget)?
+                Candidates::new(graph, expected, self.estimate_all, &mut run.budget)?;
+            let goal = self.expand(run, executor, &mut candidates);
+            self.has_unlike_repeats |= candidates.has_unlike_repeats;
+            if let Some(goal) = goal?
+                && let Some(goal) = self.keep(graph, &candidates.states, goal, &mut run.budget)?
             {
                 let proved = Proved::fewest_moves(!self.skipped.has_pruned);
                 return run.found(&self.layers.registry, goal, proved);
             }
             self.select(graph, &candidates, &mut run.budget)?;
-            expected = candidates.len() as usize;
+            expected = candidates.states.len() as usize;
             candidates.release(graph, &mut run.budget);
             let Layers { registry, front, .. } = &self.layers;
             run.recorder.record(
@@ -112,43 +150,72 @@ impl<N: Clone + Eq + std::hash::Hash> Search<'_, N> {
         }
     }
 
-    fn estimates(
-        &self,
-        states: &StateList<N>,
-        budget: &mut Budget<'_>,
-    ) -> Result<Zeroed<u64>, Limit> {
-        let mut estimates = Zeroed::new(states.len().into(), budget)?;
-        (self.estimate_all)(states, &mut estimates, budget)?;
-        Ok(estimates)
-    }
-
     fn note(&mut self, id: StateId, estimate: u64) {
         if self.closest.is_none_or(|(_, lowest)| estimate < lowest) {
             self.closest = Some((id, estimate));
         }
     }
 
-    /// Gathers the new children of the front, up to the first goal, which it returns.
+    /// Gathers and estimates the new children of the front. If any are goals, returns the one with
+    /// the lowest estimate, or the first if a limit steps in.
     fn expand<G: Graph<Node = N>>(
         &mut self,
         run: &mut Run<'_, G>,
         executor: &impl Executor<G>,
-        candidates: &mut StateRegistry<N>,
+        candidates: &mut Candidates<'_, N>,
     ) -> Result<Option<StateId>, Limit> {
         let graph = run.graph;
         let front = self.layers.front.clone();
-        let mut goal = None;
-        self.layers.for_each_batch(front, &mut run.budget, |registry, ids, batches, budget| {
-            executor.expand(graph, registry, ids, batches, budget)?;
-            batches.in_use().iter_mut().for_each(|batch| registry.remove_known(graph, batch));
-            let first = candidates.len();
-            executor.insert(graph, candidates, batches, budget)?;
-            goal = run.goal.first_among(candidates, first..candidates.len());
-            budget.stats.goal_tests +=
-                u64::from(goal.map_or(candidates.len(), |id| id + 1) - first);
-            Ok(goal.and_then(|id| candidates.parent(id)))
-        })?;
-        Ok(goal)
+        let mut first_goal = None;
+        let mut is_unbeatable = false;
+        let mut result =
+            self.layers.for_each_batch(front, &mut run.budget, |registry, ids, batches, budget| {
+                executor.expand(graph, registry, ids, batches, budget)?;
+                batches.in_use().iter_mut().for_each(|batch| registry.remove_known(graph, batch));
+                let first = candidates.states.len();
+                if const { !G::IS_SPECULATIVE } && self.compares_repeats {
+                    batches
+                        .in_use()
+                        .iter_mut()
+                        .try_for_each(|batch| candidates.insert(graph, batch, budget))?;
+                } else {
+                    executor.insert(graph, &mut candidates.states, batches, budget)?;
+                }
+                if first_goal.is_none() {
+                    let end = candidates.states.len();
+                    first_goal = run.goal.first_among(&candidates.states, first..end);
+                    budget.stats.goal_tests +=
+                        u64::from(first_goal.map_or(end, |id| id + 1) - first);
+                    if let Some(goal) = first_goal
+                        && candidates.estimate(goal, budget)? == 0
+                    {
+                        is_unbeatable = true;
+                        return Ok(candidates.states.parent(goal));
+                    }
+                }
+                if candidates.has_many_repeats() {
+                    candidates.settle(graph, budget)?;
+                }
+                Ok(None)
+            });
+        if result.is_ok() && !is_unbeatable {
+            result = candidates.settle(graph, &mut run.budget);
+        }
+        let Some(mut best) = first_goal else { return result.map(|()| None) };
+        if result.is_ok() && !is_unbeatable {
+            let Candidates { states, estimates, .. } = candidates;
+            for id in best + 1..states.len() {
+                if run.budget.tick(1).is_err() {
+                    break;
+                }
+                if estimates[id as usize] < estimates[best as usize]
+                    && run.goal.is_goal(&states.nodes[id], &mut run.budget)
+                {
+                    best = id;
+                }
+            }
+        }
+        Ok(Some(best))
     }
 
     /// Copies a candidate to the main registry.
@@ -167,13 +234,13 @@ impl<N: Clone + Eq + std::hash::Hash> Search<'_, N> {
     fn select(
         &mut self,
         graph: &impl Graph<Node = N>,
-        candidates: &StateList<N>,
+        candidates: &Candidates<'_, N>,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
-        let estimates = self.estimates(candidates, budget)?;
-        let mut selection = Selection::new(&estimates, self.settings.width, budget)?;
+        let Candidates { states: candidates, estimates, .. } = candidates;
+        let mut selection = Selection::new(estimates, self.settings.width, budget)?;
         self.skipped.has_pruned |= estimates.len() > self.settings.width;
-        for (id, &estimate) in (0..).zip(&*estimates) {
+        for (id, &estimate) in (0..).zip(estimates) {
             budget.tick(1)?;
             if selection.keeps(estimate, &mut self.random)
                 && let Some(kept) = self.keep(graph, candidates, id, budget)?
@@ -181,7 +248,6 @@ impl<N: Clone + Eq + std::hash::Hash> Search<'_, N> {
                 self.note(kept, estimate);
             }
         }
-        estimates.release(budget);
         self.layers.front = self.layers.front.end..self.layers.registry.len();
         self.layers.depth += 1;
         Ok(())

@@ -3,6 +3,7 @@
 mod batches;
 mod bfs;
 mod bidirectional;
+mod both_ends;
 mod executor;
 mod layers;
 mod multidirectional;

@@ -128,6 +128,7 @@ impl<G: Graph> Job<'_, G> {
         renew(ranks, batch.nodes.len())?;
         graph.rank_all(&batch.nodes, ranks);
         self.bits.prefetch_all(ranks);
+        graph.check_ranks(&batch.nodes, ranks);
         Ok(self.bits.mark(ranks, self.is_shared))
     }
 

@@ -1,12 +1,16 @@
 //! Building or loading an [`Abstraction`].
 
 use super::costs::rank_count;
+use super::loaded::LoadedCosts;
 use super::{Abstraction, CostTable, Width};
 use crate::runtime::budget::{Budget, run_option_methods};
+use crate::runtime::workers::Workers;
 use crate::search::layered::{Parallel, Sequential};
+use crate::search::promises::{Mirror, check_table};
 use crate::sweep::SweepOptions;
 use crate::table::file::FileError;
 use crate::table::fingerprint::fingerprint;
+use crate::table::staleness;
 use crate::{Error, Predecessors, SearchSpace};
 use std::fmt;
 use std::path::Path;
@@ -34,18 +38,13 @@ pub struct AbstractionBuilder<'c, A: SearchSpace, F> {
     options: SweepOptions<'c>,
 }
 
-type Sweep<A> = fn(&A, &[<A as SearchSpace>::State], &SweepOptions<'_>) -> Result<CostTable, Error>;
+type Sweep<A> =
+    fn(&A, &[<A as SearchSpace>::State], &Workers, &mut Budget<'_>) -> Result<CostTable, Error>;
 
 impl<'c, A: Predecessors + Clone, F: Clone> AbstractionBuilder<'c, A, F> {
     pub(super) fn new(space: A, goals: Vec<A::State>, map: F) -> Self {
-        let sweep: Sweep<A> = |space, goals, options| {
-            CostTable::build(
-                space,
-                goals,
-                Width::Any,
-                &Sequential::new(),
-                &mut Budget::new(options),
-            )
+        let sweep: Sweep<A> = |space, goals, _, budget| {
+            CostTable::build(space, goals, Width::Any, &Sequential::new(), budget)
         };
         Self { space, goals, map, name: None, sweep, options: SweepOptions::default() }
     }
@@ -60,16 +59,16 @@ impl<'c, A: Predecessors + Clone, F: Clone> AbstractionBuilder<'c, A, F> {
         A::State: Send + Sync,
     {
         self.options.threads = threads;
-        self.sweep = |space, goals, options| {
-            let executor = Parallel(&options.workers());
-            CostTable::build(space, goals, Width::Any, &executor, &mut Budget::new(options))
+        self.sweep = |space, goals, workers, budget| {
+            workers.build(budget, |budget| {
+                CostTable::build(space, goals, Width::Any, &Parallel(workers), budget)
+            })
         };
         self
     }
 
     /// Names a smaller space of your own, so that its table can be saved and loaded. A file opens
-    /// only under the name that it was saved with, so change the name when the moves, costs or ranks
-    /// change. The map is no part of the table, and one file serves any.
+    /// only under the name that it was saved with. The map is no part of the table, and one file serves any.
     #[must_use]
     pub fn name(self, name: impl Into<String>) -> Self {
         Self { name: Some(name.into()), ..self }
@@ -81,24 +80,35 @@ impl<'c, A: Predecessors + Clone, F: Clone> AbstractionBuilder<'c, A, F> {
     /// # Errors
     /// If the space has no ranking, the table cannot fit, or a limit steps in. A limit on the depth
     /// is refused unless the costs are unit costs.
+    ///
+    /// # Panics
+    /// As [`Searcher::search`](crate::Searcher::search).
     pub fn build(&self) -> Result<Abstraction<A, F>, Error> {
-        Ok(self.finish((self.sweep)(&self.space, &self.goals, &self.options)?))
+        let budget = &mut Budget::new(&self.options);
+        let costs = self.sweep(budget)?;
+        check_table(&self.space, &self.goals, Mirror::EndsAndCost, budget);
+        Ok(self.finish(costs))
+    }
+
+    fn sweep(&self, budget: &mut Budget<'_>) -> Result<CostTable, Error> {
+        (self.sweep)(&self.space, &self.goals, &self.options.workers(), budget)
     }
 
     /// Reads the table that [`Abstraction::save`] wrote for this smaller space and these goals.
+    /// It is tested against the space's moves and costs, as
+    /// [a distance table is](crate::DistanceTableBuilder::load).
     ///
     /// # Errors
     /// If the file cannot be read, is not whole, is for something else, or does not fit in memory.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Abstraction<A, F>, FileError> {
         let ranks = rank_count(&self.space, &self.goals)?;
         let budget = &mut Budget::new(&self.options);
-        Ok(self.finish(CostTable::load(
-            path.as_ref(),
-            &self.subject()?,
-            ranks,
-            Width::Any,
-            budget,
-        )?))
+        let costs = CostTable::load(path.as_ref(), &self.subject()?, ranks, Width::Any, budget)?;
+        let Self { space, goals, name, .. } = self;
+        let loaded =
+            LoadedCosts { space, goals, costs: &costs, build: &|budget| self.sweep(budget) };
+        staleness::check(&loaded, space, goals, name.as_deref(), budget)?;
+        Ok(self.finish(costs))
     }
 
     fn subject(&self) -> Result<String, Error> {

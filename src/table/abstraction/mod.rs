@@ -5,6 +5,7 @@
 
 mod builder;
 mod costs;
+mod loaded;
 mod weighted;
 
 pub use builder::AbstractionBuilder;

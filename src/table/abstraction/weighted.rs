@@ -17,6 +17,8 @@ use std::sync::{Mutex, PoisonError};
 const STATES_PER_JOB: usize = 256;
 /// The moves that threads find wait, unbooked, until this many jobs a thread are done.
 const JOBS_PER_THREAD: usize = 16;
+/// The ranking is tested on the children of one state in so many.
+const TEST_STEP: usize = 16;
 /// A bucket's share of the nodes of the map, which are at least half full.
 const BUCKET_BYTES: usize = 2 * size_of::<(u64, Vec<u64>)>();
 
@@ -115,9 +117,13 @@ impl<G: Graph, E: Executor<G>> UniformCost<'_, G, E> {
         self.executor.for_each_job(self.graph, jobs, budget, &|graph, job, stop| {
             let mut list = Vec::new();
             let ranks = ranks[job * STATES_PER_JOB..].iter().take(STATES_PER_JOB);
-            for &rank in ranks.take_while(|_| !stop.is_set()) {
+            for (index, &rank) in ranks.take_while(|_| !stop.is_set()).enumerate() {
+                let is_tested = index % TEST_STEP == 0;
                 graph.edges(&graph.unrank(rank), None, |edge| {
                     let rank = graph.rank(&edge.to);
+                    if is_tested {
+                        graph.check_ranks(std::slice::from_ref(&edge.to), &[rank]);
+                    }
                     if is_set(settled, rank) {
                         return;
                     }

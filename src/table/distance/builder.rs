@@ -5,6 +5,7 @@ use super::{DistanceTable, Distances, HashedDistances};
 use crate::graph::{Reversed, Unpacked};
 use crate::runtime::budget::{Budget, run_option_methods};
 use crate::search::layered::{Executor, Parallel, Sequential};
+use crate::search::promises::{Mirror, check_table};
 use crate::sweep::hashed::{Hashed, hash_first};
 use crate::sweep::{BackwardSweep, Engine, Hashing, Purpose, SweepOptions, select};
 use crate::{Error, Predecessors, SearchSpace};
@@ -28,7 +29,7 @@ pub struct DistanceTableBuilder<'a, 'c, S: SearchSpace> {
     pub(super) goals: Vec<S::State>,
     pub(super) name: Option<String>,
     /// `threads` has the `Sync` bounds and `build` has not, so the function that needs them is stored.
-    sweep: fn(&Self, &mut Budget<'_>) -> Swept<S::State>,
+    sweep: fn(&Self, bool, &mut Budget<'_>) -> Swept<S::State>,
     pub(super) options: SweepOptions<'c>,
 }
 
@@ -38,7 +39,9 @@ impl<'a, 'c, S: Predecessors> DistanceTableBuilder<'a, 'c, S> {
             space,
             goals,
             name: None,
-            sweep: |builder, budget| builder.sweep_with(&Sequential::new(), budget),
+            sweep: |builder, is_mod3, budget| {
+                builder.sweep_with(&Sequential::new(), is_mod3, budget)
+            },
             options: SweepOptions::default(),
         }
     }
@@ -53,8 +56,10 @@ impl<'a, 'c, S: Predecessors> DistanceTableBuilder<'a, 'c, S> {
         S::State: Send + Sync,
     {
         self.options.threads = threads;
-        self.sweep =
-            |builder, budget| builder.sweep_with(&Parallel(&builder.options.workers()), budget);
+        self.sweep = |builder, is_mod3, budget| {
+            let workers = builder.options.workers();
+            workers.build(budget, |budget| builder.sweep_with(&Parallel(&workers), is_mod3, budget))
+        };
         self
     }
 
@@ -66,8 +71,7 @@ impl<'a, 'c, S: Predecessors> DistanceTableBuilder<'a, 'c, S> {
     }
 
     /// Names a space of your own, so that its table can be saved and loaded. A file opens only
-    /// under the name that it was saved with, so change the name when the moves or ranks change.
-    /// The built-in puzzles describe themselves.
+    /// under the name that it was saved with. The built-in puzzles describe themselves.
     #[must_use]
     pub fn name(self, name: impl Into<String>) -> Self {
         Self { name: Some(name.into()), ..self }
@@ -78,8 +82,19 @@ impl<'a, 'c, S: Predecessors> DistanceTableBuilder<'a, 'c, S> {
     /// # Errors
     /// [`Error::TooLarge`] if the table is known not to fit, before it is allocated, and
     /// [`Error::Stopped`] if a limit steps in later.
+    ///
+    /// # Panics
+    /// As [`Searcher::search`](crate::Searcher::search).
     pub fn build(&self) -> Result<DistanceTable<'a, S>, Error> {
-        Ok(self.table((self.sweep)(self, &mut Budget::new(&self.options))?))
+        let budget = &mut Budget::new(&self.options);
+        let distances = self.sweep(self.space.is_reversible(), budget)?;
+        check_table(self.space, &self.goals, Mirror::Ends, budget);
+        Ok(self.table(distances))
+    }
+
+    /// Finds the distances, which a dense table keeps modulo 3 if it `is_mod3`.
+    pub(super) fn sweep(&self, is_mod3: bool, budget: &mut Budget<'_>) -> Swept<S::State> {
+        (self.sweep)(self, is_mod3, budget)
     }
 
     pub(super) fn table(&self, distances: Distances<S::State>) -> DistanceTable<'a, S> {
@@ -94,11 +109,11 @@ impl<'a, 'c, S: Predecessors> DistanceTableBuilder<'a, 'c, S> {
     fn sweep_with(
         &self,
         executor: &impl Executor<Unpacked<Reversed<&'a S>>>,
+        is_mod3: bool,
         budget: &mut Budget<'_>,
     ) -> Swept<S::State> {
         let Self { space, goals, .. } = self;
         let reversed = Unpacked(Reversed(*space));
-        let is_mod3 = space.is_reversible();
         let purpose = Purpose::Table { bits: BitPlanes::count_for(is_mod3, 0) };
         let mut selection = select(&reversed.0, goals, self.options.engine, purpose, budget);
         budget.total = selection.size.most;

@@ -86,6 +86,21 @@ impl BitPlanes {
         if code > 1 { Some(code - 1) } else { self.is_mod3.then_some(3) }
     }
 
+    /// How many positions have a code.
+    pub(super) fn entries(&self) -> u64 {
+        let used = |word: usize| {
+            self.planes.iter().fold(0, |used, plane| used | plane[word].load(Relaxed))
+        };
+        (0..self.planes[0].len()).map(|word| u64::from(used(word).count_ones())).sum()
+    }
+
+    pub(super) fn has_codes_of(&self, other: &Self) -> bool {
+        fn words(table: &BitPlanes) -> impl Iterator<Item = u64> {
+            table.planes.iter().flat_map(|plane| plane.iter()).map(|word| word.load(Relaxed))
+        }
+        self.max_depth == other.max_depth && words(self).eq(words(other))
+    }
+
     pub(super) fn bytes(&self) -> usize {
         self.planes.iter().map(|plane| size_of_val(&plane[..])).sum()
     }

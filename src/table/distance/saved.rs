@@ -1,5 +1,6 @@
 //! A distance table in a file. `docs/table-format.md` specifies the payload.
 
+use super::loaded::LoadedTable;
 use super::planes::BitPlanes;
 use super::{DistanceTable, DistanceTableBuilder, Distances, HashedDistances};
 use crate::graph::Reversed;
@@ -7,6 +8,7 @@ use crate::runtime::budget::Budget;
 use crate::sweep::{Engine, EngineChoice, ones};
 use crate::table::file::{self, FileError, Reader};
 use crate::table::fingerprint::{UNRANKED, fingerprint};
+use crate::table::staleness;
 use crate::{Error, Limit, Predecessors, SearchSpace};
 use std::path::Path;
 use std::sync::atomic::AtomicU64;
@@ -70,6 +72,10 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
 impl<'a, S: Predecessors> DistanceTableBuilder<'a, '_, S> {
     /// Reads the table that [`DistanceTable::save`] wrote for this space and these goals.
     ///
+    /// The table of a space of your own is tested against its moves: every state if there are up to
+    /// about a million, and else the goals and a quarter of a million others. If the space has
+    /// changed, the error is [`FileError::OtherPuzzle`].
+    ///
     /// # Errors
     /// If the file cannot be read, is not whole, is for something else, or does not fit in memory.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<DistanceTable<'a, S>, FileError> {
@@ -101,6 +107,12 @@ impl<'a, S: Predecessors> DistanceTableBuilder<'a, '_, S> {
         planes.planes.iter_mut().try_for_each(|plane| reader.fill(plane, budget))?;
         reader.finish()?;
         engine.prepare(unlimited)?;
-        Ok(self.table(Distances::Dense(engine, planes.kept())))
+        let table = self.table(Distances::Dense(engine, planes.kept()));
+        if let Distances::Dense(_, planes) = &table.distances {
+            let loaded =
+                LoadedTable { builder: self, table: &table, planes, spare_steps: 0.into() };
+            staleness::check(&loaded, self.space, &self.goals, self.name.as_deref(), budget)?;
+        }
+        Ok(table)
     }
 }

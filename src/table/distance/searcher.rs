@@ -7,6 +7,7 @@ use crate::Setback;
 use crate::graph::{Graph, Unpacked};
 use crate::path::Proved;
 use crate::runtime::budget::Budget;
+use crate::search::promises::check_table_proof;
 use crate::search::{Sealed, run_unpacked};
 use crate::sweep::EngineChoice;
 use crate::table::not_covered;
@@ -218,11 +219,16 @@ impl<S: SearchSpace> Searcher<S> for DistanceTable<'_, S> {
             return Bfs::new().search(problem);
         }
         run_unpacked(problem, |run| {
-            let Some(pair) = self.nearest(&problem.starts, &cover, &mut run.budget)? else {
-                return Ok(Outcome::Unreachable(Proof::Exhausted));
+            let path = match self.nearest(&problem.starts, &cover, &mut run.budget)? {
+                Some(pair) => self.path_between(problem.space, pair, &mut run.budget)?,
+                None => None,
             };
-            match self.path_between(problem.space, pair, &mut run.budget)? {
-                None => Ok(Outcome::Unreachable(Proof::Exhausted)),
+            match path {
+                None => {
+                    let reaches_goal = |state: &_| self.distance(state).is_some();
+                    check_table_proof(problem.space, &problem.starts, &reaches_goal, &run.budget);
+                    Ok(Outcome::Unreachable(Proof::Exhausted))
+                }
                 Some(path) if problem.goals().is_some_and(|goals| goals.contains(path.end())) => {
                     run.found_path(path, Proved::fewest_moves(true))
                 }

@@ -5,10 +5,12 @@ mod side;
 
 use super::Sequential;
 use super::bfs::breadth_first;
+use super::both_ends::run_from_both_ends;
 use crate::graph::{Graph, Reversible, SearchDirection, StateId};
 use crate::path::Proved;
-use crate::search::driver::{Run, SearchResult, run_packed, run_unpacked};
+use crate::search::driver::{Run, SearchResult, run_packed};
 use crate::search::name;
+use crate::space::BROKEN_RANKING;
 use crate::store::StateRegistry;
 use crate::{Limit, Outcome, Predecessors, Problem, Proof, Report, Searcher};
 use side::{Meeting, Side};
@@ -60,7 +62,7 @@ impl<S: Predecessors> Searcher<S> for Bidirectional {
     fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
         match problem.packed(&[]) {
             Some(graph) => run_packed(&graph, problem, bidirectional),
-            None => run_unpacked(problem, bidirectional),
+            None => run_from_both_ends(problem, bidirectional),
         }
     }
 }
@@ -150,5 +152,5 @@ fn is_worth_looking_ahead<G: Graph>(
 }
 
 pub(super) fn find<N: Clone + Eq + Hash>(registry: &StateRegistry<N>, node: &N) -> StateId {
-    registry.find(node).expect("two states have one rank: `Ranking::rank` must be one-to-one")
+    registry.find(node).expect(BROKEN_RANKING)
 }

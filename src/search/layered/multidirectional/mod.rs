@@ -7,12 +7,13 @@ mod network;
 mod waypoints;
 
 use super::bidirectional::find;
+use super::both_ends::run_from_both_ends;
 use super::{Layers, Sequential};
 use crate::graph::{Graph, NO_PARENT, Reversible, SearchDirection, StateId};
 use crate::path::Proved;
 use crate::runtime::budget::Budget;
 use crate::search::children::Children;
-use crate::search::driver::{Run, SearchResult, run_packed, run_unpacked};
+use crate::search::driver::{Run, SearchResult, run_packed};
 use crate::search::goal::GoalTest;
 use crate::search::name;
 use crate::store::{HashedRegistry, StateRegistry};
@@ -59,7 +60,7 @@ impl<S: Predecessors> Searcher<S> for Multidirectional<S::State> {
             Some(graph) => {
                 run_packed(&graph, problem, |run| multidirectional(run, &self.waypoints))
             }
-            None => run_unpacked(problem, |run| multidirectional(run, &self.waypoints)),
+            None => run_from_both_ends(problem, |run| multidirectional(run, &self.waypoints)),
         }
     }
 }

@@ -1,0 +1,120 @@
+//! The new states of one step of a beam, with their estimates.
+//!
+//! States that are equal need not be alike: a user may compare them by a key, and keep a score
+//! beside it. So a state that is found again is estimated too, and the better one stays.
+
+use crate::graph::{Batch, Graph, StateId};
+use crate::runtime::budget::Budget;
+use crate::store::StateRegistry;
+use crate::{Limit, Store};
+use std::hash::Hash;
+
+/// Repeats are estimated once they outnumber both this and the distinct states.
+const MIN_WAITING_REPEATS: usize = 4096;
+
+/// Writes the estimates of the nodes of several slices, end to end.
+pub(super) type EstimateAll<'a, N> =
+    &'a dyn Fn(&[&[N]], &mut [u64], &mut Budget<'_>) -> Result<(), Limit>;
+
+pub(super) struct Candidates<'a, N> {
+    /// Their parents are in the beam's main registry.
+    pub(super) states: StateRegistry<N>,
+    /// Those of the first states. [`settle`](Self::settle) adds the rest.
+    pub(super) estimates: Vec<u64>,
+    /// Whether two equal states have had different estimates.
+    pub(super) has_unlike_repeats: bool,
+    repeats: Vec<N>,
+    origins: Vec<Origin>,
+    estimate_all: EstimateAll<'a, N>,
+}
+
+/// Where a repeat came from, and which state it is equal to.
+struct Origin {
+    parent: StateId,
+    twin: StateId,
+}
+
+impl<'a, N: Clone + Eq + Hash> Candidates<'a, N> {
+    pub(super) fn new(
+        graph: &impl Graph<Node = N>,
+        expected: usize,
+        estimate_all: EstimateAll<'a, N>,
+        budget: &mut Budget<'_>,
+    ) -> Result<Self, Limit> {
+        let mut states = StateRegistry::new(graph, &[], Some(Store::Hashed), budget)?;
+        states.reserve(graph, expected, budget)?;
+        Ok(Self {
+            states,
+            estimates: Vec::new(),
+            has_unlike_repeats: false,
+            repeats: Vec::new(),
+            origins: Vec::new(),
+            estimate_all,
+        })
+    }
+
+    /// Takes the nodes of `batch`, and sets the repeats aside.
+    pub(super) fn insert(
+        &mut self,
+        graph: &impl Graph<Node = N>,
+        batch: &mut Batch<N>,
+        budget: &mut Budget<'_>,
+    ) -> Result<(), Limit> {
+        self.states.insert_batch_with(graph, batch, budget, |node, parent, twin, budget| {
+            budget.reserve_heap(graph.heap_bytes(&node))?;
+            budget.push(&mut self.origins, Origin { parent, twin })?;
+            budget.push(&mut self.repeats, node)
+        })
+    }
+
+    /// Whether the repeats take more memory than they should.
+    pub(super) fn has_many_repeats(&self) -> bool {
+        self.repeats.len() > MIN_WAITING_REPEATS.max(self.states.len() as usize)
+    }
+
+    /// The estimate of one state, ahead of the others.
+    pub(super) fn estimate(&self, id: StateId, budget: &mut Budget<'_>) -> Result<u64, Limit> {
+        let mut estimate = [0];
+        (self.estimate_all)(&[self.states.nodes.run(id..id + 1)], &mut estimate, budget)?;
+        Ok(estimate[0])
+    }
+
+    /// Estimates every state, and lets each repeat with a lower estimate take its twin's place.
+    pub(super) fn settle(
+        &mut self,
+        graph: &impl Graph<Node = N>,
+        budget: &mut Budget<'_>,
+    ) -> Result<(), Limit> {
+        let (known, len) = (self.estimates.len(), self.states.len() as usize);
+        if self.estimates.capacity() < len + self.repeats.len() {
+            budget.grow(&mut self.estimates, len + self.repeats.len())?;
+        }
+        self.estimates.resize(len + self.repeats.len(), 0);
+        let new = self.states.nodes.runs(known as StateId..len as StateId).map(|(_, run)| run);
+        let runs: Vec<_> = new.chain([&self.repeats[..]]).collect();
+        (self.estimate_all)(&runs, &mut self.estimates[known..], budget)?;
+        let (estimates, of_repeats) = self.estimates.split_at_mut(len);
+        let repeats = self.repeats.drain(..).zip(self.origins.drain(..)).zip(of_repeats);
+        for ((mut node, Origin { parent, twin }), &mut estimate) in repeats {
+            let best = &mut estimates[twin as usize];
+            self.has_unlike_repeats |= estimate != *best;
+            if estimate < *best {
+                *best = estimate;
+                node = self.states.replace(twin, node, parent);
+            }
+            budget.release(graph.heap_bytes(&node));
+        }
+        self.estimates.truncate(len);
+        Ok(())
+    }
+
+    /// Frees them, once they are settled, and takes them off the books.
+    pub(super) fn release(self, graph: &impl Graph<Node = N>, budget: &mut Budget<'_>) {
+        budget.release(
+            self.estimates.capacity() * size_of::<u64>()
+                + self.repeats.capacity() * size_of::<N>()
+                + self.origins.capacity() * size_of::<Origin>(),
+        );
+        self.states.release(graph, budget);
+    }
+}
