@@ -6,7 +6,7 @@ use searchspace::puzzles::TwistyBuilder;
 use searchspace::puzzles::{Perestanovka, PermutationPuzzle, Row, Rule, SlidingPuzzle};
 use searchspace::{
     Bfs, Bidirectional, CancelToken, Error, FileError, Limit, Limits, Outcome, Problem, Proof,
-    PruningTable, Searcher, Setback,
+    PruningTable, SearchSpace, Searcher, Setback,
 };
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -357,4 +357,38 @@ fn a_saved_table_loads_grows_and_refuses_what_is_wrong() {
         assert!(loaded.load(&file, &Limits::new()).is_err() && loaded.max_depth() == depth);
     }
     fs::remove_file(file).unwrap();
+}
+
+/// Opens a file of format version 1, which must never be written again, and solves `starts` with it.
+fn assert_fixture_serves<S: SearchSpace>(
+    name: &str,
+    (puzzle, goal): (&S, S::State),
+    depth: usize,
+    starts: impl IntoIterator<Item = S::State>,
+) {
+    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/fixtures/v1-{name}.bin"));
+    let mut table = PruningTable::new(puzzle, &goal).unwrap();
+    table.load(file, &Limits::new()).unwrap();
+    assert_eq!(table.max_depth(), depth);
+    for start in starts {
+        let problem = Problem::new(puzzle, start, goal.clone());
+        let expected = Bfs::new().search(&problem).into_path().unwrap();
+        assert!(table.search(&problem).path().unwrap().states() == expected.states());
+    }
+}
+
+#[test]
+fn a_table_of_the_first_format_opens() {
+    let puzzle = PermutationPuzzle::pancakes(6).unwrap();
+    let mut dice = Rng::with_seed(6);
+    let starts = (0..20).map(|_| shuffled(&puzzle, &mut dice));
+    assert_fixture_serves("pruning", (&puzzle, puzzle.start()), 4, starts);
+}
+
+#[cfg(feature = "twisty")]
+#[test]
+fn a_table_of_the_first_format_opens_with_its_symmetries() {
+    let cube = TwistyBuilder::cube(2).unwrap().build().unwrap();
+    let starts = ["D L2 B'", "F' U R2", "U F2 L'"].map(|text| cube.parse_sequence(text).unwrap());
+    assert_fixture_serves("pruning-symmetric", (&cube, cube.goal()), 3, starts);
 }

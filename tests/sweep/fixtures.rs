@@ -1,7 +1,8 @@
 //! Files of format version 1. They must open in every later release: never write them again.
 
-use crate::common::Digraph;
+use crate::common::{Digraph, costs};
 use crate::support::*;
+use searchspace::heuristic::{Abstraction, Heuristic};
 use searchspace::puzzles::{AdditivePatterns, PatternDatabase, SlidingPuzzle};
 use searchspace::{DistanceTable, Engine};
 use std::path::{Path, PathBuf};
@@ -46,6 +47,19 @@ fn a_table_of_a_named_space() {
     let edges = (0..90).flat_map(|from| [(from, from + 1, 1), (from, from / 2, 1)]);
     let graph = Digraph::new(100, edges.collect()).ranked(1);
     assert_opens("named", Engine::Bitmap, &graph, &[5, 70], 0..100);
+}
+
+#[test]
+fn an_abstraction_with_entries_of_two_bytes() {
+    let edges = (0..90).flat_map(|from| [(from, from + 1, 7), (from, from / 2, 300)]);
+    let graph = Digraph::new(100, edges.collect()).ranked(1);
+    let builder = Abstraction::builder(&graph, [5, 70], |&state: &u32| state).name("abstraction");
+    let table = builder.load(fixture("abstraction")).unwrap();
+    let least = costs(&graph.reversed(), &[5, 70]);
+    for state in 0..100 {
+        let estimate = Heuristic::<Digraph>::estimate(&table, &state);
+        assert_eq!(u128::from(estimate), least.get(&state).copied().unwrap_or(0), "{state}");
+    }
 }
 
 #[test]
