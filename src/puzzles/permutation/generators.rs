@@ -1,20 +1,24 @@
 //! The moves of a permutation puzzle, and what follows from them alone.
 
-use super::blocks::RowBlocks;
 use super::invariants::Invariants;
-use super::orbit::Orbit;
-use super::packed::Packing;
+use super::packing::Packing;
+use crate::graph::OrbitSize;
 use crate::graph::SearchDirection::{self, Forward};
-use crate::graph::{BlockModel, Family, OrbitSize, Renaming, numbers, renaming_between};
-use crate::graph::{PieceModel, PieceOrbit, PieceSource};
 use crate::perm::{Bytes, CanonicalSequences, Group, Perm};
 use crate::rank::{self, Multiset};
-use crate::runtime::budget::Budget;
 use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
 
 /// Past this length Schreier-Sims can take seconds, and a search must stay within its limits.
 const MAX_LEN_FOR_QUICK_GROUP: usize = 64;
+
+/// How many rows one row reaches, and in how many layers.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Orbit {
+    pub(super) size: OrbitSize,
+    /// As [`Family::max_layers`](crate::graph::Family::max_layers).
+    pub(super) max_layers: u64,
+}
 
 /// Rows of signs under moves that permute places: move `p` turns `x` into `y[i] = x[p[i]]`.
 #[derive(Clone, Debug)]
@@ -30,10 +34,10 @@ pub(crate) struct Generators {
     is_reversible: bool,
     is_even: bool,
     group: OnceLock<Group>,
-    canonical: OnceLock<CanonicalSequences>,
-    orbit: OnceLock<Orbit>,
+    pub(super) canonical: OnceLock<CanonicalSequences>,
+    pub(super) orbit: OnceLock<Orbit>,
     invariants: OnceLock<Arc<Invariants>>,
-    fingerprint: OnceLock<String>,
+    pub(super) fingerprint: OnceLock<String>,
 }
 
 impl Generators {
@@ -128,10 +132,6 @@ impl Generators {
         .expect("the rank is below `rank_count`");
     }
 
-    fn orbit(&self) -> &Orbit {
-        self.orbit.get_or_init(|| Orbit::new(self))
-    }
-
     /// Whether the group tells exactly which rows reach each other, and a search may ask for it.
     pub(super) fn has_exact_test(&self) -> bool {
         self.has_distinct_signs && self.len() <= MAX_LEN_FOR_QUICK_GROUP
@@ -147,72 +147,6 @@ impl Generators {
     /// The group that the moves generate.
     pub(crate) fn group(&self) -> &Group {
         self.group.get_or_init(|| Group::new(self.len(), self.moves(Forward)))
-    }
-}
-
-impl Family for Generators {
-    fn fingerprint(&self) -> &str {
-        self.fingerprint.get_or_init(|| {
-            let moves: Vec<_> = self.moves(Forward).iter().map(|places| numbers(places)).collect();
-            format!("places {} moves {}", numbers(&self.sorted_signs), moves.join(";"))
-        })
-    }
-
-    fn orbit_size(&self) -> OrbitSize {
-        self.orbit().size
-    }
-
-    fn max_layers(&self) -> Option<u64> {
-        Some(self.orbit().max_layers)
-    }
-
-    fn component(&self, row: &[u8]) -> Option<Bytes> {
-        Some(match self.has_exact_test() {
-            true => self.group().least_in_orbit(row.iter().map(|&sign| (sign, 0))),
-            false => self.invariants_of(row),
-        })
-    }
-
-    fn block_model(&self, _: &[&[u8]], _: &Budget<'_>) -> Option<Box<dyn BlockModel>> {
-        let fits = self.has_distinct_signs && self.len() <= rank::MAX_LEN;
-        fits.then(|| Box::new(RowBlocks::new(self)) as _)
-    }
-
-    fn renaming(&self, from: &[u8], to: &[u8]) -> Option<Renaming> {
-        self.has_distinct_signs.then(|| renaming_between(from, to))
-    }
-
-    fn canonical_sequences(&self) -> Option<&CanonicalSequences> {
-        Some(
-            self.canonical.get_or_init(|| CanonicalSequences::new(self.len(), self.moves(Forward))),
-        )
-    }
-
-    fn piece_model(&self) -> Option<PieceModel> {
-        let kinds = usize::from(*self.sorted_signs.last()?) + 1;
-        Some(PieceModel {
-            orbits: vec![PieceOrbit { slots: 0..self.len(), modulus: 1, kinds: vec![1; kinds] }],
-            moduli: vec![1; self.len()],
-            moves: self.moves(Forward).iter().map(Into::into).collect(),
-            rotations: Vec::new(),
-            illegal: Vec::new(),
-        })
-    }
-
-    fn piece_source(&self) -> Option<PieceSource> {
-        let (moves, slots) = (self.moves(Forward).len(), self.len());
-        Some(PieceSource { family: Box::new(self.clone()), moves, slots })
-    }
-
-    fn address(&self) -> *const () {
-        self.moves(Forward).as_ptr().cast()
-    }
-
-    fn prepare_ranks(&self) {
-        if let Some(multiset) = &self.multiset {
-            multiset.prepare();
-            self.packing.iter().for_each(|packing| packing.prepare_ranks(multiset));
-        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! How many rows one row reaches, and in how many layers, told without a search.
 
-use super::generators::Generators;
+use super::generators::{Generators, Orbit};
 use crate::Limits;
 use crate::graph::{OrbitSize, SearchDirection::Forward};
 use crate::perm::{Group, Perm, Transformation};
@@ -14,13 +14,6 @@ const MAX_LEN_FOR_ANY_GROUP: usize = 40;
 const MAX_PRODUCTS: u64 = 20_000;
 /// A random element that adds nothing to a Sims table this often in a row ends the attempt.
 const MAX_IDLE_SIFTS: usize = 256;
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Orbit {
-    pub(super) size: OrbitSize,
-    /// As [`Family::max_layers`](crate::graph::Family::max_layers).
-    pub(super) max_layers: u64,
-}
 
 fn log2_product(factors: impl Iterator<Item = usize>) -> f64 {
     factors.map(|factor| (factor as f64).log2()).sum()

@@ -2,90 +2,16 @@
 //! at a time. Signs of at most eight kinds, some repeated, take fewer bits, so that more of them fit
 //! and their ranks are look-ups.
 
-use super::bit_moves::BitMoves;
 use super::generators::Generators;
+use super::packing::{MAX_LEN, Moves, NIBBLE, Packing};
 use crate::graph::{Batch, Edge, PackedMoves, Parents, SearchDirection, StateId};
-use crate::perm::{Bytes, Perm};
-use crate::rank::nibbles::{self, Ranker, Shuffler, VectorMoves};
-use crate::rank::{Multiset, WordRanks};
+use crate::perm::Bytes;
+use crate::rank::nibbles;
 use fearless_simd::Level;
-use std::sync::OnceLock;
 
-const NIBBLE: usize = 4;
-const MAX_LEN: usize = u64::BITS as usize;
 /// A run of rows, and the ranks of their children, stay in the nearest cache.
 const RUN_ROWS: usize = 128;
 const RUN_CHILDREN: usize = 2048;
-
-/// The tables for the packed rows of one puzzle.
-#[derive(Clone, Debug)]
-pub(super) struct Packing {
-    sign_bits: usize,
-    /// The moves, then their inverses.
-    moves: [Moves; 2],
-    /// For distinct signs.
-    ranker: Ranker,
-    /// For repeated ones, once very many ranks are wanted.
-    word_ranks: OnceLock<Option<WordRanks>>,
-}
-
-#[derive(Clone, Debug)]
-enum Moves {
-    Nibbles(Shuffler),
-    Bits(BitMoves),
-}
-
-impl Moves {
-    fn apply_all(&self, level: Level, rows: &[u64], children: &mut Vec<u64>) {
-        match self {
-            Self::Nibbles(all) => all.apply_all(level, rows, children),
-            Self::Bits(all) => all.apply_all(level, rows, children),
-        }
-    }
-
-    fn apply_some<'a>(
-        &self,
-        level: Level,
-        row: u64,
-        first: usize,
-        children: &'a mut [u64; 32],
-    ) -> &'a [u64] {
-        match self {
-            Self::Nibbles(all) => all.apply_some(level, row, first, children),
-            Self::Bits(all) => all.apply_some(level, row, first, children),
-        }
-    }
-}
-
-impl Packing {
-    /// `None` if a row of these signs, which are sorted, does not fit a word.
-    pub(super) fn new(signs: &[u8], moves: [&[Perm]; 2]) -> Option<Self> {
-        let kinds = signs.last().map_or(0, |&sign| usize::from(sign) + 1);
-        let least_bits = kinds.max(2).next_power_of_two().ilog2() as usize;
-        let sign_bits = if kinds < signs.len() { least_bits } else { NIBBLE };
-        if sign_bits > NIBBLE || signs.len() * sign_bits > MAX_LEN {
-            return None;
-        }
-        Some(Self {
-            sign_bits,
-            moves: moves.map(|moves| match sign_bits {
-                NIBBLE => Moves::Nibbles(Shuffler::new(moves)),
-                _ => Moves::Bits(BitMoves::new(moves, sign_bits)),
-            }),
-            ranker: Ranker::new(signs.len().min(nibbles::MAX_LEN)),
-            word_ranks: OnceLock::new(),
-        })
-    }
-
-    pub(super) fn prepare_ranks(&self, multiset: &Multiset) {
-        self.word_ranks.get_or_init(|| WordRanks::new(multiset, self.sign_bits));
-    }
-
-    #[inline]
-    fn word_ranks(&self) -> Option<&WordRanks> {
-        self.word_ranks.get()?.as_ref()
-    }
-}
 
 #[derive(Clone, Copy)]
 pub(super) struct PackedRows<'a> {

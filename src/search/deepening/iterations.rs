@@ -1,20 +1,15 @@
 //! The outer loop of iterative deepening: search to a bound, raise it to the least f that was left
 //! out, and search again (Korf, "Depth-first iterative-deepening", 1985).
 
+use super::schedule::{FloodSchedule, slice_between_polls};
 use super::split::{Iteration, Team, can_split, share};
 use crate::Limit;
 use crate::graph::{Findings, Pause, Route, SmallSpace, Subtree, SubtreeSearch, lower};
 use crate::runtime::budget::Budget;
 use smallvec::SmallVec;
 
-/// Expansions between two polls where no user code runs: a fraction of a millisecond.
-const KERNEL_SLICE: u64 = 1 << 12;
 /// An iteration is shared once it has run this long, which takes about as long as starting a thread.
 const UNSHARED_EXPANSIONS: u64 = 1 << 10;
-/// The flood gets a move for this many expansions, which makes it about a twentieth of the time.
-const EXPANSIONS_PER_FLOOD_MOVE: u64 = 16;
-/// A shorter search is not flooded at all.
-const FIRST_FLOOD: u64 = 1 << 10;
 
 /// How the iterations ended, short of a limit.
 #[derive(Debug)]
@@ -24,28 +19,6 @@ pub(crate) enum Conclusion {
     Exhausted,
     /// See [`Step::NeedsFewerThreads`].
     NeedsFewerThreads,
-}
-
-/// When a flood goes on: each time that the depth-first search has doubled its work.
-pub(super) struct FloodSchedule {
-    /// Depth-first expansions so far, over all iterations.
-    pub(super) searched: u64,
-    next: u64,
-}
-
-impl FloodSchedule {
-    /// The flood's next share of work, if it is due once `more` further expansions are counted.
-    pub(super) fn due(&mut self, more: u64) -> Option<u64> {
-        (self.searched + more >= self.next).then(|| {
-            self.next *= 2;
-            self.next / 4 / EXPANSIONS_PER_FLOOD_MOVE
-        })
-    }
-}
-
-/// How many expansions `search` may make before the limits must be looked at.
-pub(super) fn slice_between_polls(search: &dyn SubtreeSearch, budget: &Budget<'_>) -> u64 {
-    if search.runs_user_code() { budget.work_before_poll() as u64 + 1 } else { KERNEL_SLICE }
 }
 
 pub(crate) struct Iterations {
@@ -90,7 +63,7 @@ impl Iterations {
             expanded: 0,
             least_earlier_cut: None,
             prunes_by_depth: false,
-            flood: FloodSchedule { searched: 0, next: FIRST_FLOOD },
+            flood: FloodSchedule::new(),
             max_threads: usize::MAX,
             threads_used: 1,
             findings: Findings::default(),
@@ -233,7 +206,7 @@ impl Iterations {
         let slice = slice_between_polls(search, budget)
             .min(budget.max_expanded.saturating_sub(budget.stats.expanded))
             // Ending exactly there keeps the counts free of the clock.
-            .min(self.flood.next - self.flood.searched);
+            .min(self.flood.expansions_left());
         let pause = search.advance(slice, &mut self.findings, budget);
         let expanded = self.findings.expanded;
         self.expanded += expanded;

@@ -10,6 +10,7 @@ mod duplicates;
 mod iterations;
 mod referee;
 mod run;
+mod schedule;
 mod solutions;
 mod split;
 mod threaded;

@@ -4,7 +4,7 @@
 //! the calling thread. If one of them is a goal after all, the helper searches its subtree again,
 //! up to that state.
 
-use super::iterations::slice_between_polls;
+use super::schedule::slice_between_polls;
 use super::split::IDLE_PERIOD;
 use crate::Limit;
 use crate::graph::{Findings, Pause, Subtree, SubtreeSearch};

@@ -9,7 +9,7 @@
 //! for the whole slice. Their subtrees are likely to be large too, while the rest of its stack is
 //! likely to be done soon.
 
-use super::iterations::{FloodSchedule, slice_between_polls};
+use super::schedule::{FloodSchedule, slice_between_polls};
 use crate::Limit;
 use crate::graph::{Findings, Pause, Route, Subtree, SubtreeSearch};
 use crate::runtime::budget::Budget;

@@ -1,0 +1,82 @@
+//! What a permutation puzzle tells the engines about itself.
+
+use super::blocks::RowBlocks;
+use super::generators::{Generators, Orbit};
+use crate::graph::SearchDirection::Forward;
+use crate::graph::{BlockModel, Family, OrbitSize, Renaming, numbers, renaming_between};
+use crate::graph::{PieceModel, PieceOrbit, PieceSource};
+use crate::perm::{Bytes, CanonicalSequences};
+use crate::rank;
+use crate::runtime::budget::Budget;
+
+impl Generators {
+    fn orbit(&self) -> &Orbit {
+        self.orbit.get_or_init(|| Orbit::new(self))
+    }
+}
+
+impl Family for Generators {
+    fn fingerprint(&self) -> &str {
+        self.fingerprint.get_or_init(|| {
+            let moves: Vec<_> = self.moves(Forward).iter().map(|places| numbers(places)).collect();
+            format!("places {} moves {}", numbers(self.sorted_signs()), moves.join(";"))
+        })
+    }
+
+    fn orbit_size(&self) -> OrbitSize {
+        self.orbit().size
+    }
+
+    fn max_layers(&self) -> Option<u64> {
+        Some(self.orbit().max_layers)
+    }
+
+    fn component(&self, row: &[u8]) -> Option<Bytes> {
+        Some(match self.has_exact_test() {
+            true => self.group().least_in_orbit(row.iter().map(|&sign| (sign, 0))),
+            false => self.invariants_of(row),
+        })
+    }
+
+    fn block_model(&self, _: &[&[u8]], _: &Budget<'_>) -> Option<Box<dyn BlockModel>> {
+        let fits = self.has_distinct_signs() && self.len() <= rank::MAX_LEN;
+        fits.then(|| Box::new(RowBlocks::new(self)) as _)
+    }
+
+    fn renaming(&self, from: &[u8], to: &[u8]) -> Option<Renaming> {
+        self.has_distinct_signs().then(|| renaming_between(from, to))
+    }
+
+    fn canonical_sequences(&self) -> Option<&CanonicalSequences> {
+        Some(
+            self.canonical.get_or_init(|| CanonicalSequences::new(self.len(), self.moves(Forward))),
+        )
+    }
+
+    fn piece_model(&self) -> Option<PieceModel> {
+        let kinds = usize::from(*self.sorted_signs().last()?) + 1;
+        Some(PieceModel {
+            orbits: vec![PieceOrbit { slots: 0..self.len(), modulus: 1, kinds: vec![1; kinds] }],
+            moduli: vec![1; self.len()],
+            moves: self.moves(Forward).iter().map(Into::into).collect(),
+            rotations: Vec::new(),
+            illegal: Vec::new(),
+        })
+    }
+
+    fn piece_source(&self) -> Option<PieceSource> {
+        let (moves, slots) = (self.moves(Forward).len(), self.len());
+        Some(PieceSource { family: Box::new(self.clone()), moves, slots })
+    }
+
+    fn address(&self) -> *const () {
+        self.moves(Forward).as_ptr().cast()
+    }
+
+    fn prepare_ranks(&self) {
+        if let Some(multiset) = self.multiset() {
+            multiset.prepare();
+            self.packing().iter().for_each(|packing| packing.prepare_ranks(multiset));
+        }
+    }
+}

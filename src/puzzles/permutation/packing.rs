@@ -1,0 +1,81 @@
+//! The tables with which the rows of one puzzle are moved and ranked as words.
+
+use super::bit_moves::BitMoves;
+use crate::perm::Perm;
+use crate::rank::nibbles::{self, Ranker, Shuffler, VectorMoves};
+use crate::rank::{Multiset, WordRanks};
+use fearless_simd::Level;
+use std::sync::OnceLock;
+
+pub(super) const NIBBLE: usize = 4;
+pub(super) const MAX_LEN: usize = u64::BITS as usize;
+
+/// The tables for the packed rows of one puzzle.
+#[derive(Clone, Debug)]
+pub(super) struct Packing {
+    pub(super) sign_bits: usize,
+    /// The moves, then their inverses.
+    pub(super) moves: [Moves; 2],
+    /// For distinct signs.
+    pub(super) ranker: Ranker,
+    /// For repeated ones, once very many ranks are wanted.
+    word_ranks: OnceLock<Option<WordRanks>>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Moves {
+    Nibbles(Shuffler),
+    Bits(BitMoves),
+}
+
+impl Moves {
+    pub(super) fn apply_all(&self, level: Level, rows: &[u64], children: &mut Vec<u64>) {
+        match self {
+            Self::Nibbles(all) => all.apply_all(level, rows, children),
+            Self::Bits(all) => all.apply_all(level, rows, children),
+        }
+    }
+
+    pub(super) fn apply_some<'a>(
+        &self,
+        level: Level,
+        row: u64,
+        first: usize,
+        children: &'a mut [u64; 32],
+    ) -> &'a [u64] {
+        match self {
+            Self::Nibbles(all) => all.apply_some(level, row, first, children),
+            Self::Bits(all) => all.apply_some(level, row, first, children),
+        }
+    }
+}
+
+impl Packing {
+    /// `None` if a row of these signs, which are sorted, does not fit a word.
+    pub(super) fn new(signs: &[u8], moves: [&[Perm]; 2]) -> Option<Self> {
+        let kinds = signs.last().map_or(0, |&sign| usize::from(sign) + 1);
+        let least_bits = kinds.max(2).next_power_of_two().ilog2() as usize;
+        let sign_bits = if kinds < signs.len() { least_bits } else { NIBBLE };
+        if sign_bits > NIBBLE || signs.len() * sign_bits > MAX_LEN {
+            return None;
+        }
+        Some(Self {
+            sign_bits,
+            moves: moves.map(|moves| match sign_bits {
+                NIBBLE => Moves::Nibbles(Shuffler::new(moves)),
+                _ => Moves::Bits(BitMoves::new(moves, sign_bits)),
+            }),
+            ranker: Ranker::new(signs.len().min(nibbles::MAX_LEN)),
+            word_ranks: OnceLock::new(),
+        })
+    }
+
+    pub(super) fn prepare_ranks(&self, multiset: &Multiset) {
+        self.word_ranks.get_or_init(|| WordRanks::new(multiset, self.sign_bits));
+    }
+
+    #[inline]
+    pub(super) fn word_ranks(&self) -> Option<&WordRanks> {
+        self.word_ranks.get()?.as_ref()
+    }
+}

@@ -1,0 +1,42 @@
+//! When the depth-first search pauses: to look at the limits, and for the background BFS.
+
+use crate::graph::SubtreeSearch;
+use crate::runtime::budget::Budget;
+
+/// Expansions between two polls where no user code runs: a fraction of a millisecond.
+const KERNEL_SLICE: u64 = 1 << 12;
+/// The flood gets a move for this many expansions, which makes it about a twentieth of the time.
+const EXPANSIONS_PER_FLOOD_MOVE: u64 = 16;
+/// A shorter search is not flooded at all.
+const FIRST_FLOOD: u64 = 1 << 10;
+
+/// When a flood goes on: each time that the depth-first search has doubled its work.
+pub(super) struct FloodSchedule {
+    /// Depth-first expansions so far, over all iterations.
+    pub(super) searched: u64,
+    next: u64,
+}
+
+impl FloodSchedule {
+    pub(super) fn new() -> Self {
+        Self { searched: 0, next: FIRST_FLOOD }
+    }
+
+    /// The depth-first expansions until it is next due.
+    pub(super) fn expansions_left(&self) -> u64 {
+        self.next - self.searched
+    }
+
+    /// The flood's next share of work, if it is due once `more` further expansions are counted.
+    pub(super) fn due(&mut self, more: u64) -> Option<u64> {
+        (self.searched + more >= self.next).then(|| {
+            self.next *= 2;
+            self.next / 4 / EXPANSIONS_PER_FLOOD_MOVE
+        })
+    }
+}
+
+/// How many expansions `search` may make before the limits must be looked at.
+pub(super) fn slice_between_polls(search: &dyn SubtreeSearch, budget: &Budget<'_>) -> u64 {
+    if search.runs_user_code() { budget.work_before_poll() as u64 + 1 } else { KERNEL_SLICE }
+}
