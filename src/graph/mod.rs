@@ -23,7 +23,7 @@ pub(crate) use parents::Parents;
 pub(crate) use pieces::{Piece, PieceModel, PieceOrbit, PieceSource};
 pub(crate) use reversed::{Reversed, SearchDirection};
 pub(crate) use subtree::{
-    BuiltIn, CellHeuristic, Findings, Pause, Route, SmallSpace, Subtree, SubtreeSearch, lower,
+    BuiltIn, CellHeuristic, Pause, Route, SmallSpace, Subtree, SubtreeResult, SubtreeSearch, lower,
 };
 pub(crate) use unpacked::Unpacked;
 

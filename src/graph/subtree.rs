@@ -1,4 +1,4 @@
-//! What iterative deepening asks of whoever searches one subtree for it.
+//! `SubtreeSearch`: the interface between IDA*'s outer loop and a depth-first search.
 //!
 //! The interface names no state or move, only their indexes. So the iterations and the threads
 //! are compiled once, and a built-in heuristic can bring a search with its own update inlined,
@@ -32,9 +32,9 @@ impl Subtree {
     }
 }
 
-/// What the search of some subtrees has shown.
+/// The counts, bounds and goal from the search of some subtrees.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Findings {
+pub(crate) struct SubtreeResult {
     pub(crate) expanded: u64,
     pub(crate) generated: u64,
     pub(crate) goal_tests: u64,
@@ -56,8 +56,8 @@ pub(crate) fn lower(least: &mut Option<u64>, value: Option<u64>) {
     *least = least.zip(value).map(|(a, b)| a.min(b)).or(*least).or(value);
 }
 
-impl Findings {
-    /// Adds what a later part of the tree has shown.
+impl SubtreeResult {
+    /// Adds the result of a later part of the tree.
     pub(crate) fn merge(&mut self, later: Self) {
         self.expanded += later.expanded;
         self.generated += later.generated;
@@ -77,7 +77,7 @@ impl Findings {
     }
 
     /// Moves the counts to `stats`.
-    pub(crate) fn book(&mut self, stats: &mut Stats) {
+    pub(crate) fn flush_counts(&mut self, stats: &mut Stats) {
         stats.expanded += std::mem::take(&mut self.expanded);
         stats.generated += std::mem::take(&mut self.generated);
         stats.goal_tests += std::mem::take(&mut self.goal_tests);
@@ -98,7 +98,7 @@ pub(crate) enum Pause {
     Restart,
 }
 
-/// What a flood of the whole space has shown.
+/// The result of a background BFS that has seen the whole space.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum SmallSpace {
     HasGoal,
@@ -117,7 +117,7 @@ pub(crate) trait SubtreeSearch {
         &mut self,
         subtree: &Subtree,
         bound: u64,
-        findings: &mut Findings,
+        findings: &mut SubtreeResult,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit>;
 
@@ -126,7 +126,7 @@ pub(crate) trait SubtreeSearch {
     fn advance(
         &mut self,
         expansions: u64,
-        findings: &mut Findings,
+        findings: &mut SubtreeResult,
         budget: &mut Budget<'_>,
     ) -> Result<Pause, Limit>;
 
@@ -153,13 +153,13 @@ pub(crate) trait SubtreeSearch {
         true
     }
 
-    /// Whether the space may be small, and only a flood can tell.
-    fn wants_flood(&self) -> bool {
+    /// Whether the space may be small, and only the background BFS can tell.
+    fn has_background_bfs(&self) -> bool {
         false
     }
 
-    /// Goes on with a breadth-first flood from the starts, for about `work` states and moves.
-    fn flood(&mut self, _work: u64, _: &mut Budget<'_>) -> Result<Option<SmallSpace>, Limit> {
+    /// Advances a breadth-first search from the starts by about `work` states and moves.
+    fn advance_bfs(&mut self, _work: u64, _: &mut Budget<'_>) -> Result<Option<SmallSpace>, Limit> {
         Ok(None)
     }
 }

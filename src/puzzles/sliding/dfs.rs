@@ -6,7 +6,7 @@
 use super::geometry::SlidingGeometry;
 use super::incremental::{IncrementalHeuristic, Slide, Tiles};
 use crate::Limit;
-use crate::graph::{CellHeuristic, Findings, Route, SubtreeSearch, lower};
+use crate::graph::{CellHeuristic, Route, SubtreeResult, SubtreeSearch, lower};
 use crate::rank::MAX_SIGNS;
 use crate::runtime::budget::Budget;
 use crate::search::deepening::{BoundedDfs, Branch, DfsDomain};
@@ -18,7 +18,7 @@ const NO_MOVE: usize = 4;
 const MAX_BOUND: usize = u16::MAX as usize - 1;
 
 #[derive(Clone, Copy)]
-struct Node<T, Memo> {
+struct BoardFrame<T, Memo> {
     tiles: T,
     memo: Memo,
     depth: u16,
@@ -57,7 +57,7 @@ struct SlidingStack<'a, T, H: IncrementalHeuristic> {
     /// By arrival.
     onward: Vec<Onward>,
     /// The nodes below `top` wait, and the one at `top` is the current one.
-    nodes: Vec<Node<T, H::Memo>>,
+    nodes: Vec<BoardFrame<T, H::Memo>>,
     top: usize,
     bound: u32,
     /// The least of f - bound - 1, which wraps round to a huge number where f is within the bound.
@@ -81,7 +81,7 @@ impl<T: Tiles, H: IncrementalHeuristic> DfsDomain for SlidingStack<'_, T, H> {
             blank = next;
         }
         let last_move = root.moves.last().map_or(NO_MOVE, |&index| index as usize);
-        let node = Node {
+        let node = BoardFrame {
             tiles: T::new(cells),
             memo: self.heuristic.evaluate(cells),
             depth: root.moves.len() as u16,
@@ -138,7 +138,7 @@ impl<T: Tiles, H: IncrementalHeuristic> DfsDomain for SlidingStack<'_, T, H> {
             let slide = Slide { tile: node.tiles.get(from), from, to: blank, index };
             // Written whether it is kept or not: a branch here would be mispredicted half the time.
             let child = &mut nodes[top];
-            *child = Node {
+            *child = BoardFrame {
                 tiles: node.tiles.slid(slide),
                 memo: node.memo,
                 depth: node.depth + 1,
@@ -154,7 +154,7 @@ impl<T: Tiles, H: IncrementalHeuristic> DfsDomain for SlidingStack<'_, T, H> {
         Ok((*count).into())
     }
 
-    fn report(&mut self, findings: &mut Findings) {
+    fn report(&mut self, findings: &mut SubtreeResult) {
         let excess = std::mem::replace(&mut self.least_excess, u32::MAX);
         let f = (excess < u32::MAX / 2).then(|| u64::from(self.bound + 1 + excess));
         lower(&mut findings.next_bound, f);
@@ -165,7 +165,7 @@ impl<T: Tiles, H: IncrementalHeuristic> SlidingStack<'_, T, H> {
     /// Takes all the memory that a search to the bound needs.
     fn make_room(
         &mut self,
-        filler: Node<T, H::Memo>,
+        filler: BoardFrame<T, H::Memo>,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
         if self.onward.is_empty() {

@@ -3,9 +3,9 @@
 
 use super::bounded_dfs::{Branch, DfsDomain};
 use super::duplicates::Duplicates;
-use super::trail::{Node, Trail, follow};
+use super::trail::{DfsFrame, Trail, follow};
 use super::transpositions::Visit;
-use crate::graph::{Findings, Route, SmallSpace, Unpacked, lower};
+use crate::graph::{Route, SmallSpace, SubtreeResult, Unpacked, lower};
 use crate::heuristic::Heuristic;
 use crate::perm::CanonicalSequences;
 use crate::runtime::budget::Budget;
@@ -84,9 +84,9 @@ pub(super) struct AnySpace<'a, S: SearchSpace, H> {
     must_restart: bool,
     iteration: u64,
     bound: u64,
-    left_out: Findings,
+    left_out: SubtreeResult,
     nearest_left_out: Option<(u64, u32)>,
-    stack: Vec<Node<S>>,
+    stack: Vec<DfsFrame<S>>,
     pub(super) trail: Trail<S>,
     children: Vec<Child<S::Move>>,
     child_states: Vec<S::State>,
@@ -117,7 +117,7 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> AnySpace<'a, S, H> {
             must_restart: false,
             iteration: 0,
             bound: 0,
-            left_out: Findings::default(),
+            left_out: SubtreeResult::default(),
             nearest_left_out: None,
             stack: Vec::new(),
             trail: Trail::new(),
@@ -141,7 +141,7 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> AnySpace<'a, S, H> {
     }
 
     /// The node at the end of `root`, with those before it on the trail.
-    fn walk_to(&mut self, root: &Route, budget: &mut Budget<'_>) -> Result<Node<S>, Limit> {
+    fn walk_to(&mut self, root: &Route, budget: &mut Budget<'_>) -> Result<DfsFrame<S>, Limit> {
         let Settings { space, heuristic, starts, objective, .. } = self.settings;
         // Subtrees that follow each other share most of their routes.
         let indexes = || [root.start as u32].into_iter().chain(root.moves.iter().copied());
@@ -152,7 +152,7 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> AnySpace<'a, S, H> {
             let node = match self.trail.nodes().last() {
                 None => {
                     let state = starts[root.start].clone();
-                    Node { state, step: None, g: 0, h: 0, depth, index, context: 0 }
+                    DfsFrame { state, step: None, g: 0, h: 0, depth, index, context: 0 }
                 }
                 Some(parent) => {
                     let (step, state) =
@@ -164,10 +164,10 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> AnySpace<'a, S, H> {
                     };
                     let g = parent.g.saturating_add(cost);
                     let context = self.context_after(parent.context, index);
-                    Node { state, step: Some(step), g, h: 0, depth, index, context }
+                    DfsFrame { state, step: Some(step), g, h: 0, depth, index, context }
                 }
             };
-            let node = Node { h: heuristic.estimate(&node.state), ..node };
+            let node = DfsFrame { h: heuristic.estimate(&node.state), ..node };
             budget.reserve_heap(space.heap_bytes(&node.state))?;
             if depth == root.moves.len() {
                 return Ok(node);
@@ -246,7 +246,7 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> AnySpace<'a, S, H> {
             #[inline(always)]
             |step, state| {
                 // Estimates that differ spare comparing the states.
-                let is_at = |node: &Node<S>| {
+                let is_at = |node: &DfsFrame<S>| {
                     known_h.get().is_none_or(|h| h == node.h) && state == node.state
                 };
                 if result.is_err() || is_at(grandparent) || is_at(parent) {
@@ -308,7 +308,7 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> AnySpace<'a, S, H> {
             let depth = parent.depth + 1;
             budget.push(
                 &mut self.stack,
-                Node { state, step: Some(step), g, h, depth, index, context },
+                DfsFrame { state, step: Some(step), g, h, depth, index, context },
             )?;
         }
         Ok(())
@@ -340,7 +340,7 @@ impl<S: SearchSpace, H: Heuristic<S>> DfsDomain for AnySpace<'_, S, H> {
 
     #[inline]
     fn branch(&self, position: usize) -> Branch {
-        let Node { depth, index, .. } = self.stack[position];
+        let DfsFrame { depth, index, .. } = self.stack[position];
         Branch { depth, index }
     }
 
@@ -353,7 +353,7 @@ impl<S: SearchSpace, H: Heuristic<S>> DfsDomain for AnySpace<'_, S, H> {
     #[inline(always)]
     fn pop(&mut self, budget: &mut Budget<'_>) -> Result<Option<u64>, Limit> {
         let Settings { space, objective, .. } = self.settings;
-        let Some(&Node { g, h, depth, .. }) = self.stack.last() else { return Ok(None) };
+        let Some(&DfsFrame { g, h, depth, .. }) = self.stack.last() else { return Ok(None) };
         self.trail.truncate(depth, space, budget);
         self.stack.pop().map_or(Ok(()), |node| self.trail.push(node, budget))?;
         if self.trail.has_looped(objective == Objective::EveryPath, budget)? {
@@ -397,12 +397,12 @@ impl<S: SearchSpace, H: Heuristic<S>> DfsDomain for AnySpace<'_, S, H> {
         self.has_rules |= is_refused_by_rule;
         if is_refused_by_rule && self.duplicates.has_table() {
             self.drop_table(budget);
-            self.duplicates = Duplicates::flooding(self.settings.space, budget);
+            self.duplicates = Duplicates::background_bfs(self.settings.space, budget);
         }
         Ok(tried)
     }
 
-    fn report(&mut self, findings: &mut Findings) {
+    fn report(&mut self, findings: &mut SubtreeResult) {
         // The next bound stays, since it spares making the children that cannot lower it.
         lower(&mut findings.next_bound, self.left_out.next_bound);
         lower(&mut findings.least_cut, self.left_out.least_cut.take());
@@ -422,7 +422,7 @@ impl<S: SearchSpace, H: Heuristic<S>> DfsDomain for AnySpace<'_, S, H> {
     fn begin_iteration(&mut self) {
         self.iteration += 1;
         self.must_restart = false;
-        self.left_out = Findings::default();
+        self.left_out = SubtreeResult::default();
     }
 
     fn prune_by_depth(&mut self, budget: &mut Budget<'_>) -> bool {
@@ -441,13 +441,18 @@ impl<S: SearchSpace, H: Heuristic<S>> DfsDomain for AnySpace<'_, S, H> {
         !self.duplicates.has_table() && !self.is_observed && !self.must_restart
     }
 
-    fn wants_flood(&self) -> bool {
-        matches!(self.duplicates, Duplicates::Flooding { .. })
+    fn has_background_bfs(&self) -> bool {
+        matches!(self.duplicates, Duplicates::BackgroundBfs { .. })
     }
 
-    fn flood(&mut self, work: u64, budget: &mut Budget<'_>) -> Result<Option<SmallSpace>, Limit> {
+    fn advance_bfs(
+        &mut self,
+        work: u64,
+        budget: &mut Budget<'_>,
+    ) -> Result<Option<SmallSpace>, Limit> {
         let Settings { space, starts, objective, .. } = self.settings;
-        let verdict = self.duplicates.flood(space, starts, &mut self.is_goal, work, budget)?;
+        let verdict =
+            self.duplicates.advance_bfs(space, starts, &mut self.is_goal, work, budget)?;
         if verdict == Some(SmallSpace::HasGoal) && objective != Objective::EveryPath {
             self.duplicates = Duplicates::table(space, false, budget);
         }

@@ -4,7 +4,7 @@
 //! its states.
 
 use crate::Limit;
-use crate::graph::{Findings, Pause, Route, SmallSpace, Subtree, SubtreeSearch, lower};
+use crate::graph::{Pause, Route, SmallSpace, Subtree, SubtreeResult, SubtreeSearch, lower};
 use crate::runtime::budget::Budget;
 
 /// The route to the closest state is copied each time that it changes, so only a short one is kept.
@@ -38,14 +38,14 @@ pub(crate) trait DfsDomain {
     fn expand(&mut self, budget: &mut Budget<'_>) -> Result<u64, Limit>;
 
     /// Moves what it has noted of the states that it left out to `findings`.
-    fn report(&mut self, findings: &mut Findings);
+    fn report(&mut self, findings: &mut SubtreeResult);
 
     /// Whether the current state is as deep as the depth limit allows.
     fn is_cut_off(&mut self) -> bool {
         false
     }
     /// Of the children that the last expansion found past the bound, the first with the lowest
-    /// estimate: that estimate, and its move's index. Only dear moves lead there and yet nearer.
+    /// estimate: that estimate, and its move's index. Only an expensive move can do both.
     fn nearest_left_out(&mut self) -> Option<(u64, u32)> {
         None
     }
@@ -62,10 +62,10 @@ pub(crate) trait DfsDomain {
     fn is_shareable(&self) -> bool {
         true
     }
-    fn wants_flood(&self) -> bool {
+    fn has_background_bfs(&self) -> bool {
         false
     }
-    fn flood(&mut self, _work: u64, _: &mut Budget<'_>) -> Result<Option<SmallSpace>, Limit> {
+    fn advance_bfs(&mut self, _work: u64, _: &mut Budget<'_>) -> Result<Option<SmallSpace>, Limit> {
         Ok(None)
     }
 }
@@ -85,7 +85,7 @@ impl<D: DfsDomain> BoundedDfs<D> {
 
     /// Notes the current state, or its `child`.
     #[cold]
-    fn note_closest(&self, estimate: u64, child: Option<u32>, findings: &mut Findings) {
+    fn note_closest(&self, estimate: u64, child: Option<u32>, findings: &mut SubtreeResult) {
         let (lowest, route) = findings.closest.get_or_insert_default();
         *lowest = estimate;
         route.start = self.route.start;
@@ -104,7 +104,7 @@ impl<D: DfsDomain> SubtreeSearch for BoundedDfs<D> {
         &mut self,
         subtree: &Subtree,
         bound: u64,
-        findings: &mut Findings,
+        findings: &mut SubtreeResult,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
         self.route.clone_from(&subtree.root);
@@ -123,7 +123,7 @@ impl<D: DfsDomain> SubtreeSearch for BoundedDfs<D> {
     fn advance(
         &mut self,
         expansions: u64,
-        findings: &mut Findings,
+        findings: &mut SubtreeResult,
         budget: &mut Budget<'_>,
     ) -> Result<Pause, Limit> {
         // The counts stay in registers until the loop ends.
@@ -223,11 +223,15 @@ impl<D: DfsDomain> SubtreeSearch for BoundedDfs<D> {
         self.domain.is_shareable()
     }
 
-    fn wants_flood(&self) -> bool {
-        self.domain.wants_flood()
+    fn has_background_bfs(&self) -> bool {
+        self.domain.has_background_bfs()
     }
 
-    fn flood(&mut self, work: u64, budget: &mut Budget<'_>) -> Result<Option<SmallSpace>, Limit> {
-        self.domain.flood(work, budget)
+    fn advance_bfs(
+        &mut self,
+        work: u64,
+        budget: &mut Budget<'_>,
+    ) -> Result<Option<SmallSpace>, Limit> {
+        self.domain.advance_bfs(work, budget)
     }
 }

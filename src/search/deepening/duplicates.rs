@@ -6,8 +6,8 @@
 //!
 //! A search begins with the table, and drops it for the rules at the first move that they refuse.
 //! The table is also what proves a goal unreachable, and what keeps a small space with many cycles
-//! from taking exponential time. So in its place a breadth-first flood runs slowly beside the
-//! search. If that ends, the space is small, and the table comes back for good.
+//! from taking exponential time. So in its place a slow breadth-first search runs in the background.
+//! If that ends, the space is small, and the table comes back for good.
 //!
 //! Both ways keep a cheapest path, but not the cheapest of each length. So once a depth limit has
 //! cut off a search where costs differ, the rules are ignored and the table tells depths apart.
@@ -20,8 +20,8 @@ use crate::{Limit, SearchSpace};
 pub(super) enum Duplicates<State> {
     /// The table. With `yields_to_rules`, only until a rule refuses a move.
     Table { table: TranspositionTable<State>, yields_to_rules: bool },
-    /// The rules, on a space that may be small.
-    Flooding { seen: TranspositionTable<State>, next: StateId },
+    /// The rules, and a breadth-first search that finds out whether the space is small.
+    BackgroundBfs { seen: TranspositionTable<State>, next: StateId },
     /// The rules alone.
     Rules,
 }
@@ -44,9 +44,12 @@ impl<State: Clone + Eq + std::hash::Hash> Duplicates<State> {
         table.map_or(Self::Rules, |table| Self::Table { table, yields_to_rules: false })
     }
 
-    pub(super) fn flooding<S: SearchSpace<State = State>>(space: &S, budget: &Budget<'_>) -> Self {
+    pub(super) fn background_bfs<S: SearchSpace<State = State>>(
+        space: &S,
+        budget: &Budget<'_>,
+    ) -> Self {
         let seen = TranspositionTable::new(&Unpacked(space), budget);
-        seen.map_or(Self::Rules, |seen| Self::Flooding { seen, next: 0 })
+        seen.map_or(Self::Rules, |seen| Self::BackgroundBfs { seen, next: 0 })
     }
 
     pub(super) fn has_table(&self) -> bool {
@@ -57,17 +60,17 @@ impl<State: Clone + Eq + std::hash::Hash> Duplicates<State> {
         !matches!(self, Self::Table { yields_to_rules: false, .. })
     }
 
-    /// Drops the table or the flood.
+    /// Drops the table or the background BFS.
     pub(super) fn keep_only_rules(&mut self, budget: &mut Budget<'_>) {
-        if let Self::Table { table, .. } | Self::Flooding { seen: table, .. } =
+        if let Self::Table { table, .. } | Self::BackgroundBfs { seen: table, .. } =
             std::mem::replace(self, Self::Rules)
         {
             table.release(budget);
         }
     }
 
-    /// Goes on with the flood, for about `work` states and moves. It is dropped when it ends.
-    pub(super) fn flood<S: SearchSpace<State = State>>(
+    /// Advances the background BFS by about `work` states and moves. It is dropped when it ends.
+    pub(super) fn advance_bfs<S: SearchSpace<State = State>>(
         &mut self,
         space: &S,
         starts: &[State],
@@ -76,7 +79,7 @@ impl<State: Clone + Eq + std::hash::Hash> Duplicates<State> {
         budget: &mut Budget<'_>,
     ) -> Result<Option<SmallSpace>, Limit> {
         const ONCE: Visit = Visit { g: 0, iteration: 0 };
-        let Self::Flooding { seen, next } = self else { return Ok(None) };
+        let Self::BackgroundBfs { seen, next } = self else { return Ok(None) };
         let graph = Unpacked(space);
         let mut is_full = *next == 0
             && starts.iter().any(|start| seen.visit(&graph, start, 0, ONCE, budget).is_err());

@@ -1,10 +1,10 @@
 //! The outer loop of iterative deepening: search to a bound, raise it to the least f that was left
 //! out, and search again (Korf, "Depth-first iterative-deepening", 1985).
 
-use super::schedule::{FloodSchedule, slice_between_polls};
-use super::split::{Iteration, Team, can_split, share};
+use super::schedule::{BfsSchedule, slice_between_polls};
+use super::split::{Iteration, ThreadPlan, can_split, share};
 use crate::Limit;
-use crate::graph::{Findings, Pause, Route, SmallSpace, Subtree, SubtreeSearch, lower};
+use crate::graph::{Pause, Route, SmallSpace, Subtree, SubtreeResult, SubtreeSearch, lower};
 use crate::runtime::budget::Budget;
 use smallvec::SmallVec;
 
@@ -17,7 +17,7 @@ pub(crate) enum Conclusion {
     Found(Route),
     /// Every state that the starts reach has been seen.
     Exhausted,
-    /// See [`Step::NeedsFewerThreads`].
+    /// See [`IterationStep::NeedsFewerThreads`].
     NeedsFewerThreads,
 }
 
@@ -35,21 +35,21 @@ pub(crate) struct Iterations {
     least_earlier_cut: Option<u64>,
     /// Whether the search was told to [prune by depth](SubtreeSearch::prune_by_depth).
     prunes_by_depth: bool,
-    flood: FloodSchedule,
+    bfs_schedule: BfsSchedule,
     max_threads: usize,
     /// How many threads have shared an iteration, or 1.
     threads_used: usize,
-    pub(crate) findings: Findings,
+    pub(crate) findings: SubtreeResult,
 }
 
 /// How one iteration has paused or ended.
-pub(crate) enum Step {
+pub(crate) enum IterationStep {
     Found(Route),
     Finished,
     Small(SmallSpace),
-    /// The threads cannot give the answer of one: they have run out of memory, or a flood has ended
-    /// while they were ahead of it by some unknown amount. The iterations are reset, and must be run
-    /// again with a new search. In the end that is on one thread.
+    /// The threads cannot give the answer of one: they have run out of memory, or the background
+    /// BFS has ended while they were ahead of it by some unknown amount. The iterations are reset,
+    /// and must be run again with a new search. In the end that is on one thread.
     NeedsFewerThreads,
 }
 
@@ -63,10 +63,10 @@ impl Iterations {
             expanded: 0,
             least_earlier_cut: None,
             prunes_by_depth: false,
-            flood: FloodSchedule::new(),
+            bfs_schedule: BfsSchedule::new(),
             max_threads: usize::MAX,
             threads_used: 1,
-            findings: Findings::default(),
+            findings: SubtreeResult::default(),
         }
     }
 
@@ -74,25 +74,25 @@ impl Iterations {
     pub(crate) fn run(
         &mut self,
         search: &mut dyn SubtreeSearch,
-        team: Option<&Team<'_>>,
+        plan: Option<&ThreadPlan<'_>>,
         budget: &mut Budget<'_>,
     ) -> Result<Conclusion, Limit> {
         self.begin(0, search, budget)?;
         loop {
-            let bound = match self.step(search, team, budget)? {
-                Step::Found(route) => return Ok(Conclusion::Found(route)),
-                Step::NeedsFewerThreads => return Ok(Conclusion::NeedsFewerThreads),
-                Step::Small(SmallSpace::HasNoGoal) => return Ok(Conclusion::Exhausted),
-                Step::Small(SmallSpace::HasGoal) => self.bound,
-                // The way that was cut off may have pruned a dearer one with fewer moves.
-                Step::Finished
+            let bound = match self.step(search, plan, budget)? {
+                IterationStep::Found(route) => return Ok(Conclusion::Found(route)),
+                IterationStep::NeedsFewerThreads => return Ok(Conclusion::NeedsFewerThreads),
+                IterationStep::Small(SmallSpace::HasNoGoal) => return Ok(Conclusion::Exhausted),
+                IterationStep::Small(SmallSpace::HasGoal) => self.bound,
+                // The way that was cut off may have pruned a shorter one that costs more.
+                IterationStep::Finished
                     if self.findings.least_cut.is_some() && search.prune_by_depth(budget) =>
                 {
                     self.prunes_by_depth = true;
                     self.findings.least_cut = None;
                     self.bound
                 }
-                Step::Finished => match self.next_bound()? {
+                IterationStep::Finished => match self.next_bound()? {
                     Some(bound) => bound,
                     None => return Ok(Conclusion::Exhausted),
                 },
@@ -109,9 +109,9 @@ impl Iterations {
     /// After an iteration, the bound of the next. `None` if nothing was left out.
     fn next_bound(&self) -> Result<Option<u64>, Limit> {
         match &self.findings {
-            Findings { next_bound: Some(bound), .. } => Ok(Some(*bound)),
-            Findings { least_cut: Some(_), .. } => Err(Limit::Depth),
-            Findings { has_overflowed: true, .. } => Err(Limit::Cost),
+            SubtreeResult { next_bound: Some(bound), .. } => Ok(Some(*bound)),
+            SubtreeResult { least_cut: Some(_), .. } => Err(Limit::Depth),
+            SubtreeResult { has_overflowed: true, .. } => Err(Limit::Cost),
             _ => Ok(None),
         }
     }
@@ -138,31 +138,31 @@ impl Iterations {
     pub(crate) fn step(
         &mut self,
         search: &mut dyn SubtreeSearch,
-        team: Option<&Team<'_>>,
+        plan: Option<&ThreadPlan<'_>>,
         budget: &mut Budget<'_>,
-    ) -> Result<Step, Limit> {
-        match self.try_step(search, team, budget) {
+    ) -> Result<IterationStep, Limit> {
+        match self.try_step(search, plan, budget) {
             // Each stack then has twice the room, so the work that is lost adds up to little.
             Err(Limit::Memory) if self.threads_used > 1 => Ok(self.reset(self.threads_used / 2)),
             step => step,
         }
     }
 
-    fn reset(&mut self, max_threads: usize) -> Step {
+    fn reset(&mut self, max_threads: usize) -> IterationStep {
         *self = Self { max_threads, ..Self::new(std::mem::take(&mut self.starts)) };
-        Step::NeedsFewerThreads
+        IterationStep::NeedsFewerThreads
     }
 
     fn try_step(
         &mut self,
         search: &mut dyn SubtreeSearch,
-        team: Option<&Team<'_>>,
+        plan: Option<&ThreadPlan<'_>>,
         budget: &mut Budget<'_>,
-    ) -> Result<Step, Limit> {
+    ) -> Result<IterationStep, Limit> {
         loop {
             if !self.is_open {
                 let Some(&start) = self.starts.get(self.next_start) else {
-                    return Ok(Step::Finished);
+                    return Ok(IterationStep::Finished);
                 };
                 budget.tick(1)?;
                 search.open(&Subtree::whole(start), self.bound, &mut self.findings, budget)?;
@@ -171,28 +171,28 @@ impl Iterations {
             }
             let (pause, expanded) = self.advance(search, budget)?;
             if let Some(goal) = self.findings.goal.take() {
-                return Ok(Step::Found(goal));
+                return Ok(IterationStep::Found(goal));
             }
             budget.tick(expanded as usize)?;
-            if let Some(work) = self.flood.due(0)
-                && let Some(verdict) = search.flood(work, budget)?
+            if let Some(work) = self.bfs_schedule.due(0)
+                && let Some(verdict) = search.advance_bfs(work, budget)?
             {
-                return Ok(Step::Small(verdict));
+                return Ok(IterationStep::Small(verdict));
             }
             match pause {
                 Pause::Restart => self.begin(self.bound, search, budget)?,
                 Pause::Exhausted => self.is_open = false,
                 Pause::Spent | Pause::Goal => {}
             }
-            if let Some(team) = team
+            if let Some(plan) = plan
                 // Work past the goal would count against this limit, so only one thread meets it.
                 && !budget.limits_expansions()
                 && self.expanded >= UNSHARED_EXPANSIONS
                 && search.is_shareable()
                 && can_split(search, &self.findings, budget)
-                && team.workers.threads().min(self.max_threads) > 1
+                && plan.workers.threads().min(self.max_threads) > 1
             {
-                return self.share_rest(search, team, budget);
+                return self.share_rest(search, plan, budget);
             }
         }
     }
@@ -206,45 +206,49 @@ impl Iterations {
         let slice = slice_between_polls(search, budget)
             .min(budget.max_expanded.saturating_sub(budget.stats.expanded))
             // Ending exactly there keeps the counts free of the clock.
-            .min(self.flood.expansions_left());
+            .min(self.bfs_schedule.expansions_left());
         let pause = search.advance(slice, &mut self.findings, budget);
         let expanded = self.findings.expanded;
         self.expanded += expanded;
-        self.flood.searched += expanded;
-        self.findings.book(&mut budget.stats);
+        self.bfs_schedule.searched += expanded;
+        self.findings.flush_counts(&mut budget.stats);
         Ok((pause?, expanded))
     }
 
     fn share_rest(
         &mut self,
         search: &mut dyn SubtreeSearch,
-        team: &Team<'_>,
+        plan: &ThreadPlan<'_>,
         budget: &mut Budget<'_>,
-    ) -> Result<Step, Limit> {
-        self.threads_used = team.workers.threads().min(self.max_threads);
+    ) -> Result<IterationStep, Limit> {
+        self.threads_used = plan.workers.threads().min(self.max_threads);
         let iteration = Iteration {
             starts: &self.starts[self.next_start..],
             bound: self.bound,
             prunes_by_depth: self.prunes_by_depth,
             threads: self.threads_used,
         };
-        let shared = share(search, team, iteration, &mut self.flood, budget);
-        self.flood.searched += shared.findings.expanded;
+        let shared = share(search, plan, iteration, &mut self.bfs_schedule, budget);
+        self.bfs_schedule.searched += shared.findings.expanded;
         self.findings.merge(shared.findings);
-        self.findings.book(&mut budget.stats);
+        self.findings.flush_counts(&mut budget.stats);
         let goal = self.findings.goal.take();
         let mut is_small = shared.is_small;
         if let Some(limit) = shared.limit {
             // An earlier subtree may hold another goal, but this one is as cheap. If only memory is
             // short, fewer threads can find out.
-            return goal.filter(|_| limit != Limit::Memory).map(Step::Found).ok_or(limit);
+            return goal.filter(|_| limit != Limit::Memory).map(IterationStep::Found).ok_or(limit);
         }
-        while !is_small && let Some(work) = self.flood.due(0) {
-            match search.flood(work, budget) {
+        while !is_small && let Some(work) = self.bfs_schedule.due(0) {
+            match search.advance_bfs(work, budget) {
                 Ok(verdict) => is_small = verdict.is_some(),
-                Err(limit) => return goal.map(Step::Found).ok_or(limit),
+                Err(limit) => return goal.map(IterationStep::Found).ok_or(limit),
             }
         }
-        Ok(if is_small { self.reset(1) } else { goal.map_or(Step::Finished, Step::Found) })
+        Ok(if is_small {
+            self.reset(1)
+        } else {
+            goal.map_or(IterationStep::Finished, IterationStep::Found)
+        })
     }
 }

@@ -6,9 +6,9 @@
 
 mod any_space;
 mod bounded_dfs;
+mod deferred_goal;
 mod duplicates;
 mod iterations;
-mod referee;
 mod run;
 mod schedule;
 mod solutions;
@@ -18,9 +18,9 @@ mod trail;
 mod transpositions;
 
 pub(crate) use bounded_dfs::{BoundedDfs, Branch, DfsDomain};
-pub(crate) use iterations::{Iterations, Step};
+pub(crate) use iterations::{IterationStep, Iterations};
 pub use solutions::Solutions;
-pub(crate) use split::Team;
+pub(crate) use split::ThreadPlan;
 pub use threaded::ThreadedIdaStar;
 
 use super::driver::run_unpacked;
@@ -65,7 +65,7 @@ pub struct IdaStar<H> {
 }
 
 impl<H> IdaStar<H> {
-    /// The method, on the calling thread.
+    /// Creates an IDA* searcher that runs on the calling thread.
     pub const fn new(heuristic: H) -> Self {
         Self { heuristic, threads: 1 }
     }
@@ -82,7 +82,7 @@ impl<H> IdaStar<H> {
         Self { threads, ..self }
     }
 
-    /// Every solution with the least cost, one at a time, and on request dearer ones.
+    /// Lists every solution with the least cost, one at a time, and on request more expensive ones.
     #[doc(alias = "all optimal solutions")]
     pub fn solutions<'a, S: SearchSpace>(
         &'a self,
@@ -123,7 +123,7 @@ impl<S: SearchSpace, H: Heuristic<S>> Searcher<S> for IdaStar<H> {
 pub struct Iddfs;
 
 impl Iddfs {
-    /// The method. It has no settings.
+    /// Creates an iterative deepening searcher. It has no settings.
     pub const fn new() -> Self {
         Self
     }

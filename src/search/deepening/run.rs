@@ -4,7 +4,7 @@ use super::any_space::{AnySpace, Objective, Observer, Settings};
 use super::bounded_dfs::BoundedDfs;
 use super::duplicates::Duplicates;
 use super::iterations::{Conclusion, Iterations};
-use super::split::Team;
+use super::split::ThreadPlan;
 use super::trail::follow;
 use crate::graph::{BuiltIn, Encoding, Route, SubtreeSearch, Unpacked};
 use crate::heuristic::Heuristic;
@@ -49,13 +49,14 @@ pub(super) fn deepen_built_in<'a, S: SearchSpace>(
     let cells = |start| encoding.codec.cells(start).unwrap_or_default();
     let starts: Vec<_> = problem.starts.iter().map(cells).collect();
     let new_search = || parts[0].subtree_search(parts, &starts);
-    let lend_search = |_: &StopFlag, work: &mut dyn FnMut(&mut dyn SubtreeSearch)| {
+    let with_worker_search = |_: &StopFlag, work: &mut dyn FnMut(&mut dyn SubtreeSearch)| {
         work(&mut *new_search());
     };
-    let team = Team { workers, lend_search: &lend_search, serve: None };
+    let plan =
+        ThreadPlan { workers, with_worker_search: &with_worker_search, answer_goal_requests: None };
     let mut iterations = Iterations::new(problem.solvable_starts(usize::MAX, &mut run.budget)?);
     let conclusion = on_enough_threads(&mut run.budget, |budget| {
-        iterations.run(&mut *new_search(), Some(&team), budget)
+        iterations.run(&mut *new_search(), Some(&plan), budget)
     });
     let path = |route: &Route| encoding.path(problem.starts[route.start].clone(), &route.moves);
     let result = conclusion.and_then(|conclusion| match conclusion {
@@ -77,10 +78,10 @@ pub(super) fn deepen<'a, S: SearchSpace, H: Heuristic<S>>(
     run: &mut Run<'_, Unpacked<&'a S>>,
     problem: &Problem<'a, S>,
     settings: Settings<'_, S, H>,
-    team: Option<&Team<'_>>,
+    plan: Option<&ThreadPlan<'_>>,
 ) -> SearchResult<Unpacked<&'a S>> {
     let mut iterations = Iterations::new(problem.solvable_starts(usize::MAX, &mut run.budget)?);
-    let conclusion = iterate(run, &mut iterations, settings, team);
+    let conclusion = iterate(run, &mut iterations, settings, plan);
     let result = conclusion.and_then(|conclusion| match conclusion {
         Some(route) => {
             let states = states_along(problem, &route, &run.budget)?;
@@ -107,7 +108,7 @@ fn iterate<S: SearchSpace, H: Heuristic<S>>(
     run: &mut Run<'_, Unpacked<&S>>,
     iterations: &mut Iterations,
     settings: Settings<'_, S, H>,
-    team: Option<&Team<'_>>,
+    plan: Option<&ThreadPlan<'_>>,
 ) -> Result<Option<Route>, Limit> {
     let Run { goal, recorder, budget, .. } = run;
     let is_tracing = recorder.is_tracing();
@@ -122,7 +123,7 @@ fn iterate<S: SearchSpace, H: Heuristic<S>>(
         let domain = AnySpace::new(settings, |state| goal.accepts(state), duplicates)
             .observed_by(is_tracing.then_some(&mut record as Observer<'_, S::State>));
         let mut search = BoundedDfs::new(domain);
-        let conclusion = iterations.run(&mut search, team, budget);
+        let conclusion = iterations.run(&mut search, plan, budget);
         budget.stats.store = search.domain.duplicates.has_table().then_some(Store::Hashed);
         conclusion
     })

@@ -5,21 +5,21 @@ use crate::runtime::budget::Budget;
 
 /// Expansions between two polls where no user code runs: a fraction of a millisecond.
 const KERNEL_SLICE: u64 = 1 << 12;
-/// The flood gets a move for this many expansions, which makes it about a twentieth of the time.
-const EXPANSIONS_PER_FLOOD_MOVE: u64 = 16;
-/// A shorter search is not flooded at all.
-const FIRST_FLOOD: u64 = 1 << 10;
+/// The background BFS makes one move for this many expansions, and so takes about 5% of the time.
+const EXPANSIONS_PER_BFS_MOVE: u64 = 16;
+/// A shorter search runs no background BFS.
+const FIRST_BFS: u64 = 1 << 10;
 
-/// When a flood goes on: each time that the depth-first search has doubled its work.
-pub(super) struct FloodSchedule {
+/// The background BFS advances each time that the depth-first search has doubled its work.
+pub(super) struct BfsSchedule {
     /// Depth-first expansions so far, over all iterations.
     pub(super) searched: u64,
     next: u64,
 }
 
-impl FloodSchedule {
+impl BfsSchedule {
     pub(super) fn new() -> Self {
-        Self { searched: 0, next: FIRST_FLOOD }
+        Self { searched: 0, next: FIRST_BFS }
     }
 
     /// The depth-first expansions until it is next due.
@@ -27,11 +27,11 @@ impl FloodSchedule {
         self.next - self.searched
     }
 
-    /// The flood's next share of work, if it is due once `more` further expansions are counted.
+    /// The next share of work, if it is due once `more` further expansions are counted.
     pub(super) fn due(&mut self, more: u64) -> Option<u64> {
         (self.searched + more >= self.next).then(|| {
             self.next *= 2;
-            self.next / 4 / EXPANSIONS_PER_FLOOD_MOVE
+            self.next / 4 / EXPANSIONS_PER_BFS_MOVE
         })
     }
 }

@@ -3,7 +3,7 @@
 use super::any_space::{AnySpace, Objective, Settings};
 use super::bounded_dfs::BoundedDfs;
 use super::duplicates::Duplicates;
-use super::iterations::{Iterations, Step};
+use super::iterations::{IterationStep, Iterations};
 use super::run::is_among;
 use crate::graph::SmallSpace;
 use crate::heuristic::Heuristic;
@@ -19,7 +19,7 @@ use std::ops::{Bound, RangeBounds, RangeInclusive};
 type PathIn<S> = Path<<S as SearchSpace>::State, <S as SearchSpace>::Move>;
 
 /// The solutions of a problem, from [`IdaStar::solutions`](crate::IdaStar::solutions): all the
-/// cheapest, or with [`costs`](Self::costs) dearer ones too.
+/// cheapest, or with [`costs`](Self::costs) more expensive ones too.
 ///
 /// A solution repeats no state, ends at its first goal, and obeys
 /// [`may_follow`](SearchSpace::may_follow), unless that refuses all the cheapest that a depth limit
@@ -56,7 +56,7 @@ pub struct Solutions<'a, S: SearchSpace, H> {
     /// The bound of the first iteration that has met a goal.
     first_goal_bound: Option<u64>,
     is_admissible: bool,
-    /// The flood that has proved this is gone, and cannot prove it again.
+    /// The background BFS that has proved this is gone, and cannot prove it again.
     has_no_goal: bool,
     has_ended: bool,
 }
@@ -65,7 +65,7 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> Solutions<'a, S, H> {
     pub(super) fn new(heuristic: &'a H, problem: &'a Problem<'a, S>) -> Self {
         let budget = Budget::new(&problem.options);
         let settings = Settings::new(problem, heuristic, Objective::EveryPath);
-        let duplicates = Duplicates::flooding(problem.space, &budget);
+        let duplicates = Duplicates::background_bfs(problem.space, &budget);
         let domain = match &problem.goal {
             Goal::States(goals) => AnySpace::new(settings, is_among(goals), duplicates),
             Goal::Test(test) => AnySpace::new(settings, |state| test(state), duplicates),
@@ -125,24 +125,24 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> Solutions<'a, S, H> {
     fn find(&mut self, iterations: &mut Iterations) -> Result<Option<PathIn<S>>, Limit> {
         loop {
             match iterations.step(&mut self.search, None, &mut self.budget)? {
-                Step::Found(_) => {
+                IterationStep::Found(_) => {
                     self.first_goal_bound.get_or_insert(iterations.bound);
                     self.budget.tick(1)?;
                     if let Some(path) = self.wanted_path(iterations) {
                         return Ok(Some(path));
                     }
                 }
-                Step::Small(SmallSpace::HasNoGoal) => {
+                IterationStep::Small(SmallSpace::HasNoGoal) => {
                     self.budget.check_cancelled()?;
                     self.has_no_goal = true;
                     return Ok(None);
                 }
-                Step::Small(SmallSpace::HasGoal) | Step::NeedsFewerThreads => {}
-                Step::Finished if self.may_have_refused_first(iterations) => {
+                IterationStep::Small(SmallSpace::HasGoal) | IterationStep::NeedsFewerThreads => {}
+                IterationStep::Finished if self.may_have_refused_first(iterations) => {
                     self.search.domain.ignores_rules = true;
                     iterations.begin(iterations.bound, &mut self.search, &mut self.budget)?;
                 }
-                Step::Finished => {
+                IterationStep::Finished => {
                     self.search.domain.ignores_rules = false;
                     let most = self.costs.as_ref().map(|costs| *costs.end());
                     let last_bound = most.or(self.first_goal_bound).unwrap_or(u64::MAX);

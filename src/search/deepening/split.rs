@@ -9,9 +9,9 @@
 //! for the whole slice. Their subtrees are likely to be large too, while the rest of its stack is
 //! likely to be done soon.
 
-use super::schedule::{FloodSchedule, slice_between_polls};
+use super::schedule::{BfsSchedule, slice_between_polls};
 use crate::Limit;
-use crate::graph::{Findings, Pause, Route, Subtree, SubtreeSearch};
+use crate::graph::{Pause, Route, Subtree, SubtreeResult, SubtreeSearch};
 use crate::runtime::budget::Budget;
 use crate::runtime::workers::{StopFlag, Workers, fork};
 use std::collections::BTreeMap;
@@ -25,20 +25,20 @@ const MAX_SLICE: u64 = 1 << 16;
 /// A slice is this small a share of each thread's work so far, which bounds the waste past a goal.
 const SLICES_PER_THREAD: u64 = 128;
 /// Each subtree has a copy of its route, so a stack that is both deep and full is not split.
-const MAX_AGENDA_BYTES: usize = 16 << 20;
+const MAX_QUEUE_BYTES: usize = 16 << 20;
 /// An idle thread looks at the limits this often.
 pub(super) const IDLE_PERIOD: Duration = Duration::from_millis(2);
 
 /// Makes a search for a helper thread, and lends it to the closure.
-pub(crate) type LendSearch<'a> =
+pub(crate) type WithWorkerSearch<'a> =
     &'a (dyn Fn(&StopFlag, &mut dyn FnMut(&mut dyn SubtreeSearch)) + Sync);
 
-/// The threads of an iterative deepening.
-pub(crate) struct Team<'a> {
+/// The threads that share the iterations, and how each gets its search.
+pub(crate) struct ThreadPlan<'a> {
     pub(crate) workers: &'a Workers,
-    pub(crate) lend_search: LendSearch<'a>,
+    pub(crate) with_worker_search: WithWorkerSearch<'a>,
     /// If given, the calling thread runs this over and over in place of searching.
-    pub(crate) serve: Option<&'a dyn Fn()>,
+    pub(crate) answer_goal_requests: Option<&'a dyn Fn()>,
 }
 
 /// What is left of an iteration, beside the states that its search has waiting.
@@ -49,27 +49,27 @@ pub(super) struct Iteration<'a> {
     pub(super) threads: usize,
 }
 
-/// What the threads have made of an iteration.
-pub(super) struct Shared {
-    pub(super) findings: Findings,
+/// The result of an iteration that threads have shared.
+pub(super) struct SharedResult {
+    pub(super) findings: SubtreeResult,
     pub(super) limit: Option<Limit>,
-    /// Whether a flood has ended.
+    /// Whether the background BFS has seen the whole space.
     pub(super) is_small: bool,
 }
 
 enum Task {
     Running { expanded: u64 },
-    Done(Box<Findings>),
+    Done(Box<SubtreeResult>),
 }
 
 /// The subtrees of an iteration. All are keyed by their roots, and so kept in depth-first order.
-struct Agenda<'a> {
+struct WorkQueue<'a> {
     waiting: BTreeMap<Route, usize>,
     /// Starts that come after all of `waiting`.
     starts: &'a [usize],
     taken: BTreeMap<Route, Task>,
     /// The findings of all subtrees before the first that is not done.
-    merged: Findings,
+    merged: SubtreeResult,
     /// The first root known to have a goal below it. Nothing after it is wanted.
     last_wanted: Option<Route>,
     /// Expansions in any order, wanted or not.
@@ -78,7 +78,7 @@ struct Agenda<'a> {
     is_abandoned: bool,
 }
 
-impl Agenda<'_> {
+impl WorkQueue<'_> {
     fn is_wanted(&self, root: &Route) -> bool {
         !self.is_abandoned && self.last_wanted.as_ref().is_none_or(|last| root <= last)
     }
@@ -103,7 +103,7 @@ impl Agenda<'_> {
         Some(Subtree { root, waiting })
     }
 
-    fn finish(&mut self, root: Route, findings: Findings) {
+    fn finish(&mut self, root: Route, findings: SubtreeResult) {
         if findings.goal.is_some() && self.is_wanted(&root) {
             self.last_wanted = Some(root.clone());
         }
@@ -134,13 +134,13 @@ impl Agenda<'_> {
     /// About how much memory the subtrees take. The first to wait is among the deepest.
     fn bytes(&self) -> usize {
         let depth = self.waiting.first_key_value().map_or(0, |(root, _)| root.moves.len());
-        let done_bytes = 2 * subtree_bytes(depth) + size_of::<Findings>();
+        let done_bytes = 2 * subtree_bytes(depth) + size_of::<SubtreeResult>();
         self.waiting.len() * subtree_bytes(depth) + self.taken.len() * done_bytes
     }
 }
 
-fn max_agenda_bytes(budget: &Budget<'_>) -> usize {
-    MAX_AGENDA_BYTES.min(budget.bytes_left() / 8)
+fn max_queue_bytes(budget: &Budget<'_>) -> usize {
+    MAX_QUEUE_BYTES.min(budget.bytes_left() / 8)
 }
 
 /// About how much memory a subtree at this depth takes, with a half-empty B-tree's slack.
@@ -149,37 +149,38 @@ fn subtree_bytes(depth: usize) -> usize {
 }
 
 /// A bound on the memory for all that `search` has waiting.
-fn split_bytes(search: &dyn SubtreeSearch, findings: &Findings) -> usize {
+fn split_bytes(search: &dyn SubtreeSearch, findings: &SubtreeResult) -> usize {
     findings.peak_front.saturating_mul(subtree_bytes(search.moves().len()))
 }
 
 /// Whether there is memory to share what `search` has waiting.
 pub(super) fn can_split(
     search: &dyn SubtreeSearch,
-    findings: &Findings,
+    findings: &SubtreeResult,
     budget: &Budget<'_>,
 ) -> bool {
-    split_bytes(search, findings) <= max_agenda_bytes(budget)
+    split_bytes(search, findings) <= max_queue_bytes(budget)
 }
 
 /// What all threads of an iteration share.
-struct Sharing<'a> {
-    agenda: Mutex<Agenda<'a>>,
+struct SharedIteration<'a> {
+    queue: Mutex<WorkQueue<'a>>,
     has_changed: Condvar,
     stop: StopFlag,
     bound: u64,
     threads: u64,
     /// Expansions before the threads began.
     searched: u64,
-    max_agenda_bytes: usize,
+    max_queue_bytes: usize,
 }
 
-/// What a thread does between slices. Only the calling thread has anything to do.
-type Chore<'a> = &'a mut dyn FnMut(&mut dyn SubtreeSearch, &mut Budget<'_>) -> Result<(), Limit>;
+/// Work between two slices. Only the calling thread has any: progress, and the background BFS.
+type BetweenSlices<'a> =
+    &'a mut dyn FnMut(&mut dyn SubtreeSearch, &mut Budget<'_>) -> Result<(), Limit>;
 
-impl<'a> Sharing<'a> {
-    fn agenda(&self) -> MutexGuard<'_, Agenda<'a>> {
-        self.agenda.lock().unwrap_or_else(PoisonError::into_inner)
+impl<'a> SharedIteration<'a> {
+    fn queue(&self) -> MutexGuard<'_, WorkQueue<'a>> {
+        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Searches subtrees until the iteration is over. A helper that has no memory to begin with
@@ -189,19 +190,20 @@ impl<'a> Sharing<'a> {
         search: &mut dyn SubtreeSearch,
         is_helper: bool,
         budget: &mut Budget<'_>,
-        chore: Chore<'_>,
+        between_slices: BetweenSlices<'_>,
     ) -> Result<(), Limit> {
-        while let Some(subtree) = self.next_subtree(search, budget, chore)? {
-            let mut findings = Findings::default();
+        while let Some(subtree) = self.next_subtree(search, budget, between_slices)? {
+            let mut findings = SubtreeResult::default();
             let opened = search.open(&subtree, self.bound, &mut findings, budget);
             if is_helper && opened == Err(Limit::Memory) {
-                let mut agenda = self.agenda();
-                agenda.taken.remove(&subtree.root);
-                agenda.add([subtree]);
+                let mut queue = self.queue();
+                queue.taken.remove(&subtree.root);
+                queue.add([subtree]);
                 return Ok(());
             }
-            let searched = opened
-                .and_then(|()| self.search(search, &subtree.root, &mut findings, budget, chore));
+            let searched = opened.and_then(|()| {
+                self.search(search, &subtree.root, &mut findings, budget, between_slices)
+            });
             self.complete(subtree.root, findings, searched)?;
         }
         Ok(())
@@ -210,14 +212,14 @@ impl<'a> Sharing<'a> {
     fn complete(
         &self,
         root: Route,
-        findings: Findings,
+        findings: SubtreeResult,
         searched: Result<(), Limit>,
     ) -> Result<(), Limit> {
-        let mut agenda = self.agenda();
+        let mut queue = self.queue();
         // A limit that struck past the goal is one that a single thread would not have met.
-        let searched = if agenda.is_wanted(&root) { searched } else { Ok(()) };
-        agenda.finish(root, findings);
-        if agenda.idle_threads > 0 && agenda.is_finished() {
+        let searched = if queue.is_wanted(&root) { searched } else { Ok(()) };
+        queue.finish(root, findings);
+        if queue.idle_threads > 0 && queue.is_finished() {
             self.has_changed.notify_all();
         }
         searched
@@ -227,19 +229,19 @@ impl<'a> Sharing<'a> {
         &self,
         search: &mut dyn SubtreeSearch,
         budget: &mut Budget<'_>,
-        chore: Chore<'_>,
+        between_slices: BetweenSlices<'_>,
     ) -> Result<Option<Subtree>, Limit> {
         loop {
-            let mut agenda = self.agenda();
-            if agenda.is_finished() || self.stop.is_raised() {
+            let mut queue = self.queue();
+            if queue.is_finished() || self.stop.is_raised() {
                 return Ok(None);
-            } else if let Some(subtree) = agenda.take() {
+            } else if let Some(subtree) = queue.take() {
                 return Ok(Some(subtree));
             }
-            agenda.idle_threads += 1;
-            let woken = self.has_changed.wait_timeout(agenda, IDLE_PERIOD);
+            queue.idle_threads += 1;
+            let woken = self.has_changed.wait_timeout(queue, IDLE_PERIOD);
             woken.unwrap_or_else(PoisonError::into_inner).0.idle_threads -= 1;
-            chore(search, budget)?;
+            between_slices(search, budget)?;
             budget.poll()?;
         }
     }
@@ -249,43 +251,43 @@ impl<'a> Sharing<'a> {
         &self,
         search: &mut dyn SubtreeSearch,
         root: &Route,
-        findings: &mut Findings,
+        findings: &mut SubtreeResult,
         budget: &mut Budget<'_>,
-        chore: Chore<'_>,
+        between_slices: BetweenSlices<'_>,
     ) -> Result<(), Limit> {
         let mut earlier_moves = root.moves.clone();
         loop {
             let pause = self.search_slice(search, findings, budget)?;
             if pause != Pause::Spent {
-                return chore(search, budget);
+                return between_slices(search, budget);
             }
             let moves = search.moves();
             let mut depth = moves.iter().zip(&earlier_moves).take_while(|(a, b)| a == b).count();
             moves.clone_into(&mut earlier_moves);
-            let mut agenda = self.agenda();
-            if !agenda.is_wanted(root) || self.stop.is_raised() {
+            let mut queue = self.queue();
+            if !queue.is_wanted(root) || self.stop.is_raised() {
                 return Ok(());
             }
-            if agenda.idle_threads > 0 {
+            if queue.idle_threads > 0 {
                 depth = depth.max(search.least_waiting_depth().unwrap_or(0));
                 self.has_changed.notify_all();
             }
-            if agenda.bytes() + split_bytes(search, findings) <= self.max_agenda_bytes {
-                agenda.add(search.split(depth, budget));
+            if queue.bytes() + split_bytes(search, findings) <= self.max_queue_bytes {
+                queue.add(search.split(depth, budget));
             }
-            agenda.taken.insert(root.clone(), Task::Running { expanded: findings.expanded });
-            drop(agenda);
-            chore(search, budget)?;
+            queue.taken.insert(root.clone(), Task::Running { expanded: findings.expanded });
+            drop(queue);
+            between_slices(search, budget)?;
         }
     }
 
     fn search_slice(
         &self,
         search: &mut dyn SubtreeSearch,
-        findings: &mut Findings,
+        findings: &mut SubtreeResult,
         budget: &mut Budget<'_>,
     ) -> Result<Pause, Limit> {
-        let share = (self.searched + self.agenda().expanded) / (SLICES_PER_THREAD * self.threads);
+        let share = (self.searched + self.queue().expanded) / (SLICES_PER_THREAD * self.threads);
         let slice = share.clamp(MIN_SLICE, MAX_SLICE);
         let first = findings.expanded;
         let mut used = 0;
@@ -300,47 +302,47 @@ impl<'a> Sharing<'a> {
                 pause => break pause,
             }
         };
-        self.agenda().expanded += used;
+        self.queue().expanded += used;
         pause
     }
 }
 
-/// Finishes an iteration on the team's threads: what `search` has waiting, and then `starts`.
+/// Finishes an iteration on the plan's threads: what `search` has waiting, and then `starts`.
 pub(super) fn share(
     search: &mut dyn SubtreeSearch,
-    team: &Team<'_>,
+    plan: &ThreadPlan<'_>,
     Iteration { starts, bound, prunes_by_depth, threads }: Iteration<'_>,
-    flood: &mut FloodSchedule,
+    bfs_schedule: &mut BfsSchedule,
     budget: &mut Budget<'_>,
-) -> Shared {
-    let mut agenda = Agenda {
+) -> SharedResult {
+    let mut queue = WorkQueue {
         waiting: BTreeMap::new(),
         starts,
         taken: BTreeMap::new(),
-        merged: Findings::default(),
+        merged: SubtreeResult::default(),
         last_wanted: None,
         expanded: 0,
         idle_threads: 0,
         is_abandoned: false,
     };
-    agenda.add(search.split(usize::MAX, budget));
-    let sharing = Sharing {
-        agenda: Mutex::new(agenda),
+    queue.add(search.split(usize::MAX, budget));
+    let sharing = SharedIteration {
+        queue: Mutex::new(queue),
         has_changed: Condvar::new(),
         stop: StopFlag::new(budget),
         bound,
         threads: threads as u64,
-        searched: flood.searched,
-        max_agenda_bytes: max_agenda_bytes(budget),
+        searched: bfs_schedule.searched,
+        max_queue_bytes: max_queue_bytes(budget),
     };
 
-    let helpers = threads - usize::from(team.serve.is_none());
-    // A flood may take half of the memory, as it does beside one thread.
-    let allotment =
-        budget.allot(helpers, budget.bytes_left() / if search.wants_flood() { 4 } else { 2 });
+    let helpers = threads - usize::from(plan.answer_goal_requests.is_none());
+    // The background BFS may take half of the memory, as it does beside one thread.
+    let allotment = budget
+        .allot(helpers, budget.bytes_left() / if search.has_background_bfs() { 4 } else { 2 });
     let help = || {
         let mut budget = allotment.budget();
-        (team.lend_search)(&sharing.stop, &mut |search| {
+        (plan.with_worker_search)(&sharing.stop, &mut |search| {
             if prunes_by_depth {
                 search.prune_by_depth(&mut budget);
             }
@@ -350,46 +352,47 @@ pub(super) fn share(
         allotment.close(&budget);
     };
 
-    let mut agenda_bytes = 0;
-    let mut chore = |search: &mut dyn SubtreeSearch, budget: &mut Budget<'_>| {
-        let agenda = sharing.agenda();
-        budget.expanded_elsewhere = agenda.expanded;
-        budget.grow_reservation(&mut agenda_bytes, agenda.bytes())?;
-        let Some(work) = flood.due(agenda.expanded_in_order()).filter(|_| search.wants_flood())
+    let mut queue_bytes = 0;
+    let mut between_slices = |search: &mut dyn SubtreeSearch, budget: &mut Budget<'_>| {
+        let queue = sharing.queue();
+        budget.expanded_elsewhere = queue.expanded;
+        budget.grow_reservation(&mut queue_bytes, queue.bytes())?;
+        let Some(work) =
+            bfs_schedule.due(queue.expanded_in_order()).filter(|_| search.has_background_bfs())
         else {
             return Ok(());
         };
-        drop(agenda);
-        let verdict = search.flood(work, budget)?;
-        sharing.agenda().is_abandoned |= verdict.is_some();
+        drop(queue);
+        let verdict = search.advance_bfs(work, budget)?;
+        sharing.queue().is_abandoned |= verdict.is_some();
         Ok(())
     };
     let mut lead = |helpers: usize| {
         let mut run = || {
-            while let Some(serve) = team.serve
+            while let Some(answer) = plan.answer_goal_requests
                 && allotment.closed() < helpers
                 && !sharing.stop.is_raised()
             {
-                serve();
-                chore(search, budget)?;
+                answer();
+                between_slices(search, budget)?;
                 budget.poll()?;
             }
-            sharing.work(search, false, budget, &mut chore)
+            sharing.work(search, false, budget, &mut between_slices)
         };
         run().unwrap_or_else(|limit| sharing.stop.set(limit));
     };
     fork(helpers, &sharing.stop, &mut lead, &help);
     budget.take_back(&allotment);
-    budget.release(agenda_bytes);
+    budget.release(queue_bytes);
     budget.expanded_elsewhere = 0;
 
-    let agenda = sharing.agenda.into_inner().unwrap_or_else(PoisonError::into_inner);
-    let mut findings = agenda.merged;
+    let queue = sharing.queue.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let mut findings = queue.merged;
     // These are left only after a stop, or past the goal.
-    for task in agenda.taken.into_values() {
+    for task in queue.taken.into_values() {
         if let (Task::Done(later), None) = (task, &findings.goal) {
             findings.merge(*later);
         }
     }
-    Shared { findings, limit: sharing.stop.into_result().err(), is_small: agenda.is_abandoned }
+    SharedResult { findings, limit: sharing.stop.into_result().err(), is_small: queue.is_abandoned }
 }

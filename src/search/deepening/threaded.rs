@@ -2,10 +2,10 @@
 
 use super::any_space::{AnySpace, Objective, Settings};
 use super::bounded_dfs::BoundedDfs;
+use super::deferred_goal::{DeferredGoalSearch, DeferredGoalTest, answer_goal_request};
 use super::duplicates::Duplicates;
-use super::referee::{Refereed, Witness, serve};
 use super::run::{built_in_for, deepen, deepen_built_in, is_among};
-use super::split::Team;
+use super::split::ThreadPlan;
 use crate::graph::{Subtree, SubtreeSearch};
 use crate::heuristic::Heuristic;
 use crate::problem::Goal;
@@ -45,7 +45,7 @@ pub struct ThreadedIdaStar<H> {
 }
 
 impl<H> ThreadedIdaStar<H> {
-    /// The method, with a thread for each core.
+    /// Creates an IDA* searcher with a thread for each core.
     pub const fn new(heuristic: H) -> Self {
         Self { heuristic, threads: 0 }
     }
@@ -75,40 +75,49 @@ where
         run_unpacked(problem, |run| match &problem.goal {
             Goal::States(goals) => {
                 let is_goal = is_among(goals);
-                let lend_search = &|_: &StopFlag, work: Work<'_>| {
+                let with_worker_search = &|_: &StopFlag, work: Work<'_>| {
                     work(&mut BoundedDfs::new(AnySpace::new(
                         settings,
                         &is_goal,
                         Duplicates::Rules,
                     )));
                 };
-                deepen(run, problem, settings, Some(&Team { workers, lend_search, serve: None }))
+                deepen(
+                    run,
+                    problem,
+                    settings,
+                    Some(&ThreadPlan { workers, with_worker_search, answer_goal_requests: None }),
+                )
             }
             Goal::Test(is_goal) => {
-                let (appeals, inbox) = channel();
+                let (requests, inbox) = channel();
                 let heap_bytes = problem.starts.first().map_or(0, |s| problem.space.heap_bytes(s));
-                let lend_search = &|stop: &StopFlag, work: Work<'_>| {
-                    let witness = &RefCell::new(Witness::Noting(Vec::new()));
-                    let is_goal = |state: &S::State| witness.borrow_mut().is_goal(state);
-                    work(&mut Refereed {
+                let with_worker_search = &|stop: &StopFlag, work: Work<'_>| {
+                    let goal_test = &RefCell::new(DeferredGoalTest::Collecting(Vec::new()));
+                    let is_goal = |state: &S::State| goal_test.borrow_mut().is_goal(state);
+                    work(&mut DeferredGoalSearch {
                         search: &mut BoundedDfs::new(AnySpace::new(
                             settings,
                             is_goal,
                             Duplicates::Rules,
                         )),
-                        witness,
-                        appeals: &appeals,
+                        goal_test,
+                        requests: &requests,
                         stop,
                         state_bytes: size_of::<S::State>() + heap_bytes,
                         opened: (Subtree::whole(0), 0),
                     });
                 };
-                let serve = || serve(&inbox, &**is_goal);
+                let answer = || answer_goal_request(&inbox, &**is_goal);
                 deepen(
                     run,
                     problem,
                     settings,
-                    Some(&Team { workers, lend_search, serve: Some(&serve) }),
+                    Some(&ThreadPlan {
+                        workers,
+                        with_worker_search,
+                        answer_goal_requests: Some(&answer),
+                    }),
                 )
             }
         })

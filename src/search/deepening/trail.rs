@@ -5,7 +5,7 @@ use crate::runtime::hasher::hash;
 use crate::{Limit, SearchSpace};
 use hashbrown::HashTable;
 
-pub(super) struct Node<S: SearchSpace> {
+pub(super) struct DfsFrame<S: SearchSpace> {
     pub(super) state: S::State,
     /// The move that led here; `None` for a start.
     pub(super) step: Option<S::Move>,
@@ -19,7 +19,7 @@ pub(super) struct Node<S: SearchSpace> {
 }
 
 pub(super) struct Trail<S: SearchSpace> {
-    nodes: Vec<Node<S>>,
+    nodes: Vec<DfsFrame<S>>,
     /// The depths of the nodes that a loop could return to, by their states' hashes.
     listed: HashTable<usize>,
     /// The same depths in rising order, each with its hash.
@@ -38,7 +38,7 @@ impl<S: SearchSpace> Trail<S> {
     }
 
     #[inline]
-    pub(super) fn nodes(&self) -> &[Node<S>] {
+    pub(super) fn nodes(&self) -> &[DfsFrame<S>] {
         &self.nodes
     }
 
@@ -57,7 +57,7 @@ impl<S: SearchSpace> Trail<S> {
 
     /// Appends a node whose heap memory is booked already.
     #[inline]
-    pub(super) fn push(&mut self, node: Node<S>, budget: &mut Budget<'_>) -> Result<(), Limit> {
+    pub(super) fn push(&mut self, node: DfsFrame<S>, budget: &mut Budget<'_>) -> Result<(), Limit> {
         budget.push(&mut self.nodes, node)
     }
 
@@ -90,8 +90,9 @@ impl<S: SearchSpace> Trail<S> {
             self.listed.insert_unique(key, parent, rehash);
         }
         let last = &nodes[parent + 1];
-        // Which dearer nodes are listed depends on the subtrees that this thread has searched.
-        let closes = |node: &Node<S>| (any_loop || node.g == last.g) && node.state == last.state;
+        // Which nodes of other costs are listed depends on the subtrees that this thread has searched.
+        let closes =
+            |node: &DfsFrame<S>| (any_loop || node.g == last.g) && node.state == last.state;
         Ok(self.listed.find(hash(&last.state), |&depth| closes(&nodes[depth])).is_some())
     }
 }

@@ -4,7 +4,7 @@
 //! is every state that reaches the goal, which proves all others unsolvable.
 
 use super::puzzle::Puzzle;
-use super::rows::{Batch, Node};
+use super::rows::{Batch, BatchNode};
 use crate::Limit;
 use crate::runtime::budget::Budget;
 use hashbrown::HashTable;
@@ -40,7 +40,7 @@ impl Ball {
             Self { states: puzzle.batch(), index: HashTable::new(), ends: vec![1], expanded: 0 };
         let mut goal = puzzle.batch();
         let budget = &mut Budget::unlimited();
-        goal.push(&puzzle.goal_row, Node::root(0), budget)
+        goal.push(&puzzle.goal_row, BatchNode::root(0), budget)
             .and_then(|()| ball.add(puzzle, &goal, &mut Vec::new(), budget))
             .expect("one state is within any limit");
         ball
@@ -76,7 +76,8 @@ impl Ball {
         let states =
             self.ends[self.depth()] as f64 + self.layer(self.depth()).len() as f64 * self.growth();
         // The rows and the index each have slack, and are copied when they grow.
-        2.0 * states * (puzzle.layout.stride + size_of::<Node>() + 2 * size_of::<Entry>()) as f64
+        2.0 * states
+            * (puzzle.layout.stride + size_of::<BatchNode>() + 2 * size_of::<Entry>()) as f64
     }
 
     pub(super) fn holds_any(&self, puzzle: &Puzzle, batch: &Batch) -> bool {

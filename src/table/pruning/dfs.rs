@@ -8,14 +8,14 @@
 //! a few moves more. Only the children that still have a descendant go on the stack.
 //!
 //! No child is used to rule out its siblings, as in twsearch. That needs a child that is known to be
-//! too far by two, and so works only below a state that has passed by chance: here about one in 200.
+//! too far by two, and so works only below a false positive, which 0.5% of states are.
 
 use super::layer::Layer;
 use super::puzzle::Puzzle;
-use super::rows::{Batch, GROUP, Node};
+use super::rows::{Batch, BatchNode, GROUP};
 use super::sequences::Sequences;
 use crate::Limit;
-use crate::graph::{Findings, Route, lower};
+use crate::graph::{Route, SubtreeResult, lower};
 use crate::runtime::budget::Budget;
 use crate::search::deepening::{Branch, DfsDomain};
 use std::sync::{Mutex, PoisonError};
@@ -24,7 +24,7 @@ use std::sync::{Mutex, PoisonError};
 const MIN_LOOK_UPS: f64 = 64.0;
 /// Where moves hardly branch, no depth would give that many.
 const MAX_REACH: usize = 12;
-/// After this many layers, next to nothing has passed by chance.
+/// After this many layers, almost no false positive is left.
 const LAYERS_AHEAD: usize = 3;
 /// A look-ahead ends before a batch grows past this, or past a small share of the free memory.
 const MAX_BATCH_BYTES: usize = 1 << 20;
@@ -45,7 +45,7 @@ pub(super) struct Context<'a> {
 
 /// About the least memory that a thread needs: the children of each state on a route, with slack.
 pub(super) fn least_thread_bytes(puzzle: &Puzzle, bound: usize) -> usize {
-    let state_bytes = puzzle.layout.stride + size_of::<(Node, usize)>();
+    let state_bytes = puzzle.layout.stride + size_of::<(BatchNode, usize)>();
     (4 * state_bytes * (puzzle.forward.count() + GROUP)).saturating_mul(bound + 4)
 }
 
@@ -133,7 +133,7 @@ impl<'a> PrunedDfs<'a> {
         let filter = layer.filter();
         puzzle.keys(&self.front, Some(layer), &mut self.keys);
         self.front.keep(filter.passing(&self.keys));
-        // A stranger gets through by chance, and its inverse has to be as lucky.
+        // A false positive survives only if its inverse is one too.
         if let Some(inversion) = puzzle.inversion.as_ref().filter(|_| self.front.len > 0) {
             self.spare.reserve(self.front.len, budget)?;
             self.spare.len = self.front.len;
@@ -156,20 +156,20 @@ impl DfsDomain for PrunedDfs<'_> {
         self.bound = bound as usize;
         self.route.clone_from(root);
         self.current.len = 0;
-        self.current.push(self.context.starts.row(root.start), Node::root(0), budget)?;
+        self.current.push(self.context.starts.row(root.start), BatchNode::root(0), budget)?;
         for &step in &root.moves {
             self.expand_current(budget)?;
             let index = self.children.all().nodes.partition_point(|node| node.first_move < step);
             self.current.len = 0;
-            let node = Node::root(self.children.nodes[index].sequence);
+            let node = BatchNode::root(self.children.nodes[index].sequence);
             self.current.push(self.children.row(index), node, budget)?;
         }
-        let first_move = root.moves.last().copied().unwrap_or(Node::NO_MOVE);
+        let first_move = root.moves.last().copied().unwrap_or(BatchNode::NO_MOVE);
         self.stack.len = 0;
         self.depths.clear();
         self.stack.push(
             self.current.row(0),
-            Node { first_move, ..self.current.nodes[0] },
+            BatchNode { first_move, ..self.current.nodes[0] },
             budget,
         )?;
         budget.push(&mut self.depths, root.moves.len())?;
@@ -197,7 +197,11 @@ impl DfsDomain for PrunedDfs<'_> {
         self.stack.len -= 1;
         let node = self.stack.nodes[self.stack.len];
         self.current.len = 0;
-        self.current.push(self.stack.row(self.stack.len), Node::root(node.sequence), budget)?;
+        self.current.push(
+            self.stack.row(self.stack.len),
+            BatchNode::root(node.sequence),
+            budget,
+        )?;
         if depth > 0 {
             self.route.moves.truncate(depth - 1);
             self.route.moves.push(node.first_move);
@@ -230,7 +234,7 @@ impl DfsDomain for PrunedDfs<'_> {
         }
         let survivors = self.front.all().nodes;
         for (index, &node) in self.children.all().nodes.iter().enumerate().rev() {
-            let first_move = |survivor: &Node| survivor.first_move;
+            let first_move = |survivor: &BatchNode| survivor.first_move;
             if !looks_ahead || survivors.binary_search_by_key(&node.first_move, first_move).is_ok()
             {
                 self.stack.push(self.children.row(index), node, budget)?;
@@ -240,7 +244,7 @@ impl DfsDomain for PrunedDfs<'_> {
         Ok(generated)
     }
 
-    fn report(&mut self, findings: &mut Findings) {
+    fn report(&mut self, findings: &mut SubtreeResult) {
         let is_cut = std::mem::take(&mut self.has_met_table);
         lower(&mut findings.next_bound, is_cut.then_some(self.bound as u64 + 1));
     }

@@ -1,6 +1,6 @@
 //! When the table gains a layer, and when the ball does.
 //!
-//! A layer is bought once the searches since the last one, and the iteration ahead, cost as much
+//! A layer is built once the searches since the last one, and the iteration ahead, cost as much
 //! as it would. So an easy problem pays almost nothing, and a hard one or a long batch pays about
 //! as much for the table as for its searches. Work is counted in generated states, and never timed.
 
@@ -24,7 +24,8 @@ const MAX_REPEATS: f64 = 2.0;
 /// The layers leave one part in this many of the free memory to the search.
 const SEARCH_SHARE: usize = 16;
 
-pub(super) struct Table {
+/// The filters and the ball, and the state of their growth.
+pub(super) struct LayerTable {
     /// The first is for distance 1.
     pub(super) layers: Vec<Layer>,
     /// The memory of `layers`, which may be as many as a path has moves.
@@ -44,7 +45,7 @@ pub(super) struct Table {
     too_little_for_ball: usize,
 }
 
-impl Table {
+impl LayerTable {
     pub(super) fn new(puzzle: &Puzzle) -> Self {
         Self {
             layers: Vec::new(),

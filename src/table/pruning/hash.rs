@@ -56,7 +56,8 @@ fn plain_keys([a, b, c, d]: Rows<'_>) -> [u64; GROUP] {
 #[repr(align(64))]
 struct Codes([u16; LANES]);
 
-pub(super) struct Hasher {
+/// Computes the keys of rows, a batch at a time.
+pub(super) struct KeyFunction {
     pub(super) level: Level,
     /// For each 32 lanes, and then by fact. Empty where there is no symmetry.
     codes: Vec<Codes>,
@@ -65,7 +66,7 @@ pub(super) struct Hasher {
     first_facts: Option<Vec<u32>>,
 }
 
-impl Hasher {
+impl KeyFunction {
     pub(super) fn new(layout: &RowLayout, symmetries: &[Symmetry]) -> Self {
         let vectors = symmetries.len().div_ceil(LANES);
         let mut codes = vec![Codes([0; LANES]); vectors * (layout.fact_count + BYTE_VALUES)];
@@ -99,7 +100,7 @@ impl Hasher {
         keys: &mut Vec<u64>,
     ) {
         keys.resize(batch.len.next_multiple_of(GROUP), 0);
-        let job = Job { rows: &batch.rows, layer, keys };
+        let job = KeyJob { rows: &batch.rows, layer, keys };
         match layout.stride {
             stride if self.vectors > 0 => dispatch!(self.level, simd => job.run(
                 stride,
@@ -176,13 +177,14 @@ fn products<S: Simd>(simd: S, a: u16x32<S>, b: u16x32<S>) -> i32x16<S> {
     simd.pairwise_dot_product_i16x32(a.cast_le::<i16x32<S>>(), b.cast_le())
 }
 
-struct Job<'a> {
+/// Rows whose keys are wanted, and the layer in which they will be looked up.
+struct KeyJob<'a> {
     rows: &'a [u8],
     layer: Option<&'a Layer>,
     keys: &'a mut [u64],
 }
 
-impl Job<'_> {
+impl KeyJob<'_> {
     #[inline(always)]
     fn run(self, stride: usize, keys_of: impl Fn(Rows<'_>) -> [u64; GROUP]) {
         let filter = self.layer.map(Layer::filter);

@@ -8,9 +8,9 @@ use crate::runtime::budget::Budget;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub(super) const MAX_PROBES: u64 = 4;
-/// With this many bits a state, one stranger in 200 gets through. More would only miss the cache.
+/// With this many bits a state, the false-positive rate is 0.5%. More would only miss the cache.
 const ROOMY_BITS: u64 = 16;
-/// With this many, two in five do, and the layer still halves the search.
+/// With this many it is 40%, and the layer still halves the search.
 const LEAST_BITS: u64 = 2;
 
 pub(super) struct Layer {
@@ -27,7 +27,7 @@ impl Layer {
         (words(LEAST_BITS) <= most).then(|| words(ROOMY_BITS).min(most))
     }
 
-    /// The number of probes that lets fewest strangers through.
+    /// The number of probes with the lowest false-positive rate.
     pub(super) fn probes_for(states: u64, words: u64) -> u64 {
         (words * 64 / states.max(1) / 2).clamp(1, MAX_PROBES)
     }

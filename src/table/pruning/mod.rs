@@ -33,7 +33,7 @@ use crate::search::run_unpacked;
 use crate::{Error, FileError, Limit, Limits, Outcome, Path, Problem, Proof, Report};
 use crate::{SearchSpace, Setback};
 use puzzle::Puzzle;
-use rows::Node;
+use rows::BatchNode;
 use solver::Solver;
 use std::collections::HashSet;
 use std::fmt;
@@ -297,7 +297,7 @@ fn starts<S: SearchSpace>(
         };
         for &(_, renaming) in &goals {
             budget.tick(1)?;
-            rows.push(&puzzle.row(cells, renaming), Node::root(0), budget)?;
+            rows.push(&puzzle.row(cells, renaming), BatchNode::root(0), budget)?;
             budget.push(&mut origins, index)?;
         }
     }

@@ -4,7 +4,7 @@
 //! `min(x, x - m)`, where the difference wraps round. A lane with no twist has modulus 0. A row
 //! that is longer than a vector is put together from a shuffle of each vector that it draws on.
 
-use super::rows::{Batch, Node, RowLayout, States};
+use super::rows::{Batch, BatchNode, RowLayout, States};
 use super::sequences::Sequences;
 use crate::Limit;
 use crate::graph::PieceModel;
@@ -138,7 +138,7 @@ impl VectorMoves {
     ) -> Result<(), Limit> {
         children.reserve(parents.nodes.len() * self.count, budget)?;
         let is_plain = self.spans.len() == 1 && self.mixed.is_empty() && self.guarded.is_empty();
-        let job = Job { sequences, parents, children };
+        let job = ExpandJob { sequences, parents, children };
         dispatch!(self.level, simd => match (self.stride, is_plain) {
             (16, true) => self.expand_plain::<_, u8x16<_>>(simd, job),
             (32, true) => self.expand_plain::<_, u8x32<_>>(simd, job),
@@ -152,7 +152,7 @@ impl VectorMoves {
 
     /// For rows of one vector, with nothing to do lane by lane.
     #[inline(always)]
-    fn expand_plain<S: Simd, V: Lanes<S>>(&self, simd: S, job: Job<'_>) {
+    fn expand_plain<S: Simd, V: Lanes<S>>(&self, simd: S, job: ExpandJob<'_>) {
         let moduli = V::from_slice(simd, &self.moduli);
         let operands = &self.operands[..];
         job.run(
@@ -172,7 +172,7 @@ impl VectorMoves {
     }
 
     #[inline(always)]
-    fn expand_any<S: Simd, V: Lanes<S>>(&self, simd: S, job: Job<'_>) {
+    fn expand_any<S: Simd, V: Lanes<S>>(&self, simd: S, job: ExpandJob<'_>) {
         let vectors_per_move = vectors_per_move(&self.spans);
         job.run(
             self.stride,
@@ -213,13 +213,14 @@ fn vector<S: Simd, V: Lanes<S>>(simd: S, bytes: &[u8], index: usize) -> V {
     V::from_slice(simd, &bytes[index * V::LEN..][..V::LEN])
 }
 
-struct Job<'a> {
+/// Rows to expand, and the place for their children.
+struct ExpandJob<'a> {
     sequences: &'a Sequences,
     parents: States<'a>,
     children: &'a mut Batch,
 }
 
-impl Job<'_> {
+impl ExpandJob<'_> {
     /// `make` writes the child of a move and a parent, and says whether to keep it.
     #[inline(always)]
     fn run(self, stride: usize, make: impl Fn(usize, &[u8], &mut [u8]) -> bool) {
@@ -227,10 +228,10 @@ impl Job<'_> {
         let nodes = &mut self.children.nodes[..];
         let mut len = 0;
         for (parent, node) in self.parents.rows.chunks_exact(stride).zip(self.parents.nodes) {
-            let is_root = node.first_move == Node::NO_MOVE;
+            let is_root = node.first_move == BatchNode::NO_MOVE;
             for transition in self.sequences.after(node.sequence) {
                 let first_move = if is_root { transition.step } else { node.first_move };
-                nodes[len] = Node { sequence: transition.next, first_move };
+                nodes[len] = BatchNode { sequence: transition.next, first_move };
                 if make(transition.step as usize, parent, &mut rows[len * stride..][..stride]) {
                     len += 1;
                 }

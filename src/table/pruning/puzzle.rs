@@ -1,6 +1,6 @@
 //! All that a table works out from the puzzle and the goal, before any search.
 
-use super::hash::Hasher;
+use super::hash::KeyFunction;
 use super::layer::Layer;
 use super::moves::VectorMoves;
 use super::rows::{Batch, RowLayout};
@@ -36,7 +36,7 @@ pub(super) struct Puzzle {
     pub(super) arrivals: Sequences,
     pub(super) symmetries: Vec<Symmetry>,
     pub(super) inversion: Option<Inversion>,
-    pub(super) hasher: Hasher,
+    pub(super) key_function: KeyFunction,
 }
 
 /// The memory of so many transformations of so many slots.
@@ -64,7 +64,7 @@ impl Puzzle {
             backward,
             arrivals: Sequences::new(&arrivals),
             inversion: Inversion::new(&model, &inverse_moves, &goal),
-            hasher: Hasher::new(&layout, &symmetries),
+            key_function: KeyFunction::new(&layout, &symmetries),
             inverse_moves,
             symmetries,
             goal,
@@ -79,7 +79,7 @@ impl Puzzle {
             + self.forward.bytes()
             + self.backward.bytes()
             + self.arrivals.bytes()
-            + self.hasher.bytes()
+            + self.key_function.bytes()
     }
 
     pub(super) fn batch(&self) -> Batch {
@@ -97,7 +97,7 @@ impl Puzzle {
 
     /// Replaces `keys` with those of `batch`, and starts to load their words of `layer`.
     pub(super) fn keys(&self, batch: &Batch, layer: Option<&Layer>, keys: &mut Vec<u64>) {
-        self.hasher.keys(&self.layout, batch, layer, keys);
+        self.key_function.keys(&self.layout, batch, layer, keys);
     }
 
     pub(super) fn are_equivalent(&self, row: &[u8], other: &[u8]) -> bool {

@@ -91,14 +91,14 @@ impl RowLayout {
 
 /// How a state in a batch was reached.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Node {
+pub(super) struct BatchNode {
     /// The state of the automaton of canonical sequences.
     pub(super) sequence: u32,
     /// The first move on the way from a root.
     pub(super) first_move: u32,
 }
 
-impl Node {
+impl BatchNode {
     pub(super) const NO_MOVE: u32 = u32::MAX;
 
     pub(super) fn root(sequence: u32) -> Self {
@@ -110,7 +110,7 @@ impl Node {
 #[derive(Clone, Copy)]
 pub(super) struct States<'a> {
     pub(super) rows: &'a [u8],
-    pub(super) nodes: &'a [Node],
+    pub(super) nodes: &'a [BatchNode],
 }
 
 /// A list of states. Its vectors are as long as its capacity, so that kernels write in place.
@@ -118,7 +118,7 @@ pub(super) struct Batch {
     stride: usize,
     pub(super) len: usize,
     pub(super) rows: Vec<u8>,
-    pub(super) nodes: Vec<Node>,
+    pub(super) nodes: Vec<BatchNode>,
 }
 
 impl Batch {
@@ -127,7 +127,7 @@ impl Batch {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.rows.capacity() + self.nodes.capacity() * size_of::<Node>()
+        self.rows.capacity() + self.nodes.capacity() * size_of::<BatchNode>()
     }
 
     /// Makes room for `count` states in all.
@@ -145,7 +145,7 @@ impl Batch {
             self.rows.resize(bytes, 0);
         }
         budget.grow(&mut self.nodes, count)?;
-        self.nodes.resize(count, Node::default());
+        self.nodes.resize(count, BatchNode::default());
         Ok(())
     }
 
@@ -173,7 +173,7 @@ impl Batch {
     pub(super) fn push(
         &mut self,
         row: &[u8],
-        node: Node,
+        node: BatchNode,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
         self.reserve(self.len + 1, budget)?;

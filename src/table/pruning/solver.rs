@@ -1,7 +1,7 @@
 //! Iterative deepening under the table, which grows between iterations.
 
 use super::dfs::{Context, PrunedDfs, least_thread_bytes};
-use super::growth::Table;
+use super::growth::LayerTable;
 use super::puzzle::{Puzzle, transformation_bytes};
 use super::rows::Batch;
 use super::sequences::Sequences;
@@ -9,7 +9,7 @@ use crate::Limit;
 use crate::graph::{PieceSource, Route, SubtreeSearch};
 use crate::runtime::budget::Budget;
 use crate::runtime::workers::{StopFlag, Workers};
-use crate::search::deepening::{BoundedDfs, Iterations, Step, Team};
+use crate::search::deepening::{BoundedDfs, IterationStep, Iterations, ThreadPlan};
 use std::collections::{HashMap, HashSet};
 use std::sync::{Mutex, PoisonError};
 
@@ -25,7 +25,7 @@ struct Automaton {
 
 pub(super) struct Solver {
     pub(super) puzzle: Puzzle,
-    pub(super) table: Table,
+    pub(super) table: LayerTable,
     automaton: Option<Automaton>,
     /// By all searches so far.
     generated: u64,
@@ -44,7 +44,7 @@ impl Solver {
             let model = source.family.piece_model().expect("a source has a model");
             Puzzle::new(model, goal, budget)
         })?;
-        Ok(Self { table: Table::new(&puzzle), puzzle, automaton: None, generated: 0 })
+        Ok(Self { table: LayerTable::new(&puzzle), puzzle, automaton: None, generated: 0 })
     }
 
     pub(super) fn bytes(&self) -> usize {
@@ -69,7 +69,7 @@ impl Solver {
         if routes != Err(Limit::Memory) || self.table.grown_under <= budget.max_bytes {
             return routes;
         }
-        // A higher limit has paid for the layers. To drop them would lose that work.
+        // The layers were built under a higher limit. To drop them would lose that work.
         budget.start_over(stats);
         budget.reserve_bytes(self.bytes() - self.table.bytes())?;
         budget.reserve_bytes(self.table.bytes().min(budget.bytes_left() / 2))?;
@@ -125,7 +125,7 @@ impl Solver {
             last_work = budget.stats.generated - earlier_work;
             self.generated += last_work;
             self.table.note_search(last_work);
-            if let Step::Found(route) = step? {
+            if let IterationStep::Found(route) = step? {
                 return Ok(vec![route]);
             }
             let solutions = solutions.into_inner().unwrap_or_else(PoisonError::into_inner);
@@ -189,20 +189,21 @@ fn iterate(
     context: Context<'_>,
     workers: &Workers,
     budget: &mut Budget<'_>,
-) -> Result<Step, Limit> {
+) -> Result<IterationStep, Limit> {
     let new_search = || BoundedDfs::new(PrunedDfs::new(context));
-    let lend_search = |_: &StopFlag, work: &mut dyn FnMut(&mut dyn SubtreeSearch)| {
+    let with_worker_search = |_: &StopFlag, work: &mut dyn FnMut(&mut dyn SubtreeSearch)| {
         work(&mut new_search());
     };
-    let team = Team { workers, lend_search: &lend_search, serve: None };
+    let plan =
+        ThreadPlan { workers, with_worker_search: &with_worker_search, answer_goal_requests: None };
     let stats = budget.stats;
     loop {
         let step = budget.scope(|budget| {
             let mut search = new_search();
             iterations.begin(bound as u64, &mut search, budget)?;
-            iterations.step(&mut search, Some(&team), budget)
+            iterations.step(&mut search, Some(&plan), budget)
         })?;
-        if !matches!(step, Step::NeedsFewerThreads) {
+        if !matches!(step, IterationStep::NeedsFewerThreads) {
             return Ok(step);
         }
         budget.start_over(stats);

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, HashSet};
 
 /// Twice the rotations of a dodecahedron.
 const MAX_ROTATIONS: usize = 120;
-/// With fewer, the dearer hash costs more than the smaller table saves.
+/// With fewer, the slower hash costs more than the smaller table saves.
 const MIN_SYMMETRIES: usize = 4;
 /// Rotations times facts. The hash's keys take up to four bytes for each, and the maps as many.
 const MAX_MAPPED_FACTS: usize = 1 << 20;

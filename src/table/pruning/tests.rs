@@ -5,7 +5,7 @@ use super::dfs::{Context, PrunedDfs};
 use super::fill::{Fill, Plan};
 use super::layer::Layer;
 use super::puzzle::Puzzle;
-use super::rows::{Batch, Node};
+use super::rows::{Batch, BatchNode};
 use crate::graph::{Piece, PieceModel, PieceOrbit, Route};
 use crate::perm::Transformation;
 use crate::rank::tests::levels;
@@ -40,7 +40,9 @@ fn ring(len: usize, modulus: u8, is_mixed: bool, symmetries: usize) -> (Puzzle, 
 fn batch_of(puzzle: &Puzzle, positions: &[Vec<Piece>]) -> Batch {
     let mut batch = puzzle.batch();
     for pieces in positions {
-        batch.push(&puzzle.layout.row(pieces), Node::root(0), &mut Budget::unlimited()).unwrap();
+        batch
+            .push(&puzzle.layout.row(pieces), BatchNode::root(0), &mut Budget::unlimited())
+            .unwrap();
     }
     batch
 }
@@ -91,7 +93,7 @@ fn keys_are_fixed_and_the_same_for_symmetric_states() {
         let keys = keys_of(&puzzle, &positions);
         assert!(keys[0] == keys[1] && keys[0] != keys[2]);
         for level in levels() {
-            puzzle.hasher.level = level;
+            puzzle.key_function.level = level;
             assert_eq!(keys_of(&puzzle, &positions), keys, "{level:?}");
         }
         let mut swapped = goal;
