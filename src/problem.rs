@@ -124,12 +124,22 @@ impl<'a, S: SearchSpace> Problem<'a, S> {
             let encoding = self.space.encoding()?;
             encoding.family.component(encoding.codec.cells(state)?)
         };
+        // Only depth-first searches want every start, and they cannot exhaust a puzzle themselves.
+        let may_list_whole = wanted > 1;
+        let rules_out = |start: usize, goal: usize, budget: &mut Budget<'_>| {
+            let (start, goal) = (&self.starts[start], &goals[goal]);
+            let by_family = self.space.encoding().and_then(|encoding| {
+                let ends = (encoding.codec.cells(start)?, encoding.codec.cells(goal)?);
+                encoding.family.rules_out_within(ends, may_list_whole, budget)
+            });
+            by_family.unwrap_or_else(|| Ok(self.space.rules_out(start, goal)))
+        };
         let ends = Ends {
             starts: self.starts.len(),
             goals: self.goals().map(<[_]>::len),
             start_component: &|start| component(&self.starts[start]),
             goal_component: &|goal| component(&goals[goal]),
-            rules_out: &|start, goal| self.space.rules_out(&self.starts[start], &goals[goal]),
+            rules_out: &rules_out,
         };
         ends.solvable_starts(wanted, budget)
     }
@@ -150,8 +160,10 @@ struct Ends<'a> {
     goals: Option<usize>,
     start_component: &'a dyn Fn(usize) -> Option<Bytes>,
     goal_component: &'a dyn Fn(usize) -> Option<Bytes>,
-    rules_out: &'a dyn Fn(usize, usize) -> bool,
+    rules_out: &'a PairTest<'a>,
 }
+
+type PairTest<'a> = dyn Fn(usize, usize, &mut Budget<'_>) -> Result<bool, Limit> + 'a;
 
 impl Ends<'_> {
     fn solvable_starts(
@@ -179,7 +191,7 @@ impl Ends<'_> {
         let mut is_open = |start, goals: &mut dyn Iterator<Item = usize>| {
             for goal in goals {
                 budget.tick(std::mem::replace(&mut pair_work, 1))?;
-                if !(self.rules_out)(start, goal) {
+                if !(self.rules_out)(start, goal, budget)? {
                     return Ok(true);
                 }
             }

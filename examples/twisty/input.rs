@@ -1,6 +1,6 @@
 //! The puzzle's file, and the flags that choose its moves, orbits and metric.
 
-use crate::common::console::Failure;
+use crate::common::console::{Failure, note};
 use searchspace::puzzles::{TwistyBuilder, TwistyPuzzle};
 use std::path::{Path, PathBuf};
 
@@ -21,11 +21,33 @@ pub struct PuzzleFile {
     omit: Vec<String>,
     /// Count only each move and its inverse as one step, and not its other powers
     #[arg(long)]
-    quarter: bool,
+    pub quarter: bool,
 }
 
 impl PuzzleFile {
     pub fn load(&self) -> Result<TwistyPuzzle, Failure> {
+        self.build_as_asked(self.builder()?)
+    }
+
+    /// The puzzle in the metric of the flags. Says which moves it does not search.
+    pub fn build_as_asked(&self, builder: TwistyBuilder) -> Result<TwistyPuzzle, Failure> {
+        let puzzle = self.build(builder, self.quarter)?;
+        let rotations = puzzle.skipped_rotations().join(" ");
+        if !rotations.is_empty() {
+            note(format_args!(
+                "rotations, which are searched only if --moves lists them: {rotations}"
+            ));
+        }
+        Ok(puzzle)
+    }
+
+    pub fn build(&self, builder: TwistyBuilder, quarter: bool) -> Result<TwistyPuzzle, Failure> {
+        let builder = if quarter { builder.quarter_turns() } else { builder };
+        builder.build().map_err(in_file(&self.file))
+    }
+
+    /// All but the metric, which a scramble file may change.
+    pub fn builder(&self) -> Result<TwistyBuilder, Failure> {
         let text = read(&self.file)?;
         let is_json = self.file.extension().is_some_and(|end| end.eq_ignore_ascii_case("json"));
         let parse = if is_json { TwistyBuilder::from_kpuzzle } else { TwistyBuilder::from_tws };
@@ -36,10 +58,7 @@ impl PuzzleFile {
         for orbit in &self.omit {
             builder = builder.omit(orbit.trim());
         }
-        if self.quarter {
-            builder = builder.quarter_turns();
-        }
-        builder.build().map_err(in_file(&self.file))
+        Ok(builder)
     }
 }
 

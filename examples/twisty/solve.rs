@@ -27,25 +27,40 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, budget: &Budget) -> Result<u8, Failure> {
-    let mut puzzle = arguments.puzzle.load()?;
-    if let Some(file) = &arguments.target {
-        puzzle = puzzle.with_target(&read(file)?).map_err(in_file(file))?;
-    }
-    let scrambles = arguments.scrambles.as_ref().map(|file| read(file).map(|text| (file, text)));
-    let scrambles = scrambles.transpose()?;
-    let mut solver = Solver::new(&puzzle, arguments, budget)?;
+    let builder = arguments.puzzle.builder()?;
+    let target = read_if_given(&arguments.target)?;
+    let with_target = |puzzle: TwistyPuzzle| match &target {
+        Some((file, text)) => puzzle.with_target(text).map_err(in_file(file)),
+        None => Ok(puzzle),
+    };
+    let puzzle = with_target(arguments.puzzle.build_as_asked(builder.clone())?)?;
+    let scrambles = read_if_given(&arguments.scrambles)?;
+    let mut solver = Solver::new(puzzle.clone(), arguments, budget)?;
     let Some((file, text)) = scrambles else {
         // An empty line is a sequence too, and its answer keeps the lines in step.
-        return lines::answer_all_but(lines::is_comment, |line| {
+        let is_comment =
+            |line: &str| lines::is_comment(line) || line.trim_start().starts_with("//");
+        return lines::answer_all_but(is_comment, |line| {
             lines::refuse_error_cell(line)?;
-            Ok(solver.answer(puzzle.parse_sequence(line).map_err(|error| error.to_string())?))
+            let scramble = puzzle.parse_sequence(line).map_err(|error| error.to_string())?;
+            Ok(solver.answer(scramble, None))
         });
     };
     let mut output = io::stdout().lock();
     let mut status = 0;
-    for scramble in puzzle.parse_scrambles(&text) {
+    let mut is_quarter = arguments.puzzle.quarter;
+    for scramble in puzzle.parse_scrambles_with_settings(&text) {
         match scramble {
-            Ok(state) => writeln!(output, "{}", solver.answer(state))?,
+            Ok(scramble) => {
+                if scramble.quarter_turns == Some(!is_quarter) {
+                    is_quarter = !is_quarter;
+                    let puzzle = with_target(arguments.puzzle.build(builder.clone(), is_quarter)?)?;
+                    // Two tables together might pass the memory limit.
+                    drop(solver);
+                    solver = Solver::new(puzzle, arguments, budget)?;
+                }
+                writeln!(output, "{}", solver.answer(scramble.state, scramble.max_depth))?;
+            }
             Err(error) => {
                 writeln!(output, "invalid")?;
                 note(format_args!("{}: {error}", file.display()));
@@ -56,8 +71,12 @@ pub fn run(arguments: &Arguments, budget: &Budget) -> Result<u8, Failure> {
     Ok(status)
 }
 
-struct Solver<'a> {
-    puzzle: &'a TwistyPuzzle,
+fn read_if_given(file: &Option<PathBuf>) -> Result<Option<(&PathBuf, String)>, Failure> {
+    file.as_ref().map(|file| Ok((file, read(file)?))).transpose()
+}
+
+struct Solver {
+    puzzle: TwistyPuzzle,
     table: PruningTable,
     wants_all: bool,
     limits: Limits,
@@ -65,30 +84,23 @@ struct Solver<'a> {
     file: Option<PathBuf>,
 }
 
-impl<'a> Solver<'a> {
-    fn new(
-        puzzle: &'a TwistyPuzzle,
-        arguments: &Arguments,
-        budget: &Budget,
-    ) -> Result<Self, Failure> {
+impl Solver {
+    fn new(puzzle: TwistyPuzzle, arguments: &Arguments, budget: &Budget) -> Result<Self, Failure> {
         let limits = budget.limits();
-        let mut table = PruningTable::new(puzzle, &puzzle.goal())?.threads(budget.threads);
-        let file = arguments.cache.as_ref().map(|folder| folder.join(file_name(puzzle, &table)));
+        let mut table = PruningTable::new(&puzzle, &puzzle.goal())?.threads(budget.threads);
+        let file = arguments.cache.as_ref().map(|folder| folder.join(file_name(&puzzle, &table)));
         let file = file.filter(|file| {
             table.load(file, &limits).err().is_none_or(|error| cache::may_replace(file, &error))
         });
         Ok(Self { puzzle, table, wants_all: arguments.all, limits, file })
     }
 
-    fn answer(&mut self, scramble: TwistyState) -> String {
+    fn answer(&mut self, scramble: TwistyState, max_depth: Option<usize>) -> String {
         let Self { puzzle, table, .. } = self;
-        let problem = Problem::new(*puzzle, scramble, puzzle.goal())
-            .limits(self.limits.clone())
+        let problem = Problem::new(&*puzzle, scramble, puzzle.goal())
+            .limits(self.limits.clone().depth(max_depth.unwrap_or(usize::MAX)))
             .on_progress(progress::bar("solving"));
-        let names = |path: &Path<TwistyState, usize>| {
-            let names = path.moves().iter().map(|&index| &puzzle.move_names()[index][..]);
-            names.collect::<Vec<_>>().join(" ")
-        };
+        let names = |path: &Path<TwistyState, usize>| puzzle.format_sequence(path.moves());
         let depth = table.max_depth();
         let mut solutions = Vec::new();
         let report = if self.wants_all {

@@ -14,7 +14,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let read = if is_json { TwistyBuilder::from_kpuzzle } else { TwistyBuilder::from_tws };
     let builder = read(&text).map(|it| if choice & 2 == 2 { it.quarter_turns() } else { it });
     let puzzle = match builder.and_then(TwistyBuilder::build) {
-        Ok(puzzle) if puzzle.move_names().len() <= 40 => puzzle,
+        Ok(puzzle) if puzzle.move_names().len() <= 100 => puzzle,
         Ok(_) => return,
         Err(error) => return assert!(error.line().is_some(), "{error}"),
     };

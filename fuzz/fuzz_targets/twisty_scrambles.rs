@@ -13,7 +13,9 @@ static PUZZLE: LazyLock<TwistyPuzzle> =
 
 fn read_all(puzzle: &TwistyPuzzle, text: &str) {
     let ranking = puzzle.ranking().unwrap();
-    for scramble in puzzle.parse_scrambles(text).chain([Ok(puzzle.goal())]) {
+    let with_settings =
+        puzzle.parse_scrambles_with_settings(text).map(|read| read.map(|it| it.state));
+    for scramble in puzzle.parse_scrambles(text).chain(with_settings).chain([Ok(puzzle.goal())]) {
         match scramble {
             Ok(state) => {
                 assert_eq!(ranking.unrank(ranking.rank(&state)), state);

@@ -5,10 +5,10 @@
 //! public types. No engine knows which family it serves.
 
 use super::{BlockModel, PieceModel, PieceSource, SearchDirection};
-use crate::Path;
 use crate::perm::{Bytes, CanonicalSequences};
 use crate::rank::MAX_SIGNS;
 use crate::runtime::budget::Budget;
+use crate::{Limit, Path};
 
 /// A new name for each sign.
 pub(crate) type Renaming = [u8; MAX_SIGNS];
@@ -54,6 +54,17 @@ pub(crate) trait Family: Sync {
     /// Whether a block model may exist although the states are too many to rank.
     fn has_blocks_without_ranks(&self) -> bool {
         false
+    }
+
+    /// In place of the puzzle's `rules_out`, for a start and a goal: the same and more, by short
+    /// searches of parts of the puzzle. `may_list_whole` allows one of the whole puzzle too.
+    fn rules_out_within(
+        &self,
+        _ends: (&[u8], &[u8]),
+        _may_list_whole: bool,
+        _budget: &mut Budget<'_>,
+    ) -> Option<Result<bool, Limit>> {
+        None
     }
 
     /// The renaming of signs that turns `from` into `to`, if it maps paths to paths.

@@ -76,15 +76,47 @@ impl Transformation {
         inverse
     }
 
-    /// By repeated squaring.
+    /// This transformation, then `inner`, and then this one undone.
+    pub(crate) fn conjugate(&self, inner: &Self, moduli: &[u8]) -> Self {
+        self.then(inner, moduli).then(&self.inverse(moduli), moduli)
+    }
+
+    /// Whether it moves or twists the piece in this slot.
+    pub(crate) fn changes(&self, slot: usize) -> bool {
+        self.source(slot) != slot || self.twists[slot] != 0
+    }
+
+    /// Goes round each cycle, so a large exponent costs no more than a small one.
     pub(crate) fn power(&self, exponent: u64, moduli: &[u8]) -> Self {
-        let Some(highest_bit) = exponent.checked_ilog2() else {
-            return Self::identity(self.len());
-        };
-        (0..highest_bit).rev().fold(self.clone(), |half, bit| {
-            let square = half.then(&half, moduli);
-            if exponent >> bit & 1 == 1 { square.then(self, moduli) } else { square }
-        })
+        let mut power = self.clone();
+        let mut is_seen = vec![exponent == 1; self.len()];
+        for (first, &modulus) in moduli.iter().enumerate() {
+            if is_seen[first] || !self.changes(first) {
+                continue;
+            }
+            let step = |(slot, twist): (usize, u8)| {
+                (self.source(slot), add_twists(twist, self.twists[slot], modulus))
+            };
+            let (mut round, mut len) = (step((first, 0)), 1);
+            while round.0 != first {
+                (round, len) = (step(round), len + 1);
+            }
+            let (_, twist) = round;
+            let twist = match u64::from(twist) {
+                0 => 0,
+                each => (exponent / len % u64::from(modulus) * each % u64::from(modulus)) as u8,
+            };
+            // `ahead` stays `exponent` steps before `slot`, with the twists between them.
+            let mut ahead = (0..exponent % len).fold((first, twist), |ahead, _| step(ahead));
+            let mut slot = first;
+            for _ in 0..len {
+                is_seen[slot] = true;
+                (power.sources[slot], power.twists[slot]) = (ahead.0 as u16, ahead.1);
+                ahead = step((ahead.0, add_twists(ahead.1, modulus - self.twists[slot], modulus)));
+                slot = self.source(slot);
+            }
+        }
+        power
     }
 
     /// The least power that is the identity. `None` if it passes 64 bits.

@@ -17,4 +17,4 @@ pub use sliding::{
     Manhattan, OtherReading, ReadError, SlidingPuzzle,
 };
 #[cfg(feature = "twisty")]
-pub use twisty::{TwistyBuilder, TwistyError, TwistyPuzzle, TwistyState};
+pub use twisty::{TwistyBuilder, TwistyError, TwistyPuzzle, TwistyScramble, TwistyState};

@@ -69,7 +69,7 @@ mod twisty {
         let scratch = folder("lines");
         let solve =
             |flags: &str, input| scratch.feed(&format!("twisty solve coins.tws {flags}"), input);
-        let ended = solve("", "U F\n\n# a comment\nU4\nQ\nD U2\r\n");
+        let ended = solve("", "U F\n\n// a comment\nU4 . // none\nQ\nD U2\r\n");
         assert_eq!(ended.lines(2), ["F U'", "", "", "invalid", "U2 D'"]);
         ended.assert_says("line 5");
         let ended = solve("", "#N/A\nU #REF!\n#N/A means missing\nU");
@@ -98,6 +98,17 @@ mod twisty {
         assert_eq!(solve("b.json --target places.scr").quiet_lines(), ["U'"]);
         solve("missing.scr").assert_refused("missing.scr");
         solve("b.json --target a.scr").assert_refused("a.scr");
+    }
+
+    #[test]
+    fn a_scramble_file_sets_the_metric_and_the_depth() {
+        let scratch = folder("commands");
+        let text = "@QTM\nSlack 1\n@RandomScramble r\nEnd\nMaxDepth 1\n@HTM\n@Unknown 1\n@";
+        let text = text.replace('@', "ScrambleAlg s\nU2 // half\nEnd\n");
+        fs::write(scratch.0.join("a.scr"), text).unwrap();
+        let ended = scratch.feed("twisty solve coins.tws a.scr", "");
+        assert_eq!(ended.lines(2), ["U2", "U U", "invalid", "limit reached", "U2", "invalid"]);
+        ended.assert_says("line 19: the reading stops here");
     }
 
     #[test]

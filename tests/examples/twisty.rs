@@ -59,6 +59,15 @@ fn the_order_is_printed_alone_for_either_format_and_encoding() {
 }
 
 #[test]
+fn rotations_that_are_not_searched_are_named() {
+    let text = COINS.replace("Move U", "Move Uv");
+    let ended = run("rotation.tws", &text, "order");
+    assert_eq!(ended.lines(0), ["2"]);
+    ended.assert_says("lists them: Uv");
+    assert_eq!(run("listed.tws", &text, "order --moves Uv,F").quiet_lines(), ["192"]);
+}
+
+#[test]
 fn bad_input_names_the_file_the_line_and_the_cause() {
     let broken = COINS.replace("2 3 4 1", "2 3 4 4");
     run("bad.tws", broken, "census").assert_refused("bad.tws: line 7: orbit \"COINS\": slot 4");

@@ -1,8 +1,10 @@
 //! Twisty puzzles: the model against a naive one, the readers, and the puzzles that we make.
 
 mod families;
+mod hopeless;
 mod model;
 mod naive;
+mod names;
 mod readers;
 mod scrambles;
 mod solving;

@@ -72,7 +72,7 @@ fn every_engine_counts_and_tabulates_alike_from_any_starts() {
 }
 
 #[test]
-fn solvability_is_never_wrong_and_is_exact_where_nothing_is_hidden() {
+fn solvability_is_never_wrong_and_is_exact_where_nothing_is_illegal() {
     let mut hidden_and_ruled_out = 0;
     for seed in SEEDS {
         let naive = Naive::random(seed);
@@ -92,11 +92,11 @@ fn solvability_is_never_wrong_and_is_exact_where_nothing_is_hidden() {
             let state = naive.state(&puzzle, position);
             match puzzle.is_solvable(&state) {
                 Some(answer) => assert_eq!(answer, solvable.contains_key(position), "seed {seed}"),
-                None => assert!(!is_exact),
+                None => assert!(naive.illegal.is_some()),
             }
             let is_ruled_out = puzzle.rules_out(&state, &first);
             assert!(!(is_ruled_out && near_first.contains_key(position)), "seed {seed}");
-            assert!(!is_exact || is_ruled_out || near_first.contains_key(position));
+            assert!(naive.illegal.is_some() || is_ruled_out || near_first.contains_key(position));
             hidden_and_ruled_out += usize::from(seed % 2 == 1 && is_ruled_out);
         }
     }

@@ -83,12 +83,38 @@ fn a_modulus_travels_with_its_piece() {
 }
 
 #[test]
-fn every_name_of_a_move_reads_back_as_that_move() {
-    let puzzle = tws(&RING.replace("Move x", "Move U2")).unwrap();
-    assert_eq!(puzzle.move_names(), ["U", "(U)2", "(U)2'", "U'", "U2"]);
-    searchspace::SearchSpace::successors(&puzzle, &puzzle.goal(), |step, next| {
-        assert_eq!(puzzle.parse_sequence(&puzzle.move_names()[step]), Ok(next));
-    });
+fn a_mark_within_a_name_begins_no_comment() {
+    let text = RING.replace("Move U", "Move C# # sharp").replace("End", "End# done");
+    let puzzle = tws(&text.replace("0 0 0 0 0", "0 0 0 0 0# none")).unwrap();
+    assert_eq!(puzzle.move_names()[..2], ["C#", "C#2"]);
+    let scrambles: Vec<_> = puzzle.parse_scrambles("ScrambleAlg s\nC# x #x\nEnd").collect();
+    assert_eq!(scrambles, [Ok(puzzle.parse_sequence("C# x").unwrap())]);
+}
+
+#[test]
+fn json_may_have_what_cubing_js_accepts() {
+    let after_u = |text: &str| {
+        let puzzle = json(text).unwrap();
+        (puzzle.pieces(&puzzle.parse_sequence("U").unwrap(), "A"), puzzle.move_names().to_vec())
+    };
+    for (old, new) in [
+        ("[1, 1, 1]", "[-3, 1, -7]"),
+        ("\"U\": {\"A\"", r#""U": {"SPARE": {"permutation": [1, 0]}, "A""#),
+        ("\"V\":", r#""U": "no such move", "V":"#),
+        ("\"orbits\"", r#""derivedFrom": "a ring", "notes": {"moves": "U"}, "orbits""#),
+        ("\"pieces\"", r#""orientation": null, "pieces""#),
+    ] {
+        assert!(RING_JSON.contains(old));
+        assert_eq!(after_u(&RING_JSON.replace(old, new)), after_u(RING_JSON), "{new}");
+    }
+}
+
+#[test]
+fn an_illegal_rule_is_refused_only_where_gaps_change_its_meaning() {
+    let ring = |rule: &str| tws(&format!("{}{rule}", RING.replace("1 2 3 4 5", "1 2 4 4 6")));
+    assert_eq!(layers(&ring("Illegal A 1 2").unwrap(), 1), [1, 3]);
+    assert_fails(ring("Illegal A 1 4"), 16, "takes piece 4 for 3");
+    assert_fails(ring("Illegal A 1 3"), 16, "without gaps");
 }
 
 #[test]
@@ -133,7 +159,16 @@ fn a_bad_json_file_gets_its_line_and_cause() {
         ("\"U\": {\"A\"", "\"U\": {\"B\"", 6, "no orbit \"B\""),
         ("n\": [0, 1, 2]", "n\": [0, 1, 1]", 7, "listed twice"),
         ("orientationDelta", "orientation", 8, "unknown key \"orientation\""),
-        ("[1, 1, 1]", "[1, 1,\n-1]", 9, "found \"-1\""),
+        ("[1, 1, 1]", "[1, 1,\n0.5]", 9, "found \"0.5\""),
+        ("[1, 1, 1]", "[1, 1, 4]", 8, "twist 4"),
+        ("\"U\": {\"A\"", "\"R\": null, \"U\": {\"A\"", 6, "found \"null\""),
+        ("\"U\": {\"A\"", "\"U\": {\"R\": {\"A\": {}}, \"A\"", 6, "no orbit \"R\""),
+        ("\"Uw\"", "\"#1\"", 10, "would be a comment"),
+        ("orientationMod", "orientationmod", 5, "unknown key"),
+        ("derivedMoves", "derivedmoves", 9, "expected derivedMoves"),
+        ("derivedMoves", "derived", 9, "expected derivedMoves"),
+        ("derivedMoves", "dervied_move", 9, "expected derivedMoves"),
+        ("derivedMoves", "experimentalDerivedMoves", 9, "expected derivedMoves"),
         ("\"W\": \"U2\"", "\"W\": \"[U, V]\"", 10, "circular"),
         ("\"Uw\"", "\"V\"", 10, "given twice"),
     ] {
@@ -146,8 +181,12 @@ fn input_past_a_limit_is_refused() {
     let orbits: String = (0..65).map(|index| format!("Set A{index} 255 1\n")).collect();
     assert_fails(tws(&orbits), 65, "more than 16384 slots");
     let large = orbits.replace("Set A64 255 1", "Solved\nEnd\nMove U\nEnd\nMoveSequence S");
-    let long = format!("{} {}", large.trim_end(), "U ".repeat(70_000));
+    let long = format!("{} {}", large.trim_end(), "U S ".repeat(35_000));
     assert_fails(tws(&long), 69, "steps times the slots");
+    let large = tws(&format!("{} U", large.trim_end())).unwrap();
+    let error = large.parse_sequence(&"U999999998 S99 ".repeat(6000)).unwrap_err();
+    assert!(error.to_string().contains("steps times the slots"), "{error}");
+    assert_eq!(large.parse_sequence(&"U999999998 ".repeat(12_000)), Ok(large.goal()));
     let aliases: String = (0..4095).map(|index| format!("MoveAlias A{index} U\n")).collect();
     assert_fails(tws(&format!("{RING}{aliases}")), 15 + 4095, "more than 4096 moves");
     assert!(tws(&" ".repeat((16 << 20) + 1)).unwrap_err().to_string().contains("longer than"));

@@ -21,6 +21,8 @@ fn sequences_mean_what_they_spell_out() {
         ("[R,U]2(F)'", "R U R' U' R U R' U' F'"),
         ("[[R: U], D] ()", "R U R' D R U' R' D'"),
         ("R,U’,\tF′", "R U' F'"),
+        ("R . U.F ... (R)2. // U (\r\nD// F\n[R, // U\nF]", "R U F R2 D R F R' F'"),
+        ("R R' R2 R5' U", "R U"),
         ("((R U)999999999)999999999", "(R U)6"),
     ] {
         assert_eq!(
@@ -36,6 +38,9 @@ fn a_bad_sequence_names_its_cause() {
     let cube = cube();
     for (text, cause) in [
         ("R Q2", "no move \"Q2\""),
+        ("R++", "no move \"R++\""),
+        ("R / U", "no move \"/\""),
+        ("(1, 0)", "no move \"1\""),
         ("RU", "no move \"RU\""),
         ("R1234567890", "no move"),
         ("(R U", "not closed"),
@@ -72,6 +77,61 @@ fn a_bad_scramble_spoils_no_other() {
         scrambles[0],
         Ok(only(&cube, r#"{"CORNERS": {"pieces": [1, 0, 2, 3, 4, 5, 6, 7]}}"#))
     );
+}
+
+#[test]
+fn a_power_is_its_move_made_so_often() {
+    for mut naive in (0..12).map(crate::naive::Naive::random) {
+        naive.illegal = None;
+        let puzzle = naive.puzzle();
+        let both = format!("({} {})", puzzle.move_names()[0], puzzle.move_names().last().unwrap());
+        for step in [&format!("({})", puzzle.move_names()[0]), &both] {
+            for count in [0, 2, 3, 7, 12, 61] {
+                let power = puzzle.parse_sequence(&format!("{step}{count}")).unwrap();
+                assert_eq!(Ok(power), puzzle.parse_sequence(&step.repeat(count)));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_pattern_must_give_an_orbit() {
+    let cube = cube();
+    for text in ["{}", r#"{"CORNERS": null}"#, r#"{"$schema": "s"}"#, r#"{"CORNER": {}}"#] {
+        assert!(matches!(cube.parse_scrambles(text).collect::<Vec<_>>()[..], [Err(_)]), "{text}");
+        assert!(cube.with_target(text).is_err());
+    }
+}
+
+#[test]
+fn a_compact_position_counts_the_goals_different_pieces() {
+    let builder = TwistyBuilder::new().orbit("A", 3, 5).unwrap().orbit("B", 2, 40).unwrap();
+    let builder = builder.goal("A", &[7, 2, 7], &[Some(0); 3]).unwrap();
+    let puzzle = builder.clone().build().unwrap();
+    let state = only(&puzzle, "CPOS 9511H0a");
+    assert_eq!(puzzle.pieces(&state, "A").unwrap(), [(7, 4), (7, 0), (2, 1)]);
+    assert_eq!(puzzle.pieces(&state, "B").unwrap(), [(1, 39), (0, 36)]);
+    let part = builder.omit("A").build().unwrap();
+    assert_eq!(only(&part, "CPOS 1H0a"), only(&part, "CPOS 9511H0a"));
+    let bad = "CPOS 951\nCPOS A511H0a\nCPOS 9551H0a\nCPOS 9511H0-\nCPOS\nCPOS 9511H0a";
+    let lines: Vec<_> = puzzle.parse_scrambles(bad).map(|read| read.err()?.line()).collect();
+    assert_eq!(lines, [Some(1), Some(2), Some(3), Some(4), Some(5), None]);
+}
+
+#[test]
+fn commands_between_scrambles_apply_to_later_ones_and_shift_none() {
+    let cube = cube();
+    let text = "Slack 2\n@QTM\n@HTM\n// note\n@MoveLimits\nR 1\nEnd\n@MoveLimits\nEnd\n@\
+        RandomScramble r\nEnd\nScrambel s\nEnd\nMaxDepth 4\n@qtm\n@";
+    let text = text.replace('@', "ScrambleAlg s\nR\nEnd\n");
+    let read = cube.parse_scrambles_with_settings(&text);
+    let read: Vec<_> = read.map(|it| it.ok().map(|it| (it.quarter_turns, it.max_depth))).collect();
+    let [free, quarter, half] = [None, Some(true), Some(false)].map(|metric| Some((metric, None)));
+    let bounded = Some((Some(false), Some(4)));
+    assert_eq!(read, [free, quarter, half, None, half, None, None, bounded, None]);
+    // A bare position is given only where a plain search is what the file asks for.
+    let is_given: Vec<_> = cube.parse_scrambles(&text).take(8).map(|it| it.is_ok()).collect();
+    assert_eq!(is_given, [true, false, true, false, true, false, false, false]);
 }
 
 #[test]

@@ -9,10 +9,12 @@ Move x\nB\n2 1 3\nEnd\nMoveSequence S [x: T]\nMoveAlias T R'\nIllegal B 1 2\n";
 pub const JSON: &str = r#"{"orbits":[{"orbitName":"A","numPieces":3,"numOrientations":4}],
 "defaultPattern":{"A":{"pieces":[0,1,2],"orientation":[0,1,0],"orientationMod":[0,2,1]}},
 "moves":{"U":{"A":{"permutation":[1,2,0],"orientationDelta":[1,0,0]}},
-"x":{"A":{"permutation":[1,0,2]}}},"derivedMoves":{"R":"[x: U2']","Uw":"U"}}"#;
+"x":{"A":{"permutation":[1,0,2],"orientationDelta":[0,-1,1]},"B":{"permutation":[0]}}},
+"derivedMoves":{"R":"[x: U2']","Uw":"U","U3":"x","uv":"x .","UR_PLUS_":"R","R_PLUSPLUS_":"U",
+"U_SQ_":"U x","D_SQ_":"UR2- x","_SLASH_":"R++ (1, 0) // a comment"}}"#;
 
 pub const SCRAMBLES: &str = "Scramble a\nA\n2 1 3 4\n0 ? 1 0\nB\n1 2 1\n0 1 0\nEnd
-ScrambleAlg b\n(U S)2\nR R'\nEnd\n";
+ScrambleAlg b\n(U S)2\nR R'\nEnd\nQTM\nMaxDepth 3\nCPOS 307A021\nMoveLimits\nEnd\nSlack 1\n";
 
 pub const TARGET: &str = "ScrambleState t\nA\n0 0 2 3\n? ? 0 1\nB\n0 1 0\nEnd\n";
 

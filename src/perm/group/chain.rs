@@ -4,7 +4,7 @@
 //! Each slot has a level for the piece that comes to it and, if it has twists, a second level for
 //! its twist once that piece is fixed. So no orbit is longer than 256, whatever the moduli.
 
-use super::TwistedSign;
+use super::{TwistedSign, Wanted};
 use crate::Limit;
 use crate::perm::{Transformation, add_twists};
 use crate::runtime::budget::Budget;
@@ -171,20 +171,61 @@ impl Chain {
         self.levels.iter().map(|level| level.orbit.len() + 1)
     }
 
+    /// What `step` brings to one slot of `row`.
+    fn moved(&self, row: &[TwistedSign], step: &Transformation, slot: usize) -> TwistedSign {
+        let (sign, twist) = row[step.source(slot)];
+        (sign, add_twists(twist, step.twists[slot], self.moduli[slot]))
+    }
+
     /// The first in lexicographic order of the rows that the group makes of `row`.
     pub(super) fn least_image(&self, mut row: Vec<TwistedSign>) -> Vec<TwistedSign> {
         // Each level brings the least that it can to its slot, and later levels leave it there.
         for level in &self.levels {
-            let moved = |step: &Transformation, slot: usize| {
-                let (sign, twist) = row[step.source(slot)];
-                (sign, add_twists(twist, step.twists[slot], self.moduli[slot]))
-            };
+            let moved = |step, slot| self.moved(&row, step, slot);
             let steps = level.orbit.iter().map(|coset| &coset.representative);
-            let least = steps.min_by_key(|step| moved(step, level.slot));
-            if let Some(step) = least.filter(|step| moved(step, level.slot) < row[level.slot]) {
+            let least = steps.min_by_key(|&step| moved(step, level.slot));
+            if let Some(step) = least.filter(|&step| moved(step, level.slot) < row[level.slot]) {
                 row = (0..row.len()).map(|slot| moved(step, slot)).collect();
             }
         }
         row
+    }
+
+    /// Whether the levels from `first` on make `wanted` of `row`, by backtracking over the ways to
+    /// fill each slot. `None` if that takes more than `work`, in slots written or looked at.
+    pub(super) fn reaches(
+        &self,
+        first: usize,
+        row: &[TwistedSign],
+        wanted: &[Wanted],
+        work: &mut usize,
+    ) -> Option<bool> {
+        for (at, level) in self.levels.iter().enumerate().skip(first) {
+            let Wanted { sign, twist, modulus } = wanted[level.slot];
+            let fits = |(found, turned): TwistedSign| {
+                found == sign && (!level.is_twist || turned % modulus == twist)
+            };
+            let is_in_place = fits(row[level.slot]);
+            if level.orbit.is_empty() {
+                if is_in_place {
+                    continue;
+                }
+                return Some(false);
+            }
+            *work = work.checked_sub(row.len() + level.orbit.len())?;
+            if is_in_place && self.reaches(at + 1, row, wanted, work)? {
+                return Some(true);
+            }
+            let steps = level.orbit.iter().map(|coset| &coset.representative);
+            for step in steps.filter(|step| fits(self.moved(row, step, level.slot))) {
+                *work = work.checked_sub(row.len())?;
+                let next: Vec<_> = (0..row.len()).map(|slot| self.moved(row, step, slot)).collect();
+                if self.reaches(at + 1, &next, wanted, work)? {
+                    return Some(true);
+                }
+            }
+            return Some(false);
+        }
+        Some(true)
     }
 }

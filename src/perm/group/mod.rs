@@ -18,6 +18,14 @@ use chain::Chain;
 /// What a slot holds: a sign, and its twist.
 type TwistedSign = (u8, u8);
 
+/// What a slot is to hold. Its twist counts modulo a divisor of the slot's modulus.
+#[derive(Clone, Copy)]
+struct Wanted {
+    sign: u8,
+    twist: u8,
+    modulus: u8,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Group {
     /// For each slot, the index of the component within which the group moves it.
@@ -128,21 +136,54 @@ impl Group {
     /// component, the signs are distinct.
     pub(crate) fn least_in_orbit(&self, row: impl IntoIterator<Item = TwistedSign>) -> Bytes {
         let row: Vec<_> = row.into_iter().collect();
+        let mut label = self.chain.least_image(self.reduce_row(&row));
+        label.extend(self.kept_by_all(&row).into_iter().map(|(_, sign)| sign));
+        Bytes::new(&label.into_iter().flat_map(<[u8; 2]>::from).collect::<Vec<_>>())
+    }
+
+    /// Whether the group turns the row `from` into `to`. Signs may repeat, and the twist of the
+    /// sign that `to` has in a slot counts modulo `modulus(slot)`, by which both rows are reduced.
+    /// `None` if that takes more than `work` steps.
+    #[cfg_attr(not(feature = "twisty"), allow(dead_code, reason = "only twisty puzzles ask"))]
+    pub(crate) fn turns_into(
+        &self,
+        from: &[TwistedSign],
+        to: &[TwistedSign],
+        modulus: impl Fn(usize) -> u8,
+        mut work: usize,
+    ) -> Option<bool> {
+        if self.kept_by_all(from) != self.kept_by_all(to) {
+            return Some(false);
+        }
+        let moduli = self.chained.iter().map(|&slot| modulus(slot)).chain(std::iter::repeat(1));
+        let wanted = self.reduce_row(to).into_iter().zip(moduli);
+        let wanted: Vec<_> =
+            wanted.map(|((sign, twist), modulus)| Wanted { sign, twist, modulus }).collect();
+        self.chain.reaches(0, &self.reduce_row(from), &wanted, &mut work)
+    }
+
+    /// What the chain sees of a row. A giant with two equal signs has both parities at once.
+    fn reduce_row(&self, row: &[TwistedSign]) -> Vec<TwistedSign> {
         let mut reduced: Vec<_> = self.chained.iter().map(|&slot| row[slot]).collect();
         for slots in &self.giants {
-            let signs: Vec<_> = slots.iter().map(|&slot| row[slot].0).collect();
-            let parity = u8::from(is_odd(&signs));
-            reduced.extend([(parity, 0), (1 - parity, 0)]);
+            let sign = |index: u8| row[slots[usize::from(index)]];
+            let mut sorted: Vec<_> = (0..slots.len()).map(|index| index as u8).collect();
+            sorted.sort_unstable_by_key(|&index| sign(index));
+            let has_twins = sorted.windows(2).any(|pair| sign(pair[0]) == sign(pair[1]));
+            let parity = u8::from(is_odd(&sorted));
+            reduced.extend(if has_twins { [(0, 0); 2] } else { [(parity, 0), (1 - parity, 0)] });
         }
-        // A sign keeps its component, and its twist too where no move twists that component.
+        reduced
+    }
+
+    /// A sign keeps its component, and its twist too where no move twists that component.
+    fn kept_by_all(&self, row: &[TwistedSign]) -> Vec<(u16, TwistedSign)> {
         let kept = |(slot, &(sign, twist)): (usize, &TwistedSign)| {
             (self.component_of[slot], (sign, if self.is_ever_twisted[slot] { 0 } else { twist }))
         };
         let mut kept: Vec<_> = row.iter().enumerate().map(kept).collect();
         kept.sort_unstable();
-        let mut label = self.chain.least_image(reduced);
-        label.extend(kept.into_iter().map(|(_, sign)| sign));
-        Bytes::new(&label.into_iter().flat_map(<[u8; 2]>::from).collect::<Vec<_>>())
+        kept
     }
 }
 

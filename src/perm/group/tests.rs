@@ -115,3 +115,28 @@ fn so_do_rows_with_twists() {
     }
     assert_eq!(verdicts.len(), 2);
 }
+
+#[test]
+fn a_row_with_twins_is_reached_if_either_order_of_them_is() {
+    let mut random = Random::new(5);
+    let orbits = [(8, 1), (3, 2)];
+    let moduli = moduli(&orbits);
+    let mut verdicts = HashSet::new();
+    for twins in [[0, 5], [8, 10]].into_iter().cycle().take(10) {
+        let generators = [(); 2].map(|()| random_element(&orbits, &mut random));
+        let group = Group::within(&moduli, &generators, &mut Budget::unlimited()).unwrap();
+        let mut swap = Transformation::identity(moduli.len());
+        swap.sources.swap(twins[0], twins[1]);
+        let row = |element: &Transformation| -> Vec<_> {
+            let sign = |slot| element.source(slot).min(swap.source(element.source(slot))) as u8;
+            (0..moduli.len()).map(|slot| (sign(slot), element.twists[slot])).collect()
+        };
+        for step in (0..30).map(|_| random_element(&orbits, &mut random)) {
+            let expected = group.contains(&step) || group.contains(&swap.then(&step, &moduli));
+            let verdict = group.turns_into(&row(&swap), &row(&step), |slot| moduli[slot], 1 << 12);
+            assert_eq!(verdict, Some(expected));
+            verdicts.insert((group.giants.len(), twins, expected));
+        }
+    }
+    assert!(verdicts.iter().filter(|(giants, ..)| *giants == 1).count() >= 3, "{verdicts:?}");
+}

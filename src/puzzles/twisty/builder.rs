@@ -121,7 +121,7 @@ impl TwistyBuilder {
     }
 
     /// Adds a move, as `(orbit, sources, twists)` for each orbit that it changes. It brings all
-    /// its powers. One named like a rotation (`x`, `y`, `z`, `UFv`) is not searched.
+    /// its powers. A [rotation](TwistyPuzzle::skipped_rotations) is not searched.
     ///
     /// # Errors
     /// If the name is taken, an orbit is unknown or repeated, `sources` is not a permutation of
@@ -223,7 +223,7 @@ impl TwistyBuilder {
     ///
     /// # Errors
     /// If a derived move cannot be worked out, a chosen move or orbit is unknown, no orbit is left,
-    /// the goal is illegal, or the moves and their powers are too many.
+    /// every move is a rotation, the goal is illegal, or the moves and their powers are too many.
     pub fn build(self) -> Result<TwistyPuzzle, TwistyError> {
         let definition = self.definition;
         let mut is_kept = vec![true; definition.orbits.len()];
@@ -235,9 +235,15 @@ impl TwistyBuilder {
             return Err(error!("no orbit is left to search"));
         }
         let masks = definition.goal.iter().map(Mask::identity).collect();
+        let named = moves::resolve(&definition)?;
+        let (chosen, skipped_rotations) = match &self.moves {
+            Some(listed) => (moves::choose(&definition, listed)?, Vec::new()),
+            None => moves::choose_all(&definition, &named)?,
+        };
         let source = Source {
-            named: moves::resolve(&definition)?,
-            chosen: moves::choose(&definition, self.moves.as_deref())?,
+            named,
+            chosen,
+            skipped_rotations,
             kept,
             is_quarter_turn: self.is_quarter_turn,
             definition,

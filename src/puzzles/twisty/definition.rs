@@ -4,7 +4,7 @@
 
 use super::error::{Result, error};
 use crate::error::Quoted;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 /// A piece is a byte, and twists add up within one.
@@ -48,6 +48,13 @@ pub(super) struct OrbitPattern {
     pub(super) twists: Vec<u8>,
 }
 
+impl OrbitPattern {
+    /// The different numbers of its pieces, in rising order.
+    pub(super) fn numbers(&self) -> Vec<u8> {
+        BTreeSet::from_iter(self.pieces.iter().map(|piece| piece.number)).into_iter().collect()
+    }
+}
+
 /// A position as input gives it: the orbits that it mentions, by index.
 pub(super) type Pattern = HashMap<usize, OrbitPattern>;
 
@@ -78,8 +85,18 @@ pub(super) struct IllegalRule {
     pub(super) line: Option<usize>,
 }
 
+/// Where a definition comes from. The formats differ a little in what a move's name means.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Format {
+    #[default]
+    Code,
+    Tws,
+    KPuzzle,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Definition {
+    pub(super) format: Format,
     pub(super) orbits: Vec<OrbitDefinition>,
     /// The goal in each orbit.
     pub(super) goal: Vec<OrbitPattern>,
@@ -92,6 +109,10 @@ pub(super) struct Definition {
 }
 
 impl Definition {
+    pub(super) fn new(format: Format) -> Self {
+        Self { format, ..Self::default() }
+    }
+
     /// Adds an orbit whose goal is distinct pieces in order, untwisted.
     pub(super) fn add_orbit(&mut self, name: &str, len: usize, modulus: usize) -> Result<()> {
         let quoted = Quoted(name);
@@ -132,6 +153,9 @@ impl Definition {
         if name.is_empty() || name.contains(crate::puzzles::text::is_space) {
             return Err(error!("the name of move {quoted} is not one word"));
         }
+        if self.format != Format::Code && (name.starts_with('#') || name.starts_with("//")) {
+            return Err(error!("the name of move {quoted} would be a comment in a scramble"));
+        }
         if self.moves.len() == MAX_NAMED_MOVES {
             return Err(error!("the puzzle names more than {MAX_NAMED_MOVES} moves"));
         }
@@ -142,14 +166,13 @@ impl Definition {
         Ok(())
     }
 
-    /// Whether a move is searched when none are chosen.
-    pub(super) fn is_searched(&self, named: &NamedMove) -> bool {
-        let is_alias = match &named.body {
+    /// Whether a move is only for input, and is not searched unless it is chosen.
+    pub(super) fn is_alias(&self, index: usize) -> bool {
+        match &self.moves[index].body {
             MoveBody::Listed(_) | MoveBody::Sequence(_) => false,
             MoveBody::Derived(text) => self.move_index(text.trim()).is_some(),
             MoveBody::Alias(_) => true,
-        };
-        !is_alias && !is_rotation(&named.name)
+        }
     }
 
     /// `slot` and `pieces` count from `first`.
@@ -241,16 +264,5 @@ fn below(count: usize, what: &str, value: usize, first: usize) -> Result<u8> {
     match value.checked_sub(first) {
         Some(index) if index < count => Ok(index as u8),
         _ => Err(error!("{what} {value} is not from {first} to {}", first + count - 1)),
-    }
-}
-
-/// Whether this is the name of a turn of the whole puzzle, such as `x2` or `UF_Lv`.
-pub(super) fn is_rotation(name: &str) -> bool {
-    match name.as_bytes() {
-        [b'x'..=b'z'] | [b'x'..=b'z', b'2' | b'\''] => true,
-        [grip @ .., b'v'] if !grip.is_empty() => {
-            grip.iter().all(|&letter| letter.is_ascii_uppercase() || letter == b'_')
-        }
-        _ => false,
     }
 }

@@ -103,6 +103,21 @@ impl Layout {
         if slot < self.twisted { cells[self.len() + slot] } else { 0 }
     }
 
+    /// The kind and the twist in each of these slots.
+    pub(super) fn pieces(&self, cells: &[u8], slots: impl Iterator<Item = usize>) -> Vec<(u8, u8)> {
+        slots.map(|slot| (cells[slot], self.twist(cells, slot))).collect()
+    }
+
+    /// The modulus of a kind of piece in this slot's orbit.
+    pub(super) fn piece_modulus(&self, slot: usize, kind: u8) -> u8 {
+        self.orbit_of(slot).kinds[usize::from(kind)].modulus
+    }
+
+    /// Whether that differs between the pieces of some orbit.
+    pub(super) fn has_mixed_moduli(&self) -> bool {
+        !self.mixed.is_empty()
+    }
+
     /// Whether a state is one element of the group, with nothing about it hidden.
     pub(crate) fn is_faithful(&self) -> bool {
         self.mixed.is_empty() && self.orbits.iter().all(Orbit::has_distinct_pieces)

@@ -12,7 +12,9 @@ mod error;
 mod families;
 mod layout;
 mod moves;
+mod parts;
 mod ranking;
+mod rotations;
 mod scrambles;
 mod solvability;
 mod space;
@@ -22,6 +24,7 @@ mod text;
 
 pub use builder::TwistyBuilder;
 pub use error::TwistyError;
+pub use scrambles::TwistyScramble;
 pub use state::TwistyState;
 
 pub(crate) use layout::Layout;
@@ -29,14 +32,15 @@ pub(crate) use moves::{BaseMove, Turn};
 
 use crate::error::Quoted;
 use crate::perm::Transformation;
-use definition::{Definition, is_rotation};
+use definition::Definition;
 use error::{Result, error};
 use moves::MoveSet;
+use rotations::is_named_like_rotation;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 use target::Mask;
-use text::sequence::Amount;
+use text::names::{Power, layer_amounts, write_pair};
 
 /// A puzzle whose moves permute and twist the pieces of one or more orbits, such as Rubik's cube.
 ///
@@ -51,8 +55,7 @@ use text::sequence::Amount;
 /// let cube = TwistyBuilder::cube(3)?.build()?;
 /// let problem = Problem::new(&cube, cube.parse_sequence("R U U F'")?, cube.goal());
 /// let path = Bidirectional::new().search(&problem).into_path().unwrap();
-/// let names: Vec<_> = path.moves().iter().map(|&index| &cube.move_names()[index]).collect();
-/// assert_eq!(names, ["F", "U2", "R'"]);
+/// assert_eq!(cube.format_sequence(path.moves()), "F U2 R'");
 /// # Ok::<(), searchspace::puzzles::TwistyError>(())
 /// ```
 #[derive(Clone)]
@@ -68,6 +71,7 @@ pub struct TwistyPuzzle {
     fingerprint: OnceLock<String>,
     ranks: OnceLock<Option<ranking::Ranks>>,
     solvability: OnceLock<solvability::Solvability>,
+    parts: OnceLock<Arc<parts::Parts>>,
 }
 
 /// All that a puzzle shares with those that differ from it only in their targets.
@@ -76,7 +80,9 @@ struct Source {
     /// The transformation of each named move.
     named: Vec<Transformation>,
     /// The base moves, as named moves with amounts.
-    chosen: Vec<(usize, Amount)>,
+    chosen: Vec<Power>,
+    /// The named moves that would be base moves, if they were no rotations.
+    skipped_rotations: Vec<usize>,
     /// The orbits that are not omitted.
     kept: Vec<usize>,
     is_quarter_turn: bool,
@@ -97,9 +103,8 @@ impl TwistyPuzzle {
         let layout = Layout::new(definition, &source.kept, &target);
         let mut moves = MoveSet::default();
         for &(index, amount) in &source.chosen {
-            let whole = &source.named[index];
             moves
-                .add(definition, &layout, whole, (index, amount), source.is_quarter_turn)
+                .add(&source, &layout, (index, amount))
                 .map_err(|error| error.at(definition.moves[index].line))?;
         }
         Ok(Self {
@@ -112,6 +117,7 @@ impl TwistyPuzzle {
             fingerprint: OnceLock::new(),
             ranks: OnceLock::new(),
             solvability: OnceLock::new(),
+            parts: OnceLock::new(),
         })
     }
 
@@ -121,9 +127,47 @@ impl TwistyPuzzle {
     }
 
     /// The name of each move that is searched, by its index. The powers of a move `U` of order 5
-    /// are `U`, `U2`, `U2'` and `U'`.
+    /// are `U`, `U2`, `U2'` and `U'`. The moves of Square-1, Megaminx and Clock are written as in
+    /// competitions. [`parse_sequence`](Self::parse_sequence) reads every name back.
     pub fn move_names(&self) -> &[String] {
         &self.moves.names
+    }
+
+    /// The names of these moves, with spaces between. A Square-1's turns of the top and then the
+    /// bottom are written as one pair, such as `(1, -2)`.
+    ///
+    /// # Panics
+    /// If an index is not one of [`move_names`](Self::move_names).
+    pub fn format_sequence(&self, moves: &[usize]) -> String {
+        let layers = |step: usize| layer_amounts(&self.source.definition, self.moves.powers[step]);
+        let mut words = Vec::new();
+        let mut rest = moves;
+        while let [step, later @ ..] = rest {
+            let (word, count) = match (layers(*step), later.first().and_then(|&it| layers(it))) {
+                (Some([top, 0]), Some([0, bottom])) => (write_pair([top, bottom]), 2),
+                _ => (self.moves.names[*step].clone(), 1),
+            };
+            words.push(word);
+            rest = &rest[count..];
+        }
+        words.join(" ")
+    }
+
+    /// The moves that are not searched because they turn the whole puzzle. There are none if
+    /// [`only_moves`](TwistyBuilder::only_moves) has said what to search.
+    ///
+    /// A rotation is named like `UFv`, or is `x`, `y` or `z` and behaves like one. The manual's
+    /// `twisty.md` has the rule.
+    ///
+    /// ```
+    /// use searchspace::puzzles::TwistyBuilder;
+    ///
+    /// assert_eq!(TwistyBuilder::cube(3)?.build()?.skipped_rotations(), ["x", "y", "z"]);
+    /// # Ok::<(), searchspace::puzzles::TwistyError>(())
+    /// ```
+    pub fn skipped_rotations(&self) -> Vec<&str> {
+        let name = |&index: &usize| self.source.definition.moves[index].name.as_str();
+        self.source.skipped_rotations.iter().map(name).collect()
     }
 
     /// The piece in each slot of an orbit, counted from 0, with its twist. A wild twist is 0.
@@ -161,7 +205,7 @@ impl TwistyPuzzle {
     /// or the illegal slots.
     pub(crate) fn rotations(&self) -> Vec<Transformation> {
         let named = self.source.definition.moves.iter().zip(&self.source.named);
-        let rotations = named.filter(|(named, _)| is_rotation(&named.name));
+        let rotations = named.filter(|(named, _)| is_named_like_rotation(&named.name));
         rotations.map(|(_, whole)| self.layout.project(whole)).collect()
     }
 

@@ -1,17 +1,17 @@
 //! From named moves to the turns that a search makes: derived moves, subsets, powers and metrics.
 
-use super::definition::{Definition, MAX_MOVE_ENTRIES, MoveBody, OrbitMove};
+use super::definition::{Definition, MAX_MOVE_ENTRIES, MoveBody, NamedMove, OrbitMove};
 use super::error::{Result, error};
 use super::layout::Layout;
-use super::text::sequence::{Amount, Sequence, find_move, repeated};
+use super::text::names::{Amount, Power, find_move, repeated, unknown_move, write_power};
+use super::text::sequence::{MAX_WORK, Sequence};
+use super::{Source, rotations};
 use crate::error::Quoted;
 use crate::perm::{Transformation, gcd};
 use std::sync::OnceLock;
 
 /// A turn's index fits 16 bits.
 const MAX_TURNS: usize = u16::MAX as usize;
-/// Bounds the steps of all derived moves times the slots, and so loading, to a few seconds.
-const MAX_DERIVED_WORK: u64 = 1 << 30;
 
 /// A move that is searched, with its powers.
 #[derive(Clone, Debug)]
@@ -21,7 +21,7 @@ pub(crate) struct BaseMove {
     /// At least 2. Wild twists count, so that the goal has no say in the names of moves.
     pub(crate) order: u64,
     /// The named move that it is a power of, and which power.
-    pub(super) named: (usize, Amount),
+    pub(super) named: Power,
     /// By base move. Worked out when first needed, as the pairs can be millions.
     pub(super) commutes_with: OnceLock<Vec<bool>>,
 }
@@ -43,6 +43,8 @@ pub(super) struct MoveSet {
     pub(super) bases: Vec<BaseMove>,
     /// By base move, and then by power.
     pub(super) turns: Vec<Turn>,
+    /// Each turn as a power of a named move, and as text.
+    pub(super) powers: Vec<Power>,
     pub(super) names: Vec<String>,
 }
 
@@ -63,14 +65,11 @@ pub(super) fn resolve(definition: &Definition) -> Result<Vec<Transformation>> {
         match &named.body {
             MoveBody::Listed(parts) => resolved[index] = listed(definition, parts),
             MoveBody::Sequence(text) | MoveBody::Derived(text) | MoveBody::Alias(text) => {
-                let sequence = Sequence::parse(definition, text).map_err(|error| {
-                    error.within(format_args!("move {}", Quoted(&named.name))).at(named.line)
-                })?;
-                work += sequence.products() * definition.moduli.len() as u64;
-                if work > MAX_DERIVED_WORK {
-                    let error = error!(
-                        "the derived moves' steps times the slots are more than {MAX_DERIVED_WORK}"
-                    );
+                let sequence = in_move(named, Sequence::parse(definition, text))?;
+                work += sequence.work(definition);
+                if work > MAX_WORK {
+                    let error =
+                        error!("the derived moves' steps times the slots are more than {MAX_WORK}");
                     return Err(error.at(named.line));
                 }
                 for used in sequence.moves() {
@@ -83,7 +82,7 @@ pub(super) fn resolve(definition: &Definition) -> Result<Vec<Transformation>> {
     }
     let mut ready: Vec<_> = (0..moves.len()).filter(|&index| unresolved_uses[index] == 0).collect();
     while let Some(index) = ready.pop() {
-        if let Some(sequence) = sequences[index].take() {
+        if let Some(sequence) = &sequences[index] {
             resolved[index] = sequence.evaluate(&resolved, &definition.moduli);
         }
         for &user in &users[index] {
@@ -93,13 +92,19 @@ pub(super) fn resolve(definition: &Definition) -> Result<Vec<Transformation>> {
             }
         }
     }
-    match sequences.iter().position(Option::is_some).map(|index| &moves[index]) {
-        Some(named) => {
-            Err(error!("move {} rests on a circular definition", Quoted(&named.name))
-                .at(named.line))
-        }
-        None => Ok(resolved),
+    if let Some(named) = unresolved_uses.iter().position(|&uses| uses > 0).map(|at| &moves[at]) {
+        let name = Quoted(&named.name);
+        return Err(error!("move {name} rests on a circular definition").at(named.line));
     }
+    for (named, sequence) in moves.iter().zip(sequences) {
+        in_move(named, sequence.map_or(Ok(()), |it| it.check_words(definition, &resolved)))?;
+    }
+    Ok(resolved)
+}
+
+fn in_move<T>(named: &NamedMove, result: Result<T>) -> Result<T> {
+    let name = Quoted(&named.name);
+    result.map_err(|error| error.within(format_args!("move {name}")).at(named.line))
 }
 
 fn listed(definition: &Definition, parts: &[OrbitMove]) -> Transformation {
@@ -114,19 +119,31 @@ fn listed(definition: &Definition, parts: &[OrbitMove]) -> Transformation {
     whole
 }
 
-/// The base moves as named moves with amounts, in the order of the definition: those `listed`,
-/// or else all but the rotations and aliases.
-pub(super) fn choose(
+/// The base moves where none are listed: all but the aliases and rotations. Also those rotations.
+pub(super) fn choose_all(
     definition: &Definition,
-    listed: Option<&[String]>,
-) -> Result<Vec<(usize, Amount)>> {
-    let Some(listed) = listed else {
-        let searched =
-            definition.moves.iter().enumerate().filter(|(_, named)| definition.is_searched(named));
-        return Ok(searched.map(|(index, _)| (index, 1)).collect());
+    named: &[Transformation],
+) -> Result<(Vec<Power>, Vec<usize>)> {
+    let is_rotation = rotations::find(definition, named);
+    let moves = (0..named.len()).filter(|&index| !definition.is_alias(index));
+    let (rotations, searched): (Vec<_>, Vec<_>) = moves.partition(|&index| is_rotation[index]);
+    if let Some(first) = rotations.first().filter(|_| searched.is_empty()) {
+        let NamedMove { name, line, .. } = &definition.moves[*first];
+        return Err(error!(
+            "every move is named like a rotation, as {} is: rename them, or list those to search",
+            Quoted(name)
+        )
+        .at(*line));
+    }
+    Ok((searched.into_iter().map(|index| (index, 1)).collect(), rotations))
+}
+
+/// The base moves that are `listed`, in the order of the definition.
+pub(super) fn choose(definition: &Definition, listed: &[String]) -> Result<Vec<Power>> {
+    let find = |name: &String| {
+        let (index, amount) = find_move(definition, name).ok_or_else(|| unknown_move(name))?;
+        Ok((index, amount.abs()))
     };
-    let find =
-        |name: &String| find_move(definition, name).map(|(index, amount)| (index, amount.abs()));
     let mut chosen = listed.iter().map(find).collect::<Result<Vec<_>>>()?;
     chosen.sort_unstable();
     chosen.dedup();
@@ -141,12 +158,11 @@ impl MoveSet {
     /// Adds the powers of `amount` times a named move. A move that does nothing adds none.
     pub(super) fn add(
         &mut self,
-        definition: &Definition,
+        source: &Source,
         layout: &Layout,
-        whole: &Transformation,
-        (index, amount): (usize, Amount),
-        is_quarter_turn: bool,
+        (index, amount): Power,
     ) -> Result<()> {
+        let (definition, whole) = (&source.definition, &source.named[index]);
         let name = &definition.moves[index].name;
         let named_order = layout.restrict(whole).order(&layout.defined_moduli);
         let named_order = named_order
@@ -155,7 +171,7 @@ impl MoveSet {
         if order == 1 {
             return Ok(());
         }
-        let count = if is_quarter_turn { (order - 1).min(2) } else { order - 1 };
+        let count = if source.is_quarter_turn { (order - 1).min(2) } else { order - 1 };
         let max_turns = MAX_TURNS.min(MAX_MOVE_ENTRIES / layout.len());
         if count > (max_turns - self.turns.len()) as u64 {
             return Err(error!(
@@ -169,7 +185,12 @@ impl MoveSet {
             // The last turn is the inverse, in either metric.
             let power = if step + 1 == count { order - 1 } else { step + 1 };
             let named_power = u128::from(power) * amount as u128 % u128::from(named_order);
-            self.names.push(power_name(definition, index, named_power as u64, named_order));
+            // Past half a turn, it is named as a turn the other way.
+            let back = u128::from(named_order) - named_power;
+            let signed =
+                if named_power <= back { named_power as Amount } else { -(back as Amount) };
+            self.powers.push((index, signed));
+            self.names.push(write_power(definition, &source.named, (index, signed)));
             self.turns.push(Turn {
                 transformation: transformation.power(power, &layout.moduli),
                 base: self.bases.len(),
@@ -180,19 +201,5 @@ impl MoveSet {
         let named = (index, amount);
         self.bases.push(BaseMove { transformation, order, named, commutes_with: OnceLock::new() });
         Ok(())
-    }
-}
-
-/// `U`, `U2`, ... up to half a turn, and then ..., `U2'`, `U'`.
-fn power_name(definition: &Definition, index: usize, power: u64, order: u64) -> String {
-    let base = &definition.moves[index].name;
-    let count = power.min(order - power);
-    let digits = if count == 1 { String::new() } else { count.to_string() };
-    let prime = if count == power { "" } else { "'" };
-    let name = format!("{base}{digits}{prime}");
-    // With moves `M1` and `M12`, twice the first must not read back as the second.
-    match find_move(definition, &name) {
-        Ok((found, _)) if found != index => format!("({base}){digits}{prime}"),
-        _ => name,
     }
 }

@@ -4,17 +4,33 @@ use super::definition::{Definition, OrbitPattern};
 use super::error::{Result, error};
 use super::target::Mask;
 use super::text::sequence::Sequence;
-use super::text::{self, Scramble};
+use super::text::{self, Entry, Position, Settings};
 use super::{Layout, TwistyError, TwistyPuzzle, TwistyState};
 use crate::error::Quoted;
 use crate::perm::add_twists;
+
+/// A position from a scramble file, with what the file's commands ask of its solution.
+///
+/// [`TwistyPuzzle::parse_scrambles_with_settings`] reads them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TwistyScramble {
+    /// The position, which is the same in either metric.
+    pub state: TwistyState,
+    /// `Some(true)` after `QTM`, and `Some(false)` after `HTM`.
+    pub quarter_turns: Option<bool>,
+    /// The most moves that a solution may have, after `MaxDepth`.
+    pub max_depth: Option<usize>,
+}
 
 impl TwistyPuzzle {
     /// The position that a sequence of moves makes of the solved puzzle.
     ///
     /// It may use every move and rotation of the definition, searched or not, with amounts
     /// (`U2'`), groups (`(R U)3`), conjugates (`[x: U]` is `x U x'`) and commutators (`[R, U]` is
-    /// `R U R' U'`).
+    /// `R U R' U'`). A `.` is a pause, and `//` begins a comment. The notation of competitions
+    /// serves for Square-1 (`(1, -2) /`), Megaminx (`R++`) and Clock (`UR3+`), where the moves are
+    /// named as in cubing.js.
     ///
     /// ```
     /// use searchspace::puzzles::TwistyBuilder;
@@ -25,13 +41,17 @@ impl TwistyPuzzle {
     /// ```
     ///
     /// # Errors
-    /// If a move is unknown, the brackets do not match, or the position is illegal.
+    /// If a move is unknown or ambiguous, the brackets do not match, the sequence is too long, or
+    /// the position is illegal.
     pub fn parse_sequence(&self, text: &str) -> Result<TwistyState, TwistyError> {
-        self.scrambled(Scramble::Sequence(Sequence::parse(&self.source.definition, text)?))
+        self.scrambled(Position::Sequence(Sequence::parse(&self.source.definition, text)?))
     }
 
     /// The positions in a twsearch scramble file, or the one in a KPuzzle pattern, which is any
     /// text that begins with `{`. A bad scramble gives an error in its place, and the rest follow.
+    ///
+    /// So does a scramble under `MaxDepth`, or under `QTM` or `HTM` if the puzzle has the other
+    /// metric: read those [with their settings](Self::parse_scrambles_with_settings).
     ///
     /// ```
     /// use searchspace::puzzles::TwistyBuilder;
@@ -47,10 +67,58 @@ impl TwistyPuzzle {
         &'a self,
         text: &'a str,
     ) -> impl Iterator<Item = Result<TwistyState, TwistyError>> + Send + 'a {
-        text::scrambles(&self.source.definition, text).map(|scramble| {
-            let (scramble, line) = scramble?;
-            self.scrambled(scramble).map_err(|error| error.at(line))
+        self.entries(text).map(|entry| {
+            let Entry { position, line, settings } = entry?;
+            let position = self.check_settings(settings).and(position);
+            position.and_then(|position| self.scrambled(position)).map_err(|error| error.at(line))
         })
+    }
+
+    /// As [`parse_scrambles`](Self::parse_scrambles), with what ksolve's commands ask for each.
+    ///
+    /// The `n`th item is always the `n`th scramble. So text that is neither a scramble nor a known
+    /// command gives a last error, and nothing after it is read.
+    ///
+    /// ```
+    /// use searchspace::puzzles::TwistyBuilder;
+    ///
+    /// let cube = TwistyBuilder::cube(2)?.build()?;
+    /// let text = "QTM \n MaxDepth 9 \n ScrambleAlg easy \n R U \n End";
+    /// let scramble = cube.parse_scrambles_with_settings(text).next().unwrap()?;
+    /// assert_eq!((scramble.quarter_turns, scramble.max_depth), (Some(true), Some(9)));
+    /// # Ok::<(), searchspace::puzzles::TwistyError>(())
+    /// ```
+    pub fn parse_scrambles_with_settings<'a>(
+        &'a self,
+        text: &'a str,
+    ) -> impl Iterator<Item = Result<TwistyScramble, TwistyError>> + Send + 'a {
+        let read = |entry: Result<Entry>| {
+            let Entry { position, line, settings } =
+                entry.map_err(|error| error.within(format_args!("the reading stops here")))?;
+            let state = position.and_then(|position| self.scrambled(position));
+            Ok(TwistyScramble {
+                state: state.map_err(|error| error.at(line))?,
+                quarter_turns: settings.is_quarter_turn,
+                max_depth: settings.max_depth,
+            })
+        };
+        let mut entries = Some(self.entries(text));
+        std::iter::from_fn(move || Some(entries.as_mut()?.next()?.inspect_err(|_| entries = None)))
+            .map(read)
+    }
+
+    fn entries<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Result<Entry>> + Send + 'a {
+        text::scrambles(&self.source.definition, &self.source.kept, text)
+    }
+
+    /// Fails if a search of this puzzle would not be what the settings ask for.
+    fn check_settings(&self, settings: Settings) -> Result<()> {
+        match (settings.is_quarter_turn, self.is_quarter_turn(), settings.max_depth) {
+            (Some(true), false, _) => Err(error!("QTM asks for a puzzle with quarter turns")),
+            (Some(false), true, _) => Err(error!("HTM asks for a puzzle without quarter turns")),
+            (_, _, Some(depth)) => Err(error!("MaxDepth {depth} cannot apply to a bare position")),
+            _ => Ok(()),
+        }
     }
 
     /// The same puzzle with another [`goal`](Self::goal): a KPuzzle pattern, or a scramble file
@@ -76,12 +144,14 @@ impl TwistyPuzzle {
     /// the puzzle does not.
     pub fn with_target(&self, text: &str) -> Result<Self, TwistyError> {
         let definition = &self.source.definition;
-        let mut scrambles = text::scrambles(definition, text);
-        let (scramble, line) = scrambles.next().ok_or_else(|| error!("the target is empty"))??;
-        if let Some(second) = scrambles.next() {
-            return Err(error!("a target is one position, and this is a second").at(second?.1));
+        let mut entries = self.entries(text);
+        let Entry { position, line, settings } =
+            entries.next().ok_or_else(|| error!("the target is empty"))??;
+        let position = self.check_settings(settings).and(position);
+        let target = position.and_then(|it| self.patterns(it)).map_err(|error| error.at(line))?;
+        if let Some(second) = entries.next() {
+            return Err(error!("a target is one position, and this is a second").at(second?.line));
         }
-        let target = self.patterns(scramble);
         let mut masks: Vec<_> = definition.goal.iter().map(Mask::identity).collect();
         for &index in &self.source.kept {
             let mask =
@@ -92,11 +162,11 @@ impl TwistyPuzzle {
     }
 
     /// What a scramble has in each orbit of the definition.
-    fn patterns(&self, scramble: Scramble) -> Vec<OrbitPattern> {
+    fn patterns(&self, position: Position) -> Result<Vec<OrbitPattern>> {
         let definition = &self.source.definition;
         let mut patterns = definition.goal.clone();
-        match scramble {
-            Scramble::Pattern(mut given) => {
+        match position {
+            Position::Pattern(mut given) => {
                 for (index, pattern) in patterns.iter_mut().enumerate() {
                     match given.remove(&index) {
                         Some(given) => *pattern = given,
@@ -104,7 +174,8 @@ impl TwistyPuzzle {
                     }
                 }
             }
-            Scramble::Sequence(sequence) => {
+            Position::Sequence(sequence) => {
+                sequence.check_words(definition, &self.source.named)?;
                 let product = sequence.evaluate(&self.source.named, &definition.moduli);
                 let goals = definition.orbits.iter().zip(&definition.goal);
                 for (pattern, (orbit, goal)) in patterns.iter_mut().zip(goals) {
@@ -117,12 +188,12 @@ impl TwistyPuzzle {
                 }
             }
         }
-        patterns
+        Ok(patterns)
     }
 
-    fn scrambled(&self, scramble: Scramble) -> Result<TwistyState> {
+    fn scrambled(&self, position: Position) -> Result<TwistyState> {
         let definition = &self.source.definition;
-        let patterns = self.patterns(scramble);
+        let patterns = self.patterns(position)?;
         let state = encode(&self.layout, |index| {
             let orbit = &definition.orbits[index];
             let masked = self.masks[index].apply(orbit, &definition.goal[index], &patterns[index]);

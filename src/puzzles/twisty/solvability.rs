@@ -5,19 +5,24 @@
 //! under some transformation `t`, and can be solved exactly if `t` is in `HG`. That set need not be
 //! a group, so we test two that are. If `t` is in `G`, the position is solvable. If it is not even
 //! in the group that `G` and `H` generate, it is not. Where nothing is hidden the two coincide.
+//! Between them, a bounded backtracking search of `G` decides, and failing that the `parts` may.
 
+use super::parts::Parts;
 use super::{TwistyPuzzle, TwistyState};
 use crate::graph::OrbitSize;
 use crate::perm::{Bytes, Group, Transformation, add_twists, components};
 use crate::puzzles::StateCount;
 use crate::runtime::budget::Budget;
 use crate::{Limit, Limits};
+use std::sync::Arc;
 
 /// What a search may spend on one group, in products of elements times slots: under 0.2 s, and
 /// enough for a cube of 20 layers or an orbit of 50 twisted pieces.
-const QUICK_WORK: u64 = 1 << 26;
+pub(super) const QUICK_WORK: u64 = 1 << 26;
 /// The memory for it, which no search's limit accounts for.
-const QUICK_BYTES: u64 = 16 << 20;
+pub(super) const QUICK_BYTES: u64 = 16 << 20;
+/// What one question may spend on backtracking in a group, in slots: about a millisecond.
+pub(super) const BACKTRACKING_WORK: usize = 1 << 19;
 
 /// What the groups say of the positions that can reach one goal.
 #[derive(Clone, Debug)]
@@ -35,6 +40,17 @@ enum Wider {
     SameAsMoves,
     Larger(Group),
     Unknown,
+}
+
+impl Wider {
+    /// Whether an element that is not in `G` is known not to be in this group either.
+    fn lacks(&self, element: &Transformation) -> bool {
+        match self {
+            Self::SameAsMoves => true,
+            Self::Larger(group) => !group.contains(element),
+            Self::Unknown => false,
+        }
+    }
 }
 
 fn quick_group(moduli: &[u8], generators: &[Transformation]) -> Option<Group> {
@@ -175,8 +191,8 @@ impl TwistyPuzzle {
 
     /// Whether the searched moves can take `state` to the [`goal`](Self::goal), with no search.
     ///
-    /// An answer is certain. There may be none if pieces are identical, some twists of an orbit are
-    /// wild or positions are illegal, or if the group would take more than a moment to analyse.
+    /// An answer is certain. There may be none if positions are illegal, or if the group would
+    /// take more than a moment to analyse.
     ///
     /// ```
     /// use searchspace::puzzles::TwistyBuilder;
@@ -197,23 +213,52 @@ impl TwistyPuzzle {
             (true, false) => return Some(false),
             (false, _) => return (start.len() != goal.len()).then_some(false),
         }
+        // The moves that would do it may pass through an illegal position.
+        let verdict = self.is_reachable_without_rules(start, goal);
+        verdict.filter(|&is_reachable| !is_reachable || self.illegal.is_empty())
+    }
+
+    /// What the groups say of two positions that the puzzle holds.
+    fn is_reachable_without_rules(&self, start: &[u8], goal: &[u8]) -> Option<bool> {
         let known = self.solvability();
         let Some(element) = known.between(self, goal, start) else { return Some(false) };
-        if known.moves.as_ref()?.contains(&element) {
-            // The moves that would do it may pass through an illegal position.
-            return self.illegal.is_empty().then_some(true);
+        let verdict = known.moves.as_ref().and_then(|moves| {
+            if moves.contains(&element) {
+                return Some(true);
+            }
+            let is_wider_known = goal == self.goal.cells() || self.layout.is_faithful();
+            if is_wider_known && known.wider.lacks(&element) {
+                return Some(false);
+            }
+            let row = |cells| self.layout.pieces(cells, 0..self.layout.len());
+            let modulus = |slot| self.layout.piece_modulus(slot, goal[slot]);
+            moves.turns_into(&row(start), &row(goal), modulus, BACKTRACKING_WORK).or_else(|| {
+                (!is_wider_known && known.widen(self, goal).lacks(&element)).then_some(false)
+            })
+        });
+        verdict.or_else(|| self.parts().rule_out(self, start, goal).then_some(false))
+    }
+
+    /// Whether `goal` is out of reach, by the groups or by listing the positions of small parts.
+    /// `may_list_whole` lets the whole puzzle be one of those.
+    pub(super) fn is_out_of_reach(
+        &self,
+        (start, goal): (&[u8], &[u8]),
+        may_list_whole: bool,
+        budget: &mut Budget<'_>,
+    ) -> Result<bool, Limit> {
+        match self.is_reachable_without_rules(start, goal) {
+            Some(false) => Ok(true),
+            Some(true) if self.illegal.is_empty() => Ok(false),
+            verdict => {
+                let only_with_rules = verdict.is_some();
+                self.parts().list(self, (start, goal), only_with_rules, may_list_whole, budget)
+            }
         }
-        let is_ruled_out = |wider: &Wider| match wider {
-            Wider::SameAsMoves => true,
-            Wider::Larger(group) => !group.contains(&element),
-            Wider::Unknown => false,
-        };
-        let is_ruled_out = if goal == self.goal.cells() || self.layout.is_faithful() {
-            is_ruled_out(&known.wider)
-        } else {
-            is_ruled_out(&known.widen(self, goal))
-        };
-        is_ruled_out.then_some(false)
+    }
+
+    fn parts(&self) -> &Parts {
+        self.parts.get_or_init(|| Arc::new(Parts::new(self)))
     }
 
     /// A label for the positions that `cells` can be moved to, if nothing about them is hidden.
@@ -221,8 +266,7 @@ impl TwistyPuzzle {
         if !self.layout.is_faithful() || !self.holds(cells) {
             return None;
         }
-        let pieces =
-            (0..self.layout.len()).map(|slot| (cells[slot], self.layout.twist(cells, slot)));
+        let pieces = self.layout.pieces(cells, 0..self.layout.len());
         Some(self.solvability().moves.as_ref()?.least_in_orbit(pieces))
     }
 

@@ -8,7 +8,7 @@ use crate::graph::{
 };
 use crate::perm::Bytes;
 use crate::runtime::budget::Budget;
-use crate::{Predecessors, Ranking, SearchSpace};
+use crate::{Limit, Predecessors, Ranking, SearchSpace};
 use std::fmt::Write;
 
 impl SearchSpace for TwistyPuzzle {
@@ -138,6 +138,15 @@ impl Family for TwistyPuzzle {
 
     fn component(&self, cells: &[u8]) -> Option<Bytes> {
         self.coset(cells)
+    }
+
+    fn rules_out_within(
+        &self,
+        ends: (&[u8], &[u8]),
+        may_list_whole: bool,
+        budget: &mut Budget<'_>,
+    ) -> Option<Result<bool, Limit>> {
+        Some(self.is_out_of_reach(ends, may_list_whole, budget))
     }
 
     fn orbit_size(&self) -> OrbitSize {

@@ -6,12 +6,16 @@
 use crate::error::Quoted;
 use crate::puzzles::TwistyError;
 use crate::puzzles::text::is_space;
-use crate::puzzles::twisty::definition::{Definition, MoveBody, OrbitMove, Pattern};
+use crate::puzzles::twisty::definition::{
+    Definition, Format, MoveBody, OrbitDefinition, OrbitMove, Pattern,
+};
 use crate::puzzles::twisty::error::{Result, error};
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 use std::collections::HashSet;
 use std::fmt;
+
+const DERIVED_MOVES: &str = "derivedMoves";
 
 /// A JSON text, and where each of its lines begins in memory.
 struct Document<'a> {
@@ -100,22 +104,32 @@ impl<'a> Value<'a> {
         self.locate(check(&numbers.collect::<Result<Vec<_>>>()?))
     }
 
-    /// Members whose value is `null` count as left out.
+    /// Reads a move's twists. One below 0 turns the other way.
+    fn twists(self, orbit: &OrbitDefinition) -> Result<Vec<u8>> {
+        let twist = |item: Self| match item.parse::<isize>("a whole number")? {
+            twist @ ..0 => Ok(twist.rem_euclid(orbit.modulus.into()) as usize),
+            twist => Ok(twist as usize),
+        };
+        let twists = self.list()?.into_iter().map(twist).collect::<Result<Vec<_>>>()?;
+        self.locate(orbit.twists(&twists))
+    }
+
     fn object(self) -> Result<Object<'a>> {
         let Members(given) = self.parse("an object")?;
         let mut keys = HashSet::new();
         if let Some((key, raw)) = given.iter().find(|(key, _)| !keys.insert(key)) {
             return Self { raw, ..self }.locate(Err(error!("{} is given twice", Quoted(key))));
         }
-        let given = given.into_iter().filter(|(_, raw)| raw.get() != "null");
-        let members = given.map(|(key, raw)| (key, Self { raw, ..self })).collect();
+        let members = given.into_iter().map(|(key, raw)| (key, Self { raw, ..self })).collect();
         Ok(Object { whole: self, members })
     }
 }
 
 impl<'a> Object<'a> {
+    /// A value of `null` counts as left out.
     fn optional(&self, key: &str) -> Option<Value<'a>> {
-        self.members.iter().find(|(name, _)| name == key).map(|&(_, value)| value)
+        let member = self.members.iter().find(|(name, _)| name == key);
+        member.map(|&(_, value)| value).filter(|value| value.raw.get() != "null")
     }
 
     fn required(&self, key: &str) -> Result<Value<'a>> {
@@ -131,14 +145,16 @@ impl<'a> Object<'a> {
     }
 
     /// The members, whose keys name orbits. Those that begin with `$` are for editors.
-    fn by_orbit(
-        &self,
-        definition: &Definition,
-    ) -> impl Iterator<Item = Result<(usize, Object<'a>)>> {
-        let members = self.members.iter().filter(|(key, _)| !key.starts_with('$'));
-        members
-            .map(|(key, value)| Ok((value.locate(definition.orbit_index(key))?, value.object()?)))
+    fn orbits(&self) -> impl Iterator<Item = &(String, Value<'a>)> {
+        self.members.iter().filter(|(key, _)| !key.starts_with('$'))
     }
+}
+
+/// Whether `key` has at least half of the pairs of neighbouring letters that `known` has.
+fn resembles(key: &str, known: &str) -> bool {
+    let (key, known) = (key.to_ascii_lowercase(), known.to_ascii_lowercase());
+    let shared = (2..=known.len()).filter(|&end| key.contains(&known[end - 2..end]));
+    2 * shared.count() >= known.len() - 1
 }
 
 fn unknown_key(key: &str, keys: &[&str]) -> TwistyError {
@@ -148,7 +164,14 @@ fn unknown_key(key: &str, keys: &[&str]) -> TwistyError {
 pub(in super::super) fn read_definition(text: &str) -> Result<Definition> {
     let document = Document::new(text)?;
     let root = document.root().object()?;
-    let mut definition = Definition::default();
+    // Files have keys of their own here, and only one of ours can be left out unnoticed.
+    for (key, value) in &root.members {
+        let is_table = value.raw.get().starts_with('{') && !key.starts_with('$');
+        if is_table && key != DERIVED_MOVES && resembles(key, DERIVED_MOVES) {
+            return value.locate(Err(unknown_key(key, &[DERIVED_MOVES])));
+        }
+    }
+    let mut definition = Definition::new(Format::KPuzzle);
     let orbits = root.required("orbits")?;
     for value in orbits.list()? {
         let orbit = value.object()?;
@@ -166,30 +189,48 @@ pub(in super::super) fn read_definition(text: &str) -> Result<Definition> {
         let body = MoveBody::Listed(move_parts(&definition, value)?);
         value.locate(definition.add_move(&name, body, Some(value.line())))?;
     }
-    if let Some(derived) = root.optional("derivedMoves") {
+    if let Some(derived) = root.optional(DERIVED_MOVES) {
         for (name, value) in derived.object()?.members {
             let text: String = value.parse("a sequence of moves in a string")?;
-            value.locate(definition.add_move(
-                &name,
-                MoveBody::Derived(text),
-                Some(value.line()),
-            ))?;
+            // As in cubing.js, a move of `moves` keeps its name.
+            if definition.move_index(&name).is_none() {
+                let body = MoveBody::Derived(text);
+                value.locate(definition.add_move(&name, body, Some(value.line())))?;
+            }
         }
     }
+    document.root().locate(add_megaminx_notation(&mut definition))?;
     Ok(definition)
 }
 
-/// A bare pattern, and its first line.
-pub(super) fn read_pattern(definition: &Definition, text: &str) -> Result<(Pattern, usize)> {
+/// cubing.js has `R++` and `D--` for its megaminx and kilominx, but not in their definitions. Each
+/// turns all but one face by two fifths.
+fn add_megaminx_notation(definition: &mut Definition) -> Result<()> {
+    let has = |name: &str| definition.move_index(name).is_some();
+    let is_megaminx = ["U", "Uv", "L", "Lv", "FL", "FR", "BL", "BR"].into_iter().all(has);
+    if is_megaminx && !["3U", "R_PLUSPLUS_", "D_PLUSPLUS_"].into_iter().any(has) {
+        for (name, moves) in [("R_PLUSPLUS_", "(Lv)2' (L)2"), ("D_PLUSPLUS_", "(Uv)2' (U)2")] {
+            definition.add_move(name, MoveBody::Alias(moves.to_owned()), None)?;
+        }
+    }
+    Ok(())
+}
+
+/// A bare pattern.
+pub(super) fn read_pattern(definition: &Definition, text: &str) -> Result<Pattern> {
     let document = Document::new(text)?;
-    Ok((pattern(definition, document.root())?, document.root().line()))
+    let pattern = pattern(definition, document.root())?;
+    if pattern.is_empty() {
+        return document.root().locate(Err(error!("the pattern gives no orbit")));
+    }
+    Ok(pattern)
 }
 
 fn pattern(definition: &Definition, value: Value<'_>) -> Result<Pattern> {
     let mut whole = Pattern::new();
-    for member in value.object()?.by_orbit(definition) {
-        let (index, fields) = member?;
-        let fields = fields.only(&["pieces", "orientation", "orientationMod"])?;
+    for (name, value) in value.object()?.orbits() {
+        let index = value.locate(definition.orbit_index(name))?;
+        let fields = value.object()?.only(&["pieces", "orientation", "orientationMod"])?;
         let orbit = &definition.orbits[index];
         let mut pattern = fields.required("pieces")?.numbers(|values| orbit.pattern(values, 0))?;
         if let Some(twists) = fields.optional("orientation") {
@@ -205,13 +246,23 @@ fn pattern(definition: &Definition, value: Value<'_>) -> Result<Pattern> {
 
 fn move_parts(definition: &Definition, value: Value<'_>) -> Result<Vec<OrbitMove>> {
     let mut parts = Vec::new();
-    for member in value.object()?.by_orbit(definition) {
-        let (index, fields) = member?;
-        let fields = fields.only(&["permutation", "orientationDelta"])?;
+    let object = value.object()?;
+    let known = object.orbits().filter(|(name, _)| definition.orbit_index(name).is_ok());
+    let has_every_orbit = known.count() == definition.orbits.len();
+    for (name, value) in object.orbits() {
+        let index = match definition.orbit_index(name) {
+            // A puzzle that was cut out of a larger one keeps its moves. But where an orbit is
+            // missing, this is likely its name, misspelt.
+            Err(_) if has_every_orbit && value.object()?.optional("permutation").is_some() => {
+                continue;
+            }
+            index => value.locate(index)?,
+        };
+        let fields = value.object()?.only(&["permutation", "orientationDelta"])?;
         let orbit = &definition.orbits[index];
         let sources = fields.required("permutation")?.numbers(|values| orbit.sources(values, 0))?;
         let twists = match fields.optional("orientationDelta") {
-            Some(twists) => twists.numbers(|values| orbit.twists(values))?,
+            Some(twists) => twists.twists(orbit)?,
             None => vec![0; sources.len()],
         };
         parts.push(OrbitMove { orbit: index, sources, twists });

@@ -1,6 +1,8 @@
-//! The readers: `.tws` files, KPuzzle JSON, and sequences of moves.
+//! The readers: `.tws` files, KPuzzle JSON, scramble files, and sequences of moves.
 
 pub(super) mod kpuzzle;
+pub(super) mod names;
+mod scramble_file;
 pub(super) mod sequence;
 pub(super) mod tws;
 
@@ -12,23 +14,41 @@ use crate::puzzles::text::is_space;
 const MAX_TEXT_BYTES: usize = 16 << 20;
 
 /// A position as a scramble file gives it.
-pub(super) enum Scramble {
+pub(super) enum Position {
     Pattern(Pattern),
     /// Moves to make from the goal.
     Sequence(sequence::Sequence),
 }
 
-/// Each scramble of a file in either format, with its first line.
+/// How a scramble file asks for a scramble to be solved, where it says.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Settings {
+    pub(super) is_quarter_turn: Option<bool>,
+    pub(super) max_depth: Option<usize>,
+}
+
+/// One scramble of a file, good or bad.
+pub(super) struct Entry {
+    pub(super) position: Result<Position>,
+    /// Its first line.
+    pub(super) line: usize,
+    pub(super) settings: Settings,
+}
+
+/// Each scramble of a file in either format. An error stands for text between the scrambles.
 pub(super) fn scrambles<'a>(
     definition: &'a Definition,
+    kept: &'a [usize],
     text: &'a str,
-) -> Box<dyn Iterator<Item = Result<(Scramble, usize)>> + Send + 'a> {
-    if text.trim_start_matches(is_space).starts_with('{') {
-        let pattern = kpuzzle::read_pattern(definition, text);
-        Box::new(std::iter::once(pattern.map(|(pattern, line)| (Scramble::Pattern(pattern), line))))
-    } else {
-        Box::new(tws::read_scrambles(definition, text))
+) -> Box<dyn Iterator<Item = Result<Entry>> + Send + 'a> {
+    let Some(line) = lines(text).position(|line| !line.chars().all(is_space)) else {
+        return Box::new(std::iter::empty());
+    };
+    if !text.trim_start_matches(is_space).starts_with('{') {
+        return Box::new(scramble_file::read(definition, kept, text));
     }
+    let position = kpuzzle::read_pattern(definition, text).map(Position::Pattern);
+    Box::new(std::iter::once(Ok(Entry { position, line: line + 1, settings: Settings::default() })))
 }
 
 fn check_size(text: &str) -> Result<()> {

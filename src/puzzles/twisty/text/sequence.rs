@@ -1,27 +1,31 @@
 //! Sequences of moves: amounts (`U2'`), groups (`(R U)3`), conjugates (`[x: U]`) and commutators
-//! (`[R, U]`).
+//! (`[R, U]`), with pauses (`.`) and comments (`//`).
 //!
 //! A sequence is parsed into a program for a stack machine, from the names of the moves alone.
 //! So derived moves can be ordered by what they refer to before any is worked out, and a repeated
 //! group costs a few products however large its amount.
 
+use super::names::{
+    Amount, MAX_DIGITS, Power, SLASH, amount, check_unambiguous, find_move, layer_pair, readings,
+    repeated, unknown_move,
+};
 use crate::error::Quoted;
 use crate::perm::Transformation;
-use crate::puzzles::text::{is_space, number, words};
+use crate::puzzles::text::is_space;
 use crate::puzzles::twisty::definition::Definition;
 use crate::puzzles::twisty::error::{Result, error};
+use std::collections::BTreeMap;
 
+/// Bounds the steps of a sequence times the slots, and so its time, to a few seconds.
+pub(in super::super) const MAX_WORK: u64 = 1 << 30;
 const MAX_SEQUENCE_BYTES: usize = 1 << 20;
 /// Each open bracket holds up to two transformations.
 const MAX_NESTING: usize = 64;
-/// The digits of an amount: it fits 32 bits.
-const MAX_DIGITS: usize = 9;
-/// Word processors turn the first into the others.
-const PRIMES: [char; 3] = ['\'', '’', '′'];
+/// A power takes about as long as this many products.
+const POWER_STEPS: u64 = 6;
 const PUNCTUATION: [char; 6] = ['(', ')', '[', ']', ',', ':'];
-
-/// How often to make a move; below 0, its inverse.
-pub(in super::super) type Amount = i64;
+/// Square-1's move and the pause, which need no space around them.
+const MARKS: [char; 2] = ['/', '.'];
 
 #[derive(Clone, Copy, Debug)]
 enum Instruction {
@@ -45,18 +49,24 @@ enum Bracket {
     Divided(Instruction),
 }
 
-#[derive(Clone, Debug)]
-pub(in super::super) struct Sequence(Vec<Instruction>);
+#[derive(Clone, Debug, Default)]
+pub(in super::super) struct Sequence {
+    program: Vec<Instruction>,
+    /// The words that split into a name and an amount in more than one way, with their lines.
+    doubtful: BTreeMap<String, Option<usize>>,
+}
 
 struct Parser<'a> {
     definition: &'a Definition,
-    program: Vec<Instruction>,
+    sequence: Sequence,
     brackets: Vec<Bracket>,
+    line: Option<usize>,
 }
 
 impl Sequence {
     pub(in super::super) fn parse(definition: &Definition, text: &str) -> Result<Self> {
-        Self::parse_lines(definition, std::iter::once((None, text)))
+        check_len(text.len())?;
+        Self::parse_lines(definition, super::lines(text).map(|line| (None, line)))
     }
 
     /// One sequence from several lines, each with its number for errors.
@@ -64,21 +74,19 @@ impl Sequence {
         definition: &Definition,
         lines: impl Iterator<Item = (Option<usize>, &'t str)>,
     ) -> Result<Self> {
-        let mut parser = Parser { definition, program: Vec::new(), brackets: Vec::new() };
+        let mut parser =
+            Parser { definition, sequence: Self::default(), brackets: Vec::new(), line: None };
         let mut bytes = 0;
         for (line, text) in lines {
             bytes += text.len();
-            if bytes > MAX_SEQUENCE_BYTES {
-                return Err(
-                    error!("the sequence is longer than {MAX_SEQUENCE_BYTES} bytes").at(line)
-                );
-            }
-            for word in words(text, is_space) {
-                parser.word(word).map_err(|error| error.at(line))?;
-            }
+            parser.line = line;
+            check_len(bytes).and_then(|()| parser.line(text)).map_err(|error| error.at(line))?;
         }
         match parser.brackets.last() {
-            None => Ok(Self(parser.program)),
+            None if parser.sequence.work(definition) > MAX_WORK => {
+                Err(error!("the sequence's steps times the slots are more than {MAX_WORK}"))
+            }
+            None => Ok(parser.sequence),
             Some(Bracket::Round) => Err(error!("a \"(\" is not closed")),
             Some(_) => Err(error!("a \"[\" is not closed")),
         }
@@ -86,21 +94,33 @@ impl Sequence {
 
     /// The named moves that it uses, by index.
     pub(in super::super) fn moves(&self) -> impl Iterator<Item = usize> {
-        self.0.iter().filter_map(|instruction| match *instruction {
+        self.program.iter().filter_map(|instruction| match *instruction {
             Instruction::Move(index, _) => Some(index),
             _ => None,
         })
     }
 
-    /// About how many products it takes to evaluate: an amount takes one for each of its bits.
-    pub(in super::super) fn products(&self) -> u64 {
-        let products = |instruction: &Instruction| match *instruction {
+    /// About how many products it takes to check and evaluate, times the slots.
+    pub(in super::super) fn work(&self, definition: &Definition) -> u64 {
+        let steps = |instruction: &Instruction| match *instruction {
             Instruction::Move(_, amount) | Instruction::Close(amount) => {
-                amount.abs().max(1).ilog2() + 1
+                POWER_STEPS.min(u64::from(amount.abs().max(1).ilog2()) + 1)
             }
             _ => 1,
         };
-        self.0.iter().map(products).map(u64::from).sum()
+        let checks = self.doubtful.len() as u64 * 3 * POWER_STEPS;
+        (self.program.iter().map(steps).sum::<u64>() + checks) * definition.moduli.len() as u64
+    }
+
+    /// Fails if a word can mean two moves. It takes the transformations of all the named moves.
+    pub(in super::super) fn check_words(
+        &self,
+        definition: &Definition,
+        named: &[Transformation],
+    ) -> Result<()> {
+        self.doubtful.iter().try_for_each(|(word, &line)| {
+            check_unambiguous(definition, named, word).map_err(|error| error.at(line))
+        })
     }
 
     /// The product, given the transformation of each named move that it uses.
@@ -111,7 +131,7 @@ impl Sequence {
     ) -> Transformation {
         let mut below = Vec::new();
         let mut top = Transformation::identity(moduli.len());
-        for &instruction in &self.0 {
+        for &instruction in &self.program {
             let mut pop = || below.pop().expect("the parser has matched the brackets");
             top = match instruction {
                 Instruction::Move(index, amount) => {
@@ -121,9 +141,9 @@ impl Sequence {
                     below.push(top);
                     Transformation::identity(moduli.len())
                 }
-                Instruction::Conjugate => conjugate(&pop(), &top, moduli),
+                Instruction::Conjugate => pop().conjugate(&top, moduli),
                 Instruction::Commutator => {
-                    conjugate(&pop(), &top, moduli).then(&top.inverse(moduli), moduli)
+                    pop().conjugate(&top, moduli).then(&top.inverse(moduli), moduli)
                 }
                 Instruction::Close(amount) => pop().then(&repeated(&top, amount, moduli), moduli),
             };
@@ -132,102 +152,127 @@ impl Sequence {
     }
 }
 
-fn conjugate(setup: &Transformation, inner: &Transformation, moduli: &[u8]) -> Transformation {
-    setup.then(inner, moduli).then(&setup.inverse(moduli), moduli)
+fn check_len(bytes: usize) -> Result<()> {
+    if bytes > MAX_SEQUENCE_BYTES {
+        return Err(error!("the sequence is longer than {MAX_SEQUENCE_BYTES} bytes"));
+    }
+    Ok(())
 }
 
-pub(in super::super) fn repeated(
-    step: &Transformation,
-    amount: Amount,
-    moduli: &[u8],
-) -> Transformation {
-    let power = step.power(amount.unsigned_abs(), moduli);
-    if amount < 0 { power.inverse(moduli) } else { power }
+/// Splits `text` before the first letter that passes the test.
+fn split_before(text: &str, test: impl Fn(char) -> bool) -> (&str, &str) {
+    text.split_at(text.find(test).unwrap_or(text.len()))
+}
+
+fn ends_move(letter: char) -> bool {
+    is_space(letter) || PUNCTUATION.contains(&letter)
 }
 
 impl Parser<'_> {
-    /// Reads text that has no space in it.
-    fn word(&mut self, mut word: &str) -> Result<()> {
-        // A move's own name may hold brackets.
-        if let Ok((index, amount)) = find_move(self.definition, word) {
-            self.program.push(Instruction::Move(index, amount));
-            return Ok(());
+    fn line(&mut self, mut text: &str) -> Result<()> {
+        loop {
+            text = text.trim_start_matches(is_space);
+            let (word, rest) = split_before(text, is_space);
+            // A move's own name may hold brackets.
+            if self.try_move(word) {
+                text = rest;
+            } else if text.is_empty() || text.starts_with("//") {
+                return Ok(());
+            }
+            while text.starts_with(|letter| !is_space(letter)) {
+                text = self.token(text)?;
+            }
         }
-        while let Some(first) = word.chars().next() {
-            let start = usize::from(PUNCTUATION.contains(&first));
-            let end = match first {
-                '(' | '[' | ',' | ':' => start,
-                _ => word[start..].find(PUNCTUATION).map_or(word.len(), |len| start + len),
-            };
-            self.token(first, &word[start..end])?;
-            word = &word[end..];
-        }
-        Ok(())
     }
 
-    /// `text` is a move, or the amount after a closing bracket.
-    fn token(&mut self, first: char, text: &str) -> Result<()> {
+    fn try_move(&mut self, word: &str) -> bool {
+        let Some(power) = find_move(self.definition, word) else { return false };
+        if readings(self.definition, word).nth(1).is_some() {
+            self.sequence.doubtful.entry(word.to_owned()).or_insert(self.line);
+        }
+        self.push_move(power);
+        true
+    }
+
+    fn push_move(&mut self, (index, amount): Power) {
+        match self.sequence.program.last_mut() {
+            Some(Instruction::Move(last, sum)) if *last == index => *sum += amount,
+            _ => self.sequence.program.push(Instruction::Move(index, amount)),
+        }
+    }
+
+    /// Reads one mark of punctuation, or else all up to the next. Returns the rest of the line.
+    fn token<'t>(&mut self, text: &'t str) -> Result<&'t str> {
+        let Some(rest) = text.strip_prefix(PUNCTUATION) else { return self.moves(text) };
+        let first = char::from(text.as_bytes()[0]);
+        if first == '('
+            && let Some((powers, rest)) = layer_pair(self.definition, rest)
+        {
+            powers.into_iter().for_each(|power| self.push_move(power));
+            return Ok(rest);
+        }
+        let program = &mut self.sequence.program;
         match (first, self.brackets.last().copied()) {
             ('(' | '[', _) => {
                 if self.brackets.len() == MAX_NESTING {
                     return Err(error!("brackets are nested more than {MAX_NESTING} deep"));
                 }
                 self.brackets.push(if first == '(' { Bracket::Round } else { Bracket::Square });
-                self.program.push(Instruction::Open);
+                program.push(Instruction::Open);
             }
             (',' | ':', Some(Bracket::Square)) => {
                 let join =
                     if first == ',' { Instruction::Commutator } else { Instruction::Conjugate };
                 self.brackets.pop();
                 self.brackets.push(Bracket::Divided(join));
-                self.program.push(Instruction::Open);
+                program.push(Instruction::Open);
             }
             // Outside square brackets, a comma is as good as a space.
             (',', None | Some(Bracket::Round)) => {}
-            (')', Some(Bracket::Round)) => self.close(text)?,
+            (')', Some(Bracket::Round)) => return self.close(rest),
             (']', Some(Bracket::Divided(join))) => {
-                self.program.push(join);
-                self.close(text)?;
+                program.push(join);
+                return self.close(rest);
             }
             (']', Some(Bracket::Square)) => return Err(error!("expected [A: B] or [A, B]")),
-            (')' | ']' | ',' | ':', _) => return Err(error!("unexpected \"{first}\"")),
-            _ => {
-                let (index, amount) = find_move(self.definition, text)?;
-                self.program.push(Instruction::Move(index, amount));
-            }
+            _ => return Err(error!("unexpected \"{first}\"")),
         }
-        Ok(())
+        Ok(rest)
     }
 
-    fn close(&mut self, text: &str) -> Result<()> {
+    /// Reads a move, or several with only marks between them.
+    fn moves<'t>(&mut self, text: &'t str) -> Result<&'t str> {
+        let (mut run, rest) = split_before(text, ends_move);
+        if self.try_move(run) {
+            return Ok(rest);
+        }
+        while !run.is_empty() {
+            if run.starts_with("//") {
+                return match self.definition.move_index(SLASH) {
+                    Some(_) => Err(error!("write \"/ /\" for two moves, or \" //\" for a comment")),
+                    None => Ok(""),
+                };
+            }
+            let word;
+            (word, run) = match split_before(run, |letter| MARKS.contains(&letter)) {
+                ("", _) => run.split_at(1),
+                split => split,
+            };
+            if !self.try_move(word) && word != "." {
+                return Err(unknown_move(word));
+            }
+        }
+        Ok(rest)
+    }
+
+    /// Reads the amount after a closing bracket.
+    fn close<'t>(&mut self, text: &'t str) -> Result<&'t str> {
+        let (text, rest) = split_before(text, |it| ends_move(it) || MARKS.contains(&it));
         let amount = amount(text).ok_or_else(|| {
             error!("expected an amount of up to {MAX_DIGITS} digits, found {}", Quoted(text))
         })?;
         self.brackets.pop();
-        self.program.push(Instruction::Close(amount));
-        Ok(())
+        self.sequence.program.push(Instruction::Close(amount));
+        Ok(rest)
     }
-}
-
-/// Reads nothing, `2`, `'` or `2'`.
-fn amount(text: &str) -> Option<Amount> {
-    let digits = text.strip_suffix(PRIMES).unwrap_or(text);
-    let count = match digits.len() {
-        0 => 1,
-        1..=MAX_DIGITS => number(digits)? as Amount,
-        _ => return None,
-    };
-    Some(if digits.len() < text.len() { -count } else { count })
-}
-
-/// Splits `word` into the longest name of a move that leaves an amount, and that amount.
-pub(in super::super) fn find_move(definition: &Definition, word: &str) -> Result<(usize, Amount)> {
-    let ends = word.char_indices().rev().map(|(end, _)| end).take(MAX_DIGITS + 1);
-    std::iter::once(word.len())
-        .chain(ends)
-        .find_map(|end| {
-            amount(&word[end..])
-                .and_then(|amount| Some((definition.move_index(&word[..end])?, amount)))
-        })
-        .ok_or_else(|| error!("the puzzle has no move {}", Quoted(word)))
 }

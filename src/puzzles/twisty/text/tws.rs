@@ -1,11 +1,10 @@
-//! twsearch's `.tws` definitions and scramble files. `docs/twisty.md` gives the format.
+//! twsearch's `.tws` definitions, whose lines and blocks its scramble files share.
+//! `docs/twisty.md` gives the format.
 
-use super::Scramble;
-use super::sequence::Sequence;
 use crate::error::Quoted;
 use crate::puzzles::text::{is_space, number, words};
 use crate::puzzles::twisty::definition::{
-    Definition, MoveBody, OrbitDefinition, OrbitMove, OrbitPattern, Pattern,
+    Definition, Format, IllegalRule, MoveBody, OrbitDefinition, OrbitMove, OrbitPattern, Pattern,
 };
 use crate::puzzles::twisty::error::{Result, error};
 use std::collections::HashSet;
@@ -13,12 +12,12 @@ use std::iter::Peekable;
 
 /// A line that is not blank, without its comment.
 #[derive(Clone, Copy)]
-struct Line<'a> {
-    number: usize,
-    text: &'a str,
+pub(super) struct Line<'a> {
+    pub(super) number: usize,
+    pub(super) text: &'a str,
     /// The first word, and all that follows it.
-    command: &'a str,
-    rest: &'a str,
+    pub(super) command: &'a str,
+    pub(super) rest: &'a str,
 }
 
 /// One orbit's lines in a block.
@@ -29,26 +28,40 @@ struct Entry<'a> {
     twists: Option<Line<'a>>,
 }
 
-fn lines(text: &str) -> Peekable<impl Iterator<Item = Line<'_>> + Send> {
+pub(super) fn lines(text: &str) -> Peekable<impl Iterator<Item = Line<'_>> + Send> {
     let lines = super::lines(text).zip(1..).filter_map(|(line, number)| {
-        let text = line.split('#').next()?.trim_matches(is_space);
+        let text = without_comment(line.trim_start_matches(is_space)).trim_end_matches(is_space);
         let (command, rest) = text.split_once(is_space).unwrap_or((text, ""));
         (!text.is_empty()).then_some(Line { number, text, command, rest })
     });
     lines.peekable()
 }
 
-fn whole_number(word: &str) -> Result<usize> {
+/// A `#` may be part of a name, as in `C#`, so it begins a comment only where it begins a word.
+fn without_comment(line: &str) -> &str {
+    let begins_comment = |before: &str| {
+        before.ends_with(is_space) || matches!(before, "" | "End" | "Solved" | "StartState")
+    };
+    let mut befores = line.match_indices('#').map(|(start, _)| &line[..start]);
+    if line.starts_with("//") { "" } else { befores.find(|it| begins_comment(it)).unwrap_or(line) }
+}
+
+/// The words of a line that has no names, where any `#` begins a comment.
+fn values(text: &str) -> impl Iterator<Item = &str> {
+    words(text.split_once('#').map_or(text, |(values, _comment)| values), is_space)
+}
+
+pub(super) fn whole_number(word: &str) -> Result<usize> {
     number(word).ok_or_else(|| error!("expected a whole number, found {}", Quoted(word)))
 }
 
 fn numbers(text: &str) -> Result<Vec<usize>> {
-    words(text, is_space).map(whole_number).collect()
+    values(text).map(whole_number).collect()
 }
 
 impl<'a> Line<'a> {
     /// The words after the command, if there are as many as `form` shows.
-    fn arguments<const N: usize>(self, form: &str) -> Result<[&'a str; N]> {
+    pub(super) fn arguments<const N: usize>(self, form: &str) -> Result<[&'a str; N]> {
         let found: Vec<_> = words(self.rest, is_space).take(N + 1).collect();
         found.try_into().map_err(|_| self.expected(form))
     }
@@ -59,7 +72,7 @@ impl<'a> Line<'a> {
         split.ok_or_else(|| self.expected(form))
     }
 
-    fn expected(self, form: &str) -> crate::puzzles::TwistyError {
+    pub(super) fn expected(self, form: &str) -> crate::puzzles::TwistyError {
         let form = format!("{} {form}", self.command);
         error!("expected {:?}, found {}", form.trim_end(), Quoted(self.text))
     }
@@ -69,14 +82,14 @@ impl<'a> Line<'a> {
     }
 
     /// Runs `read` on the text, and gives its errors this line.
-    fn read<T>(self, read: impl FnOnce(&'a str) -> Result<T>) -> Result<T> {
+    pub(super) fn read<T>(self, read: impl FnOnce(&'a str) -> Result<T>) -> Result<T> {
         read(self.text).map_err(|error| error.at(self.number))
     }
 }
 
 pub(in super::super) fn read_definition(text: &str) -> Result<Definition> {
     super::check_size(text)?;
-    let mut definition = Definition::default();
+    let mut definition = Definition::new(Format::Tws);
     let mut has_goal = false;
     let mut lines = lines(text);
     while let Some(line) = lines.next() {
@@ -94,9 +107,28 @@ pub(in super::super) fn read_definition(text: &str) -> Result<Definition> {
     } else if definition.moves.is_empty() {
         "Move"
     } else {
+        definition.illegal.iter().try_for_each(|rule| check_numbers(&definition, rule))?;
         return Ok(definition);
     };
     Err(error!("the file ends without a {missing:?}").at(last_line))
+}
+
+/// To twsearch, a 3 in this rule is the third lowest number in the goal. Where the goal skips
+/// numbers, that is another piece than the one called 3, and nothing tells which is meant.
+fn check_numbers(definition: &Definition, rule: &IllegalRule) -> Result<()> {
+    let is_banned = |number: u8| rule.numbers.contains(&number);
+    let mut pieces = definition.goal[rule.orbit].numbers().into_iter().zip(0..=u8::MAX);
+    match pieces.find(|&(number, rank)| is_banned(number) != is_banned(rank)) {
+        None => Ok(()),
+        Some((number, rank)) => Err(error!(
+            "the goal's numbers have gaps, so twsearch takes piece {} for {} in this rule: \
+             number the pieces of orbit {} without gaps",
+            number + 1,
+            rank + 1,
+            Quoted(&definition.orbits[rule.orbit].name)
+        )
+        .at(rule.line)),
+    }
 }
 
 fn read_command<'a>(
@@ -197,7 +229,7 @@ fn read_move(definition: &Definition, entry: Entry<'_>, is_ksolve: bool) -> Resu
 }
 
 /// Pieces count from `first`.
-fn read_pattern<'a>(
+pub(super) fn read_pattern<'a>(
     definition: &Definition,
     lines: &mut Peekable<impl Iterator<Item = Line<'a>>>,
     first: usize,
@@ -214,10 +246,9 @@ fn read_pattern<'a>(
 }
 
 fn read_twists(orbit: &OrbitDefinition, text: &str, pattern: &mut OrbitPattern) -> Result<()> {
-    let twists =
-        words(text, is_space).map(|word| if word == "?" { Ok(0) } else { whole_number(word) });
+    let twists = values(text).map(|word| if word == "?" { Ok(0) } else { whole_number(word) });
     pattern.twists = orbit.twists(&twists.collect::<Result<Vec<_>>>()?)?;
-    let moduli: Vec<_> = words(text, is_space).map(|word| usize::from(word == "?")).collect();
+    let moduli: Vec<_> = values(text).map(|word| usize::from(word == "?")).collect();
     orbit.set_moduli(pattern, &moduli)?;
     let mut pieces = pattern.pieces.clone();
     pieces.sort_unstable();
@@ -225,53 +256,4 @@ fn read_twists(orbit: &OrbitDefinition, text: &str, pattern: &mut OrbitPattern) 
         return Err(error!("identical pieces must have wild twists all or none"));
     }
     Ok(())
-}
-
-/// A scramble that cannot be read gives one error, and the next is read all the same.
-pub(super) fn read_scrambles<'a>(
-    definition: &'a Definition,
-    text: &'a str,
-) -> impl Iterator<Item = Result<(Scramble, usize)>> + Send + 'a {
-    let mut lines = lines(text);
-    std::iter::from_fn(move || {
-        let head = lines.next()?;
-        let mut block = Vec::new();
-        while let Some(line) = lines.next_if(|line| !begins_scramble(line)) {
-            block.push(line);
-            if line.text == "End" {
-                break;
-            }
-        }
-        Some(head.read(|_| Ok((read_scramble(definition, head, &block)?, head.number))))
-    })
-}
-
-fn begins_scramble(line: &Line<'_>) -> bool {
-    matches!(line.command, "Scramble" | "ScrambleState" | "StartState" | "ScrambleAlg")
-}
-
-fn read_scramble(definition: &Definition, head: Line<'_>, block: &[Line<'_>]) -> Result<Scramble> {
-    let first = match head.command {
-        "Scramble" | "Solved" => 1,
-        "ScrambleState" | "StartState" => 0,
-        // Moves on this line would pass for the name.
-        "ScrambleAlg" if words(head.rest, is_space).count() > 1 => {
-            return Err(head.expected("NAME"));
-        }
-        "ScrambleAlg" => return read_algorithm(definition, block).map(Scramble::Sequence),
-        other => {
-            return Err(error!(
-                "expected Scramble, ScrambleState, StartState or ScrambleAlg, found {}",
-                Quoted(other)
-            ));
-        }
-    };
-    read_pattern(definition, &mut block.iter().copied().peekable(), first).map(Scramble::Pattern)
-}
-
-fn read_algorithm(definition: &Definition, block: &[Line<'_>]) -> Result<Sequence> {
-    let Some((Line { text: "End", .. }, lines)) = block.split_last() else {
-        return Err(error!("this block has no \"End\""));
-    };
-    Sequence::parse_lines(definition, lines.iter().map(|line| (Some(line.number), line.text)))
 }

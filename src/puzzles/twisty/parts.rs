@@ -1,0 +1,215 @@
+//! Orbits on their own. Every solution also solves each orbit, so one that cannot be solved alone
+//! proves a search hopeless.
+//!
+//! A part is first tested in the group that the moves make on it. Where that takes too long, or
+//! `Illegal` rules apply, its positions are listed. A list grows only as far as a question needs,
+//! and is kept, so all the questions about one goal together cost one short search.
+
+use super::TwistyPuzzle;
+use super::solvability::{BACKTRACKING_WORK, QUICK_BYTES, QUICK_WORK};
+use crate::perm::{Group, Transformation, add_twists};
+use crate::runtime::budget::Budget;
+use crate::{Limit, Limits};
+use foldhash::fast::FixedState;
+use hashbrown::HashSet;
+use std::collections::VecDeque;
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+/// What the lists of one puzzle may cost, in slots written: some 50 ms. None takes more than half.
+const LISTING_WORK: usize = 1 << 24;
+/// What a position costs besides its slots, in that unit, and in bytes.
+const POSITION_WORK: usize = 16;
+const POSITION_BYTES: usize = 64;
+
+/// The kind and the twist in each slot of a part.
+type Row = Vec<(u8, u8)>;
+
+pub(super) struct Parts {
+    /// In rising order of size, but for the whole puzzle, which is last.
+    slots: Vec<Vec<usize>>,
+    /// For all but the last, unless it takes too long.
+    groups: OnceLock<Vec<Option<Group>>>,
+    lists: Mutex<Vec<List>>,
+}
+
+/// A breadth-first search of one part, which can go on where it stopped.
+#[derive(Default)]
+struct List {
+    turns: Vec<Transformation>,
+    seen: HashSet<Row, FixedState>,
+    waiting: VecDeque<Row>,
+    work: usize,
+    bytes: usize,
+}
+
+/// What one list may grow to.
+#[derive(Clone, Copy)]
+struct Allowance {
+    work: usize,
+    bytes: usize,
+}
+
+/// The different things that `steps` do to these slots, which they keep together.
+fn restricted<'a>(
+    slots: &[usize],
+    steps: impl Iterator<Item = &'a Transformation>,
+) -> Vec<Transformation> {
+    let within = |step: &Transformation| Transformation {
+        sources: slots.iter().map(|&slot| place(slots, step.source(slot)) as u16).collect(),
+        twists: slots.iter().map(|&slot| step.twists[slot]).collect(),
+    };
+    let mut seen = HashSet::<_, FixedState>::default();
+    let steps = steps.filter(|step| slots.iter().any(|&slot| step.changes(slot)));
+    steps.map(within).filter(|step| seen.insert(step.clone())).collect()
+}
+
+fn place(slots: &[usize], slot: usize) -> usize {
+    slots.partition_point(|&other| other < slot)
+}
+
+impl Parts {
+    /// The orbits, the sets of slots within them that the moves keep apart, and the whole.
+    pub(super) fn new(puzzle: &TwistyPuzzle) -> Self {
+        let orbits = puzzle.layout.orbits.iter().map(|orbit| orbit.slots.clone().collect());
+        let components = puzzle.solvability().components().iter().cloned();
+        let is_proper = |slots: &Vec<_>| (2..puzzle.layout.len()).contains(&slots.len());
+        let mut slots: Vec<_> = components.chain(orbits).filter(is_proper).collect();
+        slots.sort_unstable_by_key(|slots| (slots.len(), slots[0]));
+        slots.dedup();
+        slots.push((0..puzzle.layout.len()).collect());
+        let lists = Mutex::new(slots.iter().map(|_| List::default()).collect());
+        Self { slots, groups: OnceLock::new(), lists }
+    }
+
+    fn groups(&self, puzzle: &TwistyPuzzle) -> &[Option<Group>] {
+        self.groups.get_or_init(|| {
+            let mut work_left = QUICK_WORK / 4;
+            let mut bytes_left = QUICK_BYTES / 4;
+            let group = |slots: &Vec<usize>| {
+                let len = slots.len() as u64;
+                let limits = Limits::new().expanded(work_left / 2 / len).memory(bytes_left / 2);
+                let mut budget = Budget::silent(&limits);
+                let moduli: Vec<_> = slots.iter().map(|&slot| puzzle.layout.moduli[slot]).collect();
+                let bases = puzzle.moves.bases.iter().map(|base| &base.transformation);
+                let group = Group::within(&moduli, &restricted(slots, bases), &mut budget).ok();
+                work_left = work_left.saturating_sub(budget.stats.expanded * len);
+                bytes_left -= group.as_ref().map_or(0, |_| budget.bytes() as u64);
+                group
+            };
+            self.slots[..self.slots.len() - 1].iter().map(group).collect()
+        })
+    }
+
+    /// What the group of one part says, with no regard to `Illegal` rules.
+    fn is_reachable(
+        &self,
+        puzzle: &TwistyPuzzle,
+        index: usize,
+        (start, goal): (&[u8], &[u8]),
+    ) -> Option<bool> {
+        let (layout, slots) = (&puzzle.layout, &self.slots[index]);
+        let row = |cells| layout.pieces(cells, slots.iter().copied());
+        let modulus = |at: usize| layout.piece_modulus(slots[at], goal[slots[at]]);
+        let group = self.groups(puzzle).get(index)?.as_ref()?;
+        group.turns_into(&row(start), &row(goal), modulus, BACKTRACKING_WORK)
+    }
+
+    /// Whether the group of some part shows that `goal` is out of reach.
+    pub(super) fn rule_out(&self, puzzle: &TwistyPuzzle, start: &[u8], goal: &[u8]) -> bool {
+        (0..self.slots.len()).any(|at| self.is_reachable(puzzle, at, (start, goal)) == Some(false))
+    }
+
+    /// Whether the list of some part shows that the second of `ends` is out of reach.
+    /// `only_with_rules` says that it is in reach but for the `Illegal` rules.
+    pub(super) fn list(
+        &self,
+        puzzle: &TwistyPuzzle,
+        ends: (&[u8], &[u8]),
+        only_with_rules: bool,
+        may_list_whole: bool,
+        budget: &mut Budget<'_>,
+    ) -> Result<bool, Limit> {
+        // The lists outlive the run, so they are not on its books, and keep to a small share.
+        let bytes = (budget.bytes_left() / 4).min(QUICK_BYTES as usize / 2);
+        let mut left = Allowance { work: LISTING_WORK, bytes };
+        let count = self.slots.len() - usize::from(!may_list_whole);
+        let mut lists = self.lists.lock().unwrap_or_else(PoisonError::into_inner);
+        for (index, (slots, list)) in self.slots.iter().zip(&mut *lists).enumerate().take(count) {
+            let has_rules = puzzle.illegal.iter().any(|it| slots.binary_search(&it.slot).is_ok());
+            if has_rules || (!only_with_rules && self.is_reachable(puzzle, index, ends).is_none()) {
+                let allowance = Allowance { work: left.work / 2, ..left };
+                if list.separates(puzzle, slots, ends, allowance, budget)? {
+                    return Ok(true);
+                }
+            }
+            left.work = left.work.saturating_sub(list.work);
+            left.bytes = left.bytes.saturating_sub(list.bytes);
+        }
+        Ok(false)
+    }
+}
+
+impl List {
+    /// Whether the part's positions are found to end with only one of `start` and `goal`.
+    fn separates(
+        &mut self,
+        puzzle: &TwistyPuzzle,
+        slots: &[usize],
+        (start, goal): (&[u8], &[u8]),
+        allowance: Allowance,
+        budget: &mut Budget<'_>,
+    ) -> Result<bool, Limit> {
+        let ends = [start, goal].map(|cells| puzzle.layout.pieces(cells, slots.iter().copied()));
+        loop {
+            let found = ends.iter().filter(|&row| self.seen.contains(row)).count();
+            let is_closed = self.waiting.is_empty();
+            if found == 2 || (found == 1 && is_closed) {
+                return Ok(found == 1);
+            }
+            if is_closed {
+                let turns = puzzle.turns().iter().map(|turn| &turn.transformation);
+                budget.tick(turns.len())?;
+                *self = Self { turns: restricted(slots, turns), ..Self::default() };
+                self.add(&ends[1]);
+            }
+            let work = self.work + self.turns.len() * (slots.len() + POSITION_WORK);
+            if work > allowance.work || self.bytes > allowance.bytes {
+                return Ok(false);
+            }
+            budget.tick(1)?;
+            self.work = work;
+            self.expand(puzzle, slots);
+        }
+    }
+
+    fn expand(&mut self, puzzle: &TwistyPuzzle, slots: &[usize]) {
+        let layout = &puzzle.layout;
+        let row = self.waiting.pop_front().expect("the list is not closed");
+        let own = |rule: &'_ super::IllegalSlot| slots.binary_search(&rule.slot).ok();
+        let rules: Vec<_> = puzzle.illegal.iter().filter_map(|it| Some((own(it)?, it))).collect();
+        let mut next = row.clone();
+        for index in 0..self.turns.len() {
+            let turn = &self.turns[index];
+            for (at, &slot) in slots.iter().enumerate() {
+                let (kind, twist) = row[turn.source(at)];
+                let twist = add_twists(twist, turn.twists[at], layout.moduli[slot]);
+                let is_reduced = twist == 0 || !layout.has_mixed_moduli();
+                next[at] = (
+                    kind,
+                    if is_reduced { twist } else { twist % layout.piece_modulus(slot, kind) },
+                );
+            }
+            if rules.iter().all(|&(at, rule)| !rule.is_banned[usize::from(next[at].0)]) {
+                self.add(&next);
+            }
+        }
+    }
+
+    fn add(&mut self, row: &Row) {
+        if !self.seen.contains(row) {
+            self.seen.insert(row.clone());
+            self.waiting.push_back(row.clone());
+            self.bytes += 2 * (size_of_val(&row[..]) + POSITION_BYTES);
+        }
+    }
+}
