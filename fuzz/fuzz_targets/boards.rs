@@ -51,9 +51,9 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         assert_eq!(first, puzzle.parse(text).ok());
     }
 
-    // Nothing shifts a board on a line of its own, or one that follows an empty line.
+    // Nothing shifts a board on a line of its own, or a later one that follows an empty line.
     let next = puzzle.solved();
-    for text in [format!("\n{next}"), format!("\n\n\n{next:#}")] {
+    for text in [format!("\n{next}"), format!("\n{next}\n\n{next:#}")] {
         let more = read(&puzzle, 0, &[input, text.as_bytes()].concat(), 4096);
         assert_eq!(more.last(), Some(&Ok(next.clone())));
     }

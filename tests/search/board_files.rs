@@ -356,6 +356,7 @@ fn columns_are_chosen() {
         assert_eq!(read(&format!("0 {A}\n{bad}\n2 {B}"), 1..10), [A, BAD, B], "{bad}");
     }
     assert_eq!(read("a 4 1 3\nb 7 2 6\nc 0 5 8\nd 2 0\ne 1 8 5\nf 4 7 6", 1..4), [A, BAD]);
+    assert_eq!(read("a,4,1,3\nb,7,,\nc,0,5,8\nd,2,0,3\ne,1,8,5\nf,4,7,6", 1..4), [BAD, B]);
     assert_eq!(read("1,413,726,058,6", 1..4), [A]);
     assert_eq!(read("id,board\n1,413726058,6\n2,\"2,0,3,1,8,5,4,7,6\",7", 1..2), [A, B]);
     for columns in [0..0, 1..9, 0..usize::MAX] {

@@ -114,6 +114,13 @@ fn marks_between_boards_keep_a_lost_row_to_its_own_board() {
 }
 
 #[test]
+fn a_size_or_count_does_not_stand_in_for_a_lost_cell() {
+    for text in ["3\n1 2\n4 5 x\n7 8 6", "1\n2 3\n4 5 x\n7 8 6"] {
+        assert_eq!(read(text), [Err("line 2: expected 9 cells, found 8".to_owned())]);
+    }
+}
+
+#[test]
 fn a_rule_under_every_row_marks_no_board() {
     let text = rows()[1..].join("\n-----\n");
     assert_eq!(read(&text).iter().map(Result::is_err).collect::<Vec<_>>(), [true; 4]);

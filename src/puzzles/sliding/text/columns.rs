@@ -20,17 +20,17 @@ fn fields(line: &str, is_delimiter: fn(char) -> bool) -> impl Iterator<Item = &s
     })
 }
 
-fn is_empty(field: &str) -> bool {
+pub(super) fn is_empty(field: &str) -> bool {
     words(field).next().is_none()
 }
 
-/// The text of these columns, or else how many words the line has. If they `are_cells`, a field of
-/// several words shows that its delimiter is not the one between the columns.
+/// The text of these columns, if the line has them. If they `are_cells`, a field of several words
+/// shows that its delimiter is not the one between the columns.
 pub(super) fn select<'l>(
     line: &'l str,
     columns: &Range<usize>,
     are_cells: bool,
-) -> Result<Vec<&'l str>, usize> {
+) -> Option<Vec<&'l str>> {
     let pick = |all: &mut dyn Iterator<Item = &'l str>| {
         let picked: Vec<_> = all.take(columns.end).skip(columns.start).collect();
         let has_cells = || picked.iter().all(|field| words(field).nth(1).is_none());
@@ -42,7 +42,6 @@ pub(super) fn select<'l>(
         .find_map(|is_delimiter| pick(&mut fields(line, is_delimiter)))
         .or_else(|| pick(&mut fields(line, is_space).filter(|field| !is_empty(field))))
         .or_else(|| pick(&mut words(line)))
-        .ok_or_else(|| words(line).count())
 }
 
 /// The place of the only empty field, in a line of `count` fields.

@@ -2,7 +2,7 @@
 
 use super::OtherReading;
 use super::cells::Cells;
-use super::columns::{only_empty_field, select};
+use super::columns::{is_empty, only_empty_field, select};
 use super::words::{
     inside_bars, is_cell_separator, is_numeric, is_prose, letters, starts_with_digit,
     whole_decimal, words,
@@ -133,74 +133,57 @@ impl<'a> Notation<'a> {
 
     /// The text of the chosen columns, or the whole line.
     pub(super) fn chosen_text(&self, line: &str) -> String {
-        let chosen = self.columns.as_ref().and_then(|columns| self.select(line, columns).ok());
+        let chosen = self.columns.as_ref().and_then(|columns| self.select(line, columns));
         chosen.map_or_else(|| line.to_owned(), |fields| fields.join(" "))
     }
 
     /// The cells of a line without its comment.
     pub(super) fn cells(&self, line: &str) -> Cells {
-        match &self.columns {
-            _ if words(line).next().is_none() => Cells::default(),
-            Some(columns) => self.cells_of_columns(line, columns),
-            None => {
-                let mut cells = self.cells_in(line);
-                let filled = cells.count + 1;
-                if cells.count > self.len() || cells.is_labelled_board {
-                    cells.other_reading = self.columns_with_boards(line, cells.count);
-                } else if (filled == self.width() || filled == self.len())
-                    && let Some(place) = only_empty_field(line, filled)
-                {
-                    cells.has_gap = !self.is_empty_field_blank(line);
-                    if !cells.has_gap {
-                        cells.tiles.insert(place.min(cells.tiles.len()), 0);
-                        cells.count = filled;
-                    }
-                }
-                cells
-            }
+        if let Some(columns) = self.columns.as_ref().filter(|_| words(line).next().is_some()) {
+            return self.cells_of_columns(line, columns);
         }
+        let mut cells = self.cells_in(line);
+        let filled = cells.count + 1;
+        if cells.count > self.len() || cells.is_labelled_board {
+            cells.other_reading = self.columns_with_boards(line, cells.count);
+        } else if filled > 1 && (filled == self.width() || filled == self.len()) {
+            self.fill_gap(&mut cells, line, only_empty_field(line, filled));
+        }
+        cells
     }
 
     /// An empty box in a ruled grid is the blank. In a spreadsheet it may be a missing value.
-    fn is_empty_field_blank(&self, line: &str) -> bool {
-        self.blank.as_deref() == Some("") || inside_bars(line).is_some()
-    }
-
-    fn has_a_cell_in_each(&self, columns: &Range<usize>) -> bool {
-        columns.len() == self.len() || columns.len() == self.width()
+    fn fill_gap(&self, cells: &mut Cells, line: &str, place: Option<usize>) {
+        let Some(place) = place else { return };
+        cells.has_gap = self.blank.as_deref() != Some("") && inside_bars(line).is_none();
+        if !cells.has_gap {
+            cells.tiles.insert(place.min(cells.tiles.len()), 0);
+            cells.count += 1;
+        }
     }
 
     /// Where as many columns could be the cells of a row or the rows of a board, rows come second.
-    fn select<'l>(&self, line: &'l str, columns: &Range<usize>) -> Result<Vec<&'l str>, usize> {
-        select(line, columns, self.has_a_cell_in_each(columns)).or_else(|count| {
-            if columns.len() == self.puzzle.height() {
-                select(line, columns, false)
-            } else {
-                Err(count)
-            }
-        })
+    fn select<'l>(&self, line: &'l str, columns: &Range<usize>) -> Option<Vec<&'l str>> {
+        let are_cells = [self.len(), self.width()].contains(&columns.len());
+        let may_be_rows = columns.len() == self.puzzle.height();
+        select(line, columns, are_cells)
+            .or_else(|| may_be_rows.then(|| select(line, columns, false))?)
     }
 
     fn cells_of_columns(&self, line: &str, columns: &Range<usize>) -> Cells {
-        let has_a_cell_in_each = self.has_a_cell_in_each(columns);
-        // A line that is short of columns still takes its place among the rows.
-        let due = if has_a_cell_in_each { columns.len() } else { self.len() };
-        let fields = match self.select(line, columns) {
-            Ok(fields) => fields,
-            Err(found) => {
-                return Cells::spoilt(due, Error::CellCount { expected: columns.end, found });
-            }
+        // A line that is short of cells still takes its place among the rows.
+        let due = if columns.len() == self.width() { self.width() } else { self.len() };
+        let Some(fields) = self.select(line, columns) else {
+            let found = words(line).count();
+            return Cells::spoilt(due, Error::CellCount { expected: columns.end, found });
         };
         let mut cells = self.cells_in(&fields.join(" "));
-        if has_a_cell_in_each && cells.count < due {
-            cells = Cells::default();
-            let empty = if self.is_empty_field_blank(line) { "x" } else { "" };
-            for field in fields {
-                self.push(&mut cells, words(field).next().unwrap_or(empty));
-            }
+        if cells.count + 1 == fields.len() {
+            self.fill_gap(&mut cells, line, fields.iter().position(|field| is_empty(field)));
         }
-        if cells.count == 0 {
-            return Cells::spoilt(due, Error::CellCount { expected: due, found: 0 });
+        if cells.count < fields.len() {
+            cells.error.get_or_insert(Error::CellCount { expected: due, found: cells.count });
+            cells.count = due;
         }
         cells
     }
@@ -212,7 +195,7 @@ impl<'a> Notation<'a> {
         [self.len(), self.puzzle.height(), 1].into_iter().find_map(|span| {
             let choices: Vec<_> = (0..=MAX_LEADING_COLUMNS)
                 .map(|first| first..first + span)
-                .take_while(|columns| self.select(line, columns).is_ok())
+                .take_while(|columns| self.select(line, columns).is_some())
                 .filter(|columns| {
                     self.cells_of_columns(line, columns).into_board(self.puzzle).is_ok()
                 })
@@ -242,43 +225,33 @@ impl<'a> Notation<'a> {
         cells
     }
 
-    /// Whether the words include a board's rows, or a whole board with a slip or two at most. A
-    /// date may be as long as a board, but has fewer different digits.
+    /// Whether the words of a row's length or more hold most of the tiles. A date may be as long as
+    /// a board, but has fewer different digits.
     fn holds_run_together_board(&self, text: &str) -> bool {
-        if !self.allows_running_together() {
-            return false;
-        }
         let is_tile = |letter| self.tile(letter).is_some();
-        let mut runs = words(text)
+        let runs = words(text)
+            .filter(|word| word.len() >= self.width().max(2) && whole_decimal(word).is_none())
             .filter(|word| (is_numeric(word) && !is_prose(word)) || letters(word).all(is_tile));
-        let is_board = |run: &str| {
-            let has_tile = |&tile: &u8| letters(run).any(|letter| self.tile(letter) == Some(tile));
-            run.chars().count().abs_diff(self.len()) <= 1
-                && 4 * (0..self.len() as u8).filter(has_tile).count() >= 3 * self.len()
-        };
-        let rows: Vec<_> = runs.clone().filter(|run| run.chars().count() == self.width()).collect();
-        (rows.len() >= self.puzzle.height() && self.is_run_together(&rows.join(" ")))
-            || runs.any(is_board)
+        let tiles = runs.flat_map(letters).filter_map(|letter| self.tile(letter));
+        self.allows_running_together()
+            && 4 * tiles.fold(0u32, |set, tile| set | 1 << tile).count_ones() as usize
+                >= 3 * self.len()
     }
 
     /// Only whole rows or a whole line run together: "7 8 10" must not read as 7, 8, 1, blank. Nor
     /// is "1.0 2.0 3.0" three rows.
     fn is_run_together(&self, text: &str) -> bool {
-        if !self.allows_running_together() {
-            return false;
-        }
         let is_row_long = |word: &str| word.chars().count() == self.width();
         let is_row = |word: &str| is_row_long(word) || word.starts_with('#');
-        let is_plain = |letter: &str| starts_with_digit(letter) || is_blank_letter(letter);
+        let is_plain =
+            |word| letters(word).all(|letter| starts_with_digit(letter) || is_blank_letter(letter));
         let mut first_words = words(text);
         match (first_words.next(), first_words.next()) {
+            _ if !self.allows_running_together() => false,
             (Some(word), None) if word.starts_with('#') || whole_decimal(word).is_some() => false,
-            // Such as -1, on a line of its own.
-            (Some(word), None) if word.len() > 1 && !letters(word).all(is_plain) => {
-                self.tile(word).is_none() || is_row_long(word)
-            }
-            (_, None) => true,
-            _ => words(text).all(is_row) && words(text).any(|word| letters(word).all(is_plain)),
+            // But for one cell such as -1, on a line of its own.
+            (Some(word), None) => is_plain(word) || is_row_long(word) || self.tile(word).is_none(),
+            _ => words(text).all(is_row) && words(text).any(is_plain),
         }
     }
 

@@ -19,11 +19,14 @@ pub(super) fn is_preamble(lines: &mut Lookahead<'_, impl BufRead>) -> io::Result
     }
     let (cells, are_alike) = read_as_cells(lines)?;
     let fills_board = are_alike && cells.count == lines.notation.len();
-    if cells.into_board(puzzle).is_ok() {
+    // A number that only completes ragged lines more likely stands before a board that lost a cell.
+    let is_good = cells.into_board(puzzle).is_ok();
+    if is_good && are_alike {
         return Ok(false);
     }
     let first = &lines.ahead[0].cells;
-    let may_be_cells = (fills_board && !first.tiles.is_empty())
+    let may_be_cells = is_good
+        || (fills_board && !first.tiles.is_empty())
         || (first.are_sound() && first.count >= puzzle.width());
     Ok(match role {
         Role::Count(count) if may_be_cells => {

@@ -21,8 +21,8 @@ use std::ops::Range;
 ///
 /// Before the first board, these are skipped: lines of words or marks, such as a title and a header
 /// row; the size, as `3`, `3 3` or `3x3`, which may then precede each board; and the number of
-/// boards, which can be [checked](Self::check_count). A line that begins a good board is never skipped.
-/// If no board follows, the first skipped line is invalid.
+/// boards, which can be [checked](Self::check_count). A line that begins a good board, in lines of
+/// one length, is never skipped. If no board follows, the first skipped line is invalid.
 ///
 /// A line may have up to 65,536 bytes before its comment; if one runs on for 64 MiB, reading ends.
 ///

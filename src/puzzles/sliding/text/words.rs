@@ -31,10 +31,10 @@ pub(super) fn words(line: &str) -> impl Iterator<Item = &str> + Clone {
     })
 }
 
-/// The value of a whole number that is written with a fraction, as tables of numbers often are:
-/// `4.0`, `-1.00` or `1.200e+01`.
+/// The value of a whole number that is written as a real one, as tables of numbers often are:
+/// `4.0`, `-1.00` or `1.2E+01`.
 pub(super) fn whole_decimal(word: &str) -> Option<i64> {
-    word.split_once('.').filter(|(whole, fraction)| !whole.is_empty() && !fraction.is_empty())?;
+    word.split_once(['.', '+']).filter(|(head, tail)| !head.is_empty() && !tail.is_empty())?;
     word.parse::<f64>().ok().filter(|value| value.fract() == 0.0).map(|value| value as i64)
 }
 
