@@ -76,9 +76,7 @@ fn the_error_names_the_run_and_the_first_slip_that_shows() {
                    tile 1 is repeated, and the blank is missing";
     assert_eq!(read(&text)[1..], vec![Err(message.to_owned()); 3]);
     let error = SlidingPuzzle::eight().read(text.as_bytes()).find_map(Result::err);
-    assert!(
-        matches!(error, Some(ReadError::Invalid { line: 6, run: Some(run), .. }) if run == (3..=10))
-    );
+    assert!(matches!(error, Some(ReadError::Invalid { line: 6, run, .. }) if run == (3..11)));
 }
 
 #[test]

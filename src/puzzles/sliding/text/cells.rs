@@ -5,7 +5,7 @@ use crate::Error;
 use crate::puzzles::{Board, SlidingPuzzle};
 use crate::rank::MAX_SIGNS;
 use smallvec::SmallVec;
-use std::ops::RangeInclusive;
+use std::ops::Range;
 
 /// The fields of a [`ReadError::Invalid`](super::ReadError::Invalid).
 #[derive(Clone, Debug)]
@@ -13,7 +13,7 @@ pub(super) struct Fault {
     pub(super) line: u64,
     pub(super) cause: Error,
     pub(super) other_reading: Option<OtherReading>,
-    pub(super) run: Option<RangeInclusive<u64>>,
+    pub(super) run: Range<u64>,
 }
 
 /// Bad cells are counted too, so that one slip spoils only its own board.
@@ -56,7 +56,7 @@ impl Cells {
         self.other_reading = self.other_reading.take().or_else(|| more.other_reading.clone());
     }
 
-    pub(super) fn into_board(self, puzzle: &SlidingPuzzle) -> Result<Board, Fault> {
+    pub(super) fn into_board(self, puzzle: &SlidingPuzzle) -> Result<Board, Box<Fault>> {
         let len = puzzle.width() * puzzle.height();
         let cause = match self.error {
             Some(error) => error,
@@ -77,6 +77,6 @@ impl Cells {
             }
             _ => None,
         });
-        Err(Fault { line: self.line, cause, other_reading, run: None })
+        Err(Box::new(Fault { line: self.line, cause, other_reading, run: 0..0 }))
     }
 }

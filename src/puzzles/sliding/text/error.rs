@@ -1,7 +1,7 @@
 //! What a reader gives in place of a board.
 
 use crate::Error;
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 use std::{fmt, io};
 
 /// Why a [`BoardReader`](super::BoardReader) has no board to give.
@@ -25,9 +25,9 @@ pub enum ReadError {
         /// What else the text may have meant. It is not displayed, since the remedy is a setting
         /// that only the calling program can name.
         other_reading: Option<OtherReading>,
-        /// The first and last line of a run of rows that does not divide into whole boards. Each of
-        /// its boards gets the same error, which is about the first slip that shows.
-        run: Option<RangeInclusive<u64>>,
+        /// The lines of a run of rows that does not divide into whole boards, and else empty. Each
+        /// board of that run gets the same error, which is about the first slip that shows.
+        run: Range<u64>,
     },
     /// The input failed. Reading ends.
     Io(io::Error),
@@ -47,10 +47,10 @@ pub enum ReadError {
 impl fmt::Display for ReadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Invalid { line, cause, run: Some(run), .. } => {
-                let (first, last) = (run.start(), run.end());
+            Self::Invalid { line, cause, run, .. } if !run.is_empty() => {
+                let (first, last) = (run.start, run.end - 1);
                 let rows = format!("line {first}: the rows from here to line {last}");
-                let place = if line == first { String::new() } else { format!("line {line}: ") };
+                let place = if *line == first { String::new() } else { format!("line {line}: ") };
                 write!(f, "{rows} do not divide into whole boards: {place}{cause}")
             }
             Self::Invalid { line, cause, .. } => write!(f, "line {line}: {cause}"),

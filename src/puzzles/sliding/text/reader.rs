@@ -130,7 +130,7 @@ impl<'a, R: BufRead> BoardReader<'a, R> {
         self.count.filter(|count| ![len, len - 1].contains(&count.stated))
     }
 
-    fn read(&mut self) -> io::Result<Option<Result<Board, Fault>>> {
+    fn read(&mut self) -> io::Result<Option<Result<Board, Box<Fault>>>> {
         let puzzle = self.lines.notation.puzzle;
         loop {
             if let Some(board) = self.ready.pop(puzzle) {
@@ -222,7 +222,7 @@ impl<'a, R: BufRead> BoardReader<'a, R> {
     }
 
     /// The first skipped line as a bad board, if the input has ended with no other.
-    fn complaint_at_end(&mut self) -> Option<Fault> {
+    fn complaint_at_end(&mut self) -> Option<Box<Fault>> {
         let Line { cells, role, .. } = self.first_skipped.take().filter(|_| self.given == 0)?;
         if self.count.take().is_some_and(|count| count.stated == 0) {
             return None;
@@ -232,7 +232,7 @@ impl<'a, R: BufRead> BoardReader<'a, R> {
     }
 
     fn invalid(&self, Fault { line, cause, other_reading, run }: Fault) -> ReadError {
-        let first_line = run.as_ref().map_or(line, |run| *run.start());
+        let first_line = if run.is_empty() { line } else { run.start };
         let doubted_line = self.doubted_line.filter(|&line| line == first_line);
         let other_reading =
             other_reading.or(doubted_line.map(|line| OtherReading::SizeOrCount { line }));
@@ -248,7 +248,7 @@ impl<R: BufRead> Iterator for BoardReader<'_, R> {
             return None;
         }
         let item = match self.read() {
-            Ok(board) => board?.map_err(|fault| self.invalid(fault)),
+            Ok(board) => board?.map_err(|fault| self.invalid(*fault)),
             Err(error) => {
                 self.has_ended = true;
                 self.count = None;

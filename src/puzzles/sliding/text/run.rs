@@ -23,22 +23,22 @@ pub(super) struct Boards {
 }
 
 impl Boards {
-    fn push(&mut self, board: Result<Board, Fault>) {
+    fn push(&mut self, board: Result<Board, Box<Fault>>) {
         let place = self.places.end;
         self.places.end += 1;
         match board {
             Ok(board) => self.tiles.extend(board.cells()),
-            Err(fault) => self.faults.push_back((place..place + 1, fault)),
+            Err(fault) => self.faults.push_back((place..place + 1, *fault)),
         }
     }
 
-    pub(super) fn pop(&mut self, puzzle: &SlidingPuzzle) -> Option<Result<Board, Fault>> {
+    pub(super) fn pop(&mut self, puzzle: &SlidingPuzzle) -> Option<Result<Board, Box<Fault>>> {
         let place = self.places.next()?;
         if self.faults.front().is_some_and(|(places, _)| places.end == place) {
             self.faults.pop_front();
         }
         if let Some((_, fault)) = self.faults.front().filter(|(places, _)| places.start <= place) {
-            return Some(Err(fault.clone()));
+            return Some(Err(fault.clone().into()));
         }
         let len = puzzle.width() * puzzle.height();
         let tiles: SmallVec<[u8; 16]> = self.tiles.drain(..len).collect();
@@ -190,8 +190,8 @@ impl<'a> Run<'a> {
             let len = puzzle.width() * puzzle.height();
             let (expected, found) = (count.max(due).saturating_mul(len), self.cells);
             let cause = Error::CellCount { expected, found };
-            let miscount = Fault { line: self.first_line, cause, other_reading: None, run: None };
-            let run = (found > len).then_some(self.first_line..=self.last_line);
+            let miscount = Fault { line: self.first_line, cause, other_reading: None, run: 0..0 };
+            let run = if found > len { self.first_line..self.last_line + 1 } else { 0..0 };
             let faults = [(0..count, Fault { run, ..first_fault.unwrap_or(miscount) })].into();
             Boards { places: 0..count, tiles: VecDeque::new(), faults }
         })
