@@ -43,15 +43,21 @@
 //!
 //! # Features
 //!
-//! `rayon`, on by default, provides threads. Without it the API and the answers are the same, and
-//! all work runs on the calling thread.
+//! With `default-features = false` the crate builds quickly, and keeps every searcher, threads,
+//! [`costs`], the census, tables in memory and [`SpaceCheck`].
 //!
-//! `twisty`, off by default, adds `puzzles::TwistyPuzzle`: Rubik's cube and its kin, defined in code
-//! or read from `.tws` and KPuzzle JSON files.
-//!
-//! `mpi`, off by default, adds `Cluster`, which spreads an [`ExternalCensus`] over processes. It needs
-//! an MPI library and libclang to build.
+//! | feature | default | adds |
+//! |---|---|---|
+//! | `files` | on | `save` and `load` for tables |
+//! | `rank` | on | the module `rank` |
+//! | `puzzles` | on | the module `puzzles`, `PruningTable` and `ExternalCensus`; and the two features above |
+//! | `twisty` | off | `puzzles::TwistyPuzzle`: Rubik's cube and its kin, defined in code or read from `.tws` and KPuzzle JSON files |
+//! | `mpi` | off | `Cluster`, which spreads an `ExternalCensus` over processes. It needs an MPI library and libclang to build |
 
+#![cfg_attr(
+    not(feature = "puzzles"),
+    allow(dead_code, unused_imports, reason = "the core has hooks that only the puzzles use")
+)]
 #![allow(
     private_bounds,
     private_interfaces,
@@ -61,15 +67,18 @@
 mod check;
 pub mod costs;
 mod error;
-mod external;
 mod fn_space;
 mod graph;
 pub mod heuristic;
+mod layers;
 mod limits;
 mod path;
+#[cfg(feature = "puzzles")]
 mod perm;
 mod problem;
+#[cfg(feature = "puzzles")]
 pub mod puzzles;
+#[cfg(feature = "rank")]
 pub mod rank;
 mod reachable;
 mod report;
@@ -85,12 +94,15 @@ mod trace;
 pub use check::{Fault, SpaceCheck};
 pub use costs::one_call::{astar, bfs, dijkstra};
 pub use error::Error;
-#[cfg(feature = "mpi")]
-pub use external::Cluster;
-pub use external::{ExternalCensus, ExternalError};
 pub use fn_space::{FnSpace, from_fn, from_weighted_fn};
 pub use limits::{CancelToken, Limit, Limits};
 pub use path::Path;
+#[cfg(feature = "mpi")]
+pub use perm::external::Cluster;
+#[cfg(feature = "puzzles")]
+pub use perm::external::{ExternalCensus, ExternalError};
+#[cfg(feature = "puzzles")]
+pub use perm::pruning::PruningTable;
 pub use problem::Problem;
 pub use reachable::reachable;
 pub use report::{Outcome, Proof, Report, Setback};
@@ -102,10 +114,13 @@ pub use search::{
 pub use space::{Predecessors, Ranking, SearchSpace};
 pub use stats::{Progress, Stats, Store};
 pub use sweep::{Census, CensusReport, Engine};
-pub use table::{DistanceTable, DistanceTableBuilder, FileError, PruningTable};
+#[cfg(feature = "files")]
+pub use table::FileError;
+pub use table::{DistanceTable, DistanceTableBuilder};
 pub use trace::Trace;
 
 /// Compiles and runs the Rust code in these pages with the doctests.
+#[cfg(feature = "puzzles")]
 macro_rules! doctest_pages {
     ($($name:ident: $page:literal,)*) => {$(
         #[cfg(doctest)]
@@ -114,6 +129,7 @@ macro_rules! doctest_pages {
     )*};
 }
 
+#[cfg(feature = "puzzles")]
 doctest_pages! {
     readme: "../README.md",
     costs_page: "../docs/costs.md",

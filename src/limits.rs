@@ -1,6 +1,5 @@
 //! When a run must stop.
 
-use crate::runtime::system;
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -22,7 +21,7 @@ use std::time::Duration;
 pub struct Limits {
     pub(crate) depth: usize,
     pub(crate) expanded: u64,
-    memory: Option<u64>,
+    pub(crate) memory: Option<u64>,
     pub(crate) time: Option<Duration>,
     pub(crate) cancel: Option<CancelToken>,
 }
@@ -56,19 +55,6 @@ impl Limits {
     #[must_use]
     pub fn memory(self, bytes: u64) -> Self {
         Self { memory: Some(bytes), ..self }
-    }
-
-    /// The memory limit in bytes: the one that was set, or else the default on this system.
-    ///
-    /// ```
-    /// use searchspace::Limits;
-    ///
-    /// assert!(Limits::new().max_bytes() <= Limits::DEFAULT_MEMORY);
-    /// assert_eq!(Limits::new().memory(1 << 40).max_bytes(), 1 << 40);
-    /// ```
-    #[inline]
-    pub fn max_bytes(&self) -> u64 {
-        self.memory.unwrap_or_else(|| Self::DEFAULT_MEMORY.min(system::memory_allowed()))
     }
 
     /// Runs for at most this long, counted afresh for each run.

@@ -1,8 +1,8 @@
 //! The question that a searcher answers.
 
-use crate::perm::Bytes;
+use crate::graph::Bytes;
 use crate::runtime::budget::{Budget, RunOptions, run_option_methods};
-use crate::search::recorder::{BeginTrace, begin_trace};
+use crate::trace::recorder::{BeginTrace, begin_trace};
 use crate::{Limit, SearchSpace, Store};
 use smallvec::SmallVec;
 use std::collections::HashSet;

@@ -232,7 +232,7 @@ fn threads_give_the_same_paths_counts_and_table() {
     let (alone, shared) = (run(1), run(3));
     assert!(alone.0 == shared.0 && alone.1 == shared.1);
     // Helpers that have run have had stacks of their own.
-    assert_eq!(shared.2 > alone.2, cfg!(feature = "rayon"));
+    assert!(shared.2 > alone.2);
 }
 
 #[test]

@@ -4,11 +4,14 @@
 //! known of those rows, and is compiled once. [`Codec`] translates between them and a puzzle's
 //! public types. No engine knows which family it serves.
 
-use super::{BlockModel, PieceModel, PieceSource, SearchDirection};
-use crate::perm::{Bytes, CanonicalSequences};
-use crate::rank::MAX_SIGNS;
+use super::{BlockEngine, Bytes, CanonicalSequences, SearchDirection};
+#[cfg(feature = "puzzles")]
+use crate::perm::{BlockModel, PieceModel, PieceSource};
 use crate::runtime::budget::Budget;
 use crate::{Limit, Path};
+
+/// A cell is a byte.
+const MAX_SIGNS: usize = 256;
 
 /// A new name for each sign.
 pub(crate) type Renaming = [u8; MAX_SIGNS];
@@ -35,14 +38,24 @@ pub(crate) trait Family: Sync {
         None
     }
 
+    /// The block engine for a sweep from `roots`, if the puzzle has a model for it.
+    fn block_engine(
+        &self,
+        roots: &[&[u8]],
+        direction: SearchDirection,
+        budget: &Budget<'_>,
+    ) -> Option<Box<dyn BlockEngine>>;
+
     /// The puzzle as the block engine sees it, at least as far as `roots` reach. A model that takes
     /// work to make is made only if it is likely to pay within `budget`.
+    #[cfg(feature = "puzzles")]
     fn block_model(&self, _roots: &[&[u8]], _budget: &Budget<'_>) -> Option<Box<dyn BlockModel>> {
         None
     }
 
     /// As `block_model`, for a sweep that holds only some states at a time, and has no other engine
     /// to turn to. It fails if making the model does not keep to `budget`.
+    #[cfg(feature = "puzzles")]
     fn block_model_for_parts(
         &self,
         roots: &[&[u8]],
@@ -79,11 +92,13 @@ pub(crate) trait Family: Sync {
 
     /// The puzzle as a pruning table sees it, if each move permutes and twists the slots alike in
     /// every state.
+    #[cfg(feature = "puzzles")]
     fn piece_model(&self) -> Option<PieceModel> {
         None
     }
 
     /// A copy of the family, if it has a piece model. It shares the moves, and so is small.
+    #[cfg(feature = "puzzles")]
     fn piece_source(&self) -> Option<PieceSource> {
         None
     }

@@ -5,22 +5,26 @@
 //! in a word. What else a built-in puzzle can do for the engines it says as a [`Family`].
 
 mod batch;
+mod bytes;
+mod canonical;
+mod dense;
 mod family;
-mod modes;
 mod packed;
 mod parents;
-mod pieces;
+mod planes;
 mod reversed;
 mod subtree;
 mod unpacked;
 
 pub(crate) use crate::runtime::alloc::StateId;
 pub(crate) use batch::Batch;
+pub(crate) use bytes::Bytes;
+pub(crate) use canonical::CanonicalSequences;
+pub(crate) use dense::{BlockEngine, DenseSweep, LayerSource, WalkStep};
 pub(crate) use family::{Codec, Encoding, Family, OrbitSize, Renaming, numbers, renaming_between};
-pub(crate) use modes::{BlockModel, ModeGraph, ModeLink, places_of_signs};
 pub(crate) use packed::{NeverPacked, Packed, PackedMoves, packed};
 pub(crate) use parents::Parents;
-pub(crate) use pieces::{Piece, PieceModel, PieceOrbit, PieceSource};
+pub(crate) use planes::BitPlanes;
 pub(crate) use reversed::{Reversed, SearchDirection};
 pub(crate) use subtree::{
     BuiltIn, CellHeuristic, Pause, Route, SmallSpace, Subtree, SubtreeResult, SubtreeSearch, lower,

@@ -4,7 +4,7 @@
 //! is compiled once. [`Packed`] makes a [`Graph`] of it.
 
 use super::{Batch, Codec, Edge, Encoding, Family, Graph, Nodes, Parents, Reversible};
-use crate::perm::Bytes;
+use crate::graph::Bytes;
 use crate::{Path, SearchSpace};
 use smallvec::SmallVec;
 use std::hash::Hash;

@@ -7,6 +7,7 @@
 //! undo, merge with or commute with each other.
 
 use super::{Perm, Transformation};
+use crate::graph::CanonicalSequences;
 use crate::runtime::hasher::hash;
 use hashbrown::HashTable;
 
@@ -16,15 +17,6 @@ const MAX_LONG_SEQUENCES: usize = 1 << 13;
 const MAX_PAIRS: usize = 257 * 256;
 /// With one move or two, the sequences stay few however long they get, and each is replayed.
 const MAX_LENGTH: usize = 32;
-const REFUSED: u32 = u32::MAX;
-
-/// The automaton. Its states are the canonical sequences up to some length, and 0 is the empty one.
-#[derive(Clone, Debug)]
-pub(crate) struct CanonicalSequences {
-    moves: usize,
-    /// By state, then by move.
-    transitions: Vec<u32>,
-}
 
 /// A canonical sequence, while the automaton is built.
 #[derive(Clone, Copy)]
@@ -98,8 +90,8 @@ impl CanonicalSequences {
                         0 => 0,
                         _ => transitions[own.suffix as usize * moves.len() + last as usize],
                     };
-                    if suffix == REFUSED {
-                        transitions.push(REFUSED);
+                    if suffix == Self::REFUSED {
+                        transitions.push(Self::REFUSED);
                         continue;
                     }
                     effect.sources.copy_from_slice(&step.sources);
@@ -122,7 +114,7 @@ impl CanonicalSequences {
                         }
                     });
                     if is_refused {
-                        transitions.push(REFUSED);
+                        transitions.push(Self::REFUSED);
                         continue;
                     }
                     let new = sequences.len() as u32;
@@ -145,28 +137,12 @@ impl CanonicalSequences {
         }
         Self { moves: moves.len(), transitions }
     }
-
-    pub(crate) fn state_count(&self) -> u32 {
-        self.transitions.len().checked_div(self.moves).unwrap_or(1) as u32
-    }
-
-    /// The moves that may come next, each with the state after it.
-    pub(crate) fn successors(&self, state: u32) -> impl Iterator<Item = (u32, u32)> {
-        (0..self.moves as u32).filter_map(move |index| Some((index, self.next(state, index)?)))
-    }
-
-    /// The state after the move with this index, or `None` if it need not be tried.
-    #[inline]
-    pub(crate) fn next(&self, state: u32, index: u32) -> Option<u32> {
-        let next = self.transitions[state as usize * self.moves + index as usize];
-        (next != REFUSED).then_some(next)
-    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::perm::Bytes;
+    use crate::graph::Bytes;
     use crate::runtime::random::Random;
     use std::collections::HashSet;
 

@@ -1,15 +1,21 @@
-//! Permutations of up to 256 places, the rows of bytes that they act on, and their groups.
+//! Permutations of up to 256 places and their groups, and the three engines that serve only puzzles
+//! made of them: [`blocks`], [`external`] and [`pruning`].
 
-mod bytes;
+pub(crate) mod blocks;
 mod canonical;
+pub(crate) mod external;
 mod group;
+mod modes;
+mod pieces;
 mod placement;
+pub(crate) mod pruning;
 #[cfg_attr(not(feature = "twisty"), allow(dead_code, reason = "only twisty puzzles take powers"))]
 mod transformation;
 
-pub(crate) use bytes::Bytes;
-pub(crate) use canonical::{CanonicalSequences, Refusal, Tries};
+pub(crate) use canonical::{Refusal, Tries};
 pub(crate) use group::Group;
+pub(crate) use modes::{BlockModel, ModeGraph, ModeLink, places_of_signs};
+pub(crate) use pieces::{Piece, PieceModel, PieceOrbit, PieceSource};
 pub(crate) use placement::{IN_PLACE, Placement, padded};
 #[cfg(feature = "twisty")]
 pub(crate) use transformation::gcd;
@@ -20,7 +26,7 @@ use std::ops::Deref;
 
 /// A one-to-one map of `0..len` onto itself: `i` goes to `self[i]`.
 ///
-/// As a move it says where each place's sign comes from: see [`Bytes::permuted`].
+/// As a move it says where each place's sign comes from: see [`Bytes::permuted`](crate::graph::Bytes::permuted).
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Perm(Vec<u8>);
 

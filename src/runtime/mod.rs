@@ -1,6 +1,7 @@
 //! What every run stands on, whatever it searches: its budget, the clock, threads and memory.
 
 pub(crate) mod alloc;
+pub(crate) mod bits;
 pub(crate) mod budget;
 pub(crate) mod clock;
 pub(crate) mod hasher;

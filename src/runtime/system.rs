@@ -5,8 +5,24 @@
 //! has to stop by itself before then.
 
 use super::alloc::os;
+use crate::Limits;
 use std::path::Path;
 use std::sync::OnceLock;
+
+impl Limits {
+    /// The memory limit in bytes: the one that was set, or else the default on this system.
+    ///
+    /// ```
+    /// use searchspace::Limits;
+    ///
+    /// assert!(Limits::new().max_bytes() <= Limits::DEFAULT_MEMORY);
+    /// assert_eq!(Limits::new().memory(1 << 40).max_bytes(), 1 << 40);
+    /// ```
+    #[inline]
+    pub fn max_bytes(&self) -> u64 {
+        self.memory.unwrap_or_else(|| Self::DEFAULT_MEMORY.min(memory_allowed()))
+    }
+}
 
 /// The bytes that a run may take by default: three quarters of what the process may have.
 pub(crate) fn memory_allowed() -> u64 {

@@ -72,8 +72,7 @@ impl Drop for StopOnPanic<'_> {
 impl Workers {
     /// `threads` of them; 0 means one for each core.
     pub(crate) fn new(threads: usize) -> Self {
-        let wanted = if cfg!(feature = "rayon") { threads } else { 1 };
-        Self { wanted, allowed: OnceLock::new(), is_alone: (wanted == 1).into() }
+        Self { wanted: threads, allowed: OnceLock::new(), is_alone: (threads == 1).into() }
     }
 
     /// Whether it is known, at no cost, that all work stays on the calling thread.

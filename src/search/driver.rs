@@ -2,14 +2,13 @@
 
 use super::goal::GoalTest;
 use super::promises::{Claim, check_ranking, is_never_emitted};
-use super::recorder::TraceRecorder;
-use crate::graph::{Graph, StateId};
-use crate::graph::{Packed, PackedMoves, SearchDirection, Unpacked, packed};
+use crate::graph::{Graph, Packed, PackedMoves, SearchDirection, StateId, Unpacked, packed};
 use crate::path::Proved;
 use crate::runtime::alloc::probe;
 use crate::runtime::budget::{Budget, Checkpoint};
 use crate::runtime::workers::Workers;
 use crate::store::{StateList, StateRegistry};
+use crate::trace::recorder::TraceRecorder;
 use crate::{Limit, Outcome, Path, Problem, Proof, Report, SearchSpace, Setback, Store};
 
 const MAX_CLOSEST_MOVES: usize = 100_000;
@@ -114,6 +113,7 @@ pub(super) fn with_run<S: SearchSpace, G: Graph<State = S::State, Move = S::Move
     let budget = Budget::new(&problem.options);
     let starts = graph.nodes(&problem.starts);
     let goals = problem.goals().map(|goals| graph.nodes(goals));
+    let tracing = problem.begin_trace.zip(problem.traced_states);
     work(Run {
         graph,
         starts: &starts,
@@ -121,7 +121,10 @@ pub(super) fn with_run<S: SearchSpace, G: Graph<State = S::State, Move = S::Move
         store: problem.store,
         budget,
         goal: GoalTest::new(graph, &problem.goal, goals.as_deref()),
-        recorder: TraceRecorder::new(graph, problem),
+        recorder: TraceRecorder::new(
+            graph,
+            tracing.map(|(begin, most)| begin(problem.space, &problem.starts, most)),
+        ),
         has_unit_costs: problem.space.has_unit_costs(),
         is_declared_reversible: problem.space.encoding().is_none() && problem.space.is_reversible(),
         closest: None,

@@ -14,7 +14,6 @@ mod least_cost;
 mod parallel_front;
 pub(crate) mod promises;
 mod ray;
-pub(crate) mod recorder;
 
 pub use astar::{AStar, Dijkstra};
 pub use beam::{Beam, ThreadedBeam};

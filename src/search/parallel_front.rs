@@ -2,9 +2,10 @@
 
 use super::children::Children;
 use super::driver::{Run, SearchResult, run_packed, run_unpacked};
-use super::layered::{Sequential, breadth_first};
+use super::layered::breadth_first;
 use super::name;
 use crate::graph::{Graph, StateId};
+use crate::layers::Sequential;
 use crate::path::Proved;
 use crate::runtime::alloc::SegmentedVec;
 use crate::{Outcome, Problem, Proof, Report, SearchSpace, Searcher};

@@ -4,7 +4,6 @@
 //! is such a list with no state twice. A [`StateRegistry`] only tells whether a state is known, so
 //! its visited set may be one bit a rank. A [`HashedRegistry`] also tells which number it has.
 
-mod bits;
 mod bloom;
 mod hashed;
 mod hashed_registry;

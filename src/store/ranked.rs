@@ -3,11 +3,11 @@
 //! A page that holds few ranks is a sorted list of them, as in Roaring bitmaps, so a small orbit
 //! that is scattered over many ranks costs bytes a state and not a page.
 
-use super::bits::{mask_of, ones};
 use crate::Limit;
 use crate::graph::Batch;
 use crate::runtime::alloc::os::{prefer_huge_pages, prefetch};
 use crate::runtime::alloc::{DeferredDrop, probe};
+use crate::runtime::bits::{mask, ones};
 use crate::runtime::budget::Budget;
 use fixedbitset::FixedBitSet;
 
@@ -237,7 +237,7 @@ impl RankGroup<'_> {
     /// Prefetches those of up to 64 ranks that belong here, and returns a bit for each.
     #[inline]
     pub(super) fn prefetch_own(&self, ranks: &[u64]) -> u64 {
-        let own = mask_of(ranks, |rank| !self.pieces[self.split(rank).0].is_empty());
+        let own = mask(ranks.iter().map(|&rank| !self.pieces[self.split(rank).0].is_empty()));
         for (piece, bit) in ones(own).map(|index| self.split(ranks[index])) {
             prefetch(self.pieces[piece].as_ptr().wrapping_add(bit / WORD));
         }

@@ -1,9 +1,9 @@
 //! The parts of a hash table of ids. Nothing here knows the type of a node, so it is compiled once.
 
-use super::bits::{mask_of, ones};
 use crate::Limit;
 use crate::graph::StateId;
 use crate::runtime::alloc::os::{prefer_huge_pages_at, prefetch};
+use crate::runtime::bits::{mask, ones};
 use hashbrown::HashTable;
 
 /// A larger table and its nodes do not fit the second-level cache, so look-ups are prefetched.
@@ -91,7 +91,7 @@ impl ShardGroup<'_> {
     /// Prefetches those of up to 64 keys that belong here, and returns a bit for each.
     #[inline]
     pub(super) fn prefetch_own(&self, keys: &[u64]) -> u64 {
-        let own = mask_of(keys, |key| self.index(key) < self.shards.len());
+        let own = mask(keys.iter().map(|&key| self.index(key) < self.shards.len()));
         for key in ones(own).map(|index| keys[index]) {
             self.shards[self.index(key)].prefetch(key);
         }

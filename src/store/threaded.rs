@@ -6,7 +6,6 @@
 //! so a hash table holds its place in the round meanwhile, and is renumbered afterwards.
 
 use super::StateRegistry;
-use super::bits::ones;
 use super::hashed::Hashed;
 use super::ranked::Ranked;
 use super::registry::Seen;
@@ -14,6 +13,7 @@ use super::shard::ShardGroup;
 use crate::Limit;
 use crate::graph::{Batch, Graph, StateId};
 use crate::runtime::alloc::{SegmentedVec, probe};
+use crate::runtime::bits::ones;
 use crate::runtime::budget::Budget;
 use crate::runtime::workers::{StopFlag, Workers};
 use std::hash::Hash;

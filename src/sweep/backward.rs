@@ -2,10 +2,10 @@
 
 use super::bitmap::{Expand, Seed, expand_reversed};
 use super::hashed::HeadStart;
-use super::{DenseSweep, EngineChoice, Extent, for_each_layer};
-use crate::graph::{Graph, Reversed, Reversible, Unpacked, packed};
+use super::{EngineChoice, Extent, for_each_layer};
+use crate::graph::{DenseSweep, Graph, Reversed, Reversible, Unpacked, packed};
+use crate::layers::{Executor, Parallel};
 use crate::runtime::budget::Budget;
-use crate::search::layered::{Executor, Parallel};
 use crate::{Limit, Predecessors, Ranking, SearchSpace};
 
 /// Writes one layer, at the given depth, into a table.

@@ -5,10 +5,10 @@ use super::farthest::lowest_positions;
 use super::hashed::{Hashed, HeadStart, hash_first};
 use super::select::{Selection, census_bytes};
 use super::{CensusReport, Engine, EngineChoice, Extent, Purpose, SizeBounds, SweepOptions};
-use super::{DenseSweep, for_each_layer, select};
-use crate::graph::{Graph, StateId, Unpacked, packed};
+use super::{for_each_layer, select};
+use crate::graph::{DenseSweep, Graph, StateId, Unpacked, packed};
+use crate::layers::{Executor, Parallel, Sequential};
 use crate::runtime::budget::{Budget, run_option_methods};
-use crate::search::layered::{Executor, Parallel, Sequential};
 use crate::{Limit, Ranking, SearchSpace};
 use std::fmt;
 

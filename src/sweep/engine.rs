@@ -1,16 +1,11 @@
 //! The engines, and how the dense ones are set up.
 
-use super::DenseSweep;
 use super::bitmap::{self, Bitmap, Seed};
-use super::blocks::{BlockIndex, PuzzleIndex};
-use crate::graph::{Graph, Unpacked};
+use crate::graph::{BlockEngine, DenseSweep, Graph, Unpacked};
+use crate::layers::Executor;
 use crate::runtime::budget::Budget;
-use crate::search::layered::Executor;
 use crate::{Limit, SearchSpace};
 use std::fmt;
-
-/// Blocks copy their roots. Up to this many take too little memory to ask the budget.
-const FEW_ROOTS: usize = 1000;
 
 /// How a census or a table visits a whole space. All engines give the same counts and distances.
 ///
@@ -51,12 +46,11 @@ impl fmt::Display for Engine {
 pub(crate) enum EngineChoice {
     Hashed,
     Bitmap { ranks: u64 },
-    Blocks(Box<PuzzleIndex>),
+    Blocks(Box<dyn BlockEngine>),
 }
 
 impl EngineChoice {
-    /// The densest engine that the space allows, up to `wanted`. Blocks copy the roots, and need
-    /// room in the `budget` for that if they are many.
+    /// The densest engine that the space allows, up to `wanted`.
     pub(crate) fn densest<S: SearchSpace>(
         space: &S,
         roots: &[S::State],
@@ -64,16 +58,15 @@ impl EngineChoice {
         budget: &Budget<'_>,
     ) -> Self {
         let blocks = || {
-            let encoding = space.encoding().filter(|encoding| encoding.covers(roots))?;
-            let cells = || roots.iter().filter_map(|root| encoding.codec.cells(root));
-            let model = encoding.family.block_model(&cells().collect::<Vec<_>>(), budget)?;
-            Some(PuzzleIndex::new(model, encoding.direction, cells()))
+            let encoding = space.encoding()?;
+            let cells: Option<Vec<_>> =
+                roots.iter().map(|root| encoding.codec.cells(root)).collect();
+            encoding.family.block_engine(&cells?, encoding.direction, budget)
         };
         if wanted == Engine::Blocks
-            && roots.len() <= (budget.bytes_left() / BlockIndex::ROOT_BYTES).max(FEW_ROOTS)
             && let Some(blocks) = blocks()
         {
-            return Self::Blocks(Box::new(blocks));
+            return Self::Blocks(blocks);
         }
         match Unpacked(space).rank_count(roots) {
             Some(ranks) if wanted != Engine::Hashed => Self::Bitmap { ranks },
@@ -94,7 +87,7 @@ impl EngineChoice {
         match self {
             Self::Hashed => 0,
             Self::Bitmap { ranks } => ranks.div_ceil(64).into(),
-            Self::Blocks(puzzle) => puzzle.index.words(),
+            Self::Blocks(blocks) => blocks.words(),
         }
     }
 
@@ -103,15 +96,15 @@ impl EngineChoice {
         match self {
             Self::Hashed => 0,
             Self::Bitmap { ranks } => bitmap::bytes(*ranks),
-            Self::Blocks(puzzle) => puzzle.sweep_bytes() + puzzle.table_bytes() as u128,
+            Self::Blocks(blocks) => blocks.sweep_bytes() + blocks.table_bytes() as u128,
         }
     }
 
     /// Makes the tables that the engine's sweeps share.
     pub(crate) fn prepare(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
-        if let Self::Blocks(puzzle) = self {
-            budget.reserve_bytes(puzzle.table_bytes())?;
-            puzzle.index.tabulate();
+        if let Self::Blocks(blocks) = self {
+            budget.reserve_bytes(blocks.table_bytes())?;
+            blocks.tabulate();
         }
         Ok(())
     }
@@ -127,7 +120,7 @@ impl EngineChoice {
         Ok(match self {
             Self::Hashed => unreachable!("hashing either finishes or meets a limit"),
             Self::Bitmap { ranks } => Box::new(Bitmap::new(graph, executor, *ranks, seed, budget)?),
-            Self::Blocks(puzzle) => puzzle.sweep(executor.workers(), budget)?,
+            Self::Blocks(blocks) => blocks.sweep(executor.workers(), budget)?,
         })
     }
 }

@@ -1,7 +1,9 @@
 //! Picking states from a dense sweep's frontier, the same ones on any number of threads.
 
-use super::{DenseSweep, ones};
+use crate::graph::DenseSweep;
+
 use crate::Limit;
+use crate::runtime::bits::ones;
 use crate::runtime::budget::Budget;
 use std::collections::BinaryHeap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -25,7 +27,7 @@ pub(super) fn lowest_positions(
                 return;
             }
             let mut lowest = shared.lock().unwrap_or_else(PoisonError::into_inner);
-            for position in ones(bits.into()).map(|bit| first + bit as u64) {
+            for position in ones(bits).map(|bit| first + bit as u64) {
                 if lowest.len() < wanted {
                     lowest.push(position);
                 } else if let Some(mut highest) = lowest.peek_mut().filter(|top| **top > position) {

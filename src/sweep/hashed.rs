@@ -4,10 +4,10 @@
 //! census can forget all but three, as in Korf and others, "Frontier search" (2005).
 
 use super::select::{Hashing, Selection};
-use super::{Engine, Extent, LayerSource, for_each_layer};
-use crate::graph::{Graph, StateId};
+use super::{Engine, Extent, for_each_layer};
+use crate::graph::{Graph, LayerSource, StateId};
+use crate::layers::{Executor, Layers};
 use crate::runtime::budget::Budget;
-use crate::search::layered::{Executor, Layers};
 use crate::search::promises::ONE_WAY;
 use crate::store::StateRegistry;
 use crate::{Limit, Store};

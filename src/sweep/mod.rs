@@ -6,7 +6,6 @@
 
 mod backward;
 pub(crate) mod bitmap;
-pub(crate) mod blocks;
 mod census;
 mod census_report;
 mod engine;
@@ -26,30 +25,8 @@ pub(crate) use select::{Hashing, Purpose, select};
 pub(crate) use size::SizeBounds;
 
 use crate::Limit;
+use crate::graph::LayerSource;
 use crate::runtime::budget::Budget;
-
-/// A breadth-first search that is advanced a layer at a time.
-pub(crate) trait LayerSource {
-    /// The number of states in the newest layer, the frontier.
-    fn front(&self) -> u64;
-
-    /// Finds the next layer.
-    fn step(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit>;
-}
-
-/// A sweep that keeps two bits for each position that a state could have: whether it has been
-/// reached, and whether it had been before the newest layer. So an empty layer erases the last.
-///
-/// This is two-bit breadth-first search: Korf, "Minimizing disk I/O in two-bit breadth-first
-/// search" (2008), after Cooperman and Finkelstein (1992).
-pub(crate) trait DenseSweep: LayerSource {
-    /// Calls `visit(word, bits)` for the newest layer, once for each 64 positions that hold any.
-    fn visit_front(
-        &self,
-        budget: &mut Budget<'_>,
-        visit: &(dyn Fn(usize, u64) + Sync),
-    ) -> Result<(), Limit>;
-}
 
 /// What is known of a sweep's layers before it begins.
 #[derive(Clone, Copy, Default)]
@@ -99,14 +76,4 @@ pub(crate) fn for_each_layer<L: LayerSource + ?Sized>(
         depth += 1;
     }
     Ok(())
-}
-
-/// The positions of the set bits, lowest first.
-#[inline(always)]
-pub(crate) fn ones(mut bits: u128) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        lowest
-    })
 }

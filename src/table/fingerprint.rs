@@ -4,7 +4,7 @@ use crate::graph::numbers;
 use crate::space::covered_rank;
 use crate::{Error, Ranking, SearchSpace};
 
-pub(super) const UNRANKED: Error = Error::Setting {
+pub(crate) const UNRANKED: Error = Error::Setting {
     name: "a table in a file",
     expected: "built by `Engine::Blocks` or `Engine::Bitmap`, not hashed",
 };
@@ -15,7 +15,7 @@ const UNNAMED: Error = Error::Setting {
 };
 
 /// The subject of a table of this `kind`, towards `goals`. A built-in puzzle needs no `name`.
-pub(super) fn fingerprint<S: SearchSpace>(
+pub(crate) fn fingerprint<S: SearchSpace>(
     kind: &str,
     space: &S,
     goals: &[S::State],

@@ -3,9 +3,10 @@
 mod abstraction;
 mod bytes;
 mod distance;
+#[cfg(feature = "files")]
 pub(crate) mod file;
-mod fingerprint;
-mod pruning;
+pub(crate) mod fingerprint;
+#[cfg(feature = "files")]
 mod staleness;
 mod sum;
 
@@ -13,14 +14,14 @@ pub use abstraction::{Abstraction, AbstractionBuilder};
 pub(crate) use abstraction::{CostTable, Width};
 pub(crate) use bytes::ByteTable;
 pub use distance::{DistanceTable, DistanceTableBuilder};
+#[cfg(feature = "files")]
 pub use file::FileError;
-pub use pruning::PruningTable;
 pub use sum::Sum;
 
 use crate::{Outcome, Problem, Report, SearchSpace, Setback, Stats, Trace};
 
 /// The report on a problem that a table has nothing to say to. Its trace holds the starts.
-fn not_covered<S: SearchSpace>(problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
+pub(crate) fn not_covered<S: SearchSpace>(problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
     let trace = problem.traced_states.map(|max_states| {
         let mut trace = Box::new(Trace::new(max_states));
         for start in &problem.starts {

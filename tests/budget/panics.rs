@@ -80,7 +80,6 @@ impl Predecessors for Mined {
 }
 
 #[test]
-#[cfg_attr(not(feature = "rayon"), ignore = "there are no workers")]
 fn moves_that_panic_on_a_worker() {
     let _turn = alone();
     for store in [Store::Hashed, Store::Ranked] {
@@ -140,7 +139,6 @@ fn progress_that_panics_while_workers_run() {
 }
 
 #[test]
-#[cfg_attr(not(feature = "rayon"), ignore = "there are no workers")]
 fn a_heuristic_that_panics_under_threaded_ida() {
     let _turn = alone();
     assert_trips("ida", || {

@@ -76,7 +76,7 @@ fn wrapped_heuristics_of_a_board_still_run_on_threads() {
         assert_eq!((answer(&serial), answer(&threaded)), (answer(&expected), answer(&expected)));
         // No code of ours runs on the helper, but its stack is in the books.
         let has_second_stack = threaded.stats().peak_bytes() > serial.stats().peak_bytes();
-        assert_eq!(has_second_stack, cfg!(feature = "rayon"), "{:?}", serial.stats());
+        assert!(has_second_stack, "{:?}", serial.stats());
     }
 }
 

@@ -9,14 +9,13 @@ use std::thread;
 use std::time::Duration;
 
 const ORIGIN: Point = [0; AXES];
-const HAS_THREADS: bool = cfg!(feature = "rayon");
 
 /// Compares several numbers of threads with `IdaStar`. Returns whether helpers did some of the work.
 fn check(problem: &Problem<'_, Lattice>, lattice: &Lattice, guide: Guide<'_>) -> bool {
     let serial = IdaStar::new(guide).search(problem);
     lattice.helped.store(0, Relaxed);
     for threads in [1, 2, 5] {
-        lattice.awaits_help.store(threads > 1 && HAS_THREADS, Relaxed);
+        lattice.awaits_help.store(threads > 1, Relaxed);
         let threaded = ThreadedIdaStar::new(guide).threads(threads).search(problem);
         assert_eq!(answer(&threaded), answer(&serial), "{threads} threads: {problem:?}");
         assert_eq!(threaded.closest(), serial.closest(), "{threads} threads: {problem:?}");
@@ -42,12 +41,12 @@ fn any_number_of_threads_gives_the_path_and_counts_of_one() {
             Problem::new(&lattice, [3, 57, 4, 2], ORIGIN).traced(50),
         ];
         for problem in problems {
-            assert_eq!(check(&problem, &lattice, &along), HAS_THREADS, "{problem:?}");
+            assert!(check(&problem, &lattice, &along), "{problem:?}");
         }
         // Where costs differ, the limit brings back the table: that has a test of its own.
         let limited = Problem::new(&lattice, [3, 57, 4, 2], ORIGIN).limits(Limits::new().depth(10));
         if lattice.has_unit_costs() {
-            assert_eq!(check(&limited, &lattice, &along), HAS_THREADS);
+            assert!(check(&limited, &lattice, &along));
         }
     }
 }
@@ -67,9 +66,8 @@ fn a_small_space_gets_the_same_answer_too() {
     for goal in [[9; AXES], [2, 2, 2, 0]] {
         // So little is shared that on a busy machine it may be done before a helper wakes.
         let problem = Problem::new(&lattice, [1; AXES], goal);
-        let was_helped =
-            (0..if HAS_THREADS { 50 } else { 1 }).any(|_| check(&problem, &lattice, &Far));
-        assert_eq!(was_helped, HAS_THREADS, "{goal:?}");
+        let was_helped = (0..50).any(|_| check(&problem, &lattice, &Far));
+        assert!(was_helped, "{goal:?}");
     }
 }
 
@@ -79,7 +77,7 @@ fn helpers_too_ignore_the_rules_under_a_depth_limit() {
     let lattice = Lattice::new(60, [1, 1, 1, 2]);
     let problem = Problem::new(&lattice, [20; AXES], ORIGIN);
     let problem = problem.limits(Limits::new().depth(5).memory(1 << 15));
-    assert_eq!(check(&problem, &lattice, &Along::new(&lattice, 0..0)), HAS_THREADS);
+    assert!(check(&problem, &lattice, &Along::new(&lattice, 0..0)));
 }
 
 #[test]
@@ -100,7 +98,7 @@ fn threads_that_run_out_of_memory_give_way_to_fewer() {
             assert_eq!(report.outcome(), serial.outcome(), "{threads} threads, {bytes} bytes");
             assert!(report.stats().peak_bytes() <= bytes);
         }
-        assert_eq!(lattice.helped.load(Relaxed) > 0, HAS_THREADS);
+        assert!(lattice.helped.load(Relaxed) > 0);
     }
 }
 
@@ -121,7 +119,7 @@ fn limits_stop_every_thread() {
         assert_eq!(report.outcome(), &Outcome::LimitReached(Limit::Time));
 
         lattice.helped.store(0, Relaxed);
-        lattice.awaits_help.store(HAS_THREADS, Relaxed);
+        lattice.awaits_help.store(true, Relaxed);
         let token = CancelToken::new();
         let last = std::cell::Cell::new(0);
         let problem = problem.limits(Limits::new().cancelled_by(&token)).on_progress(|progress| {
@@ -131,13 +129,12 @@ fn limits_stop_every_thread() {
             }
         });
         assert_eq!(search.search(&problem).outcome(), &Outcome::LimitReached(Limit::Cancelled));
-        assert_eq!(lattice.helped.load(Relaxed) > 0, HAS_THREADS);
+        assert!(lattice.helped.load(Relaxed) > 0);
         lattice.awaits_help.store(false, Relaxed);
     }
 }
 
 #[test]
-#[cfg_attr(not(feature = "rayon"), ignore = "there are no helpers")]
 fn a_panic_on_either_side_reaches_the_caller() {
     struct Tripped;
 

@@ -42,7 +42,6 @@ fn executable(example: &str) -> PathBuf {
             .arg(if name == "debug" { "test".as_ref() } else { name })
             .arg("--target-dir")
             .arg(profile.parent().unwrap())
-            .args(cfg!(not(feature = "rayon")).then_some("--no-default-features"))
             .args(cfg!(feature = "twisty").then_some("--features=twisty"))
             .args(cfg!(feature = "mpi").then_some("--features=mpi"))
             .output()

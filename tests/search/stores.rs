@@ -156,7 +156,6 @@ impl SearchSpace for Rendezvous {
 }
 
 #[test]
-#[cfg_attr(not(feature = "rayon"), ignore = "needs threads")]
 fn wide_layers_are_shared_but_callbacks_stay_on_the_calling_thread() {
     let (space, caller) = (Rendezvous::default(), thread::current().id());
     let is_goal = |&state: &u32| {
@@ -170,7 +169,6 @@ fn wide_layers_are_shared_but_callbacks_stay_on_the_calling_thread() {
 }
 
 #[test]
-#[cfg_attr(not(feature = "rayon"), ignore = "needs threads")]
 #[should_panic(expected = "on a worker")]
 fn a_panic_on_a_worker_reaches_the_caller() {
     let space = Rendezvous { panics_off: Some(thread::current().id()), ..Rendezvous::default() };

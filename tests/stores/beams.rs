@@ -43,7 +43,6 @@ fn each_new_state_is_estimated_once_and_thousands_at_a_time() {
 }
 
 #[test]
-#[cfg_attr(not(feature = "rayon"), ignore = "needs threads")]
 fn helpers_estimate() {
     let meeting = Meeting::new();
     let attend = |states: &[u32], _: &mut [u64]| {

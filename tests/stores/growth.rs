@@ -56,7 +56,7 @@ fn threads_do_not_start_over_again_and_again_before_a_hub() {
     assert_eq!(report.outcome(), &Outcome::Unreachable(Proof::Exhausted));
     let calls = space.take_calls();
     assert!(calls <= 2 * report.stats().expanded());
-    assert_eq!(calls > report.stats().expanded(), cfg!(feature = "rayon"), "no round was dropped");
+    assert!(calls > report.stats().expanded(), "no round was dropped");
 }
 
 /// The layouts of `count` waypoints, each with its space and goal.

@@ -67,7 +67,6 @@ fn use_stack(mebibytes: usize) {
 }
 
 #[test]
-#[cfg_attr(not(feature = "rayon"), ignore = "needs threads")]
 fn a_callback_on_a_helper_may_take_six_mebibytes_of_stack() {
     for method in 0..3 {
         let meeting = Meeting::new();

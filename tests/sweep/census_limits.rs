@@ -143,7 +143,6 @@ fn cancelling_within_a_layer_drops_that_layer() {
 }
 
 #[test]
-#[cfg_attr(not(feature = "rayon"), ignore = "there are no workers")]
 fn a_panic_on_a_worker_reaches_the_caller() {
     let caller: ThreadId = thread::current().id();
     for engine in [Engine::Hashed, Engine::Bitmap] {

@@ -1,8 +1,7 @@
 //! The methods of [`BestFirst`] that are about every state, and not about a goal.
 
 use super::{BestFirst, Stop, Verdict};
-use crate::costs::cost::has_radix_key;
-use crate::costs::cost::valid;
+use crate::costs::cost::{has_radix_key, valid};
 use crate::costs::engine::NodeId;
 use crate::costs::search_tree::no_estimate;
 use crate::costs::{Cost, SearchError};

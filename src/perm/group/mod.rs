@@ -9,8 +9,10 @@
 mod chain;
 mod giants;
 
-use super::{Bytes, Perm, Transformation, components};
+use super::{Perm, Transformation, components};
+
 use crate::Limit;
+use crate::graph::Bytes;
 use crate::rank::scalar::is_odd;
 use crate::runtime::budget::Budget;
 use chain::Chain;

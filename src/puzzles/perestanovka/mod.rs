@@ -8,9 +8,7 @@ pub use rule::{PairMove, Rule};
 
 use super::permutation::Signs;
 use super::{PermutationPuzzle, Row};
-use crate::graph::Codec;
-use crate::graph::{Encoding, PackedMoves};
-use crate::perm::Bytes;
+use crate::graph::{Bytes, Codec, Encoding, PackedMoves};
 use crate::runtime::random::Random;
 use crate::{Error, Predecessors, Ranking, SearchSpace};
 

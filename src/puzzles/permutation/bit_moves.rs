@@ -87,7 +87,7 @@ impl VectorMoves for BitMoves {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::perm::Bytes;
+    use crate::graph::Bytes;
     use crate::runtime::random::Random;
 
     #[test]

@@ -1,8 +1,8 @@
 //! A puzzle of distinct signs for the block engine. It has one mode.
 
 use super::generators::Generators;
-use crate::graph::{BlockModel, ModeGraph, ModeLink, SearchDirection, places_of_signs};
-use crate::perm::Bytes;
+use crate::graph::{Bytes, SearchDirection};
+use crate::perm::{BlockModel, ModeGraph, ModeLink, places_of_signs};
 use crate::rank::MAX_LEN;
 use std::sync::Arc;
 

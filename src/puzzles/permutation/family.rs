@@ -2,10 +2,13 @@
 
 use super::blocks::RowBlocks;
 use super::generators::{Generators, Orbit};
+use crate::graph::BlockEngine;
+use crate::graph::SearchDirection;
 use crate::graph::SearchDirection::Forward;
-use crate::graph::{BlockModel, Family, OrbitSize, Renaming, numbers, renaming_between};
-use crate::graph::{PieceModel, PieceOrbit, PieceSource};
-use crate::perm::{Bytes, CanonicalSequences};
+use crate::graph::{Bytes, CanonicalSequences};
+use crate::graph::{Family, OrbitSize, Renaming, numbers, renaming_between};
+use crate::perm::blocks::PuzzleIndex;
+use crate::perm::{BlockModel, PieceModel, PieceOrbit, PieceSource};
 use crate::rank;
 use crate::runtime::budget::Budget;
 
@@ -36,6 +39,15 @@ impl Family for Generators {
             true => self.group().least_in_orbit(row.iter().map(|&sign| (sign, 0))),
             false => self.invariants_of(row),
         })
+    }
+
+    fn block_engine(
+        &self,
+        roots: &[&[u8]],
+        direction: SearchDirection,
+        budget: &Budget<'_>,
+    ) -> Option<Box<dyn BlockEngine>> {
+        PuzzleIndex::of_family(self, roots, direction, budget)
     }
 
     fn block_model(&self, _: &[&[u8]], _: &Budget<'_>) -> Option<Box<dyn BlockModel>> {

@@ -2,9 +2,9 @@
 
 use super::invariants::Invariants;
 use super::packing::Packing;
-use crate::graph::OrbitSize;
 use crate::graph::SearchDirection::{self, Forward};
-use crate::perm::{Bytes, CanonicalSequences, Group, Perm};
+use crate::graph::{Bytes, CanonicalSequences, OrbitSize};
+use crate::perm::{Group, Perm};
 use crate::rank::{self, Multiset};
 use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};

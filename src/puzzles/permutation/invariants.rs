@@ -8,7 +8,8 @@
 //! 3. The orbits whose colours are all distinct keep their coset of the group that acts on them.
 
 use crate::Limits;
-use crate::perm::{Bytes, Group, Perm, Transformation};
+use crate::graph::Bytes;
+use crate::perm::{Group, Perm, Transformation};
 use crate::rank::scalar::is_odd;
 use crate::runtime::budget::Budget;
 use crate::runtime::hasher::hash;

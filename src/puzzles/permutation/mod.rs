@@ -23,10 +23,8 @@ pub use patterns::{PatternDatabase, PatternDatabaseBuilder};
 pub use row::Row;
 pub(super) use signs::Signs;
 
-use crate::graph::Codec;
 use crate::graph::SearchDirection::{self, Backward, Forward};
-use crate::graph::{Encoding, PackedMoves};
-use crate::perm::Bytes;
+use crate::graph::{Bytes, Codec, Encoding, PackedMoves};
 use crate::perm::Perm;
 use crate::rank::scalar;
 use crate::{Error, Predecessors, Ranking, SearchSpace};

@@ -4,8 +4,7 @@
 
 use super::generators::Generators;
 use super::packing::{MAX_LEN, Moves, NIBBLE, Packing};
-use crate::graph::{Batch, Edge, PackedMoves, Parents, SearchDirection, StateId};
-use crate::perm::Bytes;
+use crate::graph::{Batch, Bytes, Edge, PackedMoves, Parents, SearchDirection, StateId};
 use crate::rank::nibbles;
 use fearless_simd::Level;
 

@@ -1,7 +1,6 @@
 //! A permutation puzzle with all but some signs abstracted.
 
-use crate::graph::SearchDirection;
-use crate::perm::Bytes;
+use crate::graph::{Bytes, SearchDirection};
 use crate::puzzles::permutation::generators::Generators;
 use crate::rank::{MAX_SIGNS, Multiset, RankError, partial_count, rank_distinct, unrank_partial};
 use crate::{Predecessors, Ranking, SearchSpace};

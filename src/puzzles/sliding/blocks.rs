@@ -2,8 +2,8 @@
 //! other cells in order.
 
 use super::geometry::SlidingGeometry;
-use crate::graph::{BlockModel, ModeGraph, ModeLink, SearchDirection, places_of_signs};
-use crate::perm::{Bytes, Perm};
+use crate::graph::{Bytes, SearchDirection};
+use crate::perm::{BlockModel, ModeGraph, ModeLink, Perm, places_of_signs};
 use crate::rank::MAX_LEN;
 use std::sync::Arc;
 

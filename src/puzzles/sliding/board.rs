@@ -1,6 +1,6 @@
 //! A sliding puzzle's state and moves.
 
-use crate::perm::Bytes;
+use crate::graph::Bytes;
 use crate::puzzles::sliding::geometry::SlidingGeometry;
 use crate::puzzles::sliding::incremental::{Slide, Tiles};
 use crate::rank::nibbles;

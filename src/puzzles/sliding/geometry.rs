@@ -1,8 +1,12 @@
 //! The cells of a sliding board and their neighbours, and what follows from those alone.
 
 use super::blocks::SlidingBlocks;
-use crate::graph::{BlockModel, Family, OrbitSize, Renaming, renaming_between};
-use crate::perm::Bytes;
+use crate::graph::BlockEngine;
+use crate::graph::Bytes;
+use crate::graph::SearchDirection;
+use crate::graph::{Family, OrbitSize, Renaming, renaming_between};
+use crate::perm::BlockModel;
+use crate::perm::blocks::PuzzleIndex;
 use crate::rank::nibbles::{self, Ranker};
 use crate::rank::{self, scalar};
 use crate::runtime::budget::Budget;
@@ -166,6 +170,15 @@ impl Family for SlidingGeometry {
             return Some(Bytes::new(&[&cells[..blank], &cells[blank + 1..]].concat()));
         }
         Some(Bytes::new(&[self.parity(cells, blank).into()]))
+    }
+
+    fn block_engine(
+        &self,
+        roots: &[&[u8]],
+        direction: SearchDirection,
+        budget: &Budget<'_>,
+    ) -> Option<Box<dyn BlockEngine>> {
+        PuzzleIndex::of_family(self, roots, direction, budget)
     }
 
     fn block_model(&self, _: &[&[u8]], _: &Budget<'_>) -> Option<Box<dyn BlockModel>> {

@@ -17,9 +17,7 @@ pub use manhattan::Manhattan;
 pub use patterns::{AdditivePatterns, AdditivePatternsBuilder};
 pub use text::{BoardReader, OtherReading, ReadError};
 
-use crate::graph::Codec;
-use crate::graph::{Encoding, PackedMoves};
-use crate::perm::Bytes;
+use crate::graph::{Bytes, Codec, Encoding, PackedMoves};
 use crate::rank::{self, MAX_SIGNS};
 use crate::runtime::random::Random;
 use crate::{Error, Predecessors, Ranking, SearchSpace};

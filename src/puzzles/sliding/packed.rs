@@ -1,8 +1,7 @@
 //! Boards of up to 16 cells as nibbles, where a slide is two shifts.
 
 use super::geometry::{Exits, SlidingGeometry};
-use crate::graph::{Batch, Edge, PackedMoves, Parents, StateId};
-use crate::perm::Bytes;
+use crate::graph::{Batch, Bytes, Edge, PackedMoves, Parents, StateId};
 use crate::rank::{self, nibbles};
 use fearless_simd::{Level, dispatch, prelude::*, u64x4};
 

@@ -7,8 +7,8 @@
 
 use super::{Turn, TwistyPuzzle, TwistyState};
 use crate::Limit;
-use crate::graph::{BlockModel, ModeGraph, ModeLink, SearchDirection};
-use crate::perm::{Bytes, Group, Perm, Transformation};
+use crate::graph::{Bytes, SearchDirection};
+use crate::perm::{BlockModel, Group, ModeGraph, ModeLink, Perm, Transformation};
 use crate::rank::{FACTORIALS, MAX_LEN};
 use crate::runtime::budget::Budget;
 use crate::runtime::hasher::StateHasher;

@@ -9,8 +9,8 @@
 
 use super::parts::Parts;
 use super::{TwistyPuzzle, TwistyState};
-use crate::graph::OrbitSize;
-use crate::perm::{Bytes, Group, Transformation, add_twists, components};
+use crate::graph::{Bytes, OrbitSize};
+use crate::perm::{Group, Transformation, add_twists, components};
 use crate::puzzles::StateCount;
 use crate::runtime::budget::Budget;
 use crate::{Limit, Limits};

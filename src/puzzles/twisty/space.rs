@@ -3,10 +3,12 @@
 use super::blocks::TwistyBlocks;
 use super::ranking::{Ranks, TwistyRanking};
 use super::{TwistyPuzzle, TwistyState};
-use crate::graph::{
-    BlockModel, Codec, Encoding, Family, OrbitSize, PieceModel, PieceOrbit, PieceSource, numbers,
-};
-use crate::perm::Bytes;
+use crate::graph::BlockEngine;
+use crate::graph::Bytes;
+use crate::graph::SearchDirection;
+use crate::graph::{Codec, Encoding, Family, OrbitSize, numbers};
+use crate::perm::blocks::PuzzleIndex;
+use crate::perm::{BlockModel, PieceModel, PieceOrbit, PieceSource};
 use crate::runtime::budget::Budget;
 use crate::{Limit, Predecessors, Ranking, SearchSpace};
 use std::fmt::Write;
@@ -151,6 +153,15 @@ impl Family for TwistyPuzzle {
 
     fn orbit_size(&self) -> OrbitSize {
         self.reachable_bounds()
+    }
+
+    fn block_engine(
+        &self,
+        roots: &[&[u8]],
+        direction: SearchDirection,
+        budget: &Budget<'_>,
+    ) -> Option<Box<dyn BlockEngine>> {
+        PuzzleIndex::of_family(self, roots, direction, budget)
     }
 
     fn block_model(&self, roots: &[&[u8]], budget: &Budget<'_>) -> Option<Box<dyn BlockModel>> {

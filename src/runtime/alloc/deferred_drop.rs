@@ -13,7 +13,7 @@ pub(crate) struct DeferredDrop(Option<Box<Deadline>>);
 impl DeferredDrop {
     /// Notes that the store has grown to `bytes`.
     pub(crate) fn note(&mut self, bytes: usize, budget: &Budget<'_>) {
-        if cfg!(feature = "rayon") && bytes >= LARGE_BYTES {
+        if bytes >= LARGE_BYTES {
             self.0.get_or_insert_with(|| Box::new(budget.deadline.clone()));
         }
     }
@@ -68,7 +68,7 @@ mod tests {
 
     #[test]
     fn only_a_large_store_of_a_stopped_run_is_freed_elsewhere() {
-        assert_eq!(is_freed_elsewhere(LARGE_BYTES, true), cfg!(feature = "rayon"));
+        assert!(is_freed_elsewhere(LARGE_BYTES, true));
         assert!(!is_freed_elsewhere(LARGE_BYTES, false));
         assert!(!is_freed_elsewhere(LARGE_BYTES - 1, true));
     }

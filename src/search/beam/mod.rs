@@ -5,10 +5,10 @@ mod search;
 mod selection;
 
 use super::driver::{run_packed, run_unpacked, with_fallback};
-use super::layered::{Parallel, Sequential};
 use super::name;
 use crate::graph::Graph;
 use crate::heuristic::Heuristic;
+use crate::layers::{Parallel, Sequential};
 use crate::runtime::budget::Budget;
 use crate::runtime::workers::Workers;
 use crate::{Error, Limit, Problem, Report, SearchSpace, Searcher};
@@ -134,8 +134,6 @@ impl<S: SearchSpace, H: Heuristic<S>> Searcher<S> for Beam<H> {
 
 /// [`Beam`] with each step's moves and estimates shared among threads. The path and the counts are
 /// those of `Beam` with the same settings.
-///
-/// Without the `rayon` feature it runs on the calling thread.
 ///
 /// ```
 /// use searchspace::puzzles::{Perestanovka, Rule};

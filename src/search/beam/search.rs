@@ -9,12 +9,12 @@
 use super::candidates::{Candidates, EstimateAll};
 use super::selection::Selection;
 use crate::graph::{Graph, NO_PARENT, SearchDirection, StateId};
+use crate::layers::{Executor, Layers};
 use crate::path::Proved;
 use crate::runtime::alloc::{SegmentedVec, Zeroed};
 use crate::runtime::budget::Budget;
 use crate::runtime::random::Random;
 use crate::search::driver::{Incompleteness, Run, SearchResult};
-use crate::search::layered::{Executor, Layers};
 use crate::store::{StateList, StateRegistry};
 use crate::{Limit, Outcome, Path};
 

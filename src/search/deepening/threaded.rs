@@ -21,8 +21,8 @@ use std::sync::mpsc::channel;
 ///
 /// The threads start once the search has left its transposition table behind: at once if the space
 /// has rules for [`may_follow`](SearchSpace::may_follow), and else after 262,144 states. A traced
-/// search first fills its trace. A goal test still runs on the calling thread, in batches. Without
-/// the `rayon` feature, or under a limit on expansions, everything does. If the threads run out of
+/// search first fills its trace. A goal test still runs on the calling thread, in batches. Under
+/// a limit on expansions, everything does. If the threads run out of
 /// memory, the search starts over on fewer. If it is out of time or cancelled when a later subtree
 /// has given a path, that path is returned: it is as cheap as the first.
 ///

@@ -1,7 +1,7 @@
 //! Breadth-first search from the starts, on one thread or several.
 
-use super::{Executor, Layers, Parallel, Sequential};
 use crate::graph::{Graph, SearchDirection};
+use crate::layers::{Executor, Layers, Parallel, Sequential};
 use crate::path::Proved;
 use crate::runtime::workers::Workers;
 use crate::search::driver::{Run, SearchResult, run_packed, run_unpacked, with_fallback};
@@ -44,8 +44,6 @@ impl<S: SearchSpace> Searcher<S> for Bfs {
 }
 
 /// [`Bfs`] with each layer shared among threads. The path and the counts are those of `Bfs`.
-///
-/// Without the `rayon` feature it runs on the calling thread.
 ///
 /// ```
 /// use searchspace::{Problem, Searcher, ThreadedBfs, from_fn};

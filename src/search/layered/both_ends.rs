@@ -1,8 +1,8 @@
 //! What the methods that walk back from the goals do on a user's space, whose predecessors may be wrong.
 
-use super::Sequential;
 use super::bfs::breadth_first;
 use crate::graph::{Reversed, Unpacked};
+use crate::layers::Sequential;
 use crate::search::driver::{Run, claim, run_unpacked};
 use crate::search::promises::{Claim, check_predecessors, check_ranking};
 use crate::{Limit, Outcome, Predecessors, Problem, Report, Setback, Store};

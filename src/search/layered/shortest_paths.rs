@@ -1,7 +1,7 @@
 //! All paths with the fewest moves, as the edges that lead from each layer to the next.
 
-use super::Layers;
 use crate::graph::{Batch, Graph, StateId, Unpacked};
+use crate::layers::Layers;
 use crate::path::Proved;
 use crate::runtime::alloc::SegmentedVec;
 use crate::runtime::budget::Budget;

@@ -3,8 +3,8 @@
 use crate::Limit;
 use crate::runtime::alloc::Zeroed;
 use crate::runtime::alloc::os::prefetch;
+use crate::runtime::bits::{Word, mask, with_bit_instructions};
 use crate::runtime::budget::Budget;
-use fearless_simd::{Level, dispatch};
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
@@ -43,7 +43,6 @@ pub(super) struct RankBits {
     /// The words that hold the newest layer, and room for those of the next.
     listed: WordList,
     next_listed: WordList,
-    level: Level,
 }
 
 struct WordList {
@@ -66,7 +65,7 @@ impl WordList {
     fn extend(&self, ranks: &[u64], mut chosen: u64) {
         let first = self.len.fetch_add(chosen.count_ones() as usize, Relaxed);
         for slot in self.words.get(first..).unwrap_or(&[]) {
-            let Some(index) = take_lowest(&mut chosen) else { break };
+            let Some(index) = chosen.take_lowest() else { break };
             slot.store((ranks[index] / 64) as usize, Relaxed);
         }
     }
@@ -94,20 +93,6 @@ impl<'a> Pairs<'a> {
     }
 }
 
-/// A bit for each of up to 64 answers, the first lowest.
-#[inline(always)]
-fn mask(answers: impl DoubleEndedIterator<Item = bool>) -> u64 {
-    answers.rev().fold(0, |mask, answer| mask << 1 | u64::from(answer))
-}
-
-/// Clears the lowest set bit, and returns its position.
-#[inline(always)]
-fn take_lowest(bits: &mut u64) -> Option<usize> {
-    let lowest = (*bits != 0).then(|| bits.trailing_zeros() as usize);
-    *bits &= bits.wrapping_sub(1);
-    lowest
-}
-
 fn list_room(words: u64) -> u64 {
     words / WORDS_PER_LISTED + 64
 }
@@ -127,7 +112,6 @@ impl RankBits {
             count,
             listed: WordList::new(list_room(words), budget)?,
             next_listed: WordList::new(list_room(words), budget)?,
-            level: Level::new(),
         })
     }
 
@@ -162,16 +146,15 @@ impl RankBits {
         let end = left.end.min(left.start + TAKEN_WORDS);
         let mut first = left.start;
         let mut len = 0;
-        // For the instructions that count and shift bits.
-        dispatch!(self.level, _ => while first < end && len < TAKEN_RANKS {
+        with_bit_instructions!(while first < end && len < TAKEN_RANKS {
             let group = first..end.min(first + GROUP_WORDS);
-            let mut busy = match (scan, list) {
+            let mut busy: u64 = match (scan, list) {
                 (Scan::Frontier, None) => {
                     mask(pairs.words[group.clone()].iter().map(|pair| pairs.has_front(pair)))
                 }
                 _ => (1 << group.len()) - 1,
             };
-            while let Some(offset) = take_lowest(&mut busy) {
+            while let Some(offset) = busy.take_lowest() {
                 let word = word_at(first + offset);
                 let (seen, next) = pairs.get(word);
                 let seen = seen.load(Relaxed);
@@ -214,7 +197,7 @@ impl RankBits {
 
     /// Adds the unseen ones of `ranks` to the next layer, and returns how many it did not have.
     pub(super) fn mark(&self, ranks: &[u64], is_shared: bool) -> u64 {
-        dispatch!(self.level, _ => self.mark_inline(ranks, is_shared))
+        with_bit_instructions!(self.mark_inline(ranks, is_shared))
     }
 
     /// No branch and no address depends on a bit, so that the look-ups overlap.
@@ -224,12 +207,12 @@ impl RankBits {
         let is_listing = self.next_listed.get().is_some();
         let mut found = 0;
         for ranks in ranks.chunks(64) {
-            let mut unseen = mask(ranks.iter().map(|&rank| {
+            let mut unseen: u64 = mask(ranks.iter().map(|&rank| {
                 let [one, other] = &pairs.words[(rank / 64) as usize];
                 (one.load(Relaxed) | other.load(Relaxed)) >> (rank % 64) & 1 == 0
             }));
             let mut opened = 0;
-            while let Some(index) = take_lowest(&mut unseen) {
+            while let Some(index) = unseen.take_lowest() {
                 let rank = ranks[index];
                 let bit = 1 << (rank % 64);
                 let (seen, next) = pairs.get((rank / 64) as usize);

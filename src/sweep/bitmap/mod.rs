@@ -10,11 +10,10 @@
 mod bits;
 mod job;
 
-use super::{DenseSweep, LayerSource};
 use crate::Limit;
-use crate::graph::{Batch, Graph, Parents, Reversible};
+use crate::graph::{Batch, DenseSweep, Graph, LayerSource, Parents, Reversible};
+use crate::layers::Executor;
 use crate::runtime::budget::Budget;
-use crate::search::layered::Executor;
 pub(crate) use bits::bytes;
 use bits::{RankBits, Scan};
 use job::{Buffers, Job, make_room_to_take};

@@ -1,19 +1,14 @@
 //! Building or loading an [`Abstraction`].
 
-use super::costs::rank_count;
-use super::loaded::LoadedCosts;
 use super::{Abstraction, CostTable, Width};
+use crate::layers::{Parallel, Sequential};
 use crate::runtime::budget::{Budget, run_option_methods};
 use crate::runtime::workers::Workers;
-use crate::search::layered::{Parallel, Sequential};
 use crate::search::promises::{Mirror, check_table};
 use crate::sweep::SweepOptions;
-use crate::table::file::FileError;
 use crate::table::fingerprint::fingerprint;
-use crate::table::staleness;
 use crate::{Error, Predecessors, SearchSpace};
 use std::fmt;
-use std::path::Path;
 
 /// The settings for an [`Abstraction`], which can then be built or loaded.
 ///
@@ -29,13 +24,13 @@ use std::path::Path;
 /// # Ok::<(), Error>(())
 /// ```
 pub struct AbstractionBuilder<'c, A: SearchSpace, F> {
-    space: A,
-    goals: Vec<A::State>,
+    pub(super) space: A,
+    pub(super) goals: Vec<A::State>,
     map: F,
-    name: Option<String>,
+    pub(super) name: Option<String>,
     /// `threads` has the `Sync` bounds and `build` has not, so the function that needs them is stored.
     sweep: Sweep<A>,
-    options: SweepOptions<'c>,
+    pub(super) options: SweepOptions<'c>,
 }
 
 type Sweep<A> =
@@ -67,13 +62,6 @@ impl<'c, A: Predecessors + Clone, F: Clone> AbstractionBuilder<'c, A, F> {
         self
     }
 
-    /// Names a smaller space of your own, so that its table can be saved and loaded. A file opens
-    /// only under the name that it was saved with. The map is no part of the table, and one file serves any.
-    #[must_use]
-    pub fn name(self, name: impl Into<String>) -> Self {
-        Self { name: Some(name.into()), ..self }
-    }
-
     /// Sweeps backward from the goals. That takes two more bits a rank where the space declares
     /// [unit costs](SearchSpace::has_unit_costs), and else a queue.
     ///
@@ -90,32 +78,15 @@ impl<'c, A: Predecessors + Clone, F: Clone> AbstractionBuilder<'c, A, F> {
         Ok(self.finish(costs))
     }
 
-    fn sweep(&self, budget: &mut Budget<'_>) -> Result<CostTable, Error> {
+    pub(super) fn sweep(&self, budget: &mut Budget<'_>) -> Result<CostTable, Error> {
         (self.sweep)(&self.space, &self.goals, &self.options.workers(), budget)
     }
 
-    /// Reads the table that [`Abstraction::save`] wrote for this smaller space and these goals.
-    /// It is tested against the space's moves and costs, as
-    /// [a distance table is](crate::DistanceTableBuilder::load).
-    ///
-    /// # Errors
-    /// If the file cannot be read, is not whole, is for something else, or does not fit in memory.
-    pub fn load(&self, path: impl AsRef<Path>) -> Result<Abstraction<A, F>, FileError> {
-        let ranks = rank_count(&self.space, &self.goals)?;
-        let budget = &mut Budget::new(&self.options);
-        let costs = CostTable::load(path.as_ref(), &self.subject()?, ranks, Width::Any, budget)?;
-        let Self { space, goals, name, .. } = self;
-        let loaded =
-            LoadedCosts { space, goals, costs: &costs, build: &|budget| self.sweep(budget) };
-        staleness::check(&loaded, space, goals, name.as_deref(), budget)?;
-        Ok(self.finish(costs))
-    }
-
-    fn subject(&self) -> Result<String, Error> {
+    pub(super) fn subject(&self) -> Result<String, Error> {
         fingerprint("abstraction", &self.space, &self.goals, self.name.as_deref())
     }
 
-    fn finish(&self, costs: CostTable) -> Abstraction<A, F> {
+    pub(super) fn finish(&self, costs: CostTable) -> Abstraction<A, F> {
         Abstraction {
             space: self.space.clone(),
             map: self.map.clone(),

@@ -2,14 +2,13 @@
 
 use super::weighted;
 use crate::graph::{Graph, Reversed, Unpacked};
+use crate::layers::Executor;
+use crate::runtime::bits::ones;
 use crate::runtime::budget::Budget;
-use crate::search::layered::Executor;
 use crate::sweep::hashed::HeadStart;
-use crate::sweep::{BackwardSweep, EngineChoice, ones};
+use crate::sweep::{BackwardSweep, EngineChoice};
 use crate::table::ByteTable;
-use crate::table::file::FileError;
 use crate::{Error, Limit, Predecessors, SearchSpace};
-use std::path::Path;
 
 /// How large an entry may be. A greater cost is stored as the largest, which is still a lower bound.
 #[derive(Clone, Copy)]
@@ -22,8 +21,8 @@ pub(crate) enum Width {
 /// An entry for each rank. It is 0 for a state that reaches no goal.
 pub(crate) struct CostTable {
     /// Byte `k` of every entry, lowest first, so that a wider entry is one more table.
-    digits: Vec<ByteTable>,
-    width: Width,
+    pub(super) digits: Vec<ByteTable>,
+    pub(super) width: Width,
 }
 
 /// The number of ranks of a space that is to be tabulated.
@@ -60,7 +59,7 @@ impl CostTable {
             sweep.run(executor, budget, &mut |sweep, depth, budget| {
                 let entry = table.make_room(depth as u64, budget)?;
                 sweep.visit_front(budget, &|word, bits| {
-                    ones(bits.into()).for_each(|bit| table.set(64 * word + bit, entry));
+                    ones(bits).for_each(|bit| table.set(64 * word + bit, entry));
                 })
             })?;
         } else {
@@ -126,19 +125,5 @@ impl CostTable {
 
     pub(crate) fn bytes(&self) -> u64 {
         self.len() * self.digits.len() as u64
-    }
-
-    pub(crate) fn save(&self, path: &Path, subject: &str) -> Result<(), FileError> {
-        ByteTable::save(&self.digits, path, subject)
-    }
-
-    pub(crate) fn load(
-        path: &Path,
-        subject: &str,
-        ranks: u64,
-        width: Width,
-        budget: &mut Budget<'_>,
-    ) -> Result<Self, FileError> {
-        Ok(Self { digits: ByteTable::load(path, subject, ranks, width as usize, budget)?, width })
     }
 }

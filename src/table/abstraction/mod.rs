@@ -5,17 +5,16 @@
 
 mod builder;
 mod costs;
-mod loaded;
+#[cfg(feature = "files")]
+mod saved;
 mod weighted;
 
 pub use builder::AbstractionBuilder;
 pub(crate) use costs::{CostTable, Width};
 
-use super::file::FileError;
 use crate::heuristic::{Heuristic, forward_heuristic};
 use crate::{Error, Predecessors, Ranking, SearchSpace};
 use std::fmt;
-use std::path::Path;
 use std::sync::Arc;
 
 /// A pattern database for any space, from a map of its states onto those of a smaller one.
@@ -80,15 +79,6 @@ impl<A, F> Abstraction<A, F> {
     /// The memory that the entries take.
     pub fn bytes(&self) -> u64 {
         self.costs.bytes()
-    }
-
-    /// Writes the table for [`AbstractionBuilder::load`], whole or not at all.
-    ///
-    /// # Errors
-    /// If the file cannot be written, or the smaller space is your own and has no
-    /// [name](AbstractionBuilder::name).
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
-        self.costs.save(path.as_ref(), &self.subject.clone()?)
     }
 }
 

@@ -5,11 +5,11 @@
 
 use super::costs::CostTable;
 use crate::Limit;
-use crate::graph::Graph;
+use crate::graph::{Graph, LayerSource};
+use crate::layers::Executor;
 use crate::runtime::alloc::Zeroed;
 use crate::runtime::budget::Budget;
-use crate::search::layered::Executor;
-use crate::sweep::{Extent, LayerSource, for_each_layer};
+use crate::sweep::{Extent, for_each_layer};
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 

@@ -1,10 +1,9 @@
 //! Building a distance table.
 
-use super::planes::BitPlanes;
 use super::{DistanceTable, Distances, HashedDistances};
-use crate::graph::{Reversed, Unpacked};
+use crate::graph::{BitPlanes, Reversed, Unpacked};
+use crate::layers::{Executor, Parallel, Sequential};
 use crate::runtime::budget::{Budget, run_option_methods};
-use crate::search::layered::{Executor, Parallel, Sequential};
 use crate::search::promises::{Mirror, check_table};
 use crate::sweep::hashed::{Hashed, hash_first};
 use crate::sweep::{BackwardSweep, Engine, Hashing, Purpose, SweepOptions, select};
@@ -68,13 +67,6 @@ impl<'a, 'c, S: Predecessors> DistanceTableBuilder<'a, 'c, S> {
     pub fn engine(mut self, engine: Engine) -> Self {
         self.options.engine = Some(engine);
         self
-    }
-
-    /// Names a space of your own, so that its table can be saved and loaded. A file opens only
-    /// under the name that it was saved with. The built-in puzzles describe themselves.
-    #[must_use]
-    pub fn name(self, name: impl Into<String>) -> Self {
-        Self { name: Some(name.into()), ..self }
     }
 
     /// Sweeps backward from the goals. Building takes about two more bits a state than the table.

@@ -1,7 +1,7 @@
 //! A distance table that has been loaded, against the moves that its space has today.
 
-use super::planes::BitPlanes;
 use super::{DistanceTable, DistanceTableBuilder, Distances};
+use crate::graph::BitPlanes;
 use crate::runtime::budget::Budget;
 use crate::space::checked_rank;
 use crate::sweep::Engine;
@@ -30,7 +30,7 @@ impl<S: Predecessors> LoadedTable<'_, '_, '_, S> {
     /// as they should.
     fn fits_walks(&self, state: &S::State, predecessors: &[S::State]) -> bool {
         let walk = |state| {
-            let states = self.table.states_from(state, super::unwatched)?;
+            let states = self.table.states_from(state, None)?;
             self.spare_steps.set(self.spare_steps.get() - states.len() as i64);
             self.table.goals.contains(states.last()?).then_some(states.len())
         };

@@ -1,25 +1,24 @@
 //! Every state's distance to some goals, in two bits or a few more.
 
 mod builder;
+#[cfg(feature = "files")]
 mod loaded;
-mod planes;
 mod relabel;
+#[cfg(feature = "files")]
 mod saved;
 mod searcher;
 mod walk;
 
 pub use builder::DistanceTableBuilder;
 
-use crate::graph::{Graph, Unpacked};
+use crate::graph::{BitPlanes, Graph, Unpacked};
 use crate::path::Proved;
 use crate::runtime::budget::MISSING_MOVE;
 use crate::space::covered_rank;
 use crate::store::StateRegistry;
 use crate::sweep::{Engine, EngineChoice};
 use crate::{Path, Predecessors, SearchSpace};
-use planes::BitPlanes;
 use std::fmt;
-use walk::unwatched;
 
 /// Every state's distance in moves to the nearest of some goals, from one backward sweep.
 ///
@@ -85,7 +84,7 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
                 let id = table.registry.find(state)?;
                 Some(table.ends.partition_point(|&end| end <= id.into()))
             }
-            Distances::Dense(_, planes) if planes.is_mod3 => self.count_steps(state, unwatched),
+            Distances::Dense(_, planes) if planes.is_mod3 => self.count_steps(state, None),
             Distances::Dense(engine, planes) => {
                 (planes.code(self.position(engine, state)?) as usize).checked_sub(1)
             }
@@ -95,13 +94,11 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
     /// A path with the fewest moves from `state` to a goal, or `None` if it reaches none.
     pub fn path(&self, state: &S::State) -> Option<Path<S::State, S::Move>> {
         let path = match &self.distances {
-            Distances::Dense(EngineChoice::Blocks(puzzle), planes) => {
-                let indexes = self.move_indexes(puzzle, planes, state, unwatched)?;
+            Distances::Dense(EngineChoice::Blocks(engine), planes) => {
+                let indexes = engine.walk_back(planes, self.cells(state)?, None)?;
                 self.space.encoding()?.path(state.clone(), &indexes)
             }
-            _ => {
-                Unpacked(self.space).path(self.states_from(state, unwatched)?).expect(MISSING_MOVE)
-            }
+            _ => Unpacked(self.space).path(self.states_from(state, None)?).expect(MISSING_MOVE),
         };
         Some(path.proving(Proved::fewest_moves(true), self.space.has_unit_costs()))
     }
@@ -130,11 +127,13 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
         }
     }
 
+    fn cells<'s>(&self, state: &'s S::State) -> Option<&'s [u8]> {
+        self.space.encoding()?.codec.cells(state)
+    }
+
     fn position(&self, engine: &EngineChoice, state: &S::State) -> Option<u64> {
         match engine {
-            EngineChoice::Blocks(puzzle) => Some(
-                puzzle.index.position(puzzle.address(self.space.encoding()?.codec.cells(state)?)?),
-            ),
+            EngineChoice::Blocks(engine) => engine.position(self.cells(state)?),
             _ => covered_rank(&self.space.ranking()?, state),
         }
     }

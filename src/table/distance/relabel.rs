@@ -1,7 +1,6 @@
 //! Serving other goals from one table.
 
-use crate::graph::{Encoding, Renaming};
-use crate::perm::Bytes;
+use crate::graph::{Bytes, Encoding, Renaming};
 
 /// A renaming of signs. Moves permute places whatever stands on them, so it maps paths to paths.
 pub(super) struct Relabelling<'a, State, Move> {

@@ -1,11 +1,11 @@
 //! A distance table in a file. `docs/table-format.md` specifies the payload.
 
 use super::loaded::LoadedTable;
-use super::planes::BitPlanes;
 use super::{DistanceTable, DistanceTableBuilder, Distances, HashedDistances};
-use crate::graph::Reversed;
+use crate::graph::{BitPlanes, Reversed};
+use crate::runtime::bits::ones;
 use crate::runtime::budget::Budget;
-use crate::sweep::{Engine, EngineChoice, ones};
+use crate::sweep::{Engine, EngineChoice};
 use crate::table::file::{self, FileError, Reader};
 use crate::table::fingerprint::{UNRANKED, fingerprint};
 use crate::table::staleness;
@@ -61,7 +61,7 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
         for id in 0..table.registry.len() {
             let depth = table.ends.partition_point(|&end| end <= id.into());
             let position = self.position(engine, &table.registry.nodes[id]).ok_or(UNRANKED)?;
-            for plane in ones(BitPlanes::code_for(is_mod3, depth) as u128) {
+            for plane in ones(BitPlanes::code_for(is_mod3, depth) as u64) {
                 *planes[plane][(position / 64) as usize].get_mut() |= 1 << (position % 64);
             }
         }
@@ -70,6 +70,14 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
 }
 
 impl<'a, S: Predecessors> DistanceTableBuilder<'a, '_, S> {
+    /// Names a space of your own, so that its table can be saved and loaded. A file opens only
+    /// under the name that it was saved with. The built-in puzzles describe themselves.
+    #[must_use]
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.name = Some(name.into());
+        self
+    }
+
     /// Reads the table that [`DistanceTable::save`] wrote for this space and these goals.
     ///
     /// The table of a space of your own is tested against its moves: every state if there are up to

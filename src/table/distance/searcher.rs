@@ -1,17 +1,15 @@
 //! A table as a [`Searcher`].
 
 use super::relabel::Relabelling;
-use super::walk::Step;
 use super::{DistanceTable, Distances};
-use crate::Setback;
-use crate::graph::{Graph, Unpacked};
+use crate::graph::{Graph, Unpacked, WalkStep};
 use crate::path::Proved;
 use crate::runtime::budget::Budget;
 use crate::search::promises::check_table_proof;
 use crate::search::{Sealed, run_unpacked};
 use crate::sweep::EngineChoice;
 use crate::table::not_covered;
-use crate::{Bfs, Limit, Outcome, Path, Problem, Proof, Report, SearchSpace, Searcher};
+use crate::{Bfs, Limit, Outcome, Path, Problem, Proof, Report, SearchSpace, Searcher, Setback};
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::fmt;
@@ -100,18 +98,20 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
     ) -> Result<Option<PathIn<S>>, Limit> {
         let Some(from) = self.renamed(pair) else { return Ok(None) };
         let mut counted = Ok(());
-        let watch = |step| {
+        let mut watch = |step| {
             counted = count(&step, budget);
             counted.is_ok()
         };
-        if let (Distances::Dense(EngineChoice::Blocks(puzzle), planes), Some(encoding)) =
+        if let (Distances::Dense(EngineChoice::Blocks(engine), planes), Some(encoding)) =
             (&self.distances, space.encoding())
         {
-            let indexes = self.move_indexes(puzzle, planes, &from, watch);
+            let indexes = self
+                .cells(&from)
+                .and_then(|cells| engine.walk_back(planes, cells, Some(&mut watch)));
             counted?;
             return Ok(indexes.map(|indexes| encoding.path(pair.start.clone(), &indexes)));
         }
-        let states = self.states_from(&from, watch);
+        let states = self.states_from(&from, Some(&mut watch));
         counted?;
         let Some(states) = states else { return Ok(None) };
         let states = match pair.target {
@@ -143,7 +143,7 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
         let mut steps = 0usize;
         let mut rest = None;
         let mut passed = Vec::new();
-        let walked = self.count_steps(state, |step| {
+        let mut watch = |step| {
             counted = count(&step, budget);
             steps += 1;
             rest = landmarks.get(&step.position).copied();
@@ -151,7 +151,8 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
                 passed.push((step.position, steps));
             }
             counted.is_ok() && rest.is_none()
-        });
+        };
+        let walked = self.count_steps(state, Some(&mut watch));
         counted?;
         let Some(distance) = walked.map(|steps| steps + rest.unwrap_or(0)) else { return Ok(None) };
         // Landmarks only save time, so there are none near the goal, or past the memory limit.
@@ -204,7 +205,7 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
 }
 
 /// Counts a step as the expansion of one state.
-fn count(step: &Step, budget: &mut Budget<'_>) -> Result<(), Limit> {
+fn count(step: &WalkStep, budget: &mut Budget<'_>) -> Result<(), Limit> {
     budget.stats.generated += step.tried;
     budget.stats.peak_front = 1;
     budget.expand_one()

@@ -1,5 +1,6 @@
 //! The container that every saved table shares. `docs/table-format.md` specifies it.
 
+mod bytes;
 mod draft;
 mod error;
 mod sync;

@@ -3,11 +3,11 @@
 use super::regions::{Regions, set_count};
 use super::{AdditivePatterns, Tables, fill, partition};
 use crate::Error;
+use crate::perm::blocks::Blocks;
 use crate::puzzles::{Board, SlidingPuzzle};
 use crate::rank::{FACTORIALS, MAX_LEN};
 use crate::runtime::budget::{Budget, run_option_methods};
 use crate::sweep::SweepOptions;
-use crate::sweep::blocks::Blocks;
 use crate::table::{ByteTable, FileError};
 use std::path::Path;
 

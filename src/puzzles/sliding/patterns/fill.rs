@@ -2,11 +2,11 @@
 
 use super::regions::Regions;
 use crate::Limit;
+use crate::perm::blocks::{BlockIndex, Blocks, GROUP_LEN, StateRun, last_orders};
 use crate::puzzles::Board;
 use crate::rank::{MAX_LEN, rank_distinct};
 use crate::runtime::budget::Budget;
 use crate::runtime::workers::Workers;
-use crate::sweep::blocks::{BlockIndex, Blocks, GROUP_LEN, StateRun, last_orders};
 use crate::sweep::{Extent, for_each_layer};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};

@@ -10,8 +10,7 @@ pub use builder::AdditivePatternsBuilder;
 
 use super::dfs::{search_greatest, search_with};
 use super::{Board, SlidingPuzzle};
-use crate::graph::Family;
-use crate::graph::{BuiltIn, CellHeuristic, SubtreeSearch, numbers};
+use crate::graph::{BuiltIn, CellHeuristic, Family, SubtreeSearch, numbers};
 use crate::heuristic::{Heuristic, forward_heuristic};
 use crate::puzzles::sliding::geometry::SlidingGeometry;
 use crate::puzzles::sliding::incremental::Tiles;

@@ -3,10 +3,10 @@
 
 mod side;
 
-use super::Sequential;
 use super::bfs::breadth_first;
 use super::both_ends::run_from_both_ends;
 use crate::graph::{Graph, Reversible, SearchDirection, StateId};
+use crate::layers::Sequential;
 use crate::path::Proved;
 use crate::search::driver::{Run, SearchResult, run_packed};
 use crate::search::name;

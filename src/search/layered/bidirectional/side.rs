@@ -7,8 +7,8 @@
 //! looking for the child's parent in the layer before.
 
 use crate::graph::{Batch, Graph, StateId};
+use crate::layers::Layers;
 use crate::runtime::budget::Budget;
-use crate::search::layered::Layers;
 use crate::store::{BloomFilter, StateRegistry};
 use crate::{Limit, Store};
 use std::hash::Hash;

@@ -8,8 +8,8 @@ mod waypoints;
 
 use super::bidirectional::find;
 use super::both_ends::run_from_both_ends;
-use super::{Layers, Sequential};
 use crate::graph::{Graph, NO_PARENT, Reversible, SearchDirection, StateId};
+use crate::layers::{Layers, Sequential};
 use crate::path::Proved;
 use crate::runtime::budget::Budget;
 use crate::search::children::Children;

@@ -1,0 +1,167 @@
+//! Some rows of a part as one run of memory, which is what goes to a file or another process.
+//!
+//! Each block that has any gets a header, and empty and full rows take no room. So a thin layer is
+//! a list, and a dense one is the bitmap. `docs/census-format.md` specifies it.
+
+use super::Row;
+use crate::runtime::alloc::os::prefetch;
+
+const ROW_MASK: u128 = (1 << 120) - 1;
+const SKIP_SHIFT: u32 = 120;
+const MAX_SKIP: usize = 127;
+const HAS_FULL_ROWS: u128 = 1 << 127;
+
+fn bits(row: Row) -> u128 {
+    u128::from(row[0]) | u128::from(row[1]) << 64
+}
+
+fn row_of(bits: u128) -> Row {
+    [bits as u64, (bits >> 64) as u64]
+}
+
+/// What a section has of one block.
+#[derive(Clone, Copy)]
+pub(super) struct Entry<'a> {
+    /// A bit for each row that is in `rows`, and for each that is full.
+    pub(super) listed: u128,
+    pub(super) full: u128,
+    pub(super) rows: &'a [Row],
+}
+
+/// The rows are not a section of this part.
+#[derive(Debug)]
+pub(crate) struct Malformed;
+
+/// Appends blocks to a section, in rising order.
+#[derive(Default)]
+pub(super) struct Writer {
+    next_block: usize,
+}
+
+impl Writer {
+    /// Adds the `listed` ones of a block's `rows`, and notes the `full` ones.
+    #[inline]
+    pub(super) fn add(
+        &mut self,
+        section: &mut Vec<Row>,
+        block: usize,
+        rows: &[Row],
+        listed: u128,
+        full: u128,
+    ) {
+        if listed | full == 0 {
+            return;
+        }
+        let mut skip = block - self.next_block;
+        while skip > MAX_SKIP {
+            section.push(row_of((MAX_SKIP as u128) << SKIP_SHIFT));
+            skip -= MAX_SKIP + 1;
+        }
+        let flag = if full == 0 { 0 } else { HAS_FULL_ROWS };
+        section.push(row_of(listed | (skip as u128) << SKIP_SHIFT | flag));
+        section.extend((full != 0).then(|| row_of(full)));
+        if listed.count_ones() as usize == rows.len() {
+            section.extend_from_slice(rows);
+        } else {
+            section.extend(crate::runtime::bits::ones(listed).map(|row| rows[row]));
+        }
+        self.next_block = block + 1;
+    }
+}
+
+/// The entry whose header is first in `rest`, and how many rows it takes in all.
+#[inline(always)]
+fn entry(rest: &[Row]) -> Option<(Entry<'_>, usize)> {
+    let header = bits(*rest.first()?);
+    let listed = header & ROW_MASK;
+    let (full, first) = if header & HAS_FULL_ROWS == 0 { (0, 1) } else { (bits(*rest.get(1)?), 2) };
+    let end = first + listed.count_ones() as usize;
+    Some((Entry { listed, full, rows: rest.get(first..end)? }, end))
+}
+
+/// Calls `visit(block, offset, entry)` for each entry of a section of a part with this many
+/// `blocks`, each of this many `rows`.
+#[inline]
+pub(super) fn for_each_entry(
+    section: &[Row],
+    blocks: usize,
+    rows: usize,
+    mut visit: impl FnMut(usize, usize, Entry<'_>),
+) -> Result<(), Malformed> {
+    let mut offset = 0;
+    let mut block = 0;
+    while offset < section.len() {
+        let (entry, len) = entry(&section[offset..]).ok_or(Malformed)?;
+        block += (bits(section[offset]) >> SKIP_SHIFT) as usize & MAX_SKIP;
+        if block >= blocks || (entry.listed | entry.full) >> rows != 0 {
+            return Err(Malformed);
+        }
+        visit(block, offset, entry);
+        block += 1;
+        offset += len;
+    }
+    Ok(())
+}
+
+/// The section with a part's newest layer, ready to be looked up by block.
+#[derive(Default)]
+pub(crate) struct Front {
+    pub(crate) section: Vec<Row>,
+    /// For each block, 1 plus the offset of its entry; 0 if it has none.
+    offsets: Vec<usize>,
+}
+
+impl Front {
+    /// The memory that one takes, with room for both sections of a part.
+    pub(crate) fn bytes(partition: &super::Partition<'_>) -> u128 {
+        partition.max_stored_rows() * size_of::<Row>() as u128
+            + partition.part_blocks as u128 * size_of::<usize>() as u128
+    }
+
+    /// An empty one that will never have to grow. `None` if the system refuses the memory.
+    pub(crate) fn new(partition: &super::Partition<'_>) -> Option<Self> {
+        let mut front = Self::default();
+        front.section.try_reserve_exact(partition.max_stored_rows().try_into().ok()?).ok()?;
+        front.offsets.try_reserve_exact(partition.part_blocks).ok()?;
+        Some(front)
+    }
+
+    /// Finds the entries of `section`, which has just been filled.
+    pub(crate) fn index(&mut self, partition: &super::Partition<'_>) -> Result<(), Malformed> {
+        self.offsets.clear();
+        self.offsets.resize(partition.part_blocks, 0);
+        for_each_entry(
+            &self.section,
+            self.offsets.len(),
+            partition.index.rows,
+            |block, offset, _| {
+                self.offsets[block] = offset + 1;
+            },
+        )
+    }
+
+    /// The section from a block's entry on, if it has one. Its header starts to load.
+    #[inline(always)]
+    pub(super) fn locate(&self, block: usize) -> Option<Located<'_>> {
+        let rest = &self.section[self.offsets[block].checked_sub(1)?..];
+        prefetch(rest.as_ptr());
+        Some(Located(rest))
+    }
+}
+
+/// An entry that has not been read yet.
+#[derive(Clone, Copy)]
+pub(super) struct Located<'a>(&'a [Row]);
+
+impl<'a> Located<'a> {
+    #[inline(always)]
+    pub(super) fn read(self) -> Entry<'a> {
+        entry(self.0).expect("`Front::index` has checked the entry").0
+    }
+
+    /// Memory worth fetching before the entry is read, if there are that many rows.
+    #[inline(always)]
+    pub(super) fn rows_ahead(self, count: usize) -> Option<&'a [Row]> {
+        self.0.get(1..=count)
+    }
+}

@@ -1,0 +1,162 @@
+//! Parts that stay in the memory of their process, which sends their fronts to those that need them.
+
+use super::error::{ExternalError, Failure};
+use super::layers::{Context, Home};
+use super::ledger::Record;
+use crate::Limit;
+use crate::graph::SearchDirection;
+use crate::perm::blocks::parts::{Front, OpenPart, Partition};
+use crate::runtime::budget::Budget;
+
+/// A process receives one front at a time for this many parts of its own. More at once would take
+/// more memory, and fewer would make it pass over its own parts more often.
+const PARTS_PER_BUFFER: usize = 4;
+
+pub(super) struct Resident {
+    /// This process's parts in rising order, each `None` while it is open.
+    parts: Vec<Option<OpenPart>>,
+    fronts: Vec<Front>,
+    buffers: Vec<Front>,
+}
+
+/// A front, and the other processes that need it.
+struct Delivery {
+    part: usize,
+    receivers: Vec<usize>,
+}
+
+impl Resident {
+    /// Every process goes by the one with the most parts, and so plans the same rounds.
+    fn buffers(partition: &Partition<'_>, processes: usize) -> usize {
+        if processes == 1 { 0 } else { partition.len().div_ceil(processes * PARTS_PER_BUFFER) }
+    }
+
+    /// The memory that each of so many processes needs.
+    pub(super) fn bytes(partition: &Partition<'_>, processes: usize) -> u128 {
+        let parts = partition.len().div_ceil(processes);
+        let fronts = parts + Self::buffers(partition, processes);
+        OpenPart::bytes(partition) * parts as u128 + Front::bytes(partition) * fronts as u128
+    }
+
+    pub(super) fn new(cx: &Context<'_>, budget: &mut Budget<'_>) -> Result<Self, Failure> {
+        ExternalError::require(Self::bytes(&cx.partition, cx.peers.size()), budget)?;
+        let buffers = Self::buffers(&cx.partition, cx.peers.size());
+        let open = |part| cx.new_part(part, budget).map(Some);
+        Ok(Self {
+            parts: cx.own_parts().map(open).collect::<Result<_, _>>()?,
+            fronts: cx.own_parts().map(|_| cx.new_front(budget)).collect::<Result<_, _>>()?,
+            buffers: (0..buffers).map(|_| cx.new_front(budget)).collect::<Result<_, _>>()?,
+        })
+    }
+
+    /// Sends and receives the fronts of one round, and pulls them into `targets`.
+    fn run_round(
+        &mut self,
+        round: &[Delivery],
+        targets: &mut [OpenPart],
+        cx: &Context<'_>,
+        budget: &mut Budget<'_>,
+    ) -> Result<(), Failure> {
+        let peers = cx.peers;
+        let mut fronts = vec![None; cx.partition.len()];
+        let mut outgoing = Vec::new();
+        for Delivery { part, receivers } in round.iter().filter(|sent| peers.owns(sent.part)) {
+            let front = &self.fronts[part / peers.size()];
+            outgoing.extend(receivers.iter().map(|&rank| (rank, &front.section[..])));
+            fronts[*part] = Some(front);
+        }
+        let expected = || {
+            round.iter().filter(|sent| sent.receivers.contains(&peers.rank())).map(|sent| sent.part)
+        };
+        let incoming = expected().zip(&mut self.buffers).map(|(part, buffer)| {
+            buffer.section.resize(cx.ledger.parts[part].rows[0] as usize, [0; 2]);
+            (peers.owner(part), &mut buffer.section[..])
+        });
+        peers.exchange(&outgoing, incoming.collect())?;
+        for (part, buffer) in expected().zip(&mut self.buffers) {
+            buffer.index(&cx.partition).map_err(|_| ExternalError::Peer {
+                rank: peers.rank(),
+                message: format!("part {part} has arrived damaged"),
+            })?;
+            fronts[part] = Some(buffer);
+        }
+        Ok(cx.partition.pull(&fronts, targets, cx.workers, budget)?)
+    }
+}
+
+impl Home for Resident {
+    fn capacity(&self) -> usize {
+        self.parts.len()
+    }
+
+    fn open(
+        &mut self,
+        parts: &[usize],
+        cx: &Context<'_>,
+        _: &mut Budget<'_>,
+    ) -> Result<Vec<OpenPart>, Failure> {
+        Ok(parts.iter().filter_map(|part| self.parts[part / cx.peers.size()].take()).collect())
+    }
+
+    /// Every process works out the same rounds: each is as long as all receivers have buffers for.
+    fn pull(
+        &mut self,
+        targets: &mut [OpenPart],
+        cx: &Context<'_>,
+        budget: &mut Budget<'_>,
+    ) -> Result<(), Failure> {
+        let mut round = Vec::new();
+        let mut received = vec![0; cx.peers.size()];
+        for &part in &cx.front_parts {
+            let receivers = receivers(part, cx, budget)?;
+            if receivers.iter().any(|&rank| received[rank] == self.buffers.len()) {
+                self.run_round(&std::mem::take(&mut round), targets, cx, budget)?;
+                received.fill(0);
+            }
+            receivers.iter().for_each(|&rank| received[rank] += 1);
+            round.push(Delivery { part, receivers });
+        }
+        self.run_round(&round, targets, cx, budget)
+    }
+
+    fn close(
+        &mut self,
+        parts: Vec<OpenPart>,
+        cx: &Context<'_>,
+        budget: &mut Budget<'_>,
+    ) -> Result<Vec<(usize, Record)>, Failure> {
+        let slot = |open: &OpenPart| open.part / cx.peers.size();
+        let with_front = |open| (std::mem::take(&mut self.fronts[slot(&open)]), open, 0);
+        let mut closing: Vec<_> = parts.into_iter().map(with_front).collect();
+        let partition = &cx.partition;
+        cx.workers.for_each_job(budget, closing.iter_mut(), |(front, open, gain), _| {
+            *gain = open.close(partition, front)
+        })?;
+        let mut records = Vec::new();
+        for (front, open, gain) in closing {
+            if gain > 0 {
+                let rows = [front.section.len(), 0];
+                records.push((open.part, cx.ledger.next_record(open.part, gain, rows)));
+            }
+            let slot = slot(&open);
+            self.fronts[slot] = front;
+            self.parts[slot] = Some(open);
+        }
+        Ok(records)
+    }
+}
+
+/// The other processes that have an active part one move on from `part`.
+fn receivers(part: usize, cx: &Context<'_>, budget: &mut Budget<'_>) -> Result<Vec<usize>, Limit> {
+    let mut ranks = Vec::new();
+    if cx.peers.size() > 1 {
+        budget.poll()?;
+        cx.partition.for_each_neighbour(part, SearchDirection::Forward, |next| {
+            let rank = cx.peers.owner(next);
+            if cx.is_active[next] && rank != cx.peers.owner(part) && !ranks.contains(&rank) {
+                ranks.push(rank);
+            }
+        });
+    }
+    Ok(ranks)
+}

@@ -1,0 +1,187 @@
+//! One run of an external census: from its folder, if it has one, to its counts.
+
+use super::disk::Disk;
+use super::error::{ExternalError, Failure};
+use super::folder::Folder;
+use super::layers::{Context, ExternalLayers, Home};
+use super::ledger::{Ledger, Record};
+use super::lock::Lock;
+use super::peers::Peers;
+use super::resident::Resident;
+use crate::Limit;
+use crate::graph::{BlockEngine, LayerSource};
+use crate::perm::blocks::PuzzleIndex;
+use crate::perm::blocks::parts::{Partition, Row};
+use crate::runtime::budget::Budget;
+use crate::runtime::workers::Workers;
+use crate::sweep::{Extent, for_each_layer};
+use std::sync::Arc;
+
+/// For each part: its record, the copies that a layer makes of it, and its share of the lists.
+const BOOKKEEPING_BYTES: usize = 5 * size_of::<Record>();
+
+/// A census that can be cut into parts.
+pub(super) struct Job<'a> {
+    pub(super) puzzle: &'a PuzzleIndex,
+    /// A bound on the number of states.
+    pub(super) most: Option<u64>,
+}
+
+/// A folder that this run has locked.
+struct Held {
+    folder: Arc<Folder>,
+    lock: Lock,
+    is_new: bool,
+}
+
+fn usual_partition(puzzle: &PuzzleIndex) -> Result<Partition<'_>, ExternalError> {
+    let reason = "it has more blocks than this processor can number";
+    Partition::new(&puzzle.index, Partition::usual_part_blocks(&puzzle.index))
+        .ok_or(ExternalError::Unsupported { reason })
+}
+
+/// The folder holds two generations of every part while a layer is written.
+pub(super) fn disk_bytes(puzzle: &PuzzleIndex, subject: &str) -> Result<u128, ExternalError> {
+    let partition = usual_partition(puzzle)?;
+    let part_bytes = partition.max_stored_rows() * size_of::<Row>() as u128;
+    Ok(2 * partition.len() as u128 * (part_bytes + size_of::<Record>() as u128)
+        + 2 * subject.len() as u128)
+}
+
+/// Gives `counts` the layers that the folder has, which are worth having even if a limit strikes
+/// before the first new one. Returns whether nothing is left to do.
+///
+/// It only reads. What is wrong with the folder is left for the run to report.
+pub(super) fn recall(
+    folder: &Folder,
+    peers: &Peers<'_>,
+    counts: &mut Vec<u64>,
+    budget: &Budget<'_>,
+) -> Result<bool, Failure> {
+    let found = folder.read_manifest().ok().flatten();
+    let is_shared = peers.are_alike(checksum(found.as_ref()))?;
+    let Some(ledger) = found.filter(|_| is_shared) else { return Ok(false) };
+    *counts = wanted_counts(&ledger, budget);
+    let has_work = !ledger.is_complete() || !folder.part_files()?.is_empty();
+    if peers.greatest(has_work.into())? > 0 {
+        return Ok(false);
+    }
+    if counts.len() < ledger.counts.len() { Err(Limit::Depth.into()) } else { Ok(true) }
+}
+
+fn wanted_counts(ledger: &Ledger, budget: &Budget<'_>) -> Vec<u64> {
+    ledger.counts.iter().copied().take(budget.max_depth.saturating_add(1)).collect()
+}
+
+fn checksum(ledger: Option<&Ledger>) -> u64 {
+    crc32fast::hash(bytemuck::cast_slice(&ledger.map(Ledger::to_words).unwrap_or_default())).into()
+}
+
+impl Job<'_> {
+    /// Runs to the end or a failure. Meanwhile `counts` gets each layer that is finished.
+    pub(super) fn run(
+        &self,
+        folder: Option<Folder>,
+        peers: &Peers<'_>,
+        workers: &Workers,
+        counts: &mut Vec<u64>,
+        budget: &mut Budget<'_>,
+    ) -> Result<(), Failure> {
+        let mut partition = usual_partition(self.puzzle)?;
+        self.book_tables(&partition, folder.is_some(), peers, budget)?;
+        let mut ledger = Ledger::new(&partition);
+        let mut held = folder.map(|folder| enter(folder, &mut ledger, peers)).transpose()?;
+        if let Some(Held { folder, .. }) = &held {
+            partition = self.partition_of(&ledger).ok_or_else(|| folder.damaged_manifest())?;
+        }
+        *counts = wanted_counts(&ledger, budget);
+
+        let cx = Context::new(partition, peers, workers, &mut ledger);
+        let home: Option<Box<dyn Home>> = match &mut held {
+            None => Some(Box::new(Resident::new(&cx, budget)?)),
+            Some(held) => take_over(held, &cx, budget)?,
+        };
+        let mut layers = ExternalLayers::new(cx, home, budget)?;
+        let extent = Extent::at_most(self.most);
+        let swept = for_each_layer(&mut layers, extent, budget, |layers, depth, _| {
+            if depth == counts.len() {
+                counts.push(layers.front());
+            }
+            Ok(())
+        });
+        swept.map_err(|limit| layers.failure.take().unwrap_or(limit.into()))?;
+        layers.complete(budget)
+    }
+
+    /// Books what a run needs wherever its parts live.
+    fn book_tables(
+        &self,
+        partition: &Partition<'_>,
+        is_on_disk: bool,
+        peers: &Peers<'_>,
+        budget: &mut Budget<'_>,
+    ) -> Result<(), Failure> {
+        let bytes = self.puzzle.table_bytes() + partition.len() * BOOKKEEPING_BYTES;
+        if bytes > budget.bytes_left() {
+            // The refusal names all that is needed, so that a second try is not refused again.
+            let part_bytes = if is_on_disk {
+                Disk::least_bytes(partition)
+            } else {
+                Resident::bytes(partition, peers.size())
+            };
+            ExternalError::require(bytes as u128 + part_bytes, budget)?;
+        }
+        Ok(budget.reserve_bytes(bytes)?)
+    }
+
+    /// The partition that `ledger` was written for, if it fits this puzzle.
+    fn partition_of(&self, ledger: &Ledger) -> Option<Partition<'_>> {
+        let partition = Partition::new(&self.puzzle.index, ledger.part_blocks)?;
+        let fits = |record: &Record| {
+            u128::from(record.rows[0]) + u128::from(record.rows[1]) <= partition.max_stored_rows()
+        };
+        let is_sound = ledger.parts.len() == partition.len() && ledger.parts.iter().all(fits);
+        (is_sound || ledger.is_complete()).then_some(partition)
+    }
+}
+
+/// Locks the folder. Its manifest, if it has one, replaces `ledger`.
+fn enter(folder: Folder, ledger: &mut Ledger, peers: &Peers<'_>) -> Result<Held, Failure> {
+    let lock = if peers.rank() == 0 {
+        // Another census's folder is refused as such, even if it is in use or cannot be written.
+        folder.read_manifest()?;
+        peers.agree(Lock::for_first(&folder.path, peers.size() > 1))?
+    } else {
+        peers.meet()?;
+        Lock::for_other(&folder.path)?
+    };
+    let found = folder.read_manifest()?;
+    if !peers.are_alike(checksum(found.as_ref()))? {
+        return Err(ExternalError::NOT_SHARED.into());
+    }
+    let is_new = found.is_none();
+    if let Some(found) = found {
+        *ledger = found;
+    }
+    Ok(Held { folder: Arc::new(folder), lock, is_new })
+}
+
+/// Checks the parts that are there, and only then changes the folder. `None` if it is complete.
+fn take_over(
+    Held { folder, lock, is_new }: &mut Held,
+    cx: &Context<'_>,
+    budget: &mut Budget<'_>,
+) -> Result<Option<Box<dyn Home>>, Failure> {
+    let mut disk =
+        (!cx.ledger.is_complete()).then(|| Disk::new(folder.clone(), cx, budget)).transpose()?;
+    if let Some(disk) = &mut disk {
+        disk.verify(cx, budget)?;
+    }
+    cx.peers.meet()?;
+    if cx.peers.rank() == 0 {
+        if *is_new { folder.begin(cx.ledger) } else { folder.remove_strays(cx.ledger) }?;
+    }
+    lock.keep();
+    cx.peers.meet()?;
+    Ok(disk.map(|disk| Box::new(disk) as _))
+}

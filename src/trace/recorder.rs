@@ -1,0 +1,286 @@
+//! Notes what a search explores: the size of its frontier, and the trace if one is asked for.
+//!
+//! The trace is behind a trait object that only [`Problem::traced`](crate::Problem::traced) makes, so a program that asks
+//! for none compiles none.
+
+use crate::graph::{Edge, Graph, SearchDirection, StateId, Unpacked};
+use crate::runtime::budget::Budget;
+use crate::runtime::hasher::StateHasher;
+use crate::store::StateList;
+use crate::{Limit, Path, SearchSpace, Trace};
+use std::collections::HashMap;
+use std::ops::Range;
+
+/// A state with more moves has them kept, so that it is not expanded again for each child.
+const MANY_MOVES: usize = 32;
+/// They are kept from this ask on, when listing them has cost about as much as hashing them will.
+const MANY_ASKS: usize = 8;
+
+/// The first of the cheapest moves to each child of one state, and its cost.
+type MovesByChild<G> = HashMap<<G as Graph>::Node, (<G as Graph>::Label, u64), StateHasher>;
+
+/// Begins the trace of a search from these starts, with up to so many states.
+pub(crate) type BeginTrace<S> =
+    for<'a> fn(
+        &'a S,
+        &[<S as SearchSpace>::State],
+        usize,
+    ) -> Box<dyn Record<<S as SearchSpace>::State, <S as SearchSpace>::Move> + 'a>;
+
+/// A trace in the making.
+pub(crate) trait Record<State, Move> {
+    /// Forgets all but the `starts`.
+    fn restart(&mut self, starts: &[State]);
+    fn is_cut(&self) -> bool;
+    fn add_front(&mut self, states: u64);
+    fn add_edge(&mut self, from: &State, to: &State, budget: &mut Budget<'_>) -> Result<(), Limit>;
+    fn finish(self: Box<Self>, path: Option<&Path<State, Move>>) -> Box<Trace<State, Move>>;
+}
+
+/// The one [`BeginTrace`].
+pub(crate) fn begin_trace<'a, S: SearchSpace>(
+    space: &'a S,
+    starts: &[S::State],
+    max_states: usize,
+) -> Box<dyn Record<S::State, S::Move> + 'a> {
+    let mut recording = Box::new(Recording {
+        graph: Unpacked(space),
+        max_states,
+        trace: Trace::new(max_states),
+        wide_states: HashMap::default(),
+        wide_bytes: 0,
+    });
+    recording.restart(starts);
+    recording
+}
+
+pub(crate) struct TraceRecorder<'a, G: Graph> {
+    graph: &'a G,
+    recording: Option<Box<dyn Record<G::State, G::Move> + 'a>>,
+}
+
+struct Recording<G: Graph> {
+    graph: G,
+    max_states: usize,
+    trace: Trace<G::State, G::Move>,
+    wide_states: HashMap<G::Node, Wide<G>, StateHasher>,
+    /// The memory that is booked for `wide_states`.
+    wide_bytes: usize,
+}
+
+/// What is known of a state with many moves.
+enum Wide<G: Graph> {
+    Asked(usize),
+    Kept(MovesByChild<G>),
+}
+
+impl<'a, G: Graph> TraceRecorder<'a, G> {
+    pub(crate) fn new(
+        graph: &'a G,
+        recording: Option<Box<dyn Record<G::State, G::Move> + 'a>>,
+    ) -> Self {
+        Self { graph, recording }
+    }
+
+    /// The trace, with `path` marked.
+    pub(crate) fn into_trace(
+        self,
+        path: Option<&Path<G::State, G::Move>>,
+    ) -> Option<Box<Trace<G::State, G::Move>>> {
+        self.recording.map(|recording| recording.finish(path))
+    }
+
+    pub(crate) fn restart(&mut self, starts: &[G::State]) {
+        self.recording.iter_mut().for_each(|recording| recording.restart(starts));
+    }
+
+    pub(crate) fn is_tracing(&self) -> bool {
+        self.recording.is_some()
+    }
+
+    /// Whether there is a trace with room for more states.
+    #[inline]
+    pub(crate) fn wants_edges(&self) -> bool {
+        self.recording.as_ref().is_some_and(|recording| !recording.is_cut())
+    }
+
+    /// Notes the size of the frontier between two steps.
+    #[inline]
+    pub(crate) fn note_front(&mut self, front: usize, budget: &mut Budget<'_>) {
+        budget.stats.peak_front = budget.stats.peak_front.max(front as u64);
+        if let Some(recording) = &mut self.recording {
+            recording.add_front(front as u64);
+        }
+    }
+
+    /// Counts and records the nodes of `ids` as tested, up to `hit`, and passes that on.
+    #[inline]
+    pub(crate) fn tested(
+        &mut self,
+        registry: &StateList<G::Node>,
+        ids: Range<StateId>,
+        hit: Option<StateId>,
+        direction: SearchDirection,
+        budget: &mut Budget<'_>,
+    ) -> Result<Option<StateId>, Limit> {
+        let ids = ids.start..hit.map_or(ids.end, |id| id + 1);
+        budget.stats.goal_tests += ids.len() as u64;
+        self.record(registry, ids, direction, budget)?;
+        Ok(hit)
+    }
+
+    /// Records the move between each of `ids` and its parent.
+    #[inline(always)]
+    pub(crate) fn record(
+        &mut self,
+        registry: &StateList<G::Node>,
+        ids: Range<StateId>,
+        direction: SearchDirection,
+        budget: &mut Budget<'_>,
+    ) -> Result<(), Limit> {
+        if self.wants_edges() { self.add_edges(registry, ids, direction, budget) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn add_edges(
+        &mut self,
+        registry: &StateList<G::Node>,
+        ids: Range<StateId>,
+        direction: SearchDirection,
+        budget: &mut Budget<'_>,
+    ) -> Result<(), Limit> {
+        for (id, parent) in ids.filter_map(|id| Some((id, registry.parent(id)?))) {
+            let (from, to) = match direction {
+                SearchDirection::Forward => (parent, id),
+                SearchDirection::Backward => (id, parent),
+            };
+            self.record_move(&registry.nodes[from], &registry.nodes[to], budget)?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn record_move(
+        &mut self,
+        from: &G::Node,
+        to: &G::Node,
+        budget: &mut Budget<'_>,
+    ) -> Result<(), Limit> {
+        match &mut self.recording {
+            Some(recording) if !recording.is_cut() => self.graph.with_state(from, |from| {
+                self.graph.with_state(to, |to| recording.add_edge(from, to, budget))
+            }),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl<State, G> Record<State, G::Move> for Recording<G>
+where
+    State: Clone + Eq + std::hash::Hash,
+    G: Graph<State = State, Node = State>,
+{
+    fn restart(&mut self, starts: &[State]) {
+        self.trace = Trace::new(self.max_states);
+        self.wide_states = HashMap::default();
+        self.wide_bytes = 0;
+        for start in starts {
+            self.trace.add_state(start);
+        }
+    }
+
+    fn is_cut(&self) -> bool {
+        self.trace.is_cut()
+    }
+
+    fn add_front(&mut self, states: u64) {
+        self.trace.add_front(states);
+    }
+
+    fn add_edge(&mut self, from: &State, to: &State, budget: &mut Budget<'_>) -> Result<(), Limit> {
+        budget.tick(1)?;
+        let label = self.label(from, to, budget)?.ok_or_else(|| budget.missing_move())?;
+        self.trace.reserve_edge()?;
+        if self.trace.add_edge(from, self.graph.step(label), to) {
+            let bytes = Trace::<State, G::Move>::BYTES_PER_EDGE + self.graph.heap_bytes(to);
+            budget.reserve_bytes(bytes)?;
+        }
+        Ok(())
+    }
+
+    fn finish(
+        mut self: Box<Self>,
+        path: Option<&Path<State, G::Move>>,
+    ) -> Box<Trace<State, G::Move>> {
+        if let Some(path) = path {
+            self.trace.mark(path);
+        }
+        Box::new(self.trace)
+    }
+}
+
+impl<G: Graph> Recording<G> {
+    /// The first of the cheapest moves between two nodes.
+    fn label(
+        &mut self,
+        from: &G::Node,
+        to: &G::Node,
+        budget: &mut Budget<'_>,
+    ) -> Result<Option<G::Label>, Limit> {
+        let graph = &self.graph;
+        if let Some(Wide::Kept(by_child)) = self.wide_states.get(from) {
+            return Ok(by_child.get(to).map(|(label, _)| label.clone()));
+        }
+        let mut moves = 0;
+        let label = graph.cheapest_edge(from, to, &mut moves).map(|(label, _)| label);
+        if moves <= MANY_MOVES {
+            return Ok(label);
+        }
+        budget.tick(moves)?;
+        // Twice the entries covers a hash table's slack.
+        let entry_bytes = 2 * size_of::<Edge<G::Label, G::Node>>() + graph.heap_bytes(to);
+        let bytes = moves.saturating_mul(entry_bytes);
+        let asks = match self.wide_states.get(from) {
+            Some(&Wide::Asked(asks)) => asks + 1,
+            _ => 1,
+        };
+        // What is kept only saves time, so it gives way at a quarter of the memory that is free.
+        let room = (budget.bytes_left() + self.wide_bytes) / 4;
+        let is_kept = asks >= MANY_ASKS && bytes <= room;
+        let bytes = if is_kept { bytes } else { 0 }
+            + if asks == 1 {
+                2 * size_of::<(G::Node, Wide<G>)>() + graph.heap_bytes(from)
+            } else {
+                0
+            };
+        if self.wide_bytes + bytes > room {
+            self.wide_states = HashMap::default();
+            budget.release(std::mem::take(&mut self.wide_bytes));
+        }
+        budget.reserve_bytes(bytes)?;
+        self.wide_bytes += bytes;
+        let wide = if is_kept {
+            Wide::Kept(moves_by_child(graph, from, moves)?)
+        } else {
+            Wide::Asked(asks)
+        };
+        self.wide_states.try_reserve(1).map_err(|_| Limit::Memory)?;
+        self.wide_states.insert(from.clone(), wide);
+        Ok(label)
+    }
+}
+
+fn moves_by_child<G: Graph>(
+    graph: &G,
+    from: &G::Node,
+    moves: usize,
+) -> Result<MovesByChild<G>, Limit> {
+    let mut by_child = MovesByChild::<G>::default();
+    by_child.try_reserve(moves).map_err(|_| Limit::Memory)?;
+    graph.edges(from, None, |Edge { label, to, cost }| {
+        if by_child.get(&to).is_none_or(|&(_, least)| cost < least) {
+            by_child.insert(to, (label, cost));
+        }
+    });
+    Ok(by_child)
+}
