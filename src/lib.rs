@@ -36,6 +36,7 @@
 //! | count or list the states by depth | [`Census`], [`reachable`] |
 //! | count a puzzle that outgrows memory, or survive a kill | [`ExternalCensus`] |
 //! | stop a run, or watch it | [`Limits`], [`CancelToken`], [`Progress`], [`Trace`] |
+//! | write a search method of your own | [`Searcher`], [`Problem::run`] |
 //! | test a space of your own | [`SpaceCheck`] |
 //! | number permutations | [`rank`] |
 //!
@@ -107,8 +108,8 @@ pub use problem::Problem;
 pub use reachable::reachable;
 pub use report::{Outcome, Proof, Report, Setback};
 pub use search::{
-    AStar, Beam, Bfs, Bidirectional, Dfs, Dijkstra, IdaStar, Iddfs, Multidirectional,
-    ParallelFront, Ray, Searcher, ShortestPaths, Solutions, ThreadedBeam, ThreadedBfs,
+    AStar, Beam, Bfs, Bidirectional, Dfs, Dijkstra, Guarantee, IdaStar, Iddfs, Multidirectional,
+    ParallelFront, Ray, SearchRun, Searcher, ShortestPaths, Solutions, ThreadedBeam, ThreadedBfs,
     ThreadedIdaStar,
 };
 pub use space::{Predecessors, Ranking, SearchSpace};

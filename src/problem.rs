@@ -3,7 +3,7 @@
 use crate::graph::Bytes;
 use crate::runtime::budget::{Budget, RunOptions, run_option_methods};
 use crate::trace::recorder::{BeginTrace, begin_trace};
-use crate::{Limit, SearchSpace, Store};
+use crate::{Limit, Limits, SearchSpace, Store};
 use smallvec::SmallVec;
 use std::collections::HashSet;
 use std::{fmt, rc::Rc};
@@ -108,6 +108,38 @@ impl<'a, S: SearchSpace> Problem<'a, S> {
         self
     }
 
+    /// The space to search.
+    pub fn space(&self) -> &'a S {
+        self.space
+    }
+
+    /// The states that a path may start from.
+    pub fn starts(&self) -> &[S::State] {
+        &self.starts
+    }
+
+    /// The goals, or `None` if they are given by a test.
+    pub fn goals(&self) -> Option<&[S::State]> {
+        match &self.goal {
+            Goal::States(goals) => Some(goals),
+            Goal::Test(_) => None,
+        }
+    }
+
+    /// Whether `state` is a goal. This compares it with each goal in turn, so within a search use
+    /// [`SearchRun::is_goal`](crate::SearchRun::is_goal).
+    pub fn is_goal(&self, state: &S::State) -> bool {
+        match &self.goal {
+            Goal::States(goals) => goals.contains(state),
+            Goal::Test(is_goal) => is_goal(state),
+        }
+    }
+
+    /// The limits that [`limits`](Self::limits) has set, or the default ones.
+    pub fn get_limits(&self) -> &Limits {
+        &self.options.limits
+    }
+
     /// Whether the space rules out every pair of a start and a goal.
     pub(crate) fn is_ruled_out(&self, budget: &mut Budget<'_>) -> Result<bool, Limit> {
         Ok(self.goals().is_some() && self.solvable_starts(1, budget)?.is_empty())
@@ -142,14 +174,6 @@ impl<'a, S: SearchSpace> Problem<'a, S> {
             rules_out: &rules_out,
         };
         ends.solvable_starts(wanted, budget)
-    }
-
-    /// The goals, or `None` if they are given by a test.
-    pub(crate) fn goals(&self) -> Option<&[S::State]> {
-        match &self.goal {
-            Goal::States(goals) => Some(goals),
-            Goal::Test(_) => None,
-        }
     }
 }
 

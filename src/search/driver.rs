@@ -51,10 +51,7 @@ pub(crate) fn run_unpacked<'a, S: SearchSpace>(
         {
             check_ranking(problem.space, run.starts, claim, &run.budget);
         }
-        if matches!(outcome, Outcome::Unreachable(_)) && run.has_goal_never_emitted() {
-            return Ok(Outcome::GaveUp(Setback::GoalNeverEmitted));
-        }
-        Ok(outcome)
+        Ok(run.unless_goal_never_emitted(outcome))
     })
 }
 
@@ -110,25 +107,9 @@ pub(super) fn with_run<S: SearchSpace, G: Graph<State = S::State, Move = S::Move
     problem: &Problem<'_, S>,
     work: impl FnOnce(Run<'_, G>) -> R,
 ) -> R {
-    let budget = Budget::new(&problem.options);
     let starts = graph.nodes(&problem.starts);
     let goals = problem.goals().map(|goals| graph.nodes(goals));
-    let tracing = problem.begin_trace.zip(problem.traced_states);
-    work(Run {
-        graph,
-        starts: &starts,
-        goals: goals.as_deref(),
-        store: problem.store,
-        budget,
-        goal: GoalTest::new(graph, &problem.goal, goals.as_deref()),
-        recorder: TraceRecorder::new(
-            graph,
-            tracing.map(|(begin, most)| begin(problem.space, &problem.starts, most)),
-        ),
-        has_unit_costs: problem.space.has_unit_costs(),
-        is_declared_reversible: problem.space.encoding().is_none() && problem.space.is_reversible(),
-        closest: None,
-    })
+    work(Run::new(graph, problem, &starts, goals.as_deref()))
 }
 
 fn run_on<S: SearchSpace, G: Graph<State = S::State, Move = S::Move>>(
@@ -136,38 +117,75 @@ fn run_on<S: SearchSpace, G: Graph<State = S::State, Move = S::Move>>(
     problem: &Problem<'_, S>,
     method: impl FnOnce(&mut Run<'_, G>) -> SearchResult<G>,
 ) -> Report<S::State, S::Move> {
-    with_run(graph, problem, |run| report(run, problem, method))
+    with_run(graph, problem, |mut run| {
+        let result = run.trivial_outcome(problem).transpose().unwrap_or_else(|| method(&mut run));
+        run.into_report(result)
+    })
 }
 
-#[inline]
-fn report<S: SearchSpace, G: Graph<State = S::State, Move = S::Move>>(
-    mut run: Run<'_, G>,
-    problem: &Problem<'_, S>,
-    method: impl FnOnce(&mut Run<'_, G>) -> SearchResult<G>,
-) -> Report<S::State, S::Move> {
-    let result = run.trivial_outcome(problem).transpose().unwrap_or_else(|| method(&mut run));
-    let is_cancelled = run.budget.check_cancelled().is_err();
-    let outcome = match result {
-        Ok(Outcome::Found(path)) if path.len() > run.budget.max_depth => {
-            Outcome::LimitReached(Limit::Depth)
+impl<'a, G: Graph> Run<'a, G> {
+    /// `starts` and `goals` are the problem's, as `graph` stores them.
+    #[inline]
+    pub(super) fn new<S: SearchSpace<State = G::State, Move = G::Move>>(
+        graph: &'a G,
+        problem: &'a Problem<'_, S>,
+        starts: &'a [G::Node],
+        goals: Option<&'a [G::Node]>,
+    ) -> Self {
+        let space = problem.space;
+        let budget = Budget::new(&problem.options);
+        let tracing = problem.begin_trace.zip(problem.traced_states);
+        let recording = tracing.map(|(begin, most)| begin(space, &problem.starts, most));
+        Run {
+            graph,
+            starts,
+            goals,
+            store: problem.store,
+            budget,
+            goal: GoalTest::new(graph, &problem.goal, goals),
+            recorder: TraceRecorder::new(graph, recording),
+            has_unit_costs: space.has_unit_costs(),
+            is_declared_reversible: space.encoding().is_none() && space.is_reversible(),
+            closest: None,
         }
-        Ok(Outcome::Unreachable(Proof::Exhausted) | Outcome::GaveUp(_)) if is_cancelled => {
-            Outcome::LimitReached(Limit::Cancelled)
-        }
-        Ok(outcome) => outcome,
-        Err(limit) => Outcome::LimitReached(limit),
-    };
-    let path = if let Outcome::Found(path) = &outcome { Some(path) } else { None };
-    let trace = run.recorder.into_trace(path);
-    if path.is_some() {
-        run.closest = None;
     }
-    Report { outcome, stats: run.budget.finish(), closest: run.closest, trace }
-}
 
-impl<G: Graph> Run<'_, G> {
+    #[inline]
+    pub(super) fn into_report(mut self, result: SearchResult<G>) -> Report<G::State, G::Move> {
+        let is_cancelled = self.budget.check_cancelled().is_err();
+        let outcome = match result {
+            Ok(Outcome::Found(path)) if path.len() > self.budget.max_depth => {
+                Outcome::LimitReached(Limit::Depth)
+            }
+            Ok(Outcome::Unreachable(Proof::Exhausted) | Outcome::GaveUp(_)) if is_cancelled => {
+                Outcome::LimitReached(Limit::Cancelled)
+            }
+            Ok(outcome) => outcome,
+            Err(limit) => Outcome::LimitReached(limit),
+        };
+        let path = if let Outcome::Found(path) = &outcome { Some(path) } else { None };
+        let trace = self.recorder.into_trace(path);
+        if path.is_some() {
+            self.closest = None;
+        }
+        Report { outcome, stats: self.budget.finish(), closest: self.closest, trace }
+    }
+
+    /// Withdraws a proof that rests on a goal which no move emits.
+    pub(super) fn unless_goal_never_emitted(&self, outcome: Answer<G>) -> Answer<G> {
+        match outcome {
+            Outcome::Unreachable(_) if self.has_goal_never_emitted() => {
+                Outcome::GaveUp(Setback::GoalNeverEmitted)
+            }
+            outcome => outcome,
+        }
+    }
+
     /// The answer, where it takes no search.
-    fn trivial_outcome<S>(&mut self, problem: &Problem<'_, S>) -> Result<Option<Answer<G>>, Limit>
+    pub(super) fn trivial_outcome<S>(
+        &mut self,
+        problem: &Problem<'_, S>,
+    ) -> Result<Option<Answer<G>>, Limit>
     where
         S: SearchSpace<State = G::State, Move = G::Move>,
     {

@@ -3,6 +3,7 @@
 mod astar;
 mod beam;
 mod children;
+mod custom;
 pub(crate) mod deepening;
 mod dfs;
 mod driver;
@@ -17,6 +18,7 @@ mod ray;
 
 pub use astar::{AStar, Dijkstra};
 pub use beam::{Beam, ThreadedBeam};
+pub use custom::{Guarantee, SearchRun};
 pub use deepening::{IdaStar, Iddfs, Solutions, ThreadedIdaStar};
 pub use dfs::Dfs;
 pub(crate) use driver::run_unpacked;
@@ -27,10 +29,10 @@ pub use ray::Ray;
 use crate::{Problem, Report, SearchSpace};
 use std::fmt::Display;
 
-/// A search method. It displays as its name, and cannot be implemented outside this crate.
+/// A search algorithm: it takes a [`Problem`] and returns a [`Report`]. It displays as its name.
 ///
-/// The same problem gives the same path on every run, with either store and any number of
-/// threads, unless a limit steps in. No method recurses.
+/// The searchers of this crate give the same path on every run, with either store and any number
+/// of threads, unless a limit steps in. None of them recurses.
 ///
 /// ```
 /// use searchspace::{Bfs, Dfs, Problem, Searcher, from_fn};
@@ -42,7 +44,33 @@ use std::fmt::Display;
 ///     println!("{method} expanded {} states", report.stats().expanded());
 /// }
 /// ```
-pub trait Searcher<S: SearchSpace>: Display + Sealed {
+///
+/// To write an algorithm of your own, see [`Problem::run`]. A searcher that only calls others needs
+/// no more than this, and each call gets the problem's limits afresh:
+///
+/// ```
+/// use searchspace::{Bfs, Problem, Ray, Report, SearchSpace, Searcher, from_fn};
+/// use std::fmt;
+///
+/// struct RayThenBfs;
+///
+/// impl<S: SearchSpace> Searcher<S> for RayThenBfs {
+///     fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
+///         let quick = Ray::new().search(problem);
+///         if quick.path().is_some() { quick } else { Bfs::new().search(problem) }
+///     }
+/// }
+///
+/// impl fmt::Display for RayThenBfs {
+///     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+///         f.pad("ray-then-bfs")
+///     }
+/// }
+///
+/// let fork = from_fn(|&n: &u8| if n == 0 { vec![1, 2] } else { vec![] });
+/// assert!(RayThenBfs.search(&Problem::new(&fork, 0, 2)).path().is_some());
+/// ```
+pub trait Searcher<S: SearchSpace>: Display {
     /// Looks for a path from a start of `problem` to a goal.
     ///
     /// # Panics
@@ -52,16 +80,21 @@ pub trait Searcher<S: SearchSpace>: Display + Sealed {
     fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move>;
 }
 
-mod sealed {
-    pub trait Sealed {}
+impl<S: SearchSpace, T: Searcher<S> + ?Sized> Searcher<S> for &T {
+    fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
+        (**self).search(problem)
+    }
 }
-pub(crate) use sealed::Sealed;
 
-/// Seals a searcher and gives it its name.
+impl<S: SearchSpace, T: Searcher<S> + ?Sized> Searcher<S> for Box<T> {
+    fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
+        (**self).search(problem)
+    }
+}
+
+/// Makes a searcher display as its name.
 macro_rules! name {
     ($searcher:ident $(<$parameter:ident>)?, $name:literal) => {
-        impl$(<$parameter>)? $crate::search::Sealed for $searcher$(<$parameter>)? {}
-
         impl$(<$parameter>)? std::fmt::Display for $searcher$(<$parameter>)? {
             fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 f.pad($name)

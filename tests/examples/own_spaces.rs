@@ -63,3 +63,13 @@ fn the_cube_is_unscrambled() {
     assert!((1..=14).contains(&run("cube").quiet_lines()[1].split(' ').count()));
     run("cube R L").assert_refused("\"L\" is not one of the turns");
 }
+
+#[test]
+fn fringe_search_finds_as_cheap_a_path_as_astar() {
+    let ended = run("fringe");
+    let lines = ended.quiet_lines();
+    assert_eq!(lines.len(), 2);
+    for (line, name) in lines.iter().zip(["fringe", "astar"]) {
+        assert!(line.starts_with(&format!("{name}: cost 60, proved least: true")), "{line}");
+    }
+}

@@ -12,6 +12,7 @@ mod graphs;
 mod groups;
 mod heuristics;
 mod limits;
+mod own_methods;
 mod promises;
 mod puzzles;
 mod row_parsing;

@@ -6,7 +6,7 @@ use crate::graph::{Graph, Unpacked, WalkStep};
 use crate::path::Proved;
 use crate::runtime::budget::Budget;
 use crate::search::promises::check_table_proof;
-use crate::search::{Sealed, run_unpacked};
+use crate::search::run_unpacked;
 use crate::sweep::EngineChoice;
 use crate::table::not_covered;
 use crate::{Bfs, Limit, Outcome, Path, Problem, Proof, Report, SearchSpace, Searcher, Setback};
@@ -239,8 +239,6 @@ impl<S: SearchSpace> Searcher<S> for DistanceTable<'_, S> {
         })
     }
 }
-
-impl<S: SearchSpace> Sealed for DistanceTable<'_, S> {}
 
 impl<S: SearchSpace> fmt::Display for DistanceTable<'_, S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,0 +1,196 @@
+//! What a user's own search method needs: limits, statistics and a report.
+
+use super::driver::Run;
+use super::edges::Edges;
+use crate::graph::Unpacked;
+use crate::path::Proved;
+use crate::{Limit, Outcome, Path, Problem, Report, SearchSpace};
+use std::fmt;
+
+const NOT_A_SOLUTION: &str =
+    "a searcher's path must lead from a start to a goal, by moves of the space";
+
+/// What a method of your own has proved about its path. The library takes your word for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Guarantee {
+    /// Only that the path leads to a goal.
+    None,
+    /// No path to a goal has fewer moves.
+    FewestMoves,
+    /// No path to a goal costs less.
+    LeastCost,
+}
+
+/// A search in progress, which [`Problem::run`] lends to a method of your own.
+///
+/// It keeps the problem's limits, counts the work, reports progress and records the trace. A limit
+/// comes as an error: pass it on with `?`.
+pub struct SearchRun<'a, S: SearchSpace> {
+    run: Run<'a, Unpacked<&'a S>>,
+    edges: Edges<S::State>,
+    /// The last limit that has kept some moves from the method.
+    cut_by: Option<Limit>,
+}
+
+impl<S: SearchSpace> Problem<'_, S> {
+    /// Runs a search method of your own, and makes its report. Call it in
+    /// [`Searcher::search`](crate::Searcher::search).
+    ///
+    /// If a start is a goal, or the space rules every goal out, `method` is not called. It ends with
+    /// [`SearchRun::found`], with another [`Outcome`], or with a [`Limit`] as an error. If a limit
+    /// has kept moves from it, its path claims nothing, and any other outcome becomes that limit.
+    ///
+    /// ```
+    /// use searchspace::{Guarantee, Outcome, Problem, Proof, from_fn};
+    ///
+    /// // Breadth-first search of a tree, which keeps each path whole.
+    /// let tree = from_fn(|&n: &u32| [2 * n, 2 * n + 1]);
+    /// let report = Problem::new(&tree, 1, 11).run(|run| {
+    ///     let mut queue = std::collections::VecDeque::from([vec![1]]);
+    ///     while let Some(path) = queue.pop_front() {
+    ///         let depth = path.len() - 1;
+    ///         if run.is_goal(&path[depth]) {
+    ///             return run.found(path, Guarantee::FewestMoves);
+    ///         }
+    ///         for (child, _cost) in run.expand(&path[depth], depth)? {
+    ///             queue.push_back([&path[..], &[child]].concat());
+    ///         }
+    ///     }
+    ///     Ok(Outcome::Unreachable(Proof::Exhausted))
+    /// });
+    /// assert_eq!(report.path().unwrap().states(), [1, 2, 5, 11]);
+    /// assert_eq!(report.stats().expanded(), 10);
+    /// ```
+    ///
+    /// # Panics
+    /// If the method's path does not lead from a start to a goal, by moves of the space.
+    #[doc(alias = "custom searcher")]
+    pub fn run(
+        &self,
+        method: impl FnOnce(&mut SearchRun<'_, S>) -> Result<Outcome<S::State, S::Move>, Limit>,
+    ) -> Report<S::State, S::Move> {
+        let graph = Unpacked(self.space);
+        let run = Run::new(&graph, self, &self.starts, self.goals());
+        let mut search = SearchRun { run, edges: Edges::new(), cut_by: None };
+        let result = search.run.trivial_outcome(self).transpose();
+        let result = result.unwrap_or_else(|| method(&mut search).and_then(|it| search.check(it)));
+        search.run.into_report(result)
+    }
+}
+
+impl<S: SearchSpace> SearchRun<'_, S> {
+    /// Returns each successor of `state` with the cost of the move to it, and counts the work.
+    ///
+    /// `depth` is the number of moves from a start to `state`. At the depth limit there are no
+    /// successors.
+    ///
+    /// # Errors
+    /// The limit on time, memory or expansions, or the cancellation, that ends the search.
+    pub fn expand(
+        &mut self,
+        state: &S::State,
+        depth: usize,
+    ) -> Result<Vec<(S::State, u64)>, Limit> {
+        let children = self.children(state, depth);
+        self.cut_by = children.as_ref().err().copied().or(self.cut_by);
+        children
+    }
+
+    fn children(&mut self, state: &S::State, depth: usize) -> Result<Vec<(S::State, u64)>, Limit> {
+        let Run { graph, budget, recorder, .. } = &mut self.run;
+        if depth >= budget.max_depth {
+            self.cut_by.get_or_insert(Limit::Depth);
+            return budget.tick(1).map(|()| Vec::new());
+        }
+        budget.depth = depth;
+        let expanded = self.edges.expand(*graph, state, None, budget);
+        let children: Vec<_> = self.edges.drain().collect();
+        expanded?;
+        children.iter().try_for_each(|(child, _)| recorder.record_move(state, child, budget))?;
+        Ok(children)
+    }
+
+    /// Tests whether `state` is a goal, and counts the test.
+    pub fn is_goal(&mut self, state: &S::State) -> bool {
+        self.run.goal.is_goal(state, &mut self.run.budget)
+    }
+
+    /// Counts `bytes` towards the memory limit. Call it before you store something, and for a state
+    /// include its [`heap_bytes`](SearchSpace::heap_bytes).
+    ///
+    /// # Errors
+    /// [`Limit::Memory`] if they do not fit.
+    pub fn reserve(&mut self, bytes: usize) -> Result<(), Limit> {
+        self.run.budget.reserve_heap(bytes)
+    }
+
+    /// Gives back `bytes` that were [reserved](Self::reserve), and have been freed.
+    pub fn release(&mut self, bytes: usize) {
+        self.run.budget.release(bytes);
+    }
+
+    /// Checks the time and the cancellation, and reports progress, as [`expand`](Self::expand) does.
+    /// It is cheap: call it in each turn of a long loop that expands nothing.
+    ///
+    /// # Errors
+    /// [`Limit::Time`] or [`Limit::Cancelled`].
+    pub fn check_limits(&mut self) -> Result<(), Limit> {
+        self.run.budget.tick(1)
+    }
+
+    /// Notes how many states wait to be expanded, for the statistics and the trace.
+    pub fn note_front(&mut self, states: usize) {
+        self.run.recorder.note_front(states, &mut self.run.budget);
+    }
+
+    /// Makes the outcome for the path through `states`, which run from a start to a goal. Between
+    /// two states it takes the first of the cheapest moves.
+    ///
+    /// # Errors
+    /// [`Limit::Cancelled`], if the space has stopped emitting a move because of that.
+    ///
+    /// # Panics
+    /// If there is no state, or no move leads from one to the next.
+    pub fn found(
+        &self,
+        states: impl IntoIterator<Item = S::State>,
+        guarantee: Guarantee,
+    ) -> Result<Outcome<S::State, S::Move>, Limit> {
+        let path = Path::from_states(self.run.graph.0, states)
+            .map_err(|_| self.run.budget.broken_promise(NOT_A_SOLUTION))?;
+        let proved = Proved {
+            fewest_moves: guarantee == Guarantee::FewestMoves,
+            least_cost: guarantee == Guarantee::LeastCost,
+        };
+        self.run.found_path(path, proved)
+    }
+
+    /// Holds the method's outcome to what the run has seen.
+    fn check(
+        &self,
+        outcome: Outcome<S::State, S::Move>,
+    ) -> Result<Outcome<S::State, S::Move>, Limit> {
+        let Self { run, cut_by, .. } = self;
+        let cut_by = run.budget.check_cancelled().err().or(*cut_by);
+        match outcome {
+            Outcome::Found(path) => {
+                if !run.starts.contains(&path.states()[0]) || !run.goal.accepts(path.end()) {
+                    return Err(run.budget.broken_promise(NOT_A_SOLUTION));
+                }
+                match cut_by {
+                    Some(_) => run.found_path(path, Proved::NOTHING),
+                    None => Ok(Outcome::Found(path)),
+                }
+            }
+            Outcome::LimitReached(limit) => Err(limit),
+            _ => cut_by.map_or_else(|| Ok(run.unless_goal_never_emitted(outcome)), Err),
+        }
+    }
+}
+
+impl<S: SearchSpace> fmt::Debug for SearchRun<'_, S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SearchRun").field("stats", &self.run.budget.stats).finish_non_exhaustive()
+    }
+}
