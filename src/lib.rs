@@ -25,17 +25,18 @@
 //! |---|---|
 //! | describe a space | [`from_fn`], [`from_weighted_fn`], or [`SearchSpace`] with [`Predecessors`] and [`Ranking`] |
 //! | take a ready-made one | [`puzzles`] |
-//! | find the fewest moves | [`Bfs`], [`ThreadedBfs`], [`Bidirectional`], [`Iddfs`] |
-//! | find the least cost | [`Dijkstra`], or [`AStar`], [`IdaStar`] and [`ThreadedIdaStar`] with a [`heuristic`] |
+//! | find the fewest moves | [`Bfs`], [`Bidirectional`], [`Iddfs`] |
+//! | find the least cost | [`Dijkstra`], or [`AStar`] and [`IdaStar`] with a [`heuristic`] |
 //! | find one path from a closure, in one call | [`bfs`], [`dijkstra`], [`astar`] |
 //! | use float costs, pause a search, or find the k cheapest paths | [`costs`] |
-//! | find any path | [`Beam`], [`ThreadedBeam`], [`Ray`], [`Dfs`], [`ParallelFront`], [`Multidirectional`] |
+//! | find any path | [`Beam`], [`Ray`], [`Dfs`], [`ParallelFront`], [`Multidirectional`] |
 //! | count or list all shortest paths | [`ShortestPaths`] |
 //! | answer many queries on one space | [`DistanceTable`] |
 //! | solve a permutation or twisty puzzle optimally | [`PruningTable`] |
 //! | count or list the states by depth | [`Census`], [`reachable`] |
 //! | count a puzzle that outgrows memory, or survive a kill | [`ExternalCensus`] |
 //! | stop a run, or watch it | [`Limits`], [`CancelToken`], [`Progress`], [`Trace`] |
+//! | search on several cores | [`Bfs::threads`], [`Beam::threads`], [`IdaStar::threads`] |
 //! | write a search method of your own | [`Searcher`], [`Problem::run`] |
 //! | test a space of your own | [`SpaceCheck`] |
 //! | number permutations | [`rank`] |

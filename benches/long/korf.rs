@@ -10,7 +10,7 @@ use std::path::Path;
 /// Solves every board, checks the lengths that are known, and returns the mean nodes generated.
 fn solve(
     puzzle: &SlidingPuzzle,
-    heuristic: impl Heuristic<SlidingPuzzle>,
+    heuristic: impl Heuristic<SlidingPuzzle> + Sync,
     boards: &[(Board, Option<usize>)],
 ) -> u64 {
     let search = IdaStar::new(heuristic).threads(0);

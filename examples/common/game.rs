@@ -5,7 +5,7 @@ use searchspace::puzzles::{Board, BrokenPairs, LinearConflicts, Perestanovka, Ro
 use searchspace::{Error, Predecessors};
 
 pub trait Game: Predecessors<State: Send + Sync> + Sync + Sized {
-    type Guide: Heuristic<Self>;
+    type Guide: Heuristic<Self> + Sync;
 
     fn read_state(&self, text: &str) -> Result<Self::State, Error>;
 

@@ -9,7 +9,7 @@ use searchspace::heuristic::Heuristic;
 use searchspace::{
     AStar, Beam, Bfs, Bidirectional, Dfs, Dijkstra, DistanceTable, DistanceTableBuilder, Error,
     IdaStar, Iddfs, Limits, Multidirectional, Outcome, ParallelFront, Path, Problem, Ray, Report,
-    SearchSpace, Searcher, ThreadedBfs,
+    SearchSpace, Searcher,
 };
 
 pub struct Task<'a, G: Game> {
@@ -17,7 +17,7 @@ pub struct Task<'a, G: Game> {
     pub goal: &'a G::State,
     pub limits: Limits,
     /// Replaces the game's own score and bound.
-    pub heuristic: Option<&'a dyn Heuristic<G>>,
+    pub heuristic: Option<&'a (dyn Heuristic<G> + Sync)>,
     pub traced_states: Option<usize>,
 }
 
@@ -110,7 +110,7 @@ impl<'a, G: Game> Solver<'a, G> {
             Method::ParallelFront => ParallelFront::new().search(problem),
             Method::Beam => Beam::new(self.guide(method, &task)?).width(width)?.search(problem),
             Method::Bidirectional => Bidirectional::new().search(problem),
-            Method::ThreadedBfs => ThreadedBfs::new().threads(threads).search(problem),
+            Method::ThreadedBfs => Bfs::new().threads(threads).search(problem),
             Method::Astar => AStar::new(self.guide(method, &task)?).weight(weight)?.search(problem),
             Method::Dijkstra => Dijkstra::new().search(problem),
             Method::Ida => {
@@ -132,7 +132,7 @@ impl<'a, G: Game> Solver<'a, G> {
         &'g mut self,
         method: Method,
         task: &Task<'g, G>,
-    ) -> Result<&'g dyn Heuristic<G>, Error> {
+    ) -> Result<&'g (dyn Heuristic<G> + Sync), Error> {
         if let Some(heuristic) = task.heuristic {
             return Ok(heuristic);
         }

@@ -100,7 +100,7 @@ impl<'a> Strategy<'a> {
             }
             self.prepare_patterns(is_forced)?;
         }
-        let heuristic: Option<&dyn Heuristic<_>> = match (estimate, &self.patterns) {
+        let heuristic: Option<&(dyn Heuristic<_> + Sync)> = match (estimate, &self.patterns) {
             (Estimate::Manhattan, _) => Some(&self.manhattan),
             (Estimate::Patterns, Some(Ok(patterns))) => Some(patterns),
             (Estimate::Patterns, _) if is_forced => return Ok((Answer { report: None }, wasted)),

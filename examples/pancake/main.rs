@@ -11,7 +11,7 @@ mod space;
 
 use common::budget::Budget;
 use common::{console, lines};
-use searchspace::{Outcome, Problem, Searcher, ThreadedIdaStar};
+use searchspace::{IdaStar, Outcome, Problem, Searcher};
 use space::{GapCount, Pancakes};
 use std::process::ExitCode;
 
@@ -44,7 +44,7 @@ fn main() -> ExitCode {
 fn sort<const ROOM: usize>(sizes: &[u8], budget: Budget) -> String {
     let pancakes = Pancakes::<ROOM> { len: sizes.len() };
     let problem = Problem::new(&pancakes, Pancakes::stack(sizes), Pancakes::sorted());
-    let search = ThreadedIdaStar::new(GapCount).threads(budget.threads);
+    let search = IdaStar::new(GapCount).threads(budget.threads);
     match search.search(&problem.limits(budget.limits())).outcome() {
         Outcome::Found(path) => {
             path.moves().iter().map(usize::to_string).collect::<Vec<_>>().join(" ")

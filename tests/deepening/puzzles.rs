@@ -67,7 +67,7 @@ fn wrapped_heuristics_of_a_board_still_run_on_threads() {
     let manhattan = puzzle.manhattan(&goal).unwrap();
     let conflicts = puzzle.linear_conflicts(&goal).unwrap();
     let problem = Problem::new(&puzzle, puzzle.parse("9 8 7 6 5 / 4 3 2 1 x").unwrap(), goal);
-    let guides: [&dyn Heuristic<SlidingPuzzle>; 3] =
+    let guides: [&(dyn Heuristic<SlidingPuzzle> + Sync); 3] =
         [&conflicts, &Admissible(Max((Blind, &conflicts))), &Max((&manhattan, &conflicts))];
     let expected = IdaStar::new(guides[0]).search(&problem);
     for guide in guides {

@@ -16,7 +16,7 @@ fn check(problem: &Problem<'_, Lattice>, lattice: &Lattice, guide: Guide<'_>) ->
     lattice.helped.store(0, Relaxed);
     for threads in [1, 2, 5] {
         lattice.awaits_help.store(threads > 1, Relaxed);
-        let threaded = ThreadedIdaStar::new(guide).threads(threads).search(problem);
+        let threaded = IdaStar::new(guide).threads(threads).search(problem);
         assert_eq!(answer(&threaded), answer(&serial), "{threads} threads: {problem:?}");
         assert_eq!(threaded.closest(), serial.closest(), "{threads} threads: {problem:?}");
     }
@@ -150,7 +150,7 @@ fn a_panic_on_either_side_reaches_the_caller() {
     ];
     for (guide, problem) in cases {
         lattice.helped.store(0, Relaxed);
-        let search = || ThreadedIdaStar::new(guide).threads(3).search(&problem);
+        let search = || IdaStar::new(guide).threads(3).search(&problem);
         let payload = std::panic::catch_unwind(std::panic::AssertUnwindSafe(search)).unwrap_err();
         assert!(payload.is::<Tripped>());
     }

@@ -5,8 +5,12 @@ use searchspace::heuristic::{Blind, Heuristic};
 use searchspace::puzzles::{PatternDatabase, PermutationPuzzle, SlidingPuzzle};
 use searchspace::*;
 
-fn assert_solved<S>(problem: &Problem<'_, S>, space: &S, guide: &dyn Heuristic<S>, moves: usize)
-where
+fn assert_solved<S>(
+    problem: &Problem<'_, S>,
+    space: &S,
+    guide: &(dyn Heuristic<S> + Sync),
+    moves: usize,
+) where
     S: Predecessors<State: Send + Sync, Move: PartialEq> + Sync,
 {
     let shortest: [&dyn Searcher<S>; 8] = [

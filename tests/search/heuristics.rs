@@ -75,7 +75,7 @@ fn a_heuristic_is_admissible_only_for_its_own_goal() {
 /// Returns the expansions of the move-by-move search.
 fn check_deepening(
     problem: &Problem<'_, SlidingPuzzle>,
-    guide: &dyn Heuristic<SlidingPuzzle>,
+    guide: &(dyn Heuristic<SlidingPuzzle> + Sync),
 ) -> u64 {
     // Behind a closure, nothing but the estimate is left of a heuristic.
     let generic = IdaStar::new(Admissible(|board: &Board| guide.estimate(board))).search(problem);

@@ -22,7 +22,7 @@ where
 {
     vec![
         (Box::new(Bfs::new()), Promise::FewestMoves),
-        (Box::new(ThreadedBfs::new().threads(2)), Promise::FewestMoves),
+        (Box::new(Bfs::new().threads(2)), Promise::FewestMoves),
         (Box::new(Bidirectional::new()), Promise::FewestMoves),
         (Box::new(Iddfs::new()), Promise::FewestMoves),
         (Box::new(Dijkstra::new()), Promise::LeastCost),

@@ -51,7 +51,7 @@ fn helpers_estimate() {
         }
     };
     let space = Watched::new(binary_tree(11));
-    let report = ThreadedBeam::new(Bulk(&attend)).threads(2).search(&Problem::new(&space, 1, 2000));
+    let report = Beam::new(Bulk(&attend)).threads(2).search(&Problem::new(&space, 1, 2000));
     assert!(report.path().is_some() && meeting.has_met());
 }
 

@@ -51,7 +51,7 @@ fn sharded_layers_give_the_path_and_counts_of_one_thread() {
     let serial = Bfs::new().search(&problem);
     assert!(serial.stats().peak_front() > 1 << 15);
     for (store, threads) in [(Store::Hashed, 2), (Store::Ranked, 3)] {
-        let report = ThreadedBfs::new().threads(threads).search(&problem.clone().store(store));
+        let report = Bfs::new().threads(threads).search(&problem.clone().store(store));
         assert_eq!(answer(&report), answer(&serial), "{store:?}");
     }
 }
@@ -81,7 +81,7 @@ fn a_callback_on_a_helper_may_take_six_mebibytes_of_stack() {
         let is_complete =
             |report: Report<_, _>| matches!(report.outcome(), Outcome::Unreachable(_));
         assert!(match method {
-            0 => is_complete(ThreadedBfs::new().threads(2).search(&problem)),
+            0 => is_complete(Bfs::new().threads(2).search(&problem)),
             1 => is_complete(beam.width(1 << 20).unwrap().threads(2).search(&problem)),
             _ => Census::new(&space, [1]).threads(2).run().is_complete(),
         });
@@ -101,8 +101,7 @@ fn searches_under_one_lock_in_the_callers_own_pool() {
             for _ in 0..30 {
                 scope.spawn(|_| {
                     let mut lengths = lengths.lock().unwrap();
-                    let report =
-                        ThreadedBfs::new().threads(2).search(&Problem::new(&space, 1, 4000));
+                    let report = Bfs::new().threads(2).search(&Problem::new(&space, 1, 4000));
                     lengths.extend(report.path().map(Path::len));
                 });
             }
@@ -118,7 +117,7 @@ fn threads_need_no_more_memory_than_one_thread() {
     let (farthest, _) = reachable(&space, [0]).last().unwrap();
     let problem = Problem::new(&space, 0, farthest);
     let within = |bytes| problem.clone().limits(Limits::new().memory(bytes));
-    let threaded = ThreadedBfs::new().threads(8);
+    let threaded = Bfs::new().threads(8);
     let ample = threaded.search(&problem).stats().peak_bytes();
     let mut limit = Bfs::new().search(&problem).stats().peak_bytes();
     let serial = loop {

@@ -20,23 +20,23 @@ const MAX_ESTIMATES: usize = 2048;
 /// A shorter job is not worth handing to a thread.
 const MIN_SHARED_ESTIMATES: usize = 64;
 
-/// Beam search: each step makes all moves of the front, and keeps the new states with the lowest
-/// estimates; the first of equals, unless it has a [`seed`](Self::seed).
+/// Beam search: finds some path in a space that is too large for a proof, and ignores costs.
 ///
-/// Of the goals that one step finds it returns the one with the lowest estimate, and of equal states
-/// it keeps that one. So a state may carry a score that its `Eq` ignores.
+/// It is breadth-first search that keeps only the [`width`](Self::width) new states with the lowest
+/// estimates in each layer. Ties go to the first, unless it has a [`seed`](Self::seed). It is not
+/// complete, so it may give up. Until it has dropped a state, it proves what breadth-first search does.
 ///
-/// It may give up. While it has dropped no state it is breadth-first search, and proves as much.
-/// It asks for a step's estimates in bulk, through [`Heuristic::estimate_all`].
+/// Of the goals in one layer it returns the one with the lowest estimate, and of equal states it
+/// keeps that one. So a state may carry a score that its `Eq` ignores. It asks for a layer's
+/// estimates in bulk, through [`Heuristic::estimate_all`].
 ///
 /// ```
-/// use searchspace::puzzles::{Perestanovka, Rule};
-/// use searchspace::{Beam, Problem, Searcher};
+/// use searchspace::{Beam, Problem, Searcher, from_fn};
 ///
-/// let game = Perestanovka::new(24, Rule::Both)?;
-/// let target = game.random_rows(1).next().unwrap();
-/// let beam = Beam::new(game.broken_pairs(&target)?).width(200)?;
-/// assert!(beam.search(&Problem::new(&game, game.start(), target)).path().is_some());
+/// let plane = from_fn(|&(x, y): &(u64, u64)| [(x + 1, y), (x, y + 1)]);
+/// let distance = |&(x, y): &(u64, u64)| x.abs_diff(30) + y.abs_diff(40);
+/// let report = Beam::new(distance).width(5)?.search(&Problem::new(&plane, (0, 0), (30, 40)));
+/// assert_eq!(report.path().unwrap().len(), 70);
 /// # Ok::<(), searchspace::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,7 +46,7 @@ pub struct Beam<H> {
 }
 
 impl<H> Beam<H> {
-    /// A beam that keeps 1,000 states a step.
+    /// Creates a beam searcher of width 1,000 that runs on the calling thread.
     pub const fn new(heuristic: H) -> Self {
         Self { heuristic, settings: Settings { width: 1000, seed: None, window: None } }
     }
@@ -112,6 +112,12 @@ impl<H> Beam<H> {
         self.settings.window = Some(steps);
         Ok(self)
     }
+
+    /// Shares each layer among this many threads, up to 256. 0 means one for each core.
+    #[must_use]
+    pub const fn threads(self, threads: usize) -> ThreadedBeam<H> {
+        ThreadedBeam { beam: self, threads }
+    }
 }
 
 name!(Beam<H>, "beam");
@@ -132,19 +138,18 @@ impl<S: SearchSpace, H: Heuristic<S>> Searcher<S> for Beam<H> {
     }
 }
 
-/// [`Beam`] with each step's moves and estimates shared among threads. The path and the counts are
-/// those of `Beam` with the same settings.
+/// Beam search on several threads, from [`Beam::threads`]: keeps the best states of each layer.
+///
+/// The threads share each layer's moves and estimates. The space and the heuristic must be `Sync`,
+/// and the states `Send + Sync`. The path and the counts are the same as on one thread.
 ///
 /// ```
-/// use searchspace::puzzles::{Perestanovka, Rule};
-/// use searchspace::{Beam, Problem, Searcher, ThreadedBeam};
+/// use searchspace::{Beam, Problem, Searcher, from_fn};
 ///
-/// let game = Perestanovka::new(12, Rule::Both)?;
-/// let target = game.random_rows(1).next().unwrap();
-/// let guide = game.broken_pairs(&target)?;
-/// let problem = Problem::new(&game, game.start(), target);
-/// let threaded = ThreadedBeam::new(&guide).width(500)?.threads(2).search(&problem);
-/// assert_eq!(threaded.outcome(), Beam::new(&guide).width(500)?.search(&problem).outcome());
+/// let space = from_fn(|&n: &u64| [n + 1, n * 2, n * 3]);
+/// let problem = Problem::new(&space, 1, 5000);
+/// let beam = Beam::new(|n: &u64| n.abs_diff(5000)).width(500)?;
+/// assert_eq!(beam.threads(2).search(&problem).outcome(), beam.search(&problem).outcome());
 /// # Ok::<(), searchspace::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -154,9 +159,9 @@ pub struct ThreadedBeam<H> {
 }
 
 impl<H> ThreadedBeam<H> {
-    /// A beam that keeps 1,000 states a step, with a thread for each core.
+    /// Creates a beam searcher of width 1,000, with a thread for each core.
     pub const fn new(heuristic: H) -> Self {
-        Self { beam: Beam::new(heuristic), threads: 0 }
+        Beam::new(heuristic).threads(0)
     }
 
     /// Uses this many threads, up to 256. 0 means one for each core.
@@ -166,7 +171,7 @@ impl<H> ThreadedBeam<H> {
         self
     }
 
-    /// As [`Beam::width`].
+    /// Keeps this many states a step: see [`Beam::width`].
     ///
     /// # Errors
     /// [`Error::Setting`] if `width` is 0.
@@ -174,13 +179,13 @@ impl<H> ThreadedBeam<H> {
         Ok(Self { beam: self.beam.width(width)?, ..self })
     }
 
-    /// As [`Beam::seed`].
+    /// Chooses at random among equal estimates: see [`Beam::seed`].
     #[must_use]
     pub fn seed(self, seed: u64) -> Self {
         Self { beam: self.beam.seed(seed), ..self }
     }
 
-    /// As [`Beam::window`].
+    /// Looks for repeats in only the last few steps: see [`Beam::window`].
     ///
     /// # Errors
     /// [`Error::Setting`] if `steps` is 0.

@@ -31,55 +31,46 @@ use crate::{Problem, Report, SearchSpace, Searcher};
 use any_space::{Objective, Settings};
 use run::{built_in_for, deepen, deepen_built_in};
 
-/// IDA*: depth-first iterations, each bounded by the cost so far plus the estimate.
+/// IDA*: finds a cheapest path in little memory, by depth-first searches under a rising bound on
+/// f = g + h, the cost so far plus the estimate.
 ///
-/// Its memory does not grow with the search. The path has the least cost, and says so, under a
-/// heuristic that is [admissible](Heuristic::is_admissible) for the problem. Under a depth limit it
-/// is the cheapest of the paths within the limit.
+/// The path has the least cost, and says so, under a heuristic that is
+/// [admissible](Heuristic::is_admissible) for the problem. Under a depth limit it is the cheapest of
+/// the paths within the limit.
 ///
 /// The first 262,144 states go into a transposition table, which spares repeated work, and proves a
 /// goal unreachable on a space that small. Past that size the table is dropped, and only a limit
 /// ends a hopeless search. A space's rules for [`may_follow`](SearchSpace::may_follow) take the
-/// table's place, and a small space is still proved unreachable. On a permutation puzzle, of move
-/// sequences that do the same only one is tried.
+/// table's place, and a small space is still proved unreachable.
 ///
 /// It is quickest with [`successors_where`](SearchSpace::successors_where) and
 /// [`estimate_after`](Heuristic::estimate_after), which let it make only the states that it visits.
 ///
 /// ```
-/// use searchspace::puzzles::SlidingPuzzle;
-/// use searchspace::{IdaStar, Problem, Searcher};
+/// use searchspace::heuristic::Admissible;
+/// use searchspace::{IdaStar, Problem, Searcher, from_fn};
 ///
-/// let puzzle = SlidingPuzzle::new(4, 4)?;
-/// let board = puzzle.parse("5 1 2 4 / 9 6 3 8 / 13 10 7 11 / 14 x 15 12")?;
-/// let search = IdaStar::new(puzzle.linear_conflicts(&puzzle.solved())?);
-/// let report = search.search(&Problem::new(&puzzle, board, puzzle.solved()));
-/// assert!(report.path().is_some_and(|path| path.len() == 10 && path.has_fewest_moves()));
-/// # Ok::<(), searchspace::Error>(())
+/// let plane = from_fn(|&(x, y): &(u64, u64)| [(x + 1, y), (x, y + 1)]);
+/// let distance = Admissible(|&(x, y): &(u64, u64)| x.abs_diff(6) + y.abs_diff(4));
+/// let report = IdaStar::new(distance).search(&Problem::new(&plane, (0, 0), (6, 4)));
+/// assert!(report.path().is_some_and(|path| path.len() == 10 && path.has_least_cost()));
 /// ```
 #[doc(alias = "IDA*", alias = "idastar")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct IdaStar<H> {
     heuristic: H,
-    threads: usize,
 }
 
 impl<H> IdaStar<H> {
     /// Creates an IDA* searcher that runs on the calling thread.
     pub const fn new(heuristic: H) -> Self {
-        Self { heuristic, threads: 1 }
+        Self { heuristic }
     }
 
-    /// Shares each iteration among this many threads; 0 means one for each core. The path stays
-    /// the same.
-    ///
-    /// This works only with the heuristics of [`SlidingPuzzle`](crate::puzzles::SlidingPuzzle), bare or inside
-    /// [`Max`](crate::heuristic::Max) and [`Admissible`](crate::heuristic::Admissible), and a problem
-    /// with no trace and no limit on expansions. Anything else runs on the calling thread: for
-    /// that, see [`ThreadedIdaStar`].
+    /// Shares each iteration among this many threads, up to 256. 0 means one for each core.
     #[must_use]
-    pub fn threads(self, threads: usize) -> Self {
-        Self { threads, ..self }
+    pub fn threads(self, threads: usize) -> ThreadedIdaStar<H> {
+        ThreadedIdaStar::new(self.heuristic).threads(threads)
     }
 
     /// Lists every solution with the least cost, one at a time, and on request more expensive ones.
@@ -100,7 +91,7 @@ name!(IdaStar<H>, "ida");
 impl<S: SearchSpace, H: Heuristic<S>> Searcher<S> for IdaStar<H> {
     fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
         if let Some(built_in) = built_in_for(&self.heuristic, problem) {
-            let workers = &Workers::new(self.threads);
+            let workers = &Workers::new(1);
             return run_unpacked(problem, |run| deepen_built_in(run, problem, &built_in, workers));
         }
         let settings = Settings::new(problem, &self.heuristic, Objective::Cost);
@@ -108,9 +99,10 @@ impl<S: SearchSpace, H: Heuristic<S>> Searcher<S> for IdaStar<H> {
     }
 }
 
-/// Iterative deepening: depth-first searches to depth 1, 2, 3 and so on. Costs are ignored.
+/// Iterative deepening: finds a path with the fewest moves in little memory, and ignores costs.
 ///
-/// The path has the fewest moves. It keeps the same bounded table as [`IdaStar`].
+/// It makes depth-first searches to depth 1, 2, 3 and so on. It proves a goal unreachable only on a
+/// space that fits its bounded transposition table. On a larger one, set a limit.
 ///
 /// ```
 /// use searchspace::{Iddfs, Problem, Searcher, from_fn};

@@ -16,26 +16,25 @@ use crate::{Problem, Report, SearchSpace, Searcher};
 use std::cell::RefCell;
 use std::sync::mpsc::channel;
 
-/// [`IdaStar`](crate::IdaStar) with each iteration shared among threads, on any space and heuristic
-/// that are `Sync`. The path and the counts are those of `IdaStar`.
+/// IDA* on several threads, from [`IdaStar::threads`](crate::IdaStar::threads): finds a cheapest
+/// path in little memory, under an [admissible](Heuristic::is_admissible) heuristic.
 ///
-/// The threads start once the search has left its transposition table behind: at once if the space
-/// has rules for [`may_follow`](SearchSpace::may_follow), and else after 262,144 states. A traced
-/// search first fills its trace. A goal test still runs on the calling thread, in batches. Under
-/// a limit on expansions, everything does. If the threads run out of
-/// memory, the search starts over on fewer. If it is out of time or cancelled when a later subtree
-/// has given a path, that path is returned: it is as cheap as the first.
+/// The threads share each iteration. The space and the heuristic must be `Sync`, and the states
+/// `Send + Sync`. The path and the counts are the same as on one thread.
+///
+/// The threads start once the search has dropped its transposition table, or at once if the space
+/// has rules for [`may_follow`](SearchSpace::may_follow). A traced search first fills its trace. A
+/// goal test runs on the calling thread, in batches, and under a limit on expansions everything
+/// does. If the threads run out of memory, the search starts over on fewer. If it is out of time or
+/// cancelled when a later subtree has given a path, that path is returned: it is as cheap as the first.
 ///
 /// ```
-/// use searchspace::puzzles::PermutationPuzzle;
-/// use searchspace::{Problem, Searcher, ThreadedIdaStar};
+/// use searchspace::heuristic::Admissible;
+/// use searchspace::{IdaStar, Problem, Searcher, from_fn};
 ///
-/// let pancakes = PermutationPuzzle::pancakes(12)?;
-/// let stack = pancakes.parse_row("7 2 11 4 9 1 12 5 3 10 6 8")?;
-/// let search = ThreadedIdaStar::new(pancakes.gaps(&pancakes.start())?).threads(2);
-/// let report = search.search(&Problem::new(&pancakes, stack, pancakes.start()));
-/// assert!(report.path().unwrap().has_fewest_moves());
-/// # Ok::<(), searchspace::Error>(())
+/// let line = from_fn(|&n: &i64| [n - 1, n + 1]);
+/// let search = IdaStar::new(Admissible(|n: &i64| n.abs_diff(9))).threads(2);
+/// assert!(search.search(&Problem::new(&line, 0, 9)).path().unwrap().has_least_cost());
 /// ```
 #[doc(alias = "parallel IDA*")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,9 +8,10 @@ use crate::search::driver::{Run, SearchResult, run_packed, run_unpacked, with_fa
 use crate::search::name;
 use crate::{Limit, Outcome, Problem, Proof, Report, SearchSpace, Searcher};
 
-/// Breadth-first search («в ширину»): each step makes all moves of all states of the front.
+/// Breadth-first search: finds a path with the fewest moves, and ignores their costs.
 ///
-/// It is complete, and its path has the fewest moves. States are tested as they are generated.
+/// It expands the states layer by layer, in order of their distance from the starts, and tests each
+/// for a goal when it is generated. It is complete, and stores every state that it finds.
 ///
 /// ```
 /// use searchspace::{Bfs, Problem, Searcher, from_fn};
@@ -24,9 +25,15 @@ use crate::{Limit, Outcome, Problem, Proof, Report, SearchSpace, Searcher};
 pub struct Bfs;
 
 impl Bfs {
-    /// The method. It has no settings.
+    /// Creates a breadth-first searcher that runs on the calling thread.
     pub const fn new() -> Self {
         Self
+    }
+
+    /// Shares each layer among this many threads, up to 256. 0 means one for each core.
+    #[must_use]
+    pub const fn threads(self, threads: usize) -> ThreadedBfs {
+        ThreadedBfs { threads }
     }
 }
 
@@ -43,13 +50,16 @@ impl<S: SearchSpace> Searcher<S> for Bfs {
     }
 }
 
-/// [`Bfs`] with each layer shared among threads. The path and the counts are those of `Bfs`.
+/// Breadth-first search on several threads, from [`Bfs::threads`]: finds a path with the fewest moves.
+///
+/// The threads share each layer, which pays if the layers are wide. The space must be `Sync`, and
+/// its states `Send + Sync`. The path and the counts are the same as on one thread.
 ///
 /// ```
-/// use searchspace::{Problem, Searcher, ThreadedBfs, from_fn};
+/// use searchspace::{Bfs, Problem, Searcher, from_fn};
 ///
 /// let space = from_fn(|&n: &u64| [n + 1, n * 2, n * 3]);
-/// let report = ThreadedBfs::new().threads(2).search(&Problem::new(&space, 1, 100_000));
+/// let report = Bfs::new().threads(2).search(&Problem::new(&space, 1, 100_000));
 /// assert_eq!(report.path().unwrap().len(), 18);
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -58,9 +68,9 @@ pub struct ThreadedBfs {
 }
 
 impl ThreadedBfs {
-    /// The method, with a thread for each core.
+    /// Creates a breadth-first searcher with a thread for each core.
     pub const fn new() -> Self {
-        Self { threads: 0 }
+        Bfs::new().threads(0)
     }
 
     /// Uses this many threads, up to 256. 0 means one for each core.
