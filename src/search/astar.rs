@@ -1,6 +1,6 @@
 //! A* and Dijkstra's algorithm as searchers.
 
-use super::driver::{Run, SearchResult, run_packed, run_unpacked};
+use super::driver::{Run, SearchResult, run_search};
 use super::estimator::NodeEstimator;
 use super::least_cost::least_cost;
 use super::name;
@@ -8,7 +8,10 @@ use crate::graph::Graph;
 use crate::heuristic::Heuristic;
 use crate::{Error, Problem, Report, SearchSpace, Searcher};
 
-/// A*: each step expands the state with the least cost so far plus estimate.
+/// A*: finds a cheapest path, guided by a heuristic that estimates the cost that is left.
+///
+/// It always expands the state with the least f = g + h, the cost so far plus the estimate. It is
+/// complete, and stores every state that it finds.
 ///
 /// The path has the least cost, and says so, at weight 1 under a heuristic that is
 /// [admissible](Heuristic::is_admissible) for the problem. A state that is reached more cheaply
@@ -16,14 +19,13 @@ use crate::{Error, Problem, Report, SearchSpace, Searcher};
 /// cheapest within the limit.
 ///
 /// ```
-/// use searchspace::puzzles::SlidingPuzzle;
-/// use searchspace::{AStar, Problem, Searcher};
+/// use searchspace::heuristic::Admissible;
+/// use searchspace::{AStar, Problem, Searcher, from_fn};
 ///
-/// let puzzle = SlidingPuzzle::eight();
-/// let problem = Problem::new(&puzzle, puzzle.parse("867 254 3x1")?, puzzle.solved());
-/// let report = AStar::new(puzzle.manhattan(&puzzle.solved())?).search(&problem);
-/// assert!(report.path().is_some_and(|path| path.len() == 31 && path.has_least_cost()));
-/// # Ok::<(), searchspace::Error>(())
+/// let plane = from_fn(|&(x, y): &(u64, u64)| [(x + 1, y), (x, y + 1)]);
+/// let distance = Admissible(|&(x, y): &(u64, u64)| x.abs_diff(6) + y.abs_diff(4));
+/// let report = AStar::new(distance).search(&Problem::new(&plane, (0, 0), (6, 4)));
+/// assert!(report.path().is_some_and(|path| path.len() == 10 && path.has_least_cost()));
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct AStar<H> {
@@ -32,7 +34,7 @@ pub struct AStar<H> {
 }
 
 impl<H> AStar<H> {
-    /// The method, at weight 1.
+    /// Creates an A* searcher, at weight 1.
     pub const fn new(heuristic: H) -> Self {
         Self { heuristic, weight: 1.0 }
     }
@@ -57,10 +59,7 @@ name!(AStar<H>, "astar");
 
 impl<S: SearchSpace, H: Heuristic<S>> Searcher<S> for AStar<H> {
     fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
-        match problem.packed(&[]) {
-            Some(graph) => run_packed(&graph, problem, |run| self.run(run, problem)),
-            None => run_unpacked(problem, |run| self.run(run, problem)),
-        }
+        run_search!(problem, |run| self.run(run, problem))
     }
 }
 
@@ -98,9 +97,10 @@ fn weighted(estimate: u64, weight: f64) -> u64 {
     (estimate as f64 * weight) as u64
 }
 
-/// Dijkstra's algorithm: each step expands the state with the least cost so far.
+/// Dijkstra's algorithm, or uniform-cost search: finds a cheapest path, with no heuristic.
 ///
-/// The path has the least cost, or under a depth limit the least within it. Moves may cost zero.
+/// It always expands the state with the least cost so far. It is complete, and stores every state
+/// that it finds. Moves may cost zero. Under a depth limit, the path is the cheapest within it.
 ///
 /// ```
 /// use searchspace::{Dijkstra, Problem, Searcher, from_weighted_fn};
@@ -114,7 +114,7 @@ fn weighted(estimate: u64, weight: f64) -> u64 {
 pub struct Dijkstra;
 
 impl Dijkstra {
-    /// The method. It has no settings.
+    /// Creates a searcher that runs Dijkstra's algorithm.
     pub const fn new() -> Self {
         Self
     }
@@ -124,14 +124,11 @@ name!(Dijkstra, "dijkstra");
 
 impl<S: SearchSpace> Searcher<S> for Dijkstra {
     fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
-        match problem.packed(&[]) {
-            Some(graph) => run_packed(&graph, problem, dijkstra),
-            None => run_unpacked(problem, dijkstra),
-        }
+        run_search!(problem, dijkstra)
     }
 }
 
 fn dijkstra<G: Graph>(run: &mut Run<'_, G>) -> SearchResult<G> {
-    // The type of an estimate that is not there, which the compiler then leaves out.
+    // Unlike a function pointer, this closure has no size, so the compiler leaves the estimate out.
     least_cost(run, false.then_some(|_: &G::Node| 0), true)
 }

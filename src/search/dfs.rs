@@ -8,7 +8,7 @@
 //! were made already, so the path and the counts are as if it had gone back all along.
 
 use super::children::Children;
-use super::driver::{Incompleteness, Run, SearchResult, run_packed, run_unpacked};
+use super::driver::{Incompleteness, Run, SearchResult, run_search};
 use super::name;
 use crate::graph::{Graph, StateId};
 use crate::path::Proved;
@@ -17,10 +17,10 @@ use crate::runtime::budget::Budget;
 use crate::store::HashedRegistry;
 use crate::{Limit, Outcome, Problem, Proof, Report, SearchSpace, Searcher};
 
-/// Depth-first search («в глубину»): each step makes all moves of the newest state.
+/// Depth-first search: finds some path, by always expanding the newest state.
 ///
-/// So it follows the move that was emitted **last** first, where a recursive search would follow
-/// the first. Of several starts, too, it takes the last first.
+/// It follows the move that was emitted **last** first, where a recursive search would follow the
+/// first. Of several starts, too, it takes the last first. It stores every state that it finds.
 ///
 /// It is complete on a finite space, and its paths can be very long. Once a depth limit has cut
 /// something off, it goes back to any state that it reaches by fewer moves, so it finds any goal
@@ -37,7 +37,7 @@ use crate::{Limit, Outcome, Problem, Proof, Report, SearchSpace, Searcher};
 pub struct Dfs;
 
 impl Dfs {
-    /// The method. It has no settings.
+    /// Creates a depth-first searcher.
     pub const fn new() -> Self {
         Self
     }
@@ -47,10 +47,7 @@ name!(Dfs, "dfs");
 
 impl<S: SearchSpace> Searcher<S> for Dfs {
     fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
-        match problem.packed(&[]) {
-            Some(graph) => run_packed(&graph, problem, depth_first),
-            None => run_unpacked(problem, depth_first),
-        }
+        run_search!(problem, depth_first)
     }
 }
 

@@ -28,7 +28,24 @@ impl<'a, S: SearchSpace> Problem<'a, S> {
     }
 }
 
-/// Runs `method` on the packed form of the problem.
+/// Runs `method` on the packed form of `problem` if it has one, and else on its states as they are.
+///
+/// This is a macro because `method` is a closure that has to be compiled for two types of graph.
+/// The long form names more states that the packed form must cover, and the driver for the other.
+macro_rules! run_search {
+    ($problem:expr, $method:expr) => {
+        run_search!($problem, &[], $crate::search::driver::run_unpacked, $method)
+    };
+    ($problem:expr, $more_states:expr, $run_unpacked:path, $method:expr) => {
+        match $problem.packed($more_states) {
+            Some(graph) => $crate::search::driver::run_packed(&graph, $problem, $method),
+            None => $run_unpacked($problem, $method),
+        }
+    };
+}
+pub(super) use run_search;
+
+/// Runs `method` on the packed form of the problem. For a user's space this compiles to nothing.
 pub(super) fn run_packed<'g, S: SearchSpace, M: PackedMoves>(
     graph: &Packed<'g, M, S::State, S::Move>,
     problem: &Problem<'_, S>,

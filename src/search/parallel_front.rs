@@ -1,7 +1,7 @@
 //! The search in which every state of the frontier tries one move a step.
 
 use super::children::Children;
-use super::driver::{Run, SearchResult, run_packed, run_unpacked};
+use super::driver::{Run, SearchResult, run_search};
 use super::layered::breadth_first;
 use super::name;
 use crate::graph::{Graph, StateId};
@@ -10,11 +10,10 @@ use crate::path::Proved;
 use crate::runtime::alloc::SegmentedVec;
 use crate::{Outcome, Problem, Proof, Report, SearchSpace, Searcher};
 
-/// The textbook's "parallel" search («параллельный»), which has nothing to do with threads.
+/// A search in which every state of the frontier tries one move a step. It uses no threads.
 ///
-/// In each step every state of the front tries exactly one move that it has not tried. New states
-/// join the front for the next step, and a state leaves when it has no move left. The textbook
-/// gives the method one sentence, and this is our reading of it. It is complete on a finite space.
+/// New states join the frontier for the next step, and a state leaves when it has tried all its
+/// moves. It is complete on a finite space, and its path need not be shortest.
 ///
 /// The first way to a state may not be the shortest. So if a depth limit ends the search with no
 /// goal, a breadth-first search follows, which finds any goal within the limit.
@@ -31,7 +30,7 @@ use crate::{Outcome, Problem, Proof, Report, SearchSpace, Searcher};
 pub struct ParallelFront;
 
 impl ParallelFront {
-    /// The method. It has no settings.
+    /// Creates a parallel-front searcher.
     pub const fn new() -> Self {
         Self
     }
@@ -41,10 +40,7 @@ name!(ParallelFront, "parallel-front");
 
 impl<S: SearchSpace> Searcher<S> for ParallelFront {
     fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
-        match problem.packed(&[]) {
-            Some(graph) => run_packed(&graph, problem, parallel_front),
-            None => run_unpacked(problem, parallel_front),
-        }
+        run_search!(problem, parallel_front)
     }
 }
 

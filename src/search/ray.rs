@@ -1,7 +1,7 @@
 //! Search along one line of moves: the first, a random walk that avoids itself, or hill climbing.
 
 use super::children::Children;
-use super::driver::{Closest, Incompleteness, Run, SearchResult, run_packed, run_unpacked};
+use super::driver::{Closest, Incompleteness, Run, SearchResult, run_search};
 use super::name;
 use crate::graph::Graph;
 use crate::heuristic::{Blind, Heuristic};
@@ -10,9 +10,10 @@ use crate::runtime::random::Random;
 use crate::store::StateRegistry;
 use crate::{Limit, Problem, Report, SearchSpace, Searcher};
 
-/// Search along a ray («по лучу»): each step makes one move, to a state not yet seen.
+/// A single walk that never enters a state twice: by the first moves, at random, or by hill climbing.
 ///
-/// It never goes back, so it may give up. With several starts it sends a ray from each in turn.
+/// Each step makes one move, to a state not yet seen. It never backtracks, so it may give up, and
+/// its path need not be shortest. With several starts it walks from each in turn.
 ///
 /// ```
 /// use searchspace::{Problem, Ray, Searcher, from_fn};
@@ -62,10 +63,7 @@ name!(Ray<H>, "ray");
 
 impl<S: SearchSpace, H: Heuristic<S>> Searcher<S> for Ray<H> {
     fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
-        match problem.packed(&[]) {
-            Some(graph) => run_packed(&graph, problem, |run| self.run(run)),
-            None => run_unpacked(problem, |run| self.run(run)),
-        }
+        run_search!(problem, |run| self.run(run))
     }
 }
 

@@ -4,7 +4,7 @@ mod candidates;
 mod search;
 mod selection;
 
-use super::driver::{run_packed, run_unpacked, with_fallback};
+use super::driver::{run_search, with_fallback};
 use super::name;
 use crate::graph::Graph;
 use crate::heuristic::Heuristic;
@@ -126,15 +126,10 @@ impl<S: SearchSpace, H: Heuristic<S>> Searcher<S> for Beam<H> {
     fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
         let Self { heuristic, settings } = self;
         let executor = Sequential::new();
-        match problem.packed(&[]) {
-            Some(graph) => run_packed(&graph, problem, |run| {
-                beam_search(run, settings, &executor, false, &in_turn(run.graph, heuristic))
-            }),
-            None => run_unpacked(problem, |run| {
-                let is_own = problem.space.encoding().is_none();
-                beam_search(run, settings, &executor, is_own, &in_turn(run.graph, heuristic))
-            }),
-        }
+        let is_own = problem.space.encoding().is_none();
+        run_search!(problem, |run| {
+            beam_search(run, settings, &executor, is_own, &in_turn(run.graph, heuristic))
+        })
     }
 }
 
@@ -205,31 +200,13 @@ where
         let Beam { heuristic, settings } = &self.beam;
         let workers = &Workers::new(self.threads);
         let executor = Parallel(workers);
-        match problem.packed(&[]) {
-            Some(graph) => run_packed(&graph, problem, |run| {
-                with_fallback(run, problem, workers, |run| {
-                    beam_search(
-                        run,
-                        settings,
-                        &executor,
-                        false,
-                        &shared(run.graph, heuristic, workers),
-                    )
-                })
-            }),
-            None => run_unpacked(problem, |run| {
-                let is_own = problem.space.encoding().is_none();
-                with_fallback(run, problem, workers, |run| {
-                    beam_search(
-                        run,
-                        settings,
-                        &executor,
-                        is_own,
-                        &shared(run.graph, heuristic, workers),
-                    )
-                })
-            }),
-        }
+        let is_own = problem.space.encoding().is_none();
+        run_search!(problem, |run| {
+            let estimate_all = shared(run.graph, heuristic, workers);
+            with_fallback(run, problem, workers, |run| {
+                beam_search(run, settings, &executor, is_own, &estimate_all)
+            })
+        })
     }
 }
 

@@ -4,7 +4,7 @@ use crate::graph::{Graph, SearchDirection};
 use crate::layers::{Executor, Layers, Parallel, Sequential};
 use crate::path::Proved;
 use crate::runtime::workers::Workers;
-use crate::search::driver::{Run, SearchResult, run_packed, run_unpacked, with_fallback};
+use crate::search::driver::{Run, SearchResult, run_search, with_fallback};
 use crate::search::name;
 use crate::{Limit, Outcome, Problem, Proof, Report, SearchSpace, Searcher};
 
@@ -41,12 +41,7 @@ name!(Bfs, "bfs");
 
 impl<S: SearchSpace> Searcher<S> for Bfs {
     fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
-        match problem.packed(&[]) {
-            Some(graph) => {
-                run_packed(&graph, problem, |run| breadth_first(run, &Sequential::new()))
-            }
-            None => run_unpacked(problem, |run| breadth_first(run, &Sequential::new())),
-        }
+        run_search!(problem, |run| breadth_first(run, &Sequential::new()))
     }
 }
 
@@ -86,14 +81,9 @@ impl<S: SearchSpace<State: Send + Sync> + Sync> Searcher<S> for ThreadedBfs {
     fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
         let workers = Workers::new(self.threads);
         let executor = Parallel(&workers);
-        match problem.packed(&[]) {
-            Some(graph) => run_packed(&graph, problem, |run| {
-                with_fallback(run, problem, &workers, |run| breadth_first(run, &executor))
-            }),
-            None => run_unpacked(problem, |run| {
-                with_fallback(run, problem, &workers, |run| breadth_first(run, &executor))
-            }),
-        }
+        run_search!(problem, |run| {
+            with_fallback(run, problem, &workers, |run| breadth_first(run, &executor))
+        })
     }
 }
 

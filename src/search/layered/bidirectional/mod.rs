@@ -8,7 +8,7 @@ use super::both_ends::run_from_both_ends;
 use crate::graph::{Graph, Reversible, SearchDirection, StateId};
 use crate::layers::Sequential;
 use crate::path::Proved;
-use crate::search::driver::{Run, SearchResult, run_packed};
+use crate::search::driver::{Run, SearchResult, run_search};
 use crate::search::name;
 use crate::space::BROKEN_RANKING;
 use crate::store::StateRegistry;
@@ -27,30 +27,29 @@ const MIN_LOOK_AHEAD_GROWTH: usize = 3;
 /// The filter is built from the other front, which must not dwarf the layer that it saves.
 const MAX_LOOK_AHEAD_IMBALANCE: usize = 32;
 
-/// Breadth-first search from both ends: each step expands a whole layer of the smaller front.
+/// Bidirectional breadth-first search: finds a path with the fewest moves, and ignores their costs.
 ///
-/// It ends when the fronts meet, with the fewest moves, or when either runs dry, with a proof.
-/// With goals given by a test ([`Problem::until`]) there is no state to go back from, so it
-/// searches forward only, as [`Bfs`](crate::Bfs) does.
+/// It searches forward from the starts and backward from the goals, so the space must have
+/// [`Predecessors`]. Each step expands a whole layer of the smaller frontier. It ends with a path
+/// when the two meet, or with a proof that there is none when either is empty. If the goals are given
+/// by a test ([`Problem::until`]), it searches forward only.
 ///
-/// Each child counts as a goal test, and the layer in which the fronts meet is no part of the
-/// peak front: on the built-in puzzles that layer, the largest, is often looked through unstored.
+/// In the statistics each child counts as a goal test, and the layer in which the two sides meet is
+/// no part of the peak frontier, since it is not always stored.
 ///
 /// ```
-/// use searchspace::puzzles::SlidingPuzzle;
-/// use searchspace::{Bidirectional, Problem, Searcher};
+/// use searchspace::{Bidirectional, Problem, Searcher, from_fn};
 ///
-/// let puzzle = SlidingPuzzle::eight();
-/// let problem = Problem::new(&puzzle, puzzle.parse("2 3 4 1 5 x 7 6 8")?, puzzle.solved());
-/// assert_eq!(Bidirectional::new().search(&problem).path().unwrap().len(), 19);
-/// # Ok::<(), searchspace::Error>(())
+/// let cube = from_fn(|&bits: &u16| (0..16).map(move |bit| bits ^ 1 << bit)).undirected();
+/// let report = Bidirectional::new().search(&Problem::new(&cube, 0, 0b111_111));
+/// assert!(report.path().is_some_and(|path| path.len() == 6 && path.has_fewest_moves()));
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Bidirectional;
 
 impl Bidirectional {
-    /// The method. It has no settings.
+    /// Creates a bidirectional searcher.
     pub const fn new() -> Self {
         Self
     }
@@ -60,10 +59,7 @@ name!(Bidirectional, "bidirectional");
 
 impl<S: Predecessors> Searcher<S> for Bidirectional {
     fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
-        match problem.packed(&[]) {
-            Some(graph) => run_packed(&graph, problem, bidirectional),
-            None => run_from_both_ends(problem, bidirectional),
-        }
+        run_search!(problem, &[], run_from_both_ends, bidirectional)
     }
 }
 

@@ -13,7 +13,7 @@ use crate::layers::{Layers, Sequential};
 use crate::path::Proved;
 use crate::runtime::budget::Budget;
 use crate::search::children::Children;
-use crate::search::driver::{Run, SearchResult, run_packed};
+use crate::search::driver::{Run, SearchResult, run_search};
 use crate::search::goal::GoalTest;
 use crate::search::name;
 use crate::store::{HashedRegistry, StateRegistry};
@@ -24,13 +24,13 @@ use std::collections::BinaryHeap;
 use std::hash::Hash;
 use waypoints::WaypointFronts;
 
-/// The textbook's n-directional search, as we read it.
+/// Breadth-first search from both ends and from waypoints: states that you expect to lie on the way.
 ///
-/// Fronts grow from the start, from the goal, and both ways from each waypoint; the one with the
-/// fewest states takes the next layer. The search ends when fronts that have met link the start to
-/// the goal. A useless waypoint costs work, never correctness. The path need not be shortest.
-/// A waypoint's front passes over a state that eight others going its way hold already, so the
-/// work for a state is bounded, however many waypoints there are.
+/// Frontiers grow from the starts, from the goals, and both ways from each waypoint, so the space
+/// must have [`Predecessors`]. The one with the fewest states expands its next layer. The search ends
+/// when frontiers that have met link a start to a goal. It is complete, and its path need not be
+/// shortest. A useless waypoint only adds work, and the work for each state is bounded, however many
+/// waypoints there are.
 ///
 /// ```
 /// use searchspace::{Multidirectional, Problem, Searcher, from_fn};
@@ -46,7 +46,7 @@ pub struct Multidirectional<State> {
 }
 
 impl<State> Multidirectional<State> {
-    /// The method, with any number of waypoints in any order.
+    /// Creates a multidirectional searcher, with any number of waypoints in any order.
     pub fn new(waypoints: impl IntoIterator<Item = State>) -> Self {
         Self { waypoints: waypoints.into_iter().collect() }
     }
@@ -56,12 +56,8 @@ name!(Multidirectional<State>, "multidirectional");
 
 impl<S: Predecessors> Searcher<S> for Multidirectional<S::State> {
     fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
-        match problem.packed(&self.waypoints) {
-            Some(graph) => {
-                run_packed(&graph, problem, |run| multidirectional(run, &self.waypoints))
-            }
-            None => run_from_both_ends(problem, |run| multidirectional(run, &self.waypoints)),
-        }
+        let waypoints = &self.waypoints;
+        run_search!(problem, waypoints, run_from_both_ends, |run| multidirectional(run, waypoints))
     }
 }
 
