@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use std::{fmt, iter, mem};
 
 /// Fringe search under a heuristic.
+#[derive(Debug)]
 pub struct Fringe<H>(pub H);
 
 /// One way to a state. A cheaper way gets a node of its own.
