@@ -12,15 +12,15 @@ mod common {
     pub mod tally;
 }
 
-use clap::ValueEnum;
 use common::budget::Budget;
 use common::chart::{Chart, Line};
 use common::console::{self, Failure, note};
 use common::game::Game;
-use common::method::{Method, Tuning};
+use common::method::{self, Tuning};
 use common::scoreboard;
 use common::solver::Solver;
 use common::tally::{Contest, Tally};
+use searchspace::Method;
 use searchspace::puzzles::{Perestanovka, PermutationPuzzle, Rule, SlidingPuzzle};
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -73,6 +73,7 @@ struct Options {
     random: Option<u32>,
     /// Run only these methods; may be repeated, or a list with commas [default: all]
     #[arg(long = "method", global = true, value_name = "METHOD", value_delimiter = ',')]
+    #[arg(value_parser = method::parser())]
     methods: Vec<Method>,
     /// Print the table as CSV, and the rest on stderr
     #[arg(long, global = true)]
@@ -145,10 +146,10 @@ fn given_or_drawn<G: Game>(
 impl Options {
     fn compare<G: Game>(&self, contest: &Contest<'_, G>, title: String) -> Result<u8, Failure> {
         let mut solver = Solver::new(contest.game, self.tuning.clone(), self.budget)?;
-        let tallies = Method::value_variants()
-            .iter()
+        let tallies = method::names()
+            .map(|name| name.parse().expect("the library knows its names"))
             .filter(|method| self.methods.is_empty() || self.methods.contains(method))
-            .map(|&method| contest.run(method, &mut solver, self.budget, self.plot.is_some()))
+            .map(|method| contest.run(method, &mut solver, self.budget, self.plot.is_some()))
             .collect::<Result<Vec<_>, _>>()?;
         if let Some(file) = &self.plot {
             fronts_chart(&tallies, title).save(file);

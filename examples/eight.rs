@@ -16,9 +16,10 @@ mod common {
 use common::answer_sheet::AnswerSheet;
 use common::budget::Budget;
 use common::layout::Layout;
-use common::method::{Method, Tuning};
+use common::method::{self, Tuning};
 use common::solver::{Solver, Task};
 use common::{console, judge};
+use searchspace::Method;
 use searchspace::puzzles::SlidingPuzzle;
 use std::io::Write;
 use std::process::ExitCode;
@@ -29,7 +30,7 @@ use std::process::ExitCode;
 #[command(name = "eight")]
 struct Arguments {
     /// How to search
-    #[arg(long, value_enum, default_value_t = Method::Table)]
+    #[arg(long, value_parser = method::parser(), default_value = "table")]
     method: Method,
     #[command(flatten)]
     layout: Layout,
@@ -47,8 +48,9 @@ fn main() -> ExitCode {
             layout.respell(&puzzle, board)?;
         }
         let mut solver = Solver::new(&puzzle, tuning, budget)?;
+        let is_table = method.name() == "table";
         // Filling the sheet cannot be stopped, so it is only for a run whose limits allow it.
-        let may_use_sheet = method == Method::Table
+        let may_use_sheet = is_table
             && budget.time_limit.is_none()
             && budget.max_bytes.is_none_or(|bytes| bytes >= AnswerSheet::MAX_BYTES);
         let mut sheet = None;
@@ -62,7 +64,7 @@ fn main() -> ExitCode {
             let answer = solver.solve(method, Task::new(board, &goal, budget.limits()))?;
             judge::write_answer(output, &answer)?;
             // The next search may be long; a look-up never is.
-            if method != Method::Table {
+            if !is_table {
                 output.flush()?;
             }
             Ok(())

@@ -14,10 +14,10 @@ mod common {
 
 use common::budget::Budget;
 use common::console::{self, Failure, note};
-use common::method::{Method, Tuning};
+use common::method::{self, Tuning};
 use common::solver::{Answer, Solver, Task};
 use searchspace::puzzles::{Perestanovka, Rule};
-use searchspace::{Outcome, Report};
+use searchspace::{Method, Outcome, Report};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -43,7 +43,7 @@ struct Arguments {
     #[arg(long, default_value_t = Rule::Forward)]
     rule: Rule,
     /// How to search
-    #[arg(long, value_enum, default_value_t = Method::Bidirectional)]
+    #[arg(long, value_parser = method::parser(), default_value = "bidirectional")]
     method: Method,
     /// Write what the search explored to this file, for Graphviz
     #[arg(long, value_name = "FILE")]

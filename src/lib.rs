@@ -37,6 +37,7 @@
 //! | count a puzzle that outgrows memory, or survive a kill | [`ExternalCensus`] |
 //! | stop a run, or watch it | [`Limits`], [`CancelToken`], [`Progress`], [`Trace`] |
 //! | search on several cores | [`Bfs::threads`], [`Beam::threads`], [`IdaStar::threads`] |
+//! | choose a method from a string | [`Method`] |
 //! | write a search method of your own | [`Searcher`], [`Problem::run`] |
 //! | test a space of your own | [`SpaceCheck`] |
 //! | number permutations | [`rank`] |
@@ -109,9 +110,9 @@ pub use problem::Problem;
 pub use reachable::reachable;
 pub use report::{Outcome, Proof, Report, Setback};
 pub use search::{
-    AStar, Beam, Bfs, Bidirectional, Dfs, Dijkstra, Guarantee, IdaStar, Iddfs, Multidirectional,
-    ParallelFront, Ray, SearchRun, Searcher, ShortestPaths, Solutions, ThreadedBeam, ThreadedBfs,
-    ThreadedIdaStar,
+    AStar, Beam, Bfs, Bidirectional, Dfs, Dijkstra, Guarantee, IdaStar, Iddfs, Method, MethodError,
+    Multidirectional, ParallelFront, Ray, SearchRun, Searcher, SearcherBuilder, ShortestPaths,
+    Solutions, ThreadedBeam, ThreadedBfs, ThreadedIdaStar,
 };
 pub use space::{Predecessors, Ranking, SearchSpace};
 pub use stats::{Progress, Stats, Store};

@@ -1,32 +1,17 @@
 //! The names of the methods, and the flags that tune them.
 
-use clap::ValueEnum;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use searchspace::heuristic::Blind;
-use searchspace::{AStar, Beam};
+use searchspace::{AStar, Beam, Method, MethodError};
 use std::error::Error;
-use std::fmt;
 
-#[derive(ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Method {
-    Bfs,
-    Dfs,
-    Ray,
-    ParallelFront,
-    Beam,
-    Bidirectional,
-    ThreadedBfs,
-    Astar,
-    Dijkstra,
-    Ida,
-    Iddfs,
-    Multidirectional,
-    Table,
+/// The names that `--method` takes. Settings, threads among them, have flags of their own.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    Method::names().filter(|name| !["threaded-beam", "threaded-ida"].contains(name))
 }
 
-impl fmt::Display for Method {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.to_possible_value().expect("no method is hidden").get_name())
-    }
+pub fn parser() -> impl TypedValueParser<Value = Method> {
+    PossibleValuesParser::new(names()).try_map(|name| name.parse::<Method>())
 }
 
 #[derive(clap::Args, Clone, Debug)]
@@ -45,6 +30,19 @@ pub struct Tuning {
     /// A state that multidirectional also searches from; may be repeated
     #[arg(long = "waypoint", global = true, value_name = "STATE")]
     pub waypoints: Vec<String>,
+}
+
+impl Tuning {
+    /// `method` with the flags that concern it.
+    pub fn apply(&self, method: Method, threads: usize) -> Result<Method, MethodError> {
+        match (method.name(), self.seed) {
+            ("beam", _) => format!("{method}:width={}", self.width).parse(),
+            ("astar", _) => format!("{method}:weight={}", self.weight).parse(),
+            ("ray", Some(seed)) => format!("{method}:seed={seed}").parse(),
+            ("threaded-bfs" | "ida", _) => format!("{method}:threads={threads}").parse(),
+            _ => Ok(method),
+        }
+    }
 }
 
 // The library judges these two values, before any input is read.

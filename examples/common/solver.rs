@@ -3,21 +3,23 @@
 use super::budget::Budget;
 use super::console::{Failure, note};
 use super::game::Game;
-use super::method::{Method, Tuning};
+use super::method::Tuning;
 use super::progress;
-use searchspace::heuristic::Heuristic;
+use searchspace::heuristic::{Blind, Heuristic};
 use searchspace::{
-    AStar, Beam, Bfs, Bidirectional, Dfs, Dijkstra, DistanceTable, DistanceTableBuilder, Error,
-    IdaStar, Iddfs, Limits, Multidirectional, Outcome, ParallelFront, Path, Problem, Ray, Report,
-    SearchSpace, Searcher,
+    Bfs, DistanceTable, DistanceTableBuilder, Error, Limits, Method, Outcome, Path, Problem,
+    Report, SearchSpace, Searcher,
 };
+
+/// One type for every heuristic, so that each method is compiled once.
+pub type Guide<'a, G> = &'a (dyn Heuristic<G> + Sync);
 
 pub struct Task<'a, G: Game> {
     pub start: &'a G::State,
     pub goal: &'a G::State,
     pub limits: Limits,
     /// Replaces the game's own score and bound.
-    pub heuristic: Option<&'a (dyn Heuristic<G> + Sync)>,
+    pub heuristic: Option<Guide<'a, G>>,
     pub traced_states: Option<usize>,
 }
 
@@ -98,41 +100,21 @@ impl<'a, G: Game> Solver<'a, G> {
             return Ok(Answer { report: Some(Bfs::new().search(&problem)) });
         }
         let problem = &problem.limits(task.limits.clone());
-        let Tuning { width, seed, weight, .. } = self.tuning;
-        let threads = self.budget.threads;
-        let report = match method {
-            Method::Bfs => Bfs::new().search(problem),
-            Method::Dfs => Dfs::new().search(problem),
-            Method::Ray => match seed {
-                Some(seed) => Ray::random(seed).search(problem),
-                None => Ray::guided(self.guide(method, &task)?).search(problem),
-            },
-            Method::ParallelFront => ParallelFront::new().search(problem),
-            Method::Beam => Beam::new(self.guide(method, &task)?).width(width)?.search(problem),
-            Method::Bidirectional => Bidirectional::new().search(problem),
-            Method::ThreadedBfs => Bfs::new().threads(threads).search(problem),
-            Method::Astar => AStar::new(self.guide(method, &task)?).weight(weight)?.search(problem),
-            Method::Dijkstra => Dijkstra::new().search(problem),
-            Method::Ida => {
-                IdaStar::new(self.guide(method, &task)?).threads(threads).search(problem)
-            }
-            Method::Iddfs => Iddfs::new().search(problem),
-            Method::Multidirectional => {
-                Multidirectional::new(self.waypoints.iter().cloned()).search(problem)
-            }
-            Method::Table => match self.table(task.goal, |builder| builder.build()) {
-                Some(table) => table.search(problem),
-                None => return Ok(Answer { report: None }),
-            },
-        };
-        Ok(Answer { report: Some(report) })
+        if method.name() == "table" {
+            let table = self.table(task.goal, |builder| builder.build());
+            return Ok(Answer { report: table.map(|table| table.search(problem)) });
+        }
+        let method = self.tuning.apply(method, self.budget.threads).expect("the flags are checked");
+        let waypoints = self.waypoints.clone();
+        let builder = method.with_heuristic(self.guide(method, &task)?).waypoints(waypoints);
+        let searcher = builder.allow_threads().allow_predecessors().build();
+        Ok(Answer { report: Some(searcher.expect("no method needs more").search(problem)) })
     }
 
-    fn guide<'g>(
-        &'g mut self,
-        method: Method,
-        task: &Task<'g, G>,
-    ) -> Result<&'g (dyn Heuristic<G> + Sync), Error> {
+    fn guide<'g>(&'g mut self, method: Method, task: &Task<'g, G>) -> Result<Guide<'g, G>, Error> {
+        if !method.uses_heuristic() {
+            return Ok(&Blind);
+        }
         if let Some(heuristic) = task.heuristic {
             return Ok(heuristic);
         }
@@ -145,6 +127,6 @@ impl<'a, G: Game> Solver<'a, G> {
             },
         };
         let guides = self.guides.insert(guides);
-        Ok(if matches!(method, Method::Beam | Method::Ray) { &guides.score } else { &guides.bound })
+        Ok(if matches!(method.name(), "beam" | "ray") { &guides.score } else { &guides.bound })
     }
 }

@@ -3,12 +3,10 @@
 use super::budget::Budget;
 use super::console::note;
 use super::game::Game;
-use super::method::Method;
-use super::solver::{Answer, Solver, Task};
-use super::{cache, progress};
-use searchspace::heuristic::Heuristic;
+use super::solver::{Answer, Guide, Solver, Task};
+use super::{cache, method, progress};
 use searchspace::puzzles::{AdditivePatterns, Board, Manhattan, SlidingPuzzle};
-use searchspace::{DistanceTable, Error, Limit, Outcome, Report, Stats};
+use searchspace::{DistanceTable, Error, Limit, Method, Outcome, Report, Stats};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -27,7 +25,7 @@ pub enum Estimate {
 #[derive(clap::Args, Debug)]
 pub struct Choices {
     /// How to search
-    #[arg(long, value_enum, default_value_t = Method::Ida)]
+    #[arg(long, value_parser = method::parser(), default_value = "ida")]
     method: Method,
     /// Force the estimate of ida, astar, beam or ray [default: conflicts; ida turns to patterns at
     /// the first hard board]
@@ -78,7 +76,7 @@ impl<'a> Strategy<'a> {
         let mut estimate = Estimate::Conflicts;
         if self.puzzle.needs_search(board, self.goal) {
             estimate = self.estimate();
-            if method == Method::Table {
+            if method.name() == "table" {
                 self.prepare_distances();
             }
         }
@@ -100,7 +98,7 @@ impl<'a> Strategy<'a> {
             }
             self.prepare_patterns(is_forced)?;
         }
-        let heuristic: Option<&(dyn Heuristic<_> + Sync)> = match (estimate, &self.patterns) {
+        let heuristic: Option<Guide<'_, _>> = match (estimate, &self.patterns) {
             (Estimate::Manhattan, _) => Some(&self.manhattan),
             (Estimate::Patterns, Some(Ok(patterns))) => Some(patterns),
             (Estimate::Patterns, _) if is_forced => return Ok((Answer { report: None }, wasted)),
@@ -111,11 +109,9 @@ impl<'a> Strategy<'a> {
     }
 
     fn estimate(&self) -> Estimate {
-        match (self.choices.method, self.choices.heuristic) {
-            (Method::Ida | Method::Astar | Method::Beam | Method::Ray, Some(forced)) => forced,
-            (Method::Ida, None) if self.goal.cells().len() <= MAX_PATTERN_CELLS => {
-                Estimate::Patterns
-            }
+        match (self.choices.method.name(), self.choices.heuristic) {
+            ("ida" | "astar" | "beam" | "ray", Some(forced)) => forced,
+            ("ida", None) if self.goal.cells().len() <= MAX_PATTERN_CELLS => Estimate::Patterns,
             _ => Estimate::Conflicts,
         }
     }

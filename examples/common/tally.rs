@@ -1,10 +1,9 @@
 //! What one method did over a set of problems.
 
 use super::game::Game;
-use super::method::Method;
 use super::solver::{Answer, LIMIT_REACHED, Solver, Task, UNREACHABLE};
 use super::{budget::Budget, progress};
-use searchspace::{Error, Progress};
+use searchspace::{Error, Method, Progress};
 use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -53,7 +52,7 @@ impl<'a, G: Game> Contest<'a, G> {
     ) -> Result<Tally, Error> {
         let mut tally = Tally::new(method);
         let first_hard = self.problems.iter().find(|(from, to)| self.game.needs_search(from, to));
-        if let (Method::Table, Some((_, goal))) = (method, first_hard) {
+        if let ("table", Some((_, goal))) = (method.name(), first_hard) {
             tally.work = self.build_table(solver, goal);
             tally.construction = Some(tally.work);
         }

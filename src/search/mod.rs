@@ -12,6 +12,7 @@ mod estimator;
 mod goal;
 pub(crate) mod layered;
 mod least_cost;
+mod method;
 mod parallel_front;
 pub(crate) mod promises;
 mod ray;
@@ -23,6 +24,7 @@ pub use deepening::{IdaStar, Iddfs, Solutions, ThreadedIdaStar};
 pub use dfs::Dfs;
 pub(crate) use driver::run_unpacked;
 pub use layered::{Bfs, Bidirectional, Multidirectional, ShortestPaths, ThreadedBfs};
+pub use method::{Method, MethodError, SearcherBuilder};
 pub use parallel_front::ParallelFront;
 pub use ray::Ray;
 

@@ -51,6 +51,12 @@ impl<H> Ray<H> {
     pub const fn guided(heuristic: H) -> Self {
         Self { choice: Choice::Best(heuristic) }
     }
+
+    /// Any of the three rays as one type, so that a program compiles the search once.
+    pub(super) fn random_or_guided(seed: Option<u64>, heuristic: Option<H>) -> Self {
+        let choice = seed.map(Choice::Random).or(heuristic.map(Choice::Best));
+        Self { choice: choice.unwrap_or(Choice::First) }
+    }
 }
 
 impl Default for Ray {

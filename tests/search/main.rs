@@ -12,6 +12,7 @@ mod graphs;
 mod groups;
 mod heuristics;
 mod limits;
+mod method_names;
 mod own_methods;
 mod promises;
 mod puzzles;
