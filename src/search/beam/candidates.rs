@@ -14,7 +14,7 @@ const MIN_WAITING_REPEATS: usize = 4096;
 
 /// Writes the estimates of the nodes of several slices, end to end.
 pub(super) type EstimateAll<'a, N> =
-    &'a dyn Fn(&[&[N]], &mut [u64], &mut Budget<'_>) -> Result<(), Limit>;
+    &'a dyn for<'s> Fn(&'s [&'s [N]], &mut [u64], &mut Budget<'_>) -> Result<(), Limit>;
 
 pub(super) struct Candidates<'a, N> {
     /// Their parents are in the beam's main registry.

@@ -210,6 +210,9 @@ where
     }
 }
 
+/// A list of nodes, in several slices.
+type Slices<'a, G> = &'a [&'a [<G as Graph>::Node]];
+
 /// Cuts runs of nodes and the room for their estimates into matching pieces of at most `len`.
 fn pieces<'a, N>(
     runs: &'a [&'a [N]],
@@ -224,7 +227,7 @@ fn pieces<'a, N>(
 fn in_turn<S: SearchSpace, G: Graph<State = S::State>>(
     graph: &G,
     heuristic: &impl Heuristic<S>,
-) -> impl Fn(&[&[G::Node]], &mut [u64], &mut Budget<'_>) -> Result<(), Limit> {
+) -> impl Fn(Slices<'_, G>, &mut [u64], &mut Budget<'_>) -> Result<(), Limit> {
     move |states, estimates, budget| {
         pieces(states, estimates, MAX_ESTIMATES).try_for_each(|(nodes, estimates)| {
             graph.with_states(nodes, |states| heuristic.estimate_all(states, estimates));
@@ -238,7 +241,7 @@ fn shared<S: SearchSpace, G: Graph<State = S::State, Node: Sync> + Sync>(
     graph: &G,
     heuristic: &(impl Heuristic<S> + Sync),
     workers: &Workers,
-) -> impl Fn(&[&[G::Node]], &mut [u64], &mut Budget<'_>) -> Result<(), Limit> {
+) -> impl Fn(Slices<'_, G>, &mut [u64], &mut Budget<'_>) -> Result<(), Limit> {
     move |states, estimates, budget| {
         // Four jobs a thread even out their speeds.
         let len = estimates.len().div_ceil(4 * workers.threads());
