@@ -6,11 +6,12 @@ use std::fmt;
 /// Bad input, or a table that could not be built. Places and indexes count from 0.
 ///
 /// ```
-/// use searchspace::{Error, puzzles::SlidingPuzzle};
+/// use searchspace::{Error, Path, from_fn};
 ///
-/// let error = SlidingPuzzle::eight().parse("1 2 3 4 5 5 7 8 x").unwrap_err();
-/// assert!(matches!(error, Error::RepeatedTile { tile: 5, missing: 6, .. }));
-/// assert_eq!(error.to_string(), "tile 5 is repeated, and tile 6 is missing");
+/// let doubling = from_fn(|&n: &u32| [2 * n]);
+/// let error = Path::from_states(&doubling, vec![1, 2, 5]).unwrap_err();
+/// assert!(matches!(error, Error::BrokenPath { index: 1, .. }));
+/// assert_eq!(error.to_string(), "move 1 of the path is not a move of the space");
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]

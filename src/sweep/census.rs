@@ -22,13 +22,13 @@ const MAX_NOTED: u64 = 1 << 12;
 /// limit may never end the census of an endless one. Set a depth or a time.
 ///
 /// ```
-/// use searchspace::{Census, puzzles::SlidingPuzzle};
+/// use searchspace::{Census, from_fn};
 ///
-/// let puzzle = SlidingPuzzle::eight();
-/// let report = Census::new(&puzzle, [puzzle.solved()]).keep_farthest(10).run();
-/// assert_eq!((report.total(), report.max_depth()), (181_440, Some(31)));
-/// assert!(report.farthest().contains(&puzzle.parse("867 254 3x1")?));
-/// # Ok::<(), searchspace::Error>(())
+/// // A move flips one of four bits.
+/// let cube = from_fn(|&bits: &u8| [bits ^ 1, bits ^ 2, bits ^ 4, bits ^ 8]);
+/// let report = Census::new(&cube, [0]).keep_farthest(10).run();
+/// assert_eq!(report.counts(), [1, 4, 6, 4, 1]);
+/// assert_eq!(report.farthest(), [0b1111]);
 /// ```
 #[doc(alias = "Gods algorithm", alias = "growth function", alias = "diameter")]
 pub struct Census<'a, S: SearchSpace> {

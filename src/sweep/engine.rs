@@ -10,13 +10,11 @@ use std::fmt;
 /// How a census or a table visits a whole space. All engines give the same counts and distances.
 ///
 /// ```
-/// use searchspace::{Census, Engine, puzzles::PermutationPuzzle};
+/// use searchspace::{Census, Engine, from_fn};
 ///
-/// let pancakes = PermutationPuzzle::pancakes(8)?;
-/// let census = Census::new(&pancakes, [pancakes.start()]);
-/// assert_eq!(census.run().engine(), Engine::Blocks);
-/// assert_eq!(census.run().counts(), census.engine(Engine::Hashed).run().counts());
-/// # Ok::<(), searchspace::Error>(())
+/// let clock = from_fn(|&hour: &u64| [(hour + 1) % 12]).with_ranking(12, |&hour| hour, |rank| rank);
+/// let report = Census::new(&clock, [0]).engine(Engine::Bitmap).run();
+/// assert_eq!((report.engine(), report.total()), (Engine::Bitmap, 12));
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]

@@ -14,14 +14,13 @@ use std::fmt;
 ///
 /// ```
 /// use searchspace::heuristic::Abstraction;
-/// use searchspace::puzzles::{PermutationPuzzle, Row};
-/// use searchspace::{Error, Limits};
+/// use searchspace::{Error, Limits, from_fn};
 ///
-/// let pancakes = PermutationPuzzle::pancakes(12)?;
-/// let builder = Abstraction::builder(&pancakes, [pancakes.start()], Row::clone).threads(2);
+/// let cube = from_fn(|&bits: &u64| (0..40).map(move |bit| bits ^ 1 << bit)).undirected();
+/// let cube = cube.with_ranking(1 << 40, |&bits| bits, |rank| rank);
+/// let builder = Abstraction::builder(&cube, [0], |&bits: &u64| bits % (1 << 40));
 /// let built = builder.limits(Limits::new().memory(1 << 20)).build();
 /// assert!(matches!(built, Err(Error::TooLarge { .. })));
-/// # Ok::<(), Error>(())
 /// ```
 pub struct AbstractionBuilder<'c, A: SearchSpace, F> {
     pub(super) space: A,

@@ -31,23 +31,18 @@ use std::sync::Arc;
 ///
 /// ```
 /// use searchspace::heuristic::{Abstraction, Admissible};
-/// use searchspace::puzzles::{PermutationPuzzle, Row};
-/// use searchspace::{IdaStar, Problem, Searcher};
+/// use searchspace::{AStar, Problem, Searcher, from_fn};
 ///
-/// // Pancakes of which only small, middling and large are told apart.
-/// let flips = (2..=9).map(|top| (top, (0..top).rev().chain(top..9).collect::<Vec<_>>()));
-/// let blurred = PermutationPuzzle::new([0, 0, 0, 1, 1, 1, 2, 2, 2], flips)?;
-/// let blur = |row: &Row| {
-///     let sizes: Vec<_> = row.signs().iter().map(|sign| sign / 3).collect();
-///     blurred.row(&sizes).expect("there are three of each size")
-/// };
-/// let pattern = Abstraction::builder(&blurred, [blurred.start()], blur).build()?;
-/// assert_eq!(pattern.bytes(), 1680);
+/// // A lock of two dials, and the smaller space of its first dial alone.
+/// let turn = |dial: u64| [(dial + 1) % 10, (dial + 9) % 10];
+/// let lock = from_fn(|&(a, b): &(u64, u64)| {
+///     turn(a).map(|a| (a, b)).into_iter().chain(turn(b).map(|b| (a, b)))
+/// });
+/// let dial = from_fn(|&a: &u64| turn(a)).undirected().with_ranking(10, |&a| a, |rank| rank);
+/// let pattern = Abstraction::builder(&dial, [0], |&(a, _): &(u64, u64)| a).build()?;
 ///
-/// let pancakes = PermutationPuzzle::pancakes(9)?;
-/// let problem = Problem::new(&pancakes, pancakes.parse_row("654321987")?, pancakes.start());
-/// let report = IdaStar::new(Admissible(&pattern)).search(&problem);
-/// assert!(report.path().unwrap().has_fewest_moves());
+/// let report = AStar::new(Admissible(&pattern)).search(&Problem::new(&lock, (7, 2), (0, 0)));
+/// assert_eq!(report.path().unwrap().len(), 5);
 /// # Ok::<(), searchspace::Error>(())
 /// ```
 #[doc(alias = "PDB", alias = "pattern database")]

@@ -15,13 +15,11 @@ type Swept<State> = Result<Distances<State>, Error>;
 /// The settings for a [`DistanceTable`], which can then be built or loaded.
 ///
 /// ```
-/// use searchspace::puzzles::{Perestanovka, Rule};
-/// use searchspace::{DistanceTable, Error, Limits};
+/// use searchspace::{DistanceTable, Error, Limit, Limits, from_fn};
 ///
-/// let game = Perestanovka::new(15, Rule::Forward)?;
-/// let builder = DistanceTable::builder(&game, [game.start()]).limits(Limits::new().memory(1 << 30));
-/// assert!(matches!(builder.build(), Err(Error::TooLarge { .. })));
-/// # Ok::<(), Error>(())
+/// let endless = from_fn(|&n: &i64| [n - 1, n + 1]).undirected();
+/// let builder = DistanceTable::builder(&endless, [0]).limits(Limits::new().depth(100));
+/// assert!(matches!(builder.build(), Err(Error::Stopped(Limit::Depth))));
 /// ```
 pub struct DistanceTableBuilder<'a, 'c, S: SearchSpace> {
     pub(super) space: &'a S,

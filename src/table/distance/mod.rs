@@ -31,14 +31,12 @@ use std::fmt;
 /// on a sliding board, those with the same blank cell. On any other problem it gives up.
 ///
 /// ```
-/// use searchspace::puzzles::{Perestanovka, Rule};
-/// use searchspace::{DistanceTable, Problem, Searcher};
+/// use searchspace::{DistanceTable, Problem, Searcher, from_fn};
 ///
-/// let game = Perestanovka::parse("123456", Rule::Forward)?;
-/// let table = DistanceTable::builder(&game, [game.start()]).build()?;
-/// let row = game.parse_row("134562")?;
-/// assert_eq!(table.distance(&row), Some(4));
-/// assert_eq!(table.search(&Problem::new(&game, game.start(), row)).path().unwrap().len(), 1);
+/// let clock = from_fn(|&hour: &u8| [(hour + 1) % 12, (hour + 11) % 12]).undirected();
+/// let table = DistanceTable::builder(&clock, [0]).build()?;
+/// assert_eq!(table.distance(&9), Some(3));
+/// assert_eq!(table.search(&Problem::new(&clock, 2, 0)).path().unwrap().states(), [2, 1, 0]);
 /// # Ok::<(), searchspace::Error>(())
 /// ```
 #[doc(alias = "pruning table", alias = "tablebase", alias = "retrograde analysis")]

@@ -6,11 +6,11 @@ use std::{fmt, io};
 /// Why a table could not be saved or loaded.
 ///
 /// ```
-/// use searchspace::{DistanceTable, FileError, puzzles::SlidingPuzzle};
+/// use searchspace::{DistanceTable, FileError, from_fn};
 ///
-/// let puzzle = SlidingPuzzle::eight();
-/// let error = DistanceTable::builder(&puzzle, [puzzle.solved()]).load("Cargo.toml").unwrap_err();
-/// assert!(matches!(error, FileError::NotATable));
+/// let switch = from_fn(|&on: &u64| [1 - on]).undirected().with_ranking(2, |&on| on, |rank| rank);
+/// let loaded = DistanceTable::builder(&switch, [0]).name("switch").load("Cargo.toml");
+/// assert!(matches!(loaded, Err(FileError::NotATable)));
 /// ```
 #[derive(Debug)]
 #[non_exhaustive]
