@@ -133,8 +133,8 @@ impl<'a, R: BufRead> BoardReader<'a, R> {
     fn read(&mut self) -> io::Result<Option<Result<Board, Box<Fault>>>> {
         let puzzle = self.lines.notation.puzzle;
         loop {
-            if let Some(board) = self.ready.pop(puzzle) {
-                return Ok(Some(board));
+            if !self.ready.is_empty() {
+                return Ok(self.ready.pop(puzzle));
             }
             if let Some(board) = self.lines.take_plain_board()? {
                 return Ok(Some(Ok(board)));

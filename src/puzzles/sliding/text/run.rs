@@ -32,6 +32,11 @@ impl Boards {
         }
     }
 
+    #[inline]
+    pub(super) fn is_empty(&self) -> bool {
+        self.places.is_empty()
+    }
+
     pub(super) fn pop(&mut self, puzzle: &SlidingPuzzle) -> Option<Result<Board, Box<Fault>>> {
         let place = self.places.next()?;
         if self.faults.front().is_some_and(|(places, _)| places.end == place) {
