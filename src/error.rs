@@ -3,7 +3,7 @@
 use crate::Limit;
 use std::fmt;
 
-/// Bad input, or a table that could not be built. Places and indexes count from 0.
+/// An error for bad input, or for a table that could not be built. Places and indexes count from 0.
 ///
 /// ```
 /// use searchspace::{Error, Path, from_fn};

@@ -79,6 +79,7 @@ mod path;
 #[cfg(feature = "puzzles")]
 mod perm;
 mod problem;
+mod promises;
 #[cfg(feature = "puzzles")]
 pub mod puzzles;
 #[cfg(feature = "rank")]

@@ -4,7 +4,7 @@ use crate::SearchSpace;
 use crate::runtime::hasher::StateHasher;
 use std::collections::{HashSet, VecDeque};
 
-/// The states that `starts` reach, each once and with its depth, nearest first.
+/// Iterates over the states that `starts` reach, each once and with its depth, nearest first.
 ///
 /// A state is expanded only when all those found have been yielded, so the space may be infinite.
 /// No limits apply: the caller decides when to stop.

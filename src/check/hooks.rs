@@ -1,6 +1,6 @@
 //! Checks of the hooks that only make a search faster, against the methods that they stand in for.
 
-use super::{Edges, Fault, Neighbours, ensure, least_costs};
+use super::{AdjacencyLists, Fault, Neighbours, ensure, least_costs};
 use crate::SearchSpace;
 use crate::heuristic::Heuristic;
 use std::cell::{Cell, RefCell};
@@ -102,7 +102,7 @@ pub(super) fn check_move_rules<S: SearchSpace<State: Debug>>(
     Ok(())
 }
 
-/// The nearest state to which the rules allow no path of the least `length`.
+/// Returns the nearest state to which the rules allow no path of the least `length`.
 fn first_lost_state<S: SearchSpace>(
     space: &S,
     moves: &[Vec<KnownMove<S::Move>>],
@@ -112,7 +112,7 @@ fn first_lost_state<S: SearchSpace>(
     let inside = |own: &Vec<KnownMove<S::Move>>| {
         own.iter().filter_map(|known| Some((known.to?, length(known)))).collect()
     };
-    let edges: Edges = moves.iter().map(inside).collect();
+    let edges: AdjacencyLists = moves.iter().map(inside).collect();
     let nearest_first: Vec<_> = least_costs(&edges, [source]).collect();
     let mut distances = vec![u64::MAX; moves.len()];
     nearest_first.iter().for_each(|&(state, distance)| distances[state] = distance);

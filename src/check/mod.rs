@@ -14,11 +14,12 @@ const SOURCES: usize = 16;
 type Neighbours<S> = Vec<(<S as SearchSpace>::Move, <S as SearchSpace>::State)>;
 type ListNeighbours<S> = fn(&S, &<S as SearchSpace>::State) -> Neighbours<S>;
 
-/// Tests that a space tells the truth, on the states nearest to some starts.
+/// A test that a space keeps the contracts of its traits, on the states nearest to some starts.
 ///
 /// It checks that `successors` repeats itself, that ranks are in range and round-trip, and that
-/// `rules_out`, `is_reversible`, `has_unit_costs`, `successors_where` and `may_follow` never lie; on
-/// request, also predecessors and a heuristic with its hooks. A pass covers only the states explored.
+/// `rules_out`, `is_reversible`, `has_unit_costs`, `successors_where` and `may_follow` are right;
+/// on request, also predecessors and a heuristic with its hooks. A pass covers only the states
+/// explored.
 ///
 /// ```
 /// use searchspace::{SpaceCheck, from_fn};
@@ -35,7 +36,8 @@ pub struct SpaceCheck<'a, S: SearchSpace> {
     heuristics: Vec<(&'a dyn Heuristic<S>, Vec<S::State>)>,
 }
 
-/// A lie that a [`SpaceCheck`] caught. It displays the method at fault and the states that show it.
+/// A broken contract that a [`SpaceCheck`] has found. It displays the method at fault and the
+/// states that show it.
 ///
 /// ```
 /// use searchspace::{SpaceCheck, from_fn};
@@ -52,7 +54,7 @@ pub struct Fault {
 }
 
 impl Fault {
-    /// The name of the trait method at fault, such as `"predecessors"`.
+    /// Returns the name of the trait method at fault, such as `"predecessors"`.
     pub fn method(&self) -> &str {
         self.method
     }
@@ -76,10 +78,10 @@ macro_rules! ensure {
 use ensure;
 
 /// For each state, `(state at the other end, cost)` of its moves.
-type Edges = Vec<Vec<(usize, u64)>>;
+type AdjacencyLists = Vec<Vec<(usize, u64)>>;
 
 impl<'a, S: SearchSpace<State: Debug, Move: Debug + PartialEq>> SpaceCheck<'a, S> {
-    /// A check of the 10,000 states nearest to `starts`.
+    /// Creates a check of the 10,000 states nearest to `starts`.
     pub fn new(space: &'a S, starts: impl IntoIterator<Item = S::State>) -> Self {
         Self {
             space,
@@ -96,7 +98,7 @@ impl<'a, S: SearchSpace<State: Debug, Move: Debug + PartialEq>> SpaceCheck<'a, S
         Self { max_states, ..self }
     }
 
-    /// Also checks that predecessors mirror successors, move for move.
+    /// Checks also that predecessors mirror successors, move for move.
     #[must_use]
     pub fn predecessors(self) -> Self
     where
@@ -110,7 +112,7 @@ impl<'a, S: SearchSpace<State: Debug, Move: Debug + PartialEq>> SpaceCheck<'a, S
         Self { predecessors: Some(list), ..self }
     }
 
-    /// Also checks that `heuristic` never exceeds the cost to the nearest of `goals`. It is a fault
+    /// Checks also that `heuristic` never exceeds the cost to the nearest of `goals`. It is a fault
     /// if `estimate_after` or `estimate_all` differs from `estimate`, and if no goal is among the
     /// states explored, as nothing would be checked.
     #[must_use]
@@ -133,7 +135,7 @@ impl<'a, S: SearchSpace<State: Debug, Move: Debug + PartialEq>> SpaceCheck<'a, S
             .map(|(state, _)| state)
             .collect();
         let numbers: HashMap<_, _> = states.iter().zip(0..).collect();
-        let mut leaving: Edges = vec![Vec::new(); states.len()];
+        let mut leaving: AdjacencyLists = vec![Vec::new(); states.len()];
         let mut arriving = leaving.clone();
         let mut moves = Vec::new();
         for (from, state) in states.iter().enumerate() {
@@ -273,9 +275,10 @@ impl<'a, S: SearchSpace<State: Debug, Move: Debug + PartialEq>> SpaceCheck<'a, S
     }
 }
 
-/// Each state that `sources` reach, with the least cost. It shares no code with the searchers.
+/// Yields each state that `sources` reach, with the least cost. It shares no code with the
+/// searchers.
 fn least_costs(
-    edges: &Edges,
+    edges: &AdjacencyLists,
     sources: impl IntoIterator<Item = usize>,
 ) -> impl Iterator<Item = (usize, u64)> {
     let mut waiting: BinaryHeap<_> =

@@ -21,7 +21,7 @@ pub(crate) struct Batch<N> {
     /// The bytes that the batch may take. Children past that are dropped, and the run ends.
     room: usize,
     is_overfull: bool,
-    pub(crate) booked: usize,
+    pub(crate) reserved: usize,
 }
 
 impl<N> Batch<N> {
@@ -45,11 +45,11 @@ impl<N> Batch<N> {
             heap_bytes: 0,
             room: 0,
             is_overfull: false,
-            booked: 0,
+            reserved: 0,
         }
     }
 
-    /// Empties the batch. It may then take `room` bytes more than it has booked.
+    /// Empties the batch. It may then take `room` bytes more than it has reserved.
     #[inline]
     pub(crate) fn reset(&mut self, first_parent: StateId, room: usize) {
         self.nodes.clear();
@@ -60,7 +60,7 @@ impl<N> Batch<N> {
         self.first_parent = first_parent;
         self.dropped = 0;
         self.heap_bytes = 0;
-        self.room = room.saturating_add(self.booked);
+        self.room = room.saturating_add(self.reserved);
     }
 
     /// Makes room for `more` children, if the memory limit and the system allow.
@@ -108,7 +108,7 @@ impl<N> Batch<N> {
         self.generated.push(self.dropped + self.nodes.len() as u64);
     }
 
-    /// The id of the next state to expand into this batch.
+    /// Returns the id of the next state to expand into this batch.
     #[inline]
     pub(crate) fn next_parent(&self) -> StateId {
         self.first_parent + self.generated.len() as StateId
@@ -127,23 +127,24 @@ impl<N> Batch<N> {
     }
 
     pub(crate) fn release(self, budget: &mut Budget<'_>) {
-        budget.release(self.booked);
+        budget.release(self.reserved);
     }
 
-    /// Books the memory that filling the batch took.
+    /// Reserves the memory that filling the batch took.
     #[inline]
     pub(crate) fn account_memory(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
         if self.is_overfull {
             return Err(Limit::Memory);
         }
         let bytes = self.bytes();
-        budget.grow_reservation(&mut self.booked, bytes)
+        budget.grow_reservation(&mut self.reserved, bytes)
     }
 
-    /// As `account_memory`, but for the children's heap, which the registry books as it takes them.
+    /// Works like `account_memory`, but for the children's heap, which the registry reserves as it
+    /// takes them.
     pub(crate) fn hand_over(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
         self.account_memory(budget)?;
-        self.booked -= self.heap_bytes;
+        self.reserved -= self.heap_bytes;
         budget.release(self.heap_bytes);
         Ok(())
     }

@@ -15,7 +15,7 @@ impl Bytes {
         Self(SmallVec::from_slice(bytes))
     }
 
-    /// The first `len` of `bytes`, without the call that a copy of unknown length takes.
+    /// Returns the first `len` of `bytes`, without the call that a copy of unknown length takes.
     #[inline]
     pub(crate) fn inline(bytes: [u8; INLINE], len: usize) -> Self {
         Self(SmallVec::from_buf_and_len(bytes, len))
@@ -32,7 +32,7 @@ impl Bytes {
         bytes
     }
 
-    /// The row `y` with `y[i] = names[self[i]]`.
+    /// Returns the row `y` with `y[i] = names[self[i]]`.
     #[inline]
     pub(crate) fn mapped(&self, names: &[u8]) -> Self {
         let mut bytes = self.clone();
@@ -40,7 +40,7 @@ impl Bytes {
         bytes
     }
 
-    /// The row `y` with `y[i] = self[places[i]]`.
+    /// Returns the row `y` with `y[i] = self[places[i]]`.
     #[inline]
     pub(crate) fn permuted(&self, places: &[u8]) -> Self {
         let (source, mut bytes) = (&self.0[..], self.clone());

@@ -1,4 +1,4 @@
-//! An automaton that refuses the move sequences which a depth-first search need not try.
+//! Move pruning: a finite-state machine that rejects redundant move sequences.
 
 /// The automaton. Its states are the canonical sequences up to some length, and 0 is the empty one.
 #[derive(Clone, Debug)]
@@ -15,12 +15,12 @@ impl CanonicalSequences {
         self.transitions.len().checked_div(self.moves).unwrap_or(1) as u32
     }
 
-    /// The moves that may come next, each with the state after it.
+    /// Returns the moves that may come next, each with the state after it.
     pub(crate) fn successors(&self, state: u32) -> impl Iterator<Item = (u32, u32)> {
         (0..self.moves as u32).filter_map(move |index| Some((index, self.next(state, index)?)))
     }
 
-    /// The state after the move with this index, or `None` if it need not be tried.
+    /// Returns the state after the move with this index, or `None` if it need not be tried.
     #[inline]
     pub(crate) fn next(&self, state: u32, index: u32) -> Option<u32> {
         let next = self.transitions[state as usize * self.moves + index as usize];

@@ -9,7 +9,7 @@ use std::panic::{RefUnwindSafe, UnwindSafe};
 
 /// A breadth-first search that is advanced a layer at a time.
 pub(crate) trait LayerSource {
-    /// The number of states in the newest layer, the frontier.
+    /// Returns the number of states in the newest layer, the frontier.
     fn front(&self) -> u64;
 
     /// Finds the next layer.
@@ -34,11 +34,11 @@ pub(crate) trait DenseSweep: LayerSource {
 ///
 /// A finished table holds one, hence the bounds.
 pub(crate) trait BlockEngine: Send + Sync + UnwindSafe + RefUnwindSafe {
-    /// The number of 64-bit words that hold a bit for each position.
+    /// Returns the number of 64-bit words that hold a bit for each position.
     fn words(&self) -> u128;
-    /// The memory of its tables of moves and its roots.
+    /// Returns the memory of its tables of moves and its roots.
     fn table_bytes(&self) -> usize;
-    /// The memory that a sweep takes besides.
+    /// Returns the memory that a sweep takes besides.
     fn sweep_bytes(&self) -> u128;
     /// Makes the tables of moves, which a sweep and a walk need.
     fn tabulate(&mut self);
@@ -50,12 +50,12 @@ pub(crate) trait BlockEngine: Send + Sync + UnwindSafe + RefUnwindSafe {
         budget: &mut Budget<'_>,
     ) -> Result<Box<dyn DenseSweep + 'a>, Limit>;
 
-    /// `None` for a state that the roots certainly do not reach.
+    /// Returns the position, or `None` for a state that the roots certainly do not reach.
     fn position(&self, cells: &[u8]) -> Option<u64>;
     fn cells(&self, position: u64) -> Bytes;
 
-    /// The indexes of the moves from `cells` to a root, in a table that its sweep has filled. It
-    /// forms no state on the way, and ends early if `watch` returns `false`.
+    /// Returns the indexes of the moves from `cells` to a root, in a table that its sweep has
+    /// filled. It forms no state on the way, and ends early if `watch` returns `false`.
     fn walk_back(
         &self,
         planes: &BitPlanes,

@@ -1,4 +1,4 @@
-//! What a family of built-in puzzles tells the engines about itself.
+//! `Family`: the interface between a family of built-in puzzles and the engines.
 //!
 //! A family's states can be written as rows of bytes, their *cells*. [`Family`] is all that is
 //! known of those rows, and is compiled once. [`Codec`] translates between them and a puzzle's
@@ -18,59 +18,61 @@ pub(crate) type Renaming = [u8; MAX_SIGNS];
 
 /// The capabilities of a family. Each but the fingerprint is optional.
 pub(crate) trait Family: Sync {
-    /// Text that two puzzles share only if they have the same states and moves. Files store it.
+    /// Returns text that two puzzles share only if they have the same states and moves. Files store
+    /// it.
     fn fingerprint(&self) -> &str;
 
-    /// How many states any one state reaches.
+    /// Returns how many states any one state reaches.
     fn orbit_size(&self) -> OrbitSize {
         OrbitSize::UNKNOWN
     }
 
-    /// A generous bound on the number of layers, if every move can be undone. It serves only to
-    /// tell how much memory a census needs.
+    /// Returns a generous bound on the number of layers, if every move can be undone. It serves
+    /// only to tell how much memory a census needs.
     fn max_layers(&self) -> Option<u64> {
         None
     }
 
-    /// A label for `cells` such that the puzzle's `rules_out` holds for two states exactly when
-    /// their labels differ. It turns a test of every pair into one of every state.
+    /// Returns a label for `cells` such that the puzzle's `rules_out` holds for two states exactly
+    /// when their labels differ. It turns a test of every pair into one of every state.
     fn component(&self, _cells: &[u8]) -> Option<Bytes> {
         None
     }
 
-    /// The block engine for a sweep from `roots`, if the puzzle has a model for it.
+    /// Returns the block engine for a sweep from `roots`, if the puzzle has a model for it. Only a
+    /// caller for whom it `is_required` gets an error: any other turns to a plainer engine.
     fn block_engine(
         &self,
         roots: &[&[u8]],
         direction: SearchDirection,
+        is_required: bool,
         budget: &Budget<'_>,
-    ) -> Option<Box<dyn BlockEngine>>;
+    ) -> Result<Option<Box<dyn BlockEngine>>, Limit>;
 
-    /// The puzzle as the block engine sees it, at least as far as `roots` reach. A model that takes
-    /// work to make is made only if it is likely to pay within `budget`.
+    /// Returns the puzzle as the block engine sees it, at least as far as `roots` reach. A model
+    /// that takes work to make is made only if it is likely to pay within `budget`.
     #[cfg(feature = "puzzles")]
     fn block_model(&self, _roots: &[&[u8]], _budget: &Budget<'_>) -> Option<Box<dyn BlockModel>> {
         None
     }
 
-    /// As `block_model`, for a sweep that holds only some states at a time, and has no other engine
-    /// to turn to. It fails if making the model does not keep to `budget`.
+    /// Makes the model whether or not it pays. Fails if that does not keep to `budget`.
     #[cfg(feature = "puzzles")]
-    fn block_model_for_parts(
+    fn required_block_model(
         &self,
         roots: &[&[u8]],
         budget: &Budget<'_>,
-    ) -> Result<Option<Box<dyn BlockModel>>, crate::Limit> {
+    ) -> Result<Option<Box<dyn BlockModel>>, Limit> {
         Ok(self.block_model(roots, budget))
     }
 
-    /// Whether a block model may exist although the states are too many to rank.
+    /// Returns whether a block model may exist although the states are too many to rank.
     fn has_blocks_without_ranks(&self) -> bool {
         false
     }
 
-    /// In place of the puzzle's `rules_out`, for a start and a goal: the same and more, by short
-    /// searches of parts of the puzzle. `may_list_whole` allows one of the whole puzzle too.
+    /// Replaces the puzzle's `rules_out` for a start and a goal. It proves more, by short searches
+    /// of parts of the puzzle. `may_list_whole` allows one of the whole puzzle too.
     fn rules_out_within(
         &self,
         _ends: (&[u8], &[u8]),
@@ -80,30 +82,31 @@ pub(crate) trait Family: Sync {
         None
     }
 
-    /// The renaming of signs that turns `from` into `to`, if it maps paths to paths.
+    /// Returns the renaming of signs that turns `from` into `to`, if it maps paths to paths.
     fn renaming(&self, _from: &[u8], _to: &[u8]) -> Option<Renaming> {
         None
     }
 
-    /// Which move sequences a depth-first search need try, where every state has every move.
+    /// Returns which move sequences a depth-first search need try, where every state has every
+    /// move.
     fn canonical_sequences(&self) -> Option<&CanonicalSequences> {
         None
     }
 
-    /// The puzzle as a pruning table sees it, if each move permutes and twists the slots alike in
-    /// every state.
+    /// Returns the puzzle as a pruning table sees it, if each move permutes and twists the slots
+    /// alike in every state.
     #[cfg(feature = "puzzles")]
     fn piece_model(&self) -> Option<PieceModel> {
         None
     }
 
-    /// A copy of the family, if it has a piece model. It shares the moves, and so is small.
+    /// Returns a copy of the family, if it has a piece model. It shares the moves, and so is small.
     #[cfg(feature = "puzzles")]
     fn piece_source(&self) -> Option<PieceSource> {
         None
     }
 
-    /// An address that only this puzzle and its copies have.
+    /// Returns an address that only this puzzle and its copies have.
     fn address(&self) -> *const () {
         std::ptr::from_ref(self).cast()
     }
@@ -122,7 +125,7 @@ pub(crate) struct OrbitSize {
 impl OrbitSize {
     pub(crate) const UNKNOWN: Self = Self { least: 0, most: None };
 
-    /// Exactly `count`, where `None` is more than a `u64` holds.
+    /// Creates the bounds for exactly `count`, where `None` is more than a `u64` holds.
     pub(crate) fn exactly(count: Option<u64>) -> Self {
         Self { least: count.unwrap_or(u64::MAX), most: count }
     }
@@ -130,15 +133,15 @@ impl OrbitSize {
 
 /// Translates between a puzzle's own types and cells.
 pub(crate) trait Codec<State, Move>: Sync {
-    /// `None` for a state of some other puzzle.
+    /// Returns the cells, or `None` for a state of some other puzzle.
     fn cells<'s>(&self, state: &'s State) -> Option<&'s [u8]>;
 
     fn state(&self, cells: Bytes) -> State;
 
-    /// The move with this index.
+    /// Returns the move with this index.
     fn step(&self, index: u32) -> Move;
 
-    /// `step` for each index, in one virtual call.
+    /// Calls `step` for each index, in one virtual call.
     fn steps(&self, indexes: &[u32]) -> Vec<Move> {
         indexes.iter().map(|&index| self.step(index)).collect()
     }
@@ -165,7 +168,7 @@ impl<'a, State, Move> Encoding<'a, State, Move> {
         Self { direction: self.direction.reversed(), ..self }
     }
 
-    /// Whether every one of `states` is the puzzle's own.
+    /// Returns whether every one of `states` is the puzzle's own.
     pub(crate) fn covers<'s>(&self, states: impl IntoIterator<Item = &'s State>) -> bool
     where
         State: 's,
@@ -173,13 +176,13 @@ impl<'a, State, Move> Encoding<'a, State, Move> {
         states.into_iter().all(|state| self.codec.cells(state).is_some())
     }
 
-    /// Whether `family` has the same states and moves.
+    /// Returns whether `family` has the same states and moves.
     pub(crate) fn is_of(&self, family: &dyn Family) -> bool {
         self.family.address() == family.address()
             || self.family.fingerprint() == family.fingerprint()
     }
 
-    /// The path that these moves take from `start`.
+    /// Returns the path that these moves take from `start`.
     pub(crate) fn path(&self, start: State, indexes: &[u32]) -> Path<State, Move> {
         let mut states = Vec::with_capacity(indexes.len() + 1);
         states.push(start);
@@ -197,12 +200,12 @@ impl<State, Move> Clone for Encoding<'_, State, Move> {
 
 impl<State, Move> Copy for Encoding<'_, State, Move> {}
 
-/// `1,2,3`, as fingerprints write lists.
+/// Formats a list as `1,2,3`, as in fingerprints.
 pub(crate) fn numbers(values: &[impl ToString]) -> String {
     values.iter().map(ToString::to_string).collect::<Vec<_>>().join(",")
 }
 
-/// The renaming that turns `from`, whose signs are distinct, into `to`.
+/// Returns the renaming that turns `from`, whose signs are distinct, into `to`.
 pub(crate) fn renaming_between(from: &[u8], to: &[u8]) -> Renaming {
     let mut names = [0; MAX_SIGNS];
     for (&old, &new) in from.iter().zip(to) {

@@ -1,4 +1,4 @@
-//! A space as the algorithms see it.
+//! `Graph`: the internal interface between a space and the algorithms.
 //!
 //! Every method is written once, against [`Graph`]. A space has two forms: [`Unpacked`], which
 //! stores its states as they are, and for the smaller built-in puzzles [`Packed`], which stores each
@@ -7,6 +7,7 @@
 mod batch;
 mod bytes;
 mod canonical;
+mod children;
 mod dense;
 mod family;
 mod packed;
@@ -20,6 +21,7 @@ pub(crate) use crate::runtime::alloc::StateId;
 pub(crate) use batch::Batch;
 pub(crate) use bytes::Bytes;
 pub(crate) use canonical::CanonicalSequences;
+pub(crate) use children::Children;
 pub(crate) use dense::{BlockEngine, DenseSweep, LayerSource, WalkStep};
 pub(crate) use family::{Codec, Encoding, Family, OrbitSize, Renaming, numbers, renaming_between};
 pub(crate) use packed::{NeverPacked, Packed, PackedMoves, packed};
@@ -55,17 +57,17 @@ pub(crate) trait Graph {
     type Label: Clone;
 
     /// Whether expanding runs no user code, and so may run ahead of what the search needs.
-    const IS_SPECULATIVE: bool;
+    const CAN_EXPAND_AHEAD: bool;
 
-    /// The nodes for states that the graph is known to cover.
+    /// Returns the nodes for states that the graph is known to cover.
     fn nodes<'s>(&self, states: &'s [Self::State]) -> Nodes<'s, Self::Node>;
     fn with_state<R>(&self, node: &Self::Node, read: impl FnOnce(&Self::State) -> R) -> R;
-    /// As `with_state`, for many nodes at once.
+    /// Works like `with_state`, for many nodes at once.
     fn with_states<R>(&self, nodes: &[Self::Node], read: impl FnOnce(&[Self::State]) -> R) -> R {
         read(&nodes.iter().map(|node| self.state(node)).collect::<Vec<_>>())
     }
     fn heap_bytes(&self, node: &Self::Node) -> usize;
-    /// The node as a packed word, if that is how it is stored.
+    /// Returns the node as a packed word, if that is how it is stored.
     fn word(&self, _: &Self::Node) -> Option<u64> {
         None
     }
@@ -85,7 +87,8 @@ pub(crate) trait Graph {
     fn successors(&self, node: &Self::Node, mut emit: impl FnMut(Self::Node)) {
         self.edges(node, None, |edge| emit(edge.to));
     }
-    /// The first of the cheapest moves between two nodes. Adds the number of moves to `tried`.
+    /// Returns the first of the cheapest moves between two nodes. Adds the number of moves to
+    /// `tried`.
     fn cheapest_edge(
         &self,
         from: &Self::Node,
@@ -105,7 +108,7 @@ pub(crate) trait Graph {
     /// Finds the moves between consecutive nodes. `None` if the space no longer emits one.
     fn path(&self, nodes: Vec<Self::Node>) -> Option<Path<Self::State, Self::Move>>;
 
-    /// The number of ranks, if there is a ranking and it covers `roots`.
+    /// Returns the number of ranks, if there is a ranking and it covers `roots`.
     fn rank_count(&self, roots: &[Self::Node]) -> Option<u64>;
     /// Appends the rank of each node.
     fn rank_all(&self, nodes: &[Self::Node], ranks: &mut Vec<u64>);

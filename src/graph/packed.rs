@@ -14,18 +14,18 @@ pub(crate) trait PackedMoves: Copy + Send + Sync {
     fn pack(&self, cells: &[u8]) -> u64;
     fn unpack(&self, word: u64) -> Bytes;
 
-    /// The same puzzle with every move turned round.
+    /// Returns the same puzzle with every move turned round.
     fn reversed(self) -> Self;
 
-    /// As [`Graph::expand`].
+    /// Implements [`Graph::expand`].
     fn expand(&self, parents: Parents<'_, u64>, batch: &mut Batch<u64>);
-    /// As [`Graph::edges`]. A label is the index of a forward move.
+    /// Implements [`Graph::edges`]. A label is the index of a forward move.
     fn edges(&self, word: u64, origin: Option<u64>, emit: impl FnMut(Edge<u32, u64>)) -> usize;
 
     fn rank_count(&self) -> Option<u64>;
     fn rank_into(&self, words: &[u64], ranks: &mut [u64]);
     fn unrank(&self, rank: u64) -> u64;
-    /// As [`Graph::rank_children`].
+    /// Implements [`Graph::rank_children`].
     fn rank_children(&self, _parents: &[u64], _children: &mut Vec<u64>) -> usize {
         0
     }
@@ -77,7 +77,7 @@ pub(crate) struct Packed<'a, M, State, Move> {
     codec: &'a dyn Codec<State, Move>,
 }
 
-/// The packed graph of `space`, if it has one that covers all of `states`.
+/// Returns the packed graph of `space`, if it has one that covers all of `states`.
 pub(crate) fn packed<'a, 's, S: SearchSpace<State: 's>, I: IntoIterator<Item = &'s S::State>>(
     space: &'a S,
     states: I,
@@ -95,7 +95,7 @@ impl<M: PackedMoves, State, Move> Packed<'_, M, State, Move> {
     }
 }
 
-/// The first of the cheapest moves between each two consecutive words.
+/// Returns the first of the cheapest moves between each two consecutive words.
 fn move_indexes(moves: &impl PackedMoves, words: &[u64]) -> Option<SmallVec<[u32; 32]>> {
     let cheapest = |pair: &[u64]| {
         // The cost in the high half and the index in the low, so that no branch is needed.
@@ -115,7 +115,7 @@ impl<M: PackedMoves, State: Clone + Eq + Hash, Move: Clone> Graph for Packed<'_,
     type Node = u64;
     type Label = u32;
 
-    const IS_SPECULATIVE: bool = true;
+    const CAN_EXPAND_AHEAD: bool = true;
 
     fn nodes<'s>(&self, states: &'s [State]) -> Nodes<'s, u64> {
         let cells = |state| self.codec.cells(state).expect("`packed` has checked the state");

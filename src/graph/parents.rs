@@ -10,12 +10,12 @@ pub(crate) struct Parents<'a, N> {
 }
 
 impl<'a, N> Parents<'a, N> {
-    /// States whose every child is wanted.
+    /// Takes states whose every child is wanted.
     pub(crate) fn new(nodes: &'a [N]) -> Self {
         Self { nodes, origins: None }
     }
 
-    /// As many states as both slices hold. `origins` are their parents' ids in `registry`.
+    /// Takes as many states as both slices hold. `origins` are their parents' ids in `registry`.
     #[inline]
     pub(crate) fn with_origins(
         nodes: &'a [N],

@@ -22,7 +22,7 @@ pub(crate) struct BitPlanes {
 }
 
 impl BitPlanes {
-    /// The bits of a cell for depths up to `max_depth`. The file format sets the least, 4.
+    /// Returns the bits of a cell for depths up to `max_depth`. The file format sets the least, 4.
     pub(crate) fn count_for(is_mod3: bool, max_depth: u64) -> u32 {
         if is_mod3 { 2 } else { (max_depth.saturating_add(1).ilog2() + 1).max(4) }
     }
@@ -38,7 +38,7 @@ impl BitPlanes {
         Ok(Self { planes: planes.collect::<Result<_, _>>()?, is_mod3, max_depth })
     }
 
-    /// The number that stands for `depth`.
+    /// Returns the number that stands for `depth`.
     pub(crate) fn code_for(is_mod3: bool, depth: usize) -> usize {
         1 + if is_mod3 { depth % 3 } else { depth }
     }
@@ -64,7 +64,7 @@ impl BitPlanes {
         })
     }
 
-    /// The planes as a result, which outlives the run and its limits.
+    /// Returns the planes as a result, which outlives the run and its limits.
     pub(crate) fn kept(mut self) -> Self {
         self.planes.iter_mut().for_each(Zeroed::keep);
         self
@@ -81,13 +81,14 @@ impl BitPlanes {
         }
     }
 
-    /// The code of a state one move nearer than one with `code`; `None` if that is known to be a goal.
+    /// Returns the code of a state one move nearer than one with `code`; `None` if that is known to
+    /// be a goal.
     #[inline(always)]
     pub(crate) fn nearer(&self, code: u64) -> Option<u64> {
         if code > 1 { Some(code - 1) } else { self.is_mod3.then_some(3) }
     }
 
-    /// How many positions have a code.
+    /// Returns how many positions have a code.
     pub(crate) fn entries(&self) -> u64 {
         let used = |word: usize| {
             self.planes.iter().fold(0, |used, plane| used | plane[word].load(Relaxed))

@@ -4,7 +4,7 @@ use super::{Encoding, PackedMoves};
 use crate::space::TestCredit;
 use crate::{Predecessors, Ranking, SearchSpace};
 
-/// Which way a search walks: along the moves from a start, or against them from a goal.
+/// The direction of a search: along the moves from a start, or against them from a goal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum SearchDirection {
     Forward,

@@ -10,8 +10,8 @@ use crate::runtime::budget::Budget;
 use crate::{Limit, Stats};
 use smallvec::SmallVec;
 
-/// A way down from a start: the index of each move among those of its state. Routes are ordered
-/// as a depth-first search meets them.
+/// A path from a start: the index of each move among those of its state. Routes are ordered as a
+/// depth-first search meets them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Route {
     pub(crate) start: usize,
@@ -85,7 +85,7 @@ impl SubtreeResult {
     }
 }
 
-/// Why a search has handed control back.
+/// The reason why a depth-first search has returned to its caller.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Pause {
     /// It has made the expansions that it was allowed.
@@ -107,7 +107,7 @@ pub(crate) enum SmallSpace {
 
 /// A depth-first search, in the order of the moves, of the states whose f is within a bound.
 pub(crate) trait SubtreeSearch {
-    /// Called before the first subtree of each iteration.
+    /// Prepares an iteration, before its first subtree.
     fn begin_iteration(&mut self, _bound: u64, _budget: &mut Budget<'_>) -> Result<(), Limit> {
         Ok(())
     }
@@ -130,30 +130,30 @@ pub(crate) trait SubtreeSearch {
         budget: &mut Budget<'_>,
     ) -> Result<Pause, Limit>;
 
-    /// The moves to the state that was visited last.
+    /// Returns the moves to the state that was visited last.
     fn moves(&self) -> &[u32];
 
     /// Gives up the waiting states that are at most `depth` moves from the start.
     fn split(&mut self, depth: usize, budget: &mut Budget<'_>) -> Vec<Subtree>;
 
-    /// The depth of the state that has waited longest.
+    /// Returns the depth of the state that has waited longest.
     fn least_waiting_depth(&self) -> Option<usize>;
 
-    /// Whether an expansion can take any time at all, so that the clock must be read often.
+    /// Returns whether an expansion can take any time at all, so that the clock must be read often.
     fn runs_user_code(&self) -> bool;
 
-    /// From the next iteration on, prunes a path only for one that has no more moves, as a depth
+    /// Prunes, from the next iteration on, a path only for one that has no more moves, as a depth
     /// limit needs. Returns whether that is a change.
     fn prune_by_depth(&mut self, _: &mut Budget<'_>) -> bool {
         false
     }
 
-    /// Whether a new search would now treat each subtree just as this one does.
+    /// Returns whether a new search would now treat each subtree just as this one does.
     fn is_shareable(&self) -> bool {
         true
     }
 
-    /// Whether the space may be small, and only the background BFS can tell.
+    /// Returns whether the space may be small, and only the background BFS can tell.
     fn has_background_bfs(&self) -> bool {
         false
     }
@@ -167,16 +167,16 @@ pub(crate) trait SubtreeSearch {
 /// A built-in heuristic, as it reads its family's cells. It is admissible for its goal.
 pub(crate) trait CellHeuristic: Sync {
     fn family(&self) -> &dyn Family;
-    /// The only state whose estimate is 0.
+    /// Returns the only state whose estimate is 0.
     fn goal(&self) -> &[u8];
     fn estimate_cells(&self, cells: &[u8]) -> u64;
 
-    /// The estimate for a packed state, where there is a quicker way than unpacking it.
+    /// Returns the estimate for a packed state, where there is a quicker way than unpacking it.
     fn estimate_word(&self, _: u64) -> Option<u64> {
         None
     }
 
-    /// A search from `starts` under the greatest of `parts`, of which this is the first.
+    /// Returns a search from `starts` under the greatest of `parts`, of which this is the first.
     fn subtree_search<'a>(
         &'a self,
         parts: &'a [&'a dyn CellHeuristic],
@@ -199,7 +199,7 @@ impl<'a> BuiltIn<'a> {
         self
     }
 
-    /// Whether there are parts, and each was made for this puzzle and these goals.
+    /// Returns whether there are parts, and each was made for this puzzle and these goals.
     pub(crate) fn serves<State, Move>(
         &self,
         encoding: Encoding<'_, State, Move>,

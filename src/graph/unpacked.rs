@@ -24,7 +24,7 @@ impl<S: SearchSpace> Graph for Unpacked<S> {
     type Node = S::State;
     type Label = S::Move;
 
-    const IS_SPECULATIVE: bool = false;
+    const CAN_EXPAND_AHEAD: bool = false;
 
     fn nodes<'s>(&self, states: &'s [S::State]) -> Nodes<'s, S::State> {
         Nodes::Borrowed(states)

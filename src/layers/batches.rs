@@ -1,4 +1,4 @@
-//! The children of a run of states, on their way to a registry.
+//! The buffers that hold generated children until they are stored in a registry.
 
 use crate::Limit;
 use crate::graph::{Batch, Graph, StateId};
@@ -33,7 +33,7 @@ impl<N> Batches<N> {
         ids: Range<StateId>,
         budget: &mut Budget<'_>,
     ) -> Result<&mut Batch<N>, Limit> {
-        let is_batched = G::IS_SPECULATIVE || states.len() >= UNBATCHED_STATES;
+        let is_batched = G::CAN_EXPAND_AHEAD || states.len() >= UNBATCHED_STATES;
         let end = if is_batched { ids.end } else { ids.start + 1 };
         let batch = &mut self.single;
         self.round_len = 0;

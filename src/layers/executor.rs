@@ -1,4 +1,5 @@
-//! Whether work on a graph may go to other threads. Only [`Parallel`] needs the graph `Sync`.
+//! Executors, which do the work of a layer on one thread or on several. Only [`Parallel`] needs the
+//! graph `Sync`.
 
 use super::batches::Batches;
 use crate::graph::{Batch, Graph, StateId};
@@ -17,17 +18,17 @@ const MIN_SHARED_CHILDREN: usize = 1 << 15;
 /// A thread waits for half a job on average, as a round ends: about 1% of its share.
 const JOBS_PER_THREAD: usize = 48;
 /// A thread's share of a round, which takes some 15 ms: long beside starting the thread, and short
-/// enough that few children are repeats within the round, which are dear to find.
+/// enough that few children are repeats within the round, which are slow to find.
 const RANKED_CHILDREN_PER_THREAD: u64 = 1 << 20;
 const HASHED_CHILDREN_PER_THREAD: u64 = 1 << 18;
 
 pub(crate) type Work<'a, G> = &'a (dyn Fn(&G, usize, &StopFlag) + Sync);
 
-/// Where the work of a layer is done. Either way gives the same registry.
+/// A way to do the work of a layer. Every executor gives the same registry.
 pub(crate) trait Executor<G: Graph> {
     fn workers(&self) -> &Workers;
 
-    /// A registry of fewer states is quicker to grow without batches.
+    /// Returns the size below which a registry is quicker to grow without batches.
     #[inline]
     fn direct_states(&self) -> StateId {
         if self.workers().is_alone() { CACHED_STATES } else { MIN_SHARED_STATES as StateId }
@@ -52,7 +53,7 @@ pub(crate) trait Executor<G: Graph> {
         batches: &mut Batches<G::Node>,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
-        batches.fill(graph, registry, ids, budget).map(drop)
+        batches.fill(graph, &registry.states, ids, budget).map(drop)
     }
 
     /// Moves the new nodes of `batches` into `registry`, in order.
@@ -98,12 +99,12 @@ impl<G: Graph> Executor<G> for Sequential {
     }
 }
 
-/// Threads expand a round of states and drop the known children, while the registry is only read.
-/// Then they store what is left, each a shard of it.
+/// The executor for several threads. They expand a round of states and drop the known children,
+/// while the registry is only read. Then they store what is left, each a shard of it.
 pub(crate) struct Parallel<'a>(pub(crate) &'a Workers);
 
 impl Parallel<'_> {
-    /// How many of `available` states the next round takes, if they are worth sharing.
+    /// Returns how many of `available` states the next round takes, if they are worth sharing.
     fn round_len(
         &self,
         available: usize,
@@ -150,7 +151,7 @@ impl<G: Graph<Node: Send + Sync> + Sync> Executor<G> for Parallel<'_> {
         batches: &mut Batches<G::Node>,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
-        let heap_bytes = graph.heap_bytes(&registry.nodes[ids.start]);
+        let heap_bytes = graph.heap_bytes(&registry.states.nodes[ids.start]);
         let child_bytes = Batch::<G::Node>::BYTES_PER_NODE.saturating_add(heap_bytes);
         if ids.start >= batches.unshared_until
             && let Some(states) = self.round_len(ids.len(), registry.store(), child_bytes, budget)
@@ -173,7 +174,10 @@ impl<G: Graph<Node: Send + Sync> + Sync> Executor<G> for Parallel<'_> {
                 batch.reset(first, room);
                 batch.reserve_parents(job_len);
                 while batch.next_parent() < end && !batch.is_overfull() && !stop.is_set() {
-                    graph.expand(registry.parents_slice(batch.next_parent()..end), &mut batch);
+                    graph.expand(
+                        registry.states.parents_slice(batch.next_parent()..end),
+                        &mut batch,
+                    );
                     registry.remove_known(graph, &mut batch);
                 }
                 *shared = batch;
@@ -185,7 +189,7 @@ impl<G: Graph<Node: Send + Sync> + Sync> Executor<G> for Parallel<'_> {
             batches.unshared_until = last;
             batches.round.drain(..).for_each(|batch| batch.release(budget));
         }
-        batches.fill(graph, registry, ids, budget).map(drop)
+        batches.fill(graph, &registry.states, ids, budget).map(drop)
     }
 
     fn insert(

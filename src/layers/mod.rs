@@ -17,11 +17,11 @@ pub(crate) use executor::{Executor, Parallel, Sequential};
 
 use crate::graph::{Batch, Graph, StateId};
 use crate::runtime::budget::Budget;
-use crate::store::{StateList, StateRegistry};
+use crate::store::StateRegistry;
 use crate::{Limit, Store};
 use batches::{Batches, UNBATCHED_STATES};
 use std::hash::Hash;
-use std::ops::{Deref, Range};
+use std::ops::Range;
 
 /// How many states are expanded straight into the registry before their children are inspected.
 const DIRECT_RUN: usize = 32;
@@ -42,13 +42,13 @@ pub(crate) struct NewNodes<'a, N> {
     pub(crate) batch: Option<&'a Batch<N>>,
 }
 
-impl<N, R: Deref<Target = StateList<N>>> Layers<N, R> {
-    /// The search whose first layer is all of `registry`.
-    pub(crate) fn of(registry: R) -> Self {
-        Self { front: 0..registry.len(), registry, depth: 0, batches: Batches::new() }
+impl<N, R> Layers<N, R> {
+    /// Creates a search whose first layer is all of `registry`, which holds so many `roots`.
+    pub(crate) fn of(roots: StateId, registry: R) -> Self {
+        Self { front: 0..roots, registry, depth: 0, batches: Batches::new() }
     }
 
-    /// The one loop over a layer, within the limit on expansions, which it counts.
+    /// Loops over a layer in batches, counts the expansions, and keeps to their limit.
     ///
     /// `step` expands one or more states from the start of the ids that it is given, and deals with
     /// their children. It may return one of those states, to stop there.
@@ -84,7 +84,7 @@ impl<N: Clone + Eq + Hash> Layers<N> {
         store: Option<Store>,
         budget: &mut Budget<'_>,
     ) -> Result<Self, Limit> {
-        StateRegistry::new(graph, roots, store, budget).map(Self::of)
+        StateRegistry::new(graph, roots, store, budget).map(|roots| Self::of(roots.len(), roots))
     }
 
     /// Expands the front into the next one. If `inspect` picks a new node, stops and returns it.
@@ -100,7 +100,7 @@ impl<N: Clone + Eq + Hash> Layers<N> {
         let mut picked = None;
         self.depth += 1;
         let mut result = Ok(());
-        if const { !G::IS_SPECULATIVE && is_light::<N>() } {
+        if const { !G::CAN_EXPAND_AHEAD && is_light::<N>() } {
             result = self
                 .advance_directly(graph, &mut ids, executor.direct_states(), budget, &mut inspect)
                 .map(|id| picked = id);
@@ -112,14 +112,15 @@ impl<N: Clone + Eq + Hash> Layers<N> {
                 executor.insert(graph, registry, batches, budget)?;
                 let batch = (batches.round_len == 0).then_some(&batches.single);
                 picked = inspect(NewNodes { registry, ids: first..registry.len(), batch }, budget)?;
-                Ok(picked.and_then(|id| registry.parent(id)))
+                Ok(picked.and_then(|id| registry.states.parent(id)))
             });
         }
         self.front = self.front.end..picked.map_or(self.registry.len(), |id| id + 1);
         result.map(|()| picked)
     }
 
-    /// As `advance`, with no batch, for as many of `ids` as come while there are under `most` states.
+    /// Works like `advance`, with no batch, for as many of `ids` as come while there are under
+    /// `most` states.
     #[inline]
     fn advance_directly(
         &mut self,
@@ -138,7 +139,7 @@ impl<N: Clone + Eq + Hash> Layers<N> {
             let registry = &self.registry;
             let picked =
                 inspect(NewNodes { registry, ids: first..registry.len(), batch: None }, budget)?;
-            let last_parent = picked.and_then(|id| registry.parent(id));
+            let last_parent = picked.and_then(|id| registry.states.parent(id));
             let last = last_parent.map_or(run - 1, |parent| (parent - ids.start) as usize);
             budget.stats.expanded += last as u64 + 1;
             budget.stats.generated += generated[last];
@@ -166,7 +167,7 @@ impl<N: Clone + Eq + Hash> Layers<N> {
         for (index, total) in totals.iter_mut().enumerate() {
             let parent = first + index as StateId;
             let before = generated;
-            let node = registry.nodes[parent].clone();
+            let node = registry.states.nodes[parent].clone();
             graph.successors(
                 &node,
                 #[inline(always)]
@@ -189,7 +190,7 @@ impl<N: Clone + Eq + Hash> Layers<N> {
     }
 
     /// Makes the children of the front, and hands them to `take` until that returns `true`. Nothing
-    /// is counted, so a speculative graph may go through a layer several times.
+    /// is counted, so a graph that can expand ahead may go through a layer several times.
     #[inline]
     pub(crate) fn look_through(
         &mut self,
@@ -203,7 +204,7 @@ impl<N: Clone + Eq + Hash> Layers<N> {
     ) -> Result<(), Limit> {
         let mut ids = self.front.clone();
         while !ids.is_empty() {
-            let batch = self.batches.fill(graph, &self.registry, ids.clone(), budget)?;
+            let batch = self.batches.fill(graph, &self.registry.states, ids.clone(), budget)?;
             ids.start = batch.next_parent();
             if take(&mut self.registry, batch, budget)? {
                 break;
@@ -213,7 +214,7 @@ impl<N: Clone + Eq + Hash> Layers<N> {
     }
 }
 
-/// Whether a node is best stored as soon as it is made.
+/// Returns whether a node is best stored as soon as it is made.
 ///
 /// That takes a copy of its parent, so it must own no heap. And it must have few fields, which its
 /// size over its alignment bounds: a node that is written byte by byte and then hashed as words

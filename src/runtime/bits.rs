@@ -24,13 +24,13 @@ macro_rules! impl_word {
 }
 impl_word!(u64, u128);
 
-/// A bit for each of `answers`, the first lowest.
+/// Returns a bit for each of `answers`, the first lowest.
 #[inline(always)]
 pub(crate) fn mask<W: Word>(answers: impl DoubleEndedIterator<Item = bool>) -> W {
     answers.rev().fold(false.into(), |mask: W, answer| mask << 1 | answer.into())
 }
 
-/// The indexes of the set bits, lowest first.
+/// Returns the indexes of the set bits, lowest first.
 #[inline(always)]
 pub(crate) fn ones(mut word: impl Word) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || word.take_lowest())

@@ -18,7 +18,7 @@ pub(crate) const MISSING_MOVE: &str = "a move on the path is gone: `successors` 
 
 type Callback<'a> = dyn Fn(&Progress) + 'a;
 
-/// What the caller has asked of any run.
+/// The limits and the progress callback of a run.
 #[derive(Clone, Default)]
 pub(crate) struct RunOptions<'a> {
     pub(crate) limits: Limits,
@@ -31,7 +31,7 @@ impl fmt::Debug for RunOptions<'_> {
     }
 }
 
-/// Gives a builder with a `controls` field its `limits` and `on_progress` methods.
+/// Gives a builder with an `options` field its `limits` and `on_progress` methods.
 macro_rules! run_option_methods {
     ($lifetime:lifetime) => {
         /// Replaces the default [`Limits`](crate::Limits).
@@ -75,7 +75,7 @@ impl Deadline {
     }
 }
 
-/// The counts and the booked memory at some point of a run.
+/// The counts and the reserved memory at some point of a run.
 #[derive(Clone, Copy)]
 pub(crate) struct Checkpoint {
     stats: Stats,
@@ -142,8 +142,8 @@ impl<'a> Budget<'a> {
         }
     }
 
-    /// Call before claiming anything. A user's function that has failed cancels the token and
-    /// emits nothing, so a cancelled run may have missed any move.
+    /// Fails if the run is cancelled. Call it before claiming a result: a user's function that has
+    /// failed cancels the token and emits nothing, so a cancelled run may have missed any move.
     pub(crate) fn check_cancelled(&self) -> Result<(), Limit> {
         self.deadline.check_cancelled()
     }
@@ -157,13 +157,14 @@ impl<'a> Budget<'a> {
         self.broken_promise(MISSING_MOVE)
     }
 
-    /// As `missing_move`, for any other `promise` that the space seems to have broken.
+    /// Works like `missing_move`, for any other `promise` that the space seems to have broken.
     #[cold]
     pub(crate) fn broken_promise(&self, promise: &str) -> Limit {
         self.check_cancelled().err().unwrap_or_else(|| panic!("{promise}"))
     }
 
-    /// A budget with this one's deadline and memory limit, for work that no statistic counts.
+    /// Creates a budget with this one's deadline and memory limit, for work that no statistic
+    /// counts.
     pub(crate) fn aside(&self) -> Budget<'static> {
         let limits = Limits::new().memory(self.max_bytes);
         Budget { deadline: self.deadline.clone(), ..Budget::silent(&limits) }
@@ -173,7 +174,7 @@ impl<'a> Budget<'a> {
         Stats { time: self.started.elapsed(), ..self.stats }
     }
 
-    /// How many more states may be expanded; an error if none.
+    /// Returns how many more states may be expanded; an error if none.
     #[inline]
     pub(crate) fn expansions_left(&self) -> Result<usize, Limit> {
         match self.max_expanded.saturating_sub(self.stats.expanded) {
@@ -203,7 +204,7 @@ impl<'a> Budget<'a> {
         }
     }
 
-    /// How much work `tick` takes without polling.
+    /// Returns how much work `tick` takes without polling.
     pub(crate) fn work_before_poll(&self) -> usize {
         self.work_left
     }
@@ -220,7 +221,7 @@ impl<'a> Budget<'a> {
         Checkpoint { stats: self.stats, bytes: self.bytes }
     }
 
-    /// As `start_over`, once all that was allocated since `checkpoint` is freed.
+    /// Works like `start_over`, once all that was allocated since `checkpoint` is freed.
     pub(crate) fn roll_back(&mut self, checkpoint: Checkpoint) {
         self.start_over(checkpoint.stats);
         self.bytes = checkpoint.bytes;
@@ -257,18 +258,18 @@ impl<'a> Budget<'a> {
         }
     }
 
-    /// The bytes that are booked.
+    /// Returns the bytes that are reserved.
     pub(crate) fn bytes(&self) -> usize {
         self.bytes as usize
     }
 
-    /// The bytes that count towards the limit.
+    /// Returns the bytes that count towards the limit.
     #[inline]
     fn held_bytes(&self) -> u64 {
         self.bytes.saturating_add_signed(self.gauge.correction)
     }
 
-    /// The bytes that may still be allocated.
+    /// Returns the bytes that may still be allocated.
     #[inline]
     pub(crate) fn bytes_left(&self) -> usize {
         self.max_bytes.saturating_sub(self.held_bytes()) as usize
@@ -285,7 +286,7 @@ impl<'a> Budget<'a> {
         Ok(())
     }
 
-    /// Books memory, before it is allocated.
+    /// Reserves memory, before it is allocated.
     #[inline]
     pub(crate) fn reserve_bytes(&mut self, bytes: usize) -> Result<(), Limit> {
         if self.bytes.saturating_add(bytes as u64) > self.gauge.due {
@@ -299,7 +300,8 @@ impl<'a> Budget<'a> {
         Ok(())
     }
 
-    /// As `reserve_bytes`, for a state's own heap. Most spaces have none, and then this compiles away.
+    /// Works like `reserve_bytes`, for a state's own heap. Most spaces have none, and then this
+    /// compiles away.
     #[inline(always)]
     pub(crate) fn reserve_heap(&mut self, bytes: usize) -> Result<(), Limit> {
         if bytes > 0 {
@@ -314,7 +316,7 @@ impl<'a> Budget<'a> {
         self.bytes = self.bytes.saturating_sub(bytes as u64);
     }
 
-    /// Runs `work`, which frees all that it allocates, and takes its memory off the books.
+    /// Runs `work`, which frees all that it allocates, and releases its reservations.
     pub(crate) fn scope<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let held = self.bytes;
         let result = work(self);
@@ -322,16 +324,16 @@ impl<'a> Budget<'a> {
         result
     }
 
-    /// Moves the booking for a buffer from `*booked` bytes to `bytes`, if that is more.
+    /// Raises the reservation for a buffer from `*reserved` bytes to `bytes`, if that is more.
     #[inline]
     pub(crate) fn grow_reservation(
         &mut self,
-        booked: &mut usize,
+        reserved: &mut usize,
         bytes: usize,
     ) -> Result<(), Limit> {
-        if bytes > *booked {
-            self.reserve_bytes(bytes - *booked)?;
-            *booked = bytes;
+        if bytes > *reserved {
+            self.reserve_bytes(bytes - *reserved)?;
+            *reserved = bytes;
         }
         Ok(())
     }
@@ -359,7 +361,7 @@ impl<'a> Budget<'a> {
         items.try_reserve_exact(capacity - items.len()).map_err(|_| Limit::Memory)
     }
 
-    /// Books a block that grows from `old` bytes to `new`. The allocator may have to move it, so
+    /// Reserves a block that grows from `old` bytes to `new`. The allocator may have to move it, so
     /// the limit must have room for both.
     pub(crate) fn resize(&mut self, old: usize, new: usize) -> Result<(), Limit> {
         if new > self.bytes_left() {
@@ -397,7 +399,7 @@ impl Allotment {
 }
 
 impl Budget<'_> {
-    /// Whether the run has a limit on expansions, whatever `start_over` has taken off it.
+    /// Returns whether the run has a limit on expansions, whatever `start_over` has taken off it.
     pub(crate) fn limits_expansions(&self) -> bool {
         self.max_expanded.saturating_add(self.expanded_in_vain) < u64::MAX
     }

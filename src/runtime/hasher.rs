@@ -21,7 +21,8 @@ struct Seeds {
 }
 
 impl Seeds {
-    /// Where the system has no source of randomness, as in bare WebAssembly, these are fixed.
+    /// Returns where the system has no source of randomness, as in bare WebAssembly, these are
+    /// fixed.
     fn draw() -> Self {
         let source = RandomState::new();
         Self { initial: source.hash_one(0u8), shared: SharedSeed::from_u64(source.hash_one(1u8)) }
@@ -30,7 +31,7 @@ impl Seeds {
 
 static SEEDS: OnceLock<Seeds> = OnceLock::new();
 
-/// Apart, so that each user of a hasher does not compile it again.
+/// Draws the seeds. It is not inlined, so that each user of a hasher does not compile it again.
 #[cold]
 #[inline(never)]
 fn first_seeds() -> &'static Seeds {
@@ -49,7 +50,7 @@ impl Default for StateHasher {
 }
 
 impl StateHasher {
-    /// As `hash_one`, but always inlined.
+    /// Works like `hash_one`, but always inlined.
     #[allow(clippy::manual_hash_one)]
     #[inline(always)]
     pub(crate) fn hash(self, node: &impl Hash) -> u64 {

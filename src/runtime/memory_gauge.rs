@@ -1,7 +1,7 @@
-//! Compares the memory that a run has booked with what the system sees, as the run grows.
+//! Compares the memory that a run has reserved with what the system sees, as the run grows.
 //!
 //! Any run must stop before the process is out of memory. And where the heap of the states is only
-//! [estimated](super::heap), the books are corrected by what the run has really taken. Other threads
+//! [estimated](super::heap), the total is corrected by what the run has really taken. Other threads
 //! of the program may grow meanwhile, so growth counts only as far as the run's own threads have
 //! touched new pages.
 
@@ -25,17 +25,18 @@ pub(super) fn adopt_page_faults(faults: u64) {
     FAULTS_OF_HELPERS.set(FAULTS_OF_HELPERS.get() + faults);
 }
 
-/// The bytes of new pages that this thread and its helpers have touched.
+/// Returns the bytes of new pages that this thread and its helpers have touched.
 fn touched_bytes() -> u64 {
     (os::page_faults() + FAULTS_OF_HELPERS.get()) * os::page_bytes()
 }
 
 pub(super) struct MemoryGauge {
-    /// The next reading is due once more bytes than this are booked.
+    /// The next reading is due once more bytes than this are reserved.
     pub(super) due: u64,
-    /// What the run holds beyond its books. It is negative where states share what they hash.
+    /// What the run holds beyond its reservations. It is negative where states share what they
+    /// hash.
     pub(super) correction: i64,
-    /// All that has ever been booked for the heap of states.
+    /// All that has ever been reserved for the heap of states.
     pub(super) heap_bytes: u64,
     estimates_before: u64,
     /// [`touched_bytes`] and the resident memory of the process, as they were last read.
@@ -59,10 +60,10 @@ impl MemoryGauge {
         }
     }
 
-    /// Takes a reading for a run that has `booked` bytes of its `limit`, and wants `more`.
+    /// Takes a reading for a run that has `reserved` bytes of its `limit`, and wants `more`.
     #[cold]
-    pub(super) fn read(&mut self, booked: u64, more: u64, limit: u64) -> Result<(), Limit> {
-        let wanted = booked.saturating_add(more);
+    pub(super) fn read(&mut self, reserved: u64, more: u64, limit: u64) -> Result<(), Limit> {
+        let wanted = reserved.saturating_add(more);
         let is_estimated = heap::estimates_made() != self.estimates_before;
         if !is_estimated && wanted > limit {
             return Err(Limit::Memory);
@@ -77,31 +78,31 @@ impl MemoryGauge {
         let Some(usage) = Usage::now() else { return Ok(()) };
         if is_estimated {
             self.touched = touched;
-            self.correct(booked, usage.resident, newly_touched);
+            self.correct(reserved, usage.resident, newly_touched);
         }
-        let held = booked.saturating_add_signed(self.correction);
+        let held = reserved.saturating_add_signed(self.correction);
         let room = usage.room().min(limit.saturating_sub(held));
         if more > room {
-            self.due = booked;
+            self.due = reserved;
             return Err(Limit::Memory);
         }
         // The next reading comes when a quarter of the room is gone, at the rate so far.
-        let rate = self.growth.div_ceil(booked.max(1)).max(1);
+        let rate = self.growth.div_ceil(reserved.max(1)).max(1);
         self.due = wanted.saturating_add((((room - more) / 4).max(held / 128) / rate).min(wanted));
         Ok(())
     }
 
-    fn correct(&mut self, booked: u64, resident: u64, newly_touched: u64) {
+    fn correct(&mut self, reserved: u64, resident: u64, newly_touched: u64) {
         self.growth = match resident.checked_sub(self.resident) {
             Some(rise) => self.growth + rise.min(newly_touched),
             None => self.growth.saturating_sub(self.resident - resident),
         };
         self.resident = resident;
-        // Books that are nearly right are left alone, so that such a run always ends at one point.
+        // A total that is nearly right is left alone, so that such a run always ends at one point.
         let with_margin = |bytes: u64| bytes + bytes / 8 + SMALL_BYTES / 4;
-        let missing = self.growth.saturating_sub(with_margin(booked));
+        let missing = self.growth.saturating_sub(with_margin(reserved));
         // The run cannot hold more than the whole process does.
-        let excess = booked.saturating_sub(with_margin(resident)).min(self.heap_bytes);
+        let excess = reserved.saturating_sub(with_margin(resident)).min(self.heap_bytes);
         self.correction = missing as i64 - excess as i64;
     }
 }
@@ -112,18 +113,19 @@ mod tests {
 
     const MIB: u64 = 1 << 20;
 
-    /// The correction in MiB, after readings of `(booked, resident, newly touched)` in MiB.
+    /// Returns the correction in MiB, after readings of `(reserved, resident, newly touched)` in
+    /// MiB.
     fn correction(heap: u64, readings: &[(u64, u64, u64)]) -> i64 {
         let mut gauge = MemoryGauge { heap_bytes: heap * MIB, ..MemoryGauge::new() };
-        for &(booked, resident, touched) in readings {
-            gauge.correct(booked * MIB, resident * MIB, touched * MIB);
+        for &(reserved, resident, touched) in readings {
+            gauge.correct(reserved * MIB, resident * MIB, touched * MIB);
         }
         gauge.correction / MIB as i64
     }
 
     #[test]
-    fn only_the_growth_of_the_run_itself_corrects_its_books() {
-        assert_eq!(correction(8, &[(8, 508, 8), (16, 517, 9)]), 0, "right books");
+    fn only_the_growth_of_the_run_itself_corrects_its_total() {
+        assert_eq!(correction(8, &[(8, 508, 8), (16, 517, 9)]), 0, "a right total");
         assert_eq!(correction(8, &[(8, 540, 40), (16, 580, 40)]), 61, "hidden heap");
         assert_eq!(correction(8, &[(8, 508, 8), (16, 900, 8)]), 0, "another thread has grown");
         assert_eq!(correction(8, &[(8, 508, 8), (16, 516, 700)]), 0, "pages came and went");

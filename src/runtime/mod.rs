@@ -1,4 +1,4 @@
-//! What every run stands on, whatever it searches: its budget, the clock, threads and memory.
+//! The support for every run: its budget, the clock, threads and memory.
 
 pub(crate) mod alloc;
 pub(crate) mod bits;

@@ -10,7 +10,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 impl Limits {
-    /// The memory limit in bytes: the one that was set, or else the default on this system.
+    /// Returns the memory limit in bytes: the one that was set, or else the default on this system.
     ///
     /// ```
     /// use searchspace::Limits;
@@ -24,13 +24,14 @@ impl Limits {
     }
 }
 
-/// The bytes that a run may take by default: three quarters of what the process may have.
+/// Returns the bytes that a run may take by default: three quarters of what the process may have.
 pub(crate) fn memory_allowed() -> u64 {
     static ALLOWED: OnceLock<u64> = OnceLock::new();
     *ALLOWED.get_or_init(|| resident_ceiling().min(os::address_space_limit()) / 4 * 3)
 }
 
-/// The most that the process can keep in memory: all of the machine's, or its container's share.
+/// Returns the most that the process can keep in memory: all of the machine's, or its container's
+/// share.
 fn resident_ceiling() -> u64 {
     static CEILING: OnceLock<u64> = OnceLock::new();
     *CEILING.get_or_init(|| {
@@ -43,7 +44,8 @@ fn read(path: &Path) -> Option<String> {
     cfg!(target_os = "linux").then(|| std::fs::read_to_string(path).ok())?
 }
 
-/// The lowest memory limit of the control groups that `groups` lists, and of those above them.
+/// Returns the lowest memory limit of the control groups that `groups` lists, and of those above
+/// them.
 fn cgroup_limit(groups: &str, read: &dyn Fn(&Path) -> Option<String>) -> u64 {
     let mut least = u64::MAX;
     for line in groups.lines() {
@@ -73,7 +75,7 @@ pub(crate) struct Usage {
 }
 
 impl Usage {
-    /// Takes some ten microseconds. `None` on any system but Linux.
+    /// Reads the usage, in some ten microseconds. `None` on any system but Linux.
     pub(crate) fn now() -> Option<Self> {
         let text = read("/proc/self/statm".as_ref())?;
         let mut pages = text.split(' ').map(|field| field.parse::<u64>().ok());
@@ -85,7 +87,7 @@ impl Usage {
         })
     }
 
-    /// The bytes that the process can still take. A sixteenth is kept for ending the run.
+    /// Returns the bytes that the process can still take. A sixteenth is kept for ending the run.
     pub(crate) fn room(self) -> u64 {
         let left = |ceiling: u64, used| (ceiling - ceiling / 16).saturating_sub(used);
         left(resident_ceiling(), self.resident)

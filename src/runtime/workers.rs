@@ -19,6 +19,24 @@ const STACK_BYTES: usize = 16 << 20;
 /// The address space that glibc sets aside for each thread that allocates.
 const ARENA_BYTES: u64 = 64 << 20;
 
+/// Gives a builder with a `threads` field its `threads` method.
+///
+/// For a user's `$space`, only that method has the `Sync` bounds. So it stores the function that
+/// needs them, `$threaded`, in the builder's field `sweep`.
+macro_rules! threads_method {
+    ($($space:ident, $threaded:expr)?) => {
+        /// Uses this many threads, up to 256. 0 means one for each core.
+        #[must_use]
+        pub fn threads(self, threads: usize) -> Self
+        $(where $space: Sync, $space::State: Send + Sync)?
+        {
+            Self { threads, $(sweep: $threaded,)? ..self }
+        }
+    };
+}
+pub(crate) use threads_method;
+
+/// The threads of one run.
 pub(crate) struct Workers {
     /// 0 for one a core.
     wanted: usize,
@@ -27,7 +45,7 @@ pub(crate) struct Workers {
     is_alone: AtomicBool,
 }
 
-/// Lets a long job ask whether to go on.
+/// The flag by which a limit or a panic stops all the jobs of a run.
 pub(crate) struct StopFlag {
     deadline: Deadline,
     limit: OnceLock<Limit>,
@@ -50,7 +68,7 @@ impl StopFlag {
         self.is_raised()
     }
 
-    /// As `is_set`, for a thread that looks at the clock and the token by itself.
+    /// Works like `is_set`, for a thread that looks at the clock and the token by itself.
     pub(crate) fn is_raised(&self) -> bool {
         self.limit.get().is_some() || self.panicked.load(Ordering::Relaxed)
     }
@@ -60,7 +78,7 @@ impl StopFlag {
     }
 }
 
-/// Stops the other threads if this one unwinds before the guard is forgotten.
+/// A guard that stops the other threads if this one panics.
 struct StopOnPanic<'a>(&'a StopFlag);
 
 impl Drop for StopOnPanic<'_> {
@@ -70,12 +88,12 @@ impl Drop for StopOnPanic<'_> {
 }
 
 impl Workers {
-    /// `threads` of them; 0 means one for each core.
+    /// Allows so many `threads`; 0 means one for each core.
     pub(crate) fn new(threads: usize) -> Self {
         Self { wanted: threads, allowed: OnceLock::new(), is_alone: (threads == 1).into() }
     }
 
-    /// Whether it is known, at no cost, that all work stays on the calling thread.
+    /// Returns whether it is known, at no cost, that all work stays on the calling thread.
     pub(crate) fn is_alone(&self) -> bool {
         self.is_alone.load(Ordering::Relaxed)
     }
@@ -95,8 +113,8 @@ impl Workers {
         })
     }
 
-    /// Whether a run that has ended with `result` is to start over on the calling thread. Threads
-    /// take more memory than one does, and must not lose an answer that it would find.
+    /// Returns whether a run that has ended with `result` is to start over on the calling thread.
+    /// Threads take more memory than one does, and must not lose an answer that it would find.
     pub(crate) fn falls_back<T>(&self, result: &Result<T, Limit>) -> bool {
         let falls_back =
             matches!(result, Err(Limit::Memory)) && !self.is_alone.swap(true, Ordering::Relaxed);

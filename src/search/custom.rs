@@ -1,8 +1,7 @@
 //! What a user's own search method needs: limits, statistics and a report.
 
 use super::driver::Run;
-use super::edges::Edges;
-use crate::graph::Unpacked;
+use crate::graph::{Children, Unpacked};
 use crate::path::Proved;
 use crate::{Limit, Outcome, Path, Problem, Report, SearchSpace};
 use std::fmt;
@@ -28,7 +27,7 @@ pub enum Guarantee {
 /// comes as an error: pass it on with `?`.
 pub struct SearchRun<'a, S: SearchSpace> {
     run: Run<'a, Unpacked<&'a S>>,
-    edges: Edges<S::State>,
+    edges: Children<(S::State, u64)>,
     /// The last limit that has kept some moves from the method.
     cut_by: Option<Limit>,
 }
@@ -72,7 +71,7 @@ impl<S: SearchSpace> Problem<'_, S> {
     ) -> Report<S::State, S::Move> {
         let graph = Unpacked(self.space);
         let run = Run::new(&graph, self, &self.starts, self.goals());
-        let mut search = SearchRun { run, edges: Edges::new(), cut_by: None };
+        let mut search = SearchRun { run, edges: Children::new(), cut_by: None };
         let result = search.run.trivial_outcome(self).transpose();
         let result = result.unwrap_or_else(|| method(&mut search).and_then(|it| search.check(it)));
         search.run.into_report(result)
@@ -104,7 +103,7 @@ impl<S: SearchSpace> SearchRun<'_, S> {
             return budget.tick(1).map(|()| Vec::new());
         }
         budget.depth = depth;
-        let expanded = self.edges.expand(*graph, state, None, budget);
+        let expanded = self.edges.expand_with_costs(*graph, state, None, budget);
         let children: Vec<_> = self.edges.drain().collect();
         expanded?;
         children.iter().try_for_each(|(child, _)| recorder.record_move(state, child, budget))?;

@@ -7,10 +7,9 @@
 //! first cut it starts afresh, going back this time. The journal stands in for the expansions that
 //! were made already, so the path and the counts are as if it had gone back all along.
 
-use super::children::Children;
 use super::driver::{Incompleteness, Run, SearchResult, run_search};
 use super::name;
-use crate::graph::{Graph, StateId};
+use crate::graph::{Children, Graph, StateId};
 use crate::path::Proved;
 use crate::runtime::alloc::SegmentedVec;
 use crate::runtime::budget::Budget;
@@ -75,13 +74,13 @@ fn depth_first<G: Graph>(run: &mut Run<'_, G>) -> SearchResult<G> {
             return Ok(Outcome::Unreachable(Proof::Exhausted));
         };
         run.budget.depth = depth as usize;
-        let children = children.expand(graph, &registry.nodes[id], &mut run.budget)?;
+        let children = children.expand(graph, &registry.states.nodes[id], &mut run.budget)?;
         run.budget.stats.generated += children.len() as u64;
         for child in children.drain(..) {
             run.budget.tick(1)?;
             if let Some(child) = registry.insert(graph, child, id, &mut run.budget)? {
-                if run.is_new_goal(&registry, child)? {
-                    return run.found(&registry, child, Proved::NOTHING);
+                if run.is_new_goal(&registry.states, child)? {
+                    return run.found(&registry.states, child, Proved::NOTHING);
                 }
                 stack.push(Entry { id: child, depth: depth + 1 }, &mut run.budget)?;
             }
@@ -111,14 +110,15 @@ fn depth_limited<G: Graph>(run: &mut Run<'_, G>) -> SearchResult<G> {
             continue;
         }
         stack.note(parent.id, &mut run.budget)?;
-        let children = children.expand(graph, &registry.nodes[parent.id], &mut run.budget)?;
+        let children =
+            children.expand(graph, &registry.states.nodes[parent.id], &mut run.budget)?;
         run.budget.stats.generated += children.len() as u64;
         for child in children.drain(..) {
             run.budget.tick(1)?;
             let (child, is_new) = registry.intern(graph, child, parent.id, &mut run.budget)?;
             if is_new {
-                if run.is_new_goal(&registry, child)? {
-                    return run.found(&registry, child, Proved::NOTHING);
+                if run.is_new_goal(&registry.states, child)? {
+                    return run.found(&registry.states, child, Proved::NOTHING);
                 }
                 stack.reach_first(child, parent, &mut run.budget)?;
             } else if stack.reach_again(child, parent, &mut run.budget)? {

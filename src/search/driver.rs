@@ -1,9 +1,9 @@
 //! What all methods share: the choice of graph, the trivial cases, and the report.
 
 use super::goal::GoalTest;
-use super::promises::{Claim, check_ranking, is_never_emitted};
 use crate::graph::{Graph, Packed, PackedMoves, SearchDirection, StateId, Unpacked, packed};
 use crate::path::Proved;
+use crate::promises::{Claim, check_ranking, is_never_emitted};
 use crate::runtime::alloc::probe;
 use crate::runtime::budget::{Budget, Checkpoint};
 use crate::runtime::workers::Workers;
@@ -306,7 +306,7 @@ impl<'a, G: Graph> Run<'a, G> {
         probe(nodes.iter().map(|node| self.path_bytes(node)).sum())?;
         match self.graph.path(nodes) {
             Some(path) => self.found_path(path, proved),
-            None if const { !G::IS_SPECULATIVE } && self.has_goal_never_emitted() => {
+            None if const { !G::CAN_EXPAND_AHEAD } && self.has_goal_never_emitted() => {
                 Ok(Outcome::GaveUp(Setback::GoalNeverEmitted))
             }
             None => Err(self.budget.missing_move()),

@@ -1,4 +1,4 @@
-//! Telling a goal from any other state.
+//! The goal test: by comparison, by a hash table of goals, or by the user's closure.
 
 use crate::Limit;
 use crate::graph::{Graph, StateId};
@@ -30,7 +30,8 @@ struct GoalIndex {
     indexes: HashTable<usize>,
 }
 
-/// A table of the indexes of the distinct goals. Every search has this code, so it is not generic.
+/// Returns a table of the indexes of the distinct goals. Every search has this code, so it is not
+/// generic.
 fn index_distinct(
     len: usize,
     key: &dyn Fn(usize) -> u64,
@@ -51,7 +52,7 @@ fn index_distinct(
 }
 
 impl<'a, G: Graph> GoalTest<'a, G> {
-    /// `nodes` are the goal's states, if it has any, as the graph stores them.
+    /// Creates the test. `nodes` are the goal's states, if it has any, as the graph stores them.
     pub(crate) fn new(
         graph: &'a G,
         goal: &'a Goal<'_, G::State>,
@@ -88,7 +89,7 @@ impl<'a, G: Graph> GoalTest<'a, G> {
         self.accepts(node)
     }
 
-    /// As `is_goal`, but not counted.
+    /// Works like `is_goal`, but not counted.
     #[inline]
     pub(crate) fn accepts(&self, node: &G::Node) -> bool {
         match &self.goals {
@@ -100,7 +101,7 @@ impl<'a, G: Graph> GoalTest<'a, G> {
         }
     }
 
-    /// The first of `ids` that is a goal. The tests are not counted.
+    /// Returns the first of `ids` that is a goal. The tests are not counted.
     #[inline]
     pub(crate) fn first_among(
         &self,

@@ -2,19 +2,16 @@
 
 mod astar;
 mod beam;
-mod children;
 mod custom;
 pub(crate) mod deepening;
 mod dfs;
 mod driver;
-mod edges;
 mod estimator;
 mod goal;
 pub(crate) mod layered;
 mod least_cost;
 mod method;
 mod parallel_front;
-pub(crate) mod promises;
 mod ray;
 
 pub use astar::{AStar, Dijkstra};

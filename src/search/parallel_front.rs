@@ -1,10 +1,9 @@
 //! The search in which every state of the frontier tries one move a step.
 
-use super::children::Children;
 use super::driver::{Run, SearchResult, run_search};
 use super::layered::breadth_first;
 use super::name;
-use crate::graph::{Graph, StateId};
+use crate::graph::{Children, Graph, StateId};
 use crate::layers::Sequential;
 use crate::path::Proved;
 use crate::runtime::alloc::SegmentedVec;
@@ -86,7 +85,8 @@ fn parallel_front<G: Graph>(run: &mut Run<'_, G>) -> SearchResult<G> {
             let (child, has_more) = match &mut kept {
                 Some(children) => (children.pop(), !children.is_empty()),
                 None => {
-                    let children = buffer.list(graph, &registry.nodes[id], &mut run.budget)?;
+                    let children =
+                        buffer.list(graph, &registry.states.nodes[id], &mut run.budget)?;
                     let count = children.len();
                     if count > FEW_MOVES {
                         let heap_bytes: usize =
@@ -114,8 +114,8 @@ fn parallel_front<G: Graph>(run: &mut Run<'_, G>) -> SearchResult<G> {
                 staying += 1;
             }
             if let Some(id) = registry.insert(graph, child, id, &mut run.budget)? {
-                if run.is_new_goal(&registry, id)? {
-                    return run.found(&registry, id, Proved::NOTHING);
+                if run.is_new_goal(&registry.states, id)? {
+                    return run.found(&registry.states, id, Proved::NOTHING);
                 }
                 front
                     .push(Member { id, depth: depth + 1, tried: 0, kept: None }, &mut run.budget)?;

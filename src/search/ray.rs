@@ -1,9 +1,8 @@
 //! Search along one line of moves: the first, a random walk that avoids itself, or hill climbing.
 
-use super::children::Children;
 use super::driver::{Closest, Incompleteness, Run, SearchResult, run_search};
 use super::name;
-use crate::graph::Graph;
+use crate::graph::{Children, Graph};
 use crate::heuristic::{Blind, Heuristic};
 use crate::path::Proved;
 use crate::runtime::random::Random;
@@ -84,7 +83,7 @@ impl<H> Ray<H> {
         let mut registry = run.registry(run.store)?;
         let mut closest = Closest::default();
         let result = self.cast_rays(run, &mut registry, &mut closest);
-        run.set_closest(&result, closest.nodes(&registry));
+        run.set_closest(&result, closest.nodes(&registry.states));
         result
     }
 
@@ -109,7 +108,7 @@ impl<H> Ray<H> {
                 run.recorder.note_front(1, &mut run.budget);
                 if let Choice::Best(guide) = &self.choice {
                     closest.note(
-                        graph.with_state(&registry.nodes[id], |state| guide.estimate(state)),
+                        graph.with_state(&registry.states.nodes[id], |state| guide.estimate(state)),
                         id,
                     );
                 }
@@ -117,7 +116,8 @@ impl<H> Ray<H> {
                     skipped.limit = Some(Limit::Depth);
                     break;
                 }
-                let children = children.expand(graph, &registry.nodes[id], &mut run.budget)?;
+                let children =
+                    children.expand(graph, &registry.states.nodes[id], &mut run.budget)?;
                 if let Choice::Random(_) = self.choice {
                     random.shuffle(children);
                 }
@@ -143,8 +143,8 @@ impl<H> Ray<H> {
                 else {
                     break;
                 };
-                if run.is_new_goal(registry, next)? {
-                    return run.found(registry, next, Proved::NOTHING);
+                if run.is_new_goal(&registry.states, next)? {
+                    return run.found(&registry.states, next, Proved::NOTHING);
                 }
                 id = next;
             }

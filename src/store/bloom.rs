@@ -1,4 +1,4 @@
-//! A quick test of whether a node might be in a set.
+//! A blocked Bloom filter of nodes.
 
 use crate::Limit;
 use crate::runtime::alloc::os::prefetch;
@@ -33,7 +33,7 @@ impl BloomFilter {
         self.hasher.hash(node)
     }
 
-    /// The high half of a key picks the word, and the low 24 bits pick four bits in it.
+    /// Returns the high half of a key picks the word, and the low 24 bits pick four bits in it.
     #[inline(always)]
     fn locate(&self, key: u64) -> (usize, u64) {
         let bits =

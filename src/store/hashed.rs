@@ -28,7 +28,7 @@ const LEAD: usize = 16;
 /// A layer of this size, and those beside it, are still in a near cache.
 const CACHED_LAYER_BYTES: usize = 1 << 20;
 
-pub(super) struct Hashed {
+pub(super) struct IdTable {
     pub(super) hasher: StateHasher,
     /// The table while one is enough; after that, `shards`.
     whole: Shard,
@@ -42,13 +42,13 @@ pub(super) struct Hashed {
     deferred_drop: DeferredDrop,
 }
 
-impl Drop for Hashed {
+impl Drop for IdTable {
     fn drop(&mut self) {
         self.deferred_drop.drop_in_background(|| std::mem::take(&mut self.shards));
     }
 }
 
-impl Hashed {
+impl IdTable {
     #[inline]
     pub(super) fn new() -> Self {
         Self::with_max_shard_buckets(MAX_SHARD_BUCKETS)
@@ -68,7 +68,7 @@ impl Hashed {
         }
     }
 
-    /// As [`Zeroed::keep`](crate::runtime::alloc::Zeroed::keep).
+    /// Marks it as a result, which outlives the run and its limits.
     pub(super) fn keep(&mut self) {
         self.deferred_drop = DeferredDrop::default();
     }
@@ -86,7 +86,7 @@ impl Hashed {
         self.shards.len().max(1)
     }
 
-    /// Has the table split `shards` ways from its next rebuilding on, or as many as `len` nodes
+    /// Makes the table split `shards` ways from its next rebuilding on, or as many as `len` nodes
     /// are enough for. Returns that number.
     pub(super) fn set_min_shards(&mut self, shards: usize, len: usize) -> usize {
         let most = (self.buckets.max(len) / MIN_SHARD_BUCKETS).next_power_of_two();
@@ -98,8 +98,8 @@ impl Hashed {
         (buckets / self.max_shard_buckets).max(self.min_shards)
     }
 
-    /// hashbrown fills 7/8 of its buckets. Shards keep a margin of eight standard deviations, so
-    /// that none fills before the whole.
+    /// Returns how many ids fit. hashbrown fills 7/8 of its buckets. Shards keep a margin of eight
+    /// standard deviations, so that none fills before the whole.
     fn capacity_of(&self, buckets: usize) -> usize {
         let shards = self.shards_for(buckets);
         let margin = if shards == 1 { 0 } else { shards * 8 * (buckets / shards).isqrt() };
@@ -120,12 +120,12 @@ impl Hashed {
         buckets
     }
 
-    /// The size after growing to hold `len` nodes.
+    /// Returns the size after growing to hold `len` nodes.
     pub(super) fn bytes_for(&self, len: usize) -> usize {
         self.buckets_for(len).saturating_mul(BUCKET_BYTES)
     }
 
-    /// Frees the table, and books one for `len` nodes. Returns the buckets that each shard is to
+    /// Frees the table, and reserves one for `len` nodes. Returns the buckets that each shard is to
     /// be rebuilt with.
     pub(super) fn vacate(&mut self, len: usize, budget: &mut Budget<'_>) -> Result<usize, Limit> {
         let buckets = self.buckets_for(len);
@@ -145,7 +145,7 @@ impl Hashed {
         Ok(buckets / shards)
     }
 
-    /// The shards, in at most `groups` groups.
+    /// Returns the shards, in at most `groups` groups.
     pub(super) fn groups(&mut self, groups: usize) -> impl Iterator<Item = ShardGroup<'_>> {
         let all = self.shard_count();
         let len = all.div_ceil(groups);
@@ -199,7 +199,7 @@ impl Hashed {
         keys.extend(nodes.iter().map(move |node| hasher.hash(node)));
     }
 
-    /// The [`KeysFrom`] of `nodes`.
+    /// Returns the [`KeysFrom`] of `nodes`.
     pub(super) fn keys_from<'a, N: Hash>(
         &self,
         nodes: &'a SegmentedVec<N>,
@@ -236,9 +236,10 @@ impl Hashed {
         }
     }
 
-    /// Whether the stored twins of a batch's nodes are worth fetching ahead, which takes a second
-    /// probe of the table. Most lie within a layer of the parents, and so does the end of the list.
-    /// A list apart from the parents, such as a beam's candidates, is taken as smaller than it is.
+    /// Returns whether the stored duplicates of a batch's nodes are worth fetching ahead, which
+    /// takes a second probe of the table. Most lie within a layer of the parents, and so does the
+    /// end of the list. A list apart from the parents, such as a beam's candidates, is taken as
+    /// smaller than it is.
     #[inline]
     pub(super) fn fetches_nodes<N>(&self, batch: &Batch<N>, nodes: &SegmentedVec<N>) -> bool {
         let layer = nodes.len().saturating_sub(batch.first_parent) as usize;
@@ -273,7 +274,7 @@ impl Hashed {
         self.find_by(key, |id| nodes[id] == *node)
     }
 
-    /// As `find`, for a list whose items hold more than what is hashed.
+    /// Works like `find`, for a list whose items hold more than what is hashed.
     #[inline(always)]
     pub(super) fn find_by(&self, key: u64, is_it: impl Fn(StateId) -> bool) -> Option<StateId> {
         self.shard(key).table.find(key, |&id| is_it(id)).copied()
@@ -322,8 +323,8 @@ impl Hashed {
                 }
             }
             let key = keys[index];
-            if let Some(twin) = self.find(key, &node, nodes) {
-                repeated(node, parents[index], twin, budget)?;
+            if let Some(duplicate) = self.find(key, &node, nodes) {
+                repeated(node, parents[index], duplicate, budget)?;
             } else {
                 self.enter(key, nodes)?;
                 nodes.push(node, budget)?;

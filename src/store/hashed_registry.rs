@@ -1,34 +1,29 @@
-//! The registry of the searches that revise the way to a state, and so need its id.
+//! The closed list of the searches that change a state's parent, and so need its id.
 
 use super::StateList;
-use super::hashed::Hashed;
+use super::hashed::IdTable;
 use crate::graph::{Graph, NO_PARENT, StateId};
 use crate::runtime::budget::Budget;
 use crate::{Limit, Store};
 use std::hash::Hash;
-use std::ops::Deref;
 
 /// The distinct states that a search has found, always behind a hash table.
 pub(crate) struct HashedRegistry<N> {
-    states: StateList<N>,
-    table: Hashed,
-}
-
-impl<N> Deref for HashedRegistry<N> {
-    type Target = StateList<N>;
-
-    #[inline(always)]
-    fn deref(&self) -> &StateList<N> {
-        &self.states
-    }
+    pub(crate) states: StateList<N>,
+    table: IdTable,
 }
 
 impl<N: Clone + Eq + Hash> HashedRegistry<N> {
-    pub(crate) fn empty() -> Self {
-        Self { states: StateList::new(), table: Hashed::new() }
+    #[inline]
+    pub(crate) fn len(&self) -> StateId {
+        self.states.len()
     }
 
-    /// A registry of the distinct `roots`.
+    pub(crate) fn empty() -> Self {
+        Self { states: StateList::new(), table: IdTable::new() }
+    }
+
+    /// Creates a registry of the distinct `roots`.
     pub(crate) fn new(
         graph: &impl Graph<Node = N>,
         roots: &[N],
@@ -43,7 +38,7 @@ impl<N: Clone + Eq + Hash> HashedRegistry<N> {
         Ok(registry)
     }
 
-    /// The id of `node`, which is added if need be, and whether it was.
+    /// Returns the id of `node`, which is added if need be, and whether it was.
     #[inline(always)]
     pub(crate) fn intern(
         &mut self,
@@ -54,12 +49,12 @@ impl<N: Clone + Eq + Hash> HashedRegistry<N> {
     ) -> Result<(StateId, bool), Limit> {
         let (id, is_new) = self.add(node, parent, budget)?;
         if is_new {
-            budget.reserve_heap(graph.heap_bytes(&self.nodes[id]))?;
+            budget.reserve_heap(graph.heap_bytes(&self.states.nodes[id]))?;
         }
         Ok((id, is_new))
     }
 
-    /// As `intern`, for a value that owns no heap.
+    /// Works like `intern`, for a value that owns no heap.
     #[inline(always)]
     pub(crate) fn add(
         &mut self,

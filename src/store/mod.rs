@@ -1,4 +1,4 @@
-//! Where searches keep states: a list with parent links, and a visited set that finds them in it.
+//! State storage: a list with parent links, and a visited set that finds them in it.
 //!
 //! The names are Fast Downward's. A [`StateList`] numbers states in the order found, and a registry
 //! is such a list with no state twice. A [`StateRegistry`] only tells whether a state is known, so

@@ -3,11 +3,12 @@
 //! An array by rank is quicker than a hash table, but can take four bytes for every rank. So a
 //! search starts hashed, and changes over once that is little beside the work that it has done.
 
-use super::hashed::Hashed;
+use super::hashed::IdTable;
 use crate::costs::engine::{Lookup, NO_NODE, RankIndex};
 use crate::graph::{Graph, StateId};
 use crate::runtime::alloc::{DeferredDrop, SegmentedVec, probe};
 use crate::runtime::budget::Budget;
+use crate::space::BROKEN_RANKING;
 use crate::{Limit, Store};
 use std::hash::{Hash, Hasher};
 
@@ -25,7 +26,8 @@ const FIRST_NODES: usize = 112;
 /// A packed state is expanded so quickly that growing from little would show.
 const FIRST_PACKED_NODES: usize = 1792;
 
-/// A state and the cheapest known way to it, side by side so that one cache line serves both.
+/// A search node: a state with its g-value and its parent, side by side so that one cache line
+/// serves both.
 pub(crate) struct Node<N> {
     pub(crate) state: N,
     pub(crate) g: Unaligned,
@@ -48,11 +50,11 @@ impl<N: Hash> Hash for Node<N> {
 
 pub(crate) struct NodeTable<N> {
     pub(crate) nodes: SegmentedVec<Node<N>>,
-    hashed: Hashed,
+    hashed: IdTable,
     ranks: Ranks,
 }
 
-/// The array, and when to use it.
+/// The index by rank, and the rule for when to use it.
 struct Ranks {
     /// `None` while the table is hashed.
     index: Option<RankIndex>,
@@ -70,13 +72,13 @@ impl<N: Eq + Hash> NodeTable<N> {
             index: None,
             count: count.filter(|&count| count <= RankIndex::MAX_COUNT),
             is_asked_for: store == Some(Store::Ranked),
-            bytes_a_state: if G::IS_SPECULATIVE { BYTES_A_PACKED_STATE } else { BYTES_A_STATE },
+            bytes_a_state: if G::CAN_EXPAND_AHEAD { BYTES_A_PACKED_STATE } else { BYTES_A_STATE },
             deferred_drop: DeferredDrop::default(),
         };
-        Self { nodes: SegmentedVec::new(), hashed: Hashed::new(), ranks }
+        Self { nodes: SegmentedVec::new(), hashed: IdTable::new(), ranks }
     }
 
-    /// The states from `id` back to a start.
+    /// Returns the states from `id` back to a start.
     pub(crate) fn ancestry(&self, id: Option<StateId>) -> impl Iterator<Item = &N> + Clone {
         let parent = |&id: &StateId| Some(self.nodes[id].parent).filter(|&id| id != NO_NODE);
         std::iter::successors(id, parent).map(|id| &self.nodes[id].state)
@@ -89,8 +91,8 @@ impl<N: Eq + Hash> NodeTable<N> {
                 let rank = graph.rank(state);
                 let id = index.get(rank);
                 // The node is about to be read for its cost, so this is nearly free.
-                if !G::IS_SPECULATIVE && id.is_some_and(|id| self.nodes[id].state != *state) {
-                    shared_rank(rank);
+                if !G::CAN_EXPAND_AHEAD && id.is_some_and(|id| self.nodes[id].state != *state) {
+                    shared_rank();
                 }
                 (rank, id)
             }
@@ -143,7 +145,7 @@ impl<N: Eq + Hash> NodeTable<N> {
         let Some(index) = self.ranks.grow(len, &mut self.hashed, budget)? else {
             let mut wanted = len as usize + 1;
             if len == 0 {
-                let is_roomy = G::IS_SPECULATIVE && budget.bytes_left() > 1 << 20;
+                let is_roomy = G::CAN_EXPAND_AHEAD && budget.bytes_left() > 1 << 20;
                 wanted = if is_roomy { FIRST_PACKED_NODES } else { FIRST_NODES };
                 self.nodes.preallocate(wanted, budget)?;
             }
@@ -162,12 +164,12 @@ impl<N: Eq + Hash> NodeTable<N> {
 
 /// Passes on the rank of a state that is not in `index`.
 fn free_rank(index: &RankIndex, rank: u64) -> u64 {
-    if index.get(rank).is_some() { shared_rank(rank) } else { rank }
+    if index.get(rank).is_some() { shared_rank() } else { rank }
 }
 
 #[cold]
-fn shared_rank(rank: u64) -> ! {
-    panic!("two states have the rank {rank}: a `Ranking` must give each state a rank of its own")
+fn shared_rank() -> ! {
+    panic!("{BROKEN_RANKING}")
 }
 
 impl Ranks {
@@ -176,7 +178,7 @@ impl Ranks {
     fn grow(
         &mut self,
         len: StateId,
-        hashed: &mut Hashed,
+        hashed: &mut IdTable,
         budget: &mut Budget<'_>,
     ) -> Result<Option<&mut RankIndex>, Limit> {
         budget.stats.store = Some(Store::Hashed);
@@ -197,7 +199,7 @@ impl Ranks {
             budget.release(old_bytes);
             return Ok(None);
         }
-        budget.release(std::mem::replace(hashed, Hashed::new()).bytes());
+        budget.release(std::mem::replace(hashed, IdTable::new()).bytes());
         budget.resize(old_bytes, bytes as usize)?;
         budget.stats.store = Some(Store::Ranked);
         self.deferred_drop.note(bytes as usize, budget);

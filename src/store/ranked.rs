@@ -27,7 +27,7 @@ enum Page {
     Bits(FixedBitSet),
 }
 
-pub(super) struct Ranked {
+pub(super) struct RankSet {
     pages: Vec<Page>,
     count: u64,
     shift: u32,
@@ -36,14 +36,14 @@ pub(super) struct Ranked {
     deferred_drop: DeferredDrop,
 }
 
-impl Drop for Ranked {
+impl Drop for RankSet {
     fn drop(&mut self) {
         self.deferred_drop.drop_in_background(|| std::mem::take(&mut self.pages));
     }
 }
 
-impl Ranked {
-    /// A set of ranks below `count`. It `is_dense` if it will hold a fair share of them.
+impl RankSet {
+    /// Creates a set of ranks below `count`. It `is_dense` if it will hold a fair share of them.
     pub(super) fn new(count: u64, is_dense: bool, budget: &mut Budget<'_>) -> Result<Self, Limit> {
         let shift = if is_dense { LARGE_PAGE_SHIFT } else { PAGE_SHIFT };
         let len = usize::try_from(count.div_ceil(1 << shift)).map_err(|_| Limit::Memory)?;
@@ -59,7 +59,7 @@ impl Ranked {
         Ok(Self { pages, count, shift, max_listed, page_bytes: 0, deferred_drop })
     }
 
-    /// The memory that is booked for it.
+    /// Returns the memory that is reserved for it.
     pub(super) fn bytes(&self) -> usize {
         let page_bytes = |page: &Page| match page {
             Page::Listed(listed) => listed.capacity() * size_of::<u32>(),
@@ -190,8 +190,8 @@ impl Ranked {
         result
     }
 
-    /// Deals the bits out in about `pieces` pieces, among `groups` threads. `None` if the pages
-    /// are more than that.
+    /// Divides the bits into about `pieces` pieces, among `groups` threads. `None` if the pages are
+    /// more than that.
     pub(super) fn groups(&mut self, groups: usize, pieces: usize) -> Option<Vec<RankGroup<'_>>> {
         // A piece is a whole number of cache lines, so that no two threads write to one.
         const LINE_SHIFT: u32 = 9;
@@ -215,7 +215,7 @@ impl Ranked {
         Some(dealt)
     }
 
-    /// Whether some page is a list, and so in no group.
+    /// Returns whether some page is a list, and so in no group.
     pub(super) fn has_lists(&self) -> bool {
         self.pages.iter().any(|page| matches!(page, Page::Listed(_)))
     }

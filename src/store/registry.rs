@@ -1,13 +1,13 @@
-//! The registry of the searches that only ask whether a state is known.
+//! The closed list of the searches that only ask whether a state is known.
 
 use super::StateList;
-use super::hashed::Hashed;
-use super::ranked::Ranked;
+use super::hashed::IdTable;
+use super::ranked::RankSet;
 use crate::graph::{Batch, Graph, NO_PARENT, StateId};
 use crate::runtime::budget::Budget;
 use crate::{Limit, Store};
 use std::hash::Hash;
-use std::ops::{Deref, Range};
+use std::ops::Range;
 
 /// Bits for every rank are taken from the start up to this size, which takes a microsecond to clear.
 const SMALL_RANKED_BYTES: u64 = 64 << 10;
@@ -23,40 +23,36 @@ const FIRST_BYTES: usize = 4 << 10;
 
 /// The distinct states that a search has found, behind a hash table or a bit for each rank.
 pub(crate) struct StateRegistry<N> {
-    pub(super) states: StateList<N>,
-    pub(super) seen: Seen,
+    pub(crate) states: StateList<N>,
+    pub(super) seen: VisitedSet,
     /// The number of ranks, if the registry may use them.
     rank_count: Option<u64>,
 }
 
-pub(super) enum Seen {
-    Hashed(Hashed),
-    Ranked(Ranked),
-}
-
-impl<N> Deref for StateRegistry<N> {
-    type Target = StateList<N>;
-
-    #[inline(always)]
-    fn deref(&self) -> &StateList<N> {
-        &self.states
-    }
+pub(super) enum VisitedSet {
+    Hashed(IdTable),
+    Ranked(RankSet),
 }
 
 impl<N: Clone + Eq + Hash> StateRegistry<N> {
-    /// A registry of the distinct `roots`.
+    #[inline]
+    pub(crate) fn len(&self) -> StateId {
+        self.states.len()
+    }
+
+    /// Creates a registry of the distinct `roots`.
     pub(crate) fn new<G: Graph<Node = N>>(
         graph: &G,
         roots: &[N],
         store: Option<Store>,
         budget: &mut Budget<'_>,
     ) -> Result<Self, Limit> {
-        // A speculative graph grows a layer in one batch, for which room is made at once.
-        let is_roomy = !G::IS_SPECULATIVE && budget.bytes_left() >= AMPLE_BYTES;
+        // A graph that can expand ahead grows a layer in one batch, for which room is made at once.
+        let is_roomy = !G::CAN_EXPAND_AHEAD && budget.bytes_left() >= AMPLE_BYTES;
         Self::create(graph, roots, store, is_roomy, budget)
     }
 
-    /// As `new`, for one side of a search, which often ends before it has a hundred states.
+    /// Works like `new`, for one side of a search, which often ends before it has a hundred states.
     pub(crate) fn small(
         graph: &impl Graph<Node = N>,
         roots: &[N],
@@ -74,7 +70,7 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
         budget: &mut Budget<'_>,
     ) -> Result<Self, Limit> {
         let rank_count = if store == Some(Store::Hashed) { None } else { graph.rank_count(roots) };
-        let seen = Seen::Hashed(Hashed::new());
+        let seen = VisitedSet::Hashed(IdTable::new());
         let mut registry = Self { states: StateList::new(), seen, rank_count };
         // The bits may take a quarter of the memory, here and below: the states need the rest.
         let is_small =
@@ -104,26 +100,26 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
     pub(crate) fn keep(&mut self) {
         self.states.nodes.keep();
         self.states.parents.keep();
-        if let Seen::Hashed(table) = &mut self.seen {
+        if let VisitedSet::Hashed(table) = &mut self.seen {
             table.keep();
         }
     }
 
-    /// Frees the registry, and takes it off the books.
+    /// Frees the registry, and releases its reservation.
     pub(crate) fn release(self, graph: &impl Graph<Node = N>, budget: &mut Budget<'_>) {
         let seen_bytes = match &self.seen {
-            Seen::Hashed(table) => table.bytes(),
-            Seen::Ranked(bits) => bits.bytes(),
+            VisitedSet::Hashed(table) => table.bytes(),
+            VisitedSet::Ranked(bits) => bits.bytes(),
         };
-        let list_bytes = self.nodes.bytes() + self.parents.bytes();
-        budget.release(seen_bytes + list_bytes + self.heap_bytes(graph, 0));
+        let list_bytes = self.states.nodes.bytes() + self.states.parents.bytes();
+        budget.release(seen_bytes + list_bytes + self.states.heap_bytes(graph, 0));
     }
 
     #[inline]
     pub(crate) fn store(&self) -> Store {
         match self.seen {
-            Seen::Hashed(_) => Store::Hashed,
-            Seen::Ranked(_) => Store::Ranked,
+            VisitedSet::Hashed(_) => Store::Hashed,
+            VisitedSet::Ranked(_) => Store::Ranked,
         }
     }
 
@@ -137,7 +133,7 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
     ) -> Result<(), Limit> {
         let len = self.len() as usize + more;
         match &self.seen {
-            Seen::Hashed(table) if table.capacity() < len => self.grow(graph, len, budget),
+            VisitedSet::Hashed(table) if table.capacity() < len => self.grow(graph, len, budget),
             _ => Ok(()),
         }
     }
@@ -151,8 +147,8 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
     ) -> Result<(), Limit> {
         self.prefer_ranks(graph, len, budget)?;
         match &mut self.seen {
-            Seen::Hashed(table) => table.rebuild(len, &self.states.nodes, budget),
-            Seen::Ranked(_) => Ok(()),
+            VisitedSet::Hashed(table) => table.rebuild(len, &self.states.nodes, budget),
+            VisitedSet::Ranked(_) => Ok(()),
         }
     }
 
@@ -164,7 +160,7 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
         len: usize,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
-        let (Seen::Hashed(table), Some(count)) = (&self.seen, self.rank_count) else {
+        let (VisitedSet::Hashed(table), Some(count)) = (&self.seen, self.rank_count) else {
             return Ok(());
         };
         let table_bytes = table.bytes_for(len) as u64;
@@ -183,10 +179,10 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
         count: u64,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
-        self.seen = Seen::Hashed(Hashed::new());
-        let mut bits = Ranked::new(count, self.len() > 0, budget)?;
+        self.seen = VisitedSet::Hashed(IdTable::new());
+        let mut bits = RankSet::new(count, self.len() > 0, budget)?;
         let mut ranks = Vec::new();
-        for (_, run) in self.nodes.runs(0..self.len()) {
+        for (_, run) in self.states.nodes.runs(0..self.len()) {
             for piece in run.chunks(Batch::<N>::TARGET) {
                 ranks.clear();
                 graph.rank_all(piece, &mut ranks);
@@ -194,7 +190,7 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
                 budget.tick(piece.len())?;
             }
         }
-        self.seen = Seen::Ranked(bits);
+        self.seen = VisitedSet::Ranked(bits);
         budget.stats.store = Some(Store::Ranked);
         Ok(())
     }
@@ -210,7 +206,7 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
     ) -> Result<Option<StateId>, Limit> {
         let nodes = &self.states.nodes;
         match &mut self.seen {
-            Seen::Hashed(table) => {
+            VisitedSet::Hashed(table) => {
                 let key = table.key(&node);
                 if table.find(key, &node, nodes).is_some() {
                     return Ok(None);
@@ -220,7 +216,7 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
                 }
                 table.enter(key, nodes)?;
             }
-            Seen::Ranked(bits) => {
+            VisitedSet::Ranked(bits) => {
                 if !bits.insert(graph.rank(&node), budget)? {
                     return Ok(None);
                 }
@@ -246,24 +242,28 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
     #[inline(always)]
     pub(crate) fn contains(&self, graph: &impl Graph<Node = N>, node: &N) -> bool {
         match &self.seen {
-            Seen::Hashed(table) => table.find(table.key(node), node, &self.nodes).is_some(),
-            Seen::Ranked(bits) => bits.contains(graph.rank(node)),
+            VisitedSet::Hashed(table) => {
+                table.find(table.key(node), node, &self.states.nodes).is_some()
+            }
+            VisitedSet::Ranked(bits) => bits.contains(graph.rank(node)),
         }
     }
 
-    /// As `contains`, for a node from another search: a ranking that covers this registry's roots
-    /// need not cover that one's.
+    /// Works like `contains`, for a node from another search: a ranking that covers this registry's
+    /// roots need not cover that one's.
     #[inline(always)]
     pub(crate) fn contains_foreign(&self, graph: &impl Graph<Node = N>, node: &N) -> bool {
         (self.store() == Store::Hashed || graph.rank_count(std::slice::from_ref(node)).is_some())
             && self.contains(graph, node)
     }
 
-    /// The id of `node`. A ranked registry has to scan for it, from the newest node back.
+    /// Returns the id of `node`. A ranked registry has to scan for it, from the newest node back.
     pub(crate) fn find(&self, node: &N) -> Option<StateId> {
         match &self.seen {
-            Seen::Hashed(table) => table.find(table.key(node), node, &self.nodes),
-            Seen::Ranked(_) => (0..self.len()).rev().find(|&id| self.nodes[id] == *node),
+            VisitedSet::Hashed(table) => table.find(table.key(node), node, &self.states.nodes),
+            VisitedSet::Ranked(_) => {
+                (0..self.len()).rev().find(|&id| self.states.nodes[id] == *node)
+            }
         }
     }
 
@@ -275,8 +275,8 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
         }
         let unkeyed = &batch.nodes[batch.keys.len()..];
         match &self.seen {
-            Seen::Hashed(table) => table.key_all(unkeyed, &mut batch.keys),
-            Seen::Ranked(_) => graph.rank_all(unkeyed, &mut batch.keys),
+            VisitedSet::Hashed(table) => table.key_all(unkeyed, &mut batch.keys),
+            VisitedSet::Ranked(_) => graph.rank_all(unkeyed, &mut batch.keys),
         }
     }
 
@@ -285,23 +285,27 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
         let from = batch.keys.len();
         self.key_batch(graph, batch);
         match &self.seen {
-            Seen::Hashed(table) => {
-                table.prefetch_batch(batch, from, &self.nodes);
-                batch.retain(from, |key, node| table.find(key, node, &self.nodes).is_none());
+            VisitedSet::Hashed(table) => {
+                table.prefetch_batch(batch, from, &self.states.nodes);
+                batch.retain(from, |key, node| table.find(key, node, &self.states.nodes).is_none());
             }
-            Seen::Ranked(bits) => bits.remove_known(batch, from),
+            VisitedSet::Ranked(bits) => bits.remove_known(batch, from),
         }
     }
 
-    /// How many nodes of a keyed batch are known.
+    /// Returns how many nodes of a keyed batch are known.
     pub(crate) fn count_known(&self, batch: &Batch<N>) -> usize {
         match &self.seen {
-            Seen::Hashed(table) => {
-                table.prefetch_batch(batch, 0, &self.nodes);
+            VisitedSet::Hashed(table) => {
+                table.prefetch_batch(batch, 0, &self.states.nodes);
                 let keyed = batch.keys.iter().zip(&batch.nodes);
-                keyed.filter(|&(&key, node)| table.find(key, node, &self.nodes).is_some()).count()
+                keyed
+                    .filter(|&(&key, node)| table.find(key, node, &self.states.nodes).is_some())
+                    .count()
             }
-            Seen::Ranked(bits) => batch.keys.iter().filter(|&&rank| bits.contains(rank)).count(),
+            VisitedSet::Ranked(bits) => {
+                batch.keys.iter().filter(|&&rank| bits.contains(rank)).count()
+            }
         }
     }
 
@@ -316,8 +320,8 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
         self.insert_batch_with(graph, batch, budget, forget)
     }
 
-    /// As `insert_batch`. A hashed registry gives each known node to `repeated`, with its parent
-    /// and the id of the node that it equals.
+    /// Works like `insert_batch`. A hashed registry gives each known node to `repeated`, with its
+    /// parent and the id of the node that it equals.
     #[inline]
     pub(crate) fn insert_batch_with(
         &mut self,
@@ -330,16 +334,16 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
         self.reserve(graph, batch.nodes.len(), budget)?;
         self.key_batch(graph, batch);
         match &mut self.seen {
-            Seen::Hashed(table) => {
+            VisitedSet::Hashed(table) => {
                 table.insert_batch(batch, &mut self.states.nodes, budget, repeated)?
             }
-            Seen::Ranked(bits) => {
+            VisitedSet::Ranked(bits) => {
                 bits.insert_batch(batch, budget)?;
                 self.states.nodes.append(&mut batch.nodes, budget)?;
             }
         }
         self.states.parents.append(&mut batch.parents, budget)?;
-        budget.reserve_heap(self.heap_bytes(graph, first))
+        budget.reserve_heap(self.states.heap_bytes(graph, first))
     }
 
     /// Puts an equal `node` in the place of the one with this id, which it returns.
@@ -348,8 +352,8 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
         std::mem::replace(&mut self.states.nodes[id], node)
     }
 
-    /// The first of `other`'s `ids` that this registry also holds. `batch` is the one that they
-    /// came in, if any.
+    /// Returns the first of `other`'s `ids` that this registry also holds. `batch` is the one that
+    /// they came in, if any.
     #[inline]
     pub(crate) fn first_shared(
         &self,
@@ -360,7 +364,7 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
     ) -> Option<StateId> {
         let Some(batch) = batch.filter(|batch| batch.keyed_for == Some(self.store())) else {
             let is_covered = other.rank_count.is_some();
-            return other.nodes.position(
+            return other.states.nodes.position(
                 ids,
                 #[inline(always)]
                 |node| match is_covered {
@@ -370,13 +374,14 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
             );
         };
         let position = match &self.seen {
-            Seen::Hashed(table) => {
+            VisitedSet::Hashed(table) => {
                 table.prefetch_buckets(&batch.keys);
                 let mut keyed = batch.keys.iter().zip(ids.clone());
-                keyed
-                    .position(|(&key, id)| table.find(key, &other.nodes[id], &self.nodes).is_some())
+                keyed.position(|(&key, id)| {
+                    table.find(key, &other.states.nodes[id], &self.states.nodes).is_some()
+                })
             }
-            Seen::Ranked(bits) => {
+            VisitedSet::Ranked(bits) => {
                 bits.prefetch_all(&batch.keys);
                 batch.keys.iter().position(|&rank| bits.contains(rank))
             }

@@ -75,14 +75,14 @@ pub(super) struct ShardGroup<'a> {
     pub(super) all: usize,
 }
 
-/// hashbrown uses the lowest and the highest bits of a hash, which leaves the middle ones.
+/// Picks a shard by the middle bits of a hash, since hashbrown uses the lowest and the highest.
 #[inline(always)]
 pub(super) fn shard_index(key: u64, shards: usize) -> usize {
     (key >> 32) as usize & (shards - 1)
 }
 
 impl ShardGroup<'_> {
-    /// Where the key belongs in `shards`, or some index past their end.
+    /// Returns where the key belongs in `shards`, or some index past their end.
     #[inline(always)]
     pub(super) fn index(&self, key: u64) -> usize {
         shard_index(key, self.all).wrapping_sub(self.first)

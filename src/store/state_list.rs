@@ -6,7 +6,7 @@ use crate::runtime::alloc::SegmentedVec;
 use crate::runtime::budget::Budget;
 use std::ops::Range;
 
-/// What both kinds of registry dereference to.
+/// The states of a registry, with their parent links.
 pub(crate) struct StateList<N> {
     pub(crate) nodes: SegmentedVec<N>,
     pub(super) parents: SegmentedVec<StateId>,
@@ -27,12 +27,12 @@ impl<N> StateList<N> {
         Some(self.parents[id]).filter(|&parent| parent != NO_PARENT)
     }
 
-    /// `id`, its parent, and so on to a root.
+    /// Yields `id`, its parent, and so on to a root.
     pub(crate) fn ancestry(&self, id: StateId) -> impl Iterator<Item = StateId> + Clone {
         std::iter::successors(Some(id), |&id| self.parent(id))
     }
 
-    /// One or more states from the start of `ids`, to expand.
+    /// Returns one or more states from the start of `ids`, to expand.
     #[inline]
     pub(crate) fn parents_slice(&self, ids: Range<StateId>) -> Parents<'_, N> {
         Parents::with_origins(self.nodes.run(ids.clone()), self.parents.run(ids), &self.nodes)
@@ -56,7 +56,7 @@ impl<N> StateList<N> {
         Ok(id)
     }
 
-    /// The heap that the states from `first` on own.
+    /// Returns the heap that the states from `first` on own.
     #[inline]
     pub(super) fn heap_bytes(&self, graph: &impl Graph<Node = N>, first: StateId) -> usize {
         let of_run = |run: &[N]| run.iter().map(|node| graph.heap_bytes(node)).sum::<usize>();

@@ -1,8 +1,8 @@
 //! The registry against a plain set, with shards so small that a few thousand states fill many.
 
 use super::StateRegistry;
-use super::hashed::Hashed;
-use super::registry::Seen;
+use super::hashed::IdTable;
+use super::registry::VisitedSet;
 use crate::graph::{Batch, NO_PARENT, Unpacked};
 use crate::runtime::budget::Budget;
 use crate::runtime::random::Random;
@@ -66,8 +66,8 @@ fn check(numbers: &[Number], ranks: u64, store: Option<Store>, way: Way) -> Stat
     let graph = &Unpacked(Numbers { ranks });
     let budget = &mut Budget::unlimited();
     let mut registry = StateRegistry::new(graph, &[], store, budget).unwrap();
-    if let Seen::Hashed(table) = &mut registry.seen {
-        *table = Hashed::with_max_shard_buckets(512);
+    if let VisitedSet::Hashed(table) = &mut registry.seen {
+        *table = IdTable::with_max_shard_buckets(512);
     }
     let mut rest = (0..).zip(numbers.iter().cloned()).peekable();
     while rest.peek().is_some() {
@@ -96,7 +96,11 @@ fn check(numbers: &[Number], ranks: u64, store: Option<Store>, way: Way) -> Stat
     let mut seen = HashSet::new();
     let distinct = (0..).zip(numbers).filter(|(_, number)| seen.insert(number.value));
     for (id, (parent, number)) in (0..).zip(distinct) {
-        assert_eq!((&registry.nodes[id], registry.parent(id)), (number, Some(parent)), "{way:?}");
+        assert_eq!(
+            (&registry.states.nodes[id], registry.states.parent(id)),
+            (number, Some(parent)),
+            "{way:?}"
+        );
         assert_eq!(registry.insert(graph, number.clone(), NO_PARENT, budget), Ok(None), "{way:?}");
         assert!(registry.store() == Store::Ranked || registry.find(number) == Some(id), "{way:?}");
     }
@@ -118,7 +122,7 @@ fn numbers(spread: impl Fn(u64) -> u64) -> Vec<Number> {
 fn a_table_of_many_shards() {
     for way in WAYS {
         let registry = check(&numbers(|n| n), u64::MAX, Some(Store::Hashed), way);
-        assert!(matches!(&registry.seen, Seen::Hashed(table) if table.shard_count() >= 8));
+        assert!(matches!(&registry.seen, VisitedSet::Hashed(table) if table.shard_count() >= 8));
     }
 }
 
@@ -148,15 +152,15 @@ fn a_layer_too_large_for_the_cache() {
         batch
     };
     let odd = || (1..700).step_by(2).map(number);
-    let Seen::Hashed(table) = &registry.seen else { panic!("the store is forced") };
-    assert!(table.fetches_nodes(&children(), &registry.nodes));
+    let VisitedSet::Hashed(table) = &registry.seen else { panic!("the store is forced") };
+    assert!(table.fetches_nodes(&children(), &registry.states.nodes));
 
     let mut unknown = children();
     registry.remove_known(graph, &mut unknown);
     assert!(unknown.nodes.into_iter().eq(odd().flat_map(|child| [child.clone(), child])));
 
     registry.insert_batch(graph, &mut children(), budget).unwrap();
-    assert!((LEN as u32..registry.len()).map(|id| registry.nodes[id].clone()).eq(odd()));
+    assert!((LEN as u32..registry.len()).map(|id| registry.states.nodes[id].clone()).eq(odd()));
 }
 
 #[test]
@@ -166,7 +170,7 @@ fn pages_of_bits_beside_pages_that_are_lists() {
     for way in WAYS {
         for ranks in [6000 * 9973, 1 << 30] {
             let registry = check(&numbers(spread), ranks, Some(Store::Ranked), way);
-            assert!(matches!(&registry.seen, Seen::Ranked(bits) if bits.has_lists()));
+            assert!(matches!(&registry.seen, VisitedSet::Ranked(bits) if bits.has_lists()));
         }
     }
 }

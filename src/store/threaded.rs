@@ -6,9 +6,9 @@
 //! so a hash table holds its place in the round meanwhile, and is renumbered afterwards.
 
 use super::StateRegistry;
-use super::hashed::Hashed;
-use super::ranked::Ranked;
-use super::registry::Seen;
+use super::hashed::IdTable;
+use super::ranked::RankSet;
+use super::registry::VisitedSet;
 use super::shard::ShardGroup;
 use crate::Limit;
 use crate::graph::{Batch, Graph, StateId};
@@ -23,19 +23,19 @@ use std::hash::Hash;
 const BLOCK: usize = 64;
 /// Each thread reads every key of the round, so more than this many gain little.
 const MAX_GROUPS: usize = 16;
-/// So many pieces of the ranks even out the threads' shares, and are dealt in microseconds.
+/// So many pieces of the ranks even out the threads' shares, and are divided in microseconds.
 const RANK_PIECES: usize = 512;
 /// Reading the clock after this many blocks costs a hundredth of the work on them.
 const BLOCKS_PER_CHECK: usize = 64;
 
-type Job<'a> = Box<dyn FnOnce(&StopFlag) + Send + 'a>;
+type Task<'a> = Box<dyn FnOnce(&StopFlag) + Send + 'a>;
 
-fn run_all(jobs: Vec<Job<'_>>, workers: &Workers, budget: &mut Budget<'_>) -> Result<(), Limit> {
+fn run_all(jobs: Vec<Task<'_>>, workers: &Workers, budget: &mut Budget<'_>) -> Result<(), Limit> {
     workers.for_each_job(budget, jobs.into_iter(), |job, stop| job(stop))
 }
 
-/// What a hash table must ask of the nodes. Ids from the registry's length on are places.
-struct Nodes<'a> {
+/// The comparison and the hash of nodes by id. Ids from the registry's length on are places.
+struct NodeAccess<'a> {
     are_equal: &'a (dyn Fn(StateId, StateId) -> bool + Sync),
     key_of: &'a (dyn Fn(StateId) -> u64 + Sync),
 }
@@ -58,7 +58,7 @@ impl<'a> Round<'a> {
 
     fn claim_ranks(
         &mut self,
-        bits: &mut Ranked,
+        bits: &mut RankSet,
         workers: &Workers,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
@@ -66,7 +66,7 @@ impl<'a> Round<'a> {
         let groups = bits.groups(self.groups, RANK_PIECES);
         let is_dealt = groups.is_some();
         let shares = groups.into_iter().flatten().zip(self.claims.chunks_mut(blocks.len()));
-        let jobs = shares.map(|(mut group, claims)| -> Job<'_> {
+        let jobs = shares.map(|(mut group, claims)| -> Task<'_> {
             Box::new(move |_| {
                 // Each block is fetched while the one before is worked on.
                 let mut upcoming = group.prefetch_own(blocks[0]);
@@ -79,7 +79,7 @@ impl<'a> Round<'a> {
         });
         run_all(jobs.collect(), workers, budget)?;
         if !is_dealt || bits.has_lists() {
-            // Lists allocate as they grow, which only the calling thread may book.
+            // Lists allocate as they grow, which only the calling thread may reserve.
             for (ranks, claimed) in blocks.iter().zip(&mut self.claims) {
                 bits.prefetch_all(ranks);
                 for (at, &rank) in ranks.iter().enumerate() {
@@ -93,15 +93,15 @@ impl<'a> Round<'a> {
 
     fn claim_hashes(
         &mut self,
-        table: &mut Hashed,
-        nodes: &Nodes<'_>,
+        table: &mut IdTable,
+        nodes: &NodeAccess<'_>,
         workers: &Workers,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
         let blocks = &self.blocks;
         let first = self.first;
         let shares = table.groups(self.groups).zip(self.claims.chunks_mut(blocks.len()));
-        let jobs = shares.map(|(group, claims)| -> Job<'_> {
+        let jobs = shares.map(|(group, claims)| -> Task<'_> {
             Box::new(move |stop| {
                 let mut upcoming = group.prefetch_own(blocks[0]);
                 for (index, (keys, claimed)) in blocks.iter().zip(claims).enumerate() {
@@ -127,7 +127,7 @@ impl<'a> Round<'a> {
         run_all(jobs.collect(), workers, budget)
     }
 
-    /// For each block, the claims of all groups.
+    /// Merges, for each block, the claims of all groups.
     fn all_claims(&self) -> Vec<u64> {
         let mut all = vec![0; self.blocks.len()];
         for claims in self.claims.chunks(all.len()) {
@@ -158,13 +158,13 @@ impl<'a> Round<'a> {
     /// Runs `appends` beside the renumbering of `seen`.
     fn finish<'j>(
         &'j self,
-        seen: &'j mut Seen,
+        seen: &'j mut VisitedSet,
         all_claims: &'j [u64],
-        mut appends: Vec<Job<'j>>,
+        mut appends: Vec<Task<'j>>,
         workers: &Workers,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
-        if let Seen::Hashed(table) = seen {
+        if let VisitedSet::Hashed(table) = seen {
             for (mut group, own) in
                 table.groups(self.groups).zip(self.claims.chunks(all_claims.len()))
             {
@@ -177,14 +177,14 @@ impl<'a> Round<'a> {
 
 /// Rebuilds `table` with room for `len` nodes, each thread its own shards.
 fn rebuild(
-    table: &mut Hashed,
+    table: &mut IdTable,
     len: usize,
     keys_from: &(dyn Fn(StateId, &mut [u64]) -> usize + Sync),
     workers: &Workers,
     budget: &mut Budget<'_>,
 ) -> Result<(), Limit> {
     let buckets = table.vacate(len, budget)?;
-    let jobs = table.groups(workers.threads().min(MAX_GROUPS)).map(|mut group| -> Job<'_> {
+    let jobs = table.groups(workers.threads().min(MAX_GROUPS)).map(|mut group| -> Task<'_> {
         Box::new(move |stop| {
             let mut unchecked = 0;
             let mut tick = |work| {
@@ -218,7 +218,7 @@ fn append_claimed<T>(list: &mut SegmentedVec<T>, batches: Vec<&mut Vec<T>>, mut 
 }
 
 impl<N: Clone + Eq + Hash + Send + Sync> StateRegistry<N> {
-    /// As [`insert_batch`](Self::insert_batch) for each of `batches` in turn.
+    /// Works like [`insert_batch`](Self::insert_batch) for each of `batches` in turn.
     pub(crate) fn insert_round(
         &mut self,
         graph: &impl Graph<Node = N>,
@@ -234,7 +234,7 @@ impl<N: Clone + Eq + Hash + Send + Sync> StateRegistry<N> {
         } else if blocks * BLOCK >= (StateId::MAX - first) as usize {
             return Err(Limit::Memory);
         }
-        // A block has two slices, and a word for each group and for all: too little to book.
+        // A block has two slices, and a word for each group and for all: too little to reserve.
         probe(blocks * (2 * size_of::<&[N]>() + (groups + 1) * size_of::<u64>()) * 2)?;
         let more: usize = batches.iter().map(|batch| batch.nodes.len()).sum();
         self.reserve_shared(graph, first as usize + more, workers, budget)?;
@@ -250,15 +250,15 @@ impl<N: Clone + Eq + Hash + Send + Sync> StateRegistry<N> {
         }
         let mut round = Round::new(&keys, first, groups);
         match &mut self.seen {
-            Seen::Ranked(bits) => round.claim_ranks(bits, workers, budget)?,
-            Seen::Hashed(table) => {
+            VisitedSet::Ranked(bits) => round.claim_ranks(bits, workers, budget)?,
+            VisitedSet::Hashed(table) => {
                 let blocks: Vec<_> = nodes.iter().flat_map(|nodes| nodes.chunks(BLOCK)).collect();
                 let node = |id: StateId| match id.checked_sub(first) {
                     Some(place) => &blocks[place as usize / BLOCK][place as usize % BLOCK],
                     None => &self.states.nodes[id],
                 };
                 let hasher = table.hasher;
-                let nodes = Nodes {
+                let nodes = NodeAccess {
                     are_equal: &|a, b| node(a) == node(b),
                     key_of: &|id| hasher.hash(node(id)),
                 };
@@ -271,12 +271,12 @@ impl<N: Clone + Eq + Hash + Send + Sync> StateRegistry<N> {
         let states = &mut self.states;
         states.nodes.reserve(claimed, budget)?;
         states.parents.reserve(claimed, budget)?;
-        let appends: Vec<Job<'_>> = vec![
+        let appends: Vec<Task<'_>> = vec![
             Box::new(|_| append_claimed(&mut states.nodes, nodes, claims)),
             Box::new(|_| append_claimed(&mut states.parents, parents, claims)),
         ];
         round.finish(&mut self.seen, claims, appends, workers, budget)?;
-        budget.reserve_heap(self.heap_bytes(graph, first))
+        budget.reserve_heap(self.states.heap_bytes(graph, first))
     }
 
     /// Gets the visited set ready to hold `len` nodes, and to be shared out.
@@ -290,10 +290,10 @@ impl<N: Clone + Eq + Hash + Send + Sync> StateRegistry<N> {
         let groups = workers.threads().min(MAX_GROUPS);
         // Any other number of groups needs finer shards, to come out about even.
         let shards = if groups.is_power_of_two() { groups } else { 4 * groups.next_power_of_two() };
-        if matches!(&self.seen, Seen::Hashed(table) if table.capacity() < len) {
+        if matches!(&self.seen, VisitedSet::Hashed(table) if table.capacity() < len) {
             self.prefer_ranks(graph, len, budget)?;
         }
-        let Seen::Hashed(table) = &mut self.seen else { return Ok(()) };
+        let VisitedSet::Hashed(table) = &mut self.seen else { return Ok(()) };
         let shards = table.set_min_shards(shards, len);
         if table.capacity() >= len && table.shard_count() >= shards {
             return Ok(());

@@ -26,7 +26,7 @@ pub struct CensusReport<State> {
 }
 
 impl<State> CensusReport<State> {
-    /// The report of a census by blocks that keeps no states.
+    /// Creates the report of a census by blocks that keeps no states.
     pub(crate) fn of_blocks(counts: Vec<u64>, stopped_by: Option<Limit>, stats: &Stats) -> Self {
         let Stats { peak_bytes, time, .. } = *stats;
         Self { counts, stopped_by, engine: Engine::Blocks, peak_bytes, time, ..Self::empty() }
@@ -43,50 +43,51 @@ impl<State> CensusReport<State> {
         }
     }
 
-    /// The number of states at depth 0, 1, 2 and so on. Each is exact, even after a stop.
+    /// Returns the number of states at depth 0, 1, 2 and so on. Each is exact, even after a stop.
     #[doc(alias = "layers", alias = "distance distribution")]
     pub fn counts(&self) -> &[u64] {
         &self.counts
     }
 
-    /// The sum of the counts.
+    /// Returns the sum of the counts.
     pub fn total(&self) -> u64 {
         self.counts.iter().sum()
     }
 
-    /// The greatest depth of the space, or `None` if the census was stopped or had no start.
+    /// Returns the greatest depth of the space, or `None` if the census was stopped or had no
+    /// start.
     #[doc(alias = "eccentricity", alias = "Gods number")]
     pub fn max_depth(&self) -> Option<usize> {
         self.counts.len().checked_sub(1).filter(|_| self.is_complete())
     }
 
-    /// States at the greatest depth, in no particular order, if they were
-    /// [asked for](crate::Census::keep_farthest) and the census is complete.
+    /// Returns states at the greatest depth, in no particular order, if they were [asked
+    /// for](crate::Census::keep_farthest) and the census is complete.
     pub fn farthest(&self) -> &[State] {
         &self.farthest
     }
 
-    /// Whether every reachable state was counted.
+    /// Returns whether every reachable state was counted.
     pub fn is_complete(&self) -> bool {
         self.stopped_by.is_none()
     }
 
-    /// The limit that stopped the census, if one did.
+    /// Returns the limit that stopped the census, if one did.
     pub fn stopped_by(&self) -> Option<Limit> {
         self.stopped_by
     }
 
-    /// The engine that ran last.
+    /// Returns the engine that ran last.
     pub fn engine(&self) -> Engine {
         self.engine
     }
 
-    /// The most memory that the census held, as the memory limit counts it.
+    /// Returns the most memory that the census held, as the memory limit counts it.
     pub fn peak_bytes(&self) -> u64 {
         self.peak_bytes
     }
 
-    /// The time taken.
+    /// Returns the time taken.
     pub fn time(&self) -> Duration {
         self.time
     }

@@ -1,13 +1,14 @@
 //! The engines, and how the dense ones are set up.
 
 use super::bitmap::{self, Bitmap, Seed};
-use crate::graph::{BlockEngine, DenseSweep, Graph, Unpacked};
+use crate::graph::{BlockEngine, DenseSweep, Encoding, Graph, Unpacked};
 use crate::layers::Executor;
 use crate::runtime::budget::Budget;
 use crate::{Limit, SearchSpace};
 use std::fmt;
 
-/// How a census or a table visits a whole space. All engines give the same counts and distances.
+/// The algorithm by which a census or a table visits a whole space. All engines give the same
+/// counts and distances.
 ///
 /// ```
 /// use searchspace::{Census, Engine, from_fn};
@@ -48,28 +49,34 @@ pub(crate) enum EngineChoice {
 }
 
 impl EngineChoice {
-    /// The densest engine that the space allows, up to `wanted`.
+    /// Returns the densest engine that the space allows, up to `wanted`.
     pub(crate) fn densest<S: SearchSpace>(
         space: &S,
         roots: &[S::State],
         wanted: Engine,
         budget: &Budget<'_>,
     ) -> Self {
-        let blocks = || {
-            let encoding = space.encoding()?;
-            let cells: Option<Vec<_>> =
-                roots.iter().map(|root| encoding.codec.cells(root)).collect();
-            encoding.family.block_engine(&cells?, encoding.direction, budget)
-        };
-        if wanted == Engine::Blocks
-            && let Some(blocks) = blocks()
-        {
-            return Self::Blocks(blocks);
+        let blocks = (wanted == Engine::Blocks).then(|| Self::blocks(space, roots, false, budget));
+        if let Some(Ok(Some(blocks))) = blocks {
+            return blocks;
         }
         match Unpacked(space).rank_count(roots) {
             Some(ranks) if wanted != Engine::Hashed => Self::Bitmap { ranks },
             _ => Self::Hashed,
         }
+    }
+
+    /// Sets up the block engine, as [`Family::block_engine`](crate::graph::Family::block_engine) does.
+    pub(crate) fn blocks<S: SearchSpace>(
+        space: &S,
+        roots: &[S::State],
+        is_required: bool,
+        budget: &Budget<'_>,
+    ) -> Result<Option<Self>, Limit> {
+        let Some(Encoding { family, codec, direction }) = space.encoding() else { return Ok(None) };
+        let cells: Option<Vec<_>> = roots.iter().map(|root| codec.cells(root)).collect();
+        let Some(cells) = cells else { return Ok(None) };
+        Ok(family.block_engine(&cells, direction, is_required, budget)?.map(Self::Blocks))
     }
 
     pub(crate) fn engine(&self) -> Engine {
@@ -80,7 +87,7 @@ impl EngineChoice {
         }
     }
 
-    /// The number of 64-bit words that hold a bit for each position.
+    /// Returns the number of 64-bit words that hold a bit for each position.
     pub(crate) fn words(&self) -> u128 {
         match self {
             Self::Hashed => 0,
@@ -89,7 +96,7 @@ impl EngineChoice {
         }
     }
 
-    /// The memory that the sweep takes from the start.
+    /// Returns the memory that the sweep takes from the start.
     pub(crate) fn bytes(&self) -> u128 {
         match self {
             Self::Hashed => 0,
@@ -107,7 +114,7 @@ impl EngineChoice {
         Ok(())
     }
 
-    /// A sweep by a dense engine, which is prepared. Blocks have their moves and roots already.
+    /// Starts the sweep of a prepared dense engine. The block engine ignores `graph` and `seed`.
     pub(super) fn start<'a, G: Graph>(
         &'a self,
         graph: &'a G,

@@ -9,7 +9,8 @@ use std::collections::BinaryHeap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
-/// The lowest positions in the newest layer, rising: `wanted` of them, or all that there are.
+/// Returns the lowest positions in the newest layer, rising: `wanted` of them, or all that there
+/// are.
 pub(super) fn lowest_positions(
     sweep: &dyn DenseSweep,
     wanted: usize,

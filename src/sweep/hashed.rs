@@ -3,12 +3,12 @@
 //! Where every move can be undone, a child of one layer lies in that layer or one next to it. So a
 //! census can forget all but three, as in Korf and others, "Frontier search" (2005).
 
-use super::select::{Hashing, Selection};
+use super::select::{Hashing, SweepPlan};
 use super::{Engine, Extent, for_each_layer};
 use crate::graph::{Graph, LayerSource, StateId};
 use crate::layers::{Executor, Layers};
+use crate::promises::ONE_WAY;
 use crate::runtime::budget::Budget;
-use crate::search::promises::ONE_WAY;
 use crate::store::StateRegistry;
 use crate::{Limit, Store};
 use std::ops::Range;
@@ -18,15 +18,15 @@ const MIN_FORGOTTEN_BYTES: u64 = 256 << 10;
 /// Forgetting hashes two layers anew, which is worth it once the older ones are this share of them.
 /// A space that more than doubles with each layer never gets there, and has little to forget.
 const FORGOTTEN_SHARE: StateId = 4;
-/// A trial ends between two layers, unless one outgrows all forecasts by this factor.
-const TRIAL_OVERRUN: usize = 4;
+/// A hashing phase ends between two layers, unless one outgrows all forecasts by this factor.
+const MAX_OVERRUN: usize = 4;
 /// One state with very many moves says little of the next layer, so no more growth is forecast.
 const MAX_FORECAST_GROWTH: f64 = 16.0;
 
 /// So many of the forgotten states are kept, to tell whether a move has led back to them.
 const MAX_SENTINELS: usize = 64;
 
-/// Which states a hashed sweep holds on to.
+/// The states that a hashed sweep keeps in its table.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Keep {
     All,
@@ -46,7 +46,7 @@ struct HashedSweep<'a, G: Graph, E> {
     /// Some forgotten states. Only a one-way move can lead back to one, and the sweep would then
     /// count all the old layers again.
     sentinels: Vec<G::Node>,
-    /// The memory that `search` has booked.
+    /// The memory that `search` has reserved.
     bytes: usize,
 }
 
@@ -72,7 +72,7 @@ impl<'a, G: Graph, E: Executor<G>> HashedSweep<'a, G, E> {
         Ok(())
     }
 
-    /// Drops the table, and takes it off the books.
+    /// Frees the table, and releases its reservation.
     fn release(&mut self, budget: &mut Budget<'_>) {
         self.search = None;
         budget.release(std::mem::take(&mut self.bytes));
@@ -94,8 +94,9 @@ impl<'a, G: Graph, E: Executor<G>> HashedSweep<'a, G, E> {
                 stays
             });
         }
-        let sentinel =
-            registry.nodes[if self.sentinels.is_empty() { self.previous / 2 } else { 0 }].clone();
+        let sentinel = registry.states.nodes
+            [if self.sentinels.is_empty() { self.previous / 2 } else { 0 }]
+        .clone();
         let front = front.start - self.previous;
         let held = budget.bytes();
         let states = match copy(self.graph, registry, recent, budget) {
@@ -125,7 +126,7 @@ impl<'a, G: Graph, E: Executor<G>> HashedSweep<'a, G, E> {
         }
     }
 
-    /// The memory after one more layer, if that grows as the last one did.
+    /// Returns the memory after one more layer, if that grows as the last one did.
     fn forecast_bytes(&self) -> f64 {
         self.search.as_ref().map_or(0.0, |Layers { front, .. }| {
             let width = front.len() as f64;
@@ -155,10 +156,10 @@ impl<'a, G: Graph, E: Executor<G>> HashedSweep<'a, G, E> {
         Ok(self.search.take().expect("no limit has struck").registry)
     }
 
-    /// Ends a trial that has found layers of these sizes.
+    /// Ends a hashing phase that has found layers of these sizes.
     fn hand_over(
         &mut self,
-        selection: &Selection,
+        plan: &SweepPlan,
         counts: &[u64],
         budget: &mut Budget<'_>,
     ) -> Result<HeadStart, Limit> {
@@ -167,8 +168,8 @@ impl<'a, G: Graph, E: Executor<G>> HashedSweep<'a, G, E> {
             8 * counts.iter().sum::<u64>() + (size_of::<Vec<u64>>() * counts.len()) as u64;
         let room = budget.bytes_left() as u128;
         let has_room = u128::from(rank_bytes) <= room
-            && u128::from(rank_bytes) + selection.dense_bytes <= room + self.bytes as u128;
-        let is_bitmap = selection.dense.engine() == Engine::Bitmap;
+            && u128::from(rank_bytes) + plan.dense_bytes <= room + self.bytes as u128;
+        let is_bitmap = plan.dense.engine() == Engine::Bitmap;
         if let Some(layers) = self.search.as_ref().filter(|_| is_bitmap && has_room) {
             budget.grow(&mut head_start.layers, counts.len())?;
             let mut first = 0;
@@ -177,7 +178,7 @@ impl<'a, G: Graph, E: Executor<G>> HashedSweep<'a, G, E> {
                 budget.grow(&mut ranks, count as usize)?;
                 for id in first..first + count as StateId {
                     budget.tick(1)?;
-                    ranks.push(self.graph.rank(&layers.registry.nodes[id]));
+                    ranks.push(self.graph.rank(&layers.registry.states.nodes[id]));
                 }
                 head_start.layers.push(ranks);
                 first += count as StateId;
@@ -188,7 +189,7 @@ impl<'a, G: Graph, E: Executor<G>> HashedSweep<'a, G, E> {
             head_start.expanded_layers = counts.len().saturating_sub(1);
         }
         self.release(budget);
-        // Whatever else the trial has expanded is expanded again, and counts twice.
+        // Whatever else the hashing phase has expanded is expanded again, and counts twice.
         let lost = budget.stats.expanded - counts[..head_start.expanded_layers].iter().sum::<u64>();
         budget.total = budget.total.and_then(|total| total.checked_add(lost));
         Ok(head_start)
@@ -227,13 +228,13 @@ fn copy<G: Graph>(
     budget.grow(&mut states, ids.len())?;
     for id in ids {
         budget.tick(1)?;
-        budget.reserve_heap(graph.heap_bytes(&registry.nodes[id]))?;
-        states.push(registry.nodes[id].clone());
+        budget.reserve_heap(graph.heap_bytes(&registry.states.nodes[id]))?;
+        states.push(registry.states.nodes[id].clone());
     }
     Ok(states)
 }
 
-/// The first layers of a sweep, as a trial hands them to the dense engine.
+/// The first layers of a sweep, as a hashing phase hands them to the dense engine.
 #[derive(Default)]
 pub(crate) struct HeadStart {
     /// As [`Extent::expanded_layers`].
@@ -242,43 +243,43 @@ pub(crate) struct HeadStart {
     pub(crate) layers: Vec<Vec<u64>>,
 }
 
-/// How hashing has ended, if no limit of the caller's has ended it.
+/// The result of the hashing phase, unless one of the caller's limits has ended it.
 #[allow(clippy::large_enum_variant, reason = "there is one for a whole sweep")]
-pub(crate) enum Hashed<N> {
+pub(crate) enum HashingResult<N> {
     /// The registry ends with the last layer.
     Finished(StateRegistry<N>),
-    /// It is the dense engine's turn.
+    /// The space is too large to hash, and the dense engine takes over.
     Outgrown(HeadStart),
 }
 
-/// Hashes for as long as `selection` says, and appends the size of each layer to `counts`.
+/// Hashes for as long as `plan` says, and appends the size of each layer to `counts`.
 pub(crate) fn hash_first<G: Graph>(
     graph: &G,
     executor: &impl Executor<G>,
     roots: &[G::Node],
-    selection: &Selection,
+    plan: &SweepPlan,
     counts: &mut Vec<u64>,
     budget: &mut Budget<'_>,
-) -> Result<Hashed<G::Node>, Limit> {
-    let (keep, room) = match selection.hashing {
-        Hashing::Never => return Ok(Hashed::Outgrown(HeadStart::default())),
+) -> Result<HashingResult<G::Node>, Limit> {
+    let (keep, room) = match plan.hashing {
+        Hashing::Never => return Ok(HashingResult::Outgrown(HeadStart::default())),
         // With no engine to hand over to, nothing is gained by stopping between layers.
-        Hashing::Trial { bytes } if selection.dense_bytes > budget.bytes_left() as u128 => {
+        Hashing::UpTo { bytes } if plan.dense_bytes > budget.bytes_left() as u128 => {
             (Keep::Within(usize::MAX), bytes)
         }
-        Hashing::Trial { bytes } => (Keep::Within(bytes), bytes.saturating_mul(TRIAL_OVERRUN)),
+        Hashing::UpTo { bytes } => (Keep::Within(bytes), bytes.saturating_mul(MAX_OVERRUN)),
         Hashing::All => (Keep::All, usize::MAX),
         Hashing::ThreeLayers => (Keep::ThreeLayers, usize::MAX),
     };
     let mut sweep = HashedSweep::new(graph, executor, keep);
     let max_bytes = budget.max_bytes;
     budget.max_bytes = max_bytes.min(budget.bytes().saturating_add(room) as u64);
-    let result = sweep.run(roots, selection.size.most, counts, budget);
+    let result = sweep.run(roots, plan.size.most, counts, budget);
     budget.max_bytes = max_bytes;
     match (result, keep) {
         (Err(Limit::Memory), Keep::Within(_)) => {
-            Ok(Hashed::Outgrown(sweep.hand_over(selection, counts, budget)?))
+            Ok(HashingResult::Outgrown(sweep.hand_over(plan, counts, budget)?))
         }
-        (result, _) => result.map(Hashed::Finished),
+        (result, _) => result.map(HashingResult::Finished),
     }
 }

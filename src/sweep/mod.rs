@@ -11,7 +11,7 @@ mod census_report;
 mod engine;
 mod farthest;
 pub(crate) mod hashed;
-mod options;
+mod run;
 mod select;
 mod size;
 
@@ -20,7 +20,6 @@ pub use census::Census;
 pub use census_report::CensusReport;
 pub use engine::Engine;
 pub(crate) use engine::EngineChoice;
-pub(crate) use options::SweepOptions;
 pub(crate) use select::{Hashing, Purpose, select};
 pub(crate) use size::SizeBounds;
 
@@ -28,7 +27,7 @@ use crate::Limit;
 use crate::graph::LayerSource;
 use crate::runtime::budget::Budget;
 
-/// What is known of a sweep's layers before it begins.
+/// The bounds of a sweep, as far as they are known before it begins.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Extent {
     /// A bound on the number of states. Reaching it saves the step that would find nothing.

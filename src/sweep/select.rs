@@ -1,4 +1,4 @@
-//! Which engine sweeps a space.
+//! The choice of the engine that sweeps a space.
 
 use super::{Engine, EngineChoice, SizeBounds};
 use crate::SearchSpace;
@@ -10,10 +10,10 @@ const FEW_STATES: u64 = 1000;
 const SPARSE_SHARE: u128 = 1024;
 /// A table that is built in one huge page's worth of memory is cheap however empty it stays.
 const SMALL_TABLE_BYTES: u128 = 2 << 20;
-/// With less memory than this, a trial would not get far enough to matter.
-const MIN_TRIAL_BYTES: u128 = 64 << 10;
-/// A trial that ends in a refusal should end soon. This is a few million states, or a second.
-const MAX_LAST_TRIAL_BYTES: u128 = 64 << 20;
+/// With less memory than this, a hashing phase would not get far enough to matter.
+const MIN_HASHING_BYTES: u128 = 64 << 10;
+/// A hashing phase that ends in a refusal should end soon. This is a few million states, or a second.
+const MAX_BYTES_BEFORE_REFUSAL: u128 = 64 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Purpose {
@@ -27,7 +27,7 @@ pub(crate) enum Purpose {
 pub(crate) enum Hashing {
     Never,
     /// Hash first, and go over to the dense engine once that would take more than `bytes`.
-    Trial {
+    UpTo {
         bytes: usize,
     },
     /// Hash every state.
@@ -36,7 +36,7 @@ pub(crate) enum Hashing {
     ThreeLayers,
 }
 
-pub(crate) struct Selection {
+pub(crate) struct SweepPlan {
     pub(crate) size: SizeBounds,
     /// The dense engine that runs, or would have run; [`EngineChoice::Hashed`] if there is none.
     pub(crate) dense: EngineChoice,
@@ -52,7 +52,7 @@ pub(crate) fn select<S: SearchSpace>(
     forced: Option<Engine>,
     purpose: Purpose,
     budget: &Budget<'_>,
-) -> Selection {
+) -> SweepPlan {
     let size = SizeBounds::new(space, roots);
     let is_few = purpose == Purpose::Census && size.most.is_some_and(|most| most <= FEW_STATES);
     let wanted = forced.unwrap_or(if is_few { Engine::Hashed } else { Engine::Blocks });
@@ -66,11 +66,11 @@ pub(crate) fn select<S: SearchSpace>(
         size.most.is_some_and(|most| u128::from(most) * SPARSE_SHARE < 64 * dense.words());
     let may_end_early = purpose == Purpose::Census
         && (budget.max_depth < usize::MAX || budget.max_expanded < u64::MAX);
-    // A trial is pointless if it is tiny, or sure to fail.
-    let trial = |bytes: u128| {
+    // A hashing phase is pointless if it is tiny, or sure to fail.
+    let hash_up_to = |bytes: u128| {
         let may_succeed = may_end_early || size.least_hashed_bytes() <= bytes;
-        if bytes > MIN_TRIAL_BYTES && may_succeed {
-            Hashing::Trial { bytes: bytes as usize }
+        if bytes > MIN_HASHING_BYTES && may_succeed {
+            Hashing::UpTo { bytes: bytes as usize }
         } else {
             Hashing::Never
         }
@@ -89,23 +89,23 @@ pub(crate) fn select<S: SearchSpace>(
         // Hashing counts the layers that fit, and those may be all.
         (_, Purpose::Census) if dense_bytes > room => to_the_end,
         // The table is refused, unless its goals turn out to be reached from few states.
-        _ if dense_bytes > room => trial(room.min(MAX_LAST_TRIAL_BYTES)),
-        // Rankable is not reachable, and a limit may end the sweep while it is small. A trial that
+        _ if dense_bytes > room => hash_up_to(room.min(MAX_BYTES_BEFORE_REFUSAL)),
+        // Rankable is not reachable, and a limit may end the sweep while it is small. A hashing phase that
         // fails should cost a small share of the whole. The bitmap takes about as long for a state
         // as hashing does, and blocks take a thousandth.
-        (Engine::Bitmap, _) => trial(dense_bytes / 4),
-        (Engine::Blocks, _) => trial(dense_bytes / if may_end_early { 32 } else { 1024 }),
+        (Engine::Bitmap, _) => hash_up_to(dense_bytes / 4),
+        (Engine::Blocks, _) => hash_up_to(dense_bytes / if may_end_early { 32 } else { 1024 }),
     };
-    Selection { size, dense, dense_bytes, hashing }
+    SweepPlan { size, dense, dense_bytes, hashing }
 }
 
-/// A lower bound on the memory of a whole census, where the size of the space is known.
+/// Returns a lower bound on the memory of a whole census, where the size of the space is known.
 pub(super) fn census_bytes<S: SearchSpace>(
     space: &S,
     roots: &[S::State],
     forced: Option<Engine>,
 ) -> Option<u128> {
-    let Selection { size, dense, dense_bytes, .. } =
+    let SweepPlan { size, dense, dense_bytes, .. } =
         select(space, roots, forced, Purpose::Census, &Budget::unlimited());
     if size.least == 0 {
         return None;

@@ -1,4 +1,4 @@
-//! What is known of a sweep's size before it begins.
+//! Bounds on the size of a sweep, and on the memory that hashing it takes.
 
 use crate::SearchSpace;
 use crate::graph::{Graph, OrbitSize, Unpacked};
@@ -30,17 +30,17 @@ impl SizeBounds {
         self.most == Some(self.least)
     }
 
-    /// The least memory in which every state can be hashed.
+    /// Returns the least memory in which every state can be hashed.
     pub(crate) fn least_hashed_bytes(&self) -> u128 {
         HASHED_STATE_BYTES * u128::from(self.least)
     }
 
-    /// Memory that is enough to hash every state, with slack for tables that have just doubled.
+    /// Returns enough memory to hash every state, with slack for tables that have just doubled.
     pub(super) fn most_hashed_bytes(&self) -> Option<u128> {
         self.most.map(|most| 2 * HASHED_STATE_BYTES * u128::from(most))
     }
 
-    /// The least memory for a census that hashes only three layers at a time.
+    /// Returns the least memory for a census that hashes only three layers at a time.
     pub(super) fn least_windowed_bytes(&self) -> u128 {
         let all = self.least_hashed_bytes();
         // More states than a `u64` holds cannot be counted in any memory.

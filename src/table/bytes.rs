@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 pub(crate) struct ByteTable(pub(super) Zeroed<AtomicU8>);
 
 impl ByteTable {
-    /// A table of zeros.
+    /// Creates a table of zeros.
     pub(crate) fn new(len: u64, budget: &mut Budget<'_>) -> Result<Self, Limit> {
         Zeroed::new(len, budget).map(Self)
     }

@@ -1,4 +1,4 @@
-//! What a file says that its table is for.
+//! The subject line of a file: the space, the goals and the kind of its table.
 
 use crate::graph::numbers;
 use crate::space::covered_rank;
@@ -14,7 +14,8 @@ const UNNAMED: Error = Error::Setting {
     expected: "given a name to be saved or loaded",
 };
 
-/// The subject of a table of this `kind`, towards `goals`. A built-in puzzle needs no `name`.
+/// Returns the subject of a table of this `kind`, towards `goals`. A built-in puzzle needs no
+/// `name`.
 pub(crate) fn fingerprint<S: SearchSpace>(
     kind: &str,
     space: &S,
@@ -42,7 +43,7 @@ pub(crate) fn fingerprint<S: SearchSpace>(
     Ok(format!("{kind}\ngoals {}\n{puzzle}", goals.join(";")))
 }
 
-/// The goals in rising order, each once. `None` is a goal that has no position in a table.
+/// Returns the goals in rising order, each once. `None` is a goal that has no position in a table.
 fn sorted<T: Ord>(goals: impl Iterator<Item = Option<T>>) -> Result<Vec<T>, Error> {
     let mut goals: Vec<_> = goals.collect::<Option<_>>().ok_or(UNRANKED)?;
     goals.sort_unstable();

@@ -1,4 +1,4 @@
-//! Whether a loaded table still fits a user's space, which its file knows only by name.
+//! Detection of stale tables: a file knows a user's space only by its name.
 //!
 //! Editing a space and running the program again is the ordinary way to work, and the name seldom
 //! changes with it. So a small table is built again and compared. Of a large one, the goals and
@@ -16,16 +16,17 @@ const SAMPLE: u64 = 1 << 18;
 
 /// A table that has been read from a file.
 pub(super) trait Loaded<S: Predecessors> {
-    /// Whether the table has an entry for this rank, which was then a rank of some state.
+    /// Returns whether the table has an entry for this rank, which was then a rank of some state.
     fn has_entry(&self, rank: u64) -> bool;
 
-    /// About how many ranks have an entry.
+    /// Estimates how many ranks have an entry.
     fn entries(&self) -> u64;
 
-    /// Whether building it afresh gives the same table.
+    /// Returns whether building it afresh gives the same table.
     fn equals_rebuilt(&self, budget: &mut Budget<'_>) -> Result<bool, Error>;
 
-    /// Whether the entry of `state`, which reaches a goal, agrees with those of its neighbours.
+    /// Returns whether the entry of `state`, which reaches a goal, agrees with those of its
+    /// neighbours.
     fn fits_neighbours(&self, state: &S::State, budget: &mut Budget<'_>) -> Result<bool, Limit>;
 }
 

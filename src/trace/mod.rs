@@ -11,7 +11,8 @@ use std::hash::Hash;
 /// More than a chart has pixels across.
 const MAX_FRONT_SAMPLES: usize = 4096;
 
-/// What a search explored, for pictures. See [`Problem::traced`](crate::Problem::traced).
+/// The part of a space that a search explored, for drawing. See
+/// [`Problem::traced`](crate::Problem::traced).
 ///
 /// ```
 /// use searchspace::{Bfs, Problem, Searcher, from_fn};
@@ -27,7 +28,7 @@ pub struct Trace<State, Move> {
     max_states: usize,
     is_cut: bool,
     numbers: HashMap<State, usize, StateHasher>,
-    edges: Vec<Edge<Move>>,
+    edges: Vec<TracedMove<Move>>,
     drawn: HashSet<(usize, usize), StateHasher>,
     path: Vec<usize>,
     fronts: Vec<(u64, u64)>,
@@ -36,20 +37,21 @@ pub struct Trace<State, Move> {
 }
 
 #[derive(Clone, Debug)]
-struct Edge<Move> {
+struct TracedMove<Move> {
     from: usize,
     to: usize,
     step: Move,
 }
 
 impl<State, Move> Trace<State, Move> {
-    /// `(step, states in the front)`, from step 0. A long search is thinned evenly to at most
-    /// 4,096 samples.
+    /// Returns `(step, states in the front)`, from step 0. A long search is thinned evenly to a few
+    /// thousand samples.
     pub fn fronts(&self) -> &[(u64, u64)] {
         &self.fronts
     }
 
-    /// Graphviz source for the states found and the moves that found them, with the path marked.
+    /// Writes Graphviz source for the states found and the moves that found them, with the path
+    /// marked.
     ///
     /// The closures give the labels, which stay text whatever they hold. The states of the path
     /// are drawn on top of the cap, up to the same number again.
@@ -78,14 +80,15 @@ impl<State, Move> Trace<State, Move> {
             };
             let _ = writeln!(dot, "  {number} [label={}{mark}{fill}];", quote(state_label(state)));
         }
-        for Edge { from, to, step } in &self.edges {
+        for TracedMove { from, to, step } in &self.edges {
             let mark = if marked_edges.contains(&(*from, *to)) { MARK } else { "" };
             let _ = writeln!(dot, "  {from} -> {to} [label={}{mark}];", quote(move_label(step)));
         }
         dot + "}\n"
     }
 
-    /// The states in the order of their numbers, which unlike the table's is the same on every run.
+    /// Returns the states in the order of their numbers, which unlike the table's is the same on
+    /// every run.
     fn states(&self) -> Vec<&State> {
         let mut states = vec![None; self.numbers.len()];
         for (state, &number) in &self.numbers {
@@ -119,13 +122,13 @@ impl<State, Move> Trace<State, Move> {
         self.steps += 1;
     }
 
-    /// Whether a state has been turned away, so that nothing more is wanted.
+    /// Returns whether the trace is full, and has left out a state.
     pub(crate) fn is_cut(&self) -> bool {
         self.is_cut
     }
 
     /// A bound on the memory that one more state and edge take, with the tables' slack.
-    pub(crate) const BYTES_PER_EDGE: usize = 3 * (size_of::<(State, Edge<Move>)>() + 32);
+    pub(crate) const BYTES_PER_EDGE: usize = 3 * (size_of::<(State, TracedMove<Move>)>() + 32);
 }
 
 impl<State: Debug, Move: Debug> Debug for Trace<State, Move> {
@@ -172,7 +175,7 @@ impl<State: Clone + Eq + Hash, Move: Clone> Trace<State, Move> {
         }
     }
 
-    /// The number of `state`. If it is new and there is no room for it, the trace is cut.
+    /// Returns the number of `state`. If it is new and there is no room for it, the trace is cut.
     fn number(&mut self, state: &State, cap: usize) -> Option<usize> {
         let next = self.numbers.len();
         if self.reserve_edge().is_err() {
@@ -187,13 +190,13 @@ impl<State: Clone + Eq + Hash, Move: Clone> Trace<State, Move> {
     fn connect(&mut self, from: usize, step: Move, to: usize) -> bool {
         let is_new = self.drawn.insert((from, to));
         if is_new {
-            self.edges.push(Edge { from, to, step });
+            self.edges.push(TracedMove { from, to, step });
         }
         is_new
     }
 }
 
-/// A DOT string that shows exactly `label`.
+/// Returns a DOT string that shows exactly `label`.
 fn quote(label: impl Display) -> String {
     // Graphviz refuses a quoted string past 16 KiB, but joins pieces with `+`.
     const PIECE: usize = 2000;

@@ -13,7 +13,8 @@ use std::ops::Range;
 
 /// A state with more moves has them kept, so that it is not expanded again for each child.
 const MANY_MOVES: usize = 32;
-/// They are kept from this ask on, when listing them has cost about as much as hashing them will.
+/// They are cached from this look-up on, when listing them has cost about as much as hashing them
+/// will.
 const MANY_ASKS: usize = 8;
 
 /// The first of the cheapest moves to each child of one state, and its cost.
@@ -27,7 +28,7 @@ pub(crate) type BeginTrace<S> =
         usize,
     ) -> Box<dyn Record<<S as SearchSpace>::State, <S as SearchSpace>::Move> + 'a>;
 
-/// A trace in the making.
+/// A trace that is being recorded, with the type of its space erased.
 pub(crate) trait Record<State, Move> {
     /// Forgets all but the `starts`.
     fn restart(&mut self, starts: &[State]);
@@ -37,7 +38,7 @@ pub(crate) trait Record<State, Move> {
     fn finish(self: Box<Self>, path: Option<&Path<State, Move>>) -> Box<Trace<State, Move>>;
 }
 
-/// The one [`BeginTrace`].
+/// Starts to record a trace. It is the only [`BeginTrace`].
 pub(crate) fn begin_trace<'a, S: SearchSpace>(
     space: &'a S,
     starts: &[S::State],
@@ -64,11 +65,11 @@ struct Recording<G: Graph> {
     max_states: usize,
     trace: Trace<G::State, G::Move>,
     wide_states: HashMap<G::Node, Wide<G>, StateHasher>,
-    /// The memory that is booked for `wide_states`.
+    /// The memory that is reserved for `wide_states`.
     wide_bytes: usize,
 }
 
-/// What is known of a state with many moves.
+/// The cache entry of a state with many moves.
 enum Wide<G: Graph> {
     Asked(usize),
     Kept(MovesByChild<G>),
@@ -82,7 +83,7 @@ impl<'a, G: Graph> TraceRecorder<'a, G> {
         Self { graph, recording }
     }
 
-    /// The trace, with `path` marked.
+    /// Returns the trace, with `path` marked.
     pub(crate) fn into_trace(
         self,
         path: Option<&Path<G::State, G::Move>>,
@@ -98,7 +99,7 @@ impl<'a, G: Graph> TraceRecorder<'a, G> {
         self.recording.is_some()
     }
 
-    /// Whether there is a trace with room for more states.
+    /// Returns whether there is a trace with room for more states.
     #[inline]
     pub(crate) fn wants_edges(&self) -> bool {
         self.recording.as_ref().is_some_and(|recording| !recording.is_cut())
@@ -220,7 +221,7 @@ where
 }
 
 impl<G: Graph> Recording<G> {
-    /// The first of the cheapest moves between two nodes.
+    /// Returns the first of the cheapest moves between two nodes.
     fn label(
         &mut self,
         from: &G::Node,

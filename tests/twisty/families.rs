@@ -2,7 +2,7 @@
 
 use crate::layers;
 use searchspace::puzzles::{TwistyBuilder, TwistyPuzzle};
-use searchspace::{Census, DistanceTable, Engine, Limit, Limits};
+use searchspace::{Census, DistanceTable, Engine, Error, FileError, Limit, Limits};
 
 fn cube(layers: usize) -> TwistyBuilder {
     TwistyBuilder::cube(layers).unwrap()
@@ -100,6 +100,11 @@ fn a_table_is_saved_and_loaded_for_its_own_puzzle_only() {
     );
     assert_eq!(table.distance(&puzzle.parse_sequence("R2 U' R2").unwrap()), Some(3));
     assert_eq!(table.distance(&puzzle.parse_sequence("F").unwrap()), None);
+    // The list of modes counts towards the memory limit. Limits on a sweep do not apply.
+    let load = |limits| builder.clone().limits(limits).load(&file).map(|table| table.engine());
+    assert_eq!(load(Limits::new().depth(0).expanded(0)).unwrap(), Engine::Blocks);
+    let refusal = load(Limits::new().memory(table.bytes() + 64)).unwrap_err();
+    assert!(matches!(refusal, FileError::Refused(Error::Stopped(Limit::Memory))), "{refusal}");
     let other = cube(3).only_moves(["U", "F2"]).build().unwrap();
     assert!(DistanceTable::builder(&other, [other.goal()]).load(&file).is_err());
     std::fs::remove_file(file).unwrap();

@@ -48,7 +48,7 @@ struct Pull<'a> {
 }
 
 /// A run of modes from `first` on, which one thread writes.
-struct Job<'a> {
+struct NarrowJob<'a> {
     first: usize,
     next: &'a mut [Row],
     has_gained: &'a mut [bool],
@@ -122,7 +122,7 @@ impl LayerSource for NarrowBlocks<'_> {
         let mut next = Pieces::new(&mut self.seen.before, rows_per_mode(self.index));
         let mut has_gained = Pieces::new(&mut self.spare_flags, 1);
         let mut filled = Pieces::new(&mut self.filled, 1);
-        let jobs = self.schedule.jobs().map(|run| Job {
+        let jobs = self.schedule.jobs().map(|run| NarrowJob {
             first: run.start,
             next: next.take(&run),
             has_gained: has_gained.take(&run),
@@ -169,7 +169,7 @@ impl Pull<'_> {
 
     /// Returns how many states are new, and in how many modes.
     #[inline(always)]
-    fn run<S: Simd>(&self, simd: S, job: Job<'_>) -> Result<(u64, u64), TryReserveError> {
+    fn run<S: Simd>(&self, simd: S, job: NarrowJob<'_>) -> Result<(u64, u64), TryReserveError> {
         let len = rows_per_mode(self.index);
         // The sources of the whole job are listed first, so that each is fetched during the last.
         let mut sources: Vec<ModeLink> = Vec::new();

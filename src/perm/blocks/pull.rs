@@ -34,7 +34,7 @@ pub(super) struct Pull<'a> {
 }
 
 /// A run of blocks from `first` on, which one thread writes.
-pub(super) struct Job<'a> {
+pub(super) struct PullJob<'a> {
     pub(super) first: usize,
     /// Their states before the frontier, to become those up to the next layer.
     pub(super) next: &'a mut [Row],
@@ -80,7 +80,7 @@ impl Pull<'_> {
 
     /// Lists all the sources of a job first, so that each can be fetched before it is needed.
     #[inline(always)]
-    fn plan(&self, job: &mut Job<'_>) -> Result<(Vec<Source>, Vec<Target>), TryReserveError> {
+    fn plan(&self, job: &mut PullJob<'_>) -> Result<(Vec<Source>, Vec<Target>), TryReserveError> {
         let index = self.index;
         let mut sources = Vec::new();
         let mut targets = Vec::new();
@@ -124,7 +124,11 @@ impl Pull<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn run<S: Simd>(&self, simd: S, mut job: Job<'_>) -> Result<Found, TryReserveError> {
+    pub(super) fn run<S: Simd>(
+        &self,
+        simd: S,
+        mut job: PullJob<'_>,
+    ) -> Result<Found, TryReserveError> {
         let (sources, targets) = self.plan(&mut job)?;
         let mut found = Found::default();
         let mut first = 0;

@@ -39,11 +39,17 @@ impl PuzzleIndex {
         family: &dyn Family,
         roots: &[&[u8]],
         direction: SearchDirection,
+        is_required: bool,
         budget: &Budget<'_>,
-    ) -> Option<Box<dyn BlockEngine>> {
+    ) -> Result<Option<Box<dyn BlockEngine>>, Limit> {
         let fits = roots.len() <= (budget.bytes_left() / BlockIndex::ROOT_BYTES).max(FEW_ROOTS);
-        let model = fits.then(|| family.block_model(roots, budget))??;
-        Some(Box::new(Self::new(model, direction, roots.iter().copied())))
+        let model = match (fits, is_required) {
+            (true, true) => family.required_block_model(roots, budget)?,
+            (true, false) => family.block_model(roots, budget),
+            (false, true) => return Err(Limit::Memory),
+            (false, false) => None,
+        };
+        Ok(model.map(|model| Box::new(Self::new(model, direction, roots.iter().copied())) as _))
     }
 
     #[inline]

@@ -1,7 +1,7 @@
 //! The sweep that tracks its frontier by block and by row, and shares each layer among threads.
 
 use super::index::{BlockIndex, StateRun};
-use super::pull::{Job, Pull};
+use super::pull::{Pull, PullJob};
 use super::schedule::{Pieces, Schedule};
 use super::seen::Seen;
 use crate::Limit;
@@ -144,7 +144,7 @@ impl LayerSource for Blocks<'_> {
         let mut next = Pieces::new(&mut self.seen.before, self.index.rows);
         let mut new_rows = Pieces::new(&mut self.spare_rows, 1);
         let mut filled = Pieces::new(&mut self.filled, 1);
-        let jobs = self.schedule.jobs().map(|run| Job {
+        let jobs = self.schedule.jobs().map(|run| PullJob {
             first: run.start,
             next: next.take(&run),
             new_rows: new_rows.take(&run),

@@ -34,7 +34,7 @@ use error::Failure;
 use folder::Folder;
 use origin::Origin;
 use peers::{Peers, Transport};
-use run::Job;
+use run::CensusJob;
 use std::cell::OnceCell;
 use std::fmt;
 use std::path::PathBuf;
@@ -173,7 +173,7 @@ impl<'a, S: SearchSpace> ExternalCensus<'a, S> {
             return Ok(());
         }
         let puzzle = self.puzzle(&origin, budget)?;
-        let job = Job { puzzle, most: SizeBounds::new(self.space, &self.starts).most };
+        let job = CensusJob { puzzle, most: SizeBounds::new(self.space, &self.starts).most };
         budget.total = job.most;
         let workers = Workers::new(if peers.allow_threads() { self.threads } else { 1 });
         job.run(self.folder.as_deref().map(folder), peers, &workers, counts, budget)

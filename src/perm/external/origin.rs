@@ -45,7 +45,7 @@ impl<'a> Origin<'a> {
     pub(super) fn index(&self, budget: &Budget<'_>) -> Result<PuzzleIndex, Failure> {
         let reason = "that takes up to 20 distinct signs, or in a twisty puzzle an orbit of them \
                       that the moves arrange in many ways, with few enough arrangements of all else";
-        let model = self.family.block_model_for_parts(&self.roots, budget)?;
+        let model = self.family.required_block_model(&self.roots, budget)?;
         let model = model.ok_or(ExternalError::Unsupported { reason })?;
         let mut puzzle = PuzzleIndex::new(model, self.direction, self.roots.iter().copied());
         puzzle.index.tabulate();

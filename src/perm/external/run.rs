@@ -21,7 +21,7 @@ use std::sync::Arc;
 const BOOKKEEPING_BYTES: usize = 5 * size_of::<Record>();
 
 /// A census that can be cut into parts.
-pub(super) struct Job<'a> {
+pub(super) struct CensusJob<'a> {
     pub(super) puzzle: &'a PuzzleIndex,
     /// A bound on the number of states.
     pub(super) most: Option<u64>,
@@ -77,7 +77,7 @@ fn checksum(ledger: Option<&Ledger>) -> u64 {
     crc32fast::hash(bytemuck::cast_slice(&ledger.map(Ledger::to_words).unwrap_or_default())).into()
 }
 
-impl Job<'_> {
+impl CensusJob<'_> {
     /// Runs to the end or a failure. Meanwhile `counts` gets each layer that is finished.
     pub(super) fn run(
         &self,

@@ -2,6 +2,7 @@
 
 use super::blocks::RowBlocks;
 use super::generators::{Generators, Orbit};
+use crate::Limit;
 use crate::graph::BlockEngine;
 use crate::graph::SearchDirection;
 use crate::graph::SearchDirection::Forward;
@@ -45,9 +46,10 @@ impl Family for Generators {
         &self,
         roots: &[&[u8]],
         direction: SearchDirection,
+        is_required: bool,
         budget: &Budget<'_>,
-    ) -> Option<Box<dyn BlockEngine>> {
-        PuzzleIndex::of_family(self, roots, direction, budget)
+    ) -> Result<Option<Box<dyn BlockEngine>>, Limit> {
+        PuzzleIndex::of_family(self, roots, direction, is_required, budget)
     }
 
     fn block_model(&self, _: &[&[u8]], _: &Budget<'_>) -> Option<Box<dyn BlockModel>> {

@@ -6,8 +6,8 @@ use super::{PermutationPuzzle, Row};
 use crate::graph::{Family, numbers};
 use crate::heuristic::{Heuristic, forward_heuristic};
 use crate::layers::Parallel;
-use crate::runtime::budget::{Budget, run_option_methods};
-use crate::sweep::SweepOptions;
+use crate::runtime::budget::{Budget, RunOptions, run_option_methods};
+use crate::runtime::workers::{Workers, threads_method};
 use crate::table::{CostTable, FileError, Width};
 use crate::{Error, Ranking, SearchSpace};
 use std::sync::Arc;
@@ -78,7 +78,8 @@ impl PatternDatabase {
             puzzle: puzzle.as_ref(),
             goal: goal.clone(),
             signs,
-            options: SweepOptions::default(),
+            threads: 1,
+            options: RunOptions::default(),
         }
     }
 
@@ -138,18 +139,13 @@ pub struct PatternDatabaseBuilder<'a> {
     puzzle: &'a PermutationPuzzle,
     goal: Row,
     signs: Vec<u8>,
-    options: SweepOptions<'a>,
+    threads: usize,
+    options: RunOptions<'a>,
 }
 
 impl<'a> PatternDatabaseBuilder<'a> {
     run_option_methods!('a);
-
-    /// Uses this many threads, up to 256. 0 means one for each core.
-    #[must_use]
-    pub fn threads(mut self, threads: usize) -> Self {
-        self.options.threads = threads;
-        self
-    }
+    threads_method!();
 
     /// Sweeps backward from the goal.
     ///
@@ -159,7 +155,7 @@ impl<'a> PatternDatabaseBuilder<'a> {
         let pattern = self.pattern()?;
         let space = Abstracted { projection: &pattern.projection, generators: &pattern.generators };
         let goal = pattern.projection.project(self.goal.signs());
-        let executor = Parallel(&self.options.workers());
+        let executor = Parallel(&Workers::new(self.threads));
         let budget = &mut Budget::new(&self.options);
         let costs = CostTable::build(&space, &[goal], Width::Byte, &executor, budget)?;
         Ok(PatternDatabase(Table { pattern, costs }.into()))

@@ -1,6 +1,7 @@
 //! The cells of a sliding board and their neighbours, and what follows from those alone.
 
 use super::blocks::SlidingBlocks;
+use crate::Limit;
 use crate::graph::BlockEngine;
 use crate::graph::Bytes;
 use crate::graph::SearchDirection;
@@ -176,9 +177,10 @@ impl Family for SlidingGeometry {
         &self,
         roots: &[&[u8]],
         direction: SearchDirection,
+        is_required: bool,
         budget: &Budget<'_>,
-    ) -> Option<Box<dyn BlockEngine>> {
-        PuzzleIndex::of_family(self, roots, direction, budget)
+    ) -> Result<Option<Box<dyn BlockEngine>>, Limit> {
+        PuzzleIndex::of_family(self, roots, direction, is_required, budget)
     }
 
     fn block_model(&self, _: &[&[u8]], _: &Budget<'_>) -> Option<Box<dyn BlockModel>> {

@@ -177,8 +177,8 @@ impl TwistyBlocks {
         Self::list(puzzle, roots, budget, &|signs| worthwhile_modes(puzzle, signs, budget)).ok()?
     }
 
-    /// For a sweep that holds only some states at a time.
-    pub(super) fn for_parts(
+    /// Lists the modes whether or not they pay, for a caller that has no other engine.
+    pub(super) fn required(
         puzzle: &TwistyPuzzle,
         roots: &[&[u8]],
         budget: &Budget<'_>,

@@ -159,21 +159,22 @@ impl Family for TwistyPuzzle {
         &self,
         roots: &[&[u8]],
         direction: SearchDirection,
+        is_required: bool,
         budget: &Budget<'_>,
-    ) -> Option<Box<dyn BlockEngine>> {
-        PuzzleIndex::of_family(self, roots, direction, budget)
+    ) -> Result<Option<Box<dyn BlockEngine>>, Limit> {
+        PuzzleIndex::of_family(self, roots, direction, is_required, budget)
     }
 
     fn block_model(&self, roots: &[&[u8]], budget: &Budget<'_>) -> Option<Box<dyn BlockModel>> {
         Some(Box::new(TwistyBlocks::new(self, roots, budget)?))
     }
 
-    fn block_model_for_parts(
+    fn required_block_model(
         &self,
         roots: &[&[u8]],
         budget: &Budget<'_>,
-    ) -> Result<Option<Box<dyn BlockModel>>, crate::Limit> {
-        Ok(TwistyBlocks::for_parts(self, roots, budget)?.map(|model| Box::new(model) as _))
+    ) -> Result<Option<Box<dyn BlockModel>>, Limit> {
+        Ok(TwistyBlocks::required(self, roots, budget)?.map(|model| Box::new(model) as _))
     }
 
     /// The model has only the modes that the roots reach, as with two faces of a cube.

@@ -1,12 +1,13 @@
-//! Giving a gigabyte back to the system takes some 50 ms, which a run that is out of time or
-//! cancelled does not have. Its large stores are freed on a thread of their own.
+//! Freeing memory in the background. Giving a gigabyte back to the system takes some 50 ms, which a
+//! run that is out of time or cancelled does not have. Its large stores are freed on a thread of
+//! their own.
 
 use crate::runtime::budget::{Budget, Deadline};
 
 /// Less than this is freed in a few milliseconds.
 const LARGE_BYTES: usize = 64 << 20;
 
-/// Tells a store, as it is dropped, whether its caller is waiting for a prompt return.
+/// A field by which a large store is freed in the background, once its run is out of time.
 #[derive(Default)]
 pub(crate) struct DeferredDrop(Option<Box<Deadline>>);
 
@@ -18,7 +19,7 @@ impl DeferredDrop {
         }
     }
 
-    /// If there is no time to free the store here, frees what `take` takes from it elsewhere.
+    /// Frees the result of `take` on another thread, if the run is out of time or cancelled.
     #[inline]
     pub(crate) fn drop_in_background<T: Send + 'static>(&self, take: impl FnOnce() -> T) {
         if self.is_hurried() {
@@ -32,7 +33,8 @@ impl DeferredDrop {
     }
 }
 
-/// Not generic, since starting a thread is a great deal of code to compile for each type.
+/// Frees `memory` on a new thread. It is not generic, since starting a thread is a great deal of
+/// code to compile for each type.
 #[cold]
 fn drop_elsewhere(memory: Box<dyn Send>) {
     // If the system gives no thread, the closure is dropped here, with the memory.

@@ -1,4 +1,4 @@
-//! Containers whose memory is booked with the run's budget before it is taken.
+//! Containers whose memory is reserved with the run's budget before it is taken.
 
 mod deferred_drop;
 pub(crate) mod os;

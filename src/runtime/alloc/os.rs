@@ -19,7 +19,7 @@ pub(crate) fn prefetch<T>(value: *const T) {
     let _ = value;
 }
 
-/// Linux's numbers for it. Not every C library's headers have the last two yet.
+/// The advice values of `madvise` on Linux. Not every C library's headers have the last two yet.
 #[derive(Clone, Copy)]
 enum Advice {
     HugePages = 14,
@@ -57,7 +57,7 @@ pub(crate) fn prefer_huge_pages<T>(items: &mut [T], are_touched: bool) {
     prefer_huge_pages_at(addresses(items), are_touched);
 }
 
-/// As `prefer_huge_pages`, for memory that a library holds.
+/// Works like `prefer_huge_pages`, for memory that a library holds.
 pub(crate) fn prefer_huge_pages_at(addresses: Range<usize>, are_touched: bool) {
     let advice = if are_touched { Advice::Collapse } else { Advice::HugePages };
     advise(addresses, HUGE_PAGE_BYTES, advice);
@@ -68,7 +68,7 @@ pub(crate) fn populate<T>(items: &mut Vec<T>) {
     advise(addresses(items.spare_capacity_mut()), PAGE_BYTES, Advice::Populate);
 }
 
-/// Has the allocator return its free memory to the system. glibc keeps what one thread has freed
+/// Makes the allocator return its free memory to the system. glibc keeps what one thread has freed
 /// for that thread alone.
 pub(crate) fn release_free_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
@@ -78,7 +78,7 @@ pub(crate) fn release_free_memory() {
     }
 }
 
-/// The size of a page of memory.
+/// Returns the size of a page of memory.
 pub(crate) fn page_bytes() -> u64 {
     #[cfg(unix)]
     // SAFETY: it only reads a setting.
@@ -88,7 +88,7 @@ pub(crate) fn page_bytes() -> u64 {
     PAGE_BYTES as u64
 }
 
-/// The machine's memory in bytes, or `u64::MAX` if that is not known.
+/// Returns the machine's memory in bytes, or `u64::MAX` if that is not known.
 pub(crate) fn physical_memory() -> u64 {
     #[cfg(any(
         target_os = "linux",
@@ -116,7 +116,8 @@ pub(crate) fn physical_memory() -> u64 {
     u64::MAX
 }
 
-/// The lower of the limits of `ulimit -v` and `ulimit -d`, in bytes. It is huge if there is none.
+/// Returns the lower of the limits of `ulimit -v` and `ulimit -d`, in bytes. It is huge if there is
+/// none.
 pub(crate) fn address_space_limit() -> u64 {
     #[cfg(any(target_os = "linux", target_os = "freebsd"))]
     {
@@ -134,7 +135,7 @@ pub(crate) fn address_space_limit() -> u64 {
     u64::MAX
 }
 
-/// How many pages this thread has touched for the first time, or 0 if that is not known.
+/// Returns how many pages this thread has touched for the first time, or 0 if that is not known.
 pub(crate) fn page_faults() -> u64 {
     #[cfg(target_os = "linux")]
     {

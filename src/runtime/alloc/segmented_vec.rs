@@ -20,7 +20,7 @@ pub(crate) struct SegmentedVec<T> {
     tail: Vec<T>,
     /// The number of items in `full`.
     tail_start: StateId,
-    /// Empty segments, booked already.
+    /// Empty segments, reserved already.
     spare: Vec<Vec<T>>,
     deferred_drop: DeferredDrop,
 }
@@ -53,7 +53,7 @@ impl<T> SegmentedVec<T> {
         }
     }
 
-    /// As [`Zeroed::keep`](crate::runtime::alloc::Zeroed::keep).
+    /// Marks it as a result, which outlives the run and its limits.
     pub(crate) fn keep(&mut self) {
         self.deferred_drop = DeferredDrop::default();
     }
@@ -63,7 +63,7 @@ impl<T> SegmentedVec<T> {
         self.tail_start + self.tail.len() as StateId
     }
 
-    /// The memory that is booked for it.
+    /// Returns the memory that is reserved for it.
     pub(crate) fn bytes(&self) -> usize {
         let segments = self.full.len() + self.spare.len();
         let lists = self.full.capacity() + self.spare.capacity();
@@ -191,7 +191,7 @@ impl<T> SegmentedVec<T> {
         self.tail_start += Self::LEN as StateId;
     }
 
-    /// As many items from the start of `ids` as lie side by side.
+    /// Returns as many items from the start of `ids` as lie side by side.
     #[inline]
     pub(crate) fn run(&self, ids: Range<StateId>) -> &[T] {
         let segment = self.full.get(ids.start as usize / Self::LEN).unwrap_or(&self.tail);
@@ -199,7 +199,7 @@ impl<T> SegmentedVec<T> {
         &rest[..rest.len().min(ids.len())]
     }
 
-    /// `ids` as slices, each with its first id.
+    /// Yields `ids` as slices, each with its first id.
     #[inline]
     pub(crate) fn runs(&self, mut ids: Range<StateId>) -> impl Iterator<Item = (StateId, &[T])> {
         std::iter::from_fn(move || {
@@ -209,7 +209,7 @@ impl<T> SegmentedVec<T> {
         })
     }
 
-    /// The first of `ids` whose item is wanted.
+    /// Returns the first of `ids` whose item is wanted.
     #[inline(always)]
     pub(crate) fn position(
         &self,

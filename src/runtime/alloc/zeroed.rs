@@ -26,7 +26,7 @@ impl<T: Zeroable + Send> Zeroed<T> {
         Ok(Self { items, deferred_drop })
     }
 
-    /// Frees the table, and takes it off the books.
+    /// Frees the table, and releases its reservation.
     pub(crate) fn release(self, budget: &mut Budget<'_>) {
         budget.release(size_of_val(&self.items[..]));
     }

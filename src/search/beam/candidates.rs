@@ -18,7 +18,7 @@ pub(super) type EstimateAll<'a, N> =
 
 pub(super) struct Candidates<'a, N> {
     /// Their parents are in the beam's main registry.
-    pub(super) states: StateRegistry<N>,
+    pub(super) registry: StateRegistry<N>,
     /// Those of the first states. [`settle`](Self::settle) adds the rest.
     pub(super) estimates: Vec<u64>,
     /// Whether two equal states have had different estimates.
@@ -31,7 +31,7 @@ pub(super) struct Candidates<'a, N> {
 /// Where a repeat came from, and which state it is equal to.
 struct Origin {
     parent: StateId,
-    twin: StateId,
+    duplicate: StateId,
 }
 
 impl<'a, N: Clone + Eq + Hash> Candidates<'a, N> {
@@ -41,10 +41,10 @@ impl<'a, N: Clone + Eq + Hash> Candidates<'a, N> {
         estimate_all: EstimateAll<'a, N>,
         budget: &mut Budget<'_>,
     ) -> Result<Self, Limit> {
-        let mut states = StateRegistry::new(graph, &[], Some(Store::Hashed), budget)?;
-        states.reserve(graph, expected, budget)?;
+        let mut registry = StateRegistry::new(graph, &[], Some(Store::Hashed), budget)?;
+        registry.reserve(graph, expected, budget)?;
         Ok(Self {
-            states,
+            registry,
             estimates: Vec::new(),
             has_unlike_repeats: false,
             repeats: Vec::new(),
@@ -60,47 +60,49 @@ impl<'a, N: Clone + Eq + Hash> Candidates<'a, N> {
         batch: &mut Batch<N>,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
-        self.states.insert_batch_with(graph, batch, budget, |node, parent, twin, budget| {
+        self.registry.insert_batch_with(graph, batch, budget, |node, parent, duplicate, budget| {
             budget.reserve_heap(graph.heap_bytes(&node))?;
-            budget.push(&mut self.origins, Origin { parent, twin })?;
+            budget.push(&mut self.origins, Origin { parent, duplicate })?;
             budget.push(&mut self.repeats, node)
         })
     }
 
-    /// Whether the repeats take more memory than they should.
+    /// Returns whether the repeats take more memory than they should.
     pub(super) fn has_many_repeats(&self) -> bool {
-        self.repeats.len() > MIN_WAITING_REPEATS.max(self.states.len() as usize)
+        self.repeats.len() > MIN_WAITING_REPEATS.max(self.registry.len() as usize)
     }
 
-    /// The estimate of one state, ahead of the others.
+    /// Returns the estimate of one state, ahead of the others.
     pub(super) fn estimate(&self, id: StateId, budget: &mut Budget<'_>) -> Result<u64, Limit> {
         let mut estimate = [0];
-        (self.estimate_all)(&[self.states.nodes.run(id..id + 1)], &mut estimate, budget)?;
+        (self.estimate_all)(&[self.registry.states.nodes.run(id..id + 1)], &mut estimate, budget)?;
         Ok(estimate[0])
     }
 
-    /// Estimates every state, and lets each repeat with a lower estimate take its twin's place.
+    /// Estimates every state, and lets each repeat with a lower estimate take its duplicate's
+    /// place.
     pub(super) fn settle(
         &mut self,
         graph: &impl Graph<Node = N>,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
-        let (known, len) = (self.estimates.len(), self.states.len() as usize);
+        let (known, len) = (self.estimates.len(), self.registry.len() as usize);
         if self.estimates.capacity() < len + self.repeats.len() {
             budget.grow(&mut self.estimates, len + self.repeats.len())?;
         }
         self.estimates.resize(len + self.repeats.len(), 0);
-        let new = self.states.nodes.runs(known as StateId..len as StateId).map(|(_, run)| run);
+        let new =
+            self.registry.states.nodes.runs(known as StateId..len as StateId).map(|(_, run)| run);
         let runs: Vec<_> = new.chain([&self.repeats[..]]).collect();
         (self.estimate_all)(&runs, &mut self.estimates[known..], budget)?;
         let (estimates, of_repeats) = self.estimates.split_at_mut(len);
         let repeats = self.repeats.drain(..).zip(self.origins.drain(..)).zip(of_repeats);
-        for ((mut node, Origin { parent, twin }), &mut estimate) in repeats {
-            let best = &mut estimates[twin as usize];
+        for ((mut node, Origin { parent, duplicate }), &mut estimate) in repeats {
+            let best = &mut estimates[duplicate as usize];
             self.has_unlike_repeats |= estimate != *best;
             if estimate < *best {
                 *best = estimate;
-                node = self.states.replace(twin, node, parent);
+                node = self.registry.replace(duplicate, node, parent);
             }
             budget.release(graph.heap_bytes(&node));
         }
@@ -108,13 +110,13 @@ impl<'a, N: Clone + Eq + Hash> Candidates<'a, N> {
         Ok(())
     }
 
-    /// Frees them, once they are settled, and takes them off the books.
+    /// Frees them, once they are settled, and releases their reservation.
     pub(super) fn release(self, graph: &impl Graph<Node = N>, budget: &mut Budget<'_>) {
         budget.release(
             self.estimates.capacity() * size_of::<u64>()
                 + self.repeats.capacity() * size_of::<N>()
                 + self.origins.capacity() * size_of::<Origin>(),
         );
-        self.states.release(graph, budget);
+        self.registry.release(graph, budget);
     }
 }

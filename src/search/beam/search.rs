@@ -28,7 +28,7 @@ pub(super) struct Settings {
     pub(super) window: Option<usize>,
 }
 
-struct Search<'a, N> {
+struct BeamSearch<'a, N> {
     settings: &'a Settings,
     estimate_all: EstimateAll<'a, N>,
     /// The states that were kept. Those that were dropped are forgotten, and may be met again.
@@ -53,7 +53,7 @@ pub(super) fn beam_search<G: Graph>(
     compares_repeats: bool,
     estimate_all: EstimateAll<'_, G::Node>,
 ) -> SearchResult<G> {
-    let mut search = Search {
+    let mut search = BeamSearch {
         settings,
         estimate_all,
         layers: Layers::new(run.graph, run.starts, run.store, &mut run.budget)?,
@@ -67,9 +67,9 @@ pub(super) fn beam_search<G: Graph>(
     };
     let mut result = search.run(run, executor);
     let registry = &search.layers.registry;
-    let closest = search.closest.into_iter().flat_map(|(id, _)| registry.ancestry(id));
-    run.set_closest(&result, closest.map(|id| &registry.nodes[id]));
-    if const { !G::IS_SPECULATIVE } && search.has_unlike_repeats {
+    let closest = search.closest.into_iter().flat_map(|(id, _)| registry.states.ancestry(id));
+    run.set_closest(&result, closest.map(|id| &registry.states.nodes[id]));
+    if const { !G::CAN_EXPAND_AHEAD } && search.has_unlike_repeats {
         let found = if let Ok(Outcome::Found(path)) = &mut result { Some(path) } else { None };
         if let Some(path) = found.or(run.closest.as_mut()) {
             choose_moves(run.graph, path, estimate_all);
@@ -104,14 +104,14 @@ fn choose_moves<G: Graph>(
     }
 }
 
-impl<N: Clone + Eq + std::hash::Hash> Search<'_, N> {
+impl<N: Clone + Eq + std::hash::Hash> BeamSearch<'_, N> {
     fn run<G: Graph<Node = N>>(
         &mut self,
         run: &mut Run<'_, G>,
         executor: &impl Executor<G>,
     ) -> SearchResult<G> {
         let graph = run.graph;
-        let starts = &self.layers.registry.nodes;
+        let starts = &self.layers.registry.states.nodes;
         let mut estimates = Zeroed::new(starts.len().into(), &mut run.budget)?;
         let runs: Vec<_> = starts.runs(0..starts.len()).map(|(_, run)| run).collect();
         (self.estimate_all)(&runs, &mut estimates, &mut run.budget)?;
@@ -132,17 +132,18 @@ impl<N: Clone + Eq + std::hash::Hash> Search<'_, N> {
             let goal = self.expand(run, executor, &mut candidates);
             self.has_unlike_repeats |= candidates.has_unlike_repeats;
             if let Some(goal) = goal?
-                && let Some(goal) = self.keep(graph, &candidates.states, goal, &mut run.budget)?
+                && let Some(goal) =
+                    self.keep(graph, &candidates.registry.states, goal, &mut run.budget)?
             {
                 let proved = Proved::fewest_moves(!self.skipped.has_pruned);
-                return run.found(&self.layers.registry, goal, proved);
+                return run.found(&self.layers.registry.states, goal, proved);
             }
             self.select(graph, &candidates, &mut run.budget)?;
-            expected = candidates.states.len() as usize;
+            expected = candidates.registry.len() as usize;
             candidates.release(graph, &mut run.budget);
             let Layers { registry, front, .. } = &self.layers;
             run.recorder.record(
-                registry,
+                &registry.states,
                 front.clone(),
                 SearchDirection::Forward,
                 &mut run.budget,
@@ -172,25 +173,25 @@ impl<N: Clone + Eq + std::hash::Hash> Search<'_, N> {
             self.layers.for_each_batch(front, &mut run.budget, |registry, ids, batches, budget| {
                 executor.expand(graph, registry, ids, batches, budget)?;
                 batches.in_use().iter_mut().for_each(|batch| registry.remove_known(graph, batch));
-                let first = candidates.states.len();
-                if const { !G::IS_SPECULATIVE } && self.compares_repeats {
+                let first = candidates.registry.len();
+                if const { !G::CAN_EXPAND_AHEAD } && self.compares_repeats {
                     batches
                         .in_use()
                         .iter_mut()
                         .try_for_each(|batch| candidates.insert(graph, batch, budget))?;
                 } else {
-                    executor.insert(graph, &mut candidates.states, batches, budget)?;
+                    executor.insert(graph, &mut candidates.registry, batches, budget)?;
                 }
                 if first_goal.is_none() {
-                    let end = candidates.states.len();
-                    first_goal = run.goal.first_among(&candidates.states, first..end);
+                    let end = candidates.registry.len();
+                    first_goal = run.goal.first_among(&candidates.registry.states, first..end);
                     budget.stats.goal_tests +=
                         u64::from(first_goal.map_or(end, |id| id + 1) - first);
                     if let Some(goal) = first_goal
                         && candidates.estimate(goal, budget)? == 0
                     {
                         is_unbeatable = true;
-                        return Ok(candidates.states.parent(goal));
+                        return Ok(candidates.registry.states.parent(goal));
                     }
                 }
                 if candidates.has_many_repeats() {
@@ -203,13 +204,13 @@ impl<N: Clone + Eq + std::hash::Hash> Search<'_, N> {
         }
         let Some(mut best) = first_goal else { return result.map(|()| None) };
         if result.is_ok() && !is_unbeatable {
-            let Candidates { states, estimates, .. } = candidates;
-            for id in best + 1..states.len() {
+            let Candidates { registry, estimates, .. } = candidates;
+            for id in best + 1..registry.len() {
                 if run.budget.tick(1).is_err() {
                     break;
                 }
                 if estimates[id as usize] < estimates[best as usize]
-                    && run.goal.is_goal(&states.nodes[id], &mut run.budget)
+                    && run.goal.is_goal(&registry.states.nodes[id], &mut run.budget)
                 {
                     best = id;
                 }
@@ -237,13 +238,13 @@ impl<N: Clone + Eq + std::hash::Hash> Search<'_, N> {
         candidates: &Candidates<'_, N>,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
-        let Candidates { states: candidates, estimates, .. } = candidates;
+        let Candidates { registry: candidates, estimates, .. } = candidates;
         let mut selection = Selection::new(estimates, self.settings.width, budget)?;
         self.skipped.has_pruned |= estimates.len() > self.settings.width;
         for (id, &estimate) in (0..).zip(estimates) {
             budget.tick(1)?;
             if selection.keeps(estimate, &mut self.random)
-                && let Some(kept) = self.keep(graph, candidates, id, budget)?
+                && let Some(kept) = self.keep(graph, &candidates.states, id, budget)?
             {
                 self.note(kept, estimate);
             }
@@ -276,7 +277,7 @@ impl<N: Clone + Eq + std::hash::Hash> Search<'_, N> {
                 id >= old.len() - recent || self.closest.is_some_and(|(best, _)| best == id);
             if is_root || new_ids[id as usize] == 1 {
                 new_ids[id as usize] = 1;
-                old.parent(id).into_iter().for_each(|parent| new_ids[parent as usize] = 1);
+                old.states.parent(id).into_iter().for_each(|parent| new_ids[parent as usize] = 1);
             }
         }
         budget.stats.store = None;
@@ -284,13 +285,18 @@ impl<N: Clone + Eq + std::hash::Hash> Search<'_, N> {
         let mut new = StateRegistry::new(run.graph, run.starts, run.store, budget)?;
         for id in 0..old.len() {
             budget.tick(1)?;
-            let Some(parent) = old.parent(id) else {
+            let Some(parent) = old.states.parent(id) else {
                 new_ids[id as usize] = id;
                 continue;
             };
             if new_ids[id as usize] == 1 {
                 new_ids[id as usize] = new.len();
-                new.insert(run.graph, old.nodes[id].clone(), new_ids[parent as usize], budget)?;
+                new.insert(
+                    run.graph,
+                    old.states.nodes[id].clone(),
+                    new_ids[parent as usize],
+                    budget,
+                )?;
             }
         }
         self.closest = self.closest.map(|(id, estimate)| (new_ids[id as usize], estimate));

@@ -9,7 +9,7 @@ const DIGIT_BITS: u32 = 8;
 /// The limits are checked after so many estimates: some ten microseconds.
 const PIECE: usize = 4096;
 
-/// Says of each estimate in turn whether it is among the lowest.
+/// A top-k filter, which tells of each estimate in turn whether it is among the lowest.
 pub(super) struct Selection {
     /// The highest estimate that is kept.
     worst: u64,
@@ -60,7 +60,8 @@ impl Selection {
         Ok(selection)
     }
 
-    /// Ties go to the first, or by selection sampling (Knuth's Algorithm S) to a uniform sample.
+    /// Returns whether the next estimate is kept. Ties go to the first, or by selection sampling
+    /// (Knuth's Algorithm S) to a uniform sample.
     #[inline]
     pub(super) fn keeps(&mut self, estimate: u64, random: &mut Option<Random>) -> bool {
         if estimate != self.worst {

@@ -96,7 +96,7 @@ impl<N: Clone + Eq + Hash> TranspositionTable<N> {
 
     /// The states, in the order that they were first visited.
     pub(super) fn get(&self, id: StateId) -> Option<&N> {
-        (id < self.states.len()).then(|| &self.states.nodes[id])
+        (id < self.states.len()).then(|| &self.states.states.nodes[id])
     }
 
     #[inline]

@@ -99,12 +99,18 @@ pub(crate) fn breadth_first<G: Graph>(
         }
         run.budget.depth = layers.depth;
         let goal = layers.advance(run.graph, executor, &mut run.budget, |new, budget| {
-            let goal = run.goal.first_among(new.registry, new.ids.clone());
-            run.recorder.tested(new.registry, new.ids, goal, SearchDirection::Forward, budget)
+            let goal = run.goal.first_among(&new.registry.states, new.ids.clone());
+            run.recorder.tested(
+                &new.registry.states,
+                new.ids,
+                goal,
+                SearchDirection::Forward,
+                budget,
+            )
         });
         run.recorder.note_front(layers.front.len(), &mut run.budget);
         if let Some(goal) = goal? {
-            return run.found(&layers.registry, goal, Proved::fewest_moves(true));
+            return run.found(&layers.registry.states, goal, Proved::fewest_moves(true));
         }
     }
     Ok(Outcome::Unreachable(Proof::Exhausted))

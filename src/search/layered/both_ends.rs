@@ -3,8 +3,8 @@
 use super::bfs::breadth_first;
 use crate::graph::{Reversed, Unpacked};
 use crate::layers::Sequential;
+use crate::promises::{Claim, check_predecessors, check_ranking};
 use crate::search::driver::{Run, claim, run_unpacked};
-use crate::search::promises::{Claim, check_predecessors, check_ranking};
 use crate::{Limit, Outcome, Predecessors, Problem, Report, Setback, Store};
 
 /// As `run_unpacked`, for a method that also walks back from the goals.

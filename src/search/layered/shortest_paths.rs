@@ -116,7 +116,8 @@ impl<'a, S: SearchSpace> ShortestPaths<'a, S> {
         with_run(graph, problem, |mut run| {
             let budget = &mut run.budget;
             run.goal.prepare(budget)?;
-            let mut layers = Layers::of(HashedRegistry::new(graph, run.starts, budget)?);
+            let roots = HashedRegistry::new(graph, run.starts, budget)?;
+            let mut layers = Layers::of(roots.len(), roots);
             let mut ways = Ways { ways_in: SegmentedVec::new(), edges: SegmentedVec::new() };
             for _ in layers.front.clone() {
                 ways.ways_in.push(WaysIn { count: 1, last_edge: None }, budget)?;
@@ -126,7 +127,7 @@ impl<'a, S: SearchSpace> ShortestPaths<'a, S> {
                 let front = layers.front.clone();
                 for id in front.clone() {
                     budget.tick(1)?;
-                    if run.goal.accepts(&layers.registry.nodes[id]) {
+                    if run.goal.accepts(&layers.registry.states.nodes[id]) {
                         budget.push(&mut goals, id)?;
                     }
                 }
@@ -139,7 +140,7 @@ impl<'a, S: SearchSpace> ShortestPaths<'a, S> {
                     front.clone(),
                     budget,
                     |registry, ids, batches, budget| {
-                        let batch = batches.fill(graph, registry, ids, budget)?;
+                        let batch = batches.fill(graph, &registry.states, ids, budget)?;
                         ways.add_batch(graph, batch, registry, front.end, budget).map(|()| None)
                     },
                 )?;
@@ -181,7 +182,7 @@ impl<'a, S: SearchSpace> ShortestPaths<'a, S> {
 
     fn path(&self, edges: &[Edge], goal: StateId) -> Path<S::State, S::Move> {
         let ids = edges.iter().rev().map(|edge| edge.from).chain([goal]);
-        let states: Vec<_> = ids.map(|id| self.registry.nodes[id].clone()).collect();
+        let states: Vec<_> = ids.map(|id| self.registry.states.nodes[id].clone()).collect();
         let mut moves = Vec::new();
         let mut total = Some(0u64);
         for (pair, edge) in states.windows(2).zip(edges.iter().rev()) {

@@ -4,10 +4,9 @@
 mod within_depth;
 
 use super::driver::{Incompleteness, Run, SearchResult};
-use super::edges::Edges;
 use crate::Limit;
 use crate::costs::engine::{Label, Lookup, NO_NODE, NodeId, NodeStore, OpenList, pop_open, relax};
-use crate::graph::Graph;
+use crate::graph::{Children, Graph};
 use crate::path::Proved;
 use crate::store::{Node, NodeTable, Unaligned};
 
@@ -105,7 +104,7 @@ impl<G: Graph> Search<'_, '_, G> {
     fn find_goal(&mut self, estimate: impl Fn(&G::Node) -> u64) -> Result<Option<End>, Limit> {
         let mut open = OpenList::new();
         let mut step_costs = StepCosts::Unknown;
-        let mut edges = Edges::new();
+        let mut edges = Children::new();
         let mut starts = self.run.starts.iter();
         let mut skipped = Incompleteness::default();
         // No path through a state that the depth limit has cut off costs less than this.
@@ -143,9 +142,9 @@ impl<G: Graph> Search<'_, '_, G> {
                     run.budget.tick(1)?;
                     continue;
                 }
-                let origin = (G::IS_SPECULATIVE && node.parent != NO_NODE)
+                let origin = (G::CAN_EXPAND_AHEAD && node.parent != NO_NODE)
                     .then(|| &self.table.nodes[node.parent].state);
-                edges.expand(run.graph, &node.state, origin, &mut run.budget)?;
+                edges.expand_with_costs(run.graph, &node.state, origin, &mut run.budget)?;
                 if run.budget.max_depth != usize::MAX {
                     step_costs = edges.costs().fold(step_costs, StepCosts::with);
                     if step_costs == StepCosts::Mixed && skipped.limit == Some(Limit::Depth) {

@@ -7,10 +7,9 @@
 use super::{End, Search, outcome};
 use crate::Limit;
 use crate::costs::engine::{Label, Lookup, NO_NODE, NodeId, NodeStore, OpenList};
-use crate::graph::Graph;
+use crate::graph::{Children, Graph};
 use crate::runtime::alloc::SegmentedVec;
 use crate::search::driver::{Incompleteness, SearchResult};
-use crate::search::edges::Edges;
 
 type WayId = u32;
 const NO_WAY: WayId = WayId::MAX;
@@ -74,7 +73,7 @@ impl<G: Graph> Search<'_, '_, G> {
         for start in self.run.starts {
             self.add_way(ways, start.clone(), 0, NO_WAY, estimate)?;
         }
-        let mut edges = Edges::new();
+        let mut edges = Children::new();
         let mut skipped = Incompleteness::default();
         let mut least_cut_f = u64::MAX;
         while let Some(id) = ways.open.pop() {
@@ -95,7 +94,7 @@ impl<G: Graph> Search<'_, '_, G> {
                 least_cut_f = least_cut_f.min(g.saturating_add(estimate(state)));
                 continue;
             }
-            edges.expand(run.graph, state, None, &mut run.budget)?;
+            edges.expand_with_costs(run.graph, state, None, &mut run.budget)?;
             for (to, step) in edges.drain() {
                 match g.checked_add(step) {
                     Some(g) => self.add_way(ways, to, g, id, estimate)?,

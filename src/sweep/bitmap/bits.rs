@@ -25,7 +25,7 @@ const UNROLLED_RANKS: usize = 4;
 /// Room for what one call of `take` can find.
 pub(super) const TAKEN_ROOM: usize = TAKEN_RANKS + 64 * GROUP_WORDS;
 
-/// The states that a step goes through.
+/// The states that a step scans: the frontier (top-down) or the unvisited ones (bottom-up).
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Scan {
     Frontier,
@@ -78,14 +78,14 @@ struct Pairs<'a> {
 }
 
 impl<'a> Pairs<'a> {
-    /// The `seen` and the `next` bits of a word.
+    /// Returns the `seen` and the `next` bits of a word.
     #[inline(always)]
     fn get(self, word: usize) -> (&'a AtomicU64, &'a AtomicU64) {
         let pair = &self.words[word];
         (&pair[usize::from(self.seen)], &pair[usize::from(!self.seen)])
     }
 
-    /// Whether a word holds some of the frontier that is not yet in `next`.
+    /// Returns whether a word holds some of the frontier that is not yet in `next`.
     #[inline(always)]
     fn has_front(self, pair: &[AtomicU64; 2]) -> bool {
         pair[usize::from(self.seen)].load(Relaxed) & !pair[usize::from(!self.seen)].load(Relaxed)
@@ -97,7 +97,7 @@ fn list_room(words: u64) -> u64 {
     words / WORDS_PER_LISTED + 64
 }
 
-/// The memory for a sweep of `count` ranks.
+/// Returns the memory for a sweep of `count` ranks.
 pub(crate) fn bytes(count: u64) -> u128 {
     let words = count.div_ceil(64);
     2 * (8 * u128::from(words) + size_of::<usize>() as u128 * u128::from(list_room(words)))
@@ -115,18 +115,19 @@ impl RankBits {
         })
     }
 
-    /// A copy that stays in registers. A field would be read again after each store to a word.
+    /// Returns a view of the words that stays in registers. A field would be read again after each
+    /// store to a word.
     #[inline(always)]
     fn pairs(&self) -> Pairs<'_> {
         Pairs { words: &self.words, seen: self.seen }
     }
 
-    /// The words that `scan` looks at, unless that is all of them.
+    /// Returns the words that `scan` looks at, unless that is all of them.
     fn list(&self, scan: Scan) -> Option<&[AtomicUsize]> {
         self.listed.get().filter(|_| scan == Scan::Frontier)
     }
 
-    /// The number of words that `scan` looks at.
+    /// Returns the number of words that `scan` looks at.
     pub(super) fn scan_len(&self, scan: Scan) -> usize {
         self.list(scan).map_or(self.words.len(), <[_]>::len)
     }
@@ -172,7 +173,7 @@ impl RankBits {
         &room[..len]
     }
 
-    /// The bits of a word that stand for ranks: all, but in the last.
+    /// Returns the bits of a word that stand for ranks: all, but in the last.
     #[inline(always)]
     fn ranks_in(&self, word: usize) -> u64 {
         u64::MAX >> (64 - (self.count - 64 * word as u64).min(64))
@@ -189,7 +190,7 @@ impl RankBits {
         }
     }
 
-    /// Whether the rank is in the newest layer or one before it.
+    /// Returns whether the rank is in the newest layer or one before it.
     #[inline]
     pub(super) fn is_seen(&self, rank: u64) -> bool {
         self.pairs().get((rank / 64) as usize).0.load(Relaxed) >> (rank % 64) & 1 == 1
@@ -200,7 +201,7 @@ impl RankBits {
         with_bit_instructions!(self.mark_inline(ranks, is_shared))
     }
 
-    /// No branch and no address depends on a bit, so that the look-ups overlap.
+    /// Marks without a branch or an address that depends on a bit, so that the look-ups overlap.
     #[inline(always)]
     fn mark_inline(&self, ranks: &[u64], is_shared: bool) -> u64 {
         let pairs = self.pairs();

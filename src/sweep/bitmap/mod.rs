@@ -8,7 +8,7 @@
 //! While the frontier is thin it is also kept as a list, so a deep space is not scanned once a layer.
 
 mod bits;
-mod job;
+mod scan;
 
 use crate::Limit;
 use crate::graph::{Batch, DenseSweep, Graph, LayerSource, Parents, Reversible};
@@ -16,7 +16,7 @@ use crate::layers::Executor;
 use crate::runtime::budget::Budget;
 pub(crate) use bits::bytes;
 use bits::{RankBits, Scan};
-use job::{Buffers, Job, make_room_to_take};
+use scan::{Buffers, LayerScan, make_room_to_take};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// A job of this many states takes well under a millisecond, and far longer than handing it out.
@@ -28,7 +28,7 @@ const WORDS_PER_STATE: u64 = 16;
 /// Room for one batch of small states, whatever the memory limit.
 const MIN_BUFFER_BYTES: usize = 16 << 10;
 
-/// As [`Graph::expand`], but possibly along other moves.
+/// A function like [`Graph::expand`], which may follow the moves backwards.
 pub(super) type Expand<G> = fn(&G, Parents<'_, <G as Graph>::Node>, &mut Batch<<G as Graph>::Node>);
 
 pub(super) fn expand_reversed<G: Reversible>(
@@ -39,11 +39,11 @@ pub(super) fn expand_reversed<G: Reversible>(
     graph.reversed().expand(parents, batch);
 }
 
-/// What a sweep starts from.
+/// The roots of a sweep, and the layers that are already known.
 pub(super) struct Seed<'a, G: Graph> {
     pub(super) roots: &'a [G::Node],
-    /// The ranks of the first layers, the roots' included, if a trial has found them. Their memory
-    /// is booked.
+    /// The ranks of the first layers, the roots' included, if a hashing phase has found them. Their
+    /// memory is reserved.
     pub(super) known: Vec<Vec<u64>>,
     /// Expands against the graph's moves. It is given only if every number is some state's rank.
     pub(super) backward: Option<Expand<G>>,
@@ -55,14 +55,14 @@ pub(super) struct Bitmap<'a, G: Graph, E> {
     backward: Option<Expand<G>>,
     bits: RankBits,
     known: std::vec::IntoIter<Vec<u64>>,
-    /// The calling thread's, which last from one layer to the next.
+    /// The calling thread's buffers, which are reused from one layer to the next.
     buffers: Buffers<G::Node>,
     front: u64,
     unseen: u64,
 }
 
 impl<'a, G: Graph, E: Executor<G>> Bitmap<'a, G, E> {
-    /// A sweep of `count` ranks.
+    /// Creates a sweep of `count` ranks.
     pub(super) fn new(
         graph: &'a G,
         executor: &'a E,
@@ -120,7 +120,7 @@ impl<'a, G: Graph, E: Executor<G>> Bitmap<'a, G, E> {
     }
 }
 
-/// Cuts a scan of `len` words, which hold `states`, into jobs.
+/// The division of a scan of `len` words into jobs.
 #[derive(Clone, Copy)]
 struct Split {
     len: usize,
@@ -161,9 +161,9 @@ impl<G: Graph, E: Executor<G>> LayerSource for Bitmap<'_, G, E> {
         let split = Split::new(self.bits.scan_len(scan), states);
         let threads = if split.jobs() > 1 { self.executor.workers().threads() } else { 1 };
         // The buffers are small unless a state has very many moves. They get a share of the limit,
-        // and are not booked.
+        // and are not reserved.
         let room = budget.bytes_left().max((budget.max_bytes / 8) as usize) / threads;
-        let job = Job {
+        let layer = LayerScan {
             bits: &self.bits,
             scan,
             expand: backward.unwrap_or(G::expand),
@@ -171,7 +171,7 @@ impl<G: Graph, E: Executor<G>> LayerSource for Bitmap<'_, G, E> {
             is_shared: threads > 1,
         };
         let found = if threads == 1 {
-            job.run(self.graph, 0..split.len, &mut self.buffers, &mut |states, work| {
+            layer.run(self.graph, 0..split.len, &mut self.buffers, &mut |states, work| {
                 budget.stats.expanded += states as u64;
                 budget.tick(work)
             })?
@@ -185,7 +185,7 @@ impl<G: Graph, E: Executor<G>> LayerSource for Bitmap<'_, G, E> {
                     // The flag keeps the first limit that it was given, which is the true one.
                     let mut check =
                         |_, _| if stop.is_set() { Err(Limit::Cancelled) } else { Ok(()) };
-                    match job.run(graph, split.words(index), &mut Buffers::new(), &mut check) {
+                    match layer.run(graph, split.words(index), &mut Buffers::new(), &mut check) {
                         Ok(more) => _ = found.fetch_add(more, Relaxed),
                         Err(limit) => stop.set(limit),
                     }

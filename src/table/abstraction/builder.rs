@@ -1,11 +1,15 @@
 //! Building or loading an [`Abstraction`].
 
-use super::{Abstraction, CostTable, Width};
-use crate::layers::{Parallel, Sequential};
-use crate::runtime::budget::{Budget, run_option_methods};
-use crate::runtime::workers::Workers;
-use crate::search::promises::{Mirror, check_table};
-use crate::sweep::SweepOptions;
+use super::{Abstraction, CostTable, Width, weighted};
+use crate::graph::{Graph, Reversed, Unpacked};
+use crate::layers::{Executor, Parallel, Sequential};
+use crate::promises::{Mirror, check_table};
+use crate::runtime::bits::ones;
+use crate::runtime::budget::{Budget, RunOptions, run_option_methods};
+use crate::runtime::workers::{Workers, threads_method};
+use crate::sweep::hashed::HeadStart;
+use crate::sweep::{BackwardSweep, EngineChoice};
+use crate::table::ByteTable;
 use crate::table::fingerprint::fingerprint;
 use crate::{Error, Predecessors, SearchSpace};
 use std::fmt;
@@ -22,14 +26,16 @@ use std::fmt;
 /// let built = builder.limits(Limits::new().memory(1 << 20)).build();
 /// assert!(matches!(built, Err(Error::TooLarge { .. })));
 /// ```
+#[derive(Clone)]
 pub struct AbstractionBuilder<'c, A: SearchSpace, F> {
     pub(super) space: A,
     pub(super) goals: Vec<A::State>,
     map: F,
     pub(super) name: Option<String>,
-    /// `threads` has the `Sync` bounds and `build` has not, so the function that needs them is stored.
+    /// Runs on one thread, until `threads` replaces it.
     sweep: Sweep<A>,
-    pub(super) options: SweepOptions<'c>,
+    threads: usize,
+    pub(super) options: RunOptions<'c>,
 }
 
 type Sweep<A> =
@@ -40,26 +46,15 @@ impl<'c, A: Predecessors + Clone, F: Clone> AbstractionBuilder<'c, A, F> {
         let sweep: Sweep<A> = |space, goals, _, budget| {
             CostTable::build(space, goals, Width::Any, &Sequential::new(), budget)
         };
-        Self { space, goals, map, name: None, sweep, options: SweepOptions::default() }
+        Self { space, goals, map, name: None, sweep, threads: 1, options: RunOptions::default() }
     }
 
     run_option_methods!('c);
-
-    /// Uses this many threads, up to 256. 0 means one for each core.
-    #[must_use]
-    pub fn threads(mut self, threads: usize) -> Self
-    where
-        A: Sync,
-        A::State: Send + Sync,
-    {
-        self.options.threads = threads;
-        self.sweep = |space, goals, workers, budget| {
-            workers.build(budget, |budget| {
-                CostTable::build(space, goals, Width::Any, &Parallel(workers), budget)
-            })
-        };
-        self
-    }
+    threads_method!(A, |space, goals, workers, budget| {
+        workers.build(budget, |budget| {
+            CostTable::build(space, goals, Width::Any, &Parallel(workers), budget)
+        })
+    });
 
     /// Sweeps backward from the goals. That takes two more bits a rank where the space declares
     /// [unit costs](SearchSpace::has_unit_costs), and else a queue.
@@ -78,7 +73,7 @@ impl<'c, A: Predecessors + Clone, F: Clone> AbstractionBuilder<'c, A, F> {
     }
 
     pub(super) fn sweep(&self, budget: &mut Budget<'_>) -> Result<CostTable, Error> {
-        (self.sweep)(&self.space, &self.goals, &self.options.workers(), budget)
+        (self.sweep)(&self.space, &self.goals, &Workers::new(self.threads), budget)
     }
 
     pub(super) fn subject(&self) -> Result<String, Error> {
@@ -95,16 +90,49 @@ impl<'c, A: Predecessors + Clone, F: Clone> AbstractionBuilder<'c, A, F> {
     }
 }
 
-impl<A: SearchSpace + Clone, F: Clone> Clone for AbstractionBuilder<'_, A, F> {
-    fn clone(&self) -> Self {
-        Self {
-            space: self.space.clone(),
-            goals: self.goals.clone(),
-            map: self.map.clone(),
-            name: self.name.clone(),
-            sweep: self.sweep,
-            options: self.options.clone(),
+/// Returns the number of ranks of a space that is to be tabulated.
+pub(super) fn rank_count<S: SearchSpace>(space: &S, goals: &[S::State]) -> Result<u64, Error> {
+    Unpacked(space).rank_count(goals).ok_or(Error::Setting {
+        name: "the space of a pattern database",
+        expected: "ranked, by a ranking that covers its goals",
+    })
+}
+
+impl CostTable {
+    /// Finds the least cost from each state of `space` to `goals`.
+    pub(crate) fn build<'s, S: Predecessors>(
+        space: &'s S,
+        goals: &[S::State],
+        width: Width,
+        executor: &impl Executor<Unpacked<Reversed<&'s S>>>,
+        budget: &mut Budget<'_>,
+    ) -> Result<Self, Error> {
+        let ranks = rank_count(space, goals)?;
+        let engine = EngineChoice::Bitmap { ranks };
+        if !space.has_unit_costs() && budget.max_depth < usize::MAX {
+            return Err(Error::Setting {
+                name: "a pattern database under a depth limit",
+                expected: "of a space that declares `has_unit_costs`",
+            });
         }
+        budget.require(u128::from(ranks) + engine.bytes())?;
+        budget.total = Some(ranks);
+        let mut table = Self { digits: vec![ByteTable::new(ranks, budget)?], width };
+        if space.has_unit_costs() {
+            let head_start = HeadStart::default();
+            let sweep =
+                BackwardSweep { space, goals, engine: &engine, most: Some(ranks), head_start };
+            sweep.run(executor, budget, &mut |sweep, depth, budget| {
+                let entry = table.make_room(depth as u64, budget)?;
+                sweep.visit_front(budget, &|word, bits| {
+                    ones(bits).for_each(|bit| table.set(64 * word + bit, entry));
+                })
+            })?;
+        } else {
+            weighted::fill(&mut table, &Unpacked(Reversed(space)), executor, goals, budget)?;
+        }
+        table.digits.iter_mut().for_each(ByteTable::keep);
+        Ok(table)
     }
 }
 
@@ -112,7 +140,8 @@ impl<A: SearchSpace<State: fmt::Debug>, F> fmt::Debug for AbstractionBuilder<'_,
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("AbstractionBuilder")
             .field("goals", &self.goals)
-            .field("options", &self.options)
+            .field("threads", &self.threads)
+            .field("limits", &self.options)
             .finish_non_exhaustive()
     }
 }

@@ -1,16 +1,11 @@
 //! The least cost from each state of a small, ranked space to some goals.
 
-use super::weighted;
-use crate::graph::{Graph, Reversed, Unpacked};
-use crate::layers::Executor;
-use crate::runtime::bits::ones;
+use crate::Limit;
 use crate::runtime::budget::Budget;
-use crate::sweep::hashed::HeadStart;
-use crate::sweep::{BackwardSweep, EngineChoice};
 use crate::table::ByteTable;
-use crate::{Error, Limit, Predecessors, SearchSpace};
 
-/// How large an entry may be. A greater cost is stored as the largest, which is still a lower bound.
+/// The greatest size of an entry, in bytes. A greater cost is stored as the largest, which is still
+/// a lower bound.
 #[derive(Clone, Copy)]
 pub(crate) enum Width {
     Byte = 1,
@@ -25,50 +20,7 @@ pub(crate) struct CostTable {
     pub(super) width: Width,
 }
 
-/// The number of ranks of a space that is to be tabulated.
-pub(super) fn rank_count<S: SearchSpace>(space: &S, goals: &[S::State]) -> Result<u64, Error> {
-    Unpacked(space).rank_count(goals).ok_or(Error::Setting {
-        name: "the space of a pattern database",
-        expected: "ranked, by a ranking that covers its goals",
-    })
-}
-
 impl CostTable {
-    pub(crate) fn build<'s, S: Predecessors>(
-        space: &'s S,
-        goals: &[S::State],
-        width: Width,
-        executor: &impl Executor<Unpacked<Reversed<&'s S>>>,
-        budget: &mut Budget<'_>,
-    ) -> Result<Self, Error> {
-        let ranks = rank_count(space, goals)?;
-        let engine = EngineChoice::Bitmap { ranks };
-        if !space.has_unit_costs() && budget.max_depth < usize::MAX {
-            return Err(Error::Setting {
-                name: "a pattern database under a depth limit",
-                expected: "of a space that declares `has_unit_costs`",
-            });
-        }
-        budget.require(u128::from(ranks) + engine.bytes())?;
-        budget.total = Some(ranks);
-        let mut table = Self { digits: vec![ByteTable::new(ranks, budget)?], width };
-        if space.has_unit_costs() {
-            let head_start = HeadStart::default();
-            let sweep =
-                BackwardSweep { space, goals, engine: &engine, most: Some(ranks), head_start };
-            sweep.run(executor, budget, &mut |sweep, depth, budget| {
-                let entry = table.make_room(depth as u64, budget)?;
-                sweep.visit_front(budget, &|word, bits| {
-                    ones(bits).for_each(|bit| table.set(64 * word + bit, entry));
-                })
-            })?;
-        } else {
-            weighted::fill(&mut table, &Unpacked(Reversed(space)), executor, goals, budget)?;
-        }
-        table.digits.iter_mut().for_each(ByteTable::keep);
-        Ok(table)
-    }
-
     /// Widens the entries to hold `cost` if they may, and returns the entry for it.
     pub(super) fn make_room(&mut self, cost: u64, budget: &mut Budget<'_>) -> Result<u64, Limit> {
         let entry = cost.min(u64::MAX >> (64 - 8 * self.width as u32));
@@ -90,7 +42,7 @@ impl CostTable {
         self.digits[0].len() as u64
     }
 
-    /// The entry, or 0 for a rank that is out of range.
+    /// Returns the entry, or 0 for a rank that is out of range.
     #[inline]
     pub(crate) fn cost(&self, rank: u64) -> u64 {
         match &self.digits[..] {

@@ -56,8 +56,8 @@ pub struct Abstraction<A, F> {
 }
 
 impl<A: Predecessors + Clone, F: Clone> Abstraction<A, F> {
-    /// The settings for a table of the costs to `goals` in `space`, the smaller one, which may be
-    /// a reference. `map` gives the state of it that stands for one of the larger space.
+    /// Starts the settings for a table of the costs to `goals` in `space`, the smaller one, which
+    /// may be a reference. `map` gives the state of it that stands for one of the larger space.
     pub fn builder<'c, State>(
         space: A,
         goals: impl IntoIterator<Item = A::State>,
@@ -71,7 +71,7 @@ impl<A: Predecessors + Clone, F: Clone> Abstraction<A, F> {
 }
 
 impl<A, F> Abstraction<A, F> {
-    /// The memory that the entries take.
+    /// Returns the memory that the entries take.
     pub fn bytes(&self) -> u64 {
         self.costs.bytes()
     }

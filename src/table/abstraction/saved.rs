@@ -1,6 +1,6 @@
 //! An abstraction in a file, and the test that a loaded one still fits its space.
 
-use super::costs::rank_count;
+use super::builder::rank_count;
 use super::{Abstraction, AbstractionBuilder, CostTable, Width};
 use crate::runtime::budget::Budget;
 use crate::space::checked_rank;
@@ -75,7 +75,7 @@ impl<A: Predecessors> LoadedCosts<'_, A> {
         self.space.ranking().map_or(0, |ranking| self.costs.cost(checked_rank(&ranking, state)))
     }
 
-    /// Whether the entry of `state` is that of a successor, plus the cost of the move.
+    /// Returns whether the entry of `state` is that of a successor, plus the cost of the move.
     fn has_witness(&self, state: &A::State) -> bool {
         let (own, mut has_witness) = (self.entry(state), false);
         self.space.successors(state, |step, next| {

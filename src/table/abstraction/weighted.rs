@@ -15,7 +15,7 @@ use std::sync::{Mutex, PoisonError};
 
 /// A job takes far longer than handing it out, and its moves fit the nearer caches.
 const STATES_PER_JOB: usize = 256;
-/// The moves that threads find wait, unbooked, until this many jobs a thread are done.
+/// The moves that threads find wait, unreserved, until this many jobs a thread are done.
 const JOBS_PER_THREAD: usize = 16;
 /// The ranking is tested on the children of one state in so many.
 const TEST_STEP: usize = 16;
@@ -108,7 +108,7 @@ impl<G: Graph, E: Executor<G>> UniformCost<'_, G, E> {
         Ok(())
     }
 
-    /// The unsettled states that `ranks` lead to, in a list for each job.
+    /// Returns the unsettled states that `ranks` lead to, in a list for each job.
     fn expand(&self, ranks: &[u64], budget: &mut Budget<'_>) -> Result<Vec<Vec<Reached>>, Limit> {
         let Self { settled, cost, .. } = self;
         let jobs = ranks.len().div_ceil(STATES_PER_JOB);

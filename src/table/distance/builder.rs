@@ -3,10 +3,11 @@
 use super::{DistanceTable, Distances, HashedDistances};
 use crate::graph::{BitPlanes, Reversed, Unpacked};
 use crate::layers::{Executor, Parallel, Sequential};
-use crate::runtime::budget::{Budget, run_option_methods};
-use crate::search::promises::{Mirror, check_table};
-use crate::sweep::hashed::{Hashed, hash_first};
-use crate::sweep::{BackwardSweep, Engine, Hashing, Purpose, SweepOptions, select};
+use crate::promises::{Mirror, check_table};
+use crate::runtime::budget::{Budget, RunOptions, run_option_methods};
+use crate::runtime::workers::{Workers, threads_method};
+use crate::sweep::hashed::{HashingResult, hash_first};
+use crate::sweep::{BackwardSweep, Engine, Hashing, Purpose, select};
 use crate::{Error, Predecessors, SearchSpace};
 use std::fmt;
 
@@ -25,9 +26,11 @@ pub struct DistanceTableBuilder<'a, 'c, S: SearchSpace> {
     pub(super) space: &'a S,
     pub(super) goals: Vec<S::State>,
     pub(super) name: Option<String>,
-    /// `threads` has the `Sync` bounds and `build` has not, so the function that needs them is stored.
+    /// Runs on one thread, until `threads` replaces it.
     sweep: fn(&Self, bool, &mut Budget<'_>) -> Swept<S::State>,
-    pub(super) options: SweepOptions<'c>,
+    engine: Option<Engine>,
+    threads: usize,
+    pub(super) options: RunOptions<'c>,
 }
 
 impl<'a, 'c, S: Predecessors> DistanceTableBuilder<'a, 'c, S> {
@@ -39,32 +42,22 @@ impl<'a, 'c, S: Predecessors> DistanceTableBuilder<'a, 'c, S> {
             sweep: |builder, is_mod3, budget| {
                 builder.sweep_with(&Sequential::new(), is_mod3, budget)
             },
-            options: SweepOptions::default(),
+            engine: None,
+            threads: 1,
+            options: RunOptions::default(),
         }
     }
 
     run_option_methods!('c);
-
-    /// Uses this many threads, up to 256. 0 means one for each core.
-    #[must_use]
-    pub fn threads(mut self, threads: usize) -> Self
-    where
-        S: Sync,
-        S::State: Send + Sync,
-    {
-        self.options.threads = threads;
-        self.sweep = |builder, is_mod3, budget| {
-            let workers = builder.options.workers();
-            workers.build(budget, |budget| builder.sweep_with(&Parallel(&workers), is_mod3, budget))
-        };
-        self
-    }
+    threads_method!(S, |builder, is_mod3, budget| {
+        let workers = Workers::new(builder.threads);
+        workers.build(budget, |budget| builder.sweep_with(&Parallel(&workers), is_mod3, budget))
+    });
 
     /// Forces an engine. If the space does not allow it, the next plainer one runs.
     #[must_use]
-    pub fn engine(mut self, engine: Engine) -> Self {
-        self.options.engine = Some(engine);
-        self
+    pub fn engine(self, engine: Engine) -> Self {
+        Self { engine: Some(engine), ..self }
     }
 
     /// Sweeps backward from the goals. Building takes about two more bits a state than the table.
@@ -105,39 +98,38 @@ impl<'a, 'c, S: Predecessors> DistanceTableBuilder<'a, 'c, S> {
         let Self { space, goals, .. } = self;
         let reversed = Unpacked(Reversed(*space));
         let purpose = Purpose::Table { bits: BitPlanes::count_for(is_mod3, 0) };
-        let mut selection = select(&reversed.0, goals, self.options.engine, purpose, budget);
-        budget.total = selection.size.most;
-        if selection.hashing == Hashing::All {
-            budget.require(selection.size.least_hashed_bytes())?;
+        let mut plan = select(&reversed.0, goals, self.engine, purpose, budget);
+        budget.total = plan.size.most;
+        if plan.hashing == Hashing::All {
+            budget.require(plan.size.least_hashed_bytes())?;
         }
-        let dense_fits = budget.require(selection.dense_bytes);
+        let dense_fits = budget.require(plan.dense_bytes);
         let mut counts = Vec::new();
-        let head_start =
-            match hash_first(&reversed, executor, goals, &selection, &mut counts, budget)? {
-                Hashed::Outgrown(head_start) => head_start,
-                Hashed::Finished(mut registry) => {
-                    registry.keep();
-                    let is_dense = selection.dense.engine() != Engine::Hashed;
-                    return Ok(Distances::Hashed(Box::new(HashedDistances {
-                        registry,
-                        ends: running_totals(counts),
-                        bytes: budget.bytes(),
-                        saved_as: (is_dense && dense_fits.is_ok()).then_some(selection.dense),
-                    })));
-                }
-            };
+        let head_start = match hash_first(&reversed, executor, goals, &plan, &mut counts, budget)? {
+            HashingResult::Outgrown(head_start) => head_start,
+            HashingResult::Finished(mut registry) => {
+                registry.keep();
+                let is_dense = plan.dense.engine() != Engine::Hashed;
+                return Ok(Distances::Hashed(Box::new(HashedDistances {
+                    registry,
+                    ends: running_totals(counts),
+                    bytes: budget.bytes(),
+                    saved_as: (is_dense && dense_fits.is_ok()).then_some(plan.dense),
+                })));
+            }
+        };
         dense_fits?;
         budget.release(counts.capacity() * size_of::<u64>());
         drop(counts);
-        let mut planes = BitPlanes::new(selection.dense.words() as u64, is_mod3, 0, budget)?;
-        selection.dense.prepare(budget)?;
-        let most = selection.size.most;
-        BackwardSweep { space: *space, goals, engine: &selection.dense, most, head_start }.run(
+        let mut planes = BitPlanes::new(plan.dense.words() as u64, is_mod3, 0, budget)?;
+        plan.dense.prepare(budget)?;
+        let most = plan.size.most;
+        BackwardSweep { space: *space, goals, engine: &plan.dense, most, head_start }.run(
             executor,
             budget,
             &mut |sweep, depth, budget| planes.write_layer(sweep, depth, budget),
         )?;
-        Ok(Distances::Dense(selection.dense, planes.kept()))
+        Ok(Distances::Dense(plan.dense, planes.kept()))
     }
 }
 
@@ -163,7 +155,9 @@ impl<S: SearchSpace<State: fmt::Debug>> fmt::Debug for DistanceTableBuilder<'_, 
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("DistanceTableBuilder")
             .field("goals", &self.goals)
-            .field("options", &self.options)
+            .field("engine", &self.engine)
+            .field("threads", &self.threads)
+            .field("limits", &self.options)
             .finish_non_exhaustive()
     }
 }

@@ -26,8 +26,8 @@ impl<S: Predecessors> LoadedTable<'_, '_, '_, S> {
         rank.map_or(0, |rank| self.planes.code(rank))
     }
 
-    /// Whether the walks from `state` and from its `predecessors` end at goals, after as many moves
-    /// as they should.
+    /// Returns whether the walks from `state` and from its `predecessors` end at goals, after as
+    /// many moves as they should.
     fn fits_walks(&self, state: &S::State, predecessors: &[S::State]) -> bool {
         let walk = |state| {
             let states = self.table.states_from(state, None)?;

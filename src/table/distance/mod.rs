@@ -63,7 +63,7 @@ struct HashedDistances<State> {
 }
 
 impl<'a, S: Predecessors> DistanceTable<'a, S> {
-    /// The settings for a table of the distances to `goals`.
+    /// Starts the settings for a table of the distances to `goals`.
     pub fn builder<'c>(
         space: &'a S,
         goals: impl IntoIterator<Item = S::State>,
@@ -73,7 +73,7 @@ impl<'a, S: Predecessors> DistanceTable<'a, S> {
 }
 
 impl<S: SearchSpace> DistanceTable<'_, S> {
-    /// The fewest moves from `state` to a goal, or `None` if it reaches none.
+    /// Returns the fewest moves from `state` to a goal, or `None` if it reaches none.
     ///
     /// A two-bit table walks the path to count it; any other looks it up.
     pub fn distance(&self, state: &S::State) -> Option<usize> {
@@ -89,7 +89,7 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
         }
     }
 
-    /// A path with the fewest moves from `state` to a goal, or `None` if it reaches none.
+    /// Returns a path with the fewest moves from `state` to a goal, or `None` if it reaches none.
     pub fn path(&self, state: &S::State) -> Option<Path<S::State, S::Move>> {
         let path = match &self.distances {
             Distances::Dense(EngineChoice::Blocks(engine), planes) => {
@@ -101,7 +101,7 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
         Some(path.proving(Proved::fewest_moves(true), self.space.has_unit_costs()))
     }
 
-    /// The greatest distance in the table.
+    /// Returns the greatest distance in the table.
     pub fn max_depth(&self) -> usize {
         match &self.distances {
             Distances::Dense(_, planes) => planes.max_depth,
@@ -109,7 +109,7 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
         }
     }
 
-    /// The engine that built the table.
+    /// Returns the engine that built the table.
     pub fn engine(&self) -> Engine {
         match &self.distances {
             Distances::Dense(engine, _) => engine.engine(),
@@ -117,7 +117,7 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
         }
     }
 
-    /// The memory that the distances take.
+    /// Returns the memory that the distances take.
     pub fn bytes(&self) -> u64 {
         match &self.distances {
             Distances::Dense(_, planes) => planes.bytes() as u64,

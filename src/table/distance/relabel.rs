@@ -9,7 +9,7 @@ pub(super) struct Relabelling<'a, State, Move> {
 }
 
 impl<'a, State, Move> Relabelling<'a, State, Move> {
-    /// The renaming that turns `from` into `to`, if there is one.
+    /// Creates the renaming that turns `from` into `to`, if there is one.
     pub(super) fn new(
         encoding: Encoding<'a, State, Move>,
         from: &State,

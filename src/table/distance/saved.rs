@@ -47,8 +47,8 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
         file::save(path.as_ref(), &subject?, &parts)
     }
 
-    /// The planes that `engine` would have filled. They ask for no huge pages, so only the small
-    /// ones that hold a state take memory.
+    /// Returns the planes that `engine` would have filled. They ask for no huge pages, so only the
+    /// small ones that hold a state take memory.
     fn spread(
         &self,
         table: &HashedDistances<S::State>,
@@ -60,7 +60,8 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
         let mut planes = planes.collect::<Result<Vec<_>, ()>>().map_err(|()| Limit::Memory)?;
         for id in 0..table.registry.len() {
             let depth = table.ends.partition_point(|&end| end <= id.into());
-            let position = self.position(engine, &table.registry.nodes[id]).ok_or(UNRANKED)?;
+            let position =
+                self.position(engine, &table.registry.states.nodes[id]).ok_or(UNRANKED)?;
             for plane in ones(BitPlanes::code_for(is_mod3, depth) as u64) {
                 *planes[plane][(position / 64) as usize].get_mut() |= 1 << (position % 64);
             }
@@ -80,12 +81,12 @@ impl<'a, S: Predecessors> DistanceTableBuilder<'a, '_, S> {
 
     /// Reads the table that [`DistanceTable::save`] wrote for this space and these goals.
     ///
-    /// The table of a space of your own is tested against its moves: every state if there are up to
-    /// about a million, and else the goals and a quarter of a million others. If the space has
-    /// changed, the error is [`FileError::OtherPuzzle`].
+    /// The table of a space of your own is tested against its moves: all of a small table, and of a
+    /// large one the goals and a sample. If the space has changed, the error is
+    /// [`FileError::OtherPuzzle`].
     ///
     /// # Errors
-    /// If the file cannot be read, is not whole, is for something else, or does not fit in memory.
+    /// If the file cannot be read, is not whole, is for something else, or a limit steps in.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<DistanceTable<'a, S>, FileError> {
         let budget = &mut Budget::new(&self.options);
         let subject = fingerprint(KIND, self.space, &self.goals, self.name.as_deref())?;
@@ -95,11 +96,13 @@ impl<'a, S: Predecessors> DistanceTableBuilder<'a, '_, S> {
         let [engine, is_mod3, max_depth] = head.map(AtomicU64::into_inner);
         let saved = usize::try_from(engine).ok().and_then(|number| SAVED_ENGINES.get(number));
         let saved = *saved.ok_or(FileError::Damaged)?;
-        // The engine's tables can take a while to make, and are made whatever the limits.
         budget.require(reader.bytes_left().into())?;
-        let unlimited = &mut Budget::unlimited();
-        let mut engine =
-            EngineChoice::densest(&Reversed(self.space), &self.goals, saved, unlimited);
+        let reversed = &Reversed(self.space);
+        let engine = match saved {
+            Engine::Blocks => EngineChoice::blocks(reversed, &self.goals, true, budget)?,
+            _ => Some(EngineChoice::densest(reversed, &self.goals, saved, budget)),
+        };
+        let mut engine = engine.ok_or(FileError::Damaged)?;
         let is_sound = engine.engine() == saved
             && is_mod3 <= self.space.is_reversible().into()
             && u128::from(max_depth) <= 64 * engine.words();
@@ -114,7 +117,7 @@ impl<'a, S: Predecessors> DistanceTableBuilder<'a, '_, S> {
         let mut planes = BitPlanes::new(engine.words() as u64, is_mod3, max_depth, budget)?;
         planes.planes.iter_mut().try_for_each(|plane| reader.fill(plane, budget))?;
         reader.finish()?;
-        engine.prepare(unlimited)?;
+        engine.prepare(budget)?;
         let table = self.table(Distances::Dense(engine, planes.kept()));
         if let Distances::Dense(_, planes) = &table.distances {
             let loaded =

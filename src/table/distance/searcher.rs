@@ -4,8 +4,8 @@ use super::relabel::Relabelling;
 use super::{DistanceTable, Distances};
 use crate::graph::{Graph, Unpacked, WalkStep};
 use crate::path::Proved;
+use crate::promises::check_table_proof;
 use crate::runtime::budget::Budget;
-use crate::search::promises::check_table_proof;
 use crate::search::run_unpacked;
 use crate::sweep::EngineChoice;
 use crate::table::not_covered;
@@ -23,7 +23,7 @@ const FEW_PAIRS: u64 = 4096;
 
 type PathIn<S> = Path<<S as SearchSpace>::State, <S as SearchSpace>::Move>;
 
-/// How a table covers a problem's goals.
+/// The relation of a problem's goals to those of a table.
 enum Cover<'p, State> {
     /// They are its own.
     Same,
@@ -70,7 +70,8 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
             .then_some(Cover::Renamed(goals))
     }
 
-    /// Whether walking from every start to every goal takes more steps than there are states.
+    /// Returns whether walking from every start to every goal takes more steps than there are
+    /// states.
     fn has_too_many_pairs(&self, starts: usize, goals: usize) -> bool {
         let states = match &self.distances {
             Distances::Dense(engine, _) => 64 * engine.words(),
@@ -82,14 +83,14 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
             && pairs * self.max_depth() as u128 > states
     }
 
-    /// The state whose way to the table's goals is that of the pair.
+    /// Returns the state whose way to the table's goals is that of the pair.
     fn renamed<'p>(&self, pair: Pair<'p, S::State>) -> Option<Cow<'p, S::State>> {
         let Some(target) = pair.target else { return Some(Cow::Borrowed(pair.start)) };
         let relabelling = Relabelling::new(self.space.encoding()?, target, &self.goals[0])?;
         relabelling.apply(pair.start).map(Cow::Owned)
     }
 
-    /// The path of a pair, if the table has one.
+    /// Returns the path of a pair, if the table has one.
     fn path_between(
         &self,
         space: &S,
@@ -122,14 +123,15 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
         path.map(Some).ok_or_else(|| budget.missing_move())
     }
 
-    /// A way to the table's goal as one to `target`.
+    /// Returns a way to the table's goal as one to `target`.
     fn renamed_back(&self, states: &[S::State], target: &S::State) -> Option<Vec<S::State>> {
         let back = Relabelling::new(self.space.encoding()?, &self.goals[0], target)?;
         states.iter().map(|state| back.apply(state)).collect()
     }
 
-    /// As `distance`. Where that takes a walk, it ends at the first of the `landmarks`, which are
-    /// positions with their distances. So no stretch is walked twice, however many starts share it.
+    /// Finds the distance. Where that takes a walk, it ends at the first of the `landmarks`, which
+    /// are positions with their distances. So no stretch is walked twice, however many starts share
+    /// it.
     fn distance_by_landmarks(
         &self,
         state: &S::State,
@@ -167,7 +169,7 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
         Ok(Some(distance))
     }
 
-    /// The first of the pairs that are the fewest moves apart; or the only pair, unchecked.
+    /// Returns the first of the pairs that are the fewest moves apart; or the only pair, unchecked.
     fn nearest<'p>(
         &self,
         starts: &'p [S::State],

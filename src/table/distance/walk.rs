@@ -6,11 +6,11 @@ use crate::graph::WalkStep;
 use crate::space::checked_rank;
 use crate::sweep::EngineChoice;
 
-/// Is told of each step of a walk, and says whether to go on.
+/// A callback for each step of a walk, which returns whether to go on.
 pub(super) type Watch<'a> = Option<&'a mut dyn FnMut(WalkStep) -> bool>;
 
 impl<S: SearchSpace> DistanceTable<'_, S> {
-    /// The number of steps in the walk from `start`, or `None` if it reaches no goal.
+    /// Returns the number of steps in the walk from `start`, or `None` if it reaches no goal.
     pub(super) fn count_steps(&self, start: &S::State, watch: Watch<'_>) -> Option<usize> {
         Some(match &self.distances {
             Distances::Dense(EngineChoice::Blocks(engine), planes) => {
@@ -20,7 +20,7 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
         })
     }
 
-    /// The way to a goal in a bitmap table or a hashed one.
+    /// Returns the way to a goal in a bitmap table or a hashed one.
     pub(super) fn states_from(
         &self,
         start: &S::State,
@@ -30,9 +30,9 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
         let mut states = vec![start.clone()];
         match &self.distances {
             Distances::Hashed(table) => {
-                let ids = table.registry.ancestry(table.registry.find(start)?).skip(1);
+                let ids = table.registry.states.ancestry(table.registry.find(start)?).skip(1);
                 let ids = ids.take_while(|&id| watch(WalkStep { position: id.into(), tried: 0 }));
-                states.extend(ids.map(|id| table.registry.nodes[id].clone()));
+                states.extend(ids.map(|id| table.registry.states.nodes[id].clone()));
             }
             Distances::Dense(engine, planes) => {
                 let code =

@@ -19,7 +19,7 @@ const MAX_LINKS: usize = 40;
 /// write stalls.
 const STALE_AFTER: Duration = Duration::from_secs(24 * 60 * 60);
 
-/// What a save does about the drafts that killed writers have left in its folder.
+/// The treatment of the drafts that killed writers have left in its folder.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Abandoned {
     Remove,
@@ -56,9 +56,10 @@ pub(super) fn replace(
     sync_folder(folder)
 }
 
-/// Where `path` leads, and the file that is there, if any. `canonicalize` fails on a dangling link.
+/// Returns where `path` leads, and the file that is there, if any. `canonicalize` fails on a
+/// dangling link.
 fn follow_links(path: &Path) -> io::Result<(PathBuf, Option<Metadata>)> {
-    // The system goes first, since it may forbid following a stranger's link in a shared folder.
+    // The system goes first, since it may forbid following another user's link in a shared folder.
     let old = match fs::metadata(path) {
         Ok(old) if old.is_file() => Some(old),
         Ok(old) if old.is_dir() => return Err(ErrorKind::IsADirectory.into()),
@@ -79,7 +80,7 @@ fn follow_links(path: &Path) -> io::Result<(PathBuf, Option<Metadata>)> {
     Err(io::Error::other("too many levels of symbolic links"))
 }
 
-/// The draft of an existing file is private until it gets that file's permissions.
+/// Chooses how to open a draft. It is private until it gets the old file's permissions.
 #[cfg_attr(not(unix), allow(unused_variables))]
 fn options_for(old: Option<&Metadata>) -> OpenOptions {
     let mut options = File::options();
@@ -141,12 +142,13 @@ impl Drop for Draft {
     }
 }
 
-/// The name is random, since process ids repeat among containers that share a folder.
+/// Makes a draft's name. It is random, since process ids repeat among containers that share a
+/// folder.
 fn fresh_path(folder: &Path) -> PathBuf {
     folder.join(format!("{PREFIX}{:016x}{SUFFIX}", RandomState::new().hash_one(())))
 }
 
-/// Trouble here is no reason to fail a save.
+/// Removes the drafts of killed writers. An error here does not fail the save.
 fn remove_abandoned(folder: &Path, now: SystemTime) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         if is_abandoned(&entry, now).unwrap_or(false) {
@@ -155,7 +157,7 @@ fn remove_abandoned(folder: &Path, now: SystemTime) {
     }
 }
 
-/// Whether this is a draft, by its name and by its first bytes, and its writer is gone.
+/// Returns whether this is a draft, by its name and by its first bytes, and its writer is gone.
 fn is_abandoned(entry: &DirEntry, now: SystemTime) -> io::Result<bool> {
     let name = entry.file_name();
     let Some(id) = name.to_str().and_then(|name| name.strip_prefix(PREFIX)?.strip_suffix(SUFFIX))

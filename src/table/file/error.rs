@@ -1,9 +1,9 @@
-//! Why a file could not be written or read.
+//! The errors of writing and reading a file.
 
 use crate::Error;
 use std::{fmt, io};
 
-/// Why a table could not be saved or loaded.
+/// An error in saving or loading a table.
 ///
 /// ```
 /// use searchspace::{DistanceTable, FileError, from_fn};

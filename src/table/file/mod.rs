@@ -178,7 +178,7 @@ impl Reader {
         }
     }
 
-    /// The size of the payload that is still to be read.
+    /// Returns the size of the payload that is still to be read.
     pub(crate) fn bytes_left(&self) -> u64 {
         self.left
     }

@@ -34,7 +34,8 @@ fn sync(file: &File) -> io::Result<()> {
     file.sync_all()
 }
 
-/// On macOS `sync_all` is `F_FULLFSYNC`, which network shares refuse. They take a plain `fsync`.
+/// Syncs a file. On macOS `sync_all` is `F_FULLFSYNC`, which network shares refuse. They take a
+/// plain `fsync`.
 #[cfg(unix)]
 fn sync(file: &File) -> io::Result<()> {
     use nix::errno::Errno;

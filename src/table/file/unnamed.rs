@@ -12,7 +12,8 @@ mod system {
     use std::os::unix::fs::OpenOptionsExt;
     use std::path::Path;
 
-    /// `None` if the file system has no such files, or there is no `/proc` to name one through.
+    /// Creates an unnamed file. `None` if the file system has no such files, or there is no `/proc`
+    /// to name one through.
     pub(crate) fn create(folder: &Path, options: &OpenOptions) -> Option<File> {
         let file = options.clone().custom_flags(OFlag::O_TMPFILE.bits()).open(folder).ok()?;
         Path::new(&proc_path(&file)).exists().then_some(file)

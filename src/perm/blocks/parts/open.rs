@@ -27,7 +27,7 @@ pub(crate) struct OpenPart {
 }
 
 /// Some blocks of an open part.
-struct Job<'a> {
+struct PartJob<'a> {
     first_block: usize,
     rows: &'a mut [Row],
     block_counts: &'a [u16],
@@ -207,7 +207,7 @@ impl Partition<'_> {
             let counts = open.block_counts[..blocks.len()].chunks(BLOCKS_PER_JOB);
             let flags = open.is_touched.chunks_mut(BLOCKS_PER_JOB);
             let pieces = blocks.step_by(BLOCKS_PER_JOB).zip(rows).zip(counts.zip(flags));
-            jobs.extend(pieces.map(|((first_block, rows), (block_counts, is_touched))| Job {
+            jobs.extend(pieces.map(|((first_block, rows), (block_counts, is_touched))| PartJob {
                 first_block,
                 rows,
                 block_counts,
@@ -222,7 +222,7 @@ impl Partition<'_> {
 
     /// Lists the sources of a job first, so that each can be fetched before it is needed.
     #[inline(always)]
-    fn sources<'f>(&self, fronts: &[Option<&'f Front>], job: &Job<'_>) -> Vec<Source<'f>> {
+    fn sources<'f>(&self, fronts: &[Option<&'f Front>], job: &PartJob<'_>) -> Vec<Source<'f>> {
         let index = self.index;
         let mut sources = Vec::new();
         // The moves of the current unit that come from a part in `fronts`, and those parts.
@@ -264,7 +264,7 @@ impl Partition<'_> {
     }
 
     #[inline(always)]
-    fn run<S: Simd>(&self, simd: S, sources: &[Source<'_>], job: Job<'_>) {
+    fn run<S: Simd>(&self, simd: S, sources: &[Source<'_>], job: PartJob<'_>) {
         let len = self.index.rows;
         for (position, source) in sources.iter().enumerate() {
             let target = &mut job.rows[source.target * len..][..len];

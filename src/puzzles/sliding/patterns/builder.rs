@@ -6,8 +6,8 @@ use crate::Error;
 use crate::perm::blocks::Blocks;
 use crate::puzzles::{Board, SlidingPuzzle};
 use crate::rank::{FACTORIALS, MAX_LEN};
-use crate::runtime::budget::{Budget, run_option_methods};
-use crate::sweep::SweepOptions;
+use crate::runtime::budget::{Budget, RunOptions, run_option_methods};
+use crate::runtime::workers::{Workers, threads_method};
 use crate::table::{ByteTable, FileError};
 use std::path::Path;
 
@@ -27,7 +27,8 @@ pub struct AdditivePatternsBuilder<'a> {
     puzzle: &'a SlidingPuzzle,
     goal: Board,
     choice: Choice,
-    options: SweepOptions<'a>,
+    threads: usize,
+    options: RunOptions<'a>,
 }
 
 #[derive(Clone, Debug)]
@@ -39,17 +40,11 @@ enum Choice {
 impl<'a> AdditivePatternsBuilder<'a> {
     pub(super) fn new(puzzle: &'a SlidingPuzzle, goal: &Board) -> Self {
         let choice = Choice::MaxTiles(partition::default_size(&puzzle.grid));
-        Self { puzzle, goal: goal.clone(), choice, options: SweepOptions::default() }
+        Self { puzzle, goal: goal.clone(), choice, threads: 1, options: RunOptions::default() }
     }
 
     run_option_methods!('a);
-
-    /// Uses this many threads, up to 256. 0 means one for each core.
-    #[must_use]
-    pub fn threads(mut self, threads: usize) -> Self {
-        self.options.threads = threads;
-        self
-    }
+    threads_method!();
 
     /// Cuts the board into compact patterns of up to this many tiles. On the 15-puzzle, 6 is the
     /// default and gives 6-6-3 in 12 MB, and 8 gives 7-8 in 577 MB.
@@ -77,7 +72,7 @@ impl<'a> AdditivePatternsBuilder<'a> {
     pub fn build(&self) -> Result<AdditivePatterns, Error> {
         let grid = &self.puzzle.grid;
         let budget = &mut Budget::new(&self.options);
-        let workers = self.options.workers();
+        let workers = Workers::new(self.threads);
         let groups = self.groups()?;
         let entries = self.entry_count(&groups);
         let largest = groups.first().map_or(0, Vec::len);

@@ -89,10 +89,10 @@ fn bidirectional<G: Reversible>(run: &mut Run<'_, G>) -> SearchResult<G> {
         if let Some(meeting) = meeting? {
             let mut nodes = Vec::new();
             run.budget.grow(&mut nodes, forward.depth() + backward.depth() + 2)?;
-            run.trace_back(&forward.layers.registry, meeting.own, &mut nodes)?;
+            run.trace_back(&forward.layers.registry.states, meeting.own, &mut nodes)?;
             nodes.reverse();
             nodes.pop();
-            run.trace_back(&backward.layers.registry, meeting.other, &mut nodes)?;
+            run.trace_back(&backward.layers.registry.states, meeting.other, &mut nodes)?;
             // No state was shared before this layer, so the first shared one is on a shortest path.
             return run.found_nodes(nodes, Proved::fewest_moves(true));
         }
@@ -118,7 +118,7 @@ fn advance<G: Graph>(
     other_moves: &impl Graph<Node = G::Node>,
     direction: SearchDirection,
 ) -> Result<Option<Meeting>, Limit> {
-    if G::IS_SPECULATIVE {
+    if G::CAN_EXPAND_AHEAD {
         side.store_sketch(moves, &mut run.budget)?;
         if is_worth_looking_ahead(run, side, other) {
             return side.look_ahead(moves, other, &mut run.budget);
@@ -128,9 +128,9 @@ fn advance<G: Graph>(
     let other = &other.layers.registry;
     let met = side.layers.advance(moves, &Sequential::new(), &mut run.budget, |new, budget| {
         let shared = other.first_shared(run.graph, new.registry, new.ids.clone(), new.batch);
-        run.recorder.tested(new.registry, new.ids, shared, direction, budget)
+        run.recorder.tested(&new.registry.states, new.ids, shared, direction, budget)
     })?;
-    Ok(met.map(|own| Meeting { own, other: find(other, &side.layers.registry.nodes[own]) }))
+    Ok(met.map(|own| Meeting { own, other: find(other, &side.layers.registry.states.nodes[own]) }))
 }
 
 /// Whether the next layer will dwarf all that `side` holds.

@@ -36,7 +36,7 @@ pub(super) struct Meeting {
 
 impl<N: Clone + Eq + Hash> Side<N> {
     pub(super) fn new(roots: StateRegistry<N>) -> Self {
-        Self { layers: Layers::of(roots), sketch: None }
+        Self { layers: Layers::of(roots.len(), roots), sketch: None }
     }
 
     pub(super) fn front(&self) -> usize {
@@ -95,7 +95,7 @@ impl<N: Clone + Eq + Hash> Side<N> {
             None => {
                 // The sides share no node yet, so they can only meet in the other's front.
                 let filter = built.insert(BloomFilter::new(front.len(), budget)?);
-                filter.add_all(&known.nodes, front.clone(), budget)?;
+                filter.add_all(&known.states.nodes, front.clone(), budget)?;
                 filter
             }
         };
@@ -138,7 +138,8 @@ impl<N: Clone + Eq + Hash> Side<N> {
         Ok(None)
     }
 
-    /// The id of a node of the newest layer. From a sketch it is stored, under its first parent.
+    /// Returns the id of a node of the newest layer. From a sketch it is stored, under its first
+    /// parent.
     fn id_of(
         &mut self,
         node: &N,
@@ -157,7 +158,7 @@ impl<N: Clone + Eq + Hash> Side<N> {
     }
 
     /// Sketches the `children` of the front. To count them exactly, it stores only the *suspects*:
-    /// those that the filter seemed to hold already. Any other child is new, and has no twin.
+    /// those that the filter seemed to hold already. Any other child is new, and has no duplicate.
     fn sketch_layer(
         &mut self,
         moves: &impl Graph<Node = N>,
@@ -167,7 +168,7 @@ impl<N: Clone + Eq + Hash> Side<N> {
         let layers = &mut self.layers;
         let known = layers.registry.len();
         let mut filter = BloomFilter::new(children + known as usize, budget)?;
-        filter.add_all(&layers.registry.nodes, 0..known, budget)?;
+        filter.add_all(&layers.registry.states.nodes, 0..known, budget)?;
         let mut suspects = StateRegistry::new(moves, &[], Some(Store::Hashed), budget)?;
         // Where layers grow fast enough to be sketched, about a tenth of the children are repeats.
         suspects.reserve(moves, children / 8, budget)?;
@@ -179,7 +180,7 @@ impl<N: Clone + Eq + Hash> Side<N> {
         })?;
 
         let mut of_suspects = BloomFilter::new(suspects.len() as usize, budget)?;
-        of_suspects.add_all(&suspects.nodes, 0..suspects.len(), budget)?;
+        of_suspects.add_all(&suspects.states.nodes, 0..suspects.len(), budget)?;
         let mut len = children;
         layers.look_through(moves, budget, |_, batch, _| {
             suspects.key_batch(moves, batch);
@@ -189,7 +190,7 @@ impl<N: Clone + Eq + Hash> Side<N> {
         })?;
         for id in 0..suspects.len() {
             budget.tick(1)?;
-            len += usize::from(!layers.registry.contains(moves, &suspects.nodes[id]));
+            len += usize::from(!layers.registry.contains(moves, &suspects.states.nodes[id]));
         }
         of_suspects.release(budget);
         suspects.release(moves, budget);

@@ -8,17 +8,16 @@ mod waypoints;
 
 use super::bidirectional::find;
 use super::both_ends::run_from_both_ends;
-use crate::graph::{Graph, NO_PARENT, Reversible, SearchDirection, StateId};
+use crate::graph::{Children, Graph, NO_PARENT, Reversible, SearchDirection, StateId};
 use crate::layers::{Layers, Sequential};
 use crate::path::Proved;
 use crate::runtime::budget::Budget;
-use crate::search::children::Children;
 use crate::search::driver::{Run, SearchResult, run_search};
 use crate::search::goal::GoalTest;
 use crate::search::name;
 use crate::store::{HashedRegistry, StateRegistry};
 use crate::{Limit, Outcome, Predecessors, Problem, Proof, Report, Searcher};
-use network::{FrontId, Link, Network, Spot};
+use network::{FrontEntry, FrontId, Link, Network};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::hash::Hash;
@@ -184,13 +183,13 @@ impl<N: Clone + Eq + Hash> Search<N> {
             });
             let mut last = None;
             for id in new.ids.clone() {
-                let node = &new.registry.nodes[id];
-                let spot = Spot { front, id, depth };
+                let node = &new.registry.states.nodes[id];
+                let entry = FrontEntry { front, id, depth };
                 let end = other.filter(|_| shared == Some(id));
                 link(
                     &mut self.network,
                     &run.goal,
-                    spot,
+                    entry,
                     node,
                     end,
                     self.waypoints.holders(node),
@@ -201,7 +200,7 @@ impl<N: Clone + Eq + Hash> Search<N> {
                     break;
                 }
             }
-            run.recorder.tested(new.registry, new.ids, last, front.direction(), budget)
+            run.recorder.tested(&new.registry.states, new.ids, last, front.direction(), budget)
         })?;
         Ok(side.front.clone())
     }
@@ -216,10 +215,10 @@ impl<N: Clone + Eq + Hash> Search<N> {
     ) -> Result<Option<StateId>, Limit> {
         let budget = &mut run.budget;
         budget.tick(1)?;
-        let Some(spot) = self.waypoints.enter(run.graph, front, node, parent, budget)? else {
+        let Some(entry) = self.waypoints.enter(run.graph, front, node, parent, budget)? else {
             return Ok(None);
         };
-        let node = self.waypoints.node(spot.id);
+        let node = self.waypoints.node(entry.id);
         if parent != NO_PARENT {
             budget.stats.goal_tests += 1;
             let parent = self.waypoints.node(parent);
@@ -233,9 +232,9 @@ impl<N: Clone + Eq + Hash> Search<N> {
             SearchDirection::Backward => Some(&self.from_starts),
         };
         let end = end.map(|end| &end.registry).filter(|end| end.contains_foreign(run.graph, node));
-        let holders = self.waypoints.earlier_holders(spot.id);
-        link(&mut self.network, &run.goal, spot, node, end, holders, budget)?;
-        Ok(Some(spot.id))
+        let holders = self.waypoints.earlier_holders(entry.id);
+        link(&mut self.network, &run.goal, entry, node, end, holders, budget)?;
+        Ok(Some(entry.id))
     }
 
     /// The path along the chain of links, with its loops cut out.
@@ -245,12 +244,12 @@ impl<N: Clone + Eq + Hash> Search<N> {
         let mut last = NO_PARENT;
         let mut nodes = Vec::new();
         for link in self.network.chain(&mut run.budget)? {
-            for spot in std::iter::once(link.forward).chain(link.backward) {
-                match self.end(spot.front).filter(|_| !spot.front.is_of_waypoint()) {
-                    Some(end) => run.trace_back(&end.registry, spot.id, &mut nodes)?,
-                    None => run.copy_path(self.waypoints.way_back(spot.id), &mut nodes)?,
+            for entry in std::iter::once(link.forward).chain(link.backward) {
+                match self.end(entry.front).filter(|_| !entry.front.is_of_waypoint()) {
+                    Some(end) => run.trace_back(&end.registry.states, entry.id, &mut nodes)?,
+                    None => run.copy_path(self.waypoints.way_back(entry.id), &mut nodes)?,
                 }
-                if spot.front.direction() == SearchDirection::Forward {
+                if entry.front.direction() == SearchDirection::Forward {
                     nodes.reverse();
                 }
                 for node in nodes.drain(..) {
@@ -259,7 +258,7 @@ impl<N: Clone + Eq + Hash> Search<N> {
                 }
             }
         }
-        run.found(&walked, last, Proved::NOTHING)
+        run.found(&walked.states, last, Proved::NOTHING)
     }
 }
 
@@ -268,26 +267,29 @@ impl<N: Clone + Eq + Hash> Search<N> {
 fn link<G: Graph>(
     network: &mut Network,
     goal: &GoalTest<'_, G>,
-    spot: Spot,
+    entry: FrontEntry,
     node: &G::Node,
     end: Option<&StateRegistry<G::Node>>,
-    holders: impl Iterator<Item = Spot>,
+    holders: impl Iterator<Item = FrontEntry>,
     budget: &mut Budget<'_>,
 ) -> Result<(), Limit> {
-    let front = spot.front.opposite_end();
+    let front = entry.front.opposite_end();
     let is_goal = goal.is_closure() && front == FrontId::FROM_GOALS && goal.accepts(node);
-    if (is_goal || end.is_some()) && network.lacks(spot.front, front) {
-        let link = end.map_or(Link { forward: spot, backward: None }, |end| {
+    if (is_goal || end.is_some()) && network.lacks(entry.front, front) {
+        let link = end.map_or(Link { forward: entry, backward: None }, |end| {
             let id = find(end, node);
-            Link::between(spot, Spot { front, id, depth: end.ancestry(id).count() as u32 - 1 })
+            Link::between(
+                entry,
+                FrontEntry { front, id, depth: end.states.ancestry(id).count() as u32 - 1 },
+            )
         });
         // Finding a node in a ranked registry takes a scan.
         budget.poll()?;
         network.add(link, budget)?;
     }
-    for holder in holders.filter(|holder| holder.front.direction() != spot.front.direction()) {
-        if network.lacks(spot.front, holder.front) {
-            network.add(Link::between(spot, holder), budget)?;
+    for holder in holders.filter(|holder| holder.front.direction() != entry.front.direction()) {
+        if network.lacks(entry.front, holder.front) {
+            network.add(Link::between(entry, holder), budget)?;
         }
     }
     Ok(())

@@ -27,7 +27,7 @@ impl FrontId {
         if self.0.is_multiple_of(2) { SearchDirection::Forward } else { SearchDirection::Backward }
     }
 
-    /// The front from the starts or the goals that this one can meet.
+    /// Returns the front from the starts or the goals that this one can meet.
     pub(super) fn opposite_end(self) -> Self {
         Self(1 - self.0 % 2)
     }
@@ -37,9 +37,9 @@ impl FrontId {
     }
 }
 
-/// A state as one front holds it.
+/// A state's entry in one front.
 #[derive(Clone, Copy)]
-pub(super) struct Spot {
+pub(super) struct FrontEntry {
     pub(super) front: FrontId,
     pub(super) id: StateId,
     pub(super) depth: u32,
@@ -48,14 +48,14 @@ pub(super) struct Spot {
 /// A way from the terminal of one front to that of another, through a state that both hold.
 #[derive(Clone, Copy)]
 pub(super) struct Link {
-    pub(super) forward: Spot,
+    pub(super) forward: FrontEntry,
     /// `None` if the state has itself passed the goal test.
-    pub(super) backward: Option<Spot>,
+    pub(super) backward: Option<FrontEntry>,
 }
 
 impl Link {
-    /// The link between two fronts that go opposite ways.
-    pub(super) fn between(one: Spot, other: Spot) -> Self {
+    /// Creates the link between two fronts that go opposite ways.
+    pub(super) fn between(one: FrontEntry, other: FrontEntry) -> Self {
         match one.front.direction() {
             SearchDirection::Forward => Self { forward: one, backward: Some(other) },
             SearchDirection::Backward => Self { forward: other, backward: Some(one) },
@@ -63,7 +63,7 @@ impl Link {
     }
 
     fn moves(&self) -> u64 {
-        u64::from(self.forward.depth) + self.backward.map_or(0, |spot| spot.depth.into())
+        u64::from(self.forward.depth) + self.backward.map_or(0, |entry| entry.depth.into())
     }
 }
 
@@ -113,12 +113,13 @@ impl Network {
         Ok(Self { terminals, ends, links: SegmentedVec::new(), next_try: 0, is_complete: false })
     }
 
-    /// Whether some chain of links leads from the starts to the goals within the depth limit.
+    /// Returns whether some chain of links leads from the starts to the goals within the depth
+    /// limit.
     pub(super) fn is_complete(&self) -> bool {
         self.is_complete
     }
 
-    /// Whether a meeting of two fronts that go opposite ways would be news.
+    /// Returns whether a meeting of two fronts that go opposite ways would add a link.
     pub(super) fn lacks(&self, one: FrontId, other: FrontId) -> bool {
         let ends = Ends::of(one, other);
         ends.from != ends.to && self.ends.find(&ends).is_none()
@@ -126,7 +127,7 @@ impl Network {
 
     /// Adds a link that the network lacks.
     pub(super) fn add(&mut self, link: Link, budget: &mut Budget<'_>) -> Result<(), Limit> {
-        let backward = link.backward.map_or(FrontId::FROM_GOALS, |spot| spot.front);
+        let backward = link.backward.map_or(FrontId::FROM_GOALS, |entry| entry.front);
         let ends = Ends::of(link.forward.front, backward);
         let from = &mut self.terminals[ends.from as usize];
         let (id, _) = self.ends.add(ends, from.last_link.unwrap_or(NO_PARENT), budget)?;
@@ -153,10 +154,11 @@ impl Network {
         while let Some(terminal) = next {
             let terminal = &mut self.terminals[terminal as usize];
             if !std::mem::replace(&mut terminal.is_reached, true) {
-                for link in terminal.last_link.into_iter().flat_map(|last| self.ends.ancestry(last))
+                for link in
+                    terminal.last_link.into_iter().flat_map(|last| self.ends.states.ancestry(last))
                 {
                     budget.tick(1)?;
-                    budget.push(&mut stack, self.ends.nodes[link].to)?;
+                    budget.push(&mut stack, self.ends.states.nodes[link].to)?;
                 }
             }
             next = stack.pop();
@@ -164,11 +166,11 @@ impl Network {
         Ok(())
     }
 
-    /// Dijkstra's search from the starts to the goals.
+    /// Runs Dijkstra's algorithm on the links, from the starts to the goals.
     fn find_shortest_chain(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
         // Only the ends of links, so that the work does not follow the number of waypoints.
         for id in 0..self.ends.len() {
-            self.terminals[self.ends.nodes[id].to as usize].moves = u64::MAX;
+            self.terminals[self.ends.states.nodes[id].to as usize].moves = u64::MAX;
             budget.tick(1)?;
         }
         let mut open = Vec::new();
@@ -180,9 +182,9 @@ impl Network {
         {
             let from = self.terminals[from as usize];
             let last_link = from.last_link.filter(|_| from.moves == moves);
-            for link in last_link.into_iter().flat_map(|last| self.ends.ancestry(last)) {
+            for link in last_link.into_iter().flat_map(|last| self.ends.states.ancestry(last)) {
                 budget.tick(1)?;
-                let to = self.ends.nodes[link].to;
+                let to = self.ends.states.nodes[link].to;
                 let moves = moves + self.links[link].moves();
                 let terminal = &mut self.terminals[to as usize];
                 if moves < terminal.moves {
@@ -195,13 +197,13 @@ impl Network {
         Ok(())
     }
 
-    /// The links of the complete chain, from the starts on.
+    /// Returns the links of the complete chain, from the starts on.
     pub(super) fn chain(&self, budget: &mut Budget<'_>) -> Result<Vec<Link>, Limit> {
         let mut chain = Vec::new();
         let mut terminal = GOAL;
         while let Some(link) = self.terminals[terminal as usize].way_in {
             budget.push(&mut chain, self.links[link])?;
-            terminal = self.ends.nodes[link].from;
+            terminal = self.ends.states.nodes[link].from;
         }
         chain.reverse();
         Ok(chain)

@@ -1,6 +1,6 @@
 //! The fronts of all waypoints in one table, so that one look-up finds every front that holds a state.
 
-use super::network::{FrontId, Spot};
+use super::network::{FrontEntry, FrontId};
 use crate::Limit;
 use crate::graph::{Graph, NO_PARENT, StateId};
 use crate::runtime::alloc::SegmentedVec;
@@ -12,7 +12,8 @@ use std::hash::Hash;
 /// waypoints that lie close together would each search the same states, and each meet all the rest.
 const MAX_HOLDERS: usize = 8;
 
-/// One front's hold on one state. A [`Spot`] of a waypoint's front has the id of a visit.
+/// The visit of one front to one state. A [`FrontEntry`] of a waypoint's front has the id of a
+/// visit.
 #[derive(Clone, Copy)]
 struct Visit {
     state: StateId,
@@ -25,7 +26,7 @@ struct Visit {
 }
 
 pub(super) struct WaypointFronts<N> {
-    states: HashedRegistry<N>,
+    registry: HashedRegistry<N>,
     /// For each state.
     last_visits: SegmentedVec<StateId>,
     visits: SegmentedVec<Visit>,
@@ -34,34 +35,34 @@ pub(super) struct WaypointFronts<N> {
 impl<N: Clone + Eq + Hash> WaypointFronts<N> {
     pub(super) fn new() -> Self {
         Self {
-            states: HashedRegistry::empty(),
+            registry: HashedRegistry::empty(),
             last_visits: SegmentedVec::new(),
             visits: SegmentedVec::new(),
         }
     }
 
-    /// The id of the next visit.
+    /// Returns the id of the next visit.
     pub(super) fn len(&self) -> StateId {
         self.visits.len()
     }
 
     pub(super) fn node(&self, visit: StateId) -> &N {
-        &self.states.nodes[self.visits[visit].state]
+        &self.registry.states.nodes[self.visits[visit].state]
     }
 
-    /// The nodes from a visit back to its waypoint.
+    /// Returns the nodes from a visit back to its waypoint.
     pub(super) fn way_back(&self, visit: StateId) -> impl Iterator<Item = &N> + Clone {
-        self.follow(visit, |visit| visit.parent).map(|spot| self.node(spot.id))
+        self.follow(visit, |visit| visit.parent).map(|entry| self.node(entry.id))
     }
 
-    /// The fronts that hold `node`.
-    pub(super) fn holders(&self, node: &N) -> impl Iterator<Item = Spot> {
-        let state = if self.len() == 0 { None } else { self.states.find(node) };
+    /// Returns the fronts that hold `node`.
+    pub(super) fn holders(&self, node: &N) -> impl Iterator<Item = FrontEntry> {
+        let state = if self.len() == 0 { None } else { self.registry.find(node) };
         self.follow(state.map_or(NO_PARENT, |state| self.last_visits[state]), |visit| visit.earlier)
     }
 
-    /// The fronts that held the state of `visit` before it.
-    pub(super) fn earlier_holders(&self, visit: StateId) -> impl Iterator<Item = Spot> {
+    /// Returns the fronts that held the state of `visit` before it.
+    pub(super) fn earlier_holders(&self, visit: StateId) -> impl Iterator<Item = FrontEntry> {
         self.follow(self.visits[visit].earlier, |visit| visit.earlier)
     }
 
@@ -69,11 +70,11 @@ impl<N: Clone + Eq + Hash> WaypointFronts<N> {
         &self,
         mut id: StateId,
         next: fn(&Visit) -> StateId,
-    ) -> impl Iterator<Item = Spot> + Clone {
+    ) -> impl Iterator<Item = FrontEntry> + Clone {
         std::iter::from_fn(move || {
             let visit = (id != NO_PARENT).then(|| &self.visits[id])?;
             let id = std::mem::replace(&mut id, next(visit));
-            Some(Spot { front: visit.front, id, depth: visit.depth })
+            Some(FrontEntry { front: visit.front, id, depth: visit.depth })
         })
     }
 
@@ -85,8 +86,8 @@ impl<N: Clone + Eq + Hash> WaypointFronts<N> {
         node: N,
         parent: StateId,
         budget: &mut Budget<'_>,
-    ) -> Result<Option<Spot>, Limit> {
-        let (state, is_new) = self.states.intern(graph, node, NO_PARENT, budget)?;
+    ) -> Result<Option<FrontEntry>, Limit> {
+        let (state, is_new) = self.registry.intern(graph, node, NO_PARENT, budget)?;
         if is_new {
             self.last_visits.push(NO_PARENT, budget)?;
         }
@@ -102,6 +103,6 @@ impl<N: Clone + Eq + Hash> WaypointFronts<N> {
         let depth = if parent == NO_PARENT { 0 } else { self.visits[parent].depth + 1 };
         self.visits.push(Visit { state, front, depth, parent, earlier }, budget)?;
         self.last_visits[state] = id;
-        Ok(Some(Spot { front, id, depth }))
+        Ok(Some(FrontEntry { front, id, depth }))
     }
 }

@@ -5,8 +5,7 @@
 //! afresh, within a number of moves that keeps it cheap beside the search. It counts towards no
 //! statistic, and a limit only cuts it short. The built-in puzzles are never tested.
 
-use super::children::Children;
-use crate::graph::{Graph, Reversed, StateId, Unpacked};
+use crate::graph::{Children, Graph, Reversed, StateId, Unpacked};
 use crate::runtime::budget::Budget;
 use crate::space::{TestCredit, checked_rank, expect_round_trip};
 use crate::store::StateRegistry;
@@ -24,7 +23,7 @@ const UNEQUAL_COSTS: &str = "a move costs more one way than the other, but `undi
 const UNMIRRORED: &str =
     "`predecessors` must mirror `successors`, but one of them lists a move that the other lacks";
 
-/// What a search has claimed, and so what there is to test.
+/// The result of a search, which decides what has to be tested.
 pub(crate) enum Claim<'a, State> {
     /// That no path is better than the one through these states.
     Path(&'a [State]),
@@ -41,7 +40,7 @@ impl<State> Clone for Claim<'_, State> {
 impl<State> Copy for Claim<'_, State> {}
 
 impl<State> Claim<'_, State> {
-    /// How many moves a test may make, after a search that has made `generated`.
+    /// Returns how many moves a test may make, after a search that has made `generated`.
     fn allowance(self, space: &impl SearchSpace, generated: u64) -> u64 {
         let (wanted, least) = match self {
             Self::Path(_) => {
@@ -53,7 +52,8 @@ impl<State> Claim<'_, State> {
         least + granted + (generated / SHARE).min(4 * TestCredit::THOROUGH)
     }
 
-    /// A test goes no deeper than breadth-first search would, so that it meets no stranger states.
+    /// Returns the depth of a test. It goes no deeper than breadth-first search would, so that it
+    /// meets no state that the search would not.
     fn depth(self) -> usize {
         match self {
             Self::Path(states) => states.len() - 1,
@@ -96,8 +96,9 @@ fn walk<G: Graph>(
             if id == seen.len() || layers > depth {
                 break;
             }
-            for to in children.list(graph, &seen.nodes[id], budget)?.drain(..) {
-                allowance = allowance.saturating_sub(1 + test(&seen.nodes[id], &to, budget)?);
+            for to in children.list(graph, &seen.states.nodes[id], budget)?.drain(..) {
+                allowance =
+                    allowance.saturating_sub(1 + test(&seen.states.nodes[id], &to, budget)?);
                 if allowance == 0 {
                     return Ok(());
                 }
@@ -154,14 +155,15 @@ pub(crate) fn check_ranking<S: SearchSpace>(
     }
 }
 
-/// What a move must have in common with its mirror image.
+/// The properties that a move must share with its reverse.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Mirror {
     Ends,
     EndsAndCost,
 }
 
-/// A test that `back` has each move of `graph` turned round, but for those that leave `exempt`.
+/// Returns a test that `back` has each move of `graph` turned round, but for those that leave
+/// `exempt`.
 fn mirrored_by<'a, N: Eq>(
     graph: &'a impl Graph<Node = N>,
     back: &'a impl Graph<Node = N>,
@@ -193,7 +195,7 @@ fn mirrored_by<'a, N: Eq>(
     }
 }
 
-/// The promise by which the moves of `space` can be walked backwards.
+/// Returns the promise by which the moves of `space` can be walked backwards.
 fn mirror_promise(space: &impl SearchSpace) -> &'static str {
     if space.is_reversible() { ONE_WAY } else { UNMIRRORED }
 }
@@ -261,9 +263,9 @@ pub(crate) fn check_table_proof<S: SearchSpace>(
     }
 }
 
-/// Whether moves lead from `goal` and none of them can be undone. In a reversible space such a
-/// state is never emitted: it is a wall, say, or is not in the form that the moves give.
-pub(super) fn is_never_emitted<G: Graph>(graph: &G, goal: &G::Node) -> bool {
+/// Returns whether moves lead from `goal` and none of them can be undone. In a reversible space
+/// such a state is never emitted: it is a wall, say, or is not in the form that the moves give.
+pub(crate) fn is_never_emitted<G: Graph>(graph: &G, goal: &G::Node) -> bool {
     let mut neighbours = Vec::new();
     graph.successors(goal, |next| {
         if next != *goal && neighbours.len() < MAX_NEIGHBOURS {

@@ -9,16 +9,17 @@ use std::ops::Range;
 /// States are unranked this many at a time, so that large ones take little memory.
 const PARENTS: usize = 64;
 
-/// Told the states expanded and the work done since its last call. An error ends the job.
+/// A callback that gets the states expanded and the work done since its last call. An error ends
+/// the job.
 type Check<'a> = dyn FnMut(usize, usize) -> Result<(), Limit> + 'a;
 
 pub(super) struct Buffers<N> {
     pub(super) taken: Vec<u64>,
     parents: Vec<N>,
-    children: Children<N>,
+    children: ChildBuffers<N>,
 }
 
-struct Children<N> {
+struct ChildBuffers<N> {
     batch: Batch<N>,
     ranks: Vec<u64>,
     /// For a step bottom-up, the neighbours that are being looked up.
@@ -30,7 +31,7 @@ impl<N> Buffers<N> {
         Self {
             taken: Vec::new(),
             parents: Vec::new(),
-            children: Children { batch: Batch::new(), ranks: Vec::new(), probes: Vec::new() },
+            children: ChildBuffers { batch: Batch::new(), ranks: Vec::new(), probes: Vec::new() },
         }
     }
 }
@@ -49,8 +50,8 @@ pub(super) fn make_room_to_take(taken: &mut Vec<u64>) -> Result<(), Limit> {
     Ok(())
 }
 
-/// What all threads read during a step.
-pub(super) struct Job<'a, G: Graph> {
+/// The scan that finds one layer. All threads share it.
+pub(super) struct LayerScan<'a, G: Graph> {
     pub(super) bits: &'a RankBits,
     pub(super) scan: Scan,
     /// Along the moves for a scan of the frontier, and against them for one of the unseen states.
@@ -60,7 +61,7 @@ pub(super) struct Job<'a, G: Graph> {
     pub(super) is_shared: bool,
 }
 
-impl<G: Graph> Job<'_, G> {
+impl<G: Graph> LayerScan<'_, G> {
     /// Goes through a part of the scan, and returns how many states it adds to the next layer.
     pub(super) fn run(
         &self,
@@ -94,7 +95,7 @@ impl<G: Graph> Job<'_, G> {
                     found += match self.scan {
                         Scan::Frontier => self.mark_children(graph, children)?,
                         Scan::Unseen => {
-                            self.mark_adopted(graph, &ranks[done..][..count], children)?
+                            self.mark_bottom_up(graph, &ranks[done..][..count], children)?
                         }
                     };
                     done += count;
@@ -110,7 +111,7 @@ impl<G: Graph> Job<'_, G> {
         &self,
         graph: &G,
         mut ranks: &'r [u64],
-        children: &mut Children<G::Node>,
+        children: &mut ChildBuffers<G::Node>,
         found: &mut u64,
         check: &mut Check<'_>,
     ) -> Result<&'r [u64], Limit> {
@@ -123,8 +124,8 @@ impl<G: Graph> Job<'_, G> {
         Ok(ranks)
     }
 
-    fn mark_children(&self, graph: &G, children: &mut Children<G::Node>) -> Result<u64, Limit> {
-        let Children { batch, ranks, .. } = children;
+    fn mark_children(&self, graph: &G, children: &mut ChildBuffers<G::Node>) -> Result<u64, Limit> {
+        let ChildBuffers { batch, ranks, .. } = children;
         renew(ranks, batch.nodes.len())?;
         graph.rank_all(&batch.nodes, ranks);
         self.bits.prefetch_all(ranks);
@@ -135,13 +136,13 @@ impl<G: Graph> Job<'_, G> {
     /// Marks those of the `unseen` states that have a parent among the seen. The batch holds their
     /// parents. Each round tries one more of every state that is still open, so that a state stops
     /// at its first hit, and the look-ups still overlap.
-    fn mark_adopted(
+    fn mark_bottom_up(
         &self,
         graph: &G,
         unseen: &[u64],
-        children: &mut Children<G::Node>,
+        children: &mut ChildBuffers<G::Node>,
     ) -> Result<u64, Limit> {
-        let Children { batch, ranks, probes } = children;
+        let ChildBuffers { batch, ranks, probes } = children;
         // For each open state, its index and that of the next parent to try.
         let mut open = [(0, 0); PARENTS];
         let mut open_len = 0;
@@ -151,8 +152,8 @@ impl<G: Graph> Job<'_, G> {
             open_len += usize::from(first < end as usize);
             first = end as usize;
         }
-        let mut adopted = [0; PARENTS + 1];
-        let mut adopted_len = 0;
+        let mut reached = [0; PARENTS + 1];
+        let mut reached_len = 0;
         while open_len > 0 {
             renew(probes, open_len)?;
             probes.extend(open[..open_len].iter().map(|&(_, next)| batch.nodes[next].clone()));
@@ -163,12 +164,12 @@ impl<G: Graph> Job<'_, G> {
             for (index, &rank) in ranks.iter().enumerate() {
                 let (state, next) = open[index];
                 let is_hit = self.bits.is_seen(rank);
-                adopted[adopted_len] = unseen[state];
-                adopted_len += usize::from(is_hit);
+                reached[reached_len] = unseen[state];
+                reached_len += usize::from(is_hit);
                 open[open_len] = (state, next + 1);
                 open_len += usize::from(!is_hit & (next + 1 < batch.generated[state] as usize));
             }
         }
-        Ok(self.bits.mark(&adopted[..adopted_len], self.is_shared))
+        Ok(self.bits.mark(&reached[..reached_len], self.is_shared))
     }
 }
