@@ -1,6 +1,8 @@
 //! The puzzles in the form that suits `pathfinding` best: a state is one `u64` of nibbles, and
 //! listing its successors allocates nothing.
 
+use pathfinding::prelude::bfs_bidirectional;
+
 pub fn pack(signs: &[u8]) -> u64 {
     signs.iter().rev().fold(0, |row, &sign| row << 4 | u64::from(sign))
 }
@@ -76,6 +78,18 @@ impl<const N: u32> Forward<N> {
                 | rest >> (4 * place) << (4 * place + 8)
         })
     }
+}
+
+/// A shortest path in Perestanovka with 13 signs, by `pathfinding`'s bidirectional search.
+pub fn perestanovka_path(start: &u64, goal: &u64) -> Option<Vec<u64>> {
+    /// The peer wants one type of iterator for both ways.
+    #[inline]
+    fn array(mut rows: impl Iterator<Item = u64>) -> [u64; 12] {
+        std::array::from_fn(|_| rows.next().unwrap_or(0))
+    }
+    let forward = |row: &u64| array(Forward::<13>::successors(row));
+    let backward = |row: &u64| array(Forward::<13>::predecessors(row));
+    bfs_bidirectional(start, goal, forward, backward)
 }
 
 #[inline]

@@ -1,6 +1,6 @@
 //! Beam search at its default width, on problems too large for the exact methods.
 
-use crate::timed;
+use crate::common::timing::timed;
 use searchspace::heuristic::Heuristic;
 use searchspace::puzzles::{Perestanovka, Rule, SlidingPuzzle};
 use searchspace::{Beam, Problem, SearchSpace, Searcher};

@@ -1,14 +1,14 @@
 //! The speed of the census: beside a peer, on more threads, and by each engine.
 
-use crate::allocator::peak_bytes;
-use crate::peers::{Forward, Sliding, pack, pancake_flips};
-use crate::{median, timed};
+use crate::common::allocator::peak_bytes;
+use crate::common::peers::{Forward, Sliding, pack, pancake_flips};
+use crate::common::timing::{median_by, median_timed, timed};
 use pathfinding::prelude::bfs_reach;
 use searchspace::puzzles::{Perestanovka, PermutationPuzzle, Rule, SlidingPuzzle};
 use searchspace::{Census, Engine, Limits, SearchSpace};
 
 fn race<S: SearchSpace>(name: &str, census: &Census<'_, S>, peer: impl Fn() -> usize) {
-    let (report, ours) = median(9, || census.run());
+    let (report, ours) = median_timed(9, || census.run());
     let (_, bytes) = peak_bytes(|| census.run());
     let (peer_states, theirs) = timed(peer);
     let ratio = (theirs / peer_states as f64) / (ours / report.total() as f64);
@@ -48,7 +48,7 @@ pub fn repeated_signs() {
     let game = Perestanovka::new(10, Rule::Forward).unwrap();
     let peer = || bfs_reach(pack(game.start().signs()), Forward::<10>::successors).count();
     for (kinds, each, states) in [(2, 13, 10_400_600), (3, 6, 17_153_136)] {
-        let mut rounds = [(); 3].map(|()| {
+        let rounds = [(); 3].map(|()| {
             let (total, ours) = timed(|| {
                 let puzzle = lrx_with_repeats(kinds, each);
                 Census::new(&puzzle, [puzzle.start()]).run().total()
@@ -57,8 +57,8 @@ pub fn repeated_signs() {
             let (peer_states, theirs) = timed(peer);
             [ours / total as f64, theirs / peer_states as f64]
         });
-        rounds.sort_by(|a, b| (a[1] / a[0]).total_cmp(&(b[1] / b[0])));
-        let [ours, theirs] = rounds[1].map(|seconds| seconds * 1e9);
+        let [ours, theirs] =
+            median_by(rounds, |[ours, theirs]| theirs / ours).map(|seconds| seconds * 1e9);
         println!(
             "LRX, {kinds} kinds of {each} signs: {ours:.1} ns a state; pathfinding {theirs:.0} ns; {:.1}x",
             theirs / ours
@@ -78,11 +78,8 @@ pub fn scale() {
         games.each_ref().map(|game| [1, 2].map(|threads| timed(|| census(game, threads)).1))
     });
     for (case, (len, rule)) in cases.into_iter().enumerate() {
-        let [one, two] = [0, 1].map(|side| {
-            let mut times = rounds.map(|round| round[case][side]);
-            times.sort_by(f64::total_cmp);
-            times[ROUNDS / 2]
-        });
+        let [one, two] =
+            [0, 1].map(|side| median_by(&rounds, |round| round[case][side])[case][side]);
         let (report, bytes) = peak_bytes(|| census(&games[case], 2));
         let states = report.total() as f64;
         let picoseconds = |seconds: f64| seconds * 1e12 / states / (len - 1) as f64;
@@ -153,10 +150,10 @@ pub fn engines() {
     ];
     for (name, puzzle) in &puzzles {
         let census = Census::new(puzzle, [puzzle.start()]);
-        let (report, automatic) = median(3, || census.run());
+        let (report, automatic) = median_timed(3, || census.run());
         print!("{name}: automatic ({}) {:.3} ms", report.engine(), automatic * 1e3);
         for engine in [Engine::Blocks, Engine::Bitmap, Engine::Hashed] {
-            let (forced, seconds) = median(3, || census.clone().engine(engine).run());
+            let (forced, seconds) = median_timed(3, || census.clone().engine(engine).run());
             assert_eq!(forced.counts(), report.counts());
             print!(", {engine} {:.3}", seconds * 1e3);
         }

@@ -1,7 +1,8 @@
 //! Optimal 15-puzzle solutions, on all cores.
 
-use crate::allocator::peak_bytes;
-use crate::{Record, timed};
+use crate::Record;
+use crate::common::allocator::peak_bytes;
+use crate::common::timing::timed;
 use searchspace::heuristic::Heuristic;
 use searchspace::puzzles::{AdditivePatterns, Board, SlidingPuzzle};
 use searchspace::{IdaStar, Problem, Searcher};

@@ -1,20 +1,21 @@
-//! Runs that take minutes or gigabytes, and checks against reference tables.
+//! Whole processes, builds, runs that take minutes or gigabytes, and checks against reference tables.
 
-#[path = "../../tests/budget/allocator.rs"]
-mod allocator;
 mod beams;
+mod build_time;
 mod census;
+#[path = "../common/mod.rs"]
+mod common;
+mod example;
+mod external;
 mod growth;
 mod korf;
 mod overshoot;
-#[allow(dead_code, reason = "shared with the speed benchmark")]
-#[path = "../common/peers.rs"]
-mod peers;
+mod processes;
+mod twisty;
 
 use clap::{Parser, Subcommand};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
 #[derive(Parser)]
 struct Arguments {
@@ -57,6 +58,38 @@ enum Job {
         #[arg(long)]
         large: Option<PathBuf>,
     },
+    /// The processor time of building a program of one A* call, beside pathfinding (Linux)
+    BuildTime,
+    /// The `eight` example on every board, beside pathfinding
+    Eight,
+    /// The `perestanovka` example, a process for each pair, beside pathfinding
+    Perestanovka,
+    /// `perestanovka --batch`, beside pathfinding
+    Batch,
+    /// The peer's process for one pair of `perestanovka`
+    #[command(hide = true)]
+    PeerPair { start: String, target: String },
+    /// The `census` example from disk and under kills (GNU time, 2 GB of disk)
+    Disk,
+    /// The `census` example on one to three processes (GNU time, mpirun)
+    Mpi,
+    /// `twisty census` beside twsearch's census
+    TwistyCensus {
+        /// twsearch's binary
+        twsearch: PathBuf,
+        /// The folder of its `.tws` samples
+        samples: PathBuf,
+        /// Only the censuses whose titles contain this
+        #[arg(default_value = "")]
+        filter: String,
+    },
+    /// `twisty solve` on one thread and on two, beside twsearch on one
+    TwistySolve {
+        /// A `.tws` file of the 3x3x3 cube with its rotations
+        cube: PathBuf,
+        /// twsearch's binary
+        twsearch: Option<PathBuf>,
+    },
 }
 
 fn main() {
@@ -74,6 +107,17 @@ fn main() {
         Job::Korf { table, conflicts, large } => {
             korf::run(&rows(&table), conflicts, large.as_deref())
         }
+        Job::BuildTime => build_time::run(),
+        Job::Eight => processes::eight(),
+        Job::Perestanovka => processes::perestanovka(),
+        Job::Batch => processes::batch(),
+        Job::PeerPair { start, target } => processes::solve_as_peer(&start, &target),
+        Job::Disk => external::disk(),
+        Job::Mpi => external::mpi(),
+        Job::TwistyCensus { twsearch, samples, filter } => {
+            twisty::census(&twsearch, &samples, &filter)
+        }
+        Job::TwistySolve { cube, twsearch } => twisty::solve(&cube, twsearch.as_deref()),
     }
 }
 
@@ -83,17 +127,4 @@ fn rows(table: &Path) -> Vec<Record> {
     let mut reader =
         csv::ReaderBuilder::new().delimiter(b'\t').from_path(table).expect("the table opens");
     reader.deserialize().collect::<Result<_, _>>().expect("the table is well formed")
-}
-
-/// The result of `work`, and its seconds.
-fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
-    let started = Instant::now();
-    (work(), started.elapsed().as_secs_f64())
-}
-
-/// The result of `work`, and the median seconds of this many runs.
-fn median<T>(runs: usize, work: impl Fn() -> T) -> (T, f64) {
-    let mut results: Vec<_> = (0..runs).map(|_| timed(&work)).collect();
-    results.sort_by(|a, b| a.1.total_cmp(&b.1));
-    results.swap_remove(runs / 2)
 }

@@ -1,6 +1,6 @@
 //! How promptly a time limit is honoured, freeing the memory included.
 
-use crate::timed;
+use crate::common::timing::timed;
 use searchspace::puzzles::{AdditivePatterns, PatternDatabase, Perestanovka, Rule, SlidingPuzzle};
 use searchspace::*;
 use std::time::Duration;

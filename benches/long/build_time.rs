@@ -1,12 +1,19 @@
-//! What the crate adds to a user's build: the user processor time of `cargo build --release` for a
+//! What the crate adds to a user's build: the processor time of `cargo build --release` for a
 //! program of one A* call, beside the same program on `pathfinding`. Linux only.
 
+use crate::common::timing::median_by;
+use crate::example::scratch;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
 
 /// Odd, so that one of them is the median.
 const EDITS: usize = 5;
+
+/// The most that each build may take, in multiples of the peer's time.
+const COLD_LIGHT_TARGET: f64 = 1.5;
+const COLD_DEFAULT_TARGET: f64 = 4.5;
+const EDIT_TARGET: f64 = 2.5;
 
 /// `SIDE` changes with each edit.
 const GRID: &str = "
@@ -20,13 +27,20 @@ fn estimate(&(x, y): &(i32, i32)) -> u64 {
 }
 ";
 
-const OURS: &str = r#"
+const SEARCHER: &str = r#"
 use searchspace::{AStar, Problem, Searcher, from_weighted_fn};
 
 fn main() {
     let space = from_weighted_fn(moves);
     let report = AStar::new(estimate).search(&Problem::new(&space, (0, 0), (SIDE, SIDE)));
     println!("{:?}", report.path().and_then(|path| path.cost()));
+}
+"#;
+
+const ONE_CALL: &str = r#"
+fn main() {
+    let found = searchspace::astar(&(0, 0), moves, estimate, |&at| at == (SIDE, SIDE));
+    println!("{:?}", found.unwrap().map(|(_, cost)| cost));
 }
 "#;
 
@@ -37,11 +51,12 @@ fn main() {
 }
 "#;
 
-/// The user time of this process's finished children, in the hundredths that Linux reports.
+/// The user and system time of this process's finished children. Linux counts it in hundredths.
 fn children_seconds() -> f64 {
     let status = fs::read_to_string("/proc/self/stat").expect("this benchmark needs Linux");
     let (_, after_name) = status.rsplit_once(')').unwrap();
-    after_name.split_whitespace().nth(13).unwrap().parse::<f64>().unwrap() / 100.0
+    let user_and_system = after_name.split_whitespace().skip(13).take(2);
+    user_and_system.map(|ticks| ticks.parse::<f64>().unwrap()).sum::<f64>() / 100.0
 }
 
 struct Program {
@@ -52,7 +67,7 @@ struct Program {
 impl Program {
     /// A package that has never been built, with the versions of this crate's lock file.
     fn new(name: &str, dependency: &str, main: &'static str) -> Self {
-        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("build-time").join(name);
+        let folder = scratch("build-time").join(name);
         _ = fs::remove_dir_all(&folder);
         fs::create_dir_all(folder.join("src")).unwrap();
         let package = "[package]\nname = \"program\"\nedition = \"2024\"\n[workspace]";
@@ -70,6 +85,8 @@ impl Program {
         let before = children_seconds();
         let mut cargo = Command::new(env!("CARGO"));
         cargo.args(["build", "--release", "--offline", "--quiet", "--target-dir", "target"]);
+        // It would turn on what a release build leaves off.
+        cargo.env_remove("CARGO_INCREMENTAL");
         assert!(cargo.current_dir(&self.folder).status().unwrap().success());
         children_seconds() - before
     }
@@ -79,18 +96,39 @@ impl Program {
     }
 }
 
-fn print_row(job: &str, (ours, peer): (f64, f64)) {
-    println!("{job:<14} {ours:>6.2} s, pathfinding {peer:>6.2} s: {:.2} times", ours / peer);
+fn print_row(job: &str, target: f64, (ours, peer): (f64, f64)) {
+    let ratio = ours / peer;
+    let verdict = if ratio <= target { "meets" } else { "MISSES" };
+    println!(
+        "{job:<34} {ours:>6.2} s, pathfinding {peer:>5.2} s: {ratio:.2} times, {verdict} the target of {target}"
+    );
 }
 
-fn main() {
-    let path = format!("searchspace = {{ path = {:?} }}", env!("CARGO_MANIFEST_DIR"));
-    let ours = Program::new("ours", &path, OURS);
-    let peer = Program::new("peer", "pathfinding = \"4\"", PEER);
-    let build_both = |edit| (ours.build(edit), peer.build(edit));
-    print_row("from cold", build_both(0));
-    let mut edits: Vec<_> = (1..=EDITS).map(build_both).collect();
-    edits.sort_by(|a, b| (a.0 / a.1).total_cmp(&(b.0 / b.1)));
-    print_row("after an edit", edits[EDITS / 2]);
-    assert!(ours.output().starts_with(b"Some(") && ours.output() == peer.output());
+pub fn run() {
+    let dependency = |defaults: bool| {
+        let path = env!("CARGO_MANIFEST_DIR");
+        format!("searchspace = {{ path = {path:?}, default-features = {defaults} }}")
+    };
+    for (call, main) in [("AStar", SEARCHER), ("astar", ONE_CALL)] {
+        let light = Program::new("light", &dependency(false), main);
+        let peer = Program::new("peer", "pathfinding = \"4\"", PEER);
+        let default = Program::new("default", &dependency(true), main);
+        let [cold_light, cold_peer, cold_default] = [&light, &peer, &default].map(|it| it.build(0));
+        assert!(peer.output().starts_with(b"Some("));
+        assert!(light.output() == peer.output() && default.output() == peer.output());
+        print_row(
+            &format!("{call}, cold, no default features"),
+            COLD_LIGHT_TARGET,
+            (cold_light, cold_peer),
+        );
+        print_row(
+            &format!("{call}, cold, default features"),
+            COLD_DEFAULT_TARGET,
+            (cold_default, cold_peer),
+        );
+
+        let edits = (1..=EDITS).map(|edit| (default.build(edit), peer.build(edit)));
+        let median = median_by(edits, |(ours, peer)| ours / peer);
+        print_row(&format!("{call}, after an edit"), EDIT_TARGET, median);
+    }
 }

@@ -1,25 +1,27 @@
-//! Builds the examples, and times whole processes.
+//! Builds and runs the examples.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Instant;
 
-pub fn build(example: &str) -> PathBuf {
+/// The optimised executable. It also gets this program's features, so that the library is not built
+/// again.
+pub fn build(example: &str, features: &str) -> PathBuf {
     let target = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
     let status = Command::new(env!("CARGO"))
         .current_dir(env!("CARGO_MANIFEST_DIR"))
         .args(["build", "--quiet", "--release", "--example", example, "--target-dir"])
         .arg(target)
-        .args((example == "twisty" || cfg!(feature = "twisty")).then_some("--features=twisty"))
+        .args(["--features", features])
+        .args(cfg!(feature = "twisty").then_some("--features=twisty"))
         .args(cfg!(feature = "mpi").then_some("--features=mpi"))
         .status();
     assert!(status.unwrap().success());
     target.join("release/examples").join(example)
 }
 
-pub fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
-    let began = Instant::now();
-    (work(), began.elapsed().as_secs_f64())
+/// A file or folder for a run's input or data.
+pub fn scratch(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join(name)
 }
 
 pub fn stdout_of(command: &mut Command) -> String {

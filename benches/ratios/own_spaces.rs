@@ -1,7 +1,7 @@
 //! Users' spaces, with no ranking. Both sides get the same closure.
 
+use crate::common::peers::{Sliding, pack, pancake_flips};
 use crate::duel::{Arena, Side};
-use crate::peers::{Sliding, pack, pancake_flips};
 use pathfinding::prelude::{bfs, bfs_bidirectional, dijkstra};
 use searchspace::{
     Bfs, Bidirectional, Dijkstra, Problem, Searcher, ThreadedBfs, from_fn, from_weighted_fn,

@@ -1,13 +1,9 @@
 //! IDA* on a space of the user's, beside a solver written by hand, and on two threads beside one.
 
-#[path = "../tests/budget/allocator.rs"]
-mod allocator;
-#[path = "speed/duel.rs"]
-mod duel;
-#[path = "../examples/pancake/space.rs"]
+#[path = "../../examples/pancake/space.rs"]
 mod space;
 
-use duel::{Arena, Side};
+use crate::duel::{Arena, Side};
 use searchspace::puzzles::{Perestanovka, Rule};
 use searchspace::{IdaStar, Problem, Searcher, ThreadedIdaStar};
 use space::{GapCount, Pancakes};
@@ -61,7 +57,7 @@ fn by(search: &impl Searcher<Pancakes<64>>, sizes: &[u8]) -> Vec<usize> {
     report.into_path().expect("every stack can be sorted").into_parts().1
 }
 
-fn main() {
+pub fn run(arena: &mut Arena) {
     // Under both rules every row can be drawn.
     let rows = Perestanovka::new(LEN, Rule::Both).unwrap();
     let stacks: Vec<_> = rows.random_rows(1).take(STACKS).collect();
@@ -69,7 +65,6 @@ fn main() {
         stacks.iter().map(|stack| solve(stack.signs())).collect()
     };
     let on = |threads| all(&|sizes| by(&ThreadedIdaStar::new(GapCount).threads(threads), sizes));
-    let mut arena = Arena::new();
     arena.duel(
         "40 pancakes, one thread",
         Side("ours", STACKS, || on(1)),
@@ -80,5 +75,4 @@ fn main() {
         Side("ours", STACKS, || on(2)),
         Side("IdaStar", STACKS, || all(&|sizes| by(&IdaStar::new(GapCount), sizes))),
     );
-    arena.print();
 }

@@ -1,18 +1,12 @@
 //! Two examples as whole processes, with starting, reading, printing and exit, beside
-//! `pathfinding`'s bidirectional search. An argument picks one: `eight`, `perestanovka` or `batch`.
+//! `pathfinding`'s bidirectional search.
 
-#[path = "common/peers.rs"]
-#[allow(dead_code, reason = "the other benchmarks use the rest")]
-mod peers;
-#[path = "common/process.rs"]
-mod process;
-
+use crate::common::peers::{Sliding, pack, perestanovka_path};
+use crate::common::timing::timed;
+use crate::example::{build, scratch, stdout_of};
 use pathfinding::prelude::bfs_bidirectional;
-use peers::{Forward, Sliding, pack};
-use process::{build, stdout_of, timed};
 use searchspace::puzzles::{Perestanovka, Rule, SlidingPuzzle};
 use std::fs::{self, File};
-use std::path::Path;
 use std::process::Command;
 use std::{env, iter};
 
@@ -25,33 +19,11 @@ const SAMPLE_STEP: usize = 181;
 const SIGNS: &str = "abcdefghijklm";
 const PAIRS: usize = 20;
 const BATCH_PAIRS: usize = 100;
-/// Makes this program the peer's process for one pair.
-const PEER_FLAG: &str = "--peer";
 
 /// Seconds for each problem.
 struct Turn {
     ours: f64,
     peer: f64,
-}
-
-fn main() {
-    let arguments: Vec<String> = env::args().skip(1).collect();
-    if let [flag, start, target] = &arguments[..]
-        && flag == PEER_FLAG
-    {
-        return solve_as_peer(start, target);
-    }
-    let filter = arguments.iter().find(|word| !word.starts_with('-'));
-    let is_wanted = |name: &str| filter.is_none_or(|filter| name.contains(filter));
-    if is_wanted("eight") {
-        eight(&build("eight"));
-    }
-    if is_wanted("perestanovka") {
-        perestanovka(&build("perestanovka"));
-    }
-    if is_wanted("batch") {
-        batch(&build("perestanovka"));
-    }
 }
 
 fn report(job: &str, turn: impl FnMut() -> Turn) {
@@ -69,7 +41,8 @@ fn report(job: &str, turn: impl FnMut() -> Turn) {
     );
 }
 
-fn eight(program: &Path) {
+pub fn eight() {
+    let program = &build("eight", "");
     let puzzle = SlidingPuzzle::eight();
     let goal = puzzle.solved();
     let mut boards = vec![Vec::new()];
@@ -82,7 +55,7 @@ fn eight(program: &Path) {
     }
     boards.sort();
     let boards: Vec<_> = boards.iter().map(|cells| puzzle.board(cells).unwrap()).collect();
-    let input = Path::new(env!("CARGO_TARGET_TMPDIR")).join("all-boards.txt");
+    let input = scratch("all-boards.txt");
     let lines = boards.iter().map(|board| board.to_string().replace(" /", "") + "\n");
     fs::write(&input, lines.collect::<String>()).unwrap();
 
@@ -113,9 +86,10 @@ fn random_pairs(count: usize) -> Vec<(String, String)> {
 }
 
 /// The peer solves its pairs within this process.
-fn batch(program: &Path) {
+pub fn batch() {
+    let program = &build("perestanovka", "");
     let pairs = random_pairs(BATCH_PAIRS);
-    let input = Path::new(env!("CARGO_TARGET_TMPDIR")).join("pairs.txt");
+    let input = scratch("pairs.txt");
     let lines = pairs.iter().map(|(start, target)| format!("{start}\t{target}\n"));
     fs::write(&input, lines.collect::<String>()).unwrap();
     let peer_distance = |(start, target): &(String, String)| {
@@ -131,7 +105,8 @@ fn batch(program: &Path) {
     });
 }
 
-fn perestanovka(program: &Path) {
+pub fn perestanovka() {
+    let program = &build("perestanovka", "");
     let pairs = random_pairs(PAIRS);
     let this_program = env::current_exe().unwrap();
     report("perestanovka, for each pair of 13 signs", || {
@@ -139,7 +114,7 @@ fn perestanovka(program: &Path) {
         for (start, target) in &pairs {
             let (path, ours) = timed(|| stdout_of(Command::new(program).args([start, target])));
             let (peer_path, peer) =
-                timed(|| stdout_of(Command::new(&this_program).args([PEER_FLAG, start, target])));
+                timed(|| stdout_of(Command::new(&this_program).args(["peer-pair", start, target])));
             assert_eq!(path.lines().next(), peer_path.lines().next());
             turn.ours += ours / PAIRS as f64;
             turn.peer += peer / PAIRS as f64;
@@ -149,19 +124,12 @@ fn perestanovka(program: &Path) {
 }
 
 fn peer_path(start: &str, target: &str) -> Vec<u64> {
-    /// The peer wants one type of iterator for both ways.
-    #[inline]
-    fn array(mut rows: impl Iterator<Item = u64>) -> [u64; 12] {
-        std::array::from_fn(|_| rows.next().unwrap_or(0))
-    }
     let read = |row: &str| pack(&row.bytes().map(|sign| sign - b'a').collect::<Vec<_>>());
-    let forward = |row: &u64| array(Forward::<13>::successors(row));
-    let backward = |row: &u64| array(Forward::<13>::predecessors(row));
-    bfs_bidirectional(&read(start), &read(target), forward, backward).unwrap()
+    perestanovka_path(&read(start), &read(target)).unwrap()
 }
 
 /// Prints the distance and the rows, as the example does.
-fn solve_as_peer(start: &str, target: &str) {
+pub fn solve_as_peer(start: &str, target: &str) {
     let path = peer_path(start, target);
     println!("distance {}", path.len() - 1);
     for row in path {

@@ -1,8 +1,9 @@
 //! Times two ways to do one job, and keeps the ratio.
 
-use crate::allocator::peak_bytes;
+use crate::common::allocator::peak_bytes;
+use crate::common::timing::median_by;
 use clap::Parser;
-use regex_lite::Regex;
+use regex::Regex;
 use std::error::Error;
 use std::fmt::Debug;
 use std::hint::black_box;
@@ -57,12 +58,6 @@ struct Round {
     peer: f64,
 }
 
-fn median(values: impl Iterator<Item = f64>) -> f64 {
-    let mut values: Vec<_> = values.collect();
-    values.sort_by(f64::total_cmp);
-    values[values.len() / 2]
-}
-
 impl Arena {
     pub fn new() -> Self {
         Self { options: Options::parse(), rows: Vec::new() }
@@ -85,11 +80,12 @@ impl Arena {
         let (peer_answer, peer_bytes) = peak_bytes(peer.2);
         assert_eq!(our_answer, peer_answer, "{job}");
         let Some(rounds) = rounds else { return };
+        let median = |of: fn(&Round) -> f64| of(median_by(&rounds, |round| of(round)));
         self.rows.push(format!(
             "{job:<44} {:>13.1} {:>13.1} {:>7.2}x {our_bytes:>11} {peer_bytes:>11}  {}",
-            median(rounds.iter().map(|round| round.ours)),
-            median(rounds.iter().map(|round| round.peer)),
-            median(rounds.iter().map(|round| round.peer / round.ours)),
+            median(|round| round.ours),
+            median(|round| round.peer),
+            median(|round| round.peer / round.ours),
             peer.0,
         ));
     }

@@ -1,7 +1,7 @@
 //! The built-in puzzles. Nothing is kept between two queries, except in the table's row.
 
+use crate::common::peers::{Sliding, pack, perestanovka_path};
 use crate::duel::{Arena, Side};
-use crate::peers::{Forward, Sliding, pack};
 use pathfinding::prelude::{astar, bfs, bfs_bidirectional, idastar};
 use searchspace::puzzles::{Board, Perestanovka, Row, Rule, SlidingPuzzle};
 use searchspace::{
@@ -28,11 +28,6 @@ fn peer_moves(pairs: &[(u64, u64)], search: impl Fn(&u64, &u64) -> Option<Vec<u6
 
 fn packed<T>(pairs: &[(T, T)], signs: fn(&T) -> &[u8]) -> Vec<(u64, u64)> {
     pairs.iter().map(|(start, goal)| (pack(signs(start)), pack(signs(goal)))).collect()
-}
-
-#[inline]
-fn array<const N: usize>(mut rows: impl Iterator<Item = u64>) -> [u64; N] {
-    std::array::from_fn(|_| rows.next().unwrap_or(0))
 }
 
 pub fn run(arena: &mut Arena) {
@@ -142,14 +137,10 @@ fn perestanovka(arena: &mut Arena) {
         [("perestanovka 13, random pairs", far), ("perestanovka 13, three moves apart", near)]
     {
         let words = packed(&pairs, Row::signs);
-        // The peer wants one type of iterator for both ways.
-        let forward = |row: &u64| array::<12>(Forward::<13>::successors(row));
-        let backward = |row: &u64| array::<12>(Forward::<13>::predecessors(row));
-        let both_ways = |start: &u64, goal: &u64| bfs_bidirectional(start, goal, forward, backward);
         arena.duel(
             job,
             Side("ours", pairs.len(), || total_moves(&Bidirectional::new(), &game, &pairs)),
-            Side("pathfinding", pairs.len(), || peer_moves(&words, both_ways)),
+            Side("pathfinding", pairs.len(), || peer_moves(&words, perestanovka_path)),
         );
     }
 }

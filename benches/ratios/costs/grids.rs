@@ -1,8 +1,8 @@
 //! Octile grids, with the moves of the `grid` example.
 
+use super::rows::{self, Network};
 use crate::duel::Arena;
 use crate::map::{Cell, Map, Terrain, octile_steps};
-use crate::rows::{self, Network};
 use crate::scenario;
 use std::f64::consts::SQRT_2;
 use std::path::Path;

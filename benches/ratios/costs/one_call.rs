@@ -1,9 +1,9 @@
 //! The one-call functions beside `pathfinding`'s own, on searches of about a hundred states.
 
+use super::grids::random_map;
+use super::roads::Roads;
+use super::rows::Network;
 use crate::duel::{Arena, Side};
-use crate::grids::random_map;
-use crate::roads::Roads;
-use crate::rows::Network;
 use pathfinding::prelude as peer;
 
 /// Many different ones, so that the processor cannot learn their branches.

@@ -1,7 +1,7 @@
 //! A lattice in adjacency lists, with a tenth of its roads missing and random costs. No estimate.
 
+use super::rows::{self, Network};
 use crate::duel::Arena;
-use crate::rows::{self, Network};
 
 const SIDE: u32 = 1000;
 /// The most rows, and the most columns, between the ends of a near query.

@@ -1,17 +1,11 @@
 //! The `census` example from disk, under kills, and over MPI, each beside its plainer self.
-//!
-//! It needs `--features mpi`, `mpirun`, GNU `time`, and 2 GB of disk under the target folder. An
-//! argument picks one part: `disk` or `mpi`.
 
-#[path = "common/process.rs"]
-#[allow(dead_code, reason = "the other benchmarks use the rest")]
-mod process;
-
-use process::{build, timed};
+use crate::common::timing::timed;
+use crate::example::{build, scratch};
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
-use std::{env, fs, thread};
+use std::{fs, thread};
 
 /// Shared memory and the loopback interface only.
 const MPIRUN: &str = "--allow-run-as-root --oversubscribe --host localhost:3 --mca btl self,vader \
@@ -25,17 +19,6 @@ struct Measured {
     seconds: f64,
     /// Of the largest process.
     resident_mb: f64,
-}
-
-fn main() {
-    let filter = env::args().skip(1).find(|word| !word.starts_with('-'));
-    let program = build("census");
-    if filter.as_ref().is_none_or(|part| part == "disk") {
-        disk(&program);
-    }
-    if filter.as_ref().is_none_or(|part| part == "mpi") {
-        mpi(&program);
-    }
 }
 
 /// Runs `program` under `time`, on so many processes of `mpirun` if there is a number.
@@ -53,8 +36,8 @@ fn measure(processes: Option<usize>, program: &Path, arguments: &[&str]) -> Meas
     Measured { counts: output.stdout, seconds, resident_mb }
 }
 
-fn disk(program: &Path) {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("census-on-disk");
+pub fn disk() {
+    let (program, folder) = (&build("census", ""), scratch("census-on-disk"));
     let arguments =
         ["perestanovka", "13", "--disk", folder.to_str().unwrap(), "--memory-limit", "400"];
     let in_memory = measure(None, program, &arguments[..2]);
@@ -80,7 +63,8 @@ fn disk(program: &Path) {
     println!("after four kills: {:.1} s, {share:.2} of a whole run", last.seconds);
 }
 
-fn mpi(program: &Path) {
+pub fn mpi() {
+    let program = &build("census", "mpi");
     let on = |count| measure(Some(count), program, &["pancake", "12", "--mpi", "--threads", "1"]);
     let mut turns: Vec<_> = (0..MPI_TURNS).map(|_| [1, 2].map(on)).collect();
     let gain = |[one, two]: &[Measured; 2]| one.seconds / two.seconds;

@@ -1,0 +1,26 @@
+//! This crate beside its peers, with the two sides taking turns. The run ends with a table of ratios.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod costs;
+mod duel;
+#[allow(dead_code, reason = "shared with the example")]
+#[path = "../../examples/grid/map.rs"]
+mod map;
+mod own_spaces;
+mod pancakes;
+mod puzzles;
+mod ranks;
+#[allow(dead_code, reason = "shared with the example")]
+#[path = "../../examples/grid/scenario.rs"]
+mod scenario;
+
+fn main() {
+    let mut arena = duel::Arena::new();
+    ranks::run(&mut arena);
+    puzzles::run(&mut arena);
+    own_spaces::run(&mut arena);
+    pancakes::run(&mut arena);
+    costs::run(&mut arena);
+    arena.print();
+}
