@@ -1,4 +1,5 @@
-//! The API that outside programs are written against. It must compile unchanged in every release.
+//! The API that outside programs are written against. It must compile unchanged in every release,
+//! without default features.
 
 use searchspace::{
     Bfs, Bidirectional, Dfs, Outcome, ParallelFront, Predecessors, Problem, Ray, SearchSpace,
