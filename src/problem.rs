@@ -260,7 +260,7 @@ impl<S: SearchSpace<State: fmt::Debug>> fmt::Debug for Problem<'_, S> {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "puzzles"))]
 mod tests {
     use super::*;
     use crate::graph::Encoding;

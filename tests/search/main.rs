@@ -3,22 +3,44 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod judge;
+mod watched;
 
+mod auto_traits;
+mod beams;
+#[cfg(feature = "puzzles")]
 mod board_files;
+#[cfg(feature = "puzzles")]
 mod board_parsing;
+#[cfg(feature = "puzzles")]
 mod board_runs;
+mod cancelled;
+#[cfg(feature = "puzzles")]
+mod components;
+mod deepening;
+#[cfg(feature = "puzzles")]
+mod depth_limits;
+#[cfg(feature = "puzzles")]
 mod figures;
 mod graphs;
+#[cfg(feature = "puzzles")]
 mod groups;
+mod growth;
+#[cfg(feature = "puzzles")]
 mod heuristics;
+#[cfg(feature = "puzzles")]
 mod limits;
 mod method_names;
 mod own_methods;
+mod progress;
 mod promises;
+#[cfg(feature = "puzzles")]
 mod puzzles;
+#[cfg(feature = "puzzles")]
 mod row_parsing;
 mod shortest_paths;
 mod spaces;
+#[cfg(feature = "puzzles")]
 mod stores;
 mod textbook;
+mod threads;
 mod trace;

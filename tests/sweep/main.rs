@@ -1,4 +1,4 @@
-//! Censuses, distance tables, pattern databases and their files, through the public API.
+//! Censuses, tables of every kind and their files, through the public API.
 
 #[path = "../common/mod.rs"]
 mod common;
@@ -13,6 +13,7 @@ mod files;
 mod fixtures;
 mod forgeries;
 mod plain_patterns;
+mod pruning;
 #[cfg(unix)]
 mod saving;
 mod space_check;

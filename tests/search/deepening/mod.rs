@@ -1,13 +1,13 @@
 //! Iterative deepening: its hooks, its threads, and its list of solutions.
 
-#[path = "../common/mod.rs"]
-mod common;
-
 mod depth_limits;
 mod hooks;
+#[cfg(feature = "puzzles")]
 mod hopeless;
 mod lattice;
+#[cfg(feature = "puzzles")]
 mod puzzles;
+#[cfg(feature = "puzzles")]
 mod solutions;
 mod threads;
 

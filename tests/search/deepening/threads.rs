@@ -1,7 +1,7 @@
 //! `ThreadedIdaStar` gives the answer of `IdaStar`, and keeps to the limits.
 
-use crate::answer;
-use crate::lattice::{AXES, Along, Guide, Lattice, Point};
+use super::answer;
+use super::lattice::{AXES, Along, Guide, Lattice, Point};
 use searchspace::heuristic::Heuristic;
 use searchspace::*;
 use std::sync::atomic::Ordering::Relaxed;

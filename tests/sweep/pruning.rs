@@ -1,5 +1,6 @@
 //! The pruning table on permutation puzzles: answers, threads, limits and files.
 
+use crate::support::Scratch;
 use fastrand::Rng;
 #[cfg(feature = "twisty")]
 use searchspace::puzzles::TwistyBuilder;
@@ -8,9 +9,9 @@ use searchspace::{
     Bfs, Bidirectional, CancelToken, Error, FileError, Limit, Limits, Outcome, Problem, Proof,
     PruningTable, SearchSpace, Searcher, Setback,
 };
-use std::path::{Path, PathBuf};
+use std::fs;
+use std::path::Path;
 use std::time::Duration;
-use std::{fs, process};
 
 fn table_for(puzzle: &PermutationPuzzle) -> PruningTable {
     PruningTable::new(puzzle, &puzzle.start()).unwrap()
@@ -96,12 +97,12 @@ fn a_large_puzzle_is_set_up_under_the_limits_of_a_search() {
         let report = table.search(&problem.clone().limits(limits));
         assert_eq!((report.outcome(), table.bytes()), (&Outcome::LimitReached(limit), 0));
     }
-    let file = scratch_file("large");
+    let scratch = Scratch::new("pruning-large");
+    let file = scratch.file();
     table.save(&file).unwrap();
     assert_eq!(table.search(&problem).path().unwrap().len(), 1);
     assert!(table.bytes() > 1 << 20);
     table.load(&file, &Limits::new()).unwrap();
-    fs::remove_file(file).unwrap();
 }
 
 #[cfg(feature = "twisty")]
@@ -129,7 +130,8 @@ fn a_saved_table_loads_for_no_other_puzzle() {
         let puzzle = builder.build().unwrap();
         PruningTable::new(&puzzle, &puzzle.goal()).unwrap()
     });
-    let file = scratch_file("others");
+    let scratch = Scratch::new("pruning-others");
+    let file = scratch.file();
     for saved in 0..tables.len() {
         tables[saved].save(&file).unwrap();
         for (index, table) in tables.iter_mut().enumerate() {
@@ -141,7 +143,6 @@ fn a_saved_table_loads_for_no_other_puzzle() {
             }
         }
     }
-    fs::remove_file(file).unwrap();
 }
 
 #[test]
@@ -197,16 +198,11 @@ fn other_puzzles_and_goals_are_refused() {
     );
 }
 
-fn scratch_file(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("pruning-{name}-{}", process::id()))
-}
-
 fn saved_bytes(table: &PruningTable, name: &str) -> Vec<u8> {
-    let file = scratch_file(name);
+    let scratch = Scratch::new(&format!("pruning-{name}"));
+    let file = scratch.file();
     table.save(&file).unwrap();
-    let bytes = fs::read(&file).unwrap();
-    fs::remove_file(file).unwrap();
-    bytes
+    fs::read(&file).unwrap()
 }
 
 #[test]
@@ -332,7 +328,8 @@ fn a_saved_table_loads_grows_and_refuses_what_is_wrong() {
     let problem = |row| Problem::new(&puzzle, puzzle.parse_row(row).unwrap(), puzzle.start());
     let mut table = table_for(&puzzle);
     let easy = table.search(&problem("34215678")).into_path();
-    let file = scratch_file("saved");
+    let scratch = Scratch::new("pruning-saved");
+    let file = scratch.file();
     table.save(&file).unwrap();
 
     let mut loaded = table_for(&puzzle);
@@ -356,7 +353,6 @@ fn a_saved_table_loads_grows_and_refuses_what_is_wrong() {
         fs::write(&file, damaged).unwrap();
         assert!(loaded.load(&file, &Limits::new()).is_err() && loaded.max_depth() == depth);
     }
-    fs::remove_file(file).unwrap();
 }
 
 /// Opens a file of format version 1, which must never be written again, and solves `starts` with it.

@@ -1,6 +1,6 @@
 //! What the built-in puzzles add: canonical sequences, gaps, and threads behind wrappers.
 
-use crate::answer;
+use super::answer;
 use crate::common::{Dice, Unpacked, depths};
 use searchspace::heuristic::{Admissible, Blind, Heuristic, Max};
 use searchspace::puzzles::{PermutationPuzzle, SlidingPuzzle};

@@ -1,7 +1,7 @@
 //! The hooks spare work and change no answer, and `SpaceCheck` catches one that lies.
 
+use super::lattice::{AXES, Along, Guide, Lattice, Lie, Point};
 use crate::common::Dice;
-use crate::lattice::{AXES, Along, Guide, Lattice, Lie, Point};
 use searchspace::heuristic::{Admissible, Blind, Heuristic, Max};
 use searchspace::*;
 use std::cell::Cell;
