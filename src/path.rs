@@ -131,6 +131,14 @@ impl<State, Move> Path<State, Move> {
         if states.is_empty() {
             return Err(Error::Setting { name: "the states of a path", expected: "at least one" });
         }
+        Self::through(space, states)
+    }
+
+    /// As `from_states`, for one state or more.
+    pub(crate) fn through<S>(space: &S, states: Vec<State>) -> Result<Self, Error>
+    where
+        S: SearchSpace<State = State, Move = Move>,
+    {
         let mut moves = Vec::with_capacity(states.len() - 1);
         let mut total = Some(0u64);
         for (index, pair) in states.windows(2).enumerate() {

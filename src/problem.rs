@@ -1,12 +1,12 @@
 //! The question that a searcher answers.
 
-use crate::graph::Bytes;
+use crate::graph::{Bytes, Family};
 use crate::runtime::budget::{Budget, RunOptions, run_option_methods};
 use crate::trace::recorder::{BeginTrace, begin_trace};
 use crate::{Limit, Limits, SearchSpace, Store};
 use smallvec::SmallVec;
 use std::collections::HashSet;
-use std::{fmt, rc::Rc};
+use std::{fmt, ops::Deref, rc::Rc};
 
 /// A question to put to any [`Searcher`](crate::Searcher): a space, starts, goals and limits.
 ///
@@ -24,7 +24,7 @@ use std::{fmt, rc::Rc};
 /// ```
 pub struct Problem<'a, S: SearchSpace> {
     pub(crate) space: &'a S,
-    pub(crate) starts: SmallVec<[S::State; 1]>,
+    pub(crate) starts: States<S::State>,
     pub(crate) goal: Goal<'a, S::State>,
     pub(crate) store: Option<Store>,
     pub(crate) traced_states: Option<usize>,
@@ -34,18 +34,33 @@ pub struct Problem<'a, S: SearchSpace> {
 
 #[derive(Clone)]
 pub(crate) enum Goal<'a, State> {
-    States(SmallVec<[State; 1]>),
+    States(States<State>),
     Test(Rc<dyn Fn(&State) -> bool + 'a>),
+}
+
+/// A list that needs no allocation for one state. It compiles far faster than a `SmallVec`.
+#[derive(Clone)]
+pub(crate) enum States<State> {
+    One(State),
+    Many(Vec<State>),
+}
+
+impl<State> Deref for States<State> {
+    type Target = [State];
+
+    #[inline]
+    fn deref(&self) -> &[State] {
+        match self {
+            Self::One(state) => std::slice::from_ref(state),
+            Self::Many(states) => states,
+        }
+    }
 }
 
 impl<'a, S: SearchSpace> Problem<'a, S> {
     /// From one start to one goal.
     pub fn new(space: &'a S, start: S::State, goal: S::State) -> Self {
-        Self::with_goal(
-            space,
-            SmallVec::from_buf([start]),
-            Goal::States(SmallVec::from_buf([goal])),
-        )
+        Self::with_goal(space, States::One(start), Goal::States(States::One(goal)))
     }
 
     /// From any of the starts to any of the goals.
@@ -56,8 +71,8 @@ impl<'a, S: SearchSpace> Problem<'a, S> {
     ) -> Self {
         Self::with_goal(
             space,
-            starts.into_iter().collect(),
-            Goal::States(goals.into_iter().collect()),
+            States::Many(Vec::from_iter(starts)),
+            Goal::States(States::Many(Vec::from_iter(goals))),
         )
     }
 
@@ -67,10 +82,10 @@ impl<'a, S: SearchSpace> Problem<'a, S> {
         starts: impl IntoIterator<Item = S::State>,
         is_goal: impl Fn(&S::State) -> bool + 'a,
     ) -> Self {
-        Self::with_goal(space, starts.into_iter().collect(), Goal::Test(Rc::new(is_goal)))
+        Self::with_goal(space, States::Many(Vec::from_iter(starts)), Goal::Test(Rc::new(is_goal)))
     }
 
-    fn with_goal(space: &'a S, starts: SmallVec<[S::State; 1]>, goal: Goal<'a, S::State>) -> Self {
+    fn with_goal(space: &'a S, starts: States<S::State>, goal: Goal<'a, S::State>) -> Self {
         Self {
             space,
             starts,
@@ -142,38 +157,29 @@ impl<'a, S: SearchSpace> Problem<'a, S> {
 
     /// Whether the space rules out every pair of a start and a goal.
     pub(crate) fn is_ruled_out(&self, budget: &mut Budget<'_>) -> Result<bool, Limit> {
-        Ok(self.goals().is_some() && self.solvable_starts(1, budget)?.is_empty())
+        self.with_ends(|ends| ends.are_ruled_out(budget))
     }
 
-    /// The indexes of the first `wanted` starts from which some goal is not ruled out.
+    /// The indexes of all starts from which some goal is not ruled out.
     pub(crate) fn solvable_starts(
         &self,
-        wanted: usize,
         budget: &mut Budget<'_>,
     ) -> Result<SmallVec<[usize; 1]>, Limit> {
-        let goals = self.goals().unwrap_or(&[]);
-        let component = |state| {
-            let encoding = self.space.encoding()?;
-            encoding.family.component(encoding.codec.cells(state)?)
-        };
-        // Only depth-first searches want every start, and they cannot exhaust a puzzle themselves.
-        let may_list_whole = wanted > 1;
-        let rules_out = |start: usize, goal: usize, budget: &mut Budget<'_>| {
-            let (start, goal) = (&self.starts[start], &goals[goal]);
-            let by_family = self.space.encoding().and_then(|encoding| {
-                let ends = (encoding.codec.cells(start)?, encoding.codec.cells(goal)?);
-                encoding.family.rules_out_within(ends, may_list_whole, budget)
-            });
-            by_family.unwrap_or_else(|| Ok(self.space.rules_out(start, goal)))
-        };
-        let ends = Ends {
-            starts: self.starts.len(),
-            goals: self.goals().map(<[_]>::len),
-            start_component: &|start| component(&self.starts[start]),
-            goal_component: &|goal| component(&goals[goal]),
-            rules_out: &rules_out,
-        };
-        ends.solvable_starts(wanted, budget)
+        self.with_ends(|ends| ends.solvable_starts(usize::MAX, budget))
+    }
+
+    #[inline]
+    fn with_ends<R>(&self, work: impl FnOnce(Ends<'_>) -> R) -> R {
+        let (encoding, goals) = (self.space.encoding(), self.goals());
+        let (starts, listed) = (&*self.starts, goals.unwrap_or(&[]));
+        work(Ends {
+            starts: starts.len(),
+            goals: goals.map(<[_]>::len),
+            family: encoding.map(|encoding| encoding.family),
+            start_cells: &|start| encoding?.codec.cells(&starts[start]),
+            goal_cells: &|goal| encoding?.codec.cells(&listed[goal]),
+            rules_out: &|start, goal| self.space.rules_out(&starts[start], &listed[goal]),
+        })
     }
 }
 
@@ -182,14 +188,19 @@ struct Ends<'a> {
     starts: usize,
     /// `None` if the goals are given by a test.
     goals: Option<usize>,
-    start_component: &'a dyn Fn(usize) -> Option<Bytes>,
-    goal_component: &'a dyn Fn(usize) -> Option<Bytes>,
-    rules_out: &'a PairTest<'a>,
+    /// What a built-in puzzle knows.
+    family: Option<&'a dyn Family>,
+    start_cells: &'a dyn Fn(usize) -> Option<&'a [u8]>,
+    goal_cells: &'a dyn Fn(usize) -> Option<&'a [u8]>,
+    rules_out: &'a dyn Fn(usize, usize) -> bool,
 }
 
-type PairTest<'a> = dyn Fn(usize, usize, &mut Budget<'_>) -> Result<bool, Limit> + 'a;
-
 impl Ends<'_> {
+    fn are_ruled_out(&self, budget: &mut Budget<'_>) -> Result<bool, Limit> {
+        Ok(self.goals.is_some() && self.solvable_starts(1, budget)?.is_empty())
+    }
+
+    /// The indexes of the first `wanted` starts from which some goal is not ruled out.
     fn solvable_starts(
         &self,
         wanted: usize,
@@ -202,9 +213,18 @@ impl Ends<'_> {
         let mut components = HashSet::<Bytes>::new();
         let mut unlabelled = SmallVec::<[usize; 1]>::new();
         let has_many_pairs = self.starts.min(goals) > 1;
+        let component = |cells: Option<&[u8]>| self.family?.component(cells?);
+        let rules_out = |start, goal, budget: &mut Budget<'_>| {
+            let by_family = self.family.and_then(|family| {
+                let ends = ((self.start_cells)(start)?, (self.goal_cells)(goal)?);
+                // Only depth-first searches want every start, and they cannot exhaust a puzzle.
+                family.rules_out_within(ends, wanted > 1, budget)
+            });
+            by_family.unwrap_or_else(|| Ok((self.rules_out)(start, goal)))
+        };
         for goal in 0..goals {
             budget.tick(goal.min(1))?;
-            match has_many_pairs.then(|| (self.goal_component)(goal)).flatten() {
+            match has_many_pairs.then(|| component((self.goal_cells)(goal))).flatten() {
                 Some(label) => _ = components.insert(label),
                 None => unlabelled.push(goal),
             }
@@ -215,19 +235,19 @@ impl Ends<'_> {
         let mut is_open = |start, goals: &mut dyn Iterator<Item = usize>| {
             for goal in goals {
                 budget.tick(std::mem::replace(&mut pair_work, 1))?;
-                if !(self.rules_out)(start, goal, budget)? {
+                if !rules_out(start, goal, budget)? {
                     return Ok(true);
                 }
             }
             budget.tick(usize::from(has_many_pairs)).map(|()| false)
         };
         for start in 0..self.starts {
-            let is_solvable = match has_many_pairs.then(|| (self.start_component)(start)).flatten()
-            {
-                Some(label) if components.contains(&label) => true,
-                Some(_) => is_open(start, &mut unlabelled.iter().copied())?,
-                None => is_open(start, &mut (0..goals))?,
-            };
+            let is_solvable =
+                match has_many_pairs.then(|| component((self.start_cells)(start))).flatten() {
+                    Some(label) if components.contains(&label) => true,
+                    Some(_) => is_open(start, &mut unlabelled.iter().copied())?,
+                    None => is_open(start, &mut (0..goals))?,
+                };
             if is_solvable {
                 solvable.push(start);
                 if solvable.len() == wanted {
@@ -253,7 +273,7 @@ impl<S: SearchSpace> Clone for Problem<'_, S> {
 impl<S: SearchSpace<State: fmt::Debug>> fmt::Debug for Problem<'_, S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Problem")
-            .field("starts", &self.starts)
+            .field("starts", &&*self.starts)
             .field("goals", &self.goals())
             .field("limits", &self.options)
             .finish_non_exhaustive()
@@ -292,7 +312,7 @@ mod tests {
         let positions = |all: [&str; 3]| all.map(|moves| space.0.parse_sequence(moves).unwrap());
         let problem =
             Problem::many(&space, positions(["F", "F2 R", "U R"]), positions(["", "D", "F2 U'"]));
-        let solvable = problem.solvable_starts(usize::MAX, &mut Budget::unlimited()).unwrap();
+        let solvable = problem.solvable_starts(&mut Budget::unlimited()).unwrap();
         assert_eq!((&solvable[..], space.1.get()), (&[1, 2][..], 0));
     }
 
@@ -307,7 +327,7 @@ mod tests {
         let mut starts = boards("21345678x");
         starts[5000] = goals[0].clone();
         let problem = Problem::many(&space, starts, goals);
-        let solvable = problem.solvable_starts(usize::MAX, &mut Budget::unlimited()).unwrap();
+        let solvable = problem.solvable_starts(&mut Budget::unlimited()).unwrap();
         assert_eq!((&solvable[..], space.1.get()), (&[5000][..], 0));
     }
 }

@@ -34,7 +34,6 @@ pub(crate) use subtree::{
 pub(crate) use unpacked::Unpacked;
 
 use crate::Path;
-use smallvec::SmallVec;
 use std::hash::Hash;
 use std::ops::Deref;
 
@@ -60,7 +59,10 @@ pub(crate) trait Graph {
     const CAN_EXPAND_AHEAD: bool;
 
     /// Returns the nodes for states that the graph is known to cover.
-    fn nodes<'s>(&self, states: &'s [Self::State]) -> Nodes<'s, Self::Node>;
+    fn nodes<'s>(
+        &self,
+        states: &'s [Self::State],
+    ) -> impl Deref<Target = [Self::Node]> + use<'s, Self>;
     fn with_state<R>(&self, node: &Self::Node, read: impl FnOnce(&Self::State) -> R) -> R;
     /// Works like `with_state`, for many nodes at once.
     fn with_states<R>(&self, nodes: &[Self::Node], read: impl FnOnce(&[Self::State]) -> R) -> R {
@@ -126,22 +128,6 @@ pub(crate) trait Graph {
 
     fn state(&self, node: &Self::Node) -> Self::State {
         self.with_state(node, Clone::clone)
-    }
-}
-
-pub(crate) enum Nodes<'a, N> {
-    Borrowed(&'a [N]),
-    Owned(SmallVec<[N; 2]>),
-}
-
-impl<N> Deref for Nodes<'_, N> {
-    type Target = [N];
-
-    fn deref(&self) -> &[N] {
-        match self {
-            Self::Borrowed(nodes) => nodes,
-            Self::Owned(nodes) => nodes,
-        }
     }
 }
 

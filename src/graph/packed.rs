@@ -3,11 +3,12 @@
 //! A family implements [`PackedMoves`], which knows nothing of the puzzle's public types and so
 //! is compiled once. [`Packed`] makes a [`Graph`] of it.
 
-use super::{Batch, Codec, Edge, Encoding, Family, Graph, Nodes, Parents, Reversible};
+use super::{Batch, Codec, Edge, Encoding, Family, Graph, Parents, Reversible};
 use crate::graph::Bytes;
 use crate::{Path, SearchSpace};
 use smallvec::SmallVec;
 use std::hash::Hash;
+use std::ops::Deref;
 
 /// The moves and ranks of a family's packed states.
 pub(crate) trait PackedMoves: Copy + Send + Sync {
@@ -109,7 +110,9 @@ fn move_indexes(moves: &impl PackedMoves, words: &[u64]) -> Option<SmallVec<[u32
     words.windows(2).map(cheapest).collect()
 }
 
-impl<M: PackedMoves, State: Clone + Eq + Hash, Move: Clone> Graph for Packed<'_, M, State, Move> {
+impl<'a, M: PackedMoves, State: Clone + Eq + Hash, Move: Clone> Graph
+    for Packed<'a, M, State, Move>
+{
     type State = State;
     type Move = Move;
     type Node = u64;
@@ -117,9 +120,12 @@ impl<M: PackedMoves, State: Clone + Eq + Hash, Move: Clone> Graph for Packed<'_,
 
     const CAN_EXPAND_AHEAD: bool = true;
 
-    fn nodes<'s>(&self, states: &'s [State]) -> Nodes<'s, u64> {
+    fn nodes<'s>(
+        &self,
+        states: &'s [State],
+    ) -> impl Deref<Target = [u64]> + use<'s, 'a, M, State, Move> {
         let cells = |state| self.codec.cells(state).expect("`packed` has checked the state");
-        Nodes::Owned(states.iter().map(|state| self.moves.pack(cells(state))).collect())
+        states.iter().map(|state| self.moves.pack(cells(state))).collect::<SmallVec<[u64; 2]>>()
     }
 
     #[inline]

@@ -1,8 +1,9 @@
 //! Any space as a graph, with its states stored as they are.
 
-use super::{Batch, Edge, Graph, Nodes, Parents, Reversed, Reversible};
+use super::{Batch, Edge, Graph, Parents, Reversed, Reversible};
 use crate::space::{checked_rank, covered_rank, expect_round_trip};
 use crate::{Path, Predecessors, Ranking, SearchSpace};
+use std::ops::Deref;
 
 /// A user's ranking is tested on every state of a batch while that adds a few milliseconds at most,
 /// and else on one state in so many.
@@ -26,8 +27,8 @@ impl<S: SearchSpace> Graph for Unpacked<S> {
 
     const CAN_EXPAND_AHEAD: bool = false;
 
-    fn nodes<'s>(&self, states: &'s [S::State]) -> Nodes<'s, S::State> {
-        Nodes::Borrowed(states)
+    fn nodes<'s>(&self, states: &'s [S::State]) -> impl Deref<Target = [S::State]> + use<'s, S> {
+        states
     }
 
     #[inline]
@@ -99,7 +100,7 @@ impl<S: SearchSpace> Graph for Unpacked<S> {
     }
 
     fn path(&self, states: Vec<S::State>) -> Option<Path<S::State, S::Move>> {
-        Path::from_states(&self.0, states).ok()
+        Path::through(&self.0, states).ok()
     }
 
     fn rank_count(&self, roots: &[S::State]) -> Option<u64> {

@@ -93,6 +93,8 @@ pub(crate) struct Budget<'a> {
     pub(crate) max_expanded: u64,
     pub(crate) max_bytes: u64,
     pub(crate) deadline: Deadline,
+    /// Whether states have been told apart by their ranks alone.
+    pub(crate) has_trusted_ranks: bool,
     progress: Option<&'a Callback<'a>>,
     /// Expansions that `start_over` has taken out of `stats`.
     expanded_in_vain: u64,
@@ -130,6 +132,7 @@ impl<'a> Budget<'a> {
                 instant: limits.time.and_then(|time| started.checked_add(time)),
                 cancel: limits.cancel.clone(),
             },
+            has_trusted_ranks: false,
             progress: None,
             expanded_in_vain: 0,
             bytes: 0,

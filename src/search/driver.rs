@@ -64,7 +64,7 @@ pub(crate) fn run_unpacked<'a, S: SearchSpace>(
     run_on(&Unpacked(problem.space), problem, |run| {
         let outcome = method(run)?;
         if let Some(claim) = claim(&outcome)
-            && run.budget.stats.store == Some(Store::Ranked)
+            && run.budget.has_trusted_ranks
         {
             check_ranking(problem.space, run.starts, claim, &run.budget);
         }
@@ -227,9 +227,15 @@ impl<'a, G: Graph> Run<'a, G> {
 
     #[cold]
     fn has_goal_never_emitted(&self) -> bool {
-        let goals = self.goals.filter(|_| self.is_declared_reversible).unwrap_or_default();
-        let mut in_time = goals.iter().take_while(|_| self.budget.deadline.check().is_ok());
-        in_time.any(|goal| is_never_emitted(self.graph, goal))
+        let (Some(goals), true) = (self.goals, self.is_declared_reversible) else { return false };
+        for goal in goals {
+            if self.budget.deadline.check().is_err() {
+                break;
+            } else if is_never_emitted(self.graph, goal) {
+                return true;
+            }
+        }
+        false
     }
 
     /// Tests and records a node that has just joined `registry`.
@@ -275,19 +281,24 @@ impl<'a, G: Graph> Run<'a, G> {
     where
         G::Node: 'n,
     {
-        let (len, bytes) = self.measure(path.clone());
+        let (len, bytes) = self.measure(path.clone(), usize::MAX);
         self.budget.reserve_bytes(bytes)?;
         append(path, len, nodes)
     }
 
-    /// The number of nodes in `path`, and the memory of a path through them.
-    fn measure<'n>(&self, path: impl Iterator<Item = &'n G::Node>) -> (usize, usize)
+    /// The number of nodes in `path`, up to `most`, and the memory of a path through them.
+    fn measure<'n>(&self, path: impl Iterator<Item = &'n G::Node>, most: usize) -> (usize, usize)
     where
         G::Node: 'n,
     {
-        path.fold((0, 0), |(len, bytes), node| {
-            (len + 1, self.path_bytes(node).saturating_add(bytes))
-        })
+        let (mut len, mut bytes) = (0, 0);
+        for node in path {
+            (len, bytes) = (len + 1, self.path_bytes(node).saturating_add(bytes));
+            if len == most {
+                break;
+            }
+        }
+        (len, bytes)
     }
 
     pub(super) fn found(
@@ -296,14 +307,26 @@ impl<'a, G: Graph> Run<'a, G> {
         goal: StateId,
         proved: Proved,
     ) -> SearchResult<G> {
-        let mut nodes = Vec::new();
-        self.trace_back(registry, goal, &mut nodes)?;
-        nodes.reverse();
-        self.found_nodes(nodes, proved)
+        self.found_backward(registry.ancestry(goal).map(|id| &registry.nodes[id]), proved)
+    }
+
+    /// Ends with the path through `nodes`, which run from the goal back.
+    pub(super) fn found_backward<'n>(
+        &mut self,
+        nodes: impl Iterator<Item = &'n G::Node> + Clone,
+        proved: Proved,
+    ) -> SearchResult<G>
+    where
+        G::Node: 'n,
+    {
+        let mut copies = Vec::new();
+        self.copy_path(nodes, &mut copies)?;
+        copies.reverse();
+        self.found_nodes(copies, proved)
     }
 
     pub(super) fn found_nodes(&self, nodes: Vec<G::Node>, proved: Proved) -> SearchResult<G> {
-        probe(nodes.iter().map(|node| self.path_bytes(node)).sum())?;
+        probe(self.measure(nodes.iter(), usize::MAX).1)?;
         match self.graph.path(nodes) {
             Some(path) => self.found_path(path, proved),
             None if const { !G::CAN_EXPAND_AHEAD } && self.has_goal_never_emitted() => {
@@ -334,7 +357,7 @@ impl<'a, G: Graph> Run<'a, G> {
         if matches!(result, Ok(Outcome::Found(_))) {
             return;
         }
-        let (len, bytes) = self.measure(nodes.clone().take(MAX_CLOSEST_MOVES + 2));
+        let (len, bytes) = self.measure(nodes.clone(), MAX_CLOSEST_MOVES + 2);
         let fits = bytes as u64 <= self.budget.max_bytes / 8 && probe(bytes).is_ok();
         let mut copies = Vec::new();
         if (1..=MAX_CLOSEST_MOVES + 1).contains(&len)
@@ -354,7 +377,9 @@ fn append<'n, N: Clone + 'n>(
     nodes: &mut Vec<N>,
 ) -> Result<(), Limit> {
     nodes.try_reserve_exact(len).map_err(|_| Limit::Memory)?;
-    path.for_each(|node| nodes.push(node.clone()));
+    for node in path {
+        nodes.push(node.clone());
+    }
     Ok(())
 }
 

@@ -192,6 +192,7 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
         }
         self.seen = VisitedSet::Ranked(bits);
         budget.stats.store = Some(Store::Ranked);
+        budget.has_trusted_ranks = true;
         Ok(())
     }
 

@@ -24,7 +24,7 @@ use crate::{Outcome, Problem, Report, SearchSpace, Setback, Stats, Trace};
 pub(crate) fn not_covered<S: SearchSpace>(problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
     let trace = problem.traced_states.map(|max_states| {
         let mut trace = Box::new(Trace::new(max_states));
-        for start in &problem.starts {
+        for start in problem.starts() {
             trace.add_state(start);
         }
         trace

@@ -54,7 +54,7 @@ pub(super) fn deepen_built_in<'a, S: SearchSpace>(
     };
     let plan =
         ThreadPlan { workers, with_worker_search: &with_worker_search, answer_goal_requests: None };
-    let mut iterations = Iterations::new(problem.solvable_starts(usize::MAX, &mut run.budget)?);
+    let mut iterations = Iterations::new(problem.solvable_starts(&mut run.budget)?);
     let conclusion = on_enough_threads(&mut run.budget, |budget| {
         iterations.run(&mut *new_search(), Some(&plan), budget)
     });
@@ -80,7 +80,7 @@ pub(super) fn deepen<'a, S: SearchSpace, H: Heuristic<S>>(
     settings: Settings<'_, S, H>,
     plan: Option<&ThreadPlan<'_>>,
 ) -> SearchResult<Unpacked<&'a S>> {
-    let mut iterations = Iterations::new(problem.solvable_starts(usize::MAX, &mut run.budget)?);
+    let mut iterations = Iterations::new(problem.solvable_starts(&mut run.budget)?);
     let conclusion = iterate(run, &mut iterations, settings, plan);
     let result = conclusion.and_then(|conclusion| match conclusion {
         Some(route) => {

@@ -112,7 +112,7 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> Solutions<'a, S, H> {
     }
 
     fn first_iteration(&mut self) -> Result<Iterations, Limit> {
-        let mut starts = self.problem.solvable_starts(usize::MAX, &mut self.budget)?;
+        let mut starts = self.problem.solvable_starts(&mut self.budget)?;
         let mut seen = HashSet::new();
         starts.retain(|&mut index| seen.insert(&self.problem.starts[index]));
         self.search.domain.ignores_rules = false;

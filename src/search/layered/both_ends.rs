@@ -5,7 +5,7 @@ use crate::graph::{Reversed, Unpacked};
 use crate::layers::Sequential;
 use crate::promises::{Claim, check_predecessors, check_ranking};
 use crate::search::driver::{Run, claim, run_unpacked};
-use crate::{Limit, Outcome, Predecessors, Problem, Report, Setback, Store};
+use crate::{Limit, Outcome, Predecessors, Problem, Report, Setback};
 
 /// As `run_unpacked`, for a method that also walks back from the goals.
 pub(super) fn run_from_both_ends<'a, S: Predecessors>(
@@ -26,7 +26,7 @@ pub(super) fn run_from_both_ends<'a, S: Predecessors>(
         }
         if let Some(claim) = claim(&outcome) {
             check_predecessors(problem.space, run.starts, claim, &run.budget);
-            if matches!(claim, Claim::Exhausted) && run.budget.stats.store == Some(Store::Ranked) {
+            if matches!(claim, Claim::Exhausted) && run.budget.has_trusted_ranks {
                 check_ranking(Reversed(problem.space), goals, claim, &run.budget);
             }
         }

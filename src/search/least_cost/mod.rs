@@ -8,7 +8,9 @@ use crate::Limit;
 use crate::costs::engine::{Label, Lookup, NO_NODE, NodeId, NodeStore, OpenList, pop_open, relax};
 use crate::graph::{Children, Graph};
 use crate::path::Proved;
+use crate::runtime::budget::Budget;
 use crate::store::{Node, NodeTable, Unaligned};
+use within_depth::NumberedProblem;
 
 /// In `Node::depth_and_open`.
 const OPEN: u32 = 1;
@@ -23,39 +25,79 @@ pub(super) fn least_cost<G: Graph>(
 ) -> SearchResult<G> {
     let table = NodeTable::new(run.graph, run.starts, run.store);
     let mut search = Search { run, table, front: 0, new_depth: 0, lowest_h: 0, closest: None };
-    let result = search.find_goal(
+    let h = {
         #[inline(always)]
-        |node| match &estimate {
-            Some(estimate) => estimate(node),
-            None => 0,
-        },
-    );
-    let Some(end) = result.transpose() else {
-        return search.within_depth(estimate.as_ref().map(|estimate| estimate as _), is_exact);
+        |node: &G::Node| estimate.as_ref().map_or(0, |estimate| estimate(node))
     };
-    let Search { run, table, closest, .. } = search;
-    let result = end.and_then(|end| outcome(run, end, |id| table.ancestry(Some(id)), is_exact));
+    let (end, closest) = match search.find_goal(h).transpose() {
+        Some(end) => (end, search.closest),
+        None => within_depth::search(&mut Numbered {
+            search: &mut search,
+            estimate: &h,
+            edges: Children::new(),
+        }),
+    };
+    let Search { run, table, .. } = search;
+    let result = match end {
+        Ok(End::Goal { id, is_cheapest }) => run
+            .found_backward(table.ancestry(Some(id)), Proved::least_cost(is_exact && is_cheapest)),
+        Ok(End::Exhausted(skipped)) => skipped.exhausted_outcome(),
+        Err(limit) => Err(limit),
+    };
     if estimate.is_some() {
         run.set_closest(&result, table.ancestry(closest));
     }
     result
 }
 
-/// `ancestry` gives the states from a goal back to a start.
-fn outcome<'n, G: Graph<Node: 'n>, I: Iterator<Item = &'n G::Node> + Clone>(
-    run: &mut Run<'_, G>,
-    end: End,
-    ancestry: impl FnOnce(NodeId) -> I,
-    is_exact: bool,
-) -> SearchResult<G> {
-    match end {
-        End::Goal { id, is_cheapest } => {
-            let mut nodes = Vec::new();
-            run.copy_path(ancestry(id), &mut nodes)?;
-            nodes.reverse();
-            run.found_nodes(nodes, Proved::least_cost(is_exact && is_cheapest))
+/// A search that has met its depth limit. Its table then only numbers the states.
+struct Numbered<'s, 'r, 'a, G: Graph> {
+    search: &'s mut Search<'r, 'a, G>,
+    estimate: &'s dyn Fn(&G::Node) -> u64,
+    edges: Children<(G::Node, u64)>,
+}
+
+impl<'a, G: Graph> NumberedProblem<'a> for Numbered<'_, '_, 'a, G> {
+    fn budget(&mut self) -> &mut Budget<'a> {
+        &mut self.search.run.budget
+    }
+
+    fn expand(&mut self, parent: NodeId, moves: &mut Vec<(NodeId, u64)>) -> Result<(), Limit> {
+        let Search { run, table, .. } = &mut *self.search;
+        if parent == NO_NODE {
+            for start in run.starts {
+                self.edges.add_free_move(start.clone(), &mut run.budget)?;
+            }
+        } else {
+            self.edges.expand_with_costs(
+                run.graph,
+                &table.nodes[parent].state,
+                None,
+                &mut run.budget,
+            )?;
         }
-        End::Exhausted(skipped) => skipped.exhausted_outcome(),
+        for (state, step) in self.edges.drain() {
+            let id = match self.search.look_up(&state)? {
+                Lookup::Known(id) => id,
+                Lookup::New(key) => self.search.store(key, state, Label { g: 0, step, parent })?,
+            };
+            self.search.run.budget.push(moves, (id, step))?;
+        }
+        Ok(())
+    }
+
+    fn estimate(&self, node: NodeId) -> u64 {
+        (self.estimate)(&self.search.table.nodes[node].state)
+    }
+
+    fn is_goal(&mut self, node: NodeId, front: usize) -> bool {
+        let Search { run, table, .. } = &mut *self.search;
+        run.recorder.note_front(front, &mut run.budget);
+        run.goal.is_goal(&table.nodes[node].state, &mut run.budget)
+    }
+
+    fn set_parent(&mut self, node: NodeId, parent: NodeId) {
+        self.search.table.nodes[node].parent = parent;
     }
 }
 

@@ -2,14 +2,26 @@
 //!
 //! The cheapest way to a state may use up moves that a more expensive way leaves for later. So this
 //! keeps each way that no other *dominates*, by costing no more and having no more moves. That can
-//! be many ways for a state, so it runs only once the plain search has met the limit.
+//! be many ways for a state, so it runs only once the plain search has met the limit. It knows
+//! states only by their numbers, so that a user's program need not compile it again.
 
-use super::{End, Search, outcome};
+use super::End;
 use crate::Limit;
-use crate::costs::engine::{Label, Lookup, NO_NODE, NodeId, NodeStore, OpenList};
-use crate::graph::{Children, Graph};
+use crate::costs::engine::{NO_NODE, NodeId, OpenList};
 use crate::runtime::alloc::SegmentedVec;
-use crate::search::driver::{Incompleteness, SearchResult};
+use crate::runtime::budget::Budget;
+use crate::search::driver::Incompleteness;
+
+/// A problem whose states are numbered as they are found.
+pub(super) trait NumberedProblem<'a> {
+    fn budget(&mut self) -> &mut Budget<'a>;
+    /// Lists the moves of `node` with their costs. Those of `NO_NODE` lead to the starts, for free.
+    fn expand(&mut self, node: NodeId, moves: &mut Vec<(NodeId, u64)>) -> Result<(), Limit>;
+    fn estimate(&self, node: NodeId) -> u64;
+    /// Tests a node that has been taken from a front of this size.
+    fn is_goal(&mut self, node: NodeId, front: usize) -> bool;
+    fn set_parent(&mut self, node: NodeId, parent: NodeId);
+}
 
 type WayId = u32;
 const NO_WAY: WayId = WayId::MAX;
@@ -27,118 +39,93 @@ struct Way {
     is_open: bool,
 }
 
-struct Ways {
+struct Ways<'p, 'a> {
+    problem: &'p mut dyn NumberedProblem<'a>,
     all: SegmentedVec<Way>,
     /// For each state, the way with the fewest moves.
     first: SegmentedVec<WayId>,
     open: OpenList<u64>,
-    /// The lowest estimate so far, and the first way to have it.
-    closest: Option<(u64, WayId)>,
+    /// The number of open ways.
+    front: usize,
+    /// The goal that was found, or else the first way with the lowest estimate; and that estimate.
+    best: Option<(WayId, u64)>,
 }
 
-impl Ways {
-    /// The states of a way, from its end back.
-    fn nodes(&self, id: Option<WayId>) -> impl Iterator<Item = NodeId> + Clone {
-        let parent = |&id: &WayId| Some(self.all[id].parent).filter(|&id| id != NO_WAY);
-        std::iter::successors(id, parent).map(|id| self.all[id].node)
+/// Searches from the starts. Also returns the goal or the closest state, to which the parents lead.
+pub(super) fn search(
+    problem: &mut dyn NumberedProblem<'_>,
+) -> (Result<End, Limit>, Option<NodeId>) {
+    let (all, first) = (SegmentedVec::new(), SegmentedVec::new());
+    let mut ways = Ways { problem, all, first, open: OpenList::new(), front: 0, best: None };
+    let end = ways.find_goal();
+    let mut id = ways.best.map_or(NO_WAY, |(id, _)| id);
+    let last = ways.best.map(|_| ways.all[id].node);
+    // A way with a loop is dominated, so no state is given two parents.
+    while id != NO_WAY {
+        let Way { node, parent, .. } = ways.all[id];
+        ways.problem
+            .set_parent(node, if parent == NO_WAY { NO_NODE } else { ways.all[parent].node });
+        id = parent;
     }
+    (end, last)
 }
 
-impl<G: Graph> Search<'_, '_, G> {
-    /// Searches again from the starts. The table is kept, but only to number the states.
-    #[cold]
-    pub(super) fn within_depth(
-        mut self,
-        estimate: Option<&dyn Fn(&G::Node) -> u64>,
-        is_exact: bool,
-    ) -> SearchResult<G> {
-        let (all, first) = (SegmentedVec::new(), SegmentedVec::new());
-        let mut ways = Ways { all, first, open: OpenList::new(), closest: None };
-        let end = self.find_way(&mut ways, estimate.unwrap_or(&|_| 0));
-        let Self { run, table, .. } = self;
-        let states = |id| ways.nodes(id).map(|id| &table.nodes[id].state);
-        let result = end.and_then(|end| outcome(run, end, |id| states(Some(id)), is_exact));
-        if estimate.is_some() {
-            run.set_closest(&result, states(ways.closest.map(|(_, id)| id)));
-        }
-        result
-    }
-
-    fn find_way(
-        &mut self,
-        ways: &mut Ways,
-        estimate: &dyn Fn(&G::Node) -> u64,
-    ) -> Result<End, Limit> {
-        self.front = 0;
-        for start in self.run.starts {
-            self.add_way(ways, start.clone(), 0, NO_WAY, estimate)?;
-        }
-        let mut edges = Children::new();
+impl Ways<'_, '_> {
+    fn find_goal(&mut self) -> Result<End, Limit> {
+        let max_depth = self.problem.budget().max_depth;
+        let mut moves = Vec::new();
+        self.problem.expand(NO_NODE, &mut moves)?;
+        moves.drain(..).try_for_each(|(start, _)| self.add(start, 0, NO_WAY))?;
         let mut skipped = Incompleteness::default();
         let mut least_cut_f = u64::MAX;
-        while let Some(id) = ways.open.pop() {
-            let run = &mut *self.run;
-            run.budget.tick(1)?;
-            if !std::mem::take(&mut ways.all[id].is_open) {
+        while let Some(id) = self.open.pop() {
+            self.problem.budget().tick(1)?;
+            if !std::mem::take(&mut self.all[id].is_open) {
                 continue;
             }
-            run.recorder.note_front(self.front, &mut run.budget);
+            let Way { node, g, depth, .. } = self.all[id];
+            self.problem.budget().depth = depth as usize;
+            if self.problem.is_goal(node, self.front) {
+                self.best = Some((id, 0));
+                return Ok(End::Goal { id: node, is_cheapest: g <= least_cut_f });
+            }
             self.front -= 1;
-            let Way { node, g, depth, .. } = ways.all[id];
-            let state = &self.table.nodes[node].state;
-            run.budget.depth = depth as usize;
-            if run.goal.is_goal(state, &mut run.budget) {
-                return Ok(End::Goal { id, is_cheapest: g <= least_cut_f });
-            }
-            if run.budget.depth == run.budget.max_depth {
-                least_cut_f = least_cut_f.min(g.saturating_add(estimate(state)));
+            if depth as usize == max_depth {
+                least_cut_f = least_cut_f.min(g.saturating_add(self.problem.estimate(node)));
                 continue;
             }
-            edges.expand_with_costs(run.graph, state, None, &mut run.budget)?;
-            for (to, step) in edges.drain() {
+            self.problem.expand(node, &mut moves)?;
+            for (to, step) in moves.drain(..) {
                 match g.checked_add(step) {
-                    Some(g) => self.add_way(ways, to, g, id, estimate)?,
+                    Some(g) => self.add(to, g, id)?,
                     None => skipped.limit = Some(Limit::Cost),
                 }
             }
         }
         // The limit hides nothing behind a state that was also reached by fewer moves.
-        for node in 0..ways.first.len() {
-            self.run.budget.tick(1)?;
-            let first = ways.first[node];
-            if first != NO_WAY && ways.all[first].depth as usize == self.run.budget.max_depth {
+        for node in 0..self.first.len() {
+            self.problem.budget().tick(1)?;
+            let first = self.first[node];
+            if first != NO_WAY && self.all[first].depth as usize == max_depth {
                 skipped.limit = Some(Limit::Depth);
             }
         }
         Ok(End::Exhausted(skipped))
     }
 
-    /// Opens a way to `state`, unless another dominates it, and drops those that it dominates.
-    fn add_way(
-        &mut self,
-        ways: &mut Ways,
-        state: G::Node,
-        g: u64,
-        parent: WayId,
-        estimate: &dyn Fn(&G::Node) -> u64,
-    ) -> Result<(), Limit> {
-        let (from, depth) = match parent {
-            NO_WAY => (NO_NODE, 0),
-            _ => (ways.all[parent].node, ways.all[parent].depth + 1),
-        };
-        let node = match self.look_up(&state)? {
-            Lookup::Known(node) => node,
-            Lookup::New(key) => self.store(key, state, Label { g, step: 0, parent: from })?,
-        };
-        while ways.first.len() <= node {
-            self.run.budget.tick(1)?;
-            ways.first.push(NO_WAY, &mut self.run.budget)?;
+    /// Opens a way to `node`, unless another dominates it, and drops those that it dominates.
+    fn add(&mut self, node: NodeId, g: u64, parent: WayId) -> Result<(), Limit> {
+        let budget = self.problem.budget();
+        let depth = if parent == NO_WAY { 0 } else { self.all[parent].depth + 1 };
+        while self.first.len() <= node {
+            budget.tick(1)?;
+            self.first.push(NO_WAY, budget)?;
         }
 
-        let (mut before, mut next) = (NO_WAY, ways.first[node]);
+        let (mut before, mut next) = (NO_WAY, self.first[node]);
         while next != NO_WAY {
-            self.run.budget.tick(1)?;
-            let other = &mut ways.all[next];
+            budget.tick(1)?;
+            let other = &mut self.all[next];
             if other.depth <= depth && other.g <= g {
                 return Ok(());
             } else if other.depth < depth {
@@ -150,20 +137,23 @@ impl<G: Graph> Search<'_, '_, G> {
             }
             next = other.next;
         }
-        let id = ways.all.len();
-        ways.all.push(Way { node, g, depth, parent, next, is_open: true }, &mut self.run.budget)?;
+        let id = self.all.len();
+        self.all.push(Way { node, g, depth, parent, next, is_open: true }, budget)?;
         match before {
-            NO_WAY => ways.first[node] = id,
-            _ => ways.all[before].next = id,
+            NO_WAY => self.first[node] = id,
+            _ => self.all[before].next = id,
         }
+        if self.open.radix.is_full() {
+            self.open.radix.grow(budget)?;
+        }
+        budget.tick(1)?;
 
-        let h = estimate(&self.table.nodes[node].state);
-        if ways.closest.is_none_or(|(lowest, _)| h < lowest) {
-            ways.closest = Some((h, id));
+        let h = self.problem.estimate(node);
+        if self.best.is_none_or(|(_, lowest)| h < lowest) {
+            self.best = Some((id, h));
         }
-        self.before_push(&mut ways.open)?;
-        ways.open.push(g, h, id);
+        self.open.push(g, h, id);
         self.front += 1;
-        self.run.budget.tick(1)
+        Ok(())
     }
 }
