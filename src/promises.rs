@@ -7,9 +7,9 @@
 
 use crate::graph::{Children, Graph, Reversed, StateId, Unpacked};
 use crate::runtime::budget::Budget;
-use crate::space::{TestCredit, checked_rank, expect_round_trip};
+use crate::space::{TestCredit, checked_rank, expect_round_trip, if_present};
 use crate::store::StateRegistry;
-use crate::{Limit, Predecessors, Ranking, SearchSpace, Store};
+use crate::{Limit, Predecessors, SearchSpace, Store};
 
 /// Any test may make this share of the moves that the search has made.
 const SHARE: u64 = 256;
@@ -122,37 +122,23 @@ pub(crate) fn check_ranking<S: SearchSpace>(
     claim: Claim<'_, S::State>,
     budget: &Budget<'_>,
 ) {
-    fn check<S: SearchSpace, R: Ranking<S::State>>(
-        graph: &Unpacked<&S>,
-        ranking: Option<R>,
-        roots: &[S::State],
-        claim: Claim<'_, S::State>,
-        budget: &Budget<'_>,
-    ) {
-        // Nothing is compiled for a space whose type has no ranking.
-        if const { size_of::<Option<R>>() > 0 }
-            && let Some(ranking) = ranking
-        {
-            let test =
-                |state: &_| expect_round_trip(&ranking, state, checked_rank(&ranking, state));
-            let generated = budget.stats.generated;
-            let allowance = match claim {
-                Claim::Path(states) => {
-                    states.iter().for_each(test);
-                    claim.allowance(graph.0, generated)
-                }
-                Claim::Exhausted => generated.saturating_add(64),
-            };
-            walk(graph, roots, claim.depth(), allowance, budget, &mut |_, to, _| {
-                test(to);
-                Ok(0)
-            });
-        }
-    }
-    let graph = Unpacked(&space);
-    if space.encoding().is_none() && graph.rank_count(roots).is_some() {
-        check(&graph, space.ranking(), roots, claim, budget);
-    }
+    if_present(space.ranking().filter(|_| space.encoding().is_none()), |ranking| {
+        let graph = Unpacked(&space);
+        graph.rank_count(roots)?;
+        let test = |state: &_| expect_round_trip(&ranking, state, checked_rank(&ranking, state));
+        let generated = budget.stats.generated;
+        let allowance = match claim {
+            Claim::Path(states) => {
+                states.iter().for_each(test);
+                claim.allowance(&space, generated)
+            }
+            Claim::Exhausted => generated.saturating_add(64),
+        };
+        Some(walk(&graph, roots, claim.depth(), allowance, budget, &mut |_, to, _| {
+            test(to);
+            Ok(0)
+        }))
+    });
 }
 
 /// The properties that a move must share with its reverse.

@@ -335,3 +335,10 @@ pub(crate) fn expect_round_trip<State: Eq>(
 ) {
     assert!(ranking.unrank(rank) == *state, "{BROKEN_RANKING}");
 }
+
+/// As `Option::and_then`, but `work` is not even compiled if the type of `hook` has no value, as
+/// that of a space's missing ranking has none.
+#[inline(always)]
+pub(crate) fn if_present<T, R>(hook: Option<T>, work: impl FnOnce(T) -> Option<R>) -> Option<R> {
+    if const { size_of::<Option<T>>() > 0 } { work(hook?) } else { None }
+}

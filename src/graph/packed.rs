@@ -5,6 +5,7 @@
 
 use super::{Batch, Codec, Edge, Encoding, Family, Graph, Parents, Reversible};
 use crate::graph::Bytes;
+use crate::space::if_present;
 use crate::{Path, SearchSpace};
 use smallvec::SmallVec;
 use std::hash::Hash;
@@ -83,9 +84,10 @@ pub(crate) fn packed<'a, 's, S: SearchSpace<State: 's>, I: IntoIterator<Item = &
     space: &'a S,
     states: I,
 ) -> Option<Packed<'a, impl PackedMoves + use<'a, S, I>, S::State, S::Move>> {
-    let moves = space.packed_moves()?;
-    let Encoding { family, codec, .. } = space.encoding().filter(|all| all.covers(states))?;
-    Some(Packed { moves, family, codec })
+    if_present(space.packed_moves(), |moves| {
+        let Encoding { family, codec, .. } = space.encoding().filter(|all| all.covers(states))?;
+        Some(Packed { moves, family, codec })
+    })
 }
 
 impl<M: PackedMoves, State, Move> Packed<'_, M, State, Move> {

@@ -1,7 +1,7 @@
 //! Any space as a graph, with its states stored as they are.
 
 use super::{Batch, Edge, Graph, Parents, Reversed, Reversible};
-use crate::space::{checked_rank, covered_rank, expect_round_trip};
+use crate::space::{checked_rank, covered_rank, expect_round_trip, if_present};
 use crate::{Path, Predecessors, Ranking, SearchSpace};
 use std::ops::Deref;
 
@@ -104,8 +104,9 @@ impl<S: SearchSpace> Graph for Unpacked<S> {
     }
 
     fn rank_count(&self, roots: &[S::State]) -> Option<u64> {
-        let ranking = self.0.ranking()?;
-        roots.iter().all(|root| covered_rank(&ranking, root).is_some()).then(|| ranking.count())
+        if_present(self.0.ranking(), |ranking| {
+            roots.iter().all(|root| covered_rank(&ranking, root).is_some()).then(|| ranking.count())
+        })
     }
 
     #[inline]

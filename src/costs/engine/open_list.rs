@@ -42,7 +42,7 @@ impl<C: Cost> OpenList<C> {
     #[inline(always)]
     pub(crate) fn push(&mut self, g: C, h: C, id: NodeId) {
         let f = g.checked_add(h);
-        if !has_radix_key::<C>() {
+        if const { !has_radix_key::<C>() } {
             return self.binary.push(Entry { f: f.unwrap_or(g), h, id });
         }
         let magnitude = magnitude(h);
@@ -53,7 +53,7 @@ impl<C: Cost> OpenList<C> {
 
     #[inline(always)]
     pub(crate) fn pop(&mut self) -> Option<NodeId> {
-        if has_radix_key::<C>() {
+        if const { has_radix_key::<C>() } {
             self.radix.pop()
         } else {
             self.binary.pop().map(|entry| entry.id)
