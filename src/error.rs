@@ -105,12 +105,8 @@ impl fmt::Display for Error {
             Self::BoardSize { width, height } => {
                 write!(f, "a {width}x{height} board is not supported: it must have 1 to 256 cells")
             }
-            Self::WrongBoard { expected, found } => {
-                write!(
-                    f,
-                    "expected a {}x{} board, found {}x{}",
-                    expected.0, expected.1, found.0, found.1
-                )
+            Self::WrongBoard { expected: (width, height), found } => {
+                write!(f, "expected a {width}x{height} board, found {}x{}", found.0, found.1)
             }
             Self::CellCount { expected, found } => {
                 write!(f, "expected {expected} cells, found {found}")
@@ -118,13 +114,8 @@ impl fmt::Display for Error {
             Self::UnknownTile { text, max } => {
                 write!(f, "unknown tile {}: expected 1 to {max}, or x for the blank", Quoted(text))
             }
-            Self::RepeatedTile { tile, missing } => {
-                write!(
-                    f,
-                    "{} is repeated, and {} is missing",
-                    tile_name(*tile),
-                    tile_name(*missing)
-                )
+            &Self::RepeatedTile { tile, missing } => {
+                write!(f, "{} is repeated, and {} is missing", tile_name(tile), tile_name(missing))
             }
             Self::NotUtf8 => f.write_str("the text is not UTF-8"),
             Self::LineTooLong { max } => write!(f, "the line is longer than {max} bytes"),
@@ -147,11 +138,8 @@ impl fmt::Display for Error {
                 len.saturating_sub(1)
             ),
             Self::RepeatedPlace { name, index, place } => {
-                write!(
-                    f,
-                    "move {}, entry {index} (from 0): place {place} is repeated",
-                    Quoted(name)
-                )
+                let name = Quoted(name);
+                write!(f, "move {name}, entry {index} (from 0): place {place} is repeated")
             }
             Self::MoveBrackets { name, index } => write!(
                 f,

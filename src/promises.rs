@@ -148,8 +148,7 @@ pub(crate) enum Mirror {
     EndsAndCost,
 }
 
-/// Returns a test that `back` has each move of `graph` turned round, but for those that leave
-/// `exempt`.
+/// Returns a test that `back` has the reverse of each move of `graph`, unless it leaves `exempt`.
 fn mirrored_by<'a, N: Eq>(
     graph: &'a impl Graph<Node = N>,
     back: &'a impl Graph<Node = N>,
@@ -165,11 +164,8 @@ fn mirrored_by<'a, N: Eq>(
         });
         if !is_mirrored {
             moves += exempt.len();
-            return if exempt.contains(from) {
-                Ok(moves as u64)
-            } else {
-                Err(budget.broken_promise(promise))
-            };
+            let is_exempt = exempt.contains(from);
+            return if is_exempt { Ok(moves as u64) } else { Err(budget.broken_promise(promise)) };
         }
         if mirror == Mirror::EndsAndCost
             && graph.cheapest_edge(from, to, &mut moves).map(|edge| edge.1)

@@ -2,13 +2,15 @@
 
 mod hooks;
 
+use crate::graph::Reversed;
 use crate::heuristic::Heuristic;
+use crate::runtime::impl_debug;
 use crate::{Predecessors, Ranking, SearchSpace, reachable};
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 use std::fmt::{self, Debug};
 
-/// `rules_out` and `may_follow` are tried from this many states, spread over those explored, to all that they reach.
+/// `rules_out` and `may_follow` are tried from this many states to all that they reach.
 const SOURCES: usize = 16;
 
 type Neighbours<S> = Vec<(<S as SearchSpace>::Move, <S as SearchSpace>::State)>;
@@ -18,8 +20,7 @@ type ListNeighbours<S> = fn(&S, &<S as SearchSpace>::State) -> Neighbours<S>;
 ///
 /// It checks that `successors` repeats itself, that ranks are in range and round-trip, and that
 /// `rules_out`, `is_reversible`, `has_unit_costs`, `successors_where` and `may_follow` are right;
-/// on request, also predecessors and a heuristic with its hooks. A pass covers only the states
-/// explored.
+/// on request, also predecessors and a heuristic with its hooks. It covers only those states.
 ///
 /// ```
 /// use searchspace::{SpaceCheck, from_fn};
@@ -104,11 +105,7 @@ impl<'a, S: SearchSpace<State: Debug, Move: Debug + PartialEq>> SpaceCheck<'a, S
     where
         S: Predecessors,
     {
-        let list = |space: &S, state: &S::State| {
-            let mut found = Vec::new();
-            space.predecessors(state, |step, previous| found.push((step, previous)));
-            found
-        };
+        let list = |space: &S, state: &S::State| successors(&Reversed(space), state);
         Self { predecessors: Some(list), ..self }
     }
 
@@ -140,18 +137,18 @@ impl<'a, S: SearchSpace<State: Debug, Move: Debug + PartialEq>> SpaceCheck<'a, S
         let mut moves = Vec::new();
         for (from, state) in states.iter().enumerate() {
             self.check_rank(state)?;
-            let successors = self.successors(state);
+            let children = successors(self.space, state);
             ensure!(
-                successors == self.successors(state),
+                children == successors(self.space, state),
                 "successors",
                 "two calls for {state:?} differ"
             );
-            hooks::check_filter(self.space, state, &successors)?;
+            hooks::check_filter(self.space, state, &children)?;
             for (heuristic, _) in &self.heuristics {
-                hooks::check_estimates(*heuristic, state, &successors)?;
+                hooks::check_estimates(*heuristic, state, &children)?;
             }
             let mut own_moves = Vec::new();
-            for (step, next) in &successors {
+            for (step, next) in &children {
                 let cost = self.check_move(state, step, next)?;
                 let to = numbers.get(next).copied();
                 own_moves.push(hooks::KnownMove { step: step.clone(), to, cost });
@@ -203,12 +200,6 @@ impl<'a, S: SearchSpace<State: Debug, Move: Debug + PartialEq>> SpaceCheck<'a, S
         Ok(())
     }
 
-    fn successors(&self, state: &S::State) -> Neighbours<S> {
-        let mut found = Vec::new();
-        self.space.successors(state, |step, next| found.push((step, next)));
-        found
-    }
-
     fn check_rank(&self, state: &S::State) -> Result<(), Fault> {
         let Some(ranking) = self.space.ranking() else { return Ok(()) };
         let (rank, count) = (ranking.rank(state), ranking.count());
@@ -233,7 +224,7 @@ impl<'a, S: SearchSpace<State: Debug, Move: Debug + PartialEq>> SpaceCheck<'a, S
             let state = ranking.unrank(rank);
             let back = ranking.rank(&state);
             ensure!(back == rank, "uses_every_rank", "{rank} gives {state:?}, of rank {back}");
-            for (step, next) in self.successors(&state) {
+            for (step, next) in successors(self.space, &state) {
                 self.check_move(&state, &step, &next)?;
                 self.check_rank(&next)?;
             }
@@ -250,7 +241,7 @@ impl<'a, S: SearchSpace<State: Debug, Move: Debug + PartialEq>> SpaceCheck<'a, S
             "{step:?} from {from:?} costs {cost}"
         );
         if self.space.is_reversible() {
-            let is_undone = self.successors(to).iter().any(|(_, back)| back == from);
+            let is_undone = successors(self.space, to).iter().any(|(_, back)| back == from);
             ensure!(is_undone, "is_reversible", "no move undoes {step:?} from {from:?} to {to:?}");
         }
         self.check_mirror(from, step, to)?;
@@ -263,7 +254,7 @@ impl<'a, S: SearchSpace<State: Debug, Move: Debug + PartialEq>> SpaceCheck<'a, S
         let count = |moves: Neighbours<S>, end: &S::State| {
             moves.iter().filter(|(label, state)| label == step && state == end).count()
         };
-        let forward = count(self.successors(from), to);
+        let forward = count(successors(self.space, from), to);
         let backward = count(predecessors(self.space, to), from);
         ensure!(
             forward == backward,
@@ -275,8 +266,13 @@ impl<'a, S: SearchSpace<State: Debug, Move: Debug + PartialEq>> SpaceCheck<'a, S
     }
 }
 
-/// Yields each state that `sources` reach, with the least cost. It shares no code with the
-/// searchers.
+fn successors<S: SearchSpace>(space: &S, state: &S::State) -> Neighbours<S> {
+    let mut found = Vec::new();
+    space.successors(state, |step, next| found.push((step, next)));
+    found
+}
+
+/// Yields each state that `sources` reach, with the least cost, by none of the searchers' code.
 fn least_costs(
     edges: &AdjacencyLists,
     sources: impl IntoIterator<Item = usize>,
@@ -288,22 +284,12 @@ fn least_costs(
         loop {
             let Reverse((cost, state)) = waiting.pop()?;
             if !std::mem::replace(&mut is_done[state], true) {
-                waiting.extend(
-                    edges[state]
-                        .iter()
-                        .map(|&(next, step)| Reverse((cost.saturating_add(step), next))),
-                );
+                let reach = |&(next, step): &_| Reverse((cost.saturating_add(step), next));
+                waiting.extend(edges[state].iter().map(reach));
                 return Some((state, cost));
             }
         }
     })
 }
 
-impl<S: SearchSpace<State: Debug>> Debug for SpaceCheck<'_, S> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("SpaceCheck")
-            .field("starts", &self.starts)
-            .field("max_states", &self.max_states)
-            .finish_non_exhaustive()
-    }
-}
+impl_debug!([S: SearchSpace<State: Debug>] SpaceCheck<'_, S>: starts, max_states);

@@ -140,8 +140,7 @@ impl<N> Batch<N> {
         budget.grow_reservation(&mut self.reserved, bytes)
     }
 
-    /// Works like `account_memory`, but for the children's heap, which the registry reserves as it
-    /// takes them.
+    /// Reserves the batch's memory, except its children's heap, which the registry reserves.
     pub(crate) fn hand_over(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
         self.account_memory(budget)?;
         self.reserved -= self.heap_bytes;

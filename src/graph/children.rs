@@ -78,8 +78,7 @@ impl<T> Children<T> {
 }
 
 impl<N> Children<(N, u64)> {
-    /// Expands `node` into a drained buffer, and counts the work. Moves back to `origin` may be
-    /// left out.
+    /// Expands `node` into a drained buffer, and counts that. It may skip moves to `origin`.
     #[inline(always)]
     pub(crate) fn expand_with_costs(
         &mut self,

@@ -18,8 +18,7 @@ pub(crate) type Renaming = [u8; MAX_SIGNS];
 
 /// The capabilities of a family. Each but the fingerprint is optional.
 pub(crate) trait Family: Sync {
-    /// Returns text that two puzzles share only if they have the same states and moves. Files store
-    /// it.
+    /// Describes the states and moves, in text that no other puzzle has. Files store it.
     fn fingerprint(&self) -> &str;
 
     /// Returns how many states any one state reaches.
@@ -87,8 +86,7 @@ pub(crate) trait Family: Sync {
         None
     }
 
-    /// Returns which move sequences a depth-first search need try, where every state has every
-    /// move.
+    /// Returns the move-pruning automaton, if every state has every move.
     fn canonical_sequences(&self) -> Option<&CanonicalSequences> {
         None
     }

@@ -89,8 +89,7 @@ pub(crate) trait Graph {
     fn successors(&self, node: &Self::Node, mut emit: impl FnMut(Self::Node)) {
         self.edges(node, None, |edge| emit(edge.to));
     }
-    /// Returns the first of the cheapest moves between two nodes. Adds the number of moves to
-    /// `tried`.
+    /// Returns the first of the cheapest moves between two nodes. Counts them in `tried`.
     fn cheapest_edge(
         &self,
         from: &Self::Node,

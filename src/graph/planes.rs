@@ -64,7 +64,7 @@ impl BitPlanes {
         })
     }
 
-    /// Returns the planes as a result, which outlives the run and its limits.
+    /// Marks the planes as a result, which outlives the run and its limits.
     pub(crate) fn kept(mut self) -> Self {
         self.planes.iter_mut().for_each(Zeroed::keep);
         self

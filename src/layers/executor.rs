@@ -1,5 +1,4 @@
-//! Executors, which do the work of a layer on one thread or on several. Only [`Parallel`] needs the
-//! graph `Sync`.
+//! Executors, which do a layer's work on one thread or several. Only [`Parallel`] needs `Sync`.
 
 use super::batches::Batches;
 use crate::graph::{Batch, Graph, StateId};

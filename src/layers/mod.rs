@@ -119,8 +119,7 @@ impl<N: Clone + Eq + Hash> Layers<N> {
         result.map(|()| picked)
     }
 
-    /// Works like `advance`, with no batch, for as many of `ids` as come while there are under
-    /// `most` states.
+    /// Works like `advance`, with no batch, until the registry holds `most` states.
     #[inline]
     fn advance_directly(
         &mut self,

@@ -65,7 +65,7 @@ impl ModeGraph {
         self.starts.push(self.links.len());
     }
 
-    /// As `push`, with the memory booked.
+    /// As `push`, with the memory reserved.
     #[cfg(feature = "twisty")]
     pub(crate) fn push_within(
         &mut self,

@@ -166,8 +166,7 @@ impl<'a> Budget<'a> {
         self.check_cancelled().err().unwrap_or_else(|| panic!("{promise}"))
     }
 
-    /// Creates a budget with this one's deadline and memory limit, for work that no statistic
-    /// counts.
+    /// Creates a budget with this one's deadline and memory limit, for uncounted work.
     pub(crate) fn aside(&self) -> Budget<'static> {
         let limits = Limits::new().memory(self.max_bytes);
         Budget { deadline: self.deadline.clone(), ..Budget::silent(&limits) }
@@ -303,8 +302,7 @@ impl<'a> Budget<'a> {
         Ok(())
     }
 
-    /// Works like `reserve_bytes`, for a state's own heap. Most spaces have none, and then this
-    /// compiles away.
+    /// Reserves a state's own heap. Most spaces have none, and then this compiles away.
     #[inline(always)]
     pub(crate) fn reserve_heap(&mut self, bytes: usize) -> Result<(), Limit> {
         if bytes > 0 {

@@ -21,8 +21,7 @@ struct Seeds {
 }
 
 impl Seeds {
-    /// Returns where the system has no source of randomness, as in bare WebAssembly, these are
-    /// fixed.
+    /// Draws the seeds. They are fixed where there is no randomness, as in bare WebAssembly.
     fn draw() -> Self {
         let source = RandomState::new();
         Self { initial: source.hash_one(0u8), shared: SharedSeed::from_u64(source.hash_one(1u8)) }

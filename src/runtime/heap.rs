@@ -17,8 +17,7 @@ thread_local! {
     static ESTIMATES: Cell<u64> = const { Cell::new(0) };
 }
 
-/// Returns the bytes that `value` owns on the heap, roughly. It compiles to 0 for a type that owns
-/// none.
+/// Estimates the bytes that `value` owns on the heap. It compiles to 0 for a type that owns none.
 #[inline]
 pub(crate) fn estimate<T: Hash>(value: &T) -> usize {
     if !std::mem::needs_drop::<T>() {
@@ -32,8 +31,7 @@ pub(crate) fn estimate<T: Hash>(value: &T) -> usize {
     counter.bytes.saturating_sub(size_of::<T>()).max(MIN_BYTES)
 }
 
-/// Returns how many estimates this thread has made. It tells a run whether its space declares its
-/// heap.
+/// Counts this thread's estimates, which tell a run whether its space declares its heap.
 #[inline]
 pub(super) fn estimates_made() -> u64 {
     ESTIMATES.get()
@@ -81,7 +79,7 @@ impl Hasher for ByteCounter {
         self.follows_length = true;
     }
 
-    /// Returns an enum hashes its tag as an `isize`, but stores it in a byte.
+    /// Counts one byte: an enum hashes its tag as an `isize`, but stores it in a byte.
     #[inline]
     fn write_isize(&mut self, _: isize) {
         self.item(1);

@@ -33,8 +33,7 @@ fn touched_bytes() -> u64 {
 pub(super) struct MemoryGauge {
     /// The next reading is due once more bytes than this are reserved.
     pub(super) due: u64,
-    /// What the run holds beyond its reservations. It is negative where states share what they
-    /// hash.
+    /// What the run holds beyond its reservations. It is negative if states share their heap.
     pub(super) correction: i64,
     /// All that has ever been reserved for the heap of states.
     pub(super) heap_bytes: u64,
@@ -113,8 +112,7 @@ mod tests {
 
     const MIB: u64 = 1 << 20;
 
-    /// Returns the correction in MiB, after readings of `(reserved, resident, newly touched)` in
-    /// MiB.
+    /// Returns the correction after readings of `(reserved, resident, newly touched)`, in MiB.
     fn correction(heap: u64, readings: &[(u64, u64, u64)]) -> i64 {
         let mut gauge = MemoryGauge { heap_bytes: heap * MIB, ..MemoryGauge::new() };
         for &(reserved, resident, touched) in readings {

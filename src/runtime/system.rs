@@ -30,8 +30,7 @@ pub(crate) fn memory_allowed() -> u64 {
     *ALLOWED.get_or_init(|| resident_ceiling().min(os::address_space_limit()) / 4 * 3)
 }
 
-/// Returns the most that the process can keep in memory: all of the machine's, or its container's
-/// share.
+/// Returns the most that the process can keep in memory: the machine's, or its container's.
 fn resident_ceiling() -> u64 {
     static CEILING: OnceLock<u64> = OnceLock::new();
     *CEILING.get_or_init(|| {
@@ -44,8 +43,7 @@ fn read(path: &Path) -> Option<String> {
     cfg!(target_os = "linux").then(|| std::fs::read_to_string(path).ok())?
 }
 
-/// Returns the lowest memory limit of the control groups that `groups` lists, and of those above
-/// them.
+/// Returns the lowest memory limit of the control groups in `groups`, and of their ancestors.
 fn cgroup_limit(groups: &str, read: &dyn Fn(&Path) -> Option<String>) -> u64 {
     let mut least = u64::MAX;
     for line in groups.lines() {

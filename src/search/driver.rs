@@ -272,7 +272,7 @@ impl<'a, G: Graph> Run<'a, G> {
         self.copy_path(registry.ancestry(id).map(|id| &registry.nodes[id]), nodes)
     }
 
-    /// Appends copies of the nodes of `path`, and books the memory of a path through them.
+    /// Appends copies of the nodes of `path`, and reserves the memory of a path through them.
     pub(super) fn copy_path<'n>(
         &mut self,
         path: impl Iterator<Item = &'n G::Node> + Clone,

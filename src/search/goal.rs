@@ -30,8 +30,7 @@ struct GoalIndex {
     indexes: HashTable<usize>,
 }
 
-/// Returns a table of the indexes of the distinct goals. Every search has this code, so it is not
-/// generic.
+/// Hashes the indexes of the distinct goals. Every search has this code, so it is not generic.
 fn index_distinct(
     len: usize,
     key: &dyn Fn(usize) -> u64,

@@ -33,7 +33,7 @@ impl BloomFilter {
         self.hasher.hash(node)
     }
 
-    /// Returns the high half of a key picks the word, and the low 24 bits pick four bits in it.
+    /// Picks a word by the high half of a key, and four bits in it by the low 24 bits.
     #[inline(always)]
     fn locate(&self, key: u64) -> (usize, u64) {
         let bits =

@@ -26,8 +26,7 @@ const FIRST_NODES: usize = 112;
 /// A packed state is expanded so quickly that growing from little would show.
 const FIRST_PACKED_NODES: usize = 1792;
 
-/// A search node: a state with its g-value and its parent, side by side so that one cache line
-/// serves both.
+/// A search node: a state with its g-value and its parent, so that one cache line serves all.
 pub(crate) struct Node<N> {
     pub(crate) state: N,
     pub(crate) g: Unaligned,

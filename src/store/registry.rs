@@ -318,7 +318,7 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
         batch: &mut Batch<N>,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
-        self.insert_batch_with(graph, batch, budget, forget)
+        self.insert_batch_with(graph, batch, budget, |_, _, _, _| Ok(()))
     }
 
     /// Works like `insert_batch`. A hashed registry gives each known node to `repeated`, with its
@@ -389,9 +389,4 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
         };
         position.map(|index| ids.start + index as StateId)
     }
-}
-
-/// Drops a node that is known already.
-pub(super) fn forget<N>(_: N, _: StateId, _: StateId, _: &mut Budget<'_>) -> Result<(), Limit> {
-    Ok(())
 }

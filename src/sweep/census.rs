@@ -5,8 +5,9 @@ use super::{CensusReport, Engine};
 use crate::SearchSpace;
 use crate::layers::{Parallel, Sequential};
 use crate::runtime::budget::{RunOptions, run_option_methods};
+use crate::runtime::impl_debug;
 use crate::runtime::workers::{Workers, threads_method};
-use std::fmt;
+use std::fmt::Debug;
 
 /// Counts the states at each depth from some starts. It is right on directed spaces too.
 ///
@@ -89,13 +90,4 @@ impl<S: SearchSpace> Clone for Census<'_, S> {
     }
 }
 
-impl<S: SearchSpace<State: fmt::Debug>> fmt::Debug for Census<'_, S> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Census")
-            .field("starts", &self.starts)
-            .field("engine", &self.engine)
-            .field("threads", &self.threads)
-            .field("limits", &self.options)
-            .finish_non_exhaustive()
-    }
-}
+impl_debug!([S: SearchSpace<State: Debug>] Census<'_, S>: starts, engine, threads, options);

@@ -54,8 +54,7 @@ impl<State> CensusReport<State> {
         self.counts.iter().sum()
     }
 
-    /// Returns the greatest depth of the space, or `None` if the census was stopped or had no
-    /// start.
+    /// Returns the greatest depth, or `None` if the census was stopped or had no start.
     #[doc(alias = "eccentricity", alias = "Gods number")]
     pub fn max_depth(&self) -> Option<usize> {
         self.counts.len().checked_sub(1).filter(|_| self.is_complete())

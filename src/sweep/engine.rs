@@ -7,13 +7,12 @@ use crate::runtime::budget::Budget;
 use crate::{Limit, SearchSpace};
 use std::fmt;
 
-/// The algorithm by which a census or a table visits a whole space. All engines give the same
-/// counts and distances.
+/// The algorithm that visits a whole space. All engines give the same counts and distances.
 ///
 /// ```
 /// use searchspace::{Census, Engine, from_fn};
 ///
-/// let clock = from_fn(|&hour: &u64| [(hour + 1) % 12]).with_ranking(12, |&hour| hour, |rank| rank);
+/// let clock = from_fn(|&n: &u64| [(n + 1) % 12]).with_ranking(12, |&n| n, |rank| rank);
 /// let report = Census::new(&clock, [0]).engine(Engine::Bitmap).run();
 /// assert_eq!((report.engine(), report.total()), (Engine::Bitmap, 12));
 /// ```
@@ -66,7 +65,7 @@ impl EngineChoice {
         }
     }
 
-    /// Sets up the block engine, as [`Family::block_engine`](crate::graph::Family::block_engine) does.
+    /// Sets up the block engine, by [`Family::block_engine`](crate::graph::Family::block_engine).
     pub(crate) fn blocks<S: SearchSpace>(
         space: &S,
         roots: &[S::State],

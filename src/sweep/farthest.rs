@@ -1,16 +1,14 @@
 //! Picking states from a dense sweep's frontier, the same ones on any number of threads.
 
-use crate::graph::DenseSweep;
-
 use crate::Limit;
+use crate::graph::DenseSweep;
 use crate::runtime::bits::ones;
 use crate::runtime::budget::Budget;
 use std::collections::BinaryHeap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
-/// Returns the lowest positions in the newest layer, rising: `wanted` of them, or all that there
-/// are.
+/// Returns the lowest positions in the newest layer, in rising order: up to `wanted` of them.
 pub(super) fn lowest_positions(
     sweep: &dyn DenseSweep,
     wanted: usize,

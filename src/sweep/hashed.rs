@@ -119,11 +119,8 @@ impl<'a, G: Graph, E: Executor<G>> HashedSweep<'a, G, E> {
     /// If a forgotten state has been found again.
     fn check_sentinels(&self, budget: &Budget<'_>) -> Result<(), Limit> {
         let is_known = |node| self.search.iter().any(|search| search.registry.find(node).is_some());
-        if self.sentinels.iter().any(is_known) {
-            Err(budget.broken_promise(ONE_WAY))
-        } else {
-            Ok(())
-        }
+        let is_found = self.sentinels.iter().any(is_known);
+        if is_found { Err(budget.broken_promise(ONE_WAY)) } else { Ok(()) }
     }
 
     /// Returns the memory after one more layer, if that grows as the last one did.

@@ -170,8 +170,7 @@ impl<'a, S: SearchSpace> Census<'a, S> {
         Ok(())
     }
 
-    /// Returns whether the last layer may be too large to note, and show that it is the last too
-    /// late.
+    /// Returns whether the last layer may be too large to note, and not be known as the last.
     fn may_sweep_twice(&self, plan: &SweepPlan) -> bool {
         self.farthest as u64 > MAX_NOTED
             && plan.dense.engine() != Engine::Hashed

@@ -12,7 +12,7 @@ const SPARSE_SHARE: u128 = 1024;
 const SMALL_TABLE_BYTES: u128 = 2 << 20;
 /// With less memory than this, a hashing phase would not get far enough to matter.
 const MIN_HASHING_BYTES: u128 = 64 << 10;
-/// A hashing phase that ends in a refusal should end soon. This is a few million states, or a second.
+/// Hashing that ends in a refusal should end soon. This is a few million states, or a second.
 const MAX_BYTES_BEFORE_REFUSAL: u128 = 64 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -90,9 +90,9 @@ pub(crate) fn select<S: SearchSpace>(
         (_, Purpose::Census) if dense_bytes > room => to_the_end,
         // The table is refused, unless its goals turn out to be reached from few states.
         _ if dense_bytes > room => hash_up_to(room.min(MAX_BYTES_BEFORE_REFUSAL)),
-        // Rankable is not reachable, and a limit may end the sweep while it is small. A hashing phase that
-        // fails should cost a small share of the whole. The bitmap takes about as long for a state
-        // as hashing does, and blocks take a thousandth.
+        // Few of the ranks may be reachable, or a limit may end the sweep early. Hashing in vain
+        // should cost a small share of the whole. The bitmap takes about as long for a state as
+        // hashing does, and blocks take a thousandth.
         (Engine::Bitmap, _) => hash_up_to(dense_bytes / 4),
         (Engine::Blocks, _) => hash_up_to(dense_bytes / if may_end_early { 32 } else { 1024 }),
     };

@@ -14,8 +14,7 @@ const UNNAMED: Error = Error::Setting {
     expected: "given a name to be saved or loaded",
 };
 
-/// Returns the subject of a table of this `kind`, towards `goals`. A built-in puzzle needs no
-/// `name`.
+/// Describes a table of this `kind` for `goals`. A built-in puzzle needs no `name`.
 pub(crate) fn fingerprint<S: SearchSpace>(
     kind: &str,
     space: &S,

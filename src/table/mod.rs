@@ -20,7 +20,7 @@ pub use sum::Sum;
 
 use crate::{Outcome, Problem, Report, SearchSpace, Setback, Stats, Trace};
 
-/// Returns the report on a problem that a table has nothing to say to. Its trace holds the starts.
+/// Reports a problem that a table does not cover. Its trace holds the starts.
 pub(crate) fn not_covered<S: SearchSpace>(problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
     let trace = problem.traced_states.map(|max_states| {
         let mut trace = Box::new(Trace::new(max_states));

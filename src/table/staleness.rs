@@ -25,8 +25,7 @@ pub(super) trait Loaded<S: Predecessors> {
     /// Returns whether building it afresh gives the same table.
     fn equals_rebuilt(&self, budget: &mut Budget<'_>) -> Result<bool, Error>;
 
-    /// Returns whether the entry of `state`, which reaches a goal, agrees with those of its
-    /// neighbours.
+    /// Returns whether the entry of `state`, which reaches a goal, agrees with its neighbours'.
     fn fits_neighbours(&self, state: &S::State, budget: &mut Budget<'_>) -> Result<bool, Limit>;
 }
 

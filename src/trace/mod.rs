@@ -3,16 +3,16 @@
 pub(crate) mod recorder;
 
 use crate::runtime::hasher::StateHasher;
+use crate::runtime::impl_debug;
 use crate::{Limit, Path};
 use std::collections::{HashMap, HashSet};
-use std::fmt::{self, Debug, Display, Write};
+use std::fmt::{Debug, Display, Write};
 use std::hash::Hash;
 
 /// More than a chart has pixels across.
 const MAX_FRONT_SAMPLES: usize = 4096;
 
-/// The part of a space that a search explored, for drawing. See
-/// [`Problem::traced`](crate::Problem::traced).
+/// The explored part of a space, for drawing. See [`Problem::traced`](crate::Problem::traced).
 ///
 /// ```
 /// use searchspace::{Bfs, Problem, Searcher, from_fn};
@@ -44,14 +44,12 @@ struct TracedMove<Move> {
 }
 
 impl<State, Move> Trace<State, Move> {
-    /// Returns `(step, states in the front)`, from step 0. A long search is thinned evenly to a few
-    /// thousand samples.
+    /// Returns `(step, states in the front)`, from step 0. A long search is sampled evenly.
     pub fn fronts(&self) -> &[(u64, u64)] {
         &self.fronts
     }
 
-    /// Writes Graphviz source for the states found and the moves that found them, with the path
-    /// marked.
+    /// Writes Graphviz source for the states and moves found, with the path marked.
     ///
     /// The closures give the labels, which stay text whatever they hold. The states of the path
     /// are drawn on top of the cap, up to the same number again.
@@ -87,8 +85,7 @@ impl<State, Move> Trace<State, Move> {
         dot + "}\n"
     }
 
-    /// Returns the states in the order of their numbers, which unlike the table's is the same on
-    /// every run.
+    /// Returns the states in the order of their numbers, which is the same on every run.
     fn states(&self) -> Vec<&State> {
         let mut states = vec![None; self.numbers.len()];
         for (state, &number) in &self.numbers {
@@ -131,17 +128,7 @@ impl<State, Move> Trace<State, Move> {
     pub(crate) const BYTES_PER_EDGE: usize = 3 * (size_of::<(State, TracedMove<Move>)>() + 32);
 }
 
-impl<State: Debug, Move: Debug> Debug for Trace<State, Move> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Trace")
-            .field("states", &self.states())
-            .field("edges", &self.edges)
-            .field("path", &self.path)
-            .field("fronts", &self.fronts)
-            .field("is_cut", &self.is_cut)
-            .finish_non_exhaustive()
-    }
-}
+impl_debug!([State: Debug, Move: Debug] Trace<State, Move>: states(), edges, path, fronts, is_cut);
 
 impl<State: Clone + Eq + Hash, Move: Clone> Trace<State, Move> {
     /// Makes room for one more edge and its ends, on the path or off it.

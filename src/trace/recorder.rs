@@ -1,7 +1,7 @@
 //! Notes what a search explores: the size of its frontier, and the trace if one is asked for.
 //!
-//! The trace is behind a trait object that only [`Problem::traced`](crate::Problem::traced) makes, so a program that asks
-//! for none compiles none.
+//! The trace is behind a trait object that only `Problem::traced` makes, so a program that asks for
+//! none compiles none.
 
 use crate::graph::{Edge, Graph, SearchDirection, StateId, Unpacked};
 use crate::runtime::budget::Budget;
@@ -13,20 +13,15 @@ use std::ops::Range;
 
 /// A state with more moves has them kept, so that it is not expanded again for each child.
 const MANY_MOVES: usize = 32;
-/// They are cached from this look-up on, when listing them has cost about as much as hashing them
-/// will.
-const MANY_ASKS: usize = 8;
+/// They are cached from this look-up on, when listing them has cost as much as hashing will.
+const MANY_LOOKUPS: usize = 8;
 
 /// The first of the cheapest moves to each child of one state, and its cost.
 type MovesByChild<G> = HashMap<<G as Graph>::Node, (<G as Graph>::Label, u64), StateHasher>;
 
 /// Begins the trace of a search from these starts, with up to so many states.
-pub(crate) type BeginTrace<S> =
-    for<'a> fn(
-        &'a S,
-        &[<S as SearchSpace>::State],
-        usize,
-    ) -> Box<dyn Record<<S as SearchSpace>::State, <S as SearchSpace>::Move> + 'a>;
+pub(crate) type BeginTrace<S, State = <S as SearchSpace>::State, Move = <S as SearchSpace>::Move> =
+    for<'a> fn(&'a S, &[State], usize) -> Box<dyn Record<State, Move> + 'a>;
 
 /// A trace that is being recorded, with the type of its space erased.
 pub(crate) trait Record<State, Move> {
@@ -48,8 +43,8 @@ pub(crate) fn begin_trace<'a, S: SearchSpace>(
         graph: Unpacked(space),
         max_states,
         trace: Trace::new(max_states),
-        wide_states: HashMap::default(),
-        wide_bytes: 0,
+        caches: HashMap::default(),
+        cache_bytes: 0,
     });
     recording.restart(starts);
     recording
@@ -64,14 +59,14 @@ struct Recording<G: Graph> {
     graph: G,
     max_states: usize,
     trace: Trace<G::State, G::Move>,
-    wide_states: HashMap<G::Node, Wide<G>, StateHasher>,
-    /// The memory that is reserved for `wide_states`.
-    wide_bytes: usize,
+    caches: HashMap<G::Node, MoveCache<G>, StateHasher>,
+    /// The memory that is reserved for `caches`.
+    cache_bytes: usize,
 }
 
 /// The cache entry of a state with many moves.
-enum Wide<G: Graph> {
-    Asked(usize),
+enum MoveCache<G: Graph> {
+    LookedUp(usize),
     Kept(MovesByChild<G>),
 }
 
@@ -183,8 +178,8 @@ where
 {
     fn restart(&mut self, starts: &[State]) {
         self.trace = Trace::new(self.max_states);
-        self.wide_states = HashMap::default();
-        self.wide_bytes = 0;
+        self.caches = HashMap::default();
+        self.cache_bytes = 0;
         for start in starts {
             self.trace.add_state(start);
         }
@@ -229,7 +224,7 @@ impl<G: Graph> Recording<G> {
         budget: &mut Budget<'_>,
     ) -> Result<Option<G::Label>, Limit> {
         let graph = &self.graph;
-        if let Some(Wide::Kept(by_child)) = self.wide_states.get(from) {
+        if let Some(MoveCache::Kept(by_child)) = self.caches.get(from) {
             return Ok(by_child.get(to).map(|(label, _)| label.clone()));
         }
         let mut moves = 0;
@@ -241,32 +236,28 @@ impl<G: Graph> Recording<G> {
         // Twice the entries covers a hash table's slack.
         let entry_bytes = 2 * size_of::<Edge<G::Label, G::Node>>() + graph.heap_bytes(to);
         let bytes = moves.saturating_mul(entry_bytes);
-        let asks = match self.wide_states.get(from) {
-            Some(&Wide::Asked(asks)) => asks + 1,
+        let lookups = match self.caches.get(from) {
+            Some(&MoveCache::LookedUp(lookups)) => lookups + 1,
             _ => 1,
         };
         // What is kept only saves time, so it gives way at a quarter of the memory that is free.
-        let room = (budget.bytes_left() + self.wide_bytes) / 4;
-        let is_kept = asks >= MANY_ASKS && bytes <= room;
-        let bytes = if is_kept { bytes } else { 0 }
-            + if asks == 1 {
-                2 * size_of::<(G::Node, Wide<G>)>() + graph.heap_bytes(from)
-            } else {
-                0
-            };
-        if self.wide_bytes + bytes > room {
-            self.wide_states = HashMap::default();
-            budget.release(std::mem::take(&mut self.wide_bytes));
+        let room = (budget.bytes_left() + self.cache_bytes) / 4;
+        let is_kept = lookups >= MANY_LOOKUPS && bytes <= room;
+        let key_bytes = || 2 * size_of::<(G::Node, MoveCache<G>)>() + graph.heap_bytes(from);
+        let bytes = if is_kept { bytes } else { 0 } + if lookups == 1 { key_bytes() } else { 0 };
+        if self.cache_bytes + bytes > room {
+            self.caches = HashMap::default();
+            budget.release(std::mem::take(&mut self.cache_bytes));
         }
         budget.reserve_bytes(bytes)?;
-        self.wide_bytes += bytes;
-        let wide = if is_kept {
-            Wide::Kept(moves_by_child(graph, from, moves)?)
+        self.cache_bytes += bytes;
+        let cache = if is_kept {
+            MoveCache::Kept(moves_by_child(graph, from, moves)?)
         } else {
-            Wide::Asked(asks)
+            MoveCache::LookedUp(lookups)
         };
-        self.wide_states.try_reserve(1).map_err(|_| Limit::Memory)?;
-        self.wide_states.insert(from.clone(), wide);
+        self.caches.try_reserve(1).map_err(|_| Limit::Memory)?;
+        self.caches.insert(from.clone(), cache);
         Ok(label)
     }
 }

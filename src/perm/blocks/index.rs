@@ -61,7 +61,7 @@ impl BlockIndex {
         roots: impl Iterator<Item = (usize, Vec<u8>)>,
     ) -> Self {
         let geometry = Geometry::new(len);
-        // Growing by doubling would take up to twice the memory that is booked.
+        // Growing by doubling would take up to twice the memory that is reserved.
         let mut list = Vec::with_capacity(roots.size_hint().1.unwrap_or(0));
         list.extend(roots.map(|(mode, places)| (mode, padded(&places))));
         let roots = list;

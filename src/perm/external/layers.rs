@@ -42,7 +42,7 @@ impl<'a> Context<'a> {
         (self.peers.rank()..self.partition.len()).step_by(self.peers.size())
     }
 
-    /// An empty part, whose memory is booked.
+    /// An empty part, whose memory is reserved.
     pub(super) fn new_part(&self, part: usize, budget: &mut Budget<'_>) -> Result<OpenPart, Limit> {
         let mut open = OpenPart::new(&self.partition, part, budget)?;
         if !self.peers.allow_threads() {
@@ -51,7 +51,7 @@ impl<'a> Context<'a> {
         Ok(open)
     }
 
-    /// A buffer for a front, whose memory is booked.
+    /// A buffer for a front, whose memory is reserved.
     pub(super) fn new_front(&self, budget: &mut Budget<'_>) -> Result<Front, Limit> {
         budget.reserve_bytes(Front::bytes(&self.partition).try_into().unwrap_or(usize::MAX))?;
         Front::new(&self.partition).ok_or(Limit::Memory)

@@ -28,6 +28,7 @@ pub use error::ExternalError;
 use crate::SearchSpace;
 use crate::perm::blocks::PuzzleIndex;
 use crate::runtime::budget::{Budget, RunOptions, run_option_methods};
+use crate::runtime::impl_debug;
 use crate::runtime::workers::Workers;
 use crate::sweep::{CensusReport, SizeBounds};
 use error::Failure;
@@ -36,7 +37,7 @@ use origin::Origin;
 use peers::{Peers, Transport};
 use run::CensusJob;
 use std::cell::OnceCell;
-use std::fmt;
+use std::fmt::Debug;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -200,13 +201,4 @@ impl<S: SearchSpace> Clone for ExternalCensus<'_, S> {
     }
 }
 
-impl<S: SearchSpace<State: fmt::Debug>> fmt::Debug for ExternalCensus<'_, S> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("ExternalCensus")
-            .field("starts", &self.starts)
-            .field("folder", &self.folder)
-            .field("threads", &self.threads)
-            .field("limits", &self.options)
-            .finish_non_exhaustive()
-    }
-}
+impl_debug!([S: SearchSpace<State: Debug>] ExternalCensus<'_, S>: starts, folder, threads, options);

@@ -41,7 +41,7 @@ impl<'a> Origin<'a> {
         })
     }
 
-    /// Numbers the states. The memory of the result is not booked.
+    /// Numbers the states. The memory of the result is not reserved.
     pub(super) fn index(&self, budget: &Budget<'_>) -> Result<PuzzleIndex, Failure> {
         let reason = "that takes up to 20 distinct signs, or in a twisty puzzle an orbit of them \
                       that the moves arrange in many ways, with few enough arrangements of all else";

@@ -88,7 +88,7 @@ impl CensusJob<'_> {
         budget: &mut Budget<'_>,
     ) -> Result<(), Failure> {
         let mut partition = usual_partition(self.puzzle)?;
-        self.book_tables(&partition, folder.is_some(), peers, budget)?;
+        self.reserve_tables(&partition, folder.is_some(), peers, budget)?;
         let mut ledger = Ledger::new(&partition);
         let mut held = folder.map(|folder| enter(folder, &mut ledger, peers)).transpose()?;
         if let Some(Held { folder, .. }) = &held {
@@ -113,8 +113,8 @@ impl CensusJob<'_> {
         layers.complete(budget)
     }
 
-    /// Books what a run needs wherever its parts live.
-    fn book_tables(
+    /// Reserves what a run needs wherever its parts live.
+    fn reserve_tables(
         &self,
         partition: &Partition<'_>,
         is_on_disk: bool,

@@ -141,7 +141,7 @@ impl Fill<'_> {
         stop: &StopFlag,
     ) -> Result<bool, Limit> {
         let Self { puzzle, sequences, layer, .. } = *self;
-        // The caller has booked the memory.
+        // The caller has reserved the memory.
         let budget = &mut Budget::unlimited();
         let at_once = BATCH_STATES.div_ceil(puzzle.backward.count().max(1));
         let mut writer = Writer::new(stripes);

@@ -80,7 +80,7 @@ impl LayerTable {
     }
 
     /// Grows by a layer of the filters or of the ball, if that pays before an iteration that would
-    /// generate `forecast` states. Returns whether it did. `budget` has the table on its books.
+    /// generate `forecast` states. Returns whether it did. `budget` counts the table.
     pub(super) fn grow(
         &mut self,
         puzzle: &Puzzle,

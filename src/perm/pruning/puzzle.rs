@@ -45,7 +45,7 @@ pub(super) fn transformation_bytes(count: usize, slots: usize) -> usize {
 }
 
 impl Puzzle {
-    /// Books its large parts before it makes them. The moves and their inverses are booked already.
+    /// Reserves its large parts before it makes them. The moves and their inverses are reserved already.
     pub(super) fn new(
         model: PieceModel,
         goal_cells: &[u8],

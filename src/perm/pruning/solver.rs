@@ -33,7 +33,7 @@ pub(super) struct Solver {
 }
 
 impl Solver {
-    /// Sets up within the limits of `budget`, and leaves nothing on its books.
+    /// Sets up within the limits of `budget`, and leaves nothing reserved.
     pub(super) fn new(
         source: &PieceSource,
         goal: &[u8],
@@ -77,7 +77,7 @@ impl Solver {
         self.deepen(starts, wants_all, false, workers, budget)
     }
 
-    /// Runs the iterations. `budget` has the solver on its books.
+    /// Runs the iterations. `budget` counts the solver.
     fn deepen(
         &mut self,
         starts: &Batch,

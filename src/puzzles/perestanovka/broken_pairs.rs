@@ -4,7 +4,7 @@ use super::Perestanovka;
 use crate::Error;
 use crate::heuristic::{Heuristic, forward_heuristic};
 use crate::puzzles::Row;
-use std::fmt;
+use crate::runtime::impl_debug;
 
 /// A move makes three new pairs: at the front, at the end, and across the gap.
 const MENDED_PER_MOVE: u64 = 3;
@@ -69,12 +69,4 @@ impl Heuristic<Perestanovka> for BrokenPairs {
 
 forward_heuristic!([] Perestanovka: &BrokenPairs);
 
-impl fmt::Debug for BrokenPairs {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut fields = f.debug_struct("BrokenPairs");
-        fields
-            .field("target", &self.target)
-            .field("is_lower_bound", &self.is_lower_bound)
-            .finish_non_exhaustive()
-    }
-}
+impl_debug!(BrokenPairs: target, is_lower_bound);

@@ -5,7 +5,7 @@ use crate::Error;
 use crate::graph::SearchDirection::Forward;
 use crate::heuristic::{Heuristic, forward_heuristic};
 use crate::rank::MAX_SIGNS;
-use std::fmt;
+use crate::runtime::impl_debug;
 
 /// Counts the neighbours in a stack of pancakes that are not neighbours in a goal, with the plate
 /// as one more pancake (Helmert, "Landmark heuristics for the pancake problem", 2010).
@@ -95,8 +95,4 @@ impl Heuristic<PermutationPuzzle> for Gaps {
 
 forward_heuristic!([] PermutationPuzzle: &Gaps);
 
-impl fmt::Debug for Gaps {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Gaps").field("goal", &self.goal).finish_non_exhaustive()
-    }
-}
+impl_debug!(Gaps: goal);

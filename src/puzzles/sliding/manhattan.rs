@@ -7,7 +7,7 @@ use crate::graph::{BuiltIn, CellHeuristic, Family, SubtreeSearch};
 use crate::heuristic::{Heuristic, forward_heuristic};
 use crate::puzzles::sliding::geometry::SlidingGeometry;
 use crate::puzzles::sliding::incremental::{IncrementalHeuristic, Slide, Tiles};
-use std::fmt;
+use crate::runtime::impl_debug;
 
 /// The sum of the tiles' taxicab distances from their cells in a goal. Admissible for that goal.
 ///
@@ -127,11 +127,7 @@ impl CellHeuristic for Manhattan {
     }
 }
 
-impl fmt::Debug for Manhattan {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Manhattan").field("goal", &self.goal).finish_non_exhaustive()
-    }
-}
+impl_debug!(Manhattan: goal);
 
 #[cfg(test)]
 mod tests {

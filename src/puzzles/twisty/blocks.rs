@@ -186,7 +186,7 @@ impl TwistyBlocks {
         Self::list(puzzle, roots, budget, &|_| u64::MAX)
     }
 
-    /// Keeps to the time and the free memory of `run`, which books the result later. `None` if no
+    /// Keeps to the time and the free memory of `run`, which reserves the result later. `None` if no
     /// slots can give the signs, or the modes are too many.
     fn list(
         puzzle: &TwistyPuzzle,

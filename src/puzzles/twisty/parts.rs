@@ -129,7 +129,7 @@ impl Parts {
         may_list_whole: bool,
         budget: &mut Budget<'_>,
     ) -> Result<bool, Limit> {
-        // The lists outlive the run, so they are not on its books, and keep to a small share.
+        // The lists outlive the run, so they are not reserved, and keep to a small share.
         let bytes = (budget.bytes_left() / 4).min(QUICK_BYTES as usize / 2);
         let mut left = Allowance { work: LISTING_WORK, bytes };
         let count = self.slots.len() - usize::from(!may_list_whole);

@@ -1,6 +1,5 @@
 //! Freeing memory in the background. Giving a gigabyte back to the system takes some 50 ms, which a
-//! run that is out of time or cancelled does not have. Its large stores are freed on a thread of
-//! their own.
+//! run that is out of time or cancelled does not have.
 
 use crate::runtime::budget::{Budget, Deadline};
 

@@ -116,8 +116,7 @@ pub(crate) fn physical_memory() -> u64 {
     u64::MAX
 }
 
-/// Returns the lower of the limits of `ulimit -v` and `ulimit -d`, in bytes. It is huge if there is
-/// none.
+/// Returns the lower of the limits of `ulimit -v` and `ulimit -d`, in bytes, or `u64::MAX`.
 pub(crate) fn address_space_limit() -> u64 {
     #[cfg(any(target_os = "linux", target_os = "freebsd"))]
     {

@@ -79,8 +79,7 @@ impl<'a, N: Clone + Eq + Hash> Candidates<'a, N> {
         Ok(estimate[0])
     }
 
-    /// Estimates every state, and lets each repeat with a lower estimate take its duplicate's
-    /// place.
+    /// Estimates every state, and lets a repeat with a lower estimate replace the first copy.
     pub(super) fn settle(
         &mut self,
         graph: &impl Graph<Node = N>,

@@ -142,12 +142,8 @@ impl<N: Clone + Eq + std::hash::Hash> BeamSearch<'_, N> {
             expected = candidates.registry.len() as usize;
             candidates.release(graph, &mut run.budget);
             let Layers { registry, front, .. } = &self.layers;
-            run.recorder.record(
-                &registry.states,
-                front.clone(),
-                SearchDirection::Forward,
-                &mut run.budget,
-            )?;
+            let (ids, budget) = (front.clone(), &mut run.budget);
+            run.recorder.record(&registry.states, ids, SearchDirection::Forward, budget)?;
         }
     }
 
@@ -175,10 +171,9 @@ impl<N: Clone + Eq + std::hash::Hash> BeamSearch<'_, N> {
                 batches.in_use().iter_mut().for_each(|batch| registry.remove_known(graph, batch));
                 let first = candidates.registry.len();
                 if const { !G::CAN_EXPAND_AHEAD } && self.compares_repeats {
-                    batches
-                        .in_use()
-                        .iter_mut()
-                        .try_for_each(|batch| candidates.insert(graph, batch, budget))?;
+                    for batch in batches.in_use() {
+                        candidates.insert(graph, batch, budget)?;
+                    }
                 } else {
                     executor.insert(graph, &mut candidates.registry, batches, budget)?;
                 }

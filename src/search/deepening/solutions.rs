@@ -10,9 +10,9 @@ use crate::heuristic::Heuristic;
 use crate::path::Proved;
 use crate::problem::Goal;
 use crate::runtime::budget::Budget;
+use crate::runtime::impl_debug;
 use crate::{Limit, Path, Problem, SearchSpace};
 use std::collections::HashSet;
-use std::fmt;
 use std::iter::FusedIterator;
 use std::ops::{Bound, RangeBounds, RangeInclusive};
 
@@ -228,8 +228,4 @@ impl<S: SearchSpace, H: Heuristic<S>> Iterator for Solutions<'_, S, H> {
 
 impl<S: SearchSpace, H: Heuristic<S>> FusedIterator for Solutions<'_, S, H> {}
 
-impl<S: SearchSpace, H> fmt::Debug for Solutions<'_, S, H> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Solutions").field("costs", &self.costs).finish_non_exhaustive()
-    }
-}
+impl_debug!([S: SearchSpace, H] Solutions<'_, S, H>: costs);

@@ -55,7 +55,7 @@ impl<S: SearchSpace> Trail<S> {
         self.nodes.truncate(len);
     }
 
-    /// Appends a node whose heap memory is booked already.
+    /// Appends a node whose heap memory is reserved already.
     #[inline]
     pub(super) fn push(&mut self, node: DfsFrame<S>, budget: &mut Budget<'_>) -> Result<(), Limit> {
         budget.push(&mut self.nodes, node)

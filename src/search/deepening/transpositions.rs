@@ -75,14 +75,19 @@ pub(super) struct TranspositionTable<N> {
     visits: Visits,
     /// The table may take up to half of the memory; running out of that only drops it.
     own_budget: Budget<'static>,
-    booked: usize,
+    reserved: usize,
 }
 
 impl<N: Clone + Eq + Hash> TranspositionTable<N> {
     pub(super) fn new(graph: &impl Graph<Node = N>, budget: &Budget<'_>) -> Option<Self> {
         let mut own_budget = Budget::silent(&Limits::new().memory(budget.bytes_left() as u64 / 2));
         let states = HashedRegistry::new(graph, &[], &mut own_budget).ok()?;
-        Some(Self { states, visits: Visits::Cheapest(SegmentedVec::new()), own_budget, booked: 0 })
+        Some(Self {
+            states,
+            visits: Visits::Cheapest(SegmentedVec::new()),
+            own_budget,
+            reserved: 0,
+        })
     }
 
     /// Creates a table in which a visit is a repeat only of one that was no deeper.
@@ -91,7 +96,7 @@ impl<N: Clone + Eq + Hash> TranspositionTable<N> {
     }
 
     pub(super) fn release(self, budget: &mut Budget<'_>) {
-        budget.release(self.booked);
+        budget.release(self.reserved);
     }
 
     /// The states, in the order that they were first visited.
@@ -122,7 +127,7 @@ impl<N: Clone + Eq + Hash> TranspositionTable<N> {
                 return Ok(false);
             }
         }
-        let available = (self.booked + budget.bytes_left()) as u64;
+        let available = (self.reserved + budget.bytes_left()) as u64;
         self.own_budget.max_bytes = self.own_budget.max_bytes.min(available);
         let added = match (known, &mut self.visits) {
             (Some(id), Visits::ByDepth(fronts)) => {
@@ -131,8 +136,8 @@ impl<N: Clone + Eq + Hash> TranspositionTable<N> {
             _ => self.add(graph, node, depth, visit),
         };
         // An insertion that runs out of memory may have grown a part of the table first.
-        let booked = budget.grow_reservation(&mut self.booked, self.own_budget.bytes());
-        booked.and(added).map(|()| false).map_err(|_| Full)
+        let reserved = budget.grow_reservation(&mut self.reserved, self.own_budget.bytes());
+        reserved.and(added).map(|()| false).map_err(|_| Full)
     }
 
     fn add(

@@ -5,10 +5,10 @@ use crate::layers::Layers;
 use crate::path::Proved;
 use crate::runtime::alloc::SegmentedVec;
 use crate::runtime::budget::Budget;
+use crate::runtime::impl_debug;
 use crate::search::driver::with_run;
 use crate::store::HashedRegistry;
 use crate::{Limit, Path, Problem, SearchSpace};
-use std::fmt;
 
 /// Every path with the fewest moves, from any start to any goal.
 ///
@@ -205,8 +205,4 @@ impl<'a, S: SearchSpace> ShortestPaths<'a, S> {
     }
 }
 
-impl<S: SearchSpace> fmt::Debug for ShortestPaths<'_, S> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("ShortestPaths").field("count", &self.count()).finish_non_exhaustive()
-    }
-}
+impl_debug!([S: SearchSpace] ShortestPaths<'_, S>: count());

@@ -9,8 +9,7 @@ use std::ops::Range;
 /// States are unranked this many at a time, so that large ones take little memory.
 const PARENTS: usize = 64;
 
-/// A callback that gets the states expanded and the work done since its last call. An error ends
-/// the job.
+/// A callback for the states expanded and the work done since its last call. It may end the job.
 type Check<'a> = dyn FnMut(usize, usize) -> Result<(), Limit> + 'a;
 
 pub(super) struct Buffers<N> {

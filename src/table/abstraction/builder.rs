@@ -6,13 +6,14 @@ use crate::layers::{Executor, Parallel, Sequential};
 use crate::promises::{Mirror, check_table};
 use crate::runtime::bits::ones;
 use crate::runtime::budget::{Budget, RunOptions, run_option_methods};
+use crate::runtime::impl_debug;
 use crate::runtime::workers::{Workers, threads_method};
 use crate::sweep::hashed::HeadStart;
 use crate::sweep::{BackwardSweep, EngineChoice};
 use crate::table::ByteTable;
 use crate::table::fingerprint::fingerprint;
 use crate::{Error, Predecessors, SearchSpace};
-use std::fmt;
+use std::fmt::Debug;
 
 /// The settings for an [`Abstraction`], which can then be built or loaded.
 ///
@@ -136,12 +137,6 @@ impl CostTable {
     }
 }
 
-impl<A: SearchSpace<State: fmt::Debug>, F> fmt::Debug for AbstractionBuilder<'_, A, F> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("AbstractionBuilder")
-            .field("goals", &self.goals)
-            .field("threads", &self.threads)
-            .field("limits", &self.options)
-            .finish_non_exhaustive()
-    }
-}
+impl_debug!(
+    [A: SearchSpace<State: Debug>, F] AbstractionBuilder<'_, A, F>: goals, threads, options
+);

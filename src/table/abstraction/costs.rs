@@ -4,8 +4,7 @@ use crate::Limit;
 use crate::runtime::budget::Budget;
 use crate::table::ByteTable;
 
-/// The greatest size of an entry, in bytes. A greater cost is stored as the largest, which is still
-/// a lower bound.
+/// The greatest size of an entry, in bytes. A greater cost is capped, and stays a lower bound.
 #[derive(Clone, Copy)]
 pub(crate) enum Width {
     Byte = 1,

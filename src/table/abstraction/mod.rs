@@ -13,8 +13,8 @@ pub use builder::AbstractionBuilder;
 pub(crate) use costs::{CostTable, Width};
 
 use crate::heuristic::{Heuristic, forward_heuristic};
+use crate::runtime::impl_debug;
 use crate::{Error, Predecessors, Ranking, SearchSpace};
-use std::fmt;
 use std::sync::Arc;
 
 /// A pattern database for any space, from a map of its states onto those of a smaller one.
@@ -102,8 +102,4 @@ forward_heuristic!(
     [S: SearchSpace, A: SearchSpace, F: Fn(&S::State) -> A::State] S: &Abstraction<A, F>
 );
 
-impl<A, F> fmt::Debug for Abstraction<A, F> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Abstraction").field("bytes", &self.bytes()).finish_non_exhaustive()
-    }
-}
+impl_debug!([A, F] Abstraction<A, F>: bytes());

@@ -22,7 +22,7 @@ impl<A, F> Abstraction<A, F> {
 
 impl<A: Predecessors + Clone, F: Clone> AbstractionBuilder<'_, A, F> {
     /// Names a smaller space of your own, so that its table can be saved and loaded. A file opens
-    /// only under the name that it was saved with. The map is no part of the table, and one file serves any.
+    /// only under the name that it was saved with. One file serves any map.
     #[must_use]
     pub fn name(mut self, name: impl Into<String>) -> Self {
         self.name = Some(name.into());

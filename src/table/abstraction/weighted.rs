@@ -108,7 +108,7 @@ impl<G: Graph, E: Executor<G>> UniformCost<'_, G, E> {
         Ok(())
     }
 
-    /// Returns the unsettled states that `ranks` lead to, in a list for each job.
+    /// Lists the unsettled states that `ranks` lead to, in a list for each job.
     fn expand(&self, ranks: &[u64], budget: &mut Budget<'_>) -> Result<Vec<Vec<Reached>>, Limit> {
         let Self { settled, cost, .. } = self;
         let jobs = ranks.len().div_ceil(STATES_PER_JOB);

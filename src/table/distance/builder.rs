@@ -5,11 +5,12 @@ use crate::graph::{BitPlanes, Reversed, Unpacked};
 use crate::layers::{Executor, Parallel, Sequential};
 use crate::promises::{Mirror, check_table};
 use crate::runtime::budget::{Budget, RunOptions, run_option_methods};
+use crate::runtime::impl_debug;
 use crate::runtime::workers::{Workers, threads_method};
 use crate::sweep::hashed::{HashingResult, hash_first};
 use crate::sweep::{BackwardSweep, Engine, Hashing, Purpose, select};
 use crate::{Error, Predecessors, SearchSpace};
-use std::fmt;
+use std::fmt::Debug;
 
 type Swept<State> = Result<Distances<State>, Error>;
 
@@ -151,13 +152,6 @@ impl<S: SearchSpace> Clone for DistanceTableBuilder<'_, '_, S> {
     }
 }
 
-impl<S: SearchSpace<State: fmt::Debug>> fmt::Debug for DistanceTableBuilder<'_, '_, S> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("DistanceTableBuilder")
-            .field("goals", &self.goals)
-            .field("engine", &self.engine)
-            .field("threads", &self.threads)
-            .field("limits", &self.options)
-            .finish_non_exhaustive()
-    }
-}
+impl_debug!(
+    [S: SearchSpace<State: Debug>] DistanceTableBuilder<'_, '_, S>: goals, engine, threads, options
+);

@@ -14,11 +14,11 @@ pub use builder::DistanceTableBuilder;
 use crate::graph::{BitPlanes, Graph, Unpacked};
 use crate::path::Proved;
 use crate::runtime::budget::MISSING_MOVE;
+use crate::runtime::impl_debug;
 use crate::space::covered_rank;
 use crate::store::StateRegistry;
 use crate::sweep::{Engine, EngineChoice};
 use crate::{Path, Predecessors, SearchSpace};
-use std::fmt;
 
 /// Every state's distance in moves to the nearest of some goals, from one backward sweep.
 ///
@@ -137,12 +137,4 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
     }
 }
 
-impl<S: SearchSpace> fmt::Debug for DistanceTable<'_, S> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("DistanceTable")
-            .field("engine", &self.engine())
-            .field("max_depth", &self.max_depth())
-            .field("bytes", &self.bytes())
-            .finish_non_exhaustive()
-    }
-}
+impl_debug!([S: SearchSpace] DistanceTable<'_, S>: engine(), max_depth(), bytes());

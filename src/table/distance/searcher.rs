@@ -32,18 +32,11 @@ enum Cover<'p, State> {
 }
 
 /// A start, and the goal that is renamed to the table's; `None` for the table's own goals.
-struct Pair<'p, State> {
-    start: &'p State,
-    target: Option<&'p State>,
+#[derive(Clone, Copy)]
+struct Pair<State> {
+    start: State,
+    target: Option<State>,
 }
-
-impl<State> Clone for Pair<'_, State> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<State> Copy for Pair<'_, State> {}
 
 impl<S: SearchSpace> DistanceTable<'_, S> {
     fn cover<'p>(&self, problem: &'p Problem<'_, S>) -> Option<Cover<'p, S::State>> {
@@ -70,8 +63,7 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
             .then_some(Cover::Renamed(goals))
     }
 
-    /// Returns whether walking from every start to every goal takes more steps than there are
-    /// states.
+    /// Returns whether the walks from all starts to all goals would be longer than a sweep.
     fn has_too_many_pairs(&self, starts: usize, goals: usize) -> bool {
         let states = match &self.distances {
             Distances::Dense(engine, _) => 64 * engine.words(),
@@ -83,8 +75,8 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
             && pairs * self.max_depth() as u128 > states
     }
 
-    /// Returns the state whose way to the table's goals is that of the pair.
-    fn renamed<'p>(&self, pair: Pair<'p, S::State>) -> Option<Cow<'p, S::State>> {
+    /// Renames the start of a pair, as its target is renamed to the table's goal.
+    fn renamed<'p>(&self, pair: Pair<&'p S::State>) -> Option<Cow<'p, S::State>> {
         let Some(target) = pair.target else { return Some(Cow::Borrowed(pair.start)) };
         let relabelling = Relabelling::new(self.space.encoding()?, target, &self.goals[0])?;
         relabelling.apply(pair.start).map(Cow::Owned)
@@ -94,7 +86,7 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
     fn path_between(
         &self,
         space: &S,
-        pair: Pair<'_, S::State>,
+        pair: Pair<&S::State>,
         budget: &mut Budget<'_>,
     ) -> Result<Option<PathIn<S>>, Limit> {
         let Some(from) = self.renamed(pair) else { return Ok(None) };
@@ -123,15 +115,14 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
         path.map(Some).ok_or_else(|| budget.missing_move())
     }
 
-    /// Returns a way to the table's goal as one to `target`.
+    /// Renames a path to the table's goal into one to `target`.
     fn renamed_back(&self, states: &[S::State], target: &S::State) -> Option<Vec<S::State>> {
         let back = Relabelling::new(self.space.encoding()?, &self.goals[0], target)?;
         states.iter().map(|state| back.apply(state)).collect()
     }
 
     /// Finds the distance. Where that takes a walk, it ends at the first of the `landmarks`, which
-    /// are positions with their distances. So no stretch is walked twice, however many starts share
-    /// it.
+    /// are positions with their distances. So no stretch is walked twice.
     fn distance_by_landmarks(
         &self,
         state: &S::State,
@@ -175,7 +166,7 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
         starts: &'p [S::State],
         cover: &Cover<'p, S::State>,
         budget: &mut Budget<'_>,
-    ) -> Result<Option<Pair<'p, S::State>>, Limit> {
+    ) -> Result<Option<Pair<&'p S::State>>, Limit> {
         let (own, renamed) = match cover {
             Cover::Same => (Some(None), &[][..]),
             Cover::Renamed(goals) => (None, *goals),

@@ -56,8 +56,7 @@ pub(super) fn replace(
     sync_folder(folder)
 }
 
-/// Returns where `path` leads, and the file that is there, if any. `canonicalize` fails on a
-/// dangling link.
+/// Returns where `path` leads, and any file there. `canonicalize` fails on a dangling link.
 fn follow_links(path: &Path) -> io::Result<(PathBuf, Option<Metadata>)> {
     // The system goes first, since it may forbid following another user's link in a shared folder.
     let old = match fs::metadata(path) {
@@ -142,8 +141,7 @@ impl Drop for Draft {
     }
 }
 
-/// Makes a draft's name. It is random, since process ids repeat among containers that share a
-/// folder.
+/// Makes a random name, since process ids repeat among containers that share a folder.
 fn fresh_path(folder: &Path) -> PathBuf {
     folder.join(format!("{PREFIX}{:016x}{SUFFIX}", RandomState::new().hash_one(())))
 }

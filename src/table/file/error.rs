@@ -62,13 +62,11 @@ impl fmt::Display for FileError {
         match self {
             Self::Io(error) => error.fmt(f),
             Self::NotATable => f.write_str("the file is not a searchspace table"),
-            Self::LaterVersion { version } => {
-                write!(
-                    f,
-                    "the file has format version {version}, and this release reads up to {}",
-                    super::VERSION
-                )
-            }
+            Self::LaterVersion { version } => write!(
+                f,
+                "the file has format version {version}, and this release reads up to {}",
+                super::VERSION
+            ),
             Self::CutShort => f.write_str("the file is cut short"),
             Self::Damaged => f.write_str("the file is damaged: a checksum or a size is wrong"),
             Self::OtherPuzzle { found } => {

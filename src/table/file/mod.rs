@@ -79,10 +79,9 @@ fn write<T: Cell>(file: &File, subject: &str, parts: &[&[T]]) -> io::Result<()> 
     out.write_all(&crc32fast::hash(&header).to_le_bytes())?;
     for piece in parts.iter().flat_map(|part| part.chunks(PIECE_BYTES / size_of::<T>())) {
         let bytes = &mut buffer[..size_of_val(piece)];
-        piece
-            .iter()
-            .zip(bytes.chunks_exact_mut(size_of::<T>()))
-            .for_each(|(cell, bytes)| cell.write(bytes));
+        for (cell, bytes) in piece.iter().zip(bytes.chunks_exact_mut(size_of::<T>())) {
+            cell.write(bytes);
+        }
         checksum.update(bytes);
         out.write_all(bytes)?;
     }
@@ -199,10 +198,9 @@ impl Reader {
             let bytes = &mut buffer[..size_of_val(piece)];
             self.input.read_exact(bytes)?;
             self.checksum.update(bytes);
-            piece
-                .iter_mut()
-                .zip(bytes.chunks_exact(size_of::<T>()))
-                .for_each(|(cell, bytes)| cell.read(bytes));
+            for (cell, bytes) in piece.iter_mut().zip(bytes.chunks_exact(size_of::<T>())) {
+                cell.read(bytes);
+            }
             budget.poll()?;
         }
         Ok(())

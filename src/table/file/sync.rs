@@ -34,8 +34,7 @@ fn sync(file: &File) -> io::Result<()> {
     file.sync_all()
 }
 
-/// Syncs a file. On macOS `sync_all` is `F_FULLFSYNC`, which network shares refuse. They take a
-/// plain `fsync`.
+/// Syncs a file. On macOS `sync_all` is `F_FULLFSYNC`, where network shares need `fsync`.
 #[cfg(unix)]
 fn sync(file: &File) -> io::Result<()> {
     use nix::errno::Errno;

@@ -112,13 +112,9 @@ impl<N: Clone + Eq + Hash> Side<N> {
         let mut children = 0;
         self.layers.look_through(moves, budget, |_, batch, budget| {
             let is_met = |node: &N| filter.may_contain(filter.key(node)) && is_shared(node);
-            met = batch
-                .nodes
-                .iter()
-                .position(is_met)
-                .map(|at| (batch.nodes[at].clone(), batch.parents[at]));
-            batch
-                .count(met.as_ref().map_or(batch.next_parent() - 1, |&(_, parent)| parent), budget);
+            let at = batch.nodes.iter().position(is_met);
+            met = at.map(|at| (batch.nodes[at].clone(), batch.parents[at]));
+            batch.count(at.map_or(batch.next_parent() - 1, |at| batch.parents[at]), budget);
             children += batch.nodes.len();
             Ok(met.is_some())
         })?;
@@ -138,8 +134,7 @@ impl<N: Clone + Eq + Hash> Side<N> {
         Ok(None)
     }
 
-    /// Returns the id of a node of the newest layer. From a sketch it is stored, under its first
-    /// parent.
+    /// Returns the id of a node of the newest layer. A sketched one is stored first.
     fn id_of(
         &mut self,
         node: &N,

@@ -113,8 +113,7 @@ impl Network {
         Ok(Self { terminals, ends, links: SegmentedVec::new(), next_try: 0, is_complete: false })
     }
 
-    /// Returns whether some chain of links leads from the starts to the goals within the depth
-    /// limit.
+    /// Returns whether links lead from the starts to the goals within the depth limit.
     pub(super) fn is_complete(&self) -> bool {
         self.is_complete
     }

@@ -12,8 +12,7 @@ use std::hash::Hash;
 /// waypoints that lie close together would each search the same states, and each meet all the rest.
 const MAX_HOLDERS: usize = 8;
 
-/// The visit of one front to one state. A [`FrontEntry`] of a waypoint's front has the id of a
-/// visit.
+/// The visit of one front to one state. A waypoint's [`FrontEntry`] has a visit's id.
 #[derive(Clone, Copy)]
 struct Visit {
     state: StateId,
