@@ -7,7 +7,7 @@
 use super::Perm;
 
 /// Turns position `(p, o)` into `p'[i] = p[sources[i]]`, `o'[i] = o[sources[i]] + twists[i]`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Transformation {
     pub(crate) sources: Vec<u16>,
     pub(crate) twists: Vec<u8>,

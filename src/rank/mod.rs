@@ -20,6 +20,7 @@ mod multiset;
 pub(crate) mod nibbles;
 mod partial;
 pub(crate) mod scalar;
+pub(crate) mod sort;
 #[cfg(test)]
 pub(crate) mod tests;
 mod vector;
@@ -31,7 +32,7 @@ pub(crate) use partial::rank_distinct;
 pub use partial::{partial_count, rank_partial, unrank_partial};
 pub(crate) use words::WordRanks;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 
 /// The longest permutation whose rank fits a `u64`.
 pub const MAX_LEN: usize = 20;
@@ -128,11 +129,27 @@ pub fn is_odd(permutation: &[u8]) -> Result<bool, RankError> {
     Ok(scalar::is_odd(permutation))
 }
 
+/// Runs a kernel of 16-byte vectors, or gives `None` if the processor has no byte shuffle, where
+/// the scalar code is faster. Unlike `dispatch!`, it compiles no copy for SSE2 or AVX-512.
+macro_rules! with_shuffles {
+    ($level:expr, $simd:ident => $kernel:expr) => {{
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        let result = match ($level.as_avx2(), $level.as_sse4_2()) {
+            (Some($simd), _) => Some(fearless_simd::Simd::vectorize($simd, #[inline(always)] || $kernel)),
+            (_, Some($simd)) => Some(fearless_simd::Simd::vectorize($simd, #[inline(always)] || $kernel)),
+            _ => None,
+        };
+        #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+        let result =
+            (!$level.is_fallback()).then(|| fearless_simd::dispatch!($level, $simd => $kernel));
+        result
+    }};
+}
+
 #[inline(always)]
 fn rank_at(level: Level, row: &[u8]) -> Result<u64, RankError> {
     if (1..=vector::MAX_LEN).contains(&row.len())
-        && has_shuffles(level)
-        && let Some(rank) = dispatch!(level, simd => vector::rank_row(simd, row))
+        && let Some(Some(rank)) = with_shuffles!(level, simd => vector::rank_row(simd, row))
     {
         return Ok(rank);
     }
@@ -155,8 +172,8 @@ fn rank_batch_at(
 ) -> Result<(), RankError> {
     check_len(len, MAX_LEN)?;
     check_buffer(len.saturating_mul(ranks.len()), rows.len())?;
-    let done = if (1..=vector::MAX_LEN).contains(&len) && has_shuffles(level) {
-        dispatch!(level, simd => vector::rank_rows(simd, len, rows, ranks))
+    let done = if (1..=vector::MAX_LEN).contains(&len) {
+        with_shuffles!(level, simd => vector::rank_rows(simd, len, rows, ranks)).unwrap_or(0)
     } else {
         0
     };
@@ -168,8 +185,7 @@ fn rank_batch_at(
 
 #[inline(always)]
 fn unrank_at(level: Level, rank: u64, row: &mut [u8]) -> Result<(), RankError> {
-    if has_shuffles(level)
-        && dispatch!(level, simd => vector::unrank_rows(simd, row.len(), &[rank], row)) == 1
+    if with_shuffles!(level, simd => vector::unrank_rows(simd, row.len(), &[rank], row)) == Some(1)
     {
         return Ok(());
     }
@@ -192,24 +208,12 @@ fn unrank_batch_at(
 ) -> Result<(), RankError> {
     check_len(len, MAX_LEN)?;
     check_buffer(len.saturating_mul(ranks.len()), rows.len())?;
-    let done = if has_shuffles(level) {
-        dispatch!(level, simd => vector::unrank_rows(simd, len, ranks, rows))
-    } else {
-        0
-    };
+    let done =
+        with_shuffles!(level, simd => vector::unrank_rows(simd, len, ranks, rows)).unwrap_or(0);
     for (index, &rank) in ranks.iter().enumerate().skip(done) {
         checked_scalar_unrank(rank, &mut rows[index * len..][..len])?;
     }
     Ok(())
-}
-
-/// Without a byte shuffle in hardware, the scalar code is the faster.
-#[inline(always)]
-fn has_shuffles(level: Level) -> bool {
-    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-    return level.as_sse4_2().is_some();
-    #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
-    return !level.is_fallback();
 }
 
 #[inline]

@@ -164,7 +164,7 @@ fn unrank_arrays<S: Simd, const LEN: usize>(
         let mut signs = i8x16::splat(simd, 0);
         macro_rules! prepend {
             ($($radix:literal)*) => {$(
-                if $radix <= LEN {
+                if const { $radix <= LEN } {
                     let rest = fraction.wrapping_mul(FACTORIALS[LEN] / FACTORIALS[$radix]);
                     let digit = i8x16::splat(simd, ((u128::from(rest) * $radix) >> 64) as i8);
                     signs = digit.slide::<15>(signs + 1 + greater(digit, signs));

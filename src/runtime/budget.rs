@@ -364,6 +364,7 @@ impl<'a> Budget<'a> {
 
     /// Reserves a block that grows from `old` bytes to `new`. The allocator may have to move it, so
     /// the limit must have room for both.
+    #[inline(never)]
     pub(crate) fn resize(&mut self, old: usize, new: usize) -> Result<(), Limit> {
         if new > self.bytes_left() {
             return Err(Limit::Memory);

@@ -148,22 +148,32 @@ impl Workers {
         jobs: impl Iterator<Item = Job> + Send,
         work: impl Fn(Job, &StopFlag) + Sync,
     ) -> Result<(), Limit> {
-        let stop = StopFlag::new(budget);
         let most_jobs = jobs.size_hint().1.unwrap_or(usize::MAX);
         let jobs = Mutex::new(jobs);
-        let drain = |after_job: &mut dyn FnMut()| {
-            while !stop.is_set() {
-                let job = jobs.lock().unwrap_or_else(PoisonError::into_inner).next();
-                let Some(job) = job else { break };
-                work(job, &stop);
-                after_job();
+        self.repeat(budget, most_jobs, &|stop| {
+            let job = jobs.lock().unwrap_or_else(PoisonError::into_inner).next();
+            job.map(|job| work(job, stop)).is_some()
+        })
+    }
+
+    /// Calls `do_next_job` until it finds no job. It is not generic, so it is compiled once.
+    fn repeat(
+        &self,
+        budget: &mut Budget<'_>,
+        most_jobs: usize,
+        do_next_job: &(dyn Fn(&StopFlag) -> bool + Sync),
+    ) -> Result<(), Limit> {
+        let stop = StopFlag::new(budget);
+        let mut lead = |_| {
+            while !stop.is_set() && do_next_job(&stop) {
+                budget.poll().unwrap_or_else(|limit| stop.set(limit));
             }
         };
-        let mut lead = |_| drain(&mut || budget.poll().unwrap_or_else(|limit| stop.set(limit)));
         if most_jobs <= 1 || self.threads() == 1 {
             lead(0);
         } else {
-            fork(self.threads().min(most_jobs) - 1, &stop, &mut lead, &|| drain(&mut || {}));
+            let help = || while !stop.is_set() && do_next_job(&stop) {};
+            fork(self.threads().min(most_jobs) - 1, &stop, &mut lead, &help);
         }
         stop.into_result()
     }

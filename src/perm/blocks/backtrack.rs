@@ -1,22 +1,12 @@
 //! One step back along a sweep from a single state, as a table takes to find a path.
 
 use super::index::{BitAddress, BlockIndex};
+use super::moves::{CachedBlockMoves, FEW_MOVES};
 use std::hint::select_unpredictable;
 
 /// Up to this many blocks have their moves cached, in 80 KiB. A larger table's look-ups miss the
 /// processor's caches, and then trying every move costs more than it saves.
 const MAX_CACHED_BLOCKS: u128 = 1 << 12;
-/// The most moves that are all tried without a branch.
-const FEW_MOVES: usize = 4;
-
-/// The moves back from a block that has few, with the last repeated as need be.
-#[derive(Clone, Copy, Default)]
-pub(super) struct CachedBlockMoves {
-    blocks: [u16; FEW_MOVES],
-    middles: [u8; FEW_MOVES],
-    lasts: [u8; FEW_MOVES],
-    labels: [u8; FEW_MOVES],
-}
 
 /// A predecessor of a state in the sweep.
 pub(crate) struct Predecessor {

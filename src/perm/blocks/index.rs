@@ -1,8 +1,7 @@
 //! The numbering of all the states of a sweep: from a mode and places to a bit, and back.
 
-use super::backtrack::CachedBlockMoves;
 use super::geometry::Geometry;
-use super::moves::{BlockMove, BlockMoveTable};
+use super::moves::{BlockMove, BlockMoveTable, CachedBlockMoves};
 use super::orders::{BitTables, GROUP_LEN, ORDERS, Perm5, ROW_BITS, RowTables};
 use crate::perm::{ModeGraph, Placement, padded};
 use crate::rank::scalar::is_odd;

@@ -25,12 +25,14 @@
 //! letting each block OR in its moved predecessors, so no two threads write the same word.
 //!
 //! `sweep` and `pull` track the frontier by block and by row. With eight signs or fewer a block is
-//! too small to pay for that, and `narrow` tracks it by mode. `schedule` cuts a step into jobs.
+//! too small to pay for that, and `narrow` tracks it by mode. Both keep a `frontier`, and
+//! `schedule` cuts a step into jobs.
 //!
 //! Saved tables depend on the numbering in `geometry`, `orders` and `index`, which
 //! `docs/table-format.md` sets out.
 
 mod backtrack;
+mod frontier;
 mod geometry;
 mod index;
 mod kernel;
@@ -41,7 +43,6 @@ pub(crate) mod parts;
 mod pull;
 mod puzzle;
 mod schedule;
-mod seen;
 mod sweep;
 #[cfg(test)]
 mod tests;

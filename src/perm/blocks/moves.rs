@@ -10,6 +10,17 @@ use std::sync::Arc;
 /// Up to this many pairs of a block and a permutation are worked out ahead. Their table then takes
 /// 256 KiB, which stays in the second-level cache, and a block's index fits 16 bits.
 const MAX_TABULATED: u64 = 1 << 16;
+/// The most moves that are all tried without a branch.
+pub(super) const FEW_MOVES: usize = 4;
+
+/// The moves back from a block that has few, with the last repeated as need be.
+#[derive(Clone, Copy, Default)]
+pub(super) struct CachedBlockMoves {
+    pub(super) blocks: [u16; FEW_MOVES],
+    pub(super) middles: [u8; FEW_MOVES],
+    pub(super) lasts: [u8; FEW_MOVES],
+    pub(super) labels: [u8; FEW_MOVES],
+}
 
 /// The block that a move leads to, and the permutations that it applies to the rows and the bits.
 #[derive(Clone, Copy, Debug, Default)]

@@ -3,6 +3,7 @@
 //! A predecessor gives all that it has seen, not only its frontier. The older states' successors
 //! are known already, so that adds nothing wrong, and it halves what is read.
 
+use super::frontier::{LayerSize, PullJob};
 use super::index::BlockIndex;
 use super::kernel::{Permuter, Row, gains, open_rows};
 use super::orders::ORDERS;
@@ -31,23 +32,6 @@ pub(super) struct Pull<'a> {
     pub(super) frontier_rows: &'a [u128],
     /// `None` if every block has to look at its predecessors.
     pub(super) is_successor: Option<&'a [AtomicBool]>,
-}
-
-/// A run of blocks from `first` on, which one thread writes.
-pub(super) struct PullJob<'a> {
-    pub(super) first: usize,
-    /// Their states before the frontier, to become those up to the next layer.
-    pub(super) next: &'a mut [Row],
-    /// For each, the rows that hold some of the next layer.
-    pub(super) new_rows: &'a mut [u128],
-    pub(super) filled: &'a mut [u16],
-}
-
-/// How many states are new, and in how many blocks.
-#[derive(Default)]
-pub(super) struct Found {
-    pub(super) states: u64,
-    pub(super) blocks: u64,
 }
 
 /// A predecessor that holds some of the frontier, and the move back to it.
@@ -80,13 +64,16 @@ impl Pull<'_> {
 
     /// Lists all the sources of a job first, so that each can be fetched before it is needed.
     #[inline(always)]
-    fn plan(&self, job: &mut PullJob<'_>) -> Result<(Vec<Source>, Vec<Target>), TryReserveError> {
+    fn plan(
+        &self,
+        job: &mut PullJob<'_, u128>,
+    ) -> Result<(Vec<Source>, Vec<Target>), TryReserveError> {
         let index = self.index;
         let mut sources = Vec::new();
         let mut targets = Vec::new();
         targets.try_reserve_exact(job.filled.len())?;
         for (block, (new_rows, &filled)) in
-            (job.first..).zip(job.new_rows.iter_mut().zip(&*job.filled))
+            (job.first..).zip(job.marks.iter_mut().zip(&*job.filled))
         {
             // Reading first leaves untouched pages unmapped.
             if *new_rows != 0 {
@@ -127,10 +114,10 @@ impl Pull<'_> {
     pub(super) fn run<S: Simd>(
         &self,
         simd: S,
-        mut job: PullJob<'_>,
-    ) -> Result<Found, TryReserveError> {
+        mut job: PullJob<'_, u128>,
+    ) -> Result<LayerSize, TryReserveError> {
         let (sources, targets) = self.plan(&mut job)?;
-        let mut found = Found::default();
+        let mut found = LayerSize::default();
         let mut first = 0;
         for Target { block, sources_end } in targets {
             let at = block - job.first;
@@ -144,10 +131,10 @@ impl Pull<'_> {
             let touched =
                 self.pull(simd, &sources[first..], sources_end - first, new, job.filled[at]);
             let (new_rows, gain) = gains(old, new, touched);
-            job.new_rows[at] = new_rows;
+            job.marks[at] = new_rows;
             job.filled[at] += gain as u16;
             found.states += u64::from(gain);
-            found.blocks += u64::from(gain > 0);
+            found.units += u64::from(gain > 0);
             first = sources_end;
         }
         Ok(found)

@@ -1,9 +1,8 @@
 //! The sweep that tracks its frontier by block and by row, and shares each layer among threads.
 
-use super::index::{BlockIndex, StateRun};
-use super::pull::{Pull, PullJob};
-use super::schedule::{Pieces, Schedule};
-use super::seen::Seen;
+use super::frontier::Frontier;
+use super::index::{BitAddress, BlockIndex, StateRun};
+use super::pull::Pull;
 use crate::Limit;
 use crate::graph::{DenseSweep, LayerSource};
 use crate::runtime::alloc::Zeroed;
@@ -11,7 +10,7 @@ use crate::runtime::bits::ones;
 use crate::runtime::budget::Budget;
 use crate::runtime::workers::Workers;
 use fearless_simd::{Level, dispatch};
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// If under one block in this many is in the frontier, only their successors are visited. Above
 /// that they are most blocks anyway, and listing them is work done twice.
@@ -19,25 +18,16 @@ const THIN_SHARE: u64 = 6;
 
 pub(crate) struct Blocks<'a> {
     index: &'a BlockIndex,
-    pub(super) schedule: Schedule<'a>,
     level: Level,
-    seen: Seen,
-    /// For each block, a mask of the rows that hold some of the frontier.
-    frontier_rows: Zeroed<u128>,
-    /// The same for the layer before. A step overwrites it with that for the next.
-    spare_rows: Zeroed<u128>,
-    /// How many states of each block have been seen.
-    filled: Zeroed<u16>,
+    /// A block's mark has a bit for each row that holds some of the frontier.
+    pub(super) frontier: Frontier<'a, u128>,
     /// During a thin step, the blocks that are one move from the frontier.
     is_successor: Zeroed<AtomicBool>,
-    front: u64,
-    front_blocks: u64,
 }
 
 impl<'a> Blocks<'a> {
     pub(crate) fn bytes(index: &BlockIndex) -> u128 {
-        let per_block = 2 * size_of::<u128>() + size_of::<u16>() + size_of::<AtomicBool>();
-        Seen::bytes(index) + index.blocks() * per_block as u128
+        Frontier::<u128>::bytes(index, index.blocks()) + index.blocks()
     }
 
     pub(crate) fn new(
@@ -45,26 +35,11 @@ impl<'a> Blocks<'a> {
         workers: &'a Workers,
         budget: &mut Budget<'_>,
     ) -> Result<Self, Limit> {
-        let blocks = index.blocks() as u64;
-        let mut sweep = Self {
-            index,
-            level: Level::new(),
-            seen: Seen::new(index, budget)?,
-            frontier_rows: Zeroed::new(blocks, budget)?,
-            spare_rows: Zeroed::new(blocks, budget)?,
-            filled: Zeroed::new(blocks, budget)?,
-            is_successor: Zeroed::new(blocks, budget)?,
-            schedule: Schedule::new(blocks as usize, index.backward.modes.mean_links(), workers)?,
-            front: 0,
-            front_blocks: 0,
-        };
-        sweep.seen.add_roots(index, budget, |root| {
-            sweep.front += 1;
-            sweep.front_blocks += u64::from(sweep.filled[root.block] == 0);
-            sweep.filled[root.block] += 1;
-            sweep.frontier_rows[root.block] |= 1 << root.row;
-        })?;
-        Ok(sweep)
+        let pulls = index.backward.modes.mean_links();
+        let mark = |rows: &mut u128, root: BitAddress| *rows |= 1 << root.row;
+        let frontier = Frontier::new(index, index.rows, pulls, workers, budget, mark)?;
+        let is_successor = Zeroed::new(index.blocks() as u64, budget)?;
+        Ok(Self { index, level: Level::new(), frontier, is_successor })
     }
 
     /// Calls `visit(block, rows)` for each block that holds some of the frontier.
@@ -73,8 +48,9 @@ impl<'a> Blocks<'a> {
         budget: &mut Budget<'_>,
         visit: impl Fn(usize, u128) + Sync,
     ) -> Result<(), Limit> {
-        self.schedule.workers().for_each_job(budget, self.schedule.jobs(), |run, _| {
-            let blocks = run.clone().zip(&self.frontier_rows[run]);
+        let Frontier { schedule, marks, .. } = &self.frontier;
+        schedule.workers().for_each_job(budget, schedule.jobs(), |run, _| {
+            let blocks = run.clone().zip(&marks[run]);
             blocks.filter(|&(_, &rows)| rows != 0).for_each(|(block, &rows)| visit(block, rows));
         })
     }
@@ -87,7 +63,7 @@ impl<'a> Blocks<'a> {
     ) -> Result<(), Limit> {
         self.for_each_frontier_block(budget, |block, rows| {
             for row in ones(rows) {
-                let [low, high] = self.seen.newest(block * self.index.rows + row);
+                let [low, high] = self.frontier.newest(block * self.index.rows + row);
                 self.index.runs(block, row, u128::from(low) | u128::from(high) << 64, &visit);
             }
         })
@@ -95,12 +71,13 @@ impl<'a> Blocks<'a> {
 
     fn plan(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
         let index = self.index;
-        self.schedule.plan(self.front_blocks, budget, |block, targets| {
+        let Frontier { schedule, marks, spare_marks, size, .. } = &mut self.frontier;
+        schedule.plan(size.units, budget, |block, targets| {
             // A step overwrites it only where it works. Reading first leaves pages unmapped.
-            if self.spare_rows[block] != 0 {
-                self.spare_rows[block] = 0;
+            if spare_marks[block] != 0 {
+                spare_marks[block] = 0;
             }
-            if self.frontier_rows[block] != 0 {
+            if marks[block] != 0 {
                 targets.add(block);
                 for step in index.forward.moves_from(&index.geometry, index.split(block)) {
                     targets.add(index.block_after(step));
@@ -124,46 +101,21 @@ impl<'a> Blocks<'a> {
 
 impl LayerSource for Blocks<'_> {
     fn front(&self) -> u64 {
-        self.front
+        self.frontier.size.states
     }
 
     fn step(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
         self.plan(budget)?;
-        let is_thin =
-            !self.schedule.is_listed() && self.front_blocks * THIN_SHARE < self.filled.len() as u64;
+        let is_thin = !self.frontier.schedule.is_listed()
+            && self.frontier.size.units * THIN_SHARE < self.is_successor.len() as u64;
         if is_thin {
             self.mark_successors(budget)?;
         }
-        let level = self.level;
-        let pull = Pull {
-            index: self.index,
-            seen: &self.seen.now,
-            frontier_rows: &self.frontier_rows,
-            is_successor: is_thin.then_some(&self.is_successor),
-        };
-        let mut next = Pieces::new(&mut self.seen.before, self.index.rows);
-        let mut new_rows = Pieces::new(&mut self.spare_rows, 1);
-        let mut filled = Pieces::new(&mut self.filled, 1);
-        let jobs = self.schedule.jobs().map(|run| PullJob {
-            first: run.start,
-            next: next.take(&run),
-            new_rows: new_rows.take(&run),
-            filled: filled.take(&run),
-        });
-        let states = AtomicU64::new(0);
-        let blocks = AtomicU64::new(0);
-        self.schedule.workers().for_each_job(budget, jobs, |job, stop| {
-            let Ok(found) = dispatch!(level, simd => pull.run(simd, job)) else {
-                return stop.set(Limit::Memory);
-            };
-            states.fetch_add(found.states, Relaxed);
-            blocks.fetch_add(found.blocks, Relaxed);
-        })?;
-        self.front = states.into_inner();
-        self.front_blocks = blocks.into_inner();
-        self.seen.finish_layer();
-        std::mem::swap(&mut self.frontier_rows, &mut self.spare_rows);
-        Ok(())
+        let is_successor = is_thin.then_some(&self.is_successor[..]);
+        self.frontier.advance(budget, |seen, frontier_rows, job| {
+            let pull = Pull { index: self.index, seen, frontier_rows, is_successor };
+            dispatch!(self.level, simd => pull.run(simd, job))
+        })
     }
 }
 
@@ -174,7 +126,8 @@ impl DenseSweep for Blocks<'_> {
         visit: &(dyn Fn(usize, u64) + Sync),
     ) -> Result<(), Limit> {
         self.for_each_frontier_block(budget, |block, rows| {
-            ones(rows).for_each(|row| self.seen.visit_newest(block * self.index.rows + row, visit));
+            ones(rows)
+                .for_each(|row| self.frontier.visit_newest(block * self.index.rows + row, visit));
         })
     }
 }

@@ -61,8 +61,10 @@ fn thin_layers_work_only_on_the_units_that_they_can_change() {
         let (index, workers) = (ring(MODES, 0..roots), Workers::new(2));
         let budget = &mut Budget::unlimited();
         for (counts, work) in [
-            sweep(Blocks::new(&index, &workers, budget).unwrap(), |sweep| &sweep.schedule),
-            sweep(NarrowBlocks::new(&index, &workers, budget).unwrap(), |sweep| &sweep.schedule),
+            sweep(Blocks::new(&index, &workers, budget).unwrap(), |sweep| &sweep.frontier.schedule),
+            sweep(NarrowBlocks::new(&index, &workers, budget).unwrap(), |sweep| {
+                &sweep.frontier.schedule
+            }),
         ] {
             assert_eq!(counts, expected);
             assert!(work < 20 * MODES as usize, "{work}");

@@ -12,7 +12,6 @@ use crate::graph::{LayerSource, SearchDirection};
 use crate::perm::blocks::parts::{Front, OpenPart, Partition};
 use crate::runtime::budget::Budget;
 use crate::runtime::workers::Workers;
-use std::collections::BTreeSet;
 
 /// What the loop and its home both work with.
 pub(super) struct Context<'a> {
@@ -180,7 +179,7 @@ impl<'a> ExternalLayers<'a> {
 fn active_parts(cx: &Context<'_>, budget: &mut Budget<'_>) -> Result<Vec<usize>, Limit> {
     let Context { partition, ledger, front_parts, .. } = cx;
     if ledger.counts.is_empty() {
-        return Ok(Vec::from_iter(BTreeSet::from_iter(partition.root_parts())));
+        return Ok(partition.root_parts());
     }
     let fronts = front_parts.iter().copied();
     let mut active = partition.neighbours(fronts, SearchDirection::Forward, budget)?;

@@ -10,6 +10,7 @@ mod chain;
 mod giants;
 
 use super::{Perm, Transformation, components};
+use crate::rank::sort::{sort_by, sort_by_key};
 
 use crate::Limit;
 use crate::graph::Bytes;
@@ -121,6 +122,10 @@ impl Group {
         even_permutations.chain(self.chain.orbit_sizes())
     }
 
+    pub(crate) fn log2_order(&self) -> f64 {
+        self.order_factors().map(|factor| (factor as f64).log2()).sum()
+    }
+
     /// `None` if it passes 64 bits.
     pub(crate) fn order(&self) -> Option<u64> {
         self.order_factors().try_fold(1u64, |order, factor| order.checked_mul(factor as u64))
@@ -170,7 +175,7 @@ impl Group {
         for slots in &self.giants {
             let sign = |index: u8| row[slots[usize::from(index)]];
             let mut sorted: Vec<_> = (0..slots.len()).map(|index| index as u8).collect();
-            sorted.sort_unstable_by_key(|&index| sign(index));
+            sort_by_key(&mut sorted, |&index| sign(index));
             let has_twins = sorted.windows(2).any(|pair| sign(pair[0]) == sign(pair[1]));
             let parity = u8::from(is_odd(&sorted));
             reduced.extend(if has_twins { [(0, 0); 2] } else { [(parity, 0), (1 - parity, 0)] });
@@ -184,7 +189,7 @@ impl Group {
             (self.component_of[slot], (sign, if self.is_ever_twisted[slot] { 0 } else { twist }))
         };
         let mut kept: Vec<_> = row.iter().enumerate().map(kept).collect();
-        kept.sort_unstable();
+        sort_by(&mut kept, Ord::cmp);
         kept
     }
 }

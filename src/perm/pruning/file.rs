@@ -3,6 +3,7 @@
 use super::layer::{Layer, MAX_PROBES};
 use super::puzzle::Puzzle;
 use crate::graph::{Family, numbers};
+use crate::rank::sort::sort_by;
 use crate::runtime::budget::Budget;
 use crate::table::file::{self, FileError, Reader};
 use std::path::Path;
@@ -11,7 +12,7 @@ use std::sync::atomic::AtomicU64;
 /// Keys depend on the symmetries, so the subject lists them.
 pub(super) fn subject(puzzle: &Puzzle, goal: &[u8], family: &dyn Family) -> String {
     let mut rotations: Vec<_> = puzzle.symmetries.iter().map(|each| &each.rotation).collect();
-    rotations.sort_by_key(|rotation| (&rotation.sources, &rotation.twists));
+    sort_by(&mut rotations, Ord::cmp);
     let mut kind = "pruning table".to_owned();
     for rotation in rotations {
         kind += &format!(" {};{}", numbers(&rotation.sources), numbers(&rotation.twists));

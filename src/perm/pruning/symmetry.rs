@@ -3,8 +3,9 @@
 use super::rows::RowLayout;
 use crate::Limit;
 use crate::perm::{Piece, PieceModel, PieceOrbit, Transformation, add_twists};
+use crate::rank::sort::sort_by;
 use crate::runtime::budget::Budget;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 /// Twice the rotations of a dodecahedron.
 const MAX_ROTATIONS: usize = 120;
@@ -114,10 +115,9 @@ pub(super) fn symmetries(
     if rotations.len() < MIN_SYMMETRIES {
         return Ok(Vec::new());
     }
-    rotations.sort_by(|a, b| (&a.sources, &a.twists).cmp(&(&b.sources, &b.twists)));
+    sort_by(&mut rotations, Ord::cmp);
     let moves: HashSet<_> = model.moves.iter().collect();
-    // Rotations that differ only in what the pieces hide are one symmetry.
-    let mut by_facts = BTreeMap::new();
+    let mut symmetries = Vec::new();
     for rotation in rotations {
         budget.tick(moves.len() * moduli.len())?;
         let inverse = rotation.inverse(moduli);
@@ -126,13 +126,14 @@ pub(super) fn symmetries(
             && renaming.keeps_rules(model, &rotation)
             && model.moves.iter().all(|step| moves.contains(&conjugate(step)))
         {
-            by_facts.entry(map_facts(model, layout, &rotation, &renaming)).or_insert(rotation);
+            let facts = map_facts(model, layout, &rotation, &renaming);
+            symmetries.push(Symmetry { rotation, facts });
         }
     }
-    if by_facts.len() < MIN_SYMMETRIES {
-        return Ok(Vec::new());
-    }
-    Ok(by_facts.into_iter().map(|(facts, rotation)| Symmetry { rotation, facts }).collect())
+    // Rotations that differ only in what the pieces hide are one symmetry.
+    sort_by(&mut symmetries, |a, b| a.facts.cmp(&b.facts));
+    symmetries.dedup_by(|a, b| a.facts == b.facts);
+    Ok(if symmetries.len() < MIN_SYMMETRIES { Vec::new() } else { symmetries })
 }
 
 fn map_facts(

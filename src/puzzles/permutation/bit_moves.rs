@@ -6,7 +6,9 @@
 use crate::perm::Perm;
 use crate::rank::nibbles::VectorMoves;
 use fearless_simd::{Level, dispatch, prelude::*, u64x4};
-use std::collections::BTreeMap;
+
+/// The most places that a word holds.
+pub(super) const MAX_LEN: usize = u64::BITS as usize;
 
 /// One term of each of four moves. A lane that has run out of terms has an empty mask.
 #[derive(Clone, Copy, Debug, Default)]
@@ -29,17 +31,19 @@ impl BitMoves {
         let terms_of = |four: &[Perm]| {
             let mut terms = Vec::new();
             for (lane, sources) in four.iter().enumerate() {
-                let mut masks = BTreeMap::<i64, u64>::new();
-                for (place, &source) in (0..).zip(sources.iter()) {
-                    let mask =
-                        masks.entry(sign_bits as i64 * (place - i64::from(source))).or_default();
-                    *mask |= ((1 << sign_bits) - 1) << (sign_bits * usize::from(source));
+                // By the shift in places, plus `MAX_LEN`.
+                let mut masks = [0u64; 2 * MAX_LEN];
+                for (place, &source) in sources.iter().enumerate() {
+                    let source = usize::from(source);
+                    masks[MAX_LEN + place - source] |=
+                        ((1 << sign_bits) - 1) << (sign_bits * source);
                 }
-                terms.resize(terms.len().max(masks.len()), Term::default());
-                for (term, (shift, mask)) in terms.iter_mut().zip(masks) {
-                    term.mask[lane] = mask;
-                    term.up[lane] = shift.max(0) as u64;
-                    term.down[lane] = (-shift).max(0) as u64;
+                let used = masks.iter().enumerate().filter(|&(_, &mask)| mask != 0);
+                for (at, (shift, &mask)) in used.enumerate() {
+                    terms.resize(terms.len().max(at + 1), Term::default());
+                    terms[at].mask[lane] = mask;
+                    terms[at].up[lane] = (sign_bits * shift.saturating_sub(MAX_LEN)) as u64;
+                    terms[at].down[lane] = (sign_bits * MAX_LEN.saturating_sub(shift)) as u64;
                 }
             }
             terms

@@ -27,13 +27,13 @@ pub(crate) struct Generators {
     /// The moves, then their inverses.
     moves: [Arc<[Perm]>; 2],
     /// Present when a row fits a word.
-    packing: Option<Packing>,
+    packing: Option<Arc<Packing>>,
     /// Present when signs repeat, and the rows can be counted in a `u64`.
     multiset: Option<Multiset>,
     has_distinct_signs: bool,
     is_reversible: bool,
     is_even: bool,
-    group: OnceLock<Group>,
+    group: OnceLock<Arc<Group>>,
     pub(super) canonical: OnceLock<CanonicalSequences>,
     pub(super) orbit: OnceLock<Orbit>,
     invariants: OnceLock<Arc<Invariants>>,
@@ -50,7 +50,7 @@ impl Generators {
         let known: HashSet<_> = moves.iter().collect();
         let is_reversible = inverses.iter().all(|inverse| known.contains(inverse));
         Self {
-            packing: Packing::new(&sorted_signs, [&moves, &inverses]),
+            packing: Packing::new(&sorted_signs, [&moves, &inverses]).map(Arc::new),
             multiset: if has_distinct_signs { None } else { Multiset::new(signs).ok() },
             is_even: !moves.iter().any(Perm::is_odd),
             moves: [moves.into(), inverses.into()],
@@ -78,7 +78,7 @@ impl Generators {
     }
 
     pub(super) fn packing(&self) -> Option<&Packing> {
-        self.packing.as_ref()
+        self.packing.as_deref()
     }
 
     pub(crate) fn multiset(&self) -> Option<&Multiset> {
@@ -146,7 +146,7 @@ impl Generators {
 
     /// The group that the moves generate.
     pub(crate) fn group(&self) -> &Group {
-        self.group.get_or_init(|| Group::new(self.len(), self.moves(Forward)))
+        self.group.get_or_init(|| Arc::new(Group::new(self.len(), self.moves(Forward))))
     }
 }
 

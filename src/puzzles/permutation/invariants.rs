@@ -11,9 +11,9 @@ use crate::Limits;
 use crate::graph::Bytes;
 use crate::perm::{Group, Perm, Transformation};
 use crate::rank::scalar::is_odd;
+use crate::rank::sort::{sort_by, sort_by_key};
 use crate::runtime::budget::Budget;
 use crate::runtime::hasher::hash;
-use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -38,7 +38,7 @@ pub(super) struct Invariants {
     /// For each pair of `moved`. `None` if they would tell nothing new, or take too long.
     orbitals: Option<Vec<u16>>,
     /// By the orbits whose colours are distinct.
-    cosets: Mutex<HashMap<Vec<Range<usize>>, Arc<Cosets>>>,
+    cosets: Mutex<Vec<(Vec<Range<usize>>, Arc<Cosets>)>>,
 }
 
 impl Invariants {
@@ -47,7 +47,7 @@ impl Invariants {
             .expect("nothing limits it");
         let mut places: Vec<_> = (0..len).map(|place| place as u8).collect();
         let leader = |&place: &u8| leaders[usize::from(place)];
-        places.sort_by_key(leader);
+        sort_by_key(&mut places, leader);
         let (mut fixed, mut moved, mut orbits) = (Vec::new(), Vec::new(), Vec::new());
         for orbit in places.chunk_by(|a, b| leader(a) == leader(b)) {
             if let [place] = *orbit {
@@ -70,7 +70,7 @@ impl Invariants {
         for orbit in &self.orbits {
             let own = &colours[orbit.clone()];
             let mut sorted = own.to_vec();
-            sorted.sort_unstable();
+            sort_by(&mut sorted, Ord::cmp);
             label.extend(sorted.iter().flat_map(|colour| colour.to_le_bytes()));
             if sorted.is_sorted_by(|a, b| a < b) {
                 distinct.push(orbit.clone());
@@ -98,14 +98,16 @@ impl Invariants {
 
     fn cosets(&self, orbits: Vec<Range<usize>>) -> Arc<Cosets> {
         let mut kept = self.cosets.lock().unwrap_or_else(PoisonError::into_inner);
-        if kept.len() == MAX_KEPT && !kept.contains_key(&orbits) {
+        if let Some((_, cosets)) = kept.iter().find(|(known, _)| *known == orbits) {
+            return cosets.clone();
+        }
+        if kept.len() == MAX_KEPT {
             kept.clear();
         }
-        let new = |orbits: &Vec<Range<usize>>| {
-            let places: Vec<_> = orbits.iter().map(|orbit| &self.moved[orbit.clone()]).collect();
-            Arc::new(Cosets::new(&places, &self.moves))
-        };
-        kept.entry(orbits).or_insert_with_key(new).clone()
+        let places: Vec<_> = orbits.iter().map(|orbit| &self.moved[orbit.clone()]).collect();
+        let cosets = Arc::new(Cosets::new(&places, &self.moves));
+        kept.push((orbits, cosets.clone()));
+        cosets
     }
 }
 

@@ -37,7 +37,7 @@ impl Orbit {
 
     fn of_group(generators: &Generators, group: &Group) -> Self {
         let len = generators.len();
-        let bits = log2_product(group.order_factors());
+        let bits = group.log2_order();
         // No other subgroup has more than a third of all permutations.
         let is_giant = bits > log2_product(2..=len) - 1.25;
         let size = if generators.has_distinct_signs() {

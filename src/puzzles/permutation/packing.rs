@@ -1,6 +1,7 @@
 //! The tables with which the rows of one puzzle are moved and ranked as words.
 
 use super::bit_moves::BitMoves;
+pub(super) use super::bit_moves::MAX_LEN;
 use crate::perm::Perm;
 use crate::rank::nibbles::{self, Ranker, Shuffler, VectorMoves};
 use crate::rank::{Multiset, WordRanks};
@@ -8,7 +9,6 @@ use fearless_simd::Level;
 use std::sync::OnceLock;
 
 pub(super) const NIBBLE: usize = 4;
-pub(super) const MAX_LEN: usize = u64::BITS as usize;
 
 /// The tables for the packed rows of one puzzle.
 #[derive(Clone, Debug)]

@@ -157,7 +157,7 @@ impl<'a> PatternDatabaseBuilder<'a> {
         let goal = pattern.projection.project(self.goal.signs());
         let executor = Parallel(&Workers::new(self.threads));
         let budget = &mut Budget::new(&self.options);
-        let costs = CostTable::build(&space, &[goal], Width::Byte, &executor, budget)?;
+        let costs = CostTable::build_unweighted(&space, &[goal], Width::Byte, &executor, budget)?;
         Ok(PatternDatabase(Table { pattern, costs }.into()))
     }
 

@@ -35,6 +35,21 @@ struct Onward {
 }
 
 impl Onward {
+    /// Fills `table` with the moves after each arrival, unless that is done.
+    #[inline(never)]
+    fn tabulate(
+        table: &mut Vec<Self>,
+        geometry: &SlidingGeometry,
+        budget: &mut Budget<'_>,
+    ) -> Result<(), Limit> {
+        if table.is_empty() {
+            let arrivals = ARRIVALS * geometry.len();
+            budget.grow(table, arrivals)?;
+            table.extend((0..arrivals).map(|arrival| Self::new(geometry, arrival)));
+        }
+        Ok(())
+    }
+
     fn new(geometry: &SlidingGeometry, arrival: usize) -> Self {
         let blank = arrival / ARRIVALS;
         let left = match arrival % ARRIVALS {
@@ -68,30 +83,21 @@ impl<T: Tiles, H: IncrementalHeuristic> DfsDomain for SlidingStack<'_, T, H> {
     const RUNS_USER_CODE: bool = false;
 
     fn open(&mut self, root: &Route, bound: u64, budget: &mut Budget<'_>) -> Result<u64, Limit> {
+        let cells = &mut [0; MAX_SIGNS][..self.geometry.len()];
+        let arrival = replay(self.geometry, self.starts[root.start], root, cells);
         // Every move costs 1 and the estimate is admissible, so no goal is nearer than the bound.
         if bound > budget.max_depth.min(MAX_BOUND) as u64 {
             return Err(Limit::Depth);
         }
-        let cells = &mut [0; MAX_SIGNS][..self.geometry.len()];
-        cells.copy_from_slice(self.starts[root.start]);
-        let mut blank = cells.iter().position(|&tile| tile == 0).unwrap_or(0);
-        for &index in &root.moves {
-            let next = self.geometry.neighbour(blank, index as usize);
-            cells.swap(blank, next);
-            blank = next;
-        }
-        let last_move = root.moves.last().map_or(NO_MOVE, |&index| index as usize);
-        let node = BoardFrame {
-            tiles: T::new(cells),
-            memo: self.heuristic.evaluate(cells),
-            depth: root.moves.len() as u16,
-            arrival: (ARRIVALS * blank + last_move) as u16,
-        };
+        let (tiles, memo) = (T::new(cells), self.heuristic.evaluate(cells));
+        let node = BoardFrame { tiles, memo, depth: root.moves.len() as u16, arrival };
         let estimate = u64::from(H::estimate(&node.memo));
         self.top = 0;
         self.bound = bound as u32;
         if estimate <= bound {
-            self.make_room(node, budget)?;
+            Onward::tabulate(&mut self.onward, self.geometry, budget)?;
+            // Two siblings wait at each depth, and a few more at the start and the end.
+            make_room(&mut self.nodes, 2 * bound as usize + 8, node, budget)?;
             self.nodes[0] = node;
             self.top = 1;
         }
@@ -161,28 +167,34 @@ impl<T: Tiles, H: IncrementalHeuristic> DfsDomain for SlidingStack<'_, T, H> {
     }
 }
 
-impl<T: Tiles, H: IncrementalHeuristic> SlidingStack<'_, T, H> {
-    /// Takes all the memory that a search to the bound needs.
-    fn make_room(
-        &mut self,
-        filler: BoardFrame<T, H::Memo>,
-        budget: &mut Budget<'_>,
-    ) -> Result<(), Limit> {
-        if self.onward.is_empty() {
-            let arrivals = ARRIVALS * self.geometry.len();
-            budget.grow(&mut self.onward, arrivals)?;
-            self.onward.extend((0..arrivals).map(|arrival| Onward::new(self.geometry, arrival)));
-        }
-        // Two siblings wait at each depth, and a few more at the start and the end.
-        let len = 2 * self.bound as usize + 8;
-        if len > self.nodes.len() {
-            // The old stack goes first, so that the limit needs no room for both.
-            budget.release(std::mem::take(&mut self.nodes).capacity() * size_of_val(&filler));
-            budget.grow(&mut self.nodes, len)?;
-            self.nodes.resize(len, filler);
-        }
-        Ok(())
+/// Writes the board at the end of `route` into `cells`, and returns its arrival.
+#[inline(never)]
+fn replay(geometry: &SlidingGeometry, start: &[u8], route: &Route, cells: &mut [u8]) -> u16 {
+    cells.copy_from_slice(start);
+    let mut blank = cells.iter().position(|&tile| tile == 0).unwrap_or(0);
+    for &index in &route.moves {
+        let next = geometry.neighbour(blank, index as usize);
+        cells.swap(blank, next);
+        blank = next;
     }
+    (ARRIVALS * blank + route.moves.last().map_or(NO_MOVE, |&index| index as usize)) as u16
+}
+
+/// Lengthens `stack` to at least `len`, and keeps none of its frames.
+#[inline(never)]
+fn make_room<T: Copy>(
+    stack: &mut Vec<T>,
+    len: usize,
+    filler: T,
+    budget: &mut Budget<'_>,
+) -> Result<(), Limit> {
+    if len > stack.len() {
+        // The old stack goes first, so that the limit needs no room for both.
+        budget.release(std::mem::take(stack).capacity() * size_of::<T>());
+        budget.grow(stack, len)?;
+        stack.resize(len, filler);
+    }
+    Ok(())
 }
 
 /// A search from `starts` that keeps its boards as `T`.

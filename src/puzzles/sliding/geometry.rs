@@ -1,16 +1,7 @@
 //! The cells of a sliding board and their neighbours, and what follows from those alone.
 
-use super::blocks::SlidingBlocks;
-use crate::Limit;
-use crate::graph::BlockEngine;
-use crate::graph::Bytes;
-use crate::graph::SearchDirection;
-use crate::graph::{Family, OrbitSize, Renaming, renaming_between};
-use crate::perm::BlockModel;
-use crate::perm::blocks::PuzzleIndex;
 use crate::rank::nibbles::{self, Ranker};
-use crate::rank::{self, scalar};
-use crate::runtime::budget::Budget;
+use crate::rank::scalar;
 
 /// The cells of a sliding board, row by row. Sign 0 is the blank.
 ///
@@ -19,7 +10,7 @@ use crate::runtime::budget::Budget;
 pub(crate) struct SlidingGeometry {
     width: usize,
     height: usize,
-    fingerprint: String,
+    pub(super) fingerprint: String,
     /// The cell next to each in each direction; the cell itself at an edge.
     neighbours: Vec<[u8; 4]>,
     ranker: Ranker,
@@ -72,9 +63,9 @@ impl SlidingGeometry {
             packed_exits: Box::default(),
         };
         if geometry.len() <= nibbles::MAX_LEN {
-            for blank in 0..geometry.len() {
-                geometry.packed_exits[blank] =
-                    std::array::from_fn(|left| geometry.exits(blank, left));
+            for at in 0..geometry.len() * nibbles::MAX_LEN {
+                let (blank, left) = (at / nibbles::MAX_LEN, at % nibbles::MAX_LEN);
+                geometry.packed_exits[blank][left] = geometry.exits(blank, left);
             }
         }
         geometry
@@ -149,46 +140,5 @@ impl SlidingGeometry {
     #[inline(always)]
     pub(super) fn packed_exits(&self, blank: usize, left: usize) -> &Exits {
         &self.packed_exits[blank][left]
-    }
-}
-
-impl Family for SlidingGeometry {
-    fn fingerprint(&self) -> &str {
-        &self.fingerprint
-    }
-
-    /// Half of all boards (Johnson and Story, 1879), unless only the blank can move.
-    fn orbit_size(&self) -> OrbitSize {
-        if self.is_line() {
-            return OrbitSize::exactly(Some(self.len() as u64));
-        }
-        OrbitSize::exactly(rank::count(self.len()).ok().map(|boards| boards / 2))
-    }
-
-    fn component(&self, cells: &[u8]) -> Option<Bytes> {
-        let blank = cells.iter().position(|&tile| tile == 0)?;
-        if self.is_line() {
-            return Some(Bytes::new(&[&cells[..blank], &cells[blank + 1..]].concat()));
-        }
-        Some(Bytes::new(&[self.parity(cells, blank).into()]))
-    }
-
-    fn block_engine(
-        &self,
-        roots: &[&[u8]],
-        direction: SearchDirection,
-        is_required: bool,
-        budget: &Budget<'_>,
-    ) -> Result<Option<Box<dyn BlockEngine>>, Limit> {
-        PuzzleIndex::of_family(self, roots, direction, is_required, budget)
-    }
-
-    fn block_model(&self, _: &[&[u8]], _: &Budget<'_>) -> Option<Box<dyn BlockModel>> {
-        (self.len() <= rank::MAX_LEN).then(|| Box::new(SlidingBlocks::new(self)) as _)
-    }
-
-    /// The blank must keep its name.
-    fn renaming(&self, from: &[u8], to: &[u8]) -> Option<Renaming> {
-        Some(renaming_between(from, to)).filter(|names| names[0] == 0)
     }
 }

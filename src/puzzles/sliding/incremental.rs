@@ -35,7 +35,9 @@ impl Tiles for u64 {
 
 impl<const N: usize> Tiles for [u8; N] {
     fn new(cells: &[u8]) -> Self {
-        std::array::from_fn(|cell| cells.get(cell).copied().unwrap_or(0))
+        let mut tiles = [0; N];
+        tiles[..cells.len()].copy_from_slice(cells);
+        tiles
     }
     #[inline(always)]
     fn get(&self, cell: usize) -> usize {

@@ -43,11 +43,11 @@ impl SlidingPuzzle {
             }
         }
         let distance = |cell: usize, tile: usize| distances.get(cell).map_or(0, |row| row[tile]);
-        let pair_distances = Box::new(std::array::from_fn(|byte| {
-            std::array::from_fn(|pair| {
-                distance(2 * byte, pair % 16).saturating_add(distance(2 * byte + 1, pair / 16))
-            })
-        }));
+        let mut pair_distances = Box::new([[0; 256]; 8]);
+        for (at, sum) in pair_distances.as_flattened_mut().iter_mut().enumerate() {
+            let (cell, pair) = (at / 256 * 2, at % 256);
+            *sum = distance(cell, pair % 16).saturating_add(distance(cell + 1, pair / 16));
+        }
         Ok(Manhattan { grid: self.grid.clone(), goal: goal.clone(), distances, pair_distances })
     }
 }

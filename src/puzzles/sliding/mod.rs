@@ -4,6 +4,7 @@ mod blocks;
 mod board;
 mod conflicts;
 mod dfs;
+mod family;
 mod geometry;
 mod incremental;
 mod manhattan;

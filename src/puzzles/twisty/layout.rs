@@ -6,6 +6,7 @@
 
 use super::definition::{Definition, OrbitPattern, Piece};
 use crate::perm::{Transformation, add_twists, lcm};
+use crate::rank::sort::sort_by_key;
 use std::ops::Range;
 
 #[derive(Clone, Debug)]
@@ -68,7 +69,7 @@ impl Layout {
             Orbit { defined_start: slots.start, slots, modulus, kinds, index }
         };
         let mut orbits: Vec<_> = kept.iter().map(orbit).collect();
-        orbits.sort_by_key(|orbit| orbit.modulus == 1);
+        sort_by_key(&mut orbits, |orbit| orbit.modulus == 1);
         let mut moduli = Vec::new();
         let mut defined_moduli = Vec::new();
         for orbit in &mut orbits {

@@ -8,6 +8,7 @@
 use super::TwistyPuzzle;
 use super::solvability::{BACKTRACKING_WORK, QUICK_BYTES, QUICK_WORK};
 use crate::perm::{Group, Transformation, add_twists};
+use crate::rank::sort::sort_by_key;
 use crate::runtime::budget::Budget;
 use crate::{Limit, Limits};
 use foldhash::fast::FixedState;
@@ -74,7 +75,7 @@ impl Parts {
         let components = puzzle.solvability().components().iter().cloned();
         let is_proper = |slots: &Vec<_>| (2..puzzle.layout.len()).contains(&slots.len());
         let mut slots: Vec<_> = components.chain(orbits).filter(is_proper).collect();
-        slots.sort_unstable_by_key(|slots| (slots.len(), slots[0]));
+        sort_by_key(&mut slots, |slots| (slots.len(), slots[0]));
         slots.dedup();
         slots.push((0..puzzle.layout.len()).collect());
         let lists = Mutex::new(slots.iter().map(|_| List::default()).collect());

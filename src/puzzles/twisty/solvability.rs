@@ -12,6 +12,7 @@ use super::{TwistyPuzzle, TwistyState};
 use crate::graph::{Bytes, OrbitSize};
 use crate::perm::{Group, Transformation, add_twists, components};
 use crate::puzzles::StateCount;
+use crate::rank::sort::sort_by_key;
 use crate::runtime::budget::Budget;
 use crate::{Limit, Limits};
 use std::sync::Arc;
@@ -113,7 +114,7 @@ impl Solvability {
 
 fn by_kind(cells: &[u8], slots: &[usize]) -> Vec<usize> {
     let mut slots = slots.to_vec();
-    slots.sort_by_key(|&slot| cells[slot]);
+    sort_by_key(&mut slots, |&slot| cells[slot]);
     slots
 }
 
@@ -288,7 +289,7 @@ impl TwistyPuzzle {
         if self.layout.is_faithful() {
             return OrbitSize::exactly(most);
         }
-        let mut bits: f64 = group.order_factors().map(|factor| (factor as f64).log2()).sum();
+        let mut bits = group.log2_order();
         for orbit in &self.layout.orbits {
             let mut counts = [0u8; 256];
             for &kind in &self.goal.cells()[orbit.slots.clone()] {

@@ -82,16 +82,45 @@ impl<D: DfsDomain> BoundedDfs<D> {
     pub(crate) fn new(domain: D) -> Self {
         Self { domain, route: Route::default(), waiting_elsewhere: 0 }
     }
+}
 
-    /// Notes the current state, or its `child`.
-    #[cold]
-    fn note_closest(&self, estimate: u64, child: Option<u32>, findings: &mut SubtreeResult) {
-        let (lowest, route) = findings.closest.get_or_insert_default();
-        *lowest = estimate;
-        route.start = self.route.start;
-        route.moves.clone_from(&self.route.moves);
-        route.moves.extend(child);
+// What follows is not generic, so that the many domains share one copy.
+
+/// Records the state at the end of `route`, or its `child`, as the closest so far.
+#[cold]
+fn note_closest(route: &Route, estimate: u64, child: Option<u32>, findings: &mut SubtreeResult) {
+    let (lowest, closest) = findings.closest.get_or_insert_default();
+    *lowest = estimate;
+    closest.start = route.start;
+    closest.moves.clone_from(&route.moves);
+    closest.moves.extend(child);
+}
+
+/// Records a start that is past the bound. Its f is its estimate.
+#[inline(never)]
+fn note_pruned_start(route: &Route, estimate: u64, findings: &mut SubtreeResult) {
+    lower(&mut findings.next_bound, Some(estimate));
+    if findings.is_closer(estimate) {
+        note_closest(route, estimate, None, findings);
     }
+}
+
+/// Returns the subtrees of the first `branches` that are no deeper than `depth`.
+#[inline(never)]
+fn shallow_subtrees(
+    route: &Route,
+    branches: &mut dyn Iterator<Item = Branch>,
+    depth: usize,
+    waiting_elsewhere: usize,
+) -> Vec<Subtree> {
+    let mut subtrees = Vec::new();
+    for branch in branches.take_while(|branch| branch.depth <= depth) {
+        // Every waiting state is a child of a state on the route.
+        let moves = [&route.moves[..branch.depth - 1], &[branch.index]].concat();
+        let waiting = waiting_elsewhere + subtrees.len();
+        subtrees.push(Subtree { root: Route { start: route.start, moves }, waiting });
+    }
+    subtrees
 }
 
 impl<D: DfsDomain> SubtreeSearch for BoundedDfs<D> {
@@ -110,12 +139,9 @@ impl<D: DfsDomain> SubtreeSearch for BoundedDfs<D> {
         self.route.clone_from(&subtree.root);
         self.waiting_elsewhere = subtree.waiting;
         let estimate = self.domain.open(&subtree.root, bound, budget)?;
-        // Only a start can be past the bound, and its f is its estimate.
+        // Only a start can be past the bound.
         if self.domain.waiting() == 0 {
-            lower(&mut findings.next_bound, Some(estimate));
-            if findings.is_closer(estimate) {
-                self.note_closest(estimate, None, findings);
-            }
+            note_pruned_start(&self.route, estimate, findings);
         }
         Ok(())
     }
@@ -150,7 +176,7 @@ impl<D: DfsDomain> SubtreeSearch for BoundedDfs<D> {
             };
             if estimate < lowest && depth < MAX_CLOSEST_DEPTH {
                 lowest = estimate;
-                self.note_closest(estimate, None, findings);
+                note_closest(&self.route, estimate, None, findings);
             }
             tested += 1;
             if self.domain.is_goal(estimate) {
@@ -173,7 +199,7 @@ impl<D: DfsDomain> SubtreeSearch for BoundedDfs<D> {
                 && depth + 1 < MAX_CLOSEST_DEPTH
             {
                 lowest = estimate;
-                self.note_closest(estimate, Some(index), findings);
+                note_closest(&self.route, estimate, Some(index), findings);
             }
             if self.domain.must_restart() {
                 break Ok(Pause::Restart);
@@ -194,14 +220,8 @@ impl<D: DfsDomain> SubtreeSearch for BoundedDfs<D> {
     }
 
     fn split(&mut self, depth: usize, budget: &mut Budget<'_>) -> Vec<Subtree> {
-        let branches = (0..self.domain.waiting()).map(|position| self.domain.branch(position));
-        let subtree = |(branch, waiting): (Branch, usize)| {
-            // Every waiting state is a child of a state on the route.
-            let moves = [&self.route.moves[..branch.depth - 1], &[branch.index]].concat();
-            Subtree { root: Route { start: self.route.start, moves }, waiting }
-        };
-        let shallow = branches.take_while(|branch| branch.depth <= depth);
-        let subtrees: Vec<_> = shallow.zip(self.waiting_elsewhere..).map(subtree).collect();
+        let branches = &mut (0..self.domain.waiting()).map(|position| self.domain.branch(position));
+        let subtrees = shallow_subtrees(&self.route, branches, depth, self.waiting_elsewhere);
         self.domain.drop_bottom(subtrees.len(), budget);
         self.waiting_elsewhere += subtrees.len();
         subtrees

@@ -14,7 +14,8 @@ use crate::Limit;
 use crate::graph::{Pause, Route, Subtree, SubtreeResult, SubtreeSearch};
 use crate::runtime::budget::Budget;
 use crate::runtime::workers::{StopFlag, Workers, fork};
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, VecDeque};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -62,12 +63,12 @@ enum Task {
     Done(Box<SubtreeResult>),
 }
 
-/// The subtrees of an iteration. All are keyed by their roots, and so kept in depth-first order.
+/// The subtrees of an iteration. All are ordered by their roots, which is depth-first order.
 struct WorkQueue<'a> {
-    waiting: BTreeMap<Route, usize>,
+    waiting: BinaryHeap<Reverse<(Route, usize)>>,
     /// Starts that come after all of `waiting`.
     starts: &'a [usize],
-    taken: BTreeMap<Route, Task>,
+    taken: VecDeque<(Route, Task)>,
     /// The findings of all subtrees before the first that is not done.
     merged: SubtreeResult,
     /// The first root known to have a goal below it. Nothing after it is wanted.
@@ -88,18 +89,31 @@ impl WorkQueue<'_> {
         is_empty || self.merged.goal.is_some() || self.is_abandoned
     }
 
-    fn add(&mut self, subtrees: impl IntoIterator<Item = Subtree>) {
-        self.waiting.extend(subtrees.into_iter().map(|subtree| (subtree.root, subtree.waiting)));
+    fn add(&mut self, subtrees: Vec<Subtree>) {
+        for Subtree { root, waiting } in subtrees {
+            self.waiting.push(Reverse((root, waiting)));
+        }
+    }
+
+    fn first_waiting(&self) -> Option<&Route> {
+        self.waiting.peek().map(|Reverse((root, _))| root)
+    }
+
+    fn set_task(&mut self, root: &Route, task: Task) {
+        match self.taken.binary_search_by(|(other, _)| other.cmp(root)) {
+            Ok(at) => self.taken[at].1 = task,
+            Err(at) => self.taken.insert(at, (root.clone(), task)),
+        }
     }
 
     fn take(&mut self) -> Option<Subtree> {
         if self.waiting.is_empty() {
             let start = *self.starts.split_off_first()?;
-            self.add([Subtree::whole(start)]);
+            self.add(vec![Subtree::whole(start)]);
         }
-        self.waiting.first_key_value().filter(|(root, _)| self.is_wanted(root))?;
-        let (root, waiting) = self.waiting.pop_first()?;
-        self.taken.insert(root.clone(), Task::Running { expanded: 0 });
+        self.first_waiting().filter(|root| self.is_wanted(root))?;
+        let Reverse((root, waiting)) = self.waiting.pop()?;
+        self.set_task(&root, Task::Running { expanded: 0 });
         Some(Subtree { root, waiting })
     }
 
@@ -107,9 +121,9 @@ impl WorkQueue<'_> {
         if findings.goal.is_some() && self.is_wanted(&root) {
             self.last_wanted = Some(root.clone());
         }
-        self.taken.insert(root, Task::Done(Box::new(findings)));
+        self.set_task(&root, Task::Done(Box::new(findings)));
         while self.merged.goal.is_none() && matches!(self.first_in_order(), Some(Task::Done(_))) {
-            if let Some((_, Task::Done(findings))) = self.taken.pop_first() {
+            if let Some((_, Task::Done(findings))) = self.taken.pop_front() {
                 self.merged.merge(*findings);
             }
         }
@@ -117,8 +131,8 @@ impl WorkQueue<'_> {
 
     /// The first subtree that is not merged, unless it is still waiting.
     fn first_in_order(&self) -> Option<&Task> {
-        let (root, task) = self.taken.first_key_value()?;
-        self.waiting.first_key_value().is_none_or(|(first, _)| root < first).then_some(task)
+        let (root, task) = self.taken.front()?;
+        self.first_waiting().is_none_or(|first| root < first).then_some(task)
     }
 
     /// Expansions that one thread is now certain to have made too.
@@ -133,7 +147,7 @@ impl WorkQueue<'_> {
 
     /// About how much memory the subtrees take. The first to wait is among the deepest.
     fn bytes(&self) -> usize {
-        let depth = self.waiting.first_key_value().map_or(0, |(root, _)| root.moves.len());
+        let depth = self.first_waiting().map_or(0, |root| root.moves.len());
         let done_bytes = 2 * subtree_bytes(depth) + size_of::<SubtreeResult>();
         self.waiting.len() * subtree_bytes(depth) + self.taken.len() * done_bytes
     }
@@ -143,7 +157,7 @@ fn max_queue_bytes(budget: &Budget<'_>) -> usize {
     MAX_QUEUE_BYTES.min(budget.bytes_left() / 8)
 }
 
-/// About how much memory a subtree at this depth takes, with a half-empty B-tree's slack.
+/// About how much memory a subtree at this depth takes, with the slack of a half-empty queue.
 fn subtree_bytes(depth: usize) -> usize {
     2 * size_of::<(Route, Task)>() + size_of::<u32>() * depth
 }
@@ -197,8 +211,8 @@ impl<'a> SharedIteration<'a> {
             let opened = search.open(&subtree, self.bound, &mut findings, budget);
             if is_helper && opened == Err(Limit::Memory) {
                 let mut queue = self.queue();
-                queue.taken.remove(&subtree.root);
-                queue.add([subtree]);
+                queue.taken.retain(|(root, _)| *root != subtree.root);
+                queue.add(vec![subtree]);
                 return Ok(());
             }
             let searched = opened.and_then(|()| {
@@ -275,7 +289,7 @@ impl<'a> SharedIteration<'a> {
             if queue.bytes() + split_bytes(search, findings) <= self.max_queue_bytes {
                 queue.add(search.split(depth, budget));
             }
-            queue.taken.insert(root.clone(), Task::Running { expanded: findings.expanded });
+            queue.set_task(root, Task::Running { expanded: findings.expanded });
             drop(queue);
             between_slices(search, budget)?;
         }
@@ -316,9 +330,9 @@ pub(super) fn share(
     budget: &mut Budget<'_>,
 ) -> SharedResult {
     let mut queue = WorkQueue {
-        waiting: BTreeMap::new(),
+        waiting: BinaryHeap::new(),
         starts,
-        taken: BTreeMap::new(),
+        taken: VecDeque::new(),
         merged: SubtreeResult::default(),
         last_wanted: None,
         expanded: 0,
@@ -389,7 +403,7 @@ pub(super) fn share(
     let queue = sharing.queue.into_inner().unwrap_or_else(PoisonError::into_inner);
     let mut findings = queue.merged;
     // These are left only after a stop, or past the goal.
-    for task in queue.taken.into_values() {
+    for (_, task) in queue.taken {
         if let (Task::Done(later), None) = (task, &findings.goal) {
             findings.merge(*later);
         }

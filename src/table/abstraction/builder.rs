@@ -108,32 +108,48 @@ impl CostTable {
         executor: &impl Executor<Unpacked<Reversed<&'s S>>>,
         budget: &mut Budget<'_>,
     ) -> Result<Self, Error> {
+        if space.has_unit_costs() {
+            return Self::build_unweighted(space, goals, width, executor, budget);
+        }
         let ranks = rank_count(space, goals)?;
-        let engine = EngineChoice::Bitmap { ranks };
-        if !space.has_unit_costs() && budget.max_depth < usize::MAX {
+        if budget.max_depth < usize::MAX {
             return Err(Error::Setting {
                 name: "a pattern database under a depth limit",
                 expected: "of a space that declares `has_unit_costs`",
             });
         }
-        budget.require(u128::from(ranks) + engine.bytes())?;
-        budget.total = Some(ranks);
-        let mut table = Self { digits: vec![ByteTable::new(ranks, budget)?], width };
-        if space.has_unit_costs() {
-            let head_start = HeadStart::default();
-            let sweep =
-                BackwardSweep { space, goals, engine: &engine, most: Some(ranks), head_start };
-            sweep.run(executor, budget, &mut |sweep, depth, budget| {
-                let entry = table.make_room(depth as u64, budget)?;
-                sweep.visit_front(budget, &|word, bits| {
-                    ones(bits).for_each(|bit| table.set(64 * word + bit, entry));
-                })
-            })?;
-        } else {
-            weighted::fill(&mut table, &Unpacked(Reversed(space)), executor, goals, budget)?;
-        }
+        let mut table = Self::empty(ranks, width, budget)?;
+        weighted::fill(&mut table, &Unpacked(Reversed(space)), executor, goals, budget)?;
         table.digits.iter_mut().for_each(ByteTable::keep);
         Ok(table)
+    }
+
+    /// Builds the table of a space with unit costs, and compiles nothing for other costs.
+    pub(crate) fn build_unweighted<'s, S: Predecessors>(
+        space: &'s S,
+        goals: &[S::State],
+        width: Width,
+        executor: &impl Executor<Unpacked<Reversed<&'s S>>>,
+        budget: &mut Budget<'_>,
+    ) -> Result<Self, Error> {
+        let ranks = rank_count(space, goals)?;
+        let mut table = Self::empty(ranks, width, budget)?;
+        let (engine, head_start) = (&EngineChoice::Bitmap { ranks }, HeadStart::default());
+        let sweep = BackwardSweep { space, goals, engine, most: Some(ranks), head_start };
+        sweep.run(executor, budget, &mut |sweep, depth, budget| {
+            let entry = table.make_room(depth as u64, budget)?;
+            sweep.visit_front(budget, &|word, bits| {
+                ones(bits).for_each(|bit| table.set(64 * word + bit, entry));
+            })
+        })?;
+        table.digits.iter_mut().for_each(ByteTable::keep);
+        Ok(table)
+    }
+
+    fn empty(ranks: u64, width: Width, budget: &mut Budget<'_>) -> Result<Self, Error> {
+        budget.require(u128::from(ranks) + EngineChoice::Bitmap { ranks }.bytes())?;
+        budget.total = Some(ranks);
+        Ok(Self { digits: vec![ByteTable::new(ranks, budget)?], width })
     }
 }
 

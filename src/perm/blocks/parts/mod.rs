@@ -105,9 +105,11 @@ impl<'a> Partition<'a> {
         self.part_blocks as u128 * (self.index.rows as u128 + 2)
     }
 
-    /// The parts that hold a root.
-    pub(crate) fn root_parts(&self) -> impl Iterator<Item = usize> {
-        self.index.root_addresses().map(|address| address.block / self.part_blocks)
+    /// The parts that hold a root, in rising order.
+    pub(crate) fn root_parts(&self) -> Vec<usize> {
+        let mut has_root = vec![false; self.len()];
+        self.index.root_addresses().for_each(|root| has_root[root.block / self.part_blocks] = true);
+        (0..self.len()).filter(|&part| has_root[part]).collect()
     }
 
     /// The parts that lie one move from any of `parts`, in rising order.

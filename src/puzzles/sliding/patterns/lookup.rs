@@ -35,6 +35,17 @@ impl View {
         candidates.filter(|map| map(goal.blank()) == goal.blank()).take(2).map(view).collect()
     }
 
+    /// Writes each pattern's index into `slots`, and returns the sum of their entries.
+    #[inline(never)]
+    fn look_up(&self, tables: &Tables, board: &[u8], slots: &mut [u32]) -> u16 {
+        let mut sum = 0;
+        for (slot, index) in slots.iter_mut().zip(self.indexes(tables, board)) {
+            *slot = index as u32;
+            sum += u16::from(tables.entries[index].load(Relaxed));
+        }
+        sum
+    }
+
     /// Each pattern's index into the table.
     #[inline]
     pub(super) fn indexes<'a>(
@@ -82,62 +93,86 @@ impl<const N: usize> Steps<N> {
     }
 
     pub(super) fn new(grid: &SlidingGeometry, groups: &[Vec<u8>], views: &[View]) -> Box<Self> {
-        let len = grid.len();
-        let mut members = vec![None; len];
-        for (pattern, group) in groups.iter().enumerate() {
-            for (at, &tile) in group.iter().enumerate() {
-                members[usize::from(tile)] = Some((
-                    pattern as u8,
-                    at,
-                    (at + 1..group.len()).map(|later| (len - later) as u32).product::<u32>(),
-                ));
-            }
-        }
-        let jumped_len = grid.width() - 1;
         let mut steps = Box::new(Self {
             tiles: [[(0, 0); N]; 2],
             jumps: vec![[[0; N]; 2]; N],
-            slides: [Default::default(); N],
+            slides: [[SlideSteps::default(); 4]; N],
             jumped: Vec::new(),
-            jumped_len,
+            jumped_len: grid.width() - 1,
         });
-        for (index, view) in views.iter().enumerate() {
-            let seen_as = || {
-                view.tiles
-                    .iter()
-                    .enumerate()
-                    .filter_map(|(tile, &seen)| Some((tile, members[usize::from(seen)]?)))
-            };
-            for (tile, (pattern, at, weight)) in seen_as() {
-                steps.tiles[index][tile] = (pattern, weight);
-                for (other, (_, other_at, other_weight)) in
-                    seen_as().filter(|(_, other)| other.0 == pattern)
-                {
-                    steps.jumps[tile][index][other] =
-                        if other_at < at { weight.wrapping_neg() } else { other_weight };
-                }
-            }
-        }
-        for (to, (direction, from)) in
-            (0..len).flat_map(|to| grid.moves(to).map(move |slide| (to, slide)))
-        {
-            let slide = &mut steps.slides[to][direction];
-            slide.first_jumped = steps.jumped.len();
-            steps.jumped.resize(slide.first_jumped + jumped_len, 0);
-            for (index, view) in views.iter().enumerate() {
-                let (from, to) = (view.cells[from], view.cells[to]);
-                slide.distance[index] = i32::from(to) - i32::from(from);
-                if from.abs_diff(to) > 1 {
-                    (slide.sign[index], slide.vertical_view) =
-                        (slide.distance[index].signum(), index);
-                    steps.jumped[slide.first_jumped..].copy_from_slice(
-                        &view.cells[usize::from(from.min(to)) + 1..from.max(to).into()],
-                    );
-                }
-            }
-        }
+        let jumps = steps.jumps.as_flattened_mut().as_flattened_mut();
+        tabulate_tiles(grid, groups, views, steps.tiles.as_flattened_mut(), jumps);
+        steps.jumped = tabulate_slides(grid, views, &mut steps.slides);
         steps
     }
+}
+
+/// Fills the `tiles` and the `jumps` of a [`Steps`], both flattened, so that all sizes share it.
+#[inline(never)]
+fn tabulate_tiles(
+    grid: &SlidingGeometry,
+    groups: &[Vec<u8>],
+    views: &[View],
+    tiles: &mut [(u8, u32)],
+    jumps: &mut [u32],
+) {
+    let stride = tiles.len() / 2;
+    let len = grid.len();
+    let mut members = vec![None; len];
+    for (pattern, group) in groups.iter().enumerate() {
+        for (at, &tile) in group.iter().enumerate() {
+            members[usize::from(tile)] = Some((
+                pattern as u8,
+                at,
+                (at + 1..group.len()).map(|later| (len - later) as u32).product::<u32>(),
+            ));
+        }
+    }
+    for (index, view) in views.iter().enumerate() {
+        let seen_as = || {
+            view.tiles
+                .iter()
+                .enumerate()
+                .filter_map(|(tile, &seen)| Some((tile, members[usize::from(seen)]?)))
+        };
+        for (tile, (pattern, at, weight)) in seen_as() {
+            tiles[index * stride + tile] = (pattern, weight);
+            for (other, (_, other_at, other_weight)) in
+                seen_as().filter(|(_, other)| other.0 == pattern)
+            {
+                jumps[(2 * tile + index) * stride + other] =
+                    if other_at < at { weight.wrapping_neg() } else { other_weight };
+            }
+        }
+    }
+}
+
+/// Fills the `slides` of a [`Steps`], and returns its `jumped`.
+#[inline(never)]
+fn tabulate_slides(
+    grid: &SlidingGeometry,
+    views: &[View],
+    slides: &mut [[SlideSteps; 4]],
+) -> Vec<u8> {
+    let mut jumped = Vec::new();
+    for (to, (direction, from)) in
+        (0..grid.len()).flat_map(|to| grid.moves(to).map(move |slide| (to, slide)))
+    {
+        let slide = &mut slides[to][direction];
+        slide.first_jumped = jumped.len();
+        jumped.resize(slide.first_jumped + grid.width() - 1, 0);
+        for (index, view) in views.iter().enumerate() {
+            let (from, to) = (view.cells[from], view.cells[to]);
+            slide.distance[index] = i32::from(to) - i32::from(from);
+            if from.abs_diff(to) > 1 {
+                (slide.sign[index], slide.vertical_view) = (slide.distance[index].signum(), index);
+                jumped[slide.first_jumped..].copy_from_slice(
+                    &view.cells[usize::from(from.min(to)) + 1..from.max(to).into()],
+                );
+            }
+        }
+    }
+    jumped
 }
 
 /// For boards of up to `N` cells and `P` patterns, looked at in `V` views.
@@ -160,10 +195,7 @@ impl<const N: usize, const P: usize, const V: usize> IncrementalHeuristic
     fn evaluate(&self, cells: &[u8]) -> Self::Memo {
         let mut memo = Memo { indexes: [[0; P]; V], sums: [0; V] };
         for (at, view) in self.tables.views.iter().enumerate() {
-            for (slot, index) in memo.indexes[at].iter_mut().zip(view.indexes(self.tables, cells)) {
-                *slot = index as u32;
-                memo.sums[at] += u16::from(self.tables.entries[index].load(Relaxed));
-            }
+            memo.sums[at] = view.look_up(self.tables, cells, &mut memo.indexes[at]);
         }
         memo
     }

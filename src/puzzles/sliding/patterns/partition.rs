@@ -3,6 +3,7 @@
 use crate::Error;
 use crate::puzzles::sliding::geometry::SlidingGeometry;
 use crate::rank::partial_count;
+use crate::rank::sort::{sort_by, sort_by_key};
 
 /// A default pattern has at most this many tiles, entries and sets of cells.
 const MAX_TILES: usize = 6;
@@ -31,7 +32,7 @@ pub(super) fn compact(grid: &SlidingGeometry, goal: &[u8], size: usize) -> Vec<V
         size.isqrt() + usize::from(size >= 6)
     };
     let mut cells: Vec<_> = (0..grid.len()).filter(|&cell| cell != blank).collect();
-    cells.sort_by_key(|cell| {
+    sort_by_key(&mut cells, |cell| {
         let from_far =
             |at: usize, blank: usize, len: usize| if 2 * blank < len { len - 1 - at } else { at };
         let (row, column) = (
@@ -65,6 +66,6 @@ pub(super) fn complete(
     groups.retain(|group| !group.is_empty());
     groups.extend((1..grid.len()).filter(|&tile| !is_used[tile]).map(|tile| vec![tile as u8]));
     groups.iter_mut().for_each(|group| group.sort_unstable());
-    groups.sort_unstable_by(|a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
+    sort_by(&mut groups, |a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
     Ok(groups)
 }

@@ -1,0 +1,51 @@
+//! The [`Family`] of a sliding board: what it tells the engines about itself.
+
+use super::blocks::SlidingBlocks;
+use super::geometry::SlidingGeometry;
+use crate::graph::{
+    BlockEngine, Bytes, Family, OrbitSize, Renaming, SearchDirection, renaming_between,
+};
+use crate::perm::{BlockModel, blocks::PuzzleIndex};
+use crate::runtime::budget::Budget;
+use crate::{Limit, rank};
+
+impl Family for SlidingGeometry {
+    fn fingerprint(&self) -> &str {
+        &self.fingerprint
+    }
+
+    /// Half of all boards (Johnson and Story, 1879), unless only the blank can move.
+    fn orbit_size(&self) -> OrbitSize {
+        if self.is_line() {
+            return OrbitSize::exactly(Some(self.len() as u64));
+        }
+        OrbitSize::exactly(rank::count(self.len()).ok().map(|boards| boards / 2))
+    }
+
+    fn component(&self, cells: &[u8]) -> Option<Bytes> {
+        let blank = cells.iter().position(|&tile| tile == 0)?;
+        if self.is_line() {
+            return Some(Bytes::new(&[&cells[..blank], &cells[blank + 1..]].concat()));
+        }
+        Some(Bytes::new(&[self.parity(cells, blank).into()]))
+    }
+
+    fn block_engine(
+        &self,
+        roots: &[&[u8]],
+        direction: SearchDirection,
+        is_required: bool,
+        budget: &Budget<'_>,
+    ) -> Result<Option<Box<dyn BlockEngine>>, Limit> {
+        PuzzleIndex::of_family(self, roots, direction, is_required, budget)
+    }
+
+    fn block_model(&self, _: &[&[u8]], _: &Budget<'_>) -> Option<Box<dyn BlockModel>> {
+        (self.len() <= rank::MAX_LEN).then(|| Box::new(SlidingBlocks::new(self)) as _)
+    }
+
+    /// The blank must keep its name.
+    fn renaming(&self, from: &[u8], to: &[u8]) -> Option<Renaming> {
+        Some(renaming_between(from, to)).filter(|names| names[0] == 0)
+    }
+}
