@@ -37,8 +37,8 @@ impl Limits {
 
     /// Goes no further than this many moves from a start.
     ///
-    /// `AStar`, `Dijkstra` and `IdaStar` keep the cheapest way to each state, and `ParallelFront`
-    /// the first. If that way is the longer, they can miss a goal that lies within the limit.
+    /// A complete method finds a goal if one lies within the limit, and a method that finds a
+    /// cheapest path finds the cheapest within it.
     #[must_use]
     pub fn depth(self, moves: usize) -> Self {
         Self { depth: moves, ..self }

@@ -107,6 +107,33 @@ fn digest(value: &impl Hash) -> u64 {
     BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
 }
 
+/// The searches of `costs`, with the tree's moves as closures.
+fn climb_with_closures(tree: &Tree, goal: u64) {
+    let moves = |&state: &u64| {
+        let first = state * tree.branching + 1;
+        (first..tree.len.min(first + tree.branching)).map(|next| (next, 1u64))
+    };
+    let is_goal = |&state: &u64| state == goal;
+    let limit = |error| {
+        assert_eq!(error, costs::SearchError::Memory);
+        Limit::Memory
+    };
+    climb("dijkstra", || dijkstra(&0, moves, is_goal).map(|found| digest(&found)).map_err(limit));
+    climb("cheapest paths", || {
+        costs::CheapestPaths::find(&0, moves, |_| 0, is_goal).map(|all| all.count()).map_err(limit)
+    });
+    climb("yen", || costs::yen(&0, moves, is_goal, 1).map(|found| digest(&found)).map_err(limit));
+    // A kept search goes on after each refusal.
+    let kept = std::cell::RefCell::new(None);
+    climb("a kept search", || {
+        let mut kept = kept.borrow_mut();
+        let search = kept.get_or_insert_with(|| costs::BestFirst::new([0]));
+        let found = search.run(moves, |_| 0, is_goal).map_err(limit)?;
+        *kept = None;
+        Ok(digest(&found))
+    });
+}
+
 /// One test, since the ceiling is the whole process's.
 #[test]
 fn a_refused_allocation_is_a_limit() {
@@ -147,6 +174,7 @@ fn a_refused_allocation_is_a_limit() {
                 }
             });
         }
+        climb_with_closures(&tree, goal);
         climb("shortest paths", || ShortestPaths::find(&plain).map(|paths| paths.count()));
         for engine in [None, Some(Engine::Hashed), Some(Engine::Bitmap)] {
             if engine != Some(Engine::Bitmap) || ranks < 1 << 50 {

@@ -3,13 +3,22 @@
 //! The sides take turns. Whenever one lowers the cost of a state that the other has seen, the two
 //! ways join into a path. The first such path need not be the cheapest: the search ends only when
 //! the least open costs of the two sides add up to as much as the best path.
+//!
+//! The answer rests on the two closures listing the same moves. That is tested along the path, and
+//! on a sample of the states of each side.
 
+use super::cost::{has_radix_key, is_wall, valid};
 use super::engine::{NodeId, Relaxed};
+use super::memory;
 use super::search_tree::{SearchTree, no_estimate};
-use super::table::Table;
+use super::table::{Status, Table};
 use super::{Cost, SearchError};
-use crate::costs::cost::has_radix_key;
 use std::hash::Hash;
+
+/// Before the goal's side is believed that there is no path, the start's side sees so many states.
+const STATES_BEFORE_NO_PATH: usize = 1024;
+/// So many moves of a sampled state are tested.
+const SAMPLED_MOVES: usize = 8;
 
 /// As [`dijkstra`](crate::dijkstra) to one goal, searching from both ends. On a map that settles
 /// about half as many states, and on a space that branches, far fewer.
@@ -28,7 +37,7 @@ use std::hash::Hash;
 /// ```
 ///
 /// # Errors
-/// As for `dijkstra`.
+/// As for `dijkstra`; and [`SearchError::Predecessors`] if the two closures are seen to disagree.
 pub fn dijkstra_bidirectional<S, C, I, J>(
     start: &S,
     goal: &S,
@@ -58,13 +67,30 @@ where
             backward.expand(behind, &mut predecessors, &forward, &mut meeting)?;
         }
     }
+    while let (Some(ahead), None) = (forward.next, &meeting.best)
+        && forward.tree.table.entries.len() < STATES_BEFORE_NO_PATH
+    {
+        forward.expand(ahead, &mut successors, &backward, &mut meeting)?;
+    }
     // Only numbers can be set aside as too costly: see `extended`.
     if meeting.has_overflowed && (meeting.best.is_none() || !has_radix_key::<C>()) {
         return Err(SearchError::Overflow);
     }
-    match meeting.best {
-        Some((middle, _)) => join(&forward.tree, &backward.tree, &middle).map(Some),
-        None if forward.next.is_none() => forward.tree.check_exhausted().map(|()| None),
+    if meeting.best.is_none() && forward.next.is_none() {
+        let proof = forward.tree.check_exhausted();
+        if proof.is_ok() || backward.next.is_some() {
+            return proof.map(|()| None);
+        }
+    }
+    let middle = meeting.best.as_ref().map(|(middle, _)| middle);
+    let (successors, predecessors) = (&mut successors, &mut predecessors);
+    if !(forward.is_mirrored(middle, successors, predecessors)
+        && backward.is_mirrored(middle, predecessors, successors))
+    {
+        return Err(SearchError::Predecessors);
+    }
+    match middle {
+        Some(middle) => join(&forward.tree, &backward.tree, middle).map(Some),
         None => backward.tree.check_exhausted().map(|()| None),
     }
 }
@@ -100,6 +126,40 @@ impl<S: Clone + Eq + Hash, C: Cost> Side<S, C> {
         self.next = self.tree.pop();
         Ok(())
     }
+
+    /// Whether `opposite` lists this side's moves on the way to `middle`, and a sample of its others.
+    fn is_mirrored<I: IntoIterator<Item = (S, C)>, J: IntoIterator<Item = (S, C)>>(
+        &self,
+        middle: Option<&S>,
+        moves: &mut dyn FnMut(&S) -> I,
+        opposite: &mut dyn FnMut(&S) -> J,
+    ) -> bool {
+        let (tree, table) = (&self.tree, &self.tree.table);
+        let at_most = |left: C, right: C| left.below_rounding() <= right;
+        let on_path = middle.and_then(|middle| table.id(middle)).into_iter();
+        let is_path_mirrored = on_path.flat_map(|id| tree.ancestry(id)).all(|id| {
+            let Some(parent) = tree.parent(id) else { return true };
+            let step = table.value(id).step;
+            opposite(table.state(id)).into_iter().any(|(from, cost)| {
+                from == *table.state(parent) && at_most(cost, step) && at_most(step, cost)
+            })
+        });
+        // The sample is a shrinking share of the work.
+        let len = table.entries.len();
+        let size = len.isqrt() / 4 + if middle.is_some() { 4 } else { 32 };
+        let sample = table.entries.iter().step_by(len.div_ceil(size));
+        is_path_mirrored
+            && sample.filter(|(_, info)| info.status != Status::Open).all(|(state, _)| {
+                let is_move = |(to, step): &(S, C)| {
+                    to != state && valid::<C, ()>(*step).is_ok() && !is_wall(*step)
+                };
+                moves(state).into_iter().filter(is_move).take(SAMPLED_MOVES).all(|(to, step)| {
+                    opposite(&to)
+                        .into_iter()
+                        .any(|(from, cost)| from == *state && at_most(cost, step))
+                })
+            })
+    }
 }
 
 struct Meeting<S, C> {
@@ -131,11 +191,11 @@ fn join<S: Clone + Eq + Hash, C: Cost>(
     middle: &S,
 ) -> Result<(Vec<S>, C), SearchError> {
     let id_in = |tree: &SearchTree<S, C>| tree.table.id(middle).expect("both sides have seen it");
-    let (mut path, mut cost) = forward.path(id_in(forward));
+    let (mut path, mut cost) = forward.path(id_in(forward))?;
     let mut id = id_in(backward);
     while let Some(next) = backward.parent(id) {
         cost = cost.checked_add(backward.table.value(id).step).ok_or(SearchError::Overflow)?;
-        path.push(backward.table.state(next).clone());
+        memory::push(&mut path, backward.table.state(next).clone())?;
         id = next;
     }
     Ok((path, cost))

@@ -5,6 +5,8 @@
 
 use super::cost::valid;
 use super::engine::{NodeId, Relaxed};
+use super::memory;
+use super::precise::Precise;
 use super::search_tree::SearchTree;
 use super::table::Table;
 use super::{Cost, SearchError};
@@ -18,8 +20,8 @@ const START: NodeId = 0;
 /// All the cheapest paths from a start to the goals. It counts them without listing them.
 ///
 /// A path is a list of states that repeats none and ends at the first goal that it meets, so
-/// parallel moves and self-loops add no paths. Costs tie only if they are equal, which sums of
-/// floats seldom are: prefer integers, or [`FixedPoint`](super::FixedPoint).
+/// parallel moves and self-loops add no paths. Sums of floats tie if they differ only by rounding,
+/// as 0.1 + 0.2 and 0.3 do.
 ///
 /// ```
 /// use searchspace::costs::CheapestPaths;
@@ -67,6 +69,26 @@ impl<S: Clone + Eq + Hash, C: Cost> CheapestPaths<S, C> {
         start: &S,
         mut successors: impl FnMut(&S) -> I,
         mut estimate: impl FnMut(&S) -> C,
+        is_goal: impl FnMut(&S) -> bool,
+    ) -> Result<Self, SearchError> {
+        if const { !C::IS_ROUNDED } {
+            return Self::find_ties(start, successors, estimate, is_goal);
+        }
+        let CheapestPaths { states, edges, goals, cost, count } = CheapestPaths::find_ties(
+            start,
+            |state| successors(state).into_iter().map(|(to, step)| (to, Precise::new(step))),
+            // An estimate that is too high by rounding would end the search before a tie.
+            |state| Precise::new(estimate(state).below_rounding()),
+            is_goal,
+        )?;
+        Ok(Self { states, edges, goals, cost: cost.map(|cost| cost.sum), count })
+    }
+
+    /// As `find`, where costs tie if they are equal.
+    fn find_ties<I: IntoIterator<Item = (S, C)>>(
+        start: &S,
+        mut successors: impl FnMut(&S) -> I,
+        mut estimate: impl FnMut(&S) -> C,
         mut is_goal: impl FnMut(&S) -> bool,
     ) -> Result<Self, SearchError> {
         let mut tree: SearchTree<S, C> = SearchTree::new(Table::hashed());
@@ -83,30 +105,36 @@ impl<S: Clone + Eq + Hash, C: Cost> CheapestPaths<S, C> {
                 break;
             }
             if is_goal(state) {
-                cost = Some(tree.g(from));
-                goals.push(from);
+                if cost.is_none_or(|cost| tree.g(from) < cost) {
+                    cost = Some(tree.g(from));
+                }
+                memory::push(&mut goals, from)?;
                 continue;
             }
+            let mut noted = Ok(());
             let note = |tree: &SearchTree<S, C>, Relaxed { id: to, .. }, g| {
-                if g == tree.g(to) && to != from && to != START {
-                    ways.push((Edge { to, from }, g));
+                if g == tree.g(to) && to != from && to != START && noted.is_ok() {
+                    noted = memory::push(&mut ways, (Edge { to, from }, g));
                 }
             };
             tree.expand(from, successors(state), &mut |state| Ok(estimate(state)), note)?;
+            noted?;
         }
         if cost.is_none() {
             tree.check_exhausted()?;
         }
 
-        // Rounding can make a goal cheaper after it has been taken.
+        // Under an estimate that is too high, a cheaper goal can come later.
         goals.retain(|&goal| Some(tree.g(goal)) == cost);
         goals.sort_unstable();
         goals.dedup();
 
+        memory::require(ways.len() * size_of::<Edge>())?;
         let still_cheapest = ways.into_iter().filter(|&(edge, g)| g == tree.g(edge.to));
         let mut edges: Vec<_> = still_cheapest.map(|(edge, _)| edge).collect();
         edges.sort_unstable();
         edges.dedup();
+        memory::require(tree.table.entries.len() * size_of::<S>())?;
         let states = tree.table.entries.into_iter().map(|(state, _)| state).collect();
         let mut paths = Self { states, edges, goals, cost, count: None };
         paths.count = paths.count_paths()?;
@@ -156,6 +184,7 @@ impl<S: Clone + Eq + Hash, C: Cost> CheapestPaths<S, C> {
 
     /// Counts by a depth-first search back from the goals, which also finds any cycle.
     fn count_paths(&self) -> Result<Option<u128>, SearchError> {
+        memory::require(self.states.len() * size_of::<Count>())?;
         let mut counts = vec![Count::Unknown; self.states.len()];
         counts[START as usize] = Count::Known(Some(1));
         let sum = |counts: &[Count], ids: &mut dyn Iterator<Item = NodeId>| {
@@ -165,7 +194,8 @@ impl<S: Clone + Eq + Hash, C: Cost> CheapestPaths<S, C> {
             };
             ids.map(known).try_fold(0, |sum: u128, count| sum.checked_add(count?))
         };
-        let mut stack = self.goals.clone();
+        let mut stack = Vec::new();
+        self.goals.iter().try_for_each(|&goal| memory::push(&mut stack, goal))?;
         while let Some(&id) = stack.last() {
             let mut parents = self.edges_into(id).iter().map(|edge| edge.from);
             match counts[id as usize] {
@@ -174,7 +204,7 @@ impl<S: Clone + Eq + Hash, C: Cost> CheapestPaths<S, C> {
                     if parents.clone().any(|from| matches!(counts[from as usize], Count::Pending)) {
                         return Err(SearchError::ZeroCostCycle);
                     }
-                    stack.extend(parents);
+                    parents.try_for_each(|from| memory::push(&mut stack, from))?;
                 }
                 Count::Pending => counts[id as usize] = Count::Known(sum(&counts, &mut parents)),
                 Count::Known(_) => _ = stack.pop(),

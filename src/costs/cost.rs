@@ -1,6 +1,7 @@
 //! What a search needs of a cost, and the types that have it.
 
 use super::SearchError;
+use std::cmp::Ordering;
 use std::time::Duration;
 
 /// The cost of a move or of a path.
@@ -54,6 +55,34 @@ pub trait Cost: Copy + PartialOrd {
     #[doc(hidden)]
     fn rough_value(self) -> f32 {
         0.0
+    }
+
+    /// Whether sums are rounded. Not part of the public API.
+    #[doc(hidden)]
+    const IS_ROUNDED: bool = false;
+
+    /// What the sum of the two loses to rounding. Not part of the public API.
+    #[doc(hidden)]
+    fn rounding_error(self, _: Self) -> Self {
+        Self::ZERO
+    }
+
+    /// How far rounding may have moved it from the value meant. Not part of the public API.
+    #[doc(hidden)]
+    fn rounding_uncertainty(self) -> Self {
+        Self::ZERO
+    }
+
+    /// It, less what the rounding of a long sum may have added. Not part of the public API.
+    #[doc(hidden)]
+    fn below_rounding(self) -> Self {
+        self
+    }
+
+    /// Compares sums, each with its error and its uncertainty. Not part of the public API.
+    #[doc(hidden)]
+    fn compare_sums(left: [Self; 3], right: [Self; 3]) -> Option<Ordering> {
+        left[0].partial_cmp(&right[0])
     }
 }
 
@@ -115,6 +144,33 @@ macro_rules! float_costs {
             fn rough_value(self) -> f32 {
                 self.abs() as f32
             }
+
+            const IS_ROUNDED: bool = true;
+
+            #[inline]
+            fn rounding_error(self, other: Self) -> Self {
+                // Knuth's two-sum.
+                let sum = self + other;
+                let other_part = sum - self;
+                (self - (sum - other_part)) + (other - other_part)
+            }
+            #[inline]
+            fn rounding_uncertainty(self) -> Self {
+                // A whole number is taken as meant, and any other as the result of a few operations.
+                let is_whole = self.abs() <= 2.0 / Self::EPSILON && self as i64 as Self == self;
+                if is_whole || self.is_infinite() { 0.0 } else { self.abs() * (2.0 * Self::EPSILON) }
+            }
+            #[inline]
+            fn below_rounding(self) -> Self {
+                self * (1.0 - Self::EPSILON.sqrt().copysign(self))
+            }
+            #[inline]
+            fn compare_sums(left: [Self; 3], right: [Self; 3]) -> Option<Ordering> {
+                let lead = if left[0] == right[0] { 0.0 } else { left[0] - right[0] };
+                let difference = lead + (left[1] - right[1]);
+                let is_tie = difference.abs() <= left[2] + right[2];
+                if is_tie { Some(Ordering::Equal) } else { difference.partial_cmp(&0.0) }
+            }
         }
     )*};
 }
@@ -130,24 +186,42 @@ impl Cost for Duration {
     }
 }
 
-impl<A: Cost, B: Cost> Cost for (A, B) {
-    const ZERO: Self = (A::ZERO, B::ZERO);
+macro_rules! tuple_cost {
+    ($($part:ident $index:tt),*) => {
+        impl<$($part: Cost),*> Cost for ($($part),*) {
+            const ZERO: Self = ($($part::ZERO),*);
+            const IS_ROUNDED: bool = $($part::IS_ROUNDED)||*;
 
-    #[inline]
-    fn checked_add(self, other: Self) -> Option<Self> {
-        Some((self.0.checked_add(other.0)?, self.1.checked_add(other.1)?))
-    }
+            #[inline]
+            fn checked_add(self, other: Self) -> Option<Self> {
+                Some(($(self.$index.checked_add(other.$index)?),*))
+            }
+            #[inline]
+            fn rounding_error(self, other: Self) -> Self {
+                ($(self.$index.rounding_error(other.$index)),*)
+            }
+            #[inline]
+            fn rounding_uncertainty(self) -> Self {
+                ($(self.$index.rounding_uncertainty()),*)
+            }
+            #[inline]
+            fn below_rounding(self) -> Self {
+                ($(self.$index.below_rounding()),*)
+            }
+            #[inline]
+            fn compare_sums(left: [Self; 3], right: [Self; 3]) -> Option<Ordering> {
+                $(match $part::compare_sums(left.map(|all| all.$index), right.map(|all| all.$index)) {
+                    Some(Ordering::Equal) => {}
+                    order => return order,
+                })*
+                Some(Ordering::Equal)
+            }
+        }
+    };
 }
 
-impl<A: Cost, B: Cost, C: Cost> Cost for (A, B, C) {
-    const ZERO: Self = (A::ZERO, B::ZERO, C::ZERO);
-
-    #[inline]
-    fn checked_add(self, other: Self) -> Option<Self> {
-        let (a, b) = (self.0, self.1).checked_add((other.0, other.1))?;
-        Some((a, b, self.2.checked_add(other.2)?))
-    }
-}
+tuple_cost!(A 0, B 1);
+tuple_cost!(A 0, B 1, C 2);
 
 /// Passes on a cost or an estimate that a search can use.
 #[inline(always)]
@@ -160,12 +234,18 @@ pub(super) fn valid<C: Cost, E>(cost: C) -> Result<C, SearchError<E>> {
     Err(if is_number() { SearchError::Negative } else { SearchError::NotANumber })
 }
 
+/// Whether a move has an infinite cost, or one with an infinite part, and so counts as no move.
+pub(super) fn is_wall<C: Cost>(step: C) -> bool {
+    C::ZERO.checked_add(step).is_none()
+}
+
 /// The cost `g` of a path with one more move, or `None` if that is above every cost of its type.
 #[inline(always)]
 pub(super) fn extended<C: Cost, E>(g: C, step: C) -> Result<Option<C>, SearchError<E>> {
     let sum = g.checked_add(valid(step)?);
     match sum {
         _ if has_radix_key::<C>() => Ok(sum),
+        None if is_wall(step) => Ok(None),
         // A pair whose second part overflows may still be the cheapest, so it cannot be set aside.
         None => Err(SearchError::Overflow),
         // A pair such as (1.0, -5) is above zero, but lowers a sum that rounds its first part away.

@@ -24,13 +24,17 @@ pub enum SearchError<E = Infallible> {
     /// A cost or an estimate is NaN.
     NotANumber,
     /// A path costs too much for its type. With floats and integers up to 64 bits such a path is
-    /// set aside, an infinite move too, and this comes only if the answer depends on it. With other
-    /// types it comes at once.
+    /// set aside, and this comes only if the answer depends on it. With other types it comes at
+    /// once. A move of infinite cost is no overflow: it counts as no move.
     Overflow,
     /// A numbering gave a state a number that is not below its count, or that another state has.
     Numbering,
     /// Cheapest paths touch a cycle of moves that cost nothing, so they cannot be counted.
     ZeroCostCycle,
+    /// `predecessors` does not list the same moves at the same costs as `successors`.
+    Predecessors,
+    /// The search needs more memory than the system allows the process, or 2³² states.
+    Memory,
 }
 
 impl<E: fmt::Display> fmt::Display for SearchError<E> {
@@ -42,6 +46,10 @@ impl<E: fmt::Display> fmt::Display for SearchError<E> {
             Self::Overflow => "the cost of a path is too large for its type",
             Self::Numbering => "a state's number is not below the count, or is another state's too",
             Self::ZeroCostCycle => "the cheapest paths touch a cycle that costs nothing",
+            Self::Predecessors => {
+                "`predecessors` must mirror `successors`, but a move or its cost differs"
+            }
+            Self::Memory => "the search needs more memory than the system allows, or 2^32 states",
         })
     }
 }

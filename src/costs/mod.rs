@@ -8,13 +8,10 @@
 //! | all the cheapest paths | [`CheapestPaths`] |
 //! | the k cheapest paths | [`yen`] |
 //!
-//! A [`Cost`] is an integer, a float, a tuple or a type of your own. Nothing here sets a limit on
-//! time or memory: [`AStar`](crate::AStar) and [`Dijkstra`](crate::Dijkstra) do, on the same engine,
-//! and [`FixedPoint`] turns real costs into the integers that they take.
-//!
-//! # Panics
-//!
-//! A search panics if it would hold 2³² states, or as many entries in its queue.
+//! A [`Cost`] is an integer, a float, a tuple or a type of your own. A search runs until it knows
+//! the answer, or until the system has [no more memory](SearchError::Memory) for it. For limits of
+//! your own, use [`AStar`](crate::AStar) and [`Dijkstra`](crate::Dijkstra), which run on the same
+//! engine; [`FixedPoint`] turns real costs into the integers that they take.
 
 mod best_first;
 mod bidirectional;
@@ -23,7 +20,9 @@ mod cost;
 pub(crate) mod engine;
 mod error;
 mod fixed_point;
+mod memory;
 pub(crate) mod one_call;
+mod precise;
 mod search_tree;
 mod table;
 mod yen;

@@ -1,13 +1,20 @@
 //! The common searches as plain functions of a start and closures.
 
 use super::engine::{NO_NODE, NodeId};
+use super::memory::{self, OutOfMemory};
+use super::search_tree::path_bytes;
 use super::table::Table;
 use super::{BestFirst, Cost, SearchError};
 use std::hash::Hash;
 
-/// A path with the fewest moves from `start` to a goal, both included, or `None` if there is none.
+/// Finds a path with the fewest moves, by breadth-first search.
 ///
-/// It runs until it knows. For limits, statistics or threads, use [`Bfs`](crate::Bfs).
+/// - `start` is the state to search from.
+/// - `successors` lists the states that one move leads to from a state.
+/// - `is_goal` says whether a state is a goal.
+///
+/// Returns the states from `start` to the nearest goal, both included, or `None` if no goal can be
+/// reached. For limits, statistics or threads, use [`Bfs`](crate::Bfs).
 ///
 /// ```
 /// let path = searchspace::bfs(&1, |&n| [n + 1, n * 2], |&n| n == 10);
@@ -15,46 +22,64 @@ use std::hash::Hash;
 /// ```
 ///
 /// # Panics
-/// If it has to store 2³² states. So do [`dijkstra`] and [`astar`].
+/// If it needs more memory than the system allows, as it will in an endless space with no goal.
 #[must_use]
 pub fn bfs<S: Clone + Eq + Hash, I: IntoIterator<Item = S>>(
     start: &S,
+    successors: impl FnMut(&S) -> I,
+    is_goal: impl FnMut(&S) -> bool,
+) -> Option<Vec<S>> {
+    try_bfs(start, successors, is_goal).unwrap_or_else(|error| error.panic())
+}
+
+fn try_bfs<S: Clone + Eq + Hash, I: IntoIterator<Item = S>>(
+    start: &S,
     mut successors: impl FnMut(&S) -> I,
     mut is_goal: impl FnMut(&S) -> bool,
-) -> Option<Vec<S>> {
+) -> Result<Option<Vec<S>>, OutOfMemory> {
     if is_goal(start) {
-        return Some(vec![start.clone()]);
+        return Ok(Some(vec![start.clone()]));
     }
     // In the order found, the states are their own queue.
     let mut parents: Table<S, NodeId> = Table::hashed();
-    parents.insert_if_new(start.clone(), NO_NODE);
+    parents.insert_if_new(start.clone(), NO_NODE)?;
     let mut parent = 0;
     while let Some((state, _)) = parents.entries.get(parent as usize) {
         for child in successors(state) {
-            if let Some(id) = parents.insert_if_new(child, parent)
+            if let Some(id) = parents.insert_if_new(child, parent)?
                 && is_goal(parents.state(id))
             {
-                return Some(path_to(&parents, id));
+                return path_to(&parents, id).map(Some);
             }
         }
         parent += 1;
     }
-    None
+    Ok(None)
 }
 
-fn path_to<S: Clone>(parents: &Table<S, NodeId>, goal: NodeId) -> Vec<S> {
+fn path_to<S: Clone + Hash>(
+    parents: &Table<S, NodeId>,
+    goal: NodeId,
+) -> Result<Vec<S>, OutOfMemory> {
     let parent = |&id: &NodeId| Some(*parents.value(id)).filter(|&parent| parent != NO_NODE);
     let ancestry = std::iter::successors(Some(goal), parent);
-    let mut path = Vec::with_capacity(ancestry.clone().count());
+    let len = ancestry.clone().count();
+    memory::require(path_bytes::<S>(len, parents.state(goal)))?;
+    let mut path = Vec::with_capacity(len);
     path.extend(ancestry.map(|id| parents.state(id).clone()));
     path.reverse();
-    path
+    Ok(path)
 }
 
-/// A cheapest path from `start` to a goal and its cost, or `None` if there is none, by Dijkstra's
-/// algorithm. `successors` lists `(successor, cost)` pairs, of any [`Cost`].
+/// Finds a cheapest path, by Dijkstra's algorithm.
 ///
-/// It runs until it knows. For a budget use [`BestFirst`], and for limits
+/// - `start` is the state to search from.
+/// - `successors` lists a state's moves, as `(next state, cost)` pairs. A [`Cost`] is an integer, a
+///   float, a `Duration`, a tuple of those, or a type of your own.
+/// - `is_goal` says whether a state is a goal.
+///
+/// Returns the states from `start` to the cheapest goal, both included, and the cost of that path;
+/// or `None` if no goal can be reached. For many queries use [`BestFirst`], and for limits
 /// [`Dijkstra`](crate::Dijkstra).
 ///
 /// ```
@@ -64,7 +89,8 @@ fn path_to<S: Clone>(parents: &Table<S, NodeId>, goal: NodeId) -> Vec<S> {
 /// ```
 ///
 /// # Errors
-/// If it meets a cost that is negative or NaN, or a sum [overflows](SearchError::Overflow).
+/// If it meets a cost that is negative or NaN, if a sum [overflows](SearchError::Overflow), or if
+/// it needs more [memory](SearchError::Memory) than the system allows.
 pub fn dijkstra<S: Clone + Eq + Hash, C: Cost, I: IntoIterator<Item = (S, C)>>(
     start: &S,
     successors: impl FnMut(&S) -> I,
@@ -73,9 +99,18 @@ pub fn dijkstra<S: Clone + Eq + Hash, C: Cost, I: IntoIterator<Item = (S, C)>>(
     astar(start, successors, |_| C::ZERO, is_goal)
 }
 
-/// As [`dijkstra`], guided by an `estimate` of the cost from a state to the nearest goal.
+/// Finds a cheapest path, by A*.
 ///
-/// The path is a cheapest one if the estimate is never too high. It need not be consistent.
+/// - `start` is the state to search from.
+/// - `successors` lists a state's moves, as `(next state, cost)` pairs. A [`Cost`] is an integer, a
+///   float, a `Duration`, a tuple of those, or a type of your own.
+/// - `estimate` gives a lower bound on the cost from a state to the nearest goal. It need not be
+///   consistent. If it is too high, a path is still found, but perhaps not the cheapest.
+/// - `is_goal` says whether a state is a goal.
+///
+/// Returns the states from `start` to the cheapest goal, both included, and the cost of that path;
+/// or `None` if no goal can be reached. For many queries use [`BestFirst`], and for limits
+/// [`AStar`](crate::AStar).
 ///
 /// ```
 /// let moves = |&n: &i32| [(n + 1, 2), (n - 1, 2), (n + 5, 7)];
@@ -85,12 +120,14 @@ pub fn dijkstra<S: Clone + Eq + Hash, C: Cost, I: IntoIterator<Item = (S, C)>>(
 /// ```
 ///
 /// # Errors
-/// As for [`dijkstra`], and if an estimate is negative or NaN.
+/// If it meets a cost or an estimate that is negative or NaN, if a sum
+/// [overflows](SearchError::Overflow), or if it needs more [memory](SearchError::Memory) than the
+/// system allows.
 pub fn astar<S: Clone + Eq + Hash, C: Cost, I: IntoIterator<Item = (S, C)>>(
     start: &S,
     successors: impl FnMut(&S) -> I,
     estimate: impl FnMut(&S) -> C,
     is_goal: impl FnMut(&S) -> bool,
 ) -> Result<Option<(Vec<S>, C)>, SearchError> {
-    BestFirst::new([start.clone()]).run(successors, estimate, is_goal)
+    BestFirst::new([start.clone()]).run_once(successors, estimate, is_goal)
 }

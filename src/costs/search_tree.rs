@@ -1,9 +1,12 @@
 //! The engine on a [`Table`], with costs checked: what the searches from closures share.
 
-use super::cost::{extended, valid};
-use super::engine::{Label, NO_NODE, NodeId, OpenList, Relaxed, pop_open, relax};
-use super::table::{NodeInfo, Nodes, Table, Unnumbered};
+use super::cost::{extended, is_wall, valid};
+use super::engine::{Label, NO_NODE, NodeId, OpenList, Relaxed, Waiting, pop_open, relax};
+use super::memory::{self, OutOfMemory};
+use super::table::{NodeInfo, Nodes, Status, Table, Unnumbered};
 use super::{Cost, SearchError};
+use crate::runtime::heap;
+use smallvec::SmallVec;
 use std::convert::Infallible;
 use std::hash::Hash;
 
@@ -12,7 +15,7 @@ pub(super) struct SearchTree<S, C, N = Unnumbered<S>> {
     pub(super) table: Table<S, NodeInfo<C>, N>,
     open: OpenList<C>,
     /// States that a path too costly for `C` has led to. A cheaper path may yet reach them.
-    overflowed: Vec<S>,
+    overflowed: Table<S, ()>,
 }
 
 /// The estimate of Dijkstra's algorithm.
@@ -23,7 +26,7 @@ pub(super) fn no_estimate<S, C: Cost>(_: &S) -> Result<C, Infallible> {
 
 impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> SearchTree<S, C, N> {
     pub(super) fn new(table: Table<S, NodeInfo<C>, N>) -> Self {
-        Self { table, open: OpenList::new(), overflowed: Vec::new() }
+        Self { table, open: OpenList::new(), overflowed: Table::hashed() }
     }
 
     pub(super) fn clear(&mut self) {
@@ -67,7 +70,21 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> SearchTree<S, C, N> {
 
     #[inline(always)]
     pub(super) fn close(&mut self, id: NodeId) {
-        self.table.value_mut(id).is_open = false;
+        self.table.value_mut(id).status = Status::Settled;
+    }
+
+    /// Makes the open list that of `states`, which are sorted by id. Returns whether it differed.
+    pub(super) fn requeue(&mut self, states: &mut [Waiting<C>]) -> Result<bool, OutOfMemory> {
+        if self.open.lists(states) {
+            return Ok(false);
+        }
+        let mut open = OpenList::new();
+        for state in states {
+            open.make_room()?;
+            open.push(state.g, state.h, state.id);
+        }
+        self.open = open;
+        Ok(true)
     }
 
     #[inline(always)]
@@ -98,7 +115,7 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> SearchTree<S, C, N> {
                     Ok(Some(g)) => self
                         .relax(child, Label { g, step, parent }, estimate)
                         .map(|relaxed| observe(self, relaxed, g)),
-                    Ok(None) => return self.set_aside(child, step),
+                    Ok(None) => self.set_aside(child, step).map_err(Into::into),
                     Err(error) => Err(error),
                 };
                 if relaxed.is_err() {
@@ -110,17 +127,17 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> SearchTree<S, C, N> {
     }
 
     #[cold]
-    fn set_aside(&mut self, state: S, step: C) {
-        // A move of infinite cost is a wall, and hides nothing.
-        let is_finite = C::ZERO.checked_add(step).is_some();
-        if is_finite && self.table.id(&state).is_none() {
-            self.overflowed.push(state);
+    fn set_aside(&mut self, state: S, step: C) -> Result<(), OutOfMemory> {
+        if !is_wall(step) && self.table.id(&state).is_none() {
+            self.overflowed.insert_if_new(state, ())?;
         }
+        Ok(())
     }
 
     /// With no state open: an error unless every state in reach has been found.
     pub(super) fn check_exhausted<E>(&self) -> Result<(), SearchError<E>> {
-        let is_whole = self.overflowed.iter().all(|state| self.table.id(state).is_some());
+        let is_whole =
+            self.overflowed.entries.iter().all(|(state, ())| self.table.id(state).is_some());
         if is_whole { Ok(()) } else { Err(SearchError::Overflow) }
     }
 
@@ -137,10 +154,22 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> SearchTree<S, C, N> {
     ///
     /// That is below g if a state on the way has been improved and not yet expanded again, as an
     /// estimate that is too high allows. So the moves are added up afresh.
-    pub(super) fn path(&self, id: NodeId) -> (Vec<S>, C) {
-        let ids: smallvec::SmallVec<[NodeId; 64]> = self.ancestry(id).collect();
+    pub(super) fn path(&self, id: NodeId) -> Result<(Vec<S>, C), OutOfMemory> {
+        let mut ids: SmallVec<[NodeId; 64]> = SmallVec::new();
+        for id in self.ancestry(id) {
+            if ids.len() == ids.capacity() {
+                ids.try_reserve(1).map_err(|_| OutOfMemory)?;
+            }
+            ids.push(id);
+        }
+        memory::require(path_bytes::<S>(ids.len(), self.table.state(id)))?;
         let states = ids.iter().rev().map(|&id| self.table.state(id).clone()).collect();
         let mut steps = ids.iter().rev().map(|&id| self.table.value(id).step);
-        (states, steps.try_fold(C::ZERO, C::checked_add).unwrap_or(self.g(id)))
+        Ok((states, steps.try_fold(C::ZERO, C::checked_add).unwrap_or(self.g(id))))
     }
+}
+
+/// About the memory of a path of `len` items of type `T`, whose states are like `end`.
+pub(super) fn path_bytes<T>(len: usize, end: &impl Hash) -> usize {
+    len.saturating_mul(size_of::<T>() + heap::estimate(end))
 }

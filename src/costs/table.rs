@@ -1,8 +1,10 @@
 //! The store of the searches from closures: one vector of states, found by hash or by number.
 
-use super::engine::{Label, Lookup, NO_NODE, NodeId, NodeStore, RankIndex};
+use super::engine::{Label, Lookup, NO_NODE, NodeId, NodeStore, OpenList, RankIndex};
+use super::memory::{self, OutOfMemory};
 use super::{Cost, SearchError};
 use crate::runtime::hasher::StateHasher;
+use crate::runtime::heap;
 use hashbrown::HashTable;
 use std::hash::Hash;
 use std::marker::PhantomData;
@@ -11,6 +13,8 @@ use std::marker::PhantomData;
 const FIRST_CAPACITY: usize = 224;
 /// Up to here the hash table quadruples, which saves rehashing while memory is of no account.
 const SMALL_CAPACITY: usize = 2048;
+/// So many of the newest states show how much heap a state owns.
+const HEAP_SAMPLE: usize = 16;
 
 /// The numbering of a table that has none.
 pub(super) type Unnumbered<S> = fn(&S) -> usize;
@@ -89,29 +93,56 @@ impl<S: Eq + Hash, T, N: Fn(&S) -> usize> Table<S, T, N> {
 
     /// Adds a state under the key that `look_up` gave.
     #[inline(always)]
-    pub(super) fn insert(&mut self, key: u64, state: S, value: T) -> NodeId {
+    pub(super) fn insert(&mut self, key: u64, state: S, value: T) -> Result<NodeId, OutOfMemory> {
+        if self.entries.len() == self.entries.capacity() {
+            self.grow(heap::estimate(&state))?;
+        }
         let entries = &mut self.entries;
-        assert!(entries.len() < NO_NODE as usize, "a search holds fewer than 2³² states");
         let id = entries.len() as NodeId;
         match &mut self.index {
             Index::Hashed { ids, hasher } => {
-                if ids.len() == ids.capacity() {
-                    grow(ids, *hasher, entries);
-                }
                 ids.insert_unique(key, id, |&id| hasher.hash(&entries[id as usize].0));
             }
-            Index::Numbered { ids, .. } => ids.insert(key, id),
+            Index::Numbered { ids, .. } => ids.insert(key, id)?,
         }
         entries.push((state, value));
-        id
+        Ok(id)
+    }
+
+    /// Makes room for more states, of which the next owns `heap_bytes`. A hash table always has
+    /// room for as many as the vector has.
+    #[cold]
+    #[inline(never)]
+    fn grow(&mut self, heap_bytes: usize) -> Result<(), OutOfMemory> {
+        let len = self.entries.len();
+        let wanted = match &mut self.index {
+            Index::Hashed { ids, hasher } => {
+                if ids.capacity() <= len {
+                    grow_index(ids, *hasher, &self.entries)?;
+                }
+                ids.capacity() - len
+            }
+            Index::Numbered { .. } => len.max(4),
+        };
+        let wanted = Some(wanted.min(NO_NODE as usize - len)).filter(|&more| more > 0);
+        let newest = self.entries.iter().rev().take(HEAP_SAMPLE);
+        let heap_bytes =
+            newest.map(|(state, _)| heap::estimate(state)).fold(heap_bytes, usize::max);
+        let more =
+            memory::growth(len, wanted.ok_or(OutOfMemory)?, size_of::<(S, T)>(), heap_bytes)?;
+        Ok(self.entries.try_reserve_exact(more)?)
     }
 
     /// Adds a state to a hashed table, unless it is there.
     #[inline(always)]
-    pub(super) fn insert_if_new(&mut self, state: S, value: T) -> Option<NodeId> {
-        match self.look_up(&state)? {
-            Lookup::Known(_) => None,
-            Lookup::New(key) => Some(self.insert(key, state, value)),
+    pub(super) fn insert_if_new(
+        &mut self,
+        state: S,
+        value: T,
+    ) -> Result<Option<NodeId>, OutOfMemory> {
+        match self.look_up(&state) {
+            Some(Lookup::New(key)) => self.insert(key, state, value).map(Some),
+            Some(Lookup::Known(_)) | None => Ok(None),
         }
     }
 
@@ -134,15 +165,26 @@ impl<S: Eq + Hash, T, N: Fn(&S) -> usize> Table<S, T, N> {
 }
 
 /// Rebuilds from the entries, which reads them in order and never holds two tables.
-#[cold]
-fn grow<S: Hash, T>(ids: &mut HashTable<NodeId>, hasher: StateHasher, entries: &mut Vec<(S, T)>) {
+fn grow_index<S: Hash, T>(
+    ids: &mut HashTable<NodeId>,
+    hasher: StateHasher,
+    entries: &[(S, T)],
+) -> Result<(), OutOfMemory> {
     let factor = if entries.len() < SMALL_CAPACITY { 4 } else { 2 };
-    *ids = HashTable::new();
-    *ids = HashTable::with_capacity((factor * entries.len()).max(FIRST_CAPACITY));
-    entries.reserve_exact(ids.capacity() - entries.len());
-    for (id, (state, _)) in (0..).zip(&*entries) {
-        ids.insert_unique(hasher.hash(state), id, |&id| hasher.hash(&entries[id as usize].0));
+    let hash = |&id: &NodeId| hasher.hash(&entries[id as usize].0);
+    if entries.len() >= SMALL_CAPACITY {
+        memory::require(ids.allocation_size())?;
     }
+    *ids = HashTable::new();
+    let reserved = ids.try_reserve((factor * entries.len()).max(FIRST_CAPACITY), hash);
+    if reserved.is_err() {
+        // The old table is made again, in the memory that it has just left.
+        *ids = HashTable::with_capacity(entries.len());
+    }
+    for (id, (state, _)) in (0..).zip(entries) {
+        ids.insert_unique(hasher.hash(state), id, hash);
+    }
+    reserved.map_err(|_| OutOfMemory)
 }
 
 /// What a best-first search knows of a state.
@@ -151,15 +193,33 @@ pub(super) struct NodeInfo<C> {
     pub(super) g: C,
     pub(super) step: C,
     pub(super) parent: NodeId,
-    pub(super) is_open: bool,
+    pub(super) status: Status,
     /// Whether it has been returned as a goal. Rounding can open such a state again.
     pub(super) was_returned: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Status {
+    Open,
+    /// Settled, but back on the open list to take its turn as a goal. It is not expanded again.
+    Requeued,
+    Settled,
+    /// Settled, and a goal test has said that it is no goal.
+    Rejected,
+}
+
+impl Status {
+    /// Whether the state belongs on the open list.
+    #[inline(always)]
+    pub(super) fn is_queued(self) -> bool {
+        matches!(self, Self::Open | Self::Requeued)
+    }
 }
 
 impl<C> From<Label<C>> for NodeInfo<C> {
     #[inline(always)]
     fn from(Label { g, step, parent }: Label<C>) -> Self {
-        Self { g, step, parent, is_open: true, was_returned: false }
+        Self { g, step, parent, status: Status::Open, was_returned: false }
     }
 }
 
@@ -189,17 +249,22 @@ impl<S: Eq + Hash, C: Cost, N: Fn(&S) -> usize, E> NodeStore<C> for Nodes<'_, S,
 
     #[inline(always)]
     fn is_open(&self, id: NodeId) -> bool {
-        self.0.value(id).is_open
+        self.0.value(id).status.is_queued()
     }
 
     #[inline(always)]
     fn insert(&mut self, key: u64, state: S, label: Label<C>) -> Result<NodeId, Self::Error> {
-        Ok(self.0.insert(key, state, label.into()))
+        Ok(self.0.insert(key, state, label.into())?)
     }
 
     #[inline(always)]
     fn improve(&mut self, id: NodeId, label: Label<C>) {
         let info = self.0.value_mut(id);
         *info = NodeInfo { was_returned: info.was_returned, ..label.into() };
+    }
+
+    #[inline(always)]
+    fn before_push(&mut self, open: &mut OpenList<C>) -> Result<(), Self::Error> {
+        Ok(open.make_room()?)
     }
 }

@@ -5,10 +5,12 @@
 //! one class for each state from the spur on, at which a path can first leave it. The classes never
 //! overlap, so no path is found twice.
 
-use super::search_tree::{SearchTree, no_estimate};
+use super::memory::{self, Meter};
+use super::search_tree::{SearchTree, no_estimate, path_bytes};
 use super::table::Table;
 use super::{Cost, SearchError};
-use std::collections::VecDeque;
+use std::cmp::Ordering;
+use std::collections::BTreeMap;
 use std::hash::Hash;
 
 /// The `k` cheapest paths from `start` to a goal with their costs, cheapest first, by Yen's
@@ -44,15 +46,19 @@ pub fn yen<S: Clone + Eq + Hash, C: Cost, I: IntoIterator<Item = (S, C)>>(
         is_goal,
         tree: SearchTree::new(Table::hashed()),
         root: Table::hashed(),
-        candidates: VecDeque::new(),
+        banned: Table::hashed(),
+        candidates: BTreeMap::new(),
+        made: 0,
+        meter: Meter::new::<S>(),
         wanted: k,
         has_overflowed: false,
     };
-    yen.root.insert_if_new(start.clone(), C::ZERO);
+    yen.root.insert_if_new(start.clone(), C::ZERO)?;
     yen.add_candidate(Vec::new())?;
-    while let Some(candidate) = yen.candidates.pop_front() {
+    while let Some((Place { cost, .. }, candidate)) = yen.candidates.pop_first() {
+        yen.meter.take(path_bytes::<S>(candidate.path.len(), start))?;
         let states = candidate.path.iter().map(|(state, _)| state.clone());
-        paths.push((states.collect(), candidate.cost));
+        memory::push(&mut paths, (states.collect(), cost))?;
         yen.wanted -= 1;
         if yen.wanted == 0 {
             return Ok(paths);
@@ -65,10 +71,41 @@ pub fn yen<S: Clone + Eq + Hash, C: Cost, I: IntoIterator<Item = (S, C)>>(
 struct Candidate<S, C> {
     /// Each state, with the cost up to it.
     path: Vec<(S, C)>,
-    cost: C,
     spur: usize,
     banned: Vec<S>,
 }
+
+impl<S: Hash, C> Candidate<S, C> {
+    fn bytes(len: usize, spur_state: &S) -> usize {
+        size_of::<(Place<C>, Self)>() + path_bytes::<(S, C)>(len, spur_state)
+    }
+
+    fn give_back(&self, meter: &mut Meter) {
+        meter.give_back(Self::bytes(self.path.len(), &self.path[self.spur].0));
+    }
+}
+
+/// Orders candidates by cost, and then as they were made.
+#[derive(PartialEq)]
+struct Place<C> {
+    cost: C,
+    number: u64,
+}
+
+impl<C: Cost> Ord for Place<C> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        let by_cost = self.cost.partial_cmp(&other.cost).unwrap_or(Ordering::Equal);
+        by_cost.then(self.number.cmp(&other.number))
+    }
+}
+
+impl<C: Cost> PartialOrd for Place<C> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl<C: Cost> Eq for Place<C> {}
 
 struct Yen<S, C, Successors, IsGoal> {
     successors: Successors,
@@ -76,8 +113,12 @@ struct Yen<S, C, Successors, IsGoal> {
     tree: SearchTree<S, C>,
     /// The states up to and including the spur, in order, with the cost up to each.
     root: Table<S, C>,
-    /// Cheapest first, and no more than are wanted.
-    candidates: VecDeque<Candidate<S, C>>,
+    /// The states that the search in progress may not go to from the spur.
+    banned: Table<S, ()>,
+    /// No more than are wanted.
+    candidates: BTreeMap<Place<C>, Candidate<S, C>>,
+    made: u64,
+    meter: Meter,
     wanted: usize,
     has_overflowed: bool,
 }
@@ -92,13 +133,14 @@ where
 {
     /// Adds a candidate for each way to leave `taken`.
     fn split(&mut self, mut taken: Candidate<S, C>) -> Result<(), SearchError> {
+        taken.give_back(&mut self.meter);
         self.root.clear();
         for (index, pair) in taken.path.windows(2).enumerate() {
-            self.root.insert_if_new(pair[0].0.clone(), pair[0].1);
+            self.root.insert_if_new(pair[0].0.clone(), pair[0].1)?;
             if index >= taken.spur {
                 // The old bans hold at the old spur alone.
                 let mut banned = std::mem::take(&mut taken.banned);
-                banned.push(pair[1].0.clone());
+                memory::push(&mut banned, pair[1].0.clone())?;
                 self.add_candidate(banned)?;
             }
         }
@@ -110,7 +152,13 @@ where
         let tree = &mut self.tree;
         let spur = self.root.entries.len() - 1;
         let (spur_state, spur_cost) = self.root.entries[spur].clone();
-        let cost_to_beat = self.candidates.get(self.wanted - 1).map(|last| last.cost);
+        let last =
+            self.candidates.last_key_value().filter(|_| self.candidates.len() == self.wanted);
+        let cost_to_beat = last.map(|(place, _)| place.cost);
+        self.banned.clear();
+        for state in &banned {
+            self.banned.insert_if_new(state.clone(), ())?;
+        }
         tree.clear();
         tree.add_start(spur_state, spur_cost, &mut no_estimate)?;
         let goal = loop {
@@ -125,19 +173,28 @@ where
                 break id;
             }
             tree.close(id);
-            let banned = if tree.parent(id).is_none() { &banned[..] } else { &[] };
+            let is_spur = tree.parent(id).is_none();
             let moves = (self.successors)(tree.table.state(id)).into_iter();
-            let allowed = |(to, _): &(S, C)| self.root.id(to).is_none() && !banned.contains(to);
+            let allowed = |(to, _): &(S, C)| {
+                self.root.id(to).is_none() && !(is_spur && self.banned.id(to).is_some())
+            };
             tree.expand(id, moves.filter(allowed), &mut no_estimate, |_, _, _| ())?;
         };
 
-        let mut path = self.root.entries[..spur].to_vec();
+        let len = spur + tree.ancestry(goal).count();
+        self.meter.take(Candidate::<S, C>::bytes(len, &self.root.entries[spur].0))?;
+        let mut path = Vec::with_capacity(len);
+        path.extend_from_slice(&self.root.entries[..spur]);
         path.extend(tree.ancestry(goal).map(|id| (tree.table.state(id).clone(), tree.g(id))));
         path[spur..].reverse();
-        let cost = tree.g(goal);
-        let place = self.candidates.partition_point(|other| other.cost <= cost);
-        self.candidates.insert(place, Candidate { path, cost, spur, banned });
-        self.candidates.truncate(self.wanted);
+        self.made += 1;
+        let place = Place { cost: tree.g(goal), number: self.made };
+        self.candidates.insert(place, Candidate { path, spur, banned });
+        if self.candidates.len() > self.wanted
+            && let Some((_, dropped)) = self.candidates.pop_last()
+        {
+            dropped.give_back(&mut self.meter);
+        }
         Ok(())
     }
 }

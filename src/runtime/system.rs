@@ -87,10 +87,32 @@ impl Usage {
 
     /// Returns the bytes that the process can still take. A sixteenth is kept for ending the run.
     pub(crate) fn room(self) -> u64 {
-        let left = |ceiling: u64, used| (ceiling - ceiling / 16).saturating_sub(used);
         left(resident_ceiling(), self.resident)
             .min(left(os::address_space_limit(), self.address_space))
     }
+
+    /// As `room`. If that is less than is `needed`, it also counts what the allocator keeps of the
+    /// memory that earlier work has freed.
+    pub(crate) fn room_for(self, needed: u64) -> u64 {
+        if self.room() >= needed {
+            return self.room();
+        }
+        os::release_free_memory();
+        let before = Self::now().unwrap_or(self);
+        // Address space in the middle of the heap cannot be given back, but it can be used again.
+        // A small block is always at hand, and would show nothing.
+        let len = usize::try_from(needed.max(before.address_space / 32)).unwrap_or(usize::MAX);
+        let mut block = Vec::<u8>::new();
+        let is_at_hand = block.try_reserve_exact(len).is_ok()
+            && Self::now().is_some_and(|after| after.address_space <= before.address_space);
+        std::hint::black_box(&mut block);
+        let at_hand = if is_at_hand { needed } else { 0 };
+        before.room().max(at_hand.min(left(resident_ceiling(), before.resident)))
+    }
+}
+
+fn left(ceiling: u64, used: u64) -> u64 {
+    (ceiling - ceiling / 16).saturating_sub(used)
 }
 
 #[cfg(test)]

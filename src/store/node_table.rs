@@ -121,7 +121,7 @@ impl<N: Eq + Hash> NodeTable<N> {
             key = self.grow(graph, &node.state, budget)?;
         }
         match &mut self.ranks.index {
-            Some(index) => index.insert(key, id),
+            Some(index) => index.insert(key, id)?,
             None => self.hashed.enter(key, &self.nodes)?,
         }
         budget.reserve_heap(graph.heap_bytes(&node.state))?;
@@ -153,7 +153,7 @@ impl<N: Eq + Hash> NodeTable<N> {
         };
         if was_hashed {
             for id in 0..len {
-                index.insert(free_rank(index, graph.rank(&self.nodes[id].state)), id);
+                index.insert(free_rank(index, graph.rank(&self.nodes[id].state)), id)?;
                 budget.tick(1)?;
             }
         }

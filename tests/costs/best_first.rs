@@ -206,6 +206,8 @@ fn a_faulty_numbering_is_an_error() {
         let found = search.run(|&at| [(at + 1, 1)], |_| 0, |&at| at == 9);
         assert_eq!(found, Err(SearchError::Numbering));
         assert_eq!(search.cost(&5), None);
+        let again = search.run(|&at| [(at + 1, 1)], |_| 0, |&at| at == 8);
+        assert_eq!(again, Err(SearchError::Numbering));
     }
 }
 

@@ -88,7 +88,50 @@ fn too_many_paths_to_count_are_still_listed() {
 
 #[test]
 fn both_ends_stop_when_either_runs_out() {
-    let endless = |&at: &i32| [(at + 1, 1)];
-    assert_eq!(dijkstra_bidirectional(&0, &-1, endless, |_| []), Ok(None));
-    assert_eq!(dijkstra_bidirectional(&0, &1, |_| [], endless), Ok(None));
+    let up = |&at: &i32| (at >= 0).then_some((at + 1, 1));
+    let down = |&at: &i32| (at > 0).then_some((at - 1, 1));
+    assert_eq!(dijkstra_bidirectional(&0, &-1, up, down), Ok(None));
+    assert_eq!(dijkstra_bidirectional(&-1, &0, down, up), Ok(None));
+}
+
+#[test]
+fn predecessors_that_do_not_mirror_the_successors_are_named() {
+    let line = |one_way: Option<usize>, toll: u64| {
+        let up = (0..50).map(|at| (at, at + 1, 1));
+        let down = (0..50).filter(|&at| Some(at) != one_way).map(|at| (at + 1, at, 1 + toll));
+        Graph { len: 51, edges: up.chain(down).collect(), goals: vec![], quarters: vec![] }
+    };
+    let search = |graph: &Graph, start, goal| {
+        let moves = |&at: &usize| graph.moves(at);
+        dijkstra_bidirectional(&start, &goal, moves, moves).map(|found| found.map(|found| found.1))
+    };
+    assert_eq!(search(&line(None, 0), 0, 50), Ok(Some(50)));
+    assert_eq!(search(&line(None, 1), 0, 50), Err(SearchError::Predecessors));
+    for one_way in 0..50 {
+        let graph = line(Some(one_way), 0);
+        assert_eq!(search(&graph, 0, 50), Err(SearchError::Predecessors));
+        assert!(matches!(search(&graph, 50, 0), Ok(None) | Err(SearchError::Predecessors)));
+    }
+}
+
+#[test]
+fn yen_compares_a_state_with_few_banned_ones() {
+    thread_local!(static COMPARISONS: std::cell::Cell<u32> = const { std::cell::Cell::new(0) });
+    #[derive(Clone, Eq)]
+    struct Counted(u32);
+    impl PartialEq for Counted {
+        fn eq(&self, other: &Self) -> bool {
+            COMPARISONS.set(COMPARISONS.get() + 1);
+            self.0 == other.0
+        }
+    }
+    impl std::hash::Hash for Counted {
+        fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+            self.0.hash(hasher);
+        }
+    }
+    // Each path takes a search through the hundred moves of the start.
+    let star = |_: &Counted| (1..=100).map(|to| (Counted(to), to));
+    assert_eq!(yen(&Counted(0), star, |at| at.0 > 0, 200).map(|paths| paths.len()), Ok(100));
+    assert!(COMPARISONS.get() < 2 * 100 * 100);
 }

@@ -116,6 +116,9 @@ fn minus_zero_is_zero_and_an_endless_move_is_a_wall() {
     let edges = [(0, 1, -0.0), (0, 2, f64::INFINITY), (0, 2, 5.0), (1, 2, 1.0)];
     assert_eq!(by_every_search(3, &edges), [Ok(Some(1.0)); 4]);
     assert_eq!(by_every_search(3, &edges[..2]), [Ok(None); 4]);
+    let pairs = [(0, 2, (0.0, f64::INFINITY)), (0, 2, (f64::INFINITY, 0.0)), (0, 2, (1.0, 1.0))];
+    assert_eq!(by_every_search(3, &pairs), [Ok(Some((1.0, 1.0))); 4]);
+    assert_eq!(by_every_search(3, &pairs[..2]), [Ok(None); 4]);
 }
 
 #[test]

@@ -4,4 +4,7 @@ mod best_first;
 mod companions;
 mod cost_types;
 mod graph;
+mod memory;
+mod questions;
+mod rounding;
 mod searchers;

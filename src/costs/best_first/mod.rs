@@ -1,28 +1,43 @@
 //! A best-first search as a value, which can be kept, continued and reused.
 
+mod review;
 mod settle;
 
 use crate::costs::engine::NodeId;
 use crate::costs::search_tree::SearchTree;
-use crate::costs::table::{NodeInfo, Table};
+use crate::costs::table::{NodeInfo, Status, Table};
 use crate::costs::{Cost, SearchError};
+use review::Listing;
 use smallvec::SmallVec;
 use std::fmt;
 use std::hash::Hash;
+use std::panic::Location;
 
 /// A* or Dijkstra's algorithm as a value, on states `S` with costs `C`.
 ///
 /// It owns its states, costs and queue, and takes its closures at each call. So it borrows
-/// nothing between calls, is `Send` if its types are, and each call goes on where the last one
-/// stopped.
+/// nothing between calls, and is `Send` if its types are.
 ///
 /// - `successors` lists a state's `(successor, cost)` pairs. It is called once for an expansion.
 /// - `estimate` gives a lower bound on the cost from a state to the nearest goal; `|_| 0` makes
 ///   the search Dijkstra's. It need not be consistent. If it is too high, a path is still found,
 ///   but perhaps not the cheapest.
-/// - `is_goal` is asked as each state leaves the queue.
+/// - `is_goal` says whether a state is a goal. Like `estimate`, it may be asked again about a state.
 ///
-/// Until a [`reset`](Self::reset), every call must describe the same moves and the same estimate.
+/// [`find`](Self::find) answers a query from scratch, in the memory of the last one:
+///
+/// ```
+/// use searchspace::costs::BestFirst;
+///
+/// let moves = |&n: &u32| [(n + 1, 1.0), (n * 2, 2.5)];
+/// let mut search = BestFirst::new([]);
+/// assert_eq!(search.find([4], moves, |_| 0.0, |&n| n == 9)?, Some((vec![4, 8, 9], 3.5)));
+/// assert_eq!(search.find([1], moves, |_| 0.0, |&n| n == 3)?, Some((vec![1, 2, 3], 2.0)));
+/// # Ok::<(), searchspace::costs::SearchError>(())
+/// ```
+///
+/// The other calls go on from the states that are known, so they must describe the same moves
+/// until a [`reset`](Self::reset). The goal test and the estimate may change.
 ///
 /// ```
 /// use searchspace::costs::{BestFirst, Step};
@@ -38,6 +53,7 @@ use std::hash::Hash;
 ///     }
 /// };
 /// assert_eq!((path, cost), (vec![1, 2, 3, 4, 5, 10, 20], 9.0));
+/// assert_eq!(search.run(moves, |_| 0.0, |&n| n == 3)?, Some((vec![1, 2, 3], 2.0)));
 /// # Ok::<(), searchspace::costs::SearchError>(())
 /// ```
 #[derive(Clone)]
@@ -47,14 +63,15 @@ pub struct BestFirst<S, C, N = fn(&S) -> usize> {
     /// How many of `starts` are in the tree. They wait for the first call, which has an estimate.
     started: usize,
     current: Current,
+    listing: Listing<C>,
 }
 
 /// The state that has left the queue and is not yet expanded, where a call may stop.
 #[derive(Clone, Copy)]
 enum Current {
     None,
-    Untested(NodeId),
-    Tested(NodeId),
+    Popped(NodeId),
+    Closed(NodeId),
 }
 
 /// How [`BestFirst::run_for`] ended.
@@ -79,16 +96,8 @@ pub enum Step<S, C> {
     Exhausted,
 }
 
-/// What to do with a state that has left the queue.
-enum Verdict {
-    Expand,
-    /// Settle it, and return it.
-    Yield,
-    /// Leave it for a later call, and pause.
-    Wait,
-}
-
 enum Stop {
+    /// The state has left the queue, and is not yet closed.
     At(NodeId),
     Paused,
     Exhausted,
@@ -103,7 +112,13 @@ impl<S: Clone + Eq + Hash, C: Cost> BestFirst<S, C> {
 
 impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
     fn with_table(table: Table<S, NodeInfo<C>, N>, starts: SmallVec<[S; 1]>) -> Self {
-        Self { tree: SearchTree::new(table), starts, started: 0, current: Current::None }
+        Self {
+            tree: SearchTree::new(table),
+            starts,
+            started: 0,
+            current: Current::None,
+            listing: Listing::new(),
+        }
     }
 
     /// A new search from the same starts, which finds its states in an array. It is faster, and
@@ -121,8 +136,8 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
     /// let moves = |&(x, y): &(usize, usize)| [(((x + 1) % 90, y), 2), ((x, (y + 1) % 60), 3)];
     /// let mut search = BestFirst::new([]).numbered(90 * 60, |&(x, y)| y * 90 + x);
     /// for (start, goal, cost) in [((0, 0), (5, 5), 25), ((89, 7), (0, 8), 5)] {
-    ///     search.reset([start]);
-    ///     assert_eq!(search.run(moves, |_| 0, |&at| at == goal)?.unwrap().1, cost);
+    ///     let found = search.find([start], moves, |_| 0, |&at| at == goal)?;
+    ///     assert_eq!(found.map(|(_, cost)| cost), Some(cost));
     /// }
     /// # Ok::<(), searchspace::costs::SearchError>(())
     /// ```
@@ -138,15 +153,39 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
         self.starts.clear();
         self.started = 0;
         self.current = Current::None;
+        self.listing = Listing::new();
         self.starts.extend(starts);
+    }
+
+    /// Finds a cheapest path from any of `starts` to a goal, whatever was asked before. It is
+    /// [`reset`](Self::reset) and then [`run`](Self::run).
+    ///
+    /// Returns the states of the path and its cost, or `None` if no goal can be reached.
+    ///
+    /// # Errors
+    /// As for `run`.
+    #[track_caller]
+    pub fn find<I: IntoIterator<Item = (S, C)>>(
+        &mut self,
+        starts: impl IntoIterator<Item = S>,
+        successors: impl FnMut(&S) -> I,
+        estimate: impl FnMut(&S) -> C,
+        is_goal: impl FnMut(&S) -> bool,
+    ) -> Result<Option<(Vec<S>, C)>, SearchError> {
+        self.reset(starts);
+        self.run(successors, estimate, is_goal)
     }
 
     /// Goes on to the next goal, and returns the states on the way to it and their cost. `None`
     /// means that there is no further goal.
     ///
     /// Under an admissible estimate, goals come in order of cost, each once and by a cheapest
-    /// path. A path to one goal may pass through another. A state that an earlier call has settled
-    /// is not offered to a new `is_goal`: ask [`path_to`](Self::path_to) for it.
+    /// path. A path to one goal may pass through another.
+    ///
+    /// A goal test that judges a settled state otherwise than before is a new question, and its
+    /// goals come from the cheapest on. To notice that, a call asks about all settled states again.
+    /// Once many goals in a row have shown no change, it asks about a sample, and about all only
+    /// now and then and before `None`: so listing goals takes linear time.
     ///
     /// ```
     /// use searchspace::costs::BestFirst;
@@ -159,7 +198,9 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
     /// ```
     ///
     /// # Errors
-    /// If a cost or an estimate is negative or NaN, or a sum [overflows](SearchError::Overflow).
+    /// If a cost or an estimate is negative or NaN, if a sum [overflows](SearchError::Overflow),
+    /// or if the search needs more [memory](SearchError::Memory) than the system allows.
+    #[track_caller]
     pub fn run<I: IntoIterator<Item = (S, C)>>(
         &mut self,
         successors: impl FnMut(&S) -> I,
@@ -174,10 +215,11 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
     }
 
     /// As [`run`](Self::run), but pauses rather than call `successors` more than `expansions`
-    /// times. Pausing changes neither the answer nor the work.
+    /// times. Pausing changes neither the answer nor the expansions.
     ///
     /// # Errors
     /// As for `run`.
+    #[track_caller]
     pub fn run_for<I: IntoIterator<Item = (S, C)>>(
         &mut self,
         expansions: u64,
@@ -215,69 +257,129 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
     ///
     /// # Errors
     /// [`SearchError::Closure`] with a closure's error, or as for [`run`](Self::run).
+    #[track_caller]
     pub fn try_run_for<I: IntoIterator<Item = (S, C)>, E>(
-        &mut self,
-        expansions: u64,
-        successors: impl FnMut(&S) -> Result<I, E>,
-        estimate: impl FnMut(&S) -> Result<C, E>,
-        mut is_goal: impl FnMut(&S) -> Result<bool, E>,
-    ) -> Result<Step<S, C>, SearchError<E>> {
-        let judge =
-            |state: &S, _| Ok(if is_goal(state)? { Verdict::Yield } else { Verdict::Expand });
-        Ok(match self.advance(expansions, successors, estimate, judge)? {
-            Stop::At(goal) => {
-                let (path, cost) = self.tree.path(goal);
-                Step::Found(path, cost)
-            }
-            Stop::Paused => Step::Paused,
-            Stop::Exhausted => Step::Exhausted,
-        })
-    }
-
-    /// The search loop. `current` is kept true at every point where a closure can fail.
-    fn advance<I: IntoIterator<Item = (S, C)>, E>(
         &mut self,
         mut expansions: u64,
         mut successors: impl FnMut(&S) -> Result<I, E>,
         mut estimate: impl FnMut(&S) -> Result<C, E>,
-        mut judge: impl FnMut(&S, C) -> Result<Verdict, E>,
+        mut is_goal: impl FnMut(&S) -> Result<bool, E>,
+    ) -> Result<Step<S, C>, SearchError<E>> {
+        // Whether all that is known was worked out, or has been reviewed, with these closures.
+        let mut is_sure = self.begin_call(Location::caller(), &mut estimate, &mut is_goal)?;
+        loop {
+            if self.listing.needs_review {
+                self.review(&mut estimate, &mut is_goal)?;
+                is_sure = true;
+            }
+            let share =
+                if is_sure { expansions } else { expansions.min(self.listing.until_review) };
+            let mut left = share;
+            let stop = self.advance(
+                &mut left,
+                Status::Rejected,
+                #[inline(always)]
+                |state| successors(state),
+                #[inline(always)]
+                |state| estimate(state),
+                #[inline(always)]
+                |state, _| is_goal(state),
+            );
+            expansions -= share - left;
+            self.listing.count_expansions(share - left, stop.is_err());
+            let step = match stop? {
+                Stop::Paused if expansions == 0 => Step::Paused,
+                Stop::Exhausted if is_sure => {
+                    self.tree.check_exhausted().map(|()| Step::Exhausted)?
+                }
+                Stop::At(goal) if self.tree.table.value(goal).was_returned => {
+                    self.close(goal, Status::Settled);
+                    continue;
+                }
+                Stop::At(goal) if is_sure || self.is_listing_long() => {
+                    let (path, cost) = self.tree.path(goal)?;
+                    self.close(goal, Status::Settled);
+                    self.note_returned(goal);
+                    Step::Found(path, cost)
+                }
+                Stop::Paused | Stop::Exhausted | Stop::At(_) => {
+                    self.listing.needs_review = true;
+                    continue;
+                }
+            };
+            self.listing.end_call(matches!(step, Step::Paused));
+            return Ok(step);
+        }
+    }
+
+    /// As `run`, for a search that is not kept. It compiles none of the code for later calls.
+    pub(super) fn run_once<I: IntoIterator<Item = (S, C)>>(
+        &mut self,
+        mut successors: impl FnMut(&S) -> I,
+        mut estimate: impl FnMut(&S) -> C,
+        mut is_goal: impl FnMut(&S) -> bool,
+    ) -> Result<Option<(Vec<S>, C)>, SearchError> {
+        let stop = self.advance(
+            &mut { u64::MAX },
+            Status::Rejected,
+            #[inline(always)]
+            |state| Ok(successors(state)),
+            #[inline(always)]
+            |state| Ok(estimate(state)),
+            #[inline(always)]
+            |state, _| Ok(is_goal(state)),
+        )?;
+        match stop {
+            Stop::At(goal) => Ok(Some(self.tree.path(goal)?)),
+            Stop::Paused | Stop::Exhausted => self.tree.check_exhausted().map(|()| None),
+        }
+    }
+
+    /// The search loop, up to a state that it `stops_at`. The others get the status `passed`.
+    /// `current` is kept true at every point where a closure can fail.
+    fn advance<I: IntoIterator<Item = (S, C)>, E>(
+        &mut self,
+        expansions: &mut u64,
+        passed: Status,
+        mut successors: impl FnMut(&S) -> Result<I, E>,
+        mut estimate: impl FnMut(&S) -> Result<C, E>,
+        mut stops_at: impl FnMut(&S, C) -> Result<bool, E>,
     ) -> Result<Stop, SearchError<E>> {
-        let tree = &mut self.tree;
         while let Some(start) = self.starts.get(self.started) {
-            tree.add_start(start.clone(), C::ZERO, &mut estimate)?;
+            self.tree.add_start(start.clone(), C::ZERO, &mut estimate)?;
             self.started += 1;
         }
         loop {
             if let Current::None = self.current {
-                let Some(id) = tree.pop() else {
-                    return tree.check_exhausted().map(|()| Stop::Exhausted);
-                };
-                self.current = Current::Untested(id);
+                let Some(id) = self.tree.pop() else { return Ok(Stop::Exhausted) };
+                self.current = Current::Popped(id);
             }
-            if let Current::Untested(id) = self.current {
-                let verdict =
-                    judge(tree.table.state(id), tree.g(id)).map_err(SearchError::Closure)?;
-                if let Verdict::Wait = verdict {
-                    return Ok(Stop::Paused);
-                }
-                tree.close(id);
-                self.current = Current::Tested(id);
-                if let Verdict::Yield = verdict
-                    && !std::mem::replace(&mut tree.table.value_mut(id).was_returned, true)
-                {
+            if let Current::Popped(id) = self.current {
+                let state = self.tree.table.state(id);
+                if stops_at(state, self.tree.g(id)).map_err(SearchError::Closure)? {
                     return Ok(Stop::At(id));
                 }
+                self.close(id, passed);
             }
-            if let Current::Tested(id) = self.current {
-                if expansions == 0 {
+            if let Current::Closed(id) = self.current {
+                if *expansions == 0 {
                     return Ok(Stop::Paused);
                 }
-                expansions -= 1;
-                let moves = successors(tree.table.state(id)).map_err(SearchError::Closure)?;
-                tree.expand(id, moves, &mut estimate, |_, _, _| ())?;
+                *expansions -= 1;
+                let moves = successors(self.tree.table.state(id)).map_err(SearchError::Closure)?;
+                self.tree.expand(id, moves, &mut estimate, |_, _, _| ())?;
                 self.current = Current::None;
             }
         }
+    }
+
+    /// Settles the state that has left the queue. Returns whether it was not settled before.
+    #[inline(always)]
+    fn close(&mut self, id: NodeId, status: Status) -> bool {
+        let was_open =
+            std::mem::replace(&mut self.tree.table.value_mut(id).status, status) == Status::Open;
+        self.current = if was_open { Current::Closed(id) } else { Current::None };
+        was_open
     }
 }
 

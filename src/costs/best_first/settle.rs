@@ -1,15 +1,16 @@
 //! The methods of [`BestFirst`] that are about every state, and not about a goal.
 
-use super::{BestFirst, Stop, Verdict};
+use super::{BestFirst, Stop};
 use crate::costs::cost::{has_radix_key, valid};
 use crate::costs::engine::NodeId;
+use crate::costs::precise::Precise;
 use crate::costs::search_tree::no_estimate;
+use crate::costs::table::Status;
 use crate::costs::{Cost, SearchError};
 use std::hash::Hash;
 
 impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
     /// The states not yet settled, cheapest first, with their costs.
-    /// Its estimate is zero: after a call with another, [`reset`](Self::reset) first.
     ///
     /// A state is expanded only when the one after it is asked for. The iterator ends after an
     /// error, and can be dropped at any point: the search goes on from there.
@@ -30,19 +31,22 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
             if has_failed {
                 return None;
             }
-            match self.advance_blind(&mut successors, |_| Verdict::Yield) {
-                Ok(Stop::At(id)) => Some(Ok((self.tree.table.state(id).clone(), self.tree.g(id)))),
-                Ok(Stop::Paused | Stop::Exhausted) => None,
-                Err(error) => {
-                    has_failed = true;
-                    Some(Err(error))
+            loop {
+                match self.advance_blind(&mut successors, |_| true).transpose()? {
+                    Ok(id) if !self.close(id, Status::Settled) => {}
+                    Ok(id) => {
+                        return Some(Ok((self.tree.table.state(id).clone(), self.tree.g(id))));
+                    }
+                    Err(error) => {
+                        has_failed = true;
+                        return Some(Err(error));
+                    }
                 }
             }
         })
     }
 
     /// Settles every state in reach.
-    /// Its estimate is zero: after a call with another, [`reset`](Self::reset) first.
     ///
     /// ```
     /// use searchspace::costs::BestFirst;
@@ -61,11 +65,11 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
         &mut self,
         successors: impl FnMut(&S) -> I,
     ) -> Result<(), SearchError> {
-        self.advance_blind(successors, |_| Verdict::Expand).map(drop)
+        self.advance_blind(successors, |_| false).map(drop)
     }
 
     /// Settles every state that costs at most `bound`, and no other. A later call may raise the
-    /// bound. Its estimate is zero: after a call with another, [`reset`](Self::reset) first.
+    /// bound. A sum of floats that passes it only by rounding is within it.
     ///
     /// ```
     /// use searchspace::costs::BestFirst;
@@ -77,29 +81,44 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
     /// ```
     ///
     /// # Errors
-    /// If a cost or the bound is negative or NaN, or a sum [overflows](SearchError::Overflow).
+    /// As for [`run`](Self::run), and if the bound is negative or NaN.
     pub fn settle_within<I: IntoIterator<Item = (S, C)>>(
         &mut self,
         bound: C,
-        successors: impl FnMut(&S) -> I,
+        mut successors: impl FnMut(&S) -> I,
     ) -> Result<(), SearchError> {
         let bound = valid(bound)?;
-        let judge = |g| if g <= bound { Verdict::Expand } else { Verdict::Wait };
-        match self.advance_blind(successors, judge) {
-            // A number that overflows is past any bound.
-            Err(SearchError::Overflow) if has_radix_key::<C>() => Ok(()),
-            result => result.map(drop),
+        loop {
+            match self.advance_blind(&mut successors, |g| g > bound) {
+                Ok(Some(id)) if self.is_within_rounding(id, bound) => {
+                    self.close(id, Status::Settled)
+                }
+                // A number that overflows is past any bound.
+                Err(SearchError::Overflow) if has_radix_key::<C>() => return Ok(()),
+                result => return result.map(drop),
+            };
         }
+    }
+
+    /// Whether a state's cost, which is above `bound`, is so only by rounding.
+    fn is_within_rounding(&self, id: NodeId, bound: C) -> bool {
+        let mut steps =
+            self.tree.ancestry(id).map(|id| Precise::new(self.tree.table.value(id).step));
+        C::IS_ROUNDED
+            && self.tree.g(id).below_rounding() <= bound
+            && steps
+                .try_fold(Precise::ZERO, Precise::checked_add)
+                .is_some_and(|cost| cost <= Precise::new(bound))
     }
 
     /// The *settled* states, which are those that have left the queue, with their costs, in the
     /// order in which they were first seen.
     ///
-    /// A settled state has its least cost if the estimate is consistent, as zero is. Under any
-    /// other, only a goal is sure to.
+    /// A settled state has its least cost if it was settled under a consistent estimate, as zero
+    /// is. Under any other, only a goal is sure to.
     pub fn settled(&self) -> impl Iterator<Item = (&S, C)> {
         let entries = self.tree.table.entries.iter();
-        entries.filter(|(_, info)| !info.is_open).map(|(state, info)| (state, info.g))
+        entries.filter(|(_, info)| info.status != Status::Open).map(|(state, info)| (state, info.g))
     }
 
     /// The cost of a [settled](Self::settled) state.
@@ -113,19 +132,29 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
     }
 
     /// The path from a start to a [settled](Self::settled) state, and its cost.
+    ///
+    /// # Panics
+    /// If the system has no memory for the path.
     pub fn path_to(&self, state: &S) -> Option<(Vec<S>, C)> {
-        self.settled_id(state).map(|id| self.tree.path(id))
+        self.settled_id(state).map(|id| self.tree.path(id).unwrap_or_else(|error| error.panic()))
     }
 
     fn settled_id(&self, state: &S) -> Option<NodeId> {
-        self.tree.table.id(state).filter(|&id| !self.tree.table.value(id).is_open)
+        self.tree.table.id(state).filter(|&id| self.tree.table.value(id).status != Status::Open)
     }
 
+    /// Goes on with no estimate, up to a state at whose cost it stops. `None` if there is none.
     fn advance_blind<I: IntoIterator<Item = (S, C)>>(
         &mut self,
         mut successors: impl FnMut(&S) -> I,
-        judge: impl Fn(C) -> Verdict,
-    ) -> Result<Stop, SearchError> {
-        self.advance(u64::MAX, |state| Ok(successors(state)), no_estimate, |_, g| Ok(judge(g)))
+        stops_at: impl Fn(C) -> bool,
+    ) -> Result<Option<NodeId>, SearchError> {
+        self.drop_estimate()?;
+        let successors = |state: &S| Ok(successors(state));
+        let stops_at = |_: &S, g| Ok(stops_at(g));
+        match self.advance(&mut { u64::MAX }, Status::Settled, successors, no_estimate, stops_at)? {
+            Stop::At(id) => Ok(Some(id)),
+            Stop::Paused | Stop::Exhausted => self.tree.check_exhausted().map(|()| None),
+        }
     }
 }

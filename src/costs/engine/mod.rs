@@ -12,7 +12,7 @@ mod open_list;
 mod radix_heap;
 mod rank_index;
 
-pub(crate) use open_list::OpenList;
+pub(crate) use open_list::{OpenList, Waiting};
 pub(crate) use rank_index::RankIndex;
 
 use super::Cost;
@@ -56,11 +56,8 @@ pub(crate) trait NodeStore<C: Cost> {
     ) -> Result<NodeId, Self::Error>;
     /// Gives a state a cheaper way, and opens it.
     fn improve(&mut self, id: NodeId, label: Label<C>);
-    /// Lets a store that counts memory grow the list itself.
-    #[inline(always)]
-    fn before_push(&mut self, _: &mut OpenList<C>) -> Result<(), Self::Error> {
-        Ok(())
-    }
+    /// Makes room in the list for one more entry, within the store's memory.
+    fn before_push(&mut self, open: &mut OpenList<C>) -> Result<(), Self::Error>;
 }
 
 /// What relaxing a move came to.

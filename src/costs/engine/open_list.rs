@@ -4,6 +4,7 @@ use super::NodeId;
 use super::radix_heap::{RadixHeap, TIES};
 use crate::costs::Cost;
 use crate::costs::cost::has_radix_key;
+use crate::costs::memory::{self, OutOfMemory};
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
@@ -14,6 +15,30 @@ pub(crate) struct OpenList<C> {
     /// The magnitude that has the tie digit 0, once the first estimate has set it.
     lowest_magnitude: Option<u32>,
     binary: BinaryHeap<Entry<C>>,
+}
+
+/// An open state, with the g and h that it should be listed under.
+#[derive(Clone, Copy)]
+pub(crate) struct Waiting<C> {
+    pub(crate) id: NodeId,
+    pub(crate) g: C,
+    pub(crate) h: C,
+    /// Whether its entry has been found.
+    pub(crate) is_listed: bool,
+}
+
+/// What an entry is ordered by, on the radix heap and on the binary one.
+///
+/// Where f overflows, a number goes last: no goal that costs less lies that way. Another type may
+/// have overflowed in a part that counts for little, so it goes by g, which is no more.
+#[inline(always)]
+fn key<C: Cost>(g: C, h: C) -> (u64, C) {
+    let f = g.checked_add(h);
+    if const { has_radix_key::<C>() } {
+        (f.map_or(u64::MAX, C::radix_key), C::ZERO)
+    } else {
+        (0, f.unwrap_or(g))
+    }
 }
 
 /// A logarithm of `h` with 8 steps to each doubling: a float's exponent and first three bits.
@@ -37,18 +62,44 @@ impl<C: Cost> OpenList<C> {
         self.binary.clear();
     }
 
-    /// Where f overflows, a number goes last: no goal that costs less lies that way. Another type
-    /// may have overflowed in a part that counts for little, so it goes by g, which is no more.
+    /// Makes room for a push, within what the system allows.
+    #[inline(always)]
+    pub(crate) fn make_room(&mut self) -> Result<(), OutOfMemory> {
+        if const { has_radix_key::<C>() } {
+            if self.radix.is_full() {
+                self.radix.grow_freely()?;
+            }
+        } else if self.binary.len() == self.binary.capacity() {
+            self.binary.try_reserve_exact(memory::doubling::<Entry<C>>(self.binary.len())?)?;
+        }
+        Ok(())
+    }
+
+    /// Whether the best entry of each of `states` has the right key. They are sorted by id.
+    pub(crate) fn lists(&self, states: &mut [Waiting<C>]) -> bool {
+        let mut is_early = false;
+        let mut visit = |listed: (u64, C), id| {
+            if let Ok(index) = states.binary_search_by_key(&id, |state| state.id) {
+                let state = &mut states[index];
+                is_early |= listed < key(state.g, state.h);
+                state.is_listed |= listed == key(state.g, state.h);
+            }
+        };
+        self.radix.for_each(&mut |key, id| visit((key, C::ZERO), id));
+        self.binary.iter().for_each(|entry| visit((0, entry.f), entry.id));
+        !is_early && states.iter().all(|state| state.is_listed)
+    }
+
     #[inline(always)]
     pub(crate) fn push(&mut self, g: C, h: C, id: NodeId) {
-        let f = g.checked_add(h);
+        let (radix_key, f) = key(g, h);
         if const { !has_radix_key::<C>() } {
-            return self.binary.push(Entry { f: f.unwrap_or(g), h, id });
+            return self.binary.push(Entry { f, h, id });
         }
         let magnitude = magnitude(h);
         let lowest = *self.lowest_magnitude.get_or_insert(magnitude.saturating_sub(FIRST_TIE));
         let tie = magnitude.saturating_sub(lowest).min(TIES - 1);
-        self.radix.push(f.map_or(u64::MAX, C::radix_key), tie as u8, id);
+        self.radix.push(radix_key, tie as u8, id);
     }
 
     #[inline(always)]

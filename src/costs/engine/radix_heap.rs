@@ -12,6 +12,7 @@
 
 use super::NodeId;
 use crate::Limit;
+use crate::costs::memory::{self, OutOfMemory};
 use crate::runtime::budget::Budget;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -106,6 +107,38 @@ impl RadixHeap {
             self.fallen.try_reserve_exact(more).map_err(|_| Limit::Memory)?;
         }
         Ok(())
+    }
+
+    /// Makes room for a push, within what the system allows.
+    #[cold]
+    pub(super) fn grow_freely(&mut self) -> Result<(), OutOfMemory> {
+        if self.free == NO_LINK {
+            let len = self.links.len();
+            u32::try_from(len + LINKS_AT_ONCE).map_err(|_| OutOfMemory)?;
+            if len + LINKS_AT_ONCE > self.links.capacity() {
+                self.links.try_reserve_exact(memory::doubling::<Link>(len)?.max(LINKS_AT_ONCE))?;
+            }
+            self.add_links();
+        }
+        if self.fallen.len() == self.fallen.capacity() {
+            self.fallen.try_reserve_exact(memory::doubling::<u128>(self.fallen.len())?)?;
+        }
+        Ok(())
+    }
+
+    /// Shows `visit` the key and the id of each entry, in no order.
+    pub(super) fn for_each(&self, visit: &mut dyn FnMut(u64, NodeId)) {
+        let levels = self.heads.iter().zip(self.occupied).filter(|&(_, occupied)| occupied != 0);
+        for mut at in levels.flat_map(|(heads, _)| *heads) {
+            while at != NO_LINK {
+                let Link { key, id, next, .. } = self.links[at as usize];
+                visit(key, id);
+                at = next;
+            }
+        }
+        for &Reverse(entry) in &self.fallen {
+            visit((entry >> 64) as u64, !(entry as NodeId));
+        }
     }
 
     #[inline(always)]

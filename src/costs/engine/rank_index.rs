@@ -1,6 +1,7 @@
 //! An array from a state's rank to its node, in pages that exist only once they are written.
 
 use super::NodeId;
+use crate::costs::memory::{self, OutOfMemory};
 use std::collections::TryReserveError;
 
 /// Pages are laid side by side in the order of first use, so a short search on a huge space
@@ -53,26 +54,29 @@ impl RankIndex {
     }
 
     #[inline(always)]
-    pub(crate) fn insert(&mut self, rank: u64, id: NodeId) {
+    pub(crate) fn insert(&mut self, rank: u64, id: NodeId) -> Result<(), OutOfMemory> {
         let page = (rank >> self.shift) as usize;
         let place = match self.directory[page] {
-            0 => self.add_page(page),
+            0 => self.add_page(page)?,
             place => place,
         };
         let slot = self.slot(place, rank);
         self.slots[slot] = id + 1;
+        Ok(())
     }
 
     #[cold]
-    fn add_page(&mut self, page: usize) -> u32 {
+    fn add_page(&mut self, page: usize) -> Result<u32, OutOfMemory> {
         if !self.has_room() {
-            // If this fails, `resize` reports it as any vector does.
-            _ = self.reserve(self.next_capacity());
+            let len = self.pages.len();
+            let more =
+                memory::growth(len, self.next_capacity() - len, size_of::<u32>() << self.shift, 0)?;
+            self.reserve(len + more)?;
         }
         self.pages.push(page as u32);
         self.slots.resize((self.pages.len() + 1) << self.shift, 0);
         self.directory[page] = (self.pages.len() as u32) << self.shift;
-        self.directory[page]
+        Ok(self.directory[page])
     }
 
     /// Whether any rank can be inserted with no allocation.

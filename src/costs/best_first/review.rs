@@ -1,0 +1,273 @@
+//! How a kept search notices that its goal test or its estimate has changed.
+//!
+//! Closures cannot be compared, so a *review* asks them again: the goal test about every settled
+//! state, and the estimate about every queued one. Settled goals go back on the queue, and the queue
+//! gets its true keys. After that A* is correct whatever came before.
+//!
+//! Every answer follows a review, with one exception. A review for each of many goals would take
+//! quadratic time, so a *long* listing, in which reviews have found nothing for many goals, goes on
+//! without. It still has one when a quick probe shows a change, when the search has about doubled,
+//! and before it says that there is no further goal.
+
+use super::{BestFirst, Current};
+use crate::costs::cost::valid;
+use crate::costs::engine::{NodeId, Waiting};
+use crate::costs::memory;
+use crate::costs::table::Status;
+use crate::costs::{Cost, SearchError};
+use std::hash::Hash;
+use std::panic::Location;
+
+/// A listing is long after so many goals, if the test goes on accepting those that were returned.
+const LONG_LISTING: u64 = 8;
+/// The same if it does not. That is how it looks to strike each goal off a list, but also to ask
+/// unrelated questions that happen to have ever farther answers.
+const LONG_SERIES: u64 = 64;
+/// No listing is long while its reviews have asked about fewer states than this in all.
+const FREE_STATES: u64 = 1 << 14;
+/// The states that a call in a long listing asks the goal test about.
+const SAMPLE: usize = 8;
+
+type Ask<'a, S, T, E> = &'a mut dyn FnMut(&S) -> Result<T, E>;
+
+/// What a search remembers of the calls that asked for goals.
+#[derive(Clone)]
+pub(super) struct Listing<C> {
+    pub(super) needs_review: bool,
+    /// The expansions after which a review is paid for.
+    pub(super) until_review: u64,
+    /// Whether the queue may be keyed by an estimate other than zero.
+    is_guided: bool,
+    last_call: Ending,
+    has_expanded_since_review: bool,
+    /// Since the last change: the goals returned, and the calls from another place than the last.
+    goals: u64,
+    changes_of_caller: u64,
+    caller: Option<&'static Location<'static>>,
+    last_goal: Option<NodeId>,
+    /// What the last probe learned: whether the last goal was still one, and the start's estimate.
+    keeps_goals: Option<bool>,
+    first_estimate: Option<C>,
+    /// Where the last sampled state lies in the table, as a fraction of 2³².
+    sampled: u32,
+    /// How far a review has come. It is kept when a closure fails, so that it can go on.
+    tested: usize,
+    waiting: Vec<Waiting<C>>,
+    is_new_question: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Ending {
+    Answer,
+    Pause,
+    Error,
+}
+
+impl<C> Listing<C> {
+    pub(super) fn new() -> Self {
+        Self {
+            needs_review: false,
+            until_review: 0,
+            is_guided: false,
+            last_call: Ending::Answer,
+            has_expanded_since_review: true,
+            goals: 0,
+            changes_of_caller: 0,
+            caller: None,
+            last_goal: None,
+            keeps_goals: None,
+            first_estimate: None,
+            sampled: 0,
+            tested: 0,
+            waiting: Vec::new(),
+            is_new_question: false,
+        }
+    }
+
+    pub(super) fn count_expansions(&mut self, expansions: u64, has_failed: bool) {
+        // One that failed pays for no review, or reviews could keep it from ever succeeding.
+        let paid = expansions.saturating_sub(has_failed.into());
+        self.until_review = self.until_review.saturating_sub(paid);
+        self.has_expanded_since_review |= expansions > 0;
+    }
+
+    pub(super) fn end_call(&mut self, is_paused: bool) {
+        self.last_call = if is_paused { Ending::Pause } else { Ending::Answer };
+    }
+
+    /// Asks for a whole review, even if one is half done.
+    fn restart_review(&mut self) {
+        self.needs_review = true;
+        self.tested = 0;
+        self.waiting.clear();
+    }
+
+    fn note_change(&mut self) {
+        self.goals = 0;
+        self.changes_of_caller = 0;
+    }
+}
+
+impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
+    pub(super) fn note_returned(&mut self, goal: NodeId) {
+        self.tree.table.value_mut(goal).was_returned = true;
+        self.listing.last_goal = Some(goal);
+        self.listing.goals += 1;
+    }
+
+    pub(super) fn is_listing_long(&self) -> bool {
+        let Listing { goals, keeps_goals, .. } = self.listing;
+        goals >= if keeps_goals == Some(true) { LONG_LISTING } else { LONG_SERIES }
+            && goals * self.tree.table.entries.len() as u64 >= FREE_STATES
+    }
+
+    /// Decides whether a call begins with a review. Returns whether it can answer without one.
+    pub(super) fn begin_call<E>(
+        &mut self,
+        caller: &'static Location<'static>,
+        estimate: Ask<'_, S, C, E>,
+        is_goal: Ask<'_, S, bool, E>,
+    ) -> Result<bool, SearchError<E>> {
+        let listing = &mut self.listing;
+        let last_call = std::mem::replace(&mut listing.last_call, Ending::Error);
+        let last_caller = listing.caller.replace(caller);
+        listing.is_guided = true;
+        if self.tree.table.entries.is_empty() {
+            return Ok(true);
+        }
+        if last_caller != Some(caller) && listing.changes_of_caller < LONG_SERIES {
+            listing.changes_of_caller += 1;
+            listing.restart_review();
+        }
+        if last_call == Ending::Error {
+            if listing.needs_review {
+                listing.keeps_goals = None;
+            }
+            // Closures that fail often would never get past a second probe or review.
+            return Ok(!listing.has_expanded_since_review);
+        }
+        let needed_review = std::mem::replace(&mut listing.needs_review, true);
+        let has_changed = self.probe(estimate, is_goal)?;
+        if has_changed {
+            self.listing.note_change();
+        }
+        // After a pause the review can wait for the answer, so that a frame stays short.
+        self.listing.needs_review = needed_review
+            || has_changed
+            || (last_call == Ending::Answer && !self.is_listing_long());
+        Ok(false)
+    }
+
+    /// Whether a few questions show that a closure has changed.
+    fn probe<E>(
+        &mut self,
+        estimate: Ask<'_, S, C, E>,
+        is_goal: Ask<'_, S, bool, E>,
+    ) -> Result<bool, SearchError<E>> {
+        let is_long = self.is_listing_long();
+        let (table, listing) = (&mut self.tree.table, &mut self.listing);
+        let first = estimate(table.state(0)).map_err(SearchError::Closure)?;
+        let mut has_changed = listing.first_estimate.replace(first) != Some(first);
+        if let Some(goal) = listing.last_goal {
+            let is_kept = is_goal(table.state(goal)).map_err(SearchError::Closure)?;
+            let was_kept = listing.keeps_goals.replace(is_kept);
+            has_changed |= was_kept != Some(is_kept);
+            if !is_kept {
+                // If the goal before was dropped too, this is the only one left to forget.
+                listing.is_new_question |= was_kept != Some(false);
+                listing.last_goal = None;
+                let info = table.value_mut(goal);
+                info.was_returned = false;
+                if info.status == Status::Settled {
+                    info.status = Status::Rejected;
+                }
+            }
+        }
+        for _ in 0..if is_long { SAMPLE } else { 0 } {
+            // Steps of the golden ratio spread evenly.
+            listing.sampled = listing.sampled.wrapping_add(0x9e37_79b9);
+            let id = (u64::from(listing.sampled) * table.entries.len() as u64) >> 32;
+            let (state, info) = &table.entries[id as usize];
+            has_changed |=
+                info.status == Status::Rejected && is_goal(state).map_err(SearchError::Closure)?;
+        }
+        Ok(has_changed)
+    }
+
+    #[cold]
+    pub(super) fn review<E>(
+        &mut self,
+        estimate: Ask<'_, S, C, E>,
+        is_goal: Ask<'_, S, bool, E>,
+    ) -> Result<(), SearchError<E>> {
+        self.requeue_goals(is_goal)?;
+        if self.key_queue(estimate)? {
+            self.listing.note_change();
+        }
+        let listing = &mut self.listing;
+        listing.until_review = std::mem::take(&mut listing.tested) as u64;
+        listing.needs_review = false;
+        listing.has_expanded_since_review = false;
+        Ok(())
+    }
+
+    /// Marks the settled goals that are yet to be returned as `Requeued`.
+    fn requeue_goals<E>(&mut self, is_goal: Ask<'_, S, bool, E>) -> Result<(), SearchError<E>> {
+        let (entries, listing) = (&mut self.tree.table.entries, &mut self.listing);
+        while let Some((state, info)) = entries.get_mut(listing.tested) {
+            if info.status != Status::Open || info.was_returned {
+                let is_goal = is_goal(state).map_err(SearchError::Closure)?;
+                listing.is_new_question |= match is_goal {
+                    true => info.status == Status::Rejected,
+                    false => info.was_returned || info.status == Status::Requeued,
+                };
+                info.status = match (info.status, is_goal) {
+                    (Status::Open, _) => Status::Open,
+                    (_, false) => Status::Rejected,
+                    (_, true) if info.was_returned => Status::Settled,
+                    (_, true) => Status::Requeued,
+                };
+            }
+            listing.tested += 1;
+        }
+        if std::mem::take(&mut listing.is_new_question) {
+            listing.last_goal = None;
+            for (_, info) in entries {
+                if std::mem::take(&mut info.was_returned) && info.status == Status::Settled {
+                    info.status = Status::Requeued;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Puts every open or requeued state on the queue under `estimate`. Returns whether that changed
+    /// the queue; if not, even its ties stay in their order.
+    fn key_queue<E>(&mut self, estimate: Ask<'_, S, C, E>) -> Result<bool, SearchError<E>> {
+        let popped = if let Current::Popped(id) = self.current { Some(id) } else { None };
+        let waiting = &mut self.listing.waiting;
+        let first = waiting.last().map_or(0, |last| last.id + 1);
+        for (id, (state, info)) in (first..).zip(&self.tree.table.entries[first as usize..]) {
+            if info.status.is_queued() {
+                let h = valid(estimate(state).map_err(SearchError::Closure)?)?;
+                memory::push(waiting, Waiting { id, g: info.g, h, is_listed: popped == Some(id) })?;
+            }
+        }
+        let has_changed = self.tree.requeue(&mut std::mem::take(waiting))?;
+        if has_changed && popped.is_some() {
+            self.current = Current::None;
+        }
+        Ok(has_changed)
+    }
+
+    /// Gets ready for a call that has no goal test and no estimate.
+    #[inline]
+    pub(super) fn drop_estimate(&mut self) -> Result<(), SearchError> {
+        self.listing.restart_review();
+        if self.listing.is_guided {
+            self.key_queue(&mut |_| Ok(C::ZERO))?;
+            self.listing.is_guided = false;
+        }
+        Ok(())
+    }
+}
