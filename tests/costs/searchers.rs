@@ -100,6 +100,6 @@ fn a_ranking_that_merges_states_is_named() {
         let laps = laps.with_ranking(count, |&at| at % cells, |rank| rank);
         let search = || Dijkstra::new().search(&Problem::until(&laps, [0], |&at| at == 20_000));
         let panic = std::panic::catch_unwind(std::panic::AssertUnwindSafe(search)).unwrap_err();
-        assert!(panic.downcast_ref::<String>().unwrap().contains("`Ranking`"));
+        assert!(panic.downcast_ref::<String>().unwrap().contains("`Ranking::rank`"));
     }
 }
