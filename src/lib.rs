@@ -23,7 +23,7 @@
 //!
 //! | to | use |
 //! |---|---|
-//! | describe a space | [`from_fn`], [`from_weighted_fn`], or [`SearchSpace`] with [`Predecessors`] and [`Ranking`] |
+//! | describe a space | [`from_fn`], [`from_weighted_fn`], [`from_moves_fn`], [`from_emit_fn`], or [`SearchSpace`] with [`Predecessors`] and [`Ranking`] |
 //! | take a ready-made one | [`puzzles`] |
 //! | find the fewest moves | [`Bfs`], [`Bidirectional`], [`Iddfs`] |
 //! | find the least cost | [`Dijkstra`], or [`AStar`] and [`IdaStar`] with a [`heuristic`] |
@@ -98,7 +98,7 @@ mod trace;
 pub use check::{Fault, SpaceCheck};
 pub use costs::one_call::{astar, bfs, dijkstra};
 pub use error::Error;
-pub use fn_space::{FnSpace, from_fn, from_weighted_fn};
+pub use fn_space::{FnSpace, from_emit_fn, from_fn, from_moves_fn, from_weighted_fn};
 pub use limits::{CancelToken, Limit, Limits};
 pub use path::Path;
 #[cfg(feature = "mpi")]

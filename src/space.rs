@@ -8,11 +8,26 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 pub(crate) const BROKEN_RANKING: &str = "a state does not come back from its rank: `Ranking::rank` \
     must be one-to-one, with no field of the state left out, and `unrank` must undo it";
 
-/// A directed graph, given by the moves that leave each state.
+/// A state space: a directed graph whose nodes are states and whose edges are moves.
 ///
-/// Only [`successors`](Self::successors) is required. The space may be infinite, and may have
-/// self-loops and parallel moves. The provided methods make searches faster or let them claim
-/// more; [`SpaceCheck`](crate::SpaceCheck) tests that they tell the truth.
+/// The graph is never built. A search calls [`successors`](Self::successors) to list the moves of
+/// each state that it reaches, so the space may be infinite. It may have self-loops and parallel
+/// moves. Put a space into a [`Problem`](crate::Problem), and give that to any
+/// [`Searcher`](crate::Searcher).
+///
+/// Only `successors` is required, and [`from_fn`](crate::from_fn) and its
+/// [relatives](crate::FnSpace) make a space from a closure. The other methods are optional:
+///
+/// - [`cost`](Self::cost) gives the moves weights.
+/// - [`has_unit_costs`](Self::has_unit_costs), [`is_reversible`](Self::is_reversible) and
+///   [`rules_out`](Self::rules_out) state facts that let a search prove more, or stop sooner.
+/// - [`ranking`](Self::ranking) numbers the states, so that arrays can replace hash tables.
+/// - [`heap_bytes`](Self::heap_bytes) makes the memory limit exact.
+/// - [`successors_where`](Self::successors_where) and [`may_follow`](Self::may_follow) prune moves
+///   in depth-first searches.
+///
+/// To search backwards from the goal, also implement [`Predecessors`].
+/// [`SpaceCheck`](crate::SpaceCheck) tests that all these methods agree with each other.
 ///
 /// ```
 /// use searchspace::{Bfs, Problem, SearchSpace, Searcher};
@@ -32,10 +47,13 @@ pub(crate) const BROKEN_RANKING: &str = "a state does not come back from its ran
 /// assert_eq!(report.path().unwrap().moves(), ["*3", "*3", "+1"]);
 /// ```
 #[doc(alias = "graph", alias = "state space")]
+#[diagnostic::on_unimplemented(
+    note = "to make a space from a closure, pass it to `from_fn`; a state must be `Clone + Eq + Hash`"
+)]
 pub trait SearchSpace {
-    /// A position.
+    /// A node of the graph, such as the position of a puzzle. Equal states are the same node.
     type State: Clone + Eq + Hash;
-    /// The label of a move.
+    /// The label of a move, which a [`Path`](crate::Path) lists. Use `()` if you need none.
     type Move: Clone;
 
     /// Calls `emit` for each move that leaves `state`, with the state that it leads to.
@@ -61,7 +79,7 @@ pub trait SearchSpace {
         false
     }
 
-    /// A dense numbering of the states, which shrinks the visited set to one bit a state.
+    /// Returns a dense numbering of the states, which shrinks the visited set to one bit a state.
     ///
     /// It is called often and on every thread, so it must be cheap: return a reference or a few
     /// numbers.
@@ -86,7 +104,7 @@ pub trait SearchSpace {
         heap::estimate(state)
     }
 
-    /// As [`successors`](Self::successors), but emits only the moves that pass `keep`.
+    /// Calls `emit` for each move that leaves `state` and passes the test `keep`.
     ///
     /// Depth-first searches reject most moves. Override this to ask `keep` about each move, once and
     /// in order, before making its child, and to emit a kept move before asking about the next.
@@ -105,7 +123,7 @@ pub trait SearchSpace {
         });
     }
 
-    /// Whether iterative deepening need try the move `next` straight after `previous`.
+    /// Whether iterative deepening has to try the move `next` straight after `previous`.
     ///
     /// Refuse a move that undoes the last, and one order of two moves that commute. Between any two
     /// states, one of the cheapest paths and one of those with the fewest moves must be left, with
@@ -117,7 +135,7 @@ pub trait SearchSpace {
         true
     }
 
-    /// What a built-in puzzle tells the engines about itself. Not part of the public API.
+    /// A built-in puzzle's description of its states. Not part of the public API.
     #[doc(hidden)]
     fn encoding(&self) -> Option<Encoding<'_, Self::State, Self::Move>> {
         None
@@ -129,14 +147,14 @@ pub trait SearchSpace {
         None::<NeverPacked>
     }
 
-    /// Where a space notes how far its promises have been tested. Not part of the public API.
+    /// The budget that is left for testing what the space declares. Not part of the public API.
     #[doc(hidden)]
     fn test_credit(&self) -> Option<&TestCredit> {
         None
     }
 }
 
-/// A space that can also be walked against its moves.
+/// A space that can list the moves that lead to a state, so that it can be searched backwards.
 ///
 /// ```
 /// use searchspace::{Bidirectional, Predecessors, Problem, SearchSpace, Searcher};
@@ -160,10 +178,32 @@ pub trait SearchSpace {
 /// let report = Bidirectional::new().search(&Problem::new(&Clock, 3, 2));
 /// assert_eq!(report.path().unwrap().len(), 11);
 /// ```
+#[diagnostic::on_unimplemented(
+    message = "this space cannot be searched backwards: it has no predecessors",
+    label = "`Predecessors` is not implemented for this space",
+    note = "to a space made of a closure, add `.undirected()` if every move can be undone, or else \
+            `.with_predecessors(..)` with a closure of the same form",
+    note = "for a type of your own, implement `Predecessors`"
+)]
 pub trait Predecessors: SearchSpace {
     /// Calls `emit(step, previous)` for each forward move `step` that takes `previous` to `state`.
     fn predecessors(&self, state: &Self::State, emit: impl FnMut(Self::Move, Self::State));
+
+    /// As `predecessors`, but a label need only give the right cost. Not part of the public API.
+    #[doc(hidden)]
+    #[inline]
+    fn predecessors_with(
+        &self,
+        _: AnyLabels,
+        state: &Self::State,
+        emit: impl FnMut(Self::Move, Self::State),
+    ) {
+        self.predecessors(state, emit);
+    }
 }
+
+/// Says that a backward search reads no labels: it finds them afterwards, along the path.
+pub(crate) struct AnyLabels;
 
 /// A one-to-one numbering of states by integers below [`count`](Self::count).
 ///
@@ -206,8 +246,8 @@ pub trait Ranking<State> {
     }
 }
 
-/// The moves that a space still has for thorough tests of its promises. Once they are spent, its
-/// queries pay only for light ones.
+/// How many moves may still be spent on thorough tests of what a space declares. After that, its
+/// searches make only light tests.
 #[derive(Debug)]
 pub(crate) struct TestCredit(AtomicU64);
 
@@ -310,6 +350,15 @@ impl<S: Predecessors + ?Sized> Predecessors for &S {
     #[inline]
     fn predecessors(&self, state: &S::State, emit: impl FnMut(S::Move, S::State)) {
         (**self).predecessors(state, emit);
+    }
+    #[inline]
+    fn predecessors_with(
+        &self,
+        _: AnyLabels,
+        state: &S::State,
+        emit: impl FnMut(S::Move, S::State),
+    ) {
+        (**self).predecessors_with(AnyLabels, state, emit);
     }
 }
 

@@ -1,7 +1,7 @@
 //! Walking a space against its moves.
 
 use super::{Encoding, PackedMoves};
-use crate::space::TestCredit;
+use crate::space::{AnyLabels, TestCredit};
 use crate::{Predecessors, Ranking, SearchSpace};
 
 /// The direction of a search: along the moves from a start, or against them from a goal.
@@ -20,7 +20,7 @@ impl SearchDirection {
     }
 }
 
-/// A space with every move turned round. A move keeps its label and its cost.
+/// A space with every move turned round. A move keeps its cost, but maybe not its label.
 #[derive(Clone, Copy)]
 pub(crate) struct Reversed<S>(pub(crate) S);
 
@@ -30,7 +30,7 @@ impl<S: Predecessors> SearchSpace for Reversed<S> {
 
     #[inline]
     fn successors(&self, state: &S::State, emit: impl FnMut(S::Move, S::State)) {
-        self.0.predecessors(state, emit);
+        self.0.predecessors_with(AnyLabels, state, emit);
     }
     #[inline]
     fn cost(&self, from: &S::State, step: &S::Move, to: &S::State) -> u64 {

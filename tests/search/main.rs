@@ -20,6 +20,7 @@ mod deepening;
 #[cfg(feature = "puzzles")]
 mod depth_limits;
 #[cfg(feature = "puzzles")]
+mod closures;
 mod figures;
 mod graphs;
 #[cfg(feature = "puzzles")]

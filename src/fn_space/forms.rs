@@ -1,0 +1,176 @@
+//! The forms in which a closure can give its moves, and how each becomes a label and a state.
+//!
+//! The items are `pub` because they appear in bounds. No other crate can name them.
+
+use std::marker::PhantomData;
+
+/// A way to get the moves of a state from a closure of type `F`.
+pub trait Form<State, Move, F> {
+    /// Whether a move's label says more than its cost, and so may differ from that of the move back.
+    const IS_LABELLED: bool = false;
+    const HAS_UNIT_COSTS: bool = true;
+
+    fn moves(closure: &F, state: &State, emit: impl FnMut(Move, State));
+
+    fn cost(_: &Move) -> u64 {
+        1
+    }
+}
+
+/// The closure returns an iterator: of states, or else of tuples with `Items = (Shape, Hint)`.
+#[derive(Debug)]
+pub struct Returned<Items = ()>(PhantomData<Items>);
+
+/// The closure passes tuples of type `T` to a callback.
+#[derive(Debug)]
+pub struct Emitted<T, Hint>(PhantomData<(T, Hint)>);
+
+impl<State, I, F> Form<State, (), F> for Returned
+where
+    F: Fn(&State) -> I,
+    I: IntoIterator<Item = State>,
+{
+    #[inline(always)]
+    fn moves(closure: &F, state: &State, mut emit: impl FnMut((), State)) {
+        for next in closure(state) {
+            emit((), next);
+        }
+    }
+}
+
+impl<State, I, T, F, Shape, Hint> Form<State, T::Move, F> for Returned<(Shape, Hint)>
+where
+    F: Fn(&State) -> I,
+    I: IntoIterator<Item = T>,
+    T: MoveTuple<State, Shape, Hint>,
+{
+    const IS_LABELLED: bool = T::IS_LABELLED;
+    const HAS_UNIT_COSTS: bool = T::HAS_UNIT_COSTS;
+
+    #[inline(always)]
+    fn moves(closure: &F, state: &State, mut emit: impl FnMut(T::Move, State)) {
+        // Not `for`: filters and chains compile to far better code when they drive the loop.
+        closure(state).into_iter().for_each(
+            #[inline(always)]
+            |tuple| tuple.pass_to(&mut emit),
+        );
+    }
+    fn cost(step: &T::Move) -> u64 {
+        T::cost(step)
+    }
+}
+
+impl<State, T, F, Hint> Form<State, T::Move, F> for Emitted<T, Hint>
+where
+    F: Fn(&State, &mut dyn FnMut(T)),
+    T: MoveTuple<State, Labelled, Hint>,
+{
+    const IS_LABELLED: bool = true;
+    const HAS_UNIT_COSTS: bool = T::HAS_UNIT_COSTS;
+
+    /// A closure cannot be generic, hence the `dyn`. Where the closure is inlined, so is `emit`.
+    #[inline(always)]
+    fn moves(closure: &F, state: &State, mut emit: impl FnMut(T::Move, State)) {
+        // An attribute is allowed on a closure only where it is an argument.
+        let mut emit = std::convert::identity(
+            #[inline(always)]
+            |tuple: T| tuple.pass_to(&mut emit),
+        );
+        closure(state, &mut emit);
+    }
+    fn cost(step: &T::Move) -> u64 {
+        T::cost(step)
+    }
+}
+
+/// The shape `(next, cost)`.
+#[derive(Debug)]
+pub struct Weighted;
+
+/// The shapes `(label, next)` and `(label, next, cost)`.
+#[derive(Debug)]
+pub struct Labelled;
+
+/// One move, as a closure gives it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a move to a state of type `{State}`",
+    note = "write `(label, next)` or `(label, next, cost)`; in `from_weighted_fn`, `(next, cost)`"
+)]
+pub trait MoveTuple<State, Shape, Hint = ()> {
+    type Move;
+    const IS_LABELLED: bool = true;
+    const HAS_UNIT_COSTS: bool = false;
+
+    fn pass_to(self, emit: &mut impl FnMut(Self::Move, State));
+    fn cost(step: &Self::Move) -> u64;
+}
+
+impl<State, C: MoveCost, Hint: CostHint<C>> MoveTuple<State, Weighted, Hint> for (State, C) {
+    type Move = u64;
+    const IS_LABELLED: bool = false;
+
+    #[inline(always)]
+    fn pass_to(self, emit: &mut impl FnMut(u64, State)) {
+        emit(self.1.to_u64(), self.0);
+    }
+    fn cost(&cost: &u64) -> u64 {
+        cost
+    }
+}
+
+impl<State, Label, Hint> MoveTuple<State, Labelled, Hint> for (Label, State) {
+    type Move = Label;
+    const HAS_UNIT_COSTS: bool = true;
+
+    #[inline(always)]
+    fn pass_to(self, emit: &mut impl FnMut(Label, State)) {
+        emit(self.0, self.1);
+    }
+    fn cost(_: &Label) -> u64 {
+        1
+    }
+}
+
+impl<State, Label, C: MoveCost, Hint: CostHint<C>> MoveTuple<State, Labelled, Hint>
+    for (Label, State, C)
+{
+    type Move = (Label, u64);
+
+    #[inline(always)]
+    fn pass_to(self, emit: &mut impl FnMut((Label, u64), State)) {
+        emit((self.0, self.2.to_u64()), self.1);
+    }
+    fn cost(step: &(Label, u64)) -> u64 {
+        step.1
+    }
+}
+
+/// Makes a cost whose type is left open, such as `1` or `weight.into()`, a `u64`.
+///
+/// The constructors put an `impl CostHint<u64>` into the type of the space. It hints at every `C`,
+/// but for an unknown one the compiler takes the declared bound. Otherwise a literal would be an
+/// `i32`, whose arithmetic wraps far sooner, and `into()` would not compile.
+pub trait CostHint<C> {}
+
+impl<Hint, C> CostHint<C> for Hint {}
+
+/// An integer that a closure may give as a cost.
+#[diagnostic::on_unimplemented(
+    message = "the cost of a move must be an unsigned integer, not `{Self}`",
+    note = "convert it to `u64`; for floats, use `searchspace::dijkstra` or `costs::FixedPoint`"
+)]
+pub trait MoveCost: TryInto<u64> {
+    #[inline(always)]
+    fn to_u64(self) -> u64 {
+        self.try_into().ok().expect("the cost of a move is negative, or does not fit a `u64`")
+    }
+}
+
+impl MoveCost for u8 {}
+impl MoveCost for u16 {}
+impl MoveCost for u32 {}
+impl MoveCost for u64 {}
+impl MoveCost for u128 {}
+impl MoveCost for usize {}
+/// The type of a literal in a space that nothing uses yet, where the hint has no effect.
+impl MoveCost for i32 {}

@@ -1,0 +1,69 @@
+//! The optional closures of a space. Each is `()` until its `with_` method sets it.
+
+use crate::Ranking;
+use crate::runtime::heap;
+use crate::space::Unranked;
+use std::hash::Hash;
+
+/// Measures a state's heap memory: by an estimate, or by the closure of `with_heap_bytes`.
+pub trait HeapBytes<State> {
+    fn of(&self, state: &State) -> usize;
+}
+
+impl<State: Hash> HeapBytes<State> for () {
+    #[inline]
+    fn of(&self, state: &State) -> usize {
+        heap::estimate(state)
+    }
+}
+
+impl<State, H: Fn(&State) -> usize> HeapBytes<State> for H {
+    #[inline]
+    fn of(&self, state: &State) -> usize {
+        self(state)
+    }
+}
+
+/// No ranking, or the arguments of `with_ranking`.
+pub trait MaybeRanking<State> {
+    fn get(&self) -> Option<impl Ranking<State>>;
+}
+
+impl<State> MaybeRanking<State> for () {
+    #[inline]
+    fn get(&self) -> Option<impl Ranking<State>> {
+        None::<Unranked>
+    }
+}
+
+impl<State, Rank: Fn(&State) -> u64, Unrank: Fn(u64) -> State> MaybeRanking<State>
+    for (u64, Rank, Unrank)
+{
+    #[inline]
+    fn get(&self) -> Option<impl Ranking<State>> {
+        Some(FnRanking { count: self.0, rank: &self.1, unrank: &self.2 })
+    }
+}
+
+struct FnRanking<Rank, Unrank> {
+    count: u64,
+    rank: Rank,
+    unrank: Unrank,
+}
+
+impl<State, Rank: Fn(&State) -> u64, Unrank: Fn(u64) -> State> Ranking<State>
+    for FnRanking<Rank, Unrank>
+{
+    #[inline]
+    fn count(&self) -> u64 {
+        self.count
+    }
+    #[inline]
+    fn rank(&self, state: &State) -> u64 {
+        (self.rank)(state)
+    }
+    #[inline]
+    fn unrank(&self, rank: u64) -> State {
+        (self.unrank)(rank)
+    }
+}
