@@ -70,6 +70,7 @@
 mod check;
 pub mod costs;
 mod error;
+mod estimate;
 mod fn_space;
 mod graph;
 pub mod heuristic;

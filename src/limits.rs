@@ -1,11 +1,11 @@
-//! When a run must stop.
+//! Limits on the depth, work, memory and time of a run, and its cancellation.
 
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-/// When a search, a census or the building of a table must stop.
+/// Limits on the depth, work, memory and time of a search, a census or the building of a table.
 ///
 /// By default only memory is limited: to [`DEFAULT_MEMORY`](Self::DEFAULT_MEMORY), or to less where
 /// the machine, the container or `ulimit -v` allows less.

@@ -1,8 +1,8 @@
-//! A way through a space, and what has been proved about it.
+//! [`Path`]: a sequence of states and moves, and what has been proved about it.
 
 use crate::{Error, SearchSpace};
 
-/// A way from a start to a goal, and what has been proved about it.
+/// The states and moves from a start to a goal, their cost, and whether they are proved optimal.
 ///
 /// ```
 /// use searchspace::{Bfs, Dfs, Problem, Searcher, from_fn};
@@ -56,21 +56,20 @@ impl<State, Move> Path<State, Move> {
         self
     }
 
-    /// The path that `moves` take from `start`: to scramble a puzzle, say, or to check an answer.
+    /// Builds the path that `moves` take from `start`: to scramble a puzzle, say, or to check an answer.
     /// For a space whose moves have no names, such as one of [`from_fn`](crate::from_fn), use
     /// [`from_states`](Self::from_states).
     ///
     /// ```
-    /// use searchspace::puzzles::{Direction::*, SlidingPuzzle};
-    /// use searchspace::{Error, Path};
+    /// use searchspace::{Error, Path, from_moves_fn};
     ///
-    /// let puzzle = SlidingPuzzle::eight();
-    /// let path = Path::from_moves(&puzzle, puzzle.solved(), [Up, Left])?;
-    /// assert_eq!(*path.end(), puzzle.parse("123 4x5 786")?);
+    /// let space = from_moves_fn(|&n: &u32| [("+1", n + 1), ("*3", n * 3)]);
+    /// let path = Path::from_moves(&space, 1, ["+1", "*3"])?;
+    /// assert_eq!(path.states(), [1, 2, 6]);
     /// assert_eq!((path.cost(), path.has_fewest_moves()), (Some(2), false));
     ///
-    /// let off_the_board = Path::from_moves(&puzzle, puzzle.solved(), [Up, Right]);
-    /// assert!(matches!(off_the_board, Err(Error::BrokenPath { index: 1, .. })));
+    /// let unknown = Path::from_moves(&space, 1, ["+1", "-1"]);
+    /// assert!(matches!(unknown, Err(Error::BrokenPath { index: 1, .. })));
     /// # Ok::<(), Error>(())
     /// ```
     ///
@@ -106,8 +105,8 @@ impl<State, Move> Path<State, Move> {
         Ok(path)
     }
 
-    /// The path through `states`: to restore one that was saved, say. Of several moves between two
-    /// states it takes the first of the cheapest, as a search does.
+    /// Builds the path through `states`: to restore one that was saved, say. Of several moves between
+    /// two states it takes the first of the cheapest, as a search does.
     ///
     /// ```
     /// use searchspace::{Error, Path, from_weighted_fn};
@@ -209,7 +208,7 @@ impl<State, Move> Path<State, Move> {
         self.proved.least_cost
     }
 
-    /// The states and the moves, by value.
+    /// Splits the path into its states and its moves.
     pub fn into_parts(self) -> (Vec<State>, Vec<Move>) {
         (self.states, self.moves)
     }

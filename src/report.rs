@@ -1,4 +1,4 @@
-//! How a search ended.
+//! The result of a search: its [`Report`], and the [`Outcome`] in it.
 
 use crate::{Limit, Path, Stats, Trace};
 use std::fmt;
@@ -31,13 +31,11 @@ pub enum Outcome<State, Move> {
 /// Why no goal can be reached.
 ///
 /// ```
-/// use searchspace::puzzles::SlidingPuzzle;
-/// use searchspace::{Bfs, Outcome, Problem, Proof, Searcher};
+/// use searchspace::{Bfs, Outcome, Problem, Proof, Searcher, from_fn};
 ///
-/// let puzzle = SlidingPuzzle::eight();
-/// let problem = Problem::new(&puzzle, puzzle.parse("21345678x")?, puzzle.solved());
-/// assert_eq!(Bfs::new().search(&problem).outcome(), &Outcome::Unreachable(Proof::RuledOut));
-/// # Ok::<(), searchspace::Error>(())
+/// let evens = from_fn(|&n: &u8| [n.wrapping_add(2)]);
+/// let report = Bfs::new().search(&Problem::new(&evens, 0, 7));
+/// assert_eq!(report.outcome(), &Outcome::Unreachable(Proof::Exhausted));
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -61,7 +59,7 @@ pub enum Proof {
 #[non_exhaustive]
 #[doc(alias = "incomplete")]
 pub enum Setback {
-    /// The front ran dry, after some states had been passed over.
+    /// No state is left to expand, but the method has pruned some.
     DeadEnd,
     /// The table was built for another space or other goals.
     NotCovered,
@@ -139,7 +137,7 @@ impl<State, Move> Report<State, Move> {
         }
     }
 
-    /// The path by value, if one was found.
+    /// Takes the path out of the report, if one was found.
     pub fn into_path(self) -> Option<Path<State, Move>> {
         match self.outcome {
             Outcome::Found(path) => Some(path),
@@ -147,7 +145,7 @@ impl<State, Move> Report<State, Move> {
         }
     }
 
-    /// The work done.
+    /// The statistics of the search: states expanded, memory and time.
     pub fn stats(&self) -> &Stats {
         &self.stats
     }

@@ -1,18 +1,16 @@
-//! What a run reports of its work: as it goes on, and at its end.
+//! Statistics of a run: [`Progress`] while it goes on, and [`Stats`] at its end.
 
 use std::time::Duration;
 
 /// How a search remembers the states that it has seen. The choice never changes the answer.
 ///
 /// ```
-/// use searchspace::puzzles::SlidingPuzzle;
-/// use searchspace::{Bfs, Problem, Searcher, Store};
+/// use searchspace::{Bfs, Problem, Searcher, Store, from_fn};
 ///
-/// let puzzle = SlidingPuzzle::eight();
-/// let problem = Problem::new(&puzzle, puzzle.parse("123456x78")?, puzzle.solved());
+/// let ring = from_fn(|&n: &u64| [(n + 1) % 100]).with_ranking(100, |&n| n, |rank| rank);
+/// let problem = Problem::new(&ring, 0, 50);
 /// assert_eq!(Bfs::new().search(&problem).stats().store(), Some(Store::Ranked));
 /// assert_eq!(Bfs::new().search(&problem.store(Store::Hashed)).stats().store(), Some(Store::Hashed));
-/// # Ok::<(), searchspace::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -50,17 +48,17 @@ pub struct Stats {
 }
 
 impl Stats {
-    /// States whose moves were asked for.
+    /// The number of states expanded: those whose successors were listed.
     pub fn expanded(&self) -> u64 {
         self.expanded
     }
 
-    /// Moves that were tried, whether or not they led to a new state.
+    /// The number of moves tried, whether or not they led to a new state.
     pub fn generated(&self) -> u64 {
         self.generated
     }
 
-    /// States that were compared with the goal, or looked up in another front.
+    /// The number of states that were compared with the goal, or looked up in another front.
     pub fn goal_tests(&self) -> u64 {
         self.goal_tests
     }
@@ -87,7 +85,7 @@ impl Stats {
     }
 }
 
-/// How far a run has come. The callback gets one as work begins, then about 20 a second.
+/// How far a run has come. The callback gets one as work begins, then several a second.
 ///
 /// ```
 /// use searchspace::{Bfs, Problem, Searcher, from_fn};

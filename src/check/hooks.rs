@@ -2,7 +2,7 @@
 
 use super::{AdjacencyLists, Fault, Neighbours, ensure, least_costs};
 use crate::SearchSpace;
-use crate::heuristic::Heuristic;
+use crate::estimate::Heuristic;
 use std::cell::{Cell, RefCell};
 use std::fmt::Debug;
 

@@ -2,8 +2,8 @@
 
 mod hooks;
 
+use crate::estimate::Heuristic;
 use crate::graph::Reversed;
-use crate::heuristic::Heuristic;
 use crate::runtime::impl_debug;
 use crate::{Predecessors, Ranking, SearchSpace, reachable};
 use std::cmp::Reverse;

@@ -1,7 +1,7 @@
 //! A heuristic's estimates for a graph's nodes.
 
+use crate::estimate::Heuristic;
 use crate::graph::{CellHeuristic, Graph};
-use crate::heuristic::Heuristic;
 use crate::{Problem, SearchSpace};
 use std::marker::PhantomData;
 

@@ -2,8 +2,8 @@
 
 use super::driver::{Closest, Incompleteness, Run, SearchResult, run_search};
 use super::name;
+use crate::estimate::{Blind, Heuristic};
 use crate::graph::{Children, Graph};
-use crate::heuristic::{Blind, Heuristic};
 use crate::path::Proved;
 use crate::runtime::random::Random;
 use crate::store::StateRegistry;

@@ -8,7 +8,6 @@ pub(crate) mod file;
 pub(crate) mod fingerprint;
 #[cfg(feature = "files")]
 mod staleness;
-mod sum;
 
 pub use abstraction::{Abstraction, AbstractionBuilder};
 pub(crate) use abstraction::{CostTable, Width};
@@ -16,7 +15,6 @@ pub(crate) use bytes::ByteTable;
 pub use distance::{DistanceTable, DistanceTableBuilder};
 #[cfg(feature = "files")]
 pub use file::FileError;
-pub use sum::Sum;
 
 use crate::{Outcome, Problem, Report, SearchSpace, Setback, Stats, Trace};
 

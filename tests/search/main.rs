@@ -15,12 +15,12 @@ mod board_parsing;
 mod board_runs;
 mod cancelled;
 #[cfg(feature = "puzzles")]
+mod closures;
+#[cfg(feature = "puzzles")]
 mod components;
 mod deepening;
 #[cfg(feature = "puzzles")]
 mod depth_limits;
-#[cfg(feature = "puzzles")]
-mod closures;
 mod figures;
 mod graphs;
 #[cfg(feature = "puzzles")]

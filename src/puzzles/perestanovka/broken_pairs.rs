@@ -2,7 +2,7 @@
 
 use super::Perestanovka;
 use crate::Error;
-use crate::heuristic::{Heuristic, forward_heuristic};
+use crate::estimate::{Heuristic, forward_heuristic};
 use crate::puzzles::Row;
 use crate::runtime::impl_debug;
 

@@ -2,8 +2,8 @@
 
 use super::{PermutationPuzzle, Row};
 use crate::Error;
+use crate::estimate::{Heuristic, forward_heuristic};
 use crate::graph::SearchDirection::Forward;
-use crate::heuristic::{Heuristic, forward_heuristic};
 use crate::rank::MAX_SIGNS;
 use crate::runtime::impl_debug;
 

@@ -3,8 +3,8 @@
 use super::generators::Generators;
 use super::projection::{Abstracted, Projection};
 use super::{PermutationPuzzle, Row};
+use crate::estimate::{Heuristic, forward_heuristic};
 use crate::graph::{Family, numbers};
-use crate::heuristic::{Heuristic, forward_heuristic};
 use crate::layers::Parallel;
 use crate::runtime::budget::{Budget, RunOptions, run_option_methods};
 use crate::runtime::workers::{Workers, threads_method};

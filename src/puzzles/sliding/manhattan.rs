@@ -3,8 +3,8 @@
 use super::dfs::{search_any_size, search_greatest};
 use super::{Board, Direction, SlidingPuzzle};
 use crate::Error;
+use crate::estimate::{Heuristic, forward_heuristic};
 use crate::graph::{BuiltIn, CellHeuristic, Family, SubtreeSearch};
-use crate::heuristic::{Heuristic, forward_heuristic};
 use crate::puzzles::sliding::geometry::SlidingGeometry;
 use crate::puzzles::sliding::incremental::{IncrementalHeuristic, Slide, Tiles};
 use crate::runtime::impl_debug;

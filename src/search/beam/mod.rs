@@ -6,8 +6,8 @@ mod selection;
 
 use super::driver::{run_search, with_fallback};
 use super::name;
+use crate::estimate::Heuristic;
 use crate::graph::Graph;
-use crate::heuristic::Heuristic;
 use crate::layers::{Parallel, Sequential};
 use crate::runtime::budget::Budget;
 use crate::runtime::workers::Workers;

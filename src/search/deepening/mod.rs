@@ -25,7 +25,7 @@ pub use threaded::ThreadedIdaStar;
 
 use super::driver::run_unpacked;
 use super::name;
-use crate::heuristic::{Blind, Heuristic};
+use crate::estimate::{Blind, Heuristic};
 use crate::runtime::workers::Workers;
 use crate::{Problem, Report, SearchSpace, Searcher};
 use any_space::{Objective, Settings};

@@ -6,8 +6,8 @@ use super::deferred_goal::{DeferredGoalSearch, DeferredGoalTest, answer_goal_req
 use super::duplicates::Duplicates;
 use super::run::{built_in_for, deepen, deepen_built_in, is_among};
 use super::split::ThreadPlan;
+use crate::estimate::Heuristic;
 use crate::graph::{Subtree, SubtreeSearch};
-use crate::heuristic::Heuristic;
 use crate::problem::Goal;
 use crate::runtime::workers::{StopFlag, Workers};
 use crate::search::driver::run_unpacked;

@@ -4,7 +4,7 @@
 //! sits on a call of its own, which makes the searcher if the method is one that needs it.
 
 use super::{Kind, Method, MethodError};
-use crate::heuristic::{Blind, Heuristic};
+use crate::estimate::{Blind, Heuristic};
 use crate::{
     Bfs, Bidirectional, Dfs, Dijkstra, DistanceTable, IdaStar, Iddfs, Multidirectional,
     ParallelFront, Predecessors, Ray, SearchSpace, Searcher,

@@ -12,7 +12,7 @@ mod weighted;
 pub use builder::AbstractionBuilder;
 pub(crate) use costs::{CostTable, Width};
 
-use crate::heuristic::{Heuristic, forward_heuristic};
+use crate::estimate::{Heuristic, forward_heuristic};
 use crate::runtime::impl_debug;
 use crate::{Error, Predecessors, Ranking, SearchSpace};
 use std::sync::Arc;

@@ -10,8 +10,8 @@ pub use builder::AdditivePatternsBuilder;
 
 use super::dfs::{search_greatest, search_with};
 use super::{Board, SlidingPuzzle};
+use crate::estimate::{Heuristic, forward_heuristic};
 use crate::graph::{BuiltIn, CellHeuristic, Family, SubtreeSearch, numbers};
-use crate::heuristic::{Heuristic, forward_heuristic};
 use crate::puzzles::sliding::geometry::SlidingGeometry;
 use crate::puzzles::sliding::incremental::Tiles;
 use crate::rank::MAX_SIGNS;

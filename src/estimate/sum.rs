@@ -1,7 +1,7 @@
-//! Adding the estimates of disjoint pattern databases.
+//! The sum of several heuristics, such as disjoint pattern databases.
 
+use super::{Heuristic, forward_heuristic};
 use crate::SearchSpace;
-use crate::heuristic::{Heuristic, forward_heuristic};
 
 /// The sum of a pair, or of a `Vec`, of heuristics.
 ///
@@ -22,7 +22,7 @@ use crate::heuristic::{Heuristic, forward_heuristic};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Sum<Parts>(pub Parts);
 
-/// Adds the estimates of `part` to `sums`. A sum past 64 bits is cut, and so stays a lower bound.
+/// Adds the estimates of `part` to `sums`. A sum saturates, and so stays a lower bound.
 fn add_all<S: SearchSpace>(part: &impl Heuristic<S>, states: &[S::State], sums: &mut [u64]) {
     let mut terms = vec![0; states.len()];
     part.estimate_all(states, &mut terms);
