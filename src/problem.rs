@@ -57,6 +57,22 @@ impl<State> Deref for States<State> {
     }
 }
 
+/// Any iterator of states. It is a trait only to give a message of its own.
+#[diagnostic::on_unimplemented(
+    message = "expected a list of starts, each a `{State}`",
+    label = "for one start, write `[start]`"
+)]
+trait ListOf<State> {
+    fn into_vec(self) -> Vec<State>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<State, I: IntoIterator<Item = State>> ListOf<State> for I {
+    fn into_vec(self) -> Vec<State> {
+        Vec::from_iter(self)
+    }
+}
+
 impl<'a, S: SearchSpace> Problem<'a, S> {
     /// From one start to one goal.
     pub fn new(space: &'a S, start: S::State, goal: S::State) -> Self {
@@ -77,12 +93,13 @@ impl<'a, S: SearchSpace> Problem<'a, S> {
     }
 
     /// From any of the starts to any state that passes `is_goal`, which runs on the calling thread.
+    /// `starts` is an array such as `[start]`, or any other `IntoIterator` of states.
     pub fn until(
         space: &'a S,
-        starts: impl IntoIterator<Item = S::State>,
+        starts: impl ListOf<S::State>,
         is_goal: impl Fn(&S::State) -> bool + 'a,
     ) -> Self {
-        Self::with_goal(space, States::Many(Vec::from_iter(starts)), Goal::Test(Rc::new(is_goal)))
+        Self::with_goal(space, States::Many(starts.into_vec()), Goal::Test(Rc::new(is_goal)))
     }
 
     fn with_goal(space: &'a S, starts: States<S::State>, goal: Goal<'a, S::State>) -> Self {

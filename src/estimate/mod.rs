@@ -24,7 +24,8 @@ use crate::graph::BuiltIn;
 /// assert!(!report.path().unwrap().has_least_cost());
 /// ```
 #[diagnostic::on_unimplemented(
-    note = "a closure must return `u64` and name its parameter's type: `|state: &State| ...`"
+    note = "a closure must return `u64` and name its parameter's type: `|state: &State| ...`",
+    note = "for a reference to a heuristic of your own, write `&heuristic as &dyn Heuristic<_>`"
 )]
 pub trait Heuristic<S: SearchSpace> {
     /// The estimate for `state`. Lower is closer.
@@ -89,10 +90,32 @@ pub trait Heuristic<S: SearchSpace> {
     }
 }
 
-impl<S: SearchSpace, F: Fn(&S::State) -> u64> Heuristic<S> for F {
+impl<S: SearchSpace + EstimatedIn<N>, N, F: Fn(&S::State) -> N> Heuristic<S> for F {
     #[inline]
     fn estimate(&self, state: &S::State) -> u64 {
-        self(state)
+        S::to_u64(self(state))
+    }
+}
+
+/// Requires that `N` is `u64`, with a message of its own.
+///
+/// It is a bound on the space so that the compiler checks it after it has found the method `search`.
+/// Other integers are left out because a closure that ends in `sum()` could then not be inferred.
+#[diagnostic::on_unimplemented(
+    message = "a heuristic must return `u64`, not `{N}`",
+    label = "the closure of this search returns `{N}`",
+    note = "convert an unsigned estimate with `as u64`",
+    note = "lower is better, so turn a score into its distance from the best: `best.abs_diff(score)`"
+)]
+pub trait EstimatedIn<N> {
+    fn to_u64(estimate: N) -> u64;
+}
+
+#[diagnostic::do_not_recommend]
+impl<S> EstimatedIn<u64> for S {
+    #[inline(always)]
+    fn to_u64(estimate: u64) -> u64 {
+        estimate
     }
 }
 

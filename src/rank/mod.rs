@@ -65,7 +65,7 @@ pub fn count(len: usize) -> Result<u64, RankError> {
 /// # Errors
 /// If the slice is no permutation, or is longer than [`MAX_LEN`].
 #[inline]
-pub fn rank(permutation: &[u8]) -> Result<u64, RankError> {
+pub fn rank(permutation: &[u8] /* convert with `u8::try_from` */) -> Result<u64, RankError> {
     rank_at(Level::new(), permutation)
 }
 

@@ -28,7 +28,7 @@ use crate::{Error, Problem, Report, SearchSpace, Searcher};
 /// assert!(report.path().is_some_and(|path| path.len() == 10 && path.has_least_cost()));
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct AStar<H> {
+pub struct AStar<H /* type a closure's parameter, as in `|state: &State|` */> {
     heuristic: H,
     weight: f64,
 }

@@ -22,7 +22,7 @@ use crate::{Limit, Problem, Report, SearchSpace, Searcher};
 /// assert_eq!(report.path().unwrap().len(), 5);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Ray<H = Blind> {
+pub struct Ray<H = Blind /* type a closure's parameter, as in `|state: &State|` */> {
     choice: Choice<H>,
 }
 

@@ -118,3 +118,14 @@ fn every_form_takes_predecessors_a_ranking_and_heap_bytes() {
     check(&returned);
     check(&emitted);
 }
+
+#[test]
+fn an_estimate_whose_type_is_left_open_is_a_u64() {
+    use searchspace::heuristic::Heuristic;
+    fn estimate<S: SearchSpace>(_: &S, heuristic: impl Heuristic<S>, state: S::State) -> u64 {
+        heuristic.estimate(&state)
+    }
+    let space = from_fn(|&pair: &[u64; 2]| [pair]);
+    assert_eq!(estimate(&space, |_: &[u64; 2]| 10_000_000_000, [3, 4]), 10_000_000_000);
+    assert_eq!(estimate(&space, |pair: &[u64; 2]| pair.iter().sum(), [3, 4]), 7);
+}

@@ -14,13 +14,14 @@ mod board_parsing;
 #[cfg(feature = "puzzles")]
 mod board_runs;
 mod cancelled;
-#[cfg(feature = "puzzles")]
 mod closures;
+mod compile_errors;
 #[cfg(feature = "puzzles")]
 mod components;
 mod deepening;
 #[cfg(feature = "puzzles")]
 mod depth_limits;
+#[cfg(feature = "puzzles")]
 mod figures;
 mod graphs;
 #[cfg(feature = "puzzles")]

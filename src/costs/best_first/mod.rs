@@ -142,7 +142,14 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
     /// # Ok::<(), searchspace::costs::SearchError>(())
     /// ```
     #[must_use]
-    pub fn numbered<M: Fn(&S) -> usize>(self, count: usize, number: M) -> BestFirst<S, C, M> {
+    pub fn numbered<M /* in a field: `BestFirst<S, C, Box<dyn Fn(&S) -> usize>>` */>(
+        self,
+        count: usize,
+        number: M,
+    ) -> BestFirst<S, C, M>
+    where
+        M: Fn(&S) -> usize,
+    {
         BestFirst::with_table(Table::numbered(count, number), self.starts)
     }
 

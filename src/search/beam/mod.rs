@@ -40,7 +40,7 @@ const MIN_SHARED_ESTIMATES: usize = 64;
 /// # Ok::<(), searchspace::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Beam<H> {
+pub struct Beam<H /* type a closure's parameter, as in `|state: &State|` */> {
     heuristic: H,
     settings: Settings,
 }
@@ -148,7 +148,7 @@ impl<S: SearchSpace, H: Heuristic<S>> Searcher<S> for Beam<H> {
 /// # Ok::<(), searchspace::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ThreadedBeam<H> {
+pub struct ThreadedBeam<H /* type a closure's parameter, as in `|state: &State|` */> {
     beam: Beam<H>,
     threads: usize,
 }

@@ -57,7 +57,7 @@ use run::{built_in_for, deepen, deepen_built_in};
 /// ```
 #[doc(alias = "IDA*", alias = "idastar")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct IdaStar<H> {
+pub struct IdaStar<H /* type a closure's parameter, as in `|state: &State|` */> {
     heuristic: H,
 }
 

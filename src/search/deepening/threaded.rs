@@ -38,7 +38,7 @@ use std::sync::mpsc::channel;
 /// ```
 #[doc(alias = "parallel IDA*")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ThreadedIdaStar<H> {
+pub struct ThreadedIdaStar<H /* type a closure's parameter, as in `|state: &State|` */> {
     heuristic: H,
     threads: usize,
 }
