@@ -55,6 +55,7 @@
 //! | `rank` | on | the module `rank` |
 //! | `puzzles` | on | the module `puzzles`, `PruningTable` and `ExternalCensus`; and the two features above |
 //! | `twisty` | off | `puzzles::TwistyPuzzle`: Rubik's cube and its kin, defined in code or read from `.tws` and KPuzzle JSON files |
+//! | `serde` | off | `Serialize` for paths, reports, statistics and limits, and `Deserialize` for [`Path`], [`Stats`] and [`Limits`] |
 //! | `mpi` | off | `Cluster`, which spreads an `ExternalCensus` over processes. It needs an MPI library and libclang to build |
 
 #![cfg_attr(
@@ -89,6 +90,8 @@ mod reachable;
 mod report;
 mod runtime;
 mod search;
+#[cfg(feature = "serde")]
+mod serialize;
 mod space;
 mod stats;
 mod store;

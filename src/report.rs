@@ -17,6 +17,7 @@ use std::fmt;
 /// }
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "snake_case"))]
 pub enum Outcome<State, Move> {
     /// A goal was reached.
     Found(Path<State, Move>),
@@ -39,6 +40,7 @@ pub enum Outcome<State, Move> {
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "snake_case"))]
 pub enum Proof {
     /// The space [rules out](crate::SearchSpace::rules_out) every pair of a start and a goal.
     RuledOut,
@@ -58,6 +60,7 @@ pub enum Proof {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[doc(alias = "incomplete")]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "snake_case"))]
 pub enum Setback {
     /// No state is left to expand, but the method has pruned some.
     DeadEnd,

@@ -3,6 +3,8 @@
 
 mod perestanovka;
 mod permutation;
+#[cfg(feature = "serde")]
+mod serialize;
 mod sliding;
 mod text;
 #[cfg(feature = "twisty")]

@@ -18,6 +18,7 @@ use std::fmt;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "snake_case"))]
 pub enum Engine {
     /// Keeps states in a hash table: all of them, or in a census of a
     /// [reversible](SearchSpace::is_reversible) space the last three layers. It works on any space.

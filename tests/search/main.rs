@@ -39,6 +39,8 @@ mod promises;
 mod puzzles;
 #[cfg(feature = "puzzles")]
 mod row_parsing;
+#[cfg(feature = "serde")]
+mod serialize;
 mod shortest_paths;
 mod spaces;
 #[cfg(feature = "puzzles")]

@@ -131,6 +131,11 @@ impl fmt::Debug for Board {
 /// assert_eq!(Direction::Up.opposite().letter(), 'd');
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "snake_case")
+)]
 pub enum Direction {
     /// To the row above.
     Up,
