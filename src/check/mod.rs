@@ -3,7 +3,6 @@
 mod hooks;
 
 use crate::estimate::Heuristic;
-use crate::graph::Reversed;
 use crate::runtime::impl_debug;
 use crate::{Predecessors, Ranking, SearchSpace, reachable};
 use std::cmp::Reverse;
@@ -105,7 +104,12 @@ impl<'a, S: SearchSpace<State: Debug, Move: Debug + PartialEq>> SpaceCheck<'a, S
     where
         S: Predecessors,
     {
-        let list = |space: &S, state: &S::State| successors(&Reversed(space), state);
+        // Not through `Reversed`, which may give other labels.
+        let list = |space: &S, state: &S::State| {
+            let mut found = Vec::new();
+            space.predecessors(state, |step, previous| found.push((step, previous)));
+            found
+        };
         Self { predecessors: Some(list), ..self }
     }
 
