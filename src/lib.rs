@@ -141,12 +141,9 @@ macro_rules! doctest_pages {
 doctest_pages! {
     readme: "../README.md",
     costs_page: "../docs/costs.md",
-    external_page: "../docs/external.md",
-    games: "../docs/games.md",
+    guide: "../docs/guide.md",
     limits_page: "../docs/limits.md",
-    methods: "../docs/methods.md",
-    pathfinding: "../docs/pathfinding.md",
-    spaces: "../docs/spaces.md",
+    puzzles_page: "../docs/puzzles.md",
     whole_space: "../docs/whole-space.md",
 }
 

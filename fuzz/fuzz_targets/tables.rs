@@ -60,7 +60,7 @@ impl Forgery<'_> {
         bytes
     }
 
-    /// See `docs/table-format.md`.
+    /// See `docs/formats.md`.
     fn resealed(&self, sound: &[u8]) -> Vec<u8> {
         let end = 24 + u32::from_le_bytes(sound[12..16].try_into().unwrap()) as usize;
         let payload = self.edited(&sound[end + 4..sound.len() - 4]);

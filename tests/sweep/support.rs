@@ -250,7 +250,7 @@ impl Drop for Scratch {
     }
 }
 
-/// A file made as `docs/table-format.md` says, with a true or a false payload length.
+/// A file made as `docs/formats.md` says, with a true or a false payload length.
 pub fn container(version: u32, subject: &str, stated_len: u64, payload: &[u8]) -> Vec<u8> {
     let sizes = [&(subject.len() as u32).to_le_bytes()[..], &stated_len.to_le_bytes()].concat();
     let header = [b"SRCHSPC\n", &version.to_le_bytes()[..], &sizes, subject.as_bytes()].concat();

@@ -1,4 +1,4 @@
-//! Reads block tables by `docs/table-format.md` alone, at sizes too large to keep as fixtures.
+//! Reads block tables by `docs/formats.md` alone, at sizes too large to keep as fixtures.
 
 use crate::common::{Dice, permutations};
 use crate::support::*;

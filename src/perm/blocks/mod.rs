@@ -29,7 +29,7 @@
 //! `schedule` cuts a step into jobs.
 //!
 //! Saved tables depend on the numbering in `geometry`, `orders` and `index`, which
-//! `docs/table-format.md` sets out.
+//! `docs/formats.md` sets out.
 
 mod backtrack;
 mod frontier;

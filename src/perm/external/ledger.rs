@@ -3,7 +3,7 @@
 use crate::FileError;
 use crate::perm::blocks::parts::Partition;
 
-/// The version of the folder's format, which `docs/census-format.md` specifies.
+/// The version of the folder's format, which `docs/formats.md` specifies.
 const VERSION: u64 = 1;
 const HEAD_WORDS: usize = 4;
 

@@ -1,4 +1,4 @@
-//! A table's layers in a file. `docs/table-format.md` specifies the subject and the payload.
+//! A table's layers in a file. `docs/formats.md` specifies the subject and the payload.
 
 use super::layer::{Layer, MAX_PROBES};
 use super::puzzle::Puzzle;

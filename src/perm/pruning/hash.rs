@@ -1,5 +1,5 @@
 //! The key of a state: a hash that is the same on every platform, since files depend on it, and
-//! the same for symmetric states. `docs/table-format.md` specifies it.
+//! the same for symmetric states. `docs/formats.md` specifies it.
 //!
 //! Symmetric states are usually brought to their least conjugate, which takes a branch for each
 //! piece. Here a state gets a short Zobrist hash for every conjugate at once, one to a lane: the

@@ -1,4 +1,4 @@
-//! A distance table in a file. `docs/table-format.md` specifies the payload.
+//! A distance table in a file. `docs/formats.md` specifies the payload.
 
 use super::loaded::LoadedTable;
 use super::{DistanceTable, DistanceTableBuilder, Distances, HashedDistances};

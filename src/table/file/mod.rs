@@ -1,4 +1,4 @@
-//! The container that every saved table shares. `docs/table-format.md` specifies it.
+//! The container that every saved table shares. `docs/formats.md` specifies it.
 
 mod bytes;
 mod draft;

@@ -1,7 +1,7 @@
 //! Some rows of a part as one run of memory, which is what goes to a file or another process.
 //!
 //! Each block that has any gets a header, and empty and full rows take no room. So a thin layer is
-//! a list, and a dense one is the bitmap. `docs/census-format.md` specifies it.
+//! a list, and a dense one is the bitmap. `docs/formats.md` specifies it.
 
 use super::Row;
 use crate::runtime::alloc::os::prefetch;
