@@ -90,7 +90,7 @@ struct Options {
     /// Count no further than this depth
     #[arg(long, global = true, value_name = "N")]
     depth: Option<usize>,
-    /// Force an engine; if the puzzle does not allow it, the next plainer one runs
+    /// Force an engine; if the puzzle does not allow it, the next simpler one runs
     #[arg(long, global = true, value_enum)]
     engine: Option<EngineName>,
     /// Draw the distribution

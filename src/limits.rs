@@ -30,7 +30,7 @@ impl Limits {
     /// The most that the default memory limit can be: 4 GiB.
     pub const DEFAULT_MEMORY: u64 = 4 << 30;
 
-    /// The default limits.
+    /// Creates the default limits.
     pub const fn new() -> Self {
         Self { depth: usize::MAX, expanded: u64::MAX, memory: None, time: None, cancel: None }
     }
@@ -44,7 +44,8 @@ impl Limits {
         Self { depth: moves, ..self }
     }
 
-    /// Expands at most this many states. A sweep stops before the layer that would pass it.
+    /// Expands at most this many states. A census or the building of a table stops before the layer
+    /// that would pass it.
     #[must_use]
     pub fn expanded(self, states: u64) -> Self {
         Self { expanded: states, ..self }
@@ -52,12 +53,18 @@ impl Limits {
 
     /// Holds at most about this many bytes, the [heap](crate::SearchSpace::heap_bytes) of the
     /// states included.
+    ///
+    /// The space, the lists of starts and goals, and a heuristic's tables do not count.
     #[must_use]
     pub fn memory(self, bytes: u64) -> Self {
         Self { memory: Some(bytes), ..self }
     }
 
     /// Runs for at most this long, counted afresh for each run.
+    ///
+    /// The run ends within about 100 ms of the limit, plus any time in your own functions.
+    /// `wasm32-unknown-unknown` has no clock, so there any limit but `Duration::MAX` ends a run at
+    /// once.
     #[must_use]
     pub fn time(self, time: Duration) -> Self {
         Self { time: Some(time), ..self }
@@ -96,7 +103,7 @@ pub enum Limit {
     Time,
     /// [`Limits::cancelled_by`].
     Cancelled,
-    /// Every path that was left costs more than a `u64` holds.
+    /// Every path that was left costs more than a `u64` holds. This limit needs no setting.
     Cost,
 }
 
@@ -130,7 +137,7 @@ impl std::error::Error for Limit {}
 pub struct CancelToken(Arc<AtomicBool>);
 
 impl CancelToken {
-    /// A token that is not cancelled.
+    /// Creates a token that is not cancelled.
     pub fn new() -> Self {
         Self::default()
     }

@@ -74,12 +74,12 @@ impl<State, I: IntoIterator<Item = State>> ListOf<State> for I {
 }
 
 impl<'a, S: SearchSpace> Problem<'a, S> {
-    /// From one start to one goal.
+    /// Creates the problem of going from one start to one goal.
     pub fn new(space: &'a S, start: S::State, goal: S::State) -> Self {
         Self::with_goal(space, States::One(start), Goal::States(States::One(goal)))
     }
 
-    /// From any of the starts to any of the goals.
+    /// Creates the problem of going from any of the starts to any of the goals.
     pub fn many(
         space: &'a S,
         starts: impl IntoIterator<Item = S::State>,
@@ -92,8 +92,9 @@ impl<'a, S: SearchSpace> Problem<'a, S> {
         )
     }
 
-    /// From any of the starts to any state that passes `is_goal`, which runs on the calling thread.
-    /// `starts` is an array such as `[start]`, or any other `IntoIterator` of states.
+    /// Creates the problem of going from any of the starts to any state that passes `is_goal`,
+    /// which runs on the calling thread. `starts` is an array such as `[start]`, or any other
+    /// `IntoIterator` of states.
     pub fn until(
         space: &'a S,
         starts: impl ListOf<S::State>,
@@ -116,16 +117,15 @@ impl<'a, S: SearchSpace> Problem<'a, S> {
 
     run_option_methods!('a);
 
-    /// Asks for a store from the start. Left alone, a search is ranked if there are few ranks, and
-    /// else hashed until the bits would take at most four times the hash table's memory.
+    /// Chooses how the search stores the states that it has seen: by hash or by rank. The answer is
+    /// the same. By default the search chooses, and changes to ranks when that is faster.
     ///
     /// A space with over 2³⁷ ranks (15 distinct signs) starts hashed regardless, and one without a
     /// ranking stays so. So do `IdaStar`, `Iddfs`, and `Dfs` under a depth limit.
     /// [`Stats::store`](crate::Stats::store) tells which was used.
     ///
-    /// `AStar` and `Dijkstra` need four bytes a rank, and take up to 2³¹ ranks. Left alone, they
-    /// change over once they have found about one state for every 32 ranks. Even if asked for
-    /// ranks, they hash where the array would be too sparse, or take a quarter of the memory left.
+    /// `AStar` and `Dijkstra` need four bytes a rank, and take up to 2³¹ ranks. Even if asked for
+    /// ranks, they hash where the array would be too sparse or take too much of the memory.
     #[must_use]
     pub fn store(mut self, store: Store) -> Self {
         self.store = Some(store);

@@ -42,6 +42,7 @@ struct PathForm<States, Moves> {
     has_least_cost: bool,
 }
 
+/// Writes `states`, `moves`, `cost`, `has_fewest_moves` and `has_least_cost`.
 impl<State: Serialize, Move: Serialize> Serialize for Path<State, Move> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let form = PathForm {
@@ -86,6 +87,7 @@ struct StatsForm {
     store: Option<Store>,
 }
 
+/// Writes `expanded`, `generated`, `goal_tests`, `peak_front`, `peak_bytes`, `seconds` and `store`.
 impl Serialize for Stats {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Self { expanded, generated, goal_tests, peak_front, peak_bytes, time, store } = *self;
@@ -113,7 +115,7 @@ struct LimitsForm {
     seconds: Option<Seconds>,
 }
 
-/// The cancel token is left out.
+/// Writes `depth`, `expanded`, `memory` in bytes, and `seconds`, but not the cancel token.
 impl Serialize for Limits {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let default = Self::new();
@@ -150,7 +152,8 @@ struct ReportForm<'a, State, Move> {
     closest: Option<&'a Path<State, Move>>,
 }
 
-/// The trace is left out.
+/// Writes `outcome`, `stats` and `closest`, but not the trace. The outcome has one key: `found`
+/// with a path, or `unreachable`, `gave_up` or `limit_reached` with a reason in `snake_case`.
 impl<State: Serialize, Move: Serialize> Serialize for Report<State, Move> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         ReportForm { outcome: self.outcome(), stats: self.stats(), closest: self.closest() }
@@ -169,6 +172,7 @@ struct CensusForm<'a, State> {
     seconds: Seconds,
 }
 
+/// Writes `counts`, `farthest`, `stopped_by`, `engine`, `peak_bytes` and `seconds`.
 impl<State: Serialize> Serialize for CensusReport<State> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let form = CensusForm {

@@ -34,7 +34,7 @@ pub struct Choices {
     /// Use patterns of up to K tiles; 8 gives the 15-puzzle's 7-8 partition
     #[arg(long, value_name = "K", value_parser = clap::value_parser!(u8).range(1..))]
     pattern_tiles: Option<u8>,
-    /// Load tables from this folder, or build them and save them there
+    /// Load tables from this folder, or build them and save them there; a damaged one is rebuilt
     #[arg(long, value_name = "DIR")]
     cache: Option<PathBuf>,
 }

@@ -21,7 +21,8 @@ pub struct Arguments {
     /// Solve to this position, in which pieces may be identical and twists wild
     #[arg(long, value_name = "FILE")]
     target: Option<PathBuf>,
-    /// Load the table from this folder, and save it there when it has grown
+    /// Load the table from this folder, and save it there when it has grown; a damaged one is
+    /// rebuilt
     #[arg(long, value_name = "DIR")]
     cache: Option<PathBuf>,
 }

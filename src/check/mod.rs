@@ -19,7 +19,8 @@ type ListNeighbours<S> = fn(&S, &<S as SearchSpace>::State) -> Neighbours<S>;
 ///
 /// It checks that `successors` repeats itself, that ranks are in range and round-trip, and that
 /// `rules_out`, `is_reversible`, `has_unit_costs`, `successors_where` and `may_follow` are right;
-/// on request, also predecessors and a heuristic with its hooks. It covers only those states.
+/// on request, also predecessors and a heuristic with its hooks. It covers only those states, and
+/// tests `rules_out` and `may_follow` from a few of them.
 ///
 /// ```
 /// use searchspace::{SpaceCheck, from_fn};

@@ -20,8 +20,10 @@ const STATES_BEFORE_NO_PATH: usize = 1024;
 /// So many moves of a sampled state are tested.
 const SAMPLED_MOVES: usize = 8;
 
-/// As [`dijkstra`](crate::dijkstra) to one goal, searching from both ends. On a map that settles
-/// about half as many states, and on a space that branches, far fewer.
+/// Finds a cheapest path to one goal, by Dijkstra's algorithm from both ends.
+///
+/// It returns what [`dijkstra`](crate::dijkstra) does. On a map it expands about half as many
+/// states, and on a space that branches, far fewer.
 ///
 /// `predecessors` lists `(previous, cost)` for each move that leads from `previous` to the state.
 /// If every move can be made backwards at the same cost, pass `successors` again.

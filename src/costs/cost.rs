@@ -7,7 +7,8 @@ use std::time::Duration;
 /// The cost of a move or of a path.
 ///
 /// The integers, `f32`, `f64` and `Duration` are costs. So are pairs and triples of costs, which
-/// add part by part and compare by their first part first.
+/// add part by part and compare by their first part first. Floats and integers of up to 64 bits are
+/// the fastest, since other costs need a binary heap.
 ///
 /// A type of your own must add and compare as numbers do: the order of a sum's terms does not
 /// matter, any two costs compare, and adding one cost to two others keeps their order.

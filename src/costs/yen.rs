@@ -13,8 +13,8 @@ use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::hash::Hash;
 
-/// The `k` cheapest paths from `start` to a goal with their costs, cheapest first, by Yen's
-/// algorithm. There are fewer if there are no more.
+/// Finds the `k` cheapest paths from `start` to a goal with their costs, cheapest first, by Yen's
+/// algorithm. It returns all paths if there are fewer than `k`.
 ///
 /// A path is a list of states that repeats none and ends at the first goal that it meets. Of
 /// parallel moves it takes the cheapest. Each path but the last takes up to one search for each of

@@ -6,7 +6,8 @@ use crate::graph::BuiltIn;
 use smallvec::SmallVec;
 
 /// The greatest of a pair, or of a `Vec`, of heuristics. It is admissible if they all are, and
-/// knows a child's estimate beforehand if they all do.
+/// knows a child's estimate beforehand if they all do. A `Max` of heuristics for sliding boards is
+/// evaluated afresh for each board, so in IDA* it is seldom faster than its best part.
 ///
 /// ```
 /// use searchspace::heuristic::{Admissible, Max};

@@ -30,8 +30,8 @@ use std::fmt::Display;
 
 /// A search algorithm: it takes a [`Problem`] and returns a [`Report`]. It displays as its name.
 ///
-/// The searchers of this crate give the same path on every run, with either store and any number
-/// of threads, unless a limit steps in. None of them recurses.
+/// The searchers of this crate give the same path on every run, with either store and any number of
+/// threads, unless a limit stops the search. None of them recurses.
 ///
 /// ```
 /// use searchspace::{Bfs, Dfs, Problem, Searcher, from_fn};

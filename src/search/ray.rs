@@ -34,19 +34,20 @@ enum Choice<H> {
 }
 
 impl Ray {
-    /// Takes the first move that leads to a new state.
+    /// Creates a ray that takes the first move that leads to a new state.
     pub const fn new() -> Self {
         Self { choice: Choice::First }
     }
 
-    /// Takes a random move among those that lead to a new state. A seed always gives one ray.
+    /// Creates a ray that takes a random move among those that lead to a new state. The same seed
+    /// gives the same walk.
     pub const fn random(seed: u64) -> Self {
         Self { choice: Choice::Random(seed) }
     }
 }
 
 impl<H> Ray<H> {
-    /// Takes the move to the new state with the lowest estimate; the first of equals.
+    /// Creates a ray that moves to the new state with the lowest estimate. Ties go to the first.
     pub const fn guided(heuristic: H) -> Self {
         Self { choice: Choice::Best(heuristic) }
     }

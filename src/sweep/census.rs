@@ -9,7 +9,7 @@ use crate::runtime::impl_debug;
 use crate::runtime::workers::{Workers, threads_method};
 use std::fmt::Debug;
 
-/// Counts the states at each depth from some starts. It is right on directed spaces too.
+/// Counts the states at each depth from some starts. Moves may be one-way.
 ///
 /// On a [reversible](SearchSpace::is_reversible) space it holds only the last layers, so the memory
 /// limit may never end the census of an endless one. Set a depth or a time.
@@ -52,7 +52,8 @@ impl<'a, S: SearchSpace> Census<'a, S> {
     run_option_methods!('a);
     threads_method!(S, |census| census.run_with(&Parallel(&Workers::new(census.threads))));
 
-    /// Forces an engine. If the space does not allow it, the next plainer one runs.
+    /// Forces an engine. If the space does not allow it, the next simpler one runs: `Bitmap`, or
+    /// else `Hashed`.
     #[must_use]
     pub fn engine(self, engine: Engine) -> Self {
         Self { engine: Some(engine), ..self }

@@ -177,11 +177,11 @@ proptest! {
 fn a_small_search_after_a_large_one_starts_clean() {
     let moves = |&at: &usize| [(at + 1, 3), (at + 2, 5)];
     let mut search = Search::new([0]);
-    assert_eq!(search.run(moves, |_| 0, |&at| at == 20_000).unwrap().unwrap().1, 50_000);
+    assert_eq!(search.run(moves, |_| 0, |&at| at == 20_000).unwrap().expect("a path").1, 50_000);
     for start in (0..300).chain(0..300) {
         search.reset([start]);
         assert_eq!(search.cost(&start), None);
-        assert_eq!(search.run(moves, |_| 0, |&at| at == start + 7).unwrap().unwrap().1, 18);
+        assert_eq!(search.run(moves, |_| 0, |&at| at == start + 7).unwrap().expect("a path").1, 18);
     }
 }
 
@@ -194,7 +194,7 @@ fn ties_head_for_the_goal() {
     };
     let estimate = |&(x, y): &(i32, i32)| x.abs_diff(300) + y.abs_diff(200);
     let found = astar(&(0, 0), moves, estimate, |&cell| cell == (300, 200));
-    assert_eq!((found.unwrap().unwrap().1, expanded), (500, 500));
+    assert_eq!((found.unwrap().expect("a path").1, expanded), (500, 500));
 }
 
 #[test]

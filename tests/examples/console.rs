@@ -64,7 +64,7 @@ fn each_answer_comes_before_the_next_problem_is_typed_in_any_encoding() {
             stdin.write_all(&encode(mark)).unwrap();
             for (problem, answer) in turns {
                 stdin.write_all(&encode(problem)).unwrap();
-                assert_eq!(answers.next().unwrap().unwrap(), *answer, "{program}");
+                assert_eq!(answers.next().expect("an answer").unwrap(), *answer, "{program}");
             }
             drop(stdin);
             assert!(child.wait().unwrap().success(), "{program}");

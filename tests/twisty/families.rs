@@ -21,7 +21,7 @@ fn block_census(builder: TwistyBuilder, threads: usize) -> Vec<u64> {
 
 fn is_solvable(puzzle: &TwistyPuzzle, orbit: &str) -> Option<bool> {
     let text = format!("ScrambleState s\n{orbit}\nEnd");
-    puzzle.is_solvable(&puzzle.parse_scrambles(&text).next().unwrap().unwrap())
+    puzzle.is_solvable(&puzzle.parse_scrambles(&text).next().expect("a scramble").unwrap())
 }
 
 #[test]

@@ -203,7 +203,7 @@ impl Naive {
 
     pub fn state(&self, puzzle: &TwistyPuzzle, position: &Position) -> TwistyState {
         let text = format!("ScrambleState s\n{}", self.block(position, 0));
-        puzzle.parse_scrambles(&text).next().unwrap().unwrap()
+        puzzle.parse_scrambles(&text).next().expect("a scramble").unwrap()
     }
 
     pub fn position(&self, puzzle: &TwistyPuzzle, state: &TwistyState) -> Position {

@@ -13,7 +13,7 @@ use std::fmt;
 use std::hash::Hash;
 use std::panic::Location;
 
-/// A* or Dijkstra's algorithm as a value, on states `S` with costs `C`.
+/// An A* or Dijkstra search that can be paused, continued and reused, on states `S` with costs `C`.
 ///
 /// It owns its states, costs and queue, and takes its closures at each call. So it borrows
 /// nothing between calls, and is `Send` if its types are.
@@ -104,7 +104,7 @@ enum Stop {
 }
 
 impl<S: Clone + Eq + Hash, C: Cost> BestFirst<S, C> {
-    /// A search from any of `starts`, which finds its states by their hashes.
+    /// Creates a search from any of `starts`, which keeps its states in a hash table.
     pub fn new(starts: impl IntoIterator<Item = S>) -> Self {
         Self::with_table(Table::hashed(), starts.into_iter().collect())
     }
@@ -121,8 +121,8 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
         }
     }
 
-    /// A new search from the same starts, which finds its states in an array. It is faster, and
-    /// gives the same answers.
+    /// Makes a new search from the same starts, which looks its states up in an array. It is
+    /// faster, and gives the same answers.
     ///
     /// `number` must give each state a number of its own below `count`, or the search ends with
     /// [`SearchError::Numbering`]. The array takes up to four bytes a number, in pages that are
@@ -153,8 +153,8 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
         BestFirst::with_table(Table::numbered(count, number), self.starts)
     }
 
-    /// Begins a new search from `starts`, in the memory of the old one. The time that it takes
-    /// follows the work of the last search, not that of the largest.
+    /// Begins a new search from `starts`, in the memory of the old one. It takes time in proportion
+    /// to the last search, not to the largest so far.
     pub fn reset(&mut self, starts: impl IntoIterator<Item = S>) {
         self.tree.clear();
         self.starts.clear();
@@ -189,10 +189,10 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
     /// Under an admissible estimate, goals come in order of cost, each once and by a cheapest
     /// path. A path to one goal may pass through another.
     ///
-    /// A goal test that judges a settled state otherwise than before is a new question, and its
-    /// goals come from the cheapest on. To notice that, a call asks about all settled states again.
-    /// Once many goals in a row have shown no change, it asks about a sample, and about all only
-    /// now and then and before `None`: so listing goals takes linear time.
+    /// If `is_goal` gives a new answer for a [settled](Self::settled) state, the list of goals
+    /// starts again from the cheapest. To notice that, a call tests all settled states again. After
+    /// many goals with no change, most calls test only a sample, so that listing goals takes linear
+    /// time. All are tested before `None`. For an unrelated query, call [`find`](Self::find).
     ///
     /// ```
     /// use searchspace::costs::BestFirst;
@@ -221,8 +221,8 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
         })
     }
 
-    /// As [`run`](Self::run), but pauses rather than call `successors` more than `expansions`
-    /// times. Pausing changes neither the answer nor the expansions.
+    /// Goes on to the next goal as [`run`](Self::run) does, but pauses after `expansions` calls of
+    /// `successors`. Pausing changes neither the answer nor the expansions.
     ///
     /// # Errors
     /// As for `run`.
@@ -245,10 +245,15 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
         )
     }
 
-    /// As [`run_for`](Self::run_for), with closures that can fail. For no budget, pass `u64::MAX`.
+    /// Goes on to the next goal as [`run_for`](Self::run_for) does, with closures that can fail. To
+    /// never pause, pass `u64::MAX`.
     ///
     /// Nothing is lost to an error: the next call asks the same question again. If `estimate`
     /// failed, it first asks again for the successors that were being estimated.
+    ///
+    /// With a goal test that is always false it settles every state, as
+    /// [`settle_all`](Self::settle_all) does. With one that is always true it returns each in turn,
+    /// as [`by_cost`](Self::by_cost) does.
     ///
     /// ```
     /// use searchspace::costs::{BestFirst, SearchError, Step};

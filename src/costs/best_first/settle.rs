@@ -10,7 +10,8 @@ use crate::costs::{Cost, SearchError};
 use std::hash::Hash;
 
 impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
-    /// The states not yet settled, cheapest first, with their costs.
+    /// Lists the states that are not yet [settled](Self::settled), cheapest first, with their
+    /// costs.
     ///
     /// A state is expanded only when the one after it is asked for. The iterator ends after an
     /// error, and can be dropped at any point: the search goes on from there.
@@ -46,7 +47,8 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
         })
     }
 
-    /// Settles every state in reach.
+    /// Finds the least cost of every state that a start reaches. Read them with
+    /// [`settled`](Self::settled).
     ///
     /// ```
     /// use searchspace::costs::BestFirst;
@@ -115,7 +117,7 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
     /// order in which they were first seen.
     ///
     /// A settled state has its least cost if it was settled under a consistent estimate, as zero
-    /// is. Under any other, only a goal is sure to.
+    /// is. Under any other estimate, that is certain only for a goal.
     pub fn settled(&self) -> impl Iterator<Item = (&S, C)> {
         let entries = self.tree.table.entries.iter();
         entries.filter(|(_, info)| info.status != Status::Open).map(|(state, info)| (state, info.g))

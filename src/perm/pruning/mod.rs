@@ -46,15 +46,20 @@ const MAX_EAGER_SLOTS: usize = 1 << 16;
 /// Finds shortest solutions of any permutation or twisty puzzle, with no heuristic to design.
 ///
 /// It is IDA* under a hashed table of the states near the goal. The table starts empty, and gains a
-/// layer whenever the searches have cost as much as that would, as far as the problem's memory
-/// limit allows. So keep one for many problems. It uses a twisty puzzle's rotations as symmetries.
+/// layer whenever the searches have cost as much as building it would, as far as the problem's
+/// memory limit allows. So keep one for many problems.
+///
+/// It is faster where a twisty puzzle's rotations keep its moves, goal and `Illegal` rules, as it
+/// then uses them as symmetries. It also looks up the inverse position, if pieces are distinct,
+/// each orbit's twists are all wild or none is, every move has its inverse, and nothing is illegal.
 ///
 /// It serves its own goal, and any other that differs only in the names of the pieces: with
 /// distinct signs, every row. Any other problem ends in [`NotCovered`](crate::Setback::NotCovered).
 ///
-/// The path is the first of the shortest in the order of the moves, whatever the table holds, unless
-/// a limit steps in. A goal that the puzzle cannot rule out is proved unreachable if all states that
-/// reach it fit in about a quarter of the memory. Otherwise only a limit ends a hopeless search.
+/// The path is the first of the shortest in the order of the moves, whatever the table holds,
+/// unless a limit stops the search. A goal that the puzzle cannot rule out is proved unreachable if
+/// all states that reach it fit in about a quarter of the memory. Otherwise only a limit ends a
+/// hopeless search.
 ///
 /// ```
 /// use searchspace::puzzles::{Perestanovka, Rule};
@@ -81,7 +86,7 @@ type EncodingOf<'a, S> = Encoding<'a, <S as SearchSpace>::State, <S as SearchSpa
 type Visit<'a, S> = &'a mut dyn FnMut(Path<<S as SearchSpace>::State, <S as SearchSpace>::Move>);
 
 impl PruningTable {
-    /// An empty table for the ways to `goal`, which works on the calling thread.
+    /// Creates an empty table for paths to `goal`, which works on the calling thread.
     ///
     /// # Errors
     /// Unless `puzzle` is a [`PermutationPuzzle`](crate::puzzles::PermutationPuzzle), a

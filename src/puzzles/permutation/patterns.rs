@@ -147,10 +147,10 @@ impl<'a> PatternDatabaseBuilder<'a> {
     run_option_methods!('a);
     threads_method!();
 
-    /// Sweeps backward from the goal.
+    /// Builds the table, by a search backward from the goal.
     ///
     /// # Errors
-    /// If the goal or a sign is not the puzzle's, the table cannot fit, or a limit steps in.
+    /// If the goal or a sign is not the puzzle's, the table cannot fit, or a limit stops it.
     pub fn build(&self) -> Result<PatternDatabase, Error> {
         let pattern = self.pattern()?;
         let space = Abstracted { projection: &pattern.projection, generators: &pattern.generators };

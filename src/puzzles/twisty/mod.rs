@@ -156,8 +156,13 @@ impl TwistyPuzzle {
     /// The moves that are not searched because they turn the whole puzzle. There are none if
     /// [`only_moves`](TwistyBuilder::only_moves) has said what to search.
     ///
-    /// A rotation is named like `UFv`, or is `x`, `y` or `z` and behaves like one. The manual's
-    /// `twisty.md` has the rule.
+    /// A rotation is known by its name, or by a second name: capitals and underscores followed by
+    /// `v`, as in `UFv`. In JSON, `v` may also follow one letter or a move's name.
+    ///
+    /// `x`, `y` and `z`, perhaps with `2` or `'`, are rotations if they all behave like them.
+    /// Either they carry the other moves onto each other. Or some move is named for a face (`U`,
+    /// `2R`, `DBL`), each of them moves most of the pieces, and together they hold the puzzle in at
+    /// most 120 ways.
     ///
     /// ```
     /// use searchspace::puzzles::TwistyBuilder;

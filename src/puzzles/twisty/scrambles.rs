@@ -26,11 +26,16 @@ pub struct TwistyScramble {
 impl TwistyPuzzle {
     /// The position that a sequence of moves makes of the solved puzzle.
     ///
-    /// It may use every move and rotation of the definition, searched or not, with amounts
-    /// (`U2'`), groups (`(R U)3`), conjugates (`[x: U]` is `x U x'`) and commutators (`[R, U]` is
+    /// It may use every move and rotation of the definition, searched or not, with amounts (`U2'`),
+    /// groups (`(R U)3`), conjugates (`[x: U]` is `x U x'`) and commutators (`[R, U]` is
     /// `R U R' U'`). A `.` is a pause, and `//` begins a comment. The notation of competitions
     /// serves for Square-1 (`(1, -2) /`), Megaminx (`R++`) and Clock (`UR3+`), where the moves are
-    /// named as in cubing.js.
+    /// named as in cubing.js: `U_SQ_`, `_SLASH_`, `R_PLUSPLUS_`, `UR_PLUS_` and so on. A megaminx
+    /// in JSON that has `Lv` and `Uv` need not define `R++` and `D--`.
+    ///
+    /// If the puzzle has both `U` and another move `U2`, then `(U)2` is twice the first and `"U2"`
+    /// is the second. A bare `U2` is refused if the puzzle came from a file, and else is the
+    /// second.
     ///
     /// ```
     /// use searchspace::puzzles::TwistyBuilder;
@@ -124,9 +129,13 @@ impl TwistyPuzzle {
     /// The same puzzle with another [`goal`](Self::goal): a KPuzzle pattern, or a scramble file
     /// of one position. Scrambles still start from the solved puzzle.
     ///
-    /// A target may make pieces identical or their twists wild, to ask for one step of a
-    /// solution. Such a piece is known by the slot that it has in the solved puzzle. The new
-    /// puzzle has its own states, so read the scrambles with it.
+    /// A target may make pieces identical or their twists wild, to ask for one step of a solution.
+    /// Such a piece is known by the slot that it has in the solved puzzle. The new puzzle has its
+    /// own states, so read the scrambles with it. Their patterns may have the puzzle's pieces or
+    /// the target's.
+    ///
+    /// Only a piece that keeps its number can be asked to twist. Any other must end twisted as in
+    /// the solved puzzle, unless its twist is wild.
     ///
     /// ```
     /// use searchspace::puzzles::TwistyBuilder;

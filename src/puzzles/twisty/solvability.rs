@@ -192,8 +192,8 @@ impl TwistyPuzzle {
 
     /// Whether the searched moves can take `state` to the [`goal`](Self::goal), with no search.
     ///
-    /// An answer is certain. There may be none if positions are illegal, or if the group would
-    /// take more than a moment to analyse.
+    /// An answer is certain. It may be `None` if pieces are identical, some twists are wild or
+    /// positions are illegal, or if the group would take more than a moment to analyse.
     ///
     /// ```
     /// use searchspace::puzzles::TwistyBuilder;

@@ -63,8 +63,8 @@ impl<H> Beam<H> {
         Ok(self)
     }
 
-    /// Chooses at random among equal estimates. A seed always gives one search, so a beam that has
-    /// given up can be tried again with another.
+    /// Chooses at random among equal estimates. The same seed gives the same search. If a beam
+    /// gives up, try another seed.
     ///
     /// ```
     /// use searchspace::heuristic::Blind;
@@ -83,12 +83,13 @@ impl<H> Beam<H> {
         self
     }
 
-    /// Looks for repeats in only the last few steps, so that memory follows the width and not the
-    /// width times the depth.
+    /// Looks for repeats in only the last few steps, so that a deeper search needs little more
+    /// memory.
     ///
     /// The beam remembers at least the last `steps` fronts, and the paths that lead to them. It
     /// forgets the rest whenever what it holds has doubled, and may then enter those states again.
-    /// No path has a loop, so it still ends on a finite space, though perhaps much later.
+    /// No path has a loop, so it still ends on a finite space, though perhaps much later. Where
+    /// every move can be undone, a window of 2 keeps the beam from turning straight back.
     ///
     /// ```
     /// use searchspace::{Beam, Limits, Problem, Searcher, from_fn};

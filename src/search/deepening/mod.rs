@@ -38,10 +38,10 @@ use run::{built_in_for, deepen, deepen_built_in};
 /// [admissible](Heuristic::is_admissible) for the problem. Under a depth limit it is the cheapest of
 /// the paths within the limit.
 ///
-/// The first 262,144 states go into a transposition table, which spares repeated work, and proves a
-/// goal unreachable on a space that small. Past that size the table is dropped, and only a limit
-/// ends a hopeless search. A space's rules for [`may_follow`](SearchSpace::may_follow) take the
-/// table's place, and a small space is still proved unreachable.
+/// The first states go into a bounded transposition table, which spares repeated work, and proves a
+/// goal unreachable on a space that fits it. On a larger space the table is dropped, and only a
+/// limit ends a hopeless search. A space's rules for [`may_follow`](SearchSpace::may_follow) take
+/// the table's place, and a small space is still proved unreachable.
 ///
 /// It is quickest with [`successors_where`](SearchSpace::successors_where) and
 /// [`estimate_after`](Heuristic::estimate_after), which let it make only the states that it visits.
@@ -115,7 +115,7 @@ impl<S: SearchSpace, H: Heuristic<S>> Searcher<S> for IdaStar<H> {
 pub struct Iddfs;
 
 impl Iddfs {
-    /// Creates an iterative deepening searcher. It has no settings.
+    /// Creates an iterative deepening searcher.
     pub const fn new() -> Self {
         Self
     }

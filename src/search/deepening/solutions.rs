@@ -28,7 +28,7 @@ type PathIn<S> = Path<<S as SearchSpace>::State, <S as SearchSpace>::Move>;
 /// some may be missed.
 ///
 /// Each is found when it is asked for, on the calling thread. The problem's limits cover the whole
-/// iteration, and one that strikes is its last item.
+/// iteration, and a limit that is reached is its last item.
 ///
 /// ```
 /// use searchspace::heuristic::Blind;

@@ -47,8 +47,8 @@ impl<S: SearchSpace> Searcher<S> for Bfs {
 
 /// Breadth-first search on several threads, from [`Bfs::threads`]: finds a path with the fewest moves.
 ///
-/// The threads share each layer, which pays if the layers are wide. The space must be `Sync`, and
-/// its states `Send + Sync`. The path and the counts are the same as on one thread.
+/// The threads share each layer, which is faster if the layers are wide. The space must be `Sync`,
+/// and its states `Send + Sync`. The path and the counts are the same as on one thread.
 ///
 /// ```
 /// use searchspace::{Bfs, Problem, Searcher, from_fn};

@@ -57,11 +57,11 @@ impl<'c, A: Predecessors + Clone, F: Clone> AbstractionBuilder<'c, A, F> {
         })
     });
 
-    /// Sweeps backward from the goals. That takes two more bits a rank where the space declares
-    /// [unit costs](SearchSpace::has_unit_costs), and else a queue.
+    /// Builds the table, by a search backward from the goals. That takes two more bits a rank where
+    /// the space declares [unit costs](SearchSpace::has_unit_costs), and else a queue.
     ///
     /// # Errors
-    /// If the space has no ranking, the table cannot fit, or a limit steps in. A limit on the depth
+    /// If the space has no ranking, the table cannot fit, or a limit stops it. A limit on the depth
     /// is refused unless the costs are unit costs.
     ///
     /// # Panics

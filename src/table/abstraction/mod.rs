@@ -19,10 +19,10 @@ use std::sync::Arc;
 
 /// A pattern database for any space, from a map of its states onto those of a smaller one.
 ///
-/// One sweep finds the least cost from each state of the smaller space to its goals, and that is the
-/// estimate for every state that maps to it. The smaller space needs a [`Ranking`]. An entry takes
-/// a byte, or as many as the greatest cost has; it is 0 where no goal can be reached. Clones share
-/// the table.
+/// One sweep finds the least cost from each state of the smaller space to its goals, and that is
+/// the estimate for every state that maps to it. The smaller space needs a [`Ranking`]. An entry
+/// takes a byte, or as many as the greatest cost has; it is 0 where no goal can be reached, and
+/// `u64::MAX` where the cost is greater. Clones share the table.
 ///
 /// The estimate is admissible if goals map to goals, and every move maps to a move that costs no
 /// more, or to none at all. Only you can know that, so say it with

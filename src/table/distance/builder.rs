@@ -55,17 +55,19 @@ impl<'a, 'c, S: Predecessors> DistanceTableBuilder<'a, 'c, S> {
         workers.build(budget, |budget| builder.sweep_with(&Parallel(&workers), is_mod3, budget))
     });
 
-    /// Forces an engine. If the space does not allow it, the next plainer one runs.
+    /// Forces an engine. If the space does not allow it, the next simpler one runs: `Bitmap`, or
+    /// else `Hashed`.
     #[must_use]
     pub fn engine(self, engine: Engine) -> Self {
         Self { engine: Some(engine), ..self }
     }
 
-    /// Sweeps backward from the goals. Building takes about two more bits a state than the table.
+    /// Builds the table, by a breadth-first search backward from the goals. Building takes about
+    /// two more bits a state than the table.
     ///
     /// # Errors
     /// [`Error::TooLarge`] if the table is known not to fit, before it is allocated, and
-    /// [`Error::Stopped`] if a limit steps in later.
+    /// [`Error::Stopped`] if a limit stops it later.
     ///
     /// # Panics
     /// As [`Searcher::search`](crate::Searcher::search).

@@ -20,7 +20,8 @@ use crate::store::StateRegistry;
 use crate::sweep::{Engine, EngineChoice};
 use crate::{Path, Predecessors, SearchSpace};
 
-/// Every state's distance in moves to the nearest of some goals, from one backward sweep.
+/// A table of every state's distance, in moves, to the nearest of some goals. One breadth-first
+/// search backward from the goals builds it.
 ///
 /// It takes two bits a state where the space [is reversible](SearchSpace::is_reversible), and else
 /// four or as many more as the depth needs. A space without a ranking is hashed, and so is
@@ -28,7 +29,8 @@ use crate::{Path, Predecessors, SearchSpace};
 ///
 /// As a [`Searcher`](crate::Searcher), named `table`, it answers problems on its own space and
 /// goals. With one goal and distinct signs it serves every other goal too, by renaming the signs;
-/// on a sliding board, those with the same blank cell. On any other problem it gives up.
+/// on a sliding board, those with the same blank cell. On any other problem it gives up. Each
+/// further start costs about one look-up.
 ///
 /// ```
 /// use searchspace::{DistanceTable, Problem, Searcher, from_fn};

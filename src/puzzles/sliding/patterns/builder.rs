@@ -64,11 +64,11 @@ impl<'a> AdditivePatternsBuilder<'a> {
         }
     }
 
-    /// Sweeps each pattern backward from the goal.
+    /// Builds the table of each pattern, by a search backward from the goal.
     ///
     /// # Errors
     /// If the goal or the partition does not fit the board, the tables would have more than 2³²
-    /// entries or pass the memory limit, or a limit steps in.
+    /// entries or pass the memory limit, or a limit stops it.
     pub fn build(&self) -> Result<AdditivePatterns, Error> {
         let grid = &self.puzzle.grid;
         let budget = &mut Budget::new(&self.options);

@@ -24,6 +24,15 @@ use std::ops::Range;
 /// boards, which can be [checked](Self::check_count). A line that begins a good board, in lines of
 /// one length, is never skipped. If no board follows, the first skipped line is invalid.
 ///
+/// A line that is mostly tiles, or has a label beside a run-together board, is a bad board and not
+/// a title. A count that could also be a row, such as `137`, is a count only if it is below 10,000
+/// and exactly that many boards follow, so the first board waits for them. Where an invalid board
+/// could be read another way, its error says how.
+///
+/// A spreadsheet's error cell, such as `#N/A`, makes its board invalid. Alone on its line, it
+/// stands for a cell, a row or a board, whichever makes its run divide. After a whole row or board,
+/// or among other words than cells, it is a comment.
+///
 /// A line may have up to 65,536 bytes before its comment; if one runs on for 64 MiB, reading ends.
 ///
 /// ```
@@ -77,7 +86,7 @@ impl<'a, R: BufRead> BoardReader<'a, R> {
     /// ```
     /// let puzzle = searchspace::puzzles::SlidingPuzzle::new(2, 2)?;
     /// let mut boards = puzzle.read(&b"very easy,1,2,3,0,5 moves"[..]).columns(1..5)?;
-    /// assert_eq!(boards.next().unwrap().unwrap(), puzzle.solved());
+    /// assert_eq!(boards.next().and_then(Result::ok), Some(puzzle.solved()));
     /// # Ok::<(), searchspace::Error>(())
     /// ```
     ///
@@ -93,7 +102,7 @@ impl<'a, R: BufRead> BoardReader<'a, R> {
     /// ```
     /// let puzzle = searchspace::puzzles::SlidingPuzzle::new(2, 2)?;
     /// let mut boards = puzzle.read(&b"1 2 3 4"[..]).blank("4")?;
-    /// assert_eq!(boards.next().unwrap().unwrap(), puzzle.solved());
+    /// assert_eq!(boards.next().and_then(Result::ok), Some(puzzle.solved()));
     /// # Ok::<(), searchspace::Error>(())
     /// ```
     ///
