@@ -18,6 +18,8 @@ const ONE_MOVE: u32 = 2;
 
 /// Searches under `estimate`, or as Dijkstra does if there is none. `is_exact` says that the
 /// estimate is admissible.
+// Were it inlined, the optimiser would go through it again in each caller up to `main`.
+#[inline(never)]
 pub(super) fn least_cost<G: Graph>(
     run: &mut Run<'_, G>,
     estimate: Option<impl Fn(&G::Node) -> u64>,
@@ -143,6 +145,7 @@ struct Search<'r, 'a, G: Graph> {
 
 impl<G: Graph> Search<'_, '_, G> {
     /// Keeps only the cheapest way to each state. `None` if a depth limit makes that too little.
+    #[inline(always)]
     fn find_goal(&mut self, estimate: impl Fn(&G::Node) -> u64) -> Result<Option<End>, Limit> {
         let mut open = OpenList::new();
         let mut step_costs = StepCosts::Unknown;
