@@ -37,10 +37,10 @@ use std::ops::Range;
 ///
 /// ```
 /// let puzzle = searchspace::puzzles::SlidingPuzzle::eight();
-/// let text = "1 2 3\n4 5 6\n7 8 x\n1 2 3\n123456x78\n";
+/// let text = "1 2 3\n4 5 6\n7 8 x\n\n1 2 3\n123456x78\n";
 /// let boards: Vec<_> = puzzle.read(text.as_bytes()).collect();
 /// assert!(boards[0].is_ok() && boards[2].is_ok());
-/// assert_eq!(boards[1].as_ref().unwrap_err().to_string(), "line 4: expected 9 cells, found 3");
+/// assert_eq!(boards[1].as_ref().unwrap_err().to_string(), "line 5: expected 9 cells, found 3");
 /// ```
 #[derive(Debug)]
 pub struct BoardReader<'a, R> {
