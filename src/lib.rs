@@ -24,7 +24,7 @@
 //! | to | use |
 //! |---|---|
 //! | describe a space | [`from_fn`], [`from_weighted_fn`], [`from_moves_fn`], [`from_emit_fn`], or [`SearchSpace`] with [`Predecessors`] and [`Ranking`] |
-//! | take a ready-made one | [`puzzles`] |
+#![cfg_attr(feature = "puzzles", doc = " | take a ready-made one | [`puzzles`] |")]
 //! | find the fewest moves | [`Bfs`], [`Bidirectional`], [`Iddfs`] |
 //! | find the least cost | [`Dijkstra`], or [`AStar`] and [`IdaStar`] with a [`heuristic`] |
 //! | find one path from a closure, in one call | [`bfs`], [`dijkstra`], [`astar`] |
@@ -32,15 +32,15 @@
 //! | find any path | [`Beam`], [`Ray`], [`Dfs`], [`ParallelFront`], [`Multidirectional`] |
 //! | count or list all shortest paths | [`ShortestPaths`] |
 //! | answer many queries on one space | [`DistanceTable`] |
-//! | solve a permutation or twisty puzzle optimally | [`PruningTable`] |
+#![cfg_attr(feature = "puzzles", doc = " | solve a puzzle optimally | [`PruningTable`] |")]
 //! | count or list the states by depth | [`Census`], [`reachable`] |
-//! | count a puzzle that outgrows memory, or survive a kill | [`ExternalCensus`] |
+#![cfg_attr(feature = "puzzles", doc = " | count a puzzle on disk | [`ExternalCensus`] |")]
 //! | stop a run, or watch it | [`Limits`], [`CancelToken`], [`Progress`], [`Trace`] |
 //! | search on several cores | [`Bfs::threads`], [`Beam::threads`], [`IdaStar::threads`] |
 //! | choose a method from a string | [`Method`] |
 //! | write a search method of your own | [`Searcher`], [`Problem::run`] |
 //! | test a space of your own | [`SpaceCheck`] |
-//! | number permutations | [`rank`] |
+#![cfg_attr(feature = "rank", doc = " | number permutations | [`rank`] |")]
 //!
 //! The manual is in the package's `docs` directory.
 //!

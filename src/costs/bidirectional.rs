@@ -8,14 +8,15 @@
 //! on a sample of the states of each side.
 
 use super::cost::{has_radix_key, is_wall, valid};
-use super::engine::{NodeId, Relaxed};
-use super::memory;
+use super::engine::Relaxed;
 use super::search_tree::{SearchTree, no_estimate};
-use super::table::{Status, Table};
+use super::table::{StateTable, Status};
 use super::{Cost, SearchError};
+use crate::graph::StateId;
+use crate::runtime::alloc::growth;
 use std::hash::Hash;
 
-/// Before the goal's side is believed that there is no path, the start's side sees so many states.
+/// The start's side sees so many states before a "no path" from the goal's side is trusted.
 const STATES_BEFORE_NO_PATH: usize = 1024;
 /// So many moves of a sampled state are tested.
 const SAMPLED_MOVES: usize = 8;
@@ -62,7 +63,7 @@ where
         if meeting.is_unbeatable(forward.tree.g(ahead), backward.tree.g(behind)) {
             break;
         }
-        // The smaller side goes, which pays where one end is hemmed in.
+        // The smaller side goes, which pays where one end has few moves.
         if forward.tree.table.entries.len() <= backward.tree.table.entries.len() {
             forward.expand(ahead, &mut successors, &backward, &mut meeting)?;
         } else {
@@ -100,19 +101,19 @@ where
 struct Side<S, C> {
     tree: SearchTree<S, C>,
     /// Its cheapest open state.
-    next: Option<NodeId>,
+    next: Option<StateId>,
 }
 
 impl<S: Clone + Eq + Hash, C: Cost> Side<S, C> {
     fn new(end: &S) -> Result<Self, SearchError> {
-        let mut tree = SearchTree::new(Table::hashed());
+        let mut tree = SearchTree::new(StateTable::hashed());
         tree.add_start(end.clone(), C::ZERO, &mut no_estimate)?;
         Ok(Self { next: tree.pop(), tree })
     }
 
     fn expand<I: IntoIterator<Item = (S, C)>>(
         &mut self,
-        id: NodeId,
+        id: StateId,
         moves: &mut impl FnMut(&S) -> I,
         other: &Self,
         meeting: &mut Meeting<S, C>,
@@ -129,7 +130,7 @@ impl<S: Clone + Eq + Hash, C: Cost> Side<S, C> {
         Ok(())
     }
 
-    /// Whether `opposite` lists this side's moves on the way to `middle`, and a sample of its others.
+    /// Returns whether `opposite` lists this side's moves on the way to `middle`, and a sample.
     fn is_mirrored<I: IntoIterator<Item = (S, C)>, J: IntoIterator<Item = (S, C)>>(
         &self,
         middle: Option<&S>,
@@ -185,8 +186,8 @@ impl<S: Clone, C: Cost> Meeting<S, C> {
     }
 }
 
-/// The path through `middle`. Its cost is added up from the start, so that floats round as they
-/// do in the other searches.
+/// Returns the path through `middle`. Its cost is added up from the start, so that floats round as
+/// they do in the other searches.
 fn join<S: Clone + Eq + Hash, C: Cost>(
     forward: &SearchTree<S, C>,
     backward: &SearchTree<S, C>,
@@ -197,7 +198,7 @@ fn join<S: Clone + Eq + Hash, C: Cost>(
     let mut id = id_in(backward);
     while let Some(next) = backward.parent(id) {
         cost = cost.checked_add(backward.table.value(id).step).ok_or(SearchError::Overflow)?;
-        memory::push(&mut path, backward.table.state(next).clone())?;
+        growth::push(&mut path, backward.table.state(next).clone())?;
         id = next;
     }
     Ok((path, cost))

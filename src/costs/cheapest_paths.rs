@@ -4,18 +4,20 @@
 //! as cheap as any before. Those that are still so at the end, and lead to a goal, form the graph.
 
 use super::cost::valid;
-use super::engine::{NodeId, Relaxed};
-use super::memory;
+use super::engine::Relaxed;
 use super::precise::Precise;
 use super::search_tree::SearchTree;
-use super::table::Table;
+use super::table::StateTable;
 use super::{Cost, SearchError};
 use crate::costs::cost::has_radix_key;
-use std::fmt;
+use crate::graph::StateId;
+use crate::runtime::alloc::growth;
+use crate::runtime::impl_debug;
+use std::fmt::Debug;
 use std::hash::Hash;
 
 /// The start is the first state found.
-const START: NodeId = 0;
+const START: StateId = 0;
 
 /// All the cheapest paths from a start to the goals. It counts them without listing them.
 ///
@@ -37,18 +39,18 @@ pub struct CheapestPaths<S, C> {
     states: Vec<S>,
     /// Sorted, so that the moves into a state lie side by side.
     edges: Vec<Edge>,
-    goals: Vec<NodeId>,
+    goals: Vec<StateId>,
     cost: Option<C>,
     count: Option<u128>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Edge {
-    to: NodeId,
-    from: NodeId,
+    to: StateId,
+    from: StateId,
 }
 
-/// How far the count of the paths to a state has come.
+/// The progress of counting the paths to a state.
 #[derive(Clone, Copy)]
 enum Count {
     Unknown,
@@ -84,14 +86,14 @@ impl<S: Clone + Eq + Hash, C: Cost> CheapestPaths<S, C> {
         Ok(Self { states, edges, goals, cost: cost.map(|cost| cost.sum), count })
     }
 
-    /// As `find`, where costs tie if they are equal.
+    /// Searches like `find`, where costs tie if they are equal.
     fn find_ties<I: IntoIterator<Item = (S, C)>>(
         start: &S,
         mut successors: impl FnMut(&S) -> I,
         mut estimate: impl FnMut(&S) -> C,
         mut is_goal: impl FnMut(&S) -> bool,
     ) -> Result<Self, SearchError> {
-        let mut tree: SearchTree<S, C> = SearchTree::new(Table::hashed());
+        let mut tree: SearchTree<S, C> = SearchTree::new(StateTable::hashed());
         let mut ways: Vec<(Edge, C)> = Vec::new();
         let mut goals = Vec::new();
         let mut cost = None;
@@ -108,13 +110,13 @@ impl<S: Clone + Eq + Hash, C: Cost> CheapestPaths<S, C> {
                 if cost.is_none_or(|cost| tree.g(from) < cost) {
                     cost = Some(tree.g(from));
                 }
-                memory::push(&mut goals, from)?;
+                growth::push(&mut goals, from)?;
                 continue;
             }
             let mut noted = Ok(());
             let note = |tree: &SearchTree<S, C>, Relaxed { id: to, .. }, g| {
                 if g == tree.g(to) && to != from && to != START && noted.is_ok() {
-                    noted = memory::push(&mut ways, (Edge { to, from }, g));
+                    noted = growth::push(&mut ways, (Edge { to, from }, g));
                 }
             };
             tree.expand(from, successors(state), &mut |state| Ok(estimate(state)), note)?;
@@ -129,33 +131,33 @@ impl<S: Clone + Eq + Hash, C: Cost> CheapestPaths<S, C> {
         goals.sort_unstable();
         goals.dedup();
 
-        memory::require(ways.len() * size_of::<Edge>())?;
+        growth::require(ways.len() * size_of::<Edge>())?;
         let still_cheapest = ways.into_iter().filter(|&(edge, g)| g == tree.g(edge.to));
         let mut edges: Vec<_> = still_cheapest.map(|(edge, _)| edge).collect();
         edges.sort_unstable();
         edges.dedup();
-        memory::require(tree.table.entries.len() * size_of::<S>())?;
+        growth::require(tree.table.entries.len() * size_of::<S>())?;
         let states = tree.table.entries.into_iter().map(|(state, _)| state).collect();
         let mut paths = Self { states, edges, goals, cost, count: None };
         paths.count = paths.count_paths()?;
         Ok(paths)
     }
 
-    /// The cost of each path, or `None` if there is no path.
+    /// Returns the cost of each path, or `None` if there is no path.
     pub fn cost(&self) -> Option<C> {
         self.cost
     }
 
-    /// The number of paths, or `None` if it does not fit a `u128`.
+    /// Returns the number of paths, or `None` if it does not fit a `u128`.
     pub fn count(&self) -> Option<u128> {
         self.count
     }
 
-    /// The paths, each from the start to a goal. Each is made only when it is asked for.
+    /// Iterates lazily over the paths, each from the start to a goal.
     pub fn iter(&self) -> impl Iterator<Item = Vec<S>> {
         let mut goals = self.goals.iter();
         // From a goal back: each state, with the moves into it that are yet to be tried.
-        let mut stack: Vec<(NodeId, &[Edge])> = Vec::new();
+        let mut stack: Vec<(StateId, &[Edge])> = Vec::new();
         std::iter::from_fn(move || {
             loop {
                 let id = match stack.last_mut() {
@@ -177,25 +179,25 @@ impl<S: Clone + Eq + Hash, C: Cost> CheapestPaths<S, C> {
         })
     }
 
-    fn edges_into(&self, id: NodeId) -> &[Edge] {
+    fn edges_into(&self, id: StateId) -> &[Edge] {
         let rest = &self.edges[self.edges.partition_point(|edge| edge.to < id)..];
         &rest[..rest.partition_point(|edge| edge.to == id)]
     }
 
     /// Counts by a depth-first search back from the goals, which also finds any cycle.
     fn count_paths(&self) -> Result<Option<u128>, SearchError> {
-        memory::require(self.states.len() * size_of::<Count>())?;
+        growth::require(self.states.len() * size_of::<Count>())?;
         let mut counts = vec![Count::Unknown; self.states.len()];
         counts[START as usize] = Count::Known(Some(1));
-        let sum = |counts: &[Count], ids: &mut dyn Iterator<Item = NodeId>| {
-            let known = |id: NodeId| match counts[id as usize] {
+        let sum = |counts: &[Count], ids: &mut dyn Iterator<Item = StateId>| {
+            let known = |id: StateId| match counts[id as usize] {
                 Count::Known(count) => count,
                 Count::Unknown | Count::Pending => unreachable!("it was counted first"),
             };
             ids.map(known).try_fold(0, |sum: u128, count| sum.checked_add(count?))
         };
         let mut stack = Vec::new();
-        self.goals.iter().try_for_each(|&goal| memory::push(&mut stack, goal))?;
+        self.goals.iter().try_for_each(|&goal| growth::push(&mut stack, goal))?;
         while let Some(&id) = stack.last() {
             let mut parents = self.edges_into(id).iter().map(|edge| edge.from);
             match counts[id as usize] {
@@ -204,7 +206,7 @@ impl<S: Clone + Eq + Hash, C: Cost> CheapestPaths<S, C> {
                     if parents.clone().any(|from| matches!(counts[from as usize], Count::Pending)) {
                         return Err(SearchError::ZeroCostCycle);
                     }
-                    parents.try_for_each(|from| memory::push(&mut stack, from))?;
+                    parents.try_for_each(|from| growth::push(&mut stack, from))?;
                 }
                 Count::Pending => counts[id as usize] = Count::Known(sum(&counts, &mut parents)),
                 Count::Known(_) => _ = stack.pop(),
@@ -214,16 +216,9 @@ impl<S: Clone + Eq + Hash, C: Cost> CheapestPaths<S, C> {
     }
 }
 
-/// Whether f is above `cost`, as the open list orders it.
+/// Returns whether f is above `cost`, as the open list orders it.
 fn is_above<C: Cost>(g: C, h: C, cost: C) -> bool {
     g.checked_add(h).map_or(has_radix_key::<C>() || g > cost, |f| f > cost)
 }
 
-impl<S, C: fmt::Debug> fmt::Debug for CheapestPaths<S, C> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("CheapestPaths")
-            .field("cost", &self.cost)
-            .field("count", &self.count)
-            .finish_non_exhaustive()
-    }
-}
+impl_debug!([S, C: Debug] CheapestPaths<S, C>: cost, count);

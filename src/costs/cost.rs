@@ -1,4 +1,4 @@
-//! What a search needs of a cost, and the types that have it.
+//! The `Cost` trait, and its implementations.
 
 use super::SearchError;
 use std::cmp::Ordering;
@@ -38,7 +38,7 @@ pub trait Cost: Copy + PartialOrd {
     /// The cost of a path with no moves. No move may cost less.
     const ZERO: Self;
 
-    /// The sum, or `None` if it is too large for the type.
+    /// Returns the sum, or `None` if it is too large for the type.
     fn checked_add(self, other: Self) -> Option<Self>;
 
     /// Not part of the public API.
@@ -46,13 +46,13 @@ pub trait Cost: Copy + PartialOrd {
     #[allow(private_interfaces, reason = "no other crate can name the type, and so none sets it")]
     const QUEUE: Queue = Queue::Binary;
 
-    /// A number that orders as costs from zero up do. Not part of the public API.
+    /// Returns a number that orders as costs from zero up do. Not part of the public API.
     #[doc(hidden)]
     fn radix_key(self) -> u64 {
         0
     }
 
-    /// Roughly the value, to break ties by. Not part of the public API.
+    /// Approximates the value, to break ties by. Not part of the public API.
     #[doc(hidden)]
     fn rough_value(self) -> f32 {
         0.0
@@ -62,19 +62,19 @@ pub trait Cost: Copy + PartialOrd {
     #[doc(hidden)]
     const IS_ROUNDED: bool = false;
 
-    /// What the sum of the two loses to rounding. Not part of the public API.
+    /// Returns what the sum of the two loses to rounding. Not part of the public API.
     #[doc(hidden)]
     fn rounding_error(self, _: Self) -> Self {
         Self::ZERO
     }
 
-    /// How far rounding may have moved it from the value meant. Not part of the public API.
+    /// Returns how far rounding may have moved it from the value meant. Not part of the public API.
     #[doc(hidden)]
     fn rounding_uncertainty(self) -> Self {
         Self::ZERO
     }
 
-    /// It, less what the rounding of a long sum may have added. Not part of the public API.
+    /// Subtracts what the rounding of a long sum may have added. Not part of the public API.
     #[doc(hidden)]
     fn below_rounding(self) -> Self {
         self
@@ -235,12 +235,12 @@ pub(super) fn valid<C: Cost, E>(cost: C) -> Result<C, SearchError<E>> {
     Err(if is_number() { SearchError::Negative } else { SearchError::NotANumber })
 }
 
-/// Whether a move has an infinite cost, or one with an infinite part, and so counts as no move.
+/// Returns whether a move's cost, or a part of it, is infinite. That counts as no move.
 pub(super) fn is_wall<C: Cost>(step: C) -> bool {
     C::ZERO.checked_add(step).is_none()
 }
 
-/// The cost `g` of a path with one more move, or `None` if that is above every cost of its type.
+/// Adds a move to the cost `g` of a path. `None` if the sum is above every cost of its type.
 #[inline(always)]
 pub(super) fn extended<C: Cost, E>(g: C, step: C) -> Result<Option<C>, SearchError<E>> {
     let sum = g.checked_add(valid(step)?);

@@ -1,9 +1,10 @@
-//! Why a search from closures could not answer.
+//! The error of the searches from closures.
 
+use crate::runtime::alloc::growth::OutOfMemory;
 use std::convert::Infallible;
 use std::fmt;
 
-/// Why a search could not answer. That there is no path is an answer, and not an error.
+/// The error of a search from closures. That there is no path is an answer, and not an error.
 ///
 /// `E` is the error of closures that can fail: see
 /// [`BestFirst::try_run_for`](super::BestFirst::try_run_for).
@@ -35,6 +36,20 @@ pub enum SearchError<E = Infallible> {
     Predecessors,
     /// The search needs more memory than the system allows the process, or 2³² states.
     Memory,
+}
+
+impl<E> From<OutOfMemory> for SearchError<E> {
+    fn from(_: OutOfMemory) -> Self {
+        Self::Memory
+    }
+}
+
+impl OutOfMemory {
+    /// Panics, for a function that has no error to return.
+    #[cold]
+    pub(super) fn panic(self) -> ! {
+        panic!("{}", <SearchError>::Memory)
+    }
 }
 
 impl<E: fmt::Display> fmt::Display for SearchError<E> {

@@ -3,7 +3,8 @@
 use super::SearchError;
 use super::cost::valid;
 
-/// Turns real costs into the `u64` of a [`SearchSpace`](crate::SearchSpace), and back.
+/// A fixed-point scale, which turns real costs into the `u64` of a
+/// [`SearchSpace`](crate::SearchSpace), and back.
 ///
 /// It rounds costs up and estimates down, so an estimate that is admissible, or consistent, stays
 /// so. The path found then costs less than one unit a move more than the cheapest.
@@ -28,15 +29,15 @@ pub struct FixedPoint {
 }
 
 impl FixedPoint {
-    /// A scale whose unit is 2 to the power of minus `fraction_bits`. With 20 bits that is about a
-    /// millionth, and a path may cost up to 2⁴⁴.
+    /// Creates a scale whose unit is 2 to the power of minus `fraction_bits`. With 20 bits that is
+    /// about a millionth, and a path may cost up to 2⁴⁴.
     #[inline]
     pub const fn new(fraction_bits: u8) -> Self {
         let exponent = (f64::MAX_EXP - 1) as u64 + fraction_bits as u64;
         Self { units_in_one: f64::from_bits(exponent << (f64::MANTISSA_DIGITS - 1)) }
     }
 
-    /// The cost of a move in units, rounded up.
+    /// Returns the cost of a move in units, rounded up.
     ///
     /// # Errors
     /// If `real` is negative or NaN, or its units do not fit a `u64`.
@@ -47,14 +48,14 @@ impl FixedPoint {
         if units < u64::MAX as f64 { Ok(units.ceil() as u64) } else { Err(SearchError::Overflow) }
     }
 
-    /// An estimate in units, rounded down. One that is too large gives `u64::MAX`; one that is
-    /// negative or NaN gives 0, which is always admissible.
+    /// Returns an estimate in units, rounded down. One that is too large gives `u64::MAX`; one that
+    /// is negative or NaN gives 0, which is always admissible.
     #[inline]
     pub fn estimate(self, real: f64) -> u64 {
         (real * self.units_in_one) as u64
     }
 
-    /// The real value of so many units.
+    /// Returns the real value of so many units.
     #[inline]
     pub fn real(self, units: u64) -> f64 {
         units as f64 / self.units_in_one

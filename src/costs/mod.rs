@@ -20,7 +20,6 @@ mod cost;
 pub(crate) mod engine;
 mod error;
 mod fixed_point;
-mod memory;
 pub(crate) mod one_call;
 mod precise;
 mod search_tree;

@@ -1,10 +1,10 @@
 //! The common searches as plain functions of a start and closures.
 
-use super::engine::{NO_NODE, NodeId};
-use super::memory::{self, OutOfMemory};
 use super::search_tree::path_bytes;
-use super::table::Table;
+use super::table::StateTable;
 use super::{BestFirst, Cost, SearchError};
+use crate::graph::{NO_PARENT, StateId};
+use crate::runtime::alloc::growth::{self, OutOfMemory};
 use std::hash::Hash;
 
 /// Finds a path with the fewest moves, by breadth-first search.
@@ -41,8 +41,8 @@ fn try_bfs<S: Clone + Eq + Hash, I: IntoIterator<Item = S>>(
         return Ok(Some(vec![start.clone()]));
     }
     // In the order found, the states are their own queue.
-    let mut parents: Table<S, NodeId> = Table::hashed();
-    parents.insert_if_new(start.clone(), NO_NODE)?;
+    let mut parents: StateTable<S, StateId> = StateTable::hashed();
+    parents.insert_if_new(start.clone(), NO_PARENT)?;
     let mut parent = 0;
     while let Some((state, _)) = parents.entries.get(parent as usize) {
         for child in successors(state) {
@@ -58,13 +58,13 @@ fn try_bfs<S: Clone + Eq + Hash, I: IntoIterator<Item = S>>(
 }
 
 fn path_to<S: Clone + Hash>(
-    parents: &Table<S, NodeId>,
-    goal: NodeId,
+    parents: &StateTable<S, StateId>,
+    goal: StateId,
 ) -> Result<Vec<S>, OutOfMemory> {
-    let parent = |&id: &NodeId| Some(*parents.value(id)).filter(|&parent| parent != NO_NODE);
+    let parent = |&id: &StateId| Some(*parents.value(id)).filter(|&parent| parent != NO_PARENT);
     let ancestry = std::iter::successors(Some(goal), parent);
     let len = ancestry.clone().count();
-    memory::require(path_bytes::<S>(len, parents.state(goal)))?;
+    growth::require(path_bytes::<S>(len, parents.state(goal)))?;
     let mut path = Vec::with_capacity(len);
     path.extend(ancestry.map(|id| parents.state(id).clone()));
     path.reverse();

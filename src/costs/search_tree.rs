@@ -1,10 +1,11 @@
-//! The engine on a [`Table`], with costs checked: what the searches from closures share.
+//! The engine on a [`StateTable`], with costs checked: what the searches from closures share.
 
 use super::cost::{extended, is_wall, valid};
-use super::engine::{Label, NO_NODE, NodeId, OpenList, Relaxed, Waiting, pop_open, relax};
-use super::memory::{self, OutOfMemory};
-use super::table::{NodeInfo, Nodes, Status, Table, Unnumbered};
+use super::engine::{Label, OpenEntry, OpenList, Relaxed, pop_open, relax};
+use super::table::{NodeInfo, StateTable, Status, TableStore, Unnumbered};
 use super::{Cost, SearchError};
+use crate::graph::{NO_PARENT, StateId};
+use crate::runtime::alloc::growth::{self, OutOfMemory};
 use crate::runtime::heap;
 use smallvec::SmallVec;
 use std::convert::Infallible;
@@ -12,21 +13,21 @@ use std::hash::Hash;
 
 #[derive(Clone)]
 pub(super) struct SearchTree<S, C, N = Unnumbered<S>> {
-    pub(super) table: Table<S, NodeInfo<C>, N>,
+    pub(super) table: StateTable<S, NodeInfo<C>, N>,
     open: OpenList<C>,
     /// States that a path too costly for `C` has led to. A cheaper path may yet reach them.
-    overflowed: Table<S, ()>,
+    overflowed: StateTable<S, ()>,
 }
 
-/// The estimate of Dijkstra's algorithm.
+/// Returns the estimate of Dijkstra's algorithm.
 #[inline(always)]
 pub(super) fn no_estimate<S, C: Cost>(_: &S) -> Result<C, Infallible> {
     Ok(C::ZERO)
 }
 
 impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> SearchTree<S, C, N> {
-    pub(super) fn new(table: Table<S, NodeInfo<C>, N>) -> Self {
-        Self { table, open: OpenList::new(), overflowed: Table::hashed() }
+    pub(super) fn new(table: StateTable<S, NodeInfo<C>, N>) -> Self {
+        Self { table, open: OpenList::new(), overflowed: StateTable::hashed() }
     }
 
     pub(super) fn clear(&mut self) {
@@ -43,7 +44,7 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> SearchTree<S, C, N> {
         estimate: &mut impl FnMut(&S) -> Result<C, E>,
     ) -> Result<Relaxed, SearchError<E>> {
         relax(
-            &mut Nodes::new(&mut self.table),
+            &mut TableStore::new(&mut self.table),
             &mut self.open,
             state,
             label,
@@ -59,22 +60,22 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> SearchTree<S, C, N> {
         g: C,
         estimate: &mut impl FnMut(&S) -> Result<C, E>,
     ) -> Result<(), SearchError<E>> {
-        self.relax(start, Label { g, step: g, parent: NO_NODE }, estimate).map(drop)
+        self.relax(start, Label { g, step: g, parent: NO_PARENT }, estimate).map(drop)
     }
 
-    /// The open state with the least f. It stays open until `close`, but is not given again.
+    /// Pops the open state with the least f. It stays open until `close`, but is not given again.
     #[inline(always)]
-    pub(super) fn pop(&mut self) -> Option<NodeId> {
-        pop_open(&Nodes::<_, _, _, Infallible>::new(&mut self.table), &mut self.open)
+    pub(super) fn pop(&mut self) -> Option<StateId> {
+        pop_open(&TableStore::<_, _, _, Infallible>::new(&mut self.table), &mut self.open)
     }
 
     #[inline(always)]
-    pub(super) fn close(&mut self, id: NodeId) {
+    pub(super) fn close(&mut self, id: StateId) {
         self.table.value_mut(id).status = Status::Settled;
     }
 
     /// Makes the open list that of `states`, which are sorted by id. Returns whether it differed.
-    pub(super) fn requeue(&mut self, states: &mut [Waiting<C>]) -> Result<bool, OutOfMemory> {
+    pub(super) fn requeue(&mut self, states: &mut [OpenEntry<C>]) -> Result<bool, OutOfMemory> {
         if self.open.lists(states) {
             return Ok(false);
         }
@@ -88,7 +89,7 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> SearchTree<S, C, N> {
     }
 
     #[inline(always)]
-    pub(super) fn g(&self, id: NodeId) -> C {
+    pub(super) fn g(&self, id: StateId) -> C {
         self.table.value(id).g
     }
 
@@ -97,7 +98,7 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> SearchTree<S, C, N> {
     #[inline(always)]
     pub(super) fn expand<E>(
         &mut self,
-        parent: NodeId,
+        parent: StateId,
         moves: impl IntoIterator<Item = (S, C)>,
         estimate: &mut impl FnMut(&S) -> Result<C, E>,
         mut observe: impl FnMut(&Self, Relaxed, C),
@@ -134,42 +135,42 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> SearchTree<S, C, N> {
         Ok(())
     }
 
-    /// With no state open: an error unless every state in reach has been found.
+    /// Fails, once no state is open, unless every state in reach has been found.
     pub(super) fn check_exhausted<E>(&self) -> Result<(), SearchError<E>> {
         let is_whole =
             self.overflowed.entries.iter().all(|(state, ())| self.table.id(state).is_some());
         if is_whole { Ok(()) } else { Err(SearchError::Overflow) }
     }
 
-    pub(super) fn parent(&self, id: NodeId) -> Option<NodeId> {
-        Some(self.table.value(id).parent).filter(|&parent| parent != NO_NODE)
+    pub(super) fn parent(&self, id: StateId) -> Option<StateId> {
+        Some(self.table.value(id).parent).filter(|&parent| parent != NO_PARENT)
     }
 
-    /// `id`, its parent, and so on to a start.
-    pub(super) fn ancestry(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
+    /// Yields `id`, its parent, and so on to a start.
+    pub(super) fn ancestry(&self, id: StateId) -> impl Iterator<Item = StateId> {
         std::iter::successors(Some(id), |&id| self.parent(id))
     }
 
-    /// The path to `id`, and its cost.
+    /// Returns the path to `id`, and its cost.
     ///
     /// That is below g if a state on the way has been improved and not yet expanded again, as an
     /// estimate that is too high allows. So the moves are added up afresh.
-    pub(super) fn path(&self, id: NodeId) -> Result<(Vec<S>, C), OutOfMemory> {
-        let mut ids: SmallVec<[NodeId; 64]> = SmallVec::new();
+    pub(super) fn path(&self, id: StateId) -> Result<(Vec<S>, C), OutOfMemory> {
+        let mut ids: SmallVec<[StateId; 64]> = SmallVec::new();
         for id in self.ancestry(id) {
             if ids.len() == ids.capacity() {
                 ids.try_reserve(1).map_err(|_| OutOfMemory)?;
             }
             ids.push(id);
         }
-        memory::require(path_bytes::<S>(ids.len(), self.table.state(id)))?;
+        growth::require(path_bytes::<S>(ids.len(), self.table.state(id)))?;
         let states = ids.iter().rev().map(|&id| self.table.state(id).clone()).collect();
         let mut steps = ids.iter().rev().map(|&id| self.table.value(id).step);
         Ok((states, steps.try_fold(C::ZERO, C::checked_add).unwrap_or(self.g(id))))
     }
 }
 
-/// About the memory of a path of `len` items of type `T`, whose states are like `end`.
+/// Estimates the memory of a path of `len` items of type `T`, whose states are like `end`.
 pub(super) fn path_bytes<T>(len: usize, end: &impl Hash) -> usize {
     len.saturating_mul(size_of::<T>() + heap::estimate(end))
 }

@@ -1,8 +1,12 @@
 //! The store of the searches from closures: one vector of states, found by hash or by number.
 
-use super::engine::{Label, Lookup, NO_NODE, NodeId, NodeStore, OpenList, RankIndex};
-use super::memory::{self, OutOfMemory};
+use super::engine::{Label, NodeStore, OpenList};
+
+use crate::store::{Lookup, RankIndex};
+
 use super::{Cost, SearchError};
+use crate::graph::{NO_PARENT, StateId};
+use crate::runtime::alloc::growth::{self, OutOfMemory};
 use crate::runtime::hasher::StateHasher;
 use crate::runtime::heap;
 use hashbrown::HashTable;
@@ -21,18 +25,18 @@ pub(super) type Unnumbered<S> = fn(&S) -> usize;
 
 /// States in the order found, each with a `T`.
 #[derive(Clone)]
-pub(super) struct Table<S, T, N = Unnumbered<S>> {
+pub(super) struct StateTable<S, T, N = Unnumbered<S>> {
     pub(super) entries: Vec<(S, T)>,
     index: Index<N>,
 }
 
 #[derive(Clone)]
 enum Index<N> {
-    Hashed { ids: HashTable<NodeId>, hasher: StateHasher },
+    Hashed { ids: HashTable<StateId>, hasher: StateHasher },
     Numbered { ids: RankIndex, count: usize, number: N },
 }
 
-impl<S, T, N> Table<S, T, N> {
+impl<S, T, N> StateTable<S, T, N> {
     pub(super) fn hashed() -> Self {
         Self {
             entries: Vec::new(),
@@ -49,23 +53,23 @@ impl<S, T, N> Table<S, T, N> {
     }
 
     #[inline(always)]
-    pub(super) fn state(&self, id: NodeId) -> &S {
+    pub(super) fn state(&self, id: StateId) -> &S {
         &self.entries[id as usize].0
     }
 
     #[inline(always)]
-    pub(super) fn value(&self, id: NodeId) -> &T {
+    pub(super) fn value(&self, id: StateId) -> &T {
         &self.entries[id as usize].1
     }
 
     #[inline(always)]
-    pub(super) fn value_mut(&mut self, id: NodeId) -> &mut T {
+    pub(super) fn value_mut(&mut self, id: StateId) -> &mut T {
         &mut self.entries[id as usize].1
     }
 }
 
-impl<S: Eq + Hash, T, N: Fn(&S) -> usize> Table<S, T, N> {
-    /// `None` if the numbering is at fault.
+impl<S: Eq + Hash, T, N: Fn(&S) -> usize> StateTable<S, T, N> {
+    /// Looks a state up. `None` if the numbering is at fault.
     #[inline(always)]
     pub(super) fn look_up(&self, state: &S) -> Option<Lookup> {
         match &self.index {
@@ -84,7 +88,7 @@ impl<S: Eq + Hash, T, N: Fn(&S) -> usize> Table<S, T, N> {
         }
     }
 
-    pub(super) fn id(&self, state: &S) -> Option<NodeId> {
+    pub(super) fn id(&self, state: &S) -> Option<StateId> {
         match self.look_up(state)? {
             Lookup::Known(id) => Some(id),
             Lookup::New(_) => None,
@@ -93,12 +97,12 @@ impl<S: Eq + Hash, T, N: Fn(&S) -> usize> Table<S, T, N> {
 
     /// Adds a state under the key that `look_up` gave.
     #[inline(always)]
-    pub(super) fn insert(&mut self, key: u64, state: S, value: T) -> Result<NodeId, OutOfMemory> {
+    pub(super) fn insert(&mut self, key: u64, state: S, value: T) -> Result<StateId, OutOfMemory> {
         if self.entries.len() == self.entries.capacity() {
             self.grow(heap::estimate(&state))?;
         }
         let entries = &mut self.entries;
-        let id = entries.len() as NodeId;
+        let id = entries.len() as StateId;
         match &mut self.index {
             Index::Hashed { ids, hasher } => {
                 ids.insert_unique(key, id, |&id| hasher.hash(&entries[id as usize].0));
@@ -124,12 +128,12 @@ impl<S: Eq + Hash, T, N: Fn(&S) -> usize> Table<S, T, N> {
             }
             Index::Numbered { .. } => len.max(4),
         };
-        let wanted = Some(wanted.min(NO_NODE as usize - len)).filter(|&more| more > 0);
+        let wanted = Some(wanted.min(NO_PARENT as usize - len)).filter(|&more| more > 0);
         let newest = self.entries.iter().rev().take(HEAP_SAMPLE);
         let heap_bytes =
             newest.map(|(state, _)| heap::estimate(state)).fold(heap_bytes, usize::max);
         let more =
-            memory::growth(len, wanted.ok_or(OutOfMemory)?, size_of::<(S, T)>(), heap_bytes)?;
+            growth::allowed(len, wanted.ok_or(OutOfMemory)?, size_of::<(S, T)>(), heap_bytes)?;
         Ok(self.entries.try_reserve_exact(more)?)
     }
 
@@ -139,7 +143,7 @@ impl<S: Eq + Hash, T, N: Fn(&S) -> usize> Table<S, T, N> {
         &mut self,
         state: S,
         value: T,
-    ) -> Result<Option<NodeId>, OutOfMemory> {
+    ) -> Result<Option<StateId>, OutOfMemory> {
         match self.look_up(&state) {
             Some(Lookup::New(key)) => self.insert(key, state, value).map(Some),
             Some(Lookup::Known(_)) | None => Ok(None),
@@ -166,14 +170,14 @@ impl<S: Eq + Hash, T, N: Fn(&S) -> usize> Table<S, T, N> {
 
 /// Rebuilds from the entries, which reads them in order and never holds two tables.
 fn grow_index<S: Hash, T>(
-    ids: &mut HashTable<NodeId>,
+    ids: &mut HashTable<StateId>,
     hasher: StateHasher,
     entries: &[(S, T)],
 ) -> Result<(), OutOfMemory> {
     let factor = if entries.len() < SMALL_CAPACITY { 4 } else { 2 };
-    let hash = |&id: &NodeId| hasher.hash(&entries[id as usize].0);
+    let hash = |&id: &StateId| hasher.hash(&entries[id as usize].0);
     if entries.len() >= SMALL_CAPACITY {
-        memory::require(ids.allocation_size())?;
+        growth::require(ids.allocation_size())?;
     }
     *ids = HashTable::new();
     let reserved = ids.try_reserve((factor * entries.len()).max(FIRST_CAPACITY), hash);
@@ -187,12 +191,12 @@ fn grow_index<S: Hash, T>(
     reserved.map_err(|_| OutOfMemory)
 }
 
-/// What a best-first search knows of a state.
+/// A search node: a state's g-value, parent and status.
 #[derive(Clone, Copy)]
 pub(super) struct NodeInfo<C> {
     pub(super) g: C,
     pub(super) step: C,
-    pub(super) parent: NodeId,
+    pub(super) parent: StateId,
     pub(super) status: Status,
     /// Whether it has been returned as a goal. Rounding can open such a state again.
     pub(super) was_returned: bool,
@@ -209,7 +213,7 @@ pub(super) enum Status {
 }
 
 impl Status {
-    /// Whether the state belongs on the open list.
+    /// Returns whether the state belongs on the open list.
     #[inline(always)]
     pub(super) fn is_queued(self) -> bool {
         matches!(self, Self::Open | Self::Requeued)
@@ -224,16 +228,16 @@ impl<C> From<Label<C>> for NodeInfo<C> {
 }
 
 /// A table as the engine sees it during a call whose closures fail with `E`.
-pub(super) struct Nodes<'a, S, C, N, E>(&'a mut Table<S, NodeInfo<C>, N>, PhantomData<E>);
+pub(super) struct TableStore<'a, S, C, N, E>(&'a mut StateTable<S, NodeInfo<C>, N>, PhantomData<E>);
 
-impl<'a, S, C, N, E> Nodes<'a, S, C, N, E> {
+impl<'a, S, C, N, E> TableStore<'a, S, C, N, E> {
     #[inline(always)]
-    pub(super) fn new(table: &'a mut Table<S, NodeInfo<C>, N>) -> Self {
+    pub(super) fn new(table: &'a mut StateTable<S, NodeInfo<C>, N>) -> Self {
         Self(table, PhantomData)
     }
 }
 
-impl<S: Eq + Hash, C: Cost, N: Fn(&S) -> usize, E> NodeStore<C> for Nodes<'_, S, C, N, E> {
+impl<S: Eq + Hash, C: Cost, N: Fn(&S) -> usize, E> NodeStore<C> for TableStore<'_, S, C, N, E> {
     type State = S;
     type Error = SearchError<E>;
 
@@ -243,22 +247,22 @@ impl<S: Eq + Hash, C: Cost, N: Fn(&S) -> usize, E> NodeStore<C> for Nodes<'_, S,
     }
 
     #[inline(always)]
-    fn g(&self, id: NodeId) -> C {
+    fn g(&self, id: StateId) -> C {
         self.0.value(id).g
     }
 
     #[inline(always)]
-    fn is_open(&self, id: NodeId) -> bool {
+    fn is_open(&self, id: StateId) -> bool {
         self.0.value(id).status.is_queued()
     }
 
     #[inline(always)]
-    fn insert(&mut self, key: u64, state: S, label: Label<C>) -> Result<NodeId, Self::Error> {
+    fn insert(&mut self, key: u64, state: S, label: Label<C>) -> Result<StateId, Self::Error> {
         Ok(self.0.insert(key, state, label.into())?)
     }
 
     #[inline(always)]
-    fn improve(&mut self, id: NodeId, label: Label<C>) {
+    fn improve(&mut self, id: StateId, label: Label<C>) {
         let info = self.0.value_mut(id);
         *info = NodeInfo { was_returned: info.was_returned, ..label.into() };
     }

@@ -5,10 +5,10 @@
 //! one class for each state from the spur on, at which a path can first leave it. The classes never
 //! overlap, so no path is found twice.
 
-use super::memory::{self, Meter};
 use super::search_tree::{SearchTree, no_estimate, path_bytes};
-use super::table::Table;
+use super::table::StateTable;
 use super::{Cost, SearchError};
+use crate::runtime::alloc::growth::{self, Meter};
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::hash::Hash;
@@ -44,9 +44,9 @@ pub fn yen<S: Clone + Eq + Hash, C: Cost, I: IntoIterator<Item = (S, C)>>(
     let mut yen = Yen {
         successors,
         is_goal,
-        tree: SearchTree::new(Table::hashed()),
-        root: Table::hashed(),
-        banned: Table::hashed(),
+        tree: SearchTree::new(StateTable::hashed()),
+        root: StateTable::hashed(),
+        banned: StateTable::hashed(),
         candidates: BTreeMap::new(),
         made: 0,
         meter: Meter::new::<S>(),
@@ -55,10 +55,10 @@ pub fn yen<S: Clone + Eq + Hash, C: Cost, I: IntoIterator<Item = (S, C)>>(
     };
     yen.root.insert_if_new(start.clone(), C::ZERO)?;
     yen.add_candidate(Vec::new())?;
-    while let Some((Place { cost, .. }, candidate)) = yen.candidates.pop_first() {
+    while let Some((Priority { cost, .. }, candidate)) = yen.candidates.pop_first() {
         yen.meter.take(path_bytes::<S>(candidate.path.len(), start))?;
         let states = candidate.path.iter().map(|(state, _)| state.clone());
-        memory::push(&mut paths, (states.collect(), cost))?;
+        growth::push(&mut paths, (states.collect(), cost))?;
         yen.wanted -= 1;
         if yen.wanted == 0 {
             return Ok(paths);
@@ -77,7 +77,7 @@ struct Candidate<S, C> {
 
 impl<S: Hash, C> Candidate<S, C> {
     fn bytes(len: usize, spur_state: &S) -> usize {
-        size_of::<(Place<C>, Self)>() + path_bytes::<(S, C)>(len, spur_state)
+        size_of::<(Priority<C>, Self)>() + path_bytes::<(S, C)>(len, spur_state)
     }
 
     fn give_back(&self, meter: &mut Meter) {
@@ -87,36 +87,36 @@ impl<S: Hash, C> Candidate<S, C> {
 
 /// Orders candidates by cost, and then as they were made.
 #[derive(PartialEq)]
-struct Place<C> {
+struct Priority<C> {
     cost: C,
     number: u64,
 }
 
-impl<C: Cost> Ord for Place<C> {
+impl<C: Cost> Ord for Priority<C> {
     fn cmp(&self, other: &Self) -> Ordering {
         let by_cost = self.cost.partial_cmp(&other.cost).unwrap_or(Ordering::Equal);
         by_cost.then(self.number.cmp(&other.number))
     }
 }
 
-impl<C: Cost> PartialOrd for Place<C> {
+impl<C: Cost> PartialOrd for Priority<C> {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
 
-impl<C: Cost> Eq for Place<C> {}
+impl<C: Cost> Eq for Priority<C> {}
 
 struct Yen<S, C, Successors, IsGoal> {
     successors: Successors,
     is_goal: IsGoal,
     tree: SearchTree<S, C>,
     /// The states up to and including the spur, in order, with the cost up to each.
-    root: Table<S, C>,
+    root: StateTable<S, C>,
     /// The states that the search in progress may not go to from the spur.
-    banned: Table<S, ()>,
+    banned: StateTable<S, ()>,
     /// No more than are wanted.
-    candidates: BTreeMap<Place<C>, Candidate<S, C>>,
+    candidates: BTreeMap<Priority<C>, Candidate<S, C>>,
     made: u64,
     meter: Meter,
     wanted: usize,
@@ -140,7 +140,7 @@ where
             if index >= taken.spur {
                 // The old bans hold at the old spur alone.
                 let mut banned = std::mem::take(&mut taken.banned);
-                memory::push(&mut banned, pair[1].0.clone())?;
+                growth::push(&mut banned, pair[1].0.clone())?;
                 self.add_candidate(banned)?;
             }
         }
@@ -154,7 +154,7 @@ where
         let (spur_state, spur_cost) = self.root.entries[spur].clone();
         let last =
             self.candidates.last_key_value().filter(|_| self.candidates.len() == self.wanted);
-        let cost_to_beat = last.map(|(place, _)| place.cost);
+        let cost_to_beat = last.map(|(priority, _)| priority.cost);
         self.banned.clear();
         for state in &banned {
             self.banned.insert_if_new(state.clone(), ())?;
@@ -188,8 +188,8 @@ where
         path.extend(tree.ancestry(goal).map(|id| (tree.table.state(id).clone(), tree.g(id))));
         path[spur..].reverse();
         self.made += 1;
-        let place = Place { cost: tree.g(goal), number: self.made };
-        self.candidates.insert(place, Candidate { path, spur, banned });
+        let priority = Priority { cost: tree.g(goal), number: self.made };
+        self.candidates.insert(priority, Candidate { path, spur, banned });
         if self.candidates.len() > self.wanted
             && let Some((_, dropped)) = self.candidates.pop_last()
         {

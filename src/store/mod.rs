@@ -8,6 +8,7 @@ mod bloom;
 mod hashed;
 mod hashed_registry;
 mod node_table;
+mod rank_index;
 mod ranked;
 mod registry;
 mod shard;
@@ -18,6 +19,7 @@ mod threaded;
 
 pub(crate) use bloom::BloomFilter;
 pub(crate) use hashed_registry::HashedRegistry;
-pub(crate) use node_table::{Node, NodeTable, Unaligned};
+pub(crate) use node_table::{NodeStatus, NodeTable, SearchNode, Unaligned};
+pub(crate) use rank_index::{Lookup, RankIndex};
 pub(crate) use registry::StateRegistry;
 pub(crate) use state_list::StateList;

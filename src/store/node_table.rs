@@ -4,8 +4,8 @@
 //! search starts hashed, and changes over once that is little beside the work that it has done.
 
 use super::hashed::IdTable;
-use crate::costs::engine::{Lookup, NO_NODE, RankIndex};
-use crate::graph::{Graph, StateId};
+use super::rank_index::{Lookup, RankIndex};
+use crate::graph::{Graph, NO_PARENT, StateId};
 use crate::runtime::alloc::{DeferredDrop, SegmentedVec, probe};
 use crate::runtime::budget::Budget;
 use crate::space::BROKEN_RANKING;
@@ -27,12 +27,36 @@ const FIRST_NODES: usize = 112;
 const FIRST_PACKED_NODES: usize = 1792;
 
 /// A search node: a state with its g-value and its parent, so that one cache line serves all.
-pub(crate) struct Node<N> {
+pub(crate) struct SearchNode<N> {
     pub(crate) state: N,
     pub(crate) g: Unaligned,
     pub(crate) parent: StateId,
-    /// Twice the depth, plus one if the state is open.
-    pub(crate) depth_and_open: u32,
+    pub(crate) status: NodeStatus,
+}
+
+/// A node's depth, and in the lowest bit whether it is open.
+#[derive(Clone, Copy)]
+pub(crate) struct NodeStatus(u32);
+
+impl NodeStatus {
+    pub(crate) const OPEN_START: Self = Self(1);
+
+    #[inline(always)]
+    pub(crate) fn depth(self) -> usize {
+        (self.0 >> 1) as usize
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_open(self) -> bool {
+        self.0 & 1 != 0
+    }
+
+    /// Closes the node, and returns the status of its children.
+    #[inline(always)]
+    pub(crate) fn close(&mut self) -> Self {
+        self.0 &= !1;
+        Self(self.0.saturating_add(3))
+    }
 }
 
 /// A number that needs no padding beside a state of four bytes.
@@ -40,7 +64,7 @@ pub(crate) struct Node<N> {
 #[repr(C, packed(4))]
 pub(crate) struct Unaligned(pub(crate) u64);
 
-impl<N: Hash> Hash for Node<N> {
+impl<N: Hash> Hash for SearchNode<N> {
     #[inline(always)]
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         self.state.hash(hasher);
@@ -48,7 +72,7 @@ impl<N: Hash> Hash for Node<N> {
 }
 
 pub(crate) struct NodeTable<N> {
-    pub(crate) nodes: SegmentedVec<Node<N>>,
+    pub(crate) nodes: SegmentedVec<SearchNode<N>>,
     hashed: IdTable,
     ranks: Ranks,
 }
@@ -79,7 +103,7 @@ impl<N: Eq + Hash> NodeTable<N> {
 
     /// Returns the states from `id` back to a start.
     pub(crate) fn ancestry(&self, id: Option<StateId>) -> impl Iterator<Item = &N> + Clone {
-        let parent = |&id: &StateId| Some(self.nodes[id].parent).filter(|&id| id != NO_NODE);
+        let parent = |&id: &StateId| Some(self.nodes[id].parent).filter(|&id| id != NO_PARENT);
         std::iter::successors(id, parent).map(|id| &self.nodes[id].state)
     }
 
@@ -109,7 +133,7 @@ impl<N: Eq + Hash> NodeTable<N> {
         &mut self,
         graph: &impl Graph<Node = N>,
         mut key: u64,
-        node: Node<N>,
+        node: SearchNode<N>,
         budget: &mut Budget<'_>,
     ) -> Result<StateId, Limit> {
         let id = self.nodes.len();

@@ -1,7 +1,7 @@
 //! Visiting a whole space: the census, and the engines that sweep for it and for the tables.
 //!
 //! A sweep is a breadth-first search with no goal. Each engine is a [`LayerSource`], and
-//! [`for_each_layer`] is the one loop that drives them and keeps them to their limits. [`select`]
+//! [`for_each_layer`] is the one loop that drives them and keeps them to their limits. `select`
 //! picks the engine.
 
 mod backward;

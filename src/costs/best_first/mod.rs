@@ -3,10 +3,10 @@
 mod review;
 mod settle;
 
-use crate::costs::engine::NodeId;
 use crate::costs::search_tree::SearchTree;
-use crate::costs::table::{NodeInfo, Status, Table};
+use crate::costs::table::{NodeInfo, StateTable, Status};
 use crate::costs::{Cost, SearchError};
+use crate::graph::StateId;
 use review::Listing;
 use smallvec::SmallVec;
 use std::fmt;
@@ -70,11 +70,11 @@ pub struct BestFirst<S, C, N = fn(&S) -> usize> {
 #[derive(Clone, Copy)]
 enum Current {
     None,
-    Popped(NodeId),
-    Closed(NodeId),
+    Popped(StateId),
+    Closed(StateId),
 }
 
-/// How [`BestFirst::run_for`] ended.
+/// The result of one call of [`BestFirst::run_for`].
 ///
 /// ```
 /// use searchspace::costs::{BestFirst, Step};
@@ -98,7 +98,7 @@ pub enum Step<S, C> {
 
 enum Stop {
     /// The state has left the queue, and is not yet closed.
-    At(NodeId),
+    At(StateId),
     Paused,
     Exhausted,
 }
@@ -106,12 +106,12 @@ enum Stop {
 impl<S: Clone + Eq + Hash, C: Cost> BestFirst<S, C> {
     /// Creates a search from any of `starts`, which keeps its states in a hash table.
     pub fn new(starts: impl IntoIterator<Item = S>) -> Self {
-        Self::with_table(Table::hashed(), starts.into_iter().collect())
+        Self::with_table(StateTable::hashed(), starts.into_iter().collect())
     }
 }
 
 impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
-    fn with_table(table: Table<S, NodeInfo<C>, N>, starts: SmallVec<[S; 1]>) -> Self {
+    fn with_table(table: StateTable<S, NodeInfo<C>, N>, starts: SmallVec<[S; 1]>) -> Self {
         Self {
             tree: SearchTree::new(table),
             starts,
@@ -150,7 +150,7 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
     where
         M: Fn(&S) -> usize,
     {
-        BestFirst::with_table(Table::numbered(count, number), self.starts)
+        BestFirst::with_table(StateTable::numbered(count, number), self.starts)
     }
 
     /// Begins a new search from `starts`, in the memory of the old one. It takes time in proportion
@@ -278,14 +278,14 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
         mut is_goal: impl FnMut(&S) -> Result<bool, E>,
     ) -> Result<Step<S, C>, SearchError<E>> {
         // Whether all that is known was worked out, or has been reviewed, with these closures.
-        let mut is_sure = self.begin_call(Location::caller(), &mut estimate, &mut is_goal)?;
+        let mut is_reviewed = self.begin_call(Location::caller(), &mut estimate, &mut is_goal)?;
         loop {
             if self.listing.needs_review {
                 self.review(&mut estimate, &mut is_goal)?;
-                is_sure = true;
+                is_reviewed = true;
             }
             let share =
-                if is_sure { expansions } else { expansions.min(self.listing.until_review) };
+                if is_reviewed { expansions } else { expansions.min(self.listing.until_review) };
             let mut left = share;
             let stop = self.advance(
                 &mut left,
@@ -301,14 +301,14 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
             self.listing.count_expansions(share - left, stop.is_err());
             let step = match stop? {
                 Stop::Paused if expansions == 0 => Step::Paused,
-                Stop::Exhausted if is_sure => {
+                Stop::Exhausted if is_reviewed => {
                     self.tree.check_exhausted().map(|()| Step::Exhausted)?
                 }
                 Stop::At(goal) if self.tree.table.value(goal).was_returned => {
                     self.close(goal, Status::Settled);
                     continue;
                 }
-                Stop::At(goal) if is_sure || self.is_listing_long() => {
+                Stop::At(goal) if is_reviewed || self.is_listing_long() => {
                     let (path, cost) = self.tree.path(goal)?;
                     self.close(goal, Status::Settled);
                     self.note_returned(goal);
@@ -324,7 +324,7 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
         }
     }
 
-    /// As `run`, for a search that is not kept. It compiles none of the code for later calls.
+    /// Runs a search that is not kept, and so compiles none of the code for later calls.
     pub(super) fn run_once<I: IntoIterator<Item = (S, C)>>(
         &mut self,
         mut successors: impl FnMut(&S) -> I,
@@ -347,7 +347,7 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
         }
     }
 
-    /// The search loop, up to a state that it `stops_at`. The others get the status `passed`.
+    /// Runs the search loop, up to a state that it `stops_at`. The others get the status `passed`.
     /// `current` is kept true at every point where a closure can fail.
     fn advance<I: IntoIterator<Item = (S, C)>, E>(
         &mut self,
@@ -387,7 +387,7 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
 
     /// Settles the state that has left the queue. Returns whether it was not settled before.
     #[inline(always)]
-    fn close(&mut self, id: NodeId, status: Status) -> bool {
+    fn close(&mut self, id: StateId, status: Status) -> bool {
         let was_open =
             std::mem::replace(&mut self.tree.table.value_mut(id).status, status) == Status::Open;
         self.current = if was_open { Current::Closed(id) } else { Current::None };

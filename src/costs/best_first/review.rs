@@ -11,10 +11,11 @@
 
 use super::{BestFirst, Current};
 use crate::costs::cost::valid;
-use crate::costs::engine::{NodeId, Waiting};
-use crate::costs::memory;
+use crate::costs::engine::OpenEntry;
 use crate::costs::table::Status;
 use crate::costs::{Cost, SearchError};
+use crate::graph::StateId;
+use crate::runtime::alloc::growth;
 use std::hash::Hash;
 use std::panic::Location;
 
@@ -28,9 +29,9 @@ const FREE_STATES: u64 = 1 << 14;
 /// The states that a call in a long listing asks the goal test about.
 const SAMPLE: usize = 8;
 
-type Ask<'a, S, T, E> = &'a mut dyn FnMut(&S) -> Result<T, E>;
+type Callback<'a, S, T, E> = &'a mut dyn FnMut(&S) -> Result<T, E>;
 
-/// What a search remembers of the calls that asked for goals.
+/// The record of the earlier calls that asked for goals.
 #[derive(Clone)]
 pub(super) struct Listing<C> {
     pub(super) needs_review: bool,
@@ -44,7 +45,7 @@ pub(super) struct Listing<C> {
     goals: u64,
     changes_of_caller: u64,
     caller: Option<&'static Location<'static>>,
-    last_goal: Option<NodeId>,
+    last_goal: Option<StateId>,
     /// What the last probe learned: whether the last goal was still one, and the start's estimate.
     keeps_goals: Option<bool>,
     first_estimate: Option<C>,
@@ -52,7 +53,7 @@ pub(super) struct Listing<C> {
     sampled: u32,
     /// How far a review has come. It is kept when a closure fails, so that it can go on.
     tested: usize,
-    waiting: Vec<Waiting<C>>,
+    waiting: Vec<OpenEntry<C>>,
     is_new_question: bool,
 }
 
@@ -109,7 +110,7 @@ impl<C> Listing<C> {
 }
 
 impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
-    pub(super) fn note_returned(&mut self, goal: NodeId) {
+    pub(super) fn note_returned(&mut self, goal: StateId) {
         self.tree.table.value_mut(goal).was_returned = true;
         self.listing.last_goal = Some(goal);
         self.listing.goals += 1;
@@ -125,8 +126,8 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
     pub(super) fn begin_call<E>(
         &mut self,
         caller: &'static Location<'static>,
-        estimate: Ask<'_, S, C, E>,
-        is_goal: Ask<'_, S, bool, E>,
+        estimate: Callback<'_, S, C, E>,
+        is_goal: Callback<'_, S, bool, E>,
     ) -> Result<bool, SearchError<E>> {
         let listing = &mut self.listing;
         let last_call = std::mem::replace(&mut listing.last_call, Ending::Error);
@@ -158,11 +159,11 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
         Ok(false)
     }
 
-    /// Whether a few questions show that a closure has changed.
+    /// Calls the closures on a few states, and returns whether one has changed.
     fn probe<E>(
         &mut self,
-        estimate: Ask<'_, S, C, E>,
-        is_goal: Ask<'_, S, bool, E>,
+        estimate: Callback<'_, S, C, E>,
+        is_goal: Callback<'_, S, bool, E>,
     ) -> Result<bool, SearchError<E>> {
         let is_long = self.is_listing_long();
         let (table, listing) = (&mut self.tree.table, &mut self.listing);
@@ -197,8 +198,8 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
     #[cold]
     pub(super) fn review<E>(
         &mut self,
-        estimate: Ask<'_, S, C, E>,
-        is_goal: Ask<'_, S, bool, E>,
+        estimate: Callback<'_, S, C, E>,
+        is_goal: Callback<'_, S, bool, E>,
     ) -> Result<(), SearchError<E>> {
         self.requeue_goals(is_goal)?;
         if self.key_queue(estimate)? {
@@ -212,7 +213,10 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
     }
 
     /// Marks the settled goals that are yet to be returned as `Requeued`.
-    fn requeue_goals<E>(&mut self, is_goal: Ask<'_, S, bool, E>) -> Result<(), SearchError<E>> {
+    fn requeue_goals<E>(
+        &mut self,
+        is_goal: Callback<'_, S, bool, E>,
+    ) -> Result<(), SearchError<E>> {
         let (entries, listing) = (&mut self.tree.table.entries, &mut self.listing);
         while let Some((state, info)) = entries.get_mut(listing.tested) {
             if info.status != Status::Open || info.was_returned {
@@ -243,14 +247,17 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
 
     /// Puts every open or requeued state on the queue under `estimate`. Returns whether that changed
     /// the queue; if not, even its ties stay in their order.
-    fn key_queue<E>(&mut self, estimate: Ask<'_, S, C, E>) -> Result<bool, SearchError<E>> {
+    fn key_queue<E>(&mut self, estimate: Callback<'_, S, C, E>) -> Result<bool, SearchError<E>> {
         let popped = if let Current::Popped(id) = self.current { Some(id) } else { None };
         let waiting = &mut self.listing.waiting;
         let first = waiting.last().map_or(0, |last| last.id + 1);
         for (id, (state, info)) in (first..).zip(&self.tree.table.entries[first as usize..]) {
             if info.status.is_queued() {
                 let h = valid(estimate(state).map_err(SearchError::Closure)?)?;
-                memory::push(waiting, Waiting { id, g: info.g, h, is_listed: popped == Some(id) })?;
+                growth::push(
+                    waiting,
+                    OpenEntry { id, g: info.g, h, is_listed: popped == Some(id) },
+                )?;
             }
         }
         let has_changed = self.tree.requeue(&mut std::mem::take(waiting))?;

@@ -2,11 +2,11 @@
 
 use super::{BestFirst, Stop};
 use crate::costs::cost::{has_radix_key, valid};
-use crate::costs::engine::NodeId;
 use crate::costs::precise::Precise;
 use crate::costs::search_tree::no_estimate;
 use crate::costs::table::Status;
 use crate::costs::{Cost, SearchError};
+use crate::graph::StateId;
 use std::hash::Hash;
 
 impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
@@ -33,7 +33,7 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
                 return None;
             }
             loop {
-                match self.advance_blind(&mut successors, |_| true).transpose()? {
+                match self.advance_unguided(&mut successors, |_| true).transpose()? {
                     Ok(id) if !self.close(id, Status::Settled) => {}
                     Ok(id) => {
                         return Some(Ok((self.tree.table.state(id).clone(), self.tree.g(id))));
@@ -67,7 +67,7 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
         &mut self,
         successors: impl FnMut(&S) -> I,
     ) -> Result<(), SearchError> {
-        self.advance_blind(successors, |_| false).map(drop)
+        self.advance_unguided(successors, |_| false).map(drop)
     }
 
     /// Settles every state that costs at most `bound`, and no other. A later call may raise the
@@ -91,7 +91,7 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
     ) -> Result<(), SearchError> {
         let bound = valid(bound)?;
         loop {
-            match self.advance_blind(&mut successors, |g| g > bound) {
+            match self.advance_unguided(&mut successors, |g| g > bound) {
                 Ok(Some(id)) if self.is_within_rounding(id, bound) => {
                     self.close(id, Status::Settled)
                 }
@@ -102,8 +102,8 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
         }
     }
 
-    /// Whether a state's cost, which is above `bound`, is so only by rounding.
-    fn is_within_rounding(&self, id: NodeId, bound: C) -> bool {
+    /// Returns whether a state's cost, which is above `bound`, is so only by rounding.
+    fn is_within_rounding(&self, id: StateId, bound: C) -> bool {
         let mut steps =
             self.tree.ancestry(id).map(|id| Precise::new(self.tree.table.value(id).step));
         C::IS_ROUNDED
@@ -113,8 +113,8 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
                 .is_some_and(|cost| cost <= Precise::new(bound))
     }
 
-    /// The *settled* states, which are those that have left the queue, with their costs, in the
-    /// order in which they were first seen.
+    /// Returns the *settled* states, which are those that have left the queue, with their costs, in
+    /// the order in which they were first seen.
     ///
     /// A settled state has its least cost if it was settled under a consistent estimate, as zero
     /// is. Under any other estimate, that is certain only for a goal.
@@ -123,17 +123,17 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
         entries.filter(|(_, info)| info.status != Status::Open).map(|(state, info)| (state, info.g))
     }
 
-    /// The cost of a [settled](Self::settled) state.
+    /// Returns the cost of a [settled](Self::settled) state.
     pub fn cost(&self, state: &S) -> Option<C> {
         self.settled_id(state).map(|id| self.tree.g(id))
     }
 
-    /// The state before a [settled](Self::settled) state on its path. A start has none.
+    /// Returns the state before a [settled](Self::settled) state on its path. A start has none.
     pub fn parent(&self, state: &S) -> Option<&S> {
         self.tree.parent(self.settled_id(state)?).map(|id| self.tree.table.state(id))
     }
 
-    /// The path from a start to a [settled](Self::settled) state, and its cost.
+    /// Returns the path from a start to a [settled](Self::settled) state, and its cost.
     ///
     /// # Panics
     /// If the system has no memory for the path.
@@ -141,16 +141,16 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
         self.settled_id(state).map(|id| self.tree.path(id).unwrap_or_else(|error| error.panic()))
     }
 
-    fn settled_id(&self, state: &S) -> Option<NodeId> {
+    fn settled_id(&self, state: &S) -> Option<StateId> {
         self.tree.table.id(state).filter(|&id| self.tree.table.value(id).status != Status::Open)
     }
 
     /// Goes on with no estimate, up to a state at whose cost it stops. `None` if there is none.
-    fn advance_blind<I: IntoIterator<Item = (S, C)>>(
+    fn advance_unguided<I: IntoIterator<Item = (S, C)>>(
         &mut self,
         mut successors: impl FnMut(&S) -> I,
         stops_at: impl Fn(C) -> bool,
-    ) -> Result<Option<NodeId>, SearchError> {
+    ) -> Result<Option<StateId>, SearchError> {
         self.drop_estimate()?;
         let successors = |state: &S| Ok(successors(state));
         let stops_at = |_: &S, g| Ok(stops_at(g));

@@ -10,33 +10,20 @@
 
 mod open_list;
 mod radix_heap;
-mod rank_index;
 
-pub(crate) use open_list::{OpenList, Waiting};
-pub(crate) use rank_index::RankIndex;
+pub(crate) use open_list::{OpenEntry, OpenList};
 
 use super::Cost;
+use crate::graph::StateId;
+use crate::store::Lookup;
 
-/// A state's number in its store.
-pub(crate) type NodeId = u32;
-
-/// The parent of a start.
-pub(crate) const NO_NODE: NodeId = NodeId::MAX;
-
-/// A way to a state.
+/// The label of a state: the cost and the last move of a path to it.
 #[derive(Clone, Copy)]
 pub(crate) struct Label<C> {
     pub(crate) g: C,
     /// The cost of the last move.
     pub(crate) step: C,
-    pub(crate) parent: NodeId,
-}
-
-/// Where a state is in a store.
-pub(crate) enum Lookup {
-    Known(NodeId),
-    /// The hash or the rank under which it would be filed.
-    New(u64),
+    pub(crate) parent: StateId,
 }
 
 /// The states that a search has found, each with the cheapest known way to it.
@@ -45,25 +32,25 @@ pub(crate) trait NodeStore<C: Cost> {
     type Error;
 
     fn look_up(&self, state: &Self::State) -> Result<Lookup, Self::Error>;
-    fn g(&self, id: NodeId) -> C;
-    fn is_open(&self, id: NodeId) -> bool;
+    fn g(&self, id: StateId) -> C;
+    fn is_open(&self, id: StateId) -> bool;
     /// Adds an open state, under the key that `look_up` has just given.
     fn insert(
         &mut self,
         key: u64,
         state: Self::State,
         label: Label<C>,
-    ) -> Result<NodeId, Self::Error>;
+    ) -> Result<StateId, Self::Error>;
     /// Gives a state a cheaper way, and opens it.
-    fn improve(&mut self, id: NodeId, label: Label<C>);
+    fn improve(&mut self, id: StateId, label: Label<C>);
     /// Makes room in the list for one more entry, within the store's memory.
     fn before_push(&mut self, open: &mut OpenList<C>) -> Result<(), Self::Error>;
 }
 
-/// What relaxing a move came to.
+/// The result of relaxing a move.
 #[derive(Clone, Copy)]
 pub(crate) struct Relaxed {
-    pub(crate) id: NodeId,
+    pub(crate) id: StateId,
     /// Whether the way is the first to its state, or cheaper than those before.
     pub(crate) is_better: bool,
 }
@@ -104,7 +91,7 @@ pub(crate) fn relax<C: Cost, Store: NodeStore<C>>(
 pub(crate) fn pop_open<C: Cost>(
     store: &impl NodeStore<C>,
     open: &mut OpenList<C>,
-) -> Option<NodeId> {
+) -> Option<StateId> {
     loop {
         let id = open.pop()?;
         if store.is_open(id) {

@@ -1,10 +1,10 @@
 //! The open states in order of f. Ties go to the lower h, which heads for the goal.
 
-use super::NodeId;
 use super::radix_heap::{RadixHeap, TIES};
 use crate::costs::Cost;
 use crate::costs::cost::has_radix_key;
-use crate::costs::memory::{self, OutOfMemory};
+use crate::graph::StateId;
+use crate::runtime::alloc::growth::{self, OutOfMemory};
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
@@ -19,15 +19,15 @@ pub(crate) struct OpenList<C> {
 
 /// An open state, with the g and h that it should be listed under.
 #[derive(Clone, Copy)]
-pub(crate) struct Waiting<C> {
-    pub(crate) id: NodeId,
+pub(crate) struct OpenEntry<C> {
+    pub(crate) id: StateId,
     pub(crate) g: C,
     pub(crate) h: C,
     /// Whether its entry has been found.
     pub(crate) is_listed: bool,
 }
 
-/// What an entry is ordered by, on the radix heap and on the binary one.
+/// Returns an entry's sort key, on the radix heap and on the binary one.
 ///
 /// Where f overflows, a number goes last: no goal that costs less lies that way. Another type may
 /// have overflowed in a part that counts for little, so it goes by g, which is no more.
@@ -41,7 +41,7 @@ fn key<C: Cost>(g: C, h: C) -> (u64, C) {
     }
 }
 
-/// A logarithm of `h` with 8 steps to each doubling: a float's exponent and first three bits.
+/// Returns a logarithm of `h` with 8 steps to each doubling: a float's exponent and 3 bits.
 #[inline(always)]
 fn magnitude(h: impl Cost) -> u32 {
     h.rough_value().to_bits() >> (f32::MANTISSA_DIGITS - 1 - 3)
@@ -70,13 +70,13 @@ impl<C: Cost> OpenList<C> {
                 self.radix.grow_freely()?;
             }
         } else if self.binary.len() == self.binary.capacity() {
-            self.binary.try_reserve_exact(memory::doubling::<Entry<C>>(self.binary.len())?)?;
+            self.binary.try_reserve_exact(growth::doubling::<Entry<C>>(self.binary.len())?)?;
         }
         Ok(())
     }
 
-    /// Whether the best entry of each of `states` has the right key. They are sorted by id.
-    pub(crate) fn lists(&self, states: &mut [Waiting<C>]) -> bool {
+    /// Returns whether the best entry of each of `states` has the right key. They are sorted by id.
+    pub(crate) fn lists(&self, states: &mut [OpenEntry<C>]) -> bool {
         let mut is_early = false;
         let mut visit = |listed: (u64, C), id| {
             if let Ok(index) = states.binary_search_by_key(&id, |state| state.id) {
@@ -91,7 +91,7 @@ impl<C: Cost> OpenList<C> {
     }
 
     #[inline(always)]
-    pub(crate) fn push(&mut self, g: C, h: C, id: NodeId) {
+    pub(crate) fn push(&mut self, g: C, h: C, id: StateId) {
         let (radix_key, f) = key(g, h);
         if const { !has_radix_key::<C>() } {
             return self.binary.push(Entry { f, h, id });
@@ -103,7 +103,7 @@ impl<C: Cost> OpenList<C> {
     }
 
     #[inline(always)]
-    pub(crate) fn pop(&mut self) -> Option<NodeId> {
+    pub(crate) fn pop(&mut self) -> Option<StateId> {
         if const { has_radix_key::<C>() } {
             self.radix.pop()
         } else {
@@ -117,7 +117,7 @@ impl<C: Cost> OpenList<C> {
 struct Entry<C> {
     f: C,
     h: C,
-    id: NodeId,
+    id: StateId,
 }
 
 impl<C: Cost> Ord for Entry<C> {

@@ -10,9 +10,9 @@
 //! Level 0 holds the keys that equal `last`, in buckets by a tie digit. A key below `last`, which
 //! takes an estimate that is inconsistent or weighted, goes on a binary heap that is emptied first.
 
-use super::NodeId;
 use crate::Limit;
-use crate::costs::memory::{self, OutOfMemory};
+use crate::graph::StateId;
+use crate::runtime::alloc::growth::{self, OutOfMemory};
 use crate::runtime::budget::Budget;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -42,7 +42,7 @@ pub(crate) struct RadixHeap {
     /// The list of links that hold no entry.
     free: u32,
     /// Key, tie digit and the complement of the id, from the top bit down.
-    fallen: BinaryHeap<Reverse<u128>>,
+    below_last: BinaryHeap<Reverse<u128>>,
 }
 
 /// Packed, it takes 17 bytes and not 24.
@@ -50,7 +50,7 @@ pub(crate) struct RadixHeap {
 #[repr(C, packed)]
 struct Link {
     key: u64,
-    id: NodeId,
+    id: StateId,
     next: u32,
     tie: u8,
 }
@@ -65,7 +65,7 @@ impl RadixHeap {
             heads: [[NO_LINK; BUCKETS]; LEVELS],
             links: Vec::new(),
             free: NO_LINK,
-            fallen: BinaryHeap::new(),
+            below_last: BinaryHeap::new(),
         }
     }
 
@@ -79,13 +79,13 @@ impl RadixHeap {
         self.occupied_levels = 0;
         self.links.clear();
         self.free = NO_LINK;
-        self.fallen.clear();
+        self.below_last.clear();
     }
 
-    /// Whether a push might allocate.
+    /// Returns whether a push might allocate.
     #[inline(always)]
     pub(crate) fn is_full(&self) -> bool {
-        self.free == NO_LINK || self.fallen.len() == self.fallen.capacity()
+        self.free == NO_LINK || self.below_last.len() == self.below_last.capacity()
     }
 
     /// Makes room for a push, within a memory limit.
@@ -99,12 +99,12 @@ impl RadixHeap {
             }
             self.add_links();
         }
-        let len = self.fallen.len();
-        if len == self.fallen.capacity() {
+        let len = self.below_last.len();
+        if len == self.below_last.capacity() {
             let more = len.max(1);
             budget
                 .resize(len * size_of::<u128>(), (len + more).saturating_mul(size_of::<u128>()))?;
-            self.fallen.try_reserve_exact(more).map_err(|_| Limit::Memory)?;
+            self.below_last.try_reserve_exact(more).map_err(|_| Limit::Memory)?;
         }
         Ok(())
     }
@@ -116,18 +116,18 @@ impl RadixHeap {
             let len = self.links.len();
             u32::try_from(len + LINKS_AT_ONCE).map_err(|_| OutOfMemory)?;
             if len + LINKS_AT_ONCE > self.links.capacity() {
-                self.links.try_reserve_exact(memory::doubling::<Link>(len)?.max(LINKS_AT_ONCE))?;
+                self.links.try_reserve_exact(growth::doubling::<Link>(len)?.max(LINKS_AT_ONCE))?;
             }
             self.add_links();
         }
-        if self.fallen.len() == self.fallen.capacity() {
-            self.fallen.try_reserve_exact(memory::doubling::<u128>(self.fallen.len())?)?;
+        if self.below_last.len() == self.below_last.capacity() {
+            self.below_last.try_reserve_exact(growth::doubling::<u128>(self.below_last.len())?)?;
         }
         Ok(())
     }
 
     /// Shows `visit` the key and the id of each entry, in no order.
-    pub(super) fn for_each(&self, visit: &mut dyn FnMut(u64, NodeId)) {
+    pub(super) fn for_each(&self, visit: &mut dyn FnMut(u64, StateId)) {
         let levels = self.heads.iter().zip(self.occupied).filter(|&(_, occupied)| occupied != 0);
         for mut at in levels.flat_map(|(heads, _)| *heads) {
             while at != NO_LINK {
@@ -136,15 +136,15 @@ impl RadixHeap {
                 at = next;
             }
         }
-        for &Reverse(entry) in &self.fallen {
-            visit((entry >> 64) as u64, !(entry as NodeId));
+        for &Reverse(entry) in &self.below_last {
+            visit((entry >> 64) as u64, !(entry as StateId));
         }
     }
 
     #[inline(always)]
-    pub(super) fn push(&mut self, key: u64, tie: u8, id: NodeId) {
+    pub(super) fn push(&mut self, key: u64, tie: u8, id: StateId) {
         if key < self.last {
-            return self.push_fallen(key, tie, id);
+            return self.push_below_last(key, tie, id);
         }
         if self.free == NO_LINK {
             self.add_links();
@@ -171,8 +171,9 @@ impl RadixHeap {
     }
 
     #[inline(never)]
-    fn push_fallen(&mut self, key: u64, tie: u8, id: NodeId) {
-        self.fallen.push(Reverse(u128::from(key) << 64 | u128::from(tie) << 32 | u128::from(!id)));
+    fn push_below_last(&mut self, key: u64, tie: u8, id: StateId) {
+        self.below_last
+            .push(Reverse(u128::from(key) << 64 | u128::from(tie) << 32 | u128::from(!id)));
     }
 
     /// Puts a few more links on the empty free list.
@@ -185,11 +186,11 @@ impl RadixHeap {
         self.free = first as u32;
     }
 
-    /// The entry with the least key and, among those, the least tie digit.
+    /// Pops the entry with the least key and, among those, the least tie digit.
     #[inline(always)]
-    pub(super) fn pop(&mut self) -> Option<NodeId> {
-        if !self.fallen.is_empty() {
-            return self.pop_fallen();
+    pub(super) fn pop(&mut self) -> Option<StateId> {
+        if !self.below_last.is_empty() {
+            return self.pop_below_last();
         }
         if self.occupied[0] == 0 {
             return self.pop_from_above();
@@ -198,12 +199,12 @@ impl RadixHeap {
     }
 
     #[inline(never)]
-    fn pop_fallen(&mut self) -> Option<NodeId> {
-        self.fallen.pop().map(|Reverse(entry)| !(entry as NodeId))
+    fn pop_below_last(&mut self) -> Option<StateId> {
+        self.below_last.pop().map(|Reverse(entry)| !(entry as StateId))
     }
 
     #[inline(always)]
-    fn pop_tied(&mut self) -> NodeId {
+    fn pop_tied(&mut self) -> StateId {
         let bucket = self.occupied[0].trailing_zeros() as usize % BUCKETS;
         let at = self.heads[0][bucket];
         let next = self.links[at as usize].next;
@@ -214,14 +215,14 @@ impl RadixHeap {
     }
 
     #[inline(always)]
-    fn release(&mut self, at: u32) -> NodeId {
+    fn release(&mut self, at: u32) -> StateId {
         let link = &mut self.links[at as usize];
         link.next = std::mem::replace(&mut self.free, at);
         link.id
     }
 
     /// Raises `last` to the least key, and pops.
-    fn pop_from_above(&mut self) -> Option<NodeId> {
+    fn pop_from_above(&mut self) -> Option<StateId> {
         let levels = self.occupied_levels & !1;
         let level = levels.trailing_zeros() as usize;
         let occupied = self.occupied.get_mut(level)?;
@@ -268,7 +269,7 @@ mod tests {
             steps in prop::collection::vec((any::<u64>(), 0..64u32, 0..64u8, 0..20u8), 0..300),
         ) {
             let mut heap = RadixHeap::new();
-            let mut held: Vec<(u64, u8, NodeId)> = Vec::new();
+            let mut held: Vec<(u64, u8, StateId)> = Vec::new();
             let mut last = 0u64;
             for (id, (bits, shift, tie, action)) in (0..).zip(steps) {
                 let key = match action {

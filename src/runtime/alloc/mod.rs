@@ -1,6 +1,7 @@
 //! Containers whose memory is reserved with the run's budget before it is taken.
 
 mod deferred_drop;
+pub(crate) mod growth;
 pub(crate) mod os;
 mod segmented_vec;
 mod zeroed;

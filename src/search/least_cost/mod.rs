@@ -5,16 +5,12 @@ mod within_depth;
 
 use super::driver::{Incompleteness, Run, SearchResult};
 use crate::Limit;
-use crate::costs::engine::{Label, Lookup, NO_NODE, NodeId, NodeStore, OpenList, pop_open, relax};
-use crate::graph::{Children, Graph};
+use crate::costs::engine::{Label, NodeStore, OpenList, pop_open, relax};
+use crate::graph::{Children, Graph, NO_PARENT, StateId};
 use crate::path::Proved;
 use crate::runtime::budget::Budget;
-use crate::store::{Node, NodeTable, Unaligned};
+use crate::store::{Lookup, NodeStatus, NodeTable, SearchNode, Unaligned};
 use within_depth::NumberedProblem;
-
-/// In `Node::depth_and_open`.
-const OPEN: u32 = 1;
-const ONE_MOVE: u32 = 2;
 
 /// Searches under `estimate`, or as Dijkstra does if there is none. `is_exact` says that the
 /// estimate is admissible.
@@ -26,7 +22,14 @@ pub(super) fn least_cost<G: Graph>(
     is_exact: bool,
 ) -> SearchResult<G> {
     let table = NodeTable::new(run.graph, run.starts, run.store);
-    let mut search = Search { run, table, front: 0, new_depth: 0, lowest_h: 0, closest: None };
+    let mut search = LeastCostSearch {
+        run,
+        table,
+        front: 0,
+        new_status: NodeStatus::OPEN_START,
+        lowest_h: 0,
+        closest: None,
+    };
     let h = {
         #[inline(always)]
         |node: &G::Node| estimate.as_ref().map_or(0, |estimate| estimate(node))
@@ -39,7 +42,7 @@ pub(super) fn least_cost<G: Graph>(
             edges: Children::new(),
         }),
     };
-    let Search { run, table, .. } = search;
+    let LeastCostSearch { run, table, .. } = search;
     let result = match end {
         Ok(End::Goal { id, is_cheapest }) => run
             .found_backward(table.ancestry(Some(id)), Proved::least_cost(is_exact && is_cheapest)),
@@ -54,7 +57,7 @@ pub(super) fn least_cost<G: Graph>(
 
 /// A search that has met its depth limit. Its table then only numbers the states.
 struct Numbered<'s, 'r, 'a, G: Graph> {
-    search: &'s mut Search<'r, 'a, G>,
+    search: &'s mut LeastCostSearch<'r, 'a, G>,
     estimate: &'s dyn Fn(&G::Node) -> u64,
     edges: Children<(G::Node, u64)>,
 }
@@ -64,9 +67,9 @@ impl<'a, G: Graph> NumberedProblem<'a> for Numbered<'_, '_, 'a, G> {
         &mut self.search.run.budget
     }
 
-    fn expand(&mut self, parent: NodeId, moves: &mut Vec<(NodeId, u64)>) -> Result<(), Limit> {
-        let Search { run, table, .. } = &mut *self.search;
-        if parent == NO_NODE {
+    fn expand(&mut self, parent: StateId, moves: &mut Vec<(StateId, u64)>) -> Result<(), Limit> {
+        let LeastCostSearch { run, table, .. } = &mut *self.search;
+        if parent == NO_PARENT {
             for start in run.starts {
                 self.edges.add_free_move(start.clone(), &mut run.budget)?;
             }
@@ -88,17 +91,17 @@ impl<'a, G: Graph> NumberedProblem<'a> for Numbered<'_, '_, 'a, G> {
         Ok(())
     }
 
-    fn estimate(&self, node: NodeId) -> u64 {
+    fn estimate(&self, node: StateId) -> u64 {
         (self.estimate)(&self.search.table.nodes[node].state)
     }
 
-    fn is_goal(&mut self, node: NodeId, front: usize) -> bool {
-        let Search { run, table, .. } = &mut *self.search;
+    fn is_goal(&mut self, node: StateId, front: usize) -> bool {
+        let LeastCostSearch { run, table, .. } = &mut *self.search;
         run.recorder.note_front(front, &mut run.budget);
         run.goal.is_goal(&table.nodes[node].state, &mut run.budget)
     }
 
-    fn set_parent(&mut self, node: NodeId, parent: NodeId) {
+    fn set_parent(&mut self, node: StateId, parent: StateId) {
         self.search.table.nodes[node].parent = parent;
     }
 }
@@ -125,25 +128,25 @@ impl StepCosts {
 enum End {
     /// `is_cheapest` unless the depth limit has cut off a path that might cost less.
     Goal {
-        id: NodeId,
+        id: StateId,
         is_cheapest: bool,
     },
     Exhausted(Incompleteness),
 }
 
-struct Search<'r, 'a, G: Graph> {
+struct LeastCostSearch<'r, 'a, G: Graph> {
     run: &'r mut Run<'a, G>,
     table: NodeTable<G::Node>,
     /// The number of open states.
     front: usize,
-    /// The depth of the states now being relaxed, in units of `ONE_MOVE`.
-    new_depth: u32,
+    /// The status that the states now being relaxed get.
+    new_status: NodeStatus,
     /// The lowest estimate so far, and the first state to have it.
     lowest_h: u64,
-    closest: Option<NodeId>,
+    closest: Option<StateId>,
 }
 
-impl<G: Graph> Search<'_, '_, G> {
+impl<G: Graph> LeastCostSearch<'_, '_, G> {
     /// Keeps only the cheapest way to each state. `None` if a depth limit makes that too little.
     #[inline(always)]
     fn find_goal(&mut self, estimate: impl Fn(&G::Node) -> u64) -> Result<Option<End>, Limit> {
@@ -156,7 +159,7 @@ impl<G: Graph> Search<'_, '_, G> {
         let mut least_cut_f = u64::MAX;
         loop {
             // A start is a free move from nowhere, so that relaxing is compiled only once.
-            let mut parent = NO_NODE;
+            let mut parent = NO_PARENT;
             let mut parent_g = 0u64;
             if let Some(start) = starts.next() {
                 edges.add_free_move(start.clone(), &mut self.run.budget)?;
@@ -187,7 +190,7 @@ impl<G: Graph> Search<'_, '_, G> {
                     run.budget.tick(1)?;
                     continue;
                 }
-                let origin = (G::CAN_EXPAND_AHEAD && node.parent != NO_NODE)
+                let origin = (G::CAN_EXPAND_AHEAD && node.parent != NO_PARENT)
                     .then(|| &self.table.nodes[node.parent].state);
                 edges.expand_with_costs(run.graph, &node.state, origin, &mut run.budget)?;
                 if run.budget.max_depth != usize::MAX {
@@ -209,15 +212,13 @@ impl<G: Graph> Search<'_, '_, G> {
 
     /// Takes a state off the front, and makes its depth the current one.
     #[inline(always)]
-    fn close(&mut self, id: NodeId) {
+    fn close(&mut self, id: StateId) {
         let budget = &mut self.run.budget;
         self.run.recorder.note_front(self.front, budget);
         self.front -= 1;
-        let node = &mut self.table.nodes[id];
-        let depth = node.depth_and_open / ONE_MOVE;
-        node.depth_and_open = depth * ONE_MOVE;
-        self.new_depth = node.depth_and_open.saturating_add(ONE_MOVE);
-        budget.depth = depth as usize;
+        let status = &mut self.table.nodes[id].status;
+        self.new_status = status.close();
+        budget.depth = status.depth();
     }
 
     #[cold]
@@ -260,9 +261,9 @@ impl<G: Graph> Search<'_, '_, G> {
 
     /// Adds a state to the table and the trace.
     #[inline(always)]
-    fn store(&mut self, key: u64, state: G::Node, label: Label<u64>) -> Result<NodeId, Limit> {
+    fn store(&mut self, key: u64, state: G::Node, label: Label<u64>) -> Result<StateId, Limit> {
         let Label { g, parent, .. } = label;
-        let node = Node { state, g: Unaligned(g), parent, depth_and_open: self.new_depth | OPEN };
+        let node = SearchNode { state, g: Unaligned(g), parent, status: self.new_status };
         let id = self.table.insert(self.run.graph, key, node, &mut self.run.budget)?;
         if self.run.recorder.wants_edges() {
             self.record(parent, id)?;
@@ -271,20 +272,17 @@ impl<G: Graph> Search<'_, '_, G> {
     }
 
     #[cold]
-    fn record(&mut self, parent: NodeId, child: NodeId) -> Result<(), Limit> {
-        if parent == NO_NODE {
+    fn record(&mut self, parent: StateId, child: StateId) -> Result<(), Limit> {
+        if parent == NO_PARENT {
             return Ok(());
         }
         let nodes = &self.table.nodes;
-        self.run.recorder.record_move(
-            &nodes[parent].state,
-            &nodes[child].state,
-            &mut self.run.budget,
-        )
+        let (from, to) = (&nodes[parent].state, &nodes[child].state);
+        self.run.recorder.record_move(from, to, &mut self.run.budget)
     }
 }
 
-impl<G: Graph> NodeStore<u64> for Search<'_, '_, G> {
+impl<G: Graph> NodeStore<u64> for LeastCostSearch<'_, '_, G> {
     type State = G::Node;
     type Error = Limit;
 
@@ -294,28 +292,28 @@ impl<G: Graph> NodeStore<u64> for Search<'_, '_, G> {
     }
 
     #[inline(always)]
-    fn g(&self, id: NodeId) -> u64 {
+    fn g(&self, id: StateId) -> u64 {
         self.table.nodes[id].g.0
     }
 
     #[inline(always)]
-    fn is_open(&self, id: NodeId) -> bool {
-        self.table.nodes[id].depth_and_open & OPEN != 0
+    fn is_open(&self, id: StateId) -> bool {
+        self.table.nodes[id].status.is_open()
     }
 
     #[inline(always)]
-    fn insert(&mut self, key: u64, state: G::Node, label: Label<u64>) -> Result<NodeId, Limit> {
+    fn insert(&mut self, key: u64, state: G::Node, label: Label<u64>) -> Result<StateId, Limit> {
         self.front += 1;
         self.store(key, state, label)
     }
 
     #[inline(always)]
-    fn improve(&mut self, id: NodeId, label: Label<u64>) {
+    fn improve(&mut self, id: StateId, label: Label<u64>) {
         let node = &mut self.table.nodes[id];
-        self.front += usize::from(node.depth_and_open & OPEN == 0);
+        self.front += usize::from(!node.status.is_open());
         node.g.0 = label.g;
         node.parent = label.parent;
-        node.depth_and_open = self.new_depth | OPEN;
+        node.status = self.new_status;
     }
 
     #[inline(always)]

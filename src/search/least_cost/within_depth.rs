@@ -7,7 +7,8 @@
 
 use super::End;
 use crate::Limit;
-use crate::costs::engine::{NO_NODE, NodeId, OpenList};
+use crate::costs::engine::OpenList;
+use crate::graph::{NO_PARENT, StateId};
 use crate::runtime::alloc::SegmentedVec;
 use crate::runtime::budget::Budget;
 use crate::search::driver::Incompleteness;
@@ -15,12 +16,12 @@ use crate::search::driver::Incompleteness;
 /// A problem whose states are numbered as they are found.
 pub(super) trait NumberedProblem<'a> {
     fn budget(&mut self) -> &mut Budget<'a>;
-    /// Lists the moves of `node` with their costs. Those of `NO_NODE` lead to the starts, for free.
-    fn expand(&mut self, node: NodeId, moves: &mut Vec<(NodeId, u64)>) -> Result<(), Limit>;
-    fn estimate(&self, node: NodeId) -> u64;
+    /// Lists the moves of `node` with their costs. Those of `NO_PARENT` lead to the starts, for free.
+    fn expand(&mut self, node: StateId, moves: &mut Vec<(StateId, u64)>) -> Result<(), Limit>;
+    fn estimate(&self, node: StateId) -> u64;
     /// Tests a node that has been taken from a front of this size.
-    fn is_goal(&mut self, node: NodeId, front: usize) -> bool;
-    fn set_parent(&mut self, node: NodeId, parent: NodeId);
+    fn is_goal(&mut self, node: StateId, front: usize) -> bool;
+    fn set_parent(&mut self, node: StateId, parent: StateId);
 }
 
 type WayId = u32;
@@ -29,7 +30,7 @@ const NO_WAY: WayId = WayId::MAX;
 /// A path from a start to a state.
 #[derive(Clone, Copy)]
 struct Way {
-    node: NodeId,
+    node: StateId,
     g: u64,
     depth: u32,
     /// The way that this one extends by a move.
@@ -54,7 +55,7 @@ struct Ways<'p, 'a> {
 /// Searches from the starts. Also returns the goal or the closest state, to which the parents lead.
 pub(super) fn search(
     problem: &mut dyn NumberedProblem<'_>,
-) -> (Result<End, Limit>, Option<NodeId>) {
+) -> (Result<End, Limit>, Option<StateId>) {
     let (all, first) = (SegmentedVec::new(), SegmentedVec::new());
     let mut ways = Ways { problem, all, first, open: OpenList::new(), front: 0, best: None };
     let end = ways.find_goal();
@@ -64,7 +65,7 @@ pub(super) fn search(
     while id != NO_WAY {
         let Way { node, parent, .. } = ways.all[id];
         ways.problem
-            .set_parent(node, if parent == NO_WAY { NO_NODE } else { ways.all[parent].node });
+            .set_parent(node, if parent == NO_WAY { NO_PARENT } else { ways.all[parent].node });
         id = parent;
     }
     (end, last)
@@ -74,7 +75,7 @@ impl Ways<'_, '_> {
     fn find_goal(&mut self) -> Result<End, Limit> {
         let max_depth = self.problem.budget().max_depth;
         let mut moves = Vec::new();
-        self.problem.expand(NO_NODE, &mut moves)?;
+        self.problem.expand(NO_PARENT, &mut moves)?;
         moves.drain(..).try_for_each(|(start, _)| self.add(start, 0, NO_WAY))?;
         let mut skipped = Incompleteness::default();
         let mut least_cut_f = u64::MAX;
@@ -114,7 +115,7 @@ impl Ways<'_, '_> {
     }
 
     /// Opens a way to `node`, unless another dominates it, and drops those that it dominates.
-    fn add(&mut self, node: NodeId, g: u64, parent: WayId) -> Result<(), Limit> {
+    fn add(&mut self, node: StateId, g: u64, parent: WayId) -> Result<(), Limit> {
         let budget = self.problem.budget();
         let depth = if parent == NO_WAY { 0 } else { self.all[parent].depth + 1 };
         while self.first.len() <= node {

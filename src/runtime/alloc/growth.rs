@@ -3,9 +3,8 @@
 //! In a container no allocation fails, and a state's `clone` aborts if one does. So a large search
 //! asks how much room the process has left whenever one of its vectors is full.
 
-use super::SearchError;
+use super::probe;
 use crate::Limit;
-use crate::runtime::alloc::probe;
 use crate::runtime::system::{Usage, memory_allowed};
 use std::collections::TryReserveError;
 
@@ -17,23 +16,9 @@ const SMALL_LEN: usize = 2048;
 #[derive(Debug)]
 pub(crate) struct OutOfMemory;
 
-impl OutOfMemory {
-    /// For a function that has no error to return.
-    #[cold]
-    pub(super) fn panic(self) -> ! {
-        panic!("{}", <SearchError>::Memory)
-    }
-}
-
 impl From<TryReserveError> for OutOfMemory {
     fn from(_: TryReserveError) -> Self {
         Self
-    }
-}
-
-impl<E> From<OutOfMemory> for SearchError<E> {
-    fn from(_: OutOfMemory) -> Self {
-        Self::Memory
     }
 }
 
@@ -43,8 +28,8 @@ impl From<OutOfMemory> for Limit {
     }
 }
 
-/// The bytes that the process can still take, unless they are fewer than are `needed`. What the
-/// search has `held` stands in where the process cannot be measured.
+/// Returns the bytes that the process can still take, unless they are fewer than are `needed`. What
+/// the search has `held` stands in where the process cannot be measured.
 fn room(usage: Option<Usage>, needed: u64, held: usize) -> Result<u64, OutOfMemory> {
     let room = match usage {
         Some(usage) => usage.room_for(needed),
@@ -54,17 +39,17 @@ fn room(usage: Option<Usage>, needed: u64, held: usize) -> Result<u64, OutOfMemo
 }
 
 /// Checks that there is room for one block of `bytes`.
-pub(super) fn require(bytes: usize) -> Result<(), OutOfMemory> {
+pub(crate) fn require(bytes: usize) -> Result<(), OutOfMemory> {
     if bytes > SMALL_BYTES {
         room(Usage::now(), bytes as u64, 0)?;
     }
     probe(bytes).map_err(|_| OutOfMemory)
 }
 
-/// How many items a full collection of `len` may add: as many as are `wanted`, or fewer as memory
-/// runs out. Each takes `bytes` in the collection, and owns about `heap_bytes`.
+/// Returns how many items a full collection of `len` may add: as many as are `wanted`, or fewer as
+/// memory runs out. Each takes `bytes` in the collection, and owns about `heap_bytes`.
 #[cold]
-pub(super) fn growth(
+pub(crate) fn allowed(
     len: usize,
     wanted: usize,
     bytes: usize,
@@ -91,13 +76,13 @@ pub(super) fn growth(
     Ok(more as usize)
 }
 
-/// How many items of type `T`, which own no heap, a full collection of `len` may add.
-pub(super) fn doubling<T>(len: usize) -> Result<usize, OutOfMemory> {
-    growth(len, len.max(4), size_of::<T>(), 0)
+/// Returns how many items of type `T`, which own no heap, a full collection of `len` may add.
+pub(crate) fn doubling<T>(len: usize) -> Result<usize, OutOfMemory> {
+    allowed(len, len.max(4), size_of::<T>(), 0)
 }
 
 #[inline]
-pub(super) fn push<T>(items: &mut Vec<T>, item: T) -> Result<(), OutOfMemory> {
+pub(crate) fn push<T>(items: &mut Vec<T>, item: T) -> Result<(), OutOfMemory> {
     if items.len() == items.capacity() {
         items.try_reserve_exact(doubling::<T>(items.len())?)?;
     }
@@ -106,22 +91,22 @@ pub(super) fn push<T>(items: &mut Vec<T>, item: T) -> Result<(), OutOfMemory> {
 }
 
 /// Watches memory that is taken in many small blocks.
-pub(super) struct Meter {
+pub(crate) struct Meter {
     held: usize,
     unchecked: usize,
     most_unchecked: usize,
 }
 
 impl Meter {
-    /// A meter for blocks of `T`. One that owns heap memory may own far more than was estimated.
-    pub(super) fn new<T>() -> Self {
+    /// Creates a meter for blocks of `T`. One that owns heap may own far more than was estimated.
+    pub(crate) fn new<T>() -> Self {
         let most_unchecked =
             if std::mem::needs_drop::<T>() { SMALL_BYTES / 64 } else { SMALL_BYTES };
         Self { held: 0, unchecked: 0, most_unchecked }
     }
 
-    /// Call before taking `bytes`.
-    pub(super) fn take(&mut self, bytes: usize) -> Result<(), OutOfMemory> {
+    /// Checks that there is room for `bytes`, before they are allocated.
+    pub(crate) fn take(&mut self, bytes: usize) -> Result<(), OutOfMemory> {
         self.held = self.held.saturating_add(bytes);
         self.unchecked += bytes;
         if self.unchecked > self.most_unchecked {
@@ -131,7 +116,7 @@ impl Meter {
         probe(bytes).map_err(|_| OutOfMemory)
     }
 
-    pub(super) fn give_back(&mut self, bytes: usize) {
+    pub(crate) fn give_back(&mut self, bytes: usize) {
         self.held = self.held.saturating_sub(bytes);
     }
 }

@@ -1,8 +1,15 @@
 //! An array from a state's rank to its node, in pages that exist only once they are written.
 
-use super::NodeId;
-use crate::costs::memory::{self, OutOfMemory};
+use crate::graph::StateId;
+use crate::runtime::alloc::growth::{self, OutOfMemory};
 use std::collections::TryReserveError;
+
+/// The result of looking a state up, by hash or by rank.
+pub(crate) enum Lookup {
+    Known(StateId),
+    /// The hash or the rank under which it would be filed.
+    New(u64),
+}
 
 /// Pages are laid side by side in the order of first use, so a short search on a huge space
 /// touches little memory, and the next search touches the same memory again.
@@ -25,12 +32,12 @@ impl RankIndex {
     /// So that a place in `slots` fits a `u32`.
     pub(crate) const MAX_COUNT: u64 = 1 << 31;
 
-    /// The directory then takes as much as some 16 to 64 pages, which is what a short search uses.
+    /// Picks the page size at which the directory is as large as the pages of a short search.
     fn shift_for(count: u64) -> u32 {
         count.max(1).ilog2().saturating_sub(3) / 2
     }
 
-    /// An index for ranks below `count`, which is at most `MAX_COUNT`.
+    /// Creates an index for ranks below `count`, which is at most `MAX_COUNT`.
     pub(crate) fn new(count: u64) -> Self {
         let shift = Self::shift_for(count);
         Self {
@@ -48,13 +55,13 @@ impl RankIndex {
     }
 
     #[inline(always)]
-    pub(crate) fn get(&self, rank: u64) -> Option<NodeId> {
+    pub(crate) fn get(&self, rank: u64) -> Option<StateId> {
         let place = self.directory[(rank >> self.shift) as usize];
         self.slots[self.slot(place, rank)].checked_sub(1)
     }
 
     #[inline(always)]
-    pub(crate) fn insert(&mut self, rank: u64, id: NodeId) -> Result<(), OutOfMemory> {
+    pub(crate) fn insert(&mut self, rank: u64, id: StateId) -> Result<(), OutOfMemory> {
         let page = (rank >> self.shift) as usize;
         let place = match self.directory[page] {
             0 => self.add_page(page)?,
@@ -69,8 +76,12 @@ impl RankIndex {
     fn add_page(&mut self, page: usize) -> Result<u32, OutOfMemory> {
         if !self.has_room() {
             let len = self.pages.len();
-            let more =
-                memory::growth(len, self.next_capacity() - len, size_of::<u32>() << self.shift, 0)?;
+            let more = growth::allowed(
+                len,
+                self.next_capacity() - len,
+                size_of::<u32>() << self.shift,
+                0,
+            )?;
             self.reserve(len + more)?;
         }
         self.pages.push(page as u32);
@@ -79,13 +90,13 @@ impl RankIndex {
         Ok(self.directory[page])
     }
 
-    /// Whether any rank can be inserted with no allocation.
+    /// Returns whether any rank can be inserted with no allocation.
     #[inline(always)]
     pub(crate) fn has_room(&self) -> bool {
         self.pages.len() < self.pages.capacity() || self.pages.len() == self.directory.len()
     }
 
-    /// The number of pages to have room for next.
+    /// Returns the number of pages to have room for next.
     pub(crate) fn next_capacity(&self) -> usize {
         (2 * self.pages.len()).max(16)
     }
@@ -101,7 +112,7 @@ impl RankIndex {
         (self.directory.len() + self.slots.capacity() + self.pages.capacity()) * size_of::<u32>()
     }
 
-    /// What `bytes` is for `count` ranks after `reserve(pages)`.
+    /// Returns what `bytes` is for `count` ranks after `reserve(pages)`.
     pub(crate) fn bytes_for(count: u64, pages: usize) -> u64 {
         let shift = Self::shift_for(count);
         let all_pages = count.div_ceil(1 << shift);
