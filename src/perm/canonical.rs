@@ -28,9 +28,9 @@ struct Sequence {
     suffix: u32,
 }
 
-/// Which of the sequences that do the same as an earlier one are refused.
+/// The rule for pruning sequences that have the same effect as an earlier one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Refusal {
+pub(crate) enum DuplicateRule {
     Every,
     /// Those that are longer, or have two commuting moves in falling order. That leaves every
     /// shortest path, up to the order of such moves.
@@ -40,33 +40,33 @@ pub(crate) enum Refusal {
     Shortcut,
 }
 
-/// How many sequences may be tried.
+/// The most sequences that may be tried.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Tries {
+pub(crate) struct SequenceLimits {
     pub(crate) pairs: usize,
     pub(crate) longer: usize,
 }
 
-/// The moves of a sequence, from the last back.
+/// Returns the moves of a sequence, from the last back.
 fn steps_back(sequences: &[Sequence], id: u32) -> impl Iterator<Item = usize> {
     let ids = std::iter::successors(Some(id), |&id| Some(sequences[id as usize].prefix));
     ids.take_while(|&id| id != 0).map(|id| sequences[id as usize].last as usize)
 }
 
 impl CanonicalSequences {
-    /// For these moves on `len` places.
+    /// Builds the automaton for these moves on `len` places.
     pub(crate) fn new(len: usize, moves: &[Perm]) -> Self {
         let moves: Vec<_> = moves.iter().map(Transformation::from).collect();
-        let tries = Tries { pairs: MAX_PAIRS, longer: MAX_LONG_SEQUENCES };
-        Self::refusing(Refusal::Every, &vec![1; len], &moves, tries)
+        let tries = SequenceLimits { pairs: MAX_PAIRS, longer: MAX_LONG_SEQUENCES };
+        Self::refusing(DuplicateRule::Every, &vec![1; len], &moves, tries)
     }
 
-    /// For moves on slots with these moduli.
+    /// Builds the automaton for moves on slots with these moduli.
     pub(crate) fn refusing(
-        refusal: Refusal,
+        rule: DuplicateRule,
         moduli: &[u8],
         moves: &[Transformation],
-        tries: Tries,
+        tries: SequenceLimits,
     ) -> Self {
         let identity = Transformation::identity(moduli.len());
         let mut sequences = vec![Sequence { prefix: 0, last: 0, suffix: 0 }];
@@ -105,12 +105,12 @@ impl CanonicalSequences {
                     let is_refused = earlier.is_some_and(|earlier| {
                         let earlier_length = steps_back(&sequences, earlier).count();
                         let is_swapped = || last < own.last && step.then(&before, moduli) == effect;
-                        match refusal {
-                            Refusal::Every => true,
-                            Refusal::LongerOrSwapped => {
+                        match rule {
+                            DuplicateRule::Every => true,
+                            DuplicateRule::LongerOrSwapped => {
                                 earlier_length < length || (length == 2 && is_swapped())
                             }
-                            Refusal::Shortcut => earlier_length < length.min(2),
+                            DuplicateRule::Shortcut => earlier_length < length.min(2),
                         }
                     });
                     if is_refused {

@@ -12,7 +12,7 @@ pub(crate) mod pruning;
 #[cfg_attr(not(feature = "twisty"), allow(dead_code, reason = "only twisty puzzles take powers"))]
 mod transformation;
 
-pub(crate) use canonical::{Refusal, Tries};
+pub(crate) use canonical::{DuplicateRule, SequenceLimits};
 pub(crate) use group::Group;
 pub(crate) use modes::{BlockModel, ModeGraph, ModeLink, places_of_signs};
 pub(crate) use pieces::{Piece, PieceModel, PieceOrbit, PieceSource};
@@ -31,13 +31,13 @@ use std::ops::Deref;
 pub(crate) struct Perm(Vec<u8>);
 
 impl Perm {
-    /// `images` holds each of `0..len` once.
+    /// Wraps `images`, which holds each of `0..len` once.
     pub(crate) fn new(images: Vec<u8>) -> Self {
         debug_assert!(crate::rank::check_distinct(&images, images.len()).is_ok());
         Self(images)
     }
 
-    /// This map, and then `next`.
+    /// Composes this map and then `next`.
     pub(crate) fn then(&self, next: &Self) -> Self {
         Self(self.0.iter().map(|&image| next.0[usize::from(image)]).collect())
     }

@@ -9,20 +9,20 @@ use std::sync::Arc;
 
 /// Translates between a family's cells and modes with places. Tables hold one, hence the bounds.
 pub(crate) trait BlockModel: Send + Sync + UnwindSafe + RefUnwindSafe {
-    /// The number of signs, up to 20.
+    /// Returns the number of signs, up to 20.
     fn signs(&self) -> usize;
     fn modes(&self, direction: SearchDirection) -> Arc<ModeGraph>;
-    /// The mode, and the place of each sign. `None` if the roots cannot reach that mode.
+    /// Returns the mode, and the place of each sign. `None` if the roots cannot reach that mode.
     fn locate(&self, cells: &[u8]) -> Option<(usize, [u8; MAX_LEN])>;
-    /// The inverse of `locate`.
+    /// Undoes `locate`.
     fn cells(&self, mode: usize, places: &[u8]) -> Bytes;
-    /// The memory that it holds, where that grows with the number of states.
+    /// Returns the memory that it holds, where that grows with the number of states.
     fn heap_bytes(&self) -> usize {
         0
     }
 }
 
-/// The place of each sign in a permutation of up to 20.
+/// Returns the place of each sign in a permutation of up to 20.
 #[inline]
 pub(crate) fn places_of_signs(row: &[u8]) -> [u8; MAX_LEN] {
     let mut places = [0; MAX_LEN];
@@ -90,7 +90,8 @@ impl ModeGraph {
         self.links.capacity() * size_of::<ModeLink>() + self.starts.capacity() * size_of::<usize>()
     }
 
-    /// The moves from the last mode back to the first ones, if they are numbered breadth first.
+    /// Returns the moves from the last mode back to the first ones, if they are numbered breadth
+    /// first.
     pub(crate) fn depth(&self) -> usize {
         let parent = |&mode: &usize| {
             self.links(mode).iter().map(|link| link.mode as usize).min().filter(|&next| next < mode)

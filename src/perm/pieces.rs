@@ -5,7 +5,8 @@ use crate::perm::Transformation;
 use std::ops::Range;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 
-/// What a slot holds. Identical pieces are of one kind, and each orbit numbers its kinds from 0.
+/// A piece with its twist. Identical pieces are of one kind, and each orbit numbers its kinds from
+/// 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Piece {
     pub(crate) kind: u8,
@@ -25,7 +26,7 @@ impl PieceOrbit {
         self.kinds.iter().any(|&modulus| modulus != self.modulus)
     }
 
-    /// `piece`, twisted further.
+    /// Adds a twist to `piece`.
     pub(crate) fn twisted(&self, piece: Piece, by: u8) -> Piece {
         Piece { twist: (piece.twist + by) % self.kinds[usize::from(piece.kind)], ..piece }
     }
@@ -55,7 +56,7 @@ pub(crate) struct PieceSource {
 }
 
 impl PieceModel {
-    /// Each slot, with its orbit.
+    /// Returns each slot, with its orbit.
     pub(crate) fn slots(&self) -> impl Iterator<Item = (usize, &PieceOrbit)> {
         self.orbits.iter().flat_map(|orbit| orbit.slots.clone().map(move |slot| (slot, orbit)))
     }
@@ -66,7 +67,7 @@ impl PieceModel {
         kinds.iter().zip(twists).map(|(&kind, &twist)| Piece { kind, twist }).collect()
     }
 
-    /// The position that `step` makes of `pieces`.
+    /// Returns the position that `step` makes of `pieces`.
     pub(crate) fn apply(&self, step: &Transformation, pieces: &[Piece]) -> Vec<Piece> {
         self.slots()
             .map(|(slot, orbit)| orbit.twisted(pieces[step.source(slot)], step.twists[slot]))

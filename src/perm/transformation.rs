@@ -13,7 +13,7 @@ pub(crate) struct Transformation {
     pub(crate) twists: Vec<u8>,
 }
 
-/// The sum of two twists below `modulus`, which is at most 128, without a division.
+/// Returns the sum of two twists below `modulus`, which is at most 128, without a division.
 #[inline(always)]
 pub(crate) fn add_twists(a: u8, b: u8, modulus: u8) -> u8 {
     let sum = a.wrapping_add(b);
@@ -27,7 +27,7 @@ pub(crate) fn gcd(mut a: u64, mut b: u64) -> u64 {
     a
 }
 
-/// `None` on overflow.
+/// Returns the least common multiple, or `None` on overflow.
 pub(crate) fn lcm(a: u64, b: u64) -> Option<u64> {
     (a / gcd(a, b)).checked_mul(b)
 }
@@ -51,7 +51,7 @@ impl Transformation {
         self.sources[slot].into()
     }
 
-    /// This transformation, and then `next`.
+    /// Composes this transformation and then `next`.
     pub(crate) fn then(&self, next: &Self, moduli: &[u8]) -> Self {
         let mut product = next.clone();
         product.prepend_from(0, self, moduli);
@@ -76,12 +76,12 @@ impl Transformation {
         inverse
     }
 
-    /// This transformation, then `inner`, and then this one undone.
+    /// Composes this transformation, then `inner`, and then this one undone.
     pub(crate) fn conjugate(&self, inner: &Self, moduli: &[u8]) -> Self {
         self.then(inner, moduli).then(&self.inverse(moduli), moduli)
     }
 
-    /// Whether it moves or twists the piece in this slot.
+    /// Returns whether it moves or twists the piece in this slot.
     pub(crate) fn changes(&self, slot: usize) -> bool {
         self.source(slot) != slot || self.twists[slot] != 0
     }
@@ -119,7 +119,7 @@ impl Transformation {
         power
     }
 
-    /// The least power that is the identity. `None` if it passes 64 bits.
+    /// Returns the least power that is the identity. `None` if it passes 64 bits.
     pub(crate) fn order(&self, moduli: &[u8]) -> Option<u64> {
         self.cycles(moduli).try_fold(1, |order, cycle| lcm(order, cycle.order))
     }
@@ -157,7 +157,7 @@ pub(crate) struct Cycle {
     pub(crate) order: u64,
 }
 
-/// The sets of slots among which `generators` move pieces, each in rising order.
+/// Returns the sets of slots among which `generators` move pieces, each in rising order.
 pub(crate) fn components(len: usize, generators: &[Transformation]) -> Vec<Vec<usize>> {
     let mut is_seen = vec![false; len];
     let mut components = Vec::new();

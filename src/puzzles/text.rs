@@ -1,6 +1,6 @@
 //! What counts as empty space in text that people type or paste.
 
-/// White space of any script, and the invisible marks that editors leave behind.
+/// Tests for white space of any script, and the invisible marks that editors leave behind.
 pub(super) fn is_space(letter: char) -> bool {
     letter.is_whitespace()
         || matches!(
@@ -9,12 +9,12 @@ pub(super) fn is_space(letter: char) -> bool {
         )
 }
 
-/// What may stand between the items of a list.
+/// Tests for what may stand between the items of a list.
 pub(super) fn is_separator(letter: char) -> bool {
     is_space(letter) || matches!(letter, ',' | ';')
 }
 
-/// The non-empty pieces of `text` between separators.
+/// Returns the non-empty pieces of `text` between separators.
 pub(super) fn words(
     text: &str,
     is_separator: fn(char) -> bool,
@@ -22,7 +22,7 @@ pub(super) fn words(
     text.split(is_separator).filter(|word| !word.is_empty())
 }
 
-/// A number in plain decimal digits, without the sign that `str::parse` would allow.
+/// Parses a number in plain decimal digits, without the sign that `str::parse` would allow.
 pub(super) fn number(word: &str) -> Option<usize> {
     word.parse().ok().filter(|_| word.starts_with(|letter: char| letter.is_ascii_digit()))
 }

@@ -6,7 +6,7 @@
 use fearless_simd::prelude::*;
 
 pub(crate) trait CastLe<S: Simd>: SimdBase<S> {
-    /// The same bytes in other lanes, with each lane's lowest byte first.
+    /// Returns the same bytes in other lanes, with each lane's lowest byte first.
     #[inline(always)]
     fn cast_le<V: SimdBase<S, ByteVector = Self::ByteVector>>(self) -> V {
         #[allow(unused_mut, reason = "only big-endian processors change it")]

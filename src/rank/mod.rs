@@ -50,7 +50,7 @@ pub(crate) const FACTORIALS: [u64; MAX_LEN + 1] = {
     table
 };
 
-/// `len!`, the number of permutations of that length.
+/// Returns `len!`, the number of permutations of that length.
 ///
 /// # Errors
 /// If `len` exceeds [`MAX_LEN`].
@@ -60,7 +60,7 @@ pub fn count(len: usize) -> Result<u64, RankError> {
     Ok(FACTORIALS[len])
 }
 
-/// The lexicographic rank of a permutation.
+/// Returns the lexicographic rank of a permutation.
 ///
 /// # Errors
 /// If the slice is no permutation, or is longer than [`MAX_LEN`].
@@ -119,7 +119,7 @@ pub fn lehmer_digits(permutation: &[u8], digits: &mut [u8]) -> Result<(), RankEr
     Ok(())
 }
 
-/// The parity of a permutation of up to 256 signs: whether it is an odd number of swaps.
+/// Returns the parity of a permutation of up to 256 signs: whether it is an odd number of swaps.
 ///
 /// # Errors
 /// If the slice is no permutation.
@@ -156,7 +156,7 @@ fn rank_at(level: Level, row: &[u8]) -> Result<u64, RankError> {
     checked_scalar_rank(row)
 }
 
-/// The vector kernel only refuses a bad row, and leaves it to this to name the cause.
+/// Ranks without vectors. It also names the cause when the vector kernel refuses a row.
 fn checked_scalar_rank(row: &[u8]) -> Result<u64, RankError> {
     check_len(row.len(), MAX_LEN)?;
     check_distinct(row, row.len())?;

@@ -35,7 +35,7 @@ pub(super) struct Offsets {
     pub(super) below: Vec<u64>,
 }
 
-/// `value * numerator / denominator`, where that is a whole number that fits.
+/// Returns `value * numerator / denominator`, where that is a whole number that fits.
 #[inline]
 fn scale(value: u64, numerator: usize, denominator: usize) -> u64 {
     match value.checked_mul(numerator as u64) {
@@ -52,7 +52,7 @@ fn arrangements(counts: &[u16]) -> Option<u64> {
 }
 
 impl Multiset {
-    /// The arrangements of the signs of `row`.
+    /// Creates the arrangements of the signs of `row`.
     ///
     /// # Errors
     /// If the row has more than 256 signs, or its arrangements cannot be counted in a `u64`.
@@ -66,12 +66,12 @@ impl Multiset {
         Ok(Self { counts, len: row.len(), count, table: OnceLock::new() })
     }
 
-    /// The number of arrangements.
+    /// Returns the number of arrangements.
     pub fn count(&self) -> u64 {
         self.count
     }
 
-    /// The rank of an arrangement.
+    /// Returns the rank of an arrangement.
     ///
     /// # Errors
     /// If `row` is not an arrangement of this multiset.
@@ -124,7 +124,7 @@ impl Multiset {
         self.table.get_or_init(|| Offsets::new(&self.counts));
     }
 
-    /// [`Self::rank`] for a row that is known to be good.
+    /// Ranks a row that is known to be good.
     pub(crate) fn rank_arrangement(&self, row: &[u8]) -> u64 {
         let mut rank = 0;
         if let Some(offsets) = self.table.get().and_then(Option::as_ref) {
@@ -182,14 +182,14 @@ impl Offsets {
         Some(Self { strides, below })
     }
 
-    /// The index of the whole multiset.
+    /// Returns the index of the whole multiset.
     #[inline]
     pub(super) fn all_signs(&self) -> usize {
         self.below.len() - self.strides.len()
     }
 
-    /// The first sign in the arrangement of the signs `left` with this `rank`. Both then become
-    /// those of the rest of the row.
+    /// Returns the first sign in the arrangement of the signs `left` with this `rank`. Both then
+    /// become those of the rest of the row.
     #[inline(always)]
     pub(super) fn take_sign(&self, left: &mut usize, rank: &mut u64) -> usize {
         let offsets = &self.below[*left..][..self.strides.len()];

@@ -61,7 +61,8 @@ impl Ranker {
         }
     }
 
-    /// `PAIRS` is at least half the length, and bounds how many later signs a sign is compared with.
+    /// Ranks rows. `PAIRS` is at least half the length, and bounds how many later signs a sign is
+    /// compared with.
     #[inline(always)]
     fn rank_slices<S: Simd, const PAIRS: u32>(&self, simd: S, rows: &[u64], ranks: &mut [u64]) {
         let (fours, rest) = rows.as_chunks();
@@ -130,7 +131,7 @@ pub(crate) trait VectorMoves {
         children.truncate(end);
     }
 
-    /// As many moves of `row` as fit `children`, from move `first`, a multiple of four, on.
+    /// Makes as many moves of `row` as fit `children`, from move `first`, a multiple of four, on.
     fn apply_some<'a>(
         &self,
         level: Level,
@@ -152,7 +153,7 @@ pub(crate) struct Shuffler {
 }
 
 impl Shuffler {
-    /// Move `p` turns row `x` into `y[i] = x[p[i]]`.
+    /// Builds the shuffles. Move `p` turns row `x` into `y[i] = x[p[i]]`.
     pub(crate) fn new<P: std::ops::Deref<Target = [u8]>>(moves: &[P]) -> Self {
         let sources = |four: &[P], parity: usize| {
             std::array::from_fn(|lane| {

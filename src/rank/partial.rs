@@ -2,7 +2,7 @@
 
 use super::{MAX_SIGNS, RankError, check_distinct, check_len, check_rank, scalar};
 
-/// The number of rows of `len` distinct signs below `bound`: `bound! / (bound - len)!`.
+/// Returns the number of rows of `len` distinct signs below `bound`: `bound! / (bound - len)!`.
 ///
 /// # Errors
 /// If `bound` exceeds 256, `len` exceeds `bound`, or the number does not fit a `u64`.
@@ -14,7 +14,8 @@ pub fn partial_count(bound: usize, len: usize) -> Result<u64, RankError> {
         .ok_or(RankError::TooManyRows)
 }
 
-/// The lexicographic rank of a row of distinct signs below `bound`, among those of its length.
+/// Returns the lexicographic rank of a row of distinct signs below `bound`, among those of its
+/// length.
 ///
 /// ```
 /// use searchspace::rank::{rank_partial, unrank_partial};
@@ -52,7 +53,7 @@ pub fn unrank_partial(bound: usize, mut rank: u64, signs: &mut [u8]) -> Result<(
     Ok(())
 }
 
-/// [`rank_partial`] for input that is known to be good.
+/// Computes [`rank_partial`] for input that is known to be good.
 #[inline(always)]
 pub(crate) fn rank_distinct(bound: usize, signs: &[u8]) -> u64 {
     let fold = |rank, (place, digit): (usize, u8)| rank * (bound - place) as u64 + u64::from(digit);

@@ -13,7 +13,7 @@ const RECIPROCALS: [u128; MAX_LEN + 1] = {
     table
 };
 
-/// The Lehmer digits of distinct signs below 64.
+/// Returns the Lehmer digits of distinct signs below 64.
 #[inline(always)]
 pub(crate) fn digits(signs: &[u8]) -> impl Iterator<Item = u8> {
     let mut seen = 0u64;
@@ -29,7 +29,7 @@ pub(crate) fn rank(permutation: &[u8]) -> u64 {
     super::rank_distinct(permutation.len(), permutation)
 }
 
-/// `rank / len!` as a 64-bit fraction, rounded up.
+/// Returns `rank / len!` as a 64-bit fraction, rounded up.
 ///
 /// Multiplying it by `len`, `len - 1`, ... pushes out one digit each time, with no division. The
 /// rounding error is under 2, and consecutive ranks are at least `2^64 / 20!` > 7 apart.
@@ -53,7 +53,7 @@ pub(crate) fn unrank(rank: u64, permutation: &mut [u8]) {
     }
 }
 
-/// Whether distinct signs, not necessarily `0..n`, have an odd number of inversions.
+/// Returns whether distinct signs, not necessarily `0..n`, have an odd number of inversions.
 #[inline]
 pub(crate) fn is_odd(signs: &[u8]) -> bool {
     let mut seen = [0u64; MAX_SIGNS / 64];
@@ -68,7 +68,7 @@ pub(crate) fn is_odd(signs: &[u8]) -> bool {
     larger.count_ones() % 2 == 1
 }
 
-/// The permutation that undoes `permutation`.
+/// Returns the permutation that undoes `permutation`.
 pub(crate) fn inverse(permutation: &[u8]) -> Vec<u8> {
     let mut inverse = vec![0; permutation.len()];
     for (place, &sign) in permutation.iter().enumerate() {

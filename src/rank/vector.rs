@@ -7,7 +7,7 @@ use fearless_simd::{i8x16, i16x8, prelude::*, u8x16, u16x8, u64x2};
 pub(super) const MAX_LEN: usize = 16;
 
 /// The constants for one length.
-struct Plan {
+struct LengthConstants {
     /// Gathers a row from the two overlapping words that `load` reads.
     gather: [u8; 16],
     /// All ones in the places that the row has.
@@ -20,12 +20,12 @@ struct Plan {
     rank_weight: [u64; 4],
 }
 
-/// The number of values that the digit at `place` can take; 1 past the end of the row.
+/// Returns the number of values that the digit at `place` can take; 1 past the end of the row.
 pub(super) const fn radix(len: usize, place: usize) -> u64 {
     if place < len { (len - place) as u64 } else { 1 }
 }
 
-static PLANS: [Plan; MAX_LEN + 1] = {
+static PLANS: [LengthConstants; MAX_LEN + 1] = {
     let mut plans = [const { plan(0) }; MAX_LEN + 1];
     let mut len = 1;
     while len <= MAX_LEN {
@@ -35,8 +35,8 @@ static PLANS: [Plan; MAX_LEN + 1] = {
     plans
 };
 
-const fn plan(len: usize) -> Plan {
-    let mut plan = Plan {
+const fn plan(len: usize) -> LengthConstants {
+    let mut plan = LengthConstants {
         gather: [0; 16],
         live: [0; 16],
         pair_radix: [1; 8],
@@ -68,7 +68,7 @@ fn load(row: &[u8]) -> [u64; 2] {
     }
 }
 
-/// `None` if the row is no permutation.
+/// Ranks a row. `None` if the row is no permutation.
 #[inline(always)]
 pub(super) fn rank_row<S: Simd>(simd: S, row: &[u8]) -> Option<u64> {
     const LOW_BITS: [u8; 16] = [1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0];
@@ -113,7 +113,7 @@ pub(super) fn rank_row<S: Simd>(simd: S, row: &[u8]) -> Option<u64> {
     Some((first & 0xffff) * a + (first >> 32) * b + (second & 0xffff) * c + (second >> 32))
 }
 
-/// -1 where `a > b`, else 0.
+/// Returns -1 where `a > b`, else 0.
 #[inline(always)]
 pub(super) fn greater<S: Simd, V: SimdBase<S, Element = i8>>(a: V, b: V) -> V {
     let simd = a.token();

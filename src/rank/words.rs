@@ -60,7 +60,7 @@ struct Prefix {
     signs: usize,
 }
 
-/// Every prefix of `len` signs, in rising order.
+/// Returns every prefix of `len` signs, in rising order.
 fn prefixes(counts: &[u16], offsets: &Offsets, sign_bits: usize, len: usize) -> Vec<Prefix> {
     let mut all = vec![Prefix::default()];
     for place in 0..len {
@@ -81,7 +81,8 @@ fn prefixes(counts: &[u16], offsets: &Offsets, sign_bits: usize, len: usize) -> 
 }
 
 impl WordRanks {
-    /// For a row of two signs or more. `None` if they are of too many kinds for a table of offsets.
+    /// Builds the tables for a row of two signs or more. `None` if they are of too many kinds for a
+    /// table of offsets.
     pub(crate) fn new(multiset: &Multiset, sign_bits: usize) -> Option<Self> {
         let counts = multiset.counts();
         let offsets = Offsets::new(counts)?;
@@ -137,7 +138,7 @@ impl WordRanks {
         }
     }
 
-    /// The index of the head of `rank`, which is `index` or later.
+    /// Returns the index of the head of `rank`, which is `index` or later.
     #[inline(always)]
     fn head_from(&self, mut index: usize, rank: u64) -> usize {
         while self.heads[index + 1].first_rank <= rank {
@@ -165,13 +166,14 @@ impl WordRanks {
         });
     }
 
-    /// The row of a rank that is in range.
+    /// Returns the row of a rank that is in range.
     #[inline]
     pub(crate) fn unrank(&self, rank: u64) -> u64 {
         self.row_under(self.heads[self.head_of(rank)], rank)
     }
 
-    /// As `unrank`, and quickest if the ranks rise, since most then have the head of the last.
+    /// Unranks many rows. It is quickest if the ranks rise, since most then have the head of the
+    /// last.
     pub(crate) fn unrank_all(&self, level: Level, ranks: &[u64], rows: &mut [u64]) {
         dispatch!(level, _ => {
             let tail_start = self.tail_start;
@@ -217,7 +219,7 @@ impl WordRanks {
     }
 }
 
-/// As [`Offsets`], but for a piece of several signs at a time. A multiset's number here is its
+/// A table like [`Offsets`] for a piece of several signs at a time. A multiset's number here is its
 /// index there, divided by the number of kinds.
 #[derive(Clone, Debug)]
 struct Middle {
@@ -269,7 +271,7 @@ impl Middle {
         }
     }
 
-    /// The arrangements of the multiset `left` that begin with less than `signs`.
+    /// Returns the arrangements of the multiset `left` that begin with less than `signs`.
     #[inline(always)]
     fn offset(&self, mut left: usize, mut signs: u64) -> u64 {
         let mut offset = 0;

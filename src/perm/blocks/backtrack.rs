@@ -18,7 +18,7 @@ pub(crate) struct Predecessor {
 }
 
 impl BlockIndex {
-    /// The first predecessor of `address` whose position passes `is_wanted`.
+    /// Returns the first predecessor of `address` whose position passes `is_wanted`.
     #[inline(always)]
     pub(crate) fn backtrack(
         &self,
@@ -62,7 +62,7 @@ impl BlockIndex {
         })
     }
 
-    /// The remainders spare bounds checks.
+    /// Applies a block move to a state's address. The remainders spare bounds checks.
     #[inline(always)]
     fn follow(&self, address: BitAddress, block: usize, middle: u8, last: u8) -> BitAddress {
         let rows = &self.row_tables.maps[usize::from(middle)].images;
@@ -74,7 +74,7 @@ impl BlockIndex {
         }
     }
 
-    /// `None` unless the blocks are few, and each has few moves.
+    /// Tabulates each block's moves back. `None` unless the blocks are few, and each has few moves.
     fn cache_moves(&self) -> Option<Vec<CachedBlockMoves>> {
         let cache = |block| {
             let (mode, block_in_mode) = self.split(block);

@@ -1,8 +1,8 @@
-//! What both sweeps keep: the seen states, and for each unit a mark of where the frontier lies.
+//! The frontier of both sweeps: the seen states, and a mark for each unit that holds new ones.
 
 use super::index::{BitAddress, BlockIndex};
-use super::kernel::Row;
-use super::schedule::{Pieces, Schedule};
+use super::kernel::BitRow;
+use super::schedule::{Schedule, TableSlices};
 use crate::Limit;
 use crate::runtime::alloc::Zeroed;
 use crate::runtime::budget::Budget;
@@ -22,7 +22,7 @@ pub(super) struct LayerSize {
 pub(super) struct PullJob<'a, Mark> {
     pub(super) first: usize,
     /// Their states before the frontier, to become those up to the next layer.
-    pub(super) next: &'a mut [Row],
+    pub(super) next: &'a mut [BitRow],
     /// Their marks for the next layer.
     pub(super) marks: &'a mut [Mark],
     pub(super) filled: &'a mut [u16],
@@ -33,9 +33,9 @@ pub(super) struct Frontier<'a, Mark: Send + 'static> {
     pub(super) schedule: Schedule<'a>,
     rows_per_unit: usize,
     /// The states found so far.
-    seen: Zeroed<Row>,
+    seen: Zeroed<BitRow>,
     /// The same without the newest layer. A step turns it into `seen` with the next, and swaps them.
-    seen_before: Zeroed<Row>,
+    seen_before: Zeroed<BitRow>,
     /// Zero for a unit that holds none of the frontier.
     pub(super) marks: Zeroed<Mark>,
     /// The same for the layer before. A step overwrites it with that for the next.
@@ -92,11 +92,12 @@ impl<'a, Mark: Zeroable + Send + Sync> Frontier<'a, Mark> {
     pub(super) fn advance(
         &mut self,
         budget: &mut Budget<'_>,
-        pull: impl Fn(&[Row], &[Mark], PullJob<'_, Mark>) -> Result<LayerSize, TryReserveError> + Sync,
+        pull: impl Fn(&[BitRow], &[Mark], PullJob<'_, Mark>) -> Result<LayerSize, TryReserveError>
+        + Sync,
     ) -> Result<(), Limit> {
-        let mut next = Pieces::new(&mut self.seen_before, self.rows_per_unit);
-        let mut marks = Pieces::new(&mut self.spare_marks, 1);
-        let mut filled = Pieces::new(&mut self.filled, 1);
+        let mut next = TableSlices::new(&mut self.seen_before, self.rows_per_unit);
+        let mut marks = TableSlices::new(&mut self.spare_marks, 1);
+        let mut filled = TableSlices::new(&mut self.filled, 1);
         let jobs = self.schedule.jobs().map(|run| PullJob {
             first: run.start,
             next: next.take(&run),
@@ -119,7 +120,7 @@ impl<'a, Mark: Zeroable + Send + Sync> Frontier<'a, Mark> {
 
     /// Returns the newest layer in a row, counted over all blocks.
     #[inline(always)]
-    pub(super) fn newest(&self, row: usize) -> Row {
+    pub(super) fn newest(&self, row: usize) -> BitRow {
         [0, 1].map(|half| self.seen[row][half] ^ self.seen_before[row][half])
     }
 

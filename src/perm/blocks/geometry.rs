@@ -69,7 +69,7 @@ impl Geometry {
         }
     }
 
-    /// The first arrangement of a block: each group in rising order on its places.
+    /// Returns the first arrangement of a block: each group in rising order on its places.
     #[inline]
     pub(super) fn representative(&self, block_in_mode: u64) -> Placement {
         let mut placement = IN_PLACE;

@@ -42,7 +42,8 @@ pub(crate) struct StateRun {
 }
 
 impl StateRun {
-    /// For each state, the index of its order among the [`last_orders`](super::last_orders).
+    /// Returns, for each state, the index of its order among the
+    /// [`last_orders`](super::last_orders).
     #[inline(always)]
     pub(crate) fn orders(&self) -> impl Iterator<Item = usize> {
         ones(self.bits)
@@ -52,7 +53,7 @@ impl StateRun {
 impl BlockIndex {
     pub(crate) const ROOT_BYTES: usize = size_of::<(usize, Placement)>();
 
-    /// For `len` signs, up to 20. A root is a mode and the place of each sign.
+    /// Creates the index for `len` signs, up to 20. A root is a mode and the place of each sign.
     pub(crate) fn new(
         len: usize,
         forward: Arc<ModeGraph>,
@@ -85,7 +86,7 @@ impl BlockIndex {
         self.backward.tabulate(&self.geometry);
     }
 
-    /// The memory that the tables of moves and the roots take.
+    /// Returns the memory that the tables of moves and the roots take.
     pub(crate) fn table_bytes(&self) -> usize {
         2 * self.forward.table_bytes(&self.geometry) + size_of_val(&self.roots[..])
     }
@@ -98,7 +99,7 @@ impl BlockIndex {
         u128::from(self.geometry.blocks_per_mode) * self.modes() as u128
     }
 
-    /// The most states that a block can hold.
+    /// Returns the most states that a block can hold.
     pub(super) fn block_capacity(&self) -> usize {
         self.rows * ORDERS
     }
@@ -107,12 +108,12 @@ impl BlockIndex {
         self.roots.iter().filter_map(|(mode, places)| self.address(*mode, places))
     }
 
-    /// The number of 64-bit words that hold a bit for each position.
+    /// Returns the number of 64-bit words that hold a bit for each position.
     pub(crate) fn words(&self) -> u128 {
         self.blocks() * 2 * self.rows as u128
     }
 
-    /// The mode of a block, and its index in that mode.
+    /// Returns the mode of a block, and its index in that mode.
     #[inline(always)]
     pub(super) fn split(&self, block: usize) -> (usize, u64) {
         let per_mode = self.geometry.blocks_per_mode;
@@ -124,13 +125,13 @@ impl BlockIndex {
         (mode as u64 * self.geometry.blocks_per_mode + block_in_mode) as usize
     }
 
-    /// The block that a move leads to.
+    /// Returns the block that a move leads to.
     #[inline(always)]
     pub(super) fn block_after(&self, step: BlockMove) -> usize {
         self.join(step.mode as usize, step.image.block_in_mode)
     }
 
-    /// `None` for an arrangement of the parity that the sweep never reaches.
+    /// Locates a state. `None` for an arrangement of the parity that the sweep never reaches.
     #[inline]
     pub(super) fn address(&self, mode: usize, places: &[u8]) -> Option<BitAddress> {
         if self.parities.as_ref().is_some_and(|parities| parities[mode] != is_odd(places)) {
@@ -150,7 +151,7 @@ impl BlockIndex {
         row * ROW_BITS + address.bit as u64
     }
 
-    /// The states on these bits of a row: one run, or two if rows are shared.
+    /// Visits the states on these bits of a row: one run, or two if rows are shared.
     #[inline]
     pub(super) fn runs(
         &self,
@@ -180,7 +181,7 @@ impl BlockIndex {
         }
     }
 
-    /// The mode at a position, and the place of each sign.
+    /// Returns the mode at a position, and the place of each sign.
     pub(super) fn state(&self, position: u64) -> (usize, Placement) {
         let row = (position / ROW_BITS) as usize;
         let bit = (position % ROW_BITS) as usize;
@@ -203,7 +204,8 @@ fn reorder(places: &mut [u8], order: &Perm5) {
     places.iter_mut().zip(order).for_each(|(place, &at)| *place = rising[usize::from(at)]);
 }
 
-/// The parity of every arrangement that the roots reach in each mode, if each mode has only one.
+/// Returns the parity of every arrangement that the roots reach in each mode, if each mode has only
+/// one.
 fn parities(modes: &ModeGraph, roots: &[(usize, Placement)]) -> Option<Vec<bool>> {
     let is_odd_map: Vec<_> = modes.maps.iter().map(|map| is_odd(map)).collect();
     let mut parities = vec![None; modes.len()];

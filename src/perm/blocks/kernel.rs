@@ -6,10 +6,10 @@ use crate::runtime::alloc::os::prefetch;
 use crate::runtime::bits::ones;
 use fearless_simd::{prelude::*, u8x16, u8x32, u64x2, u64x4};
 
-/// 120 bits, and 8 that stay 0.
-pub(crate) type Row = [u64; 2];
+/// A row of a block: a bit for each of 120 states, and 8 that stay 0.
+pub(crate) type BitRow = [u64; 2];
 
-pub(super) const FULL: Row = [u64::MAX, u64::MAX >> (128 - ORDERS)];
+pub(super) const FULL: BitRow = [u64::MAX, u64::MAX >> (128 - ORDERS)];
 
 /// A [`BitShuffle`] in registers, for two rows at a time.
 #[derive(Clone, Copy)]
@@ -35,7 +35,7 @@ impl<S: Simd> Permuter<S> {
     }
 
     #[inline(always)]
-    fn apply(&self, first: Row, second: Row) -> u64x4<S> {
+    fn apply(&self, first: BitRow, second: BitRow) -> u64x4<S> {
         let rows: u8x32<S> = join(self.simd, first, second).cast_le();
         let mut rows: u64x4<S> = rows.swizzle_dyn_within_blocks(self.bytes).cast_le();
         // Delta swaps: the bits under the mask trade places with those `distance` higher.
@@ -50,10 +50,10 @@ impl<S: Simd> Permuter<S> {
     #[inline(always)]
     pub(super) fn pull_all(
         &self,
-        source: &[Row],
+        source: &[BitRow],
         map: &[u8; 128],
-        target: &mut [Row],
-        upcoming: &[Row],
+        target: &mut [BitRow],
+        upcoming: &[BitRow],
     ) {
         let (fours, rest) = target.as_chunks_mut::<4>();
         let done = 4 * fours.len();
@@ -70,13 +70,13 @@ impl<S: Simd> Permuter<S> {
         }
     }
 
-    /// As [`pull_all`](Self::pull_all), unrolled for a short block.
+    /// Pulls every row of a short block, in an unrolled loop.
     #[inline(always)]
     pub(super) fn pull_few<const ROWS: usize>(
         &self,
-        source: &[Row; ROWS],
+        source: &[BitRow; ROWS],
         map: &[u8; 128],
-        target: &mut [Row; ROWS],
+        target: &mut [BitRow; ROWS],
     ) {
         // The minimum spares a bounds check.
         let row = |at: usize| source[usize::from(map[at]).min(ROWS - 1)];
@@ -90,13 +90,13 @@ impl<S: Simd> Permuter<S> {
     }
 
     #[inline(always)]
-    fn pull_two(&self, first: Row, second: Row, target: &mut [Row; 2]) {
+    fn pull_two(&self, first: BitRow, second: BitRow, target: &mut [BitRow; 2]) {
         let old = u64x4::from_slice(self.simd, target.as_flattened());
         (old | self.apply(first, second)).store_slice(target.as_flattened_mut());
     }
 
     #[inline(always)]
-    pub(super) fn pull_one(&self, source: Row, target: &mut Row) {
+    pub(super) fn pull_one(&self, source: BitRow, target: &mut BitRow) {
         let (pulled, _) = self.apply(source, source).split();
         *target = (pulled | u64x2::simd_from(self.simd, *target)).to_array();
     }
@@ -108,13 +108,13 @@ fn twice<S: Simd>(simd: S, bytes: [u8; 16]) -> u8x32<S> {
 }
 
 #[inline(always)]
-fn join<S: Simd>(simd: S, first: Row, second: Row) -> u64x4<S> {
+fn join<S: Simd>(simd: S, first: BitRow, second: BitRow) -> u64x4<S> {
     u64x2::simd_from(simd, first).combine(u64x2::simd_from(simd, second))
 }
 
-/// A bit for each row that is not full.
+/// Returns a bit for each row that is not full.
 #[inline(always)]
-pub(super) fn open_rows(rows: &[Row]) -> u128 {
+pub(super) fn open_rows(rows: &[BitRow]) -> u128 {
     let mut halves = [0u64; 2];
     for (mask, rows) in halves.iter_mut().zip(rows.chunks(64)) {
         for row in rows.iter().rev() {
@@ -124,11 +124,13 @@ pub(super) fn open_rows(rows: &[Row]) -> u128 {
     u128::from(halves[0]) | u128::from(halves[1]) << 64
 }
 
-/// The rows among `touched` in which `new` has more than `old`, and how many bits more in all.
+/// Returns the rows among `touched` in which `new` has more than `old`, and how many bits more in
+/// all.
 #[inline(always)]
-pub(super) fn gains(old: &[Row], new: &[Row], touched: u128) -> (u128, u32) {
-    let gain =
-        |old: &Row, new: &Row| (old[0] ^ new[0]).count_ones() + (old[1] ^ new[1]).count_ones();
+pub(super) fn gains(old: &[BitRow], new: &[BitRow], touched: u128) -> (u128, u32) {
+    let gain = |old: &BitRow, new: &BitRow| {
+        (old[0] ^ new[0]).count_ones() + (old[1] ^ new[1]).count_ones()
+    };
     let mut halves = [0u64; 2];
     let mut total = 0;
     // Past a third of the rows, a straight pass costs less than finding each one.
@@ -162,7 +164,7 @@ mod tests {
         let mut random = Random::new(5);
         let mut random_row =
             || [random.below(usize::MAX) as u64, random.below(usize::MAX) as u64 & FULL[1]];
-        let bit = |row: Row, at: usize| row[at / 64] >> (at % 64) & 1;
+        let bit = |row: BitRow, at: usize| row[at / 64] >> (at % 64) & 1;
         let map = std::array::from_fn(|row| (6 - row % 7) as u8);
         for level in crate::rank::tests::levels() {
             for (shuffle, images) in bits.shuffles.iter().zip(&bits.maps) {

@@ -50,4 +50,4 @@ mod tests;
 pub(crate) use index::{BlockIndex, StateRun};
 pub(crate) use orders::{GROUP_LEN, last_orders};
 pub(crate) use puzzle::PuzzleIndex;
-pub(crate) use sweep::Blocks;
+pub(crate) use sweep::BlockSweep;

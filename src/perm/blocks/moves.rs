@@ -1,4 +1,4 @@
-//! Which blocks lie one move from which.
+//! The block move table: which blocks lie one move from which.
 //!
 //! A block's representative has both groups in rising order. So the orders that a move leaves them
 //! in are the very permutations that it applies to the block's rows and bits.
@@ -59,7 +59,7 @@ impl BlockMoveTable {
         Self { modes, images: Vec::new() }
     }
 
-    /// The number of images once it is tabulated: 0 if they are too many.
+    /// Returns the number of images once it is tabulated: 0 if they are too many.
     pub(super) fn table_len(&self, geometry: &Geometry) -> usize {
         let len = geometry.blocks_per_mode.checked_mul(self.modes.maps.len() as u64);
         len.filter(|&len| len <= MAX_TABULATED).unwrap_or(0) as usize
@@ -85,7 +85,7 @@ impl BlockMoveTable {
         }
     }
 
-    /// The moves out of a block, in their order.
+    /// Returns the moves out of a block, in their order.
     #[inline(always)]
     pub(super) fn moves_from<'a>(
         &'a self,
@@ -95,7 +95,7 @@ impl BlockMoveTable {
         self.moves_along(geometry, block_in_mode, self.modes.links(mode))
     }
 
-    /// As `moves_from`, for only some of the links of the block's mode.
+    /// Returns the block's moves along only some of the links of the block's mode.
     #[inline(always)]
     pub(super) fn moves_along<'a>(
         &'a self,

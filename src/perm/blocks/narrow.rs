@@ -6,7 +6,7 @@
 
 use super::frontier::{Frontier, LayerSize, PullJob};
 use super::index::BlockIndex;
-use super::kernel::{Permuter, Row};
+use super::kernel::{BitRow, Permuter};
 use super::orders::ORDERS;
 use crate::Limit;
 use crate::graph::{DenseSweep, LayerSource};
@@ -17,22 +17,22 @@ use crate::runtime::workers::Workers;
 use fearless_simd::{Level, Simd, dispatch};
 use std::collections::TryReserveError;
 
-/// The orders of a middle group of three. The next size, 12 or 24, repays `Blocks`.
+/// The orders of a middle group of three. The next size, 12 or 24, repays `BlockSweep`.
 const MAX_ROWS: usize = 6;
 /// The rows in a cache line.
 const ROWS_PER_LINE: usize = 4;
 
-pub(super) struct NarrowBlocks<'a> {
+pub(super) struct NarrowSweep<'a> {
     index: &'a BlockIndex,
     level: Level,
     /// A mode's mark is whether it holds some of the frontier. It has at most 8! states.
     pub(super) frontier: Frontier<'a, bool>,
 }
 
-/// What all threads read during a step.
-struct Pull<'a> {
+/// The input of one step, which all threads read.
+struct NarrowPull<'a> {
     index: &'a BlockIndex,
-    seen: &'a [Row],
+    seen: &'a [BitRow],
     is_active: &'a [bool],
 }
 
@@ -40,8 +40,8 @@ fn rows_per_mode(index: &BlockIndex) -> usize {
     index.geometry.blocks_per_mode as usize * index.rows
 }
 
-impl<'a> NarrowBlocks<'a> {
-    /// Whether it can sweep these blocks, once their moves are tabulated.
+impl<'a> NarrowSweep<'a> {
+    /// Returns whether it can sweep these blocks, once their moves are tabulated.
     pub(super) fn suits(index: &BlockIndex) -> bool {
         index.rows <= MAX_ROWS && index.backward.table_len(&index.geometry) > 0
     }
@@ -62,7 +62,7 @@ impl<'a> NarrowBlocks<'a> {
     }
 }
 
-impl LayerSource for NarrowBlocks<'_> {
+impl LayerSource for NarrowSweep<'_> {
     fn front(&self) -> u64 {
         self.frontier.size.states
     }
@@ -79,13 +79,13 @@ impl LayerSource for NarrowBlocks<'_> {
             }
         })?;
         self.frontier.advance(budget, |seen, is_active, job| {
-            let pull = Pull { index: self.index, seen, is_active };
+            let pull = NarrowPull { index: self.index, seen, is_active };
             dispatch!(self.level, simd => pull.run(simd, job))
         })
     }
 }
 
-impl DenseSweep for NarrowBlocks<'_> {
+impl DenseSweep for NarrowSweep<'_> {
     fn visit_front(
         &self,
         budget: &mut Budget<'_>,
@@ -102,9 +102,9 @@ impl DenseSweep for NarrowBlocks<'_> {
     }
 }
 
-impl Pull<'_> {
+impl NarrowPull<'_> {
     #[inline(always)]
-    fn rows_of(&self, mode: usize) -> &[Row] {
+    fn rows_of(&self, mode: usize) -> &[BitRow] {
         let len = rows_per_mode(self.index);
         &self.seen[mode * len..][..len]
     }
@@ -158,8 +158,8 @@ impl Pull<'_> {
         &self,
         simd: S,
         link: ModeLink,
-        target: &mut [Row],
-        upcoming: &[Row],
+        target: &mut [BitRow],
+        upcoming: &[BitRow],
     ) {
         let moves = &self.index.backward;
         let images = moves.images[link.map as usize..].iter().step_by(moves.modes.maps.len());

@@ -11,12 +11,12 @@ pub(super) const ROW_BITS: u64 = 128;
 /// An order: sign `i` of a group is on the `order[i]`th lowest of the group's places.
 pub(super) type Perm5 = [u8; GROUP_LEN];
 
-/// `inner`, then `outer`.
+/// Composes two orders: `inner`, then `outer`.
 fn compose(outer: Perm5, inner: Perm5) -> Perm5 {
     inner.map(|at| outer[usize::from(at)])
 }
 
-/// The lexicographic rank of the relative order of up to five distinct values.
+/// Returns the lexicographic rank of the relative order of up to five distinct values.
 #[inline(always)]
 pub(super) fn order_rank(values: &[u8]) -> usize {
     values.iter().enumerate().fold(0, |rank, (at, value)| {
@@ -24,7 +24,7 @@ pub(super) fn order_rank(values: &[u8]) -> usize {
     })
 }
 
-/// The order of `len` signs with this rank; the other entries stay put.
+/// Returns the order of `len` signs with this rank; the other entries stay put.
 fn unrank(len: usize, rank: usize) -> Perm5 {
     let mut order = [0, 1, 2, 3, 4];
     scalar::unrank(rank as u64, &mut order[..len]);
@@ -44,7 +44,8 @@ pub(super) struct RowMap {
 }
 
 impl RowTables {
-    /// When halved, two orders that differ in their last two entries share a row.
+    /// Returns the shared tables. When halved, two orders that differ in their last two entries
+    /// share a row.
     pub(super) fn get(len: usize, is_halved: bool) -> &'static Self {
         static ALL: [[OnceLock<RowTables>; 2]; GROUP_LEN + 1] =
             [const { [const { OnceLock::new() }; 2] }; GROUP_LEN + 1];
@@ -144,7 +145,7 @@ fn shuffle(map: &[u8; 128]) -> BitShuffle {
     shuffle
 }
 
-/// Every order of the last group, in the sequence that a `StateRun` refers to.
+/// Returns every order of the last group, in the sequence that a `StateRun` refers to.
 pub(crate) fn last_orders() -> &'static [Perm5; ORDERS] {
     &BitTables::get().orders
 }

@@ -5,7 +5,7 @@
 
 use super::frontier::{LayerSize, PullJob};
 use super::index::BlockIndex;
-use super::kernel::{Permuter, Row, gains, open_rows};
+use super::kernel::{BitRow, Permuter, gains, open_rows};
 use super::orders::ORDERS;
 use crate::runtime::alloc::os::prefetch;
 use crate::runtime::bits::ones;
@@ -25,10 +25,10 @@ const PULLS_PER_LOOK: usize = 8;
 /// Pulling two blocks takes about as long as fetching one from memory.
 const PREFETCH_DISTANCE: usize = 2;
 
-/// What all threads read during a step.
-pub(super) struct Pull<'a> {
+/// The input of one step, which all threads read.
+pub(super) struct BlockPull<'a> {
     pub(super) index: &'a BlockIndex,
-    pub(super) seen: &'a [Row],
+    pub(super) seen: &'a [BitRow],
     pub(super) frontier_rows: &'a [u128],
     /// `None` if every block has to look at its predecessors.
     pub(super) is_successor: Option<&'a [AtomicBool]>,
@@ -36,7 +36,7 @@ pub(super) struct Pull<'a> {
 
 /// A predecessor that holds some of the frontier, and the move back to it.
 #[derive(Clone, Copy)]
-struct Source {
+struct PullSource {
     frontier_rows: u128,
     block: usize,
     middle: u8,
@@ -44,19 +44,20 @@ struct Source {
 }
 
 /// A block with work to do.
-struct Target {
+struct PullTarget {
     block: usize,
     /// Where its sources end, and the next one's begin.
     sources_end: usize,
 }
 
-impl Pull<'_> {
+impl BlockPull<'_> {
     #[inline(always)]
-    fn rows_of(&self, block: usize) -> &[Row] {
+    fn rows_of(&self, block: usize) -> &[BitRow] {
         &self.seen[block * self.index.rows..][..self.index.rows]
     }
 
-    /// Whether these rows of a block are quicker to take one by one than with all the others.
+    /// Returns whether these rows of a block are quicker to take one by one than with all the
+    /// others.
     #[inline(always)]
     fn is_sparse(&self, rows: u128) -> bool {
         rows.count_ones() * SINGLE_ROW_COST < self.index.rows as u32
@@ -67,7 +68,7 @@ impl Pull<'_> {
     fn plan(
         &self,
         job: &mut PullJob<'_, u128>,
-    ) -> Result<(Vec<Source>, Vec<Target>), TryReserveError> {
+    ) -> Result<(Vec<PullSource>, Vec<PullTarget>), TryReserveError> {
         let index = self.index;
         let mut sources = Vec::new();
         let mut targets = Vec::new();
@@ -88,7 +89,7 @@ impl Pull<'_> {
                 sources.try_reserve(moves.len())?;
                 for step in moves {
                     let block = index.block_after(step);
-                    sources.push(Source {
+                    sources.push(PullSource {
                         frontier_rows: self.frontier_rows[block],
                         block,
                         middle: step.image.middle,
@@ -104,7 +105,7 @@ impl Pull<'_> {
                 sources.truncate(kept);
             }
             if sources.len() > first || self.frontier_rows[block] != 0 {
-                targets.push(Target { block, sources_end: sources.len() });
+                targets.push(PullTarget { block, sources_end: sources.len() });
             }
         }
         Ok((sources, targets))
@@ -119,7 +120,7 @@ impl Pull<'_> {
         let (sources, targets) = self.plan(&mut job)?;
         let mut found = LayerSize::default();
         let mut first = 0;
-        for Target { block, sources_end } in targets {
+        for PullTarget { block, sources_end } in targets {
             let at = block - job.first;
             let old = self.rows_of(block);
             let new = &mut job.next[at * old.len()..][..old.len()];
@@ -145,9 +146,9 @@ impl Pull<'_> {
     fn pull<S: Simd>(
         &self,
         simd: S,
-        sources: &[Source],
+        sources: &[PullSource],
         count: usize,
-        target: &mut [Row],
+        target: &mut [BitRow],
         filled: u16,
     ) -> u128 {
         let all = (1 << target.len()) - 1;

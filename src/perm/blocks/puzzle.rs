@@ -1,8 +1,8 @@
 //! The block engine in terms of a puzzle's cells.
 
 use super::index::{BitAddress, BlockIndex};
-use super::narrow::NarrowBlocks;
-use super::sweep::Blocks;
+use super::narrow::NarrowSweep;
+use super::sweep::BlockSweep;
 use crate::Limit;
 use crate::graph::{BitPlanes, BlockEngine, Bytes, DenseSweep, Family, SearchDirection, WalkStep};
 use crate::perm::BlockModel;
@@ -34,7 +34,7 @@ impl PuzzleIndex {
         Self { index: BlockIndex::new(signs, forward, backward, roots), model }
     }
 
-    /// The value of [`Family::block_engine`] for a family that has a block model.
+    /// Implements [`Family::block_engine`] for a family that has a block model.
     pub(crate) fn of_family(
         family: &dyn Family,
         roots: &[&[u8]],
@@ -70,7 +70,7 @@ impl BlockEngine for PuzzleIndex {
 
     fn sweep_bytes(&self) -> u128 {
         let bytes =
-            if NarrowBlocks::suits(&self.index) { NarrowBlocks::bytes } else { Blocks::bytes };
+            if NarrowSweep::suits(&self.index) { NarrowSweep::bytes } else { BlockSweep::bytes };
         bytes(&self.index)
     }
 
@@ -83,10 +83,10 @@ impl BlockEngine for PuzzleIndex {
         workers: &'a Workers,
         budget: &mut Budget<'_>,
     ) -> Result<Box<dyn DenseSweep + 'a>, Limit> {
-        Ok(if NarrowBlocks::suits(&self.index) {
-            Box::new(NarrowBlocks::new(&self.index, workers, budget)?)
+        Ok(if NarrowSweep::suits(&self.index) {
+            Box::new(NarrowSweep::new(&self.index, workers, budget)?)
         } else {
-            Box::new(Blocks::new(&self.index, workers, budget)?)
+            Box::new(BlockSweep::new(&self.index, workers, budget)?)
         })
     }
 

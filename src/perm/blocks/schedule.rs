@@ -55,7 +55,8 @@ impl Targets {
 }
 
 impl<'a> Schedule<'a> {
-    /// For so many `units`, each of which takes `pulls`. It begins with all of them.
+    /// Creates the schedule of so many `units`, each of which takes `pulls`. It begins with all of
+    /// them.
     pub(super) fn new(units: usize, pulls: usize, workers: &'a Workers) -> Result<Self, Limit> {
         let shared_evenly = units.div_ceil(JOBS_PER_THREAD * workers.threads());
         let most = units / UNITS_PER_LISTED;
@@ -75,12 +76,12 @@ impl<'a> Schedule<'a> {
         self.listed.is_some()
     }
 
-    /// The runs of units that a step works on. After it they hold the last two layers.
+    /// Returns the runs of units that a step works on. After it they hold the last two layers.
     pub(super) fn jobs(&self) -> impl Iterator<Item = Range<usize>> + Send + use<'_> {
         runs(self.listed.as_deref(), self.units, self.units_per_job)
     }
 
-    /// The threads for those jobs. Starting them takes longer than a short list does.
+    /// Returns the threads for those jobs. Starting them takes longer than a short list does.
     pub(super) fn workers(&self) -> &Workers {
         let is_short = self.is_listed() && self.targets.units.len() <= self.units_per_job;
         if is_short { &self.one_thread } else { self.workers }
@@ -132,13 +133,13 @@ fn runs(
 }
 
 /// Hands out the pieces of a table that belong to rising runs of units.
-pub(super) struct Pieces<'a, T> {
+pub(super) struct TableSlices<'a, T> {
     rest: &'a mut [T],
     first_unit: usize,
     per_unit: usize,
 }
 
-impl<'a, T> Pieces<'a, T> {
+impl<'a, T> TableSlices<'a, T> {
     pub(super) fn new(table: &'a mut [T], per_unit: usize) -> Self {
         Self { rest: table, first_unit: 0, per_unit }
     }

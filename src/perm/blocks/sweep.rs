@@ -2,7 +2,7 @@
 
 use super::frontier::Frontier;
 use super::index::{BitAddress, BlockIndex, StateRun};
-use super::pull::Pull;
+use super::pull::BlockPull;
 use crate::Limit;
 use crate::graph::{DenseSweep, LayerSource};
 use crate::runtime::alloc::Zeroed;
@@ -16,7 +16,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 /// that they are most blocks anyway, and listing them is work done twice.
 const THIN_SHARE: u64 = 6;
 
-pub(crate) struct Blocks<'a> {
+pub(crate) struct BlockSweep<'a> {
     index: &'a BlockIndex,
     level: Level,
     /// A block's mark has a bit for each row that holds some of the frontier.
@@ -25,7 +25,7 @@ pub(crate) struct Blocks<'a> {
     is_successor: Zeroed<AtomicBool>,
 }
 
-impl<'a> Blocks<'a> {
+impl<'a> BlockSweep<'a> {
     pub(crate) fn bytes(index: &BlockIndex) -> u128 {
         Frontier::<u128>::bytes(index, index.blocks()) + index.blocks()
     }
@@ -99,7 +99,7 @@ impl<'a> Blocks<'a> {
     }
 }
 
-impl LayerSource for Blocks<'_> {
+impl LayerSource for BlockSweep<'_> {
     fn front(&self) -> u64 {
         self.frontier.size.states
     }
@@ -113,13 +113,13 @@ impl LayerSource for Blocks<'_> {
         }
         let is_successor = is_thin.then_some(&self.is_successor[..]);
         self.frontier.advance(budget, |seen, frontier_rows, job| {
-            let pull = Pull { index: self.index, seen, frontier_rows, is_successor };
+            let pull = BlockPull { index: self.index, seen, frontier_rows, is_successor };
             dispatch!(self.level, simd => pull.run(simd, job))
         })
     }
 }
 
-impl DenseSweep for Blocks<'_> {
+impl DenseSweep for BlockSweep<'_> {
     fn visit_front(
         &self,
         budget: &mut Budget<'_>,

@@ -1,9 +1,9 @@
 //! The work on a deep space follows its layers, which no test from outside can count.
 
-use super::narrow::NarrowBlocks;
+use super::narrow::NarrowSweep;
 use super::parts::Partition;
 use super::schedule::Schedule;
-use super::{BlockIndex, Blocks};
+use super::{BlockIndex, BlockSweep};
 use crate::graph::DenseSweep;
 use crate::perm::{ModeGraph, ModeLink, Perm};
 use crate::runtime::budget::Budget;
@@ -61,8 +61,10 @@ fn thin_layers_work_only_on_the_units_that_they_can_change() {
         let (index, workers) = (ring(MODES, 0..roots), Workers::new(2));
         let budget = &mut Budget::unlimited();
         for (counts, work) in [
-            sweep(Blocks::new(&index, &workers, budget).unwrap(), |sweep| &sweep.frontier.schedule),
-            sweep(NarrowBlocks::new(&index, &workers, budget).unwrap(), |sweep| {
+            sweep(BlockSweep::new(&index, &workers, budget).unwrap(), |sweep| {
+                &sweep.frontier.schedule
+            }),
+            sweep(NarrowSweep::new(&index, &workers, budget).unwrap(), |sweep| {
                 &sweep.frontier.schedule
             }),
         ] {

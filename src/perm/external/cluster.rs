@@ -1,7 +1,7 @@
 //! The processes of an MPI job.
 
 use super::peers::{Peers, Transport};
-use crate::perm::blocks::parts::Row;
+use crate::perm::blocks::parts::BitRow;
 use mpi::Threading;
 use mpi::collective::SystemOperation;
 use mpi::environment::Universe;
@@ -42,7 +42,7 @@ thread_local! {
     static UNIVERSE: RefCell<Weak<Universe>> = const { RefCell::new(Weak::new()) };
 }
 
-/// Whether this thread has started MPI. rsmpi has no safe way to ask.
+/// Returns whether this thread has started MPI. rsmpi has no safe way to ask.
 #[allow(unsafe_code)]
 fn is_main_thread() -> bool {
     let mut is_main = 0;
@@ -83,12 +83,12 @@ impl Cluster {
         Self { world, rank, size, level, _universe: universe }
     }
 
-    /// This process's number, from 0.
+    /// Returns this process's number, from 0.
     pub fn rank(&self) -> usize {
         self.rank
     }
 
-    /// The number of processes.
+    /// Returns the number of processes.
     pub fn size(&self) -> usize {
         self.size
     }
@@ -138,7 +138,7 @@ impl Transport for Cluster {
         self.world.process_at_rank(rank as i32).broadcast_into(bytes);
     }
 
-    fn exchange(&self, outgoing: &[(usize, &[Row])], incoming: &mut [(usize, &mut [Row])]) {
+    fn exchange(&self, outgoing: &[(usize, &[BitRow])], incoming: &mut [(usize, &mut [BitRow])]) {
         mpi::request::scope(|scope| {
             let process = |rank: usize| self.world.process_at_rank(rank as i32);
             let receipts: Vec<_> = incoming

@@ -2,12 +2,12 @@
 
 use super::error::{ExternalError, Failure};
 use super::folder::{Folder, Sections};
-use super::layers::{Context, Home};
-use super::ledger::Record;
+use super::layers::{CensusContext, PartStore};
+use super::ledger::PartRecord;
 use super::syncer::Syncer;
 use crate::FileError;
 use crate::graph::SearchDirection;
-use crate::perm::blocks::parts::{Front, OpenPart, Partition};
+use crate::perm::blocks::parts::{OpenPart, PartFront, Partition};
 use crate::runtime::budget::Budget;
 use crate::runtime::workers::Workers;
 use std::path::PathBuf;
@@ -22,14 +22,14 @@ pub(super) struct Disk {
     capacity: usize,
     /// Parts that are not open, kept for their memory.
     spare: Vec<OpenPart>,
-    buffers: Vec<Front>,
+    buffers: Vec<PartFront>,
     /// The files of the layer in progress, which no manifest names yet.
     unnamed: Vec<PathBuf>,
     syncer: Syncer,
 }
 
 impl Drop for Disk {
-    /// An unfinished layer is of no use, and may be what has filled the disk.
+    /// Deletes an unfinished layer. It is of no use, and may be what has filled the disk.
     fn drop(&mut self) {
         self.syncer.abandon();
         self.unnamed.iter().for_each(|path| _ = self.folder.remove(path));
@@ -39,10 +39,10 @@ impl Drop for Disk {
 /// Does `work` for each of `items` with a buffer of its own, on the run's threads.
 fn with_buffers<T: Send>(
     items: &mut [T],
-    buffers: &mut [Front],
+    buffers: &mut [PartFront],
     workers: &Workers,
     budget: &mut Budget<'_>,
-    work: impl Fn(&mut T, &mut Front) -> Result<(), Failure> + Sync,
+    work: impl Fn(&mut T, &mut PartFront) -> Result<(), Failure> + Sync,
 ) -> Result<(), Failure> {
     let failure = Mutex::new(None);
     for batch in items.chunks_mut(buffers.len()) {
@@ -63,18 +63,18 @@ fn with_buffers<T: Send>(
 }
 
 impl Disk {
-    /// The memory for one open part and one buffer.
+    /// Returns the memory for one open part and one buffer.
     pub(super) fn least_bytes(partition: &Partition<'_>) -> u128 {
-        OpenPart::bytes(partition) + Front::bytes(partition)
+        OpenPart::bytes(partition) + PartFront::bytes(partition)
     }
 
     pub(super) fn new(
         folder: Arc<Folder>,
-        cx: &Context<'_>,
+        cx: &CensusContext<'_>,
         budget: &mut Budget<'_>,
     ) -> Result<Self, Failure> {
         let part_bytes = OpenPart::bytes(&cx.partition);
-        let buffer_bytes = Front::bytes(&cx.partition);
+        let buffer_bytes = PartFront::bytes(&cx.partition);
         ExternalError::require(Self::least_bytes(&cx.partition), budget)?;
         let room = budget.bytes_left() as u128;
         let most = cx.own_parts().count().max(1) as u128;
@@ -88,7 +88,7 @@ impl Disk {
     /// Reads all of this process's parts, so that damage shows before anything is changed.
     pub(super) fn verify(
         &mut self,
-        cx: &Context<'_>,
+        cx: &CensusContext<'_>,
         budget: &mut Budget<'_>,
     ) -> Result<(), Failure> {
         let records = &cx.ledger.parts;
@@ -99,11 +99,11 @@ impl Disk {
     }
 }
 
-fn damaged(folder: &Folder, part: usize, record: &Record) -> Failure {
+fn damaged(folder: &Folder, part: usize, record: &PartRecord) -> Failure {
     Failure::at(&folder.part_path(part, record.depth))(FileError::Damaged)
 }
 
-impl Home for Disk {
+impl PartStore for Disk {
     fn capacity(&self) -> usize {
         self.capacity
     }
@@ -111,7 +111,7 @@ impl Home for Disk {
     fn open(
         &mut self,
         parts: &[usize],
-        cx: &Context<'_>,
+        cx: &CensusContext<'_>,
         budget: &mut Budget<'_>,
     ) -> Result<Vec<OpenPart>, Failure> {
         // The disk works on the last group of parts while this one is pulled.
@@ -143,7 +143,7 @@ impl Home for Disk {
     fn pull(
         &mut self,
         targets: &mut [OpenPart],
-        cx: &Context<'_>,
+        cx: &CensusContext<'_>,
         budget: &mut Budget<'_>,
     ) -> Result<(), Failure> {
         let (partition, ledger) = (&cx.partition, &*cx.ledger);
@@ -153,7 +153,7 @@ impl Home for Disk {
         for batch in sources.chunks_mut(self.buffers.len()) {
             with_buffers(batch, &mut self.buffers, cx.workers, budget, |&mut part, buffer| {
                 let record = &ledger.parts[part];
-                self.folder.read_part(part, record, Sections::Front, &mut buffer.section)?;
+                self.folder.read_part(part, record, Sections::PartFront, &mut buffer.section)?;
                 buffer.index(partition).map_err(|_| damaged(&self.folder, part, record))
             })?;
             let mut fronts = vec![None; partition.len()];
@@ -166,9 +166,9 @@ impl Home for Disk {
     fn close(
         &mut self,
         parts: Vec<OpenPart>,
-        cx: &Context<'_>,
+        cx: &CensusContext<'_>,
         budget: &mut Budget<'_>,
-    ) -> Result<Vec<(usize, Record)>, Failure> {
+    ) -> Result<Vec<(usize, PartRecord)>, Failure> {
         let (partition, ledger) = (&cx.partition, &*cx.ledger);
         let mut closing: Vec<_> = parts.into_iter().map(|open| (open, None)).collect();
         let written = with_buffers(
@@ -204,8 +204,8 @@ impl Home for Disk {
 
     fn commit(
         &mut self,
-        outdated: &[(usize, Record)],
-        cx: &Context<'_>,
+        outdated: &[(usize, PartRecord)],
+        cx: &CensusContext<'_>,
         budget: &mut Budget<'_>,
     ) -> Result<(), Failure> {
         self.syncer.finish(budget)?;

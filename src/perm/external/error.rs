@@ -84,7 +84,7 @@ impl ExternalError {
     }
 }
 
-/// What ends a census early.
+/// An error or a limit that ends a census early.
 #[derive(Debug)]
 pub(super) enum Failure {
     Limit(Limit),
@@ -92,7 +92,7 @@ pub(super) enum Failure {
 }
 
 impl Failure {
-    /// For `map_err`.
+    /// Attaches a path to an I/O error, for `map_err`.
     pub(super) fn at<E: Into<FileError>>(path: &Path) -> impl Fn(E) -> Self {
         |cause| Self::Error(ExternalError::File { path: path.to_owned(), cause: cause.into() })
     }

@@ -5,8 +5,8 @@
 //! So at every moment the manifest names a whole, finished layer.
 
 use super::error::Failure;
-use super::ledger::{Ledger, Record};
-use crate::perm::blocks::parts::Row;
+use super::ledger::{Ledger, PartRecord};
+use crate::perm::blocks::parts::BitRow;
 use crate::runtime::budget::Budget;
 use crate::table::file::{self, Abandoned, Reader};
 use crate::{FileError, Limits};
@@ -41,16 +41,16 @@ pub(super) struct UnsyncedPart {
 /// How much of a part's file to read.
 #[derive(Clone, Copy)]
 pub(super) enum Sections {
-    Front,
+    PartFront,
     Both,
 }
 
 /// Turns rows between the file's byte order and the processor's.
-fn swap_bytes_if_big_endian(rows: &mut [Row]) {
+fn swap_bytes_if_big_endian(rows: &mut [BitRow]) {
     rows.as_flattened_mut().iter_mut().for_each(|word| *word = word.to_le());
 }
 
-fn checksum(rows: &[Row]) -> u64 {
+fn checksum(rows: &[BitRow]) -> u64 {
     crc32fast::hash(bytemuck::cast_slice(rows)).into()
 }
 
@@ -65,7 +65,7 @@ impl Folder {
         }
     }
 
-    /// Called before each change to the folder, so that a test can make it fail.
+    /// Runs before each change to the folder, so that a test can make it fail.
     fn before_change(&self, path: &Path) -> Result<(), Failure> {
         #[cfg(test)]
         self.faults.strike(path).map_err(Failure::at(path))?;
@@ -81,7 +81,7 @@ impl Folder {
         Failure::at(&self.path.join(MANIFEST))(FileError::Damaged)
     }
 
-    /// `None` if no census has begun here.
+    /// Reads the manifest. `None` if no census has begun here.
     pub(super) fn read_manifest(&self) -> Result<Option<Ledger>, Failure> {
         let path = self.path.join(MANIFEST);
         let read = || {
@@ -126,7 +126,7 @@ impl Folder {
         self.path.join(format!("{PART_PREFIX}{part}-{depth}"))
     }
 
-    /// The part and the depth of each file that is named as a part.
+    /// Returns the part and the depth of each file that is named as a part.
     pub(super) fn part_files(&self) -> Result<Vec<(usize, u64)>, Failure> {
         let parse = |path: &Path| {
             let (part, depth) =
@@ -146,18 +146,18 @@ impl Folder {
     pub(super) fn read_part(
         &self,
         part: usize,
-        record: &Record,
+        record: &PartRecord,
         sections: Sections,
-        rows: &mut Vec<Row>,
+        rows: &mut Vec<BitRow>,
     ) -> Result<(), Failure> {
         let path = self.part_path(part, record.depth);
         let sections = match sections {
-            Sections::Front => 1,
+            Sections::PartFront => 1,
             Sections::Both => 2,
         };
-        let read = |rows: &mut Vec<Row>| {
+        let read = |rows: &mut Vec<BitRow>| {
             let mut file = File::open(&path)?;
-            let expected = (record.rows[0] + record.rows[1]) * size_of::<Row>() as u64;
+            let expected = (record.rows[0] + record.rows[1]) * size_of::<BitRow>() as u64;
             match file.metadata()?.len().cmp(&expected) {
                 std::cmp::Ordering::Less => return Err(FileError::CutShort),
                 std::cmp::Ordering::Greater => return Err(FileError::Damaged),
@@ -179,8 +179,8 @@ impl Folder {
     pub(super) fn write_part(
         &self,
         part: usize,
-        record: &mut Record,
-        rows: &mut [Row],
+        record: &mut PartRecord,
+        rows: &mut [BitRow],
     ) -> Result<UnsyncedPart, Failure> {
         let path = self.part_path(part, record.depth);
         swap_bytes_if_big_endian(rows);

@@ -5,16 +5,16 @@
 //! full, or have nothing new behind them, are skipped. Then all processes add up what they found.
 
 use super::error::Failure;
-use super::ledger::{Ledger, Record};
+use super::ledger::{Ledger, PartRecord};
 use super::peers::Peers;
 use crate::Limit;
 use crate::graph::{LayerSource, SearchDirection};
-use crate::perm::blocks::parts::{Front, OpenPart, Partition};
+use crate::perm::blocks::parts::{OpenPart, PartFront, Partition};
 use crate::runtime::budget::Budget;
 use crate::runtime::workers::Workers;
 
-/// What the loop and its home both work with.
-pub(super) struct Context<'a> {
+/// The state that the layer loop shares with its [`PartStore`].
+pub(super) struct CensusContext<'a> {
     pub(super) partition: Partition<'a>,
     pub(super) peers: &'a Peers<'a>,
     pub(super) workers: &'a Workers,
@@ -25,7 +25,7 @@ pub(super) struct Context<'a> {
     pub(super) is_active: Vec<bool>,
 }
 
-impl<'a> Context<'a> {
+impl<'a> CensusContext<'a> {
     pub(super) fn new(
         partition: Partition<'a>,
         peers: &'a Peers<'a>,
@@ -41,7 +41,7 @@ impl<'a> Context<'a> {
         (self.peers.rank()..self.partition.len()).step_by(self.peers.size())
     }
 
-    /// An empty part, whose memory is reserved.
+    /// Returns an empty part, whose memory is reserved.
     pub(super) fn new_part(&self, part: usize, budget: &mut Budget<'_>) -> Result<OpenPart, Limit> {
         let mut open = OpenPart::new(&self.partition, part, budget)?;
         if !self.peers.allow_threads() {
@@ -50,22 +50,22 @@ impl<'a> Context<'a> {
         Ok(open)
     }
 
-    /// A buffer for a front, whose memory is reserved.
-    pub(super) fn new_front(&self, budget: &mut Budget<'_>) -> Result<Front, Limit> {
-        budget.reserve_bytes(Front::bytes(&self.partition).try_into().unwrap_or(usize::MAX))?;
-        Front::new(&self.partition).ok_or(Limit::Memory)
+    /// Returns a buffer for a front, whose memory is reserved.
+    pub(super) fn new_front(&self, budget: &mut Budget<'_>) -> Result<PartFront, Limit> {
+        budget.reserve_bytes(PartFront::bytes(&self.partition).try_into().unwrap_or(usize::MAX))?;
+        PartFront::new(&self.partition).ok_or(Limit::Memory)
     }
 }
 
-/// Where a process keeps its parts between layers, and how it gets at the others' fronts.
-pub(super) trait Home {
-    /// How many parts it can have open at a time.
+/// The storage of a process's parts between layers, and its access to the others' fronts.
+pub(super) trait PartStore {
+    /// Returns how many parts it can have open at a time.
     fn capacity(&self) -> usize;
 
     fn open(
         &mut self,
         parts: &[usize],
-        cx: &Context<'_>,
+        cx: &CensusContext<'_>,
         budget: &mut Budget<'_>,
     ) -> Result<Vec<OpenPart>, Failure>;
 
@@ -73,7 +73,7 @@ pub(super) trait Home {
     fn pull(
         &mut self,
         targets: &mut [OpenPart],
-        cx: &Context<'_>,
+        cx: &CensusContext<'_>,
         budget: &mut Budget<'_>,
     ) -> Result<(), Failure>;
 
@@ -81,15 +81,15 @@ pub(super) trait Home {
     fn close(
         &mut self,
         parts: Vec<OpenPart>,
-        cx: &Context<'_>,
+        cx: &CensusContext<'_>,
         budget: &mut Budget<'_>,
-    ) -> Result<Vec<(usize, Record)>, Failure>;
+    ) -> Result<Vec<(usize, PartRecord)>, Failure>;
 
     /// Makes the context's ledger the state of the census. It has replaced the `outdated` records.
     fn commit(
         &mut self,
-        _outdated: &[(usize, Record)],
-        _: &Context<'_>,
+        _outdated: &[(usize, PartRecord)],
+        _: &CensusContext<'_>,
         _: &mut Budget<'_>,
     ) -> Result<(), Failure> {
         Ok(())
@@ -98,9 +98,9 @@ pub(super) trait Home {
 
 /// The layers of a census: first those that its ledger has already, then new ones.
 pub(super) struct ExternalLayers<'a> {
-    cx: Context<'a>,
+    cx: CensusContext<'a>,
     /// `None` if the ledger is complete.
-    home: Option<Box<dyn Home>>,
+    store: Option<Box<dyn PartStore>>,
     depth: usize,
     /// An error has no place in a [`LayerSource`], so it waits here, and a limit stands in for it.
     pub(super) failure: Option<Failure>,
@@ -108,11 +108,11 @@ pub(super) struct ExternalLayers<'a> {
 
 impl<'a> ExternalLayers<'a> {
     pub(super) fn new(
-        cx: Context<'a>,
-        home: Option<Box<dyn Home>>,
+        cx: CensusContext<'a>,
+        store: Option<Box<dyn PartStore>>,
         budget: &mut Budget<'_>,
     ) -> Result<Self, Failure> {
-        let mut layers = Self { cx, home, depth: 0, failure: None };
+        let mut layers = Self { cx, store, depth: 0, failure: None };
         if layers.cx.ledger.counts.is_empty() {
             layers.add_layer(budget)?;
         }
@@ -121,14 +121,14 @@ impl<'a> ExternalLayers<'a> {
 
     /// Notes that no layer is left, so that the parts can go.
     pub(super) fn complete(&mut self, budget: &mut Budget<'_>) -> Result<(), Failure> {
-        let Some(mut home) = self.home.take() else { return Ok(()) };
+        let Some(mut store) = self.store.take() else { return Ok(()) };
         let outdated = std::mem::take(&mut self.cx.ledger.parts).into_iter().enumerate();
-        home.commit(&outdated.collect::<Vec<_>>(), &self.cx, budget)
+        store.commit(&outdated.collect::<Vec<_>>(), &self.cx, budget)
     }
 
     /// Goes by lists of parts, since a deep space has many parts, and few of them in each layer.
     fn add_layer(&mut self, budget: &mut Budget<'_>) -> Result<(), Failure> {
-        let Some(home) = &mut self.home else { return Ok(()) };
+        let Some(store) = &mut self.store else { return Ok(()) };
         let active = active_parts(&self.cx, budget)?;
         if active.is_empty() {
             return Ok(());
@@ -136,20 +136,20 @@ impl<'a> ExternalLayers<'a> {
         active.iter().for_each(|&part| self.cx.is_active[part] = true);
         let cx = &self.cx;
         let own: Vec<_> = active.iter().copied().filter(|&part| cx.peers.owns(part)).collect();
-        let mut words = vec![[0; Record::WORDS]; active.len()];
-        let mut groups = own.chunks(home.capacity().max(1));
+        let mut words = vec![[0; PartRecord::WORDS]; active.len()];
+        let mut groups = own.chunks(store.capacity().max(1));
         // All processes take as many turns: one with no active part still has fronts to send.
         for _ in 0..cx.peers.greatest(groups.len() as u64)? {
             // So that a failure on one does not wait for the others to finish the layer.
             cx.peers.meet()?;
             let group = groups.next().unwrap_or_default();
-            let mut open = home.open(group, cx, budget)?;
+            let mut open = store.open(group, cx, budget)?;
             if cx.ledger.counts.is_empty() {
                 open.iter_mut().for_each(|part| part.add_roots(&cx.partition));
             } else {
-                home.pull(&mut open, cx, budget)?;
+                store.pull(&mut open, cx, budget)?;
             }
-            for (part, record) in home.close(open, cx, budget)? {
+            for (part, record) in store.close(open, cx, budget)? {
                 words[active.partition_point(|&other| other < part)] = record.to_words();
             }
         }
@@ -158,7 +158,7 @@ impl<'a> ExternalLayers<'a> {
         let cx = &mut self.cx;
         let mut outdated = Vec::new();
         let mut gain = 0;
-        for (&part, new) in active.iter().zip(words.iter().map(Record::from_words)) {
+        for (&part, new) in active.iter().zip(words.iter().map(PartRecord::from_words)) {
             cx.is_active[part] = false;
             if new.states > 0 {
                 let old = std::mem::replace(&mut cx.ledger.parts[part], new);
@@ -169,15 +169,15 @@ impl<'a> ExternalLayers<'a> {
         cx.front_parts = outdated.iter().map(|&(part, _)| part).collect();
         if gain > 0 {
             cx.ledger.counts.push(gain);
-            home.commit(&outdated, cx, budget)?;
+            store.commit(&outdated, cx, budget)?;
         }
         Ok(())
     }
 }
 
-/// The parts that the next layer can add to, in rising order.
-fn active_parts(cx: &Context<'_>, budget: &mut Budget<'_>) -> Result<Vec<usize>, Limit> {
-    let Context { partition, ledger, front_parts, .. } = cx;
+/// Returns the parts that the next layer can add to, in rising order.
+fn active_parts(cx: &CensusContext<'_>, budget: &mut Budget<'_>) -> Result<Vec<usize>, Limit> {
+    let CensusContext { partition, ledger, front_parts, .. } = cx;
     if ledger.counts.is_empty() {
         return Ok(partition.root_parts());
     }

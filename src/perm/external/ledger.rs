@@ -1,4 +1,4 @@
-//! What every process knows of the whole census: the counts so far, and a record for each part.
+//! The ledger, which every process has: the counts so far, and a record for each part.
 
 use crate::FileError;
 use crate::perm::blocks::parts::Partition;
@@ -7,9 +7,9 @@ use crate::perm::blocks::parts::Partition;
 const VERSION: u64 = 1;
 const HEAD_WORDS: usize = 4;
 
-/// What is known of a part, as of the last layer that added to it.
+/// The summary of a part, as of the last layer that added to it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Record {
+pub(super) struct PartRecord {
     /// The states in it. If there are none, nothing else here means anything.
     pub(super) states: u64,
     pub(super) depth: u64,
@@ -19,7 +19,7 @@ pub(super) struct Record {
     pub(super) checksums: [u64; 2],
 }
 
-impl Record {
+impl PartRecord {
     pub(super) const WORDS: usize = 6;
 
     pub(super) fn to_words(self) -> [u64; Self::WORDS] {
@@ -40,13 +40,13 @@ pub(super) struct Ledger {
     /// The states at each depth, for the layers that are finished.
     pub(super) counts: Vec<u64>,
     /// Empty once the census is complete.
-    pub(super) parts: Vec<Record>,
+    pub(super) parts: Vec<PartRecord>,
 }
 
 impl Ledger {
-    /// Before the first layer.
+    /// Creates the ledger of a census with no layers.
     pub(super) fn new(partition: &Partition<'_>) -> Self {
-        let parts = vec![Record::default(); partition.len()];
+        let parts = vec![PartRecord::default(); partition.len()];
         Self { part_blocks: partition.part_blocks() as u64, counts: Vec::new(), parts }
     }
 
@@ -54,15 +54,16 @@ impl Ledger {
         self.parts.is_empty()
     }
 
-    /// Whether `part` holds some of the newest layer.
+    /// Returns whether `part` holds some of the newest layer.
     pub(super) fn has_front(&self, part: usize) -> bool {
         let record = &self.parts[part];
         record.states > 0 && record.depth + 1 == self.counts.len() as u64
     }
 
-    /// The record of a part that has just gained some states, with the rows of its sections.
-    pub(super) fn next_record(&self, part: usize, gain: u64, rows: [usize; 2]) -> Record {
-        Record {
+    /// Returns the record of a part that has just gained some states, with the rows of its
+    /// sections.
+    pub(super) fn next_record(&self, part: usize, gain: u64, rows: [usize; 2]) -> PartRecord {
+        PartRecord {
             states: self.parts[part].states + gain,
             depth: self.counts.len() as u64,
             rows: rows.map(|rows| rows as u64),
@@ -90,7 +91,7 @@ impl Ledger {
             words.split_first_chunk::<HEAD_WORDS>()?;
         let (counts, records) = body.split_at_checked(layers.try_into().ok()?)?;
         let (records, surplus) = records.as_chunks();
-        let records: Vec<_> = records.iter().map(Record::from_words).collect();
+        let records: Vec<_> = records.iter().map(PartRecord::from_words).collect();
         let total = counts.iter().try_fold(0u64, |total, &count| total.checked_add(count))?;
         let held = records.iter().try_fold(0u64, |held, record| held.checked_add(record.states))?;
         let is_sound = version == VERSION

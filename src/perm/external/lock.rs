@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 const FIRST: &str = "searchspace-census.lock";
 const OTHERS: &str = "searchspace-census.peers";
 
-pub(super) struct Lock {
+pub(super) struct FolderLock {
     file: File,
     /// What this run has made, until it takes the folder over.
     made_files: Vec<PathBuf>,
@@ -20,8 +20,8 @@ pub(super) struct Lock {
     made_folders: Vec<PathBuf>,
 }
 
-impl Lock {
-    /// For the first process of a run, which makes the folder if need be.
+impl FolderLock {
+    /// Locks for the first process of a run, and makes the folder if need be.
     pub(super) fn for_first(folder: &Path, has_peers: bool) -> Result<Self, Failure> {
         let is_missing = |path: &&Path| *path != Path::new("") && !path.exists();
         let made_folders = folder.ancestors().take_while(is_missing).map(Path::to_owned).collect();
@@ -40,7 +40,7 @@ impl Lock {
         Ok(lock)
     }
 
-    /// For each other process, once the first has its lock.
+    /// Locks for each other process, once the first has its lock.
     pub(super) fn for_other(folder: &Path) -> Result<Self, Failure> {
         let path = folder.join(OTHERS);
         let file = match File::open(&path) {
@@ -53,15 +53,15 @@ impl Lock {
         Ok(Self { file, made_files: Vec::new(), made_folders: Vec::new() })
     }
 
-    /// From here on the folder may change, so what was made for the lock stays.
+    /// Keeps what was made for the lock, since from here on the folder may change.
     pub(super) fn keep(&mut self) {
         self.made_files.clear();
         self.made_folders.clear();
     }
 }
 
-impl Drop for Lock {
-    /// A folder that is refused is left as it was.
+impl Drop for FolderLock {
+    /// Leaves a folder that is refused as it was.
     fn drop(&mut self) {
         self.made_files.iter().for_each(|path| _ = fs::remove_file(path));
         self.made_folders.iter().for_each(|path| _ = fs::remove_dir(path));
@@ -95,15 +95,18 @@ mod tests {
     use super::*;
 
     fn is_in_use(folder: &Path) -> bool {
-        matches!(Lock::for_first(folder, false), Err(Failure::Error(ExternalError::InUse { .. })))
+        matches!(
+            FolderLock::for_first(folder, false),
+            Err(Failure::Error(ExternalError::InUse { .. }))
+        )
     }
 
     #[test]
     fn a_folder_is_in_use_while_any_process_of_a_run_lives() {
         let folder = std::env::temp_dir().join(format!("searchspace-lock-{}", std::process::id()));
-        let mut first = Lock::for_first(&folder, true).unwrap();
+        let mut first = FolderLock::for_first(&folder, true).unwrap();
         assert!(is_in_use(&folder));
-        let other = Lock::for_other(&folder).unwrap();
+        let other = FolderLock::for_other(&folder).unwrap();
         first.keep();
         drop(first);
         assert!(is_in_use(&folder));

@@ -72,7 +72,8 @@ pub struct ExternalCensus<'a, S: SearchSpace> {
 }
 
 impl<'a, S: SearchSpace> ExternalCensus<'a, S> {
-    /// A census in this process's memory and on the calling thread, with `starts` at depth 0.
+    /// Creates a census in this process's memory and on the calling thread, with `starts` at depth
+    /// 0.
     pub fn new(space: &'a S, starts: impl IntoIterator<Item = S::State>) -> Self {
         let starts = starts.into_iter().collect();
         Self {
@@ -114,8 +115,8 @@ impl<'a, S: SearchSpace> ExternalCensus<'a, S> {
         Self { transport: Some(cluster), ..self }
     }
 
-    /// The most that the files of this census will take on disk. For a twisty puzzle that takes a
-    /// while to find, within the limits, and [`run`](Self::run) does not repeat the work.
+    /// Returns the most that the files of this census will take on disk. For a twisty puzzle that
+    /// takes a while to find, within the limits, and [`run`](Self::run) does not repeat the work.
     ///
     /// # Errors
     /// [`ExternalError::Unsupported`] if the space cannot be cut into parts, and

@@ -41,7 +41,7 @@ fn describe(error: &ExternalError) -> (usize, String) {
     }
 }
 
-/// The failure that the process `rank` has written.
+/// Returns the failure that the process `rank` has written.
 pub(super) fn read(notice: &[u8; LEN], rank: usize) -> Failure {
     let kind = usize::from(notice[0]);
     if let Some(&limit) = LIMITS.get(kind) {

@@ -1,4 +1,4 @@
-//! What a census is of: a built-in puzzle and its starts, whatever their types.
+//! The input of a census: a built-in puzzle and its starts, whatever their types.
 
 use super::error::{ExternalError, Failure};
 use crate::SearchSpace;
@@ -33,7 +33,7 @@ impl<'a> Origin<'a> {
         Ok(Self { family, direction, roots, subject: OnceCell::new() })
     }
 
-    /// The puzzle and the starts, as text.
+    /// Returns the puzzle and the starts, as text.
     pub(super) fn subject(&self) -> &Arc<str> {
         self.subject.get_or_init(|| {
             let starts: Vec<_> = self.roots.iter().map(|root| numbers(root)).collect();

@@ -6,7 +6,7 @@
 
 use super::error::{ExternalError, Failure};
 use super::notice;
-use crate::perm::blocks::parts::Row;
+use crate::perm::blocks::parts::BitRow;
 use std::cell::Cell;
 
 /// A quarter of a megabyte: enough to fill any network, and far below MPI's limit of 2³¹ items.
@@ -18,22 +18,22 @@ const STAYING: u64 = 0;
 #[cfg(feature = "mpi")]
 const LEFT: &str = "it has ended without coming to this census";
 
-/// Ways to talk to the other processes. All must make the same calls, in the same order.
+/// The messages to the other processes. All must make the same calls, in the same order.
 pub(super) trait Transport {
     fn rank(&self) -> usize;
     fn size(&self) -> usize;
-    /// Whether no more of the calls below may be made.
+    /// Returns whether no more of the calls below may be made.
     fn has_ended(&self) -> bool;
-    /// Whether this process may start threads.
+    /// Returns whether this process may start threads.
     fn allows_threads(&self) -> bool;
-    /// For each of two values, the least over all processes.
+    /// Returns, for each of two values, the least over all processes.
     fn least(&self, values: [u64; 2]) -> [u64; 2];
     /// Replaces each value by its sum over all processes.
     fn sum(&self, values: &mut [u64]);
     /// Gives every process the bytes of `rank`.
     fn broadcast(&self, rank: usize, bytes: &mut [u8]);
     /// Sends and receives all of these. Messages between two processes keep their order.
-    fn exchange(&self, outgoing: &[(usize, &[Row])], incoming: &mut [(usize, &mut [Row])]);
+    fn exchange(&self, outgoing: &[(usize, &[BitRow])], incoming: &mut [(usize, &mut [BitRow])]);
 }
 
 pub(super) struct Peers<'a> {
@@ -63,7 +63,8 @@ impl<'a> Peers<'a> {
         self.transport.map_or(1, Transport::size)
     }
 
-    /// The rank that works on `part`. Neighbouring parts fill up together, so they take turns.
+    /// Returns the rank that works on `part`. Neighbouring parts fill up together, so they take
+    /// turns.
     pub(super) fn owner(&self, part: usize) -> usize {
         part % self.size()
     }
@@ -109,7 +110,7 @@ impl<'a> Peers<'a> {
         self.agree(Ok(()))
     }
 
-    /// Whether all processes have the same `value`.
+    /// Returns whether all processes have the same `value`.
     pub(super) fn are_alike(&self, value: u64) -> Result<bool, Failure> {
         self.meet()?;
         Ok(self.transport.is_none_or(|transport| {
@@ -118,7 +119,7 @@ impl<'a> Peers<'a> {
         }))
     }
 
-    /// The greatest `value` of any process.
+    /// Returns the greatest `value` of any process.
     pub(super) fn greatest(&self, value: u64) -> Result<u64, Failure> {
         self.meet()?;
         Ok(self.transport.map_or(value, |transport| !transport.least([!value; 2])[0]))
@@ -133,8 +134,8 @@ impl<'a> Peers<'a> {
     /// Sends each of `outgoing` to its rank, and fills each of `incoming` from its rank.
     pub(super) fn exchange(
         &self,
-        outgoing: &[(usize, &[Row])],
-        incoming: Vec<(usize, &mut [Row])>,
+        outgoing: &[(usize, &[BitRow])],
+        incoming: Vec<(usize, &mut [BitRow])>,
     ) -> Result<(), Failure> {
         self.meet()?;
         let outgoing = outgoing.iter().flat_map(|&(rank, rows)| {
@@ -151,7 +152,7 @@ impl<'a> Peers<'a> {
 }
 
 impl Drop for Peers<'_> {
-    /// A panic, as in a progress callback, must end the other processes too.
+    /// Ends the other processes too after a panic, as in a progress callback.
     fn drop(&mut self) {
         if std::thread::panicking() {
             let panic =

@@ -1,11 +1,11 @@
 //! Parts that stay in the memory of their process, which sends their fronts to those that need them.
 
 use super::error::{ExternalError, Failure};
-use super::layers::{Context, Home};
-use super::ledger::Record;
+use super::layers::{CensusContext, PartStore};
+use super::ledger::PartRecord;
 use crate::Limit;
 use crate::graph::SearchDirection;
-use crate::perm::blocks::parts::{Front, OpenPart, Partition};
+use crate::perm::blocks::parts::{OpenPart, PartFront, Partition};
 use crate::runtime::budget::Budget;
 
 /// A process receives one front at a time for this many parts of its own. More at once would take
@@ -15,8 +15,8 @@ const PARTS_PER_BUFFER: usize = 4;
 pub(super) struct Resident {
     /// This process's parts in rising order, each `None` while it is open.
     parts: Vec<Option<OpenPart>>,
-    fronts: Vec<Front>,
-    buffers: Vec<Front>,
+    fronts: Vec<PartFront>,
+    buffers: Vec<PartFront>,
 }
 
 /// A front, and the other processes that need it.
@@ -26,19 +26,20 @@ struct Delivery {
 }
 
 impl Resident {
-    /// Every process goes by the one with the most parts, and so plans the same rounds.
+    /// Counts the buffers. Every process goes by the one with the most parts, and so plans the same
+    /// rounds.
     fn buffers(partition: &Partition<'_>, processes: usize) -> usize {
         if processes == 1 { 0 } else { partition.len().div_ceil(processes * PARTS_PER_BUFFER) }
     }
 
-    /// The memory that each of so many processes needs.
+    /// Returns the memory that each of so many processes needs.
     pub(super) fn bytes(partition: &Partition<'_>, processes: usize) -> u128 {
         let parts = partition.len().div_ceil(processes);
         let fronts = parts + Self::buffers(partition, processes);
-        OpenPart::bytes(partition) * parts as u128 + Front::bytes(partition) * fronts as u128
+        OpenPart::bytes(partition) * parts as u128 + PartFront::bytes(partition) * fronts as u128
     }
 
-    pub(super) fn new(cx: &Context<'_>, budget: &mut Budget<'_>) -> Result<Self, Failure> {
+    pub(super) fn new(cx: &CensusContext<'_>, budget: &mut Budget<'_>) -> Result<Self, Failure> {
         ExternalError::require(Self::bytes(&cx.partition, cx.peers.size()), budget)?;
         let buffers = Self::buffers(&cx.partition, cx.peers.size());
         let open = |part| cx.new_part(part, budget).map(Some);
@@ -54,7 +55,7 @@ impl Resident {
         &mut self,
         round: &[Delivery],
         targets: &mut [OpenPart],
-        cx: &Context<'_>,
+        cx: &CensusContext<'_>,
         budget: &mut Budget<'_>,
     ) -> Result<(), Failure> {
         let peers = cx.peers;
@@ -84,7 +85,7 @@ impl Resident {
     }
 }
 
-impl Home for Resident {
+impl PartStore for Resident {
     fn capacity(&self) -> usize {
         self.parts.len()
     }
@@ -92,17 +93,18 @@ impl Home for Resident {
     fn open(
         &mut self,
         parts: &[usize],
-        cx: &Context<'_>,
+        cx: &CensusContext<'_>,
         _: &mut Budget<'_>,
     ) -> Result<Vec<OpenPart>, Failure> {
         Ok(parts.iter().filter_map(|part| self.parts[part / cx.peers.size()].take()).collect())
     }
 
-    /// Every process works out the same rounds: each is as long as all receivers have buffers for.
+    /// Exchanges fronts in rounds. Every process works out the same rounds: each is as long as all
+    /// receivers have buffers for.
     fn pull(
         &mut self,
         targets: &mut [OpenPart],
-        cx: &Context<'_>,
+        cx: &CensusContext<'_>,
         budget: &mut Budget<'_>,
     ) -> Result<(), Failure> {
         let mut round = Vec::new();
@@ -122,9 +124,9 @@ impl Home for Resident {
     fn close(
         &mut self,
         parts: Vec<OpenPart>,
-        cx: &Context<'_>,
+        cx: &CensusContext<'_>,
         budget: &mut Budget<'_>,
-    ) -> Result<Vec<(usize, Record)>, Failure> {
+    ) -> Result<Vec<(usize, PartRecord)>, Failure> {
         let slot = |open: &OpenPart| open.part / cx.peers.size();
         let with_front = |open| (std::mem::take(&mut self.fronts[slot(&open)]), open, 0);
         let mut closing: Vec<_> = parts.into_iter().map(with_front).collect();
@@ -146,8 +148,12 @@ impl Home for Resident {
     }
 }
 
-/// The other processes that have an active part one move on from `part`.
-fn receivers(part: usize, cx: &Context<'_>, budget: &mut Budget<'_>) -> Result<Vec<usize>, Limit> {
+/// Returns the other processes that have an active part one move on from `part`.
+fn receivers(
+    part: usize,
+    cx: &CensusContext<'_>,
+    budget: &mut Budget<'_>,
+) -> Result<Vec<usize>, Limit> {
     let mut ranks = Vec::new();
     if cx.peers.size() > 1 {
         budget.poll()?;

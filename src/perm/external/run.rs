@@ -3,22 +3,22 @@
 use super::disk::Disk;
 use super::error::{ExternalError, Failure};
 use super::folder::Folder;
-use super::layers::{Context, ExternalLayers, Home};
-use super::ledger::{Ledger, Record};
-use super::lock::Lock;
+use super::layers::{CensusContext, ExternalLayers, PartStore};
+use super::ledger::{Ledger, PartRecord};
+use super::lock::FolderLock;
 use super::peers::Peers;
 use super::resident::Resident;
 use crate::Limit;
 use crate::graph::{BlockEngine, LayerSource};
 use crate::perm::blocks::PuzzleIndex;
-use crate::perm::blocks::parts::{Partition, Row};
+use crate::perm::blocks::parts::{BitRow, Partition};
 use crate::runtime::budget::Budget;
 use crate::runtime::workers::Workers;
 use crate::sweep::{Extent, for_each_layer};
 use std::sync::Arc;
 
 /// For each part: its record, the copies that a layer makes of it, and its share of the lists.
-const BOOKKEEPING_BYTES: usize = 5 * size_of::<Record>();
+const BOOKKEEPING_BYTES: usize = 5 * size_of::<PartRecord>();
 
 /// A census that can be cut into parts.
 pub(super) struct CensusJob<'a> {
@@ -28,9 +28,9 @@ pub(super) struct CensusJob<'a> {
 }
 
 /// A folder that this run has locked.
-struct Held {
+struct LockedFolder {
     folder: Arc<Folder>,
-    lock: Lock,
+    lock: FolderLock,
     is_new: bool,
 }
 
@@ -40,11 +40,11 @@ fn usual_partition(puzzle: &PuzzleIndex) -> Result<Partition<'_>, ExternalError>
         .ok_or(ExternalError::Unsupported { reason })
 }
 
-/// The folder holds two generations of every part while a layer is written.
+/// Bounds the folder's size. It holds two generations of every part while a layer is written.
 pub(super) fn disk_bytes(puzzle: &PuzzleIndex, subject: &str) -> Result<u128, ExternalError> {
     let partition = usual_partition(puzzle)?;
-    let part_bytes = partition.max_stored_rows() * size_of::<Row>() as u128;
-    Ok(2 * partition.len() as u128 * (part_bytes + size_of::<Record>() as u128)
+    let part_bytes = partition.max_stored_rows() * size_of::<BitRow>() as u128;
+    Ok(2 * partition.len() as u128 * (part_bytes + size_of::<PartRecord>() as u128)
         + 2 * subject.len() as u128)
 }
 
@@ -91,17 +91,17 @@ impl CensusJob<'_> {
         self.reserve_tables(&partition, folder.is_some(), peers, budget)?;
         let mut ledger = Ledger::new(&partition);
         let mut held = folder.map(|folder| enter(folder, &mut ledger, peers)).transpose()?;
-        if let Some(Held { folder, .. }) = &held {
+        if let Some(LockedFolder { folder, .. }) = &held {
             partition = self.partition_of(&ledger).ok_or_else(|| folder.damaged_manifest())?;
         }
         *counts = wanted_counts(&ledger, budget);
 
-        let cx = Context::new(partition, peers, workers, &mut ledger);
-        let home: Option<Box<dyn Home>> = match &mut held {
+        let cx = CensusContext::new(partition, peers, workers, &mut ledger);
+        let store: Option<Box<dyn PartStore>> = match &mut held {
             None => Some(Box::new(Resident::new(&cx, budget)?)),
             Some(held) => take_over(held, &cx, budget)?,
         };
-        let mut layers = ExternalLayers::new(cx, home, budget)?;
+        let mut layers = ExternalLayers::new(cx, store, budget)?;
         let extent = Extent::at_most(self.most);
         let swept = for_each_layer(&mut layers, extent, budget, |layers, depth, _| {
             if depth == counts.len() {
@@ -134,10 +134,10 @@ impl CensusJob<'_> {
         Ok(budget.reserve_bytes(bytes)?)
     }
 
-    /// The partition that `ledger` was written for, if it fits this puzzle.
+    /// Returns the partition that `ledger` was written for, if it fits this puzzle.
     fn partition_of(&self, ledger: &Ledger) -> Option<Partition<'_>> {
         let partition = Partition::new(&self.puzzle.index, ledger.part_blocks)?;
-        let fits = |record: &Record| {
+        let fits = |record: &PartRecord| {
             u128::from(record.rows[0]) + u128::from(record.rows[1]) <= partition.max_stored_rows()
         };
         let is_sound = ledger.parts.len() == partition.len() && ledger.parts.iter().all(fits);
@@ -146,14 +146,14 @@ impl CensusJob<'_> {
 }
 
 /// Locks the folder. Its manifest, if it has one, replaces `ledger`.
-fn enter(folder: Folder, ledger: &mut Ledger, peers: &Peers<'_>) -> Result<Held, Failure> {
+fn enter(folder: Folder, ledger: &mut Ledger, peers: &Peers<'_>) -> Result<LockedFolder, Failure> {
     let lock = if peers.rank() == 0 {
         // Another census's folder is refused as such, even if it is in use or cannot be written.
         folder.read_manifest()?;
-        peers.agree(Lock::for_first(&folder.path, peers.size() > 1))?
+        peers.agree(FolderLock::for_first(&folder.path, peers.size() > 1))?
     } else {
         peers.meet()?;
-        Lock::for_other(&folder.path)?
+        FolderLock::for_other(&folder.path)?
     };
     let found = folder.read_manifest()?;
     if !peers.are_alike(checksum(found.as_ref()))? {
@@ -163,15 +163,15 @@ fn enter(folder: Folder, ledger: &mut Ledger, peers: &Peers<'_>) -> Result<Held,
     if let Some(found) = found {
         *ledger = found;
     }
-    Ok(Held { folder: Arc::new(folder), lock, is_new })
+    Ok(LockedFolder { folder: Arc::new(folder), lock, is_new })
 }
 
 /// Checks the parts that are there, and only then changes the folder. `None` if it is complete.
 fn take_over(
-    Held { folder, lock, is_new }: &mut Held,
-    cx: &Context<'_>,
+    LockedFolder { folder, lock, is_new }: &mut LockedFolder,
+    cx: &CensusContext<'_>,
     budget: &mut Budget<'_>,
-) -> Result<Option<Box<dyn Home>>, Failure> {
+) -> Result<Option<Box<dyn PartStore>>, Failure> {
     let mut disk =
         (!cx.ledger.is_complete()).then(|| Disk::new(folder.clone(), cx, budget)).transpose()?;
     if let Some(disk) = &mut disk {

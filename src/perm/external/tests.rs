@@ -1,7 +1,7 @@
 //! Fails each change to a folder in turn, which no test from outside can do.
 
 use super::*;
-use crate::perm::blocks::parts::Row;
+use crate::perm::blocks::parts::BitRow;
 use crate::puzzles::SlidingPuzzle;
 use crate::{Census, FileError, Limits};
 use std::cell::RefCell;
@@ -128,7 +128,7 @@ impl Transport for SingleThread {
     }
     fn sum(&self, _: &mut [u64]) {}
     fn broadcast(&self, _: usize, _: &mut [u8]) {}
-    fn exchange(&self, _: &[(usize, &[Row])], _: &mut [(usize, &mut [Row])]) {}
+    fn exchange(&self, _: &[(usize, &[BitRow])], _: &mut [(usize, &mut [BitRow])]) {}
 }
 
 #[test]

@@ -4,7 +4,7 @@
 //! Each slot has a level for the piece that comes to it and, if it has twists, a second level for
 //! its twist once that piece is fixed. So no orbit is longer than 256, whatever the moduli.
 
-use super::{TwistedSign, Wanted};
+use super::{SlotTarget, TwistedSign};
 use crate::Limit;
 use crate::perm::{Transformation, add_twists};
 use crate::runtime::budget::Budget;
@@ -34,7 +34,7 @@ struct Coset {
     inverse: Transformation,
 }
 
-enum Task {
+enum ChainTask {
     /// Make the element a member of the group at this level.
     Include { level: usize, element: Transformation },
     /// Follow a generator from a coset, where `None` is the stabiliser itself.
@@ -42,8 +42,8 @@ enum Task {
 }
 
 impl Level {
-    /// Where an element of this level's group takes the base point. 0 is the point itself, and the
-    /// slots of a component are next to each other, so it is below 256.
+    /// Returns where an element of this level's group takes the base point. 0 is the point itself,
+    /// and the slots of a component are next to each other, so it is below 256.
     fn image(&self, element: &Transformation) -> usize {
         if self.is_twist {
             element.twists[self.slot].into()
@@ -77,13 +77,13 @@ impl Chain {
         }
         let mut chain = Self { moduli, levels };
         for element in generators {
-            let mut tasks = vec![Task::Include { level: 0, element }];
+            let mut tasks = vec![ChainTask::Include { level: 0, element }];
             while let Some(task) = tasks.pop() {
                 match task {
-                    Task::Include { level, element } => {
+                    ChainTask::Include { level, element } => {
                         chain.include(level, element, &mut tasks, budget)?
                     }
-                    Task::Follow { level, generator, coset } => {
+                    ChainTask::Follow { level, generator, coset } => {
                         chain.follow(level, generator, coset, &mut tasks, budget)?;
                     }
                 }
@@ -100,7 +100,7 @@ impl Chain {
         &mut self,
         at: usize,
         element: Transformation,
-        tasks: &mut Vec<Task>,
+        tasks: &mut Vec<ChainTask>,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
         if !self.sifts(at, element.clone(), &mut budget.stats.expanded) {
@@ -109,7 +109,7 @@ impl Chain {
             let generator = level.generators.len();
             level.generators.push(element);
             let cosets = (0..level.orbit.len()).map(Some).chain([None]);
-            tasks.extend(cosets.map(|coset| Task::Follow { level: at, generator, coset }));
+            tasks.extend(cosets.map(|coset| ChainTask::Follow { level: at, generator, coset }));
         }
         budget.expand_one()
     }
@@ -119,7 +119,7 @@ impl Chain {
         at: usize,
         generator: usize,
         coset: Option<usize>,
-        tasks: &mut Vec<Task>,
+        tasks: &mut Vec<ChainTask>,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
         let element_bytes = self.element_bytes();
@@ -139,18 +139,22 @@ impl Chain {
                 .orbit
                 .push(Coset { inverse: element.inverse(&self.moduli), representative: element });
             let generators = 0..level.generators.len();
-            tasks.extend(generators.map(|generator| Task::Follow { level: at, generator, coset }));
+            tasks.extend(generators.map(|generator| ChainTask::Follow {
+                level: at,
+                generator,
+                coset,
+            }));
         } else {
             // A Schreier generator of the next level's group.
             if let Some(known) = level.coset(image) {
                 element.prepend_from(level.slot, &known.inverse, &self.moduli);
             }
-            tasks.push(Task::Include { level: at + 1, element });
+            tasks.push(ChainTask::Include { level: at + 1, element });
         }
         budget.expand_one()
     }
 
-    /// Whether the levels from `first` on divide `element` down to the identity.
+    /// Returns whether the levels from `first` on divide `element` down to the identity.
     fn sifts(&self, first: usize, mut element: Transformation, products: &mut u64) -> bool {
         for level in &self.levels[first..] {
             let image = level.image(&element);
@@ -171,13 +175,13 @@ impl Chain {
         self.levels.iter().map(|level| level.orbit.len() + 1)
     }
 
-    /// What `step` brings to one slot of `row`.
+    /// Returns what `step` brings to one slot of `row`.
     fn moved(&self, row: &[TwistedSign], step: &Transformation, slot: usize) -> TwistedSign {
         let (sign, twist) = row[step.source(slot)];
         (sign, add_twists(twist, step.twists[slot], self.moduli[slot]))
     }
 
-    /// The first in lexicographic order of the rows that the group makes of `row`.
+    /// Returns the first in lexicographic order of the rows that the group makes of `row`.
     pub(super) fn least_image(&self, mut row: Vec<TwistedSign>) -> Vec<TwistedSign> {
         // Each level brings the least that it can to its slot, and later levels leave it there.
         for level in &self.levels {
@@ -191,17 +195,18 @@ impl Chain {
         row
     }
 
-    /// Whether the levels from `first` on make `wanted` of `row`, by backtracking over the ways to
-    /// fill each slot. `None` if that takes more than `work`, in slots written or looked at.
+    /// Returns whether the levels from `first` on make `wanted` of `row`, by backtracking over the
+    /// ways to fill each slot. `None` if that takes more than `work`, in slots written or looked
+    /// at.
     pub(super) fn reaches(
         &self,
         first: usize,
         row: &[TwistedSign],
-        wanted: &[Wanted],
+        wanted: &[SlotTarget],
         work: &mut usize,
     ) -> Option<bool> {
         for (at, level) in self.levels.iter().enumerate().skip(first) {
-            let Wanted { sign, twist, modulus } = wanted[level.slot];
+            let SlotTarget { sign, twist, modulus } = wanted[level.slot];
             let fits = |(found, turned): TwistedSign| {
                 found == sign && (!level.is_twist || turned % modulus == twist)
             };

@@ -32,7 +32,7 @@ struct Candidate {
     rivals: Vec<u16>,
 }
 
-/// For each component, `true` if it is certainly a giant. Only `candidates` are tried.
+/// Returns, for each component, `true` if it is certainly a giant. Only `candidates` are tried.
 pub(super) fn find(
     moduli: &[u8],
     generators: &[Transformation],

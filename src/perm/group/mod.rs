@@ -18,12 +18,13 @@ use crate::rank::scalar::is_odd;
 use crate::runtime::budget::Budget;
 use chain::Chain;
 
-/// What a slot holds: a sign, and its twist.
+/// A sign, and its twist.
 type TwistedSign = (u8, u8);
 
-/// What a slot is to hold. Its twist counts modulo a divisor of the slot's modulus.
+/// The sign and twist that a slot must get. Its twist counts modulo a divisor of the slot's
+/// modulus.
 #[derive(Clone, Copy)]
-struct Wanted {
+struct SlotTarget {
     sign: u8,
     twist: u8,
     modulus: u8,
@@ -46,14 +47,15 @@ pub(crate) struct Group {
 }
 
 impl Group {
-    /// The group of plain permutations of `len` places.
+    /// Creates the group of plain permutations of `len` places.
     pub(crate) fn new(len: usize, generators: &[Perm]) -> Self {
         let generators: Vec<_> = generators.iter().map(Transformation::from).collect();
         Self::within(&vec![1; len], &generators, &mut Budget::unlimited())
             .expect("nothing limits it")
     }
 
-    /// The group on slots with these moduli. Each product of two elements counts as one expansion.
+    /// Computes the group on slots with these moduli. Each product of two elements counts as one
+    /// expansion.
     pub(crate) fn within(
         moduli: &[u8],
         generators: &[Transformation],
@@ -101,7 +103,7 @@ impl Group {
         Ok(group)
     }
 
-    /// What the chain sees of an element that keeps each component together.
+    /// Restricts an element that keeps each component together to the chain's slots.
     fn reduce(&self, element: &Transformation) -> Transformation {
         let source = |&slot: &usize| self.index_of[element.source(slot)];
         let mut sources: Vec<_> = self.chained.iter().map(source).collect();
@@ -116,7 +118,7 @@ impl Group {
         Transformation { sources, twists }
     }
 
-    /// Numbers up to 256 whose product is the order.
+    /// Returns numbers up to 256 whose product is the order.
     pub(crate) fn order_factors(&self) -> impl Iterator<Item = usize> {
         let even_permutations = self.giants.iter().flat_map(|slots| 3..=slots.len());
         even_permutations.chain(self.chain.orbit_sizes())
@@ -126,7 +128,7 @@ impl Group {
         self.order_factors().map(|factor| (factor as f64).log2()).sum()
     }
 
-    /// `None` if it passes 64 bits.
+    /// Returns the order, or `None` if it passes 64 bits.
     pub(crate) fn order(&self) -> Option<u64> {
         self.order_factors().try_fold(1u64, |order, factor| order.checked_mul(factor as u64))
     }
@@ -139,8 +141,8 @@ impl Group {
         (0..element.len()).all(is_possible) && self.chain.contains(self.reduce(element))
     }
 
-    /// A label that two rows share exactly when the group turns one into the other. Within a
-    /// component, the signs are distinct.
+    /// Returns a label that two rows share exactly when the group turns one into the other. Within
+    /// a component, the signs are distinct.
     pub(crate) fn least_in_orbit(&self, row: impl IntoIterator<Item = TwistedSign>) -> Bytes {
         let row: Vec<_> = row.into_iter().collect();
         let mut label = self.chain.least_image(self.reduce_row(&row));
@@ -148,9 +150,9 @@ impl Group {
         Bytes::new(&label.into_iter().flat_map(<[u8; 2]>::from).collect::<Vec<_>>())
     }
 
-    /// Whether the group turns the row `from` into `to`. Signs may repeat, and the twist of the
-    /// sign that `to` has in a slot counts modulo `modulus(slot)`, by which both rows are reduced.
-    /// `None` if that takes more than `work` steps.
+    /// Returns whether the group turns the row `from` into `to`. Signs may repeat, and the twist of
+    /// the sign that `to` has in a slot counts modulo `modulus(slot)`, by which both rows are
+    /// reduced. `None` if that takes more than `work` steps.
     #[cfg_attr(not(feature = "twisty"), allow(dead_code, reason = "only twisty puzzles ask"))]
     pub(crate) fn turns_into(
         &self,
@@ -165,11 +167,12 @@ impl Group {
         let moduli = self.chained.iter().map(|&slot| modulus(slot)).chain(std::iter::repeat(1));
         let wanted = self.reduce_row(to).into_iter().zip(moduli);
         let wanted: Vec<_> =
-            wanted.map(|((sign, twist), modulus)| Wanted { sign, twist, modulus }).collect();
+            wanted.map(|((sign, twist), modulus)| SlotTarget { sign, twist, modulus }).collect();
         self.chain.reaches(0, &self.reduce_row(from), &wanted, &mut work)
     }
 
-    /// What the chain sees of a row. A giant with two equal signs has both parities at once.
+    /// Restricts a row to the chain's slots. A giant with two equal signs has both parities at
+    /// once.
     fn reduce_row(&self, row: &[TwistedSign]) -> Vec<TwistedSign> {
         let mut reduced: Vec<_> = self.chained.iter().map(|&slot| row[slot]).collect();
         for slots in &self.giants {
@@ -183,7 +186,7 @@ impl Group {
         reduced
     }
 
-    /// A sign keeps its component, and its twist too where no move twists that component.
+    /// Returns a row's invariants: each sign's component, and its twist if no move changes that.
     fn kept_by_all(&self, row: &[TwistedSign]) -> Vec<(u16, TwistedSign)> {
         let kept = |(slot, &(sign, twist)): (usize, &TwistedSign)| {
             (self.component_of[slot], (sign, if self.is_ever_twisted[slot] { 0 } else { twist }))

@@ -3,8 +3,8 @@
 //! The filters keep no states, so they are filled from the rim of this ball. If it ever closes, it
 //! is every state that reaches the goal, which proves all others unsolvable.
 
-use super::puzzle::Puzzle;
-use super::rows::{Batch, BatchNode};
+use super::puzzle::PreparedPuzzle;
+use super::rows::{BatchNode, RowBatch};
 use crate::Limit;
 use crate::runtime::budget::Budget;
 use hashbrown::HashTable;
@@ -14,7 +14,7 @@ use std::ops::Range;
 pub(super) const BATCH_STATES: usize = 256;
 
 #[derive(Clone, Copy)]
-struct Entry {
+struct BallEntry {
     /// Half of the key, so that the index grows without hashing any state again.
     tag: u32,
     state: u32,
@@ -25,9 +25,9 @@ fn spread(tag: u32) -> u64 {
 }
 
 pub(super) struct Ball {
-    /// In order of distance. Their sequences are states of [`Puzzle::arrivals`].
-    pub(super) states: Batch,
-    index: HashTable<Entry>,
+    /// In order of distance. Their sequences are states of [`PreparedPuzzle::arrivals`].
+    pub(super) states: RowBatch,
+    index: HashTable<BallEntry>,
     /// Where each whole layer ends.
     ends: Vec<usize>,
     /// The states before this one are expanded. A limit may stop a layer, and it goes on from here.
@@ -35,7 +35,7 @@ pub(super) struct Ball {
 }
 
 impl Ball {
-    pub(super) fn new(puzzle: &Puzzle) -> Self {
+    pub(super) fn new(puzzle: &PreparedPuzzle) -> Self {
         let mut ball =
             Self { states: puzzle.batch(), index: HashTable::new(), ends: vec![1], expanded: 0 };
         let mut goal = puzzle.batch();
@@ -52,7 +52,7 @@ impl Ball {
             + self.ends.capacity() * size_of::<usize>()
     }
 
-    /// The distance of the last whole layer.
+    /// Returns the distance of the last whole layer.
     pub(super) fn depth(&self) -> usize {
         self.ends.len() - 1
     }
@@ -65,37 +65,41 @@ impl Ball {
         self.layer(self.depth()).is_empty()
     }
 
-    /// How many times larger the last layer is than the one before.
+    /// Returns how many times larger the last layer is than the one before.
     pub(super) fn growth(&self) -> f64 {
         let size = |depth| self.layer(depth).len() as f64;
         size(self.depth()) / size(self.depth().saturating_sub(1))
     }
 
-    /// About the most memory that the ball takes while it gains its next layer.
-    pub(super) fn next_bytes(&self, puzzle: &Puzzle) -> f64 {
+    /// Estimates the most memory that the ball takes while it gains its next layer.
+    pub(super) fn next_bytes(&self, puzzle: &PreparedPuzzle) -> f64 {
         let states =
             self.ends[self.depth()] as f64 + self.layer(self.depth()).len() as f64 * self.growth();
         // The rows and the index each have slack, and are copied when they grow.
         2.0 * states
-            * (puzzle.layout.stride + size_of::<BatchNode>() + 2 * size_of::<Entry>()) as f64
+            * (puzzle.layout.stride + size_of::<BatchNode>() + 2 * size_of::<BallEntry>()) as f64
     }
 
-    pub(super) fn holds_any(&self, puzzle: &Puzzle, batch: &Batch) -> bool {
+    pub(super) fn holds_any(&self, puzzle: &PreparedPuzzle, batch: &RowBatch) -> bool {
         let mut keys = Vec::new();
         puzzle.keys(batch, None, &mut keys);
         keys.iter().enumerate().any(|(index, &key)| self.holds(puzzle, batch.row(index), key))
     }
 
-    fn holds(&self, puzzle: &Puzzle, row: &[u8], key: u64) -> bool {
+    fn holds(&self, puzzle: &PreparedPuzzle, row: &[u8], key: u64) -> bool {
         let tag = key as u32;
-        let is_same = |entry: &Entry| {
+        let is_same = |entry: &BallEntry| {
             entry.tag == tag && puzzle.are_equivalent(row, self.states.row(entry.state as usize))
         };
         self.index.find(spread(tag), is_same).is_some()
     }
 
     /// Adds a layer.
-    pub(super) fn grow(&mut self, puzzle: &Puzzle, budget: &mut Budget<'_>) -> Result<(), Limit> {
+    pub(super) fn grow(
+        &mut self,
+        puzzle: &PreparedPuzzle,
+        budget: &mut Budget<'_>,
+    ) -> Result<(), Limit> {
         let end = self.ends[self.depth()];
         let at_once = BATCH_STATES.div_ceil(puzzle.backward.count().max(1));
         let mut children = puzzle.batch();
@@ -113,12 +117,12 @@ impl Ball {
 
     fn add(
         &mut self,
-        puzzle: &Puzzle,
-        batch: &Batch,
+        puzzle: &PreparedPuzzle,
+        batch: &RowBatch,
         keys: &mut Vec<u64>,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
-        let rehash = |entry: &Entry| spread(entry.tag);
+        let rehash = |entry: &BallEntry| spread(entry.tag);
         puzzle.keys(batch, None, keys);
         for (index, &key) in keys.iter().enumerate() {
             if self.holds(puzzle, batch.row(index), key) {
@@ -131,7 +135,11 @@ impl Ball {
             }
             let state = u32::try_from(self.states.len).map_err(|_| Limit::Memory)?;
             self.states.push(batch.row(index), batch.nodes[index], budget)?;
-            self.index.insert_unique(spread(key as u32), Entry { tag: key as u32, state }, rehash);
+            self.index.insert_unique(
+                spread(key as u32),
+                BallEntry { tag: key as u32, state },
+                rehash,
+            );
         }
         Ok(())
     }

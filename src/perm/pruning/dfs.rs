@@ -11,8 +11,8 @@
 //! too far by two, and so works only below a false positive, which 0.5% of states are.
 
 use super::layer::Layer;
-use super::puzzle::Puzzle;
-use super::rows::{Batch, BatchNode, GROUP};
+use super::puzzle::PreparedPuzzle;
+use super::rows::{BatchNode, GROUP, RowBatch};
 use super::sequences::Sequences;
 use crate::Limit;
 use crate::graph::{Route, SubtreeResult, lower};
@@ -29,13 +29,13 @@ const LAYERS_AHEAD: usize = 3;
 /// A look-ahead ends before a batch grows past this, or past a small share of the free memory.
 const MAX_BATCH_BYTES: usize = 1 << 20;
 
-/// What all threads of an iteration read.
+/// The input of an iteration, which all threads read.
 #[derive(Clone, Copy)]
-pub(super) struct Context<'a> {
-    pub(super) puzzle: &'a Puzzle,
+pub(super) struct IterationContext<'a> {
+    pub(super) puzzle: &'a PreparedPuzzle,
     pub(super) layers: &'a [Layer],
     pub(super) sequences: &'a Sequences,
-    pub(super) starts: &'a Batch,
+    pub(super) starts: &'a RowBatch,
     /// The memory that sets the size of batches. It is the same for any number of threads, so that
     /// the counts are too, and so the table's growth.
     pub(super) bytes: usize,
@@ -43,33 +43,34 @@ pub(super) struct Context<'a> {
     pub(super) solutions: Option<&'a Mutex<Vec<Route>>>,
 }
 
-/// About the least memory that a thread needs: the children of each state on a route, with slack.
-pub(super) fn least_thread_bytes(puzzle: &Puzzle, bound: usize) -> usize {
+/// Estimates the least memory that a thread needs: the children of each state on a route, with
+/// slack.
+pub(super) fn least_thread_bytes(puzzle: &PreparedPuzzle, bound: usize) -> usize {
     let state_bytes = puzzle.layout.stride + size_of::<(BatchNode, usize)>();
     (4 * state_bytes * (puzzle.forward.count() + GROUP)).saturating_mul(bound + 4)
 }
 
 pub(super) struct PrunedDfs<'a> {
-    context: Context<'a>,
+    context: IterationContext<'a>,
     /// How many moves above the table's depth a look-ahead begins.
     reach: usize,
     max_batch_states: usize,
     bound: usize,
     /// Each node's first move is the one that leads to it.
-    stack: Batch,
+    stack: RowBatch,
     depths: Vec<usize>,
-    current: Batch,
+    current: RowBatch,
     route: Route,
-    children: Batch,
-    front: Batch,
-    spare: Batch,
+    children: RowBatch,
+    front: RowBatch,
+    spare: RowBatch,
     keys: Vec<u64>,
     /// Whether a state has been tested, and so perhaps left for a later iteration.
     has_met_table: bool,
 }
 
 impl<'a> PrunedDfs<'a> {
-    pub(super) fn new(context: Context<'a>) -> Self {
+    pub(super) fn new(context: IterationContext<'a>) -> Self {
         let branching = context.sequences.branching();
         let sizes = std::iter::successors(Some(branching), |size| Some(size * branching));
         let batch = || context.puzzle.batch();
@@ -92,14 +93,14 @@ impl<'a> PrunedDfs<'a> {
     }
 
     fn expand_current(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
-        let Context { puzzle, sequences, .. } = self.context;
+        let IterationContext { puzzle, sequences, .. } = self.context;
         puzzle.forward.expand(sequences, self.current.all(), &mut self.children, budget)
     }
 
     /// Leaves in `front` descendants of the children, which have `left` moves to go. A child that
     /// has none there leads to no solution. Returns how many states it made.
     fn look_ahead(&mut self, mut left: usize, budget: &mut Budget<'_>) -> Result<u64, Limit> {
-        let Context { puzzle, sequences, layers, .. } = self.context;
+        let IterationContext { puzzle, sequences, layers, .. } = self.context;
         // Within the table the children are few, and mostly on a solution.
         let last =
             if left < layers.len() { left } else { layers.len().saturating_sub(LAYERS_AHEAD - 1) };
@@ -123,7 +124,7 @@ impl<'a> PrunedDfs<'a> {
 
     /// Keeps the states of `front` that may be just `distance` moves from the goal.
     fn sift(&mut self, distance: usize, budget: &mut Budget<'_>) -> Result<(), Limit> {
-        let Context { puzzle, layers, .. } = self.context;
+        let IterationContext { puzzle, layers, .. } = self.context;
         let Some(layer) = distance.checked_sub(1).map(|index| &layers[index]) else {
             let is_goal = |&index: &usize| self.front.row(index) == puzzle.goal_row;
             let goals: Vec<_> = (0..self.front.len).filter(is_goal).collect();
@@ -191,7 +192,7 @@ impl DfsDomain for PrunedDfs<'_> {
         }
     }
 
-    /// The estimate is the number of moves that are left.
+    /// Pops a state. Its estimate is the number of moves that are left.
     fn pop(&mut self, budget: &mut Budget<'_>) -> Result<Option<u64>, Limit> {
         let Some(depth) = self.depths.pop() else { return Ok(None) };
         self.stack.len -= 1;
@@ -250,7 +251,7 @@ impl DfsDomain for PrunedDfs<'_> {
     }
 }
 
-/// What a solution takes in a growing list, and again in normal form in a set.
+/// Returns what a solution takes in a growing list, and again in normal form in a set.
 fn solution_bytes(moves: usize) -> usize {
     5 * size_of::<Route>() + 2 * moves * size_of::<u32>()
 }

@@ -1,7 +1,7 @@
 //! A table's layers in a file. `docs/formats.md` specifies the subject and the payload.
 
 use super::layer::{Layer, MAX_PROBES};
-use super::puzzle::Puzzle;
+use super::puzzle::PreparedPuzzle;
 use crate::graph::{Family, numbers};
 use crate::rank::sort::sort_by;
 use crate::runtime::budget::Budget;
@@ -10,7 +10,7 @@ use std::path::Path;
 use std::sync::atomic::AtomicU64;
 
 /// Keys depend on the symmetries, so the subject lists them.
-pub(super) fn subject(puzzle: &Puzzle, goal: &[u8], family: &dyn Family) -> String {
+pub(super) fn subject(puzzle: &PreparedPuzzle, goal: &[u8], family: &dyn Family) -> String {
     let mut rotations: Vec<_> = puzzle.symmetries.iter().map(|each| &each.rotation).collect();
     sort_by(&mut rotations, Ord::cmp);
     let mut kind = "pruning table".to_owned();

@@ -4,8 +4,8 @@
 
 use super::ball::{BATCH_STATES, Ball};
 use super::layer::{Filter, Layer};
-use super::puzzle::Puzzle;
-use super::rows::{Batch, States};
+use super::puzzle::PreparedPuzzle;
+use super::rows::{RowBatch, States};
 use super::sequences::Sequences;
 use crate::Limit;
 use crate::runtime::budget::Budget;
@@ -27,9 +27,9 @@ const STRIPES_PER_THREAD: usize = 4;
 /// cost half as much as making the key.
 const KEYS_PER_LOCK: usize = 128;
 
-/// What a fill has to do.
+/// The plan for filling one layer.
 #[derive(Clone, Debug)]
-pub(super) struct Plan {
+pub(super) struct FillPlan {
     /// The states of the ball that are still to be followed.
     rim: Range<usize>,
     /// The length of the sequences, at least 1.
@@ -39,10 +39,10 @@ pub(super) struct Plan {
     work_per_state: f64,
 }
 
-impl Plan {
-    /// For the layer at `depth`. The counts come from a random sample of each level of the tree.
+impl FillPlan {
+    /// Plans the layer at `depth`. The counts come from a random sample of each level of the tree.
     pub(super) fn new(
-        puzzle: &Puzzle,
+        puzzle: &PreparedPuzzle,
         ball: &Ball,
         sequences: &Sequences,
         depth: usize,
@@ -78,20 +78,20 @@ impl Plan {
         Ok(Self { rim, moves: depth - rim_depth, leaves, work_per_state })
     }
 
-    /// About how many states are still to be generated.
+    /// Estimates how many states are still to be generated.
     pub(super) fn work(&self) -> f64 {
         self.work_per_state * self.rim.len() as f64
     }
 
-    /// About the memory that one thread of the fill takes.
-    pub(super) fn thread_bytes(&self, puzzle: &Puzzle) -> usize {
+    /// Estimates the memory that one thread of the fill takes.
+    pub(super) fn thread_bytes(&self, puzzle: &PreparedPuzzle) -> usize {
         let states = BATCH_STATES + puzzle.backward.count();
         (self.moves + 1) * states * (puzzle.layout.stride + 2 * size_of::<u64>())
     }
 }
 
 pub(super) struct Fill<'a> {
-    pub(super) puzzle: &'a Puzzle,
+    pub(super) puzzle: &'a PreparedPuzzle,
     pub(super) ball: &'a Ball,
     pub(super) sequences: &'a Sequences,
     pub(super) layer: &'a Layer,
@@ -101,19 +101,19 @@ impl Fill<'_> {
     /// Carries out `plan`. After a limit, that holds what is left to do.
     pub(super) fn run(
         &self,
-        plan: &mut Plan,
+        plan: &mut FillPlan,
         workers: &Workers,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
         let wanted = workers.threads();
         let thread_bytes =
-            plan.thread_bytes(self.puzzle) + wanted * STRIPES_PER_THREAD * size_of::<Pending>();
+            plan.thread_bytes(self.puzzle) + wanted * STRIPES_PER_THREAD * size_of::<PendingKeys>();
         let threads = wanted.min(budget.bytes_left() / thread_bytes).max(1);
         budget.reserve_bytes(plan.thread_bytes(self.puzzle).max((threads - 1) * thread_bytes))?;
         let stripes = Stripes::new(self.layer, threads);
         let state_bytes = plan.work_per_state.max(1.0) * self.puzzle.layout.stride as f64;
         let job_states = ((JOB_BYTES / state_bytes) as usize).clamp(1, plan.rim.len().max(1));
-        let Plan { rim, moves, .. } = plan.clone();
+        let FillPlan { rim, moves, .. } = plan.clone();
         let jobs = rim.clone().step_by(job_states);
         // Jobs are handed out in order, so all before the lesser of these are done.
         let last_end = AtomicUsize::new(rim.start);
@@ -144,10 +144,10 @@ impl Fill<'_> {
         // The caller has reserved the memory.
         let budget = &mut Budget::unlimited();
         let at_once = BATCH_STATES.div_ceil(puzzle.backward.count().max(1));
-        let mut writer = Writer::new(stripes);
+        let mut writer = StripeWriter::new(stripes);
         let mut keys = Vec::new();
         // A depth-first search by batches. Each level gives up its states from the end.
-        let mut levels: Vec<Batch> = (0..=moves).map(|_| puzzle.batch()).collect();
+        let mut levels: Vec<RowBatch> = (0..=moves).map(|_| puzzle.batch()).collect();
         let mut roots = roots.rows.chunks_exact(puzzle.layout.stride).zip(roots.nodes);
         let mut depth = 0;
         for turn in 1.. {
@@ -185,22 +185,22 @@ impl Fill<'_> {
 /// A lock with a cache line to itself.
 #[derive(Default)]
 #[repr(align(128))]
-struct Lock(Mutex<()>);
+struct PaddedLock(Mutex<()>);
 
 /// A layer that threads write in turns. Its words are dealt out to the locks a line at a time.
 struct Stripes<'a> {
     filter: Filter<'a>,
     /// A power of two of them, or none for one thread.
-    locks: Vec<Lock>,
+    locks: Vec<PaddedLock>,
 }
 
 impl<'a> Stripes<'a> {
     fn new(layer: &'a Layer, threads: usize) -> Self {
         let count = if threads == 1 { 0 } else { 1 << (threads * STRIPES_PER_THREAD).ilog2() };
-        Self { filter: layer.filter(), locks: (0..count).map(|_| Lock::default()).collect() }
+        Self { filter: layer.filter(), locks: (0..count).map(|_| PaddedLock::default()).collect() }
     }
 
-    fn write(&self, stripe: usize, pending: &mut Pending) {
+    fn write(&self, stripe: usize, pending: &mut PendingKeys) {
         let _turn = self.locks[stripe].0.lock().unwrap_or_else(PoisonError::into_inner);
         let filter = self.filter;
         pending.keys[..std::mem::take(&mut pending.len)].iter().for_each(|&key| filter.insert(key));
@@ -209,19 +209,19 @@ impl<'a> Stripes<'a> {
 
 /// One thread's keys for one stripe.
 #[derive(Clone)]
-struct Pending {
+struct PendingKeys {
     len: usize,
     keys: [u64; KEYS_PER_LOCK],
 }
 
-struct Writer<'a> {
+struct StripeWriter<'a> {
     stripes: &'a Stripes<'a>,
-    pending: Vec<Pending>,
+    pending: Vec<PendingKeys>,
 }
 
-impl<'a> Writer<'a> {
+impl<'a> StripeWriter<'a> {
     fn new(stripes: &'a Stripes<'a>) -> Self {
-        let empty = Pending { len: 0, keys: [0; KEYS_PER_LOCK] };
+        let empty = PendingKeys { len: 0, keys: [0; KEYS_PER_LOCK] };
         Self { stripes, pending: vec![empty; stripes.locks.len()] }
     }
 

@@ -1,13 +1,13 @@
-//! When the table gains a layer, and when the ball does.
+//! The growth policy: when the table gains a layer, and when the ball does.
 //!
 //! A layer is built once the searches since the last one, and the iteration ahead, cost as much
 //! as it would. So an easy problem pays almost nothing, and a hard one or a long batch pays about
 //! as much for the table as for its searches. Work is counted in generated states, and never timed.
 
 use super::ball::Ball;
-use super::fill::{Fill, Plan};
+use super::fill::{Fill, FillPlan};
 use super::layer::Layer;
-use super::puzzle::Puzzle;
+use super::puzzle::PreparedPuzzle;
 use super::sequences::Sequences;
 use crate::Limit;
 use crate::runtime::budget::Budget;
@@ -36,7 +36,7 @@ pub(super) struct LayerTable {
     /// With the tries that they were built from.
     sequences: Option<(usize, Sequences)>,
     /// For the next layer, as the ball stands.
-    plan: Option<Plan>,
+    plan: Option<FillPlan>,
     /// A layer whose fill a limit has stopped.
     unfinished: Option<Layer>,
     /// States that searches have generated since the table last grew.
@@ -46,7 +46,7 @@ pub(super) struct LayerTable {
 }
 
 impl LayerTable {
-    pub(super) fn new(puzzle: &Puzzle) -> Self {
+    pub(super) fn new(puzzle: &PreparedPuzzle) -> Self {
         Self {
             layers: Vec::new(),
             layer_bytes: 0,
@@ -83,7 +83,7 @@ impl LayerTable {
     /// generate `forecast` states. Returns whether it did. `budget` counts the table.
     pub(super) fn grow(
         &mut self,
-        puzzle: &Puzzle,
+        puzzle: &PreparedPuzzle,
         forecast: f64,
         workers: &Workers,
         budget: &mut Budget<'_>,
@@ -103,7 +103,7 @@ impl LayerTable {
 
     fn try_to_grow(
         &mut self,
-        puzzle: &Puzzle,
+        puzzle: &PreparedPuzzle,
         forecast: f64,
         workers: &Workers,
         budget: &mut Budget<'_>,
@@ -124,7 +124,8 @@ impl LayerTable {
         let plan = match &mut self.plan {
             Some(plan) => plan,
             none => none.insert(
-                budget.scope(|budget| Plan::new(puzzle, &self.ball, sequences, depth, budget))?,
+                budget
+                    .scope(|budget| FillPlan::new(puzzle, &self.ball, sequences, depth, budget))?,
             ),
         };
         let free = budget.bytes_left();

@@ -7,7 +7,7 @@
 //! them is a key for the whole class.
 
 use super::layer::Layer;
-use super::rows::{Batch, GROUP, RowLayout};
+use super::rows::{GROUP, RowBatch, RowLayout};
 use super::symmetry::Symmetry;
 use crate::rank::lanes::CastLe;
 use fearless_simd::{Level, dispatch, i16x32, i32x16, prelude::*, u16x32};
@@ -18,7 +18,7 @@ const BYTE_VALUES: usize = 256;
 /// The first hexadecimal digits of pi's fraction.
 const SEEDS: [u64; 3] = [0x243f_6a88_85a3_08d3, 0x1319_8a2e_0370_7344, 0xa409_3822_299f_31d1];
 
-/// The two halves of the whole product, exclusive-ored.
+/// Returns the two halves of the whole product, exclusive-ored.
 #[inline(always)]
 fn fold(a: u64, b: u64) -> u64 {
     let product = u128::from(a) * u128::from(b);
@@ -95,7 +95,7 @@ impl KeyFunction {
     pub(super) fn keys(
         &self,
         layout: &RowLayout,
-        batch: &Batch,
+        batch: &RowBatch,
         layer: Option<&Layer>,
         keys: &mut Vec<u64>,
     ) {
@@ -141,7 +141,7 @@ impl KeyFunction {
         keys
     }
 
-    /// For each row, the sum of the codes of its facts.
+    /// Returns, for each row, the sum of the codes of its facts.
     #[inline(always)]
     fn sums<S: Simd>(
         &self,
@@ -171,7 +171,7 @@ impl KeyFunction {
     }
 }
 
-/// Numbers whose sum is that of the lanes' products, as signed numbers.
+/// Returns numbers whose sum is that of the lanes' products, as signed numbers.
 #[inline(always)]
 fn products<S: Simd>(simd: S, a: u16x32<S>, b: u16x32<S>) -> i32x16<S> {
     simd.pairwise_dot_product_i16x32(a.cast_le::<i16x32<S>>(), b.cast_le())

@@ -20,14 +20,15 @@ pub(super) struct Layer {
 }
 
 impl Layer {
-    /// How many words a layer of `states` gets out of `bytes`. `None` if they are too few to help.
+    /// Returns how many words a layer of `states` gets out of `bytes`. `None` if they are too few
+    /// to help.
     pub(super) fn words_for(states: u64, bytes: usize) -> Option<u64> {
         let words = |bits: u64| states.saturating_mul(bits).div_ceil(64).max(1);
         let most = (bytes.saturating_sub(size_of::<Self>()) / size_of::<u64>()) as u64;
         (words(LEAST_BITS) <= most).then(|| words(ROOMY_BITS).min(most))
     }
 
-    /// The number of probes with the lowest false-positive rate.
+    /// Returns the number of probes with the lowest false-positive rate.
     pub(super) fn probes_for(states: u64, words: u64) -> u64 {
         (words * 64 / states.max(1) / 2).clamp(1, MAX_PROBES)
     }
@@ -57,7 +58,7 @@ pub(super) struct Filter<'a> {
     probe_bits: u64,
 }
 
-/// One of `count` equal parts of the range of keys.
+/// Returns one of `count` equal parts of the range of keys.
 #[inline(always)]
 fn scale(key: u64, count: usize) -> usize {
     ((u128::from(key) * count as u128) >> 64) as usize
@@ -85,13 +86,13 @@ impl Filter<'_> {
         self.mask(key) & !self.words[self.index(key)].load(Relaxed) == 0
     }
 
-    /// The indexes of the keys that it may hold.
+    /// Returns the indexes of the keys that it may hold.
     #[inline(always)]
     pub(super) fn passing(self, keys: &[u64]) -> impl Iterator<Item = usize> {
         (0..keys.len()).filter(move |&index| self.may_hold(keys[index]))
     }
 
-    /// No other thread may write this key's word meanwhile.
+    /// Adds a key. No other thread may write this key's word meanwhile.
     #[inline(always)]
     pub(super) fn insert(self, key: u64) {
         let word = &self.words[self.index(key)];

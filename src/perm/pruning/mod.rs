@@ -33,12 +33,12 @@ use crate::search::run_unpacked;
 use crate::table::not_covered;
 use crate::{Error, FileError, Limit, Limits, Outcome, Path, Problem, Proof, Report};
 use crate::{SearchSpace, Setback};
-use puzzle::Puzzle;
+use puzzle::PreparedPuzzle;
 use rows::BatchNode;
 use solver::Solver;
 use std::collections::HashSet;
 use std::fmt;
-use symmetry::Renaming;
+use symmetry::PieceRenaming;
 
 /// Up to this many moves times slots, the set-up takes milliseconds, and `new` does it at once.
 const MAX_EAGER_SLOTS: usize = 1 << 16;
@@ -83,7 +83,8 @@ pub struct PruningTable {
 }
 
 type EncodingOf<'a, S> = Encoding<'a, <S as SearchSpace>::State, <S as SearchSpace>::Move>;
-type Visit<'a, S> = &'a mut dyn FnMut(Path<<S as SearchSpace>::State, <S as SearchSpace>::Move>);
+type PathVisitor<'a, S> =
+    &'a mut dyn FnMut(Path<<S as SearchSpace>::State, <S as SearchSpace>::Move>);
 
 impl PruningTable {
     /// Creates an empty table for paths to `goal`, which works on the calling thread.
@@ -115,13 +116,14 @@ impl PruningTable {
         Self { threads, ..self }
     }
 
-    /// The greatest distance from the goal that the table covers so far.
+    /// Returns the greatest distance from the goal that the table covers so far.
     pub fn max_depth(&self) -> usize {
         self.solver.as_ref().map_or(0, |solver| solver.table.layers.len())
     }
 
-    /// The memory that it holds. That counts against the limit of each problem. If the table has
-    /// outgrown a problem's limit under a higher one, it is used as it is, and counts as half of it.
+    /// Returns the memory that it holds. That counts against the limit of each problem. If the
+    /// table has outgrown a problem's limit under a higher one, it is used as it is, and counts as
+    /// half of it.
     pub fn bytes(&self) -> u64 {
         self.solver.as_ref().map_or(0, Solver::bytes) as u64
     }
@@ -138,9 +140,9 @@ impl PruningTable {
         self.run(problem, None)
     }
 
-    /// As [`search`](Self::search), and calls `visit` with every path that has the fewest moves, in
-    /// the order of the moves. Of those that differ only in the order of commuting moves, it gets
-    /// the first. If the report has no path, a limit may have cut the list short.
+    /// Searches as [`search`](Self::search) does, and calls `visit` with every path that has the
+    /// fewest moves, in the order of the moves. Of those that differ only in the order of commuting
+    /// moves, it gets the first. If the report has no path, a limit may have cut the list short.
     ///
     /// ```
     /// use searchspace::puzzles::PermutationPuzzle;
@@ -227,7 +229,7 @@ impl PruningTable {
     fn run<S: SearchSpace>(
         &mut self,
         problem: &Problem<'_, S>,
-        visit: Option<Visit<'_, S>>,
+        visit: Option<PathVisitor<'_, S>>,
     ) -> Report<S::State, S::Move> {
         let encoding = problem.space.encoding().filter(|its| its.is_of(&*self.source.family));
         let Some((encoding, goals)) = encoding.zip(problem.goals()) else {
@@ -282,14 +284,14 @@ fn set_up<'a>(
     })
 }
 
-/// A row for each start as each goal renames it, and the index of that start.
+/// Returns a row for each start as each goal renames it, and the index of that start.
 fn starts<S: SearchSpace>(
-    puzzle: &Puzzle,
+    puzzle: &PreparedPuzzle,
     problem: &Problem<'_, S>,
     encoding: EncodingOf<'_, S>,
-    renamings: &[Renaming],
+    renamings: &[PieceRenaming],
     budget: &mut Budget<'_>,
-) -> Result<(rows::Batch, Vec<usize>), Limit> {
+) -> Result<(rows::RowBatch, Vec<usize>), Limit> {
     let mut rows = puzzle.batch();
     let mut origins = Vec::new();
     let mut seen = HashSet::new();

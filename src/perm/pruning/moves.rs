@@ -4,7 +4,7 @@
 //! `min(x, x - m)`, where the difference wraps round. A lane with no twist has modulus 0. A row
 //! that is longer than a vector is put together from a shuffle of each vector that it draws on.
 
-use super::rows::{Batch, BatchNode, RowLayout, States};
+use super::rows::{BatchNode, RowBatch, RowLayout, States};
 use super::sequences::Sequences;
 use crate::Limit;
 use crate::perm::{PieceModel, Transformation};
@@ -31,7 +31,7 @@ struct GuardedSlot {
     is_banned: [bool; 256],
 }
 
-pub(super) struct VectorMoves {
+pub(super) struct RowMoves {
     pub(super) level: Level,
     count: usize,
     stride: usize,
@@ -45,7 +45,7 @@ pub(super) struct VectorMoves {
     guarded: Vec<GuardedSlot>,
 }
 
-/// The source and the added twist of each lane.
+/// Returns the source and the added twist of each lane.
 fn on_lanes(layout: &RowLayout, step: &Transformation) -> Vec<(usize, u8)> {
     let mut lanes: Vec<_> = (0..layout.stride).map(|lane| (lane, 0)).collect();
     for (slot, own) in layout.slots.iter().enumerate() {
@@ -65,7 +65,7 @@ fn vectors_per_move(spans: &[Range<usize>]) -> usize {
     spans.iter().map(|span| 1 + span.len()).sum()
 }
 
-impl VectorMoves {
+impl RowMoves {
     pub(super) fn new(
         model: &PieceModel,
         layout: &RowLayout,
@@ -132,7 +132,7 @@ impl VectorMoves {
         &self,
         sequences: &Sequences,
         parents: States<'_>,
-        children: &mut Batch,
+        children: &mut RowBatch,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
         children.reserve(parents.nodes.len() * self.count, budget)?;
@@ -149,7 +149,7 @@ impl VectorMoves {
         Ok(())
     }
 
-    /// For rows of one vector, with nothing to do lane by lane.
+    /// Expands rows of one vector, with nothing to do lane by lane.
     #[inline(always)]
     fn expand_plain<S: Simd, V: Lanes<S>>(&self, simd: S, job: ExpandJob<'_>) {
         let moduli = V::from_slice(simd, &self.moduli);
@@ -216,11 +216,12 @@ fn vector<S: Simd, V: Lanes<S>>(simd: S, bytes: &[u8], index: usize) -> V {
 struct ExpandJob<'a> {
     sequences: &'a Sequences,
     parents: States<'a>,
-    children: &'a mut Batch,
+    children: &'a mut RowBatch,
 }
 
 impl ExpandJob<'_> {
-    /// `make` writes the child of a move and a parent, and says whether to keep it.
+    /// Expands all rows. `make` writes the child of a move and a parent, and says whether to keep
+    /// it.
     #[inline(always)]
     fn run(self, stride: usize, make: impl Fn(usize, &[u8], &mut [u8]) -> bool) {
         let rows = &mut self.children.rows[..];

@@ -1,14 +1,14 @@
-//! All that a table works out from the puzzle and the goal, before any search.
+//! The move tables, symmetries and automata that are computed once for a puzzle and a goal.
 
 use super::hash::KeyFunction;
 use super::layer::Layer;
-use super::moves::VectorMoves;
-use super::rows::{Batch, RowLayout};
+use super::moves::RowMoves;
+use super::rows::{RowBatch, RowLayout};
 use super::sequences::Sequences;
-use super::symmetry::{Inversion, Renaming, Symmetry, are_symmetric, symmetries};
+use super::symmetry::{Inversion, PieceRenaming, Symmetry, are_symmetric, symmetries};
 use crate::Limit;
 use crate::graph::CanonicalSequences;
-use crate::perm::{Piece, PieceModel, Refusal, Transformation, Tries};
+use crate::perm::{DuplicateRule, Piece, PieceModel, SequenceLimits, Transformation};
 use crate::runtime::budget::Budget;
 use std::collections::HashMap;
 
@@ -24,14 +24,14 @@ const MAX_TRIES: usize = 1 << 16;
 /// The most that a try takes while an automaton is built, and afterwards.
 const BYTES_PER_TRY: usize = 128;
 
-pub(super) struct Puzzle {
+pub(super) struct PreparedPuzzle {
     pub(super) model: PieceModel,
     inverse_moves: Vec<Transformation>,
     pub(super) layout: RowLayout,
     goal: Vec<Piece>,
     pub(super) goal_row: Vec<u8>,
-    pub(super) forward: VectorMoves,
-    pub(super) backward: VectorMoves,
+    pub(super) forward: RowMoves,
+    pub(super) backward: RowMoves,
     /// The backward moves that a shortest path from the goal may make after its last one.
     pub(super) arrivals: Sequences,
     pub(super) symmetries: Vec<Symmetry>,
@@ -39,12 +39,12 @@ pub(super) struct Puzzle {
     pub(super) key_function: KeyFunction,
 }
 
-/// The memory of so many transformations of so many slots.
+/// Returns the memory of so many transformations of so many slots.
 pub(super) fn transformation_bytes(count: usize, slots: usize) -> usize {
     count * (size_of::<Transformation>() + slots * (size_of::<u16>() + size_of::<u8>()))
 }
 
-impl Puzzle {
+impl PreparedPuzzle {
     /// Reserves its large parts before it makes them. The moves and their inverses are reserved already.
     pub(super) fn new(
         model: PieceModel,
@@ -54,10 +54,10 @@ impl Puzzle {
         let layout = RowLayout::new(&model);
         let goal = model.pieces(goal_cells);
         let inverse_moves = model.inverse_moves();
-        let forward = VectorMoves::new(&model, &layout, &model.moves, budget)?;
-        let backward = VectorMoves::new(&model, &layout, &inverse_moves, budget)?;
+        let forward = RowMoves::new(&model, &layout, &model.moves, budget)?;
+        let backward = RowMoves::new(&model, &layout, &inverse_moves, budget)?;
         let symmetries = symmetries(&model, &layout, &goal, budget)?;
-        let arrivals = automaton(&model, &inverse_moves, Refusal::Shortcut, 0);
+        let arrivals = automaton(&model, &inverse_moves, DuplicateRule::Shortcut, 0);
         Ok(Self {
             goal_row: layout.row(&goal),
             forward,
@@ -82,21 +82,21 @@ impl Puzzle {
             + self.key_function.bytes()
     }
 
-    pub(super) fn batch(&self) -> Batch {
-        Batch::new(self.layout.stride)
+    pub(super) fn batch(&self) -> RowBatch {
+        RowBatch::new(self.layout.stride)
     }
 
-    /// The renaming that turns `target` into the table's goal, and so paths into paths.
-    pub(super) fn renaming(&self, target: &[u8]) -> Option<Renaming> {
-        Renaming::of_goal(&self.model, &self.model.pieces(target), &self.goal)
+    /// Returns the renaming that turns `target` into the table's goal, and so paths into paths.
+    pub(super) fn renaming(&self, target: &[u8]) -> Option<PieceRenaming> {
+        PieceRenaming::of_goal(&self.model, &self.model.pieces(target), &self.goal)
     }
 
-    pub(super) fn row(&self, cells: &[u8], renaming: &Renaming) -> Vec<u8> {
+    pub(super) fn row(&self, cells: &[u8], renaming: &PieceRenaming) -> Vec<u8> {
         self.layout.row(&renaming.apply(&self.model, &self.model.pieces(cells)))
     }
 
     /// Replaces `keys` with those of `batch`, and starts to load their words of `layer`.
-    pub(super) fn keys(&self, batch: &Batch, layer: Option<&Layer>, keys: &mut Vec<u64>) {
+    pub(super) fn keys(&self, batch: &RowBatch, layer: Option<&Layer>, keys: &mut Vec<u64>) {
         self.key_function.keys(&self.layout, batch, layer, keys);
     }
 
@@ -104,37 +104,37 @@ impl Puzzle {
         row == other || are_symmetric(&self.symmetries, &self.layout, row, other)
     }
 
-    /// How many sequences an automaton may try once so many states have been generated, with
-    /// `bytes` free. It rises in a few large steps.
+    /// Returns how many sequences an automaton may try once so many states have been generated,
+    /// with `bytes` free. It rises in a few large steps.
     pub(super) fn tries(&self, generated: u64, bytes: usize) -> usize {
         let earned = generated / STATES_PER_TRIED_SLOT / (self.goal.len() + TRY_OVERHEAD) as u64;
         let tries = earned.min(MAX_TRIES.min(bytes / BYTES_PER_TRY / 8) as u64) as usize;
         tries.checked_ilog2().map_or(0, |bits| 1 << (bits / 4 * 4))
     }
 
-    fn unless_illegal(&self, refusal: Refusal) -> Refusal {
-        if self.model.illegal.is_empty() { refusal } else { Refusal::Shortcut }
+    fn unless_illegal(&self, rule: DuplicateRule) -> DuplicateRule {
+        if self.model.illegal.is_empty() { rule } else { DuplicateRule::Shortcut }
     }
 
-    /// The sequences that a search from a start tries.
+    /// Returns the sequences that a search from a start tries.
     pub(super) fn search_sequences(&self, wants_all: bool, tries: usize) -> Sequences {
-        let refusal = if wants_all { Refusal::LongerOrSwapped } else { Refusal::Every };
-        let refusal = self.unless_illegal(refusal);
-        Sequences::new(&automaton(&self.model, &self.model.moves, refusal, tries))
+        let rule = if wants_all { DuplicateRule::LongerOrSwapped } else { DuplicateRule::Every };
+        let rule = self.unless_illegal(rule);
+        Sequences::new(&automaton(&self.model, &self.model.moves, rule, tries))
     }
 
-    /// The sequences that go on from a state of the ball, away from the goal.
+    /// Returns the sequences that go on from a state of the ball, away from the goal.
     ///
     /// The move that led to that state rules out only what would be no shortest path. The order of
     /// commuting moves cannot be carried over, since the state stands for its whole class.
     pub(super) fn fill_sequences(&self, tries: usize) -> Sequences {
-        let refusal = self.unless_illegal(Refusal::Every);
-        let canonical = automaton(&self.model, &self.inverse_moves, refusal, tries);
+        let rule = self.unless_illegal(DuplicateRule::Every);
+        let canonical = automaton(&self.model, &self.inverse_moves, rule, tries);
         Sequences::entered_from(&self.arrivals, &canonical)
     }
 
-    /// The first in lexicographic order of the sequences that swaps of commuting neighbours make of
-    /// `steps` (Anisimov and Knuth, "Inhomogeneous sorting", 1979).
+    /// Returns the first in lexicographic order of the sequences that swaps of commuting neighbours
+    /// make of `steps` (Anisimov and Knuth, "Inhomogeneous sorting", 1979).
     pub(super) fn normal_form(
         &self,
         steps: &[u32],
@@ -163,10 +163,10 @@ impl Puzzle {
 fn automaton(
     model: &PieceModel,
     moves: &[Transformation],
-    refusal: Refusal,
+    rule: DuplicateRule,
     tries: usize,
 ) -> CanonicalSequences {
     let pairs = moves.len() + tries.max(FIRST_PAIR_SLOTS / (model.moduli.len() + TRY_OVERHEAD));
-    let longer = if refusal == Refusal::Shortcut { 0 } else { tries };
-    CanonicalSequences::refusing(refusal, &model.moduli, moves, Tries { pairs, longer })
+    let longer = if rule == DuplicateRule::Shortcut { 0 } else { tries };
+    CanonicalSequences::refusing(rule, &model.moduli, moves, SequenceLimits { pairs, longer })
 }

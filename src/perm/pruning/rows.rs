@@ -15,7 +15,7 @@ const MAX_PACKED_VALUES: usize = 128;
 /// has room for whole groups.
 pub(super) const GROUP: usize = 4;
 
-/// Where a row keeps one slot's piece.
+/// The lanes of a row that keep one slot's piece.
 #[derive(Clone, Copy)]
 pub(super) struct SlotLanes {
     /// The bits that the kind takes.
@@ -89,7 +89,7 @@ impl RowLayout {
     }
 }
 
-/// How a state in a batch was reached.
+/// The search node of a state in a batch.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct BatchNode {
     /// The state of the automaton of canonical sequences.
@@ -114,14 +114,14 @@ pub(super) struct States<'a> {
 }
 
 /// A list of states. Its vectors are as long as its capacity, so that kernels write in place.
-pub(super) struct Batch {
+pub(super) struct RowBatch {
     stride: usize,
     pub(super) len: usize,
     pub(super) rows: Vec<u8>,
     pub(super) nodes: Vec<BatchNode>,
 }
 
-impl Batch {
+impl RowBatch {
     pub(super) fn new(stride: usize) -> Self {
         Self { stride, len: 0, rows: Vec::new(), nodes: Vec::new() }
     }

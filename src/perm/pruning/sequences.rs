@@ -23,8 +23,8 @@ impl Sequences {
         sequences
     }
 
-    /// The sequences of `canonical` whose first move `entry` allows. It begins in any of the states
-    /// of `entry`, which keep their numbers.
+    /// Returns the sequences of `canonical` whose first move `entry` allows. It begins in any of
+    /// the states of `entry`, which keep their numbers.
     pub(super) fn entered_from(entry: &Self, canonical: &CanonicalSequences) -> Self {
         let mut sequences = Self { starts: vec![0], transitions: Vec::new() };
         let offset = entry.starts.len() as u32 - 1;
@@ -49,7 +49,7 @@ impl Sequences {
         &self.transitions[self.starts[state] as usize..self.starts[state + 1] as usize]
     }
 
-    /// About how many moves may follow a long sequence, and at least 1.
+    /// Estimates how many moves may follow a long sequence, and at least 1.
     pub(super) fn branching(&self) -> f64 {
         (self.transitions.len() as f64 / (self.starts.len() - 1) as f64).max(1.0)
     }

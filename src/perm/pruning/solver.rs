@@ -1,9 +1,9 @@
 //! Iterative deepening under the table, which grows between iterations.
 
-use super::dfs::{Context, PrunedDfs, least_thread_bytes};
+use super::dfs::{IterationContext, PrunedDfs, least_thread_bytes};
 use super::growth::LayerTable;
-use super::puzzle::{Puzzle, transformation_bytes};
-use super::rows::Batch;
+use super::puzzle::{PreparedPuzzle, transformation_bytes};
+use super::rows::RowBatch;
 use super::sequences::Sequences;
 use crate::Limit;
 use crate::graph::{Route, SubtreeSearch};
@@ -25,7 +25,7 @@ struct Automaton {
 }
 
 pub(super) struct Solver {
-    pub(super) puzzle: Puzzle,
+    pub(super) puzzle: PreparedPuzzle,
     pub(super) table: LayerTable,
     automaton: Option<Automaton>,
     /// By all searches so far.
@@ -43,7 +43,7 @@ impl Solver {
             // The moves and their inverses.
             budget.reserve_bytes(2 * transformation_bytes(source.moves, source.slots))?;
             let model = source.family.piece_model().expect("a source has a model");
-            Puzzle::new(model, goal, budget)
+            PreparedPuzzle::new(model, goal, budget)
         })?;
         Ok(Self { table: LayerTable::new(&puzzle), puzzle, automaton: None, generated: 0 })
     }
@@ -53,11 +53,11 @@ impl Solver {
         self.puzzle.bytes() + self.table.bytes() + automaton
     }
 
-    /// The first shortest way from one of `starts`, none of which is the goal, or else all of them
-    /// in order. There is none only if that is proved.
+    /// Finds the first shortest way from one of `starts`, none of which is the goal, or else all of
+    /// them in order. There is none only if that is proved.
     pub(super) fn solve(
         &mut self,
-        starts: &Batch,
+        starts: &RowBatch,
         wants_all: bool,
         workers: &Workers,
         budget: &mut Budget<'_>,
@@ -80,7 +80,7 @@ impl Solver {
     /// Runs the iterations. `budget` counts the solver.
     fn deepen(
         &mut self,
-        starts: &Batch,
+        starts: &RowBatch,
         wants_all: bool,
         may_grow: bool,
         workers: &Workers,
@@ -113,7 +113,7 @@ impl Solver {
                 (bytes / least_thread_bytes(&self.puzzle, bound)).clamp(1, workers.threads());
             let workers = &Workers::new(threads);
             let solutions = Mutex::new(Vec::new());
-            let context = Context {
+            let context = IterationContext {
                 puzzle: &self.puzzle,
                 layers: &self.table.layers,
                 sequences,
@@ -162,10 +162,10 @@ impl Solver {
     }
 }
 
-/// The sequences to try, built anew if the work so far has earned a larger automaton.
+/// Returns the sequences to try, built anew if the work so far has earned a larger automaton.
 fn automaton<'a>(
     built: &'a mut Option<Automaton>,
-    puzzle: &Puzzle,
+    puzzle: &PreparedPuzzle,
     wants_all: bool,
     generated: u64,
     budget: &mut Budget<'_>,
@@ -187,7 +187,7 @@ fn automaton<'a>(
 fn iterate(
     iterations: &mut Iterations,
     bound: usize,
-    context: Context<'_>,
+    context: IterationContext<'_>,
     workers: &Workers,
     budget: &mut Budget<'_>,
 ) -> Result<IterationStep, Limit> {

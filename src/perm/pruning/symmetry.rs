@@ -17,13 +17,14 @@ const MAX_MAPPED_FACTS: usize = 1 << 20;
 const MAX_CONJUGATED_SLOTS: usize = 1 << 26;
 
 /// A new kind and an added twist for each kind of piece. That commutes with every move.
-pub(super) struct Renaming {
+pub(super) struct PieceRenaming {
     /// By the first slot of the orbit, plus the kind.
     images: Vec<Option<Piece>>,
 }
 
-impl Renaming {
-    /// The one that turns `from` into `to`, if there is any. Both have the puzzle's pieces.
+impl PieceRenaming {
+    /// Finds the renaming that turns `from` into `to`, if there is any. Both have the puzzle's
+    /// pieces.
     fn between(model: &PieceModel, from: &[Piece], to: &[Piece]) -> Option<Self> {
         let mut images = vec![None; from.len()];
         for (slot, orbit) in model.slots() {
@@ -39,7 +40,7 @@ impl Renaming {
         Some(Self { images })
     }
 
-    /// As `between`, if it also keeps the illegal states illegal.
+    /// Finds a renaming as `between` does, if it also keeps the illegal states illegal.
     pub(super) fn of_goal(model: &PieceModel, from: &[Piece], to: &[Piece]) -> Option<Self> {
         let identity = Transformation::identity(from.len());
         Self::between(model, from, to).filter(|renaming| renaming.keeps_rules(model, &identity))
@@ -54,7 +55,7 @@ impl Renaming {
         model.slots().map(|(slot, orbit)| self.image(orbit, pieces[slot])).collect()
     }
 
-    /// Whether `rotation` and then this renaming turn the illegal states into themselves.
+    /// Returns whether `rotation` and then this renaming turn the illegal states into themselves.
     fn keeps_rules(&self, model: &PieceModel, rotation: &Transformation) -> bool {
         let rules = &model.illegal;
         model.slots().all(|(slot, orbit)| {
@@ -77,7 +78,7 @@ pub(super) struct Symmetry {
     pub(super) facts: Vec<u32>,
 }
 
-/// All products of the model's rotations, unless they are more than `most`.
+/// Returns all products of the model's rotations, unless they are more than `most`.
 fn rotation_group(model: &PieceModel, most: usize) -> Option<Vec<Transformation>> {
     let mut group = vec![Transformation::identity(model.moduli.len())];
     let mut known: HashSet<_> = group.iter().cloned().collect();
@@ -100,7 +101,7 @@ fn rotation_group(model: &PieceModel, most: usize) -> Option<Vec<Transformation>
     Some(group)
 }
 
-/// The group of symmetries, or none if it is not worth using.
+/// Returns the group of symmetries, or none if it is not worth using.
 pub(super) fn symmetries(
     model: &PieceModel,
     layout: &RowLayout,
@@ -122,7 +123,7 @@ pub(super) fn symmetries(
         budget.tick(moves.len() * moduli.len())?;
         let inverse = rotation.inverse(moduli);
         let conjugate = |step| inverse.then(step, moduli).then(&rotation, moduli);
-        if let Some(renaming) = Renaming::between(model, &model.apply(&rotation, goal), goal)
+        if let Some(renaming) = PieceRenaming::between(model, &model.apply(&rotation, goal), goal)
             && renaming.keeps_rules(model, &rotation)
             && model.moves.iter().all(|step| moves.contains(&conjugate(step)))
         {
@@ -140,7 +141,7 @@ fn map_facts(
     model: &PieceModel,
     layout: &RowLayout,
     rotation: &Transformation,
-    renaming: &Renaming,
+    renaming: &PieceRenaming,
 ) -> Vec<u32> {
     let mut facts = vec![0; layout.fact_count];
     for (slot, orbit) in model.slots() {
@@ -155,7 +156,7 @@ fn map_facts(
     facts
 }
 
-/// Whether one of `symmetries` turns `row` into `other`.
+/// Returns whether one of `symmetries` turns `row` into `other`.
 pub(super) fn are_symmetric(
     symmetries: &[Symmetry],
     layout: &RowLayout,

@@ -1,11 +1,11 @@
 //! The kernels on every back end, and the aids that no answer would show.
 
 use super::ball::Ball;
-use super::dfs::{Context, PrunedDfs};
-use super::fill::{Fill, Plan};
+use super::dfs::{IterationContext, PrunedDfs};
+use super::fill::{Fill, FillPlan};
 use super::layer::Layer;
-use super::puzzle::Puzzle;
-use super::rows::{Batch, BatchNode};
+use super::puzzle::PreparedPuzzle;
+use super::rows::{BatchNode, RowBatch};
 use crate::graph::Route;
 use crate::perm::{Piece, PieceModel, PieceOrbit, Transformation};
 use crate::rank::tests::levels;
@@ -16,7 +16,12 @@ use crate::search::deepening::DfsDomain;
 
 /// A ring of distinct pieces whose first twist is wild or not. One random move comes with its
 /// inverse, in each of `symmetries` rotated forms.
-fn ring(len: usize, modulus: u8, is_mixed: bool, symmetries: usize) -> (Puzzle, Vec<Piece>) {
+fn ring(
+    len: usize,
+    modulus: u8,
+    is_mixed: bool,
+    symmetries: usize,
+) -> (PreparedPuzzle, Vec<Piece>) {
     let mut random = Random::new(len as u64);
     let moduli = vec![modulus; len];
     let mut step = Transformation::untwisted(random.permutation(len).into_iter().map(usize::from));
@@ -34,10 +39,10 @@ fn ring(len: usize, modulus: u8, is_mixed: bool, symmetries: usize) -> (Puzzle, 
         PieceModel { orbits, moduli, moves, rotations: vec![rotation], illegal: Vec::new() };
     let cells: Vec<_> = (0..len as u8).collect();
     let goal = model.pieces(&cells);
-    (Puzzle::new(model, &cells, &mut Budget::unlimited()).unwrap(), goal)
+    (PreparedPuzzle::new(model, &cells, &mut Budget::unlimited()).unwrap(), goal)
 }
 
-fn batch_of(puzzle: &Puzzle, positions: &[Vec<Piece>]) -> Batch {
+fn batch_of(puzzle: &PreparedPuzzle, positions: &[Vec<Piece>]) -> RowBatch {
     let mut batch = puzzle.batch();
     for pieces in positions {
         batch
@@ -47,13 +52,13 @@ fn batch_of(puzzle: &Puzzle, positions: &[Vec<Piece>]) -> Batch {
     batch
 }
 
-fn keys_of(puzzle: &Puzzle, positions: &[Vec<Piece>]) -> Vec<u64> {
+fn keys_of(puzzle: &PreparedPuzzle, positions: &[Vec<Piece>]) -> Vec<u64> {
     let mut keys = Vec::new();
     puzzle.keys(&batch_of(puzzle, positions), None, &mut keys);
     keys
 }
 
-fn after(puzzle: &Puzzle, start: &[Piece], steps: &[usize]) -> Vec<Piece> {
+fn after(puzzle: &PreparedPuzzle, start: &[Piece], steps: &[usize]) -> Vec<Piece> {
     let model = &puzzle.model;
     steps.iter().fold(start.to_vec(), |pieces, &step| model.apply(&model.moves[step], &pieces))
 }
@@ -122,7 +127,7 @@ fn a_state_passes_only_if_its_inverse_does() {
     let layers = [(); 2].map(|()| Layer::new(1000, 4, budget).unwrap());
     let mut survivors_with = |steps: &[usize]| {
         layers[1].filter().insert(keys_of(&puzzle, &[after(&puzzle, &goal, steps)])[0]);
-        let mut search = PrunedDfs::new(Context {
+        let mut search = PrunedDfs::new(IterationContext {
             puzzle: &puzzle,
             layers: &layers,
             sequences: &sequences,
@@ -148,7 +153,7 @@ fn symmetry_shrinks_the_ball_and_a_fill_misses_no_state() {
     ball.grow(&puzzle, budget).unwrap();
     assert_eq!(ball.layer(1).len(), 2);
     let sequences = puzzle.fill_sequences(0);
-    let mut plan = Plan::new(&puzzle, &ball, &sequences, 3, budget).unwrap();
+    let mut plan = FillPlan::new(&puzzle, &ball, &sequences, 3, budget).unwrap();
     assert_eq!(plan.leaves, 2.0 * 7.0 * 7.0);
     let layer = Layer::new(100, 4, budget).unwrap();
     let fill = Fill { puzzle: &puzzle, ball: &ball, sequences: &sequences, layer: &layer };

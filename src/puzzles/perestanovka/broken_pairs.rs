@@ -30,7 +30,8 @@ pub struct BrokenPairs {
 }
 
 impl Perestanovka {
-    /// The number of broken pairs. It overestimates the distance, but guides a beam or a ray well.
+    /// Returns the number of broken pairs. It overestimates the distance, but guides a beam or a
+    /// ray well.
     ///
     /// # Errors
     /// If `target` is not a row of this game.
@@ -41,7 +42,7 @@ impl Perestanovka {
         Ok(BrokenPairs { target, next, is_lower_bound: false })
     }
 
-    /// A third of the broken pairs, rounded up. Admissible for `target`, under every rule.
+    /// Returns a third of the broken pairs, rounded up. Admissible for `target`, under every rule.
     ///
     /// # Errors
     /// If `target` is not a row of this game.

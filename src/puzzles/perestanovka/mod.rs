@@ -34,7 +34,7 @@ pub struct Perestanovka {
 }
 
 impl Perestanovka {
-    /// The game on the signs 1 to `len`.
+    /// Creates the game on the signs 1 to `len`.
     ///
     /// # Errors
     /// Unless `len` is 1 to 256.
@@ -42,8 +42,8 @@ impl Perestanovka {
         Self::with_signs(Signs::new(1..=len)?, rule)
     }
 
-    /// The game on the signs of `start`: single characters of any script (`123456`, `абвгд`), or
-    /// words separated by spaces, commas or semicolons.
+    /// Creates the game on the signs of `start`: single characters of any script (`123456`,
+    /// `абвгд`), or words separated by spaces, commas or semicolons.
     ///
     /// # Errors
     /// If a sign is repeated, or there are none or more than 256.
@@ -62,17 +62,17 @@ impl Perestanovka {
         Ok(Self { puzzle, rule, moves })
     }
 
-    /// The rule in force.
+    /// Returns the rule in force.
     pub fn rule(&self) -> Rule {
         self.rule
     }
 
-    /// The row that the game was made from.
+    /// Returns the row that the game was made from.
     pub fn start(&self) -> Row {
         self.puzzle.start()
     }
 
-    /// The row with these [sign numbers](Row::signs).
+    /// Returns the row with these [sign numbers](Row::signs).
     ///
     /// # Errors
     /// Unless it is an arrangement of the start row.
@@ -93,8 +93,9 @@ impl Perestanovka {
         self.puzzle.format(row)
     }
 
-    /// Whether some moves take `start` to `goal`. The answer is exact, and takes no search: where
-    /// every move is an even permutation the parities must agree, and otherwise any row will do.
+    /// Returns whether some moves take `start` to `goal`. The answer is exact, and takes no search:
+    /// where every move is an even permutation the parities must agree, and otherwise any row will
+    /// do.
     ///
     /// A row of another length reaches only itself.
     pub fn is_reachable(&self, start: &Row, goal: &Row) -> bool {
@@ -111,8 +112,8 @@ impl Perestanovka {
         }
     }
 
-    /// Endless rows, drawn uniformly from those that the start row can reach. Each of them can
-    /// reach every other. A seed always gives the same rows.
+    /// Returns endless rows, drawn uniformly from those that the start row can reach. Each of them
+    /// can reach every other. A seed always gives the same rows.
     pub fn random_rows(&self, seed: u64) -> impl Iterator<Item = Row> {
         let (start, mut random) = (self.start(), Random::new(seed));
         let rows = std::iter::repeat_with(move || {

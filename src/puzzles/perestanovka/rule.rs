@@ -63,7 +63,7 @@ pub struct PairMove {
 }
 
 impl PairMove {
-    /// The moves of a game: the forward ones by place, then the reverse ones.
+    /// Returns the moves of a game: the forward ones by place, then the reverse ones.
     pub(super) fn all(len: usize, rule: Rule) -> Vec<Self> {
         let kinds = [(false, rule != Rule::Reverse), (true, rule != Rule::Forward)];
         let allowed = kinds
@@ -76,7 +76,7 @@ impl PairMove {
             .collect()
     }
 
-    /// The move as a permutation of `len` places.
+    /// Returns the move as a permutation of `len` places.
     pub(super) fn places(self, len: usize) -> Vec<u8> {
         let (first, second) = (self.place - 1, self.place);
         let (front, end) = if self.is_reverse { (second, first) } else { (first, second) };
@@ -85,12 +85,12 @@ impl PairMove {
         [front].into_iter().chain(others).chain([end]).collect()
     }
 
-    /// [`Rule::Forward`] or [`Rule::Reverse`].
+    /// Returns [`Rule::Forward`] or [`Rule::Reverse`].
     pub fn rule(self) -> Rule {
         if self.is_reverse { Rule::Reverse } else { Rule::Forward }
     }
 
-    /// The place of the pair's first sign, counted from 1 as the game does.
+    /// Returns the place of the pair's first sign, counted from 1 as the game does.
     pub fn place(self) -> usize {
         self.place.into()
     }

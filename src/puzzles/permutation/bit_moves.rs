@@ -18,7 +18,7 @@ struct Term {
     down: [u64; 4],
 }
 
-/// As [`Shuffler`](crate::rank::nibbles::Shuffler), for narrower signs.
+/// A list of moves on packed rows whose signs are narrower than a nibble.
 #[derive(Clone, Debug)]
 pub(super) struct BitMoves {
     moves: usize,

@@ -22,7 +22,7 @@ pub struct StateCount {
 }
 
 impl StateCount {
-    /// The product of factors from 1 to 256.
+    /// Returns the product of factors from 1 to 256.
     pub(crate) fn product(factors: impl IntoIterator<Item = usize>) -> Self {
         let mut groups = vec![1];
         for factor in factors {
@@ -38,7 +38,7 @@ impl StateCount {
         Self { groups }
     }
 
-    /// The number, if it fits.
+    /// Returns the number, if it fits.
     pub fn to_u128(&self) -> Option<u128> {
         self.groups.iter().rev().try_fold(0u128, |high, &group| {
             high.checked_mul(BASE.into())?.checked_add(group.into())

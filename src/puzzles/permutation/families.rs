@@ -3,7 +3,7 @@
 use super::{PermutationPuzzle, Signs};
 use crate::Error;
 
-/// The move that does to any row what `change` does.
+/// Returns the move that does to any row what `change` does.
 fn from_change(
     name: impl Into<String>,
     len: usize,
@@ -15,7 +15,7 @@ fn from_change(
 }
 
 impl PermutationPuzzle {
-    /// Pancake sorting: move `k`, from 2 to `len`, reverses the first `k` signs.
+    /// Creates pancake sorting: move `k`, from 2 to `len`, reverses the first `k` signs.
     ///
     /// # Errors
     /// Unless `len` is 1 to 256.
@@ -25,7 +25,7 @@ impl PermutationPuzzle {
         Ok(Self::from_checked(signs, (2..=len).map(flip)))
     }
 
-    /// LRX: `L` and `R` rotate the row left and right, and `X` swaps its first two signs.
+    /// Creates LRX: `L` and `R` rotate the row left and right, and `X` swaps its first two signs.
     ///
     /// # Errors
     /// Unless `len` is 2 to 256.
@@ -39,8 +39,8 @@ impl PermutationPuzzle {
         Self::top_spin(len, 2)
     }
 
-    /// TopSpin: `L` and `R` rotate the row, and `X` reverses its first `window` signs. The toy has
-    /// 20 signs and a window of 4. Rotations of one ring are different rows.
+    /// Creates TopSpin: `L` and `R` rotate the row, and `X` reverses its first `window` signs. The
+    /// toy has 20 signs and a window of 4. Rotations of one ring are different rows.
     ///
     /// # Errors
     /// Unless `len` is at most 256, and `window` is 2 to `len`.

@@ -1,7 +1,7 @@
-//! What a permutation puzzle tells the engines about itself.
+//! The [`Family`] of a permutation puzzle: what it tells the engines about itself.
 
 use super::blocks::RowBlocks;
-use super::generators::{Generators, Orbit};
+use super::generators::{Generators, OrbitBounds};
 use crate::Limit;
 use crate::graph::BlockEngine;
 use crate::graph::SearchDirection;
@@ -14,8 +14,8 @@ use crate::rank;
 use crate::runtime::budget::Budget;
 
 impl Generators {
-    fn orbit(&self) -> &Orbit {
-        self.orbit.get_or_init(|| Orbit::new(self))
+    fn orbit(&self) -> &OrbitBounds {
+        self.orbit.get_or_init(|| OrbitBounds::new(self))
     }
 }
 

@@ -30,7 +30,7 @@ pub struct Gaps {
     flips: Vec<usize>,
 }
 
-/// How many signs each move of `puzzle` reverses at the front, if that is all that they do.
+/// Returns how many signs each move of `puzzle` reverses at the front, if that is all that they do.
 fn flips(puzzle: &PermutationPuzzle) -> Option<Vec<usize>> {
     let flip = |places: &[u8]| {
         let count = usize::from(places[0]) + 1;
@@ -41,7 +41,7 @@ fn flips(puzzle: &PermutationPuzzle) -> Option<Vec<usize>> {
 }
 
 impl PermutationPuzzle {
-    /// The gap heuristic towards `goal`.
+    /// Returns the gap heuristic towards `goal`.
     ///
     /// # Errors
     /// If `goal` is not a row of this puzzle, signs repeat, or a move does anything but reverse the
@@ -62,7 +62,8 @@ impl PermutationPuzzle {
 }
 
 impl Gaps {
-    /// 1 if `sign` would leave a gap on top of whatever is at `place`: a pancake, or the plate.
+    /// Returns 1 if `sign` would leave a gap on top of whatever is at `place`: a pancake, or the
+    /// plate.
     #[inline]
     fn gap(&self, sign: u8, signs: &[u8], place: usize) -> u64 {
         let home = |sign: u8| usize::from(self.homes[usize::from(sign)]);

@@ -12,9 +12,9 @@ use std::sync::{Arc, OnceLock};
 /// Past this length Schreier-Sims can take seconds, and a search must stay within its limits.
 const MAX_LEN_FOR_QUICK_GROUP: usize = 64;
 
-/// How many rows one row reaches, and in how many layers.
+/// Bounds on the size and the diameter of a row's orbit.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Orbit {
+pub(super) struct OrbitBounds {
     pub(super) size: OrbitSize,
     /// As [`Family::max_layers`](crate::graph::Family::max_layers).
     pub(super) max_layers: u64,
@@ -35,13 +35,14 @@ pub(crate) struct Generators {
     is_even: bool,
     group: OnceLock<Arc<Group>>,
     pub(super) canonical: OnceLock<CanonicalSequences>,
-    pub(super) orbit: OnceLock<Orbit>,
+    pub(super) orbit: OnceLock<OrbitBounds>,
     invariants: OnceLock<Arc<Invariants>>,
     pub(super) fingerprint: OnceLock<String>,
 }
 
 impl Generators {
-    /// `signs` uses each of `0..kinds`, and every move is a permutation of its length.
+    /// Creates the moves' tables. `signs` uses each of `0..kinds`, and every move is a permutation
+    /// of its length.
     pub(crate) fn new(signs: &[u8], moves: Vec<Perm>) -> Self {
         let mut sorted_signs = signs.to_vec();
         sorted_signs.sort_unstable();
@@ -93,12 +94,12 @@ impl Generators {
         self.is_reversible
     }
 
-    /// Whether every move is an even permutation.
+    /// Returns whether every move is an even permutation.
     pub(crate) fn is_even(&self) -> bool {
         self.is_even
     }
 
-    /// The number of arrangements, if it fits.
+    /// Returns the number of arrangements, if it fits.
     pub(crate) fn rank_count(&self) -> Option<u64> {
         match &self.multiset {
             Some(multiset) => Some(multiset.count()),
@@ -106,7 +107,7 @@ impl Generators {
         }
     }
 
-    /// Whether `row` is an arrangement of this puzzle's signs.
+    /// Returns whether `row` is an arrangement of this puzzle's signs.
     pub(crate) fn holds(&self, row: &[u8]) -> bool {
         if row.len() != self.len() {
             return false;
@@ -132,19 +133,20 @@ impl Generators {
         .expect("the rank is below `rank_count`");
     }
 
-    /// Whether the group tells exactly which rows reach each other, and a search may ask for it.
+    /// Returns whether the group tells exactly which rows reach each other, and a search may ask
+    /// for it.
     pub(super) fn has_exact_test(&self) -> bool {
         self.has_distinct_signs && self.len() <= MAX_LEN_FOR_QUICK_GROUP
     }
 
-    /// What no move changes about `row`.
+    /// Returns the invariants of `row`.
     pub(super) fn invariants_of(&self, row: &[u8]) -> Bytes {
         let moves = || self.moves[Forward as usize].clone();
         let new = || Arc::new(Invariants::new(self.len(), moves(), self.has_distinct_signs));
         self.invariants.get_or_init(new).label(row)
     }
 
-    /// The group that the moves generate.
+    /// Returns the group that the moves generate.
     pub(crate) fn group(&self) -> &Group {
         self.group.get_or_init(|| Arc::new(Group::new(self.len(), self.moves(Forward))))
     }

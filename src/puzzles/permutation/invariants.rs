@@ -61,7 +61,8 @@ impl Invariants {
         Self { orbitals: orbitals.flatten(), moves, fixed, moved, orbits, cosets: Mutex::default() }
     }
 
-    /// All the invariants of a row of the puzzle. Only labels of one process can be compared.
+    /// Returns all the invariants of a row of the puzzle. Only labels of one process can be
+    /// compared.
     pub(super) fn label(&self, row: &[u8]) -> Bytes {
         let mut label: Vec<_> = self.fixed.iter().map(|&place| row[usize::from(place)]).collect();
         let colours = self.colours(row);
@@ -84,7 +85,8 @@ impl Invariants {
         Bytes::new(&label)
     }
 
-    /// For each of `moved`, its sign with a hash of its surroundings. A collision only tells less.
+    /// Colours each of `moved` by its sign and a hash of its surroundings. A collision only tells
+    /// less.
     fn colours(&self, row: &[u8]) -> Vec<u64> {
         let sign = |&place: &u8| row[usize::from(place)];
         let colour = |(index, place): (usize, &u8)| {
@@ -148,7 +150,7 @@ impl Cosets {
         cosets
     }
 
-    /// The parity of `row` on each orbit, with all that the moves can change taken out.
+    /// Returns the parity of `row` on each orbit, with all that the moves can change taken out.
     fn least_parities(&self, row: &[u8]) -> u128 {
         let bits = self.orbits.iter().map(|orbit| u128::from(is_odd(&row[orbit.clone()])));
         let parities = bits.fold(0, |all, bit| all << 1 | bit);
@@ -164,14 +166,15 @@ impl Cosets {
     }
 }
 
-/// For each of `places`, its index among them.
+/// Returns, for each of `places`, its index among them.
 fn indexes_of(places: &[u8]) -> [usize; 256] {
     let mut indexes = [0; 256];
     places.iter().enumerate().for_each(|(index, &place)| indexes[usize::from(place)] = index);
     indexes
 }
 
-/// The group that acts on whole orbits of `places`, if one in `parts` of the allowance finds it.
+/// Computes the group that acts on whole orbits of `places`, if one in `parts` of the allowance
+/// finds it.
 fn quick_group(places: &[u8], moves: &[Perm], parts: usize) -> Option<Group> {
     let bytes = MAX_GROUP_BYTES / parts;
     if moves.len() * places.len() * size_of::<(u16, u8)>() > bytes {
@@ -188,7 +191,7 @@ fn quick_group(places: &[u8], moves: &[Perm], parts: usize) -> Option<Group> {
     Group::within(&vec![1; places.len()], &generators, &mut Budget::silent(&limits)).ok()
 }
 
-/// The orbital of each pair of `places`, which make up so many orbits.
+/// Returns the orbital of each pair of `places`, which make up so many orbits.
 fn orbitals(places: &[u8], orbits: usize, moves: &[Perm]) -> Option<Vec<u16>> {
     let len = places.len();
     let indexes = indexes_of(places);
@@ -201,7 +204,8 @@ fn orbitals(places: &[u8], orbits: usize, moves: &[Perm]) -> Option<Vec<u16>> {
     (count > orbits * (orbits + 1)).then_some(leaders)
 }
 
-/// For each of up to 65,536 points, the least in its orbit. `None` if that takes too many images.
+/// Returns, for each of up to 65,536 points, the least in its orbit. `None` if that takes too many
+/// images.
 fn orbit_leaders(
     points: usize,
     moves: &[Perm],

@@ -59,7 +59,7 @@ pub struct PermutationPuzzle {
 }
 
 impl PermutationPuzzle {
-    /// A puzzle from the signs of its start row, and from moves as names with index lists.
+    /// Creates a puzzle from the signs of its start row, and from moves as names with index lists.
     ///
     /// ```
     /// use searchspace::puzzles::PermutationPuzzle;
@@ -81,7 +81,7 @@ impl PermutationPuzzle {
         })
     }
 
-    /// A puzzle from text.
+    /// Reads a puzzle from text.
     ///
     /// Signs are single characters (`abcd`), or are separated by spaces, commas or semicolons. A
     /// move is an index list (`1 2 3 0`) or disjoint cycles (`(0 1 2)(3 4)`), where `(0 1 2)` takes
@@ -141,17 +141,17 @@ impl PermutationPuzzle {
         )
     }
 
-    /// The name of each move, by its index.
+    /// Returns the name of each move, by its index.
     pub fn move_names(&self) -> &[String] {
         &self.names
     }
 
-    /// The row that the puzzle was made from.
+    /// Returns the row that the puzzle was made from.
     pub fn start(&self) -> Row {
         Row(Bytes::new(&self.signs.start))
     }
 
-    /// The row with these [sign numbers](Row::signs).
+    /// Returns the row with these [sign numbers](Row::signs).
     ///
     /// # Errors
     /// Unless it is an arrangement of the start row.
@@ -172,7 +172,7 @@ impl PermutationPuzzle {
         self.signs.format(row.signs())
     }
 
-    /// Whether some moves take `start` to `goal`, by Schreier-Sims and with no search.
+    /// Returns whether some moves take `start` to `goal`, by Schreier-Sims and with no search.
     ///
     /// `None` if signs repeat, or a row belongs to another puzzle. The first call analyses the
     /// moves, which on well over 64 signs can take seconds.
@@ -181,7 +181,7 @@ impl PermutationPuzzle {
             .map(|places| self.places.group().contains(&(&places).into()))
     }
 
-    /// How many rows any one row can reach, by Schreier-Sims. `None` if signs repeat.
+    /// Returns how many rows any one row can reach, by Schreier-Sims. `None` if signs repeat.
     pub fn reachable_count(&self) -> Option<StateCount> {
         self.places
             .has_distinct_signs()
@@ -199,7 +199,7 @@ impl PermutationPuzzle {
         Some(Perm::new(goal.0.iter().map(|&sign| place_in_start[usize::from(sign)]).collect()))
     }
 
-    /// Whether the rows' signs or their parities keep them apart.
+    /// Returns whether the rows' signs or their parities keep them apart.
     pub(super) fn is_plainly_apart(&self, start: &Row, goal: &Row) -> bool {
         match (self.places.holds(&start.0), self.places.holds(&goal.0)) {
             (true, true) => {
@@ -239,11 +239,12 @@ impl SearchSpace for PermutationPuzzle {
     }
 
     fn ranking(&self) -> Option<impl Ranking<Row>> {
-        Some(Lexicographic { generators: &self.places, count: self.places.rank_count()? })
+        Some(RowRanking { generators: &self.places, count: self.places.rank_count()? })
     }
 
-    /// Exact for up to 64 distinct signs. Otherwise it compares the signs in each orbit of places,
-    /// and tests the orbits whose signs can all be told apart by their group or their parities.
+    /// Tests reachability, exactly for up to 64 distinct signs. Otherwise it compares the signs in
+    /// each orbit of places, and tests the orbits whose signs can all be told apart by their group
+    /// or their parities.
     fn rules_out(&self, start: &Row, goal: &Row) -> bool {
         let places = &self.places;
         if self.is_plainly_apart(start, goal) {
@@ -285,17 +286,17 @@ impl SearchSpace for PermutationPuzzle {
     }
 }
 
-struct Lexicographic<'a> {
+struct RowRanking<'a> {
     generators: &'a Generators,
     count: u64,
 }
 
-impl Ranking<Row> for Lexicographic<'_> {
+impl Ranking<Row> for RowRanking<'_> {
     fn count(&self) -> u64 {
         self.count
     }
 
-    /// A row of another puzzle gets a rank that is out of range.
+    /// Ranks a row. One of another puzzle gets a rank that is out of range.
     fn rank(&self, row: &Row) -> u64 {
         match self.generators.multiset() {
             _ if !self.generators.holds(&row.0) => u64::MAX,

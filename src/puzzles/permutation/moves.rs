@@ -5,14 +5,14 @@ use crate::puzzles::text::{is_separator, number, words};
 use crate::rank::MAX_SIGNS;
 
 /// Checks the places that one move lists: each below the length, and none twice.
-struct Entries<'a> {
+struct MoveEntries<'a> {
     name: &'a str,
     len: usize,
     count: usize,
     seen: [bool; MAX_SIGNS],
 }
 
-impl<'a> Entries<'a> {
+impl<'a> MoveEntries<'a> {
     fn new(name: &'a str, len: usize) -> Self {
         Self { name, len, count: 0, seen: [false; MAX_SIGNS] }
     }
@@ -42,13 +42,13 @@ impl<'a> Entries<'a> {
 }
 
 pub(super) fn from_list(name: &str, places: &[usize], len: usize) -> Result<Vec<u8>, Error> {
-    let mut entries = Entries::new(name, len);
+    let mut entries = MoveEntries::new(name, len);
     entries.expect(places.len())?;
     places.iter().map(|place| entries.take(Some(*place), place)).collect()
 }
 
 pub(super) fn parse(name: &str, text: &str, len: usize) -> Result<Vec<u8>, Error> {
-    let mut entries = Entries::new(name, len);
+    let mut entries = MoveEntries::new(name, len);
     if !text.contains(['(', ')']) {
         let list = words(text, |letter| is_separator(letter) || matches!(letter, '[' | ']'));
         entries.expect(list.clone().count())?;

@@ -1,6 +1,6 @@
-//! How many rows one row reaches, and in how many layers, told without a search.
+//! Bounds on the size and the diameter of an orbit of rows, found without a search.
 
-use super::generators::{Generators, Orbit};
+use super::generators::{Generators, OrbitBounds};
 use crate::Limits;
 use crate::graph::{OrbitSize, SearchDirection::Forward};
 use crate::perm::{Group, Perm, Transformation};
@@ -19,7 +19,7 @@ fn log2_product(factors: impl Iterator<Item = usize>) -> f64 {
     factors.map(|factor| (factor as f64).log2()).sum()
 }
 
-impl Orbit {
+impl OrbitBounds {
     pub(super) fn new(generators: &Generators) -> Self {
         let len = generators.len();
         if len <= MAX_LEN_FOR_ANY_GROUP {
@@ -56,18 +56,19 @@ impl Orbit {
     }
 }
 
-/// Neither bound is a theorem for every length, but no deeper group is known. The deepest known
-/// Cayley graphs of the symmetric group have about `len^2` layers. Among all permutation groups the
-/// cyclic ones are deepest (Babai and Seress, 1992), and Massias (1984) bounds their order.
+/// Bounds the diameter. Neither bound is a theorem for every length, but no deeper group is known.
+/// The deepest known Cayley graphs of the symmetric group have about `len^2` layers. Among all
+/// permutation groups the cyclic ones are deepest (Babai and Seress, 1992), and Massias (1984)
+/// bounds their order.
 fn max_layers(len: usize, is_giant: bool) -> u64 {
     let quadratic = (len * len) as u64;
     let cyclic = (1.054 * (len as f64 * (len as f64).ln()).sqrt()).exp() as u64;
     if is_giant { quadratic } else { quadratic.max(cyclic) }
 }
 
-/// A lower bound on the order of the group, up to `u64::MAX`, from a Sims table that is only partly
-/// filled. Row `p` holds elements that fix the places before `p`, and send `p` to different places.
-/// So each choice of one from every row, or none, has another product.
+/// Returns a lower bound on the order of the group, up to `u64::MAX`, from a Sims table that is
+/// only partly filled. Row `p` holds elements that fix the places before `p`, and send `p` to
+/// different places. So each choice of one from every row, or none, has another product.
 fn least_order(len: usize, moves: &[Perm]) -> u64 {
     let mut inverses: Vec<Vec<Option<Perm>>> = vec![Vec::new(); len];
     let mut choices = vec![1u64; len];

@@ -31,7 +31,7 @@ impl<'a> PackedRows<'a> {
         &self.packing.moves[self.direction as usize]
     }
 
-    /// The signs of a row, and zeros after them.
+    /// Returns the signs of a row, and zeros after them.
     fn signs(&self, mut row: u64) -> [u8; MAX_LEN] {
         let sign_bits = self.packing.sign_bits;
         let mut signs = [0; MAX_LEN];

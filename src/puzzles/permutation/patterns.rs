@@ -1,7 +1,7 @@
 //! The pattern database of a permutation puzzle: an abstraction that we make, and so can vouch for.
 
 use super::generators::Generators;
-use super::projection::{Abstracted, Projection};
+use super::projection::{AbstractSpace, Projection};
 use super::{PermutationPuzzle, Row};
 use crate::estimate::{Heuristic, forward_heuristic};
 use crate::graph::{Family, numbers};
@@ -31,14 +31,14 @@ use std::{fmt, path::Path};
 /// ```
 #[doc(alias = "PDB", alias = "pruning table")]
 #[derive(Clone)]
-pub struct PatternDatabase(Arc<Table>);
+pub struct PatternDatabase(Arc<PatternTable>);
 
-struct Table {
+struct PatternTable {
     pattern: Pattern,
     costs: CostTable,
 }
 
-/// What a table is of.
+/// The abstraction that a table is built for.
 struct Pattern {
     generators: Generators,
     goal: Row,
@@ -53,7 +53,7 @@ impl Pattern {
         format!("pattern {signs}\ngoals {goal}\n{}", self.generators.fingerprint())
     }
 
-    /// The index of a row's entry. That of another puzzle's row is out of range.
+    /// Returns the index of a row's entry. That of another puzzle's row is out of range.
     #[inline]
     fn rank(&self, row: &Row) -> u64 {
         if !self.generators.holds(row.signs()) {
@@ -64,7 +64,7 @@ impl Pattern {
 }
 
 impl PatternDatabase {
-    /// The settings for a table of the signs with these [numbers](Row::signs), towards `goal`.
+    /// Creates a builder for a table of the signs with these [numbers](Row::signs), towards `goal`.
     /// The puzzle may also be a [`Perestanovka`](crate::puzzles::Perestanovka).
     pub fn builder<'a>(
         puzzle: &'a impl AsRef<PermutationPuzzle>,
@@ -83,7 +83,7 @@ impl PatternDatabase {
         }
     }
 
-    /// The memory that the entries take.
+    /// Returns the memory that the entries take.
     pub fn bytes(&self) -> u64 {
         self.0.costs.bytes()
     }
@@ -153,12 +153,13 @@ impl<'a> PatternDatabaseBuilder<'a> {
     /// If the goal or a sign is not the puzzle's, the table cannot fit, or a limit stops it.
     pub fn build(&self) -> Result<PatternDatabase, Error> {
         let pattern = self.pattern()?;
-        let space = Abstracted { projection: &pattern.projection, generators: &pattern.generators };
+        let space =
+            AbstractSpace { projection: &pattern.projection, generators: &pattern.generators };
         let goal = pattern.projection.project(self.goal.signs());
         let executor = Parallel(&Workers::new(self.threads));
         let budget = &mut Budget::new(&self.options);
         let costs = CostTable::build_unweighted(&space, &[goal], Width::Byte, &executor, budget)?;
-        Ok(PatternDatabase(Table { pattern, costs }.into()))
+        Ok(PatternDatabase(PatternTable { pattern, costs }.into()))
     }
 
     /// Reads the table that [`PatternDatabase::save`] wrote for this puzzle, goal and pattern.
@@ -172,7 +173,7 @@ impl<'a> PatternDatabaseBuilder<'a> {
         let budget = &mut Budget::new(&self.options);
         let costs =
             CostTable::load(path.as_ref(), &pattern.fingerprint(), ranks, Width::Byte, budget)?;
-        Ok(PatternDatabase(Table { pattern, costs }.into()))
+        Ok(PatternDatabase(PatternTable { pattern, costs }.into()))
     }
 
     fn pattern(&self) -> Result<Pattern, Error> {

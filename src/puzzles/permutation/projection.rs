@@ -5,7 +5,7 @@ use crate::puzzles::permutation::generators::Generators;
 use crate::rank::{MAX_SIGNS, Multiset, RankError, partial_count, rank_distinct, unrank_partial};
 use crate::{Predecessors, Ranking, SearchSpace};
 
-/// What is left of a row, and its rank.
+/// The map from a row to its abstract state, and that state's rank.
 #[derive(Debug)]
 pub(super) struct Projection {
     /// The number of each kept sign among those kept; the next number for all the others.
@@ -18,7 +18,8 @@ pub(super) struct Projection {
 }
 
 impl Projection {
-    /// `kept` is sorted, and has only signs of the puzzle, each once.
+    /// Abstracts all signs but `kept`, which is sorted, and has only signs of the puzzle, each
+    /// once.
     pub(super) fn new(generators: &Generators, kept: &[u8]) -> Result<Self, RankError> {
         let numbers = std::array::from_fn(|sign| {
             kept.binary_search(&(sign as u8)).unwrap_or(kept.len()) as u8
@@ -36,7 +37,7 @@ impl Projection {
         Ok(Self { numbers, kept: kept.len(), len: generators.len(), count, multiset })
     }
 
-    /// The state for a row of the puzzle.
+    /// Returns the state for a row of the puzzle.
     #[inline]
     pub(super) fn project(&self, row: &[u8]) -> Bytes {
         let mut state = [0; MAX_SIGNS];
@@ -84,12 +85,12 @@ impl Ranking<Bytes> for Projection {
 }
 
 /// The smaller space that a pattern database tabulates.
-pub(super) struct Abstracted<'a> {
+pub(super) struct AbstractSpace<'a> {
     pub(super) projection: &'a Projection,
     pub(super) generators: &'a Generators,
 }
 
-impl Abstracted<'_> {
+impl AbstractSpace<'_> {
     #[inline]
     fn neighbours(
         &self,
@@ -110,7 +111,7 @@ impl Abstracted<'_> {
     }
 }
 
-impl SearchSpace for Abstracted<'_> {
+impl SearchSpace for AbstractSpace<'_> {
     type State = Bytes;
     type Move = ();
 
@@ -128,7 +129,7 @@ impl SearchSpace for Abstracted<'_> {
     }
 }
 
-impl Predecessors for Abstracted<'_> {
+impl Predecessors for AbstractSpace<'_> {
     #[inline]
     fn predecessors(&self, state: &Bytes, emit: impl FnMut((), Bytes)) {
         self.neighbours(state, SearchDirection::Backward, emit);

@@ -19,7 +19,8 @@ use std::fmt;
 pub struct Row(pub(in crate::puzzles) Bytes);
 
 impl Row {
-    /// The sign at each place. Signs are numbered from 0, as they first occur in the start row.
+    /// Returns the sign at each place. Signs are numbered from 0, as they first occur in the start
+    /// row.
     #[inline]
     #[doc(alias = "symbols", alias = "pieces")]
     pub fn signs(&self) -> &[u8] {

@@ -15,7 +15,7 @@ pub(in crate::puzzles) struct Signs {
     separator: &'static str,
 }
 
-/// The signs in `text`, and whether they are written apart. Stops just past the limit.
+/// Returns the signs in `text`, and whether they are written apart. Stops just past the limit.
 fn split(text: &str) -> (Vec<&str>, bool) {
     let text = text.trim_matches(is_space);
     if !text.contains(is_separator) {
@@ -61,7 +61,7 @@ impl Signs {
         Ok(Self { separator: if is_apart { " " } else { "" }, ..Self::new(row)? })
     }
 
-    /// A letter such as й is the same sign whether it is one code point or two.
+    /// Looks up a sign. A letter such as й is the same sign whether it is one code point or two.
     fn find(&self, name: &str) -> Option<u8> {
         let is_alike =
             |known: &String| !(known.is_ascii() && name.is_ascii()) && known.nfd().eq(name.nfd());
@@ -97,7 +97,7 @@ impl Signs {
         Ok(())
     }
 
-    /// The numbers of the signs in `text`, however many.
+    /// Returns the numbers of the signs in `text`, however many.
     pub(super) fn numbers(&self, text: &str) -> Result<Vec<u8>, Error> {
         if let Some(only) = self.find(text.trim_matches(is_space)) {
             return Ok(vec![only]);

@@ -7,12 +7,13 @@ use crate::perm::{BlockModel, ModeGraph, ModeLink, Perm, places_of_signs};
 use crate::rank::MAX_LEN;
 use std::sync::Arc;
 
-/// The number of the permutation that lifts the tile on place `from` and puts it on place `to`.
+/// Returns the number of the permutation that lifts the tile on place `from` and puts it on place
+/// `to`.
 pub(super) fn rotation(len: usize, from: usize, to: usize) -> u32 {
     (from * len + to) as u32
 }
 
-/// Every [`rotation`] of `len` places, by its number.
+/// Returns every [`rotation`] of `len` places, by its number.
 pub(super) fn rotations(len: usize) -> Vec<Perm> {
     let rotation = |from: usize, to: usize| {
         let image = |place: usize| {

@@ -34,20 +34,20 @@ const CELL_MASKS: [u128; 16] = {
 };
 
 impl Board {
-    /// `cells` holds each of `0..len` once.
+    /// Creates a board. `cells` holds each of `0..len` once.
     #[inline]
     pub(super) fn new(cells: Bytes, width: usize) -> Self {
         let blank = cells.iter().position(|&tile| tile == 0).unwrap_or(0);
         Self { cells, width: width as u16, blank: blank as u8 }
     }
 
-    /// The tiles row by row, with 0 for the blank.
+    /// Returns the tiles row by row, with 0 for the blank.
     #[inline]
     pub fn cells(&self) -> &[u8] {
         &self.cells
     }
 
-    /// The index of the blank in [`cells`](Self::cells).
+    /// Returns the index of the blank in [`cells`](Self::cells).
     #[inline]
     pub fn blank(&self) -> usize {
         self.blank.into()
@@ -66,7 +66,7 @@ impl Board {
         self.cells.heap_bytes()
     }
 
-    /// The board after the blank has gone to `cell`.
+    /// Returns the board after the blank has gone to `cell`.
     #[inline]
     pub(super) fn with_blank_at(&self, cell: usize) -> Self {
         Self { cells: self.cells.swapped(self.blank(), cell), width: self.width, blank: cell as u8 }
@@ -151,13 +151,13 @@ impl Direction {
     /// In the order of the grid's move indexes.
     pub(super) const ALL: [Self; 4] = [Self::Up, Self::Down, Self::Left, Self::Right];
 
-    /// The move that undoes this one.
+    /// Returns the move that undoes this one.
     #[inline]
     pub const fn opposite(self) -> Self {
         Self::ALL[self as usize ^ 1]
     }
 
-    /// `u`, `d`, `l` or `r`.
+    /// Returns `u`, `d`, `l` or `r`.
     #[inline]
     pub const fn letter(self) -> char {
         ['u', 'd', 'l', 'r'][self as usize]

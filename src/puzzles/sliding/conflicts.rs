@@ -28,13 +28,13 @@ const MAX_TABLED: usize = 6;
 pub struct LinearConflicts {
     manhattan: Manhattan,
     /// The rows, then the columns.
-    lines: Vec<Line>,
+    lines: Vec<GridLine>,
     /// The row and the column of each cell, as indexes into `lines`.
     lines_of: Vec<[u16; 2]>,
 }
 
 #[derive(Clone)]
-struct Line {
+struct GridLine {
     first: usize,
     stride: usize,
     len: usize,
@@ -43,7 +43,7 @@ struct Line {
     table: &'static [u8],
 }
 
-/// The fewest tiles to lift off a line so that the rest are in order.
+/// Returns the fewest tiles to lift off a line so that the rest are in order.
 fn tiles_in_the_way(homes: impl Iterator<Item = u16>) -> u32 {
     // Patience sorting: the piles count the longest rising subsequence.
     let (mut piles, mut tiles) = (SmallVec::<[u16; 16]>::new(), 0);
@@ -67,7 +67,7 @@ fn table(len: usize) -> &'static [u8] {
         .map_or(&[], |table| table.get_or_init(|| (0..1 << (3 * len)).map(entry).collect()))
 }
 
-impl Line {
+impl GridLine {
     #[inline(always)]
     fn conflicts(&self, tile_at: impl Fn(usize) -> usize) -> u32 {
         let homes = (0..self.len).map(|at| self.homes[tile_at(self.first + at * self.stride)]);
@@ -79,7 +79,7 @@ impl Line {
 }
 
 impl SlidingPuzzle {
-    /// The Manhattan distance to `goal`, with linear conflicts.
+    /// Returns the Manhattan distance to `goal`, with linear conflicts.
     ///
     /// # Errors
     /// [`Error::WrongBoard`] if `goal` has another size.
@@ -91,7 +91,7 @@ impl SlidingPuzzle {
                 homes[usize::from(goal.cells()[first + at * stride])] = at as u16 + 1;
             }
             homes[0] = 0;
-            Line { first, stride, len, homes, table: table(len) }
+            GridLine { first, stride, len, homes, table: table(len) }
         };
         let rows = (0..height).map(|row| line(row * width, 1, width));
         let lines = rows.chain((0..width).map(|column| line(column, width, height))).collect();

@@ -28,13 +28,13 @@ struct BoardFrame<T, Memo> {
 
 /// The moves to try after some arrival, last first.
 #[derive(Clone, Copy, Default)]
-struct Onward {
+struct NextMoves {
     count: u8,
     /// `(cell, move index)`.
     moves: [(u8, u8); 4],
 }
 
-impl Onward {
+impl NextMoves {
     /// Fills `table` with the moves after each arrival, unless that is done.
     #[inline(never)]
     fn tabulate(
@@ -70,7 +70,7 @@ struct SlidingStack<'a, T, H: IncrementalHeuristic> {
     heuristic: H,
     starts: &'a [&'a [u8]],
     /// By arrival.
-    onward: Vec<Onward>,
+    next_moves: Vec<NextMoves>,
     /// The nodes below `top` wait, and the one at `top` is the current one.
     nodes: Vec<BoardFrame<T, H::Memo>>,
     top: usize,
@@ -95,7 +95,7 @@ impl<T: Tiles, H: IncrementalHeuristic> DfsDomain for SlidingStack<'_, T, H> {
         self.top = 0;
         self.bound = bound as u32;
         if estimate <= bound {
-            Onward::tabulate(&mut self.onward, self.geometry, budget)?;
+            NextMoves::tabulate(&mut self.next_moves, self.geometry, budget)?;
             // Two siblings wait at each depth, and a few more at the start and the end.
             make_room(&mut self.nodes, 2 * bound as usize + 8, node, budget)?;
             self.nodes[0] = node;
@@ -138,7 +138,7 @@ impl<T: Tiles, H: IncrementalHeuristic> DfsDomain for SlidingStack<'_, T, H> {
         let mut least_excess = self.least_excess;
         let node = nodes[top];
         let blank = usize::from(node.arrival) / ARRIVALS;
-        let Onward { count, moves } = &self.onward[usize::from(node.arrival)];
+        let NextMoves { count, moves } = &self.next_moves[usize::from(node.arrival)];
         for &(from, index) in &moves[..usize::from(*count)] {
             let (from, index) = (usize::from(from), usize::from(index));
             let slide = Slide { tile: node.tiles.get(from), from, to: blank, index };
@@ -197,7 +197,7 @@ fn make_room<T: Copy>(
     Ok(())
 }
 
-/// A search from `starts` that keeps its boards as `T`.
+/// Returns a search from `starts` that keeps its boards as `T`.
 pub(super) fn search_with<'a, T: Tiles + 'a, H: IncrementalHeuristic + 'a>(
     geometry: &'a SlidingGeometry,
     heuristic: H,
@@ -207,7 +207,7 @@ pub(super) fn search_with<'a, T: Tiles + 'a, H: IncrementalHeuristic + 'a>(
         geometry,
         heuristic,
         starts,
-        onward: Vec::new(),
+        next_moves: Vec::new(),
         nodes: Vec::new(),
         top: 0,
         bound: 0,
@@ -215,7 +215,7 @@ pub(super) fn search_with<'a, T: Tiles + 'a, H: IncrementalHeuristic + 'a>(
     }))
 }
 
-/// A search with the smallest board that holds the tiles: up to 4x4, 6x6 or 16x16.
+/// Returns a search with the smallest board that holds the tiles: up to 4x4, 6x6 or 16x16.
 pub(super) fn search_any_size<'a>(
     geometry: &'a SlidingGeometry,
     heuristic: impl IncrementalHeuristic + 'a,
@@ -228,23 +228,23 @@ pub(super) fn search_any_size<'a>(
     }
 }
 
-/// A search under the greatest of `parts`, if they are several.
+/// Returns a search under the greatest of `parts`, if they are several.
 pub(super) fn search_greatest<'a>(
     geometry: &'a SlidingGeometry,
     parts: &'a [&'a dyn CellHeuristic],
     starts: &'a [&'a [u8]],
 ) -> Option<Box<dyn SubtreeSearch + 'a>> {
-    let greatest = Greatest { parts, len: geometry.len() };
+    let greatest = MaxOfParts { parts, len: geometry.len() };
     (parts.len() > 1).then(|| search_any_size(geometry, greatest, starts))
 }
 
 /// The greatest of several heuristics. Their memos differ, so each board is evaluated afresh.
-struct Greatest<'a> {
+struct MaxOfParts<'a> {
     parts: &'a [&'a dyn CellHeuristic],
     len: usize,
 }
 
-impl IncrementalHeuristic for Greatest<'_> {
+impl IncrementalHeuristic for MaxOfParts<'_> {
     type Memo = u32;
 
     fn evaluate(&self, cells: &[u8]) -> u32 {

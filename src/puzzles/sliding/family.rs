@@ -14,7 +14,7 @@ impl Family for SlidingGeometry {
         &self.fingerprint
     }
 
-    /// Half of all boards (Johnson and Story, 1879), unless only the blank can move.
+    /// Counts half of all boards (Johnson and Story, 1879), unless only the blank can move.
     fn orbit_size(&self) -> OrbitSize {
         if self.is_line() {
             return OrbitSize::exactly(Some(self.len() as u64));
@@ -44,7 +44,7 @@ impl Family for SlidingGeometry {
         (self.len() <= rank::MAX_LEN).then(|| Box::new(SlidingBlocks::new(self)) as _)
     }
 
-    /// The blank must keep its name.
+    /// Renames tiles. The blank must keep its name.
     fn renaming(&self, from: &[u8], to: &[u8]) -> Option<Renaming> {
         Some(renaming_between(from, to)).filter(|names| names[0] == 0)
     }

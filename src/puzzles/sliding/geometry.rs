@@ -32,7 +32,7 @@ pub(super) struct Exits {
 }
 
 impl Exits {
-    /// `(move index, cell)` for each.
+    /// Returns `(move index, cell)` for each.
     #[inline(always)]
     pub(super) fn iter(self) -> impl DoubleEndedIterator<Item = (usize, usize)> {
         let cells = u32::from_le_bytes(self.cells);
@@ -88,7 +88,7 @@ impl SlidingGeometry {
         self.neighbours.len()
     }
 
-    /// Whether the board is one row or one column, where tiles cannot pass each other.
+    /// Returns whether the board is one row or one column, where tiles cannot pass each other.
     pub(super) fn is_line(&self) -> bool {
         self.width == 1 || self.height == 1
     }
@@ -101,7 +101,7 @@ impl SlidingGeometry {
         (a / self.width).abs_diff(b / self.width) + (a % self.width).abs_diff(b % self.width)
     }
 
-    /// What no move changes: each is one swap, and takes the blank one step.
+    /// Returns the parity invariant: each move is one swap, and takes the blank one step.
     pub(super) fn parity(&self, cells: &[u8], blank: usize) -> bool {
         scalar::is_odd(cells) != (self.taxicab(blank, 0) % 2 == 1)
     }
@@ -111,7 +111,7 @@ impl SlidingGeometry {
         self.neighbours[cell][index].into()
     }
 
-    /// `(move index, cell)` for each neighbour of `cell`.
+    /// Returns `(move index, cell)` for each neighbour of `cell`.
     #[inline]
     pub(super) fn moves(&self, cell: usize) -> impl Iterator<Item = (usize, usize)> + use<> {
         self.neighbours[cell]
@@ -121,7 +121,7 @@ impl SlidingGeometry {
             .filter(move |&(_, to)| to != cell)
     }
 
-    /// The moves from `blank` but the one to the cell `left`.
+    /// Returns the moves from `blank` but the one to the cell `left`.
     pub(super) fn exits(&self, blank: usize, left: usize) -> Exits {
         let mut exits = Exits::default();
         for (index, cell) in self.moves(blank) {
@@ -136,7 +136,7 @@ impl SlidingGeometry {
         exits
     }
 
-    /// As `exits`, from a table, for a board of up to 16 cells.
+    /// Looks up `exits` in a table, for a board of up to 16 cells.
     #[inline(always)]
     pub(super) fn packed_exits(&self, blank: usize, left: usize) -> &Exits {
         &self.packed_exits[blank][left]

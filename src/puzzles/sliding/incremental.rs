@@ -54,7 +54,7 @@ impl<const N: usize> Tiles for [u8; N] {
 
 /// An estimate that is updated from a board's to its neighbour's.
 pub(super) trait IncrementalHeuristic {
-    /// What is kept for each board.
+    /// The value that is kept for each board, and updated.
     type Memo: Copy;
     fn evaluate(&self, cells: &[u8]) -> Self::Memo;
     /// Turns the memo for the board `before` into that for the board after `slide`.
@@ -81,7 +81,8 @@ impl<H: IncrementalHeuristic> IncrementalHeuristic for &H {
 }
 
 impl Slide {
-    /// The slide that takes the blank of `board` this way, if the board is of this size and has one.
+    /// Returns the slide that takes the blank of `board` this way, if the board is of this size and
+    /// has one.
     #[inline]
     pub(super) fn on(geometry: &SlidingGeometry, board: &Board, step: Direction) -> Option<Self> {
         if board.width() != geometry.width() || board.cells().len() != geometry.len() {

@@ -30,7 +30,7 @@ pub struct Manhattan {
 }
 
 impl SlidingPuzzle {
-    /// The Manhattan distance to `goal`.
+    /// Returns the Manhattan distance to `goal`.
     ///
     /// # Errors
     /// [`Error::WrongBoard`] if `goal` has another size.

@@ -47,7 +47,7 @@ pub struct SlidingPuzzle {
 }
 
 impl SlidingPuzzle {
-    /// The puzzle with rows of `width` cells, and `height` rows.
+    /// Creates the puzzle with rows of `width` cells, and `height` rows.
     ///
     /// # Errors
     /// [`Error::BoardSize`] unless it has 1 to 256 cells.
@@ -58,29 +58,29 @@ impl SlidingPuzzle {
         }
     }
 
-    /// The 8-puzzle: 3 by 3.
+    /// Creates the 8-puzzle: 3 by 3.
     pub fn eight() -> Self {
         Self { grid: SlidingGeometry::new(3, 3) }
     }
 
-    /// The number of columns.
+    /// Returns the number of columns.
     pub fn width(&self) -> usize {
         self.grid.width()
     }
 
-    /// The number of rows.
+    /// Returns the number of rows.
     pub fn height(&self) -> usize {
         self.grid.height()
     }
 
-    /// The board with the tiles in order and the blank last.
+    /// Returns the board with the tiles in order and the blank last.
     pub fn solved(&self) -> Board {
         let cells: Vec<u8> =
             (1..=self.grid.len()).map(|tile| (tile % self.grid.len()) as u8).collect();
         self.state(Bytes::new(&cells))
     }
 
-    /// The board with these cells, row by row, where 0 is the blank.
+    /// Returns the board with these cells, row by row, where 0 is the blank.
     ///
     /// # Errors
     /// If the count is wrong, or a tile is unknown or repeated.
@@ -121,7 +121,7 @@ impl SlidingPuzzle {
         BoardReader::new(self, input)
     }
 
-    /// Whether some moves take `start` to `goal`. The answer is exact, and takes no search.
+    /// Returns whether some moves take `start` to `goal`. The answer is exact, and takes no search.
     pub fn is_reachable(&self, start: &Board, goal: &Board) -> bool {
         if !self.holds(start) || !self.holds(goal) {
             return start == goal;
@@ -134,8 +134,8 @@ impl SlidingPuzzle {
             == self.grid.parity(goal.cells(), goal.blank())
     }
 
-    /// Endless boards, drawn uniformly from those that can reach `goal`. A seed always gives the
-    /// same boards.
+    /// Returns endless boards, drawn uniformly from those that can reach `goal`. A seed always
+    /// gives the same boards.
     ///
     /// # Errors
     /// [`Error::WrongBoard`] if `goal` has another size.
@@ -171,7 +171,7 @@ impl SlidingPuzzle {
         Ok(())
     }
 
-    /// Whether a heuristic that was made for `goal` is admissible for this problem.
+    /// Returns whether a heuristic that was made for `goal` is admissible for this problem.
     fn aims_at(&self, goal: &Board, goals: Option<&[Board]>) -> bool {
         self.holds(goal) && goals.is_some_and(|goals| goals.iter().all(|other| other == goal))
     }
@@ -195,7 +195,7 @@ impl SearchSpace for SlidingPuzzle {
     }
 
     fn ranking(&self) -> Option<impl Ranking<Board>> {
-        rank::count(self.grid.len()).ok().map(|count| Lexicographic { puzzle: self, count })
+        rank::count(self.grid.len()).ok().map(|count| BoardRanking { puzzle: self, count })
     }
 
     fn rules_out(&self, start: &Board, goal: &Board) -> bool {
@@ -231,17 +231,17 @@ impl SearchSpace for SlidingPuzzle {
     }
 }
 
-struct Lexicographic<'a> {
+struct BoardRanking<'a> {
     puzzle: &'a SlidingPuzzle,
     count: u64,
 }
 
-impl Ranking<Board> for Lexicographic<'_> {
+impl Ranking<Board> for BoardRanking<'_> {
     fn count(&self) -> u64 {
         self.count
     }
 
-    /// A board of another size gets a rank that is out of range.
+    /// Ranks a board. One of another size gets a rank that is out of range.
     fn rank(&self, board: &Board) -> u64 {
         self.puzzle.cells(board).and_then(|cells| rank::rank(cells).ok()).unwrap_or(u64::MAX)
     }

@@ -5,7 +5,7 @@ use crate::graph::{Batch, Bytes, Edge, PackedMoves, Parents, StateId};
 use crate::rank::{self, nibbles};
 use fearless_simd::{Level, dispatch, prelude::*, u64x4};
 
-/// The blank's cell.
+/// Returns the blank's cell.
 #[inline(always)]
 fn blank(board: u64) -> usize {
     const ONES: u64 = 0x1111_1111_1111_1111;
@@ -19,7 +19,7 @@ pub(super) fn slide(board: u64, tile: u64, from: usize, to: usize) -> u64 {
     board ^ tile << (4 * from) ^ tile << (4 * to)
 }
 
-/// [`slide`] for each of four exits at once.
+/// Does a [`slide`] for each of four exits at once.
 #[inline(always)]
 fn slide_four<S: Simd>(simd: S, board: u64, blank: usize, exits: &Exits) -> [u64; 4] {
     let shifts = u64x4::splat(simd, 4 * u64::from(u32::from_le_bytes(exits.cells)));
@@ -46,7 +46,7 @@ impl<'a> PackedBoards<'a> {
         })
     }
 
-    /// The blank's cell, and its moves but the one back to `origin`.
+    /// Returns the blank's cell, and its moves but the one back to `origin`.
     #[inline(always)]
     fn exits(&self, board: u64, origin: Option<u64>) -> (usize, &Exits) {
         let cell = blank(board);

@@ -29,7 +29,7 @@ const FEW_MODES: u64 = 1 << 16;
 const MIN_LISTING_BYTES: usize = 1 << 20;
 
 /// The slots whose pieces are the signs.
-struct Signs {
+struct SignSlots {
     slots: Vec<usize>,
     /// How many arrangements of the signs the moves make.
     arrangements: u64,
@@ -48,8 +48,8 @@ pub(super) struct TwistyBlocks {
     graph: Arc<ModeGraph>,
 }
 
-impl Signs {
-    /// The component with the most arrangements, among those that can serve.
+impl SignSlots {
+    /// Returns the component with the most arrangements, among those that can serve.
     fn choose(
         puzzle: &TwistyPuzzle,
         roots: &[&[u8]],
@@ -81,13 +81,13 @@ impl Signs {
     }
 }
 
-/// Where `step` sends the sign on each place.
+/// Returns where `step` sends the sign on each place.
 fn map_of(step: &Transformation, slots: &[usize]) -> Perm {
     let place = |&slot| slots.partition_point(|&other| other < step.source(slot));
     Perm::new(slots.iter().map(|slot| place(slot) as u8).collect()).inverse()
 }
 
-/// How many arrangements the moves make of distinct pieces on `slots`.
+/// Returns how many arrangements the moves make of distinct pieces on `slots`.
 fn arrangements(
     puzzle: &TwistyPuzzle,
     slots: &[usize],
@@ -132,7 +132,7 @@ impl ModeList {
         Ok(mode as u32)
     }
 
-    /// There is room for it, so the table hashes nothing itself.
+    /// Finds or adds a mode. There is room for it, so the table hashes nothing itself.
     fn index(&mut self, mode: usize) {
         let hash = StateHasher::default().hash_one(self.get(mode));
         self.indexes.insert_unique(hash, mode as u32, |_| unreachable!());
@@ -149,7 +149,7 @@ impl ModeList {
     }
 }
 
-/// The cells of the mode that a state lies in.
+/// Returns the cells of the mode that a state lies in.
 fn mode_of(slots: &[usize], cells: &[u8]) -> TwistyState {
     let kinds = &mut [0; MAX_LEN][..slots.len()];
     kinds.iter_mut().zip(slots).for_each(|(kind, &slot)| *kind = cells[slot]);
@@ -159,8 +159,8 @@ fn mode_of(slots: &[usize], cells: &[u8]) -> TwistyState {
     mode
 }
 
-/// The most modes that pay in a sweep which holds all states in memory.
-fn worthwhile_modes(puzzle: &TwistyPuzzle, signs: &Signs, budget: &Budget<'_>) -> u64 {
+/// Returns the most modes that pay in a sweep which holds all states in memory.
+fn worthwhile_modes(puzzle: &TwistyPuzzle, signs: &SignSlots, budget: &Budget<'_>) -> u64 {
     let turns = puzzle.turns().len() as u64;
     // Lists double as they grow, and the sweep keeps two bits for each arrangement.
     let listed = turns * size_of::<ModeLink>() as u64 + puzzle.layout.cell_count() as u64 + 16;
@@ -172,7 +172,8 @@ fn worthwhile_modes(puzzle: &TwistyPuzzle, signs: &Signs, budget: &Budget<'_>) -
 }
 
 impl TwistyBlocks {
-    /// `None` if no slots can give the signs, or the modes would not pay within `budget`.
+    /// Builds the model. `None` if no slots can give the signs, or the modes would not pay within
+    /// `budget`.
     pub(super) fn new(puzzle: &TwistyPuzzle, roots: &[&[u8]], budget: &Budget<'_>) -> Option<Self> {
         Self::list(puzzle, roots, budget, &|signs| worthwhile_modes(puzzle, signs, budget)).ok()?
     }
@@ -192,13 +193,13 @@ impl TwistyBlocks {
         puzzle: &TwistyPuzzle,
         roots: &[&[u8]],
         run: &Budget<'_>,
-        wanted_modes: &dyn Fn(&Signs) -> u64,
+        wanted_modes: &dyn Fn(&SignSlots) -> u64,
     ) -> Result<Option<Self>, Limit> {
         let budget = &mut Budget::unlimited();
         budget.deadline = run.deadline.clone();
         budget.max_bytes = run.bytes_left().max(MIN_LISTING_BYTES) as u64;
         budget.poll()?;
-        let signs = Signs::choose(puzzle, roots, budget)?;
+        let signs = SignSlots::choose(puzzle, roots, budget)?;
         let Some(signs) = signs.filter(|_| !roots.is_empty()) else { return Ok(None) };
         let turns = puzzle.turns();
         let least_states = puzzle.reachable_bounds().least;
@@ -208,7 +209,7 @@ impl TwistyBlocks {
             return Ok(None);
         }
 
-        let Signs { slots, .. } = signs;
+        let SignSlots { slots, .. } = signs;
         let cell_count = puzzle.layout.cell_count();
         let mut list = ModeList { cell_count, cells: Vec::new(), indexes: HashTable::new() };
         // Saved tables depend on the numbering, so it must not depend on the order of the roots.
@@ -248,7 +249,7 @@ impl BlockModel for TwistyBlocks {
         self.slots.len()
     }
 
-    /// Every turn has its inverse, so one graph serves both ways.
+    /// Returns the mode graph. Every turn has its inverse, so one graph serves both ways.
     fn modes(&self, _: SearchDirection) -> Arc<ModeGraph> {
         self.graph.clone()
     }

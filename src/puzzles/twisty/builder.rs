@@ -4,7 +4,7 @@ use super::definition::{Definition, MoveBody, OrbitMove};
 use super::error::{Result, error};
 use super::target::Mask;
 use super::text::{kpuzzle, tws};
-use super::{Source, TwistyError, TwistyPuzzle, moves};
+use super::{SharedDefinition, TwistyError, TwistyPuzzle, moves};
 use crate::error::Quoted;
 use std::sync::Arc;
 
@@ -37,7 +37,7 @@ pub struct TwistyBuilder {
 }
 
 impl TwistyBuilder {
-    /// A puzzle with no orbits and no moves yet.
+    /// Creates a puzzle with no orbits and no moves yet.
     pub fn new() -> Self {
         Self::default()
     }
@@ -240,7 +240,7 @@ impl TwistyBuilder {
             Some(listed) => (moves::choose(&definition, listed)?, Vec::new()),
             None => moves::choose_all(&definition, &named)?,
         };
-        let source = Source {
+        let source = SharedDefinition {
             named,
             chosen,
             skipped_rotations,

@@ -23,7 +23,7 @@ pub(super) struct OrbitDefinition {
     pub(super) modulus: u8,
 }
 
-/// What a move does to one orbit, with slots counted within it.
+/// A move's effect on one orbit, with slots counted within it.
 #[derive(Clone, Debug)]
 pub(super) struct OrbitMove {
     pub(super) orbit: usize,
@@ -40,7 +40,7 @@ pub(crate) struct Piece {
     pub(crate) modulus: u8,
 }
 
-/// What a position holds in one orbit.
+/// A position's pieces in one orbit.
 #[derive(Clone, Debug)]
 pub(super) struct OrbitPattern {
     pub(super) pieces: Vec<Piece>,
@@ -49,7 +49,7 @@ pub(super) struct OrbitPattern {
 }
 
 impl OrbitPattern {
-    /// The different numbers of its pieces, in rising order.
+    /// Returns the different numbers of its pieces, in rising order.
     pub(super) fn numbers(&self) -> Vec<u8> {
         BTreeSet::from_iter(self.pieces.iter().map(|piece| piece.number)).into_iter().collect()
     }
@@ -76,7 +76,8 @@ pub(super) struct NamedMove {
     pub(super) line: Option<usize>,
 }
 
-/// No position may have a piece with one of these numbers in this slot of this orbit.
+/// An `Illegal` rule: no position may have a piece with one of these numbers in this slot of this
+/// orbit.
 #[derive(Clone, Debug)]
 pub(super) struct IllegalRule {
     pub(super) orbit: usize,
@@ -85,7 +86,7 @@ pub(super) struct IllegalRule {
     pub(super) line: Option<usize>,
 }
 
-/// Where a definition comes from. The formats differ a little in what a move's name means.
+/// The file format of a definition. The formats differ a little in what a move's name means.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Format {
     #[default]
@@ -166,7 +167,7 @@ impl Definition {
         Ok(())
     }
 
-    /// Whether a move is only for input, and is not searched unless it is chosen.
+    /// Returns whether a move is only for input, and is not searched unless it is chosen.
     pub(super) fn is_alias(&self, index: usize) -> bool {
         match &self.moves[index].body {
             MoveBody::Listed(_) | MoveBody::Sequence(_) => false,
@@ -175,7 +176,7 @@ impl Definition {
         }
     }
 
-    /// `slot` and `pieces` count from `first`.
+    /// Adds an `Illegal` rule. `slot` and `pieces` count from `first`.
     pub(super) fn add_illegal(
         &mut self,
         orbit: &str,
@@ -219,7 +220,7 @@ impl OrbitDefinition {
         self.vector(values, "twists", |value| below(self.modulus.into(), "twist", value, 0))
     }
 
-    /// An untwisted pattern of pieces whose numbers count from `first`.
+    /// Returns an untwisted pattern of pieces whose numbers count from `first`.
     pub(super) fn pattern(&self, values: &[usize], first: usize) -> Result<OrbitPattern> {
         let numbers =
             self.vector(values, "pieces", |value| below(MAX_ORBIT_LEN, "piece", value, first))?;
@@ -259,7 +260,7 @@ impl OrbitDefinition {
     }
 }
 
-/// `value` counted from 0, if it is one of the `count` numbers from `first`.
+/// Returns `value` counted from 0, if it is one of the `count` numbers from `first`.
 fn below(count: usize, what: &str, value: usize, first: usize) -> Result<u8> {
     match value.checked_sub(first) {
         Some(index) if index < count => Ok(index as u8),

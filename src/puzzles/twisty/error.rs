@@ -32,7 +32,7 @@ impl TwistyError {
         Self { line: None, cause }
     }
 
-    /// The line of the text, counted from 1.
+    /// Returns the line of the text, counted from 1.
     pub fn line(&self) -> Option<usize> {
         self.line
     }

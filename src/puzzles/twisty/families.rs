@@ -7,7 +7,8 @@ use crate::perm::{Transformation, components};
 /// A round number that keeps within the limit on slots.
 const MAX_LAYERS: usize = 40;
 
-/// To the right, up and to the front. A cubie's centre has coordinates 2 apart, around 0.
+/// A point whose axes go to the right, up and to the front. A cubie's centre has coordinates 2
+/// apart, around 0.
 type Vector = [i32; 3];
 
 const FACES: [(&str, Vector); 6] = [
@@ -27,7 +28,7 @@ fn cross(a: Vector, b: Vector) -> Vector {
     std::array::from_fn(|i| a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3])
 }
 
-/// `point` after a clockwise quarter turn of the face `axis`.
+/// Returns `point` after a clockwise quarter turn of the face `axis`.
 fn turned(point: Vector, axis: Vector) -> Vector {
     let across = cross(point, axis);
     std::array::from_fn(|i| axis[i] * dot(point, axis) + across[i])
@@ -52,8 +53,8 @@ impl Cube {
         Self { edge, cubies: all.filter(is_piece).collect() }
     }
 
-    /// The faces of a cubie's stickers, clockwise from the one that twists are measured by: that
-    /// on U or D, or else that on F or B.
+    /// Returns the faces of a cubie's stickers, clockwise from the one that twists are measured by:
+    /// that on U or D, or else that on F or B.
     fn stickers(&self, cubie: Vector) -> Vec<Vector> {
         let by_precedence = [0, 3, 2, 5, 1, 4].map(|face| FACES[face].1);
         let mut faces: Vec<_> =
@@ -64,7 +65,8 @@ impl Cube {
         faces
     }
 
-    /// An edge off the middle layer cannot be flipped where it stands, so it needs no twist.
+    /// Returns the modulus of a cubie's twist. An edge off the middle layer cannot be flipped where
+    /// it stands, so it needs no twist.
     fn modulus(&self, cubie: Vector) -> usize {
         match self.stickers(cubie).len() {
             2 if !cubie.contains(&0) => 1,
@@ -72,7 +74,7 @@ impl Cube {
         }
     }
 
-    /// A quarter turn of the cubies whose height along `axis` passes `is_turned`.
+    /// Returns a quarter turn of the cubies whose height along `axis` passes `is_turned`.
     fn turn(&self, axis: Vector, is_turned: impl Fn(i32) -> bool) -> Transformation {
         let key = |&[x, y, z]: &Vector| (-y, -z, -x);
         let mut turn = Transformation::identity(self.cubies.len());
@@ -106,7 +108,7 @@ impl Cube {
 }
 
 impl TwistyBuilder {
-    /// Rubik's cube with 2 to 40 layers.
+    /// Defines Rubik's cube with 2 to 40 layers.
     ///
     /// The moves are `U`, `R`, `F`, `D`, `L` and `B`, the inner layers `2U`, `3U` and so on short
     /// of the middle one, and the rotations `x`, `y` and `z`. The orbits are `CORNERS`, `EDGES`
@@ -170,8 +172,9 @@ impl TwistyBuilder {
         Ok(builder)
     }
 
-    /// The pyraminx, with the moves `U`, `L`, `R` and `B`, and `u`, `l`, `r` and `b` for its tips.
-    /// The orbits are `EDGES`, `CORNERS` and `TIPS`. A tip's twist is measured against its corner.
+    /// Defines the pyraminx, with the moves `U`, `L`, `R` and `B`, and `u`, `l`, `r` and `b` for
+    /// its tips. The orbits are `EDGES`, `CORNERS` and `TIPS`. A tip's twist is measured against
+    /// its corner.
     ///
     /// ```
     /// use searchspace::{Limits, puzzles::TwistyBuilder};

@@ -22,12 +22,13 @@ pub(crate) struct Orbit {
 }
 
 impl Orbit {
-    /// Whether its pieces have different moduli, so that a move must reduce each twist by its own.
+    /// Returns whether its pieces have different moduli, so that a move must reduce each twist by
+    /// its own.
     pub(crate) fn has_mixed_moduli(&self) -> bool {
         self.kinds.iter().any(|piece| piece.modulus != self.modulus)
     }
 
-    /// The kind of one of its pieces.
+    /// Returns the kind of one of its pieces.
     pub(super) fn kind(&self, piece: Piece) -> usize {
         self.kinds.partition_point(|&other| other < piece)
     }
@@ -50,7 +51,7 @@ pub(crate) struct Layout {
     mixed: Vec<usize>,
 }
 
-/// The different pieces of a pattern, in rising order.
+/// Returns the different pieces of a pattern, in rising order.
 pub(super) fn kinds_of(pattern: &OrbitPattern) -> Vec<Piece> {
     let mut kinds = pattern.pieces.clone();
     kinds.sort_unstable();
@@ -59,7 +60,8 @@ pub(super) fn kinds_of(pattern: &OrbitPattern) -> Vec<Piece> {
 }
 
 impl Layout {
-    /// For the orbits with these indexes, where `goal` has a pattern for each of the definition's.
+    /// Lays out the orbits with these indexes, where `goal` has a pattern for each of the
+    /// definition's.
     pub(super) fn new(definition: &Definition, kept: &[usize], goal: &[OrbitPattern]) -> Self {
         let orbit = |&index: &usize| {
             let kinds = kinds_of(&goal[index]);
@@ -86,7 +88,7 @@ impl Layout {
         }
     }
 
-    /// The number of slots.
+    /// Returns the number of slots.
     pub(crate) fn len(&self) -> usize {
         self.moduli.len()
     }
@@ -99,32 +101,32 @@ impl Layout {
         &self.orbits[self.orbits.partition_point(|orbit| orbit.slots.end <= slot)]
     }
 
-    /// The twist in any slot, be it in the cells or not.
+    /// Returns the twist in any slot, be it in the cells or not.
     pub(crate) fn twist(&self, cells: &[u8], slot: usize) -> u8 {
         if slot < self.twisted { cells[self.len() + slot] } else { 0 }
     }
 
-    /// The kind and the twist in each of these slots.
+    /// Returns the kind and the twist in each of these slots.
     pub(super) fn pieces(&self, cells: &[u8], slots: impl Iterator<Item = usize>) -> Vec<(u8, u8)> {
         slots.map(|slot| (cells[slot], self.twist(cells, slot))).collect()
     }
 
-    /// The modulus of a kind of piece in this slot's orbit.
+    /// Returns the modulus of a kind of piece in this slot's orbit.
     pub(super) fn piece_modulus(&self, slot: usize, kind: u8) -> u8 {
         self.orbit_of(slot).kinds[usize::from(kind)].modulus
     }
 
-    /// Whether that differs between the pieces of some orbit.
+    /// Returns whether that differs between the pieces of some orbit.
     pub(super) fn has_mixed_moduli(&self) -> bool {
         !self.mixed.is_empty()
     }
 
-    /// Whether a state is one element of the group, with nothing about it hidden.
+    /// Returns whether a state is one element of the group, with nothing about it hidden.
     pub(crate) fn is_faithful(&self) -> bool {
         self.mixed.is_empty() && self.orbits.iter().all(Orbit::has_distinct_pieces)
     }
 
-    /// A transformation of the definition's slots, on these, with its twists as they were.
+    /// Restricts a transformation of the definition's slots to these, with its twists as they were.
     pub(super) fn restrict(&self, whole: &Transformation) -> Transformation {
         let mut part = Transformation::identity(self.len());
         for orbit in &self.orbits {
@@ -137,7 +139,7 @@ impl Layout {
         part
     }
 
-    /// As [`restrict`](Self::restrict), with the twists reduced by these moduli.
+    /// Restricts a transformation, and reduces its twists by these moduli.
     pub(super) fn project(&self, whole: &Transformation) -> Transformation {
         let mut part = self.restrict(whole);
         for (twist, modulus) in part.twists.iter_mut().zip(&self.moduli) {

@@ -61,7 +61,7 @@ use text::names::{Power, layer_amounts, write_pair};
 #[derive(Clone)]
 #[doc(alias = "KPuzzle", alias = "Rubik")]
 pub struct TwistyPuzzle {
-    source: Arc<Source>,
+    source: Arc<SharedDefinition>,
     /// For each orbit of the definition.
     masks: Vec<Mask>,
     layout: Layout,
@@ -74,8 +74,8 @@ pub struct TwistyPuzzle {
     parts: OnceLock<Arc<parts::Parts>>,
 }
 
-/// All that a puzzle shares with those that differ from it only in their targets.
-struct Source {
+/// The data that a puzzle shares with those that differ from it only in their targets.
+struct SharedDefinition {
     definition: Definition,
     /// The transformation of each named move.
     named: Vec<Transformation>,
@@ -97,7 +97,7 @@ pub(crate) struct IllegalSlot {
 }
 
 impl TwistyPuzzle {
-    fn new(source: Arc<Source>, masks: Vec<Mask>) -> Result<Self> {
+    fn new(source: Arc<SharedDefinition>, masks: Vec<Mask>) -> Result<Self> {
         let definition = &source.definition;
         let target: Vec<_> = masks.iter().map(|mask| mask.target.clone()).collect();
         let layout = Layout::new(definition, &source.kept, &target);
@@ -121,20 +121,20 @@ impl TwistyPuzzle {
         })
     }
 
-    /// The solved position, or the [target](Self::with_target) if there is one.
+    /// Returns the solved position, or the [target](Self::with_target) if there is one.
     pub fn goal(&self) -> TwistyState {
         self.goal.clone()
     }
 
-    /// The name of each move that is searched, by its index. The powers of a move `U` of order 5
-    /// are `U`, `U2`, `U2'` and `U'`. The moves of Square-1, Megaminx and Clock are written as in
-    /// competitions. [`parse_sequence`](Self::parse_sequence) reads every name back.
+    /// Returns the name of each move that is searched, by its index. The powers of a move `U` of
+    /// order 5 are `U`, `U2`, `U2'` and `U'`. The moves of Square-1, Megaminx and Clock are written
+    /// as in competitions. [`parse_sequence`](Self::parse_sequence) reads every name back.
     pub fn move_names(&self) -> &[String] {
         &self.moves.names
     }
 
-    /// The names of these moves, with spaces between. A Square-1's turns of the top and then the
-    /// bottom are written as one pair, such as `(1, -2)`.
+    /// Returns the names of these moves, with spaces between. A Square-1's turns of the top and
+    /// then the bottom are written as one pair, such as `(1, -2)`.
     ///
     /// # Panics
     /// If an index is not one of [`move_names`](Self::move_names).
@@ -153,8 +153,8 @@ impl TwistyPuzzle {
         words.join(" ")
     }
 
-    /// The moves that are not searched because they turn the whole puzzle. There are none if
-    /// [`only_moves`](TwistyBuilder::only_moves) has said what to search.
+    /// Returns the moves that are not searched because they turn the whole puzzle. There are none
+    /// if [`only_moves`](TwistyBuilder::only_moves) has said what to search.
     ///
     /// A rotation is known by its name, or by a second name: capitals and underscores followed by
     /// `v`, as in `UFv`. In JSON, `v` may also follow one letter or a move's name.
@@ -175,8 +175,8 @@ impl TwistyPuzzle {
         self.source.skipped_rotations.iter().map(name).collect()
     }
 
-    /// The piece in each slot of an orbit, counted from 0, with its twist. A wild twist is 0.
-    /// `None` if the orbit is unknown or omitted, or the state is not this puzzle's.
+    /// Returns the piece in each slot of an orbit, counted from 0, with its twist. A wild twist is
+    /// 0. `None` if the orbit is unknown or omitted, or the state is not this puzzle's.
     ///
     /// ```
     /// use searchspace::puzzles::TwistyBuilder;
@@ -197,7 +197,7 @@ impl TwistyPuzzle {
         Some(orbit.slots.clone().map(entry).collect())
     }
 
-    /// The moves that are searched, by their labels.
+    /// Returns the moves that are searched, by their labels.
     pub(crate) fn turns(&self) -> &[Turn] {
         &self.moves.turns
     }
@@ -206,8 +206,8 @@ impl TwistyPuzzle {
         self.source.is_quarter_turn
     }
 
-    /// The moves that are named like rotations. They need not be symmetries of the turns, the goal
-    /// or the illegal slots.
+    /// Returns the moves that are named like rotations. They need not be symmetries of the turns,
+    /// the goal or the illegal slots.
     pub(crate) fn rotations(&self) -> Vec<Transformation> {
         let named = self.source.definition.moves.iter().zip(&self.source.named);
         let rotations = named.filter(|(named, _)| is_named_like_rotation(&named.name));
@@ -221,7 +221,7 @@ impl TwistyPuzzle {
             .all(|rule| rule.is_banned.get(usize::from(cells[rule.slot])) != Some(&true))
     }
 
-    /// Whether these are the cells of a legal position with the goal's pieces.
+    /// Returns whether these are the cells of a legal position with the goal's pieces.
     pub(crate) fn holds(&self, cells: &[u8]) -> bool {
         let holds_orbit = |orbit: &layout::Orbit| {
             let mut left = [0u8; 256];
@@ -240,7 +240,8 @@ impl TwistyPuzzle {
             && self.is_legal(cells)
     }
 
-    /// The state that `step` makes of one with the right number of cells. It may be illegal.
+    /// Returns the state that `step` makes of one with the right number of cells. It may be
+    /// illegal.
     #[inline]
     pub(crate) fn apply(&self, step: &Transformation, state: &TwistyState) -> TwistyState {
         let mut next = state.clone();
@@ -249,7 +250,7 @@ impl TwistyPuzzle {
     }
 }
 
-/// The definition's rules for the orbits that are kept, in terms of the target's kinds.
+/// Returns the definition's rules for the orbits that are kept, in terms of the target's kinds.
 fn illegal_slots(
     definition: &Definition,
     layout: &Layout,

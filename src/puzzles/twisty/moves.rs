@@ -5,7 +5,7 @@ use super::error::{Result, error};
 use super::layout::Layout;
 use super::text::names::{Amount, Power, find_move, repeated, unknown_move, write_power};
 use super::text::sequence::{MAX_WORK, Sequence};
-use super::{Source, rotations};
+use super::{SharedDefinition, rotations};
 use crate::error::Quoted;
 use crate::perm::{Transformation, gcd};
 use std::sync::OnceLock;
@@ -48,7 +48,7 @@ pub(super) struct MoveSet {
     pub(super) names: Vec<String>,
 }
 
-/// The transformation of each named move, on the slots of the definition.
+/// Returns the transformation of each named move, on the slots of the definition.
 pub(super) fn resolve(definition: &Definition) -> Result<Vec<Transformation>> {
     let moves = &definition.moves;
     if moves.len() * definition.moduli.len() > MAX_MOVE_ENTRIES {
@@ -119,7 +119,8 @@ fn listed(definition: &Definition, parts: &[OrbitMove]) -> Transformation {
     whole
 }
 
-/// The base moves where none are listed: all but the aliases and rotations. Also those rotations.
+/// Returns the base moves where none are listed: all but the aliases and rotations. Also those
+/// rotations.
 pub(super) fn choose_all(
     definition: &Definition,
     named: &[Transformation],
@@ -138,7 +139,7 @@ pub(super) fn choose_all(
     Ok((searched.into_iter().map(|index| (index, 1)).collect(), rotations))
 }
 
-/// The base moves that are `listed`, in the order of the definition.
+/// Returns the base moves that are `listed`, in the order of the definition.
 pub(super) fn choose(definition: &Definition, listed: &[String]) -> Result<Vec<Power>> {
     let find = |name: &String| {
         let (index, amount) = find_move(definition, name).ok_or_else(|| unknown_move(name))?;
@@ -158,7 +159,7 @@ impl MoveSet {
     /// Adds the powers of `amount` times a named move. A move that does nothing adds none.
     pub(super) fn add(
         &mut self,
-        source: &Source,
+        source: &SharedDefinition,
         layout: &Layout,
         (index, amount): Power,
     ) -> Result<()> {

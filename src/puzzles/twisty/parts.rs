@@ -23,34 +23,34 @@ const POSITION_WORK: usize = 16;
 const POSITION_BYTES: usize = 64;
 
 /// The kind and the twist in each slot of a part.
-type Row = Vec<(u8, u8)>;
+type PartState = Vec<(u8, u8)>;
 
 pub(super) struct Parts {
     /// In rising order of size, but for the whole puzzle, which is last.
     slots: Vec<Vec<usize>>,
     /// For all but the last, unless it takes too long.
     groups: OnceLock<Vec<Option<Group>>>,
-    lists: Mutex<Vec<List>>,
+    lists: Mutex<Vec<PartBfs>>,
 }
 
 /// A breadth-first search of one part, which can go on where it stopped.
 #[derive(Default)]
-struct List {
+struct PartBfs {
     turns: Vec<Transformation>,
-    seen: HashSet<Row, FixedState>,
-    waiting: VecDeque<Row>,
+    seen: HashSet<PartState, FixedState>,
+    waiting: VecDeque<PartState>,
     work: usize,
     bytes: usize,
 }
 
-/// What one list may grow to.
+/// The most work and memory for one part's search.
 #[derive(Clone, Copy)]
-struct Allowance {
+struct BfsLimits {
     work: usize,
     bytes: usize,
 }
 
-/// The different things that `steps` do to these slots, which they keep together.
+/// Restricts `steps` to these slots, which they keep together, and drops duplicates.
 fn restricted<'a>(
     slots: &[usize],
     steps: impl Iterator<Item = &'a Transformation>,
@@ -69,7 +69,7 @@ fn place(slots: &[usize], slot: usize) -> usize {
 }
 
 impl Parts {
-    /// The orbits, the sets of slots within them that the moves keep apart, and the whole.
+    /// Creates the orbits, the sets of slots within them that the moves keep apart, and the whole.
     pub(super) fn new(puzzle: &TwistyPuzzle) -> Self {
         let orbits = puzzle.layout.orbits.iter().map(|orbit| orbit.slots.clone().collect());
         let components = puzzle.solvability().components().iter().cloned();
@@ -78,7 +78,7 @@ impl Parts {
         sort_by_key(&mut slots, |slots| (slots.len(), slots[0]));
         slots.dedup();
         slots.push((0..puzzle.layout.len()).collect());
-        let lists = Mutex::new(slots.iter().map(|_| List::default()).collect());
+        let lists = Mutex::new(slots.iter().map(|_| PartBfs::default()).collect());
         Self { slots, groups: OnceLock::new(), lists }
     }
 
@@ -101,7 +101,7 @@ impl Parts {
         })
     }
 
-    /// What the group of one part says, with no regard to `Illegal` rules.
+    /// Tests reachability in the group of one part, with no regard to `Illegal` rules.
     fn is_reachable(
         &self,
         puzzle: &TwistyPuzzle,
@@ -115,12 +115,12 @@ impl Parts {
         group.turns_into(&row(start), &row(goal), modulus, BACKTRACKING_WORK)
     }
 
-    /// Whether the group of some part shows that `goal` is out of reach.
+    /// Returns whether the group of some part shows that `goal` is out of reach.
     pub(super) fn rule_out(&self, puzzle: &TwistyPuzzle, start: &[u8], goal: &[u8]) -> bool {
         (0..self.slots.len()).any(|at| self.is_reachable(puzzle, at, (start, goal)) == Some(false))
     }
 
-    /// Whether the list of some part shows that the second of `ends` is out of reach.
+    /// Returns whether the list of some part shows that the second of `ends` is out of reach.
     /// `only_with_rules` says that it is in reach but for the `Illegal` rules.
     pub(super) fn list(
         &self,
@@ -132,14 +132,14 @@ impl Parts {
     ) -> Result<bool, Limit> {
         // The lists outlive the run, so they are not reserved, and keep to a small share.
         let bytes = (budget.bytes_left() / 4).min(QUICK_BYTES as usize / 2);
-        let mut left = Allowance { work: LISTING_WORK, bytes };
+        let mut left = BfsLimits { work: LISTING_WORK, bytes };
         let count = self.slots.len() - usize::from(!may_list_whole);
         let mut lists = self.lists.lock().unwrap_or_else(PoisonError::into_inner);
         for (index, (slots, list)) in self.slots.iter().zip(&mut *lists).enumerate().take(count) {
             let has_rules = puzzle.illegal.iter().any(|it| slots.binary_search(&it.slot).is_ok());
             if has_rules || (!only_with_rules && self.is_reachable(puzzle, index, ends).is_none()) {
-                let allowance = Allowance { work: left.work / 2, ..left };
-                if list.separates(puzzle, slots, ends, allowance, budget)? {
+                let limits = BfsLimits { work: left.work / 2, ..left };
+                if list.separates(puzzle, slots, ends, limits, budget)? {
                     return Ok(true);
                 }
             }
@@ -150,14 +150,14 @@ impl Parts {
     }
 }
 
-impl List {
-    /// Whether the part's positions are found to end with only one of `start` and `goal`.
+impl PartBfs {
+    /// Returns whether the part's positions are found to end with only one of `start` and `goal`.
     fn separates(
         &mut self,
         puzzle: &TwistyPuzzle,
         slots: &[usize],
         (start, goal): (&[u8], &[u8]),
-        allowance: Allowance,
+        limits: BfsLimits,
         budget: &mut Budget<'_>,
     ) -> Result<bool, Limit> {
         let ends = [start, goal].map(|cells| puzzle.layout.pieces(cells, slots.iter().copied()));
@@ -174,7 +174,7 @@ impl List {
                 self.add(&ends[1]);
             }
             let work = self.work + self.turns.len() * (slots.len() + POSITION_WORK);
-            if work > allowance.work || self.bytes > allowance.bytes {
+            if work > limits.work || self.bytes > limits.bytes {
                 return Ok(false);
             }
             budget.tick(1)?;
@@ -206,7 +206,7 @@ impl List {
         }
     }
 
-    fn add(&mut self, row: &Row) {
+    fn add(&mut self, row: &PartState) {
         if !self.seen.contains(row) {
             self.seen.insert(row.clone());
             self.waiting.push_back(row.clone());

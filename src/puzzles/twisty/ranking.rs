@@ -17,7 +17,7 @@ pub(super) struct Ranks {
 }
 
 impl Ranks {
-    /// `None` if the positions cannot be counted in a `u64`.
+    /// Builds the ranking. `None` if the positions cannot be counted in a `u64`.
     pub(super) fn new(puzzle: &TwistyPuzzle) -> Option<Self> {
         let goal = puzzle.goal.cells();
         let orbits = puzzle.layout.orbits.iter();
@@ -34,7 +34,7 @@ impl Ranks {
     }
 }
 
-/// The modulus of the piece in each slot that has a twist.
+/// Returns the modulus of the piece in each slot that has a twist.
 fn radices<'a>(puzzle: &'a TwistyPuzzle, kinds: &'a [u8]) -> impl DoubleEndedIterator<Item = u64> {
     puzzle.layout.orbits.iter().filter(|orbit| orbit.modulus > 1).flat_map(move |orbit| {
         kinds[orbit.slots.clone()].iter().map(|&kind| orbit.kinds[usize::from(kind)].modulus.into())
@@ -51,12 +51,13 @@ impl Ranking<TwistyState> for TwistyRanking<'_> {
         self.ranks.count
     }
 
-    /// An illegal position has a number too, but `rank` does not give it.
+    /// Allows for illegal positions: an illegal position has a number too, but `rank` does not give
+    /// it.
     fn uses_every_rank(&self) -> bool {
         self.puzzle.illegal.is_empty()
     }
 
-    /// A state of another puzzle gets a rank that is out of range.
+    /// Ranks a state. One of another puzzle gets a rank that is out of range.
     fn rank(&self, state: &TwistyState) -> u64 {
         let cells = state.cells();
         if !self.puzzle.holds(cells) {

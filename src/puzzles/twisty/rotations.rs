@@ -23,12 +23,12 @@ fn has_capital_grip(name: &str) -> bool {
     grip(name).is_some_and(|grip| grip.bytes().all(|it| it.is_ascii_uppercase() || it == b'_'))
 }
 
-/// Whether twsearch takes this for the name of a rotation, as it does `x2` and `UF_Lv`.
+/// Returns whether twsearch takes this for the name of a rotation, as it does `x2` and `UF_Lv`.
 pub(super) fn is_named_like_rotation(name: &str) -> bool {
     is_axis(name) || has_capital_grip(name)
 }
 
-/// For each named move, whether it is a rotation. `named` has their transformations.
+/// Returns, for each named move, whether it is a rotation. `named` has their transformations.
 pub(super) fn find(definition: &Definition, named: &[Transformation]) -> Vec<bool> {
     // cubing.js writes `uv` for the rotation about `u`. A word such as `rev` is no such name.
     let has_small_grip = |name: &str| {
@@ -51,7 +51,7 @@ pub(super) fn find(definition: &Definition, named: &[Transformation]) -> Vec<boo
     by_grip.into_iter().zip(by_axis).map(is_rotation).collect()
 }
 
-/// The moves with a name that passes the test, be it only a second name.
+/// Returns the moves with a name that passes the test, be it only a second name.
 fn marked(definition: &Definition, test: impl Fn(&str) -> bool) -> Vec<bool> {
     let mut is_marked = vec![false; definition.moves.len()];
     for (index, named) in definition.moves.iter().enumerate().filter(|(_, it)| test(&it.name)) {
@@ -66,14 +66,15 @@ fn marked(definition: &Definition, test: impl Fn(&str) -> bool) -> Vec<bool> {
     is_marked
 }
 
-/// Whether this is a name in the notation that `x`, `y` and `z` belong to, such as `U` or `2BR`.
+/// Returns whether this is a name in the notation that `x`, `y` and `z` belong to, such as `U` or
+/// `2BR`.
 fn is_face(name: &str) -> bool {
     let mut words = name.split(|letter: char| !letter.is_alphabetic());
     let first = words.find(|word| !word.is_empty()).map(|word| word.trim_end_matches('w'));
     first.is_some_and(|word| !word.is_empty() && word.chars().all(|it| "UDLRFB".contains(it)))
 }
 
-/// Whether `axis` changes more than half of the slots that the turns do, or else nothing.
+/// Returns whether `axis` changes more than half of the slots that the turns do, or else nothing.
 fn moves_most_pieces(axis: &Transformation, turns: &[&Transformation]) -> bool {
     let in_play = (0..axis.len()).filter(|&slot| turns.iter().any(|turn| turn.changes(slot)));
     let (changed, kept): (Vec<_>, Vec<_>) = in_play.partition(|&slot| axis.changes(slot));
@@ -91,7 +92,7 @@ fn has_few_orientations(axes: &[&Transformation], moduli: &[u8]) -> bool {
     seen.len() <= MAX_ORIENTATIONS
 }
 
-/// Whether each axis carries every turn to a turn or its inverse, and some turn to another.
+/// Returns whether each axis carries every turn to a turn or its inverse, and some turn to another.
 fn are_symmetries(axes: &[&Transformation], turns: &[&Transformation], moduli: &[u8]) -> bool {
     let is_turn: HashSet<_> = turns.iter().copied().collect();
     let mut carries_any = false;

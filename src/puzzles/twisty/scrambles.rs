@@ -24,7 +24,7 @@ pub struct TwistyScramble {
 }
 
 impl TwistyPuzzle {
-    /// The position that a sequence of moves makes of the solved puzzle.
+    /// Returns the position that a sequence of moves makes of the solved puzzle.
     ///
     /// It may use every move and rotation of the definition, searched or not, with amounts (`U2'`),
     /// groups (`(R U)3`), conjugates (`[x: U]` is `x U x'`) and commutators (`[R, U]` is
@@ -52,8 +52,9 @@ impl TwistyPuzzle {
         self.scrambled(Position::Sequence(Sequence::parse(&self.source.definition, text)?))
     }
 
-    /// The positions in a twsearch scramble file, or the one in a KPuzzle pattern, which is any
-    /// text that begins with `{`. A bad scramble gives an error in its place, and the rest follow.
+    /// Reads the positions in a twsearch scramble file, or the one in a KPuzzle pattern, which is
+    /// any text that begins with `{`. A bad scramble gives an error in its place, and the rest
+    /// follow.
     ///
     /// So does a scramble under `MaxDepth`, or under `QTM` or `HTM` if the puzzle has the other
     /// metric: read those [with their settings](Self::parse_scrambles_with_settings).
@@ -79,7 +80,8 @@ impl TwistyPuzzle {
         })
     }
 
-    /// As [`parse_scrambles`](Self::parse_scrambles), with what ksolve's commands ask for each.
+    /// Reads scrambles as [`parse_scrambles`](Self::parse_scrambles) does, with what ksolve's
+    /// commands ask for each.
     ///
     /// The `n`th item is always the `n`th scramble. So text that is neither a scramble nor a known
     /// command gives a last error, and nothing after it is read.
@@ -126,8 +128,8 @@ impl TwistyPuzzle {
         }
     }
 
-    /// The same puzzle with another [`goal`](Self::goal): a KPuzzle pattern, or a scramble file
-    /// of one position. Scrambles still start from the solved puzzle.
+    /// Returns the same puzzle with another [`goal`](Self::goal): a KPuzzle pattern, or a scramble
+    /// file of one position. Scrambles still start from the solved puzzle.
     ///
     /// A target may make pieces identical or their twists wild, to ask for one step of a solution.
     /// Such a piece is known by the slot that it has in the solved puzzle. The new puzzle has its
@@ -170,7 +172,7 @@ impl TwistyPuzzle {
         Self::new(self.source.clone(), masks).map_err(|error| error.at(line))
     }
 
-    /// What a scramble has in each orbit of the definition.
+    /// Returns what a scramble has in each orbit of the definition.
     fn patterns(&self, position: Position) -> Result<Vec<OrbitPattern>> {
         let definition = &self.source.definition;
         let mut patterns = definition.goal.clone();
@@ -220,7 +222,7 @@ fn in_orbit<T>(definition: &Definition, index: usize, result: Result<T>) -> Resu
     result.map_err(|error| error.within(format_args!("orbit {name}")))
 }
 
-/// The state with `pattern(index)` in each orbit. The patterns have the layout's pieces.
+/// Returns the state with `pattern(index)` in each orbit. The patterns have the layout's pieces.
 pub(super) fn encode(
     layout: &Layout,
     pattern: impl Fn(usize) -> Result<OrbitPattern>,

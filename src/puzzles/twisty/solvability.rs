@@ -25,26 +25,26 @@ pub(super) const QUICK_BYTES: u64 = 16 << 20;
 /// What one question may spend on backtracking in a group, in slots: about a millisecond.
 pub(super) const BACKTRACKING_WORK: usize = 1 << 19;
 
-/// What the groups say of the positions that can reach one goal.
+/// The groups that decide which positions can reach one goal.
 #[derive(Clone, Debug)]
 pub(super) struct Solvability {
     /// The sets of slots that the moves keep apart.
     components: Vec<Vec<usize>>,
     /// `G`, unless it takes too long.
     moves: Option<Group>,
-    wider: Wider,
+    extended: ExtendedGroup,
 }
 
 /// The group that `G` and `H` generate.
 #[derive(Clone, Debug)]
-enum Wider {
+enum ExtendedGroup {
     SameAsMoves,
     Larger(Group),
     Unknown,
 }
 
-impl Wider {
-    /// Whether an element that is not in `G` is known not to be in this group either.
+impl ExtendedGroup {
+    /// Returns whether an element that is not in `G` is known not to be in this group either.
     fn lacks(&self, element: &Transformation) -> bool {
         match self {
             Self::SameAsMoves => true,
@@ -65,14 +65,14 @@ impl Solvability {
         let mut solvability = Self {
             components: components(puzzle.layout.len(), &generators),
             moves: quick_group(&puzzle.layout.moduli, &generators),
-            wider: Wider::Unknown,
+            extended: ExtendedGroup::Unknown,
         };
-        solvability.wider = solvability.widen(puzzle, puzzle.goal.cells());
+        solvability.extended = solvability.extend(puzzle, puzzle.goal.cells());
         solvability
     }
 
-    fn widen(&self, puzzle: &TwistyPuzzle, goal: &[u8]) -> Wider {
-        let Some(moves) = &self.moves else { return Wider::Unknown };
+    fn extend(&self, puzzle: &TwistyPuzzle, goal: &[u8]) -> ExtendedGroup {
+        let Some(moves) = &self.moves else { return ExtendedGroup::Unknown };
         let moduli = &puzzle.layout.moduli;
         let mut generators = puzzle.generators();
         let given = generators.len();
@@ -84,16 +84,17 @@ impl Solvability {
                 generators.push(element);
             }
             if (generators.len() * moduli.len()) as u64 > QUICK_BYTES / 8 {
-                return Wider::Unknown;
+                return ExtendedGroup::Unknown;
             }
         }
         if generators.len() == given {
-            return Wider::SameAsMoves;
+            return ExtendedGroup::SameAsMoves;
         }
-        quick_group(moduli, &generators).map_or(Wider::Unknown, Wider::Larger)
+        quick_group(moduli, &generators).map_or(ExtendedGroup::Unknown, ExtendedGroup::Larger)
     }
 
-    /// A transformation that turns `from` into `to` and keeps each component together, if any does.
+    /// Returns a transformation that turns `from` into `to` and keeps each component together, if
+    /// any does.
     fn between(&self, puzzle: &TwistyPuzzle, from: &[u8], to: &[u8]) -> Option<Transformation> {
         let mut element = Transformation::identity(puzzle.layout.len());
         for slots in &self.components {
@@ -163,7 +164,7 @@ fn hidden<'a>(
 }
 
 impl TwistyPuzzle {
-    /// The order of the group that the searched moves generate, by Schreier-Sims.
+    /// Returns the order of the group that the searched moves generate, by Schreier-Sims.
     ///
     /// The moves alone decide it. It is the number of positions that can be reached, unless pieces
     /// are identical, twists are wild or positions are illegal; then there may be fewer.
@@ -190,7 +191,8 @@ impl TwistyPuzzle {
         Ok(StateCount::product(group.order_factors()))
     }
 
-    /// Whether the searched moves can take `state` to the [`goal`](Self::goal), with no search.
+    /// Returns whether the searched moves can take `state` to the [`goal`](Self::goal), with no
+    /// search.
     ///
     /// An answer is certain. It may be `None` if pieces are identical, some twists are wild or
     /// positions are illegal, or if the group would take more than a moment to analyse.
@@ -219,7 +221,7 @@ impl TwistyPuzzle {
         verdict.filter(|&is_reachable| !is_reachable || self.illegal.is_empty())
     }
 
-    /// What the groups say of two positions that the puzzle holds.
+    /// Tests reachability in the groups, for two positions that the puzzle holds.
     fn is_reachable_without_rules(&self, start: &[u8], goal: &[u8]) -> Option<bool> {
         let known = self.solvability();
         let Some(element) = known.between(self, goal, start) else { return Some(false) };
@@ -227,21 +229,21 @@ impl TwistyPuzzle {
             if moves.contains(&element) {
                 return Some(true);
             }
-            let is_wider_known = goal == self.goal.cells() || self.layout.is_faithful();
-            if is_wider_known && known.wider.lacks(&element) {
+            let is_extended_known = goal == self.goal.cells() || self.layout.is_faithful();
+            if is_extended_known && known.extended.lacks(&element) {
                 return Some(false);
             }
             let row = |cells| self.layout.pieces(cells, 0..self.layout.len());
             let modulus = |slot| self.layout.piece_modulus(slot, goal[slot]);
             moves.turns_into(&row(start), &row(goal), modulus, BACKTRACKING_WORK).or_else(|| {
-                (!is_wider_known && known.widen(self, goal).lacks(&element)).then_some(false)
+                (!is_extended_known && known.extend(self, goal).lacks(&element)).then_some(false)
             })
         });
         verdict.or_else(|| self.parts().rule_out(self, start, goal).then_some(false))
     }
 
-    /// Whether `goal` is out of reach, by the groups or by listing the positions of small parts.
-    /// `may_list_whole` lets the whole puzzle be one of those.
+    /// Returns whether `goal` is out of reach, by the groups or by listing the positions of small
+    /// parts. `may_list_whole` lets the whole puzzle be one of those.
     pub(super) fn is_out_of_reach(
         &self,
         (start, goal): (&[u8], &[u8]),
@@ -262,7 +264,8 @@ impl TwistyPuzzle {
         self.parts.get_or_init(|| Arc::new(Parts::new(self)))
     }
 
-    /// A label for the positions that `cells` can be moved to, if nothing about them is hidden.
+    /// Returns a label for the positions that `cells` can be moved to, if nothing about them is
+    /// hidden.
     pub(super) fn coset(&self, cells: &[u8]) -> Option<Bytes> {
         if !self.layout.is_faithful() || !self.holds(cells) {
             return None;
@@ -279,7 +282,8 @@ impl TwistyPuzzle {
         self.moves.bases.iter().map(|base| base.transformation.clone()).collect()
     }
 
-    /// At most the order of `G`, and at least that over the order of `H`.
+    /// Bounds the number of positions: at most the order of `G`, and at least that over the order
+    /// of `H`.
     pub(super) fn reachable_bounds(&self) -> OrbitSize {
         let Some(group) = &self.solvability().moves else { return OrbitSize::UNKNOWN };
         let most = group.order();

@@ -71,7 +71,7 @@ impl SearchSpace for TwistyPuzzle {
         Some(TwistyRanking { puzzle: self, ranks: self.ranks()? })
     }
 
-    /// Whatever [`is_solvable`](Self::is_solvable) would, for any goal.
+    /// Rules out whatever [`is_solvable`](Self::is_solvable) would, for any goal.
     fn rules_out(&self, start: &TwistyState, goal: &TwistyState) -> bool {
         self.is_reachable(start.cells(), goal.cells()) == Some(false)
     }
@@ -93,7 +93,7 @@ impl Predecessors for TwistyPuzzle {
 }
 
 impl TwistyPuzzle {
-    /// Whether two base moves have the same effect in either order.
+    /// Returns whether two base moves have the same effect in either order.
     pub(crate) fn commutes(&self, first: usize, second: usize) -> bool {
         let bases = &self.moves.bases;
         let moduli = &self.layout.moduli;
@@ -177,7 +177,8 @@ impl Family for TwistyPuzzle {
         Ok(TwistyBlocks::required(self, roots, budget)?.map(|model| Box::new(model) as _))
     }
 
-    /// The model has only the modes that the roots reach, as with two faces of a cube.
+    /// Needs no ranks, since the model has only the modes that the roots reach, as with two faces
+    /// of a cube.
     fn has_blocks_without_ranks(&self) -> bool {
         true
     }

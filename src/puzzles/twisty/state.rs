@@ -28,7 +28,7 @@ impl TwistyState {
         Self(SmallVec::from_slice(cells))
     }
 
-    /// The bytes that the puzzle's `Layout` describes.
+    /// Returns the bytes that the puzzle's `Layout` describes.
     #[inline]
     pub(crate) fn cells(&self) -> &[u8] {
         &self.0
@@ -45,7 +45,8 @@ impl TwistyState {
 }
 
 impl Clone for TwistyState {
-    /// `SmallVec`'s own clone goes byte by byte, and rounds a heap buffer up.
+    /// Copies the cells at once. `SmallVec`'s own clone goes byte by byte, and rounds a heap buffer
+    /// up.
     #[inline]
     fn clone(&self) -> Self {
         Self::new(&self.0)

@@ -10,9 +10,9 @@ use super::layout::kinds_of;
 use crate::perm::{add_twists, gcd};
 use std::collections::BTreeMap;
 
-/// What a piece of the definition's goal counts as.
+/// The target's piece for a piece of the definition's goal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Image {
+pub(super) struct PieceImage {
     pub(super) piece: Piece,
     /// What is added to its twist.
     pub(super) offset: u8,
@@ -21,7 +21,7 @@ pub(super) struct Image {
 /// The image of each piece of one orbit.
 #[derive(Clone, Debug)]
 pub(super) struct Mask {
-    pub(super) images: BTreeMap<Piece, Image>,
+    pub(super) images: BTreeMap<Piece, PieceImage>,
     /// The target, with no modulus finer than the goal's.
     pub(super) target: OrbitPattern,
 }
@@ -31,15 +31,15 @@ fn count(pattern: &OrbitPattern, number: u8) -> usize {
 }
 
 impl Mask {
-    /// Every piece is itself.
+    /// Maps every piece to itself.
     pub(super) fn identity(goal: &OrbitPattern) -> Self {
-        let images = goal.pieces.iter().map(|&piece| (piece, Image { piece, offset: 0 }));
+        let images = goal.pieces.iter().map(|&piece| (piece, PieceImage { piece, offset: 0 }));
         Self { images: images.collect(), target: goal.clone() }
     }
 
-    /// A number that is as frequent in the target as in the goal names the same pieces, provided
-    /// that those pieces fill the same slots between them. Every other piece is known by its
-    /// home slot.
+    /// Matches the target's pieces to the goal's. A number that is as frequent in the target as in
+    /// the goal names the same pieces, provided that those pieces fill the same slots between them.
+    /// Every other piece is known by its home slot.
     pub(super) fn new(
         orbit: &OrbitDefinition,
         goal: &OrbitPattern,
@@ -70,7 +70,7 @@ impl Mask {
                 orbit.modulus,
             );
             let offset = if is_by_number { 0 } else { change % modulus };
-            let image = Image { piece: target.pieces[slot], offset };
+            let image = PieceImage { piece: target.pieces[slot], offset };
             if images.insert(home, image).is_some_and(|other| other != image) {
                 return Err(error!(
                     "the target tells apart pieces that are identical in the puzzle"
@@ -80,7 +80,8 @@ impl Mask {
         Ok(Self { images, target })
     }
 
-    /// `pattern` in the target's pieces. It may have the goal's, or else the target's already.
+    /// Returns `pattern` in the target's pieces. It may have the goal's, or else the target's
+    /// already.
     pub(super) fn apply(
         &self,
         orbit: &OrbitDefinition,
@@ -100,7 +101,8 @@ impl Mask {
     }
 }
 
-/// `pattern`, if it has the pieces of `model`. A twist may be given where the model's is wild.
+/// Returns `pattern`, if it has the pieces of `model`. A twist may be given where the model's is
+/// wild.
 fn rearrangement_of(
     model: &OrbitPattern,
     orbit: &OrbitDefinition,
@@ -121,7 +123,7 @@ fn rearrangement_of(
     (sorted(&pattern) == sorted(model)).then_some(pattern)
 }
 
-/// Why `pattern` is no rearrangement of `goal`.
+/// Explains why `pattern` is no rearrangement of `goal`.
 fn difference(goal: &OrbitPattern, pattern: &OrbitPattern) -> String {
     let is_surplus = |piece: &Piece| count(pattern, piece.number) > count(goal, piece.number);
     match pattern.pieces.iter().rposition(is_surplus) {

@@ -11,7 +11,7 @@ use crate::runtime::budget::Budget;
 use crate::{Limit, Problem, SearchSpace};
 use std::cell::Cell;
 
-/// What a search minimises, and which paths it wants.
+/// The quantity that a search minimises, and which paths it wants.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Objective {
     /// One path with the fewest moves.
@@ -27,7 +27,7 @@ pub(super) enum Objective {
 pub(super) type Observer<'a, State> =
     &'a mut dyn FnMut(Option<&State>, &State, usize, &mut Budget<'_>) -> Result<bool, Limit>;
 
-/// What every thread of one search is given.
+/// The settings that all threads of one search share.
 pub(super) struct Settings<'a, S: SearchSpace, H> {
     pub(super) space: &'a S,
     pub(super) heuristic: &'a H,
@@ -130,7 +130,8 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> AnySpace<'a, S, H> {
         Self { is_observed: observer.is_some(), observer, ..self }
     }
 
-    /// Whether the rules may have refused the cheapest of the paths that a depth limit allows.
+    /// Returns whether the rules may have refused the cheapest of the paths that a depth limit
+    /// allows.
     pub(super) fn rules_may_hide_short_paths(&self) -> bool {
         self.has_rules && !self.ignores_rules && !self.has_unit_costs
     }
@@ -139,7 +140,7 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> AnySpace<'a, S, H> {
         self.canonical.and_then(|canonical| canonical.next(context, index)).unwrap_or(0)
     }
 
-    /// The node at the end of `root`, with those before it on the trail.
+    /// Returns the node at the end of `root`, with those before it on the trail.
     fn walk_to(&mut self, root: &Route, budget: &mut Budget<'_>) -> Result<DfsFrame<S>, Limit> {
         let Settings { space, heuristic, starts, objective, .. } = self.settings;
         // Subtrees that follow each other share most of their routes.

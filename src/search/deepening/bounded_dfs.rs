@@ -10,7 +10,7 @@ use crate::runtime::budget::Budget;
 /// The route to the closest state is copied each time that it changes, so only a short one is kept.
 const MAX_CLOSEST_DEPTH: usize = 4096;
 
-/// Where a waiting state hangs in the tree.
+/// The position of a waiting state in the search tree.
 #[derive(Clone, Copy)]
 pub(crate) struct Branch {
     pub(crate) depth: usize,
@@ -26,13 +26,13 @@ pub(crate) trait DfsDomain {
     fn open(&mut self, root: &Route, bound: u64, budget: &mut Budget<'_>) -> Result<u64, Limit>;
 
     fn waiting(&self) -> usize;
-    /// The waiting state at `position`, counted from the bottom.
+    /// Returns the waiting state at `position`, counted from the bottom.
     fn branch(&self, position: usize) -> Branch;
     fn drop_bottom(&mut self, count: usize, budget: &mut Budget<'_>);
 
     /// Makes the top state the current one. Returns its estimate, or `None` to pass it over.
     fn pop(&mut self, budget: &mut Budget<'_>) -> Result<Option<u64>, Limit>;
-    /// Whether the current state, which has this estimate, is a goal.
+    /// Returns whether the current state, which has this estimate, is a goal.
     fn is_goal(&mut self, estimate: u64) -> bool;
     /// Pushes the current state's children, last first. Returns how many moves it tried.
     fn expand(&mut self, budget: &mut Budget<'_>) -> Result<u64, Limit>;
@@ -40,16 +40,16 @@ pub(crate) trait DfsDomain {
     /// Moves what it has noted of the states that it left out to `findings`.
     fn report(&mut self, findings: &mut SubtreeResult);
 
-    /// Whether the current state is as deep as the depth limit allows.
+    /// Returns whether the current state is as deep as the depth limit allows.
     fn is_cut_off(&mut self) -> bool {
         false
     }
-    /// Of the children that the last expansion found past the bound, the first with the lowest
-    /// estimate: that estimate, and its move's index. Only an expensive move can do both.
+    /// Returns, of the children that the last expansion found past the bound, the first with the
+    /// lowest estimate: that estimate, and its move's index. Only an expensive move can do both.
     fn nearest_left_out(&mut self) -> Option<(u64, u32)> {
         None
     }
-    /// Whether the last expansion has made the iteration void: see [`Pause::Restart`].
+    /// Returns whether the last expansion has made the iteration void: see [`Pause::Restart`].
     fn must_restart(&mut self) -> bool {
         false
     }

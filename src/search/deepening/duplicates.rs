@@ -1,4 +1,4 @@
-//! How iterative deepening avoids searching one state over and over.
+//! Duplicate detection in iterative deepening.
 //!
 //! There are two ways: a transposition table, and the space's rules on which move may follow
 //! which. Each keeps one of several equal paths, but they need not keep the same one, so together

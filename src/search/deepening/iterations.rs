@@ -101,12 +101,12 @@ impl Iterations {
         }
     }
 
-    /// Whether the depth limit may have hidden a path that is cheaper than the bound.
+    /// Returns whether the depth limit may have hidden a path that is cheaper than the bound.
     pub(super) fn may_have_missed_cheaper(&self) -> bool {
         self.least_earlier_cut.is_some_and(|f| f < self.bound)
     }
 
-    /// After an iteration, the bound of the next. `None` if nothing was left out.
+    /// Returns the bound of the next iteration. `None` if nothing was left out.
     fn next_bound(&self) -> Result<Option<u64>, Limit> {
         match &self.findings {
             SubtreeResult { next_bound: Some(bound), .. } => Ok(Some(*bound)),

@@ -21,13 +21,13 @@ const FEW_GOALS: usize = 4;
 /// A built-in heuristic, and the puzzle that it serves.
 type Guided<'a, State, Move> = (BuiltIn<'a>, Encoding<'a, State, Move>);
 
-/// A test for `goals` that any thread may run.
+/// Returns a test for `goals` that any thread may run.
 pub(super) fn is_among<State: Eq + std::hash::Hash>(goals: &[State]) -> impl Fn(&State) -> bool {
     let many: Option<HashSet<_>> = (goals.len() > FEW_GOALS).then(|| goals.iter().collect());
     move |state| many.as_ref().map_or_else(|| goals.contains(state), |many| many.contains(state))
 }
 
-/// The built-in form of `heuristic`, if it serves the problem and nothing has to be traced.
+/// Returns the built-in form of `heuristic`, if it serves the problem and nothing has to be traced.
 pub(super) fn built_in_for<'a, S: SearchSpace>(
     heuristic: &'a impl Heuristic<S>,
     problem: &Problem<'a, S>,

@@ -22,12 +22,12 @@ impl BfsSchedule {
         Self { searched: 0, next: FIRST_BFS }
     }
 
-    /// The depth-first expansions until it is next due.
+    /// Returns the depth-first expansions until it is next due.
     pub(super) fn expansions_left(&self) -> u64 {
         self.next - self.searched
     }
 
-    /// The next share of work, if it is due once `more` further expansions are counted.
+    /// Returns the next share of work, if it is due once `more` further expansions are counted.
     pub(super) fn due(&mut self, more: u64) -> Option<u64> {
         (self.searched + more >= self.next).then(|| {
             self.next *= 2;
@@ -36,7 +36,7 @@ impl BfsSchedule {
     }
 }
 
-/// How many expansions `search` may make before the limits must be looked at.
+/// Returns how many expansions `search` may make before the limits must be looked at.
 pub(super) fn slice_between_polls(search: &dyn SubtreeSearch, budget: &Budget<'_>) -> u64 {
     if search.runs_user_code() { budget.work_before_poll() as u64 + 1 } else { KERNEL_SLICE }
 }

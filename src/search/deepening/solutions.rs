@@ -162,7 +162,8 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> Solutions<'a, S, H> {
         }
     }
 
-    /// Whether the rules may have refused each of the cheapest paths within the depth limit.
+    /// Returns whether the rules may have refused each of the cheapest paths within the depth
+    /// limit.
     fn may_have_refused_first(&self, iterations: &Iterations) -> bool {
         self.first_goal_bound.is_none()
             && self.costs.as_ref().is_none_or(|costs| *costs.start() == 0)
@@ -170,7 +171,7 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> Solutions<'a, S, H> {
             && self.search.domain.rules_may_hide_short_paths()
     }
 
-    /// After the last iteration, fails if a limit may have hidden a solution up to `most`.
+    /// Fails after the last iteration if a limit may have hidden a solution up to `most`.
     fn check_nothing_is_hidden(&self, iterations: &Iterations, most: u64) -> Result<(), Limit> {
         let is_deep_enough =
             self.problem.space.has_unit_costs() && self.budget.max_depth as u64 >= most;
@@ -183,7 +184,8 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> Solutions<'a, S, H> {
         }
     }
 
-    /// The path to the goal at hand, unless an earlier iteration has met it or its cost is unwanted.
+    /// Returns the path to the goal at hand, unless an earlier iteration has met it or its cost is
+    /// unwanted.
     fn wanted_path(&self, iterations: &Iterations) -> Option<PathIn<S>> {
         let nodes = self.search.domain.trail.nodes();
         let cost = nodes.last()?.g;

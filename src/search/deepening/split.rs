@@ -42,7 +42,7 @@ pub(crate) struct ThreadPlan<'a> {
     pub(crate) answer_goal_requests: Option<&'a dyn Fn()>,
 }
 
-/// What is left of an iteration, beside the states that its search has waiting.
+/// The rest of an iteration, beside the states that its search has waiting.
 pub(super) struct Iteration<'a> {
     pub(super) starts: &'a [usize],
     pub(super) bound: u64,
@@ -58,7 +58,7 @@ pub(super) struct SharedResult {
     pub(super) is_small: bool,
 }
 
-enum Task {
+enum SubtreeStatus {
     Running { expanded: u64 },
     Done(Box<SubtreeResult>),
 }
@@ -68,7 +68,7 @@ struct WorkQueue<'a> {
     waiting: BinaryHeap<Reverse<(Route, usize)>>,
     /// Starts that come after all of `waiting`.
     starts: &'a [usize],
-    taken: VecDeque<(Route, Task)>,
+    taken: VecDeque<(Route, SubtreeStatus)>,
     /// The findings of all subtrees before the first that is not done.
     merged: SubtreeResult,
     /// The first root known to have a goal below it. Nothing after it is wanted.
@@ -99,10 +99,10 @@ impl WorkQueue<'_> {
         self.waiting.peek().map(|Reverse((root, _))| root)
     }
 
-    fn set_task(&mut self, root: &Route, task: Task) {
+    fn set_status(&mut self, root: &Route, status: SubtreeStatus) {
         match self.taken.binary_search_by(|(other, _)| other.cmp(root)) {
-            Ok(at) => self.taken[at].1 = task,
-            Err(at) => self.taken.insert(at, (root.clone(), task)),
+            Ok(at) => self.taken[at].1 = status,
+            Err(at) => self.taken.insert(at, (root.clone(), status)),
         }
     }
 
@@ -113,7 +113,7 @@ impl WorkQueue<'_> {
         }
         self.first_waiting().filter(|root| self.is_wanted(root))?;
         let Reverse((root, waiting)) = self.waiting.pop()?;
-        self.set_task(&root, Task::Running { expanded: 0 });
+        self.set_status(&root, SubtreeStatus::Running { expanded: 0 });
         Some(Subtree { root, waiting })
     }
 
@@ -121,31 +121,33 @@ impl WorkQueue<'_> {
         if findings.goal.is_some() && self.is_wanted(&root) {
             self.last_wanted = Some(root.clone());
         }
-        self.set_task(&root, Task::Done(Box::new(findings)));
-        while self.merged.goal.is_none() && matches!(self.first_in_order(), Some(Task::Done(_))) {
-            if let Some((_, Task::Done(findings))) = self.taken.pop_front() {
+        self.set_status(&root, SubtreeStatus::Done(Box::new(findings)));
+        while self.merged.goal.is_none()
+            && matches!(self.first_in_order(), Some(SubtreeStatus::Done(_)))
+        {
+            if let Some((_, SubtreeStatus::Done(findings))) = self.taken.pop_front() {
                 self.merged.merge(*findings);
             }
         }
     }
 
-    /// The first subtree that is not merged, unless it is still waiting.
-    fn first_in_order(&self) -> Option<&Task> {
-        let (root, task) = self.taken.front()?;
-        self.first_waiting().is_none_or(|first| root < first).then_some(task)
+    /// Returns the first subtree that is not merged, unless it is still waiting.
+    fn first_in_order(&self) -> Option<&SubtreeStatus> {
+        let (root, status) = self.taken.front()?;
+        self.first_waiting().is_none_or(|first| root < first).then_some(status)
     }
 
     /// Expansions that one thread is now certain to have made too.
     fn expanded_in_order(&self) -> u64 {
         match self.first_in_order() {
-            Some(Task::Running { expanded }) if self.merged.goal.is_none() => {
+            Some(SubtreeStatus::Running { expanded }) if self.merged.goal.is_none() => {
                 self.merged.expanded + expanded
             }
             _ => self.merged.expanded,
         }
     }
 
-    /// About how much memory the subtrees take. The first to wait is among the deepest.
+    /// Estimates how much memory the subtrees take. The first to wait is among the deepest.
     fn bytes(&self) -> usize {
         let depth = self.first_waiting().map_or(0, |root| root.moves.len());
         let done_bytes = 2 * subtree_bytes(depth) + size_of::<SubtreeResult>();
@@ -157,17 +159,17 @@ fn max_queue_bytes(budget: &Budget<'_>) -> usize {
     MAX_QUEUE_BYTES.min(budget.bytes_left() / 8)
 }
 
-/// About how much memory a subtree at this depth takes, with the slack of a half-empty queue.
+/// Estimates how much memory a subtree at this depth takes, with the slack of a half-empty queue.
 fn subtree_bytes(depth: usize) -> usize {
-    2 * size_of::<(Route, Task)>() + size_of::<u32>() * depth
+    2 * size_of::<(Route, SubtreeStatus)>() + size_of::<u32>() * depth
 }
 
-/// A bound on the memory for all that `search` has waiting.
+/// Returns a bound on the memory for all that `search` has waiting.
 fn split_bytes(search: &dyn SubtreeSearch, findings: &SubtreeResult) -> usize {
     findings.peak_front.saturating_mul(subtree_bytes(search.moves().len()))
 }
 
-/// Whether there is memory to share what `search` has waiting.
+/// Returns whether there is memory to share what `search` has waiting.
 pub(super) fn can_split(
     search: &dyn SubtreeSearch,
     findings: &SubtreeResult,
@@ -176,7 +178,7 @@ pub(super) fn can_split(
     split_bytes(search, findings) <= max_queue_bytes(budget)
 }
 
-/// What all threads of an iteration share.
+/// The state that all threads of an iteration share.
 struct SharedIteration<'a> {
     queue: Mutex<WorkQueue<'a>>,
     has_changed: Condvar,
@@ -289,7 +291,7 @@ impl<'a> SharedIteration<'a> {
             if queue.bytes() + split_bytes(search, findings) <= self.max_queue_bytes {
                 queue.add(search.split(depth, budget));
             }
-            queue.set_task(root, Task::Running { expanded: findings.expanded });
+            queue.set_status(root, SubtreeStatus::Running { expanded: findings.expanded });
             drop(queue);
             between_slices(search, budget)?;
         }
@@ -403,8 +405,8 @@ pub(super) fn share(
     let queue = sharing.queue.into_inner().unwrap_or_else(PoisonError::into_inner);
     let mut findings = queue.merged;
     // These are left only after a stop, or past the goal.
-    for (_, task) in queue.taken {
-        if let (Task::Done(later), None) = (task, &findings.goal) {
+    for (_, status) in queue.taken {
+        if let (SubtreeStatus::Done(later), None) = (status, &findings.goal) {
             findings.merge(*later);
         }
     }

@@ -61,8 +61,8 @@ impl<S: SearchSpace> Trail<S> {
         budget.push(&mut self.nodes, node)
     }
 
-    /// Whether the last node repeats an earlier one. Unless `any_loop` is set, only loops that cost
-    /// nothing are looked for: the bound ends all others.
+    /// Returns whether the last node repeats an earlier one. Unless `any_loop` is set, only loops
+    /// that cost nothing are looked for: the bound ends all others.
     #[inline]
     pub(super) fn has_looped(
         &mut self,
@@ -97,7 +97,7 @@ impl<S: SearchSpace> Trail<S> {
     }
 }
 
-/// The move with this index out of `state`, and the state that it leads to.
+/// Returns the move with this index out of `state`, and the state that it leads to.
 pub(super) fn follow<S: SearchSpace>(
     space: &S,
     state: &S::State,

@@ -18,7 +18,7 @@ pub(super) struct Visit {
 }
 
 impl Visit {
-    /// Whether this visit adds nothing, after `earlier` to the same state.
+    /// Returns whether this visit adds nothing, after `earlier` to the same state.
     fn repeats(self, earlier: Self) -> bool {
         self.g > earlier.g || (self.g == earlier.g && self.iteration == earlier.iteration)
     }
@@ -26,13 +26,13 @@ impl Visit {
 
 /// The visits to one state that no other beats in both cost and depth: a Pareto front. The depths
 /// rise, and so the costs fall.
-type Front = Vec<(usize, Visit)>;
+type ParetoFront = Vec<(usize, Visit)>;
 
-/// What is kept of each state.
+/// The table's entry for one state.
 enum Visits {
     Cheapest(SegmentedVec<Visit>),
     /// Under a depth limit, the cheapest way to a state may leave too few moves for the rest.
-    ByDepth(SegmentedVec<Front>),
+    ByDepth(SegmentedVec<ParetoFront>),
 }
 
 impl Visits {
@@ -45,7 +45,7 @@ impl Visits {
     }
 }
 
-fn is_dominated(front: &Front, depth: usize, visit: Visit) -> bool {
+fn is_dominated(front: &ParetoFront, depth: usize, visit: Visit) -> bool {
     let no_deeper = &front[..front.partition_point(|&(other, _)| other <= depth)];
     no_deeper.last().is_some_and(|&(other, earlier)| {
         visit.repeats(earlier) || (visit.g == earlier.g && other < depth)
@@ -54,7 +54,7 @@ fn is_dominated(front: &Front, depth: usize, visit: Visit) -> bool {
 
 /// Puts a visit that is not dominated in the place of those that it dominates.
 fn insert(
-    front: &mut Front,
+    front: &mut ParetoFront,
     depth: usize,
     visit: Visit,
     budget: &mut Budget<'_>,
@@ -67,7 +67,7 @@ fn insert(
     Ok(())
 }
 
-/// The table has no room for another state, and must be dropped.
+/// The error when the table has no room for another state, and must be dropped.
 pub(super) struct Full;
 
 pub(super) struct TranspositionTable<N> {
@@ -99,7 +99,7 @@ impl<N: Clone + Eq + Hash> TranspositionTable<N> {
         budget.release(self.reserved);
     }
 
-    /// The states, in the order that they were first visited.
+    /// Returns the states, in the order that they were first visited.
     pub(super) fn get(&self, id: StateId) -> Option<&N> {
         (id < self.states.len()).then(|| &self.states.states.nodes[id])
     }
@@ -155,7 +155,7 @@ impl<N: Clone + Eq + Hash> TranspositionTable<N> {
         match &mut self.visits {
             Visits::Cheapest(visits) => visits.push(visit, budget),
             Visits::ByDepth(fronts) => {
-                let mut front = Front::new();
+                let mut front = ParetoFront::new();
                 insert(&mut front, depth, visit, budget)?;
                 fronts.push(front, budget)
             }

@@ -8,9 +8,9 @@
 mod open;
 mod section;
 
-pub(crate) use super::kernel::Row;
+pub(crate) use super::kernel::BitRow;
 pub(crate) use open::OpenPart;
-pub(crate) use section::{Front, Malformed};
+pub(crate) use section::{MalformedSection, PartFront};
 
 use super::index::BlockIndex;
 use crate::Limit;
@@ -40,7 +40,7 @@ pub(crate) struct Partition<'a> {
     part_blocks: usize,
 }
 
-/// The blocks in a unit when 0, 1, 2 and more signs are fixed, and last a single block.
+/// Returns the blocks in a unit when 0, 1, 2 and more signs are fixed, and last a single block.
 fn unit_sizes(index: &BlockIndex) -> impl Iterator<Item = u64> {
     let geometry = &index.geometry;
     let sizes = (0..=geometry.first_len).scan(geometry.blocks_per_mode, |size, fixed| {
@@ -50,10 +50,10 @@ fn unit_sizes(index: &BlockIndex) -> impl Iterator<Item = u64> {
 }
 
 impl<'a> Partition<'a> {
-    /// The usual size of a part, in blocks. It depends on the puzzle alone.
+    /// Returns the usual size of a part, in blocks. It depends on the puzzle alone.
     pub(crate) fn usual_part_blocks(index: &BlockIndex) -> u64 {
         let blocks = u64::try_from(index.blocks()).unwrap_or(u64::MAX);
-        let block_bytes = (index.rows * size_of::<Row>()) as u64;
+        let block_bytes = (index.rows * size_of::<BitRow>()) as u64;
         let depth = index.backward.modes.depth().max(1) as u64;
         let wanted = (blocks / MANY_PARTS)
             .clamp(SMALL_PART_BYTES / block_bytes, LARGE_PART_BYTES / block_bytes)
@@ -72,7 +72,8 @@ impl<'a> Partition<'a> {
         unit * units.max(least.div_ceil(unit))
     }
 
-    /// `None` if there would be too many parts, or more blocks than can be counted.
+    /// Cuts the blocks into parts. `None` if there would be too many parts, or more blocks than can
+    /// be counted.
     pub(crate) fn new(index: &'a BlockIndex, part_blocks: u64) -> Option<Self> {
         let blocks = usize::try_from(index.blocks()).ok()?;
         let part_blocks =
@@ -95,24 +96,24 @@ impl<'a> Partition<'a> {
         part * self.part_blocks..self.blocks.min((part + 1) * self.part_blocks)
     }
 
-    /// The most states that a part can hold.
+    /// Returns the most states that a part can hold.
     pub(crate) fn capacity(&self, part: usize) -> u64 {
         self.blocks_of(part).len() as u64 * self.index.block_capacity() as u64
     }
 
-    /// The most rows that a part's two sections take: each has a header for each block.
+    /// Returns the most rows that a part's two sections take: each has a header for each block.
     pub(crate) fn max_stored_rows(&self) -> u128 {
         self.part_blocks as u128 * (self.index.rows as u128 + 2)
     }
 
-    /// The parts that hold a root, in rising order.
+    /// Returns the parts that hold a root, in rising order.
     pub(crate) fn root_parts(&self) -> Vec<usize> {
         let mut has_root = vec![false; self.len()];
         self.index.root_addresses().for_each(|root| has_root[root.block / self.part_blocks] = true);
         (0..self.len()).filter(|&part| has_root[part]).collect()
     }
 
-    /// The parts that lie one move from any of `parts`, in rising order.
+    /// Returns the parts that lie one move from any of `parts`, in rising order.
     pub(crate) fn neighbours(
         &self,
         parts: impl Iterator<Item = usize>,

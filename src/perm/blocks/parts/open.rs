@@ -1,7 +1,7 @@
 //! A part in memory as a plain bitmap, while its next layer is pulled into it.
 
-use super::section::{Located, Writer, for_each_entry};
-use super::{Front, Malformed, Partition, Row};
+use super::section::{SectionWriter, UnreadEntry, for_each_entry};
+use super::{BitRow, MalformedSection, PartFront, Partition};
 use crate::Limit;
 use crate::perm::blocks::kernel::{FULL, Permuter};
 use crate::perm::blocks::orders::{ORDERS, RowMap};
@@ -17,7 +17,7 @@ const BLOCKS_PER_JOB: usize = 256;
 pub(crate) struct OpenPart {
     pub(crate) part: usize,
     /// The states that have been seen, those pulled in since the last `close` included.
-    rows: Zeroed<Row>,
+    rows: Zeroed<BitRow>,
     /// How many states each row had at the last `close`, which tells the rows that are new.
     row_counts: Zeroed<u8>,
     /// The same for each block.
@@ -29,31 +29,31 @@ pub(crate) struct OpenPart {
 /// Some blocks of an open part.
 struct PartJob<'a> {
     first_block: usize,
-    rows: &'a mut [Row],
+    rows: &'a mut [BitRow],
     block_counts: &'a [u16],
     is_touched: &'a mut [bool],
 }
 
 /// A block with something new, one move behind the block `target` of a job.
-struct Source<'a> {
+struct PartSource<'a> {
     target: usize,
-    entry: Located<'a>,
+    entry: UnreadEntry<'a>,
     middle: u8,
     last: u8,
 }
 
 #[inline(always)]
-fn count(row: &Row) -> u8 {
+fn count(row: &BitRow) -> u8 {
     (row[0].count_ones() + row[1].count_ones()) as u8
 }
 
 impl OpenPart {
     pub(crate) fn bytes(partition: &Partition<'_>) -> u128 {
-        let block_bytes = partition.index.rows * (size_of::<Row>() + 1) + size_of::<u16>() + 1;
+        let block_bytes = partition.index.rows * (size_of::<BitRow>() + 1) + size_of::<u16>() + 1;
         partition.part_blocks as u128 * block_bytes as u128
     }
 
-    /// An empty part.
+    /// Creates an empty part.
     pub(crate) fn new(
         partition: &Partition<'_>,
         part: usize,
@@ -82,8 +82,8 @@ impl OpenPart {
     pub(crate) fn load(
         &mut self,
         partition: &Partition<'_>,
-        sections: [&[Row]; 2],
-    ) -> Result<u64, Malformed> {
+        sections: [&[BitRow]; 2],
+    ) -> Result<u64, MalformedSection> {
         let len = partition.index.rows;
         for (block, filled) in self.block_counts.iter_mut().enumerate() {
             if std::mem::take(filled) != 0 {
@@ -114,7 +114,7 @@ impl OpenPart {
         let states = dispatch!(Level::new(), _ => self.recount(len, #[inline(always)] |_, rows, _| {
             used = rows.iter().fold(used, |used, row| used | row[1]);
         }));
-        if used & !FULL[1] == 0 { Ok(states) } else { Err(Malformed) }
+        if used & !FULL[1] == 0 { Ok(states) } else { Err(MalformedSection) }
     }
 
     pub(crate) fn add_roots(&mut self, partition: &Partition<'_>) {
@@ -132,7 +132,7 @@ impl OpenPart {
     /// Counts the touched blocks again, and calls `visit(block, rows, changed)` for each. Returns
     /// how many states they have gained.
     #[inline(always)]
-    fn recount(&mut self, len: usize, mut visit: impl FnMut(usize, &[Row], u128)) -> u64 {
+    fn recount(&mut self, len: usize, mut visit: impl FnMut(usize, &[BitRow], u128)) -> u64 {
         let mut gain = 0;
         for (block, is_touched) in self.is_touched.iter_mut().enumerate() {
             if !std::mem::take(is_touched) {
@@ -153,10 +153,10 @@ impl OpenPart {
     }
 
     /// Ends a layer, and puts the rows that have changed in `front`. Returns how many states are new.
-    pub(crate) fn close(&mut self, partition: &Partition<'_>, front: &mut Front) -> u64 {
+    pub(crate) fn close(&mut self, partition: &Partition<'_>, front: &mut PartFront) -> u64 {
         let len = partition.index.rows;
         front.section.clear();
-        let mut writer = Writer::default();
+        let mut writer = SectionWriter::default();
         let gain = dispatch!(Level::new(), _ => self.recount(len, #[inline(always)] |block, rows, changed| {
             let full = changed & mask::<u128>(rows.iter().map(|row| *row == FULL));
             let listed = changed & !full;
@@ -172,12 +172,14 @@ impl OpenPart {
     }
 
     /// Appends to `front`, just closed, the section with all the rows that it lacks.
-    pub(crate) fn append_rest(&self, partition: &Partition<'_>, front: &mut Front) {
+    pub(crate) fn append_rest(&self, partition: &Partition<'_>, front: &mut PartFront) {
         let len = partition.index.rows;
-        let mut writer = Writer::default();
+        let mut writer = SectionWriter::default();
         for (block, _) in self.block_counts.iter().enumerate().filter(|&(_, &filled)| filled != 0) {
-            let written =
-                front.locate(block).map(Located::read).map_or(0, |entry| entry.listed | entry.full);
+            let written = front
+                .locate(block)
+                .map(UnreadEntry::read)
+                .map_or(0, |entry| entry.listed | entry.full);
             if written.count_ones() as usize == len {
                 continue;
             }
@@ -195,7 +197,7 @@ impl Partition<'_> {
     /// entry for each part.
     pub(crate) fn pull(
         &self,
-        fronts: &[Option<&Front>],
+        fronts: &[Option<&PartFront>],
         targets: &mut [OpenPart],
         workers: &Workers,
         budget: &mut Budget<'_>,
@@ -222,7 +224,11 @@ impl Partition<'_> {
 
     /// Lists the sources of a job first, so that each can be fetched before it is needed.
     #[inline(always)]
-    fn sources<'f>(&self, fronts: &[Option<&'f Front>], job: &PartJob<'_>) -> Vec<Source<'f>> {
+    fn sources<'f>(
+        &self,
+        fronts: &[Option<&'f PartFront>],
+        job: &PartJob<'_>,
+    ) -> Vec<PartSource<'f>> {
         let index = self.index;
         let mut sources = Vec::new();
         // The moves of the current unit that come from a part in `fronts`, and those parts.
@@ -251,7 +257,7 @@ impl Partition<'_> {
             for (position, step) in steps.enumerate() {
                 let (front, first) = parts[position];
                 if let Some(entry) = front.locate(index.block_after(step) - first) {
-                    sources.push(Source {
+                    sources.push(PartSource {
                         target,
                         entry,
                         middle: step.image.middle,
@@ -264,7 +270,7 @@ impl Partition<'_> {
     }
 
     #[inline(always)]
-    fn run<S: Simd>(&self, simd: S, sources: &[Source<'_>], job: PartJob<'_>) {
+    fn run<S: Simd>(&self, simd: S, sources: &[PartSource<'_>], job: PartJob<'_>) {
         let len = self.index.rows;
         for (position, source) in sources.iter().enumerate() {
             let target = &mut job.rows[source.target * len..][..len];

@@ -3,7 +3,7 @@
 //! Each block that has any gets a header, and empty and full rows take no room. So a thin layer is
 //! a list, and a dense one is the bitmap. `docs/formats.md` specifies it.
 
-use super::Row;
+use super::BitRow;
 use crate::runtime::alloc::os::prefetch;
 
 const ROW_MASK: u128 = (1 << 120) - 1;
@@ -11,41 +11,41 @@ const SKIP_SHIFT: u32 = 120;
 const MAX_SKIP: usize = 127;
 const HAS_FULL_ROWS: u128 = 1 << 127;
 
-fn bits(row: Row) -> u128 {
+fn bits(row: BitRow) -> u128 {
     u128::from(row[0]) | u128::from(row[1]) << 64
 }
 
-fn row_of(bits: u128) -> Row {
+fn row_of(bits: u128) -> BitRow {
     [bits as u64, (bits >> 64) as u64]
 }
 
-/// What a section has of one block.
+/// One block's rows in a section.
 #[derive(Clone, Copy)]
-pub(super) struct Entry<'a> {
+pub(super) struct SectionEntry<'a> {
     /// A bit for each row that is in `rows`, and for each that is full.
     pub(super) listed: u128,
     pub(super) full: u128,
-    pub(super) rows: &'a [Row],
+    pub(super) rows: &'a [BitRow],
 }
 
-/// The rows are not a section of this part.
+/// The error for rows that are not a section of this part.
 #[derive(Debug)]
-pub(crate) struct Malformed;
+pub(crate) struct MalformedSection;
 
 /// Appends blocks to a section, in rising order.
 #[derive(Default)]
-pub(super) struct Writer {
+pub(super) struct SectionWriter {
     next_block: usize,
 }
 
-impl Writer {
+impl SectionWriter {
     /// Adds the `listed` ones of a block's `rows`, and notes the `full` ones.
     #[inline]
     pub(super) fn add(
         &mut self,
-        section: &mut Vec<Row>,
+        section: &mut Vec<BitRow>,
         block: usize,
-        rows: &[Row],
+        rows: &[BitRow],
         listed: u128,
         full: u128,
     ) {
@@ -69,32 +69,32 @@ impl Writer {
     }
 }
 
-/// The entry whose header is first in `rest`, and how many rows it takes in all.
+/// Returns the entry whose header is first in `rest`, and how many rows it takes in all.
 #[inline(always)]
-fn entry(rest: &[Row]) -> Option<(Entry<'_>, usize)> {
+fn entry(rest: &[BitRow]) -> Option<(SectionEntry<'_>, usize)> {
     let header = bits(*rest.first()?);
     let listed = header & ROW_MASK;
     let (full, first) = if header & HAS_FULL_ROWS == 0 { (0, 1) } else { (bits(*rest.get(1)?), 2) };
     let end = first + listed.count_ones() as usize;
-    Some((Entry { listed, full, rows: rest.get(first..end)? }, end))
+    Some((SectionEntry { listed, full, rows: rest.get(first..end)? }, end))
 }
 
 /// Calls `visit(block, offset, entry)` for each entry of a section of a part with this many
 /// `blocks`, each of this many `rows`.
 #[inline]
 pub(super) fn for_each_entry(
-    section: &[Row],
+    section: &[BitRow],
     blocks: usize,
     rows: usize,
-    mut visit: impl FnMut(usize, usize, Entry<'_>),
-) -> Result<(), Malformed> {
+    mut visit: impl FnMut(usize, usize, SectionEntry<'_>),
+) -> Result<(), MalformedSection> {
     let mut offset = 0;
     let mut block = 0;
     while offset < section.len() {
-        let (entry, len) = entry(&section[offset..]).ok_or(Malformed)?;
+        let (entry, len) = entry(&section[offset..]).ok_or(MalformedSection)?;
         block += (bits(section[offset]) >> SKIP_SHIFT) as usize & MAX_SKIP;
         if block >= blocks || (entry.listed | entry.full) >> rows != 0 {
-            return Err(Malformed);
+            return Err(MalformedSection);
         }
         visit(block, offset, entry);
         block += 1;
@@ -105,20 +105,21 @@ pub(super) fn for_each_entry(
 
 /// The section with a part's newest layer, ready to be looked up by block.
 #[derive(Default)]
-pub(crate) struct Front {
-    pub(crate) section: Vec<Row>,
+pub(crate) struct PartFront {
+    pub(crate) section: Vec<BitRow>,
     /// For each block, 1 plus the offset of its entry; 0 if it has none.
     offsets: Vec<usize>,
 }
 
-impl Front {
-    /// The memory that one takes, with room for both sections of a part.
+impl PartFront {
+    /// Returns the memory that a front takes, with room for both sections of a part.
     pub(crate) fn bytes(partition: &super::Partition<'_>) -> u128 {
-        partition.max_stored_rows() * size_of::<Row>() as u128
+        partition.max_stored_rows() * size_of::<BitRow>() as u128
             + partition.part_blocks as u128 * size_of::<usize>() as u128
     }
 
-    /// An empty one that will never have to grow. `None` if the system refuses the memory.
+    /// Creates an empty front that will never have to grow. `None` if the system refuses the
+    /// memory.
     pub(crate) fn new(partition: &super::Partition<'_>) -> Option<Self> {
         let mut front = Self::default();
         front.section.try_reserve_exact(partition.max_stored_rows().try_into().ok()?).ok()?;
@@ -127,7 +128,10 @@ impl Front {
     }
 
     /// Finds the entries of `section`, which has just been filled.
-    pub(crate) fn index(&mut self, partition: &super::Partition<'_>) -> Result<(), Malformed> {
+    pub(crate) fn index(
+        &mut self,
+        partition: &super::Partition<'_>,
+    ) -> Result<(), MalformedSection> {
         self.offsets.clear();
         self.offsets.resize(partition.part_blocks, 0);
         for_each_entry(
@@ -140,28 +144,28 @@ impl Front {
         )
     }
 
-    /// The section from a block's entry on, if it has one. Its header starts to load.
+    /// Returns the section from a block's entry on, if it has one. Its header starts to load.
     #[inline(always)]
-    pub(super) fn locate(&self, block: usize) -> Option<Located<'_>> {
+    pub(super) fn locate(&self, block: usize) -> Option<UnreadEntry<'_>> {
         let rest = &self.section[self.offsets[block].checked_sub(1)?..];
         prefetch(rest.as_ptr());
-        Some(Located(rest))
+        Some(UnreadEntry(rest))
     }
 }
 
 /// An entry that has not been read yet.
 #[derive(Clone, Copy)]
-pub(super) struct Located<'a>(&'a [Row]);
+pub(super) struct UnreadEntry<'a>(&'a [BitRow]);
 
-impl<'a> Located<'a> {
+impl<'a> UnreadEntry<'a> {
     #[inline(always)]
-    pub(super) fn read(self) -> Entry<'a> {
+    pub(super) fn read(self) -> SectionEntry<'a> {
         entry(self.0).expect("`Front::index` has checked the entry").0
     }
 
     /// Memory worth fetching before the entry is read, if there are that many rows.
     #[inline(always)]
-    pub(super) fn rows_ahead(self, count: usize) -> Option<&'a [Row]> {
+    pub(super) fn rows_ahead(self, count: usize) -> Option<&'a [BitRow]> {
         self.0.get(1..=count)
     }
 }

@@ -1,9 +1,9 @@
 //! Building or loading [`AdditivePatterns`].
 
 use super::regions::{Regions, set_count};
-use super::{AdditivePatterns, Tables, fill, partition};
+use super::{AdditivePatterns, PatternTables, fill, partition};
 use crate::Error;
-use crate::perm::blocks::Blocks;
+use crate::perm::blocks::BlockSweep;
 use crate::puzzles::{Board, SlidingPuzzle};
 use crate::rank::{FACTORIALS, MAX_LEN};
 use crate::runtime::budget::{Budget, RunOptions, run_option_methods};
@@ -26,20 +26,20 @@ use std::path::Path;
 pub struct AdditivePatternsBuilder<'a> {
     puzzle: &'a SlidingPuzzle,
     goal: Board,
-    choice: Choice,
+    choice: PartitionChoice,
     threads: usize,
     options: RunOptions<'a>,
 }
 
 #[derive(Clone, Debug)]
-enum Choice {
+enum PartitionChoice {
     MaxTiles(usize),
     Groups(Vec<Vec<u8>>),
 }
 
 impl<'a> AdditivePatternsBuilder<'a> {
     pub(super) fn new(puzzle: &'a SlidingPuzzle, goal: &Board) -> Self {
-        let choice = Choice::MaxTiles(partition::default_size(&puzzle.grid));
+        let choice = PartitionChoice::MaxTiles(partition::default_size(&puzzle.grid));
         Self { puzzle, goal: goal.clone(), choice, threads: 1, options: RunOptions::default() }
     }
 
@@ -50,14 +50,14 @@ impl<'a> AdditivePatternsBuilder<'a> {
     /// default and gives 6-6-3 in 12 MB, and 8 gives 7-8 in 577 MB.
     #[must_use]
     pub fn max_tiles(self, tiles: usize) -> Self {
-        Self { choice: Choice::MaxTiles(tiles), ..self }
+        Self { choice: PartitionChoice::MaxTiles(tiles), ..self }
     }
 
     /// Uses these groups of tiles. A tile that they leave out becomes a pattern of its own.
     #[must_use]
     pub fn partition(self, groups: impl IntoIterator<Item: AsRef<[u8]>>) -> Self {
         Self {
-            choice: Choice::Groups(
+            choice: PartitionChoice::Groups(
                 groups.into_iter().map(|group| group.as_ref().to_vec()).collect(),
             ),
             ..self
@@ -90,7 +90,7 @@ impl<'a> AdditivePatternsBuilder<'a> {
             let region_bytes = budget.bytes() - held;
             for (tiles, &offset) in alike.iter().zip(&mut offsets) {
                 let mut index = fill::block_index(&regions, tiles, &self.goal);
-                let sweep_bytes = Blocks::bytes(&index) + index.table_bytes() as u128;
+                let sweep_bytes = BlockSweep::bytes(&index) + index.table_bytes() as u128;
                 if tables.entries.is_empty() {
                     budget.require(entries + sweep_bytes)?;
                     tables.entries = ByteTable::new(entries as u64, budget)?;
@@ -133,16 +133,16 @@ impl<'a> AdditivePatternsBuilder<'a> {
     fn groups(&self) -> Result<Vec<Vec<u8>>, Error> {
         self.puzzle.check(&self.goal)?;
         let groups = match &self.choice {
-            Choice::MaxTiles(0) => {
+            PartitionChoice::MaxTiles(0) => {
                 return Err(Error::Setting {
                     name: "the size of a pattern",
                     expected: "at least 1",
                 });
             }
-            Choice::MaxTiles(size) => {
+            PartitionChoice::MaxTiles(size) => {
                 partition::compact(&self.puzzle.grid, self.goal.cells(), *size)
             }
-            Choice::Groups(groups) => groups.clone(),
+            PartitionChoice::Groups(groups) => groups.clone(),
         };
         let groups = partition::complete(&self.puzzle.grid, groups)?;
         if groups.first().is_some_and(|largest| largest.len() > MAX_LEN) {
@@ -159,7 +159,7 @@ impl<'a> AdditivePatternsBuilder<'a> {
         groups.iter().map(entries).fold(0, u128::saturating_add)
     }
 
-    fn empty_tables(&self, groups: Vec<Vec<u8>>, entries: u128) -> Result<Tables, Error> {
+    fn empty_tables(&self, groups: Vec<Vec<u8>>, entries: u128) -> Result<PatternTables, Error> {
         if entries > u32::MAX.into() {
             return Err(Error::Setting {
                 name: "the patterns' entries",
@@ -168,6 +168,6 @@ impl<'a> AdditivePatternsBuilder<'a> {
         }
         let offsets =
             (0..groups.len()).map(|before| self.entry_count(&groups[..before]) as usize).collect();
-        Ok(Tables::new(&self.puzzle.grid, &self.goal, groups, offsets))
+        Ok(PatternTables::new(&self.puzzle.grid, &self.goal, groups, offsets))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::regions::Regions;
 use crate::Limit;
-use crate::perm::blocks::{BlockIndex, Blocks, GROUP_LEN, StateRun, last_orders};
+use crate::perm::blocks::{BlockIndex, BlockSweep, GROUP_LEN, StateRun, last_orders};
 use crate::puzzles::Board;
 use crate::rank::{MAX_LEN, rank_distinct};
 use crate::runtime::budget::Budget;
@@ -11,7 +11,7 @@ use crate::sweep::{Extent, for_each_layer};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
-/// The cells of `tiles` on `board`.
+/// Returns the cells of `tiles` on `board`.
 fn cells_of(tiles: &[u8], board: &Board) -> Vec<u8> {
     tiles
         .iter()
@@ -103,7 +103,7 @@ pub(super) fn fill(
 ) -> Result<(), Limit> {
     let ranks = PlacementRanks::new(regions, cells);
     let goal_rank = OnceLock::new();
-    let mut sweep = Blocks::new(index, workers, budget)?;
+    let mut sweep = BlockSweep::new(index, workers, budget)?;
     for_each_layer(&mut sweep, Extent::default(), budget, |sweep, depth, budget| {
         // 0 marks an entry as empty, so the goal's gets a stand-in until the end.
         let value = depth.clamp(1, u8::MAX.into()) as u8;

@@ -3,7 +3,7 @@
 //! A pattern's rank is a sum of `weight * (cell - smaller cells before it)` over its tiles. A slide
 //! changes one cell, and that tile's order only against the tiles on the cells that it jumps over.
 
-use super::Tables;
+use super::PatternTables;
 use crate::puzzles::Board;
 use crate::puzzles::sliding::geometry::SlidingGeometry;
 use crate::puzzles::sliding::incremental::{IncrementalHeuristic, Slide, Tiles};
@@ -19,7 +19,8 @@ pub(super) struct View {
 }
 
 impl View {
-    /// The plain view, and the mirrored one if the board is square with the blank's goal on a diagonal.
+    /// Returns the plain view, and the mirrored one if the board is square with the blank's goal on
+    /// a diagonal.
     pub(super) fn all(grid: &SlidingGeometry, goal: &Board) -> Vec<Self> {
         let (side, last) = (grid.width(), grid.len() - 1);
         let transposed = |cell: usize| cell % side * side + cell / side;
@@ -37,7 +38,7 @@ impl View {
 
     /// Writes each pattern's index into `slots`, and returns the sum of their entries.
     #[inline(never)]
-    fn look_up(&self, tables: &Tables, board: &[u8], slots: &mut [u32]) -> u16 {
+    fn look_up(&self, tables: &PatternTables, board: &[u8], slots: &mut [u32]) -> u16 {
         let mut sum = 0;
         for (slot, index) in slots.iter_mut().zip(self.indexes(tables, board)) {
             *slot = index as u32;
@@ -46,11 +47,11 @@ impl View {
         sum
     }
 
-    /// Each pattern's index into the table.
+    /// Returns each pattern's index into the table.
     #[inline]
     pub(super) fn indexes<'a>(
         &self,
-        tables: &'a Tables,
+        tables: &'a PatternTables,
         board: &[u8],
     ) -> impl Iterator<Item = usize> + 'a {
         let mut by_slot = [0; MAX_SIGNS];
@@ -66,20 +67,20 @@ impl View {
 }
 
 /// The constants for updates on boards of up to `N` cells.
-pub(super) struct Steps<const N: usize> {
+pub(super) struct RankDeltas<const N: usize> {
     /// By view and tile: its pattern, and its weight in the rank.
     tiles: [[(u8, u32); N]; 2],
     /// By tile, view and a tile that it jumps over upwards: the change in the rank.
     jumps: Vec<[[u32; N]; 2]>,
     /// By the blank's cell and move.
-    slides: [[SlideSteps; 4]; N],
+    slides: [[SlideDeltas; 4]; N],
     /// For each slide, the cells that it jumps over in the one view where it is vertical.
     jumped: Vec<u8>,
     jumped_len: usize,
 }
 
 #[derive(Clone, Copy, Default)]
-struct SlideSteps {
+struct SlideDeltas {
     /// By view: how far the tile's cell moves, and the sign for its jumps; 0 where it makes none.
     distance: [i32; 2],
     sign: [i32; 2],
@@ -87,27 +88,27 @@ struct SlideSteps {
     first_jumped: usize,
 }
 
-impl<const N: usize> Steps<N> {
+impl<const N: usize> RankDeltas<N> {
     pub(super) fn bytes(&self) -> usize {
         size_of::<Self>() + size_of_val(&self.jumps[..]) + self.jumped.capacity()
     }
 
     pub(super) fn new(grid: &SlidingGeometry, groups: &[Vec<u8>], views: &[View]) -> Box<Self> {
-        let mut steps = Box::new(Self {
+        let mut deltas = Box::new(Self {
             tiles: [[(0, 0); N]; 2],
             jumps: vec![[[0; N]; 2]; N],
-            slides: [[SlideSteps::default(); 4]; N],
+            slides: [[SlideDeltas::default(); 4]; N],
             jumped: Vec::new(),
             jumped_len: grid.width() - 1,
         });
-        let jumps = steps.jumps.as_flattened_mut().as_flattened_mut();
-        tabulate_tiles(grid, groups, views, steps.tiles.as_flattened_mut(), jumps);
-        steps.jumped = tabulate_slides(grid, views, &mut steps.slides);
-        steps
+        let jumps = deltas.jumps.as_flattened_mut().as_flattened_mut();
+        tabulate_tiles(grid, groups, views, deltas.tiles.as_flattened_mut(), jumps);
+        deltas.jumped = tabulate_slides(grid, views, &mut deltas.slides);
+        deltas
     }
 }
 
-/// Fills the `tiles` and the `jumps` of a [`Steps`], both flattened, so that all sizes share it.
+/// Fills the `tiles` and the `jumps` of a [`RankDeltas`], both flattened, so that all sizes share it.
 #[inline(never)]
 fn tabulate_tiles(
     grid: &SlidingGeometry,
@@ -147,12 +148,12 @@ fn tabulate_tiles(
     }
 }
 
-/// Fills the `slides` of a [`Steps`], and returns its `jumped`.
+/// Fills the `slides` of a [`RankDeltas`], and returns its `jumped`.
 #[inline(never)]
 fn tabulate_slides(
     grid: &SlidingGeometry,
     views: &[View],
-    slides: &mut [[SlideSteps; 4]],
+    slides: &mut [[SlideDeltas; 4]],
 ) -> Vec<u8> {
     let mut jumped = Vec::new();
     for (to, (direction, from)) in
@@ -175,10 +176,10 @@ fn tabulate_slides(
     jumped
 }
 
-/// For boards of up to `N` cells and `P` patterns, looked at in `V` views.
+/// The incremental look-up for boards of up to `N` cells and `P` patterns, looked at in `V` views.
 pub(super) struct PatternLookup<'a, const N: usize, const P: usize, const V: usize> {
-    pub(super) tables: &'a Tables,
-    pub(super) steps: &'a Steps<N>,
+    pub(super) tables: &'a PatternTables,
+    pub(super) deltas: &'a RankDeltas<N>,
 }
 
 #[derive(Clone, Copy)]
@@ -202,17 +203,17 @@ impl<const N: usize, const P: usize, const V: usize> IncrementalHeuristic
 
     #[inline(always)]
     fn update(&self, memo: &mut Self::Memo, before: &impl Tiles, slide: Slide) {
-        let (steps, tile, entries) = (self.steps, slide.tile % N, &self.tables.entries);
-        let slide = &steps.slides[slide.to % N][slide.index % 4];
-        let jumps = &steps.jumps[tile][slide.vertical_view % 2];
-        let jumped = &steps.jumped[slide.first_jumped..][..steps.jumped_len];
+        let (deltas, tile, entries) = (self.deltas, slide.tile % N, &self.tables.entries);
+        let slide = &deltas.slides[slide.to % N][slide.index % 4];
+        let jumps = &deltas.jumps[tile][slide.vertical_view % 2];
+        let jumped = &deltas.jumped[slide.first_jumped..][..deltas.jumped_len];
         let jump = |&cell: &u8| jumps[before.get(usize::from(cell) % N) % N];
         let jumped = match jumped {
             [a, b, c] => jump(a).wrapping_add(jump(b)).wrapping_add(jump(c)),
             _ => jumped.iter().map(jump).fold(0, u32::wrapping_add),
         };
         for view in 0..V {
-            let (pattern, weight) = steps.tiles[view][tile];
+            let (pattern, weight) = deltas.tiles[view][tile];
             let index = &mut memo.indexes[view][usize::from(pattern) % P];
             let old = entries[*index as usize].load(Relaxed);
             let change = weight

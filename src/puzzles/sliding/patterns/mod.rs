@@ -16,7 +16,7 @@ use crate::puzzles::sliding::geometry::SlidingGeometry;
 use crate::puzzles::sliding::incremental::Tiles;
 use crate::rank::MAX_SIGNS;
 use crate::table::{ByteTable, FileError};
-use lookup::{PatternLookup, Steps, View};
+use lookup::{PatternLookup, RankDeltas, View};
 use std::sync::Arc;
 use std::{fmt, path::Path};
 
@@ -39,9 +39,9 @@ use std::{fmt, path::Path};
 /// # Ok::<(), searchspace::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct AdditivePatterns(Arc<Tables>);
+pub struct AdditivePatterns(Arc<PatternTables>);
 
-struct Tables {
+struct PatternTables {
     grid: SlidingGeometry,
     goal: Board,
     /// Sorted, the largest first. Every tile is in one.
@@ -52,18 +52,18 @@ struct Tables {
     offsets: Vec<usize>,
     entries: ByteTable,
     views: Vec<View>,
-    steps: SizedSteps,
+    deltas: SizedDeltas,
 }
 
 /// The smallest arrays that fit, since a search copies them for every board.
-enum SizedSteps {
-    Small(Box<Steps<16>>),
-    Medium(Box<Steps<32>>),
-    Large(Box<Steps<64>>),
-    Huge(Box<Steps<MAX_SIGNS>>),
+enum SizedDeltas {
+    Small(Box<RankDeltas<16>>),
+    Medium(Box<RankDeltas<32>>),
+    Large(Box<RankDeltas<64>>),
+    Huge(Box<RankDeltas<MAX_SIGNS>>),
 }
 
-impl Tables {
+impl PatternTables {
     fn new(
         grid: &SlidingGeometry,
         goal: &Board,
@@ -76,11 +76,11 @@ impl Tables {
             .flatten()
             .enumerate()
             .for_each(|(slot, &tile)| slots[usize::from(tile)] = slot as u8);
-        let steps = match (grid.len(), groups.len()) {
-            (..=16, ..=4) => SizedSteps::Small(Steps::new(grid, &groups, &views)),
-            (..=32, ..=8) => SizedSteps::Medium(Steps::new(grid, &groups, &views)),
-            (..=64, ..=16) => SizedSteps::Large(Steps::new(grid, &groups, &views)),
-            _ => SizedSteps::Huge(Steps::new(grid, &groups, &views)),
+        let deltas = match (grid.len(), groups.len()) {
+            (..=16, ..=4) => SizedDeltas::Small(RankDeltas::new(grid, &groups, &views)),
+            (..=32, ..=8) => SizedDeltas::Medium(RankDeltas::new(grid, &groups, &views)),
+            (..=64, ..=16) => SizedDeltas::Large(RankDeltas::new(grid, &groups, &views)),
+            _ => SizedDeltas::Huge(RankDeltas::new(grid, &groups, &views)),
         };
         Self {
             grid: grid.clone(),
@@ -90,17 +90,17 @@ impl Tables {
             offsets,
             entries: ByteTable::default(),
             views,
-            steps,
+            deltas,
         }
     }
 
-    /// The memory that is not entries.
+    /// Returns the memory that is not entries.
     fn fixed_bytes(&self) -> usize {
-        match &self.steps {
-            SizedSteps::Small(steps) => steps.bytes(),
-            SizedSteps::Medium(steps) => steps.bytes(),
-            SizedSteps::Large(steps) => steps.bytes(),
-            SizedSteps::Huge(steps) => steps.bytes(),
+        match &self.deltas {
+            SizedDeltas::Small(deltas) => deltas.bytes(),
+            SizedDeltas::Medium(deltas) => deltas.bytes(),
+            SizedDeltas::Large(deltas) => deltas.bytes(),
+            SizedDeltas::Huge(deltas) => deltas.bytes(),
         }
     }
 
@@ -110,25 +110,25 @@ impl Tables {
         format!("additive patterns {}\ngoals {goal}\n{puzzle}", groups.join(";"))
     }
 
-    /// A search that keeps boards as `T`, and has room for `N` cells and `P` patterns.
+    /// Returns a search that keeps boards as `T`, and has room for `N` cells and `P` patterns.
     fn search_with<'a, T: Tiles + 'a, const N: usize, const P: usize>(
         &'a self,
-        steps: &'a Steps<N>,
+        deltas: &'a RankDeltas<N>,
         starts: &'a [&'a [u8]],
     ) -> Box<dyn SubtreeSearch + 'a> {
         let grid = &self.grid;
         match self.views.len() {
             1 => {
-                search_with::<T, _>(grid, PatternLookup::<N, P, 1> { tables: self, steps }, starts)
+                search_with::<T, _>(grid, PatternLookup::<N, P, 1> { tables: self, deltas }, starts)
             }
             _ => {
-                search_with::<T, _>(grid, PatternLookup::<N, P, 2> { tables: self, steps }, starts)
+                search_with::<T, _>(grid, PatternLookup::<N, P, 2> { tables: self, deltas }, starts)
             }
         }
     }
 }
 
-impl CellHeuristic for Tables {
+impl CellHeuristic for PatternTables {
     fn family(&self) -> &dyn Family {
         &self.grid
     }
@@ -149,29 +149,30 @@ impl CellHeuristic for Tables {
         parts: &'a [&'a dyn CellHeuristic],
         starts: &'a [&'a [u8]],
     ) -> Box<dyn SubtreeSearch + 'a> {
-        search_greatest(&self.grid, parts, starts).unwrap_or_else(|| match &self.steps {
-            SizedSteps::Small(steps) => self.search_with::<u64, 16, 4>(steps, starts),
-            SizedSteps::Medium(steps) => self.search_with::<[u8; 32], 32, 8>(steps, starts),
-            SizedSteps::Large(steps) => self.search_with::<[u8; 64], 64, 16>(steps, starts),
-            SizedSteps::Huge(steps) => {
-                self.search_with::<[u8; MAX_SIGNS], MAX_SIGNS, MAX_SIGNS>(steps, starts)
+        search_greatest(&self.grid, parts, starts).unwrap_or_else(|| match &self.deltas {
+            SizedDeltas::Small(deltas) => self.search_with::<u64, 16, 4>(deltas, starts),
+            SizedDeltas::Medium(deltas) => self.search_with::<[u8; 32], 32, 8>(deltas, starts),
+            SizedDeltas::Large(deltas) => self.search_with::<[u8; 64], 64, 16>(deltas, starts),
+            SizedDeltas::Huge(deltas) => {
+                self.search_with::<[u8; MAX_SIGNS], MAX_SIGNS, MAX_SIGNS>(deltas, starts)
             }
         })
     }
 }
 
 impl AdditivePatterns {
-    /// The settings for patterns towards `goal`. The default partition is built in about a second.
+    /// Creates a builder for patterns towards `goal`. The default partition is built in about a
+    /// second.
     pub fn builder<'a>(puzzle: &'a SlidingPuzzle, goal: &Board) -> AdditivePatternsBuilder<'a> {
         AdditivePatternsBuilder::new(puzzle, goal)
     }
 
-    /// The groups of tiles.
+    /// Returns the groups of tiles.
     pub fn partition(&self) -> &[Vec<u8>] {
         &self.0.groups
     }
 
-    /// The memory that the entries take.
+    /// Returns the memory that the entries take.
     pub fn bytes(&self) -> u64 {
         self.0.entries.len() as u64
     }

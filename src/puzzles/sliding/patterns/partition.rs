@@ -1,4 +1,4 @@
-//! Which tiles go together.
+//! The partition of the tiles into disjoint patterns.
 
 use crate::Error;
 use crate::puzzles::sliding::geometry::SlidingGeometry;
@@ -18,7 +18,7 @@ pub(super) fn default_size(grid: &SlidingGeometry) -> usize {
     (1..=MAX_TILES).rfind(|&tiles| is_small(tiles)).unwrap_or(1)
 }
 
-/// Compact groups of up to `size` tiles, with the remainder next to the blank's goal.
+/// Makes compact groups of up to `size` tiles, with the remainder next to the blank's goal.
 ///
 /// Tiles that get in each other's way belong together, so the board is read in bands of rows, a
 /// column at a time, from the far corner. On the 15-puzzle this gives the 6-6-3 and 7-8 partitions

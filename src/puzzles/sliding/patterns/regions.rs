@@ -34,7 +34,7 @@ pub(super) fn set_count(cells: usize, tiles: usize) -> u128 {
 }
 
 impl Regions {
-    /// A bound on the memory that the regions take, apart from their modes'.
+    /// Returns a bound on the memory that the regions take, apart from their modes'.
     pub(super) fn bytes(grid: &SlidingGeometry, tiles: usize) -> u128 {
         set_count(grid.len(), tiles)
             .saturating_mul((tiles + grid.len() + 4 + 4 * tiles * size_of::<ModeLink>()) as u128)
@@ -124,7 +124,7 @@ impl Regions {
         regions
     }
 
-    /// `(place, open cell)` for each way that a tile of a set can slide.
+    /// Returns `(place, open cell)` for each way that a tile of a set can slide.
     fn slides(&self, grid: &SlidingGeometry, index: usize) -> impl Iterator<Item = (usize, usize)> {
         let set = self.sets[index * self.tiles..][..self.tiles].iter().enumerate();
         let all = set.flat_map(move |(place, &cell)| {
@@ -133,7 +133,7 @@ impl Regions {
         all.filter(move |&(_, to)| self.labels[index * self.cells + to] != TAKEN)
     }
 
-    /// The mode with these cells, in rising order, and the blank at `blank`.
+    /// Returns the mode with these cells, in rising order, and the blank at `blank`.
     pub(super) fn mode(&self, set: &[u8], blank: usize) -> usize {
         let index: usize = self
             .binomials

@@ -126,7 +126,7 @@ impl<'a> Value<'a> {
 }
 
 impl<'a> Object<'a> {
-    /// A value of `null` counts as left out.
+    /// Looks up a member. A value of `null` counts as left out.
     fn optional(&self, key: &str) -> Option<Value<'a>> {
         let member = self.members.iter().find(|(name, _)| name == key);
         member.map(|&(_, value)| value).filter(|value| value.raw.get() != "null")
@@ -144,13 +144,13 @@ impl<'a> Object<'a> {
         }
     }
 
-    /// The members, whose keys name orbits. Those that begin with `$` are for editors.
+    /// Returns the members, whose keys name orbits. Those that begin with `$` are for editors.
     fn orbits(&self) -> impl Iterator<Item = &(String, Value<'a>)> {
         self.members.iter().filter(|(key, _)| !key.starts_with('$'))
     }
 }
 
-/// Whether `key` has at least half of the pairs of neighbouring letters that `known` has.
+/// Returns whether `key` has at least half of the pairs of neighbouring letters that `known` has.
 fn resembles(key: &str, known: &str) -> bool {
     let (key, known) = (key.to_ascii_lowercase(), known.to_ascii_lowercase());
     let shared = (2..=known.len()).filter(|&end| key.contains(&known[end - 2..end]));
@@ -203,8 +203,8 @@ pub(in super::super) fn read_definition(text: &str) -> Result<Definition> {
     Ok(definition)
 }
 
-/// cubing.js has `R++` and `D--` for its megaminx and kilominx, but not in their definitions. Each
-/// turns all but one face by two fifths.
+/// Adds the megaminx's extra moves. cubing.js has `R++` and `D--` for its megaminx and kilominx,
+/// but not in their definitions. Each turns all but one face by two fifths.
 fn add_megaminx_notation(definition: &mut Definition) -> Result<()> {
     let has = |name: &str| definition.move_index(name).is_some();
     let is_megaminx = ["U", "Uv", "L", "Lv", "FL", "FR", "BL", "BR"].into_iter().all(has);
@@ -216,7 +216,7 @@ fn add_megaminx_notation(definition: &mut Definition) -> Result<()> {
     Ok(())
 }
 
-/// A bare pattern.
+/// Reads a bare pattern.
 pub(super) fn read_pattern(definition: &Definition, text: &str) -> Result<Pattern> {
     let document = Document::new(text)?;
     let pattern = pattern(definition, document.root())?;

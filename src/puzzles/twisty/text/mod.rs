@@ -20,7 +20,7 @@ pub(super) enum Position {
     Sequence(sequence::Sequence),
 }
 
-/// How a scramble file asks for a scramble to be solved, where it says.
+/// A scramble file's settings for solving one scramble.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Settings {
     pub(super) is_quarter_turn: Option<bool>,
@@ -35,7 +35,8 @@ pub(super) struct Entry {
     pub(super) settings: Settings,
 }
 
-/// Each scramble of a file in either format. An error stands for text between the scrambles.
+/// Returns each scramble of a file in either format. An error stands for text between the
+/// scrambles.
 pub(super) fn scrambles<'a>(
     definition: &'a Definition,
     kept: &'a [usize],
@@ -58,7 +59,7 @@ fn check_size(text: &str) -> Result<()> {
     Ok(())
 }
 
-/// The lines of `text`, whether they end in LF, CR LF or CR.
+/// Returns the lines of `text`, whether they end in LF, CR LF or CR.
 fn lines(text: &str) -> impl Iterator<Item = &str> + Send {
     text.lines().flat_map(|line| line.trim_end_matches('\r').split('\r'))
 }

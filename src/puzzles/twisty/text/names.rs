@@ -47,7 +47,7 @@ pub(super) fn amount(text: &str) -> Option<Amount> {
     Some(if digits.len() < text.len() { -count } else { count })
 }
 
-/// Each way to split `word` into the name of a move and an amount, the longest name first.
+/// Returns each way to split `word` into the name of a move and an amount, the longest name first.
 pub(super) fn readings(definition: &Definition, word: &str) -> impl Iterator<Item = Power> {
     let ends = word.char_indices().rev().map(|(end, _)| end).take(MAX_DIGITS + 1);
     std::iter::once(word.len()).chain(ends).filter_map(|end| {

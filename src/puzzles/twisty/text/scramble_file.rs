@@ -18,7 +18,7 @@ const MOVE_LIMITS: &str = "MoveLimits";
 /// The digits of a `CPOS` position.
 const DIGITS: &str = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
 
-/// What the commands so far ask of the scrambles that follow.
+/// The settings that the commands so far give the scrambles that follow.
 #[derive(Default)]
 struct Commands {
     settings: Settings,
@@ -26,8 +26,8 @@ struct Commands {
     move_limits: Option<usize>,
 }
 
-/// An entry for each scramble, good or bad, and an error for any other text that is no command.
-/// `kept` are the orbits that are not omitted.
+/// Returns an entry for each scramble, good or bad, and an error for any other text that is no
+/// command. `kept` are the orbits that are not omitted.
 pub(super) fn read<'a>(
     definition: &'a Definition,
     kept: &'a [usize],
@@ -77,7 +77,7 @@ fn unknown_command(head: Line<'_>) -> TwistyError {
     error!("expected Scramble, ScrambleState, StartState, ScrambleAlg or CPOS, found {found}")
 }
 
-/// The lines before `End`.
+/// Returns the lines before `End`.
 fn body<'b, 'a>(block: &'b [Line<'a>]) -> Result<&'b [Line<'a>]> {
     match block.split_last() {
         Some((Line { text: "End", .. }, lines)) => Ok(lines),
@@ -133,13 +133,13 @@ fn read_position(
     read_pattern(definition, &mut block.iter().copied().peekable(), first).map(Position::Pattern)
 }
 
-/// The digits that one slot of this orbit takes.
+/// Returns the digits that one slot of this orbit takes.
 fn width(orbit: &OrbitDefinition) -> usize {
     if orbit.slots.len() * usize::from(orbit.modulus) <= DIGITS.len() { 1 } else { 2 }
 }
 
-/// Each slot is `piece * modulus + twist`, where a piece is known by its place among the different
-/// numbers of the goal. twsearch leaves omitted orbits out.
+/// Reads the compact form. Each slot is `piece * modulus + twist`, where a piece is known by its
+/// place among the different numbers of the goal. twsearch leaves omitted orbits out.
 fn read_compact(definition: &Definition, kept: &[usize], text: &str) -> Result<Pattern> {
     let digit = |letter| DIGITS.find(letter).ok_or_else(|| error!("{letter:?} is no CPOS digit"));
     let digits = text.chars().map(digit).collect::<Result<Vec<_>>>()?;

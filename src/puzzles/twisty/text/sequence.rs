@@ -69,7 +69,7 @@ impl Sequence {
         Self::parse_lines(definition, super::lines(text).map(|line| (None, line)))
     }
 
-    /// One sequence from several lines, each with its number for errors.
+    /// Parses one sequence from several lines, each with its number for errors.
     pub(super) fn parse_lines<'t>(
         definition: &Definition,
         lines: impl Iterator<Item = (Option<usize>, &'t str)>,

@@ -37,7 +37,8 @@ pub(super) fn lines(text: &str) -> Peekable<impl Iterator<Item = Line<'_>> + Sen
     lines.peekable()
 }
 
-/// A `#` may be part of a name, as in `C#`, so it begins a comment only where it begins a word.
+/// Strips the comment. A `#` may be part of a name, as in `C#`, so it begins a comment only where
+/// it begins a word.
 fn without_comment(line: &str) -> &str {
     let begins_comment = |before: &str| {
         before.ends_with(is_space) || matches!(before, "" | "End" | "Solved" | "StartState")
@@ -46,7 +47,7 @@ fn without_comment(line: &str) -> &str {
     if line.starts_with("//") { "" } else { befores.find(|it| begins_comment(it)).unwrap_or(line) }
 }
 
-/// The words of a line that has no names, where any `#` begins a comment.
+/// Returns the words of a line that has no names, where any `#` begins a comment.
 fn values(text: &str) -> impl Iterator<Item = &str> {
     words(text.split_once('#').map_or(text, |(values, _comment)| values), is_space)
 }
@@ -60,13 +61,13 @@ fn numbers(text: &str) -> Result<Vec<usize>> {
 }
 
 impl<'a> Line<'a> {
-    /// The words after the command, if there are as many as `form` shows.
+    /// Returns the words after the command, if there are as many as `form` shows.
     pub(super) fn arguments<const N: usize>(self, form: &str) -> Result<[&'a str; N]> {
         let found: Vec<_> = words(self.rest, is_space).take(N + 1).collect();
         found.try_into().map_err(|_| self.expected(form))
     }
 
-    /// The first word after the command, and what follows that.
+    /// Returns the first word after the command, and what follows that.
     fn name_and_rest(self, form: &str) -> Result<(&'a str, &'a str)> {
         let split = self.rest.trim_start_matches(is_space).split_once(is_space);
         split.ok_or_else(|| self.expected(form))
@@ -113,8 +114,9 @@ pub(in super::super) fn read_definition(text: &str) -> Result<Definition> {
     Err(error!("the file ends without a {missing:?}").at(last_line))
 }
 
-/// To twsearch, a 3 in this rule is the third lowest number in the goal. Where the goal skips
-/// numbers, that is another piece than the one called 3, and nothing tells which is meant.
+/// Checks a rule's numbers. To twsearch, a 3 in this rule is the third lowest number in the goal.
+/// Where the goal skips numbers, that is another piece than the one called 3, and nothing tells
+/// which is meant.
 fn check_numbers(definition: &Definition, rule: &IllegalRule) -> Result<()> {
     let is_banned = |number: u8| rule.numbers.contains(&number);
     let mut pieces = definition.goal[rule.orbit].numbers().into_iter().zip(0..=u8::MAX);
@@ -214,7 +216,7 @@ fn read_block<'a>(
     })
 }
 
-/// In the style of ksolve, slots count from 1, and twists are given by source slot.
+/// Reads a move. In the style of ksolve, slots count from 1, and twists are given by source slot.
 fn read_move(definition: &Definition, entry: Entry<'_>, is_ksolve: bool) -> Result<OrbitMove> {
     let orbit = &definition.orbits[entry.orbit];
     let sources = entry.values.read(|text| orbit.sources(&numbers(text)?, is_ksolve.into()))?;
