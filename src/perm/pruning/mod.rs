@@ -58,7 +58,7 @@ const MAX_EAGER_SLOTS: usize = 1 << 16;
 ///
 /// The path is the first of the shortest in the order of the moves, whatever the table holds,
 /// unless a limit stops the search. A goal that the puzzle cannot rule out is proved unreachable if
-/// all states that reach it fit in about a quarter of the memory. Otherwise only a limit ends a
+/// all states that reach it fit well within the memory limit. Otherwise only a limit ends a
 /// hopeless search.
 ///
 /// ```

@@ -26,6 +26,8 @@ const MAX_GROUP_BYTES: usize = 4 << 20;
 /// The most sets of orbits whose cosets are remembered.
 const MAX_KEPT: usize = 16;
 
+type Orbits = Vec<Range<usize>>;
+
 #[derive(Debug)]
 pub(super) struct Invariants {
     moves: Arc<[Perm]>,
@@ -34,11 +36,11 @@ pub(super) struct Invariants {
     /// The others, orbit by orbit.
     moved: Vec<u8>,
     /// The part of `moved` that each orbit has.
-    orbits: Vec<Range<usize>>,
+    orbits: Orbits,
     /// For each pair of `moved`. `None` if they would tell nothing new, or take too long.
     orbitals: Option<Vec<u16>>,
     /// By the orbits whose colours are distinct.
-    cosets: Mutex<Vec<(Vec<Range<usize>>, Arc<Cosets>)>>,
+    cosets: Mutex<Vec<(Orbits, Arc<Cosets>)>>,
 }
 
 impl Invariants {
@@ -98,7 +100,7 @@ impl Invariants {
         self.moved.iter().enumerate().map(colour).collect()
     }
 
-    fn cosets(&self, orbits: Vec<Range<usize>>) -> Arc<Cosets> {
+    fn cosets(&self, orbits: Orbits) -> Arc<Cosets> {
         let mut kept = self.cosets.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, cosets)) = kept.iter().find(|(known, _)| *known == orbits) {
             return cosets.clone();
@@ -116,7 +118,7 @@ impl Invariants {
 /// Tells cosets apart on some orbits, as far as that is quick. It numbers their places in a row.
 #[derive(Debug)]
 struct Cosets {
-    orbits: Vec<Range<usize>>,
+    orbits: Orbits,
     /// A basis of the parities that moves can change together, with a bit for each orbit. Each has
     /// a highest bit that no later one has.
     parities: Vec<u128>,

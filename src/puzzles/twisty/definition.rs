@@ -33,7 +33,7 @@ pub(super) struct OrbitMove {
 
 /// A piece as input names it. Two pieces are identical if both fields are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Piece {
+pub(crate) struct NamedPiece {
     /// From 0.
     pub(crate) number: u8,
     /// Its twist counts modulo this divisor of the orbit's modulus. 1 is a wild twist.
@@ -43,7 +43,7 @@ pub(crate) struct Piece {
 /// A position's pieces in one orbit.
 #[derive(Clone, Debug)]
 pub(super) struct OrbitPattern {
-    pub(super) pieces: Vec<Piece>,
+    pub(super) pieces: Vec<NamedPiece>,
     /// By slot, and not yet reduced by the pieces' own moduli.
     pub(super) twists: Vec<u8>,
 }
@@ -131,7 +131,7 @@ impl Definition {
             return Err(error!("orbit {quoted} is defined twice"));
         }
         let modulus = modulus as u8;
-        let pieces = (0..len as u8).map(|number| Piece { number, modulus }).collect();
+        let pieces = (0..len as u8).map(|number| NamedPiece { number, modulus }).collect();
         self.goal.push(OrbitPattern { pieces, twists: vec![0; len] });
         self.moduli.resize(slots.end, modulus);
         self.orbits.push(OrbitDefinition { name: name.to_owned(), slots, modulus });
@@ -224,7 +224,7 @@ impl OrbitDefinition {
     pub(super) fn pattern(&self, values: &[usize], first: usize) -> Result<OrbitPattern> {
         let numbers =
             self.vector(values, "pieces", |value| below(MAX_ORBIT_LEN, "piece", value, first))?;
-        let piece = |number| Piece { number, modulus: self.modulus };
+        let piece = |number| NamedPiece { number, modulus: self.modulus };
         Ok(OrbitPattern {
             pieces: numbers.into_iter().map(piece).collect(),
             twists: vec![0; self.slots.len()],

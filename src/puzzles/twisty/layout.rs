@@ -4,7 +4,7 @@
 //! state's *cells* are the kind of piece in each slot, and then the twist in each slot that can
 //! have one. Identical pieces are of one kind, and each orbit numbers its kinds from 0.
 
-use super::definition::{Definition, OrbitPattern, Piece};
+use super::definition::{Definition, NamedPiece, OrbitPattern};
 use crate::perm::{Transformation, add_twists, lcm};
 use crate::rank::sort::sort_by_key;
 use std::ops::Range;
@@ -15,7 +15,7 @@ pub(crate) struct Orbit {
     /// The least modulus that serves all its pieces: 1 if all are wild.
     pub(crate) modulus: u8,
     /// The piece that each kind stands for. A state's twists are reduced by their pieces' moduli.
-    pub(crate) kinds: Vec<Piece>,
+    pub(crate) kinds: Vec<NamedPiece>,
     /// Its index in the definition, and its first slot there.
     pub(super) index: usize,
     pub(super) defined_start: usize,
@@ -29,7 +29,7 @@ impl Orbit {
     }
 
     /// Returns the kind of one of its pieces.
-    pub(super) fn kind(&self, piece: Piece) -> usize {
+    pub(super) fn kind(&self, piece: NamedPiece) -> usize {
         self.kinds.partition_point(|&other| other < piece)
     }
 
@@ -52,7 +52,7 @@ pub(crate) struct Layout {
 }
 
 /// Returns the different pieces of a pattern, in rising order.
-pub(super) fn kinds_of(pattern: &OrbitPattern) -> Vec<Piece> {
+pub(super) fn kinds_of(pattern: &OrbitPattern) -> Vec<NamedPiece> {
     let mut kinds = pattern.pieces.clone();
     kinds.sort_unstable();
     kinds.dedup();

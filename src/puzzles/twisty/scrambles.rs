@@ -4,7 +4,7 @@ use super::definition::{Definition, OrbitPattern};
 use super::error::{Result, error};
 use super::target::Mask;
 use super::text::sequence::Sequence;
-use super::text::{self, Entry, Position, Settings};
+use super::text::{self, Position, ScrambleEntry, Settings};
 use super::{Layout, TwistyError, TwistyPuzzle, TwistyState};
 use crate::error::Quoted;
 use crate::perm::add_twists;
@@ -74,7 +74,7 @@ impl TwistyPuzzle {
         text: &'a str,
     ) -> impl Iterator<Item = Result<TwistyState, TwistyError>> + Send + 'a {
         self.entries(text).map(|entry| {
-            let Entry { position, line, settings } = entry?;
+            let ScrambleEntry { position, line, settings } = entry?;
             let position = self.check_settings(settings).and(position);
             position.and_then(|position| self.scrambled(position)).map_err(|error| error.at(line))
         })
@@ -99,8 +99,8 @@ impl TwistyPuzzle {
         &'a self,
         text: &'a str,
     ) -> impl Iterator<Item = Result<TwistyScramble, TwistyError>> + Send + 'a {
-        let read = |entry: Result<Entry>| {
-            let Entry { position, line, settings } =
+        let read = |entry: Result<ScrambleEntry>| {
+            let ScrambleEntry { position, line, settings } =
                 entry.map_err(|error| error.within(format_args!("the reading stops here")))?;
             let state = position.and_then(|position| self.scrambled(position));
             Ok(TwistyScramble {
@@ -114,7 +114,10 @@ impl TwistyPuzzle {
             .map(read)
     }
 
-    fn entries<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Result<Entry>> + Send + 'a {
+    fn entries<'a>(
+        &'a self,
+        text: &'a str,
+    ) -> impl Iterator<Item = Result<ScrambleEntry>> + Send + 'a {
         text::scrambles(&self.source.definition, &self.source.kept, text)
     }
 
@@ -156,7 +159,7 @@ impl TwistyPuzzle {
     pub fn with_target(&self, text: &str) -> Result<Self, TwistyError> {
         let definition = &self.source.definition;
         let mut entries = self.entries(text);
-        let Entry { position, line, settings } =
+        let ScrambleEntry { position, line, settings } =
             entries.next().ok_or_else(|| error!("the target is empty"))??;
         let position = self.check_settings(settings).and(position);
         let target = position.and_then(|it| self.patterns(it)).map_err(|error| error.at(line))?;

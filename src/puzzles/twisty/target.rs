@@ -4,7 +4,7 @@
 //! is a mask laid over the goal: the piece that is at home in a slot becomes whatever the target
 //! shows there. Both are cases of one rule, and can be mixed in an orbit; see [`Mask::new`].
 
-use super::definition::{OrbitDefinition, OrbitPattern, Piece};
+use super::definition::{NamedPiece, OrbitDefinition, OrbitPattern};
 use super::error::{Result, error};
 use super::layout::kinds_of;
 use crate::perm::{add_twists, gcd};
@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 /// The target's piece for a piece of the definition's goal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct PieceImage {
-    pub(super) piece: Piece,
+    pub(super) piece: NamedPiece,
     /// What is added to its twist.
     pub(super) offset: u8,
 }
@@ -21,7 +21,7 @@ pub(super) struct PieceImage {
 /// The image of each piece of one orbit.
 #[derive(Clone, Debug)]
 pub(super) struct Mask {
-    pub(super) images: BTreeMap<Piece, PieceImage>,
+    pub(super) images: BTreeMap<NamedPiece, PieceImage>,
     /// The target, with no modulus finer than the goal's.
     pub(super) target: OrbitPattern,
 }
@@ -45,7 +45,7 @@ impl Mask {
         goal: &OrbitPattern,
         target: &OrbitPattern,
     ) -> Result<Self> {
-        let is_kept = |piece: &Piece| count(goal, piece.number) == count(target, piece.number);
+        let is_kept = |piece: &NamedPiece| count(goal, piece.number) == count(target, piece.number);
         let slots = || goal.pieces.iter().zip(&target.pieces);
         let keeps_numbers = slots().all(|(home, shown)| is_kept(home) == is_kept(shown));
         let mut images = BTreeMap::new();
@@ -125,7 +125,7 @@ fn rearrangement_of(
 
 /// Explains why `pattern` is no rearrangement of `goal`.
 fn difference(goal: &OrbitPattern, pattern: &OrbitPattern) -> String {
-    let is_surplus = |piece: &Piece| count(pattern, piece.number) > count(goal, piece.number);
+    let is_surplus = |piece: &NamedPiece| count(pattern, piece.number) > count(goal, piece.number);
     match pattern.pieces.iter().rposition(is_surplus) {
         Some(slot) => {
             let number = pattern.pieces[slot].number;

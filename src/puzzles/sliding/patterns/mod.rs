@@ -161,8 +161,7 @@ impl CellHeuristic for PatternTables {
 }
 
 impl AdditivePatterns {
-    /// Creates a builder for patterns towards `goal`. The default partition is built in about a
-    /// second.
+    /// Creates a builder for patterns towards `goal`. The default partition is quick to build.
     pub fn builder<'a>(puzzle: &'a SlidingPuzzle, goal: &Board) -> AdditivePatternsBuilder<'a> {
         AdditivePatternsBuilder::new(puzzle, goal)
     }

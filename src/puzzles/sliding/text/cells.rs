@@ -33,12 +33,12 @@ pub(super) struct Cells {
 }
 
 impl Cells {
-    /// A line that spoils `count` cells.
+    /// Returns a line that spoils `count` cells.
     pub(super) fn spoilt(count: usize, error: Error) -> Self {
         Self { count, error: Some(error), ..Self::default() }
     }
 
-    /// Whether these could be part of a good board.
+    /// Returns whether these could be part of a good board.
     pub(super) fn are_sound(&self) -> bool {
         let tiles = &self.tiles;
         self.error.is_none() && (0..tiles.len()).all(|at| !tiles[..at].contains(&tiles[at]))

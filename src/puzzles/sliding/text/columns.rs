@@ -24,8 +24,8 @@ pub(super) fn is_empty(field: &str) -> bool {
     words(field).next().is_none()
 }
 
-/// The text of these columns, if the line has them. If they `are_cells`, a field of several words
-/// shows that its delimiter is not the one between the columns.
+/// Returns the text of these columns, if the line has them. If they `are_cells`, a field of several
+/// words shows that its delimiter is not the one between the columns.
 pub(super) fn select<'l>(
     line: &'l str,
     columns: &Range<usize>,
@@ -44,7 +44,7 @@ pub(super) fn select<'l>(
         .or_else(|| pick(&mut words(line)))
 }
 
-/// The place of the only empty field, in a line of `count` fields.
+/// Returns the place of the only empty field, in a line of `count` fields.
 pub(super) fn only_empty_field(line: &str, count: usize) -> Option<usize> {
     DELIMITERS.into_iter().find_map(|is_delimiter| {
         let fields: Vec<_> = fields(line, is_delimiter).collect();

@@ -4,7 +4,7 @@ use super::error_cell::error_cell_at;
 use super::notation::Notation;
 use super::words::{starts_with_digit, words};
 
-/// The line without its comment. Error cells stay, if they stand among a board's cells.
+/// Returns the line without its comment. Error cells stay, if they stand among a board's cells.
 pub(super) fn strip<'l>(notation: &Notation<'_>, line: &'l str) -> &'l str {
     let Some(start) = line.find('#') else { return line };
     let before = &line[..start];

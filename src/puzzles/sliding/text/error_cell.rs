@@ -12,7 +12,7 @@ pub(super) struct ErrorCell<'a> {
     pub(super) is_field: bool,
 }
 
-/// The error cell that begins with the `#` at `start`, if one does.
+/// Returns the error cell that begins with the `#` at `start`, if one does.
 ///
 /// In every language it is in capitals: two, as in `#N/A` and `#NV`, or more with a final mark, as
 /// in `#DIV/0!`. Other capitals, and the `####` of a narrow column, count only as a field.

@@ -24,7 +24,7 @@ impl<'a, R: BufRead> Lookahead<'a, R> {
         Self { notation, lines: Lines::new(input, MAX_LINE), ahead: VecDeque::new() }
     }
 
-    /// The next line as a board, if it is a plain one. Any other line is kept for later.
+    /// Returns the next line as a board, if it is a plain one. Any other line is kept for later.
     pub(super) fn take_plain_board(&mut self) -> io::Result<Option<Board>> {
         if !self.ahead.is_empty() || !self.lines.advance()? {
             return Ok(None);
@@ -45,7 +45,7 @@ impl<'a, R: BufRead> Lookahead<'a, R> {
         Ok(place < self.ahead.len())
     }
 
-    /// The first line with cells at `place` or later.
+    /// Returns the first line with cells at `place` or later.
     pub(super) fn cells_from(&mut self, mut place: usize) -> io::Result<Option<&Cells>> {
         while self.fill(place)? && self.ahead[place].cells.count == 0 {
             place += 1;

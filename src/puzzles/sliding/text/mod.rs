@@ -32,7 +32,7 @@ pub use reader::BoardReader;
 use super::{Board, SlidingPuzzle};
 use crate::Error;
 
-/// The one board that all of `text` makes.
+/// Parses the one board that all of `text` makes.
 pub(super) fn parse(puzzle: &SlidingPuzzle, text: &str) -> Result<Board, Error> {
     let notation = notation::Notation::new(puzzle);
     let mut cells = cells::Cells::default();

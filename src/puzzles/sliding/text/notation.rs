@@ -19,7 +19,7 @@ const MAX_RUN_TOGETHER: usize = 10;
 /// the line again.
 const MAX_LEADING_COLUMNS: usize = 16;
 
-/// The blanks that no number holds. The third and fourth are Cyrillic.
+/// Tests for the blanks that no number holds. The third and fourth are Cyrillic.
 fn is_blank_letter(word: &str) -> bool {
     matches!(word, "x" | "X" | "х" | "Х" | "_")
 }
@@ -71,7 +71,7 @@ impl<'a> Notation<'a> {
         self.puzzle.width()
     }
 
-    /// The cells of a board.
+    /// Returns the cells of a board.
     pub(super) fn len(&self) -> usize {
         self.puzzle.width() * self.puzzle.height()
     }
@@ -96,7 +96,7 @@ impl<'a> Notation<'a> {
         is_blank.then_some(0)
     }
 
-    /// A short cut for the commonest line: a whole good board, in digits and `x` between spaces or
+    /// Quickly reads the commonest line: a whole good board, in digits and `x` between spaces or
     /// commas, or all run together. It agrees with [`cells`](Self::cells), and gives up on the rest.
     pub(super) fn plain_board(&self, line: &[u8]) -> Option<Board> {
         // Most large inputs are of small boards, and a small array costs nothing to clear.
@@ -131,13 +131,13 @@ impl<'a> Notation<'a> {
         (count == len && !may_be_rows).then(|| self.puzzle.board(&tiles[..len]).ok())?
     }
 
-    /// The text of the chosen columns, or the whole line.
+    /// Returns the text of the chosen columns, or the whole line.
     pub(super) fn chosen_text(&self, line: &str) -> String {
         let chosen = self.columns.as_ref().and_then(|columns| self.select(line, columns));
         chosen.map_or_else(|| line.to_owned(), |fields| fields.join(" "))
     }
 
-    /// The cells of a line without its comment.
+    /// Returns the cells of a line without its comment.
     pub(super) fn cells(&self, line: &str) -> Cells {
         if let Some(columns) = self.columns.as_ref().filter(|_| words(line).next().is_some()) {
             return self.cells_of_columns(line, columns);
@@ -152,7 +152,8 @@ impl<'a> Notation<'a> {
         cells
     }
 
-    /// An empty box in a ruled grid is the blank. In a spreadsheet it may be a missing value.
+    /// Fills an empty field. An empty box in a ruled grid is the blank. In a spreadsheet it may be
+    /// a missing value.
     fn fill_gap(&self, cells: &mut Cells, line: &str, place: Option<usize>) {
         let Some(place) = place else { return };
         cells.has_gap = self.blank.as_deref() != Some("") && inside_bars(line).is_none();
@@ -162,7 +163,8 @@ impl<'a> Notation<'a> {
         }
     }
 
-    /// Where as many columns could be the cells of a row or the rows of a board, rows come second.
+    /// Selects the cells' columns. Where as many columns could be the cells of a row or the rows of
+    /// a board, rows come second.
     fn select<'l>(&self, line: &'l str, columns: &Range<usize>) -> Option<Vec<&'l str>> {
         let are_cells = [self.len(), self.width()].contains(&columns.len());
         let may_be_rows = columns.len() == self.puzzle.height();
@@ -204,7 +206,7 @@ impl<'a> Notation<'a> {
         })
     }
 
-    /// The cells that all the words of `text` make.
+    /// Returns the cells that all the words of `text` make.
     pub(super) fn cells_in(&self, text: &str) -> Cells {
         let mut cells = Cells::default();
         let is_run_together = self.is_run_together(text);
@@ -225,8 +227,8 @@ impl<'a> Notation<'a> {
         cells
     }
 
-    /// Whether the words of a row's length or more hold most of the tiles. A date may be as long as
-    /// a board, but has fewer different digits.
+    /// Returns whether the words of a row's length or more hold most of the tiles. A date may be as
+    /// long as a board, but has fewer different digits.
     fn holds_run_together_board(&self, text: &str) -> bool {
         let is_tile = |letter| self.tile(letter).is_some();
         let runs = words(text)
@@ -238,8 +240,8 @@ impl<'a> Notation<'a> {
                 >= 3 * self.len()
     }
 
-    /// Only whole rows or a whole line run together: "7 8 10" must not read as 7, 8, 1, blank. Nor
-    /// is "1.0 2.0 3.0" three rows.
+    /// Tests for tiles without separators. Only whole rows or a whole line run together: "7 8 10"
+    /// must not read as 7, 8, 1, blank. Nor is "1.0 2.0 3.0" three rows.
     fn is_run_together(&self, text: &str) -> bool {
         let is_row_long = |word: &str| word.chars().count() == self.width();
         let is_row = |word: &str| is_row_long(word) || word.starts_with('#');

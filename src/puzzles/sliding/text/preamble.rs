@@ -10,7 +10,7 @@ use std::io::{self, BufRead};
 /// A count that could be cells too is tested by reading that many boards ahead, and holding them.
 const MAX_TESTED_COUNT: usize = 9_999;
 
-/// Whether the first line ahead is a heading, the size or a count, and so not cells.
+/// Returns whether the first line ahead is a heading, the size or a count, and so not cells.
 pub(super) fn is_preamble(lines: &mut Lookahead<'_, impl BufRead>) -> io::Result<bool> {
     let puzzle = lines.notation.puzzle;
     let role = lines.ahead[0].role;
@@ -40,7 +40,8 @@ pub(super) fn is_preamble(lines: &mut Lookahead<'_, impl BufRead>) -> io::Result
     })
 }
 
-/// The board that the first line ahead would begin, and whether its lines are of one length.
+/// Returns the board that the first line ahead would begin, and whether its lines are of one
+/// length.
 fn read_as_cells(lines: &mut Lookahead<'_, impl BufRead>) -> io::Result<(Cells, bool)> {
     let (mut cells, mut are_alike, mut place) = (Cells::default(), true, 0);
     while cells.count < lines.notation.len()
@@ -56,7 +57,7 @@ fn read_as_cells(lines: &mut Lookahead<'_, impl BufRead>) -> io::Result<(Cells, 
     Ok((cells, are_alike))
 }
 
-/// Whether the cells after the first line ahead come to `count` boards, good or bad.
+/// Returns whether the cells after the first line ahead come to `count` boards, good or bad.
 fn is_followed_by(lines: &mut Lookahead<'_, impl BufRead>, count: usize) -> io::Result<bool> {
     let (width, len) = (lines.notation.width(), lines.notation.len());
     let (mut cells, mut per_line, mut place) = (0, len, 1);

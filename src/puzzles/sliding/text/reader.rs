@@ -5,7 +5,7 @@ use super::lookahead::Lookahead;
 use super::notation::Notation;
 use super::preamble::is_preamble;
 use super::role::{Line, Role};
-use super::run::{Boards, Run};
+use super::run::{BoardQueue, RowRun};
 use super::{OtherReading, ReadError};
 use crate::Error;
 use crate::puzzles::{Board, SlidingPuzzle};
@@ -46,7 +46,7 @@ use std::ops::Range;
 pub struct BoardReader<'a, R> {
     lines: Lookahead<'a, R>,
     /// What is left of the last run.
-    ready: Boards,
+    ready: BoardQueue,
     /// The boards given so far, good and bad.
     given: usize,
     /// The first line that was skipped as no board.
@@ -68,7 +68,7 @@ impl<'a, R: BufRead> BoardReader<'a, R> {
     pub(crate) fn new(puzzle: &'a SlidingPuzzle, input: R) -> Self {
         Self {
             lines: Lookahead::new(Notation::new(puzzle), input),
-            ready: Boards::default(),
+            ready: BoardQueue::default(),
             given: 0,
             first_skipped: None,
             has_size_line: false,
@@ -133,7 +133,7 @@ impl<'a, R: BufRead> BoardReader<'a, R> {
         }
     }
 
-    /// The count, unless it may be the size in cells or in tiles, as in "the 8-puzzle".
+    /// Returns the count, unless it may be the size in cells or in tiles, as in "the 8-puzzle".
     fn sure_count(&self) -> Option<StatedCount> {
         let len = self.lines.notation.len();
         self.count.filter(|count| ![len, len - 1].contains(&count.stated))
@@ -165,7 +165,8 @@ impl<'a, R: BufRead> BoardReader<'a, R> {
         }
     }
 
-    /// Whether the next line is a heading, the size or the count, in a place where one may be.
+    /// Returns whether the next line is a heading, the size or the count, in a place where one may
+    /// be.
     fn note_preamble(&mut self) -> io::Result<bool> {
         let (role, line) = (self.lines.ahead[0].role, self.lines.ahead[0].cells.line);
         let is_size = matches!(role, Role::Size { .. });
@@ -185,9 +186,9 @@ impl<'a, R: BufRead> BoardReader<'a, R> {
         Ok(true)
     }
 
-    fn read_run(&mut self) -> io::Result<Run<'a>> {
+    fn read_run(&mut self) -> io::Result<RowRun<'a>> {
         let lines = &mut self.lines;
-        let mut run = Run::new(lines.notation.puzzle, lines.ahead[0].cells.line);
+        let mut run = RowRun::new(lines.notation.puzzle, lines.ahead[0].cells.line);
         // A grid with a rule under its first row may have one under each. Only another rule, or a
         // second in a row, then parts boards.
         let (mut inner_rule, mut last_role) = (None, Role::Cells);
@@ -221,16 +222,17 @@ impl<'a, R: BufRead> BoardReader<'a, R> {
         Ok(run)
     }
 
-    /// How many boards the count leaves for this run, if it is the last: lost rows that add up to
-    /// whole boards show in no other way. One board that is set apart does not wait to find out.
-    fn boards_due(&mut self, run: &Run<'_>) -> io::Result<usize> {
+    /// Returns how many boards the count leaves for this run, if it is the last: lost rows that add
+    /// up to whole boards show in no other way. One board that is set apart does not wait to find
+    /// out.
+    fn boards_due(&mut self, run: &RowRun<'_>) -> io::Result<usize> {
         let due = self.sure_count().map_or(0, |count| count.stated.saturating_sub(self.given));
         let is_set_apart = run.board_count() == 1 && (self.given > 0 || self.lines.fill(0)?);
         let is_short = due > run.board_count() && !is_set_apart;
         Ok(if is_short && self.lines.cells_from(0)?.is_none() { due } else { 0 })
     }
 
-    /// The first skipped line as a bad board, if the input has ended with no other.
+    /// Returns the first skipped line as a bad board, if the input has ended with no other.
     fn complaint_at_end(&mut self) -> Option<Box<Fault>> {
         let Line { cells, role, .. } = self.first_skipped.take().filter(|_| self.given == 0)?;
         if self.count.take().is_some_and(|count| count.stated == 0) {

@@ -65,8 +65,8 @@ impl Line {
         Self { cells, role, has_comment }
     }
 
-    /// Whether the line is a board by itself, good or bad: it is nearer to a board's length than to
-    /// a row's, or it is a heading that is neither a row nor a cell.
+    /// Returns whether the line is a board by itself, good or bad: it is nearer to a board's length
+    /// than to a row's, or it is a heading that is neither a row nor a cell.
     pub(super) fn stands_alone(&self, notation: &Notation<'_>) -> bool {
         let (count, width, len) = (self.cells.count, notation.width(), notation.len());
         count >= len
@@ -108,7 +108,7 @@ fn two_numbers(line: &str) -> Option<(usize, usize)> {
     side(first).zip(side(second.trim_start_matches(is_between)))
 }
 
-/// Whether `text` is words or marks, and not a board or a row with a slip in it.
+/// Returns whether `text` is words or marks, and not a board or a row with a slip in it.
 fn is_heading(notation: &Notation<'_>, text: &str) -> bool {
     let cells = notation.cells_in(text);
     if cells.error.is_none() {

@@ -14,7 +14,7 @@ use std::ops::Range;
 
 /// A queue of boards, in which a good one takes a byte for each cell.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Boards {
+pub(super) struct BoardQueue {
     /// The places of those yet to be given.
     places: Range<usize>,
     tiles: VecDeque<u8>,
@@ -22,7 +22,7 @@ pub(super) struct Boards {
     faults: VecDeque<(Range<usize>, Fault)>,
 }
 
-impl Boards {
+impl BoardQueue {
     fn push(&mut self, board: Result<Board, Box<Fault>>) {
         let place = self.places.end;
         self.places.end += 1;
@@ -53,7 +53,7 @@ impl Boards {
 
 /// The lines of a board that is not yet full.
 #[derive(Clone, Default)]
-struct Draft {
+struct PartialBoard {
     cells: Cells,
     lines: usize,
     /// The cells that its lines fill, but for lone errors. One that is too long fills a row.
@@ -67,8 +67,8 @@ struct Draft {
 /// One way to divide the run.
 #[derive(Clone, Default)]
 struct Division {
-    boards: Boards,
-    draft: Draft,
+    boards: BoardQueue,
+    draft: PartialBoard,
     /// The `repeats` of the board before.
     last_repeats: usize,
     /// Whether rows are seen to be out of step. No more boards are then held.
@@ -79,7 +79,7 @@ impl Division {
     fn push(&mut self, puzzle: &SlidingPuzzle, line: &Line, per_line: usize) {
         let len = puzzle.width() * puzzle.height();
         let is_lone_error = line.role == Role::LoneError;
-        let filled = |draft: &Draft| draft.filled + draft.lone_errors * per_line;
+        let filled = |draft: &PartialBoard| draft.filled + draft.lone_errors * per_line;
         if filled(&self.draft) + per_line > len {
             self.close(puzzle, per_line);
         }
@@ -96,7 +96,8 @@ impl Division {
     }
 
     fn close(&mut self, puzzle: &SlidingPuzzle, per_line: usize) {
-        let Draft { cells, lines, filled, lone_errors, repeats } = std::mem::take(&mut self.draft);
+        let PartialBoard { cells, lines, filled, lone_errors, repeats } =
+            std::mem::take(&mut self.draft);
         if lines == 0 || self.has_failed {
             return;
         }
@@ -114,7 +115,7 @@ impl Division {
 }
 
 /// Lines that each hold a part of a board, with nothing between them.
-pub(super) struct Run<'a> {
+pub(super) struct RowRun<'a> {
     puzzle: &'a SlidingPuzzle,
     /// The division in which every line is a part of a board.
     as_rows: Division,
@@ -128,7 +129,7 @@ pub(super) struct Run<'a> {
     pub(super) per_line: usize,
 }
 
-impl<'a> Run<'a> {
+impl<'a> RowRun<'a> {
     pub(super) fn new(puzzle: &'a SlidingPuzzle, first_line: u64) -> Self {
         let (as_rows, last_line) = (Division::default(), first_line);
         Self {
@@ -147,7 +148,8 @@ impl<'a> Run<'a> {
         self.as_rows.draft.lines == 0
     }
 
-    /// The number of boards that the run is nearest to, so that one slip shifts no later answer.
+    /// Returns the number of boards that the run is nearest to, so that one slip shifts no later
+    /// answer.
     pub(super) fn board_count(&self) -> usize {
         let len = self.puzzle.width() * self.puzzle.height();
         ((self.cells + len / 2) / len).max(1)
@@ -175,9 +177,9 @@ impl<'a> Run<'a> {
         self.as_rows.push(puzzle, &line, self.per_line);
     }
 
-    /// The boards. If the run does not divide in just one way, or has fewer boards than `due`, then
-    /// all are invalid.
-    pub(super) fn finish(mut self, due: usize) -> Boards {
+    /// Returns the boards. If the run does not divide in just one way, or has fewer boards than
+    /// `due`, then all are invalid.
+    pub(super) fn finish(mut self, due: usize) -> BoardQueue {
         let (puzzle, count) = (self.puzzle, self.board_count());
         for division in self.as_boards.iter_mut().chain([&mut self.as_rows]) {
             division.close(puzzle, self.per_line);
@@ -198,7 +200,7 @@ impl<'a> Run<'a> {
             let miscount = Fault { line: self.first_line, cause, other_reading: None, run: 0..0 };
             let run = if found > len { self.first_line..self.last_line + 1 } else { 0..0 };
             let faults = [(0..count, Fault { run, ..first_fault.unwrap_or(miscount) })].into();
-            Boards { places: 0..count, tiles: VecDeque::new(), faults }
+            BoardQueue { places: 0..count, tiles: VecDeque::new(), faults }
         })
     }
 }

@@ -6,7 +6,7 @@ pub(super) fn is_bracket(letter: char) -> bool {
     matches!(letter, '(' | ')' | '[' | ']' | '{' | '}')
 }
 
-/// The upright stroke of a ruled grid.
+/// Tests for the upright stroke of a ruled grid.
 pub(super) fn is_bar(letter: char) -> bool {
     matches!(letter, '|' | '│' | '┃' | '║' | '¦')
 }
@@ -18,7 +18,7 @@ pub(super) fn is_cell_separator(letter: char) -> bool {
         || matches!(letter, '/' | '\\' | '"' | '\'')
 }
 
-/// The words of `line`. One that begins with `#` may hold a slash: `#N/A`.
+/// Returns the words of `line`. One that begins with `#` may hold a slash: `#N/A`.
 pub(super) fn words(line: &str) -> impl Iterator<Item = &str> + Clone {
     let mut rest = line;
     std::iter::from_fn(move || {
@@ -31,8 +31,8 @@ pub(super) fn words(line: &str) -> impl Iterator<Item = &str> + Clone {
     })
 }
 
-/// The value of a whole number that is written as a real one, as tables of numbers often are:
-/// `4.0`, `-1.00` or `1.2E+01`.
+/// Returns the value of a whole number that is written as a real one, as tables of numbers often
+/// are: `4.0`, `-1.00` or `1.2E+01`.
 pub(super) fn whole_decimal(word: &str) -> Option<i64> {
     word.split_once(['.', '+']).filter(|(head, tail)| !head.is_empty() && !tail.is_empty())?;
     word.parse::<f64>().ok().filter(|value| value.fract() == 0.0).map(|value| value as i64)
@@ -50,7 +50,7 @@ fn digits_in(word: &str) -> usize {
     word.bytes().filter(u8::is_ascii_digit).count()
 }
 
-/// Whether this is a number, or tiles run together. A column's name, such as `t12`, is not.
+/// Returns whether this is a number, or tiles run together. A column's name, such as `t12`, is not.
 pub(super) fn is_numeric(word: &str) -> bool {
     starts_with_digit(word.trim_start_matches(|letter: char| !letter.is_alphanumeric()))
         || digits_in(word) > 2
@@ -60,12 +60,12 @@ pub(super) fn is_prose(word: &str) -> bool {
     word.matches(char::is_alphabetic).count() > digits_in(word).max(1)
 }
 
-/// What lies between the outer bars of a ruled row.
+/// Returns what lies between the outer bars of a ruled row.
 pub(super) fn inside_bars(line: &str) -> Option<&str> {
     line.trim_matches(is_space).strip_prefix(is_bar)?.strip_suffix(is_bar)
 }
 
-/// Whether this is a line across a grid or between two, such as `+---+---+`.
+/// Returns whether this is a line across a grid or between two, such as `+---+---+`.
 ///
 /// Marks that stand apart are not: `- - -` may be a row whose values are missing.
 pub(super) fn is_rule(line: &str) -> bool {

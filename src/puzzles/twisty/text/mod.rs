@@ -28,7 +28,7 @@ pub(super) struct Settings {
 }
 
 /// One scramble of a file, good or bad.
-pub(super) struct Entry {
+pub(super) struct ScrambleEntry {
     pub(super) position: Result<Position>,
     /// Its first line.
     pub(super) line: usize,
@@ -41,7 +41,7 @@ pub(super) fn scrambles<'a>(
     definition: &'a Definition,
     kept: &'a [usize],
     text: &'a str,
-) -> Box<dyn Iterator<Item = Result<Entry>> + Send + 'a> {
+) -> Box<dyn Iterator<Item = Result<ScrambleEntry>> + Send + 'a> {
     let Some(line) = lines(text).position(|line| !line.chars().all(is_space)) else {
         return Box::new(std::iter::empty());
     };
@@ -49,7 +49,11 @@ pub(super) fn scrambles<'a>(
         return Box::new(scramble_file::read(definition, kept, text));
     }
     let position = kpuzzle::read_pattern(definition, text).map(Position::Pattern);
-    Box::new(std::iter::once(Ok(Entry { position, line: line + 1, settings: Settings::default() })))
+    Box::new(std::iter::once(Ok(ScrambleEntry {
+        position,
+        line: line + 1,
+        settings: Settings::default(),
+    })))
 }
 
 fn check_size(text: &str) -> Result<()> {

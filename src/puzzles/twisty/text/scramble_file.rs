@@ -2,7 +2,7 @@
 
 use super::sequence::Sequence;
 use super::tws::{Line, lines, read_pattern, whole_number};
-use super::{Entry, Position, Settings};
+use super::{Position, ScrambleEntry, Settings};
 use crate::error::Quoted;
 use crate::puzzles::TwistyError;
 use crate::puzzles::text::{is_space, words};
@@ -32,7 +32,7 @@ pub(super) fn read<'a>(
     definition: &'a Definition,
     kept: &'a [usize],
     text: &'a str,
-) -> impl Iterator<Item = Result<Entry>> + Send + 'a {
+) -> impl Iterator<Item = Result<ScrambleEntry>> + Send + 'a {
     let mut lines = lines(text);
     let mut commands = Commands::default();
     std::iter::from_fn(move || {
@@ -51,7 +51,7 @@ pub(super) fn read<'a>(
                     Some(line) => Err(error!("the MoveLimits of line {line} are not supported")),
                     None => read_position(definition, kept, head, &block),
                 });
-                return Some(Ok(Entry {
+                return Some(Ok(ScrambleEntry {
                     position,
                     line: head.number,
                     settings: commands.settings,

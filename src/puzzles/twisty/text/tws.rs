@@ -21,7 +21,7 @@ pub(super) struct Line<'a> {
 }
 
 /// One orbit's lines in a block.
-struct Entry<'a> {
+struct OrbitLines<'a> {
     orbit: usize,
     /// Of pieces in a position, and of slots in a move.
     values: Line<'a>,
@@ -184,7 +184,7 @@ fn read_command<'a>(
 fn read_block<'a>(
     definition: &Definition,
     lines: &mut Peekable<impl Iterator<Item = Line<'a>>>,
-) -> Result<Vec<Entry<'a>>> {
+) -> Result<Vec<OrbitLines<'a>>> {
     let mut entries = Vec::new();
     let mut orbits = HashSet::new();
     let is_orbit = |line: &Line<'_>| definition.orbit_index(line.text).is_ok();
@@ -202,7 +202,7 @@ fn read_block<'a>(
             }
             let values = lines.next_if(|line| line.is_vector());
             let values = values.ok_or_else(|| error!("no numbers follow {}", Quoted(text)))?;
-            Ok(Entry {
+            Ok(OrbitLines {
                 orbit,
                 values,
                 twists: lines.next_if(|line| line.is_vector() && !is_orbit(line)),
@@ -217,7 +217,7 @@ fn read_block<'a>(
 }
 
 /// Reads a move. In the style of ksolve, slots count from 1, and twists are given by source slot.
-fn read_move(definition: &Definition, entry: Entry<'_>, is_ksolve: bool) -> Result<OrbitMove> {
+fn read_move(definition: &Definition, entry: OrbitLines<'_>, is_ksolve: bool) -> Result<OrbitMove> {
     let orbit = &definition.orbits[entry.orbit];
     let sources = entry.values.read(|text| orbit.sources(&numbers(text)?, is_ksolve.into()))?;
     let mut twists = match entry.twists {
@@ -236,7 +236,7 @@ pub(super) fn read_pattern<'a>(
     lines: &mut Peekable<impl Iterator<Item = Line<'a>>>,
     first: usize,
 ) -> Result<Pattern> {
-    let read = |entry: Entry<'_>| {
+    let read = |entry: OrbitLines<'_>| {
         let orbit = &definition.orbits[entry.orbit];
         let mut pattern = entry.values.read(|text| orbit.pattern(&numbers(text)?, first))?;
         if let Some(line) = entry.twists {
