@@ -11,12 +11,15 @@ use super::select::{Purpose, SweepPlan, select};
 use super::{Census, CensusReport, Engine, EngineChoice, Extent, SizeBounds, for_each_layer};
 use crate::graph::{DenseSweep, Graph, StateId, Unpacked, packed};
 use crate::layers::{Executor, Parallel};
+use crate::promises::{Claim, check_ranking};
 use crate::runtime::budget::Budget;
 use crate::{Limit, Ranking, SearchSpace};
 
 /// Up to this many states of each layer are noted as it passes, in case it turns out to be the
 /// last. More would take memory out of proportion to a small bitmap.
 const MAX_NOTED: u64 = 1 << 12;
+/// The ranking is tested on the moves of so many states of a last layer that is never expanded.
+const TESTED_LAST_STATES: usize = 16;
 
 impl<'a, S: SearchSpace> Census<'a, S> {
     /// Takes the census, and starts over on one thread if several run out of memory.
@@ -139,6 +142,13 @@ impl<'a, S: SearchSpace> Census<'a, S> {
                 positions = None;
                 if wanted > 0 && may_be_last && (is_cheap || Some(found) == size.most) {
                     positions = Some(lowest_positions(sweep, wanted, budget)?);
+                }
+                // Every rank is seen, so no step follows that could show two states to share one.
+                if Some(found) == size.most && self.space.encoding().is_none() {
+                    let last = lowest_positions(sweep, TESTED_LAST_STATES, budget)?;
+                    let states =
+                        Vec::from_iter(last.iter().map(|&rank| Unpacked(self.space).unrank(rank)));
+                    check_ranking(self.space, &states, Claim::Exhausted, budget);
                 }
                 Ok(())
             })
