@@ -187,7 +187,7 @@ fn limits_stop_threads_on_a_hard_board() {
             method.search(&problem.clone().limits(Limits::new().time(Duration::from_millis(40))));
         assert_eq!(report.outcome(), &Outcome::LimitReached(Limit::Time), "{method}");
         let closest = report.closest().map(|path| path.replay(&puzzle));
-        assert_eq!(closest, (method.to_string() == "ida").then_some(Ok(())), "{method}");
+        assert_eq!(closest, (method.to_string() == "threaded-ida").then_some(Ok(())), "{method}");
 
         let token = CancelToken::new();
         let problem = problem.limits(Limits::new().cancelled_by(&token)).on_progress(|progress| {

@@ -6,8 +6,8 @@
 use super::{Kind, Method, MethodError};
 use crate::estimate::{Blind, Heuristic};
 use crate::{
-    Bfs, Bidirectional, Dfs, Dijkstra, DistanceTable, IdaStar, Iddfs, Multidirectional,
-    ParallelFront, Predecessors, Ray, SearchSpace, Searcher,
+    Bfs, Bidirectional, Dfs, Dijkstra, IdaStar, Iddfs, Multidirectional, ParallelFront,
+    Predecessors, Ray, SearchSpace, Searcher,
 };
 use std::fmt;
 
@@ -93,8 +93,8 @@ impl<'a, S: SearchSpace + 'a, H: Heuristic<S> + 'a> SearcherBuilder<'a, S, H> {
         }
     }
 
-    /// Gives the method `table` its distance table.
-    pub fn table(self, table: &'a DistanceTable<'_, S>) -> Self {
+    /// Gives the method `table` its [`DistanceTable`](crate::DistanceTable).
+    pub fn table(self, table: &'a impl Searcher<S>) -> Self {
         if self.method.kind == Kind::Table { self.choose(table) } else { self }
     }
 
