@@ -30,14 +30,6 @@ pub enum Outcome<State, Move> {
 }
 
 /// Why no goal can be reached.
-///
-/// ```
-/// use searchspace::{Bfs, Outcome, Problem, Proof, Searcher, from_fn};
-///
-/// let evens = from_fn(|&n: &u8| [n.wrapping_add(2)]);
-/// let report = Bfs::new().search(&Problem::new(&evens, 0, 7));
-/// assert_eq!(report.outcome(), &Outcome::Unreachable(Proof::Exhausted));
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "snake_case"))]
@@ -108,6 +100,9 @@ impl fmt::Display for Setback {
 
 /// The outcome of a search, and the work that it took.
 ///
+/// The feature `serde` writes `outcome`, `stats` and `closest`. The outcome has one key: `found` with
+/// a path, or `unreachable`, `gave_up` or `limit_reached` with a reason in `snake_case`.
+///
 /// ```
 /// use searchspace::{Bfs, Problem, Searcher, from_fn};
 ///
@@ -119,10 +114,12 @@ impl fmt::Display for Setback {
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Report<State, Move> {
     pub(crate) outcome: Outcome<State, Move>,
     pub(crate) stats: Stats,
     pub(crate) closest: Option<Path<State, Move>>,
+    #[cfg_attr(feature = "serde", serde(skip))]
     pub(crate) trace: Option<Box<Trace<State, Move>>>,
 }
 

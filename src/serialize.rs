@@ -1,32 +1,34 @@
 //! The feature `serde`: the serialised form of paths, reports, statistics and limits.
 //!
-//! Each form is a struct of its own, so that private fields can change while the form stays.
+//! The types whose form is their fields derive it. The others have theirs here.
 
-use crate::{CensusReport, Engine, Limit, Limits, Outcome, Path, Report, Stats, Store};
+use crate::{Limits, Path};
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::time::Duration;
 
 /// A duration as a number of seconds, such as `1.5`.
-struct Seconds(Duration);
+pub(crate) mod seconds {
+    use super::*;
 
-impl Serialize for Seconds {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_f64(self.0.as_secs_f64())
+    pub(crate) fn serialize<S: Serializer>(time: &Duration, to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_f64(time.as_secs_f64())
     }
-}
 
-impl<'de> Deserialize<'de> for Seconds {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let seconds = f64::deserialize(deserializer)?;
+    pub(crate) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Duration, D::Error> {
+        let seconds = f64::deserialize(from)?;
         match Duration::try_from_secs_f64(seconds) {
-            Ok(time) => Ok(Self(time)),
+            Ok(time) => Ok(time),
             // `Duration::MAX` itself is rounded up when it is written.
-            Err(_) if seconds > 0.0 => Ok(Self(Duration::MAX)),
+            Err(_) if seconds > 0.0 => Ok(Duration::MAX),
             Err(_) => Err(D::Error::custom(format!("`seconds` must be 0 or more, not {seconds}"))),
         }
     }
 }
+
+#[derive(Serialize, Deserialize)]
+#[serde(transparent)]
+struct Seconds(#[serde(with = "seconds")] Duration);
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Path", expecting = "a path")]
@@ -75,36 +77,6 @@ impl<'de, State: Deserialize<'de>, Move: Deserialize<'de>> Deserialize<'de> for 
     }
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename = "Stats", expecting = "the statistics of a search")]
-struct StatsForm {
-    expanded: u64,
-    generated: u64,
-    goal_tests: u64,
-    peak_front: u64,
-    peak_bytes: u64,
-    seconds: Seconds,
-    store: Option<Store>,
-}
-
-/// Writes `expanded`, `generated`, `goal_tests`, `peak_front`, `peak_bytes`, `seconds` and `store`.
-impl Serialize for Stats {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self { expanded, generated, goal_tests, peak_front, peak_bytes, time, store } = *self;
-        let seconds = Seconds(time);
-        StatsForm { expanded, generated, goal_tests, peak_front, peak_bytes, seconds, store }
-            .serialize(serializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for Stats {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let StatsForm { expanded, generated, goal_tests, peak_front, peak_bytes, seconds, store } =
-            StatsForm::deserialize(deserializer)?;
-        Ok(Self { expanded, generated, goal_tests, peak_front, peak_bytes, time: seconds.0, store })
-    }
-}
-
 /// `None` is the default limit. Unknown fields are refused, or a misspelt limit would not hold.
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Limits", expecting = "limits", deny_unknown_fields)]
@@ -141,48 +113,5 @@ impl<'de> Deserialize<'de> for Limits {
             time: form.seconds.map(|seconds| seconds.0),
             ..default
         })
-    }
-}
-
-#[derive(Serialize)]
-#[serde(rename = "Report")]
-struct ReportForm<'a, State, Move> {
-    outcome: &'a Outcome<State, Move>,
-    stats: &'a Stats,
-    closest: Option<&'a Path<State, Move>>,
-}
-
-/// Writes `outcome`, `stats` and `closest`, but not the trace. The outcome has one key: `found`
-/// with a path, or `unreachable`, `gave_up` or `limit_reached` with a reason in `snake_case`.
-impl<State: Serialize, Move: Serialize> Serialize for Report<State, Move> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        ReportForm { outcome: self.outcome(), stats: self.stats(), closest: self.closest() }
-            .serialize(serializer)
-    }
-}
-
-#[derive(Serialize)]
-#[serde(rename = "CensusReport")]
-struct CensusForm<'a, State> {
-    counts: &'a [u64],
-    farthest: &'a [State],
-    stopped_by: Option<Limit>,
-    engine: Engine,
-    peak_bytes: u64,
-    seconds: Seconds,
-}
-
-/// Writes `counts`, `farthest`, `stopped_by`, `engine`, `peak_bytes` and `seconds`.
-impl<State: Serialize> Serialize for CensusReport<State> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let form = CensusForm {
-            counts: self.counts(),
-            farthest: self.farthest(),
-            stopped_by: self.stopped_by(),
-            engine: self.engine(),
-            peak_bytes: self.peak_bytes(),
-            seconds: Seconds(self.time()),
-        };
-        form.serialize(serializer)
     }
 }

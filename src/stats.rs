@@ -33,6 +33,8 @@ pub enum Store {
 /// The counts are those of a search that takes one state at a time, whatever the store and the
 /// number of threads. Work that a batch or a thread did past the goal is not counted.
 ///
+/// The feature `serde` writes each figure under the name of its method, and the time as `seconds`.
+///
 /// ```
 /// use searchspace::{Bfs, Problem, Searcher, from_fn};
 ///
@@ -42,12 +44,14 @@ pub enum Store {
 /// assert_eq!((stats.expanded(), stats.generated(), stats.goal_tests()), (3, 6, 6));
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Stats {
     pub(crate) expanded: u64,
     pub(crate) generated: u64,
     pub(crate) goal_tests: u64,
     pub(crate) peak_front: u64,
     pub(crate) peak_bytes: u64,
+    #[cfg_attr(feature = "serde", serde(rename = "seconds", with = "crate::serialize::seconds"))]
     pub(crate) time: Duration,
     pub(crate) store: Option<Store>,
 }

@@ -224,14 +224,6 @@ impl<S: SearchSpace, H: Heuristic<S>> Heuristic<S> for Admissible<H> {
 }
 
 /// The zero heuristic. It gives no guidance, and is always admissible.
-///
-/// ```
-/// use searchspace::heuristic::Blind;
-/// use searchspace::{AStar, Problem, Searcher, from_fn};
-///
-/// let line = from_fn(|&n: &i64| [n - 1, n + 1]);
-/// assert!(AStar::new(Blind).search(&Problem::new(&line, 0, 9)).path().unwrap().has_least_cost());
-/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Blind;
 

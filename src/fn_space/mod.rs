@@ -3,11 +3,12 @@
 mod forms;
 mod options;
 
+use crate::runtime::impl_debug;
 use crate::space::{AnyLabels, TestCredit};
 use crate::{Predecessors, Ranking, SearchSpace};
 use forms::{CostHint, Emitted, Form, Labelled, MoveCost, MoveTuple, Returned, Weighted};
 use options::{HeapBytes, MaybeRanking};
-use std::{fmt, hash::Hash, marker::PhantomData};
+use std::{hash::Hash, marker::PhantomData};
 
 /// A [`SearchSpace`] made of closures.
 ///
@@ -341,8 +342,4 @@ impl<State, Move, F: Clone, P: Clone, R: Clone, H: Clone, K> Clone
     }
 }
 
-impl<State, Move, F, P, R, H, K> fmt::Debug for FnSpace<State, Move, F, P, R, H, K> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("FnSpace").field("reversible", &self.reversible).finish_non_exhaustive()
-    }
-}
+impl_debug!([State, Move, F, P, R, H, K] FnSpace<State, Move, F, P, R, H, K>: reversible);

@@ -113,14 +113,7 @@ fn weighted(estimate: u64, weight: f64) -> u64 {
 #[non_exhaustive]
 pub struct Dijkstra;
 
-impl Dijkstra {
-    /// Creates a searcher that runs Dijkstra's algorithm.
-    pub const fn new() -> Self {
-        Self
-    }
-}
-
-name!(Dijkstra, "dijkstra");
+name!(Dijkstra, "dijkstra", new);
 
 impl<S: SearchSpace> Searcher<S> for Dijkstra {
     fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move> {

@@ -28,7 +28,7 @@ pub enum Guarantee {
 pub struct SearchRun<'a, S: SearchSpace> {
     run: Run<'a, Unpacked<&'a S>>,
     edges: Children<(S::State, u64)>,
-    /// The last limit that has kept some moves from the method.
+    /// The last limit that has stopped the method, or kept some moves from it.
     cut_by: Option<Limit>,
 }
 
@@ -38,7 +38,8 @@ impl<S: SearchSpace> Problem<'_, S> {
     ///
     /// If a start is a goal, or the space rules every goal out, `method` is not called. It ends with
     /// [`SearchRun::found`], with another [`Outcome`], or with a [`Limit`] as an error. If a limit
-    /// has kept moves from it, its path claims nothing, and any other outcome becomes that limit.
+    /// has stopped it or kept moves from it, its path claims nothing, and any other outcome becomes
+    /// that limit.
     ///
     /// ```
     /// use searchspace::{Guarantee, Outcome, Problem, Proof, from_fn};
@@ -91,9 +92,7 @@ impl<S: SearchSpace> SearchRun<'_, S> {
         state: &S::State,
         depth: usize,
     ) -> Result<Vec<(S::State, u64)>, Limit> {
-        let children = self.children(state, depth);
-        self.cut_by = children.as_ref().err().copied().or(self.cut_by);
-        children
+        self.children(state, depth).inspect_err(|&limit| self.cut_by = Some(limit))
     }
 
     fn children(&mut self, state: &S::State, depth: usize) -> Result<Vec<(S::State, u64)>, Limit> {
@@ -135,7 +134,7 @@ impl<S: SearchSpace> SearchRun<'_, S> {
     /// # Errors
     /// [`Limit::Time`] or [`Limit::Cancelled`].
     pub fn check_limits(&mut self) -> Result<(), Limit> {
-        self.run.budget.tick(1)
+        self.run.budget.tick(1).inspect_err(|&limit| self.cut_by = Some(limit))
     }
 
     /// Notes how many states wait to be expanded, for the statistics and the trace.
@@ -174,7 +173,12 @@ impl<S: SearchSpace> SearchRun<'_, S> {
         let cut_by = run.budget.check_cancelled().err().or(*cut_by);
         match outcome {
             Outcome::Found(path) => {
-                if !run.starts.contains(&path.states()[0]) || !run.goal.accepts(path.end()) {
+                // The method may have taken its path from another space, or from a file.
+                let is_move = |pair: &[S::State]| Path::through(run.graph.0, pair.to_vec()).is_ok();
+                let is_solution = run.starts.contains(path.start())
+                    && run.goal.accepts(path.end())
+                    && path.states().windows(2).all(is_move);
+                if !is_solution {
                     return Err(run.budget.broken_promise(NOT_A_SOLUTION));
                 }
                 match cut_by {

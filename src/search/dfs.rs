@@ -7,7 +7,7 @@
 //! first cut it starts afresh, going back this time. The journal stands in for the expansions that
 //! were made already, so the path and the counts are as if it had gone back all along.
 
-use super::driver::{Incompleteness, Run, SearchResult, run_search};
+use super::driver::{Run, SearchResult, run_search};
 use super::name;
 use crate::graph::{Children, Graph, StateId};
 use crate::path::Proved;
@@ -35,14 +35,7 @@ use crate::{Limit, Outcome, Problem, Proof, Report, SearchSpace, Searcher};
 #[non_exhaustive]
 pub struct Dfs;
 
-impl Dfs {
-    /// Creates a depth-first searcher.
-    pub const fn new() -> Self {
-        Self
-    }
-}
-
-name!(Dfs, "dfs");
+name!(Dfs, "dfs", new);
 
 impl<S: SearchSpace> Searcher<S> for Dfs {
     fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
@@ -96,7 +89,8 @@ fn depth_limited<G: Graph>(run: &mut Run<'_, G>) -> SearchResult<G> {
     loop {
         run.recorder.note_front(stack.entries.len() as usize, &mut run.budget);
         let Some(parent) = stack.entries.pop(&mut run.budget) else {
-            return stack.skipped.exhausted_outcome();
+            let exhausted = Outcome::Unreachable(Proof::Exhausted);
+            return if stack.goes_back { Err(Limit::Depth) } else { Ok(exhausted) };
         };
         if !stack.is_to_be_expanded(parent, &mut run.budget)? {
             continue;
@@ -135,7 +129,6 @@ struct LimitedStack {
     /// The fewest moves by which each state has been entered.
     depths: SegmentedVec<u32>,
     starts: StateId,
-    skipped: Incompleteness,
     /// Whether the limit has been reached, so that the search goes back and the journal is closed.
     goes_back: bool,
     /// Whether there has been a state to go back to.
@@ -149,7 +142,6 @@ impl LimitedStack {
             entries: SegmentedVec::new(),
             depths: SegmentedVec::new(),
             starts,
-            skipped: Incompleteness::default(),
             goes_back: false,
             owes_a_visit: false,
             journal: Journal { ids: SegmentedVec::new(), next: None },
@@ -169,7 +161,6 @@ impl LimitedStack {
         if budget.depth < budget.max_depth {
             return Ok(true);
         }
-        self.skipped.limit = Some(Limit::Depth);
         if !std::mem::replace(&mut self.goes_back, true) {
             if self.owes_a_visit {
                 self.start_afresh(budget)?;

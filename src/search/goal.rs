@@ -21,13 +21,8 @@ pub(crate) struct GoalTest<'a, G: Graph> {
 
 enum Goals<'a, G: Graph> {
     Few(&'a [G::Node]),
-    Many(&'a [G::Node], GoalIndex),
+    Many { goals: &'a [G::Node], hasher: StateHasher, indexes: HashTable<usize> },
     Closure(&'a (dyn Fn(&G::State) -> bool + 'a)),
-}
-
-struct GoalIndex {
-    hasher: StateHasher,
-    indexes: HashTable<usize>,
 }
 
 /// Hashes the indexes of the distinct goals. Every search has this code, so it is not generic.
@@ -73,7 +68,7 @@ impl<'a, G: Graph> GoalTest<'a, G> {
             let key = |index: usize| hasher.hash(&goals[index]);
             let are_equal = |a: usize, b: usize| goals[a] == goals[b];
             let indexes = index_distinct(goals.len(), &key, &are_equal, budget)?;
-            self.goals = Goals::Many(goals, GoalIndex { hasher, indexes });
+            self.goals = Goals::Many { goals, hasher, indexes };
         }
         Ok(())
     }
@@ -93,7 +88,7 @@ impl<'a, G: Graph> GoalTest<'a, G> {
     pub(crate) fn accepts(&self, node: &G::Node) -> bool {
         match &self.goals {
             Goals::Few(goals) => goals.iter().any(|goal| goal == node),
-            Goals::Many(goals, GoalIndex { hasher, indexes }) => {
+            Goals::Many { goals, hasher, indexes } => {
                 indexes.find(hasher.hash(node), |&index| goals[index] == *node).is_some()
             }
             Goals::Closure(test) => self.graph.with_state(node, test),

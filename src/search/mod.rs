@@ -1,4 +1,4 @@
-//! One file a method, around a driver that they share.
+//! The searchers, and the driver that they share.
 
 mod astar;
 mod beam;
@@ -91,8 +91,17 @@ impl<S: SearchSpace, T: Searcher<S> + ?Sized> Searcher<S> for Box<T> {
     }
 }
 
-/// Makes a searcher display as its name.
+/// Makes a searcher display as its name. With `new`, it also gets that constructor.
 macro_rules! name {
+    ($searcher:ident, $name:literal, new) => {
+        impl $searcher {
+            /// Creates the searcher, which has no settings.
+            pub const fn new() -> Self {
+                Self
+            }
+        }
+        name!($searcher, $name);
+    };
     ($searcher:ident $(<$parameter:ident>)?, $name:literal) => {
         impl$(<$parameter>)? std::fmt::Display for $searcher$(<$parameter>)? {
             fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {

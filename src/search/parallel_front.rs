@@ -28,14 +28,7 @@ use crate::{Outcome, Problem, Proof, Report, SearchSpace, Searcher};
 #[non_exhaustive]
 pub struct ParallelFront;
 
-impl ParallelFront {
-    /// Creates a parallel-front searcher.
-    pub const fn new() -> Self {
-        Self
-    }
-}
-
-name!(ParallelFront, "parallel-front");
+name!(ParallelFront, "parallel-front", new);
 
 impl<S: SearchSpace> Searcher<S> for ParallelFront {
     fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move> {

@@ -69,25 +69,17 @@ name!(Ray<H>, "ray");
 
 impl<S: SearchSpace, H: Heuristic<S>> Searcher<S> for Ray<H> {
     fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
-        run_search!(problem, |run| self.run(run))
+        run_search!(problem, |run| {
+            let mut registry = run.registry(run.store)?;
+            let mut closest = Closest::default();
+            let result = self.cast_rays(run, &mut registry, &mut closest);
+            run.set_closest(&result, closest.nodes(&registry.states));
+            result
+        })
     }
 }
 
 impl<H> Ray<H> {
-    fn run<S: SearchSpace, G: Graph<State = S::State>>(
-        &self,
-        run: &mut Run<'_, G>,
-    ) -> SearchResult<G>
-    where
-        H: Heuristic<S>,
-    {
-        let mut registry = run.registry(run.store)?;
-        let mut closest = Closest::default();
-        let result = self.cast_rays(run, &mut registry, &mut closest);
-        run.set_closest(&result, closest.nodes(&registry.states));
-        result
-    }
-
     fn cast_rays<S, G>(
         &self,
         run: &mut Run<'_, G>,
@@ -101,6 +93,7 @@ impl<H> Ray<H> {
     {
         let graph = run.graph;
         let mut children = Children::new();
+        let estimate = |guide: &H, node: &_| graph.with_state(node, |state| guide.estimate(state));
         let mut skipped = Incompleteness::default();
         let mut random = Random::new(if let Choice::Random(seed) = self.choice { seed } else { 0 });
         for mut id in 0..registry.len() {
@@ -108,10 +101,7 @@ impl<H> Ray<H> {
                 run.budget.depth = depth;
                 run.recorder.note_front(1, &mut run.budget);
                 if let Choice::Best(guide) = &self.choice {
-                    closest.note(
-                        graph.with_state(&registry.states.nodes[id], |state| guide.estimate(state)),
-                        id,
-                    );
+                    closest.note(estimate(guide, &registry.states.nodes[id]), id);
                 }
                 if depth == run.budget.max_depth {
                     skipped.limit = Some(Limit::Depth);
@@ -126,10 +116,7 @@ impl<H> Ray<H> {
                 let mut new = children.iter().enumerate().filter(|&(_, child)| is_new(child));
                 let (chosen, tried) = match &self.choice {
                     Choice::Best(guide) => {
-                        let best = new.min_by_key(|(_, child)| {
-                            graph.with_state(child, |state| guide.estimate(state))
-                        });
-                        (best, children.len())
+                        (new.min_by_key(|(_, child)| estimate(guide, child)), children.len())
                     }
                     _ => new
                         .next()

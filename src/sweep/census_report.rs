@@ -6,6 +6,8 @@ use std::time::Duration;
 
 /// The layers that a [`Census`](crate::Census) finished.
 ///
+/// The feature `serde` writes `counts`, `farthest`, `stopped_by`, `engine`, `peak_bytes` and `seconds`.
+///
 /// ```
 /// use searchspace::{Census, Limit, Limits, from_fn};
 ///
@@ -16,12 +18,14 @@ use std::time::Duration;
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct CensusReport<State> {
     pub(super) counts: Vec<u64>,
     pub(super) farthest: Vec<State>,
     pub(super) stopped_by: Option<Limit>,
     pub(super) engine: Engine,
     pub(super) peak_bytes: u64,
+    #[cfg_attr(feature = "serde", serde(rename = "seconds", with = "crate::serialize::seconds"))]
     pub(super) time: Duration,
 }
 

@@ -119,6 +119,24 @@ fn a_claim_is_withdrawn_after_a_limit_that_the_method_ignored() {
 }
 
 #[test]
+fn a_method_that_leaves_its_loop_at_the_time_limit_proves_nothing() {
+    let (graph, limits) = (chain(), Limits::new().time(std::time::Duration::ZERO));
+    let report = Problem::new(&graph, 0, 9).limits(limits).run(|run| {
+        while run.check_limits().is_ok() {}
+        Ok(Outcome::Unreachable(Proof::Exhausted))
+    });
+    assert_eq!(report.outcome(), &Outcome::LimitReached(Limit::Time));
+}
+
+#[test]
+#[should_panic = "by moves of the space"]
+fn a_path_of_another_space_is_refused() {
+    let stride = |by: u8| searchspace::from_fn(move |&n: &u8| [n + by]);
+    let leap = searchspace::Path::from_states(&stride(9), [0, 9]).unwrap();
+    _ = Problem::new(&stride(1), 0, 9).run(|_| Ok(Outcome::Found(leap)));
+}
+
+#[test]
 fn a_path_that_solves_nothing_is_refused() {
     for states in [&[][..], &[0, 5, 9], &[0, 1], &[8, 9]] {
         let search =

@@ -14,7 +14,7 @@ use crate::path::Proved;
 use crate::runtime::alloc::{SegmentedVec, Zeroed};
 use crate::runtime::budget::Budget;
 use crate::runtime::random::Random;
-use crate::search::driver::{Incompleteness, Run, SearchResult};
+use crate::search::driver::{Closest, Incompleteness, Run, SearchResult};
 use crate::store::{StateList, StateRegistry};
 use crate::{Limit, Outcome, Path};
 
@@ -38,8 +38,7 @@ struct BeamSearch<'a, N> {
     has_unlike_repeats: bool,
     random: Option<Random>,
     skipped: Incompleteness,
-    /// The first state with the lowest estimate so far, and that estimate.
-    closest: Option<(StateId, u64)>,
+    closest: Closest,
     /// Under a window, the size of each layer.
     layer_lens: SegmentedVec<StateId>,
     /// How many states the last collection left.
@@ -61,14 +60,12 @@ pub(super) fn beam_search<G: Graph>(
         has_unlike_repeats: false,
         random: settings.seed.map(Random::new),
         skipped: Incompleteness::default(),
-        closest: None,
+        closest: Closest::default(),
         layer_lens: SegmentedVec::new(),
         survivors: 0,
     };
     let mut result = search.run(run, executor);
-    let registry = &search.layers.registry;
-    let closest = search.closest.into_iter().flat_map(|(id, _)| registry.states.ancestry(id));
-    run.set_closest(&result, closest.map(|id| &registry.states.nodes[id]));
+    run.set_closest(&result, search.closest.nodes(&search.layers.registry.states));
     if const { !G::CAN_EXPAND_AHEAD } && search.has_unlike_repeats {
         let found = if let Ok(Outcome::Found(path)) = &mut result { Some(path) } else { None };
         if let Some(path) = found.or(run.closest.as_mut()) {
@@ -115,7 +112,7 @@ impl<N: Clone + Eq + std::hash::Hash> BeamSearch<'_, N> {
         let mut estimates = Zeroed::new(starts.len().into(), &mut run.budget)?;
         let runs: Vec<_> = starts.runs(0..starts.len()).map(|(_, run)| run).collect();
         (self.estimate_all)(&runs, &mut estimates, &mut run.budget)?;
-        (0..).zip(&*estimates).for_each(|(id, &estimate)| self.note(id, estimate));
+        (0..).zip(&*estimates).for_each(|(id, &estimate)| self.closest.note(estimate, id));
         estimates.release(&mut run.budget);
         let mut expected = 0;
         loop {
@@ -144,12 +141,6 @@ impl<N: Clone + Eq + std::hash::Hash> BeamSearch<'_, N> {
             let Layers { registry, front, .. } = &self.layers;
             let (ids, budget) = (front.clone(), &mut run.budget);
             run.recorder.record(&registry.states, ids, SearchDirection::Forward, budget)?;
-        }
-    }
-
-    fn note(&mut self, id: StateId, estimate: u64) {
-        if self.closest.is_none_or(|(_, lowest)| estimate < lowest) {
-            self.closest = Some((id, estimate));
         }
     }
 
@@ -241,7 +232,7 @@ impl<N: Clone + Eq + std::hash::Hash> BeamSearch<'_, N> {
             if selection.keeps(estimate, &mut self.random)
                 && let Some(kept) = self.keep(graph, &candidates.states, id, budget)?
             {
-                self.note(kept, estimate);
+                self.closest.note(estimate, kept);
             }
         }
         self.layers.front = self.layers.front.end..self.layers.registry.len();
@@ -268,8 +259,7 @@ impl<N: Clone + Eq + std::hash::Hash> BeamSearch<'_, N> {
         let mut new_ids = Zeroed::<StateId>::new(old.len().into(), budget)?;
         for id in (0..old.len()).rev() {
             budget.tick(1)?;
-            let is_root =
-                id >= old.len() - recent || self.closest.is_some_and(|(best, _)| best == id);
+            let is_root = id >= old.len() - recent || self.closest.id == Some(id);
             if is_root || new_ids[id as usize] == 1 {
                 new_ids[id as usize] = 1;
                 old.states.parent(id).into_iter().for_each(|parent| new_ids[parent as usize] = 1);
@@ -294,7 +284,7 @@ impl<N: Clone + Eq + std::hash::Hash> BeamSearch<'_, N> {
                 )?;
             }
         }
-        self.closest = self.closest.map(|(id, estimate)| (new_ids[id as usize], estimate));
+        self.closest.id = self.closest.id.map(|id| new_ids[id as usize]);
         self.survivors = new.len();
         self.layers.front = new.len() - front_len..new.len();
         std::mem::replace(&mut self.layers.registry, new).release(run.graph, budget);

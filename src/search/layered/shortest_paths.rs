@@ -6,7 +6,7 @@ use crate::path::Proved;
 use crate::runtime::alloc::SegmentedVec;
 use crate::runtime::budget::Budget;
 use crate::runtime::impl_debug;
-use crate::search::driver::with_run;
+use crate::search::driver::Run;
 use crate::store::HashedRegistry;
 use crate::{Limit, Path, Problem, SearchSpace};
 
@@ -113,43 +113,38 @@ impl<'a, S: SearchSpace> ShortestPaths<'a, S> {
     /// The limit of `problem` that stopped the search.
     pub fn find(problem: &Problem<'a, S>) -> Result<Self, Limit> {
         let graph = &Unpacked(problem.space);
-        with_run(graph, problem, |mut run| {
-            let budget = &mut run.budget;
-            run.goal.prepare(budget)?;
-            let roots = HashedRegistry::new(graph, run.starts, budget)?;
-            let mut layers = Layers::of(roots.len(), roots);
-            let mut ways = Ways { ways_in: SegmentedVec::new(), edges: SegmentedVec::new() };
-            for _ in layers.front.clone() {
-                ways.ways_in.push(WaysIn { count: 1, last_edge: None }, budget)?;
-            }
-            let mut goals = Vec::new();
-            while !layers.front.is_empty() {
-                let front = layers.front.clone();
-                for id in front.clone() {
-                    budget.tick(1)?;
-                    if run.goal.accepts(&layers.registry.states.nodes[id]) {
-                        budget.push(&mut goals, id)?;
-                    }
+        let mut run = Run::new(graph, problem, &problem.starts, problem.goals());
+        let budget = &mut run.budget;
+        run.goal.prepare(budget)?;
+        let roots = HashedRegistry::new(graph, run.starts, budget)?;
+        let mut layers = Layers::of(roots.len(), roots);
+        let mut ways = Ways { ways_in: SegmentedVec::new(), edges: SegmentedVec::new() };
+        for _ in layers.front.clone() {
+            ways.ways_in.push(WaysIn { count: 1, last_edge: None }, budget)?;
+        }
+        let mut goals = Vec::new();
+        while !layers.front.is_empty() {
+            let front = layers.front.clone();
+            for id in front.clone() {
+                budget.tick(1)?;
+                if run.goal.accepts(&layers.registry.states.nodes[id]) {
+                    budget.push(&mut goals, id)?;
                 }
-                if !goals.is_empty() || (budget.depth == 0 && problem.is_ruled_out(budget)?) {
-                    break;
-                } else if budget.depth == budget.max_depth {
-                    return Err(Limit::Depth);
-                }
-                layers.for_each_batch(
-                    front.clone(),
-                    budget,
-                    |registry, ids, batches, budget| {
-                        let batch = batches.fill(graph, &registry.states, ids, budget)?;
-                        ways.add_batch(graph, batch, registry, front.end, budget).map(|()| None)
-                    },
-                )?;
-                layers.front = front.end..layers.registry.len();
-                budget.depth += 1;
             }
-            budget.check_cancelled()?;
-            Ok(Self { space: problem.space, registry: layers.registry, ways, goals })
-        })
+            if !goals.is_empty() || (budget.depth == 0 && problem.is_ruled_out(budget)?) {
+                break;
+            } else if budget.depth == budget.max_depth {
+                return Err(Limit::Depth);
+            }
+            layers.for_each_batch(front.clone(), budget, |registry, ids, batches, budget| {
+                let batch = batches.fill(graph, &registry.states, ids, budget)?;
+                ways.add_batch(graph, batch, registry, front.end, budget).map(|()| None)
+            })?;
+            layers.front = front.end..layers.registry.len();
+            budget.depth += 1;
+        }
+        budget.check_cancelled()?;
+        Ok(Self { space: problem.space, registry: layers.registry, ways, goals })
     }
 
     /// The number of paths, or `None` if it does not fit a `u128`.

@@ -3,7 +3,7 @@
 
 mod within_depth;
 
-use super::driver::{Incompleteness, Run, SearchResult};
+use super::driver::{Closest, Incompleteness, Run, SearchResult};
 use crate::Limit;
 use crate::costs::engine::{Label, NodeStore, OpenList, pop_open, relax};
 use crate::graph::{Children, Graph, NO_PARENT, StateId};
@@ -27,15 +27,14 @@ pub(super) fn least_cost<G: Graph>(
         table,
         front: 0,
         new_status: NodeStatus::OPEN_START,
-        lowest_h: 0,
-        closest: None,
+        closest: Closest::default(),
     };
     let h = {
         #[inline(always)]
         |node: &G::Node| estimate.as_ref().map_or(0, |estimate| estimate(node))
     };
     let (end, closest) = match search.find_goal(h).transpose() {
-        Some(end) => (end, search.closest),
+        Some(end) => (end, search.closest.id),
         None => within_depth::search(&mut Numbered {
             search: &mut search,
             estimate: &h,
@@ -141,9 +140,7 @@ struct LeastCostSearch<'r, 'a, G: Graph> {
     front: usize,
     /// The status that the states now being relaxed get.
     new_status: NodeStatus,
-    /// The lowest estimate so far, and the first state to have it.
-    lowest_h: u64,
-    closest: Option<StateId>,
+    closest: Closest,
 }
 
 impl<G: Graph> LeastCostSearch<'_, '_, G> {
@@ -252,10 +249,7 @@ impl<G: Graph> LeastCostSearch<'_, '_, G> {
         if !relaxed.is_better {
             return Ok(());
         }
-        if h < self.lowest_h || self.closest.is_none() {
-            self.lowest_h = h;
-            self.closest = Some(relaxed.id);
-        }
+        self.closest.note(h, relaxed.id);
         self.run.budget.tick(1)
     }
 

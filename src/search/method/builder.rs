@@ -5,11 +5,11 @@
 
 use super::{Kind, Method, MethodError};
 use crate::estimate::{Blind, Heuristic};
+use crate::runtime::impl_debug;
 use crate::{
     Bfs, Bidirectional, Dfs, Dijkstra, IdaStar, Iddfs, Multidirectional, ParallelFront,
     Predecessors, Ray, SearchSpace, Searcher,
 };
-use std::fmt;
 
 /// Makes the searcher for a [`Method`], from what your space and your program can offer.
 ///
@@ -141,8 +141,4 @@ impl<'a, S: SearchSpace + 'a, H: Heuristic<S> + 'a> SearcherBuilder<'a, S, H> {
     }
 }
 
-impl<S: SearchSpace, H> fmt::Debug for SearcherBuilder<'_, S, H> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("SearcherBuilder").field("method", &self.method).finish_non_exhaustive()
-    }
-}
+impl_debug!([S: SearchSpace, H] SearcherBuilder<'_, S, H>: method);

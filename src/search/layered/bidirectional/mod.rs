@@ -48,14 +48,7 @@ const MAX_LOOK_AHEAD_IMBALANCE: usize = 32;
 #[non_exhaustive]
 pub struct Bidirectional;
 
-impl Bidirectional {
-    /// Creates a bidirectional searcher.
-    pub const fn new() -> Self {
-        Self
-    }
-}
-
-name!(Bidirectional, "bidirectional");
+name!(Bidirectional, "bidirectional", new);
 
 impl<S: Predecessors> Searcher<S> for Bidirectional {
     fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move> {

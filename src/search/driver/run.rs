@@ -1,12 +1,11 @@
-//! What all methods share: the choice of graph, the trivial cases, and the report.
+//! A search in progress: its trivial cases, the path that it finds, and its report.
 
-use super::goal::GoalTest;
-use crate::graph::{Graph, Packed, PackedMoves, SearchDirection, StateId, Unpacked, packed};
+use crate::graph::{Graph, SearchDirection, StateId};
 use crate::path::Proved;
-use crate::promises::{Claim, check_ranking, is_never_emitted};
+use crate::promises::is_never_emitted;
 use crate::runtime::alloc::probe;
 use crate::runtime::budget::{Budget, Checkpoint};
-use crate::runtime::workers::Workers;
+use crate::search::goal::GoalTest;
 use crate::store::{StateList, StateRegistry};
 use crate::trace::recorder::TraceRecorder;
 use crate::{Limit, Outcome, Path, Problem, Proof, Report, SearchSpace, Setback, Store};
@@ -16,134 +15,28 @@ const MAX_CLOSEST_MOVES: usize = 100_000;
 type Answer<G> = Outcome<<G as Graph>::State, <G as Graph>::Move>;
 
 /// How a method ends. A limit is an error, so that `?` carries it out of any loop.
-pub(super) type SearchResult<G> = Result<Answer<G>, Limit>;
-
-impl<'a, S: SearchSpace> Problem<'a, S> {
-    /// The packed form of the space, if it has one that covers the starts, the goals and `more`.
-    pub(super) fn packed<'s>(
-        &'s self,
-        more: &'s [S::State],
-    ) -> Option<Packed<'a, impl PackedMoves, S::State, S::Move>> {
-        packed(self.space, self.starts.iter().chain(self.goals().unwrap_or(&[])).chain(more))
-    }
-}
-
-/// Runs `method` on the packed form of `problem` if it has one, and else on its states as they are.
-///
-/// This is a macro because `method` is a closure that has to be compiled for two types of graph.
-/// The long form names more states that the packed form must cover, and the driver for the other.
-macro_rules! run_search {
-    ($problem:expr, $method:expr) => {
-        run_search!($problem, &[], $crate::search::driver::run_unpacked, $method)
-    };
-    ($problem:expr, $more_states:expr, $run_unpacked:path, $method:expr) => {
-        match $problem.packed($more_states) {
-            Some(graph) => $crate::search::driver::run_packed(&graph, $problem, $method),
-            None => $run_unpacked($problem, $method),
-        }
-    };
-}
-pub(super) use run_search;
-
-/// Runs `method` on the packed form of the problem. For a user's space this compiles to nothing.
-pub(super) fn run_packed<'g, S: SearchSpace, M: PackedMoves>(
-    graph: &Packed<'g, M, S::State, S::Move>,
-    problem: &Problem<'_, S>,
-    method: impl FnOnce(
-        &mut Run<'_, Packed<'g, M, S::State, S::Move>>,
-    ) -> Result<Outcome<S::State, S::Move>, Limit>,
-) -> Report<S::State, S::Move> {
-    graph.enter(|graph| run_on(graph, problem, method))
-}
-
-/// Runs `method` on the problem's states as they are.
-pub(crate) fn run_unpacked<'a, S: SearchSpace>(
-    problem: &Problem<'a, S>,
-    method: impl FnOnce(&mut Run<'_, Unpacked<&'a S>>) -> Result<Outcome<S::State, S::Move>, Limit>,
-) -> Report<S::State, S::Move> {
-    run_on(&Unpacked(problem.space), problem, |run| {
-        let outcome = method(run)?;
-        if let Some(claim) = claim(&outcome)
-            && run.budget.has_trusted_ranks
-        {
-            check_ranking(problem.space, run.starts, claim, &run.budget);
-        }
-        Ok(run.unless_goal_never_emitted(outcome))
-    })
-}
-
-/// What `outcome` claims beyond a path that can be played.
-pub(super) fn claim<State, Move>(outcome: &Outcome<State, Move>) -> Option<Claim<'_, State>> {
-    match outcome {
-        Outcome::Found(path) if path.has_fewest_moves() || path.has_least_cost() => {
-            Some(Claim::Path(path.states()))
-        }
-        Outcome::Unreachable(_) => Some(Claim::Exhausted),
-        _ => None,
-    }
-}
-
-/// Runs a `method` that shares its work among `workers`, and again on the calling thread alone if
-/// they run out of memory.
-pub(super) fn with_fallback<'r, S: SearchSpace, G: Graph<State = S::State, Move = S::Move>>(
-    run: &mut Run<'r, G>,
-    problem: &Problem<'_, S>,
-    workers: &Workers,
-    method: impl Fn(&mut Run<'r, G>) -> SearchResult<G>,
-) -> SearchResult<G> {
-    let start = run.budget.checkpoint();
-    loop {
-        let result = method(run);
-        if !workers.falls_back(&result) {
-            return result;
-        }
-        run.start_over(start, &problem.starts);
-    }
-}
+pub(crate) type SearchResult<G> = Result<Answer<G>, Limit>;
 
 /// A search in progress. No start is a goal.
 pub(crate) struct Run<'a, G: Graph> {
-    pub(super) graph: &'a G,
-    pub(super) starts: &'a [G::Node],
+    pub(crate) graph: &'a G,
+    pub(crate) starts: &'a [G::Node],
     /// `None` if the goals are given by a test.
-    pub(super) goals: Option<&'a [G::Node]>,
-    pub(super) store: Option<Store>,
+    pub(crate) goals: Option<&'a [G::Node]>,
+    pub(crate) store: Option<Store>,
     pub(crate) budget: Budget<'a>,
-    pub(super) goal: GoalTest<'a, G>,
-    pub(super) recorder: TraceRecorder<'a, G>,
+    pub(crate) goal: GoalTest<'a, G>,
+    pub(crate) recorder: TraceRecorder<'a, G>,
     has_unit_costs: bool,
     /// Whether the space is a user's, and claims that every move can be undone.
     is_declared_reversible: bool,
-    pub(super) closest: Option<Path<G::State, G::Move>>,
-}
-
-/// Sets up a run of `problem`, and hands it to `work`.
-#[inline]
-pub(super) fn with_run<S: SearchSpace, G: Graph<State = S::State, Move = S::Move>, R>(
-    graph: &G,
-    problem: &Problem<'_, S>,
-    work: impl FnOnce(Run<'_, G>) -> R,
-) -> R {
-    let starts = graph.nodes(&problem.starts);
-    let goals = problem.goals().map(|goals| graph.nodes(goals));
-    work(Run::new(graph, problem, &starts, goals.as_deref()))
-}
-
-fn run_on<S: SearchSpace, G: Graph<State = S::State, Move = S::Move>>(
-    graph: &G,
-    problem: &Problem<'_, S>,
-    method: impl FnOnce(&mut Run<'_, G>) -> SearchResult<G>,
-) -> Report<S::State, S::Move> {
-    with_run(graph, problem, |mut run| {
-        let result = run.trivial_outcome(problem).transpose().unwrap_or_else(|| method(&mut run));
-        run.into_report(result)
-    })
+    pub(crate) closest: Option<Path<G::State, G::Move>>,
 }
 
 impl<'a, G: Graph> Run<'a, G> {
     /// `starts` and `goals` are the problem's, as `graph` stores them.
     #[inline]
-    pub(super) fn new<S: SearchSpace<State = G::State, Move = G::Move>>(
+    pub(crate) fn new<S: SearchSpace<State = G::State, Move = G::Move>>(
         graph: &'a G,
         problem: &'a Problem<'_, S>,
         starts: &'a [G::Node],
@@ -168,7 +61,7 @@ impl<'a, G: Graph> Run<'a, G> {
     }
 
     #[inline]
-    pub(super) fn into_report(mut self, result: SearchResult<G>) -> Report<G::State, G::Move> {
+    pub(crate) fn into_report(mut self, result: SearchResult<G>) -> Report<G::State, G::Move> {
         let is_cancelled = self.budget.check_cancelled().is_err();
         let outcome = match result {
             Ok(Outcome::Found(path)) if path.len() > self.budget.max_depth => {
@@ -189,7 +82,7 @@ impl<'a, G: Graph> Run<'a, G> {
     }
 
     /// Withdraws a proof that rests on a goal which no move emits.
-    pub(super) fn unless_goal_never_emitted(&self, outcome: Answer<G>) -> Answer<G> {
+    pub(crate) fn unless_goal_never_emitted(&self, outcome: Answer<G>) -> Answer<G> {
         match outcome {
             Outcome::Unreachable(_) if self.has_goal_never_emitted() => {
                 Outcome::GaveUp(Setback::GoalNeverEmitted)
@@ -199,7 +92,7 @@ impl<'a, G: Graph> Run<'a, G> {
     }
 
     /// The answer, where it takes no search.
-    pub(super) fn trivial_outcome<S>(
+    pub(crate) fn trivial_outcome<S>(
         &mut self,
         problem: &Problem<'_, S>,
     ) -> Result<Option<Answer<G>>, Limit>
@@ -219,7 +112,7 @@ impl<'a, G: Graph> Run<'a, G> {
     }
 
     /// Forgets a method's attempt, whose memory is freed.
-    pub(super) fn start_over(&mut self, checkpoint: Checkpoint, starts: &[G::State]) {
+    pub(crate) fn start_over(&mut self, checkpoint: Checkpoint, starts: &[G::State]) {
         self.budget.roll_back(checkpoint);
         self.recorder.restart(starts);
         self.closest = None;
@@ -240,7 +133,7 @@ impl<'a, G: Graph> Run<'a, G> {
 
     /// Tests and records a node that has just joined `registry`.
     #[inline]
-    pub(super) fn is_new_goal(
+    pub(crate) fn is_new_goal(
         &mut self,
         registry: &StateList<G::Node>,
         id: StateId,
@@ -250,7 +143,7 @@ impl<'a, G: Graph> Run<'a, G> {
     }
 
     /// A registry of the starts.
-    pub(super) fn registry(
+    pub(crate) fn registry(
         &mut self,
         store: Option<Store>,
     ) -> Result<StateRegistry<G::Node>, Limit> {
@@ -263,7 +156,7 @@ impl<'a, G: Graph> Run<'a, G> {
     }
 
     /// Appends the nodes from `id` back to its root.
-    pub(super) fn trace_back(
+    pub(crate) fn trace_back(
         &mut self,
         registry: &StateList<G::Node>,
         id: StateId,
@@ -273,7 +166,7 @@ impl<'a, G: Graph> Run<'a, G> {
     }
 
     /// Appends copies of the nodes of `path`, and reserves the memory of a path through them.
-    pub(super) fn copy_path<'n>(
+    pub(crate) fn copy_path<'n>(
         &mut self,
         path: impl Iterator<Item = &'n G::Node> + Clone,
         nodes: &mut Vec<G::Node>,
@@ -301,7 +194,7 @@ impl<'a, G: Graph> Run<'a, G> {
         (len, bytes)
     }
 
-    pub(super) fn found(
+    pub(crate) fn found(
         &mut self,
         registry: &StateList<G::Node>,
         goal: StateId,
@@ -311,7 +204,7 @@ impl<'a, G: Graph> Run<'a, G> {
     }
 
     /// Ends with the path through `nodes`, which run from the goal back.
-    pub(super) fn found_backward<'n>(
+    pub(crate) fn found_backward<'n>(
         &mut self,
         nodes: impl Iterator<Item = &'n G::Node> + Clone,
         proved: Proved,
@@ -325,7 +218,7 @@ impl<'a, G: Graph> Run<'a, G> {
         self.found_nodes(copies, proved)
     }
 
-    pub(super) fn found_nodes(&self, nodes: Vec<G::Node>, proved: Proved) -> SearchResult<G> {
+    pub(crate) fn found_nodes(&self, nodes: Vec<G::Node>, proved: Proved) -> SearchResult<G> {
         probe(self.measure(nodes.iter(), usize::MAX).1)?;
         match self.graph.path(nodes) {
             Some(path) => self.found_path(path, proved),
@@ -347,7 +240,7 @@ impl<'a, G: Graph> Run<'a, G> {
     }
 
     /// Unless `result` has a path, offers the one through `nodes`, which run from its end back.
-    pub(super) fn set_closest<'n>(
+    pub(crate) fn set_closest<'n>(
         &mut self,
         result: &SearchResult<G>,
         nodes: impl Iterator<Item = &'n G::Node> + Clone,
@@ -385,31 +278,34 @@ fn append<'n, N: Clone + 'n>(
 
 /// The state with the lowest estimate so far; the first of equals.
 #[derive(Default)]
-pub(super) struct Closest(Option<(u64, StateId)>);
+pub(crate) struct Closest {
+    estimate: u64,
+    pub(crate) id: Option<StateId>,
+}
 
 impl Closest {
-    #[inline]
-    pub(super) fn note(&mut self, estimate: u64, id: StateId) {
-        if self.0.is_none_or(|(lowest, _)| estimate < lowest) {
-            self.0 = Some((estimate, id));
+    #[inline(always)]
+    pub(crate) fn note(&mut self, estimate: u64, id: StateId) {
+        if estimate < self.estimate || self.id.is_none() {
+            *self = Self { estimate, id: Some(id) };
         }
     }
 
     /// The nodes from it back to a start.
-    pub(super) fn nodes<N>(self, registry: &StateList<N>) -> impl Iterator<Item = &N> + Clone {
-        self.0.into_iter().flat_map(|(_, id)| registry.ancestry(id)).map(|id| &registry.nodes[id])
+    pub(crate) fn nodes<N>(self, registry: &StateList<N>) -> impl Iterator<Item = &N> + Clone {
+        self.id.into_iter().flat_map(|id| registry.ancestry(id)).map(|id| &registry.nodes[id])
     }
 }
 
 /// What a search has left unexplored, which decides what an empty front proves.
 #[derive(Default)]
-pub(super) struct Incompleteness {
-    pub(super) limit: Option<Limit>,
-    pub(super) has_pruned: bool,
+pub(crate) struct Incompleteness {
+    pub(crate) limit: Option<Limit>,
+    pub(crate) has_pruned: bool,
 }
 
 impl Incompleteness {
-    pub(super) fn exhausted_outcome<State, Move>(&self) -> Result<Outcome<State, Move>, Limit> {
+    pub(crate) fn exhausted_outcome<State, Move>(&self) -> Result<Outcome<State, Move>, Limit> {
         match self.limit {
             Some(limit) => Err(limit),
             None if self.has_pruned => Ok(Outcome::GaveUp(Setback::DeadEnd)),

@@ -1,0 +1,105 @@
+//! Starts a method: on packed or plain states, and with the tests that its answer needs.
+
+mod run;
+
+pub(super) use run::{Closest, Incompleteness, Run, SearchResult};
+
+use crate::graph::{Graph, Packed, PackedMoves, Unpacked, packed};
+use crate::promises::{Claim, check_ranking};
+use crate::runtime::workers::Workers;
+use crate::{Limit, Outcome, Problem, Report, SearchSpace};
+
+impl<'a, S: SearchSpace> Problem<'a, S> {
+    /// The packed form of the space, if it has one that covers the starts, the goals and `more`.
+    pub(super) fn packed<'s>(
+        &'s self,
+        more: &'s [S::State],
+    ) -> Option<Packed<'a, impl PackedMoves, S::State, S::Move>> {
+        packed(self.space, self.starts.iter().chain(self.goals().unwrap_or(&[])).chain(more))
+    }
+}
+
+/// Runs `method` on the packed form of `problem` if it has one, and else on its states as they are.
+///
+/// This is a macro because `method` is a closure that has to be compiled for two types of graph.
+/// The long form names more states that the packed form must cover, and the driver for the other.
+macro_rules! run_search {
+    ($problem:expr, $method:expr) => {
+        run_search!($problem, &[], $crate::search::driver::run_unpacked, $method)
+    };
+    ($problem:expr, $more_states:expr, $run_unpacked:path, $method:expr) => {
+        match $problem.packed($more_states) {
+            Some(graph) => $crate::search::driver::run_packed(&graph, $problem, $method),
+            None => $run_unpacked($problem, $method),
+        }
+    };
+}
+pub(super) use run_search;
+
+/// Runs `method` on the packed form of the problem. For a user's space this compiles to nothing.
+pub(super) fn run_packed<'g, S: SearchSpace, M: PackedMoves>(
+    graph: &Packed<'g, M, S::State, S::Move>,
+    problem: &Problem<'_, S>,
+    method: impl FnOnce(
+        &mut Run<'_, Packed<'g, M, S::State, S::Move>>,
+    ) -> Result<Outcome<S::State, S::Move>, Limit>,
+) -> Report<S::State, S::Move> {
+    graph.enter(|graph| run_on(graph, problem, method))
+}
+
+/// Runs `method` on the problem's states as they are.
+pub(crate) fn run_unpacked<'a, S: SearchSpace>(
+    problem: &Problem<'a, S>,
+    method: impl FnOnce(&mut Run<'_, Unpacked<&'a S>>) -> Result<Outcome<S::State, S::Move>, Limit>,
+) -> Report<S::State, S::Move> {
+    run_on(&Unpacked(problem.space), problem, |run| {
+        let outcome = method(run)?;
+        if let Some(claim) = claim(&outcome)
+            && run.budget.has_trusted_ranks
+        {
+            check_ranking(problem.space, run.starts, claim, &run.budget);
+        }
+        Ok(run.unless_goal_never_emitted(outcome))
+    })
+}
+
+/// What `outcome` claims beyond a path that can be played.
+pub(super) fn claim<State, Move>(outcome: &Outcome<State, Move>) -> Option<Claim<'_, State>> {
+    match outcome {
+        Outcome::Found(path) if path.has_fewest_moves() || path.has_least_cost() => {
+            Some(Claim::Path(path.states()))
+        }
+        Outcome::Unreachable(_) => Some(Claim::Exhausted),
+        _ => None,
+    }
+}
+
+/// Runs a `method` that shares its work among `workers`, and again on the calling thread alone if
+/// they run out of memory.
+pub(super) fn with_fallback<'r, S: SearchSpace, G: Graph<State = S::State, Move = S::Move>>(
+    run: &mut Run<'r, G>,
+    problem: &Problem<'_, S>,
+    workers: &Workers,
+    method: impl Fn(&mut Run<'r, G>) -> SearchResult<G>,
+) -> SearchResult<G> {
+    let start = run.budget.checkpoint();
+    loop {
+        let result = method(run);
+        if !workers.falls_back(&result) {
+            return result;
+        }
+        run.start_over(start, &problem.starts);
+    }
+}
+
+fn run_on<S: SearchSpace, G: Graph<State = S::State, Move = S::Move>>(
+    graph: &G,
+    problem: &Problem<'_, S>,
+    method: impl FnOnce(&mut Run<'_, G>) -> SearchResult<G>,
+) -> Report<S::State, S::Move> {
+    let starts = graph.nodes(&problem.starts);
+    let goals = problem.goals().map(|goals| graph.nodes(goals));
+    let mut run = Run::new(graph, problem, &starts, goals.as_deref());
+    let result = run.trivial_outcome(problem).transpose().unwrap_or_else(|| method(&mut run));
+    run.into_report(result)
+}
