@@ -178,7 +178,7 @@ impl Options {
     fn limits(&self, bytes_needed: Option<u128>) -> Limits {
         let Budget { time_limit, max_bytes, .. } = self.budget;
         let limits = self.budget.limits();
-        let allowed = max_bytes.unwrap_or(Limits::DEFAULT_MEMORY);
+        let allowed = limits.max_bytes();
         if let Some(needed) = bytes_needed.filter(|&needed| needed > allowed.into()) {
             note(format_args!(
                 "the whole census would need at least {needed} bytes, but the limit is {allowed}"
@@ -188,7 +188,7 @@ impl Options {
                     "counting only the layers that fit {PREVIEW_MIB} MiB; \
                      --depth, --time-limit or --memory-limit goes further"
                 ));
-                return limits.memory(PREVIEW_MIB << 20);
+                return limits.memory(allowed.min(PREVIEW_MIB << 20));
             }
         }
         match self.depth {

@@ -72,7 +72,7 @@ impl Batch {
 
     /// The tables of other lengths share the memory limit, and go if they take over half of it.
     fn limits_beside_others(&mut self) -> Limits {
-        let memory = self.budget.max_bytes.unwrap_or(Limits::DEFAULT_MEMORY);
+        let memory = self.budget.limits().max_bytes();
         let mut held: u64 = self.tables.values().map(PruningTable::bytes).sum();
         if held > memory / 2 {
             self.tables.clear();

@@ -16,7 +16,7 @@ pub struct Budget {
     #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds)]
     #[arg(allow_hyphen_values = true)]
     pub time_limit: Option<Duration>,
-    /// Stop before using more memory than this [default: 4096]
+    /// Stop before using more memory than this [default: 4096, or 3/4 of what the system allows if that is less]
     #[arg(long = "memory-limit", global = true, value_name = "MIB", value_parser = mib_as_bytes)]
     #[arg(allow_negative_numbers = true)]
     pub max_bytes: Option<u64>,
@@ -24,7 +24,7 @@ pub struct Budget {
 
 impl Budget {
     pub fn limits(&self) -> Limits {
-        let limits = Limits::new().memory(self.max_bytes.unwrap_or(Limits::DEFAULT_MEMORY));
+        let limits = self.max_bytes.map_or_else(Limits::new, |bytes| Limits::new().memory(bytes));
         match self.time_limit {
             Some(time) => limits.time(time),
             None => limits,
