@@ -89,6 +89,16 @@ fn a_census_that_cannot_fit_says_what_it_would_need() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn the_default_memory_limit_follows_the_system() {
+    let census = crate::program::command("census pancake 18 --depth 1");
+    let mut cramped = std::process::Command::new("sh");
+    cramped.args(["-c", "ulimit -v 400000; exec \"$@\"", "sh"]).arg(census.get_program());
+    let ended = crate::program::finish(crate::program::piped(cramped.args(census.get_args())), "");
+    ended.assert_says("but the limit is 307200000");
+}
+
+#[test]
 fn bad_puzzles_are_refused() {
     for (arguments, cause) in [
         ("moves --start abc --move '0 1'", "move \"0 1\" lists 2 places, but the row has 3"),
