@@ -15,6 +15,9 @@ use crate::{Limit, Predecessors, SearchSpace, Store};
 const SHARE: u64 = 256;
 /// A goal has to be reached from one of its first so many successors.
 const MAX_NEIGHBOURS: usize = 64;
+/// How far a test follows one-way moves that may have no end. A user who searches from both ends
+/// may count on the goal's side to stop the search before a number overflows.
+pub(crate) const MAX_ONE_WAY_DEPTH: usize = 12;
 
 pub(crate) const ONE_WAY: &str = "a move cannot be undone, but the space is declared `undirected()` \
     or `is_reversible`. With one-way moves, remove that: `predecessors` must mirror each move";
@@ -60,6 +63,13 @@ impl<State> Claim<'_, State> {
             Self::Exhausted => usize::MAX,
         }
     }
+}
+
+/// Returns how far a test may go from the starts, where the search itself may not have gone.
+fn safe_depth(space: &impl SearchSpace, budget: &Budget<'_>) -> usize {
+    let may_overflow =
+        budget.max_depth == usize::MAX && !space.is_reversible() && space.ranking().is_none();
+    if may_overflow { MAX_ONE_WAY_DEPTH } else { budget.max_depth }
 }
 
 /// Tests one move, given its two ends. Returns how many more moves that took.
@@ -203,7 +213,7 @@ pub(crate) fn check_predecessors<S: Predecessors>(
     if let Claim::Path([states @ .., _]) = claim {
         allowance = walk(&graph, states, 1, allowance, budget, test);
     }
-    walk(&graph, starts, claim.depth(), allowance, budget, test);
+    walk(&graph, starts, claim.depth().min(safe_depth(space, budget)), allowance, budget, test);
 }
 
 /// Tests the moves that lead to the states near `goals`, from which a table has been built.
@@ -239,7 +249,8 @@ pub(crate) fn check_table_proof<S: SearchSpace>(
     if space.encoding().is_none() {
         let promise = mirror_promise(space);
         let allowance = Claim::<S::State>::Exhausted.allowance(space, 0);
-        walk(&Unpacked(space), starts, usize::MAX, allowance, budget, &mut |_, to, budget| {
+        let depth = safe_depth(space, budget);
+        walk(&Unpacked(space), starts, depth, allowance, budget, &mut |_, to, budget| {
             if reaches_goal(to) { Err(budget.broken_promise(promise)) } else { Ok(0) }
         });
     }

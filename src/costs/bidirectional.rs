@@ -13,6 +13,7 @@ use super::search_tree::{SearchTree, no_estimate};
 use super::table::{StateTable, Status};
 use super::{Cost, SearchError};
 use crate::graph::StateId;
+use crate::promises::MAX_ONE_WAY_DEPTH;
 use crate::runtime::alloc::growth;
 use std::hash::Hash;
 
@@ -70,8 +71,13 @@ where
             backward.expand(behind, &mut predecessors, &forward, &mut meeting)?;
         }
     }
+    let is_two_way = meeting.best.is_none()
+        && predecessors(start)
+            .into_iter()
+            .any(|(from, _)| from != *start && forward.tree.table.id(&from).is_some());
     while let (Some(ahead), None) = (forward.next, &meeting.best)
         && forward.tree.table.entries.len() < STATES_BEFORE_NO_PATH
+        && (is_two_way || forward.tree.ancestry(ahead).nth(MAX_ONE_WAY_DEPTH).is_none())
     {
         forward.expand(ahead, &mut successors, &backward, &mut meeting)?;
     }

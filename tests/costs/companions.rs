@@ -92,6 +92,10 @@ fn both_ends_stop_when_either_runs_out() {
     let down = |&at: &i32| (at > 0).then_some((at - 1, 1));
     assert_eq!(dijkstra_bidirectional(&0, &-1, up, down), Ok(None));
     assert_eq!(dijkstra_bidirectional(&-1, &0, down, up), Ok(None));
+    // The start's side does not run on until its numbers overflow.
+    let double = |&n: &i32| [(n.checked_mul(2).unwrap(), 1)];
+    let halve = |&n: &i32| (n % 2 == 0).then_some((n / 2, 1));
+    assert_eq!(dijkstra_bidirectional(&1, &14, double, halve), Ok(None));
 }
 
 #[test]

@@ -181,3 +181,18 @@ fn a_path_comes_back_from_its_states_but_not_from_unnamed_moves() {
     let refused = Path::from_moves(&space, 1, path.moves().to_vec());
     assert!(matches!(refused, Err(Error::AmbiguousMove { index: 1, .. })));
 }
+
+#[test]
+fn a_test_does_not_follow_endless_moves_until_they_overflow() {
+    let times: Moves = &|&n| Vec::from([2, 3].map(|factor| n.checked_mul(factor).unwrap()));
+    let divided: Moves = &|&n| [2, 3].into_iter().filter(|f| n % f == 0).map(|f| n / f).collect();
+    for (goal, moves) in [(14, None), (1 << 28, Some(28))] {
+        let space = from_fn(times).with_predecessors(divided);
+        let problem = Problem::new(&space, 1, goal);
+        let table = DistanceTable::builder(&space, [goal]).build().unwrap();
+        for report in [Bidirectional::new().search(&problem), table.search(&problem)] {
+            assert_eq!(report.path().map(Path::len), moves);
+            assert_eq!(matches!(report.outcome(), Outcome::Unreachable(_)), moves.is_none());
+        }
+    }
+}
