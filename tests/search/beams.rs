@@ -217,3 +217,12 @@ fn a_beam_that_drops_only_equal_states_finds_the_best_score() {
         assert_eq!(ThreadedBeam::new(loss).threads(2).search(&problem).path(), Some(&path));
     }
 }
+
+#[test]
+fn a_goal_test_sees_the_better_of_two_equal_states() {
+    let (contest, start) = (Contest { cells: 1, moves: 3 }, Scored { turn: 0, cell: 0, score: 0 });
+    // The three moves of the first turn score 0, 17 and 68.
+    let problem = Problem::until(&contest, [start], |state| state.score >= 68);
+    let path = Beam::new(|state: &Scored| 10_000 - state.score).search(&problem).into_path();
+    assert_eq!(path.unwrap().moves(), [2]);
+}

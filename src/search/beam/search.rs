@@ -188,6 +188,12 @@ impl<N: Clone + Eq + std::hash::Hash> BeamSearch<'_, N> {
         if result.is_ok() && !is_unbeatable {
             result = candidates.settle(graph, &mut run.budget);
         }
+        if result.is_ok() && !is_unbeatable && candidates.has_unlike_repeats {
+            // A better copy has replaced a state, and the goal test may read its score.
+            let len = candidates.registry.len();
+            first_goal = run.goal.first_among(&candidates.registry.states, 0..len);
+            run.budget.stats.goal_tests += u64::from(first_goal.map_or(len, |id| id + 1));
+        }
         let Some(mut best) = first_goal else { return result.map(|()| None) };
         if result.is_ok() && !is_unbeatable {
             let Candidates { registry, estimates, .. } = candidates;
