@@ -41,8 +41,11 @@ pub(super) struct MemoryGauge {
     /// [`touched_bytes`] and the resident memory of the process, as they were last read.
     touched: Option<u64>,
     resident: u64,
-    /// The resident memory that the run has added.
+    /// The resident memory that the run has added, and what it had reserved by then.
     growth: u64,
+    reserved: u64,
+    /// Whether the allocator may still hold pages that earlier work has touched.
+    may_reuse_pages: bool,
 }
 
 impl MemoryGauge {
@@ -56,6 +59,8 @@ impl MemoryGauge {
             touched: None,
             resident: 0,
             growth: 0,
+            reserved: 0,
+            may_reuse_pages: true,
         }
     }
 
@@ -71,6 +76,9 @@ impl MemoryGauge {
         self.touched = self.touched.or(touched);
         let newly_touched = touched.zip(self.touched).map_or(0, |(now, last)| now - last);
         self.due = wanted.saturating_mul(2);
+        if is_estimated && self.may_reuse_pages && wanted > limit / 64 {
+            self.release_old_pages(limit);
+        }
         if wanted.max(self.growth + newly_touched) < SMALL_BYTES.min(limit / 4) {
             return Ok(());
         }
@@ -80,7 +88,8 @@ impl MemoryGauge {
             self.correct(reserved, usage.resident, newly_touched);
         }
         let held = reserved.saturating_add_signed(self.correction);
-        let room = usage.room().min(limit.saturating_sub(held));
+        let allowed = limit.saturating_sub(held);
+        let room = usage.room_for(more.min(allowed)).min(allowed);
         if more > room {
             self.due = reserved;
             return Err(Limit::Memory);
@@ -91,12 +100,28 @@ impl MemoryGauge {
         Ok(())
     }
 
+    /// Pages that are used again show no growth. So if earlier work may have freed enough to matter,
+    /// they go back to the system.
+    fn release_old_pages(&mut self, limit: u64) {
+        self.may_reuse_pages = false;
+        let resident = || Usage::now().map_or(0, |usage| usage.resident);
+        let before = resident();
+        if before > limit / 4 {
+            os::release_free_memory();
+            self.resident = self.resident.saturating_sub(before.saturating_sub(resident()));
+        }
+    }
+
     fn correct(&mut self, reserved: u64, resident: u64, newly_touched: u64) {
         self.growth = match resident.checked_sub(self.resident) {
             Some(rise) => self.growth + rise.min(newly_touched),
-            None => self.growth.saturating_sub(self.resident - resident),
+            // Another thread may have freed that, so the run is taken to keep its rate.
+            None => {
+                let rate = self.growth as f64 / self.reserved.max(1) as f64;
+                ((rate * reserved as f64) as u64).min(self.growth + newly_touched).min(resident)
+            }
         };
-        self.resident = resident;
+        (self.resident, self.reserved) = (resident, reserved);
         // A total that is nearly right is left alone, so that such a run always ends at one point.
         let with_margin = |bytes: u64| bytes + bytes / 8 + SMALL_BYTES / 4;
         let missing = self.growth.saturating_sub(with_margin(reserved));
@@ -127,6 +152,7 @@ mod tests {
         assert_eq!(correction(8, &[(8, 540, 40), (16, 580, 40)]), 61, "hidden heap");
         assert_eq!(correction(8, &[(8, 508, 8), (16, 900, 8)]), 0, "another thread has grown");
         assert_eq!(correction(8, &[(8, 508, 8), (16, 516, 700)]), 0, "pages came and went");
+        assert_eq!(correction(8, &[(8, 540, 40), (16, 280, 40)]), 61, "another thread has ended");
         assert_eq!(correction(800, &[(800, 8, 8)]), -790, "shared heap");
         assert_eq!(correction(1, &[(800, 8, 8)]), -1, "a table that is not yet touched");
     }

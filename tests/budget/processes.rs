@@ -125,6 +125,42 @@ fn heap_that_states_share_is_not_counted_for_each() {
 }
 
 #[test]
+fn heap_that_a_path_shares_is_not_counted_for_each_step() {
+    in_own_process("heap_that_a_path_shares_is_not_counted_for_each_step", "", &["bfs"], |_| {
+        let chain = from_fn(|(n, load): &(u64, Load)| [(n + 1, load.clone())]);
+        let start = (0, Load::Shared(Rc::new(vec![1; 10_000])));
+        let problem = Problem::until(&chain, [start], |state| state.0 == 2000);
+        let report = Bfs::new().search(&problem.limits(Limits::new().memory(LIMIT)));
+        assert_eq!(report.path().map(Path::len), Some(2000), "{}", report.outcome());
+    });
+}
+
+/// Frees `bytes` in small blocks, which the allocator keeps while the one that is returned lives.
+fn leave_free_blocks(bytes: u64) -> Vec<u8> {
+    let mut blocks: Vec<_> = (0..bytes / 1000).map(|_| vec![1u8; 1000]).collect();
+    blocks.pop().unwrap()
+}
+
+#[test]
+fn pages_that_earlier_work_has_freed_hide_no_heap() {
+    in_own_process("pages_that_earlier_work_has_freed_hide_no_heap", "", &["bfs"], |method| {
+        let _kept = leave_free_blocks(4 * LIMIT);
+        let stats = fill(method, &|| load("spare capacity"));
+        assert!(stats.generated() * 2000 < LIMIT * 3 / 2, "{stats:?}");
+    });
+}
+
+#[test]
+fn address_space_that_earlier_work_has_freed_is_room() {
+    let name = "address_space_that_earlier_work_has_freed_is_room";
+    in_own_process(name, "export MALLOC_ARENA_MAX=1; ulimit -v 150000;", &["bfs"], |method| {
+        let _kept = leave_free_blocks((140_000 << 10) - status_bytes("VmSize:"));
+        let stats = fill(method, &|| load("vector"));
+        assert!(stats.peak_bytes() > LIMIT * 3 / 4, "{stats:?}");
+    });
+}
+
+#[test]
 fn a_declared_heap_is_believed() {
     let _turn = crate::measure::alone();
     let space = from_fn(|word: &String| [format!("{word}a")]).with_heap_bytes(|_| 1 << 20);

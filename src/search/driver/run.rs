@@ -174,9 +174,15 @@ impl<'a, G: Graph> Run<'a, G> {
     where
         G::Node: 'n,
     {
-        let (len, bytes) = self.measure(path.clone(), usize::MAX);
-        self.budget.reserve_bytes(bytes)?;
-        append(path, len, nodes)
+        let len = path.clone().count();
+        self.budget.reserve_bytes(len.saturating_mul(size_of::<(G::Node, G::State, G::Move)>()))?;
+        nodes.try_reserve_exact(len).map_err(|_| Limit::Memory)?;
+        // One at a time, so that the gauge can see whether the copies share their heap.
+        for node in path {
+            self.budget.reserve_heap(self.graph.heap_bytes(node))?;
+            nodes.push(node.clone());
+        }
+        Ok(())
     }
 
     /// The number of nodes in `path`, up to `most`, and the memory of a path through them.
@@ -255,25 +261,13 @@ impl<'a, G: Graph> Run<'a, G> {
         let mut copies = Vec::new();
         if (1..=MAX_CLOSEST_MOVES + 1).contains(&len)
             && fits
-            && append(nodes, len, &mut copies).is_ok()
+            && copies.try_reserve_exact(len).is_ok()
         {
+            copies.extend(nodes.cloned());
             copies.reverse();
             self.closest = self.graph.path(copies);
         }
     }
-}
-
-/// Appends copies of the `len` nodes of `path`, unless the system refuses the memory.
-fn append<'n, N: Clone + 'n>(
-    path: impl Iterator<Item = &'n N>,
-    len: usize,
-    nodes: &mut Vec<N>,
-) -> Result<(), Limit> {
-    nodes.try_reserve_exact(len).map_err(|_| Limit::Memory)?;
-    for node in path {
-        nodes.push(node.clone());
-    }
-    Ok(())
 }
 
 /// The state with the lowest estimate so far; the first of equals.
