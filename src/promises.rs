@@ -10,11 +10,15 @@ use crate::runtime::budget::Budget;
 use crate::space::{TestCredit, checked_rank, expect_round_trip, if_present};
 use crate::store::StateRegistry;
 use crate::{Limit, Predecessors, SearchSpace, Store};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// Any test may make this share of the moves that the search has made.
 const SHARE: u64 = 256;
 /// A goal has to be reached from one of its first so many successors.
 const MAX_NEIGHBOURS: usize = 64;
+/// A goal in a pit looks walled off from its own side, and only a walk from the start can find the
+/// way in. So the test of such a proof makes this many times the moves.
+const PIT_FACTOR: u64 = 32;
 /// How far a test follows one-way moves that may have no end. A user who searches from both ends
 /// may count on the goal's side to stop the search before a number overflows.
 pub(crate) const MAX_ONE_WAY_DEPTH: usize = 12;
@@ -212,6 +216,8 @@ pub(crate) fn check_predecessors<S: Predecessors>(
     let mut allowance = claim.allowance(space, budget.stats.generated);
     if let Claim::Path([states @ .., _]) = claim {
         allowance = walk(&graph, states, 1, allowance, budget, test);
+    } else if space.is_reversible() {
+        allowance *= PIT_FACTOR;
     }
     walk(&graph, starts, claim.depth().min(safe_depth(space, budget)), allowance, budget, test);
 }
@@ -260,11 +266,14 @@ pub(crate) fn check_table_proof<S: SearchSpace>(
 /// such a state is never emitted: it is a wall, say, or is not in the form that the moves give.
 pub(crate) fn is_never_emitted<G: Graph>(graph: &G, goal: &G::Node) -> bool {
     let mut neighbours = Vec::new();
-    graph.successors(goal, |next| {
-        if next != *goal && neighbours.len() < MAX_NEIGHBOURS {
-            neighbours.push(next);
-        }
-    });
+    // The search has never met the goal, so it may be no state at all, such as an index out of range.
+    _ = catch_unwind(AssertUnwindSafe(|| {
+        graph.successors(goal, |next| {
+            if next != *goal && neighbours.len() < MAX_NEIGHBOURS {
+                neighbours.push(next);
+            }
+        });
+    }));
     let leads_back = |next: &G::Node| {
         let mut leads_back = false;
         graph.successors(next, |back| leads_back |= back == *goal);

@@ -196,3 +196,19 @@ fn a_test_does_not_follow_endless_moves_until_they_overflow() {
         }
     }
 }
+
+#[test]
+fn a_goal_in_a_pit_far_from_the_start_is_named() {
+    let last = 50 * 50 - 1;
+    let moves: Moves = &|&at| around(50, at).filter(|_| at != last).collect();
+    let space = from_fn(moves).undirected();
+    assert_names("`undirected()`", || Bidirectional::new().search(&Problem::new(&space, 0, last)));
+}
+
+#[test]
+fn a_goal_that_is_no_state_is_unreachable() {
+    let roads = [vec![1], vec![0]];
+    let moves: Moves = &|&at| roads[at as usize].clone();
+    let report = Bfs::new().search(&Problem::new(&from_fn(moves).undirected(), 0, 9));
+    assert_eq!(report.outcome(), &Outcome::Unreachable(Proof::Exhausted));
+}
