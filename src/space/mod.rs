@@ -101,6 +101,7 @@ pub trait SearchSpace {
     ///
     /// The default estimates them from what the state hashes, and on Linux a run corrects that by
     /// measuring its own memory. An exact figure is cheaper, and stops every run at the same point.
+    /// Add some 16 bytes for each allocation, which the allocator takes for itself.
     #[inline]
     fn heap_bytes(&self, state: &Self::State) -> usize {
         heap::estimate(state)
