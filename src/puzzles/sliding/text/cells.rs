@@ -3,9 +3,12 @@
 use super::OtherReading;
 use crate::Error;
 use crate::puzzles::{Board, SlidingPuzzle};
-use crate::rank::MAX_SIGNS;
 use smallvec::SmallVec;
 use std::ops::Range;
+use std::sync::Arc;
+
+/// A board, or why there is none. All boards of a run may share one fault.
+pub(super) type Reading = Result<Board, Arc<Fault>>;
 
 /// The fields of a [`ReadError::Invalid`](super::ReadError::Invalid).
 #[derive(Clone, Debug)]
@@ -24,24 +27,21 @@ pub(super) struct Cells {
     /// The good cells.
     pub(super) tiles: SmallVec<[u8; 16]>,
     pub(super) count: usize,
-    /// Whether they are a whole board's tiles run together, with other words beside them.
-    pub(super) is_labelled_board: bool,
-    /// Whether a line is one cell short, and has an empty field.
-    pub(super) has_gap: bool,
     pub(super) error: Option<Error>,
     pub(super) other_reading: Option<OtherReading>,
 }
 
 impl Cells {
-    /// Returns a line that spoils `count` cells.
-    pub(super) fn spoilt(count: usize, error: Error) -> Self {
-        Self { count, error: Some(error), ..Self::default() }
+    /// Returns how many of the tiles are the same as an earlier one.
+    pub(super) fn repeats(&self) -> usize {
+        let mut is_seen = [false; 256];
+        let was_seen = |tile: &&u8| std::mem::replace(&mut is_seen[usize::from(**tile)], true);
+        self.tiles.iter().filter(was_seen).count()
     }
 
     /// Returns whether these could be part of a good board.
     pub(super) fn are_sound(&self) -> bool {
-        let tiles = &self.tiles;
-        self.error.is_none() && (0..tiles.len()).all(|at| !tiles[..at].contains(&tiles[at]))
+        self.error.is_none() && self.repeats() == 0
     }
 
     pub(super) fn append(&mut self, more: &Self) {
@@ -49,34 +49,24 @@ impl Cells {
             (self.line, self.error) = (more.line, more.error.clone());
         }
         self.count += more.count;
-        if self.count <= MAX_SIGNS {
-            self.tiles.extend_from_slice(&more.tiles);
-        }
-        self.has_gap |= more.has_gap;
-        self.other_reading = self.other_reading.take().or_else(|| more.other_reading.clone());
+        self.tiles.extend_from_slice(&more.tiles);
+        self.other_reading = more.other_reading.clone().or(self.other_reading.take());
     }
 
-    pub(super) fn into_board(self, puzzle: &SlidingPuzzle) -> Result<Board, Box<Fault>> {
-        let len = puzzle.width() * puzzle.height();
-        let cause = match self.error {
-            Some(error) => error,
-            None if self.count != len => Error::CellCount { expected: len, found: self.count },
-            None => match puzzle.board(&self.tiles) {
-                Ok(board) => return Ok(board),
-                Err(error) => error,
-            },
+    pub(super) fn into_board(self, puzzle: &SlidingPuzzle) -> Reading {
+        let cause = match self.error.map_or_else(|| puzzle.board(&self.tiles), Err) {
+            Ok(board) => return Ok(board),
+            Err(cause) => cause,
         };
+        let len = puzzle.width() * puzzle.height();
         let lacks_only_blank = self.tiles.len() + 1 == len && !self.tiles.contains(&0);
-        let other_reading = self.other_reading.or_else(|| match &cause {
+        let other_reading = match &cause {
             Error::UnknownTile { text, .. } if text.starts_with('#') => Some(OtherReading::Comment),
             Error::UnknownTile { text, .. } if lacks_only_blank && self.count == len => {
                 Some(OtherReading::Blank { word: text.clone() })
             }
-            Error::CellCount { .. } if lacks_only_blank && self.has_gap => {
-                Some(OtherReading::Blank { word: String::new() })
-            }
-            _ => None,
-        });
-        Err(Box::new(Fault { line: self.line, cause, other_reading, run: 0..0 }))
+            _ => self.other_reading,
+        };
+        Err(Arc::new(Fault { line: self.line, cause, other_reading, run: 0..0 }))
     }
 }

@@ -1,28 +1,16 @@
 //! Boards as text, in the forms that people type and publish.
 //!
-//! Each module builds only on those above it.
-//!
-//! | module | turns |
-//! |---|---|
-//! | `lines` | bytes into lines of bounded length |
-//! | `words`, `columns`, `error_cell` | a line into words |
-//! | `cells`, `notation` | those words into tiles |
-//! | `comments`, `role` | a line into its cells, and what else it may be |
-//! | `lookahead`, `preamble` | titles, sizes and counts away |
-//! | `run` | the rows that follow each other into boards |
-//! | `reader` | all that into an iterator |
+//! `lines` cuts the input into lines, `words` a line into words, and `notation` makes `cells` of
+//! them. `lookahead` tells sizes and counts from cells, `run` divides rows into boards, and
+//! `reader` gives them one by one.
 
 mod cells;
-mod columns;
-mod comments;
 mod error;
 mod error_cell;
 mod lines;
 mod lookahead;
 mod notation;
-mod preamble;
 mod reader;
-mod role;
 mod run;
 mod words;
 
@@ -37,7 +25,7 @@ pub(super) fn parse(puzzle: &SlidingPuzzle, text: &str) -> Result<Board, Error> 
     let notation = notation::Notation::new(puzzle);
     let mut cells = cells::Cells::default();
     for line in text.split(['\n', '\r']) {
-        cells.append(&role::Line::parse(&notation, line).cells);
+        cells.append(&notation.cells(notation.without_comment(line)));
     }
-    cells.into_board(puzzle).map_err(|fault| fault.cause)
+    cells.into_board(puzzle).map_err(|fault| fault.cause.clone())
 }

@@ -1,23 +1,23 @@
 //! A stream of boards.
 
-use super::cells::Fault;
-use super::lookahead::Lookahead;
+use super::cells::{Cells, Fault, Reading};
+use super::lookahead::{Lookahead, Role};
 use super::notation::Notation;
-use super::preamble::is_preamble;
-use super::role::{Line, Role};
-use super::run::{BoardQueue, RowRun};
+use super::run::RowRun;
+use super::words::is_cell_separator;
 use super::{OtherReading, ReadError};
 use crate::Error;
 use crate::puzzles::{Board, SlidingPuzzle};
 use std::io::{self, BufRead};
 use std::ops::Range;
+use std::sync::Arc;
 
 /// The boards of a text, each in the notation of [`SlidingPuzzle::parse`].
 ///
 /// A board on one line is given as soon as it is read. Lines that each hold a part of a board form a
 /// *run*, which ends at an empty line, a rule between boards, a board on one line or the end of the
-/// input. Its boards are held until then, at a byte for each cell, since a lost or doubled row would
-/// shift the others. If the run does not divide into whole boards, all of them are invalid.
+/// input. Its boards are held until then, since a lost or doubled row would shift the others. If
+/// the run does not divide into whole boards, all of them are invalid.
 ///
 /// Before the first board, these are skipped: lines of words or marks, such as a title and a header
 /// row; the size, as `3`, `3 3` or `3x3`, which may then precede each board; and the number of
@@ -46,34 +46,25 @@ use std::ops::Range;
 pub struct BoardReader<'a, R> {
     lines: Lookahead<'a, R>,
     /// What is left of the last run.
-    ready: BoardQueue,
+    ready: std::vec::IntoIter<Reading>,
     /// The boards given so far, good and bad.
     given: usize,
-    /// The first line that was skipped as no board.
-    first_skipped: Option<Line>,
+    first_skipped: Option<Cells>,
     has_size_line: bool,
-    count: Option<StatedCount>,
-    /// The last line that looked like a size or a count, and was read as cells.
-    doubted_line: Option<u64>,
+    /// The line that states the number of boards, and that number.
+    count: Option<(u64, usize)>,
     has_ended: bool,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct StatedCount {
-    line: u64,
-    stated: usize,
 }
 
 impl<'a, R: BufRead> BoardReader<'a, R> {
     pub(crate) fn new(puzzle: &'a SlidingPuzzle, input: R) -> Self {
         Self {
             lines: Lookahead::new(Notation::new(puzzle), input),
-            ready: BoardQueue::default(),
+            ready: Vec::new().into_iter(),
             given: 0,
             first_skipped: None,
             has_size_line: false,
             count: None,
-            doubted_line: None,
             has_ended: false,
         }
     }
@@ -94,7 +85,13 @@ impl<'a, R: BufRead> BoardReader<'a, R> {
     /// [`Error::Setting`] unless there is a column for each cell of a board, for each cell of a row
     /// or for each row, or just one.
     pub fn columns(mut self, columns: Range<usize>) -> Result<Self, Error> {
-        self.lines.notation.set_columns(columns).map(|()| self)
+        let Notation { width, height, len, .. } = self.lines.notation;
+        if ![len, width, height, 1].contains(&columns.len()) {
+            let expected = "as many as a board's cells, a row's cells or a board's rows, or one";
+            return Err(Error::Setting { name: "the columns", expected });
+        }
+        self.lines.notation.columns = Some(columns);
+        Ok(self)
     }
 
     /// Reads `word` as the blank, beside the usual ones. An empty word stands for an empty field.
@@ -109,7 +106,15 @@ impl<'a, R: BufRead> BoardReader<'a, R> {
     /// # Errors
     /// [`Error::Setting`] if `word` is a tile's number, or holds a separator or `#`.
     pub fn blank(mut self, word: &str) -> Result<Self, Error> {
-        self.lines.notation.set_blank(word).map(|()| self)
+        let refuse = |expected| Err(Error::Setting { name: "the blank", expected });
+        if word.contains(is_cell_separator) || word.contains('#') {
+            return refuse("one word, with no separator, bracket, quote or #");
+        }
+        if self.lines.notation.tile(word).is_some_and(|tile| tile != 0) {
+            return refuse("no tile's number: the tiles are numbered from 1");
+        }
+        self.lines.notation.blank = Some(word.to_owned());
+        Ok(self)
     }
 
     /// Checks a number that stood before the first board against the boards, once all are read.
@@ -126,7 +131,7 @@ impl<'a, R: BufRead> BoardReader<'a, R> {
     /// their size.
     pub fn check_count(&self) -> Result<(), ReadError> {
         match self.sure_count() {
-            Some(StatedCount { line, stated }) if self.has_ended && stated != self.given => {
+            Some((line, stated)) if self.has_ended && stated != self.given => {
                 Err(ReadError::Count { line, stated: stated as u64, found: self.given as u64 })
             }
             _ => Ok(()),
@@ -134,120 +139,84 @@ impl<'a, R: BufRead> BoardReader<'a, R> {
     }
 
     /// Returns the count, unless it may be the size in cells or in tiles, as in "the 8-puzzle".
-    fn sure_count(&self) -> Option<StatedCount> {
-        let len = self.lines.notation.len();
-        self.count.filter(|count| ![len, len - 1].contains(&count.stated))
+    fn sure_count(&self) -> Option<(u64, usize)> {
+        let len = self.lines.notation.len;
+        self.count.filter(|&(_, stated)| stated != len && stated != len - 1)
     }
 
-    fn read(&mut self) -> io::Result<Option<Result<Board, Box<Fault>>>> {
+    fn read(&mut self) -> io::Result<Option<Reading>> {
         let puzzle = self.lines.notation.puzzle;
         loop {
-            if !self.ready.is_empty() {
-                return Ok(self.ready.pop(puzzle));
+            if let Some(reading) = self.ready.next() {
+                return Ok(Some(reading));
             }
             if let Some(board) = self.lines.take_plain_board()? {
                 return Ok(Some(Ok(board)));
             }
-            if !self.lines.fill(0)? {
+            let Some(role) = self.lines.peek(0)?.map(|line| line.role) else {
                 self.has_ended = true;
-                return Ok(self.complaint_at_end().map(Err));
-            }
-            if self.lines.ahead[0].cells.count == 0 || self.note_preamble()? {
-                let skipped = self.lines.ahead.pop_front().filter(|line| line.cells.count > 0);
-                self.first_skipped = self.first_skipped.take().or(skipped);
-            } else if self.lines.ahead[0].stands_alone(&self.lines.notation) {
-                return Ok(self.lines.ahead.pop_front().map(|line| line.cells.into_board(puzzle)));
+                let is_due = self.given == 0 && !matches!(self.count.take(), Some((_, 0)));
+                let skipped = self.first_skipped.take().filter(|_| is_due);
+                return Ok(skipped.map(|cells| cells.into_board(puzzle)).filter(Result::is_err));
+            };
+            if matches!(role, Role::Empty | Role::Rule) {
+                self.lines.take();
+            } else if self.note_preamble(role)? {
+                self.first_skipped.get_or_insert(self.lines.take().cells);
+            } else if self.lines.ahead[0].stands_alone {
+                return Ok(Some(self.lines.take().cells.into_board(puzzle)));
             } else {
-                let run = self.read_run()?;
-                let due = self.boards_due(&run)?;
-                self.ready = run.finish(due);
+                self.ready = self.read_run()?.into_iter();
             }
         }
     }
 
     /// Returns whether the next line is a heading, the size or the count, in a place where one may
     /// be.
-    fn note_preamble(&mut self) -> io::Result<bool> {
-        let (role, line) = (self.lines.ahead[0].role, self.lines.ahead[0].cells.line);
-        let is_size = matches!(role, Role::Size { .. });
-        let is_in_place = self.given == 0 || (is_size && self.has_size_line);
-        if !is_in_place || matches!(role, Role::Cells | Role::LoneError) {
-            return Ok(false);
+    fn note_preamble(&mut self, role: Role) -> io::Result<bool> {
+        let (is_first, cells) = (self.given == 0, &mut self.lines.ahead[0].cells);
+        let (line, lacks_count) = (cells.line, is_first && self.count.is_none());
+        if is_first && matches!(role, Role::Size { .. } | Role::OtherSize | Role::Count(_)) {
+            cells.other_reading.get_or_insert(OtherReading::SizeOrCount { line });
         }
-        let is_second_count = matches!(role, Role::Count(_)) && self.count.is_some();
-        if is_second_count || !is_preamble(&mut self.lines)? {
-            self.doubted_line = Some(line);
-            return Ok(false);
-        }
-        self.has_size_line |= is_size;
-        if let Role::Count(stated) = role {
-            self.count = Some(StatedCount { line, stated });
+        match role {
+            Role::Heading if is_first => {}
+            Role::Size { .. } if (is_first || self.has_size_line) && self.lines.is_size()? => {
+                self.has_size_line = true;
+            }
+            Role::Count(count) if lacks_count && self.lines.is_count(count)? => {
+                self.count = Some((line, count));
+            }
+            _ => return Ok(false),
         }
         Ok(true)
     }
 
-    fn read_run(&mut self) -> io::Result<RowRun<'a>> {
-        let lines = &mut self.lines;
-        let mut run = RowRun::new(lines.notation.puzzle, lines.ahead[0].cells.line);
-        // A grid with a rule under its first row may have one under each. Only another rule, or a
-        // second in a row, then parts boards.
-        let (mut inner_rule, mut last_role) = (None, Role::Cells);
-        while lines.fill(0)? && !lines.ahead[0].stands_alone(&lines.notation) {
-            let Line { role, ref cells, .. } = lines.ahead[0];
-            let is_like_the_rows = cells.count == run.per_line && cells.are_sound();
-            let is_skipped = match role {
-                Role::Empty => break,
-                Role::Rule(_) => {
-                    inner_rule = inner_rule.or((run.lines == 1).then_some(role));
-                    if inner_rule != Some(role) || last_role == role {
-                        break;
-                    }
-                    true
-                }
-                Role::Size { .. } if self.has_size_line && run.lines > 0 => {
-                    let is_size =
-                        (!is_like_the_rows || run.is_between_boards()) && is_preamble(lines)?;
-                    if is_size && !is_like_the_rows {
-                        break;
-                    }
-                    is_size
-                }
-                _ => false,
-            };
-            last_role = role;
-            if let Some(line) = lines.ahead.pop_front().filter(|_| !is_skipped) {
+    fn read_run(&mut self) -> io::Result<Vec<Reading>> {
+        let mut run = RowRun::new(self.lines.notation.puzzle, self.lines.take());
+        // A grid with a rule under its first row may have one under each.
+        let has_inner_rules = self.lines.peek(0)?.is_some_and(|line| line.role == Role::Rule);
+        while let Some(line) = self.lines.peek(0)?.filter(|line| !line.stands_alone) {
+            let (role, cells) = (line.role, &line.cells);
+            let may_be_size = self.has_size_line && matches!(role, Role::Size { .. });
+            let is_size = may_be_size && !(cells.count == run.per_line && cells.are_sound());
+            if is_size || role == Role::Empty || (role == Role::Rule && !has_inner_rules) {
+                break;
+            }
+            // A size that looks like a row is no sure mark, so the run goes on after it.
+            let is_skipped = may_be_size && run.is_between_boards() && self.lines.is_size()?;
+            let line = self.lines.take();
+            if role != Role::Rule && !is_skipped {
                 run.push(line);
             }
         }
-        Ok(run)
-    }
-
-    /// Returns how many boards the count leaves for this run, if it is the last: lost rows that add
-    /// up to whole boards show in no other way. One board that is set apart does not wait to find
-    /// out.
-    fn boards_due(&mut self, run: &RowRun<'_>) -> io::Result<usize> {
-        let due = self.sure_count().map_or(0, |count| count.stated.saturating_sub(self.given));
-        let is_set_apart = run.board_count() == 1 && (self.given > 0 || self.lines.fill(0)?);
-        let is_short = due > run.board_count() && !is_set_apart;
-        Ok(if is_short && self.lines.cells_from(0)?.is_none() { due } else { 0 })
-    }
-
-    /// Returns the first skipped line as a bad board, if the input has ended with no other.
-    fn complaint_at_end(&mut self) -> Option<Box<Fault>> {
-        let Line { cells, role, .. } = self.first_skipped.take().filter(|_| self.given == 0)?;
-        if self.count.take().is_some_and(|count| count.stated == 0) {
-            return None;
-        }
-        self.doubted_line = (role != Role::Heading).then_some(cells.line);
-        cells.into_board(self.lines.notation.puzzle).err()
-    }
-
-    fn invalid(&self, Fault { line, cause, other_reading, run }: Fault) -> ReadError {
-        let first_line = if run.is_empty() { line } else { run.start };
-        let doubted_line = self.doubted_line.filter(|&line| line == first_line);
-        let other_reading =
-            other_reading.or(doubted_line.map(|line| OtherReading::SizeOrCount { line }));
-        ReadError::Invalid { line, cause, other_reading, run }
+        // Lost rows that add up to whole boards show only if the last run falls short of the count.
+        // One board that is set apart does not wait to find out.
+        let due = self.sure_count().map_or(0, |(_, stated)| stated.saturating_sub(self.given));
+        let is_set_apart =
+            run.board_count() == 1 && (self.given > 0 || !self.lines.ahead.is_empty());
+        let is_short = due > run.board_count() && !is_set_apart && self.lines.cells_from(0)? == 0;
+        Ok(run.finish(if is_short { due } else { 0 }))
     }
 }
 
@@ -259,10 +228,12 @@ impl<R: BufRead> Iterator for BoardReader<'_, R> {
             return None;
         }
         let item = match self.read() {
-            Ok(board) => board?.map_err(|fault| self.invalid(*fault)),
+            Ok(reading) => reading?.map_err(|fault| {
+                let Fault { line, cause, other_reading, run } = Arc::unwrap_or_clone(fault);
+                ReadError::Invalid { line, cause, other_reading, run }
+            }),
             Err(error) => {
-                self.has_ended = true;
-                self.count = None;
+                (self.has_ended, self.count) = (true, None);
                 Err(ReadError::Io(error))
             }
         };

@@ -1,116 +1,50 @@
 //! Divides a run of rows into boards.
 //!
 //! Within a run nothing marks where a board begins, so one lost row shifts all the rest, and the
-//! shifted rows can make good boards. They are therefore held until the run has ended, and given
-//! only if it divides into whole boards.
+//! shifted rows can make good boards. They are therefore given only if the whole run divides.
 
-use super::cells::{Cells, Fault};
-use super::role::{Line, Role};
+use super::cells::{Cells, Fault, Reading};
+use super::lookahead::{Line, Role};
 use crate::Error;
-use crate::puzzles::{Board, SlidingPuzzle};
-use smallvec::SmallVec;
-use std::collections::VecDeque;
-use std::ops::Range;
-
-/// A queue of boards, in which a good one takes a byte for each cell.
-#[derive(Clone, Debug, Default)]
-pub(super) struct BoardQueue {
-    /// The places of those yet to be given.
-    places: Range<usize>,
-    tiles: VecDeque<u8>,
-    /// Each with the places of the boards that it spoils.
-    faults: VecDeque<(Range<usize>, Fault)>,
-}
-
-impl BoardQueue {
-    fn push(&mut self, board: Result<Board, Box<Fault>>) {
-        let place = self.places.end;
-        self.places.end += 1;
-        match board {
-            Ok(board) => self.tiles.extend(board.cells()),
-            Err(fault) => self.faults.push_back((place..place + 1, *fault)),
-        }
-    }
-
-    #[inline]
-    pub(super) fn is_empty(&self) -> bool {
-        self.places.is_empty()
-    }
-
-    pub(super) fn pop(&mut self, puzzle: &SlidingPuzzle) -> Option<Result<Board, Box<Fault>>> {
-        let place = self.places.next()?;
-        if self.faults.front().is_some_and(|(places, _)| places.end == place) {
-            self.faults.pop_front();
-        }
-        if let Some((_, fault)) = self.faults.front().filter(|(places, _)| places.start <= place) {
-            return Some(Err(fault.clone().into()));
-        }
-        let len = puzzle.width() * puzzle.height();
-        let tiles: SmallVec<[u8; 16]> = self.tiles.drain(..len).collect();
-        Some(Ok(puzzle.board(&tiles).expect("only good boards are held")))
-    }
-}
-
-/// The lines of a board that is not yet full.
-#[derive(Clone, Default)]
-struct PartialBoard {
-    cells: Cells,
-    lines: usize,
-    /// The cells that its lines fill, but for lone errors. One that is too long fills a row.
-    filled: usize,
-    /// Each fills as many cells as the other lines do.
-    lone_errors: usize,
-    /// The tiles of earlier lines that later ones have too.
-    repeats: usize,
-}
+use crate::puzzles::SlidingPuzzle;
+use std::sync::Arc;
 
 /// One way to divide the run.
 #[derive(Clone, Default)]
 struct Division {
-    boards: BoardQueue,
-    draft: PartialBoard,
-    /// The `repeats` of the board before.
+    boards: Vec<Reading>,
+    /// The board that is not yet full.
+    draft: Cells,
+    /// The cells of each of its lines, up to a row's. A lone error has none of its own.
+    lines: Vec<Option<usize>>,
+    /// The repeated tiles of the board before.
     last_repeats: usize,
-    /// Whether rows are seen to be out of step. No more boards are then held.
-    has_failed: bool,
+    is_out_of_step: bool,
 }
 
 impl Division {
     fn push(&mut self, puzzle: &SlidingPuzzle, line: &Line, per_line: usize) {
-        let len = puzzle.width() * puzzle.height();
-        let is_lone_error = line.role == Role::LoneError;
-        let filled = |draft: &PartialBoard| draft.filled + draft.lone_errors * per_line;
-        if filled(&self.draft) + per_line > len {
-            self.close(puzzle, per_line);
+        if self.is_out_of_step {
+            return;
         }
-        let draft = &mut self.draft;
-        let is_repeated = |tile: &&u8| line.cells.tiles.contains(tile);
-        draft.repeats += draft.cells.tiles.iter().filter(is_repeated).count();
-        draft.cells.append(&line.cells);
-        draft.lines += 1;
-        draft.lone_errors += usize::from(is_lone_error);
-        draft.filled += if is_lone_error { 0 } else { per_line };
-        if filled(draft) == len || draft.cells.count == len {
-            self.close(puzzle, per_line);
+        self.draft.append(&line.cells);
+        self.lines.push((line.role != Role::LoneError).then_some(per_line));
+        let len = puzzle.width() * puzzle.height();
+        let filled: usize = self.lines.iter().map(|cells| cells.unwrap_or(per_line)).sum();
+        let lacks_one_cell = self.lines.len() == puzzle.height() && filled + 1 == len;
+        self.is_out_of_step = filled > len;
+        if filled == len || self.draft.count == len || lacks_one_cell {
+            // One wrong cell repeats one tile. More, close together, is what shifted rows look
+            // like: a row lost here and one doubled there leave the total right.
+            let repeats = self.draft.repeats();
+            self.is_out_of_step = std::mem::replace(&mut self.last_repeats, repeats) + repeats > 1;
+            self.boards.push(std::mem::take(&mut self.draft).into_board(puzzle));
+            self.lines.clear();
         }
     }
 
-    fn close(&mut self, puzzle: &SlidingPuzzle, per_line: usize) {
-        let PartialBoard { cells, lines, filled, lone_errors, repeats } =
-            std::mem::take(&mut self.draft);
-        if lines == 0 || self.has_failed {
-            return;
-        }
-        let (filled, len) = (filled + lone_errors * per_line, puzzle.width() * puzzle.height());
-        let has_its_rows = lines == puzzle.height() && filled + 1 == len;
-        let is_whole = filled == len || cells.count == len || has_its_rows;
-        // One wrong cell repeats one tile. More, close together, is what shifted rows look like:
-        // a row lost here and one doubled there leave the total right.
-        self.has_failed = !is_whole || self.last_repeats + repeats > 1;
-        self.last_repeats = repeats;
-        if is_whole || cells.error.is_some() {
-            self.boards.push(cells.into_board(puzzle));
-        }
+    fn is_whole(&self) -> bool {
+        self.lines.is_empty() && !self.is_out_of_step
     }
 }
 
@@ -121,31 +55,24 @@ pub(super) struct RowRun<'a> {
     as_rows: Division,
     /// That in which each odd line, if there is any, is a bad board by itself.
     as_boards: Option<Division>,
-    first_line: u64,
+    first: Cells,
     last_line: u64,
-    pub(super) lines: usize,
     cells: usize,
     /// The cells of the last line that was no lone error, up to a row's.
     pub(super) per_line: usize,
 }
 
 impl<'a> RowRun<'a> {
-    pub(super) fn new(puzzle: &'a SlidingPuzzle, first_line: u64) -> Self {
-        let (as_rows, last_line) = (Division::default(), first_line);
-        Self {
-            puzzle,
-            as_rows,
-            as_boards: None,
-            first_line,
-            last_line,
-            lines: 0,
-            cells: 0,
-            per_line: 1,
-        }
+    pub(super) fn new(puzzle: &'a SlidingPuzzle, line: Line) -> Self {
+        let (as_rows, first) = (Division::default(), line.cells.clone());
+        let mut run =
+            Self { puzzle, as_rows, as_boards: None, first, last_line: 0, cells: 0, per_line: 1 };
+        run.push(line);
+        run
     }
 
     pub(super) fn is_between_boards(&self) -> bool {
-        self.as_rows.draft.lines == 0
+        self.as_rows.lines.is_empty()
     }
 
     /// Returns the number of boards that the run is nearest to, so that one slip shifts no later
@@ -157,20 +84,15 @@ impl<'a> RowRun<'a> {
 
     pub(super) fn push(&mut self, line: Line) {
         let (puzzle, count) = (self.puzzle, line.cells.count);
-        if line.role == Role::LoneError {
-            self.cells += self.per_line;
-        } else {
-            self.cells += count;
+        if line.role != Role::LoneError {
             self.per_line = count.min(puzzle.width());
         }
-        self.lines += 1;
+        self.cells += count.max(self.per_line);
         self.last_line = line.cells.line;
         if line.cells.tiles.is_empty() || line.role == Role::Heading || count > puzzle.width() {
             let as_boards = self.as_boards.get_or_insert_with(|| self.as_rows.clone());
-            as_boards.close(puzzle, self.per_line);
-            if !as_boards.has_failed {
-                as_boards.boards.push(line.cells.clone().into_board(puzzle));
-            }
+            as_boards.is_out_of_step = !as_boards.is_whole();
+            as_boards.boards.push(line.cells.clone().into_board(puzzle));
         } else if let Some(as_boards) = &mut self.as_boards {
             as_boards.push(puzzle, &line, self.per_line);
         }
@@ -179,28 +101,26 @@ impl<'a> RowRun<'a> {
 
     /// Returns the boards. If the run does not divide in just one way, or has fewer boards than
     /// `due`, then all are invalid.
-    pub(super) fn finish(mut self, due: usize) -> BoardQueue {
-        let (puzzle, count) = (self.puzzle, self.board_count());
-        for division in self.as_boards.iter_mut().chain([&mut self.as_rows]) {
-            division.close(puzzle, self.per_line);
+    pub(super) fn finish(mut self, due: usize) -> Vec<Reading> {
+        let (count, len) = (self.board_count(), self.puzzle.width() * self.puzzle.height());
+        let first_fault = self.as_rows.boards.iter().find_map(|board| board.clone().err());
+        let (line, other_reading) = (self.first.line, self.first.other_reading.take());
+        let expected = count.max(due).saturating_mul(len);
+        let cause = Error::CellCount { expected, found: self.cells };
+        let mut fault = first_fault
+            .map_or(Fault { line, cause, other_reading, run: 0..0 }, Arc::unwrap_or_clone);
+        if self.cells > len {
+            fault.run = line..self.last_line + 1;
         }
-        let first_fault = self.as_rows.boards.faults.front().map(|(_, fault)| fault.clone());
-        let boards_of = |division: Division| (!division.has_failed).then_some(division.boards);
+        let boards_of = |division: Division| division.is_whole().then_some(division.boards);
         let boards = match (boards_of(self.as_rows), self.as_boards.and_then(boards_of)) {
-            (Some(rows), Some(alone)) if rows.tiles.is_empty() => Some(alone),
+            (Some(rows), Some(alone)) if rows.iter().all(Result::is_err) => Some(alone),
             (Some(rows), Some(alone)) => {
-                (alone.tiles.is_empty() || alone.tiles == rows.tiles).then_some(rows)
+                let agree = alone.iter().flatten().eq(rows.iter().flatten());
+                (agree || alone.iter().all(Result::is_err)).then_some(rows)
             }
             (rows, alone) => rows.or(alone),
         };
-        boards.filter(|boards| boards.places.len() >= due).unwrap_or_else(|| {
-            let len = puzzle.width() * puzzle.height();
-            let (expected, found) = (count.max(due).saturating_mul(len), self.cells);
-            let cause = Error::CellCount { expected, found };
-            let miscount = Fault { line: self.first_line, cause, other_reading: None, run: 0..0 };
-            let run = if found > len { self.first_line..self.last_line + 1 } else { 0..0 };
-            let faults = [(0..count, Fault { run, ..first_fault.unwrap_or(miscount) })].into();
-            BoardQueue { places: 0..count, tiles: VecDeque::new(), faults }
-        })
+        boards.filter(|all| all.len() >= due).unwrap_or_else(|| vec![Err(fault.into()); count])
     }
 }

@@ -1,13 +1,14 @@
-//! The words of a line, and the marks that only frame them.
+//! The words and columns of a line, and the marks that only frame them.
 
 use crate::puzzles::text::{is_separator, is_space};
+use std::ops::Range;
 
 pub(super) fn is_bracket(letter: char) -> bool {
     matches!(letter, '(' | ')' | '[' | ']' | '{' | '}')
 }
 
 /// Tests for the upright stroke of a ruled grid.
-pub(super) fn is_bar(letter: char) -> bool {
+fn is_bar(letter: char) -> bool {
     matches!(letter, '|' | '│' | '┃' | '║' | '¦')
 }
 
@@ -42,22 +43,14 @@ pub(super) fn letters(word: &str) -> impl Iterator<Item = &str> {
     word.split_inclusive(|_| true)
 }
 
-pub(super) fn starts_with_digit(word: &str) -> bool {
-    word.starts_with(|letter: char| letter.is_ascii_digit())
-}
-
-fn digits_in(word: &str) -> usize {
-    word.bytes().filter(u8::is_ascii_digit).count()
-}
-
 /// Returns whether this is a number, or tiles run together. A column's name, such as `t12`, is not.
 pub(super) fn is_numeric(word: &str) -> bool {
-    starts_with_digit(word.trim_start_matches(|letter: char| !letter.is_alphanumeric()))
-        || digits_in(word) > 2
+    word.chars().find(|letter| letter.is_alphanumeric()).is_some_and(char::is_numeric)
+        || word.matches(char::is_numeric).count() > 2
 }
 
 pub(super) fn is_prose(word: &str) -> bool {
-    word.matches(char::is_alphabetic).count() > digits_in(word).max(1)
+    word.matches(char::is_alphabetic).count() > word.matches(char::is_numeric).count().max(1)
 }
 
 /// Returns what lies between the outer bars of a ruled row.
@@ -75,4 +68,34 @@ pub(super) fn is_rule(line: &str) -> bool {
     };
     line.chars().all(|letter| is_stroke(letter) || is_bar(letter) || is_space(letter))
         && line.split(is_space).any(|run| run.matches(is_stroke).nth(1).is_some())
+}
+
+/// Returns the text of these columns, if the line has them, with at most `max_words` in each.
+///
+/// Columns are fields, as a spreadsheet writes them, so that an empty or a quoted one counts once.
+/// A line that has no such fields is cut into words.
+pub(super) fn select<'l>(
+    line: &'l str,
+    columns: &Range<usize>,
+    max_words: usize,
+) -> Option<Vec<&'l str>> {
+    let fields = |is_delimiter: fn(char) -> bool| {
+        let mut is_quoted = false;
+        inside_bars(line).unwrap_or(line).split(move |letter| {
+            is_quoted ^= letter == '"';
+            !is_quoted && is_delimiter(letter)
+        })
+    };
+    let pick = |all: &mut dyn Iterator<Item = &'l str>| {
+        let picked: Vec<_> = all.take(columns.end).skip(columns.start).collect();
+        let fits = |field: &&str| words(field).count() <= max_words;
+        (picked.len() == columns.len() && picked.iter().all(fits)).then_some(picked)
+    };
+    // Commas come after semicolons, between which they may be decimal marks.
+    [|letter| letter == '\t', |letter| letter == ';', |letter| letter == ',', is_bar]
+        .into_iter()
+        .filter(|&is_delimiter| line.contains(is_delimiter))
+        .find_map(|is_delimiter| pick(&mut fields(is_delimiter)))
+        .or_else(|| pick(&mut fields(is_space).filter(|field| words(field).next().is_some())))
+        .or_else(|| pick(&mut words(line)))
 }
