@@ -42,7 +42,7 @@ pub(crate) trait Family: Sync {
     /// caller for whom it `is_required` gets an error: any other turns to a plainer engine.
     fn block_engine(
         &self,
-        roots: &[&[u8]],
+        roots: Roots<'_>,
         direction: SearchDirection,
         is_required: bool,
         budget: &Budget<'_>,
@@ -111,6 +111,13 @@ pub(crate) trait Family: Sync {
 
     /// Gets ready to compute very many ranks.
     fn prepare_ranks(&self) {}
+}
+
+/// The cells of the states that a sweep begins from. They may be too many to list for long.
+#[derive(Clone, Copy)]
+pub(crate) struct Roots<'a> {
+    pub(crate) len: usize,
+    pub(crate) cells: &'a dyn Fn(usize) -> &'a [u8],
 }
 
 /// Bounds on the number of states that one state reaches.

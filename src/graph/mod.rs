@@ -23,7 +23,9 @@ pub(crate) use bytes::Bytes;
 pub(crate) use canonical::CanonicalSequences;
 pub(crate) use children::Children;
 pub(crate) use dense::{BlockEngine, DenseSweep, LayerSource, WalkStep};
-pub(crate) use family::{Codec, Encoding, Family, OrbitSize, Renaming, numbers, renaming_between};
+pub(crate) use family::{
+    Codec, Encoding, Family, OrbitSize, Renaming, Roots, numbers, renaming_between,
+};
 pub(crate) use packed::{NeverPacked, Packed, PackedMoves, packed};
 pub(crate) use parents::Parents;
 pub(crate) use planes::BitPlanes;

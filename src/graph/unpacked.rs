@@ -51,13 +51,19 @@ impl<S: SearchSpace> Graph for Unpacked<S> {
         const MAX_PARENTS: usize = 64;
         // Children that own this much heap have filled the first-level cache.
         const MAX_HEAP_BYTES: usize = 32 << 10;
+        // Most children are dropped at once, so siblings share a figure. Those that stay get their own.
+        const HEAP_SAMPLE_STEP: u32 = 8;
         let enough = batch.nodes.len() + Batch::<S::State>::TARGET;
         for (parent, id) in parents.nodes.iter().take(MAX_PARENTS).zip(batch.next_parent()..) {
+            let (mut children, mut heap_bytes) = (0u32, 0);
             self.0.successors(
                 parent,
                 #[inline(always)]
                 |_, child| {
-                    let heap_bytes = self.0.heap_bytes(&child);
+                    if children % HEAP_SAMPLE_STEP == 0 {
+                        heap_bytes = self.0.heap_bytes(&child);
+                    }
+                    children = children.wrapping_add(1);
                     batch.push(child, id, heap_bytes);
                 },
             );

@@ -1,7 +1,7 @@
 //! The engines, and how the dense ones are set up.
 
 use super::bitmap::{self, Bitmap, Seed};
-use crate::graph::{BlockEngine, DenseSweep, Encoding, Graph, Unpacked};
+use crate::graph::{BlockEngine, DenseSweep, Encoding, Graph, Roots, Unpacked};
 use crate::layers::Executor;
 use crate::runtime::budget::Budget;
 use crate::{Limit, SearchSpace};
@@ -73,10 +73,11 @@ impl EngineChoice {
         is_required: bool,
         budget: &Budget<'_>,
     ) -> Result<Option<Self>, Limit> {
-        let Some(Encoding { family, codec, direction }) = space.encoding() else { return Ok(None) };
-        let cells: Option<Vec<_>> = roots.iter().map(|root| codec.cells(root)).collect();
-        let Some(cells) = cells else { return Ok(None) };
-        Ok(family.block_engine(&cells, direction, is_required, budget)?.map(Self::Blocks))
+        let encoding = space.encoding().filter(|encoding| encoding.covers(roots));
+        let Some(Encoding { family, codec, direction }) = encoding else { return Ok(None) };
+        let cells = &|index| codec.cells(&roots[index]).expect("the puzzle covers the roots");
+        let roots = Roots { len: roots.len(), cells };
+        Ok(family.block_engine(roots, direction, is_required, budget)?.map(Self::Blocks))
     }
 
     pub(crate) fn engine(&self) -> Engine {

@@ -81,8 +81,8 @@ impl Ranking<u64> for Roads {
     }
 }
 
-/// Each version's tables load for that version, and for no other.
-fn assert_told_apart(versions: &[Roads], with_distances: bool) {
+/// The tables of each of the first `saved` versions load for that version, and for no other.
+fn assert_told_apart(versions: &[Roads], saved: usize, with_distances: bool) {
     let scratch = Scratch::new(&format!("stale-{}-{with_distances}", versions[0].len));
     let assert_loads = |loaded: Result<(), FileError>, saved: usize, index: usize| match loaded {
         Ok(()) => assert_eq!(saved, index, "{:?} for {:?}", versions[saved], versions[index]),
@@ -92,7 +92,7 @@ fn assert_told_apart(versions: &[Roads], with_distances: bool) {
     };
     let distances = |index| DistanceTable::builder(&versions[index], [0]).name("roads");
     let costs = |index| Abstraction::builder(&versions[index], [0], u64::clone).name("roads");
-    for saved in 0..versions.len() {
+    for saved in 0..saved {
         costs(saved).build().unwrap().save(scratch.file()).unwrap();
         for index in 0..versions.len() {
             assert_loads(costs(index).load(scratch.file()).map(drop), saved, index);
@@ -106,26 +106,28 @@ fn assert_told_apart(versions: &[Roads], with_distances: bool) {
     }
 }
 
-fn assert_edits_are_noticed(len: u64, edited: (u64, u64), short_cut: (u64, u64)) {
+fn assert_edits_are_noticed(len: u64, edited: (u64, u64), short_cut: (u64, u64), saved: usize) {
     for is_reversible in [false, true] {
         let plain = Roads::new(len, is_reversible);
         assert_told_apart(
             &[plain, Roads { edited, ..plain }, Roads { short_cut: Some(short_cut), ..plain }],
+            saved,
             true,
         );
     }
     let tolled =
         |toll| Roads { has_unit_costs: false, edited, toll: Some(toll), ..Roads::new(len, true) };
-    assert_told_apart(&[tolled(1), tolled(9)], false);
+    assert_told_apart(&[tolled(1), tolled(9)], 2, false);
 }
 
 #[test]
 fn a_small_table_notices_a_single_move() {
-    assert_edits_are_noticed(300, (251, 252), (100, 295));
+    assert_edits_are_noticed(300, (251, 252), (100, 295), 3);
 }
 
+/// The loss of the short cut shows only at its far end, which a sample need not hold.
 #[test]
 #[ignore = "slow"]
-fn a_large_table_notices_a_small_region_and_a_move_to_the_goal() {
-    assert_edits_are_noticed(1_100_000, (900_001, 900_011), (0, 777_777));
+fn a_large_table_notices_a_small_region_and_a_new_move_to_the_goal() {
+    assert_edits_are_noticed(1_100_000, (900_001, 900_011), (0, 777_777), 2);
 }

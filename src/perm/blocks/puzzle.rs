@@ -4,7 +4,9 @@ use super::index::{BitAddress, BlockIndex};
 use super::narrow::NarrowSweep;
 use super::sweep::BlockSweep;
 use crate::Limit;
-use crate::graph::{BitPlanes, BlockEngine, Bytes, DenseSweep, Family, SearchDirection, WalkStep};
+use crate::graph::{
+    BitPlanes, BlockEngine, Bytes, DenseSweep, Family, Roots, SearchDirection, WalkStep,
+};
 use crate::perm::BlockModel;
 use crate::runtime::budget::Budget;
 use crate::runtime::workers::Workers;
@@ -37,19 +39,20 @@ impl PuzzleIndex {
     /// Implements [`Family::block_engine`] for a family that has a block model.
     pub(crate) fn of_family(
         family: &dyn Family,
-        roots: &[&[u8]],
+        roots: Roots<'_>,
         direction: SearchDirection,
         is_required: bool,
         budget: &Budget<'_>,
     ) -> Result<Option<Box<dyn BlockEngine>>, Limit> {
-        let fits = roots.len() <= (budget.bytes_left() / BlockIndex::ROOT_BYTES).max(FEW_ROOTS);
+        let fits = roots.len <= (budget.bytes_left() / BlockIndex::ROOT_BYTES).max(FEW_ROOTS);
+        let cells = || (0..roots.len).map(roots.cells);
         let model = match (fits, is_required) {
-            (true, true) => family.required_block_model(roots, budget)?,
-            (true, false) => family.block_model(roots, budget),
+            (true, true) => family.required_block_model(&Vec::from_iter(cells()), budget)?,
+            (true, false) => family.block_model(&Vec::from_iter(cells()), budget),
             (false, true) => return Err(Limit::Memory),
             (false, false) => None,
         };
-        Ok(model.map(|model| Box::new(Self::new(model, direction, roots.iter().copied())) as _))
+        Ok(model.map(|model| Box::new(Self::new(model, direction, cells())) as _))
     }
 
     #[inline]

@@ -6,7 +6,7 @@ use crate::Limit;
 use crate::graph::BlockEngine;
 use crate::graph::SearchDirection;
 use crate::graph::SearchDirection::Forward;
-use crate::graph::{Bytes, CanonicalSequences};
+use crate::graph::{Bytes, CanonicalSequences, Roots};
 use crate::graph::{Family, OrbitSize, Renaming, numbers, renaming_between};
 use crate::perm::blocks::PuzzleIndex;
 use crate::perm::{BlockModel, PieceModel, PieceOrbit, PieceSource};
@@ -44,7 +44,7 @@ impl Family for Generators {
 
     fn block_engine(
         &self,
-        roots: &[&[u8]],
+        roots: Roots<'_>,
         direction: SearchDirection,
         is_required: bool,
         budget: &Budget<'_>,

@@ -3,7 +3,7 @@
 use super::blocks::SlidingBlocks;
 use super::geometry::SlidingGeometry;
 use crate::graph::{
-    BlockEngine, Bytes, Family, OrbitSize, Renaming, SearchDirection, renaming_between,
+    BlockEngine, Bytes, Family, OrbitSize, Renaming, Roots, SearchDirection, renaming_between,
 };
 use crate::perm::{BlockModel, blocks::PuzzleIndex};
 use crate::runtime::budget::Budget;
@@ -32,7 +32,7 @@ impl Family for SlidingGeometry {
 
     fn block_engine(
         &self,
-        roots: &[&[u8]],
+        roots: Roots<'_>,
         direction: SearchDirection,
         is_required: bool,
         budget: &Budget<'_>,

@@ -6,7 +6,7 @@ use super::{TwistyPuzzle, TwistyState};
 use crate::graph::BlockEngine;
 use crate::graph::Bytes;
 use crate::graph::SearchDirection;
-use crate::graph::{Codec, Encoding, Family, OrbitSize, numbers};
+use crate::graph::{Codec, Encoding, Family, OrbitSize, Roots, numbers};
 use crate::perm::blocks::PuzzleIndex;
 use crate::perm::{BlockModel, PieceModel, PieceOrbit, PieceSource};
 use crate::runtime::budget::Budget;
@@ -157,7 +157,7 @@ impl Family for TwistyPuzzle {
 
     fn block_engine(
         &self,
-        roots: &[&[u8]],
+        roots: Roots<'_>,
         direction: SearchDirection,
         is_required: bool,
         budget: &Budget<'_>,

@@ -31,7 +31,10 @@ pub(super) fn least_cost<G: Graph>(
     };
     let h = {
         #[inline(always)]
-        |node: &G::Node| estimate.as_ref().map_or(0, |estimate| estimate(node))
+        |node: &G::Node| match &estimate {
+            Some(estimate) => estimate(node),
+            None => 0,
+        }
     };
     let (end, closest) = match search.find_goal(h).transpose() {
         Some(end) => (end, search.closest.id),
