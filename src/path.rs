@@ -1,5 +1,6 @@
 //! [`Path`]: a sequence of states and moves, and what has been proved about it.
 
+use crate::space::symmetry::{Unmerged, canonical};
 use crate::{Error, SearchSpace};
 
 /// The states and moves from a start to a goal, their cost, and whether they are proved optimal.
@@ -130,10 +131,10 @@ impl<State, Move> Path<State, Move> {
         if states.is_empty() {
             return Err(Error::Setting { name: "the states of a path", expected: "at least one" });
         }
-        Self::through(space, states)
+        Self::through(&Unmerged(space), states)
     }
 
-    /// As `from_states`, for one state or more.
+    /// As `from_states`, for one state or more. A move need only lead into the next state's class.
     pub(crate) fn through<S>(space: &S, states: Vec<State>) -> Result<Self, Error>
     where
         S: SearchSpace<State = State, Move = Move>,
@@ -142,8 +143,9 @@ impl<State, Move> Path<State, Move> {
         let mut total = Some(0u64);
         for (index, pair) in states.windows(2).enumerate() {
             let mut cheapest: Option<(Move, u64)> = None;
+            let class = canonical(space, &pair[1]);
             space.successors(&pair[0], |step, next| {
-                if are_equal::<S>(&next, &pair[1]) {
+                if are_equal::<S>(&canonical(space, &next), &class) {
                     let cost = space.cost(&pair[0], &step, &next);
                     if cheapest.as_ref().is_none_or(|&(_, least)| cost < least) {
                         cheapest = Some((step, cost));
@@ -155,6 +157,11 @@ impl<State, Move> Path<State, Move> {
             moves.push(step);
         }
         Ok(Self::new(states, moves, total))
+    }
+
+    /// Takes the steps of an `equivalent` path, and keeps what is proved.
+    pub(crate) fn replace_steps(&mut self, equivalent: Self) {
+        *self = Self { proved: self.proved, ..equivalent };
     }
 
     /// Puts other moves between the same states, each with its cost.

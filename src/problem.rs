@@ -1,9 +1,12 @@
 //! The question that a searcher answers.
 
+use crate::estimate::Heuristic;
 use crate::graph::{Bytes, Family};
 use crate::runtime::budget::{Budget, RunOptions, run_option_methods};
+use crate::space::if_present;
+use crate::space::symmetry::{Unmerged, canonical};
 use crate::trace::recorder::{BeginTrace, begin_trace};
-use crate::{Limit, Limits, SearchSpace, Store};
+use crate::{Limit, Limits, SearchSpace, Store, reachable};
 use smallvec::SmallVec;
 use std::collections::HashSet;
 use std::{fmt, ops::Deref, rc::Rc};
@@ -24,8 +27,11 @@ use std::{fmt, ops::Deref, rc::Rc};
 /// ```
 pub struct Problem<'a, S: SearchSpace> {
     pub(crate) space: &'a S,
+    /// The starts and the goals are in canonical form.
     pub(crate) starts: States<S::State>,
     pub(crate) goal: Goal<'a, S::State>,
+    /// If the space has such a form, the starts and then the goals as they were given.
+    given: Vec<S::State>,
     pub(crate) store: Option<Store>,
     pub(crate) traced_states: Option<usize>,
     pub(crate) begin_trace: Option<BeginTrace<S>>,
@@ -103,11 +109,21 @@ impl<'a, S: SearchSpace> Problem<'a, S> {
         Self::with_goal(space, States::Many(starts.into_vec()), Goal::Test(Rc::new(is_goal)))
     }
 
-    fn with_goal(space: &'a S, starts: States<S::State>, goal: Goal<'a, S::State>) -> Self {
+    fn with_goal(space: &'a S, mut starts: States<S::State>, mut goal: Goal<'a, S::State>) -> Self {
+        let given = if_present(space.canonical_form(), |form| {
+            let mut given = Vec::new();
+            let goals = if let Goal::States(goals) = &mut goal { Some(goals) } else { None };
+            for states in [Some(&mut starts), goals].into_iter().flatten() {
+                given.extend_from_slice(states);
+                *states = States::Many(states.iter().map(&form).collect());
+            }
+            Some(given)
+        });
         Self {
             space,
             starts,
             goal,
+            given: given.unwrap_or_default(),
             store: None,
             traced_states: None,
             begin_trace: None,
@@ -147,10 +163,11 @@ impl<'a, S: SearchSpace> Problem<'a, S> {
 
     /// The states that a path may start from.
     pub fn starts(&self) -> &[S::State] {
-        &self.starts
+        self.given.get(..self.starts.len()).unwrap_or(&self.starts)
     }
 
-    /// The goals, or `None` if they are given by a test.
+    /// The goals, in [canonical form](SearchSpace::canonical_form) if there is one, or `None` if
+    /// they are given by a test.
     pub fn goals(&self) -> Option<&[S::State]> {
         match &self.goal {
             Goal::States(goals) => Some(goals),
@@ -158,11 +175,17 @@ impl<'a, S: SearchSpace> Problem<'a, S> {
         }
     }
 
+    /// The goals as they were given. There are none if that was by a test.
+    pub(crate) fn given_goals(&self) -> &[S::State] {
+        let given = self.given.get(self.starts.len()..).filter(|given| !given.is_empty());
+        given.or(self.goals()).unwrap_or(&[])
+    }
+
     /// Whether `state` is a goal. This compares it with each goal in turn, so within a search use
     /// [`SearchRun::is_goal`](crate::SearchRun::is_goal).
     pub fn is_goal(&self, state: &S::State) -> bool {
         match &self.goal {
-            Goal::States(goals) => goals.contains(state),
+            Goal::States(goals) => goals.contains(&canonical(self.space, state)),
             Goal::Test(is_goal) => is_goal(state),
         }
     }
@@ -170,6 +193,22 @@ impl<'a, S: SearchSpace> Problem<'a, S> {
     /// The limits that [`limits`](Self::limits) has set, or the default ones.
     pub fn get_limits(&self) -> &Limits {
         &self.options.limits
+    }
+
+    /// Whether `heuristic` never overestimates here. One that tells symmetric states apart is taken
+    /// to measure the way to one goal of a class, when another may be nearer.
+    pub(crate) fn admits(&self, heuristic: &impl Heuristic<S>) -> bool {
+        const SAMPLE: usize = 256;
+        /// Further on, a state's numbers might overflow where the search itself never goes.
+        const SAMPLE_DEPTH: usize = 6;
+        let is_lopsided = if_present(self.space.canonical_form(), |form| {
+            let differs = |state: &_| heuristic.estimate(state) != heuristic.estimate(&form(state));
+            let real = Unmerged(self.space);
+            let near = reachable(&real, self.starts().iter().take(SAMPLE).cloned());
+            let mut near = near.take(SAMPLE).take_while(|&(_, depth)| depth < SAMPLE_DEPTH);
+            Some(self.given_goals().iter().any(differs) || near.any(|(state, _)| differs(&state)))
+        });
+        is_lopsided != Some(true) && heuristic.is_admissible(self.space, self.goals())
     }
 
     /// Whether the space rules out every pair of a start and a goal.
@@ -188,7 +227,7 @@ impl<'a, S: SearchSpace> Problem<'a, S> {
     #[inline]
     fn with_ends<R>(&self, work: impl FnOnce(Ends<'_>) -> R) -> R {
         let (encoding, goals) = (self.space.encoding(), self.goals());
-        let (starts, listed) = (&*self.starts, goals.unwrap_or(&[]));
+        let (starts, listed) = (self.starts(), self.given_goals());
         work(Ends {
             starts: starts.len(),
             goals: goals.map(<[_]>::len),
@@ -281,6 +320,7 @@ impl<S: SearchSpace> Clone for Problem<'_, S> {
         Self {
             starts: self.starts.clone(),
             goal: self.goal.clone(),
+            given: self.given.clone(),
             options: self.options.clone(),
             ..*self
         }
@@ -290,7 +330,7 @@ impl<S: SearchSpace> Clone for Problem<'_, S> {
 impl<S: SearchSpace<State: fmt::Debug>> fmt::Debug for Problem<'_, S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Problem")
-            .field("starts", &&*self.starts)
+            .field("starts", &self.starts())
             .field("goals", &self.goals())
             .field("limits", &self.options)
             .finish_non_exhaustive()

@@ -7,9 +7,11 @@
 
 use crate::graph::{Children, Graph, Reversed, StateId, Unpacked};
 use crate::runtime::budget::Budget;
+use crate::space::symmetry::{BROKEN_SYMMETRY, Unmerged, moves_from, unmatched_move};
 use crate::space::{TestCredit, checked_rank, expect_round_trip, if_present};
 use crate::store::StateRegistry;
 use crate::{Limit, Predecessors, SearchSpace, Store};
+use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// Any test may make this share of the moves that the search has made.
@@ -29,6 +31,9 @@ const UNEQUAL_COSTS: &str = "a move costs more one way than the other, but `undi
     `predecessors` must give each move backwards at the same cost";
 const UNMIRRORED: &str =
     "`predecessors` must mirror `successors`, but one of them lists a move that the other lacks";
+
+const LOPSIDED_GOAL: &str = "the goal test must give the same answer for a state and its canonical \
+    form, since a search visits only one of them";
 
 /// The result of a search, which decides what has to be tested.
 pub(crate) enum Claim<'a, State> {
@@ -155,6 +160,44 @@ pub(crate) fn check_ranking<S: SearchSpace>(
     });
 }
 
+/// Tests that the real states near `starts` are like their canonical forms: in their moves, and to
+/// `is_goal`.
+///
+/// # Panics
+/// If one is not.
+pub(crate) fn check_symmetry<S: SearchSpace>(
+    space: &S,
+    starts: &[S::State],
+    is_goal: &impl Fn(&S::State) -> bool,
+    claim: Claim<'_, S::State>,
+    budget: &Budget<'_>,
+) {
+    if_present(space.canonical_form(), |form| {
+        let test = &mut |_: &_, state: &S::State, budget: &Budget<'_>| {
+            let class = form(state);
+            if class == *state {
+                return Ok(0);
+            } else if is_goal(state) != is_goal(&class) {
+                return Err(budget.broken_promise(LOPSIDED_GOAL));
+            }
+            let made = Cell::new(0);
+            let moves = |state: &_| {
+                let moves = moves_from(space, state);
+                made.set(made.get() + moves.len() as u64);
+                moves
+            };
+            match unmatched_move(space, [state, &class], moves) {
+                Some(_) => Err(budget.broken_promise(BROKEN_SYMMETRY)),
+                None => Ok(made.get()),
+            }
+        };
+        // The test expands the states that it finds, so it stops a layer short.
+        let depth = claim.depth().min(budget.max_depth).saturating_sub(1);
+        let allowance = claim.allowance(space, budget.stats.generated);
+        Some(walk(&Unpacked(Unmerged(space)), starts, depth, allowance, budget, test))
+    });
+}
+
 /// The properties that a move must share with its reverse.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Mirror {
@@ -239,6 +282,7 @@ pub(crate) fn check_table<S: Predecessors>(
         let test = &mut mirrored_by(&back, &graph, mirror, mirror_promise(space), exempt);
         let allowance = Claim::<S::State>::Exhausted.allowance(space, 0);
         walk(&back, goals, budget.max_depth, allowance, budget, test);
+        check_symmetry(&Reversed(space), goals, &|_| false, Claim::Exhausted, budget);
     }
 }
 

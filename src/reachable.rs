@@ -2,9 +2,11 @@
 
 use crate::SearchSpace;
 use crate::runtime::hasher::StateHasher;
+use crate::space::symmetry::into_canonical;
 use std::collections::{HashSet, VecDeque};
 
-/// Iterates over the states that `starts` reach, each once and with its depth, nearest first.
+/// Iterates over the states that `starts` reach, each once and with its depth, nearest first. On a
+/// space with a [canonical form](SearchSpace::canonical_form) it yields one state of each class.
 ///
 /// A state is expanded only when all those found have been yielded, so the space may be infinite.
 /// No limits apply: the caller decides when to stop.
@@ -23,6 +25,7 @@ pub fn reachable<'a, S: SearchSpace, I: IntoIterator<Item = S::State>>(
     let mut seen = HashSet::with_hasher(StateHasher::default());
     let mut queue: VecDeque<_> = starts
         .into_iter()
+        .map(|start| into_canonical(space, start))
         .filter(|start| seen.insert(start.clone()))
         .map(|start| (start, 0))
         .collect();
@@ -33,6 +36,7 @@ pub fn reachable<'a, S: SearchSpace, I: IntoIterator<Item = S::State>>(
             let (state, depth) = queue.pop_front()?;
             yielded -= 1;
             space.successors(&state, |_, next| {
+                let next = into_canonical(space, next);
                 if !seen.contains(&next) {
                     seen.insert(next.clone());
                     queue.push_back((next, depth + 1));

@@ -4,9 +4,12 @@ mod hooks;
 
 use crate::estimate::Heuristic;
 use crate::runtime::impl_debug;
+use crate::space::symmetry::{
+    Unmerged, canonical, may_visit_every_rank, moves_from, unmatched_move,
+};
 use crate::{Predecessors, Ranking, SearchSpace, reachable};
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashMap};
+use std::collections::{BinaryHeap, HashMap, HashSet};
 use std::fmt::{self, Debug};
 
 /// `rules_out` and `may_follow` are tried from this many states to all that they reach.
@@ -18,9 +21,9 @@ type ListNeighbours<S> = fn(&S, &<S as SearchSpace>::State) -> Neighbours<S>;
 /// A test that a space keeps the contracts of its traits, on the states nearest to some starts.
 ///
 /// It checks that `successors` repeats itself, that ranks are in range and round-trip, and that
-/// `rules_out`, `is_reversible`, `has_unit_costs`, `successors_where` and `may_follow` are right;
-/// on request, also predecessors and a heuristic with its hooks. It covers only those states, and
-/// tests `rules_out` and `may_follow` from a few of them.
+/// `rules_out`, `is_reversible`, `has_unit_costs`, `canonical_form`, `successors_where` and
+/// `may_follow` are right; on request, also predecessors and a heuristic with its hooks. It covers
+/// only those states, and tests `rules_out` and `may_follow` from a few of them.
 ///
 /// ```
 /// use searchspace::{SpaceCheck, from_fn};
@@ -132,7 +135,7 @@ impl<'a, S: SearchSpace<State: Debug, Move: Debug + PartialEq>> SpaceCheck<'a, S
     /// # Errors
     /// The first fault found.
     pub fn run(&self) -> Result<(), Fault> {
-        let states: Vec<_> = reachable(self.space, self.starts.clone())
+        let states: Vec<_> = reachable(&Unmerged(self.space), self.starts.clone())
             .take(self.max_states)
             .map(|(state, _)| state)
             .collect();
@@ -142,6 +145,7 @@ impl<'a, S: SearchSpace<State: Debug, Move: Debug + PartialEq>> SpaceCheck<'a, S
         let mut moves = Vec::new();
         for (from, state) in states.iter().enumerate() {
             self.check_rank(state)?;
+            self.check_class(state)?;
             let children = successors(self.space, state);
             ensure!(
                 children == successors(self.space, state),
@@ -174,8 +178,9 @@ impl<'a, S: SearchSpace<State: Debug, Move: Debug + PartialEq>> SpaceCheck<'a, S
         for from in (0..states.len()).step_by(states.len().div_ceil(SOURCES).max(1)) {
             let start = &states[from];
             for (goal, _) in least_costs(&leaving, [from]).map(|(to, cost)| (&states[to], cost)) {
+                let class = &*canonical(self.space, goal);
                 ensure!(
-                    !self.space.rules_out(start, goal),
+                    !self.space.rules_out(start, goal) && !self.space.rules_out(start, class),
                     "rules_out",
                     "{start:?} does reach {goal:?}"
                 );
@@ -183,8 +188,10 @@ impl<'a, S: SearchSpace<State: Debug, Move: Debug + PartialEq>> SpaceCheck<'a, S
             hooks::check_move_rules(self.space, &states, &moves, from)?;
         }
         for (heuristic, goals) in &self.heuristics {
-            let goals: Vec<_> =
-                goals.iter().filter_map(|goal| numbers.get(goal).copied()).collect();
+            let class = |state| canonical(self.space, state).clone();
+            let goals: HashSet<_> = goals.iter().map(class).collect();
+            let is_goal = |&number: &usize| goals.contains(&class(&states[number]));
+            let goals: Vec<_> = (0..states.len()).filter(is_goal).collect();
             ensure!(
                 !goals.is_empty(),
                 "heuristic",
@@ -205,8 +212,35 @@ impl<'a, S: SearchSpace<State: Debug, Move: Debug + PartialEq>> SpaceCheck<'a, S
         Ok(())
     }
 
+    /// Checks that `state` has the moves of its canonical form, and that this is its own form.
+    fn check_class(&self, state: &S::State) -> Result<(), Fault> {
+        let space = self.space;
+        let Some(form) = space.canonical_form() else { return Ok(()) };
+        let class = form(state);
+        let again = form(&class);
+        ensure!(
+            again == class,
+            "canonical_form",
+            "it takes {state:?} to {class:?}, and that to {again:?}"
+        );
+        let arriving = |to: &S::State| {
+            let moves = self.predecessors.map_or_else(Vec::new, |list| list(space, to));
+            Vec::from_iter(
+                moves.into_iter().map(|(step, from)| (from.clone(), space.cost(&from, &step, to))),
+            )
+        };
+        let unmatched = unmatched_move(space, [state, &class], |from| moves_from(space, from))
+            .or_else(|| unmatched_move(space, [state, &class], arriving));
+        let Some(other) = unmatched else { return Ok(()) };
+        let evidence = format!(
+            "it merges {state:?} with {class:?}, but their moves differ: at the class of {other:?}"
+        );
+        Err(Fault { method: "canonical_form", evidence })
+    }
+
     fn check_rank(&self, state: &S::State) -> Result<(), Fault> {
         let Some(ranking) = self.space.ranking() else { return Ok(()) };
+        let state = &*canonical(self.space, state);
         let (rank, count) = (ranking.rank(state), ranking.count());
         ensure!(
             rank < count,
@@ -220,7 +254,8 @@ impl<'a, S: SearchSpace<State: Debug, Move: Debug + PartialEq>> SpaceCheck<'a, S
 
     /// Tries numbers from all over the range, since those of the states explored prove nothing.
     fn check_every_rank(&self) -> Result<(), Fault> {
-        let Some(ranking) = self.space.ranking().filter(Ranking::uses_every_rank) else {
+        let Some(ranking) = self.space.ranking().filter(|_| may_visit_every_rank(self.space))
+        else {
             return Ok(());
         };
         // An odd step, lest all the numbers tried share their low digits.

@@ -7,7 +7,7 @@ use crate::runtime::impl_debug;
 use crate::space::{AnyLabels, TestCredit};
 use crate::{Predecessors, Ranking, SearchSpace};
 use forms::{CostHint, Emitted, Form, Labelled, MoveCost, MoveTuple, Returned, Weighted};
-use options::{HeapBytes, MaybeRanking};
+use options::{HeapBytes, MaybeCanonical, MaybeRanking, RankedBy};
 use std::{hash::Hash, marker::PhantomData};
 
 /// A [`SearchSpace`] made of closures.
@@ -30,11 +30,12 @@ use std::{hash::Hash, marker::PhantomData};
 /// let report = Bidirectional::new().search(&Problem::new(&line, -2, 3));
 /// assert_eq!(report.path().unwrap().len(), 5);
 /// ```
-pub struct FnSpace<State, Move, F, P = (), R = (), H = (), K = Returned> {
+pub struct FnSpace<State, Move, F, P = (), R = (), H = (), K = Returned, C = ()> {
     successors: F,
     predecessors: P,
     ranking: R,
     heap_bytes: H,
+    canonical: C,
     reversible: bool,
     credit: TestCredit,
     marker: Marker<State, Move, K>,
@@ -144,6 +145,7 @@ impl<State, Move, F, K> Bare<State, Move, F, K> {
             predecessors: (),
             ranking: (),
             heap_bytes: (),
+            canonical: (),
             reversible: false,
             credit: TestCredit::new(),
             marker: PhantomData,
@@ -151,14 +153,14 @@ impl<State, Move, F, K> Bare<State, Move, F, K> {
     }
 }
 
-impl<State, Move, F, R, H, Items> FnSpace<State, Move, F, (), R, H, Returned<Items>> {
+impl<State, Move, F, R, H, Items, C> FnSpace<State, Move, F, (), R, H, Returned<Items>, C> {
     /// Adds a closure that returns a state's predecessors, in the form that its successors have.
     /// A label or a cost is that of the forward move, from the predecessor to the state.
     #[must_use]
     pub fn with_predecessors<I, P>(
         self,
         predecessors: P,
-    ) -> FnSpace<State, Move, F, P, R, H, Returned<Items>>
+    ) -> FnSpace<State, Move, F, P, R, H, Returned<Items>, C>
     where
         P: Fn(&State) -> I,
     {
@@ -166,14 +168,14 @@ impl<State, Move, F, R, H, Items> FnSpace<State, Move, F, (), R, H, Returned<Ite
     }
 }
 
-impl<State, Move, F, R, H, T, Hint> FnSpace<State, Move, F, (), R, H, Emitted<T, Hint>> {
+impl<State, Move, F, R, H, T, Hint, C> FnSpace<State, Move, F, (), R, H, Emitted<T, Hint>, C> {
     /// Adds a closure that emits a state's predecessors, in the form that its successors have.
     /// A label or a cost is that of the forward move, from the predecessor to the state.
     #[must_use]
     pub fn with_predecessors<P>(
         self,
         predecessors: P,
-    ) -> FnSpace<State, Move, F, P, R, H, Emitted<T, Hint>>
+    ) -> FnSpace<State, Move, F, P, R, H, Emitted<T, Hint>, C>
     where
         P: Fn(&State, &mut dyn FnMut(T)),
     {
@@ -181,13 +183,13 @@ impl<State, Move, F, R, H, T, Hint> FnSpace<State, Move, F, (), R, H, Emitted<T,
     }
 }
 
-impl<State, Move, F, R, H, K> FnSpace<State, Move, F, (), R, H, K> {
+impl<State, Move, F, R, H, K, C> FnSpace<State, Move, F, (), R, H, K, C> {
     /// Declares that every move can be made backwards at the same cost, so that the successors
     /// also serve as predecessors. A search or table that meets a one-way move panics, and says so.
     ///
     /// The move back may have another label. A path always has the labels of its own direction.
     #[must_use]
-    pub fn undirected(self) -> FnSpace<State, Move, F, F, R, H, K>
+    pub fn undirected(self) -> FnSpace<State, Move, F, F, R, H, K, C>
     where
         F: Clone,
     {
@@ -199,14 +201,23 @@ impl<State, Move, F, R, H, K> FnSpace<State, Move, F, (), R, H, K> {
         self,
         predecessors: P,
         reversible: bool,
-    ) -> FnSpace<State, Move, F, P, R, H, K> {
-        let Self { successors, ranking, heap_bytes, marker, .. } = self;
+    ) -> FnSpace<State, Move, F, P, R, H, K, C> {
+        let Self { successors, ranking, heap_bytes, canonical, marker, .. } = self;
         let credit = TestCredit::new();
-        FnSpace { successors, predecessors, ranking, heap_bytes, reversible, credit, marker }
+        FnSpace {
+            successors,
+            predecessors,
+            ranking,
+            heap_bytes,
+            canonical,
+            reversible,
+            credit,
+            marker,
+        }
     }
 }
 
-impl<State, Move, F, P, R, K> FnSpace<State, Move, F, P, R, (), K> {
+impl<State, Move, F, P, R, K, C> FnSpace<State, Move, F, P, R, (), K, C> {
     /// Declares how many bytes a state owns on the heap, in place of the
     /// [estimate](SearchSpace::heap_bytes) that the memory limit would otherwise count.
     ///
@@ -217,16 +228,27 @@ impl<State, Move, F, P, R, K> FnSpace<State, Move, F, P, R, (), K> {
     /// assert_eq!(words.heap_bytes(&String::with_capacity(100)), 100);
     /// ```
     #[must_use]
-    pub fn with_heap_bytes<H>(self, heap_bytes: H) -> FnSpace<State, Move, F, P, R, H, K>
+    pub fn with_heap_bytes<H>(self, heap_bytes: H) -> FnSpace<State, Move, F, P, R, H, K, C>
     where
         H: Fn(&State) -> usize,
     {
-        let Self { successors, predecessors, ranking, reversible, credit, marker, .. } = self;
-        FnSpace { successors, predecessors, ranking, heap_bytes, reversible, credit, marker }
+        let Self {
+            successors, predecessors, ranking, reversible, credit, canonical, marker, ..
+        } = self;
+        FnSpace {
+            successors,
+            predecessors,
+            ranking,
+            heap_bytes,
+            canonical,
+            reversible,
+            credit,
+            marker,
+        }
     }
 }
 
-impl<State, Move, F, P, H, K> FnSpace<State, Move, F, P, (), H, K> {
+impl<State, Move, F, P, H, K, C> FnSpace<State, Move, F, P, (), H, K, C> {
     /// Numbers the states below `count`, so that searches and sweeps can keep them in arrays.
     /// `unrank` undoes `rank`, and both must keep the promises of a [`Ranking`].
     ///
@@ -245,24 +267,67 @@ impl<State, Move, F, P, H, K> FnSpace<State, Move, F, P, (), H, K> {
         count: u64,
         rank: Rank,
         unrank: Unrank,
-    ) -> FnSpace<State, Move, F, P, (u64, Rank, Unrank), H, K>
+    ) -> FnSpace<State, Move, F, P, RankedBy<Rank, Unrank>, H, K, C>
     where
         Rank: Fn(&State) -> u64,
         Unrank: Fn(u64) -> State,
     {
-        let Self { successors, predecessors, heap_bytes, reversible, marker, .. } = self;
+        let Self { successors, predecessors, heap_bytes, reversible, canonical, marker, .. } = self;
         let (ranking, credit) = ((count, rank, unrank), TestCredit::new());
-        FnSpace { successors, predecessors, ranking, heap_bytes, reversible, credit, marker }
+        FnSpace {
+            successors,
+            predecessors,
+            ranking,
+            heap_bytes,
+            canonical,
+            reversible,
+            credit,
+            marker,
+        }
     }
 }
 
-impl<State, Move, F, P, R, H, K> SearchSpace for FnSpace<State, Move, F, P, R, H, K>
+impl<State, Move, F, P, R, H, K> FnSpace<State, Move, F, P, R, H, K> {
+    /// Merges symmetric states. `canonical` maps all those that are symmetric to each other to the
+    /// same one of them: see [`SearchSpace::canonical_form`].
+    ///
+    /// ```
+    /// use searchspace::{Bfs, Problem, Searcher, from_fn};
+    ///
+    /// let plane = from_fn(|&(x, y): &(u32, u32)| [(x + 1, y), (x, y + 1)]);
+    /// let half = plane.with_canonical_form(|&(x, y)| (x.min(y), x.max(y)));
+    /// let path = Bfs::new().search(&Problem::new(&half, (0, 0), (5, 2))).into_path().unwrap();
+    /// assert!(path.end() == &(5, 2) && path.replay(&half).is_ok());
+    /// ```
+    #[must_use]
+    #[doc(alias = "symmetry")]
+    pub fn with_canonical_form<C>(self, canonical: C) -> FnSpace<State, Move, F, P, R, H, K, C>
+    where
+        C: Fn(&State) -> State,
+    {
+        let Self { successors, predecessors, ranking, heap_bytes, reversible, marker, .. } = self;
+        let credit = TestCredit::new();
+        FnSpace {
+            successors,
+            predecessors,
+            ranking,
+            heap_bytes,
+            canonical,
+            reversible,
+            credit,
+            marker,
+        }
+    }
+}
+
+impl<State, Move, F, P, R, H, K, C> SearchSpace for FnSpace<State, Move, F, P, R, H, K, C>
 where
     State: Clone + Eq + Hash,
     Move: Clone,
     R: MaybeRanking<State>,
     H: HeapBytes<State>,
     K: Form<State, Move, F>,
+    C: MaybeCanonical<State>,
 {
     type State = State;
     type Move = Move;
@@ -285,6 +350,10 @@ where
         self.ranking.get()
     }
     #[inline]
+    fn canonical_form(&self) -> Option<impl Fn(&State) -> State> {
+        self.canonical.form()
+    }
+    #[inline]
     fn heap_bytes(&self, state: &State) -> usize {
         self.heap_bytes.of(state)
     }
@@ -294,7 +363,7 @@ where
 }
 
 #[diagnostic::do_not_recommend]
-impl<State, Move, F, P, R, H, K> Predecessors for FnSpace<State, Move, F, P, R, H, K>
+impl<State, Move, F, P, R, H, K, C> Predecessors for FnSpace<State, Move, F, P, R, H, K, C>
 where
     Self: SearchSpace<State = State, Move = Move>,
     State: Clone + Eq,
@@ -327,8 +396,8 @@ where
     }
 }
 
-impl<State, Move, F: Clone, P: Clone, R: Clone, H: Clone, K> Clone
-    for FnSpace<State, Move, F, P, R, H, K>
+impl<State, Move, F: Clone, P: Clone, R: Clone, H: Clone, K, C: Clone> Clone
+    for FnSpace<State, Move, F, P, R, H, K, C>
 {
     fn clone(&self) -> Self {
         Self {
@@ -336,10 +405,11 @@ impl<State, Move, F: Clone, P: Clone, R: Clone, H: Clone, K> Clone
             predecessors: self.predecessors.clone(),
             ranking: self.ranking.clone(),
             heap_bytes: self.heap_bytes.clone(),
+            canonical: self.canonical.clone(),
             credit: TestCredit::new(),
             ..*self
         }
     }
 }
 
-impl_debug!([State, Move, F, P, R, H, K] FnSpace<State, Move, F, P, R, H, K>: reversible);
+impl_debug!([State, Move, F, P, R, H, K, C] FnSpace<State, Move, F, P, R, H, K, C>: reversible);

@@ -3,6 +3,7 @@
 use crate::Ranking;
 use crate::runtime::heap;
 use crate::space::Unranked;
+use crate::space::symmetry::no_canonical_form;
 use std::hash::Hash;
 
 /// Measures a state's heap memory: by an estimate, or by the closure of `with_heap_bytes`.
@@ -24,7 +25,29 @@ impl<State, H: Fn(&State) -> usize> HeapBytes<State> for H {
     }
 }
 
-/// No ranking, or the arguments of `with_ranking`.
+/// No canonical form, or the closure of `with_canonical_form`.
+pub trait MaybeCanonical<State> {
+    fn form(&self) -> Option<impl Fn(&State) -> State>;
+}
+
+impl<State> MaybeCanonical<State> for () {
+    #[inline]
+    fn form(&self) -> Option<impl Fn(&State) -> State> {
+        no_canonical_form()
+    }
+}
+
+impl<State, C: Fn(&State) -> State> MaybeCanonical<State> for C {
+    #[inline]
+    fn form(&self) -> Option<impl Fn(&State) -> State> {
+        Some(self)
+    }
+}
+
+/// The arguments of `with_ranking`.
+pub type RankedBy<Rank, Unrank> = (u64, Rank, Unrank);
+
+/// No ranking, or a `RankedBy`.
 pub trait MaybeRanking<State> {
     fn get(&self) -> Option<impl Ranking<State>>;
 }
@@ -37,7 +60,7 @@ impl<State> MaybeRanking<State> for () {
 }
 
 impl<State, Rank: Fn(&State) -> u64, Unrank: Fn(u64) -> State> MaybeRanking<State>
-    for (u64, Rank, Unrank)
+    for RankedBy<Rank, Unrank>
 {
     #[inline]
     fn get(&self) -> Option<impl Ranking<State>> {

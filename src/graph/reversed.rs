@@ -45,6 +45,9 @@ impl<S: Predecessors> SearchSpace for Reversed<S> {
     fn ranking(&self) -> Option<impl Ranking<S::State>> {
         self.0.ranking()
     }
+    fn canonical_form(&self) -> Option<impl Fn(&S::State) -> S::State> {
+        self.0.canonical_form()
+    }
     fn rules_out(&self, start: &S::State, goal: &S::State) -> bool {
         self.0.rules_out(goal, start)
     }

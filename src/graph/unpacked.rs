@@ -1,6 +1,7 @@
-//! Any space as a graph, with its states stored as they are.
+//! Any space as a graph, with its states stored as they are, or in their canonical form.
 
 use super::{Batch, Edge, Graph, Parents, Reversed, Reversible};
+use crate::space::symmetry::into_canonical;
 use crate::space::{checked_rank, covered_rank, expect_round_trip, if_present};
 use crate::{Path, Predecessors, Ranking, SearchSpace};
 use std::ops::Deref;
@@ -60,6 +61,7 @@ impl<S: SearchSpace> Graph for Unpacked<S> {
                 parent,
                 #[inline(always)]
                 |_, child| {
+                    let child = into_canonical(&self.0, child);
                     if children % HEAP_SAMPLE_STEP == 0 {
                         heap_bytes = self.0.heap_bytes(&child);
                     }
@@ -86,7 +88,7 @@ impl<S: SearchSpace> Graph for Unpacked<S> {
             #[inline(always)]
             |step, child| {
                 let cost = self.0.cost(node, &step, &child);
-                emit(Edge { label: step, to: child, cost });
+                emit(Edge { label: step, to: into_canonical(&self.0, child), cost });
             },
         );
         0
@@ -97,7 +99,7 @@ impl<S: SearchSpace> Graph for Unpacked<S> {
         self.0.successors(
             node,
             #[inline(always)]
-            |_, child| emit(child),
+            |_, child| emit(into_canonical(&self.0, child)),
         );
     }
 

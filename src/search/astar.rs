@@ -73,7 +73,7 @@ impl<H> AStar<H> {
         H: Heuristic<S>,
     {
         let weight = Some(self.weight).filter(|&weight| weight != 1.0);
-        let is_admissible = self.heuristic.is_admissible(problem.space, problem.goals());
+        let is_admissible = problem.admits(&self.heuristic);
         let is_exact = weight.is_none() && is_admissible;
         let estimator = NodeEstimator::new(&self.heuristic, problem);
         let graph = run.graph;

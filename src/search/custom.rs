@@ -3,6 +3,7 @@
 use super::driver::Run;
 use crate::graph::{Children, Unpacked};
 use crate::path::Proved;
+use crate::space::symmetry::canonical;
 use crate::{Limit, Outcome, Path, Problem, Report, SearchSpace};
 use std::fmt;
 
@@ -75,7 +76,7 @@ impl<S: SearchSpace> Problem<'_, S> {
         let mut search = SearchRun { run, edges: Children::new(), cut_by: None };
         let result = search.run.trivial_outcome(self).transpose();
         let result = result.unwrap_or_else(|| method(&mut search).and_then(|it| search.check(it)));
-        search.run.into_report(result)
+        self.finish(search.run.into_report(result))
     }
 }
 
@@ -83,7 +84,7 @@ impl<S: SearchSpace> SearchRun<'_, S> {
     /// Returns each successor of `state` with the cost of the move to it, and counts the work.
     ///
     /// `depth` is the number of moves from a start to `state`. At the depth limit there are no
-    /// successors.
+    /// successors. They come in [canonical form](SearchSpace::canonical_form), if there is one.
     ///
     /// # Errors
     /// The limit on time, memory or expansions, or the cancellation, that ends the search.
@@ -105,13 +106,14 @@ impl<S: SearchSpace> SearchRun<'_, S> {
         let expanded = self.edges.expand_with_costs(*graph, state, None, budget);
         let children: Vec<_> = self.edges.drain().collect();
         expanded?;
-        children.iter().try_for_each(|(child, _)| recorder.record_move(state, child, budget))?;
+        let class = canonical(graph.0, state);
+        children.iter().try_for_each(|(child, _)| recorder.record_move(&class, child, budget))?;
         Ok(children)
     }
 
     /// Tests whether `state` is a goal, and counts the test.
     pub fn is_goal(&mut self, state: &S::State) -> bool {
-        self.run.goal.is_goal(state, &mut self.run.budget)
+        self.run.goal.is_goal(&canonical(self.run.graph.0, state), &mut self.run.budget)
     }
 
     /// Counts `bytes` towards the memory limit. Call it before you store something, and for a state
@@ -155,8 +157,10 @@ impl<S: SearchSpace> SearchRun<'_, S> {
         states: impl IntoIterator<Item = S::State>,
         guarantee: Guarantee,
     ) -> Result<Outcome<S::State, S::Move>, Limit> {
-        let path = Path::from_states(self.run.graph.0, states)
-            .map_err(|_| self.run.budget.broken_promise(NOT_A_SOLUTION))?;
+        let states = Some(Vec::from_iter(states)).filter(|states| !states.is_empty());
+        let path = states
+            .and_then(|states| Path::through(self.run.graph.0, states).ok())
+            .ok_or_else(|| self.run.budget.broken_promise(NOT_A_SOLUTION))?;
         let proved = Proved {
             fewest_moves: guarantee == Guarantee::FewestMoves,
             least_cost: guarantee == Guarantee::LeastCost,
@@ -175,8 +179,8 @@ impl<S: SearchSpace> SearchRun<'_, S> {
             Outcome::Found(path) => {
                 // The method may have taken its path from another space, or from a file.
                 let is_move = |pair: &[S::State]| Path::through(run.graph.0, pair.to_vec()).is_ok();
-                let is_solution = run.starts.contains(path.start())
-                    && run.goal.accepts(path.end())
+                let is_solution = run.starts.contains(&canonical(run.graph.0, path.start()))
+                    && run.goal.accepts(&canonical(run.graph.0, path.end()))
                     && path.states().windows(2).all(is_move);
                 if !is_solution {
                     return Err(run.budget.broken_promise(NOT_A_SOLUTION));

@@ -1,6 +1,7 @@
 //! The traits through which a user describes a space.
 
 mod ranking;
+pub(crate) mod symmetry;
 
 pub use ranking::Ranking;
 pub(crate) use ranking::{BROKEN_RANKING, Unranked, checked_rank, covered_rank, expect_round_trip};
@@ -24,6 +25,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 /// - [`has_unit_costs`](Self::has_unit_costs), [`is_reversible`](Self::is_reversible) and
 ///   [`rules_out`](Self::rules_out) state facts that let a search prove more, or stop sooner.
 /// - [`ranking`](Self::ranking) numbers the states, so that arrays can replace hash tables.
+/// - [`canonical_form`](Self::canonical_form) merges symmetric states.
 /// - [`heap_bytes`](Self::heap_bytes) makes the memory limit exact.
 /// - [`successors_where`](Self::successors_where) and [`may_follow`](Self::may_follow) prune moves
 ///   in depth-first searches.
@@ -87,6 +89,47 @@ pub trait SearchSpace {
     /// numbers.
     fn ranking(&self) -> Option<impl Ranking<Self::State>> {
         None::<Unranked>
+    }
+
+    /// Returns a function that maps all the states that are symmetric to each other, a *class*, to
+    /// the same one of them. Symmetric states must have moves to the same classes, at the same costs.
+    ///
+    /// Searches, censuses and tables then visit one state of each class, and a ranking need cover
+    /// only those. A goal stands for its class, so a goal test or a heuristic must give symmetric
+    /// states the same answer. A path can be played from the real start. It ends in the goal's class,
+    /// and at the goal itself if one of the path's first 64 symmetric images does.
+    ///
+    /// ```
+    /// use searchspace::{Bfs, Census, Problem, SearchSpace, Searcher};
+    ///
+    /// /// Three equal heaps. A move adds a stone to one, up to two.
+    /// struct Heaps;
+    ///
+    /// impl SearchSpace for Heaps {
+    ///     type State = [u8; 3];
+    ///     type Move = usize;
+    ///     fn successors(&self, heaps: &[u8; 3], mut emit: impl FnMut(usize, [u8; 3])) {
+    ///         for heap in (0..3).filter(|&heap| heaps[heap] < 2) {
+    ///             let mut next = *heaps;
+    ///             next[heap] += 1;
+    ///             emit(heap, next);
+    ///         }
+    ///     }
+    ///     fn canonical_form(&self) -> Option<impl Fn(&[u8; 3]) -> [u8; 3]> {
+    ///         Some(|&(mut heaps): &[u8; 3]| {
+    ///             heaps.sort();
+    ///             heaps
+    ///         })
+    ///     }
+    /// }
+    ///
+    /// assert_eq!(Census::new(&Heaps, [[0; 3]]).run().counts().iter().sum::<u64>(), 10);
+    /// let report = Bfs::new().search(&Problem::new(&Heaps, [1, 0, 0], [2, 0, 1]));
+    /// assert_eq!(report.path().unwrap().end(), &[2, 0, 1]);
+    /// ```
+    #[doc(alias = "symmetry", alias = "representative")]
+    fn canonical_form(&self) -> Option<impl Fn(&Self::State) -> Self::State> {
+        symmetry::no_canonical_form()
     }
 
     /// Whether `goal` is known, without a search, to be out of reach from `start`.
@@ -247,6 +290,9 @@ impl<S: SearchSpace + ?Sized> SearchSpace for &S {
     }
     fn ranking(&self) -> Option<impl Ranking<S::State>> {
         (**self).ranking()
+    }
+    fn canonical_form(&self) -> Option<impl Fn(&S::State) -> S::State> {
+        (**self).canonical_form()
     }
     fn rules_out(&self, start: &S::State, goal: &S::State) -> bool {
         (**self).rules_out(start, goal)

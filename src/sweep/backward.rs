@@ -6,7 +6,8 @@ use super::{EngineChoice, Extent, for_each_layer};
 use crate::graph::{DenseSweep, Graph, Reversed, Reversible, Unpacked, packed};
 use crate::layers::{Executor, Parallel};
 use crate::runtime::budget::Budget;
-use crate::{Limit, Predecessors, Ranking, SearchSpace};
+use crate::space::symmetry::may_visit_every_rank;
+use crate::{Limit, Predecessors, SearchSpace};
 
 /// Writes one layer, at the given depth, into a table.
 type WriteLayer<'a> = dyn FnMut(&dyn DenseSweep, usize, &mut Budget<'_>) -> Result<(), Limit> + 'a;
@@ -53,7 +54,7 @@ impl<'s, S: Predecessors> BackwardSweep<'_, 's, S> {
         write: &mut WriteLayer<'_>,
     ) -> Result<(), Limit> {
         let HeadStart { expanded_layers, layers } = self.head_start;
-        let uses_every_rank = self.space.ranking().is_some_and(|all| all.uses_every_rank());
+        let uses_every_rank = may_visit_every_rank(self.space);
         let roots = reversed.nodes(self.goals);
         let seed =
             Seed { roots: &roots, known: layers, backward: uses_every_rank.then_some(forward) };

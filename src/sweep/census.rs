@@ -7,9 +7,11 @@ use crate::layers::{Parallel, Sequential};
 use crate::runtime::budget::{RunOptions, run_option_methods};
 use crate::runtime::impl_debug;
 use crate::runtime::workers::{Workers, threads_method};
+use crate::space::symmetry::all_canonical;
 use std::fmt::Debug;
 
-/// Counts the states at each depth from some starts. Moves may be one-way.
+/// Counts the states at each depth from some starts. Moves may be one-way. On a space with a
+/// [canonical form](SearchSpace::canonical_form) it counts classes.
 ///
 /// On a [reversible](SearchSpace::is_reversible) space it holds only the last layers, so the memory
 /// limit may never end the census of an endless one. Set a depth or a time.
@@ -40,7 +42,7 @@ impl<'a, S: SearchSpace> Census<'a, S> {
     pub fn new(space: &'a S, starts: impl IntoIterator<Item = S::State>) -> Self {
         Self {
             space,
-            starts: starts.into_iter().collect(),
+            starts: all_canonical(space, starts),
             farthest: 0,
             sweep: |census| census.run_with(&Sequential::new()),
             engine: None,

@@ -11,9 +11,10 @@ use super::select::{Purpose, SweepPlan, select};
 use super::{Census, CensusReport, Engine, EngineChoice, Extent, SizeBounds, for_each_layer};
 use crate::graph::{DenseSweep, Graph, StateId, Unpacked, packed};
 use crate::layers::{Executor, Parallel};
-use crate::promises::{Claim, check_ranking};
+use crate::promises::{Claim, check_ranking, check_symmetry};
 use crate::runtime::budget::Budget;
-use crate::{Limit, Ranking, SearchSpace};
+use crate::space::symmetry::may_visit_every_rank;
+use crate::{Limit, SearchSpace};
 
 /// Up to this many states of each layer are noted as it passes, in case it turns out to be the
 /// last. More would take memory out of proportion to a small bitmap.
@@ -47,6 +48,7 @@ impl<'a, S: SearchSpace> Census<'a, S> {
         if result.is_err() {
             report.farthest = Vec::new();
         }
+        check_symmetry(self.space, &self.starts, &|_| false, Claim::Exhausted, budget);
         let stats = budget.finish();
         report.stopped_by = result.err();
         report.peak_bytes = stats.peak_bytes;
@@ -96,8 +98,7 @@ impl<'a, S: SearchSpace> Census<'a, S> {
             HashingResult::Outgrown(head_start) => {
                 report.engine = plan.dense.engine();
                 plan.dense.prepare(budget)?;
-                let uses_every_rank = self.space.ranking().is_some_and(|all| all.uses_every_rank());
-                let backward = backward.filter(|_| uses_every_rank);
+                let backward = backward.filter(|_| may_visit_every_rank(self.space));
                 let start = |known, budget: &mut Budget<'_>| {
                     let seed = Seed { roots: &roots, known, backward };
                     plan.dense.start(graph, executor, seed, budget)

@@ -6,6 +6,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use searchspace::{Predecessors, Ranking, SearchSpace};
 use std::collections::{HashMap, VecDeque};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// The same cases on every run, and no files left behind. They all run with the slow tests
 /// (`--include-ignored` or `--ignored`), and otherwise the first tenth does.
@@ -43,6 +44,20 @@ impl Dice {
             if next.is_empty() { state } else { next.swap_remove(self.below(next.len())).1 }
         })
     }
+}
+
+/// The result of `work`, or the message of its panic.
+pub fn caught<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|panic| match panic.downcast::<String>() {
+        Ok(message) => *message,
+        Err(panic) => panic.downcast_ref::<&str>().unwrap().to_string(),
+    })
+}
+
+#[track_caller]
+pub fn assert_names<T>(promise: &str, work: impl FnOnce() -> T) {
+    let message = caught(work).err().expect("it was not noticed");
+    assert!(message.contains(promise), "{message}");
 }
 
 pub fn successors<S: SearchSpace>(space: &S, state: &S::State) -> Vec<(S::Move, S::State)> {

@@ -45,6 +45,7 @@ mod shortest_paths;
 mod spaces;
 #[cfg(feature = "puzzles")]
 mod stores;
+mod symmetry;
 mod textbook;
 mod threads;
 mod trace;

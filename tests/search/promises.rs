@@ -1,26 +1,11 @@
 //! Slips in a user's space: each gets the right answer, or names the promise that it breaks.
 
-use crate::common::Dice;
+use crate::common::{Dice, assert_names, caught};
 use searchspace::heuristic::Abstraction;
 use searchspace::*;
 use std::cell::Cell;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 type Moves<'a> = &'a dyn Fn(&u32) -> Vec<u32>;
-
-/// The result of `work`, or the message of its panic.
-fn caught<T>(work: impl FnOnce() -> T) -> Result<T, String> {
-    catch_unwind(AssertUnwindSafe(work)).map_err(|panic| match panic.downcast::<String>() {
-        Ok(message) => *message,
-        Err(panic) => panic.downcast_ref::<&str>().unwrap().to_string(),
-    })
-}
-
-#[track_caller]
-fn assert_names<T>(promise: &str, work: impl FnOnce() -> T) {
-    let message = caught(work).err().expect("it was not noticed");
-    assert!(message.contains(promise), "{message}");
-}
 
 fn around(side: u32, cell: u32) -> impl Iterator<Item = u32> {
     let (x, y) = (cell % side, cell / side);

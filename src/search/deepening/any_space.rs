@@ -1,5 +1,8 @@
 //! The depth-first stack for any space and heuristic. It reaches them through their public hooks,
 //! so that a move is refused or estimated before its child is made.
+//!
+//! It walks real states, in which the space's rules on moves hold. Only the table of duplicates and
+//! the goal test see canonical forms.
 
 use super::bounded_dfs::{Branch, DfsDomain};
 use super::duplicates::Duplicates;
@@ -8,6 +11,7 @@ use super::transpositions::Visit;
 use crate::estimate::Heuristic;
 use crate::graph::{CanonicalSequences, Route, SmallSpace, SubtreeResult, Unpacked, lower};
 use crate::runtime::budget::Budget;
+use crate::space::symmetry::canonical;
 use crate::{Limit, Problem, SearchSpace};
 use std::cell::Cell;
 
@@ -39,7 +43,7 @@ pub(super) struct Settings<'a, S: SearchSpace, H> {
 impl<'a, S: SearchSpace, H> Settings<'a, S, H> {
     pub(super) fn new(problem: &'a Problem<'_, S>, heuristic: &'a H, objective: Objective) -> Self {
         let max_depth = problem.options.limits.depth;
-        Self { space: problem.space, heuristic, starts: &problem.starts, objective, max_depth }
+        Self { space: problem.space, heuristic, starts: problem.starts(), objective, max_depth }
     }
 }
 
@@ -196,7 +200,7 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> AnySpace<'a, S, H> {
         let obeys_rules = self.duplicates.obeys_rules() && !self.ignores_rules;
         let previous = parent.step.as_ref().filter(|_| obeys_rules);
         // Asking the space lets the compiler drop the automaton from a user's search.
-        let canonical = self.canonical.filter(|_| space.encoding().is_some());
+        let automaton = self.canonical.filter(|_| space.encoding().is_some());
         let may_ask = self.is_incremental != Some(false);
         let mut estimate_after = heuristic.child_estimator(&parent.state, parent.h);
         let has_unit_costs = self.has_unit_costs;
@@ -222,7 +226,7 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> AnySpace<'a, S, H> {
                     refused_by_rule += 1;
                     return false;
                 }
-                if canonical.is_some_and(|moves| moves.next(parent.context, index).is_none()) {
+                if automaton.is_some_and(|moves| moves.next(parent.context, index).is_none()) {
                     refused_by_automaton += 1;
                     return false;
                 }
@@ -261,7 +265,7 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> AnySpace<'a, S, H> {
                 };
                 if let Duplicates::Table { table, .. } = &self.duplicates
                     && table.is_repeat(
-                        &state,
+                        &canonical(space, &state),
                         parent.depth + 1,
                         Visit { g, iteration: self.iteration },
                     )
@@ -362,7 +366,9 @@ impl<S: SearchSpace, H: Heuristic<S>> DfsDomain for AnySpace<'_, S, H> {
         if let Duplicates::Table { table, .. } = &mut self.duplicates {
             let visit = Visit { g, iteration: self.iteration };
             let state = &self.trail.nodes()[depth].state;
-            match table.visit(&Unpacked(space), state, depth, visit, budget) {
+            let is_repeat =
+                table.visit(&Unpacked(space), &canonical(space, state), depth, visit, budget);
+            match is_repeat {
                 Ok(true) => return Ok(None),
                 Ok(false) => {}
                 Err(_) => self.drop_table(budget),
@@ -370,15 +376,17 @@ impl<S: SearchSpace, H: Heuristic<S>> DfsDomain for AnySpace<'_, S, H> {
         }
         if let Some(observe) = &mut self.observer {
             let nodes = self.trail.nodes();
-            let parent = depth.checked_sub(1).map(|parent| &nodes[parent].state);
-            self.is_observed = observe(parent, &nodes[depth].state, self.stack.len() + 1, budget)?;
+            let state = |depth: usize| canonical(space, &nodes[depth].state);
+            let (parent, waiting) = (depth.checked_sub(1).map(state), self.stack.len() + 1);
+            self.is_observed = observe(parent.as_deref(), &state(depth), waiting, budget)?;
         }
         Ok(Some(h))
     }
 
     #[inline]
     fn is_goal(&mut self, _: u64) -> bool {
-        self.trail.nodes().last().is_some_and(|node| (self.is_goal)(&node.state))
+        let space = self.settings.space;
+        self.trail.nodes().last().is_some_and(|node| (self.is_goal)(&canonical(space, &node.state)))
     }
 
     #[inline]

@@ -13,8 +13,9 @@
 //! cut off a search where costs differ, the rules are ignored and the table tells depths apart.
 
 use super::transpositions::{Full, TranspositionTable, Visit};
-use crate::graph::{SmallSpace, StateId, Unpacked};
+use crate::graph::{Graph, SmallSpace, StateId, Unpacked};
 use crate::runtime::budget::Budget;
+use crate::space::symmetry::canonical;
 use crate::{Limit, SearchSpace};
 
 pub(super) enum Duplicates<State> {
@@ -82,7 +83,9 @@ impl<State: Clone + Eq + std::hash::Hash> Duplicates<State> {
         let Self::BackgroundBfs { seen, next } = self else { return Ok(None) };
         let graph = Unpacked(space);
         let mut is_full = *next == 0
-            && starts.iter().any(|start| seen.visit(&graph, start, 0, ONCE, budget).is_err());
+            && starts.iter().any(|start| {
+                seen.visit(&graph, &canonical(space, start), 0, ONCE, budget).is_err()
+            });
         let mut done = 0;
         while !is_full && let Some(state) = seen.get(*next).cloned() {
             if done >= work {
@@ -90,7 +93,7 @@ impl<State: Clone + Eq + std::hash::Hash> Duplicates<State> {
             }
             budget.expand_one()?;
             let mut moves = 0;
-            space.successors(&state, |_, child| {
+            graph.successors(&state, |child| {
                 moves += 1;
                 is_full =
                     is_full || matches!(seen.visit(&graph, &child, 0, ONCE, budget), Err(Full));

@@ -12,6 +12,7 @@ use crate::path::Proved;
 use crate::runtime::budget::Budget;
 use crate::runtime::workers::{StopFlag, Workers};
 use crate::search::driver::{Run, SearchResult};
+use crate::space::symmetry::all_canonical;
 use crate::{Limit, Outcome, Problem, Proof, SearchSpace, Setback, Store};
 use std::collections::HashSet;
 
@@ -85,7 +86,7 @@ pub(super) fn deepen<'a, S: SearchSpace, H: Heuristic<S>>(
     let result = conclusion.and_then(|conclusion| match conclusion {
         Some(route) => {
             let states = states_along(problem, &route, &run.budget)?;
-            let is_admissible = settings.heuristic.is_admissible(problem.space, problem.goals());
+            let is_admissible = problem.admits(settings.heuristic);
             let proved = match settings.objective {
                 Objective::Moves => Proved::fewest_moves(true),
                 _ => Proved::least_cost(is_admissible && !iterations.may_have_missed_cheaper()),
@@ -151,10 +152,10 @@ fn states_along<S: SearchSpace>(
 ) -> Result<Vec<S::State>, Limit> {
     let mut states = Vec::new();
     states.try_reserve_exact(route.moves.len() + 1).map_err(|_| Limit::Memory)?;
-    states.push(problem.starts[route.start].clone());
+    states.push(problem.starts()[route.start].clone());
     for (depth, &index) in route.moves.iter().enumerate() {
         let step = follow(problem.space, &states[depth], index);
         states.push(step.ok_or_else(|| budget.missing_move())?.1);
     }
-    Ok(states)
+    Ok(all_canonical(problem.space, states))
 }

@@ -78,7 +78,7 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> Solutions<'a, S, H> {
             costs: None,
             earlier_bound: None,
             first_goal_bound: None,
-            is_admissible: heuristic.is_admissible(problem.space, problem.goals()),
+            is_admissible: problem.admits(heuristic),
             has_no_goal: false,
             has_ended: false,
         }
@@ -114,7 +114,7 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> Solutions<'a, S, H> {
     fn first_iteration(&mut self) -> Result<Iterations, Limit> {
         let mut starts = self.problem.solvable_starts(&mut self.budget)?;
         let mut seen = HashSet::new();
-        starts.retain(|&mut index| seen.insert(&self.problem.starts[index]));
+        starts.retain(|&mut index| seen.insert(&self.problem.starts()[index]));
         self.search.domain.ignores_rules = false;
         let mut iterations = Iterations::new(starts);
         let bound = self.costs.as_ref().map_or(0, |costs| *costs.start());

@@ -5,9 +5,12 @@ mod run;
 pub(super) use run::{Closest, Incompleteness, Run, SearchResult};
 
 use crate::graph::{Graph, Packed, PackedMoves, Unpacked, packed};
-use crate::promises::{Claim, check_ranking};
+use crate::promises::{Claim, check_ranking, check_symmetry};
+use crate::runtime::budget::Budget;
 use crate::runtime::workers::Workers;
-use crate::{Limit, Outcome, Problem, Report, SearchSpace};
+use crate::space::if_present;
+use crate::space::symmetry::{BROKEN_SYMMETRY, make_playable};
+use crate::{Limit, Outcome, Path, Problem, Report, SearchSpace};
 
 impl<'a, S: SearchSpace> Problem<'a, S> {
     /// The packed form of the space, if it has one that covers the starts, the goals and `more`.
@@ -16,6 +19,35 @@ impl<'a, S: SearchSpace> Problem<'a, S> {
         more: &'s [S::State],
     ) -> Option<Packed<'a, impl PackedMoves, S::State, S::Move>> {
         packed(self.space, self.starts.iter().chain(self.goals().unwrap_or(&[])).chain(more))
+    }
+
+    /// Turns a path through classes of symmetric states into one from a real start.
+    ///
+    /// # Errors
+    /// [`Limit::Cancelled`], if the space has stopped emitting a move because of that.
+    pub(super) fn make_playable(&self, path: &mut Path<S::State, S::Move>) -> Result<(), Limit> {
+        let is_broken = if_present(self.space.canonical_form(), |_| {
+            let goals = self.given_goals();
+            let is_wanted = |end: &_| goals.is_empty() || goals.contains(end);
+            (!make_playable(self.space, path, self.starts(), &is_wanted)).then_some(())
+        });
+        is_broken
+            .map_or(Ok(()), |()| Err(Budget::new(&self.options).broken_promise(BROKEN_SYMMETRY)))
+    }
+
+    /// Makes the paths of a finished search playable.
+    pub(super) fn finish(
+        &self,
+        mut report: Report<S::State, S::Move>,
+    ) -> Report<S::State, S::Move> {
+        if_present(self.space.canonical_form(), |_| {
+            let found =
+                if let Outcome::Found(path) = &mut report.outcome { Some(path) } else { None };
+            let limit = self.make_playable(found.or(report.closest.as_mut())?).err()?;
+            (report.outcome, report.closest) = (Outcome::LimitReached(limit), None);
+            Some(())
+        });
+        report
     }
 }
 
@@ -52,15 +84,17 @@ pub(crate) fn run_unpacked<'a, S: SearchSpace>(
     problem: &Problem<'a, S>,
     method: impl FnOnce(&mut Run<'_, Unpacked<&'a S>>) -> Result<Outcome<S::State, S::Move>, Limit>,
 ) -> Report<S::State, S::Move> {
-    run_on(&Unpacked(problem.space), problem, |run| {
+    problem.finish(run_on(&Unpacked(problem.space), problem, |run| {
         let outcome = method(run)?;
-        if let Some(claim) = claim(&outcome)
-            && run.budget.has_trusted_ranks
-        {
-            check_ranking(problem.space, run.starts, claim, &run.budget);
+        if let Some(claim) = claim(&outcome) {
+            let is_goal = &|state: &_| problem.goals().is_none() && problem.is_goal(state);
+            check_symmetry(problem.space, problem.starts(), is_goal, claim, &run.budget);
+            if run.budget.has_trusted_ranks {
+                check_ranking(problem.space, run.starts, claim, &run.budget);
+            }
         }
         Ok(run.unless_goal_never_emitted(outcome))
-    })
+    }))
 }
 
 /// What `outcome` claims beyond a path that can be played.

@@ -7,12 +7,15 @@ use crate::runtime::alloc::SegmentedVec;
 use crate::runtime::budget::Budget;
 use crate::runtime::impl_debug;
 use crate::search::driver::Run;
+use crate::space::symmetry::{Unmerged, canonical};
 use crate::store::HashedRegistry;
 use crate::{Limit, Path, Problem, SearchSpace};
 
 /// Every path with the fewest moves, from any start to any goal.
 ///
-/// Two moves between the same states make two paths. An unreachable goal has none.
+/// Two moves between the same states make two paths. An unreachable goal has none. Symmetric states
+/// are not merged, so that every path is counted, but a goal stands for its
+/// [class](SearchSpace::canonical_form).
 ///
 /// ```
 /// use searchspace::{Problem, ShortestPaths, from_fn};
@@ -112,8 +115,8 @@ impl<'a, S: SearchSpace> ShortestPaths<'a, S> {
     /// # Errors
     /// The limit of `problem` that stopped the search.
     pub fn find(problem: &Problem<'a, S>) -> Result<Self, Limit> {
-        let graph = &Unpacked(problem.space);
-        let mut run = Run::new(graph, problem, &problem.starts, problem.goals());
+        let graph = &Unpacked(Unmerged(problem.space));
+        let mut run = Run::new(graph, problem, problem.starts(), problem.goals());
         let budget = &mut run.budget;
         run.goal.prepare(budget)?;
         let roots = HashedRegistry::new(graph, run.starts, budget)?;
@@ -127,7 +130,7 @@ impl<'a, S: SearchSpace> ShortestPaths<'a, S> {
             let front = layers.front.clone();
             for id in front.clone() {
                 budget.tick(1)?;
-                if run.goal.accepts(&layers.registry.states.nodes[id]) {
+                if run.goal.accepts(&canonical(problem.space, &layers.registry.states.nodes[id])) {
                     budget.push(&mut goals, id)?;
                 }
             }

@@ -14,6 +14,7 @@ pub(crate) use costs::{CostTable, Width};
 
 use crate::estimate::{Heuristic, forward_heuristic};
 use crate::runtime::impl_debug;
+use crate::space::symmetry::{all_canonical, into_canonical};
 use crate::{Error, Predecessors, Ranking, SearchSpace};
 use std::sync::Arc;
 
@@ -66,7 +67,8 @@ impl<A: Predecessors + Clone, F: Clone> Abstraction<A, F> {
     where
         F: Fn(&State) -> A::State,
     {
-        AbstractionBuilder::new(space, goals.into_iter().collect(), map)
+        let goals = all_canonical(&space, goals);
+        AbstractionBuilder::new(space, goals, map)
     }
 }
 
@@ -74,6 +76,17 @@ impl<A, F> Abstraction<A, F> {
     /// Returns the memory that the entries take.
     pub fn bytes(&self) -> u64 {
         self.costs.bytes()
+    }
+}
+
+impl<A: SearchSpace, F> Abstraction<A, F> {
+    /// Returns the state of the smaller space that has the entry for `state`.
+    #[inline(always)]
+    fn image<State>(&self, state: &State) -> A::State
+    where
+        F: Fn(&State) -> A::State,
+    {
+        into_canonical(&self.space, (self.map)(state))
     }
 }
 
@@ -85,13 +98,13 @@ where
 {
     #[inline]
     fn estimate(&self, state: &S::State) -> u64 {
-        self.space.ranking().map_or(0, |ranking| self.costs.cost(ranking.rank(&(self.map)(state))))
+        self.space.ranking().map_or(0, |ranking| self.costs.cost(ranking.rank(&self.image(state))))
     }
 
     fn estimate_all(&self, states: &[S::State], estimates: &mut [u64]) {
         match self.space.ranking() {
             Some(ranking) => {
-                self.costs.cost_all(states, |state| ranking.rank(&(self.map)(state)), estimates);
+                self.costs.cost_all(states, |state| ranking.rank(&self.image(state)), estimates);
             }
             None => estimates.fill(0),
         }

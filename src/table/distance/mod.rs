@@ -16,6 +16,7 @@ use crate::path::Proved;
 use crate::runtime::budget::MISSING_MOVE;
 use crate::runtime::impl_debug;
 use crate::space::covered_rank;
+use crate::space::symmetry::{BROKEN_SYMMETRY, all_canonical, canonical, make_playable};
 use crate::store::StateRegistry;
 use crate::sweep::{Engine, EngineChoice};
 use crate::{Path, Predecessors, SearchSpace};
@@ -70,7 +71,7 @@ impl<'a, S: Predecessors> DistanceTable<'a, S> {
         space: &'a S,
         goals: impl IntoIterator<Item = S::State>,
     ) -> DistanceTableBuilder<'a, 'c, S> {
-        DistanceTableBuilder::new(space, goals.into_iter().collect())
+        DistanceTableBuilder::new(space, all_canonical(space, goals))
     }
 }
 
@@ -79,6 +80,7 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
     ///
     /// A two-bit table walks the path to count it; any other looks it up.
     pub fn distance(&self, state: &S::State) -> Option<usize> {
+        let state = &*canonical(self.space, state);
         match &self.distances {
             Distances::Hashed(table) => {
                 let id = table.registry.find(state)?;
@@ -92,13 +94,24 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
     }
 
     /// Returns a path with the fewest moves from `state` to a goal, or `None` if it reaches none.
+    /// On a space with a [canonical form](SearchSpace::canonical_form) it may end at any state of a
+    /// goal's class.
     pub fn path(&self, state: &S::State) -> Option<Path<S::State, S::Move>> {
         let path = match &self.distances {
             Distances::Dense(EngineChoice::Blocks(engine), planes) => {
                 let indexes = engine.walk_back(planes, self.cells(state)?, None)?;
                 self.space.encoding()?.path(state.clone(), &indexes)
             }
-            _ => Unpacked(self.space).path(self.states_from(state, None)?).expect(MISSING_MOVE),
+            _ => {
+                let states = self.states_from(&canonical(self.space, state), None)?;
+                let mut path = Unpacked(self.space).path(states).expect(MISSING_MOVE);
+                let starts = std::slice::from_ref(state);
+                assert!(
+                    make_playable(self.space, &mut path, starts, &|_| true),
+                    "{BROKEN_SYMMETRY}"
+                );
+                path
+            }
         };
         Some(path.proving(Proved::fewest_moves(true), self.space.has_unit_costs()))
     }

@@ -2,7 +2,7 @@
 
 use super::{DistanceTable, Distances};
 use crate::SearchSpace;
-use crate::graph::WalkStep;
+use crate::graph::{Graph, Unpacked, WalkStep};
 use crate::space::checked_rank;
 use crate::sweep::EngineChoice;
 
@@ -41,7 +41,7 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
                 planes.descend(start.clone(), code, |state, wanted| {
                     let mut step = WalkStep { position: 0, tried: 0 };
                     let mut found = None;
-                    self.space.successors(state, |_, next| {
+                    Unpacked(self.space).successors(state, |next| {
                         if found.is_none() {
                             step.tried += 1;
                             step.position = checked_rank(&ranking, &next);

@@ -15,6 +15,7 @@ use crate::runtime::budget::Budget;
 use crate::search::driver::{Run, SearchResult, run_search};
 use crate::search::goal::GoalTest;
 use crate::search::name;
+use crate::space::symmetry::all_canonical;
 use crate::store::{HashedRegistry, StateRegistry};
 use crate::{Limit, Outcome, Predecessors, Problem, Proof, Report, Searcher};
 use network::{FrontEntry, FrontId, Link, Network};
@@ -55,7 +56,7 @@ name!(Multidirectional<State>, "multidirectional");
 
 impl<S: Predecessors> Searcher<S> for Multidirectional<S::State> {
     fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
-        let waypoints = &self.waypoints;
+        let waypoints = &all_canonical(problem.space, self.waypoints.iter().cloned());
         run_search!(problem, waypoints, run_from_both_ends, |run| multidirectional(run, waypoints))
     }
 }
