@@ -78,9 +78,8 @@ impl<S: Clone + Eq + Hash, C: Cost> CheapestPaths<S, C> {
         }
         let CheapestPaths { states, edges, goals, cost, count } = CheapestPaths::find_ties(
             start,
-            |state| successors(state).into_iter().map(|(to, step)| (to, Precise::new(step))),
-            // An estimate that is too high by rounding would end the search before a tie.
-            |state| Precise::new(estimate(state).below_rounding()),
+            |state| Precise::moves(successors(state)),
+            |state| Precise::estimate(estimate(state)),
             is_goal,
         )?;
         Ok(Self { states, edges, goals, cost: cost.map(|cost| cost.sum), count })

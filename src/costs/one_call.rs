@@ -1,5 +1,6 @@
 //! The common searches as plain functions of a start and closures.
 
+use super::precise::{Precise, needs_precise_sums};
 use super::search_tree::path_bytes;
 use super::table::StateTable;
 use super::{BestFirst, Cost, SearchError};
@@ -125,9 +126,18 @@ pub fn dijkstra<S: Clone + Eq + Hash, C: Cost, I: IntoIterator<Item = (S, C)>>(
 /// system allows.
 pub fn astar<S: Clone + Eq + Hash, C: Cost, I: IntoIterator<Item = (S, C)>>(
     start: &S,
-    successors: impl FnMut(&S) -> I,
-    estimate: impl FnMut(&S) -> C,
+    mut successors: impl FnMut(&S) -> I,
+    mut estimate: impl FnMut(&S) -> C,
     is_goal: impl FnMut(&S) -> bool,
 ) -> Result<Option<(Vec<S>, C)>, SearchError> {
-    BestFirst::new([start.clone()]).run_once(successors, estimate, is_goal)
+    if const { !needs_precise_sums::<C>() } {
+        return BestFirst::new([]).find([start.clone()], successors, estimate, is_goal);
+    }
+    let found = BestFirst::new([]).find(
+        [start.clone()],
+        |state| Precise::moves(successors(state)),
+        |state| Precise::estimate(estimate(state)),
+        is_goal,
+    )?;
+    Ok(found.map(|(path, cost)| (path, cost.sum)))
 }

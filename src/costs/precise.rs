@@ -5,8 +5,13 @@
 //! of the sum. So the tolerance is a few units in the last place, however long the path.
 
 use super::Cost;
-use super::cost::Queue;
+use super::cost::{Queue, has_radix_key};
 use std::cmp::Ordering;
+
+/// Returns whether `C` is a tuple with a float, whose rounding could overrule a later part.
+pub(super) const fn needs_precise_sums<C: Cost>() -> bool {
+    C::IS_ROUNDED && !has_radix_key::<C>()
+}
 
 /// A sum of costs, which equals another unless they differ by more than their uncertainties.
 #[derive(Clone, Copy)]
@@ -21,6 +26,19 @@ impl<C: Cost> Precise<C> {
     #[inline]
     pub(super) fn new(cost: C) -> Self {
         Self { sum: cost, error: C::ZERO, uncertainty: cost.rounding_uncertainty() }
+    }
+
+    #[inline]
+    pub(super) fn moves<S>(
+        moves: impl IntoIterator<Item = (S, C)>,
+    ) -> impl Iterator<Item = (S, Self)> {
+        moves.into_iter().map(|(to, step)| (to, Self::new(step)))
+    }
+
+    /// An estimate that is too high by rounding would end the search before a tie.
+    #[inline]
+    pub(super) fn estimate(estimate: C) -> Self {
+        Self::new(estimate.below_rounding())
     }
 
     #[inline]

@@ -16,7 +16,7 @@ pub(super) struct SearchTree<S, C, N = Unnumbered<S>> {
     pub(super) table: StateTable<S, NodeInfo<C>, N>,
     open: OpenList<C>,
     /// States that a path too costly for `C` has led to. A cheaper path may yet reach them.
-    overflowed: StateTable<S, ()>,
+    pub(super) overflowed: StateTable<S, ()>,
 }
 
 /// Returns the estimate of Dijkstra's algorithm.

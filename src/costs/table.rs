@@ -198,8 +198,25 @@ pub(super) struct NodeInfo<C> {
     pub(super) step: C,
     pub(super) parent: StateId,
     pub(super) status: Status,
-    /// Whether it has been returned as a goal. Rounding can open such a state again.
-    pub(super) was_returned: bool,
+    /// Rounding can open a goal again, so this is apart from the status.
+    pub(super) goal: Goal,
+    /// Whether the move from the parent was read for an earlier question.
+    pub(super) is_stale: bool,
+}
+
+impl<C> NodeInfo<C> {
+    pub(super) fn is_start(&self) -> bool {
+        self.parent == NO_PARENT
+    }
+}
+
+/// The part of a state in the list of goals.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Goal {
+    No,
+    /// The test has accepted it, and its turn is still to come.
+    Waiting,
+    Returned,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -223,7 +240,7 @@ impl Status {
 impl<C> From<Label<C>> for NodeInfo<C> {
     #[inline(always)]
     fn from(Label { g, step, parent }: Label<C>) -> Self {
-        Self { g, step, parent, status: Status::Open, was_returned: false }
+        Self { g, step, parent, status: Status::Open, goal: Goal::No, is_stale: false }
     }
 }
 
@@ -264,7 +281,7 @@ impl<S: Eq + Hash, C: Cost, N: Fn(&S) -> usize, E> NodeStore<C> for TableStore<'
     #[inline(always)]
     fn improve(&mut self, id: StateId, label: Label<C>) {
         let info = self.0.value_mut(id);
-        *info = NodeInfo { was_returned: info.was_returned, ..label.into() };
+        *info = NodeInfo { goal: info.goal, ..label.into() };
     }
 
     #[inline(always)]

@@ -5,6 +5,7 @@
 //! one class for each state from the spur on, at which a path can first leave it. The classes never
 //! overlap, so no path is found twice.
 
+use super::precise::{Precise, needs_precise_sums};
 use super::search_tree::{SearchTree, no_estimate, path_bytes};
 use super::table::StateTable;
 use super::{Cost, SearchError};
@@ -32,6 +33,19 @@ use std::hash::Hash;
 /// # Errors
 /// As for [`dijkstra`](crate::dijkstra).
 pub fn yen<S: Clone + Eq + Hash, C: Cost, I: IntoIterator<Item = (S, C)>>(
+    start: &S,
+    mut successors: impl FnMut(&S) -> I,
+    is_goal: impl FnMut(&S) -> bool,
+    k: usize,
+) -> Result<Vec<(Vec<S>, C)>, SearchError> {
+    if const { !needs_precise_sums::<C>() } {
+        return cheapest(start, successors, is_goal, k);
+    }
+    let paths = cheapest(start, |state| Precise::moves(successors(state)), is_goal, k)?;
+    Ok(paths.into_iter().map(|(path, cost)| (path, cost.sum)).collect())
+}
+
+fn cheapest<S: Clone + Eq + Hash, C: Cost, I: IntoIterator<Item = (S, C)>>(
     start: &S,
     successors: impl FnMut(&S) -> I,
     is_goal: impl FnMut(&S) -> bool,

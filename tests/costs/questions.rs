@@ -1,4 +1,4 @@
-//! A kept `BestFirst` under goal tests and estimates that change between calls.
+//! A kept `BestFirst` under goal tests, estimates and moves that change between calls.
 
 use crate::graph::{Found, Graph, graphs, seeded};
 use proptest::prelude::*;
@@ -138,6 +138,55 @@ proptest! {
     }
 }
 
+proptest! {
+    #![proptest_config(seeded(1000))]
+
+    #[test]
+    fn a_new_question_on_a_changed_map_is_answered_as_a_fresh_search_would(
+        mut graph in graphs(10),
+        calls in prop::collection::vec((0..10u8, 0..10usize, 0..40usize, 1..6u64), 0..30),
+    ) {
+        let mut search = Search::new([0]);
+        let (mut given, mut has_short_cut) = (None::<Found>, false);
+        for (change, goal, place, number) in calls {
+            let (len, edges) = (graph.len, graph.edges.len());
+            match change {
+                0..3 if edges > 0 => _ = graph.edges.remove(place % edges),
+                3..6 if edges > 0 => graph.edges[place % edges].2 += number,
+                6 => graph.edges.push((place % len, (place / 3) % len, number)),
+                _ => {}
+            }
+            has_short_cut |= change == 6;
+            graph.goals = vec![goal % len];
+            let (left, budget) = (graph.estimates(), if number < 3 { number } else { u64::MAX });
+            let step = loop {
+                let (moves, is_goal) = (|at| graph.moves(at), |at| Ok(graph.is_goal(at)));
+                match ask(&mut search, budget, &moves, &|at| left[at], &is_goal).unwrap() {
+                    Step::Paused => {}
+                    step => break step,
+                }
+            };
+            if let Step::Found(path, cost) = step {
+                prop_assert!(path[0] == 0 && graph.is_goal(path[path.len() - 1]));
+                prop_assert!(graph.cost_of(&path) <= cost);
+                prop_assert!(has_short_cut || Some(cost) == graph.least_cost());
+                given = Some((path, cost));
+            } else if let Some(least) = graph.least_cost() {
+                // The list is at its end only if the answer that it gave still holds.
+                let (path, cost) = given.clone().expect("the goal was returned");
+                prop_assert!(graph.is_goal(path[path.len() - 1]));
+                prop_assert!(has_short_cut || cost == least);
+            }
+            if place == 0 {
+                search.settle_all(|&at| graph.moves(at))?;
+                let costs: Vec<_> = (0..len).map(|at| search.cost(&at)).collect();
+                prop_assert_eq!(costs, graph.costs_from(&[0]));
+                has_short_cut = false;
+            }
+        }
+    }
+}
+
 const LEN: usize = 6000;
 
 fn chain(at: usize) -> Vec<(usize, u64)> {
@@ -168,6 +217,40 @@ fn a_goal_can_be_asked_for_again_after_another() {
         let found = search.find([2], |&at| chain(at), |_| 0, |&at| at == 3);
         assert_eq!(found, Ok(Some((vec![2, 3], 1))));
     }
+}
+
+#[test]
+fn a_test_that_drops_a_goal_still_to_come_asks_a_new_question() {
+    let moves = |at| if at == 0 { vec![(3, 3), (7, 7)] } else { vec![] };
+    let mut search = Search::new([0]);
+    let mut ask = |goals: &[usize]| {
+        ask(&mut search, u64::MAX, &moves, &|_| 0, &|at| Ok(goals.contains(&at))).unwrap()
+    };
+    assert_eq!(ask(&[3, 7]), Step::Found(vec![0, 3], 3));
+    assert_eq!(ask(&[3]), Step::Found(vec![0, 3], 3));
+    assert_eq!(ask(&[3]), Step::Exhausted);
+}
+
+#[test]
+fn a_question_after_an_error_may_be_another() {
+    let mut search = Search::new([0]);
+    assert_eq!(next(&mut search, u64::MAX, &|at| at == LEN), None);
+    let failed =
+        ask(&mut search, u64::MAX, &chain, &|_| 0, &|at| (at < 50).then_some(false).ok_or(()));
+    assert_eq!(failed, Err(SearchError::Closure(())));
+    assert_eq!(next(&mut search, u64::MAX, &|at| at == 5), Some(5));
+}
+
+#[test]
+fn an_estimate_that_changes_in_a_pause_is_noticed_away_from_the_start() {
+    let roads = [vec![(1, 1), (2, 1)], vec![(3, 1)], vec![(4, 1)], vec![(4, 9)], vec![]];
+    let mut search = Search::new([0]);
+    let mut ask = |budget, left: [u64; 5]| {
+        ask(&mut search, budget, &|at| roads[at].clone(), &|at| left[at], &|_| Ok(false))
+    };
+    assert!([1, 0].iter().all(|&budget| ask(budget, [0, 0, 50, 0, 0]) == Ok(Step::Paused)));
+    assert_eq!(ask(3, [0; 5]), Ok(Step::Paused));
+    assert_eq!(search.cost(&4), Some(2));
 }
 
 #[test]
@@ -221,16 +304,17 @@ fn listing_goals_takes_linear_time() {
 }
 
 #[test]
-fn no_state_is_expanded_again_for_a_new_question() {
+fn a_new_question_reads_again_only_the_moves_of_its_path() {
     let (mut search, expanded) = (Search::new([0]), Cell::new(0));
     let moves = |at| {
         expanded.set(expanded.get() + 1);
-        chain(at)
+        vec![(2 * at + 1, 1), (2 * at + 2, 1)]
     };
-    for goal in [50, 20, 30, 50, 99] {
-        let estimate = |at: usize| at.abs_diff(goal) as u64;
-        let step = ask(&mut search, u64::MAX, &moves, &estimate, &|at| Ok(at == goal));
-        assert_eq!(step, Ok(Step::Found((0..=goal).collect(), goal as u64)));
-    }
-    assert_eq!(expanded.get(), 99);
+    let mut work = |goal, depth| {
+        let step = ask(&mut search, u64::MAX, &moves, &|_| 0, &|at| Ok(at == goal));
+        assert!(matches!(step, Ok(Step::Found(_, cost)) if cost == depth));
+        expanded.take()
+    };
+    assert!(work(2000, 10) > 1000);
+    assert_eq!([work(500, 8), work(20, 4), work(2000, 10)], [8 + 1, 4, 10]);
 }

@@ -2,7 +2,8 @@
 
 use crate::graph::{graphs, seeded};
 use proptest::prelude::*;
-use searchspace::costs::{BestFirst, CheapestPaths, Cost, SearchError};
+use searchspace::costs::{BestFirst, CheapestPaths, Cost, SearchError, yen};
+use searchspace::dijkstra;
 
 /// The cheapest paths from state 0 to the first goal, sorted.
 fn cheapest<C: Cost>(
@@ -51,6 +52,15 @@ fn straight_and_diagonal_moves_tie_in_any_order() {
             CheapestPaths::find(&(0, 0), moves, |at| weight * beeline(at), |&at| at == (20, 10));
         assert_eq!(paths.map(|paths| paths.count()), Ok(Some(184_756)));
     }
+}
+
+#[test]
+fn a_pair_s_second_part_decides_between_sums_that_differ_by_rounding() {
+    let roads = [vec![(1, (0.1, 0u32)), (2, (0.3, 5))], vec![(2, (0.2, 1))], vec![]];
+    let (moves, is_goal) = (|&at: &usize| roads[at].clone(), |&at: &usize| at == 2);
+    let best = (vec![0, 1, 2], (0.1 + 0.2, 1));
+    assert_eq!(dijkstra(&0, moves, is_goal), Ok(Some(best.clone())));
+    assert_eq!(yen(&0, moves, is_goal, 2), Ok(vec![best, (vec![0, 2], (0.3, 5))]));
 }
 
 #[test]

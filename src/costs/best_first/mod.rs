@@ -1,12 +1,14 @@
 //! A best-first search as a value, which can be kept, continued and reused.
 
+mod moves;
 mod review;
 mod settle;
 
 use crate::costs::search_tree::SearchTree;
-use crate::costs::table::{NodeInfo, StateTable, Status};
+use crate::costs::table::{Goal, NodeInfo, StateTable, Status};
 use crate::costs::{Cost, SearchError};
 use crate::graph::StateId;
+use moves::Moves;
 use review::Listing;
 use smallvec::SmallVec;
 use std::fmt;
@@ -36,8 +38,8 @@ use std::panic::Location;
 /// # Ok::<(), searchspace::costs::SearchError>(())
 /// ```
 ///
-/// The other calls go on from the states that are known, so they must describe the same moves
-/// until a [`reset`](Self::reset). The goal test and the estimate may change.
+/// The other calls go on from the states that are known. Their closures may change, as
+/// [`run`](Self::run) describes.
 ///
 /// ```
 /// use searchspace::costs::{BestFirst, Step};
@@ -103,6 +105,12 @@ enum Stop {
     Exhausted,
 }
 
+impl Stop {
+    fn goal(self) -> Option<StateId> {
+        if let Self::At(id) = self { Some(id) } else { None }
+    }
+}
+
 impl<S: Clone + Eq + Hash, C: Cost> BestFirst<S, C> {
     /// Creates a search from any of `starts`, which keeps its states in a hash table.
     pub fn new(starts: impl IntoIterator<Item = S>) -> Self {
@@ -156,12 +164,16 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
     /// Begins a new search from `starts`, in the memory of the old one. It takes time in proportion
     /// to the last search, not to the largest so far.
     pub fn reset(&mut self, starts: impl IntoIterator<Item = S>) {
-        self.tree.clear();
+        self.start_over();
         self.starts.clear();
+        self.starts.extend(starts);
+    }
+
+    fn start_over(&mut self) {
+        self.tree.clear();
         self.started = 0;
         self.current = Current::None;
         self.listing = Listing::new();
-        self.starts.extend(starts);
     }
 
     /// Finds a cheapest path from any of `starts` to a goal, whatever was asked before. It is
@@ -171,28 +183,41 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
     ///
     /// # Errors
     /// As for `run`.
-    #[track_caller]
     pub fn find<I: IntoIterator<Item = (S, C)>>(
         &mut self,
         starts: impl IntoIterator<Item = S>,
-        successors: impl FnMut(&S) -> I,
-        estimate: impl FnMut(&S) -> C,
-        is_goal: impl FnMut(&S) -> bool,
+        mut successors: impl FnMut(&S) -> I,
+        mut estimate: impl FnMut(&S) -> C,
+        mut is_goal: impl FnMut(&S) -> bool,
     ) -> Result<Option<(Vec<S>, C)>, SearchError> {
         self.reset(starts);
-        self.run(successors, estimate, is_goal)
+        self.listing.is_guided = true;
+        let stop = self.advance(
+            &mut { u64::MAX },
+            Status::Rejected,
+            #[inline(always)]
+            |state| Ok(successors(state)),
+            #[inline(always)]
+            |state| Ok(estimate(state)),
+            #[inline(always)]
+            |state, _| Ok(is_goal(state)),
+        )?;
+        self.answer(stop.goal())
     }
 
     /// Goes on to the next goal, and returns the states on the way to it and their cost. `None`
-    /// means that there is no further goal.
+    /// means that every goal in reach has been returned.
     ///
-    /// Under an admissible estimate, goals come in order of cost, each once and by a cheapest
-    /// path. A path to one goal may pass through another.
+    /// The calls make a *list* of goals: under an admissible estimate they come in order of cost,
+    /// each once and by a cheapest path. A path to one goal may pass through another.
     ///
-    /// If `is_goal` gives a new answer for a [settled](Self::settled) state, the list of goals
-    /// starts again from the cheapest. To notice that, a call tests all settled states again. After
-    /// many goals with no change, most calls test only a sample, so that listing goals takes linear
-    /// time. All are tested before `None`. For an unrelated query, call [`find`](Self::find).
+    /// - A call whose `is_goal` takes back an earlier answer about a state asks a *new question*,
+    ///   and the list starts again. Once a list is long, calls look for that only now and then,
+    ///   and always before `None`, so that listing takes linear time.
+    /// - `estimate` may change at any call.
+    /// - A list reads a state's moves once. A new question reads those on its path again, or all
+    ///   before `None`, and starts over if they have changed. For a search that reads every move
+    ///   afresh, and so finds every new short cut, call [`find`](Self::find).
     ///
     /// ```
     /// use searchspace::costs::BestFirst;
@@ -277,8 +302,9 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
         mut estimate: impl FnMut(&S) -> Result<C, E>,
         mut is_goal: impl FnMut(&S) -> Result<bool, E>,
     ) -> Result<Step<S, C>, SearchError<E>> {
+        let caller = Location::caller();
         // Whether all that is known was worked out, or has been reviewed, with these closures.
-        let mut is_reviewed = self.begin_call(Location::caller(), &mut estimate, &mut is_goal)?;
+        let mut is_reviewed = self.begin_call(caller, &mut estimate, &mut is_goal)?;
         loop {
             if self.listing.needs_review {
                 self.review(&mut estimate, &mut is_goal)?;
@@ -299,51 +325,35 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
             );
             expansions -= share - left;
             self.listing.count_expansions(share - left, stop.is_err());
-            let step = match stop? {
-                Stop::Paused if expansions == 0 => Step::Paused,
-                Stop::Exhausted if is_reviewed => {
-                    self.tree.check_exhausted().map(|()| Step::Exhausted)?
-                }
-                Stop::At(goal) if self.tree.table.value(goal).was_returned => {
-                    self.close(goal, Status::Settled);
-                    continue;
-                }
-                Stop::At(goal) if is_reviewed || self.is_listing_long() => {
-                    let (path, cost) = self.tree.path(goal)?;
-                    self.close(goal, Status::Settled);
-                    self.note_returned(goal);
-                    Step::Found(path, cost)
-                }
-                Stop::Paused | Stop::Exhausted | Stop::At(_) => {
+            let goal = match stop? {
+                Stop::Paused if expansions == 0 => return Ok(self.pause()),
+                Stop::Paused => {
                     self.listing.needs_review = true;
                     continue;
                 }
+                Stop::At(goal) if self.tree.table.value(goal).goal == Goal::Returned => {
+                    self.close(goal, Status::Settled);
+                    continue;
+                }
+                stop => stop.goal(),
             };
-            self.listing.end_call(matches!(step, Step::Paused));
-            return Ok(step);
-        }
-    }
-
-    /// Runs a search that is not kept, and so compiles none of the code for later calls.
-    pub(super) fn run_once<I: IntoIterator<Item = (S, C)>>(
-        &mut self,
-        mut successors: impl FnMut(&S) -> I,
-        mut estimate: impl FnMut(&S) -> C,
-        mut is_goal: impl FnMut(&S) -> bool,
-    ) -> Result<Option<(Vec<S>, C)>, SearchError> {
-        let stop = self.advance(
-            &mut { u64::MAX },
-            Status::Rejected,
-            #[inline(always)]
-            |state| Ok(successors(state)),
-            #[inline(always)]
-            |state| Ok(estimate(state)),
-            #[inline(always)]
-            |state, _| Ok(is_goal(state)),
-        )?;
-        match stop {
-            Stop::At(goal) => Ok(Some(self.tree.path(goal)?)),
-            Stop::Paused | Stop::Exhausted => self.tree.check_exhausted().map(|()| None),
+            if goal.is_none() {
+                self.doubt_short_list();
+            }
+            match self.check_moves(goal, &mut expansions, &mut successors)? {
+                Moves::Paused => return Ok(self.pause()),
+                Moves::Changed => {
+                    is_reviewed = self.begin_call(caller, &mut estimate, &mut is_goal)?
+                }
+                Moves::Same if is_reviewed || (goal.is_some() && self.is_listing_long()) => {
+                    self.test_open_states(&mut is_goal)?;
+                    let found = self.answer(goal)?;
+                    return Ok(
+                        found.map_or(Step::Exhausted, |(path, cost)| Step::Found(path, cost))
+                    );
+                }
+                Moves::Same => self.listing.needs_review = true,
+            }
         }
     }
 

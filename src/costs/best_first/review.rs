@@ -9,10 +9,11 @@
 //! without. It still has one when a quick probe shows a change, when the search has about doubled,
 //! and before it says that there is no further goal.
 
-use super::{BestFirst, Current};
+use super::moves::Stale;
+use super::{BestFirst, Current, Step};
 use crate::costs::cost::valid;
 use crate::costs::engine::OpenEntry;
-use crate::costs::table::Status;
+use crate::costs::table::{Goal, Status};
 use crate::costs::{Cost, SearchError};
 use crate::graph::StateId;
 use crate::runtime::alloc::growth;
@@ -38,17 +39,26 @@ pub(super) struct Listing<C> {
     /// The expansions after which a review is paid for.
     pub(super) until_review: u64,
     /// Whether the queue may be keyed by an estimate other than zero.
-    is_guided: bool,
+    pub(super) is_guided: bool,
+    pub(super) stale: Stale,
     last_call: Ending,
     has_expanded_since_review: bool,
+    /// Whether there has been an answer since the moves were last made stale.
+    has_answered: bool,
+    may_have_new_moves: bool,
+    /// The goals in the list so far.
+    listed: u64,
+    /// The states before this one were tested, or open at an answer.
+    seen: usize,
     /// Since the last change: the goals returned, and the calls from another place than the last.
     goals: u64,
     changes_of_caller: u64,
     caller: Option<&'static Location<'static>>,
     last_goal: Option<StateId>,
-    /// What the last probe learned: whether the last goal was still one, and the start's estimate.
+    /// What the last probe learned: whether the last goal was still one, and the estimates of the
+    /// first state and of the newest.
     keeps_goals: Option<bool>,
-    first_estimate: Option<C>,
+    estimates: Option<[(StateId, C); 2]>,
     /// Where the last sampled state lies in the table, as a fraction of 2³².
     sampled: u32,
     /// How far a review has come. It is kept when a closure fails, so that it can go on.
@@ -62,6 +72,8 @@ enum Ending {
     Answer,
     Pause,
     Error,
+    /// An error in the call after an error.
+    ErrorAgain,
 }
 
 impl<C> Listing<C> {
@@ -70,6 +82,11 @@ impl<C> Listing<C> {
             needs_review: false,
             until_review: 0,
             is_guided: false,
+            stale: Stale::default(),
+            has_answered: false,
+            may_have_new_moves: false,
+            listed: 0,
+            seen: 0,
             last_call: Ending::Answer,
             has_expanded_since_review: true,
             goals: 0,
@@ -77,7 +94,7 @@ impl<C> Listing<C> {
             caller: None,
             last_goal: None,
             keeps_goals: None,
-            first_estimate: None,
+            estimates: None,
             sampled: 0,
             tested: 0,
             waiting: Vec::new(),
@@ -90,10 +107,6 @@ impl<C> Listing<C> {
         let paid = expansions.saturating_sub(has_failed.into());
         self.until_review = self.until_review.saturating_sub(paid);
         self.has_expanded_since_review |= expansions > 0;
-    }
-
-    pub(super) fn end_call(&mut self, is_paused: bool) {
-        self.last_call = if is_paused { Ending::Pause } else { Ending::Answer };
     }
 
     /// Asks for a whole review, even if one is half done.
@@ -110,10 +123,52 @@ impl<C> Listing<C> {
 }
 
 impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
-    pub(super) fn note_returned(&mut self, goal: StateId) {
-        self.tree.table.value_mut(goal).was_returned = true;
-        self.listing.last_goal = Some(goal);
-        self.listing.goals += 1;
+    pub(super) fn pause(&mut self) -> Step<S, C> {
+        self.listing.last_call = Ending::Pause;
+        Step::Paused
+    }
+
+    /// Ends a call with the path to `goal`, or with the end of the list.
+    pub(super) fn answer<E>(
+        &mut self,
+        goal: Option<StateId>,
+    ) -> Result<Option<(Vec<S>, C)>, SearchError<E>> {
+        let found = goal.map(|goal| self.tree.path(goal)).transpose()?;
+        if let Some(goal) = goal {
+            self.close(goal, Status::Settled);
+            self.tree.table.value_mut(goal).goal = Goal::Returned;
+            self.listing.last_goal = Some(goal);
+            self.listing.goals += 1;
+            self.listing.listed += 1;
+        } else {
+            self.listing.listed = 0;
+            self.tree.check_exhausted()?;
+        }
+        self.listing.last_call = Ending::Answer;
+        self.listing.has_answered = true;
+        Ok(found)
+    }
+
+    /// Notes which open states are goals, so that a later test that refuses one is seen to differ.
+    pub(super) fn test_open_states<E>(
+        &mut self,
+        is_goal: Callback<'_, S, bool, E>,
+    ) -> Result<(), SearchError<E>> {
+        while let Some((state, info)) = self.tree.table.entries.get_mut(self.listing.seen) {
+            let is_unknown = info.status == Status::Open && info.goal == Goal::No;
+            if is_unknown && is_goal(state).map_err(SearchError::Closure)? {
+                info.goal = Goal::Waiting;
+            }
+            self.listing.seen += 1;
+        }
+        Ok(())
+    }
+
+    /// Before the end of a list of one goal or none: that may be the same query on another map.
+    pub(super) fn doubt_short_list(&mut self) {
+        if self.listing.listed <= 1 && std::mem::take(&mut self.listing.has_answered) {
+            self.make_stale();
+        }
     }
 
     pub(super) fn is_listing_long(&self) -> bool {
@@ -138,13 +193,19 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
         }
         if last_caller != Some(caller) && listing.changes_of_caller < LONG_SERIES {
             listing.changes_of_caller += 1;
+            listing.may_have_new_moves = true;
             listing.restart_review();
         }
-        if last_call == Ending::Error {
+        if matches!(last_call, Ending::Error | Ending::ErrorAgain) {
+            listing.last_call = Ending::ErrorAgain;
+        }
+        if last_call == Ending::Error && listing.needs_review {
+            listing.restart_review();
+        } else if last_call == Ending::ErrorAgain {
             if listing.needs_review {
                 listing.keeps_goals = None;
             }
-            // Closures that fail often would never get past a second probe or review.
+            // Closures that fail often would never get past a whole probe or review.
             return Ok(!listing.has_expanded_since_review);
         }
         let needed_review = std::mem::replace(&mut listing.needs_review, true);
@@ -167,8 +228,14 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
     ) -> Result<bool, SearchError<E>> {
         let is_long = self.is_listing_long();
         let (table, listing) = (&mut self.tree.table, &mut self.listing);
-        let first = estimate(table.state(0)).map_err(SearchError::Closure)?;
-        let mut has_changed = listing.first_estimate.replace(first) != Some(first);
+        let mut estimate = |id| estimate(table.state(id)).map_err(SearchError::Closure);
+        let newest = table.entries.len() as StateId - 1;
+        let now = [(0, estimate(0)?), (newest, estimate(newest)?)];
+        let mut has_changed = match listing.estimates {
+            Some([first, (id, h)]) => first != now[0] || estimate(id)? != h,
+            None => true,
+        };
+        listing.estimates = Some(now);
         if let Some(goal) = listing.last_goal {
             let is_kept = is_goal(table.state(goal)).map_err(SearchError::Closure)?;
             let was_kept = listing.keeps_goals.replace(is_kept);
@@ -176,9 +243,11 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
             if !is_kept {
                 // If the goal before was dropped too, this is the only one left to forget.
                 listing.is_new_question |= was_kept != Some(false);
+                listing.may_have_new_moves = true;
+                listing.listed = listing.listed.saturating_sub(1);
                 listing.last_goal = None;
                 let info = table.value_mut(goal);
-                info.was_returned = false;
+                info.goal = Goal::No;
                 if info.status == Status::Settled {
                     info.status = Status::Rejected;
                 }
@@ -205,6 +274,11 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
         if self.key_queue(estimate)? {
             self.listing.note_change();
         }
+        if std::mem::take(&mut self.listing.may_have_new_moves)
+            && std::mem::take(&mut self.listing.has_answered)
+        {
+            self.make_stale();
+        }
         let listing = &mut self.listing;
         listing.until_review = std::mem::take(&mut listing.tested) as u64;
         listing.needs_review = false;
@@ -219,25 +293,27 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
     ) -> Result<(), SearchError<E>> {
         let (entries, listing) = (&mut self.tree.table.entries, &mut self.listing);
         while let Some((state, info)) = entries.get_mut(listing.tested) {
-            if info.status != Status::Open || info.was_returned {
+            if info.status != Status::Open || info.goal != Goal::No {
                 let is_goal = is_goal(state).map_err(SearchError::Closure)?;
                 listing.is_new_question |= match is_goal {
                     true => info.status == Status::Rejected,
-                    false => info.was_returned || info.status == Status::Requeued,
+                    false => info.goal != Goal::No || info.status == Status::Requeued,
                 };
                 info.status = match (info.status, is_goal) {
                     (Status::Open, _) => Status::Open,
                     (_, false) => Status::Rejected,
-                    (_, true) if info.was_returned => Status::Settled,
+                    (_, true) if info.goal == Goal::Returned => Status::Settled,
                     (_, true) => Status::Requeued,
                 };
             }
             listing.tested += 1;
         }
         if std::mem::take(&mut listing.is_new_question) {
-            listing.last_goal = None;
+            (listing.last_goal, listing.listed, listing.seen) = (None, 0, 0);
+            listing.may_have_new_moves = true;
             for (_, info) in entries {
-                if std::mem::take(&mut info.was_returned) && info.status == Status::Settled {
+                let was_returned = std::mem::replace(&mut info.goal, Goal::No) == Goal::Returned;
+                if was_returned && info.status == Status::Settled {
                     info.status = Status::Requeued;
                 }
             }
@@ -271,6 +347,7 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
     #[inline]
     pub(super) fn drop_estimate(&mut self) -> Result<(), SearchError> {
         self.listing.restart_review();
+        (self.listing.has_answered, self.listing.may_have_new_moves) = (true, true);
         if self.listing.is_guided {
             self.key_queue(&mut |_| Ok(C::ZERO))?;
             self.listing.is_guided = false;

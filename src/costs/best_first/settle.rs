@@ -1,5 +1,6 @@
 //! The methods of [`BestFirst`] that are about every state, and not about a goal.
 
+use super::moves::Moves;
 use super::{BestFirst, Stop};
 use crate::costs::cost::{has_radix_key, valid};
 use crate::costs::precise::Precise;
@@ -48,7 +49,8 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
     }
 
     /// Finds the least cost of every state that a start reaches. Read them with
-    /// [`settled`](Self::settled).
+    /// [`settled`](Self::settled). It reads again the moves of the states that earlier calls have
+    /// found, and starts over if they have changed.
     ///
     /// ```
     /// use searchspace::costs::BestFirst;
@@ -65,9 +67,16 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
     /// As for [`run`](Self::run).
     pub fn settle_all<I: IntoIterator<Item = (S, C)>>(
         &mut self,
-        successors: impl FnMut(&S) -> I,
+        mut successors: impl FnMut(&S) -> I,
     ) -> Result<(), SearchError> {
-        self.advance_unguided(successors, |_| false).map(drop)
+        self.make_stale();
+        loop {
+            self.advance_unguided(&mut successors, |_| false)?;
+            let successors = &mut |state: &S| Ok(successors(state));
+            if let Moves::Same = self.check_moves(None, &mut { u64::MAX }, successors)? {
+                return Ok(());
+            }
+        }
     }
 
     /// Settles every state that costs at most `bound`, and no other. A later call may raise the
