@@ -12,12 +12,9 @@ use crate::space::{TestCredit, checked_rank, expect_round_trip, if_present};
 use crate::store::StateRegistry;
 use crate::{Limit, Predecessors, SearchSpace, Store};
 use std::cell::Cell;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// Any test may make this share of the moves that the search has made.
 const SHARE: u64 = 256;
-/// A goal has to be reached from one of its first so many successors.
-const MAX_NEIGHBOURS: usize = 64;
 /// A goal in a pit looks walled off from its own side, and only a walk from the start can find the
 /// way in. So the test of such a proof makes this many times the moves.
 const PIT_FACTOR: u64 = 32;
@@ -304,24 +301,4 @@ pub(crate) fn check_table_proof<S: SearchSpace>(
             if reaches_goal(to) { Err(budget.broken_promise(promise)) } else { Ok(0) }
         });
     }
-}
-
-/// Returns whether moves lead from `goal` and none of them can be undone. In a reversible space
-/// such a state is never emitted: it is a wall, say, or is not in the form that the moves give.
-pub(crate) fn is_never_emitted<G: Graph>(graph: &G, goal: &G::Node) -> bool {
-    let mut neighbours = Vec::new();
-    // The search has never met the goal, so it may be no state at all, such as an index out of range.
-    _ = catch_unwind(AssertUnwindSafe(|| {
-        graph.successors(goal, |next| {
-            if next != *goal && neighbours.len() < MAX_NEIGHBOURS {
-                neighbours.push(next);
-            }
-        });
-    }));
-    let leads_back = |next: &G::Node| {
-        let mut leads_back = false;
-        graph.successors(next, |back| leads_back |= back == *goal);
-        leads_back
-    };
-    !neighbours.is_empty() && !neighbours.iter().any(leads_back)
 }

@@ -58,9 +58,10 @@ pub enum Setback {
     DeadEnd,
     /// The table was built for another space or other goals.
     NotCovered,
-    /// The space is declared [reversible](crate::SearchSpace::is_reversible), yet moves lead from
-    /// a goal and none leads back. So `successors` never emits that goal: it may be a wall, or be in
-    /// another form than the states that are emitted.
+    /// Moves lead from a goal and none leads back, though the space is declared
+    /// [reversible](crate::SearchSpace::is_reversible), or emits the same state in another form. The
+    /// goal may be a wall. If `successors` merges symmetric states, give a
+    /// [canonical form](crate::SearchSpace::canonical_form) in its place.
     GoalNeverEmitted,
 }
 
@@ -91,8 +92,8 @@ impl fmt::Display for Setback {
             Self::DeadEnd => "the search ran into a dead end",
             Self::NotCovered => "the table does not cover this problem",
             Self::GoalNeverEmitted => {
-                "the space is declared undirected, but no move leads back to a goal: \
-                 `successors` never emits it in that form"
+                "moves lead from a goal, but `successors` never emits it in that form: \
+                 to merge symmetric states, give the space a `canonical_form`"
             }
         })
     }

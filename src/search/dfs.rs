@@ -14,7 +14,7 @@ use crate::path::Proved;
 use crate::runtime::alloc::SegmentedVec;
 use crate::runtime::budget::Budget;
 use crate::store::HashedRegistry;
-use crate::{Limit, Outcome, Problem, Proof, Report, SearchSpace, Searcher};
+use crate::{Limit, Problem, Report, SearchSpace, Searcher};
 
 /// Depth-first search: finds some path, by always expanding the newest state.
 ///
@@ -64,7 +64,7 @@ fn depth_first<G: Graph>(run: &mut Run<'_, G>) -> SearchResult<G> {
     loop {
         run.recorder.note_front(stack.len() as usize, &mut run.budget);
         let Some(Entry { id, depth }) = stack.pop(&mut run.budget) else {
-            return Ok(Outcome::Unreachable(Proof::Exhausted));
+            return Ok(run.exhausted(registry.states.iter()));
         };
         run.budget.depth = depth as usize;
         let children = children.expand(graph, &registry.states.nodes[id], &mut run.budget)?;
@@ -89,8 +89,8 @@ fn depth_limited<G: Graph>(run: &mut Run<'_, G>) -> SearchResult<G> {
     loop {
         run.recorder.note_front(stack.entries.len() as usize, &mut run.budget);
         let Some(parent) = stack.entries.pop(&mut run.budget) else {
-            let exhausted = Outcome::Unreachable(Proof::Exhausted);
-            return if stack.goes_back { Err(Limit::Depth) } else { Ok(exhausted) };
+            let exhausted = || Ok(run.exhausted(registry.states.iter()));
+            return if stack.goes_back { Err(Limit::Depth) } else { exhausted() };
         };
         if !stack.is_to_be_expanded(parent, &mut run.budget)? {
             continue;

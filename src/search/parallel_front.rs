@@ -7,7 +7,7 @@ use crate::graph::{Children, Graph, StateId};
 use crate::layers::Sequential;
 use crate::path::Proved;
 use crate::runtime::alloc::SegmentedVec;
-use crate::{Outcome, Problem, Proof, Report, SearchSpace, Searcher};
+use crate::{Problem, Report, SearchSpace, Searcher};
 
 /// A search in which every state of the frontier tries one move a step. It uses no threads.
 ///
@@ -125,7 +125,7 @@ fn parallel_front<G: Graph>(run: &mut Run<'_, G>) -> SearchResult<G> {
         }
     }
     if !is_cut {
-        return Ok(Outcome::Unreachable(Proof::Exhausted));
+        return Ok(run.exhausted(registry.states.iter()));
     }
     run.budget.release(front.bytes());
     drop(front);

@@ -27,6 +27,10 @@ impl<N> StateList<N> {
         Some(self.parents[id]).filter(|&parent| parent != NO_PARENT)
     }
 
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &N> + Clone {
+        (0..self.len()).map(|id| &self.nodes[id])
+    }
+
     /// Yields `id`, its parent, and so on to a root.
     pub(crate) fn ancestry(&self, id: StateId) -> impl Iterator<Item = StateId> + Clone {
         std::iter::successors(Some(id), |&id| self.parent(id))

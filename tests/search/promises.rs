@@ -110,6 +110,29 @@ fn a_goal_that_is_never_emitted_is_not_proved_unreachable() {
 }
 
 #[test]
+fn nor_is_a_goal_that_an_undeclared_space_emits_in_another_form() {
+    let outcomes = |moves: &dyn Fn(u32) -> Vec<u32>, goal: [u32; 2]| {
+        let cell = |at: u32| [at % 9, at / 9];
+        let space = from_fn(|&[x, y]: &[u32; 2]| {
+            assert!(x < 9 && y < 9, "the goal is no state, and must not be expanded");
+            moves(y * 9 + x).into_iter().map(cell)
+        });
+        let methods: [&dyn Searcher<_>; 3] = [&Bfs::new(), &Dfs::new(), &ParallelFront::new()];
+        let outcome = |method: &dyn Searcher<_>| method.search(&Problem::new(&space, [0, 0], goal));
+        Vec::from_iter(methods.map(|method| outcome(method).outcome().clone()))
+    };
+    let all = |outcome: Outcome<_, _>, found: Vec<_>| found.iter().all(|own| *own == outcome);
+    let merged = |at| around(9, at).map(|to| to.min(to % 9 * 9 + to / 9)).collect();
+    assert!(all(Outcome::GaveUp(Setback::GoalNeverEmitted), outcomes(&merged, [2, 5])));
+    assert!(all(Outcome::Unreachable(Proof::Exhausted), outcomes(&merged, [99, 5])));
+
+    // The wall at (2, 3) has just the two open neighbours of (3, 2), its mirror image.
+    let walls = [(2, 3), (1, 3), (2, 4), (4, 2), (3, 1)].map(|(x, y)| y * 9 + x);
+    let maze = |at| around(9, at).filter(|to| !walls.contains(to)).collect();
+    assert!(all(Outcome::Unreachable(Proof::Exhausted), outcomes(&maze, [2, 3])));
+}
+
+#[test]
 fn a_ranking_that_forgets_a_field_is_named() {
     const KEY: u32 = 1 << 16;
     // The key is picked up on the spot, so the only state that shows the slip is never stored.

@@ -1,6 +1,7 @@
 //! Starts a method: on packed or plain states, and with the tests that its answer needs.
 
 mod run;
+mod stray_goal;
 
 pub(super) use run::{Closest, Incompleteness, Run, SearchResult};
 

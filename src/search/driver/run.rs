@@ -1,8 +1,8 @@
 //! A search in progress: its trivial cases, the path that it finds, and its report.
 
+use super::stray_goal::{has_twin, is_never_emitted};
 use crate::graph::{Graph, SearchDirection, StateId};
 use crate::path::Proved;
-use crate::promises::is_never_emitted;
 use crate::runtime::alloc::probe;
 use crate::runtime::budget::{Budget, Checkpoint};
 use crate::search::goal::GoalTest;
@@ -89,6 +89,27 @@ impl<'a, G: Graph> Run<'a, G> {
             }
             outcome => outcome,
         }
+    }
+
+    /// Ends a search that has `seen` every state which the starts reach, and no goal.
+    pub(crate) fn exhausted<'n>(&self, seen: impl Iterator<Item = &'n G::Node> + Clone) -> Answer<G>
+    where
+        G::Node: 'n,
+    {
+        /// Each takes a pass over the states, and a slip that makes one goal stray makes many so.
+        const TESTED_GOALS: usize = 4;
+        if const { !G::CAN_EXPAND_AHEAD } && !self.is_declared_reversible {
+            for goal in self.goals.unwrap_or(&[]).iter().take(TESTED_GOALS) {
+                let is_in_time = |(index, _): &(usize, _)| {
+                    index % 256 > 0 || self.budget.deadline.check().is_ok()
+                };
+                let seen = seen.clone().enumerate().take_while(is_in_time);
+                if has_twin(self.graph, goal, &mut seen.map(|(_, node)| node)) {
+                    return Outcome::GaveUp(Setback::GoalNeverEmitted);
+                }
+            }
+        }
+        Outcome::Unreachable(Proof::Exhausted)
     }
 
     /// The answer, where it takes no search.

@@ -6,7 +6,7 @@ use crate::path::Proved;
 use crate::runtime::workers::Workers;
 use crate::search::driver::{Run, SearchResult, run_search, with_fallback};
 use crate::search::name;
-use crate::{Limit, Outcome, Problem, Proof, Report, SearchSpace, Searcher};
+use crate::{Limit, Problem, Report, SearchSpace, Searcher};
 
 /// Breadth-first search: finds a path with the fewest moves, and ignores their costs.
 ///
@@ -113,5 +113,5 @@ pub(crate) fn breadth_first<G: Graph>(
             return run.found(&layers.registry.states, goal, Proved::fewest_moves(true));
         }
     }
-    Ok(Outcome::Unreachable(Proof::Exhausted))
+    Ok(run.exhausted(layers.registry.states.iter()))
 }
