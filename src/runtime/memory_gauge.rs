@@ -20,7 +20,7 @@ thread_local! {
     static FAULTS_OF_HELPERS: Cell<u64> = const { Cell::new(0) };
 }
 
-/// Counts the page faults of a helper that has ended as this thread's.
+/// Counts the page faults of a helper's finished task as this thread's.
 pub(super) fn adopt_page_faults(faults: u64) {
     FAULTS_OF_HELPERS.set(FAULTS_OF_HELPERS.get() + faults);
 }

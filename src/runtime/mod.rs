@@ -7,6 +7,7 @@ pub(crate) mod clock;
 mod debug;
 pub(crate) mod hasher;
 pub(crate) mod heap;
+mod helpers;
 mod memory_gauge;
 pub(crate) mod random;
 pub(crate) mod system;

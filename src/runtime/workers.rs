@@ -1,21 +1,14 @@
 //! Shares jobs among threads. The calling thread is one of them, and alone reports progress.
-//!
-//! Helpers are scoped threads of the run's own. In a shared pool a waiting thread takes on other
-//! jobs, which may be the caller's: those could deadlock on a lock that it holds, or start more
-//! searches than it has memory for.
 
 use super::alloc::os;
 use super::budget::{Budget, Deadline};
-use super::memory_gauge::adopt_page_faults;
+use super::helpers::{Helpers, stack_bytes};
 use crate::{Error, Limit};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::thread;
 
 const MAX_THREADS: usize = 256;
-/// Twice what a main thread usually has, so that a callback that runs there runs on a helper too.
-/// Pages that are never touched cost nothing.
-const STACK_BYTES: usize = 16 << 20;
 /// The address space that glibc sets aside for each thread that allocates.
 const ARENA_BYTES: u64 = 64 << 20;
 
@@ -43,6 +36,8 @@ pub(crate) struct Workers {
     /// Counting the cores takes tens of microseconds, which a small run never pays.
     allowed: OnceLock<usize>,
     is_alone: AtomicBool,
+    /// `None` until work is shared, and while it is.
+    helpers: Mutex<Option<Helpers>>,
 }
 
 /// The flag by which a limit or a panic stops all the jobs of a run.
@@ -90,7 +85,12 @@ impl Drop for StopOnPanic<'_> {
 impl Workers {
     /// Allows so many `threads`; 0 means one for each core.
     pub(crate) fn new(threads: usize) -> Self {
-        Self { wanted: threads, allowed: OnceLock::new(), is_alone: (threads == 1).into() }
+        let is_alone = (threads == 1).into();
+        Self { wanted: threads, allowed: OnceLock::new(), is_alone, helpers: None.into() }
+    }
+
+    fn replace_helpers(&self, helpers: Option<Helpers>) -> Option<Helpers> {
+        std::mem::replace(&mut self.helpers.lock().unwrap_or_else(PoisonError::into_inner), helpers)
     }
 
     /// Returns whether it is known, at no cost, that all work stays on the calling thread.
@@ -119,6 +119,7 @@ impl Workers {
         let falls_back =
             matches!(result, Err(Limit::Memory)) && !self.is_alone.swap(true, Ordering::Relaxed);
         if falls_back {
+            self.replace_helpers(None);
             os::release_free_memory();
         }
         falls_back
@@ -173,24 +174,30 @@ impl Workers {
             lead(0);
         } else {
             let help = || while !stop.is_set() && do_next_job(&stop) {};
-            fork(self.threads().min(most_jobs) - 1, &stop, &mut lead, &help);
+            let mut helpers = self.replace_helpers(None).unwrap_or_default();
+            fork_on(&mut helpers, self.threads().min(most_jobs) - 1, &stop, &mut lead, &help);
+            self.replace_helpers(Some(helpers));
         }
         stop.into_result()
     }
 }
 
-fn stack_bytes() -> usize {
-    // The standard library reads this only for threads whose size is not given.
-    let asked = std::env::var("RUST_MIN_STACK").ok().and_then(|bytes| bytes.parse().ok());
-    STACK_BYTES.max(asked.unwrap_or(0))
-}
-
-/// Runs `lead` on this thread and `help` on each of `helpers` more. A panic on any of them raises
-/// `stop`, and is passed on.
+/// Runs `lead` on this thread and `help` on each of `helpers` more that starts before `lead` ends.
+/// A panic on any of them raises `stop`, and is passed on.
 ///
 /// The system may give fewer threads, or none. `lead` is told how many there are.
 pub(crate) fn fork(
     helpers: usize,
+    stop: &StopFlag,
+    lead: &mut dyn FnMut(usize),
+    help: &(dyn Fn() + Sync),
+) {
+    fork_on(&mut Helpers::default(), helpers, stop, lead, help);
+}
+
+fn fork_on(
+    helpers: &mut Helpers,
+    wanted: usize,
     stop: &StopFlag,
     lead: &mut dyn FnMut(usize),
     help: &(dyn Fn() + Sync),
@@ -200,20 +207,5 @@ pub(crate) fn fork(
         work();
         std::mem::forget(guard);
     };
-    let help = || {
-        guarded(&mut || help());
-        os::page_faults()
-    };
-    let stack_bytes = stack_bytes();
-    thread::scope(|scope| {
-        let spawn =
-            |_| thread::Builder::new().stack_size(stack_bytes).spawn_scoped(scope, help).ok();
-        let helpers: Vec<_> = (0..helpers).map_while(spawn).collect();
-        guarded(&mut || lead(helpers.len()));
-        for helper in helpers {
-            adopt_page_faults(
-                helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            );
-        }
-    });
+    helpers.run(wanted, &mut |count| guarded(&mut || lead(count)), &|| guarded(&mut || help()));
 }
