@@ -1,11 +1,11 @@
-//! Limits on the depth, work, memory and time of a run, and its cancellation.
+//! Limits on the depth, cost, work, memory and time of a run, and its cancellation.
 
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-/// Limits on the depth, work, memory and time of a search, a census or the building of a table.
+/// Limits on the depth, cost, work, memory and time of a search, a census or the building of a table.
 ///
 /// By default only memory is limited: to [`DEFAULT_MEMORY`](Self::DEFAULT_MEMORY), or to less where
 /// the machine, the container or `ulimit -v` allows less.
@@ -20,6 +20,7 @@ use std::time::Duration;
 #[derive(Clone, Debug)]
 pub struct Limits {
     pub(crate) depth: usize,
+    pub(crate) cost: u64,
     pub(crate) expanded: u64,
     pub(crate) memory: Option<u64>,
     pub(crate) time: Option<Duration>,
@@ -32,7 +33,14 @@ impl Limits {
 
     /// Creates the default limits.
     pub const fn new() -> Self {
-        Self { depth: usize::MAX, expanded: u64::MAX, memory: None, time: None, cancel: None }
+        Self {
+            depth: usize::MAX,
+            cost: u64::MAX,
+            expanded: u64::MAX,
+            memory: None,
+            time: None,
+            cancel: None,
+        }
     }
 
     /// Goes no further than this many moves from a start.
@@ -42,6 +50,30 @@ impl Limits {
     #[must_use]
     pub fn depth(self, moves: usize) -> Self {
         Self { depth: moves, ..self }
+    }
+
+    /// Returns no path that costs more than this.
+    ///
+    /// [`Dijkstra`](crate::Dijkstra), [`AStar`](crate::AStar) and [`IdaStar`](crate::IdaStar) follow
+    /// no path past it, nor one that an admissible estimate shows must pass it, and find a goal if
+    /// one lies within it. Where every move costs 1, it is a depth limit for everything else.
+    ///
+    /// In other spaces, a searcher that ignores costs ends with [`Limit::Cost`] if its path costs
+    /// too much. A census and `ShortestPaths` end with it at once, and a table is not built.
+    ///
+    /// ```
+    /// use searchspace::{Dijkstra, Limit, Limits, Outcome, Problem, Searcher, from_weighted_fn};
+    ///
+    /// let stairs = from_weighted_fn(|&n: &u32| [(n + 1, 2), (n + 2, 5)]);
+    /// let within = |cost| {
+    ///     Dijkstra::new().search(&Problem::new(&stairs, 0, 4).limits(Limits::new().cost(cost)))
+    /// };
+    /// assert!(within(8).path().is_some());
+    /// assert_eq!(within(7).outcome(), &Outcome::LimitReached(Limit::Cost));
+    /// ```
+    #[must_use]
+    pub fn cost(self, cost: u64) -> Self {
+        Self { cost, ..self }
     }
 
     /// Expands at most this many states. A census or the building of a table stops before the layer
@@ -103,7 +135,7 @@ pub enum Limit {
     Time,
     /// [`Limits::cancelled_by`].
     Cancelled,
-    /// Every path that was left costs more than a `u64` holds. This limit needs no setting.
+    /// [`Limits::cost`], or the most that a `u64` holds.
     Cost,
 }
 
@@ -115,7 +147,7 @@ impl fmt::Display for Limit {
             Self::Memory => "the memory limit was reached",
             Self::Time => "the time limit was reached",
             Self::Cancelled => "the run was cancelled",
-            Self::Cost => "a path's cost passed 64 bits",
+            Self::Cost => "the limit on cost was reached",
         })
     }
 }

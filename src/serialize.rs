@@ -82,17 +82,19 @@ impl<'de, State: Deserialize<'de>, Move: Deserialize<'de>> Deserialize<'de> for 
 #[serde(rename = "Limits", expecting = "limits", deny_unknown_fields)]
 struct LimitsForm {
     depth: Option<usize>,
+    cost: Option<u64>,
     expanded: Option<u64>,
     memory: Option<u64>,
     seconds: Option<Seconds>,
 }
 
-/// Writes `depth`, `expanded`, `memory` in bytes, and `seconds`, but not the cancel token.
+/// Writes `depth`, `cost`, `expanded`, `memory` in bytes, and `seconds`, but not the cancel token.
 impl Serialize for Limits {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let default = Self::new();
         let form = LimitsForm {
             depth: (self.depth != default.depth).then_some(self.depth),
+            cost: (self.cost != default.cost).then_some(self.cost),
             expanded: (self.expanded != default.expanded).then_some(self.expanded),
             memory: self.memory,
             seconds: self.time.map(Seconds),
@@ -101,13 +103,14 @@ impl Serialize for Limits {
     }
 }
 
-/// Reads `depth`, `expanded`, `memory` in bytes, and `seconds`. A missing field keeps its default,
+/// Reads `depth`, `cost`, `expanded`, `memory` in bytes, and `seconds`. A missing field keeps its default,
 /// and an unknown one is an error.
 impl<'de> Deserialize<'de> for Limits {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let (form, default) = (LimitsForm::deserialize(deserializer)?, Self::new());
         Ok(Self {
             depth: form.depth.unwrap_or(default.depth),
+            cost: form.cost.unwrap_or(default.cost),
             expanded: form.expanded.unwrap_or(default.expanded),
             memory: form.memory,
             time: form.seconds.map(|seconds| seconds.0),

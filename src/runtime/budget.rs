@@ -89,7 +89,11 @@ pub(crate) struct Budget<'a> {
     pub(crate) total: Option<u64>,
     /// Expansions that other threads have made, and that are not yet in `stats`.
     pub(crate) expanded_elsewhere: u64,
+    /// The limit on depth, or that on cost if it is lower and every move is taken to cost 1.
     pub(crate) max_depth: usize,
+    /// Which of the two that is.
+    pub(crate) depth_limit: Limit,
+    pub(crate) max_cost: u64,
     pub(crate) max_expanded: u64,
     pub(crate) max_bytes: u64,
     pub(crate) deadline: Deadline,
@@ -120,12 +124,15 @@ impl<'a> Budget<'a> {
 
     pub(crate) fn silent(limits: &Limits) -> Self {
         let started = Instant::now();
+        let max_depth = limits.depth.min(limits.cost.try_into().unwrap_or(usize::MAX));
         Self {
             stats: Stats::default(),
             depth: 0,
             total: None,
             expanded_elsewhere: 0,
-            max_depth: limits.depth,
+            max_depth,
+            depth_limit: if max_depth < limits.depth { Limit::Cost } else { Limit::Depth },
+            max_cost: limits.cost,
             max_expanded: limits.expanded,
             max_bytes: limits.max_bytes().min(isize::MAX as u64),
             deadline: Deadline {
@@ -143,6 +150,11 @@ impl<'a> Budget<'a> {
             work_per_poll: 1,
             work_left: 0,
         }
+    }
+
+    /// Refuses a limit on cost for work that counts moves, unless that is the same.
+    pub(crate) fn require_unit_costs(&self, has_unit_costs: bool) -> Result<(), Limit> {
+        if has_unit_costs || self.max_cost == u64::MAX { Ok(()) } else { Err(Limit::Cost) }
     }
 
     /// Fails if the run is cancelled. Call it before claiming a result: a user's function that has

@@ -2,7 +2,7 @@
 
 use super::driver::{Run, SearchResult, run_search};
 use super::estimator::NodeEstimator;
-use super::least_cost::least_cost;
+use super::least_cost::{Guide, least_cost};
 use super::name;
 use crate::estimate::Heuristic;
 use crate::graph::Graph;
@@ -72,29 +72,21 @@ impl<H> AStar<H> {
     where
         H: Heuristic<S>,
     {
-        let weight = Some(self.weight).filter(|&weight| weight != 1.0);
-        let is_admissible = problem.admits(&self.heuristic);
-        let is_exact = weight.is_none() && is_admissible;
+        let guide = Guide {
+            weight: Some(self.weight).filter(|&weight| weight != 1.0),
+            is_admissible: problem.admits(&self.heuristic),
+        };
         let estimator = NodeEstimator::new(&self.heuristic, problem);
         let graph = run.graph;
         least_cost(
             run,
             Some(
                 #[inline(always)]
-                |node: &G::Node| {
-                    let estimate = estimator.estimate(graph, node);
-                    weight.map_or(estimate, |weight| weighted(estimate, weight))
-                },
+                |node: &G::Node| estimator.estimate(graph, node),
             ),
-            is_exact,
+            guide,
         )
     }
-}
-
-/// Inlined, this would be computed at weight 1 too, and delay every step.
-#[inline(never)]
-fn weighted(estimate: u64, weight: f64) -> u64 {
-    (estimate as f64 * weight) as u64
 }
 
 /// Dijkstra's algorithm, or uniform-cost search: finds a cheapest path, with no heuristic.
@@ -123,5 +115,5 @@ impl<S: SearchSpace> Searcher<S> for Dijkstra {
 
 fn dijkstra<G: Graph>(run: &mut Run<'_, G>) -> SearchResult<G> {
     // Unlike a function pointer, this closure has no size, so the compiler leaves the estimate out.
-    least_cost(run, false.then_some(|_: &G::Node| 0), true)
+    least_cost(run, false.then_some(|_: &G::Node| 0), Guide { weight: None, is_admissible: true })
 }

@@ -146,7 +146,7 @@ impl<'a, G: Graph, E: Executor<G>> HashedSweep<'a, G, E> {
             budget.push(counts, sweep.front())
         });
         // Any other limit may have struck while the table was being rebuilt.
-        if matches!(result, Ok(()) | Err(Limit::Depth | Limit::Expanded)) {
+        if matches!(result, Ok(()) | Err(Limit::Depth | Limit::Cost | Limit::Expanded)) {
             self.check_sentinels(budget)?;
         }
         result?;

@@ -62,7 +62,7 @@ pub(crate) fn for_each_layer<L: LayerSource + ?Sized>(
         let work = if depth < extent.expanded_layers { 0 } else { front };
         let expanded = budget.stats.expanded + work;
         if depth == budget.max_depth {
-            return Err(Limit::Depth);
+            return Err(budget.depth_limit);
         }
         if expanded > budget.max_expanded {
             return Err(Limit::Expanded);

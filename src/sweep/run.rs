@@ -63,6 +63,7 @@ impl<'a, S: SearchSpace> Census<'a, S> {
         report: &mut CensusReport<S::State>,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
+        budget.require_unit_costs(self.space.has_unit_costs())?;
         match packed(self.space, &self.starts) {
             Some(graph) => graph.enter(|graph| {
                 let executor = Parallel(executor.workers());

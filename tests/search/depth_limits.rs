@@ -110,7 +110,7 @@ fn the_last_move_is_followed_first() {
 }
 
 /// The least cost of a path to a goal in at most `limit` moves.
-fn least_cost_within(case: &Case, limit: usize) -> Option<u64> {
+pub fn least_cost_within(case: &Case, limit: usize) -> Option<u64> {
     let mut least: Vec<_> =
         (0..case.graph.states()).map(|state| case.starts.contains(&state).then_some(0)).collect();
     for _ in 0..limit {
@@ -124,7 +124,7 @@ fn least_cost_within(case: &Case, limit: usize) -> Option<u64> {
 }
 
 /// A chain of cheap moves with expensive short cuts, where the limit often decides the path.
-fn short_cuts() -> impl Strategy<Value = Case> {
+pub fn short_cuts() -> impl Strategy<Value = Case> {
     let edges = prop::collection::vec((0..12u32, 0..12u32, 0..4u64), 0..30);
     (edges, 6..13u32, 0..3u64).prop_map(|(edges, goal, stride)| {
         let chain = (0..11).map(|at| (at, at + 1, 1));

@@ -18,6 +18,8 @@ mod closures;
 mod compile_errors;
 #[cfg(feature = "puzzles")]
 mod components;
+#[cfg(feature = "puzzles")]
+mod cost_limits;
 mod deepening;
 #[cfg(feature = "puzzles")]
 mod depth_limits;

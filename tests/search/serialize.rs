@@ -55,8 +55,9 @@ fn a_path_that_is_read_is_well_formed_and_claims_nothing() {
 #[test]
 fn limits_are_read_from_settings() {
     let read = |text| from_str::<Limits>(text).map_err(|error| error.to_string());
-    let all = Limits::new().depth(3).expanded(4).memory(5).time(Duration::from_millis(1500));
-    let text = r#"{"depth":3,"expanded":4,"memory":5,"seconds":1.5}"#;
+    let all =
+        Limits::new().depth(3).cost(9).expanded(4).memory(5).time(Duration::from_millis(1500));
+    let text = r#"{"depth":3,"cost":9,"expanded":4,"memory":5,"seconds":1.5}"#;
     assert_eq!(serde_json::to_string(&all).unwrap(), text);
     let forever = Limits::new().time(Duration::MAX);
     for (text, limits) in [

@@ -9,8 +9,8 @@ const LEN: usize = 1024;
 pub(super) const BLANK: [u8; LEN] = [0; LEN];
 
 /// The first kinds.
-const LIMITS: [Limit; 5] =
-    [Limit::Depth, Limit::Expanded, Limit::Memory, Limit::Time, Limit::Cancelled];
+const LIMITS: [Limit; 6] =
+    [Limit::Depth, Limit::Expanded, Limit::Memory, Limit::Time, Limit::Cancelled, Limit::Cost];
 /// The next ones. They keep their `ErrorKind`, since a caller can make room and try again.
 const NO_ROOM: [ErrorKind; 3] =
     [ErrorKind::StorageFull, ErrorKind::QuotaExceeded, ErrorKind::FileTooLarge];

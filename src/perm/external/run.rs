@@ -8,7 +8,6 @@ use super::ledger::{Ledger, PartRecord};
 use super::lock::FolderLock;
 use super::peers::Peers;
 use super::resident::Resident;
-use crate::Limit;
 use crate::graph::{BlockEngine, LayerSource};
 use crate::perm::blocks::PuzzleIndex;
 use crate::perm::blocks::parts::{BitRow, Partition};
@@ -66,7 +65,7 @@ pub(super) fn recall(
     if peers.greatest(has_work.into())? > 0 {
         return Ok(false);
     }
-    if counts.len() < ledger.counts.len() { Err(Limit::Depth.into()) } else { Ok(true) }
+    if counts.len() < ledger.counts.len() { Err(budget.depth_limit.into()) } else { Ok(true) }
 }
 
 fn wanted_counts(ledger: &Ledger, budget: &Budget<'_>) -> Vec<u64> {

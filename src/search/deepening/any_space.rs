@@ -12,7 +12,7 @@ use crate::estimate::Heuristic;
 use crate::graph::{CanonicalSequences, Route, SmallSpace, SubtreeResult, Unpacked, lower};
 use crate::runtime::budget::Budget;
 use crate::space::symmetry::canonical;
-use crate::{Limit, Problem, SearchSpace};
+use crate::{Limit, Limits, Problem, SearchSpace};
 use std::cell::Cell;
 
 /// The quantity that a search minimises, and which paths it wants.
@@ -38,12 +38,22 @@ pub(super) struct Settings<'a, S: SearchSpace, H> {
     starts: &'a [S::State],
     pub(super) objective: Objective,
     max_depth: usize,
+    max_g: u64,
 }
 
 impl<'a, S: SearchSpace, H> Settings<'a, S, H> {
     pub(super) fn new(problem: &'a Problem<'_, S>, heuristic: &'a H, objective: Objective) -> Self {
-        let max_depth = problem.options.limits.depth;
-        Self { space: problem.space, heuristic, starts: problem.starts(), objective, max_depth }
+        let Limits { depth: max_depth, cost, .. } = problem.options.limits;
+        let g_is_cost = objective != Objective::Moves || problem.space.has_unit_costs();
+        let max_g = if g_is_cost { cost } else { u64::MAX };
+        Self {
+            space: problem.space,
+            heuristic,
+            starts: problem.starts(),
+            objective,
+            max_depth,
+            max_g,
+        }
     }
 }
 
@@ -259,7 +269,8 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> AnySpace<'a, S, H> {
                 let cost =
                     if has_unit_costs { 1 } else { space.cost(&parent.state, &step, &state) };
                 self.has_free_moves |= cost == 0;
-                let Some(g) = parent.g.checked_add(cost) else {
+                let Some(g) = parent.g.checked_add(cost).filter(|&g| g <= self.settings.max_g)
+                else {
                     self.left_out.has_overflowed = true;
                     return;
                 };

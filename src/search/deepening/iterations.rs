@@ -28,6 +28,8 @@ pub(crate) struct Iterations {
     next_start: usize,
     is_open: bool,
     pub(super) bound: u64,
+    /// The limit on cost, if the estimate is admissible.
+    pub(super) max_bound: u64,
     /// Expansions in this iteration.
     expanded: u64,
     /// The least f that the depth limit has cut off in earlier iterations. No path through such a
@@ -60,6 +62,7 @@ impl Iterations {
             next_start: 0,
             is_open: false,
             bound: 0,
+            max_bound: u64::MAX,
             expanded: 0,
             least_earlier_cut: None,
             prunes_by_depth: false,
@@ -109,6 +112,9 @@ impl Iterations {
     /// Returns the bound of the next iteration. `None` if nothing was left out.
     fn next_bound(&self) -> Result<Option<u64>, Limit> {
         match &self.findings {
+            SubtreeResult { next_bound: Some(bound), .. } if *bound > self.max_bound => {
+                Err(Limit::Cost)
+            }
             SubtreeResult { next_bound: Some(bound), .. } => Ok(Some(*bound)),
             SubtreeResult { least_cut: Some(_), .. } => Err(Limit::Depth),
             SubtreeResult { has_overflowed: true, .. } => Err(Limit::Cost),
@@ -149,7 +155,8 @@ impl Iterations {
     }
 
     fn reset(&mut self, max_threads: usize) -> IterationStep {
-        *self = Self { max_threads, ..Self::new(std::mem::take(&mut self.starts)) };
+        let max_bound = self.max_bound;
+        *self = Self { max_threads, max_bound, ..Self::new(std::mem::take(&mut self.starts)) };
         IterationStep::NeedsFewerThreads
     }
 

@@ -56,6 +56,7 @@ pub(super) fn deepen_built_in<'a, S: SearchSpace>(
     let plan =
         ThreadPlan { workers, with_worker_search: &with_worker_search, answer_goal_requests: None };
     let mut iterations = Iterations::new(problem.solvable_starts(&mut run.budget)?);
+    iterations.max_bound = run.budget.max_cost;
     let conclusion = on_enough_threads(&mut run.budget, |budget| {
         iterations.run(&mut *new_search(), Some(&plan), budget)
     });
@@ -82,6 +83,10 @@ pub(super) fn deepen<'a, S: SearchSpace, H: Heuristic<S>>(
     plan: Option<&ThreadPlan<'_>>,
 ) -> SearchResult<Unpacked<&'a S>> {
     let mut iterations = Iterations::new(problem.solvable_starts(&mut run.budget)?);
+    let is_limited = settings.objective == Objective::Cost && run.budget.max_cost < u64::MAX;
+    if is_limited && problem.admits(settings.heuristic) {
+        iterations.max_bound = run.budget.max_cost;
+    }
     let conclusion = iterate(run, &mut iterations, settings, plan);
     let result = conclusion.and_then(|conclusion| match conclusion {
         Some(route) => {

@@ -43,7 +43,10 @@ impl<'a, G: Graph> Run<'a, G> {
         goals: Option<&'a [G::Node]>,
     ) -> Self {
         let space = problem.space;
-        let budget = Budget::new(&problem.options);
+        let mut budget = Budget::new(&problem.options);
+        if !space.has_unit_costs() {
+            (budget.max_depth, budget.depth_limit) = (problem.options.limits.depth, Limit::Depth);
+        }
         let tracing = problem.begin_trace.zip(problem.traced_states);
         let recording = tracing.map(|(begin, most)| begin(space, &problem.starts, most));
         Run {
@@ -63,10 +66,14 @@ impl<'a, G: Graph> Run<'a, G> {
     #[inline]
     pub(crate) fn into_report(mut self, result: SearchResult<G>) -> Report<G::State, G::Move> {
         let is_cancelled = self.budget.check_cancelled().is_err();
+        let max_cost = self.budget.max_cost;
+        let is_too_costly = |path: &Path<_, _>| path.cost().unwrap_or(u64::MAX) > max_cost;
         let outcome = match result {
             Ok(Outcome::Found(path)) if path.len() > self.budget.max_depth => {
-                Outcome::LimitReached(Limit::Depth)
+                Outcome::LimitReached(self.budget.depth_limit)
             }
+            Ok(Outcome::Found(path)) if is_too_costly(&path) => Outcome::LimitReached(Limit::Cost),
+            Err(Limit::Depth) => Outcome::LimitReached(self.budget.depth_limit),
             Ok(Outcome::Unreachable(Proof::Exhausted) | Outcome::GaveUp(_)) if is_cancelled => {
                 Outcome::LimitReached(Limit::Cancelled)
             }
@@ -75,7 +82,7 @@ impl<'a, G: Graph> Run<'a, G> {
         };
         let path = if let Outcome::Found(path) = &outcome { Some(path) } else { None };
         let trace = self.recorder.into_trace(path);
-        if path.is_some() {
+        if path.is_some() || self.closest.as_ref().is_some_and(is_too_costly) {
             self.closest = None;
         }
         Report { outcome, stats: self.budget.finish(), closest: self.closest, trace }

@@ -118,6 +118,7 @@ impl<'a, S: SearchSpace> ShortestPaths<'a, S> {
         let graph = &Unpacked(Unmerged(problem.space));
         let mut run = Run::new(graph, problem, problem.starts(), problem.goals());
         let budget = &mut run.budget;
+        budget.require_unit_costs(problem.space.has_unit_costs())?;
         run.goal.prepare(budget)?;
         let roots = HashedRegistry::new(graph, run.starts, budget)?;
         let mut layers = Layers::of(roots.len(), roots);
@@ -137,7 +138,7 @@ impl<'a, S: SearchSpace> ShortestPaths<'a, S> {
             if !goals.is_empty() || (budget.depth == 0 && problem.is_ruled_out(budget)?) {
                 break;
             } else if budget.depth == budget.max_depth {
-                return Err(Limit::Depth);
+                return Err(budget.depth_limit);
             }
             layers.for_each_batch(front.clone(), budget, |registry, ids, batches, budget| {
                 let batch = batches.fill(graph, &registry.states, ids, budget)?;

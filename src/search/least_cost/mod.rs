@@ -12,19 +12,45 @@ use crate::runtime::budget::Budget;
 use crate::store::{Lookup, NodeStatus, NodeTable, SearchNode, Unaligned};
 use within_depth::NumberedProblem;
 
-/// Searches under `estimate`, or as Dijkstra does if there is none. `is_exact` says that the
-/// estimate is admissible.
+/// How an estimate is to be used.
+#[derive(Clone, Copy)]
+pub(super) struct Guide {
+    /// `None` for 1.
+    pub(super) weight: Option<f64>,
+    pub(super) is_admissible: bool,
+}
+
+impl Guide {
+    #[inline(always)]
+    fn weighted(self, estimate: u64) -> u64 {
+        // Inlined, this would be computed at weight 1 too, and delay every step.
+        #[inline(never)]
+        fn product(estimate: u64, weight: f64) -> u64 {
+            (estimate as f64 * weight) as u64
+        }
+        self.weight.map_or(estimate, |weight| product(estimate, weight))
+    }
+
+    /// Returns whether the estimate can show that a path must pass the limit on cost.
+    fn prunes(self, budget: &Budget<'_>) -> bool {
+        self.is_admissible && budget.max_cost < u64::MAX
+    }
+}
+
+/// Searches under `estimate`, or as Dijkstra does if there is none.
 // Were it inlined, the optimiser would go through it again in each caller up to `main`.
 #[inline(never)]
 pub(super) fn least_cost<G: Graph>(
     run: &mut Run<'_, G>,
     estimate: Option<impl Fn(&G::Node) -> u64>,
-    is_exact: bool,
+    guide: Guide,
 ) -> SearchResult<G> {
+    let is_exact = guide.is_admissible && guide.weight.is_none();
     let table = NodeTable::new(run.graph, run.starts, run.store);
     let mut search = LeastCostSearch {
         run,
         table,
+        guide,
         front: 0,
         new_status: NodeStatus::OPEN_START,
         closest: Closest::default(),
@@ -38,11 +64,10 @@ pub(super) fn least_cost<G: Graph>(
     };
     let (end, closest) = match search.find_goal(h).transpose() {
         Some(end) => (end, search.closest.id),
-        None => within_depth::search(&mut Numbered {
-            search: &mut search,
-            estimate: &h,
-            edges: Children::new(),
-        }),
+        None => within_depth::search(
+            &mut Numbered { search: &mut search, estimate: &h, edges: Children::new() },
+            guide,
+        ),
     };
     let LeastCostSearch { run, table, .. } = search;
     let result = match end {
@@ -139,6 +164,7 @@ enum End {
 struct LeastCostSearch<'r, 'a, G: Graph> {
     run: &'r mut Run<'a, G>,
     table: NodeTable<G::Node>,
+    guide: Guide,
     /// The number of open states.
     front: usize,
     /// The status that the states now being relaxed get.
@@ -181,6 +207,13 @@ impl<G: Graph> LeastCostSearch<'_, '_, G> {
                     }
                     return Ok(Some(End::Goal { id, is_cheapest: parent_g <= least_cut_f }));
                 }
+                if self.guide.prunes(&run.budget)
+                    && estimate(&node.state) > run.budget.max_cost - parent_g
+                {
+                    skipped.limit.get_or_insert(Limit::Cost);
+                    run.budget.tick(1)?;
+                    continue;
+                }
                 if run.budget.depth >= run.budget.max_depth {
                     if step_costs == StepCosts::Mixed {
                         break;
@@ -201,7 +234,7 @@ impl<G: Graph> LeastCostSearch<'_, '_, G> {
                 }
             }
             for (to, step) in edges.drain() {
-                match parent_g.checked_add(step) {
+                match parent_g.checked_add(step).filter(|&g| g <= self.run.budget.max_cost) {
                     Some(g) => self.relax(&mut open, to, Label { g, step, parent }, &estimate)?,
                     None => self.drop_too_costly(&to, &mut skipped)?,
                 }
@@ -237,7 +270,7 @@ impl<G: Graph> LeastCostSearch<'_, '_, G> {
         label: Label<u64>,
         estimate: &impl Fn(&G::Node) -> u64,
     ) -> Result<(), Limit> {
-        let mut h = 0;
+        let (mut h, guide) = (0, self.guide);
         let relaxed = relax(
             self,
             open,
@@ -246,7 +279,7 @@ impl<G: Graph> LeastCostSearch<'_, '_, G> {
             #[inline(always)]
             |state| {
                 h = estimate(state);
-                Ok(h)
+                Ok(guide.weighted(h))
             },
         )?;
         if !relaxed.is_better {

@@ -5,7 +5,7 @@
 //! be many ways for a state, so it runs only once the plain search has met the limit. It knows
 //! states only by their numbers, so that a user's program need not compile it again.
 
-use super::End;
+use super::{End, Guide};
 use crate::Limit;
 use crate::costs::engine::OpenList;
 use crate::graph::{NO_PARENT, StateId};
@@ -42,6 +42,7 @@ struct Way {
 
 struct Ways<'p, 'a> {
     problem: &'p mut dyn NumberedProblem<'a>,
+    guide: Guide,
     all: SegmentedVec<Way>,
     /// For each state, the way with the fewest moves.
     first: SegmentedVec<WayId>,
@@ -55,9 +56,10 @@ struct Ways<'p, 'a> {
 /// Searches from the starts. Also returns the goal or the closest state, to which the parents lead.
 pub(super) fn search(
     problem: &mut dyn NumberedProblem<'_>,
+    guide: Guide,
 ) -> (Result<End, Limit>, Option<StateId>) {
     let (all, first) = (SegmentedVec::new(), SegmentedVec::new());
-    let mut ways = Ways { problem, all, first, open: OpenList::new(), front: 0, best: None };
+    let mut ways = Ways { problem, guide, all, first, open: OpenList::new(), front: 0, best: None };
     let end = ways.find_goal();
     let mut id = ways.best.map_or(NO_WAY, |(id, _)| id);
     let last = ways.best.map(|_| ways.all[id].node);
@@ -73,7 +75,8 @@ pub(super) fn search(
 
 impl Ways<'_, '_> {
     fn find_goal(&mut self) -> Result<End, Limit> {
-        let max_depth = self.problem.budget().max_depth;
+        let Budget { max_depth, max_cost, .. } = *self.problem.budget();
+        let prunes = self.guide.prunes(self.problem.budget());
         let mut moves = Vec::new();
         self.problem.expand(NO_PARENT, &mut moves)?;
         moves.drain(..).try_for_each(|(start, _)| self.add(start, 0, NO_WAY))?;
@@ -91,13 +94,17 @@ impl Ways<'_, '_> {
                 return Ok(End::Goal { id: node, is_cheapest: g <= least_cut_f });
             }
             self.front -= 1;
+            if prunes && self.problem.estimate(node) > max_cost - g {
+                skipped.limit = Some(Limit::Cost);
+                continue;
+            }
             if depth as usize == max_depth {
                 least_cut_f = least_cut_f.min(g.saturating_add(self.problem.estimate(node)));
                 continue;
             }
             self.problem.expand(node, &mut moves)?;
             for (to, step) in moves.drain(..) {
-                match g.checked_add(step) {
+                match g.checked_add(step).filter(|&g| g <= max_cost) {
                     Some(g) => self.add(to, g, id)?,
                     None => skipped.limit = Some(Limit::Cost),
                 }
@@ -153,7 +160,7 @@ impl Ways<'_, '_> {
         if self.best.is_none_or(|(_, lowest)| h < lowest) {
             self.best = Some((id, h));
         }
-        self.open.push(g, h, id);
+        self.open.push(g, self.guide.weighted(h), id);
         self.front += 1;
         Ok(())
     }

@@ -114,7 +114,7 @@ impl CostTable {
         let ranks = rank_count(space, goals)?;
         if budget.max_depth < usize::MAX {
             return Err(Error::Setting {
-                name: "a pattern database under a depth limit",
+                name: "a pattern database under a limit on depth or cost",
                 expected: "of a space that declares `has_unit_costs`",
             });
         }

@@ -80,6 +80,7 @@ impl<'a, 'c, S: Predecessors> DistanceTableBuilder<'a, 'c, S> {
 
     /// Finds the distances, which a dense table keeps modulo 3 if it `is_mod3`.
     pub(super) fn sweep(&self, is_mod3: bool, budget: &mut Budget<'_>) -> Swept<S::State> {
+        budget.require_unit_costs(self.space.has_unit_costs())?;
         (self.sweep)(self, is_mod3, budget)
     }
 
