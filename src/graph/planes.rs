@@ -96,11 +96,13 @@ impl BitPlanes {
         (0..self.planes[0].len()).map(|word| u64::from(used(word).count_ones())).sum()
     }
 
-    pub(crate) fn has_codes_of(&self, other: &Self) -> bool {
-        fn words(table: &BitPlanes) -> impl Iterator<Item = u64> {
-            table.planes.iter().flat_map(|plane| plane.iter()).map(|word| word.load(Relaxed))
-        }
-        self.max_depth == other.max_depth && words(self).eq(words(other))
+    /// Returns whether the positions of these `bits` of a word all have the code for `depth`.
+    pub(crate) fn holds(&self, word: usize, bits: u64, depth: usize) -> bool {
+        let code = Self::code_for(self.is_mod3, depth);
+        let agrees = |(index, plane): (usize, &Zeroed<AtomicU64>)| {
+            plane[word].load(Relaxed) & bits == if code >> index & 1 == 1 { bits } else { 0 }
+        };
+        depth <= self.max_depth && self.planes.iter().enumerate().all(agrees)
     }
 
     /// Steps from `start`, which has `code`, to ever nearer states for as long as `step` finds one

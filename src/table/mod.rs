@@ -6,6 +6,7 @@ mod distance;
 #[cfg(feature = "files")]
 pub(crate) mod file;
 pub(crate) mod fingerprint;
+mod layers;
 #[cfg(feature = "files")]
 mod staleness;
 

@@ -1,97 +1,73 @@
 //! Detection of stale tables: a file knows a user's space only by its name.
 //!
 //! Editing a space and running the program again is the ordinary way to work, and the name seldom
-//! changes with it. So a small table is built again and compared. Of a large one, the goals and
-//! states from all over it are compared with their neighbours.
+//! changes with it. One new move can spoil any entry, so the space is swept again, and each layer
+//! is compared with the table. A test of each entry against its neighbours would take longer, and
+//! could not see a short cut among depths modulo 3.
 
 use super::file::FileError;
+use super::layers::{Sweep, VisitLayer};
 use crate::runtime::budget::Budget;
-use crate::space::covered_rank;
-use crate::{Error, Limit, Predecessors, Ranking};
-
-/// So many states are swept in about a tenth of a second.
-const QUICK_STATES: u64 = 1 << 20;
-/// The states of a large table that are tested.
-const SAMPLE: u64 = 1 << 18;
+use crate::runtime::workers::Workers;
+use crate::{Error, Limit, Ranking, SearchSpace};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// A table that has been read from a file.
-pub(super) trait Loaded<S: Predecessors> {
-    /// Returns whether the table has an entry for this rank, which was then a rank of some state.
-    fn has_entry(&self, rank: u64) -> bool;
-
-    /// Estimates how many ranks have an entry.
-    fn entries(&self) -> u64;
-
-    /// Returns whether building it afresh gives the same table.
-    fn equals_rebuilt(&self, budget: &mut Budget<'_>) -> Result<bool, Error>;
-
-    /// Returns whether the entry of `state`, which reaches a goal, agrees with its neighbours'.
-    fn fits_neighbours(&self, state: &S::State, budget: &mut Budget<'_>) -> Result<bool, Limit>;
+pub(super) struct Loaded<'a> {
+    /// The name of its space.
+    pub(super) name: Option<&'a str>,
+    /// Returns, given `(word, bits, cost)`, whether these of 64 ranks have the entry for that cost.
+    pub(super) holds: &'a (dyn Fn(usize, u64, u64) -> bool + Sync),
+    /// How many entries are not 0, and the least cost that such an entry stands for.
+    pub(super) entries: u64,
+    pub(super) least_cost: u64,
+    /// The greatest cost, if the file states it.
+    pub(super) greatest_cost: Option<u64>,
 }
 
-/// Refuses a `table` that does not fit `space`. A built-in puzzle's file has its moves already.
-pub(super) fn check<S: Predecessors>(
-    table: &impl Loaded<S>,
-    space: &S,
-    goals: &[S::State],
-    name: Option<&str>,
-    budget: &mut Budget<'_>,
-) -> Result<(), FileError> {
-    let Some(ranking) = space.ranking().filter(|_| space.encoding().is_none()) else {
-        return Ok(());
-    };
-    let entries = table.entries();
-    let fits = match (entries <= QUICK_STATES).then(|| compare(table, budget)) {
-        Some(Ok(fits)) => fits,
-        Some(Err(Error::Stopped(Limit::Expanded | Limit::Memory) | Error::TooLarge { .. }))
-        | None => fits_sample(table, &ranking, goals, entries, budget)?,
-        Some(Err(error)) => return Err(error.into()),
-    };
-    // A function that fails cancels the token and emits nothing.
-    budget.check_cancelled()?;
-    if fits {
-        return Ok(());
-    }
+pub(super) fn stale(name: Option<&str>) -> FileError {
     let name = name.unwrap_or_default();
-    Err(FileError::OtherPuzzle { found: format!("{name}, with other moves, costs or ranks") })
+    FileError::OtherPuzzle { found: format!("{name}, with other moves, costs or ranks") }
 }
 
-/// Builds the table again, unless that turns out not to be quick.
-fn compare<S: Predecessors>(table: &impl Loaded<S>, budget: &Budget<'_>) -> Result<bool, Error> {
-    let mut own = budget.aside();
-    own.max_bytes = budget.bytes_left() as u64;
-    own.max_expanded = 2 * QUICK_STATES;
-    table.equals_rebuilt(&mut own)
-}
+impl Loaded<'_> {
+    /// Refuses the table unless `sweep` would have filled in the same.
+    pub(super) fn check<S: SearchSpace>(
+        &self,
+        (space, goals): (&S, &[S::State]),
+        sweep: Sweep<S>,
+        threads: usize,
+        budget: &mut Budget<'_>,
+    ) -> Result<(), FileError> {
+        let workers = &Workers::new(threads);
+        budget.total = space.ranking().map(|ranking| ranking.count());
+        let fits = workers.build(budget, |budget| {
+            self.fits(&mut |visit| sweep(space, goals, workers, budget, visit))
+        })?;
+        if fits { Ok(()) } else { Err(stale(self.name)) }
+    }
 
-fn fits_sample<S: Predecessors>(
-    table: &impl Loaded<S>,
-    ranking: &impl Ranking<S::State>,
-    goals: &[S::State],
-    entries: u64,
-    budget: &mut Budget<'_>,
-) -> Result<bool, Limit> {
-    // The goals come first: if the ranking has changed, a saved rank may be that of no state.
-    for goal in goals {
-        if !table.fits_neighbours(goal, budget)? {
+    fn fits(
+        &self,
+        sweep: &mut dyn FnMut(&mut VisitLayer<'_>) -> Result<(), Error>,
+    ) -> Result<bool, Error> {
+        let (differs, mut entries, mut greatest_cost) = (AtomicBool::new(false), 0, 0);
+        let swept = sweep(&mut |layer, cost, budget| {
+            entries += if cost < self.least_cost { 0 } else { layer.front() };
+            greatest_cost = cost;
+            layer.visit_front(budget, &|word, bits| {
+                if !(self.holds)(word, bits, cost) {
+                    differs.store(true, Relaxed);
+                }
+            })?;
+            // Only a limit can end a sweep early.
+            if differs.load(Relaxed) { Err(Limit::Cancelled) } else { Ok(()) }
+        });
+        if differs.into_inner() {
             return Ok(false);
         }
+        // Any further entry is that of a state which reaches no goal today.
+        swept?;
+        Ok(entries == self.entries && self.greatest_cost.is_none_or(|cost| cost == greatest_cost))
     }
-    // The first entry after each of some evenly spaced ranks. The step is odd, lest all the ranks
-    // share their low digits, and short enough that a table of few entries has them all tested.
-    let step = (entries / SAMPLE) | 1;
-    let mut rank = 0;
-    while rank < ranking.count() {
-        if !table.has_entry(rank) {
-            rank += 1;
-            budget.tick(usize::from(rank % 64 == 0))?;
-            continue;
-        }
-        let state = ranking.unrank(rank);
-        if covered_rank(ranking, &state) != Some(rank) || !table.fits_neighbours(&state, budget)? {
-            return Ok(false);
-        }
-        rank += step;
-    }
-    Ok(true)
 }

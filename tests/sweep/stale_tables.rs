@@ -1,8 +1,11 @@
 //! A saved table of a user's space is refused once the space has changed.
 
+use crate::counted::Counted;
 use crate::support::Scratch;
 use searchspace::heuristic::Abstraction;
-use searchspace::{DistanceTable, FileError, Predecessors, Ranking, SearchSpace};
+use searchspace::{
+    DistanceTable, Error, FileError, Limit, Limits, Predecessors, Ranking, SearchSpace,
+};
 
 /// The numbers below `len`, each with roads to the next and to its double, and then some edits.
 #[derive(Clone, Copy, Debug)]
@@ -81,8 +84,8 @@ impl Ranking<u64> for Roads {
     }
 }
 
-/// The tables of each of the first `saved` versions load for that version, and for no other.
-fn assert_told_apart(versions: &[Roads], saved: usize, with_distances: bool) {
+/// The tables of each version load for that version, and for no other.
+fn assert_told_apart(versions: &[Roads], with_distances: bool) {
     let scratch = Scratch::new(&format!("stale-{}-{with_distances}", versions[0].len));
     let assert_loads = |loaded: Result<(), FileError>, saved: usize, index: usize| match loaded {
         Ok(()) => assert_eq!(saved, index, "{:?} for {:?}", versions[saved], versions[index]),
@@ -92,7 +95,7 @@ fn assert_told_apart(versions: &[Roads], saved: usize, with_distances: bool) {
     };
     let distances = |index| DistanceTable::builder(&versions[index], [0]).name("roads");
     let costs = |index| Abstraction::builder(&versions[index], [0], u64::clone).name("roads");
-    for saved in 0..saved {
+    for saved in 0..versions.len() {
         costs(saved).build().unwrap().save(scratch.file()).unwrap();
         for index in 0..versions.len() {
             assert_loads(costs(index).load(scratch.file()).map(drop), saved, index);
@@ -106,28 +109,112 @@ fn assert_told_apart(versions: &[Roads], saved: usize, with_distances: bool) {
     }
 }
 
-fn assert_edits_are_noticed(len: u64, edited: (u64, u64), short_cut: (u64, u64), saved: usize) {
+fn assert_edits_are_noticed(len: u64, edited: (u64, u64), short_cut: (u64, u64)) {
     for is_reversible in [false, true] {
         let plain = Roads::new(len, is_reversible);
         assert_told_apart(
             &[plain, Roads { edited, ..plain }, Roads { short_cut: Some(short_cut), ..plain }],
-            saved,
             true,
         );
     }
     let tolled =
         |toll| Roads { has_unit_costs: false, edited, toll: Some(toll), ..Roads::new(len, true) };
-    assert_told_apart(&[tolled(1), tolled(9)], 2, false);
+    assert_told_apart(&[tolled(1), tolled(9)], false);
 }
 
 #[test]
 fn a_small_table_notices_a_single_move() {
-    assert_edits_are_noticed(300, (251, 252), (100, 295), 3);
+    assert_edits_are_noticed(300, (251, 252), (100, 295));
 }
 
-/// The loss of the short cut shows only at its far end, which a sample need not hold.
+/// The loss of the short cut shows only at its far end.
 #[test]
 #[ignore = "slow"]
-fn a_large_table_notices_a_small_region_and_a_new_move_to_the_goal() {
-    assert_edits_are_noticed(1_100_000, (900_001, 900_011), (0, 777_777), 2);
+fn a_large_table_notices_a_single_state_and_a_single_move() {
+    assert_edits_are_noticed(1_100_000, (900_001, 900_002), (0, 777_777));
+}
+
+fn is_stale<T>(loaded: Result<T, FileError>) -> bool {
+    let error = loaded.err();
+    assert!(matches!(error, None | Some(FileError::OtherPuzzle { .. })), "{error:?}");
+    error.is_some()
+}
+
+/// Every pair of some graphs: a table loads exactly where a new one would be the same.
+#[test]
+fn a_table_loads_if_and_only_if_all_of_it_is_right() {
+    let line = |len: u32, more: &[(u32, u32)]| {
+        let edges = (1..len).map(|state| (state - 1, state));
+        Counted::undirected(12, edges.chain(more.iter().copied()))
+    };
+    let mut one_way = line(12, &[]);
+    one_way.is_reversible = false;
+    let graphs = [
+        line(12, &[]),
+        // The last state is cut off.
+        line(11, &[]),
+        // A second road changes no distance.
+        line(12, &[(3, 4)]),
+        // This one changes none modulo 3.
+        line(12, &[(0, 4)]),
+        line(12, &[(9, 11)]),
+        one_way,
+    ];
+    let scratch = Scratch::new("stale-pairs");
+    let (table_file, cost_file) = (scratch.0.join("distances"), scratch.0.join("costs"));
+    let table = |index: usize| DistanceTable::builder(&graphs[index], [0]).name("line");
+    let costs = |index: usize| Abstraction::builder(&graphs[index], [0], u32::clone).name("line");
+    let distances = |table: DistanceTable<'_, Counted>| {
+        (Vec::from_iter((0..12).map(|state| table.distance(&state))), table.max_depth())
+    };
+    for saved in 0..graphs.len() {
+        table(saved).build().unwrap().save(&table_file).unwrap();
+        costs(saved).build().unwrap().save(&cost_file).unwrap();
+        for (today, graph) in graphs.iter().enumerate() {
+            let truth = distances(table(today).build().unwrap());
+            let is_same = truth == distances(table(saved).build().unwrap());
+            assert_eq!(is_stale(costs(today).load(&cost_file)), !is_same, "{saved} {today}");
+            // Depths modulo 3 serve only a space that says that it is reversible.
+            let is_right = is_same && (graph.is_reversible || !graphs[saved].is_reversible);
+            match table(today).threads(2).load(&table_file) {
+                Ok(loaded) => assert!(is_right && distances(loaded) == truth, "{saved} {today}"),
+                refused => assert!(!is_right && is_stale(refused), "{saved} {today}"),
+            }
+        }
+    }
+}
+
+#[test]
+fn the_test_is_one_sweep_within_the_limits_unless_the_space_is_said_to_be_unchanged() {
+    const STATES: u32 = 5000;
+    let (scratch, mut line) = (Scratch::new("stale-work"), Counted::line(STATES));
+    let file = &scratch.file();
+    let hurried = || Limits::new().expanded(100);
+    let is_stopped =
+        |error| matches!(error, Some(FileError::Refused(Error::Stopped(Limit::Expanded))));
+
+    let table = DistanceTable::builder(&line, [0]).name("line");
+    table.build().unwrap().save(file).unwrap();
+    let building = line.take_calls();
+    table.load(file).unwrap();
+    assert_eq!(line.take_calls(), building);
+    let table = table.limits(hurried());
+    assert_eq!(table.clone().assume_unchanged().load(file).unwrap().max_depth(), 4999);
+    assert_eq!(line.take_calls(), 0);
+    assert!(is_stopped(table.load(file).err()));
+    drop(table);
+
+    for has_unit_costs in [true, false] {
+        line.has_unit_costs = has_unit_costs;
+        let costs = Abstraction::builder(&line, [0], u32::clone).name("line");
+        line.take_calls();
+        costs.build().unwrap().save(file).unwrap();
+        let building = line.take_calls();
+        costs.load(file).unwrap();
+        assert_eq!(line.take_calls(), building);
+        let costs = costs.limits(hurried());
+        costs.clone().assume_unchanged().load(file).unwrap();
+        assert_eq!(line.take_calls(), 0);
+        assert!(is_stopped(costs.load(file).err()));
+    }
 }

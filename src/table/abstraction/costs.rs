@@ -1,8 +1,13 @@
 //! The least cost from each state of a small, ranked space to some goals.
 
-use crate::Limit;
+use crate::Error;
+use crate::runtime::bits::ones;
 use crate::runtime::budget::Budget;
+use crate::sweep::EngineChoice;
 use crate::table::ByteTable;
+use crate::table::layers::VisitLayer;
+
+type Layers<'a> = dyn Fn(&mut Budget<'_>, &mut VisitLayer<'_>) -> Result<(), Error> + 'a;
 
 /// The greatest size of an entry, in bytes. A greater cost is capped, and stays a lower bound.
 #[derive(Clone, Copy)]
@@ -16,24 +21,32 @@ pub(crate) enum Width {
 pub(crate) struct CostTable {
     /// Byte `k` of every entry, lowest first, so that a wider entry is one more table.
     pub(super) digits: Vec<ByteTable>,
-    pub(super) width: Width,
 }
 
 impl CostTable {
-    /// Widens the entries to hold `cost` if they may, and returns the entry for it.
-    pub(super) fn make_room(&mut self, cost: u64, budget: &mut Budget<'_>) -> Result<u64, Limit> {
-        let entry = cost.min(u64::MAX >> (64 - 8 * self.width as u32));
-        while entry.checked_shr(8 * self.digits.len() as u32).is_some_and(|high| high != 0) {
-            self.digits.push(ByteTable::new(self.len(), budget)?);
-        }
-        Ok(entry)
-    }
-
-    #[inline]
-    pub(super) fn set(&self, rank: usize, entry: u64) {
-        for (digits, digit) in self.digits.iter().zip(entry.to_le_bytes()) {
-            digits.set(rank, digit);
-        }
+    /// Creates the table of so many `ranks`, and enters each of the `layers`.
+    pub(super) fn fill(
+        ranks: u64,
+        width: Width,
+        budget: &mut Budget<'_>,
+        layers: &Layers<'_>,
+    ) -> Result<Self, Error> {
+        budget.require(u128::from(ranks) + EngineChoice::Bitmap { ranks }.bytes())?;
+        budget.total = Some(ranks);
+        let mut digits = vec![ByteTable::new(ranks, budget)?];
+        layers(budget, &mut |layer, cost, budget| {
+            let entry = cost.min(u64::MAX >> (64 - 8 * width as u32));
+            while entry.checked_shr(8 * digits.len() as u32).is_some_and(|high| high != 0) {
+                digits.push(ByteTable::new(ranks, budget)?);
+            }
+            layer.visit_front(budget, &|word, bits| {
+                for (digits, digit) in digits.iter().zip(entry.to_le_bytes()) {
+                    ones(bits).for_each(|bit| digits.set(64 * word + bit, digit));
+                }
+            })
+        })?;
+        digits.iter_mut().for_each(ByteTable::keep);
+        Ok(Self { digits })
     }
 
     #[inline]

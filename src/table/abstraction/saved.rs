@@ -1,12 +1,13 @@
-//! An abstraction in a file, and the test that a loaded one still fits its space.
+//! An abstraction in a file.
 
-use super::builder::rank_count;
 use super::{Abstraction, AbstractionBuilder, CostTable, Width};
+use crate::promises::{Mirror, check_table};
+use crate::runtime::bits::ones;
 use crate::runtime::budget::Budget;
-use crate::space::checked_rank;
-use crate::table::staleness::{self, Loaded};
+use crate::table::layers::rank_count;
+use crate::table::staleness::Loaded;
 use crate::table::{ByteTable, FileError};
-use crate::{Error, Limit, Predecessors};
+use crate::{Limit, Predecessors};
 use std::path::Path;
 
 impl<A, F> Abstraction<A, F> {
@@ -29,20 +30,35 @@ impl<A: Predecessors + Clone, F: Clone> AbstractionBuilder<'_, A, F> {
         self
     }
 
+    /// Promises that your smaller space has the moves, costs and ranks that it had when the table
+    /// was saved, so that [`load`](Self::load) only reads the file. If it has not, the estimates
+    /// may be too high.
+    #[must_use]
+    pub fn assume_unchanged(mut self) -> Self {
+        self.is_unchanged = true;
+        self
+    }
+
     /// Reads the table that [`Abstraction::save`] wrote for this smaller space and these goals.
-    /// It is tested against the space's moves and costs, as
-    /// [a distance table is](crate::DistanceTableBuilder::load).
-    ///
-    /// # Errors
-    /// If the file cannot be read, is not whole, is for something else, or does not fit in memory.
+    /// It tests the table, fails and panics as
+    /// [loading a distance table does](crate::DistanceTableBuilder::load), and minds costs too.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Abstraction<A, F>, FileError> {
-        let ranks = rank_count(&self.space, &self.goals)?;
-        let budget = &mut Budget::new(&self.options);
+        let Self { space, goals, .. } = self;
+        let (ranks, budget) = (rank_count(space, goals)?, &mut Budget::new(&self.options));
         let costs = CostTable::load(path.as_ref(), &self.subject()?, ranks, Width::Any, budget)?;
-        let Self { space, goals, name, .. } = self;
-        let loaded =
-            LoadedCosts { space, goals, costs: &costs, build: &|budget| self.sweep(budget) };
-        staleness::check(&loaded, space, goals, name.as_deref(), budget)?;
+        if space.encoding().is_none() && !self.is_unchanged {
+            let loaded = Loaded {
+                name: self.name.as_deref(),
+                holds: &|word, bits, cost| {
+                    ones(bits).all(|bit| costs.cost((64 * word + bit) as u64) == cost)
+                },
+                entries: costs.entries(budget)?,
+                least_cost: 1,
+                greatest_cost: None,
+            };
+            loaded.check((space, goals), self.sweep, self.threads, budget)?;
+            check_table(space, goals, Mirror::EndsAndCost, budget);
+        }
         Ok(self.finish(costs))
     }
 }
@@ -59,60 +75,17 @@ impl CostTable {
         width: Width,
         budget: &mut Budget<'_>,
     ) -> Result<Self, FileError> {
-        Ok(Self { digits: ByteTable::load(path, subject, ranks, width as usize, budget)?, width })
-    }
-}
-
-struct LoadedCosts<'a, A: Predecessors> {
-    space: &'a A,
-    goals: &'a [A::State],
-    costs: &'a CostTable,
-    build: &'a dyn Fn(&mut Budget<'_>) -> Result<CostTable, Error>,
-}
-
-impl<A: Predecessors> LoadedCosts<'_, A> {
-    fn entry(&self, state: &A::State) -> u64 {
-        self.space.ranking().map_or(0, |ranking| self.costs.cost(checked_rank(&ranking, state)))
+        Ok(Self { digits: ByteTable::load(path, subject, ranks, width as usize, budget)? })
     }
 
-    /// Returns whether the entry of `state` is that of a successor, plus the cost of the move.
-    fn has_witness(&self, state: &A::State) -> bool {
-        let (own, mut has_witness) = (self.entry(state), false);
-        self.space.successors(state, |step, next| {
-            let cost = self.space.cost(state, &step, &next);
-            has_witness |= self.entry(&next).saturating_add(cost) == own;
-        });
-        has_witness || (own == 0 && self.goals.contains(state))
-    }
-}
-
-impl<A: Predecessors> Loaded<A> for LoadedCosts<'_, A> {
-    fn has_entry(&self, rank: u64) -> bool {
-        self.costs.cost(rank) != 0
-    }
-
-    fn entries(&self) -> u64 {
-        /// A larger table is counted from so many of its ranks.
-        const COUNTED: u64 = 1 << 22;
-        let step = (self.costs.len() / COUNTED) | 1;
-        let ranks = (0..self.costs.len()).step_by(step as usize);
-        ranks.filter(|&rank| self.has_entry(rank)).count() as u64 * step
-    }
-
-    fn equals_rebuilt(&self, budget: &mut Budget<'_>) -> Result<bool, Error> {
-        let rebuilt = (self.build)(budget)?;
-        Ok((0..self.costs.len()).all(|rank| rebuilt.cost(rank) == self.costs.cost(rank)))
-    }
-
-    fn fits_neighbours(&self, state: &A::State, budget: &mut Budget<'_>) -> Result<bool, Limit> {
-        let (own, mut predecessors) = (self.entry(state), Vec::new());
-        self.space.predecessors(state, |step, previous| predecessors.push((step, previous)));
-        budget.tick(1 + predecessors.len())?;
-        let fits = |(step, previous): &(A::Move, A::State)| match self.entry(previous) {
-            // It may be a state that reached no goal when the table was built.
-            0 => self.has_witness(previous),
-            entry => entry <= own.saturating_add(self.space.cost(previous, step, state)),
-        };
-        Ok((own == 0 || self.has_witness(state)) && predecessors.iter().all(fits))
+    /// Counts the entries that are not 0.
+    fn entries(&self, budget: &mut Budget<'_>) -> Result<u64, Limit> {
+        const RUN: u64 = 1 << 16;
+        (0..self.len()).step_by(RUN as usize).try_fold(0, |entries, first| {
+            budget.poll()?;
+            Ok(entries
+                + (first..self.len().min(first + RUN)).filter(|&rank| self.cost(rank) != 0).count()
+                    as u64)
+        })
     }
 }

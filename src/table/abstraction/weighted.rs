@@ -1,15 +1,15 @@
-//! Filling a table where moves have costs: Dijkstra's algorithm, with a bucket for each cost.
+//! The layers where moves have costs: Dijkstra's algorithm, with a bucket for each cost.
 //!
 //! The states of the cheapest bucket are settled together, and are a layer. What they reach at no
 //! cost refills that bucket, and is the next layer.
 
-use super::costs::CostTable;
 use crate::Limit;
-use crate::graph::{Graph, LayerSource};
+use crate::graph::{DenseSweep, Graph, LayerSource};
 use crate::layers::Executor;
 use crate::runtime::alloc::Zeroed;
 use crate::runtime::budget::Budget;
 use crate::sweep::{Extent, for_each_layer};
+use crate::table::layers::VisitLayer;
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
@@ -43,18 +43,19 @@ fn is_set(bits: &[u64], rank: u64) -> bool {
     bits[(rank / 64) as usize] >> (rank % 64) & 1 == 1
 }
 
-/// Enters the least cost from `roots` to each state of `graph`.
-pub(super) fn fill<G: Graph>(
-    table: &mut CostTable,
+/// Visits the states of `graph`, which has so many `ranks`, by their least cost from `roots`.
+pub(super) fn sweep<G: Graph>(
     graph: &G,
+    ranks: u64,
     executor: &impl Executor<G>,
     roots: &[G::Node],
     budget: &mut Budget<'_>,
+    visit: &mut VisitLayer<'_>,
 ) -> Result<(), Limit> {
     let mut search = UniformCost {
         graph,
         executor,
-        settled: Zeroed::new(table.len().div_ceil(64), budget)?,
+        settled: Zeroed::new(ranks.div_ceil(64), budget)?,
         buckets: BTreeMap::new(),
         layer: Vec::new(),
         cost: 0,
@@ -64,13 +65,8 @@ pub(super) fn fill<G: Graph>(
         search.enqueue(Reached { rank: graph.rank(root), cost: 0 }, budget)?;
     }
     search.settle_cheapest(budget)?;
-    for_each_layer(&mut search, Extent::at_most(Some(table.len())), budget, |search, _, budget| {
-        let entry = table.make_room(search.cost, budget)?;
-        for ranks in search.layer.chunks(STATES_PER_JOB) {
-            ranks.iter().for_each(|&rank| table.set(rank as usize, entry));
-            budget.tick(ranks.len())?;
-        }
-        Ok(())
+    for_each_layer(&mut search, Extent::at_most(Some(ranks)), budget, |search, _, budget| {
+        visit(search, search.cost, budget)
     })
 }
 
@@ -155,5 +151,19 @@ impl<G: Graph, E: Executor<G>> LayerSource for UniformCost<'_, G, E> {
             lists.into_iter().flatten().try_for_each(|reached| self.enqueue(reached, budget))?;
         }
         self.settle_cheapest(budget)
+    }
+}
+
+impl<G: Graph, E: Executor<G>> DenseSweep for UniformCost<'_, G, E> {
+    /// Visits one state a call, so a word may come several times, but on one thread.
+    fn visit_front(
+        &self,
+        budget: &mut Budget<'_>,
+        visit: &(dyn Fn(usize, u64) + Sync),
+    ) -> Result<(), Limit> {
+        self.layer.chunks(STATES_PER_JOB).try_for_each(|ranks| {
+            ranks.iter().for_each(|rank| visit((rank / 64) as usize, 1 << (rank % 64)));
+            budget.tick(ranks.len())
+        })
     }
 }

@@ -9,10 +9,12 @@ use crate::runtime::impl_debug;
 use crate::runtime::workers::{Workers, threads_method};
 use crate::sweep::hashed::{HashingResult, hash_first};
 use crate::sweep::{BackwardSweep, Engine, Hashing, Purpose, select};
+use crate::table::layers::{Sweep, by_moves};
 use crate::{Error, Predecessors, SearchSpace};
 use std::fmt::Debug;
 
 type Swept<State> = Result<Distances<State>, Error>;
+type Build<B, State> = fn(&B, &Workers, &mut Budget<'_>) -> Swept<State>;
 
 /// The settings for a [`DistanceTable`], which can then be built or loaded.
 ///
@@ -27,10 +29,11 @@ pub struct DistanceTableBuilder<'a, 'c, S: SearchSpace> {
     pub(super) space: &'a S,
     pub(super) goals: Vec<S::State>,
     pub(super) name: Option<String>,
-    /// Runs on one thread, until `threads` replaces it.
-    sweep: fn(&Self, bool, &mut Budget<'_>) -> Swept<S::State>,
+    pub(super) is_unchanged: bool,
+    /// What builds a table, and what tests a loaded one.
+    pub(super) sweep: (Build<Self, S::State>, Sweep<S>),
     engine: Option<Engine>,
-    threads: usize,
+    pub(super) threads: usize,
     pub(super) options: RunOptions<'c>,
 }
 
@@ -40,9 +43,13 @@ impl<'a, 'c, S: Predecessors> DistanceTableBuilder<'a, 'c, S> {
             space,
             goals,
             name: None,
-            sweep: |builder, is_mod3, budget| {
-                builder.sweep_with(&Sequential::new(), is_mod3, budget)
-            },
+            is_unchanged: false,
+            sweep: (
+                |builder, _, budget| builder.sweep_with(&Sequential::new(), budget),
+                |space, goals, _, budget, visit| {
+                    by_moves(space, goals, &Sequential::new(), budget, visit)
+                },
+            ),
             engine: None,
             threads: 1,
             options: RunOptions::default(),
@@ -50,10 +57,15 @@ impl<'a, 'c, S: Predecessors> DistanceTableBuilder<'a, 'c, S> {
     }
 
     run_option_methods!('c);
-    threads_method!(S, |builder, is_mod3, budget| {
-        let workers = Workers::new(builder.threads);
-        workers.build(budget, |budget| builder.sweep_with(&Parallel(&workers), is_mod3, budget))
-    });
+    threads_method!(
+        S,
+        (
+            |builder, workers, budget| builder.sweep_with(&Parallel(workers), budget),
+            |space, goals, workers, budget, visit| {
+                by_moves(space, goals, &Parallel(workers), budget, visit)
+            }
+        )
+    );
 
     /// Forces an engine. If the space does not allow it, the next simpler one runs: `Bitmap`, or
     /// else `Hashed`.
@@ -72,16 +84,11 @@ impl<'a, 'c, S: Predecessors> DistanceTableBuilder<'a, 'c, S> {
     /// # Panics
     /// As [`Searcher::search`](crate::Searcher::search).
     pub fn build(&self) -> Result<DistanceTable<'a, S>, Error> {
-        let budget = &mut Budget::new(&self.options);
-        let distances = self.sweep(self.space.is_reversible(), budget)?;
+        let (workers, budget) = (&Workers::new(self.threads), &mut Budget::new(&self.options));
+        budget.require_unit_costs(self.space.has_unit_costs())?;
+        let distances = workers.build(budget, |budget| (self.sweep.0)(self, workers, budget))?;
         check_table(self.space, &self.goals, Mirror::Ends, budget);
         Ok(self.table(distances))
-    }
-
-    /// Finds the distances, which a dense table keeps modulo 3 if it `is_mod3`.
-    pub(super) fn sweep(&self, is_mod3: bool, budget: &mut Budget<'_>) -> Swept<S::State> {
-        budget.require_unit_costs(self.space.has_unit_costs())?;
-        (self.sweep)(self, is_mod3, budget)
     }
 
     pub(super) fn table(&self, distances: Distances<S::State>) -> DistanceTable<'a, S> {
@@ -96,11 +103,10 @@ impl<'a, 'c, S: Predecessors> DistanceTableBuilder<'a, 'c, S> {
     fn sweep_with(
         &self,
         executor: &impl Executor<Unpacked<Reversed<&'a S>>>,
-        is_mod3: bool,
         budget: &mut Budget<'_>,
     ) -> Swept<S::State> {
         let Self { space, goals, .. } = self;
-        let reversed = Unpacked(Reversed(*space));
+        let (reversed, is_mod3) = (Unpacked(Reversed(*space)), space.is_reversible());
         let purpose = Purpose::Table { bits: BitPlanes::count_for(is_mod3, 0) };
         let mut plan = select(&reversed.0, goals, self.engine, purpose, budget);
         budget.total = plan.size.most;

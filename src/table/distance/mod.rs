@@ -1,8 +1,6 @@
 //! Every state's distance to some goals, in two bits or a few more.
 
 mod builder;
-#[cfg(feature = "files")]
-mod loaded;
 mod relabel;
 #[cfg(feature = "files")]
 mod saved;

@@ -1,14 +1,14 @@
 //! A distance table in a file. `docs/formats.md` specifies the payload.
 
-use super::loaded::LoadedTable;
 use super::{DistanceTable, DistanceTableBuilder, Distances, HashedDistances};
 use crate::graph::{BitPlanes, Reversed};
+use crate::promises::{Mirror, check_table};
 use crate::runtime::bits::ones;
 use crate::runtime::budget::Budget;
 use crate::sweep::{Engine, EngineChoice};
 use crate::table::file::{self, FileError, Reader};
 use crate::table::fingerprint::{UNRANKED, fingerprint};
-use crate::table::staleness;
+use crate::table::staleness::{Loaded, stale};
 use crate::{Error, Limit, Predecessors, SearchSpace};
 use std::path::Path;
 use std::sync::atomic::AtomicU64;
@@ -79,14 +79,26 @@ impl<'a, S: Predecessors> DistanceTableBuilder<'a, '_, S> {
         self
     }
 
+    /// Promises that your space has the moves and ranks that it had when the table was saved, so
+    /// that [`load`](Self::load) only reads the file. If it has not, the table gives wrong answers.
+    #[must_use]
+    pub fn assume_unchanged(mut self) -> Self {
+        self.is_unchanged = true;
+        self
+    }
+
     /// Reads the table that [`DistanceTable::save`] wrote for this space and these goals.
     ///
-    /// The table of a space of your own is tested against its moves: all of a small table, and of a
-    /// large one the goals and a sample. If the space has changed, the error is
-    /// [`FileError::OtherPuzzle`].
+    /// A built-in puzzle is known by its moves, which the file holds. For a space of your own,
+    /// every entry is tested by a sweep, which takes about the time and memory of building the
+    /// table. [`assume_unchanged`](Self::assume_unchanged) skips that.
     ///
     /// # Errors
-    /// If the file cannot be read, is not whole, is for something else, or a limit steps in.
+    /// If the file cannot be read or is not whole, or a limit steps in. [`FileError::OtherPuzzle`]
+    /// if it is for something else, or does not fit the space as it is today.
+    ///
+    /// # Panics
+    /// As [`build`](Self::build).
     pub fn load(&self, path: impl AsRef<Path>) -> Result<DistanceTable<'a, S>, FileError> {
         let budget = &mut Budget::new(&self.options);
         let subject = fingerprint(KIND, self.space, &self.goals, self.name.as_deref())?;
@@ -103,6 +115,10 @@ impl<'a, S: Predecessors> DistanceTableBuilder<'a, '_, S> {
             _ => Some(EngineChoice::densest(reversed, &self.goals, saved, budget)),
         };
         let mut engine = engine.ok_or(FileError::Damaged)?;
+        let (name, is_own) = (self.name.as_deref(), self.space.encoding().is_none());
+        if is_own && is_mod3 == 1 && !self.space.is_reversible() {
+            return Err(stale(name));
+        }
         let is_sound = engine.engine() == saved
             && is_mod3 <= self.space.is_reversible().into()
             && u128::from(max_depth) <= 64 * engine.words();
@@ -118,12 +134,18 @@ impl<'a, S: Predecessors> DistanceTableBuilder<'a, '_, S> {
         planes.planes.iter_mut().try_for_each(|plane| reader.fill(plane, budget))?;
         reader.finish()?;
         engine.prepare(budget)?;
-        let table = self.table(Distances::Dense(engine, planes.kept()));
-        if let Distances::Dense(_, planes) = &table.distances {
-            let loaded =
-                LoadedTable { builder: self, table: &table, planes, spare_steps: 0.into() };
-            staleness::check(&loaded, self.space, &self.goals, self.name.as_deref(), budget)?;
+        if is_own && !self.is_unchanged {
+            budget.require_unit_costs(self.space.has_unit_costs())?;
+            let loaded = Loaded {
+                name,
+                holds: &|word, bits, depth| planes.holds(word, bits, depth as usize),
+                entries: planes.entries(),
+                least_cost: 0,
+                greatest_cost: Some(max_depth as u64),
+            };
+            loaded.check((self.space, &self.goals), self.sweep.1, self.threads, budget)?;
+            check_table(self.space, &self.goals, Mirror::Ends, budget);
         }
-        Ok(table)
+        Ok(self.table(Distances::Dense(engine, planes.kept())))
     }
 }
