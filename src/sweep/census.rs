@@ -4,7 +4,7 @@ use super::select::census_bytes;
 use super::{CensusReport, Engine};
 use crate::SearchSpace;
 use crate::layers::{Parallel, Sequential};
-use crate::runtime::budget::{RunOptions, run_option_methods};
+use crate::runtime::budget::{Budget, RunOptions, run_option_methods};
 use crate::runtime::impl_debug;
 use crate::runtime::workers::{Workers, threads_method};
 use crate::space::symmetry::all_canonical;
@@ -74,8 +74,10 @@ impl<'a, S: SearchSpace> Census<'a, S> {
     /// told beforehand: for the built-in puzzles, and for few of those whose signs repeat. With
     /// less, it counts the layers that fit. The dense engines take only their counts and some
     /// buffers on top.
+    ///
+    /// For a twisty puzzle it takes a while to find, and is `None` if that does not keep to the limits.
     pub fn bytes_needed(&self) -> Option<u128> {
-        census_bytes(self.space, &self.starts, self.engine)
+        census_bytes(self.space, &self.starts, self.engine, &Budget::silent(&self.options.limits))
     }
 
     /// Takes the census.

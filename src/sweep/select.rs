@@ -45,6 +45,12 @@ pub(crate) struct SweepPlan {
     pub(crate) hashing: Hashing,
 }
 
+/// Returns the densest engine that is worth trying.
+fn wanted(forced: Option<Engine>, purpose: Purpose, size: &SizeBounds) -> Engine {
+    let is_few = purpose == Purpose::Census && size.most.is_some_and(|most| most <= FEW_STATES);
+    forced.unwrap_or(if is_few { Engine::Hashed } else { Engine::Blocks })
+}
+
 /// Picks the engine for a census or a table, unless one is `forced`.
 pub(crate) fn select<S: SearchSpace>(
     space: &S,
@@ -54,9 +60,7 @@ pub(crate) fn select<S: SearchSpace>(
     budget: &Budget<'_>,
 ) -> SweepPlan {
     let size = SizeBounds::new(space, roots);
-    let is_few = purpose == Purpose::Census && size.most.is_some_and(|most| most <= FEW_STATES);
-    let wanted = forced.unwrap_or(if is_few { Engine::Hashed } else { Engine::Blocks });
-    let dense = EngineChoice::densest(space, roots, wanted, budget);
+    let dense = EngineChoice::densest(space, roots, wanted(forced, purpose, &size), budget);
     let dense_bytes = match purpose {
         Purpose::Census => dense.bytes(),
         Purpose::Table { bits } => dense.bytes() + 8 * dense.words() * u128::from(bits),
@@ -99,17 +103,22 @@ pub(crate) fn select<S: SearchSpace>(
     SweepPlan { size, dense, dense_bytes, hashing }
 }
 
-/// Returns a lower bound on the memory of a whole census, where the size of the space is known.
+/// Returns a lower bound on the memory of a whole census, if that can be told within `budget`.
 pub(super) fn census_bytes<S: SearchSpace>(
     space: &S,
     roots: &[S::State],
     forced: Option<Engine>,
+    budget: &Budget<'_>,
 ) -> Option<u128> {
-    let SweepPlan { size, dense, dense_bytes, .. } =
-        select(space, roots, forced, Purpose::Census, &Budget::unlimited());
-    if size.least == 0 {
-        return None;
-    }
+    let size = Some(SizeBounds::new(space, roots)).filter(|size| size.least > 0)?;
+    // A plainer engine cannot stand in for blocks that a limit has stopped: it may need more.
+    let dense = match wanted(forced, Purpose::Census, &size) {
+        Engine::Blocks => EngineChoice::blocks(space, roots, true, budget)
+            .ok()?
+            .unwrap_or_else(|| EngineChoice::densest(space, roots, Engine::Bitmap, budget)),
+        wanted => EngineChoice::densest(space, roots, wanted, budget),
+    };
+    let dense_bytes = dense.bytes();
     // Where the moves reach a quarter of all orders of up to 20 signs, three layers in the middle
     // hold a tenth of the states or more, which is far more than two bits a position.
     let fills_blocks =

@@ -38,6 +38,10 @@ fn the_listing_keeps_to_the_limits() {
         (Limits::new().cancelled_by(&token), Limit::Cancelled),
         (Limits::new().memory(1 << 20), Limit::Memory),
     ] {
+        assert_eq!(
+            Census::new(&puzzle, [puzzle.goal()]).limits(limits.clone()).bytes_needed(),
+            None
+        );
         let census = census(&puzzle).limits(limits);
         let report = census.run().unwrap();
         assert_eq!((report.counts(), report.stopped_by()), (&[][..], Some(limit)));
@@ -51,6 +55,8 @@ fn the_listing_keeps_to_the_limits() {
 fn the_modes_are_listed_once_and_not_for_a_finished_folder() {
     let (scratch, puzzle) = (Scratch::new("listed-once"), signs_and_wheels(&[3, 4]));
     let expected = Census::new(&puzzle, [puzzle.goal()]).engine(Engine::Hashed).run();
+    let sized = signs_and_wheels(&[7, 11]);
+    assert!(Census::new(&sized, [sized.goal()]).bytes_needed().is_some());
     let hurried = || census(&puzzle).disk(&scratch.0).limits(no_time()).run().unwrap();
 
     let listed = census(&puzzle).disk(&scratch.0);
