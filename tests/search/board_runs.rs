@@ -131,3 +131,51 @@ fn error_cells_that_may_be_rows_or_boards_leave_no_good_board() {
     let text = format!("#N/A\n{}", rows().join("\n"));
     assert_eq!(read(&text)[1..], BOARDS.map(|board| Ok(board.to_owned())));
 }
+
+#[test]
+fn a_stray_empty_line_or_line_break_shifts_no_later_answer() {
+    let cells: Vec<_> = rows().iter().flat_map(|row| row.split(' ').map(String::from)).collect();
+    let mut texts = vec![rows().join("\n\n")];
+    for (lines, per_board) in [(rows(), 3), (cells, 9)] {
+        let boards = |lines: &[String], inner, outer| {
+            Vec::from_iter(lines.chunks(per_board).map(|board| board.join(inner))).join(outer)
+        };
+        for place in 0..lines.len() {
+            let mut lines = lines.clone();
+            lines[place].push('\n');
+            texts.extend([
+                lines.join("\n"),
+                boards(&lines, "\n", "\n\n"),
+                boards(&lines, " ", "\n"),
+            ]);
+        }
+    }
+    for text in texts {
+        let boards = read(&format!("{LAST}\n{text}\n\n{LAST}"));
+        assert_eq!(boards.len(), BOARDS.len() + 2, "{text}");
+        for (board, due) in boards[1..].iter().zip(BOARDS.into_iter().chain([LAST])) {
+            assert!(board.is_err() || board.as_deref() == Ok(due), "{text}");
+        }
+    }
+}
+
+#[test]
+fn pieces_that_do_not_fit_are_boards_of_their_own() {
+    for text in ["1 2 3\n\n1 2 3\n4 5 6", "1 2 3\n4 5 6\n\n7 8 x\n1 2 3", "1 2 3 4 5 6 7 8\n8"] {
+        assert_eq!(read(text).len(), 2, "{text}");
+    }
+    assert_eq!(read("1 2 3\n12345678x\n4 5 6\n7 8 x").len(), 3);
+}
+
+#[test]
+fn half_a_board_is_a_lost_row_or_a_doubled_one() {
+    let puzzle = SlidingPuzzle::new(3, 2).unwrap();
+    let rows = ["1 2 3", "4 5 x", "4 1 3", "x 2 5", "1 5 2", "4 x 3"];
+    for boards in 1..=3 {
+        for (place, copies) in (0..2 * boards).flat_map(|place| [(place, 0), (place, 2)]) {
+            let mut lines = rows[..2 * boards].to_vec();
+            lines.splice(place..=place, vec![rows[place]; copies]);
+            assert_eq!(puzzle.read(lines.join("\n").as_bytes()).count(), boards, "{lines:?}");
+        }
+    }
+}

@@ -3,7 +3,7 @@
 use super::cells::{Cells, Fault, Reading};
 use super::lookahead::{Lookahead, Role};
 use super::notation::Notation;
-use super::run::RowRun;
+use super::run::{Fragment, Piece, RowRun};
 use super::words::is_cell_separator;
 use super::{OtherReading, ReadError};
 use crate::Error;
@@ -17,7 +17,8 @@ use std::sync::Arc;
 /// A board on one line is given as soon as it is read. Lines that each hold a part of a board form a
 /// *run*, which ends at an empty line, a rule between boards, a board on one line or the end of the
 /// input. Its boards are held until then, since a lost or doubled row would shift the others. If
-/// the run does not divide into whole boards, all of them are invalid.
+/// the run does not divide into whole boards, all of them are invalid. A board that an empty line or
+/// a line break has cut into pieces is one invalid board, if its tiles show that they belong together.
 ///
 /// Before the first board, these are skipped: lines of words or marks, such as a title and a header
 /// row; the size, as `3`, `3 3` or `3x3`, which may then precede each board; and the number of
@@ -49,6 +50,7 @@ pub struct BoardReader<'a, R> {
     ready: std::vec::IntoIter<Reading>,
     /// The boards given so far, good and bad.
     given: usize,
+    fragment: Fragment,
     first_skipped: Option<Cells>,
     has_size_line: bool,
     /// The line that states the number of boards, and that number.
@@ -62,6 +64,7 @@ impl<'a, R: BufRead> BoardReader<'a, R> {
             lines: Lookahead::new(Notation::new(puzzle), input),
             ready: Vec::new().into_iter(),
             given: 0,
+            fragment: Fragment::default(),
             first_skipped: None,
             has_size_line: false,
             count: None,
@@ -151,6 +154,7 @@ impl<'a, R: BufRead> BoardReader<'a, R> {
                 return Ok(Some(reading));
             }
             if let Some(board) = self.lines.take_plain_board()? {
+                self.fragment.forget();
                 return Ok(Some(Ok(board)));
             }
             let Some(role) = self.lines.peek(0)?.map(|line| line.role) else {
@@ -164,7 +168,11 @@ impl<'a, R: BufRead> BoardReader<'a, R> {
             } else if self.note_preamble(role)? {
                 self.first_skipped.get_or_insert(self.lines.take().cells);
             } else if self.lines.ahead[0].stands_alone {
-                return Ok(Some(self.lines.take().cells.into_board(puzzle)));
+                let cells = self.lines.take().cells;
+                let piece = Piece { cells: cells.count, head: &cells, tail: &cells };
+                if self.fragment.answers(piece, 1, self.lines.notation.len) > 0 {
+                    return Ok(Some(cells.into_board(puzzle)));
+                }
             } else {
                 self.ready = self.read_run()?.into_iter();
             }
@@ -216,7 +224,7 @@ impl<'a, R: BufRead> BoardReader<'a, R> {
         let is_set_apart =
             run.board_count() == 1 && (self.given > 0 || !self.lines.ahead.is_empty());
         let is_short = due > run.board_count() && !is_set_apart && self.lines.cells_from(0)? == 0;
-        Ok(run.finish(if is_short { due } else { 0 }))
+        Ok(run.finish(if is_short { due } else { 0 }, &mut self.fragment))
     }
 }
 

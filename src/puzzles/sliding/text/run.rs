@@ -48,6 +48,50 @@ impl Division {
     }
 }
 
+/// Cells that make no whole boards: how many, and those that begin and end them.
+pub(super) struct Piece<'a> {
+    pub(super) cells: usize,
+    pub(super) head: &'a Cells,
+    pub(super) tail: &'a Cells,
+}
+
+/// The start of a board that was cut short. If the next piece fits it, as after a stray empty line
+/// or line break, they are one board. A second answer for it would shift all later ones.
+#[derive(Debug, Default)]
+pub(super) struct Fragment {
+    cells: Cells,
+    is_answered: bool,
+}
+
+impl Fragment {
+    /// Notes that a whole board has come between.
+    pub(super) fn forget(&mut self) {
+        if self.cells.count > 0 {
+            *self = Self::default();
+        }
+    }
+
+    /// Returns how many answers `piece` gets, which are `alone` unless it goes on with this
+    /// fragment. Then becomes what is left over.
+    pub(super) fn answers(&mut self, piece: Piece<'_>, alone: usize, len: usize) -> usize {
+        let Self { mut cells, is_answered } = std::mem::take(self);
+        let (total, rest) = (cells.count + piece.cells, piece.cells % len);
+        let mut seam = cells.clone();
+        seam.append(piece.head);
+        if cells.count == 0 || rest == 0 || cells.count + rest > len || !seam.are_sound() {
+            if piece.tail.count == rest {
+                *self = Self { cells: piece.tail.clone(), is_answered: alone * len > piece.cells };
+            }
+            return alone;
+        }
+        if total < len {
+            cells.append(piece.tail);
+            *self = Self { cells, is_answered: true };
+        }
+        total.div_ceil(len) - usize::from(is_answered)
+    }
+}
+
 /// Lines that each hold a part of a board, with nothing between them.
 pub(super) struct RowRun<'a> {
     puzzle: &'a SlidingPuzzle,
@@ -56,7 +100,10 @@ pub(super) struct RowRun<'a> {
     /// That in which each odd line, if there is any, is a bad board by itself.
     as_boards: Option<Division>,
     first: Cells,
-    last_line: u64,
+    last: Cells,
+    /// Whether the first board that is bad or not full has a line that repeats the one before.
+    is_doubled: bool,
+    has_slipped: bool,
     cells: usize,
     /// The cells of the last line that was no lone error, up to a row's.
     pub(super) per_line: usize,
@@ -64,9 +111,17 @@ pub(super) struct RowRun<'a> {
 
 impl<'a> RowRun<'a> {
     pub(super) fn new(puzzle: &'a SlidingPuzzle, line: Line) -> Self {
-        let (as_rows, first) = (Division::default(), line.cells.clone());
-        let mut run =
-            Self { puzzle, as_rows, as_boards: None, first, last_line: 0, cells: 0, per_line: 1 };
+        let mut run = Self {
+            puzzle,
+            as_rows: Division::default(),
+            as_boards: None,
+            first: line.cells.clone(),
+            last: Cells::default(),
+            is_doubled: false,
+            has_slipped: false,
+            cells: 0,
+            per_line: 1,
+        };
         run.push(line);
         run
     }
@@ -76,10 +131,10 @@ impl<'a> RowRun<'a> {
     }
 
     /// Returns the number of boards that the run is nearest to, so that one slip shifts no later
-    /// answer.
+    /// answer. Half a board is the rest of one that has lost a row, unless it is a doubled row.
     pub(super) fn board_count(&self) -> usize {
         let len = self.puzzle.width() * self.puzzle.height();
-        ((self.cells + len / 2) / len).max(1)
+        ((self.cells + (len - usize::from(self.is_doubled)) / 2) / len).max(1)
     }
 
     pub(super) fn push(&mut self, line: Line) {
@@ -88,7 +143,11 @@ impl<'a> RowRun<'a> {
             self.per_line = count.min(puzzle.width());
         }
         self.cells += count.max(self.per_line);
-        self.last_line = line.cells.line;
+        self.has_slipped |= self.as_rows.boards.last().is_some_and(Result::is_err);
+        if !self.has_slipped {
+            self.is_doubled &= !self.is_between_boards();
+            self.is_doubled |= line.cells.are_sound() && line.cells.tiles == self.last.tiles;
+        }
         if line.cells.tiles.is_empty() || line.role == Role::Heading || count > puzzle.width() {
             let as_boards = self.as_boards.get_or_insert_with(|| self.as_rows.clone());
             as_boards.is_out_of_step = !as_boards.is_whole();
@@ -97,11 +156,12 @@ impl<'a> RowRun<'a> {
             as_boards.push(puzzle, &line, self.per_line);
         }
         self.as_rows.push(puzzle, &line, self.per_line);
+        self.last = line.cells;
     }
 
     /// Returns the boards. If the run does not divide in just one way, or has fewer boards than
     /// `due`, then all are invalid.
-    pub(super) fn finish(mut self, due: usize) -> Vec<Reading> {
+    pub(super) fn finish(mut self, due: usize, fragment: &mut Fragment) -> Vec<Reading> {
         let (count, len) = (self.board_count(), self.puzzle.width() * self.puzzle.height());
         let first_fault = self.as_rows.boards.iter().find_map(|board| board.clone().err());
         let (line, other_reading) = (self.first.line, self.first.other_reading.take());
@@ -110,8 +170,9 @@ impl<'a> RowRun<'a> {
         let mut fault = first_fault
             .map_or(Fault { line, cause, other_reading, run: 0..0 }, Arc::unwrap_or_clone);
         if self.cells > len {
-            fault.run = line..self.last_line + 1;
+            fault.run = line..self.last.line + 1;
         }
+        let tail = std::mem::take(&mut self.as_rows.draft);
         let boards_of = |division: Division| division.is_whole().then_some(division.boards);
         let boards = match (boards_of(self.as_rows), self.as_boards.and_then(boards_of)) {
             (Some(rows), Some(alone)) if rows.iter().all(Result::is_err) => Some(alone),
@@ -121,6 +182,11 @@ impl<'a> RowRun<'a> {
             }
             (rows, alone) => rows.or(alone),
         };
-        boards.filter(|all| all.len() >= due).unwrap_or_else(|| vec![Err(fault.into()); count])
+        if let Some(boards) = boards.filter(|all| all.len() >= due) {
+            fragment.forget();
+            return boards;
+        }
+        let piece = Piece { cells: self.cells, head: &self.first, tail: &tail };
+        vec![Err(fault.into()); fragment.answers(piece, count, len)]
     }
 }
