@@ -19,7 +19,8 @@ use std::hash::Hash;
 /// The start is the first state found.
 const START: StateId = 0;
 
-/// All the cheapest paths from a start to the goals. It counts them without listing them.
+/// All the cheapest paths from a start to the goals. It counts them, and gives their states and
+/// moves, without listing them.
 ///
 /// A path is a list of states that repeats none and ends at the first goal that it meets, so
 /// parallel moves and self-loops add no paths. Sums of floats tie if they differ only by rounding,
@@ -31,12 +32,15 @@ const START: StateId = 0;
 /// let moves = |&(x, y): &(u8, u8)| [((x + 1, y), 2), ((x, y + 1), 3)];
 /// let paths = CheapestPaths::find(&(0, 0), moves, |_| 0, |&at| at == (20, 20))?;
 /// assert_eq!((paths.cost(), paths.count()), (Some(100), Some(137_846_528_820)));
+/// assert_eq!((paths.states().count(), paths.edges().count()), (21 * 21, 2 * 20 * 21));
 /// assert!(paths.iter().take(3).all(|path| path.len() == 41));
 /// # Ok::<(), searchspace::costs::SearchError>(())
 /// ```
 #[derive(Clone)]
 pub struct CheapestPaths<S, C> {
     states: Vec<S>,
+    /// The states on the paths, each after those that lead to it.
+    on_paths: Vec<StateId>,
     /// Sorted, so that the moves into a state lie side by side.
     edges: Vec<Edge>,
     goals: Vec<StateId>,
@@ -76,13 +80,14 @@ impl<S: Clone + Eq + Hash, C: Cost> CheapestPaths<S, C> {
         if const { !C::IS_ROUNDED } {
             return Self::find_ties(start, successors, estimate, is_goal);
         }
-        let CheapestPaths { states, edges, goals, cost, count } = CheapestPaths::find_ties(
-            start,
-            |state| Precise::moves(successors(state)),
-            |state| Precise::estimate(estimate(state)),
-            is_goal,
-        )?;
-        Ok(Self { states, edges, goals, cost: cost.map(|cost| cost.sum), count })
+        let CheapestPaths { states, on_paths, edges, goals, cost, count } =
+            CheapestPaths::find_ties(
+                start,
+                |state| Precise::moves(successors(state)),
+                |state| Precise::estimate(estimate(state)),
+                is_goal,
+            )?;
+        Ok(Self { states, on_paths, edges, goals, cost: cost.map(|cost| cost.sum), count })
     }
 
     /// Searches like `find`, where costs tie if they are equal.
@@ -137,8 +142,8 @@ impl<S: Clone + Eq + Hash, C: Cost> CheapestPaths<S, C> {
         edges.dedup();
         growth::require(tree.table.entries.len() * size_of::<S>())?;
         let states = tree.table.entries.into_iter().map(|(state, _)| state).collect();
-        let mut paths = Self { states, edges, goals, cost, count: None };
-        paths.count = paths.count_paths()?;
+        let mut paths = Self { states, on_paths: Vec::new(), edges, goals, cost, count: None };
+        paths.trace_back()?;
         Ok(paths)
     }
 
@@ -150,6 +155,18 @@ impl<S: Clone + Eq + Hash, C: Cost> CheapestPaths<S, C> {
     /// Returns the number of paths, or `None` if it does not fit a `u128`.
     pub fn count(&self) -> Option<u128> {
         self.count
+    }
+
+    /// Iterates over the states that lie on any of the paths. Each comes once, after those that
+    /// lead to it.
+    pub fn states(&self) -> impl Iterator<Item = &S> {
+        self.on_paths.iter().map(|&id| &self.states[id as usize])
+    }
+
+    /// Iterates over the moves that lie on any of the paths, as `(from, to)`. Each pair comes once.
+    pub fn edges(&self) -> impl Iterator<Item = (&S, &S)> {
+        let state = |id: StateId| &self.states[id as usize];
+        self.edges.iter().map(move |edge| (state(edge.from), state(edge.to)))
     }
 
     /// Iterates lazily over the paths, each from the start to a goal.
@@ -183,8 +200,9 @@ impl<S: Clone + Eq + Hash, C: Cost> CheapestPaths<S, C> {
         &rest[..rest.partition_point(|edge| edge.to == id)]
     }
 
-    /// Counts by a depth-first search back from the goals, which also finds any cycle.
-    fn count_paths(&self) -> Result<Option<u128>, SearchError> {
+    /// Counts the paths and drops the moves that lie on none, by a depth-first search back from the
+    /// goals, which also finds any cycle.
+    fn trace_back(&mut self) -> Result<(), SearchError> {
         growth::require(self.states.len() * size_of::<Count>())?;
         let mut counts = vec![Count::Unknown; self.states.len()];
         counts[START as usize] = Count::Known(Some(1));
@@ -195,6 +213,7 @@ impl<S: Clone + Eq + Hash, C: Cost> CheapestPaths<S, C> {
             };
             ids.map(known).try_fold(0, |sum: u128, count| sum.checked_add(count?))
         };
+        let mut on_paths = Vec::from_iter(self.cost.map(|_| START));
         let mut stack = Vec::new();
         self.goals.iter().try_for_each(|&goal| growth::push(&mut stack, goal))?;
         while let Some(&id) = stack.last() {
@@ -207,11 +226,17 @@ impl<S: Clone + Eq + Hash, C: Cost> CheapestPaths<S, C> {
                     }
                     parents.try_for_each(|from| growth::push(&mut stack, from))?;
                 }
-                Count::Pending => counts[id as usize] = Count::Known(sum(&counts, &mut parents)),
+                Count::Pending => {
+                    counts[id as usize] = Count::Known(sum(&counts, &mut parents));
+                    growth::push(&mut on_paths, id)?;
+                }
                 Count::Known(_) => _ = stack.pop(),
             }
         }
-        Ok(sum(&counts, &mut self.goals.iter().copied()))
+        self.count = sum(&counts, &mut self.goals.iter().copied());
+        self.edges.retain(|edge| matches!(counts[edge.to as usize], Count::Known(_)));
+        self.on_paths = on_paths;
+        Ok(())
     }
 }
 

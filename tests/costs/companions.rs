@@ -3,6 +3,7 @@
 use crate::graph::{Graph, graphs, seeded};
 use proptest::prelude::*;
 use searchspace::costs::{CheapestPaths, SearchError, dijkstra_bidirectional, yen};
+use std::collections::BTreeSet;
 
 /// Whether a state on a cheapest walk lies on a cycle of free moves, through other states that are
 /// neither the start nor a goal.
@@ -45,6 +46,15 @@ proptest! {
         let mut listed: Vec<_> = paths.iter().collect();
         listed.sort();
         prop_assert_eq!((paths.cost(), paths.count()), (least, Some(expected.len() as u128)));
+        let states: Vec<_> = paths.states().collect();
+        let mut edges: Vec<_> = paths.edges().collect();
+        edges.sort();
+        let on_paths: BTreeSet<_> = expected.iter().flatten().collect();
+        prop_assert!(states.len() == on_paths.len() && states.iter().all(|at| on_paths.contains(at)));
+        let steps = expected.iter().flat_map(|path| path.iter().zip(&path[1..]));
+        prop_assert_eq!(&edges, &Vec::from_iter(BTreeSet::from_iter(steps)));
+        let place = |state| states.iter().position(|&at| at == state);
+        prop_assert!(edges.iter().all(|&(from, to)| place(from) < place(to)));
         prop_assert_eq!(listed, expected);
     }
 
@@ -84,6 +94,7 @@ fn too_many_paths_to_count_are_still_listed() {
     assert_eq!(through(127).unwrap().count(), Some(1 << 127));
     let long = through(10_000).unwrap();
     assert_eq!((long.count(), long.iter().nth(5).map(|path| path.len())), (None, Some(20_001)));
+    assert_eq!((long.states().count(), long.edges().count()), (30_001, 40_000));
 }
 
 #[test]

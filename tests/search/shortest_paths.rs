@@ -36,13 +36,23 @@ proptest! {
         ] {
             let paths = ShortestPaths::find(&problem).unwrap();
             prop_assert_eq!(paths.count(), Some(expected.len() as u128));
-            let mut listed = Vec::new();
+            let (mut listed, mut states, mut edges) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
             for path in paths.iter() {
                 prop_assert!(path.replay(&case.graph).is_ok() && path.has_fewest_moves());
                 let cost = path.moves().iter().map(|&edge| case.graph.edges[edge].2).sum();
                 prop_assert_eq!(path.cost(), Some(cost));
                 listed.push((path.states()[0], path.moves().to_vec()));
+                states.extend(path.states().iter().copied().enumerate());
+                edges.extend(path.states().windows(2).map(|pair| (pair[0], pair[1])));
             }
+            let depths = depths(&case.graph, &case.starts);
+            let mut found: Vec<_> = paths.states().map(|state| (depths[state], *state)).collect();
+            prop_assert!(found.is_sorted_by_key(|&(depth, _)| depth));
+            found.sort();
+            prop_assert_eq!(found, Vec::from_iter(states));
+            let mut found: Vec<_> = paths.edges().map(|(&from, &to)| (from, to)).collect();
+            found.sort();
+            prop_assert_eq!(found, Vec::from_iter(edges));
             listed.sort();
             prop_assert_eq!(&listed, &expected);
         }
@@ -64,7 +74,7 @@ fn an_overflow_is_reported_and_the_paths_still_come() {
         let paths = ShortestPaths::find(&Problem::new(&chain, 0, goal)).unwrap();
         assert_eq!(paths.count(), count);
         let first: BTreeSet<_> = paths.iter().take(8).map(|path| path.moves().to_vec()).collect();
-        assert_eq!(first.len(), 8);
+        assert_eq!((first.len(), paths.edges().count()), (8, goal as usize));
     }
 }
 

@@ -5,11 +5,13 @@ use crate::layers::Layers;
 use crate::path::Proved;
 use crate::runtime::alloc::SegmentedVec;
 use crate::runtime::budget::Budget;
+use crate::runtime::hasher::StateHasher;
 use crate::runtime::impl_debug;
 use crate::search::driver::Run;
 use crate::space::symmetry::{Unmerged, canonical};
 use crate::store::HashedRegistry;
 use crate::{Limit, Path, Problem, SearchSpace};
+use std::collections::HashSet;
 
 /// Every path with the fewest moves, from any start to any goal.
 ///
@@ -23,6 +25,7 @@ use crate::{Limit, Path, Problem, SearchSpace};
 /// let lattice = from_fn(|&(x, y): &(u8, u8)| [(x + 1, y), (x, y + 1)]);
 /// let paths = ShortestPaths::find(&Problem::new(&lattice, (0, 0), (20, 20)))?;
 /// assert_eq!(paths.count(), Some(137_846_528_820));
+/// assert_eq!((paths.states().count(), paths.edges().count()), (21 * 21, 2 * 20 * 21));
 /// assert!(paths.iter().take(3).all(|path| path.len() == 40));
 /// # Ok::<(), searchspace::Limit>(())
 /// ```
@@ -102,6 +105,27 @@ impl Ways {
         Ok(())
     }
 
+    /// The states that an edge into `id` comes from, each once.
+    fn parents(&self, id: StateId) -> impl Iterator<Item = StateId> {
+        let edge = |id: Option<StateId>| id.map(|id| self.edges[id]);
+        let edges =
+            std::iter::successors(edge(self.ways_in[id].last_edge), move |e| edge(e.sibling));
+        // Parallel moves lie side by side.
+        let mut last = None;
+        edges.map(|edge| edge.from).filter(move |&from| last.replace(from) != Some(from))
+    }
+
+    /// The states on the ways to `goals`, which lie in one layer. The nearest come first.
+    fn leading_to(&self, goals: &[StateId]) -> impl Iterator<Item = StateId> + use<> {
+        let (mut ids, mut seen) = (goals.to_vec(), HashSet::with_hasher(StateHasher::default()));
+        let mut done = 0;
+        while let Some(&id) = ids.get(done) {
+            ids.extend(self.parents(id).filter(|&parent| seen.insert(parent)));
+            done += 1;
+        }
+        ids.into_iter().rev()
+    }
+
     /// The edges from `first` back to a start, each the last into its state.
     fn way_back(&self, first: Option<StateId>) -> impl Iterator<Item = Edge> {
         let edge = |id: Option<StateId>| id.map(|id| self.edges[id]);
@@ -155,6 +179,18 @@ impl<'a, S: SearchSpace> ShortestPaths<'a, S> {
     pub fn count(&self) -> Option<u128> {
         let total = self.goals.iter().map(|&goal| self.ways.ways_in[goal].count).reduce(add_counts);
         total.map_or(Some(0), |total| (total > 0).then_some(total))
+    }
+
+    /// The states that lie on any of the paths, each once and nearest first. No path is listed.
+    pub fn states(&self) -> impl Iterator<Item = &S::State> {
+        self.ways.leading_to(&self.goals).map(|id| &self.registry.states.nodes[id])
+    }
+
+    /// The moves that lie on any of the paths, as `(from, to)`. Each pair comes once.
+    pub fn edges(&self) -> impl Iterator<Item = (&S::State, &S::State)> {
+        let state = |id| &self.registry.states.nodes[id];
+        let moves_into = move |to| self.ways.parents(to).map(move |from| (state(from), state(to)));
+        self.ways.leading_to(&self.goals).flat_map(moves_into)
     }
 
     /// The paths, each built when it is asked for.
