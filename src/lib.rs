@@ -28,6 +28,7 @@
 //! | find the fewest moves | [`Bfs`], [`Bidirectional`], [`Iddfs`] |
 //! | find the least cost | [`Dijkstra`], or [`AStar`] and [`IdaStar`] with a [`heuristic`] |
 //! | find one path from a closure, in one call | [`bfs`], [`dijkstra`], [`astar`] |
+//! | flood fill from a closure, in one call | [`distances`] |
 //! | use float costs, pause a search, or find the k cheapest paths | [`costs`] |
 //! | find any path | [`Beam`], [`Ray`], [`Dfs`], [`ParallelFront`], [`Multidirectional`] |
 //! | count or list all shortest paths | [`ShortestPaths`] |
@@ -100,6 +101,7 @@ mod table;
 mod trace;
 
 pub use check::{Fault, SpaceCheck};
+pub use costs::flood_fill::distances;
 pub use costs::one_call::{astar, bfs, dijkstra};
 pub use error::Error;
 pub use fn_space::{FnSpace, from_emit_fn, from_fn, from_moves_fn, from_weighted_fn};

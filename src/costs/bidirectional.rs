@@ -2,33 +2,36 @@
 //!
 //! The sides take turns. Whenever one lowers the cost of a state that the other has seen, the two
 //! ways join into a path. The first such path need not be the cheapest: the search ends only when
-//! the least open costs of the two sides add up to as much as the best path.
+//! the least open costs of the two sides add up to as much as the best path. The sides share one
+//! table, so that one look-up serves both.
 //!
 //! The answer rests on the two closures listing the same moves. That is tested along the path, and
 //! on a sample of the states of each side.
 
-use super::cost::{has_radix_key, is_wall, valid};
-use super::engine::Relaxed;
-use super::search_tree::{SearchTree, no_estimate};
-use super::table::{StateTable, Status};
+use super::cost::{extended, has_radix_key, is_wall, valid};
+use super::engine::OpenList;
+use super::search_tree::path_bytes;
+use super::table::StateTable;
 use super::{Cost, SearchError};
-use crate::graph::StateId;
+use crate::graph::{NO_PARENT, StateId};
 use crate::promises::MAX_ONE_WAY_DEPTH;
 use crate::runtime::alloc::growth;
+use crate::runtime::impl_debug;
+use crate::store::Lookup;
 use std::hash::Hash;
 
+const FORWARD: usize = 0;
+const BACKWARD: usize = 1;
 /// The start's side sees so many states before a "no path" from the goal's side is trusted.
 const STATES_BEFORE_NO_PATH: usize = 1024;
+/// A search that is kept tests so many states beyond its samples, over its first queries.
+const TEST_CREDIT: usize = 8192;
 /// So many moves of a sampled state are tested.
 const SAMPLED_MOVES: usize = 8;
 
 /// Finds a cheapest path to one goal, by Dijkstra's algorithm from both ends.
 ///
-/// It returns what [`dijkstra`](crate::dijkstra) does. On a map it expands about half as many
-/// states, and on a space that branches, far fewer.
-///
-/// `predecessors` lists `(previous, cost)` for each move that leads from `previous` to the state.
-/// If every move can be made backwards at the same cost, pass `successors` again.
+/// It is one query of [`BothEnds::find`], which describes the arguments.
 ///
 /// ```
 /// use searchspace::costs::dijkstra_bidirectional;
@@ -41,12 +44,12 @@ const SAMPLED_MOVES: usize = 8;
 /// ```
 ///
 /// # Errors
-/// As for `dijkstra`; and [`SearchError::Predecessors`] if the two closures are seen to disagree.
+/// As for `BothEnds::find`.
 pub fn dijkstra_bidirectional<S, C, I, J>(
     start: &S,
     goal: &S,
-    mut successors: impl FnMut(&S) -> I,
-    mut predecessors: impl FnMut(&S) -> J,
+    successors: impl FnMut(&S) -> I,
+    predecessors: impl FnMut(&S) -> J,
 ) -> Result<Option<(Vec<S>, C)>, SearchError>
 where
     S: Clone + Eq + Hash,
@@ -54,158 +57,307 @@ where
     I: IntoIterator<Item = (S, C)>,
     J: IntoIterator<Item = (S, C)>,
 {
-    if start == goal {
-        return Ok(Some((vec![start.clone()], C::ZERO)));
-    }
-    let mut forward = Side::new(start)?;
-    let mut backward = Side::new(goal)?;
-    let mut meeting = Meeting { best: None, has_overflowed: false };
-    while let (Some(ahead), Some(behind)) = (forward.next, backward.next) {
-        if meeting.is_unbeatable(forward.tree.g(ahead), backward.tree.g(behind)) {
-            break;
-        }
-        // The smaller side goes, which pays where one end has few moves.
-        if forward.tree.table.entries.len() <= backward.tree.table.entries.len() {
-            forward.expand(ahead, &mut successors, &backward, &mut meeting)?;
-        } else {
-            backward.expand(behind, &mut predecessors, &forward, &mut meeting)?;
-        }
-    }
-    let is_two_way = meeting.best.is_none()
-        && predecessors(start)
-            .into_iter()
-            .any(|(from, _)| from != *start && forward.tree.table.id(&from).is_some());
-    while let (Some(ahead), None) = (forward.next, &meeting.best)
-        && forward.tree.table.entries.len() < STATES_BEFORE_NO_PATH
-        && (is_two_way || forward.tree.ancestry(ahead).nth(MAX_ONE_WAY_DEPTH).is_none())
-    {
-        forward.expand(ahead, &mut successors, &backward, &mut meeting)?;
-    }
-    // Only numbers can be set aside as too costly: see `extended`.
-    if meeting.has_overflowed && (meeting.best.is_none() || !has_radix_key::<C>()) {
-        return Err(SearchError::Overflow);
-    }
-    if meeting.best.is_none() && forward.next.is_none() {
-        let proof = forward.tree.check_exhausted();
-        if proof.is_ok() || backward.next.is_some() {
-            return proof.map(|()| None);
-        }
-    }
-    let middle = meeting.best.as_ref().map(|(middle, _)| middle);
-    let (successors, predecessors) = (&mut successors, &mut predecessors);
-    if !(forward.is_mirrored(middle, successors, predecessors)
-        && backward.is_mirrored(middle, predecessors, successors))
-    {
-        return Err(SearchError::Predecessors);
-    }
-    match middle {
-        Some(middle) => join(&forward.tree, &backward.tree, middle).map(Some),
-        None => backward.tree.check_exhausted().map(|()| None),
+    BothEnds { test_credit: 0, ..BothEnds::new() }.find(start, goal, successors, predecessors)
+}
+
+/// Dijkstra's algorithm from both ends, for one query after another in the same memory.
+///
+/// On a map it expands about half as many states as a search from one end, and on a space that
+/// branches, far fewer. It prepares nothing, so the moves may change between queries. If they do
+/// not, [`Landmarks`](super::Landmarks) are faster.
+///
+/// ```
+/// use searchspace::costs::BothEnds;
+///
+/// let ring = |&at: &usize| [((at + 1) % 100, 1.5), ((at + 99) % 100, 1.5)];
+/// let mut search = BothEnds::new().numbered(100, |&at| at);
+/// assert_eq!(search.find(&1, &99, ring, ring)?, Some((vec![1, 0, 99], 3.0)));
+/// assert_eq!(search.find(&7, &8, ring, ring)?, Some((vec![7, 8], 1.5)));
+/// # Ok::<(), searchspace::costs::SearchError>(())
+/// ```
+#[derive(Clone)]
+#[doc(alias = "bidirectional")]
+pub struct BothEnds<S, C: Copy, N = fn(&S) -> usize> {
+    table: StateTable<S, Labels<C>, N>,
+    open: [OpenList<C>; 2],
+    /// How many states each side has seen.
+    seen: [usize; 2],
+    /// Where the cheapest path so far joins, and its cost.
+    best: Option<(StateId, C)>,
+    has_overflowed: bool,
+    test_credit: usize,
+}
+
+/// What each side knows of a state. Packed, it leaves no gap beside a state of four bytes.
+#[derive(Clone, Copy)]
+#[repr(C, packed(4))]
+struct Labels<C: Copy> {
+    g: [C; 2],
+    parent: [StateId; 2],
+    mark: [Mark; 2],
+}
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Mark {
+    Unseen,
+    /// Only a path too costly for its type has led to it.
+    Overflowed,
+    Open,
+    Closed,
+}
+
+impl<S: Clone + Eq + Hash, C: Cost> BothEnds<S, C> {
+    /// Creates a search that keeps its states in a hash table.
+    pub fn new() -> Self {
+        Self::with_table(StateTable::hashed(), TEST_CREDIT)
     }
 }
 
-struct Side<S, C> {
-    tree: SearchTree<S, C>,
-    /// Its cheapest open state.
-    next: Option<StateId>,
+impl<S: Clone + Eq + Hash, C: Cost> Default for BothEnds<S, C> {
+    fn default() -> Self {
+        Self::new()
+    }
 }
 
-impl<S: Clone + Eq + Hash, C: Cost> Side<S, C> {
-    fn new(end: &S) -> Result<Self, SearchError> {
-        let mut tree = SearchTree::new(StateTable::hashed());
-        tree.add_start(end.clone(), C::ZERO, &mut no_estimate)?;
-        Ok(Self { next: tree.pop(), tree })
+impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BothEnds<S, C, N> {
+    fn with_table(table: StateTable<S, Labels<C>, N>, test_credit: usize) -> Self {
+        let open = [OpenList::new(), OpenList::new()];
+        Self { table, open, seen: [0; 2], best: None, has_overflowed: false, test_credit }
     }
 
-    fn expand<I: IntoIterator<Item = (S, C)>>(
+    /// Makes a search that looks its states up in an array, as
+    /// [`BestFirst::numbered`](super::BestFirst::numbered) does. It is faster, and gives the same
+    /// answers.
+    #[must_use]
+    pub fn numbered<M: Fn(&S) -> usize>(self, count: usize, number: M) -> BothEnds<S, C, M> {
+        BothEnds::with_table(StateTable::numbered(count, number), self.test_credit)
+    }
+
+    /// Finds a cheapest path from `start` to `goal`, and its cost, or `None` if there is none.
+    /// Forgetting the last query takes time in proportion to its work.
+    ///
+    /// You promise that the closures list the same moves: `predecessors(to)` has `(from, cost)`
+    /// exactly when `successors(from)` has `(to, cost)`. So pass one closure twice only if every
+    /// move can be made backwards at the same cost.
+    ///
+    /// # Errors
+    /// As for [`dijkstra`](crate::dijkstra); and [`SearchError::Predecessors`] if a move breaks that
+    /// promise. Each query tests the moves of its path, and a sample of the others.
+    pub fn find<I: IntoIterator<Item = (S, C)>, J: IntoIterator<Item = (S, C)>>(
         &mut self,
-        id: StateId,
-        moves: &mut impl FnMut(&S) -> I,
-        other: &Self,
-        meeting: &mut Meeting<S, C>,
-    ) -> Result<(), SearchError> {
-        self.tree.close(id);
-        let moves = moves(self.tree.table.state(id));
-        self.tree.expand(id, moves, &mut no_estimate, |tree, Relaxed { id, is_better }, g| {
-            let state = tree.table.state(id);
-            if is_better && let Some(there) = other.tree.table.id(state) {
-                meeting.offer(state, g.checked_add(other.tree.g(there)));
+        start: &S,
+        goal: &S,
+        mut successors: impl FnMut(&S) -> I,
+        mut predecessors: impl FnMut(&S) -> J,
+    ) -> Result<Option<(Vec<S>, C)>, SearchError> {
+        self.table.clear();
+        self.open.iter_mut().for_each(OpenList::clear);
+        (self.seen, self.best, self.has_overflowed) = ([0; 2], None, false);
+        self.relax::<FORWARD>(start.clone(), C::ZERO, NO_PARENT)?;
+        self.relax::<BACKWARD>(goal.clone(), C::ZERO, NO_PARENT)?;
+        let mut next = [self.pop::<FORWARD>(), self.pop::<BACKWARD>()];
+        while let [Some(ahead), Some(behind)] = next
+            && !self.is_unbeatable(ahead, behind)
+        {
+            // A side that is clearly the larger waits, which pays where one end has few moves.
+            // Mostly both go, so that the processor can predict the turns.
+            let [forward, backward] = self.seen;
+            if forward <= backward + backward / 32 {
+                next[FORWARD] = self.expand::<FORWARD, _>(ahead, &mut successors)?;
             }
-        })?;
-        self.next = self.tree.pop();
+            if backward < forward + forward / 32 {
+                next[BACKWARD] = self.expand::<BACKWARD, _>(behind, &mut predecessors)?;
+            }
+        }
+        let is_seen = |id| self.table.value(id).mark[FORWARD] >= Mark::Open;
+        let is_two_way = self.best.is_none()
+            && predecessors(start)
+                .into_iter()
+                .any(|(from, _)| from != *start && self.table.id(&from).is_some_and(is_seen));
+        while let (Some(ahead), None) = (next[FORWARD], self.best)
+            && self.seen[FORWARD] < STATES_BEFORE_NO_PATH
+            && (is_two_way || self.ancestry(FORWARD, ahead).nth(MAX_ONE_WAY_DEPTH).is_none())
+        {
+            next[FORWARD] = self.expand::<FORWARD, _>(ahead, &mut successors)?;
+        }
+        // Only numbers can be set aside as too costly: see `extended`.
+        if self.has_overflowed && (self.best.is_none() || !has_radix_key::<C>()) {
+            return Err(SearchError::Overflow);
+        }
+        let entries = self.table.entries.iter();
+        let is_exhausted = [FORWARD, BACKWARD].map(|side| {
+            let has_ended = self.best.is_none() && next[side].is_none();
+            has_ended && entries.clone().all(|(_, labels)| labels.mark[side] != Mark::Overflowed)
+        });
+        // The start's side alone needs no promise.
+        if is_exhausted[FORWARD] {
+            return Ok(None);
+        }
+        let (successors, predecessors) = (&mut successors, &mut predecessors);
+        if !(self.is_sample_mirrored(FORWARD, successors, predecessors)
+            && self.is_sample_mirrored(BACKWARD, predecessors, successors))
+        {
+            return Err(SearchError::Predecessors);
+        }
+        match self.best {
+            Some((middle, _)) => self.join(middle, successors, predecessors).map(Some),
+            None if is_exhausted[BACKWARD] => Ok(None),
+            None => Err(SearchError::Overflow),
+        }
+    }
+
+    #[inline(always)]
+    fn is_unbeatable(&self, ahead: StateId, behind: StateId) -> bool {
+        let Some((_, best)) = self.best else { return false };
+        let least = { self.table.value(ahead).g[FORWARD] }
+            .checked_add(self.table.value(behind).g[BACKWARD]);
+        least.map_or(has_radix_key::<C>(), |least| least >= best)
+    }
+
+    /// Takes a side's cheapest open state. One that was improved is on the list more than once.
+    #[inline(always)]
+    fn pop<const SIDE: usize>(&mut self) -> Option<StateId> {
+        loop {
+            let id = self.open[SIDE].pop()?;
+            if self.table.value(id).mark[SIDE] == Mark::Open {
+                return Some(id);
+            }
+        }
+    }
+
+    /// Expands a state, and returns the side's next.
+    #[inline(always)]
+    fn expand<const SIDE: usize, I: IntoIterator<Item = (S, C)>>(
+        &mut self,
+        parent: StateId,
+        moves: &mut impl FnMut(&S) -> I,
+    ) -> Result<Option<StateId>, SearchError> {
+        self.table.value_mut(parent).mark[SIDE] = Mark::Closed;
+        let parent_g = self.table.value(parent).g[SIDE];
+        for (child, step) in moves(self.table.state(parent)) {
+            match extended(parent_g, step)? {
+                Some(g) => self.relax::<SIDE>(child, g, parent)?,
+                None if is_wall(step) => {}
+                None => self.set_aside(SIDE, child)?,
+            }
+        }
+        Ok(self.pop::<SIDE>())
+    }
+
+    #[inline(always)]
+    fn relax<const SIDE: usize>(
+        &mut self,
+        state: S,
+        g: C,
+        parent: StateId,
+    ) -> Result<(), SearchError> {
+        let id = self.intern(state)?;
+        let labels = self.table.value_mut(id);
+        let is_known = labels.mark[SIDE] >= Mark::Open;
+        if is_known && { labels.g[SIDE] } <= g {
+            return Ok(());
+        }
+        self.seen[SIDE] += usize::from(!is_known);
+        (labels.g[SIDE], labels.parent[SIDE], labels.mark[SIDE]) = (g, parent, Mark::Open);
+        if labels.mark[1 - SIDE] >= Mark::Open {
+            match g.checked_add(labels.g[1 - SIDE]) {
+                Some(cost) if self.best.is_some_and(|(_, best)| best <= cost) => {}
+                Some(cost) => self.best = Some((id, cost)),
+                None => self.has_overflowed = true,
+            }
+        }
+        self.open[SIDE].make_room()?;
+        self.open[SIDE].push(g, C::ZERO, id);
         Ok(())
     }
 
-    /// Returns whether `opposite` lists this side's moves on the way to `middle`, and a sample.
-    fn is_mirrored<I: IntoIterator<Item = (S, C)>, J: IntoIterator<Item = (S, C)>>(
-        &self,
-        middle: Option<&S>,
-        moves: &mut dyn FnMut(&S) -> I,
-        opposite: &mut dyn FnMut(&S) -> J,
-    ) -> bool {
-        let (tree, table) = (&self.tree, &self.tree.table);
-        let at_most = |left: C, right: C| left.below_rounding() <= right;
-        let on_path = middle.and_then(|middle| table.id(middle)).into_iter();
-        let is_path_mirrored = on_path.flat_map(|id| tree.ancestry(id)).all(|id| {
-            let Some(parent) = tree.parent(id) else { return true };
-            let step = table.value(id).step;
-            opposite(table.state(id)).into_iter().any(|(from, cost)| {
-                from == *table.state(parent) && at_most(cost, step) && at_most(step, cost)
-            })
-        });
-        // The sample is a shrinking share of the work.
-        let len = table.entries.len();
-        let size = len.isqrt() / 4 + if middle.is_some() { 4 } else { 32 };
-        let sample = table.entries.iter().step_by(len.div_ceil(size));
-        is_path_mirrored
-            && sample.filter(|(_, info)| info.status != Status::Open).all(|(state, _)| {
-                let is_move = |(to, step): &(S, C)| {
-                    to != state && valid::<C, ()>(*step).is_ok() && !is_wall(*step)
-                };
-                moves(state).into_iter().filter(is_move).take(SAMPLED_MOVES).all(|(to, step)| {
-                    opposite(&to)
-                        .into_iter()
-                        .any(|(from, cost)| from == *state && at_most(cost, step))
-                })
-            })
-    }
-}
-
-struct Meeting<S, C> {
-    /// Where the cheapest path so far joins, and its cost.
-    best: Option<(S, C)>,
-    has_overflowed: bool,
-}
-
-impl<S: Clone, C: Cost> Meeting<S, C> {
-    fn offer(&mut self, state: &S, cost: Option<C>) {
-        match cost {
-            Some(cost) if self.best.as_ref().is_some_and(|&(_, best)| best <= cost) => {}
-            Some(cost) => self.best = Some((state.clone(), cost)),
-            None => self.has_overflowed = true,
+    #[inline(always)]
+    fn intern(&mut self, state: S) -> Result<StateId, SearchError> {
+        let unseen = Labels { g: [C::ZERO; 2], parent: [NO_PARENT; 2], mark: [Mark::Unseen; 2] };
+        match self.table.look_up(&state).ok_or(SearchError::Numbering)? {
+            Lookup::Known(id) => Ok(id),
+            Lookup::New(key) => Ok(self.table.insert(key, state, unseen)?),
         }
     }
 
-    fn is_unbeatable(&self, ahead: C, behind: C) -> bool {
-        let Some((_, best)) = self.best else { return false };
-        ahead.checked_add(behind).map_or(has_radix_key::<C>(), |least| least >= best)
+    #[cold]
+    fn set_aside(&mut self, side: usize, state: S) -> Result<(), SearchError> {
+        let id = self.intern(state)?;
+        let labels = self.table.value_mut(id);
+        if labels.mark[side] == Mark::Unseen {
+            labels.mark[side] = Mark::Overflowed;
+        }
+        Ok(())
+    }
+
+    /// Yields `id`, its parent, and so on to the side's end.
+    fn ancestry(&self, side: usize, id: StateId) -> impl Iterator<Item = StateId> {
+        let parent = move |&id: &StateId| Some(self.table.value(id).parent[side]);
+        std::iter::successors(Some(id), move |id| parent(id).filter(|&id| id != NO_PARENT))
+    }
+
+    /// Returns whether `opposite` lists the moves of a sample of a side's states.
+    fn is_sample_mirrored<I: IntoIterator<Item = (S, C)>, J: IntoIterator<Item = (S, C)>>(
+        &mut self,
+        side: usize,
+        moves: &mut dyn FnMut(&S) -> I,
+        opposite: &mut dyn FnMut(&S) -> J,
+    ) -> bool {
+        // The sides take turns, so this side's states are about half of the first so many.
+        let len = self.table.entries.len().min(2 * self.seen[side]);
+        let credit = len.min(self.test_credit.div_ceil(2));
+        self.test_credit -= credit;
+        // The sample is a shrinking share of the work.
+        let size = credit + len.isqrt() / 3 + if self.best.is_some() { 8 } else { 64 };
+        let sample = self.table.entries[..len].iter().step_by(len.div_ceil(size));
+        sample.filter(|(_, labels)| labels.mark[side] == Mark::Closed).all(|(state, _)| {
+            let moves = moves(state).into_iter().filter(|(to, step)| to != state && is_move(*step));
+            moves.take(SAMPLED_MOVES).all(|(to, step)| {
+                cheapest_move(opposite(&to), state).is_some_and(|back| is_at_most(back, step))
+            })
+        })
+    }
+
+    /// Returns the path through `middle`, if both closures list its moves. Its cost is added up
+    /// from the start, so that floats round as they do in the other searches.
+    fn join<I: IntoIterator<Item = (S, C)>, J: IntoIterator<Item = (S, C)>>(
+        &self,
+        middle: StateId,
+        successors: &mut dyn FnMut(&S) -> I,
+        predecessors: &mut dyn FnMut(&S) -> J,
+    ) -> Result<(Vec<S>, C), SearchError> {
+        let len = self.ancestry(FORWARD, middle).chain(self.ancestry(BACKWARD, middle)).count() - 1;
+        growth::require(path_bytes::<S>(len, self.table.state(middle)))?;
+        let state = |id| self.table.state(id).clone();
+        let mut path = Vec::with_capacity(len);
+        path.extend(self.ancestry(FORWARD, middle).map(state));
+        path.reverse();
+        path.extend(self.ancestry(BACKWARD, middle).skip(1).map(state));
+        let cost = path.windows(2).try_fold(C::ZERO, |cost, pair| {
+            let there = cheapest_move(successors(&pair[0]), &pair[1]);
+            match there.zip(cheapest_move(predecessors(&pair[1]), &pair[0])) {
+                Some((step, back)) if is_at_most(step, back) && is_at_most(back, step) => {
+                    cost.checked_add(step).ok_or(SearchError::Overflow)
+                }
+                _ => Err(SearchError::Predecessors),
+            }
+        })?;
+        Ok((path, cost))
     }
 }
 
-/// Returns the path through `middle`. Its cost is added up from the start, so that floats round as
-/// they do in the other searches.
-fn join<S: Clone + Eq + Hash, C: Cost>(
-    forward: &SearchTree<S, C>,
-    backward: &SearchTree<S, C>,
-    middle: &S,
-) -> Result<(Vec<S>, C), SearchError> {
-    let id_in = |tree: &SearchTree<S, C>| tree.table.id(middle).expect("both sides have seen it");
-    let (mut path, mut cost) = forward.path(id_in(forward))?;
-    let mut id = id_in(backward);
-    while let Some(next) = backward.parent(id) {
-        cost = cost.checked_add(backward.table.value(id).step).ok_or(SearchError::Overflow)?;
-        growth::push(&mut path, backward.table.state(next).clone())?;
-        id = next;
-    }
-    Ok((path, cost))
+fn is_move<C: Cost>(step: C) -> bool {
+    valid::<C, ()>(step).is_ok() && !is_wall(step)
 }
+
+fn is_at_most<C: Cost>(left: C, right: C) -> bool {
+    left.below_rounding() <= right
+}
+
+/// Returns the least cost of those `moves` that lead to `end`.
+fn cheapest_move<S: Eq, C: Cost>(moves: impl IntoIterator<Item = (S, C)>, end: &S) -> Option<C> {
+    let steps = moves.into_iter().filter(|(to, step)| to == end && is_move(*step));
+    steps.map(|(_, step)| step).reduce(|least, step| if step < least { step } else { least })
+}
+
+impl_debug!([S, C: Copy, N] BothEnds<S, C, N>: seen);

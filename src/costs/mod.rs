@@ -5,7 +5,9 @@
 //! | one cheapest path | [`dijkstra`](crate::dijkstra), [`astar`](crate::astar), [`dijkstra_bidirectional`] |
 //! | the same a little at a time, for many queries, or with closures that can fail | [`BestFirst`] |
 //! | the cost of every state, or of those within a bound | [`BestFirst::settle_all`], [`BestFirst::settle_within`] |
-//! | all the cheapest paths | [`CheapestPaths`] |
+//! | the fewest moves to every state | [`distances`](crate::distances), [`FloodFill`] |
+//! | many paths on one graph | [`Landmarks`], [`BothEnds`] |
+//! | all the cheapest paths, or the states on them | [`CheapestPaths`] |
 //! | the k cheapest paths | [`yen`] |
 //!
 //! A [`Cost`] is an integer, a float, a tuple or a type of your own. A search runs until it knows
@@ -20,6 +22,8 @@ mod cost;
 pub(crate) mod engine;
 mod error;
 mod fixed_point;
+pub(crate) mod flood_fill;
+mod landmarks;
 pub(crate) mod one_call;
 mod precise;
 mod search_tree;
@@ -27,9 +31,11 @@ mod table;
 mod yen;
 
 pub use best_first::{BestFirst, Step};
-pub use bidirectional::dijkstra_bidirectional;
+pub use bidirectional::{BothEnds, dijkstra_bidirectional};
 pub use cheapest_paths::CheapestPaths;
 pub use cost::Cost;
 pub use error::SearchError;
 pub use fixed_point::FixedPoint;
+pub use flood_fill::{Distances, FloodFill};
+pub use landmarks::Landmarks;
 pub use yen::yen;

@@ -3,7 +3,9 @@
 mod best_first;
 mod companions;
 mod cost_types;
+mod flood_fill;
 mod graph;
+mod many_queries;
 mod memory;
 mod questions;
 mod rounding;
