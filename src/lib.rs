@@ -31,6 +31,7 @@
 //! | flood fill from a closure, in one call | [`distances`] |
 //! | use float costs, pause a search, or find the k cheapest paths | [`costs`] |
 //! | find any path | [`Beam`], [`Ray`], [`Dfs`], [`ParallelFront`], [`Multidirectional`] |
+//! | play for the highest score, with no goal | [`ScoreBeam`] |
 //! | count or list all shortest paths | [`ShortestPaths`] |
 //! | answer many queries on one space | [`DistanceTable`] |
 #![cfg_attr(feature = "puzzles", doc = " | solve a puzzle optimally | [`PruningTable`] |")]
@@ -118,8 +119,9 @@ pub use reachable::reachable;
 pub use report::{Outcome, Proof, Report, Setback};
 pub use search::{
     AStar, Beam, Bfs, Bidirectional, Dfs, Dijkstra, Guarantee, IdaStar, Iddfs, Method, MethodError,
-    Multidirectional, ParallelFront, Ray, SearchRun, Searcher, SearcherBuilder, ShortestPaths,
-    Solutions, ThreadedBeam, ThreadedBfs, ThreadedIdaStar,
+    Multidirectional, ParallelFront, Play, Ray, ScoreBeam, ScoredMoves, SearchRun, Searcher,
+    SearcherBuilder, ShortestPaths, Solutions, ThreadedBeam, ThreadedBfs, ThreadedIdaStar,
+    ThreadedScoreBeam,
 };
 pub use space::{Predecessors, Ranking, SearchSpace};
 pub use stats::{Progress, Stats, Store};

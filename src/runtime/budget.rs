@@ -184,6 +184,12 @@ impl<'a> Budget<'a> {
         Budget { deadline: self.deadline.clone(), ..Budget::silent(&limits) }
     }
 
+    /// Goes on with the counts and the deadline, once all of the run's memory is freed.
+    #[inline]
+    pub(crate) fn afresh(self) -> Self {
+        Self { bytes: 0, gauge: MemoryGauge::new(), ..self }
+    }
+
     pub(crate) fn finish(&self) -> Stats {
         Stats { time: self.started.elapsed(), ..self.stats }
     }
@@ -322,6 +328,13 @@ impl<'a> Budget<'a> {
             self.gauge.heap_bytes += bytes as u64;
         }
         Ok(())
+    }
+
+    /// Counts the heap of values that are not even `Hash`, by how the process has grown.
+    #[inline]
+    pub(crate) fn measure_heap(&mut self) -> Result<(), Limit> {
+        self.gauge.measure(self.bytes, self.max_bytes)?;
+        self.reserve_bytes(0)
     }
 
     #[inline]

@@ -100,6 +100,17 @@ impl MemoryGauge {
         Ok(())
     }
 
+    /// Takes a reading for a run that cannot estimate its heap, if it has touched enough new pages.
+    #[inline]
+    pub(super) fn measure(&mut self, reserved: u64, limit: u64) -> Result<(), Limit> {
+        // No count is this, so every reading corrects the total.
+        self.estimates_before = u64::MAX;
+        match self.touched {
+            Some(last) if touched_bytes() - last < limit / 64 => Ok(()),
+            _ => self.read(reserved, 1, limit),
+        }
+    }
+
     /// Pages that are used again show no growth. So if earlier work may have freed enough to matter,
     /// they go back to the system.
     fn release_old_pages(&mut self, limit: u64) {

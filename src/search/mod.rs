@@ -15,7 +15,7 @@ mod parallel_front;
 mod ray;
 
 pub use astar::{AStar, Dijkstra};
-pub use beam::{Beam, ThreadedBeam};
+pub use beam::{Beam, Play, ScoreBeam, ScoredMoves, ThreadedBeam, ThreadedScoreBeam};
 pub use custom::{Guarantee, SearchRun};
 pub use deepening::{IdaStar, Iddfs, Solutions, ThreadedIdaStar};
 pub use dfs::Dfs;

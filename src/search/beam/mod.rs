@@ -1,8 +1,11 @@
 //! Beam search: breadth-first search that keeps only the best states of each layer.
 
 mod candidates;
+mod score;
 mod search;
 mod selection;
+
+pub use score::{Play, ScoreBeam, ScoredMoves, ThreadedScoreBeam};
 
 use super::driver::{run_search, with_fallback};
 use super::name;
@@ -56,10 +59,7 @@ impl<H> Beam<H> {
     /// # Errors
     /// [`Error::Setting`] if `width` is 0.
     pub fn width(mut self, width: usize) -> Result<Self, Error> {
-        if width == 0 {
-            return Err(Error::Setting { name: "the width of a beam", expected: "at least 1" });
-        }
-        self.settings.width = width;
+        self.settings.width = checked_width(width)?;
         Ok(self)
     }
 
@@ -119,6 +119,14 @@ impl<H> Beam<H> {
     pub const fn threads(self, threads: usize) -> ThreadedBeam<H> {
         ThreadedBeam { beam: self, threads }
     }
+}
+
+#[inline]
+fn checked_width(width: usize) -> Result<usize, Error> {
+    if width == 0 {
+        return Err(Error::Setting { name: "the width of a beam", expected: "at least 1" });
+    }
+    Ok(width)
 }
 
 name!(Beam<H>, "beam");

@@ -1,8 +1,9 @@
-//! Choosing the lowest estimates of a step, in linear time and with no memory.
+//! Choosing the lowest estimates of a step, in linear time, and keeping them in their order.
 
 use crate::Limit;
 use crate::runtime::budget::Budget;
 use crate::runtime::random::Random;
+use std::cmp::Ordering;
 
 /// The counts of a digit fit the first-level cache, and most estimates have only one such digit.
 const DIGIT_BITS: u32 = 8;
@@ -10,16 +11,16 @@ const DIGIT_BITS: u32 = 8;
 const PIECE: usize = 4096;
 
 /// A top-k filter, which tells of each estimate in turn whether it is among the lowest.
-pub(super) struct Selection {
+pub(super) struct Selection<T = u64> {
     /// The highest estimate that is kept.
-    worst: u64,
+    pub(super) worst: T,
     /// How many with that estimate are still to come, and how many of those are kept.
     ties: usize,
     places: usize,
 }
 
 impl Selection {
-    /// Finds the `width` lowest by radix selection: each pass settles a digit of the worst of them.
+    /// Finds the `width` lowest by radix selection, with no memory: each pass settles a digit of the worst of them.
     pub(super) fn new(
         estimates: &[u64],
         width: usize,
@@ -59,11 +60,25 @@ impl Selection {
         }
         Ok(selection)
     }
+}
+
+impl<T: Clone + PartialOrd> Selection<T> {
+    /// Finds the `width` lowest of any ordered values, which it shuffles. `None` if there are fewer.
+    pub(super) fn by_comparison(values: &mut [T], width: usize) -> Option<Self> {
+        if values.len() < width {
+            return None;
+        }
+        let order = |a: &T, b: &T| a.partial_cmp(b).unwrap_or(Ordering::Equal);
+        let (lower, worst, higher) = values.select_nth_unstable_by(width - 1, order);
+        let ties = |values: &[T]| values.iter().filter(|&value| value == worst).count();
+        let places = ties(lower) + 1;
+        Some(Self { worst: worst.clone(), ties: places + ties(higher), places })
+    }
 
     /// Returns whether the next estimate is kept. Ties go to the first, or by selection sampling
     /// (Knuth's Algorithm S) to a uniform sample.
     #[inline]
-    pub(super) fn keeps(&mut self, estimate: u64, random: &mut Option<Random>) -> bool {
+    pub(super) fn keeps(&mut self, estimate: T, random: &mut Option<Random>) -> bool {
         if estimate != self.worst {
             return estimate < self.worst;
         }
