@@ -45,33 +45,37 @@ impl<Move: Clone> History<Move> {
     }
 
     fn collect(&mut self, also: Option<&mut LinkId>, budget: &mut Budget<'_>) -> Result<(), Limit> {
-        // First 1 for a link that stays, and then its new id.
-        let mut ids: Vec<LinkId> = Vec::new();
-        budget.grow(&mut ids, self.links.len() + 1)?;
-        ids.resize(self.layer as usize, 0);
-        ids.resize(self.links.len() + 1, 1);
-        also.iter().for_each(|id| ids[**id as usize] = 1);
-        for (index, (parent, _)) in self.links.iter().enumerate().rev() {
-            if ids[index + 1] == 1 {
-                ids[*parent as usize] = 1;
-            }
+        // The links that stay, from the newest back. Later links have later parents, so a parent is
+        // either new to the list or its last entry. Each link is given that place as its parent.
+        let mut live: Vec<LinkId> = Vec::new();
+        budget.grow(&mut live, self.links.len() + 1)?;
+        live.extend((self.layer..=self.links.len() as LinkId).rev());
+        let mut pending = also.as_deref().copied();
+        let mut done = 0;
+        while live[done] > 0 {
+            let parent = &mut self.links[live[done] as usize - 1].0;
+            let mut keep = |id| {
+                if live.last() > Some(&id) {
+                    live.push(id);
+                }
+            };
+            pending.take_if(|id| *id >= *parent).into_iter().for_each(&mut keep);
+            keep(*parent);
+            *parent = live.len() as LinkId - 1;
+            done += 1;
         }
-        ids[0] = 0;
-        let (mut old, mut new) = (0, 0);
-        self.links.retain_mut(|(parent, _)| {
-            old += 1;
-            let stays = ids[old] == 1;
-            if stays {
-                new += 1;
-                (ids[old], *parent) = (new, ids[*parent as usize]);
-            }
-            stays
-        });
-        also.into_iter().chain([&mut self.layer]).for_each(|id| *id = ids[*id as usize]);
+        for (new, &old) in live[..done].iter().rev().enumerate() {
+            self.links.swap(new, old as usize - 1);
+            self.links[new].0 = done as LinkId - self.links[new].0;
+        }
+        self.links.truncate(done);
+        for id in also.into_iter().chain([&mut self.layer]) {
+            *id = (done - live.partition_point(|other| other > id)) as LinkId;
+        }
         Ok(())
     }
 
-    /// Adds a layer: each move, after the place of its parent in the layer before.
+    /// Adds a layer: each move, after the place of its parent in the layer before, in that order.
     pub(super) fn push_layer(&mut self, moves: impl Iterator<Item = (u32, Move)>) {
         let parents = std::mem::replace(&mut self.layer, self.links.len() as LinkId + 1);
         self.links.extend(moves.map(|(parent, step)| (parents + parent, step)));

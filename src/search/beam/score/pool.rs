@@ -6,17 +6,17 @@
 
 use super::super::selection::Selection;
 use crate::Limit;
+use crate::runtime::alloc::Zeroed;
 use crate::runtime::budget::Budget;
 use crate::runtime::hasher::StateHasher;
 use crate::runtime::impl_debug;
-use hashbrown::HashTable;
-use hashbrown::hash_table::Entry;
 use std::cmp::Reverse;
 use std::hash::Hash;
 
 /// About this many scores tell where the top ends.
 const SAMPLES: usize = 512;
 const MIN_STRIDE: usize = 13;
+const SLOTS_PER_KEY: u32 = 4;
 /// The limits are checked after so many moves.
 const PIECE: usize = 4096;
 
@@ -241,26 +241,30 @@ impl<Move: Clone, Score: Clone + PartialOrd, Key: Clone + Eq + Hash> Pool<Move, 
         if size_of::<Key>() == 0 {
             return Ok((top, len));
         }
-        // Under five bytes a bucket, at a load of 7/16 or more.
-        budget.reserve_bytes(len.saturating_mul(12))?;
-        let (mut best, hasher) = (HashTable::with_capacity(len), StateHasher::default());
-        for index in 0..u32::try_from(len).map_err(|_| Limit::Memory)? {
-            if index as usize % PIECE == 0 {
+        // Linear probing. A slot holds an index plus one, and most are empty, so few branches are missed.
+        let slots = u32::try_from(len).ok().and_then(|len| len.checked_mul(SLOTS_PER_KEY));
+        let mut slots = Zeroed::<u32>::new(slots.ok_or(Limit::Memory)?.into(), budget)?;
+        let (slots, hasher, mut distinct) = (&mut *slots, StateHasher::default(), len);
+        for index in 0..len {
+            if index % PIECE == 0 {
                 budget.deadline.check()?;
             }
-            let at = |index: u32| top[index as usize].expect("only duplicates are struck out");
-            let found = at(index);
-            let is_same = |&other: &u32| at(other).key == found.key;
-            match best.entry(hasher.hash(&found.key), is_same, |&old| hasher.hash(&at(old).key)) {
-                Entry::Vacant(entry) => _ = entry.insert(index),
-                Entry::Occupied(mut entry) => {
-                    let is_better = found.score > at(*entry.get()).score;
-                    let loser =
-                        if is_better { std::mem::replace(entry.get_mut(), index) } else { index };
-                    top[loser as usize] = None;
-                }
+            let Some(found) = top[index] else { continue };
+            let mut at = ((hasher.hash(&found.key) >> 32) * slots.len() as u64 >> 32) as usize;
+            while slots[at] > 0
+                && top[slots[at] as usize - 1].is_some_and(|other| other.key != found.key)
+            {
+                at = if at + 1 < slots.len() { at + 1 } else { 0 };
             }
+            let mut best = index;
+            if let Some(other) = (slots[at] as usize).checked_sub(1) {
+                let is_better = top[other].is_some_and(|other| found.score > other.score);
+                best = if is_better { index } else { other };
+                top[index + other - best] = None;
+                distinct -= 1;
+            }
+            slots[at] = best as u32 + 1;
         }
-        Ok((top, best.len()))
+        Ok((top, distinct))
     }
 }

@@ -29,10 +29,10 @@ const MIN_JOB_SECONDS: f64 = 10e-6;
 
 /// A share of a turn.
 pub(super) struct Job<'a, State, Move, Score, Key> {
-    parents: &'a [Option<State>],
+    parents: &'a [State],
     /// The move that leads to each of `states`. The start has none.
     survivors: &'a [Candidate<Move, Score, Key>],
-    states: &'a mut [Option<State>],
+    states: &'a mut [State],
     first: usize,
     moves: &'a mut ScoredMoves<Move, Score, Key>,
 }
@@ -49,12 +49,12 @@ impl<State, Move, Score: PartialOrd, Key> Job<'_, State, Move, Score, Key> {
         let mut moves = replace(self.moves, ScoredMoves::new());
         for (index, slot) in self.states.iter_mut().enumerate() {
             if let Some(Candidate { parent, step, .. }) = self.survivors.get(index) {
-                *slot = self.parents[*parent as usize].as_ref().map(|parent| apply(parent, step));
+                *slot = apply(&self.parents[*parent as usize], step);
             }
             let before = moves.generated;
             moves.parent = (self.first + index) as u32;
             moves.expanded += 1;
-            slot.iter().for_each(|state| list_moves(state, &mut moves));
+            list_moves(slot, &mut moves);
             if moves.generated == before {
                 moves.ended.push(moves.parent);
             }
@@ -93,7 +93,7 @@ pub(super) fn play<State: Clone, Move: Clone, Score: Clone + PartialOrd, Key: Cl
             turn: 0,
             survivors: Vec::new(),
             parents: Vec::new(),
-            front: vec![Some(start.0.clone())],
+            front: Vec::new(),
             history: History::new(),
             pool: Pool::new(),
             ended: None,
@@ -134,9 +134,9 @@ struct Search<'a, State, Move, Score, Key> {
     turn: usize,
     survivors: Vec<Candidate<Move, Score, Key>>,
     /// The newest layer of the history.
-    parents: Vec<Option<State>>,
+    parents: Vec<State>,
     /// The states of the survivors, as far as they are made. The rest are stale.
-    front: Vec<Option<State>>,
+    front: Vec<State>,
     history: History<Move>,
     pool: Pool<Move, Score, Key>,
     /// The best play that has run out of moves.
@@ -156,7 +156,7 @@ impl<State: Clone, Move: Clone, Score: Clone + PartialOrd, Key: Clone + Eq + Has
         let mut selected = self.width;
         while self.len() > 0 && Some(self.turn) != self.beam.turns && !self.pool.has_nan {
             if self.turn == budget.max_depth {
-                return Err(Limit::Depth);
+                return Err(budget.depth_limit);
             }
             let turns = self.beam.turns.map(|turns| turns.min(budget.max_depth) - self.turn);
             let (affordable, limit) = pace.width(turns, budget.expansions_left()?);
@@ -173,10 +173,10 @@ impl<State: Clone, Move: Clone, Score: Clone + PartialOrd, Key: Clone + Eq + Has
 
             let ended = self.ended.as_mut().map(|end| &mut end.link);
             self.history.reserve(self.survivors.len(), ended, budget)?;
+            pace.end_turn(self.len());
             if self.turn > 0 {
                 self.history.push_layer(self.survivors.drain(..).map(|s| (s.parent, s.step)));
             }
-            pace.end_turn(self.front.len());
             swap(&mut self.survivors, &mut self.pool.kept);
             swap(&mut self.parents, &mut self.front);
             self.turn += 1;
@@ -215,7 +215,7 @@ impl<State: Clone, Move: Clone, Score: Clone + PartialOrd, Key: Clone + Eq + Has
         if self.front.capacity() < len {
             budget.grow(&mut self.front, len)?;
         }
-        self.front.resize_with(len, || None);
+        self.front.truncate(len);
         budget.stats.peak_front = budget.stats.peak_front.max(len as u64);
         self.pool.clear();
         let most_moves = width.max(len).saturating_mul(MOVES_PER_PLACE).saturating_add(MIN_MOVES);
@@ -230,6 +230,7 @@ impl<State: Clone, Move: Clone, Score: Clone + PartialOrd, Key: Clone + Eq + Has
                 round = round.min((self.parents.len() + first) / 8 + self.workers.threads());
             }
             let round = round.min(len - first);
+            self.front.resize_with(self.front.len().max(first + round), || self.start.0.clone());
             let mut job_len = round;
             if !self.workers.is_alone() && round / 2 >= min_job_len {
                 job_len = round.div_ceil(self.workers.threads() * JOBS_PER_THREAD).max(min_job_len);
@@ -264,12 +265,12 @@ impl<State: Clone, Move: Clone, Score: Clone + PartialOrd, Key: Clone + Eq + Has
             *score > best.score || (!self.beam.may_end_early && self.turn > best.turn)
         });
         if is_best {
-            let parent = last.and_then(|last| self.parents[last.parent as usize].as_ref());
+            let parent = last.map_or(&self.start.0, |last| &self.parents[last.parent as usize]);
             self.ended = Some(End {
                 score: score.clone(),
                 turn: self.turn,
                 step: last.map(|last| last.step.clone()),
-                parent: parent.unwrap_or(&self.start.0).clone(),
+                parent: parent.clone(),
                 link: last.map_or(0, |last| self.history.layer + last.parent),
             });
         }
