@@ -27,6 +27,7 @@
 #![cfg_attr(feature = "puzzles", doc = " | take a ready-made one | [`puzzles`] |")]
 //! | find the fewest moves | [`Bfs`], [`Bidirectional`], [`Iddfs`] |
 //! | find the least cost | [`Dijkstra`], or [`AStar`] and [`IdaStar`] with a [`heuristic`] |
+//! | find a cheap path in the time that you have | [`AnytimeAStar`] |
 //! | find one path from a closure, in one call | [`bfs`], [`dijkstra`], [`astar`] |
 //! | flood fill from a closure, in one call | [`distances`] |
 //! | use float costs, pause a search, or find the k cheapest paths | [`costs`] |
@@ -118,10 +119,10 @@ pub use problem::Problem;
 pub use reachable::reachable;
 pub use report::{Outcome, Proof, Report, Setback};
 pub use search::{
-    AStar, Beam, Bfs, Bidirectional, Dfs, Dijkstra, Guarantee, IdaStar, Iddfs, Method, MethodError,
-    Multidirectional, ParallelFront, Play, Ray, ScoreBeam, ScoredMoves, SearchRun, Searcher,
-    SearcherBuilder, ShortestPaths, Solutions, ThreadedBeam, ThreadedBfs, ThreadedIdaStar,
-    ThreadedScoreBeam,
+    AStar, AnytimeAStar, Beam, Bfs, Bidirectional, Dfs, Dijkstra, Guarantee, IdaStar, Iddfs,
+    Method, MethodError, Multidirectional, ParallelFront, Play, Ray, ScoreBeam, ScoredMoves,
+    SearchRun, Searcher, SearcherBuilder, ShortestPaths, Solutions, ThreadedBeam, ThreadedBfs,
+    ThreadedIdaStar, ThreadedScoreBeam,
 };
 pub use space::{Predecessors, Ranking, SearchSpace};
 pub use stats::{Progress, Stats, Store};

@@ -6,6 +6,7 @@ use super::least_cost::{Guide, least_cost};
 use super::name;
 use crate::estimate::Heuristic;
 use crate::graph::Graph;
+use crate::store::NodeTable;
 use crate::{Error, Problem, Report, SearchSpace, Searcher};
 
 /// A*: finds a cheapest path, guided by a heuristic that estimates the cost that is left.
@@ -29,8 +30,8 @@ use crate::{Error, Problem, Report, SearchSpace, Searcher};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct AStar<H /* type a closure's parameter, as in `|state: &State|` */> {
-    heuristic: H,
-    weight: f64,
+    pub(super) heuristic: H,
+    pub(super) weight: f64,
 }
 
 impl<H> AStar<H> {
@@ -59,23 +60,24 @@ name!(AStar<H>, "astar");
 
 impl<S: SearchSpace, H: Heuristic<S>> Searcher<S> for AStar<H> {
     fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
-        run_search!(problem, |run| self.run(run, problem))
+        run_search!(problem, |run| {
+            let weight = Some(self.weight).filter(|&weight| weight != 1.0);
+            let is_admissible = problem.admits(&self.heuristic);
+            self.run(run, problem, Guide { weight, is_admissible, reopens: true }).0
+        })
     }
 }
 
 impl<H> AStar<H> {
-    fn run<S: SearchSpace, G: Graph<State = S::State>>(
+    pub(super) fn run<S: SearchSpace, G: Graph<State = S::State>>(
         &self,
         run: &mut Run<'_, G>,
         problem: &Problem<'_, S>,
-    ) -> SearchResult<G>
+        guide: Guide,
+    ) -> (SearchResult<G>, NodeTable<G::Node>)
     where
         H: Heuristic<S>,
     {
-        let guide = Guide {
-            weight: Some(self.weight).filter(|&weight| weight != 1.0),
-            is_admissible: problem.admits(&self.heuristic),
-        };
         let estimator = NodeEstimator::new(&self.heuristic, problem);
         let graph = run.graph;
         least_cost(
@@ -115,5 +117,6 @@ impl<S: SearchSpace> Searcher<S> for Dijkstra {
 
 fn dijkstra<G: Graph>(run: &mut Run<'_, G>) -> SearchResult<G> {
     // Unlike a function pointer, this closure has no size, so the compiler leaves the estimate out.
-    least_cost(run, false.then_some(|_: &G::Node| 0), Guide { weight: None, is_admissible: true })
+    let guide = Guide { weight: None, is_admissible: true, reopens: true };
+    least_cost(run, false.then_some(|_: &G::Node| 0), guide).0
 }

@@ -1,5 +1,6 @@
 //! The searchers, and the driver that they share.
 
+mod anytime;
 mod astar;
 mod beam;
 mod custom;
@@ -14,6 +15,7 @@ mod method;
 mod parallel_front;
 mod ray;
 
+pub use anytime::AnytimeAStar;
 pub use astar::{AStar, Dijkstra};
 pub use beam::{Beam, Play, ScoreBeam, ScoredMoves, ThreadedBeam, ThreadedScoreBeam};
 pub use custom::{Guarantee, SearchRun};

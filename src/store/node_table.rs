@@ -40,6 +40,13 @@ pub(crate) struct NodeStatus(u32);
 
 impl NodeStatus {
     pub(crate) const OPEN_START: Self = Self(1);
+    /// Closed, though it has got a cheaper way since it was expanded.
+    pub(crate) const INCONSISTENT: Self = Self(u32::MAX - 1);
+
+    #[inline]
+    pub(crate) fn is_inconsistent(self) -> bool {
+        self.0 == Self::INCONSISTENT.0
+    }
 
     #[inline(always)]
     pub(crate) fn depth(self) -> usize {

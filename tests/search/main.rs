@@ -5,6 +5,8 @@ mod common;
 mod judge;
 mod watched;
 
+#[cfg(feature = "puzzles")]
+mod anytime;
 mod auto_traits;
 mod beams;
 #[cfg(feature = "puzzles")]
@@ -41,6 +43,7 @@ mod promises;
 mod puzzles;
 #[cfg(feature = "puzzles")]
 mod row_parsing;
+mod score_beams;
 #[cfg(feature = "serde")]
 mod serialize;
 mod shortest_paths;

@@ -17,7 +17,7 @@ fn parse(text: &str) -> Method {
 fn every_name_gives_the_searcher_of_that_name() {
     let graph = Digraph::random(30, 90, 1);
     let table = DistanceTable::builder(&graph, [0]).build().unwrap();
-    assert_eq!(Method::names().count(), 15);
+    assert_eq!(Method::names().count(), 16);
     for name in Method::names() {
         let builder = parse(name).with_heuristic(GUIDE).table(&table);
         let searcher = builder.allow_threads().allow_predecessors().build().unwrap();
@@ -28,9 +28,11 @@ fn every_name_gives_the_searcher_of_that_name() {
 #[test]
 fn each_setting_reaches_the_searcher() -> Result<(), Error> {
     let beam = Beam::new(GUIDE).width(2)?;
-    let cases: [(&str, &dyn Searcher<Digraph>); 12] = [
+    let cases: [(&str, &dyn Searcher<Digraph>); 14] = [
         ("astar", &AStar::new(GUIDE)),
         ("astar:weight=2.5", &AStar::new(GUIDE).weight(2.5)?),
+        ("anytime-astar", &AnytimeAStar::new(GUIDE)),
+        ("anytime-astar:weight=1.5", &AnytimeAStar::new(GUIDE).weight(1.5)?),
         ("beam", &Beam::new(GUIDE)),
         ("beam:width=2", &beam),
         ("beam:width=2,seed=5", &beam.seed(5)),

@@ -18,6 +18,8 @@ pub(super) struct Guide {
     /// `None` for 1.
     pub(super) weight: Option<f64>,
     pub(super) is_admissible: bool,
+    /// Whether a closed state is expanded again once it gets a cheaper way, or is only marked.
+    pub(super) reopens: bool,
 }
 
 impl Guide {
@@ -37,14 +39,14 @@ impl Guide {
     }
 }
 
-/// Searches under `estimate`, or as Dijkstra does if there is none.
+/// Searches under `estimate`, or as Dijkstra does if there is none. Also returns the states found.
 // Were it inlined, the optimiser would go through it again in each caller up to `main`.
 #[inline(never)]
 pub(super) fn least_cost<G: Graph>(
     run: &mut Run<'_, G>,
     estimate: Option<impl Fn(&G::Node) -> u64>,
     guide: Guide,
-) -> SearchResult<G> {
+) -> (SearchResult<G>, NodeTable<G::Node>) {
     let is_exact = guide.is_admissible && guide.weight.is_none();
     let table = NodeTable::new(run.graph, run.starts, run.store);
     let mut search = LeastCostSearch {
@@ -79,7 +81,7 @@ pub(super) fn least_cost<G: Graph>(
     if estimate.is_some() {
         run.set_closest(&result, table.ancestry(closest));
     }
-    result
+    (result, table)
 }
 
 /// A search that has met its depth limit. Its table then only numbers the states.
@@ -340,9 +342,13 @@ impl<G: Graph> NodeStore<u64> for LeastCostSearch<'_, '_, G> {
     #[inline(always)]
     fn improve(&mut self, id: StateId, label: Label<u64>) {
         let node = &mut self.table.nodes[id];
-        self.front += usize::from(!node.status.is_open());
         node.g.0 = label.g;
         node.parent = label.parent;
+        if !self.guide.reopens && !node.status.is_open() {
+            node.status = NodeStatus::INCONSISTENT;
+            return;
+        }
+        self.front += usize::from(!node.status.is_open());
         node.status = self.new_status;
     }
 

@@ -7,8 +7,8 @@ use super::{Kind, Method, MethodError};
 use crate::estimate::{Blind, Heuristic};
 use crate::runtime::impl_debug;
 use crate::{
-    Bfs, Bidirectional, Dfs, Dijkstra, IdaStar, Iddfs, Multidirectional, ParallelFront,
-    Predecessors, Ray, SearchSpace, Searcher,
+    AnytimeAStar, Bfs, Bidirectional, Dfs, Dijkstra, IdaStar, Iddfs, Multidirectional,
+    ParallelFront, Predecessors, Ray, SearchSpace, Searcher,
 };
 
 /// Makes the searcher for a [`Method`], from what your space and your program can offer.
@@ -42,8 +42,8 @@ impl Method {
         SearcherBuilder { method: self, heuristic: Some(heuristic), searcher: None }
     }
 
-    /// Begins a searcher with no heuristic. `astar`, `ida` and `beam` are then refused, and `ray`
-    /// takes the first move that it can.
+    /// Begins a searcher with no heuristic. The methods that need one are then refused, and
+    /// `ray` takes the first move that it can.
     pub fn without_heuristic<'a, S: SearchSpace>(self) -> SearcherBuilder<'a, S, Blind> {
         SearcherBuilder { method: self, heuristic: None, searcher: None }
     }
@@ -114,7 +114,7 @@ impl<'a, S: SearchSpace + 'a, H: Heuristic<S> + 'a> SearcherBuilder<'a, S, H> {
         let Method { kind, settings, .. } = method;
         let needs = |what| Err(MethodError(format!("{method} needs {what}")));
         Ok(match (kind, heuristic) {
-            (Kind::AStar | Kind::IdaStar | Kind::Beam, None) => {
+            (Kind::AStar | Kind::AnytimeAStar | Kind::IdaStar | Kind::Beam, None) => {
                 return needs("a heuristic (`Method::with_heuristic`)");
             }
             _ if method.threads().is_some() => {
@@ -133,6 +133,11 @@ impl<'a, S: SearchSpace + 'a, H: Heuristic<S> + 'a> SearcherBuilder<'a, S, H> {
             (Kind::IdaStar, Some(heuristic)) => Box::new(IdaStar::new(heuristic)),
             (Kind::AStar, Some(heuristic)) => {
                 Box::new(settings.astar(heuristic).map_err(MethodError::of_setting)?)
+            }
+            (Kind::AnytimeAStar, Some(heuristic)) => {
+                let anytime = AnytimeAStar::new(heuristic);
+                let anytime = settings.weight.into_iter().try_fold(anytime, AnytimeAStar::weight);
+                Box::new(anytime.map_err(MethodError::of_setting)?)
             }
             (Kind::Beam, Some(heuristic)) => {
                 Box::new(settings.beam(heuristic).map_err(MethodError::of_setting)?)

@@ -20,6 +20,7 @@ enum Kind {
     Beam,
     Bidirectional,
     AStar,
+    AnytimeAStar,
     Dijkstra,
     IdaStar,
     Iddfs,
@@ -28,7 +29,7 @@ enum Kind {
 }
 
 /// Each name, its algorithm, and the settings that it takes.
-const METHODS: [(&str, Kind, &[&str]); 15] = [
+const METHODS: [(&str, Kind, &[&str]); 16] = [
     ("bfs", Kind::Bfs, &["threads"]),
     ("dfs", Kind::Dfs, &[]),
     ("ray", Kind::Ray, &["seed"]),
@@ -44,6 +45,7 @@ const METHODS: [(&str, Kind, &[&str]); 15] = [
     ("table", Kind::Table, &[]),
     ("threaded-beam", Kind::Beam, &["width", "window", "seed", "threads"]),
     ("threaded-ida", Kind::IdaStar, &["threads"]),
+    ("anytime-astar", Kind::AnytimeAStar, &["weight"]),
 ];
 
 /// A search method and its settings, parsed from text such as `bfs` or `beam:width=500,seed=1`.
@@ -55,7 +57,7 @@ const METHODS: [(&str, Kind, &[&str]); 15] = [
 /// |---|---|
 /// | `bfs`, `threaded-bfs`, `ida`, `threaded-ida` | `threads` |
 /// | `beam`, `threaded-beam` | `width`, `window`, `seed`, `threads` |
-/// | `astar` | `weight` |
+/// | `astar`, `anytime-astar` | `weight` |
 /// | `ray` | `seed`, for a random walk |
 ///
 /// ```
@@ -117,7 +119,7 @@ impl Method {
     pub fn uses_heuristic(&self) -> bool {
         match self.kind {
             Kind::Ray => self.settings.seed.is_none(),
-            kind => matches!(kind, Kind::AStar | Kind::IdaStar | Kind::Beam),
+            kind => matches!(kind, Kind::AStar | Kind::AnytimeAStar | Kind::IdaStar | Kind::Beam),
         }
     }
 
