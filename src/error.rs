@@ -99,6 +99,12 @@ fn tile_name(tile: u8) -> String {
     if tile == 0 { "the blank".to_owned() } else { format!("tile {tile}") }
 }
 
+impl Error {
+    pub(crate) const fn setting(name: &'static str, expected: &'static str) -> Self {
+        Self::Setting { name, expected }
+    }
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

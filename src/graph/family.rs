@@ -6,7 +6,7 @@
 
 use super::{BlockEngine, Bytes, CanonicalSequences, SearchDirection};
 #[cfg(feature = "puzzles")]
-use crate::perm::{BlockModel, PieceModel, PieceSource};
+use crate::perm::{BlockModel, PieceModel, PieceSource, blocks::PuzzleIndex};
 use crate::runtime::budget::Budget;
 use crate::{Limit, Path};
 
@@ -40,13 +40,19 @@ pub(crate) trait Family: Sync {
 
     /// Returns the block engine for a sweep from `roots`, if the puzzle has a model for it. Only a
     /// caller for whom it `is_required` gets an error: any other turns to a plainer engine.
+    #[cfg_attr(not(feature = "puzzles"), allow(unused_variables))]
     fn block_engine(
         &self,
         roots: Roots<'_>,
         direction: SearchDirection,
         is_required: bool,
         budget: &Budget<'_>,
-    ) -> Result<Option<Box<dyn BlockEngine>>, Limit>;
+    ) -> Result<Option<Box<dyn BlockEngine>>, Limit> {
+        #[cfg(feature = "puzzles")]
+        return PuzzleIndex::of_family(self, roots, direction, is_required, budget);
+        #[cfg(not(feature = "puzzles"))]
+        Ok(None)
+    }
 
     /// Returns the puzzle as the block engine sees it, at least as far as `roots` reach. A model
     /// that takes work to make is made only if it is likely to pay within `budget`.

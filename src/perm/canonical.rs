@@ -35,16 +35,9 @@ pub(crate) enum DuplicateRule {
     /// Those that are longer, or have two commuting moves in falling order. That leaves every
     /// shortest path, up to the order of such moves.
     LongerOrSwapped,
-    /// Those that are longer than one move or none that would do. No new state is passed on the way, so this holds
-    /// where some states are forbidden.
+    /// Those that are longer than one move or none that would do. No new state is passed on the
+    /// way, so this holds where some states are forbidden.
     Shortcut,
-}
-
-/// The most sequences that may be tried.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct SequenceLimits {
-    pub(crate) pairs: usize,
-    pub(crate) longer: usize,
 }
 
 /// Returns the moves of a sequence, from the last back.
@@ -57,16 +50,16 @@ impl CanonicalSequences {
     /// Builds the automaton for these moves on `len` places.
     pub(crate) fn new(len: usize, moves: &[Perm]) -> Self {
         let moves: Vec<_> = moves.iter().map(Transformation::from).collect();
-        let tries = SequenceLimits { pairs: MAX_PAIRS, longer: MAX_LONG_SEQUENCES };
-        Self::refusing(DuplicateRule::Every, &vec![1; len], &moves, tries)
+        Self::refusing(DuplicateRule::Every, &vec![1; len], &moves, [MAX_PAIRS, MAX_LONG_SEQUENCES])
     }
 
-    /// Builds the automaton for moves on slots with these moduli.
+    /// Builds the automaton for moves on slots with these moduli. It tries at most so many
+    /// `pairs` and `longer` sequences.
     pub(crate) fn refusing(
         rule: DuplicateRule,
         moduli: &[u8],
         moves: &[Transformation],
-        tries: SequenceLimits,
+        [pairs, longer]: [usize; 2],
     ) -> Self {
         let identity = Transformation::identity(moduli.len());
         let mut sequences = vec![Sequence { prefix: 0, last: 0, suffix: 0 }];
@@ -90,8 +83,8 @@ impl CanonicalSequences {
                         0 => 0,
                         _ => transitions[own.suffix as usize * moves.len() + last as usize],
                     };
+                    transitions.push(Self::REFUSED);
                     if suffix == Self::REFUSED {
-                        transitions.push(Self::REFUSED);
                         continue;
                     }
                     effect.sources.copy_from_slice(&step.sources);
@@ -113,20 +106,18 @@ impl CanonicalSequences {
                             DuplicateRule::Shortcut => earlier_length < length.min(2),
                         }
                     });
-                    if is_refused {
-                        transitions.push(Self::REFUSED);
-                        continue;
+                    if !is_refused {
+                        let new = sequences.len() as u32;
+                        if earlier.is_none() {
+                            known.insert_unique(key, (key, new), |entry| entry.0);
+                        }
+                        sequences.push(Sequence { prefix: id, last, suffix });
+                        transitions[id as usize * moves.len() + last as usize] = new;
                     }
-                    let new = sequences.len() as u32;
-                    if earlier.is_none() {
-                        known.insert_unique(key, (key, new), |entry| entry.0);
-                    }
-                    sequences.push(Sequence { prefix: id, last, suffix });
-                    transitions.push(new);
                 }
             }
             layer = layer.end..sequences.len() as u32;
-            let most = if length == 1 { tries.pairs } else { tries.longer };
+            let most = if length == 1 { pairs } else { longer };
             if layer.is_empty() || sequences.len().saturating_mul(moves.len()) > most {
                 break;
             }
@@ -154,9 +145,8 @@ mod tests {
             let mut next = Vec::new();
             for (row, state) in layer {
                 for (index, places) in (0..).zip(moves) {
-                    next.extend(
-                        automaton.next(*state, index).map(|state| (row.permuted(places), state)),
-                    );
+                    let child = |state| (row.permuted(places), state);
+                    next.extend(automaton.next(*state, index).map(child));
                 }
             }
             Some(next)

@@ -7,19 +7,19 @@ pub(crate) mod external;
 mod group;
 mod modes;
 mod pieces;
-mod placement;
 pub(crate) mod pruning;
 #[cfg_attr(not(feature = "twisty"), allow(dead_code, reason = "only twisty puzzles take powers"))]
 mod transformation;
 
-pub(crate) use canonical::{DuplicateRule, SequenceLimits};
+pub(crate) use canonical::DuplicateRule;
 pub(crate) use group::Group;
-pub(crate) use modes::{BlockModel, ModeGraph, ModeLink, places_of_signs};
+pub(crate) use modes::{
+    BlockModel, IN_PLACE, ModeGraph, ModeLink, Placement, padded, places_of_signs,
+};
 pub(crate) use pieces::{Piece, PieceModel, PieceOrbit, PieceSource};
-pub(crate) use placement::{IN_PLACE, Placement, padded};
 #[cfg(feature = "twisty")]
 pub(crate) use transformation::gcd;
-pub(crate) use transformation::{Transformation, add_twists, components, lcm};
+pub(crate) use transformation::{Transformation, add_twists, closure, components, lcm};
 
 use crate::rank::scalar;
 use std::ops::Deref;

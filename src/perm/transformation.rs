@@ -5,6 +5,7 @@
 //! share it.
 
 use super::Perm;
+use std::collections::HashSet;
 
 /// Turns position `(p, o)` into `p'[i] = p[sources[i]]`, `o'[i] = o[sources[i]] + twists[i]`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -51,6 +52,18 @@ impl Transformation {
         self.sources[slot].into()
     }
 
+    /// Returns the memory of one on so many slots.
+    pub(crate) fn bytes(slots: usize) -> usize {
+        size_of::<Self>() + slots * (size_of::<u16>() + size_of::<u8>())
+    }
+
+    /// Restricts it to `slots`, which rise and which it keeps together, and numbers them from 0.
+    pub(crate) fn restricted(&self, slots: &[usize]) -> Self {
+        let source = |&slot| slots.partition_point(|&other| other < self.source(slot)) as u16;
+        let twists = slots.iter().map(|&slot| self.twists[slot]).collect();
+        Self { sources: slots.iter().map(source).collect(), twists }
+    }
+
     /// Composes this transformation and then `next`.
     pub(crate) fn then(&self, next: &Self, moduli: &[u8]) -> Self {
         let mut product = next.clone();
@@ -81,6 +94,10 @@ impl Transformation {
         self.then(inner, moduli).then(&self.inverse(moduli), moduli)
     }
 
+    pub(crate) fn commutes_with(&self, other: &Self, moduli: &[u8]) -> bool {
+        self.then(other, moduli) == other.then(self, moduli)
+    }
+
     /// Returns whether it moves or twists the piece in this slot.
     pub(crate) fn changes(&self, slot: usize) -> bool {
         self.source(slot) != slot || self.twists[slot] != 0
@@ -101,11 +118,8 @@ impl Transformation {
             while round.0 != first {
                 (round, len) = (step(round), len + 1);
             }
-            let (_, twist) = round;
-            let twist = match u64::from(twist) {
-                0 => 0,
-                each => (exponent / len % u64::from(modulus) * each % u64::from(modulus)) as u8,
-            };
+            let rounds = exponent / len % u64::from(modulus);
+            let twist = (rounds * u64::from(round.1) % u64::from(modulus)) as u8;
             // `ahead` stays `exponent` steps before `slot`, with the twists between them.
             let mut ahead = (0..exponent % len).fold((first, twist), |ahead, _| step(ahead));
             let mut slot = first;
@@ -155,6 +169,33 @@ pub(crate) struct Cycle {
     pub(crate) len: usize,
     /// The least power that brings its pieces home untwisted.
     pub(crate) order: u64,
+}
+
+/// Returns all products of `generators`, unless they are more than `most`.
+pub(crate) fn closure(
+    generators: &[&Transformation],
+    moduli: &[u8],
+    most: usize,
+) -> Option<Vec<Transformation>> {
+    let mut group = vec![Transformation::identity(moduli.len())];
+    let mut known: HashSet<_> = group.iter().cloned().collect();
+    let mut needed = Vec::new();
+    for &generator in generators {
+        if known.contains(generator) {
+            continue;
+        }
+        needed.push(generator);
+        let mut next = 0;
+        while let Some(element) = group.get(next).cloned() {
+            let products = needed.iter().map(|by| element.then(by, moduli));
+            group.extend(products.filter(|product| known.insert(product.clone())));
+            if group.len() > most {
+                return None;
+            }
+            next += 1;
+        }
+    }
+    Some(group)
 }
 
 /// Returns the sets of slots among which `generators` move pieces, each in rising order.

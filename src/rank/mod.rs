@@ -253,3 +253,14 @@ pub(crate) fn check_distinct(signs: &[u8], bound: usize) -> Result<(), RankError
     }
     Ok(())
 }
+
+/// Returns the first sign of `row` that occurs more often than in `model`. Rows of one length have
+/// none exactly if they are arrangements of each other.
+pub(crate) fn surplus_sign(row: &[u8], model: &[u8]) -> Option<u8> {
+    let mut left = [0i16; MAX_SIGNS];
+    model.iter().for_each(|&sign| left[usize::from(sign)] += 1);
+    row.iter().copied().find(|&sign| {
+        left[usize::from(sign)] -= 1;
+        left[usize::from(sign)] < 0
+    })
+}

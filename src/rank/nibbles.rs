@@ -6,13 +6,11 @@
 use super::FACTORIALS;
 use super::lanes::CastLe;
 use super::vector::{greater, radix};
-use fearless_simd::{
-    Level, dispatch, i8x32, prelude::*, u8x16, u8x32, u16x16, u32x8, u64x2, u64x4,
-};
+use fearless_simd::{Level, dispatch, i8x32, prelude::*, u16x16, u32x8, u64x4};
 
 pub(crate) const MAX_LEN: usize = 16;
 
-const LOW_NIBBLES: u64 = 0x0f0f_0f0f_0f0f_0f0f;
+pub(crate) const LOW_NIBBLES: u64 = 0x0f0f_0f0f_0f0f_0f0f;
 
 #[inline]
 pub(crate) fn pack(signs: &[u8]) -> u64 {
@@ -108,83 +106,5 @@ impl Ranker {
         let halves: u64x4<S> = halves.cast_le();
         let weight = FACTORIALS[self.len.saturating_sub(8)] & 0xffff;
         ((halves & 0xffff_ffff) * weight + (halves >> 32)).to_array()
-    }
-}
-
-/// A fixed list of moves on packed rows, which are made four to a vector.
-pub(crate) trait VectorMoves {
-    fn moves(&self) -> usize;
-
-    /// Writes whole vectors of children of `row` while they fit, from move `first` on.
-    fn apply<S: Simd>(&self, simd: S, first: usize, row: u64, children: &mut [u64]);
-
-    /// Appends every move of every row to `children`.
-    fn apply_all(&self, level: Level, rows: &[u64], children: &mut Vec<u64>) {
-        let start = children.len();
-        let end = start + rows.len() * self.moves();
-        // The last vector of a row may spill over; the next row overwrites that.
-        children.resize(end + 3, 0);
-        let out = &mut children[start..];
-        dispatch!(level, simd => for (index, &row) in rows.iter().enumerate() {
-            self.apply(simd, 0, row, &mut out[index * self.moves()..]);
-        });
-        children.truncate(end);
-    }
-
-    /// Makes as many moves of `row` as fit `children`, from move `first`, a multiple of four, on.
-    fn apply_some<'a>(
-        &self,
-        level: Level,
-        row: u64,
-        first: usize,
-        children: &'a mut [u64; 32],
-    ) -> &'a [u64] {
-        dispatch!(level, simd => self.apply(simd, first, row, children));
-        &children[..children.len().min(self.moves() - first)]
-    }
-}
-
-/// Applies a fixed list of place permutations to packed rows, four moves to a pair of shuffles.
-#[derive(Clone, Debug)]
-pub(crate) struct Shuffler {
-    moves: usize,
-    /// For four moves at a time, where the signs at even and at odd places come from.
-    sources: Vec<[[u8; 32]; 2]>,
-}
-
-impl Shuffler {
-    /// Builds the shuffles. Move `p` turns row `x` into `y[i] = x[p[i]]`.
-    pub(crate) fn new<P: std::ops::Deref<Target = [u8]>>(moves: &[P]) -> Self {
-        let sources = |four: &[P], parity: usize| {
-            std::array::from_fn(|lane| {
-                let place = lane % 8 * 2 + parity;
-                let source = four.get(lane / 8).and_then(|places| places.get(place));
-                source.copied().unwrap_or(place as u8)
-            })
-        };
-        Self {
-            moves: moves.len(),
-            sources: moves.chunks(4).map(|four| [sources(four, 0), sources(four, 1)]).collect(),
-        }
-    }
-}
-
-impl VectorMoves for Shuffler {
-    fn moves(&self) -> usize {
-        self.moves
-    }
-
-    #[inline(always)]
-    fn apply<S: Simd>(&self, simd: S, first: usize, row: u64, children: &mut [u64]) {
-        let word = u64x2::splat(simd, row);
-        let even: u8x16<S> = (word & LOW_NIBBLES).cast_le();
-        let odd: u8x16<S> = ((word >> 4) & LOW_NIBBLES).cast_le();
-        let low = u8x32::block_splat(even.zip_low(odd));
-        let high: u8x32<S> = (low.cast_le::<u64x4<S>>() << 4).cast_le();
-        for ([even, odd], slot) in self.sources[first / 4..].iter().zip(children.as_chunks_mut().0)
-        {
-            let four = low.swizzle_dyn_within_blocks(*even) | high.swizzle_dyn_within_blocks(*odd);
-            *slot = four.cast_le::<u64x4<S>>().to_array();
-        }
     }
 }

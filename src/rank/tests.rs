@@ -1,6 +1,6 @@
 //! Every back end against the definitions.
 
-use super::nibbles::{Ranker, Shuffler, VectorMoves, pack, unpack};
+use super::nibbles::{Ranker, pack, unpack};
 use super::*;
 use crate::runtime::random::Random;
 
@@ -62,6 +62,7 @@ fn check_everywhere(len: usize, rows: &[Vec<u8>]) {
         }
         if len <= nibbles::MAX_LEN {
             let packed: Vec<u64> = rows.iter().map(|row| pack(row)).collect();
+            assert!(rows.iter().zip(&packed).all(|(row, &word)| unpack(word)[..len] == row[..]));
             ranks.fill(u64::MAX);
             Ranker::new(len).rank_all(level, &packed, &mut ranks);
             assert_eq!(ranks, expected, "{level:?}");
@@ -135,31 +136,6 @@ fn parity_counts_inversions() {
         let row = random.permutation(len);
         let inversions: usize = naive_digits(&row).into_iter().map(usize::from).sum();
         assert_eq!(is_odd(&row), Ok(inversions % 2 == 1));
-    }
-}
-
-#[test]
-fn shuffles_permute_places() {
-    let mut random = Random::new(4);
-    for level in levels() {
-        for (len, count) in (1..=16).flat_map(|len| (0..10).map(move |count| (len, count))) {
-            let moves: Vec<_> = (0..count).map(|_| random.permutation(len)).collect();
-            let rows = [random.permutation(len), random.permutation(len)];
-            let mut children = Vec::new();
-            Shuffler::new(&moves).apply_all(
-                level,
-                &[pack(&rows[0]), pack(&rows[1])],
-                &mut children,
-            );
-            assert_eq!(children.len(), 2 * count);
-            for (index, &child) in children.iter().enumerate() {
-                let mut expected = [0; 16];
-                for (slot, &source) in expected.iter_mut().zip(&moves[index % count]) {
-                    *slot = rows[index / count][usize::from(source)];
-                }
-                assert_eq!(unpack(child), expected);
-            }
-        }
     }
 }
 

@@ -316,14 +316,9 @@ mod tests {
                 multiset.unrank(rank, &mut row).unwrap();
                 let word =
                     row.iter().rev().fold(0, |word, &sign| word << sign_bits | u64::from(sign));
-                let mut ranks = [0];
-                let mut rows = [0; 3];
-                words.rank_all(Level::new(), &[word], &mut ranks);
-                words.unrank_all(
-                    Level::new(),
-                    &[rank / 2, rank.saturating_sub(1), rank],
-                    &mut rows,
-                );
+                let (mut ranks, mut rows, level) = ([0], [0; 3], Level::new());
+                words.rank_all(level, &[word], &mut ranks);
+                words.unrank_all(level, &[rank / 2, rank.saturating_sub(1), rank], &mut rows);
                 assert_eq!(rows[2], word);
                 assert_eq!((ranks[0], words.unrank(rank)), (rank, word), "{row:?}");
             }

@@ -38,7 +38,7 @@ impl PuzzleIndex {
 
     /// Implements [`Family::block_engine`] for a family that has a block model.
     pub(crate) fn of_family(
-        family: &dyn Family,
+        family: &(impl Family + ?Sized),
         roots: Roots<'_>,
         direction: SearchDirection,
         is_required: bool,

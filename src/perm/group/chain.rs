@@ -4,7 +4,7 @@
 //! Each slot has a level for the piece that comes to it and, if it has twists, a second level for
 //! its twist once that piece is fixed. So no orbit is longer than 256, whatever the moduli.
 
-use super::{SlotTarget, TwistedSign};
+use super::TwistedSign;
 use crate::Limit;
 use crate::perm::{Transformation, add_twists};
 use crate::runtime::budget::Budget;
@@ -16,7 +16,7 @@ pub(super) struct Chain {
 }
 
 /// The subgroup that fixes the base points of the levels before this one.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 struct Level {
     slot: usize,
     is_twist: bool,
@@ -65,13 +65,7 @@ impl Chain {
     ) -> Result<Self, Limit> {
         let mut levels = Vec::new();
         for (slot, &modulus) in moduli.iter().enumerate() {
-            let level = |is_twist| Level {
-                slot,
-                is_twist,
-                generators: Vec::new(),
-                orbit: Vec::new(),
-                coset_of: Vec::new(),
-            };
+            let level = |is_twist| Level { slot, is_twist, ..Level::default() };
             levels.push(level(false));
             levels.extend((modulus > 1).then(|| level(true)));
         }
@@ -92,10 +86,6 @@ impl Chain {
         Ok(chain)
     }
 
-    fn element_bytes(&self) -> usize {
-        size_of::<Transformation>() + self.moduli.len() * (size_of::<u16>() + size_of::<u8>())
-    }
-
     fn include(
         &mut self,
         at: usize,
@@ -104,7 +94,7 @@ impl Chain {
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
         if !self.sifts(at, element.clone(), &mut budget.stats.expanded) {
-            budget.reserve_bytes(self.element_bytes())?;
+            budget.reserve_bytes(Transformation::bytes(self.moduli.len()))?;
             let level = &mut self.levels[at];
             let generator = level.generators.len();
             level.generators.push(element);
@@ -122,7 +112,6 @@ impl Chain {
         tasks: &mut Vec<ChainTask>,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
-        let element_bytes = self.element_bytes();
         let level = &mut self.levels[at];
         let generator = &level.generators[generator];
         let mut element = match coset {
@@ -131,19 +120,14 @@ impl Chain {
         };
         let image = level.image(&element);
         if image != 0 && level.coset(image).is_none() {
-            budget.reserve_bytes(2 * element_bytes)?;
+            budget.reserve_bytes(2 * Transformation::bytes(self.moduli.len()))?;
             let coset = Some(level.orbit.len());
             level.coset_of.resize(level.coset_of.len().max(image + 1), None);
             level.coset_of[image] = Some(level.orbit.len() as u8);
-            level
-                .orbit
-                .push(Coset { inverse: element.inverse(&self.moduli), representative: element });
-            let generators = 0..level.generators.len();
-            tasks.extend(generators.map(|generator| ChainTask::Follow {
-                level: at,
-                generator,
-                coset,
-            }));
+            let inverse = element.inverse(&self.moduli);
+            level.orbit.push(Coset { inverse, representative: element });
+            let follow = |generator| ChainTask::Follow { level: at, generator, coset };
+            tasks.extend((0..level.generators.len()).map(follow));
         } else {
             // A Schreier generator of the next level's group.
             if let Some(known) = level.coset(image) {
@@ -196,17 +180,17 @@ impl Chain {
     }
 
     /// Returns whether the levels from `first` on make `wanted` of `row`, by backtracking over the
-    /// ways to fill each slot. `None` if that takes more than `work`, in slots written or looked
-    /// at.
+    /// ways to fill each slot. Each wanted twist comes with the modulus by which it counts. `None`
+    /// if that takes more than `work`, in slots written or looked at.
     pub(super) fn reaches(
         &self,
         first: usize,
         row: &[TwistedSign],
-        wanted: &[SlotTarget],
+        wanted: &[(TwistedSign, u8)],
         work: &mut usize,
     ) -> Option<bool> {
         for (at, level) in self.levels.iter().enumerate().skip(first) {
-            let SlotTarget { sign, twist, modulus } = wanted[level.slot];
+            let ((sign, twist), modulus) = wanted[level.slot];
             let fits = |(found, turned): TwistedSign| {
                 found == sign && (!level.is_twist || turned % modulus == twist)
             };

@@ -32,24 +32,22 @@ struct Candidate {
     rivals: Vec<u16>,
 }
 
-/// Returns, for each component, `true` if it is certainly a giant. Only `candidates` are tried.
+/// Returns, for each component, `true` if it is certainly a giant. No twisted one is tried.
 pub(super) fn find(
     moduli: &[u8],
     generators: &[Transformation],
     components: &[Vec<usize>],
     component_of: &[u16],
-    candidates: impl Iterator<Item = usize>,
+    is_twisted: &[bool],
     budget: &mut Budget<'_>,
 ) -> Result<Vec<bool>, Limit> {
-    let candidate = |component: usize| Candidate {
-        component,
-        has_prime_cycle: false,
-        rivals: (0..components.len() as u16)
-            .filter(|&other| usize::from(other) != component)
-            .collect(),
+    let indexes = 0..components.len();
+    let candidate = |component| {
+        let rivals = indexes.clone().filter(|&other| other != component).map(|other| other as u16);
+        Candidate { component, has_prime_cycle: false, rivals: rivals.collect() }
     };
-    let mut open: Vec<_> =
-        candidates.filter(|&index| components[index].len() >= MIN_LEN).map(candidate).collect();
+    let may_be_giant = |&index: &usize| !is_twisted[index] && components[index].len() >= MIN_LEN;
+    let mut open: Vec<_> = indexes.clone().filter(may_be_giant).map(candidate).collect();
     let mut is_giant = vec![false; components.len()];
     if open.is_empty() {
         return Ok(is_giant);

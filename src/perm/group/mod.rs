@@ -10,25 +10,15 @@ mod chain;
 mod giants;
 
 use super::{Perm, Transformation, components};
-use crate::rank::sort::{sort_by, sort_by_key};
-
 use crate::Limit;
 use crate::graph::Bytes;
 use crate::rank::scalar::is_odd;
+use crate::rank::sort::{sort_by, sort_by_key};
 use crate::runtime::budget::Budget;
 use chain::Chain;
 
 /// A sign, and its twist.
 type TwistedSign = (u8, u8);
-
-/// The sign and twist that a slot must get. Its twist counts modulo a divisor of the slot's
-/// modulus.
-#[derive(Clone, Copy)]
-struct SlotTarget {
-    sign: u8,
-    twist: u8,
-    modulus: u8,
-}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Group {
@@ -43,7 +33,8 @@ pub(crate) struct Group {
     index_of: Vec<u16>,
     /// On `chained`, and then two slots for each giant.
     chain: Chain,
-    is_ever_twisted: Vec<bool>,
+    /// By component.
+    is_twisted: Vec<bool>,
 }
 
 impl Group {
@@ -62,17 +53,16 @@ impl Group {
         budget: &mut Budget<'_>,
     ) -> Result<Self, Limit> {
         let len = moduli.len();
-        let is_ever_twisted: Vec<_> =
-            (0..len).map(|slot| generators.iter().any(|step| step.twists[slot] != 0)).collect();
         let components = components(len, generators);
         let mut component_of = vec![0; len];
         for (slots, index) in components.iter().zip(0..) {
             slots.iter().for_each(|&slot| component_of[slot] = index);
         }
-        let is_twisted = |slots: &[usize]| slots.iter().any(|&slot| is_ever_twisted[slot]);
-        let candidates = (0..components.len()).filter(|&index| !is_twisted(&components[index]));
+        let is_twisted = |&slot: &usize| generators.iter().any(|step| step.twists[slot] != 0);
+        let is_twisted: Vec<_> =
+            components.iter().map(|slots| slots.iter().any(is_twisted)).collect();
         let is_giant =
-            giants::find(moduli, generators, &components, &component_of, candidates, budget)?;
+            giants::find(moduli, generators, &components, &component_of, &is_twisted, budget)?;
 
         let mut group = Self {
             component_of,
@@ -80,19 +70,16 @@ impl Group {
             chained: Vec::new(),
             index_of: vec![0; len],
             chain: Chain::default(),
-            is_ever_twisted: vec![false; len],
+            is_twisted,
         };
         for (slots, is_giant) in components.into_iter().zip(is_giant) {
             let first = if is_giant { 0 } else { group.chained.len() };
             for (index, &slot) in (first..).zip(&slots) {
                 group.index_of[slot] = index as u16;
             }
-            if is_twisted(&slots) {
-                slots.iter().for_each(|&slot| group.is_ever_twisted[slot] = true);
-            }
             if is_giant {
                 group.giants.push(slots);
-            } else if slots.len() > 1 || is_twisted(&slots) {
+            } else if slots.len() > 1 || group.is_ever_twisted(slots[0]) {
                 group.chained.extend(slots);
             }
         }
@@ -101,6 +88,10 @@ impl Group {
         let reduced = generators.iter().map(|generator| group.reduce(generator));
         group.chain = Chain::new(reduced_moduli, reduced, budget)?;
         Ok(group)
+    }
+
+    fn is_ever_twisted(&self, slot: usize) -> bool {
+        self.is_twisted[usize::from(self.component_of[slot])]
     }
 
     /// Restricts an element that keeps each component together to the chain's slots.
@@ -136,7 +127,7 @@ impl Group {
     pub(crate) fn contains(&self, element: &Transformation) -> bool {
         let is_possible = |slot: usize| {
             self.component_of[element.source(slot)] == self.component_of[slot]
-                && (element.twists[slot] == 0 || self.is_ever_twisted[slot])
+                && (element.twists[slot] == 0 || self.is_ever_twisted(slot))
         };
         (0..element.len()).all(is_possible) && self.chain.contains(self.reduce(element))
     }
@@ -165,9 +156,7 @@ impl Group {
             return Some(false);
         }
         let moduli = self.chained.iter().map(|&slot| modulus(slot)).chain(std::iter::repeat(1));
-        let wanted = self.reduce_row(to).into_iter().zip(moduli);
-        let wanted: Vec<_> =
-            wanted.map(|((sign, twist), modulus)| SlotTarget { sign, twist, modulus }).collect();
+        let wanted: Vec<_> = self.reduce_row(to).into_iter().zip(moduli).collect();
         self.chain.reaches(0, &self.reduce_row(from), &wanted, &mut work)
     }
 
@@ -189,7 +178,7 @@ impl Group {
     /// Returns a row's invariants: each sign's component, and its twist if no move changes that.
     fn kept_by_all(&self, row: &[TwistedSign]) -> Vec<(u16, TwistedSign)> {
         let kept = |(slot, &(sign, twist)): (usize, &TwistedSign)| {
-            (self.component_of[slot], (sign, if self.is_ever_twisted[slot] { 0 } else { twist }))
+            (self.component_of[slot], (sign, if self.is_ever_twisted(slot) { 0 } else { twist }))
         };
         let mut kept: Vec<_> = row.iter().enumerate().map(kept).collect();
         sort_by(&mut kept, Ord::cmp);

@@ -47,9 +47,8 @@ impl Ball {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.states.bytes()
-            + self.index.allocation_size()
-            + self.ends.capacity() * size_of::<usize>()
+        let ends = self.ends.capacity() * size_of::<usize>();
+        self.states.bytes() + self.index.allocation_size() + ends
     }
 
     /// Returns the distance of the last whole layer.
@@ -101,7 +100,7 @@ impl Ball {
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
         let end = self.ends[self.depth()];
-        let at_once = BATCH_STATES.div_ceil(puzzle.backward.count().max(1));
+        let at_once = BATCH_STATES.div_ceil(puzzle.backward.count.max(1));
         let mut children = puzzle.batch();
         let mut keys = Vec::new();
         while self.expanded < end {
@@ -135,11 +134,8 @@ impl Ball {
             }
             let state = u32::try_from(self.states.len).map_err(|_| Limit::Memory)?;
             self.states.push(batch.row(index), batch.nodes[index], budget)?;
-            self.index.insert_unique(
-                spread(key as u32),
-                BallEntry { tag: key as u32, state },
-                rehash,
-            );
+            let entry = BallEntry { tag: key as u32, state };
+            self.index.insert_unique(rehash(&entry), entry, rehash);
         }
         Ok(())
     }

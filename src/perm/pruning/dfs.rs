@@ -47,7 +47,7 @@ pub(super) struct IterationContext<'a> {
 /// slack.
 pub(super) fn least_thread_bytes(puzzle: &PreparedPuzzle, bound: usize) -> usize {
     let state_bytes = puzzle.layout.stride + size_of::<(BatchNode, usize)>();
-    (4 * state_bytes * (puzzle.forward.count() + GROUP)).saturating_mul(bound + 4)
+    (4 * state_bytes * (puzzle.forward.count + GROUP)).saturating_mul(bound + 4)
 }
 
 pub(super) struct PrunedDfs<'a> {
@@ -111,7 +111,7 @@ impl<'a> PrunedDfs<'a> {
                 self.has_met_table |= self.front.len > 0;
                 self.sift(left, budget)?;
             }
-            let most_children = self.front.len.saturating_mul(puzzle.forward.count());
+            let most_children = self.front.len.saturating_mul(puzzle.forward.count);
             if left == last || !(1..=self.max_batch_states).contains(&most_children) {
                 return Ok(generated);
             }
@@ -168,11 +168,8 @@ impl DfsDomain for PrunedDfs<'_> {
         let first_move = root.moves.last().copied().unwrap_or(BatchNode::NO_MOVE);
         self.stack.len = 0;
         self.depths.clear();
-        self.stack.push(
-            self.current.row(0),
-            BatchNode { first_move, ..self.current.nodes[0] },
-            budget,
-        )?;
+        let node = BatchNode { first_move, ..self.current.nodes[0] };
+        self.stack.push(self.current.row(0), node, budget)?;
         budget.push(&mut self.depths, root.moves.len())?;
         Ok(bound - root.moves.len() as u64)
     }
@@ -198,17 +195,15 @@ impl DfsDomain for PrunedDfs<'_> {
         self.stack.len -= 1;
         let node = self.stack.nodes[self.stack.len];
         self.current.len = 0;
-        self.current.push(
-            self.stack.row(self.stack.len),
-            BatchNode::root(node.sequence),
-            budget,
-        )?;
+        let row = self.stack.row(self.stack.len);
+        self.current.push(row, BatchNode::root(node.sequence), budget)?;
         if depth > 0 {
             self.route.moves.truncate(depth - 1);
             self.route.moves.push(node.first_move);
         }
         if let Some(solutions) = self.context.solutions.filter(|_| depth == self.bound) {
-            budget.reserve_bytes(solution_bytes(depth))?;
+            // It is kept in a growing list, and again in normal form in a set.
+            budget.reserve_bytes(5 * size_of::<Route>() + 2 * depth * size_of::<u32>())?;
             let mut solutions = solutions.lock().unwrap_or_else(PoisonError::into_inner);
             solutions.try_reserve(1).map_err(|_| Limit::Memory)?;
             solutions.push(self.route.clone());
@@ -249,9 +244,4 @@ impl DfsDomain for PrunedDfs<'_> {
         let is_cut = std::mem::take(&mut self.has_met_table);
         lower(&mut findings.next_bound, is_cut.then_some(self.bound as u64 + 1));
     }
-}
-
-/// Returns what a solution takes in a growing list, and again in normal form in a set.
-fn solution_bytes(moves: usize) -> usize {
-    5 * size_of::<Route>() + 2 * moves * size_of::<u32>()
 }

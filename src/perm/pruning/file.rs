@@ -13,11 +13,10 @@ use std::sync::atomic::AtomicU64;
 pub(super) fn subject(puzzle: &PreparedPuzzle, goal: &[u8], family: &dyn Family) -> String {
     let mut rotations: Vec<_> = puzzle.symmetries.iter().map(|each| &each.rotation).collect();
     sort_by(&mut rotations, Ord::cmp);
-    let mut kind = "pruning table".to_owned();
-    for rotation in rotations {
-        kind += &format!(" {};{}", numbers(&rotation.sources), numbers(&rotation.twists));
-    }
-    format!("{kind}\ngoals {}\n{}", numbers(goal), family.fingerprint())
+    let listed =
+        rotations.iter().map(|it| format!(" {};{}", numbers(&it.sources), numbers(&it.twists)));
+    let listed: String = listed.collect();
+    format!("pruning table{listed}\ngoals {}\n{}", numbers(goal), family.fingerprint())
 }
 
 pub(super) fn save(path: &Path, subject: &str, layers: &[Layer]) -> Result<(), FileError> {

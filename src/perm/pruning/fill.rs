@@ -54,7 +54,7 @@ impl FillPlan {
         let mut sample = puzzle.batch();
         let mut children = puzzle.batch();
         let most = SAMPLE_STATES
-            .min(budget.bytes_left() / 8 / puzzle.layout.stride / puzzle.backward.count().max(1))
+            .min(budget.bytes_left() / 8 / puzzle.layout.stride / puzzle.backward.count.max(1))
             .max(1);
         let mut leaves = rim.len() as f64;
         let mut work = 0.0;
@@ -85,7 +85,7 @@ impl FillPlan {
 
     /// Estimates the memory that one thread of the fill takes.
     pub(super) fn thread_bytes(&self, puzzle: &PreparedPuzzle) -> usize {
-        let states = BATCH_STATES + puzzle.backward.count();
+        let states = BATCH_STATES + puzzle.backward.count;
         (self.moves + 1) * states * (puzzle.layout.stride + 2 * size_of::<u64>())
     }
 }
@@ -110,7 +110,8 @@ impl Fill<'_> {
             plan.thread_bytes(self.puzzle) + wanted * STRIPES_PER_THREAD * size_of::<PendingKeys>();
         let threads = wanted.min(budget.bytes_left() / thread_bytes).max(1);
         budget.reserve_bytes(plan.thread_bytes(self.puzzle).max((threads - 1) * thread_bytes))?;
-        let stripes = Stripes::new(self.layer, threads);
+        let stripes = if threads == 1 { 0 } else { 1 << (threads * STRIPES_PER_THREAD).ilog2() };
+        let locks: Vec<_> = (0..stripes).map(|_| PaddedLock::default()).collect();
         let state_bytes = plan.work_per_state.max(1.0) * self.puzzle.layout.stride as f64;
         let job_states = ((JOB_BYTES / state_bytes) as usize).clamp(1, plan.rim.len().max(1));
         let FillPlan { rim, moves, .. } = plan.clone();
@@ -120,7 +121,7 @@ impl Fill<'_> {
         let first_dropped = AtomicUsize::new(rim.end);
         let ended = Workers::new(threads).for_each_job(budget, jobs, |start, stop| {
             let end = rim.end.min(start + job_states);
-            match self.follow(self.ball.states.states(start..end), moves, &stripes, stop) {
+            match self.follow(self.ball.states.states(start..end), moves, &locks, stop) {
                 Ok(true) => _ = last_end.fetch_max(end, Relaxed),
                 stopped => {
                     first_dropped.fetch_min(start, Relaxed);
@@ -137,14 +138,15 @@ impl Fill<'_> {
         &self,
         roots: States<'_>,
         moves: usize,
-        stripes: &Stripes<'_>,
+        locks: &[PaddedLock],
         stop: &StopFlag,
     ) -> Result<bool, Limit> {
         let Self { puzzle, sequences, layer, .. } = *self;
         // The caller has reserved the memory.
         let budget = &mut Budget::unlimited();
-        let at_once = BATCH_STATES.div_ceil(puzzle.backward.count().max(1));
-        let mut writer = StripeWriter::new(stripes);
+        let at_once = BATCH_STATES.div_ceil(puzzle.backward.count.max(1));
+        let pending = vec![PendingKeys { len: 0, keys: [0; KEYS_PER_LOCK] }; locks.len()];
+        let mut writer = StripeWriter { filter: layer.filter(), locks, pending };
         let mut keys = Vec::new();
         // A depth-first search by batches. Each level gives up its states from the end.
         let mut levels: Vec<RowBatch> = (0..=moves).map(|_| puzzle.batch()).collect();
@@ -177,7 +179,7 @@ impl Fill<'_> {
                 writer.write(&keys);
             }
         }
-        writer.flush();
+        (0..locks.len()).for_each(|stripe| writer.flush(stripe));
         Ok(true)
     }
 }
@@ -187,26 +189,6 @@ impl Fill<'_> {
 #[repr(align(128))]
 struct PaddedLock(Mutex<()>);
 
-/// A layer that threads write in turns. Its words are dealt out to the locks a line at a time.
-struct Stripes<'a> {
-    filter: Filter<'a>,
-    /// A power of two of them, or none for one thread.
-    locks: Vec<PaddedLock>,
-}
-
-impl<'a> Stripes<'a> {
-    fn new(layer: &'a Layer, threads: usize) -> Self {
-        let count = if threads == 1 { 0 } else { 1 << (threads * STRIPES_PER_THREAD).ilog2() };
-        Self { filter: layer.filter(), locks: (0..count).map(|_| PaddedLock::default()).collect() }
-    }
-
-    fn write(&self, stripe: usize, pending: &mut PendingKeys) {
-        let _turn = self.locks[stripe].0.lock().unwrap_or_else(PoisonError::into_inner);
-        let filter = self.filter;
-        pending.keys[..std::mem::take(&mut pending.len)].iter().for_each(|&key| filter.insert(key));
-    }
-}
-
 /// One thread's keys for one stripe.
 #[derive(Clone)]
 struct PendingKeys {
@@ -214,19 +196,17 @@ struct PendingKeys {
     keys: [u64; KEYS_PER_LOCK],
 }
 
+/// Writes a layer in turns with other threads. Its words are dealt out to the locks a line at a time.
 struct StripeWriter<'a> {
-    stripes: &'a Stripes<'a>,
+    filter: Filter<'a>,
+    /// A power of two of them, or none for one thread.
+    locks: &'a [PaddedLock],
     pending: Vec<PendingKeys>,
 }
 
-impl<'a> StripeWriter<'a> {
-    fn new(stripes: &'a Stripes<'a>) -> Self {
-        let empty = PendingKeys { len: 0, keys: [0; KEYS_PER_LOCK] };
-        Self { stripes, pending: vec![empty; stripes.locks.len()] }
-    }
-
+impl StripeWriter<'_> {
     fn write(&mut self, keys: &[u64]) {
-        let filter = self.stripes.filter;
+        let filter = self.filter;
         let Some(last_stripe) = self.pending.len().checked_sub(1) else {
             return keys.iter().for_each(|&key| filter.insert(key));
         };
@@ -236,14 +216,14 @@ impl<'a> StripeWriter<'a> {
             pending.keys[pending.len] = key;
             pending.len += 1;
             if pending.len == KEYS_PER_LOCK {
-                self.stripes.write(stripe, pending);
+                self.flush(stripe);
             }
         }
     }
 
-    fn flush(mut self) {
-        for (stripe, pending) in self.pending.iter_mut().enumerate() {
-            self.stripes.write(stripe, pending);
-        }
+    fn flush(&mut self, stripe: usize) {
+        let _turn = self.locks[stripe].0.lock().unwrap_or_else(PoisonError::into_inner);
+        let (filter, pending) = (self.filter, &mut self.pending[stripe]);
+        pending.keys[..std::mem::take(&mut pending.len)].iter().for_each(|&key| filter.insert(key));
     }
 }

@@ -40,7 +40,7 @@ pub(super) struct LayerTable {
     /// A layer whose fill a limit has stopped.
     unfinished: Option<Layer>,
     /// States that searches have generated since the table last grew.
-    credit: f64,
+    pub(super) credit: f64,
     /// The free memory that was last too little for the ball.
     too_little_for_ball: usize,
 }
@@ -73,10 +73,6 @@ impl LayerTable {
         self.layers = layers;
         self.plan = None;
         self.unfinished = None;
-    }
-
-    pub(super) fn note_search(&mut self, generated: u64) {
-        self.credit += generated as f64;
     }
 
     /// Grows by a layer of the filters or of the ball, if that pays before an iteration that would
@@ -121,12 +117,10 @@ impl LayerTable {
                 &outdated.insert((tries, puzzle.fill_sequences(tries))).1
             }
         };
+        let new_plan = |budget: &mut _| FillPlan::new(puzzle, &self.ball, sequences, depth, budget);
         let plan = match &mut self.plan {
             Some(plan) => plan,
-            none => none.insert(
-                budget
-                    .scope(|budget| FillPlan::new(puzzle, &self.ball, sequences, depth, budget))?,
-            ),
+            none => none.insert(budget.scope(new_plan)?),
         };
         let free = budget.bytes_left();
         let room = (free - free / SEARCH_SHARE).saturating_sub(plan.thread_bytes(puzzle));
@@ -134,7 +128,7 @@ impl LayerTable {
 
         let ball = &self.ball;
         let rim = ball.layer(ball.depth()).len() as f64;
-        let ball_work = BALL_COST * rim * puzzle.backward.count() as f64;
+        let ball_work = BALL_COST * rim * puzzle.backward.count as f64;
         let distinct = (0..plan.moves).fold(rim, |states, _| states * ball.growth());
         let share = if plan.leaves > MAX_REPEATS * distinct { 1.0 } else { BALL_SHARE };
         // With no room for a layer, or nothing to put in it, the ball may yet close.

@@ -7,7 +7,7 @@
 //! them is a key for the whole class.
 
 use super::layer::Layer;
-use super::rows::{GROUP, RowBatch, RowLayout};
+use super::rows::{GROUP, RowBatch, RowLayout, SlotLanes};
 use super::symmetry::Symmetry;
 use crate::rank::lanes::CastLe;
 use fearless_simd::{Level, dispatch, i16x32, i32x16, prelude::*, u16x32};
@@ -79,11 +79,9 @@ impl KeyFunction {
                 codes.0[lane % LANES] = finish(mix(image.into(), round)) as u16;
             }
         }
-        let first_facts = layout
-            .slots
-            .iter()
-            .map(|slot| slot.twist_lane.is_none().then_some(slot.first_fact as u32))
-            .collect();
+        let first_fact =
+            |slot: &SlotLanes| slot.twist_lane.is_none().then_some(slot.first_fact as u32);
+        let first_facts = layout.slots.iter().map(first_fact).collect();
         Self { level: Level::new(), codes, vectors, first_facts }
     }
 

@@ -58,16 +58,11 @@ pub(super) struct Filter<'a> {
     probe_bits: u64,
 }
 
-/// Returns one of `count` equal parts of the range of keys.
-#[inline(always)]
-fn scale(key: u64, count: usize) -> usize {
-    ((u128::from(key) * count as u128) >> 64) as usize
-}
-
 impl Filter<'_> {
+    /// Returns a key's word. Each has an equal part of the range of keys.
     #[inline(always)]
     pub(super) fn index(self, key: u64) -> usize {
-        scale(key, self.words.len())
+        ((u128::from(key) * self.words.len() as u128) >> 64) as usize
     }
 
     #[inline(always)]

@@ -82,7 +82,6 @@ pub struct PruningTable {
     threads: usize,
 }
 
-type EncodingOf<'a, S> = Encoding<'a, <S as SearchSpace>::State, <S as SearchSpace>::Move>;
 type PathVisitor<'a, S> =
     &'a mut dyn FnMut(Path<<S as SearchSpace>::State, <S as SearchSpace>::Move>);
 
@@ -93,17 +92,13 @@ impl PruningTable {
     /// Unless `puzzle` is a [`PermutationPuzzle`](crate::puzzles::PermutationPuzzle), a
     /// [`Perestanovka`](crate::puzzles::Perestanovka) or a `TwistyPuzzle`, and `goal` is its own.
     pub fn new<S: SearchSpace>(puzzle: &S, goal: &S::State) -> Result<Self, Error> {
-        let (encoding, source) = puzzle
-            .encoding()
-            .and_then(|encoding| Some((encoding, encoding.family.piece_source()?)))
-            .ok_or(Error::Setting {
-                name: "the space of a pruning table",
-                expected: "a permutation puzzle or a twisty puzzle",
-            })?;
-        let goal = encoding.codec.cells(goal).ok_or(Error::Setting {
-            name: "the goal of a pruning table",
-            expected: "a state of its puzzle",
-        })?;
+        let found = puzzle.encoding().and_then(|it| Some((it, it.family.piece_source()?)));
+        let kinds = "a permutation puzzle or a twisty puzzle";
+        let (encoding, source) =
+            found.ok_or(Error::setting("the space of a pruning table", kinds))?;
+        let goal = encoding.codec.cells(goal);
+        let goal =
+            goal.ok_or(Error::setting("the goal of a pruning table", "a state of its puzzle"))?;
         let solver = (source.moves * source.slots <= MAX_EAGER_SLOTS)
             .then(|| Solver::new(&source, goal, &mut Budget::unlimited()).ok());
         Ok(Self { solver: solver.flatten(), source, goal: goal.to_vec(), threads: 1 })
@@ -130,9 +125,9 @@ impl PruningTable {
 
     /// Looks for a path with the fewest moves, and grows as that needs.
     ///
-    /// The limits cover the set-up and the growth too, and a layer that is interrupted goes on later. The counts in
-    /// the report are those of the search alone, where one expansion may generate the states of
-    /// several moves ahead.
+    /// The limits cover the set-up and the growth too, and a layer that is interrupted goes on
+    /// later. The counts in the report are those of the search alone, where one expansion may
+    /// generate the states of several moves ahead.
     pub fn search<S: SearchSpace>(
         &mut self,
         problem: &Problem<'_, S>,
@@ -264,10 +259,8 @@ impl PruningTable {
                     visit(path(route));
                 }
             }
-            Ok(routes
-                .first()
-                .map(path)
-                .map_or(Outcome::Unreachable(Proof::Exhausted), Outcome::Found))
+            let first = routes.first().map(path);
+            Ok(first.map_or(Outcome::Unreachable(Proof::Exhausted), Outcome::Found))
         })
     }
 }
@@ -288,7 +281,7 @@ fn set_up<'a>(
 fn starts<S: SearchSpace>(
     puzzle: &PreparedPuzzle,
     problem: &Problem<'_, S>,
-    encoding: EncodingOf<'_, S>,
+    encoding: Encoding<'_, S::State, S::Move>,
     renamings: &[PieceRenaming],
     budget: &mut Budget<'_>,
 ) -> Result<(rows::RowBatch, Vec<usize>), Limit> {

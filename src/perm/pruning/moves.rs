@@ -33,7 +33,7 @@ struct GuardedSlot {
 
 pub(super) struct RowMoves {
     pub(super) level: Level,
-    count: usize,
+    pub(super) count: usize,
     stride: usize,
     /// By lane.
     moduli: Vec<u8>,
@@ -116,10 +116,6 @@ impl RowMoves {
         let guarded = model.illegal.chunk_by(|a, b| a.0 == b.0).map(guard).collect();
         let level = Level::new();
         Ok(Self { level, count: moves.len(), stride, moduli, spans, operands, mixed, guarded })
-    }
-
-    pub(super) fn count(&self) -> usize {
-        self.count
     }
 
     pub(super) fn bytes(&self) -> usize {

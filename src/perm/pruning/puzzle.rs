@@ -5,10 +5,10 @@ use super::layer::Layer;
 use super::moves::RowMoves;
 use super::rows::{RowBatch, RowLayout};
 use super::sequences::Sequences;
-use super::symmetry::{Inversion, PieceRenaming, Symmetry, are_symmetric, symmetries};
+use super::symmetry::{Inversion, PieceRenaming, Symmetry, symmetries};
 use crate::Limit;
 use crate::graph::CanonicalSequences;
-use crate::perm::{DuplicateRule, Piece, PieceModel, SequenceLimits, Transformation};
+use crate::perm::{DuplicateRule, Piece, PieceModel, Transformation};
 use crate::runtime::budget::Budget;
 use std::collections::HashMap;
 
@@ -39,13 +39,8 @@ pub(super) struct PreparedPuzzle {
     pub(super) key_function: KeyFunction,
 }
 
-/// Returns the memory of so many transformations of so many slots.
-pub(super) fn transformation_bytes(count: usize, slots: usize) -> usize {
-    count * (size_of::<Transformation>() + slots * (size_of::<u16>() + size_of::<u8>()))
-}
-
 impl PreparedPuzzle {
-    /// Reserves its large parts before it makes them. The moves and their inverses are reserved already.
+    /// Reserves its large parts before it makes them, but for the moves and their inverses.
     pub(super) fn new(
         model: PieceModel,
         goal_cells: &[u8],
@@ -74,7 +69,8 @@ impl PreparedPuzzle {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        transformation_bytes(2 * self.model.moves.len() + self.symmetries.len(), self.goal.len())
+        (2 * self.model.moves.len() + self.symmetries.len())
+            * Transformation::bytes(self.goal.len())
             + self.symmetries.len() * self.layout.fact_count * size_of::<u32>()
             + self.forward.bytes()
             + self.backward.bytes()
@@ -100,8 +96,14 @@ impl PreparedPuzzle {
         self.key_function.keys(&self.layout, batch, layer, keys);
     }
 
+    /// Returns whether the rows are equal, or a symmetry turns one into the other.
     pub(super) fn are_equivalent(&self, row: &[u8], other: &[u8]) -> bool {
-        row == other || are_symmetric(&self.symmetries, &self.layout, row, other)
+        let fact = |row, slot| self.layout.fact(slot, self.layout.get(row, slot));
+        let maps = |Symmetry { rotation, facts }: &Symmetry| {
+            (0..self.goal.len())
+                .all(|slot| facts[fact(row, rotation.source(slot))] as usize == fact(other, slot))
+        };
+        row == other || self.symmetries.iter().any(maps)
     }
 
     /// Returns how many sequences an automaton may try once so many states have been generated,
@@ -112,14 +114,9 @@ impl PreparedPuzzle {
         tries.checked_ilog2().map_or(0, |bits| 1 << (bits / 4 * 4))
     }
 
-    fn unless_illegal(&self, rule: DuplicateRule) -> DuplicateRule {
-        if self.model.illegal.is_empty() { rule } else { DuplicateRule::Shortcut }
-    }
-
     /// Returns the sequences that a search from a start tries.
     pub(super) fn search_sequences(&self, wants_all: bool, tries: usize) -> Sequences {
         let rule = if wants_all { DuplicateRule::LongerOrSwapped } else { DuplicateRule::Every };
-        let rule = self.unless_illegal(rule);
         Sequences::new(&automaton(&self.model, &self.model.moves, rule, tries))
     }
 
@@ -128,8 +125,7 @@ impl PreparedPuzzle {
     /// The move that led to that state rules out only what would be no shortest path. The order of
     /// commuting moves cannot be carried over, since the state stands for its whole class.
     pub(super) fn fill_sequences(&self, tries: usize) -> Sequences {
-        let rule = self.unless_illegal(DuplicateRule::Every);
-        let canonical = automaton(&self.model, &self.inverse_moves, rule, tries);
+        let canonical = automaton(&self.model, &self.inverse_moves, DuplicateRule::Every, tries);
         Sequences::entered_from(&self.arrivals, &canonical)
     }
 
@@ -143,9 +139,7 @@ impl PreparedPuzzle {
         let PieceModel { moves, moduli, .. } = &self.model;
         let mut commute = |a: u32, b: u32| {
             let (first, second) = (&moves[a as usize], &moves[b as usize]);
-            *known
-                .entry((a, b))
-                .or_insert_with(|| first.then(second, moduli) == second.then(first, moduli))
+            *known.entry((a, b)).or_insert_with(|| first.commutes_with(second, moduli))
         };
         let mut normal = Vec::with_capacity(steps.len());
         for &step in steps {
@@ -166,7 +160,8 @@ fn automaton(
     rule: DuplicateRule,
     tries: usize,
 ) -> CanonicalSequences {
+    let rule = if model.illegal.is_empty() { rule } else { DuplicateRule::Shortcut };
     let pairs = moves.len() + tries.max(FIRST_PAIR_SLOTS / (model.moduli.len() + TRY_OVERHEAD));
     let longer = if rule == DuplicateRule::Shortcut { 0 } else { tries };
-    CanonicalSequences::refusing(rule, &model.moduli, moves, SequenceLimits { pairs, longer })
+    CanonicalSequences::refusing(rule, &model.moduli, moves, [pairs, longer])
 }

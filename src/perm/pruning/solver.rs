@@ -2,12 +2,12 @@
 
 use super::dfs::{IterationContext, PrunedDfs, least_thread_bytes};
 use super::growth::LayerTable;
-use super::puzzle::{PreparedPuzzle, transformation_bytes};
+use super::puzzle::PreparedPuzzle;
 use super::rows::RowBatch;
 use super::sequences::Sequences;
 use crate::Limit;
 use crate::graph::{Route, SubtreeSearch};
-use crate::perm::PieceSource;
+use crate::perm::{PieceSource, Transformation};
 use crate::runtime::budget::Budget;
 use crate::runtime::workers::{StopFlag, Workers};
 use crate::search::deepening::{BoundedDfs, IterationStep, Iterations, ThreadPlan};
@@ -41,7 +41,7 @@ impl Solver {
     ) -> Result<Self, Limit> {
         let puzzle = budget.scope(|budget| {
             // The moves and their inverses.
-            budget.reserve_bytes(2 * transformation_bytes(source.moves, source.slots))?;
+            budget.reserve_bytes(2 * source.moves * Transformation::bytes(source.slots))?;
             let model = source.family.piece_model().expect("a source has a model");
             PreparedPuzzle::new(model, goal, budget)
         })?;
@@ -125,7 +125,7 @@ impl Solver {
             let step = iterate(&mut iterations, bound, context, workers, budget);
             last_work = budget.stats.generated - earlier_work;
             self.generated += last_work;
-            self.table.note_search(last_work);
+            self.table.credit += last_work as f64;
             if let IterationStep::Found(route) = step? {
                 return Ok(vec![route]);
             }

@@ -2,7 +2,7 @@
 
 use super::rows::RowLayout;
 use crate::Limit;
-use crate::perm::{Piece, PieceModel, PieceOrbit, Transformation, add_twists};
+use crate::perm::{Piece, PieceModel, PieceOrbit, Transformation, add_twists, closure};
 use crate::rank::sort::sort_by;
 use crate::runtime::budget::Budget;
 use std::collections::HashSet;
@@ -61,11 +61,9 @@ impl PieceRenaming {
         model.slots().all(|(slot, orbit)| {
             let source = rotation.source(slot);
             let first = rules.partition_point(|rule| rule.0 < source);
-            rules[first..].iter().take_while(|rule| rule.0 == source).all(|&(_, kind)| {
-                rules
-                    .binary_search(&(slot, self.image(orbit, Piece { kind, twist: 0 }).kind))
-                    .is_ok()
-            })
+            let image = |kind| (slot, self.image(orbit, Piece { kind, twist: 0 }).kind);
+            let mut own = rules[first..].iter().take_while(|rule| rule.0 == source);
+            own.all(|&(_, kind)| rules.binary_search(&image(kind)).is_ok())
         })
     }
 }
@@ -76,29 +74,6 @@ pub(super) struct Symmetry {
     pub(super) rotation: Transformation,
     /// The image of each fact.
     pub(super) facts: Vec<u32>,
-}
-
-/// Returns all products of the model's rotations, unless they are more than `most`.
-fn rotation_group(model: &PieceModel, most: usize) -> Option<Vec<Transformation>> {
-    let mut group = vec![Transformation::identity(model.moduli.len())];
-    let mut known: HashSet<_> = group.iter().cloned().collect();
-    let mut generators = Vec::new();
-    for rotation in &model.rotations {
-        if known.contains(rotation) {
-            continue;
-        }
-        generators.push(rotation);
-        let mut next = 0;
-        while let Some(element) = group.get(next).cloned() {
-            let products = generators.iter().map(|by| element.then(by, &model.moduli));
-            group.extend(products.filter(|product| known.insert(product.clone())));
-            if group.len() > most {
-                return None;
-            }
-            next += 1;
-        }
-    }
-    Some(group)
 }
 
 /// Returns the group of symmetries, or none if it is not worth using.
@@ -112,7 +87,8 @@ pub(super) fn symmetries(
     let most = MAX_ROTATIONS
         .min(MAX_MAPPED_FACTS / layout.fact_count)
         .min(MAX_CONJUGATED_SLOTS / moduli.len() / model.moves.len().max(1));
-    let mut rotations = rotation_group(model, most).unwrap_or_default();
+    let mut rotations =
+        closure(&Vec::from_iter(&model.rotations), moduli, most).unwrap_or_default();
     if rotations.len() < MIN_SYMMETRIES {
         return Ok(Vec::new());
     }
@@ -154,20 +130,6 @@ fn map_facts(
         }
     }
     facts
-}
-
-/// Returns whether one of `symmetries` turns `row` into `other`.
-pub(super) fn are_symmetric(
-    symmetries: &[Symmetry],
-    layout: &RowLayout,
-    row: &[u8],
-    other: &[u8],
-) -> bool {
-    let fact = |row, slot| layout.fact(slot, layout.get(row, slot));
-    symmetries.iter().any(|Symmetry { rotation, facts }| {
-        (0..layout.slots.len())
-            .all(|slot| facts[fact(row, rotation.source(slot))] as usize == fact(other, slot))
-    })
 }
 
 /// Where a state is an element of a group and every move can be undone, its inverse is just as far
@@ -212,11 +174,8 @@ impl Inversion {
                 let Piece { kind, twist } = self.goal[slot];
                 let undone =
                     add_twists(self.goal[home].twist, orbit.modulus - piece.twist, orbit.modulus);
-                layout.set(
-                    inverse,
-                    home,
-                    Piece { kind, twist: add_twists(twist, undone, orbit.modulus) },
-                );
+                let twist = add_twists(twist, undone, orbit.modulus);
+                layout.set(inverse, home, Piece { kind, twist });
             }
         }
     }

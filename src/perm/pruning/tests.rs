@@ -44,10 +44,8 @@ fn ring(
 
 fn batch_of(puzzle: &PreparedPuzzle, positions: &[Vec<Piece>]) -> RowBatch {
     let mut batch = puzzle.batch();
-    for pieces in positions {
-        batch
-            .push(&puzzle.layout.row(pieces), BatchNode::root(0), &mut Budget::unlimited())
-            .unwrap();
+    for row in positions.iter().map(|pieces| puzzle.layout.row(pieces)) {
+        batch.push(&row, BatchNode::root(0), &mut Budget::unlimited()).unwrap();
     }
     batch
 }

@@ -54,11 +54,8 @@ impl Perestanovka {
 impl Heuristic<Perestanovka> for BrokenPairs {
     #[inline]
     fn estimate(&self, row: &Row) -> u64 {
-        let broken = row
-            .signs()
-            .windows(2)
-            .filter(|pair| self.next[usize::from(pair[0])] != pair[1])
-            .count() as u64;
+        let is_broken = |pair: &&[u8]| self.next[usize::from(pair[0])] != pair[1];
+        let broken = row.signs().windows(2).filter(is_broken).count() as u64;
         if self.is_lower_bound { broken.div_ceil(MENDED_PER_MOVE) } else { broken }
     }
 

@@ -9,6 +9,7 @@ pub use rule::{PairMove, Rule};
 use super::permutation::Signs;
 use super::{PermutationPuzzle, Row};
 use crate::graph::{Bytes, Codec, Encoding, PackedMoves};
+use crate::rank::surplus_sign;
 use crate::runtime::random::Random;
 use crate::{Error, Predecessors, Ranking, SearchSpace};
 
@@ -55,10 +56,8 @@ impl Perestanovka {
         signs.check_distinct()?;
         let len = signs.start.len();
         let moves = PairMove::all(len, rule);
-        let puzzle = PermutationPuzzle::from_checked(
-            signs,
-            moves.iter().map(|step| (step.to_string(), step.places(len))),
-        );
+        let named = moves.iter().map(|step| (step.to_string(), step.places(len)));
+        let puzzle = PermutationPuzzle::from_checked(signs, named);
         Ok(Self { puzzle, rule, moves })
     }
 
@@ -103,10 +102,7 @@ impl Perestanovka {
             !self.rules_out(start, goal)
         } else if start.signs().len() == self.puzzle.places.len() {
             // Its signs repeat, so parity keeps none of their arrangements apart.
-            let [mut from, mut to] = [start, goal].map(|row| row.signs().to_vec());
-            from.sort_unstable();
-            to.sort_unstable();
-            from == to
+            goal.0.len() == start.0.len() && surplus_sign(&start.0, &goal.0).is_none()
         } else {
             start == goal
         }

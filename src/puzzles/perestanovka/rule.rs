@@ -40,7 +40,7 @@ impl FromStr for Rule {
         [Self::Forward, Self::Reverse, Self::Both]
             .into_iter()
             .find(|rule| text.trim().eq_ignore_ascii_case(&rule.to_string()))
-            .ok_or(Error::Setting { name: "the rule", expected: "forward, reverse or both" })
+            .ok_or(Error::setting("the rule", "forward, reverse or both"))
     }
 }
 
@@ -65,15 +65,9 @@ pub struct PairMove {
 impl PairMove {
     /// Returns the moves of a game: the forward ones by place, then the reverse ones.
     pub(super) fn all(len: usize, rule: Rule) -> Vec<Self> {
-        let kinds = [(false, rule != Rule::Reverse), (true, rule != Rule::Forward)];
-        let allowed = kinds
-            .into_iter()
-            .filter_map(|(is_reverse, is_allowed)| is_allowed.then_some(is_reverse));
-        allowed
-            .flat_map(|is_reverse| {
-                (1..len).map(move |place| Self { is_reverse, place: place as u8 })
-            })
-            .collect()
+        let of_kind = |is_reverse| (1..len).map(move |at| Self { is_reverse, place: at as u8 });
+        let all = of_kind(false).chain(of_kind(true));
+        all.filter(|step| rule == Rule::Both || rule == step.rule()).collect()
     }
 
     /// Returns the move as a permutation of `len` places.

@@ -1,15 +1,16 @@
 //! A puzzle of distinct signs for the block engine. It has one mode.
 
 use super::generators::Generators;
-use crate::graph::{Bytes, SearchDirection};
+use crate::graph::Bytes;
+use crate::graph::SearchDirection::{self, Backward, Forward};
 use crate::perm::{BlockModel, ModeGraph, ModeLink, places_of_signs};
 use crate::rank::MAX_LEN;
 use std::sync::Arc;
 
 pub(super) struct RowBlocks {
     signs: usize,
-    forward: Arc<ModeGraph>,
-    backward: Arc<ModeGraph>,
+    /// By direction.
+    modes: [Arc<ModeGraph>; 2],
 }
 
 impl RowBlocks {
@@ -21,11 +22,7 @@ impl RowBlocks {
             modes.push((0..maps.len() as u32).map(|map| ModeLink { mode: 0, map, label: map }));
             Arc::new(modes)
         };
-        Self {
-            signs: generators.len(),
-            forward: modes(SearchDirection::Forward),
-            backward: modes(SearchDirection::Backward),
-        }
+        Self { signs: generators.len(), modes: [Forward, Backward].map(modes) }
     }
 }
 
@@ -35,10 +32,7 @@ impl BlockModel for RowBlocks {
     }
 
     fn modes(&self, direction: SearchDirection) -> Arc<ModeGraph> {
-        match direction {
-            SearchDirection::Forward => self.forward.clone(),
-            SearchDirection::Backward => self.backward.clone(),
-        }
+        self.modes[direction as usize].clone()
     }
 
     fn locate(&self, cells: &[u8]) -> Option<(usize, [u8; MAX_LEN])> {

@@ -31,10 +31,7 @@ impl PermutationPuzzle {
     /// Unless `len` is 2 to 256.
     pub fn lrx(len: usize) -> Result<Self, Error> {
         if len < 2 {
-            return Err(Error::Setting {
-                name: "the length of an LRX row",
-                expected: "at least 2",
-            });
+            return Err(Error::setting("the length of an LRX row", "at least 2"));
         }
         Self::top_spin(len, 2)
     }
@@ -47,10 +44,7 @@ impl PermutationPuzzle {
     pub fn top_spin(len: usize, window: usize) -> Result<Self, Error> {
         let signs = Signs::new(1..=len)?;
         if !(2..=len).contains(&window) {
-            return Err(Error::Setting {
-                name: "the window",
-                expected: "from 2 to the number of signs",
-            });
+            return Err(Error::setting("the window", "from 2 to the number of signs"));
         }
         let moves = [
             from_change("L", len, |row| row.rotate_left(1)),

@@ -2,13 +2,10 @@
 
 use super::blocks::RowBlocks;
 use super::generators::{Generators, OrbitBounds};
-use crate::Limit;
-use crate::graph::BlockEngine;
-use crate::graph::SearchDirection;
 use crate::graph::SearchDirection::Forward;
-use crate::graph::{Bytes, CanonicalSequences, Roots};
-use crate::graph::{Family, OrbitSize, Renaming, numbers, renaming_between};
-use crate::perm::blocks::PuzzleIndex;
+use crate::graph::{
+    Bytes, CanonicalSequences, Family, OrbitSize, Renaming, numbers, renaming_between,
+};
 use crate::perm::{BlockModel, PieceModel, PieceOrbit, PieceSource};
 use crate::rank;
 use crate::runtime::budget::Budget;
@@ -23,7 +20,7 @@ impl Family for Generators {
     fn fingerprint(&self) -> &str {
         self.fingerprint.get_or_init(|| {
             let moves: Vec<_> = self.moves(Forward).iter().map(|places| numbers(places)).collect();
-            format!("places {} moves {}", numbers(self.sorted_signs()), moves.join(";"))
+            format!("places {} moves {}", numbers(&self.sorted_signs), moves.join(";"))
         })
     }
 
@@ -42,33 +39,22 @@ impl Family for Generators {
         })
     }
 
-    fn block_engine(
-        &self,
-        roots: Roots<'_>,
-        direction: SearchDirection,
-        is_required: bool,
-        budget: &Budget<'_>,
-    ) -> Result<Option<Box<dyn BlockEngine>>, Limit> {
-        PuzzleIndex::of_family(self, roots, direction, is_required, budget)
-    }
-
     fn block_model(&self, _: &[&[u8]], _: &Budget<'_>) -> Option<Box<dyn BlockModel>> {
-        let fits = self.has_distinct_signs() && self.len() <= rank::MAX_LEN;
+        let fits = self.has_distinct_signs && self.len() <= rank::MAX_LEN;
         fits.then(|| Box::new(RowBlocks::new(self)) as _)
     }
 
     fn renaming(&self, from: &[u8], to: &[u8]) -> Option<Renaming> {
-        self.has_distinct_signs().then(|| renaming_between(from, to))
+        self.has_distinct_signs.then(|| renaming_between(from, to))
     }
 
     fn canonical_sequences(&self) -> Option<&CanonicalSequences> {
-        Some(
-            self.canonical.get_or_init(|| CanonicalSequences::new(self.len(), self.moves(Forward))),
-        )
+        let new = || CanonicalSequences::new(self.len(), self.moves(Forward));
+        Some(self.canonical.get_or_init(new))
     }
 
     fn piece_model(&self) -> Option<PieceModel> {
-        let kinds = usize::from(*self.sorted_signs().last()?) + 1;
+        let kinds = usize::from(*self.sorted_signs.last()?) + 1;
         Some(PieceModel {
             orbits: vec![PieceOrbit { slots: 0..self.len(), modulus: 1, kinds: vec![1; kinds] }],
             moduli: vec![1; self.len()],
@@ -88,9 +74,9 @@ impl Family for Generators {
     }
 
     fn prepare_ranks(&self) {
-        if let Some(multiset) = self.multiset() {
+        if let Some(multiset) = &self.multiset {
             multiset.prepare();
-            self.packing().iter().for_each(|packing| packing.prepare_ranks(multiset));
+            self.packing.iter().for_each(|packing| packing.prepare_ranks(multiset));
         }
     }
 }

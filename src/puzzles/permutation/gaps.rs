@@ -49,10 +49,10 @@ impl PermutationPuzzle {
     pub fn gaps(&self, goal: &Row) -> Result<Gaps, Error> {
         let goal = self.row(goal.signs())?;
         let flips =
-            flips(self).filter(|_| self.places.has_distinct_signs()).ok_or(Error::Setting {
-                name: "a puzzle for the gap heuristic",
-                expected: "of distinct signs, with moves that reverse the first few",
-            })?;
+            flips(self).filter(|_| self.places.has_distinct_signs).ok_or(Error::setting(
+                "a puzzle for the gap heuristic",
+                "of distinct signs, with moves that reverse the first few",
+            ))?;
         let mut homes = [0; MAX_SIGNS];
         for (place, &sign) in goal.signs().iter().enumerate() {
             homes[usize::from(sign)] = place as u8;

@@ -23,16 +23,17 @@ pub(super) struct OrbitBounds {
 /// Rows of signs under moves that permute places: move `p` turns `x` into `y[i] = x[p[i]]`.
 #[derive(Clone, Debug)]
 pub(crate) struct Generators {
-    sorted_signs: Vec<u8>,
+    pub(super) sorted_signs: Vec<u8>,
     /// The moves, then their inverses.
     moves: [Arc<[Perm]>; 2],
     /// Present when a row fits a word.
-    packing: Option<Arc<Packing>>,
+    pub(super) packing: Option<Arc<Packing>>,
     /// Present when signs repeat, and the rows can be counted in a `u64`.
-    multiset: Option<Multiset>,
-    has_distinct_signs: bool,
-    is_reversible: bool,
-    is_even: bool,
+    pub(super) multiset: Option<Multiset>,
+    pub(super) has_distinct_signs: bool,
+    pub(super) is_reversible: bool,
+    /// Whether every move is an even permutation.
+    pub(super) is_even: bool,
     group: OnceLock<Arc<Group>>,
     pub(super) canonical: OnceLock<CanonicalSequences>,
     pub(super) orbit: OnceLock<OrbitBounds>,
@@ -70,33 +71,8 @@ impl Generators {
         self.sorted_signs.len()
     }
 
-    pub(crate) fn sorted_signs(&self) -> &[u8] {
-        &self.sorted_signs
-    }
-
     pub(crate) fn moves(&self, direction: SearchDirection) -> &[Perm] {
         &self.moves[direction as usize]
-    }
-
-    pub(super) fn packing(&self) -> Option<&Packing> {
-        self.packing.as_deref()
-    }
-
-    pub(crate) fn multiset(&self) -> Option<&Multiset> {
-        self.multiset.as_ref()
-    }
-
-    pub(crate) fn has_distinct_signs(&self) -> bool {
-        self.has_distinct_signs
-    }
-
-    pub(crate) fn is_reversible(&self) -> bool {
-        self.is_reversible
-    }
-
-    /// Returns whether every move is an even permutation.
-    pub(crate) fn is_even(&self) -> bool {
-        self.is_even
     }
 
     /// Returns the number of arrangements, if it fits.
@@ -109,18 +85,11 @@ impl Generators {
 
     /// Returns whether `row` is an arrangement of this puzzle's signs.
     pub(crate) fn holds(&self, row: &[u8]) -> bool {
-        if row.len() != self.len() {
-            return false;
+        match self.has_distinct_signs {
+            _ if row.len() != self.len() => false,
+            true => rank::check_distinct(row, row.len()).is_ok(),
+            false => rank::surplus_sign(row, &self.sorted_signs).is_none(),
         }
-        if self.has_distinct_signs {
-            return rank::check_distinct(row, row.len()).is_ok();
-        }
-        let mut surplus = [0i16; 256];
-        for (&found, &expected) in row.iter().zip(&self.sorted_signs) {
-            surplus[usize::from(found)] += 1;
-            surplus[usize::from(expected)] -= 1;
-        }
-        row.iter().all(|&sign| surplus[usize::from(sign)] == 0)
     }
 
     /// Fills `row` from a rank that is in range.
@@ -151,6 +120,8 @@ impl Generators {
         self.group.get_or_init(|| Arc::new(Group::new(self.len(), self.moves(Forward))))
     }
 }
+
+impl Eq for Generators {}
 
 impl PartialEq for Generators {
     fn eq(&self, other: &Self) -> bool {

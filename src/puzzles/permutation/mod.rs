@@ -1,6 +1,5 @@
 //! Any puzzle whose moves permute the places of a row.
 
-mod bit_moves;
 mod blocks;
 mod count;
 mod families;
@@ -16,6 +15,7 @@ mod patterns;
 mod projection;
 mod row;
 mod signs;
+mod word_moves;
 
 pub use count::StateCount;
 pub use gaps::Gaps;
@@ -23,9 +23,9 @@ pub use patterns::{PatternDatabase, PatternDatabaseBuilder};
 pub use row::Row;
 pub(super) use signs::Signs;
 
-use crate::graph::SearchDirection::{self, Backward, Forward};
+use crate::graph::SearchDirection::{Backward, Forward};
 use crate::graph::{Bytes, Codec, Encoding, PackedMoves};
-use crate::perm::Perm;
+use crate::perm::{Perm, Transformation};
 use crate::rank::scalar;
 use crate::{Error, Predecessors, Ranking, SearchSpace};
 use generators::Generators;
@@ -50,7 +50,7 @@ use std::fmt;
 /// assert_eq!(names, ["turn", "swap"]);
 /// # Ok::<(), searchspace::Error>(())
 /// ```
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq)]
 #[doc(alias = "Cayley graph")]
 pub struct PermutationPuzzle {
     signs: Signs,
@@ -123,22 +123,12 @@ impl PermutationPuzzle {
     /// Appends the inverse of each move that has none yet, under the move's name with a `'`.
     #[must_use]
     pub fn with_inverses(self) -> Self {
-        let given = || {
-            self.names
-                .iter()
-                .cloned()
-                .zip(self.places.moves(Forward).iter().map(|places| places.to_vec()))
-        };
+        let named = |direction| self.names.iter().zip(self.places.moves(direction));
         let mut known: HashSet<_> = self.places.moves(Forward).iter().collect();
-        let missing = self
-            .names
-            .iter()
-            .zip(self.places.moves(Backward))
-            .filter(|&(_, inverse)| known.insert(inverse));
-        Self::from_checked(
-            self.signs.clone(),
-            given().chain(missing.map(|(name, inverse)| (format!("{name}'"), inverse.to_vec()))),
-        )
+        let given = named(Forward).map(|(name, places)| (name.clone(), places.to_vec()));
+        let missing = named(Backward).filter(|&(_, inverse)| known.insert(inverse));
+        let added = missing.map(|(name, inverse)| (format!("{name}'"), inverse.to_vec()));
+        Self::from_checked(self.signs.clone(), given.chain(added))
     }
 
     /// Returns the name of each move, by its index.
@@ -177,46 +167,26 @@ impl PermutationPuzzle {
     /// `None` if signs repeat, or a row belongs to another puzzle. The first call analyses the
     /// moves, which on well over 64 signs can take seconds.
     pub fn is_reachable(&self, start: &Row, goal: &Row) -> Option<bool> {
-        self.permutation_between(start, goal)
-            .map(|places| self.places.group().contains(&(&places).into()))
+        let places = &self.places;
+        (places.has_distinct_signs && places.holds(&start.0) && places.holds(&goal.0)).then(|| {
+            let place_in_start = scalar::inverse(&start.0);
+            let sources = goal.0.iter().map(|&sign| place_in_start[usize::from(sign)].into());
+            places.group().contains(&Transformation::untwisted(sources))
+        })
     }
 
     /// Returns how many rows any one row can reach, by Schreier-Sims. `None` if signs repeat.
     pub fn reachable_count(&self) -> Option<StateCount> {
-        self.places
-            .has_distinct_signs()
-            .then(|| StateCount::product(self.places.group().order_factors()))
-    }
-
-    fn permutation_between(&self, start: &Row, goal: &Row) -> Option<Perm> {
-        if !(self.places.has_distinct_signs()
-            && self.places.holds(&start.0)
-            && self.places.holds(&goal.0))
-        {
-            return None;
-        }
-        let place_in_start = scalar::inverse(&start.0);
-        Some(Perm::new(goal.0.iter().map(|&sign| place_in_start[usize::from(sign)]).collect()))
+        let count = || StateCount::product(self.places.group().order_factors());
+        self.places.has_distinct_signs.then(count)
     }
 
     /// Returns whether the rows' signs or their parities keep them apart.
     pub(super) fn is_plainly_apart(&self, start: &Row, goal: &Row) -> bool {
+        let keeps_parity = self.places.has_distinct_signs && self.places.is_even;
         match (self.places.holds(&start.0), self.places.holds(&goal.0)) {
-            (true, true) => {
-                self.places.has_distinct_signs()
-                    && self.places.is_even()
-                    && scalar::is_odd(&start.0) != scalar::is_odd(&goal.0)
-            }
+            (true, true) => keeps_parity && scalar::is_odd(&start.0) != scalar::is_odd(&goal.0),
             (holds_start, holds_goal) => holds_start != holds_goal,
-        }
-    }
-
-    #[inline]
-    fn neighbours(&self, row: &Row, direction: SearchDirection, mut emit: impl FnMut(usize, Row)) {
-        if row.0.len() == self.places.len() {
-            for (index, places) in self.places.moves(direction).iter().enumerate() {
-                emit(index, Row(row.0.permuted(places)));
-            }
         }
     }
 }
@@ -227,7 +197,7 @@ impl SearchSpace for PermutationPuzzle {
 
     #[inline]
     fn successors(&self, row: &Row, emit: impl FnMut(usize, Row)) {
-        self.neighbours(row, Forward, emit);
+        self.successors_where(row, |_| true, emit);
     }
 
     fn has_unit_costs(&self) -> bool {
@@ -235,7 +205,7 @@ impl SearchSpace for PermutationPuzzle {
     }
 
     fn is_reversible(&self) -> bool {
-        self.places.is_reversible()
+        self.places.is_reversible
     }
 
     fn ranking(&self) -> Option<impl Ranking<Row>> {
@@ -298,7 +268,7 @@ impl Ranking<Row> for RowRanking<'_> {
 
     /// Ranks a row. One of another puzzle gets a rank that is out of range.
     fn rank(&self, row: &Row) -> u64 {
-        match self.generators.multiset() {
+        match &self.generators.multiset {
             _ if !self.generators.holds(&row.0) => u64::MAX,
             Some(multiset) => multiset.rank_arrangement(&row.0),
             None => crate::rank::rank(&row.0).unwrap_or(u64::MAX),
@@ -318,8 +288,12 @@ impl Ranking<Row> for RowRanking<'_> {
 
 impl Predecessors for PermutationPuzzle {
     #[inline]
-    fn predecessors(&self, row: &Row, emit: impl FnMut(usize, Row)) {
-        self.neighbours(row, Backward, emit);
+    fn predecessors(&self, row: &Row, mut emit: impl FnMut(usize, Row)) {
+        if row.0.len() == self.places.len() {
+            for (index, places) in self.places.moves(Backward).iter().enumerate() {
+                emit(index, Row(row.0.permuted(places)));
+            }
+        }
     }
 }
 
@@ -350,14 +324,6 @@ impl AsRef<Self> for PermutationPuzzle {
         self
     }
 }
-
-impl PartialEq for PermutationPuzzle {
-    fn eq(&self, other: &Self) -> bool {
-        (&self.signs, &self.names, &self.places) == (&other.signs, &other.names, &other.places)
-    }
-}
-
-impl Eq for PermutationPuzzle {}
 
 impl fmt::Debug for PermutationPuzzle {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

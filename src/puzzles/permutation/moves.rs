@@ -30,14 +30,8 @@ impl<'a> MoveEntries<'a> {
     }
 
     fn expect(&self, found: usize) -> Result<(), Error> {
-        if found != self.len {
-            return Err(Error::MoveLength {
-                name: self.name.to_owned(),
-                expected: self.len,
-                found,
-            });
-        }
-        Ok(())
+        let wrong = || Error::MoveLength { name: self.name.to_owned(), expected: self.len, found };
+        (found == self.len).then_some(()).ok_or_else(wrong)
     }
 }
 
@@ -63,13 +57,10 @@ pub(super) fn parse(name: &str, text: &str, len: usize) -> Result<Vec<u8>, Error
     while !rest.is_empty() {
         let inside = rest.strip_prefix('(').ok_or_else(|| misplaced(rest))?;
         let (cycle, after) = inside.split_at(inside.find(['(', ')']).unwrap_or(inside.len()));
-        rest = after
-            .strip_prefix(')')
-            .ok_or_else(|| misplaced(after))?
-            .trim_start_matches(is_separator);
-        let cycle: Vec<u8> = words(cycle, is_separator)
-            .map(|word| entries.take(number(word), &word))
-            .collect::<Result<_, _>>()?;
+        rest = after.strip_prefix(')').ok_or_else(|| misplaced(after))?;
+        rest = rest.trim_start_matches(is_separator);
+        let cycle = words(cycle, is_separator).map(|word| entries.take(number(word), &word));
+        let cycle: Vec<u8> = cycle.collect::<Result<_, _>>()?;
         for (&from, &to) in cycle.iter().zip(cycle.iter().cycle().skip(1)) {
             places[usize::from(to)] = from;
         }

@@ -31,7 +31,7 @@ impl OrbitBounds {
         if let Ok(group) = Group::within(&vec![1; len], &transformations, budget) {
             return Self::of_group(generators, &group);
         }
-        let least = if generators.has_distinct_signs() { least_order(len, moves) } else { 0 };
+        let least = if generators.has_distinct_signs { least_order(len, moves) } else { 0 };
         Self { size: OrbitSize { least, most: None }, max_layers: max_layers(len, false) }
     }
 
@@ -40,7 +40,7 @@ impl OrbitBounds {
         let bits = group.log2_order();
         // No other subgroup has more than a third of all permutations.
         let is_giant = bits > log2_product(2..=len) - 1.25;
-        let size = if generators.has_distinct_signs() {
+        let size = if generators.has_distinct_signs {
             OrbitSize::exactly(group.order())
         } else if is_giant {
             // Swapping two equal signs mends any parity.
@@ -48,7 +48,7 @@ impl OrbitBounds {
         } else {
             // At most the permutations among equal signs leave a row as it is. Half a bit is far
             // more than the rounding, and the cast saturates.
-            let alike = generators.sorted_signs().chunk_by(|a, b| a == b);
+            let alike = generators.sorted_signs.chunk_by(|a, b| a == b);
             let hidden_bits = log2_product(alike.flat_map(|signs| 2..=signs.len()));
             OrbitSize { least: (bits - hidden_bits - 0.5).exp2() as u64, most: group.order() }
         };

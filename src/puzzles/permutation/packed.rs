@@ -3,7 +3,8 @@
 //! and their ranks are look-ups.
 
 use super::generators::Generators;
-use super::packing::{MAX_LEN, Moves, NIBBLE, Packing};
+use super::packing::Packing;
+use super::word_moves::{MAX_LEN, NIBBLE, WordMoves};
 use crate::graph::{Batch, Bytes, Edge, PackedMoves, Parents, SearchDirection, StateId};
 use crate::rank::nibbles;
 use fearless_simd::Level;
@@ -22,12 +23,12 @@ pub(super) struct PackedRows<'a> {
 
 impl<'a> PackedRows<'a> {
     pub(super) fn new(generators: &'a Generators) -> Option<Self> {
-        let packing = generators.packing()?;
+        let packing = generators.packing.as_deref()?;
         Some(Self { generators, packing, direction: SearchDirection::Forward, level: Level::new() })
     }
 
     #[inline]
-    fn moves(&self) -> &Moves {
+    fn moves(&self) -> &WordMoves {
         &self.packing.moves[self.direction as usize]
     }
 
@@ -87,8 +88,8 @@ impl PackedMoves for PackedRows<'_> {
         let moves = self.generators.moves(self.direction).len();
         let mut children = [0; 32];
         for first in (0..moves).step_by(children.len()) {
-            let children = self.moves().apply_some(self.level, row, first, &mut children);
-            for (label, &to) in (first as u32..).zip(children) {
+            self.moves().apply_some(self.level, row, first, &mut children);
+            for (label, &to) in (first as u32..moves as u32).zip(&children) {
                 emit(Edge { label, to, cost: 1 });
             }
         }
@@ -100,7 +101,7 @@ impl PackedMoves for PackedRows<'_> {
     }
 
     fn rank_into(&self, rows: &[u64], ranks: &mut [u64]) {
-        let Some(multiset) = self.generators.multiset() else {
+        let Some(multiset) = &self.generators.multiset else {
             return self.packing.ranker.rank_all(self.level, rows, ranks);
         };
         if let Some(word_ranks) = self.packing.word_ranks() {
@@ -122,8 +123,8 @@ impl PackedMoves for PackedRows<'_> {
     /// Makes one move at a time, on a run of rows. That fills every lane of a vector, and rows that
     /// are near in rank have children that are too.
     fn rank_children(&self, parents: &[u64], children: &mut Vec<u64>) -> usize {
-        let Moves::Bits(all) = self.moves() else { return 0 };
-        let Some(word_ranks) = self.packing.word_ranks() else { return 0 };
+        let word_ranks = self.packing.word_ranks().filter(|_| self.packing.sign_bits < NIBBLE);
+        let Some(word_ranks) = word_ranks else { return 0 };
         let moves = self.generators.moves(self.direction).len();
         let count = parents.len().min(RUN_ROWS).min(RUN_CHILDREN / moves.max(1));
         let room = (count * moves).saturating_sub(children.len());
@@ -134,7 +135,7 @@ impl PackedMoves for PackedRows<'_> {
         let [rows, moved] = &mut [[0; RUN_ROWS]; 2];
         word_ranks.unrank_all(self.level, &parents[..count], &mut rows[..count]);
         for (index, ranks) in children.chunks_mut(count).enumerate() {
-            all.apply_one(self.level, index, &rows[..count], &mut moved[..count]);
+            self.moves().apply_one(self.level, index, &rows[..count], &mut moved[..count]);
             word_ranks.rank_all(self.level, &moved[..count], ranks);
         }
         count

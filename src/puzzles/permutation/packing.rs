@@ -1,53 +1,20 @@
 //! The tables with which the rows of one puzzle are moved and ranked as words.
 
-use super::bit_moves::BitMoves;
-pub(super) use super::bit_moves::MAX_LEN;
+use super::word_moves::{MAX_LEN, NIBBLE, WordMoves};
 use crate::perm::Perm;
-use crate::rank::nibbles::{self, Ranker, Shuffler, VectorMoves};
+use crate::rank::nibbles::{self, Ranker};
 use crate::rank::{Multiset, WordRanks};
-use fearless_simd::Level;
 use std::sync::OnceLock;
 
-pub(super) const NIBBLE: usize = 4;
-
-/// The tables for the packed rows of one puzzle.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(super) struct Packing {
     pub(super) sign_bits: usize,
     /// The moves, then their inverses.
-    pub(super) moves: [Moves; 2],
+    pub(super) moves: [WordMoves; 2],
     /// For distinct signs.
     pub(super) ranker: Ranker,
     /// For repeated ones, once very many ranks are wanted.
     word_ranks: OnceLock<Option<WordRanks>>,
-}
-
-#[derive(Clone, Debug)]
-pub(super) enum Moves {
-    Nibbles(Shuffler),
-    Bits(BitMoves),
-}
-
-impl Moves {
-    pub(super) fn apply_all(&self, level: Level, rows: &[u64], children: &mut Vec<u64>) {
-        match self {
-            Self::Nibbles(all) => all.apply_all(level, rows, children),
-            Self::Bits(all) => all.apply_all(level, rows, children),
-        }
-    }
-
-    pub(super) fn apply_some<'a>(
-        &self,
-        level: Level,
-        row: u64,
-        first: usize,
-        children: &'a mut [u64; 32],
-    ) -> &'a [u64] {
-        match self {
-            Self::Nibbles(all) => all.apply_some(level, row, first, children),
-            Self::Bits(all) => all.apply_some(level, row, first, children),
-        }
-    }
 }
 
 impl Packing {
@@ -61,10 +28,7 @@ impl Packing {
         }
         Some(Self {
             sign_bits,
-            moves: moves.map(|moves| match sign_bits {
-                NIBBLE => Moves::Nibbles(Shuffler::new(moves)),
-                _ => Moves::Bits(BitMoves::new(moves, sign_bits)),
-            }),
+            moves: moves.map(|moves| WordMoves::new(moves, sign_bits)),
             ranker: Ranker::new(signs.len().min(nibbles::MAX_LEN)),
             word_ranks: OnceLock::new(),
         })

@@ -7,11 +7,12 @@ use crate::estimate::{Heuristic, forward_heuristic};
 use crate::graph::{Family, numbers};
 use crate::layers::Parallel;
 use crate::runtime::budget::{Budget, RunOptions, run_option_methods};
+use crate::runtime::impl_debug;
 use crate::runtime::workers::{Workers, threads_method};
 use crate::table::{CostTable, FileError, Width};
 use crate::{Error, Ranking, SearchSpace};
+use std::path::Path;
 use std::sync::Arc;
-use std::{fmt, path::Path};
 
 /// A pattern database for any permutation puzzle (Culberson and Schaeffer, 1998).
 ///
@@ -31,11 +32,9 @@ use std::{fmt, path::Path};
 /// ```
 #[doc(alias = "PDB", alias = "pruning table")]
 #[derive(Clone)]
-pub struct PatternDatabase(Arc<PatternTable>);
-
-struct PatternTable {
-    pattern: Pattern,
-    costs: CostTable,
+pub struct PatternDatabase {
+    pattern: Arc<Pattern>,
+    costs: Arc<CostTable>,
 }
 
 /// The abstraction that a table is built for.
@@ -74,18 +73,13 @@ impl PatternDatabase {
         let mut signs: Vec<_> = signs.into_iter().collect();
         signs.sort_unstable();
         signs.dedup();
-        PatternDatabaseBuilder {
-            puzzle: puzzle.as_ref(),
-            goal: goal.clone(),
-            signs,
-            threads: 1,
-            options: RunOptions::default(),
-        }
+        let (puzzle, goal) = (puzzle.as_ref(), goal.clone());
+        PatternDatabaseBuilder { puzzle, goal, signs, threads: 1, options: RunOptions::default() }
     }
 
     /// Returns the memory that the entries take.
     pub fn bytes(&self) -> u64 {
-        self.0.costs.bytes()
+        self.costs.bytes()
     }
 
     /// Writes the table for [`PatternDatabaseBuilder::load`], whole or not at all.
@@ -93,36 +87,30 @@ impl PatternDatabase {
     /// # Errors
     /// If the file cannot be written.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
-        self.0.costs.save(path.as_ref(), &self.0.pattern.fingerprint())
+        self.costs.save(path.as_ref(), &self.pattern.fingerprint())
     }
 }
 
 impl<S: SearchSpace<State = Row> + AsRef<PermutationPuzzle>> Heuristic<S> for PatternDatabase {
     fn estimate(&self, row: &Row) -> u64 {
-        self.0.costs.cost(self.0.pattern.rank(row))
+        self.costs.cost(self.pattern.rank(row))
     }
 
     fn estimate_all(&self, rows: &[Row], estimates: &mut [u64]) {
-        self.0.costs.cost_all(rows, |row| self.0.pattern.rank(row), estimates);
+        self.costs.cost_all(rows, |row| self.pattern.rank(row), estimates);
     }
 
     fn is_admissible(&self, space: &S, goals: Option<&[Row]>) -> bool {
         // A user's own space may hold the puzzle and have other moves, but then it has no encoding.
-        space.encoding().is_some_and(|encoding| encoding.is_of(&self.0.pattern.generators))
-            && goals.is_some_and(|goals| goals.iter().all(|goal| *goal == self.0.pattern.goal))
+        space.encoding().is_some_and(|encoding| encoding.is_of(&self.pattern.generators))
+            && goals.is_some_and(|goals| goals.iter().all(|goal| *goal == self.pattern.goal))
     }
 }
 
 forward_heuristic!([S: SearchSpace<State = Row> + AsRef<PermutationPuzzle>] S: &PatternDatabase);
 
-impl fmt::Debug for PatternDatabase {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("PatternDatabase")
-            .field("goal", &self.0.pattern.goal)
-            .field("signs", &self.0.pattern.signs)
-            .finish_non_exhaustive()
-    }
-}
+impl_debug!(PatternDatabase: pattern);
+impl_debug!(Pattern: goal, signs);
 
 /// The settings for a [`PatternDatabase`], which can then be built or loaded.
 ///
@@ -159,7 +147,7 @@ impl<'a> PatternDatabaseBuilder<'a> {
         let executor = Parallel(&Workers::new(self.threads));
         let budget = &mut Budget::new(&self.options);
         let costs = CostTable::build_unweighted(&space, &[goal], Width::Byte, &executor, budget)?;
-        Ok(PatternDatabase(PatternTable { pattern, costs }.into()))
+        Ok(PatternDatabase { pattern: pattern.into(), costs: costs.into() })
     }
 
     /// Reads the table that [`PatternDatabase::save`] wrote for this puzzle, goal and pattern.
@@ -173,7 +161,7 @@ impl<'a> PatternDatabaseBuilder<'a> {
         let budget = &mut Budget::new(&self.options);
         let costs =
             CostTable::load(path.as_ref(), &pattern.fingerprint(), ranks, Width::Byte, budget)?;
-        Ok(PatternDatabase(PatternTable { pattern, costs }.into()))
+        Ok(PatternDatabase { pattern: pattern.into(), costs: costs.into() })
     }
 
     fn pattern(&self) -> Result<Pattern, Error> {
@@ -182,10 +170,8 @@ impl<'a> PatternDatabaseBuilder<'a> {
         if let Some(sign) = self.signs.iter().find(|sign| !goal.signs().contains(sign)) {
             return Err(Error::UnknownSign { sign: format!("#{sign}") });
         }
-        let projection = Projection::new(&generators, &self.signs).map_err(|_| Error::Setting {
-            name: "a pattern's placements",
-            expected: "fewer than 2^64",
-        })?;
+        let too_many = |_| Error::setting("a pattern's placements", "fewer than 2^64");
+        let projection = Projection::new(&generators, &self.signs).map_err(too_many)?;
         Ok(Pattern { generators, goal, signs: self.signs.clone(), projection })
     }
 }

@@ -25,15 +25,15 @@ impl Projection {
             kept.binary_search(&(sign as u8)).unwrap_or(kept.len()) as u8
         });
         let abstracted: Vec<u8> =
-            generators.sorted_signs().iter().map(|&sign| numbers[usize::from(sign)]).collect();
-        let repeats = abstracted.iter().filter(|&&number| usize::from(number) < kept.len()).count()
-            > kept.len();
-        let multiset = repeats.then(|| Multiset::new(&abstracted)).transpose()?;
+            generators.sorted_signs.iter().map(|&sign| numbers[usize::from(sign)]).collect();
+        let kept_places = abstracted.iter().filter(|&&number| usize::from(number) < kept.len());
+        let multiset =
+            (kept_places.count() > kept.len()).then(|| Multiset::new(&abstracted)).transpose()?;
         multiset.iter().for_each(Multiset::prepare);
-        let count = multiset.as_ref().map_or_else(
-            || partial_count(generators.len(), kept.len()),
-            |multiset| Ok(multiset.count()),
-        )?;
+        let count = match &multiset {
+            Some(multiset) => multiset.count(),
+            None => partial_count(generators.len(), kept.len())?,
+        };
         Ok(Self { numbers, kept: kept.len(), len: generators.len(), count, multiset })
     }
 

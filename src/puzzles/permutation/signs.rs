@@ -2,7 +2,7 @@
 
 use crate::Error;
 use crate::puzzles::text::{is_separator, is_space, words};
-use crate::rank::MAX_SIGNS;
+use crate::rank::{MAX_SIGNS, surplus_sign};
 use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
 
@@ -39,10 +39,10 @@ impl Signs {
         }
         // Such a sign would not read back from a formatted row.
         if row.iter().any(|name| name.is_empty() || name.contains(is_separator)) {
-            return Err(Error::Setting {
-                name: "a sign",
-                expected: "one or more characters, with no space, comma or semicolon",
-            });
+            return Err(Error::setting(
+                "a sign",
+                "one or more characters, with no space, comma or semicolon",
+            ));
         }
         let separator = if split(&row.concat()).0 == row { "" } else { " " };
         let mut signs = Self { names: Vec::new(), start: Vec::new(), separator };
@@ -85,16 +85,11 @@ impl Signs {
         if row.len() != self.start.len() {
             return Err(Error::RowLength { expected: self.start.len(), found: row.len() });
         }
-        let mut left = [0u16; MAX_SIGNS];
-        self.start.iter().for_each(|&sign| left[usize::from(sign)] += 1);
-        for &sign in row {
-            let count = &mut left[usize::from(sign)];
-            *count = count.checked_sub(1).ok_or_else(|| match self.name(sign) {
-                name if usize::from(sign) < self.names.len() => Error::RepeatedSign { sign: name },
-                name => Error::UnknownSign { sign: name },
-            })?;
-        }
-        Ok(())
+        let Some(sign) = surplus_sign(row, &self.start) else { return Ok(()) };
+        Err(match self.name(sign) {
+            name if usize::from(sign) < self.names.len() => Error::RepeatedSign { sign: name },
+            name => Error::UnknownSign { sign: name },
+        })
     }
 
     /// Returns the numbers of the signs in `text`, however many.

@@ -99,11 +99,8 @@ impl Board {
 
 impl fmt::Display for Board {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (row_break, digits) = if f.alternate() {
-            ("\n", (self.cells.len() - 1).to_string().len())
-        } else {
-            (" / ", 0)
-        };
+        let widest = (self.cells.len() - 1).to_string().len();
+        let (row_break, digits) = if f.alternate() { ("\n", widest) } else { (" / ", 0) };
         for (cell, &tile) in self.cells.iter().enumerate() {
             if cell > 0 {
                 f.write_str(if cell % self.width() == 0 { row_break } else { " " })?;

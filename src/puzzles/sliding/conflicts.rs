@@ -6,8 +6,8 @@ use crate::Error;
 use crate::estimate::{Heuristic, forward_heuristic};
 use crate::graph::{BuiltIn, CellHeuristic, Family, SubtreeSearch};
 use crate::puzzles::sliding::incremental::{IncrementalHeuristic, Slide, Tiles};
+use crate::runtime::impl_debug;
 use smallvec::SmallVec;
-use std::fmt;
 use std::sync::OnceLock;
 
 /// Lines up to this long have their conflicts tabulated, at three bits a cell.
@@ -62,9 +62,8 @@ fn table(len: usize) -> &'static [u8] {
         [const { OnceLock::new() }; MAX_TABLED + 1];
     let entry =
         |key: usize| tiles_in_the_way((0..len).map(|at| (key >> (3 * at) & 7) as u16)) as u8;
-    TABLES
-        .get(len)
-        .map_or(&[], |table| table.get_or_init(|| (0..1 << (3 * len)).map(entry).collect()))
+    let fill = || (0..1 << (3 * len)).map(entry).collect();
+    TABLES.get(len).map_or(&[], |table| table.get_or_init(fill))
 }
 
 impl GridLine {
@@ -103,11 +102,8 @@ impl SlidingPuzzle {
 
 impl Heuristic<SlidingPuzzle> for LinearConflicts {
     fn estimate(&self, board: &Board) -> u64 {
-        if board.size() == self.manhattan.goal.size() {
-            self.evaluate(board.cells()).into()
-        } else {
-            0
-        }
+        let fits = board.size() == self.manhattan.goal.size();
+        if fits { self.evaluate(board.cells()).into() } else { 0 }
     }
 
     fn is_admissible(&self, puzzle: &SlidingPuzzle, goals: Option<&[Board]>) -> bool {
@@ -121,18 +117,18 @@ impl Heuristic<SlidingPuzzle> for LinearConflicts {
 
 forward_heuristic!([] SlidingPuzzle: &LinearConflicts);
 
-impl IncrementalHeuristic for LinearConflicts {
+impl IncrementalHeuristic for &LinearConflicts {
     type Memo = u32;
 
     fn evaluate(&self, cells: &[u8]) -> u32 {
         let conflicts: u32 =
             self.lines.iter().map(|line| line.conflicts(|cell| cells[cell].into())).sum();
-        self.manhattan.evaluate(cells) + 2 * conflicts
+        (&self.manhattan).evaluate(cells) + 2 * conflicts
     }
 
     #[inline(always)]
     fn update(&self, sum: &mut u32, before: &impl Tiles, slide: Slide) {
-        self.manhattan.update(sum, before, slide);
+        (&self.manhattan).update(sum, before, slide);
         // A vertical move changes two rows and a horizontal one two columns; only the tile's own matters.
         for cell in [slide.from, slide.to] {
             let line = &self.lines[usize::from(self.lines_of[cell][slide.index / 2])];
@@ -173,10 +169,4 @@ impl CellHeuristic for LinearConflicts {
     }
 }
 
-impl fmt::Debug for LinearConflicts {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("LinearConflicts")
-            .field("goal", &self.manhattan.goal)
-            .finish_non_exhaustive()
-    }
-}
+impl_debug!(LinearConflicts: manhattan);

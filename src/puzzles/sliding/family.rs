@@ -2,12 +2,10 @@
 
 use super::blocks::SlidingBlocks;
 use super::geometry::SlidingGeometry;
-use crate::graph::{
-    BlockEngine, Bytes, Family, OrbitSize, Renaming, Roots, SearchDirection, renaming_between,
-};
-use crate::perm::{BlockModel, blocks::PuzzleIndex};
+use crate::graph::{Bytes, Family, OrbitSize, Renaming, renaming_between};
+use crate::perm::BlockModel;
+use crate::rank;
 use crate::runtime::budget::Budget;
-use crate::{Limit, rank};
 
 impl Family for SlidingGeometry {
     fn fingerprint(&self) -> &str {
@@ -27,17 +25,9 @@ impl Family for SlidingGeometry {
         if self.is_line() {
             return Some(Bytes::new(&[&cells[..blank], &cells[blank + 1..]].concat()));
         }
-        Some(Bytes::new(&[self.parity(cells, blank).into()]))
-    }
-
-    fn block_engine(
-        &self,
-        roots: Roots<'_>,
-        direction: SearchDirection,
-        is_required: bool,
-        budget: &Budget<'_>,
-    ) -> Result<Option<Box<dyn BlockEngine>>, Limit> {
-        PuzzleIndex::of_family(self, roots, direction, is_required, budget)
+        // Each move is one swap, and takes the blank one step.
+        let parity = (usize::from(rank::scalar::is_odd(cells)) + self.taxicab(blank, 0)) % 2;
+        Some(Bytes::inline([parity as u8; _], 1))
     }
 
     fn block_model(&self, _: &[&[u8]], _: &Budget<'_>) -> Option<Box<dyn BlockModel>> {

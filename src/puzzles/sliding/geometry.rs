@@ -1,19 +1,18 @@
 //! The cells of a sliding board and their neighbours, and what follows from those alone.
 
 use crate::rank::nibbles::{self, Ranker};
-use crate::rank::scalar;
 
 /// The cells of a sliding board, row by row. Sign 0 is the blank.
 ///
 /// Moves 0 to 3 take the blank up, down, left and right, so `index ^ 1` undoes `index`.
 #[derive(Clone, Debug)]
 pub(crate) struct SlidingGeometry {
-    width: usize,
-    height: usize,
+    pub(super) width: usize,
+    pub(super) height: usize,
     pub(super) fingerprint: String,
     /// The cell next to each in each direction; the cell itself at an edge.
     neighbours: Vec<[u8; 4]>,
-    ranker: Ranker,
+    pub(super) ranker: Ranker,
     /// For a packed board, by the blank's cell and the cell that it has just left.
     packed_exits: Box<[[Exits; nibbles::MAX_LEN]; nibbles::MAX_LEN]>,
 }
@@ -71,14 +70,6 @@ impl SlidingGeometry {
         geometry
     }
 
-    pub(super) fn width(&self) -> usize {
-        self.width
-    }
-
-    pub(super) fn height(&self) -> usize {
-        self.height
-    }
-
     pub(super) fn size(&self) -> (usize, usize) {
         (self.width, self.height)
     }
@@ -93,17 +84,8 @@ impl SlidingGeometry {
         self.width == 1 || self.height == 1
     }
 
-    pub(super) fn ranker(&self) -> &Ranker {
-        &self.ranker
-    }
-
     pub(super) fn taxicab(&self, a: usize, b: usize) -> usize {
         (a / self.width).abs_diff(b / self.width) + (a % self.width).abs_diff(b % self.width)
-    }
-
-    /// Returns the parity invariant: each move is one swap, and takes the blank one step.
-    pub(super) fn parity(&self, cells: &[u8], blank: usize) -> bool {
-        scalar::is_odd(cells) != (self.taxicab(blank, 0) % 2 == 1)
     }
 
     #[inline]
@@ -114,11 +96,8 @@ impl SlidingGeometry {
     /// Returns `(move index, cell)` for each neighbour of `cell`.
     #[inline]
     pub(super) fn moves(&self, cell: usize) -> impl Iterator<Item = (usize, usize)> + use<> {
-        self.neighbours[cell]
-            .into_iter()
-            .map(usize::from)
-            .enumerate()
-            .filter(move |&(_, to)| to != cell)
+        let neighbours = self.neighbours[cell].into_iter().map(usize::from);
+        neighbours.enumerate().filter(move |&(_, to)| to != cell)
     }
 
     /// Returns the moves from `blank` but the one to the cell `left`.

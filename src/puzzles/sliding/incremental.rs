@@ -1,8 +1,5 @@
 //! Estimates that are updated slide by slide, and the boards that they read.
 
-use super::geometry::SlidingGeometry;
-use super::{Board, Direction};
-
 /// A board that is cheap to copy.
 pub(super) trait Tiles: Copy {
     fn new(cells: &[u8]) -> Self;
@@ -60,41 +57,4 @@ pub(super) trait IncrementalHeuristic {
     /// Turns the memo for the board `before` into that for the board after `slide`.
     fn update(&self, memo: &mut Self::Memo, before: &impl Tiles, slide: Slide);
     fn estimate(memo: &Self::Memo) -> u32;
-}
-
-impl<H: IncrementalHeuristic> IncrementalHeuristic for &H {
-    type Memo = H::Memo;
-
-    fn evaluate(&self, cells: &[u8]) -> H::Memo {
-        (**self).evaluate(cells)
-    }
-
-    #[inline(always)]
-    fn update(&self, memo: &mut H::Memo, before: &impl Tiles, slide: Slide) {
-        (**self).update(memo, before, slide);
-    }
-
-    #[inline(always)]
-    fn estimate(memo: &H::Memo) -> u32 {
-        H::estimate(memo)
-    }
-}
-
-impl Slide {
-    /// Returns the slide that takes the blank of `board` this way, if the board is of this size and
-    /// has one.
-    #[inline]
-    pub(super) fn on(geometry: &SlidingGeometry, board: &Board, step: Direction) -> Option<Self> {
-        if board.width() != geometry.width() || board.cells().len() != geometry.len() {
-            return None;
-        }
-        let to = board.blank();
-        let from = geometry.neighbour(to, step as usize);
-        (from != to).then(|| Self {
-            tile: board.cells()[from].into(),
-            from,
-            to,
-            index: step as usize,
-        })
-    }
 }

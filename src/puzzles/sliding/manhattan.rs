@@ -1,12 +1,12 @@
 //! The Manhattan distance.
 
 use super::dfs::{search_any_size, search_greatest};
+use super::geometry::SlidingGeometry;
+use super::incremental::{IncrementalHeuristic, Slide, Tiles};
 use super::{Board, Direction, SlidingPuzzle};
 use crate::Error;
 use crate::estimate::{Heuristic, forward_heuristic};
 use crate::graph::{BuiltIn, CellHeuristic, Family, SubtreeSearch};
-use crate::puzzles::sliding::geometry::SlidingGeometry;
-use crate::puzzles::sliding::incremental::{IncrementalHeuristic, Slide, Tiles};
 use crate::runtime::impl_debug;
 
 /// The sum of the tiles' taxicab distances from their cells in a goal. Admissible for that goal.
@@ -64,8 +64,13 @@ impl Heuristic<SlidingPuzzle> for Manhattan {
 
     #[inline]
     fn estimate_after(&self, board: &Board, estimate: u64, &step: &Direction) -> Option<u64> {
-        let Slide { tile, from, to, .. } = Slide::on(&self.grid, board, step)?;
-        let distance = |cell: usize| u64::from(self.distances[cell][tile]);
+        if board.width() != self.grid.width || board.cells().len() != self.grid.len() {
+            return None;
+        }
+        let to = board.blank();
+        let from = Some(self.grid.neighbour(to, step as usize)).filter(|&from| from != to)?;
+        let distance =
+            |cell: usize| u64::from(self.distances[cell][usize::from(board.cells()[from])]);
         estimate.checked_add(distance(to))?.checked_sub(distance(from))
     }
 
@@ -76,16 +81,13 @@ impl Heuristic<SlidingPuzzle> for Manhattan {
 
 forward_heuristic!([] SlidingPuzzle: &Manhattan);
 
-impl IncrementalHeuristic for Manhattan {
+impl IncrementalHeuristic for &Manhattan {
     type Memo = u32;
 
     #[inline]
     fn evaluate(&self, cells: &[u8]) -> u32 {
-        self.distances
-            .iter()
-            .zip(cells)
-            .map(|(distances, &tile)| u32::from(distances[usize::from(tile)]))
-            .sum()
+        let tiles = self.distances.iter().zip(cells);
+        tiles.map(|(distances, &tile)| u32::from(distances[usize::from(tile)])).sum()
     }
 
     #[inline(always)]
@@ -129,22 +131,15 @@ impl CellHeuristic for Manhattan {
 
 impl_debug!(Manhattan: goal);
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::rank::nibbles::pack;
-
-    #[test]
-    fn a_packed_board_has_the_same_estimate() {
-        for (width, height) in [(1, 1), (3, 3), (5, 3), (4, 4), (16, 1)] {
-            let puzzle = SlidingPuzzle::new(width, height).unwrap();
-            let boards: Vec<_> =
-                puzzle.random_boards(&puzzle.solved(), 2).unwrap().take(30).collect();
-            let manhattan = puzzle.manhattan(&boards[0]).unwrap();
-            for board in &boards {
-                let expected = Heuristic::estimate(&manhattan, board);
-                assert_eq!(manhattan.estimate_word(pack(board.cells())), Some(expected), "{board}");
-            }
+#[test]
+fn a_packed_board_has_the_same_estimate() {
+    for (width, height) in [(1, 1), (3, 3), (5, 3), (4, 4), (16, 1)] {
+        let puzzle = SlidingPuzzle::new(width, height).unwrap();
+        let boards: Vec<_> = puzzle.random_boards(&puzzle.solved(), 2).unwrap().take(30).collect();
+        let manhattan = puzzle.manhattan(&boards[0]).unwrap();
+        for board in &boards {
+            let word = Tiles::new(board.cells());
+            assert_eq!(manhattan.estimate_word(word), Some(manhattan.estimate(board)), "{board}");
         }
     }
 }

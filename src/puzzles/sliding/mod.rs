@@ -18,13 +18,13 @@ pub use manhattan::Manhattan;
 pub use patterns::{AdditivePatterns, AdditivePatternsBuilder};
 pub use text::{BoardReader, OtherReading, ReadError};
 
-use crate::graph::{Bytes, Codec, Encoding, PackedMoves};
+use crate::graph::{Bytes, Codec, Encoding, Family, PackedMoves};
 use crate::rank::{self, MAX_SIGNS};
-use crate::runtime::random::Random;
+use crate::runtime::{impl_debug, random::Random};
 use crate::{Error, Predecessors, Ranking, SearchSpace};
 use geometry::SlidingGeometry;
 use packed::PackedBoards;
-use std::{fmt, io::BufRead};
+use std::io::BufRead;
 
 /// A sliding-tile puzzle of any width and height, up to 256 cells.
 ///
@@ -65,12 +65,12 @@ impl SlidingPuzzle {
 
     /// Returns the number of columns.
     pub fn width(&self) -> usize {
-        self.grid.width()
+        self.grid.width
     }
 
     /// Returns the number of rows.
     pub fn height(&self) -> usize {
-        self.grid.height()
+        self.grid.height
     }
 
     /// Returns the board with the tiles in order and the blank last.
@@ -126,12 +126,7 @@ impl SlidingPuzzle {
         if !self.holds(start) || !self.holds(goal) {
             return start == goal;
         }
-        if self.grid.is_line() {
-            let is_tile = |tile: &&u8| **tile != 0;
-            return start.cells().iter().filter(is_tile).eq(goal.cells().iter().filter(is_tile));
-        }
-        self.grid.parity(start.cells(), start.blank())
-            == self.grid.parity(goal.cells(), goal.blank())
+        self.grid.component(start.cells()) == self.grid.component(goal.cells())
     }
 
     /// Returns endless boards, drawn uniformly from those that can reach `goal`. A seed always
@@ -288,11 +283,4 @@ impl PartialEq for SlidingPuzzle {
 
 impl Eq for SlidingPuzzle {}
 
-impl fmt::Debug for SlidingPuzzle {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("SlidingPuzzle")
-            .field("width", &self.width())
-            .field("height", &self.height())
-            .finish()
-    }
-}
+impl_debug!(SlidingPuzzle: width(), height());

@@ -39,11 +39,8 @@ pub(super) struct PackedBoards<'a> {
 
 impl<'a> PackedBoards<'a> {
     pub(super) fn new(geometry: &'a SlidingGeometry) -> Option<Self> {
-        (geometry.len() <= nibbles::MAX_LEN).then(|| Self {
-            geometry,
-            label_flip: 0,
-            level: Level::new(),
-        })
+        let fits = geometry.len() <= nibbles::MAX_LEN;
+        fits.then(|| Self { geometry, label_flip: 0, level: Level::new() })
     }
 
     /// Returns the blank's cell, and its moves but the one back to `origin`.
@@ -128,7 +125,7 @@ impl PackedMoves for PackedBoards<'_> {
     }
 
     fn rank_into(&self, boards: &[u64], ranks: &mut [u64]) {
-        self.geometry.ranker().rank_all(self.level, boards, ranks);
+        self.geometry.ranker.rank_all(self.level, boards, ranks);
     }
 
     fn unrank(&self, rank: u64) -> u64 {

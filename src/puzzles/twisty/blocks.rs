@@ -28,13 +28,6 @@ const FEW_MODES: u64 = 1 << 16;
 /// name all that it needs.
 const MIN_LISTING_BYTES: usize = 1 << 20;
 
-/// The slots whose pieces are the signs.
-struct SignSlots {
-    slots: Vec<usize>,
-    /// How many arrangements of the signs the moves make.
-    arrangements: u64,
-}
-
 /// The modes, each as the cells of its state that has the signs in rising order.
 struct ModeList {
     cell_count: usize,
@@ -48,57 +41,47 @@ pub(super) struct TwistyBlocks {
     graph: Arc<ModeGraph>,
 }
 
-impl SignSlots {
-    /// Returns the component with the most arrangements, among those that can serve.
-    fn choose(
-        puzzle: &TwistyPuzzle,
-        roots: &[&[u8]],
-        budget: &mut Budget<'_>,
-    ) -> Result<Option<Self>, Limit> {
-        let can_serve = |slots: &&Vec<usize>| {
-            let orbit = puzzle.layout.orbit_of(slots[0]);
-            // Neither a twist's modulus nor a move's legality may depend on where the signs are.
-            let has_plain_signs = |root: &&[u8]| {
-                let modulus = |slot: usize| orbit.kinds[usize::from(root[slot])].modulus;
-                slots.iter().enumerate().all(|(index, &slot)| {
-                    modulus(slot) == modulus(slots[0])
-                        && slots[..index].iter().all(|&earlier| root[earlier] != root[slot])
-                })
-            };
-            (2..=MAX_LEN).contains(&slots.len())
-                && puzzle.illegal.iter().all(|rule| !slots.contains(&rule.slot))
-                && roots.iter().all(has_plain_signs)
+/// Returns the slots whose pieces are the signs, and how many arrangements the moves make of those.
+/// It is the component with the most, among those that can serve.
+fn sign_slots(
+    puzzle: &TwistyPuzzle,
+    roots: &[&[u8]],
+    budget: &mut Budget<'_>,
+) -> Result<Option<(Vec<usize>, u64)>, Limit> {
+    let can_serve = |slots: &&Vec<usize>| {
+        let orbit = puzzle.layout.orbit_of(slots[0]);
+        // Neither a twist's modulus nor a move's legality may depend on where the signs are.
+        let has_plain_signs = |root: &&[u8]| {
+            let modulus = |slot: usize| orbit.kinds[usize::from(root[slot])].modulus;
+            slots.iter().enumerate().all(|(index, &slot)| {
+                modulus(slot) == modulus(slots[0])
+                    && slots[..index].iter().all(|&earlier| root[earlier] != root[slot])
+            })
         };
-        let mut best: Option<Self> = None;
-        for slots in puzzle.solvability().components().iter().filter(can_serve) {
-            let arrangements = arrangements(puzzle, slots, budget)?;
-            let least = MIN_ARRANGEMENTS.max(FACTORIALS[slots.len()] / MAX_SPARSITY);
-            if arrangements >= least.max(best.as_ref().map_or(0, |best| best.arrangements)) {
-                best = Some(Self { slots: slots.clone(), arrangements });
-            }
+        (2..=MAX_LEN).contains(&slots.len())
+            && puzzle.illegal.iter().all(|rule| !slots.contains(&rule.slot))
+            && roots.iter().all(has_plain_signs)
+    };
+    let mut best = None;
+    for slots in puzzle.solvability().components.iter().filter(can_serve) {
+        // The base moves give the same group as their powers, which can be tens of thousands.
+        let maps = puzzle.moves.bases.iter().map(|base| map_of(&base.transformation, slots));
+        let generators: Vec<_> = maps.map(|map| Transformation::from(&map)).collect();
+        budget.poll()?;
+        let moduli = vec![1; slots.len()];
+        let group = budget.scope(|budget| Group::within(&moduli, &generators, budget))?;
+        let arrangements = group.order().expect("20! fits");
+        let least = MIN_ARRANGEMENTS.max(FACTORIALS[slots.len()] / MAX_SPARSITY);
+        if arrangements >= least.max(best.as_ref().map_or(0, |&(_, most)| most)) {
+            best = Some((slots.clone(), arrangements));
         }
-        Ok(best)
     }
+    Ok(best)
 }
 
 /// Returns where `step` sends the sign on each place.
 fn map_of(step: &Transformation, slots: &[usize]) -> Perm {
-    let place = |&slot| slots.partition_point(|&other| other < step.source(slot));
-    Perm::new(slots.iter().map(|slot| place(slot) as u8).collect()).inverse()
-}
-
-/// Returns how many arrangements the moves make of distinct pieces on `slots`.
-fn arrangements(
-    puzzle: &TwistyPuzzle,
-    slots: &[usize],
-    budget: &mut Budget<'_>,
-) -> Result<u64, Limit> {
-    // The base moves give the same group as their powers, which can be tens of thousands.
-    let maps = puzzle.moves.bases.iter().map(|base| map_of(&base.transformation, slots));
-    let generators: Vec<_> = maps.map(|map| Transformation::from(&map)).collect();
-    budget.poll()?;
-    let group = budget.scope(|budget| Group::within(&vec![1; slots.len()], &generators, budget))?;
-    Ok(group.order().expect("20! fits"))
+    Perm::new(step.restricted(slots).sources.iter().map(|&place| place as u8).collect()).inverse()
 }
 
 impl ModeList {
@@ -160,11 +143,11 @@ fn mode_of(slots: &[usize], cells: &[u8]) -> TwistyState {
 }
 
 /// Returns the most modes that pay in a sweep which holds all states in memory.
-fn worthwhile_modes(puzzle: &TwistyPuzzle, signs: &SignSlots, budget: &Budget<'_>) -> u64 {
+fn worthwhile_modes(puzzle: &TwistyPuzzle, arrangements: u64, budget: &Budget<'_>) -> u64 {
     let turns = puzzle.turns().len() as u64;
     // Lists double as they grow, and the sweep keeps two bits for each arrangement.
     let listed = turns * size_of::<ModeLink>() as u64 + puzzle.layout.cell_count() as u64 + 16;
-    let in_memory = budget.bytes_left() as u64 / (3 * listed + signs.arrangements / 4);
+    let in_memory = budget.bytes_left() as u64 / (3 * listed + arrangements / 4);
     // A run that ends early cannot repay more modes than it sees states.
     let depth = u32::try_from(budget.max_depth).unwrap_or(u32::MAX);
     let visited = turns.saturating_pow(depth).min(budget.max_expanded);
@@ -172,44 +155,31 @@ fn worthwhile_modes(puzzle: &TwistyPuzzle, signs: &SignSlots, budget: &Budget<'_
 }
 
 impl TwistyBlocks {
-    /// Builds the model. `None` if no slots can give the signs, or the modes would not pay within
-    /// `budget`.
-    pub(super) fn new(puzzle: &TwistyPuzzle, roots: &[&[u8]], budget: &Budget<'_>) -> Option<Self> {
-        Self::list(puzzle, roots, budget, &|signs| worthwhile_modes(puzzle, signs, budget)).ok()?
-    }
-
-    /// Lists the modes whether or not they pay, for a caller that has no other engine.
-    pub(super) fn required(
+    /// Builds the model within the time and the free memory of `run`, which reserves it later. `None`
+    /// if no slots can give the signs, or the modes are too many, or would not pay and the caller has
+    /// another engine.
+    pub(super) fn new(
         puzzle: &TwistyPuzzle,
         roots: &[&[u8]],
-        budget: &Budget<'_>,
-    ) -> Result<Option<Self>, Limit> {
-        Self::list(puzzle, roots, budget, &|_| u64::MAX)
-    }
-
-    /// Keeps to the time and the free memory of `run`, which reserves the result later. `None` if no
-    /// slots can give the signs, or the modes are too many.
-    fn list(
-        puzzle: &TwistyPuzzle,
-        roots: &[&[u8]],
+        is_required: bool,
         run: &Budget<'_>,
-        wanted_modes: &dyn Fn(&SignSlots) -> u64,
     ) -> Result<Option<Self>, Limit> {
         let budget = &mut Budget::unlimited();
         budget.deadline = run.deadline.clone();
         budget.max_bytes = run.bytes_left().max(MIN_LISTING_BYTES) as u64;
         budget.poll()?;
-        let signs = SignSlots::choose(puzzle, roots, budget)?;
-        let Some(signs) = signs.filter(|_| !roots.is_empty()) else { return Ok(None) };
+        let signs = sign_slots(puzzle, roots, budget)?;
+        let (Some((slots, arrangements)), [_, ..]) = (signs, roots) else { return Ok(None) };
         let turns = puzzle.turns();
         let least_states = puzzle.reachable_bounds().least;
-        let max_modes = wanted_modes(&signs).min(MAX_LINKS / turns.len() as u64);
+        let wanted =
+            if is_required { u64::MAX } else { worthwhile_modes(puzzle, arrangements, run) };
+        let max_modes = wanted.min(MAX_LINKS / turns.len() as u64);
         let max_modes = if least_states == 0 { max_modes.min(FEW_MODES) } else { max_modes };
-        if least_states / signs.arrangements > max_modes {
+        if least_states / arrangements > max_modes {
             return Ok(None);
         }
 
-        let SignSlots { slots, .. } = signs;
         let cell_count = puzzle.layout.cell_count();
         let mut list = ModeList { cell_count, cells: Vec::new(), indexes: HashTable::new() };
         // Saved tables depend on the numbering, so it must not depend on the order of the roots.

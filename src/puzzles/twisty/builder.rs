@@ -199,10 +199,8 @@ impl TwistyBuilder {
     /// ```
     #[must_use]
     pub fn only_moves(self, names: impl IntoIterator<Item: AsRef<str>>) -> Self {
-        Self {
-            moves: Some(names.into_iter().map(|name| name.as_ref().to_owned()).collect()),
-            ..self
-        }
+        let moves = names.into_iter().map(|name| name.as_ref().to_owned()).collect();
+        Self { moves: Some(moves), ..self }
     }
 
     /// Leaves an orbit out of the states, and drops its [`illegal`](Self::illegal) rules.
@@ -225,9 +223,9 @@ impl TwistyBuilder {
     /// If a derived move cannot be worked out, a chosen move or orbit is unknown, no orbit is left,
     /// every move is a rotation, the goal is illegal, or the moves and their powers are too many.
     pub fn build(self) -> Result<TwistyPuzzle, TwistyError> {
-        let definition = self.definition;
+        let Self { definition, moves: listed, omitted, is_quarter_turn } = self;
         let mut is_kept = vec![true; definition.orbits.len()];
-        for name in &self.omitted {
+        for name in &omitted {
             is_kept[definition.orbit_index(name)?] = false;
         }
         let kept: Vec<_> = (0..is_kept.len()).filter(|&index| is_kept[index]).collect();
@@ -236,7 +234,7 @@ impl TwistyBuilder {
         }
         let masks = definition.goal.iter().map(Mask::identity).collect();
         let named = moves::resolve(&definition)?;
-        let (chosen, skipped_rotations) = match &self.moves {
+        let (chosen, skipped_rotations) = match &listed {
             Some(listed) => (moves::choose(&definition, listed)?, Vec::new()),
             None => moves::choose_all(&definition, &named)?,
         };
@@ -245,7 +243,7 @@ impl TwistyBuilder {
             chosen,
             skipped_rotations,
             kept,
-            is_quarter_turn: self.is_quarter_turn,
+            is_quarter_turn,
             definition,
         };
         TwistyPuzzle::new(Arc::new(source), masks)

@@ -17,7 +17,7 @@ const MAX_NAMED_MOVES: usize = 1 << 12;
 pub(super) const MAX_MOVE_ENTRIES: usize = 1 << 24;
 
 #[derive(Clone, Debug)]
-pub(super) struct OrbitDefinition {
+pub(crate) struct OrbitDefinition {
     pub(super) name: String,
     pub(super) slots: Range<usize>,
     pub(super) modulus: u8,
@@ -25,7 +25,7 @@ pub(super) struct OrbitDefinition {
 
 /// A move's effect on one orbit, with slots counted within it.
 #[derive(Clone, Debug)]
-pub(super) struct OrbitMove {
+pub(crate) struct OrbitMove {
     pub(super) orbit: usize,
     pub(super) sources: Vec<u8>,
     pub(super) twists: Vec<u8>,
@@ -42,13 +42,19 @@ pub(crate) struct NamedPiece {
 
 /// A position's pieces in one orbit.
 #[derive(Clone, Debug)]
-pub(super) struct OrbitPattern {
+pub(crate) struct OrbitPattern {
     pub(super) pieces: Vec<NamedPiece>,
     /// By slot, and not yet reduced by the pieces' own moduli.
     pub(super) twists: Vec<u8>,
 }
 
 impl OrbitPattern {
+    pub(super) fn sorted_pieces(&self) -> Vec<NamedPiece> {
+        let mut pieces = self.pieces.clone();
+        pieces.sort_unstable();
+        pieces
+    }
+
     /// Returns the different numbers of its pieces, in rising order.
     pub(super) fn numbers(&self) -> Vec<u8> {
         BTreeSet::from_iter(self.pieces.iter().map(|piece| piece.number)).into_iter().collect()
@@ -56,10 +62,10 @@ impl OrbitPattern {
 }
 
 /// A position as input gives it: the orbits that it mentions, by index.
-pub(super) type Pattern = HashMap<usize, OrbitPattern>;
+pub(crate) type Pattern = HashMap<usize, OrbitPattern>;
 
 #[derive(Clone, Debug)]
-pub(super) enum MoveBody {
+pub(crate) enum MoveBody {
     Listed(Vec<OrbitMove>),
     /// A sequence of other moves.
     Sequence(String),
@@ -70,7 +76,7 @@ pub(super) enum MoveBody {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct NamedMove {
+pub(crate) struct NamedMove {
     pub(super) name: String,
     pub(super) body: MoveBody,
     pub(super) line: Option<usize>,
@@ -79,7 +85,7 @@ pub(super) struct NamedMove {
 /// An `Illegal` rule: no position may have a piece with one of these numbers in this slot of this
 /// orbit.
 #[derive(Clone, Debug)]
-pub(super) struct IllegalRule {
+pub(crate) struct IllegalRule {
     pub(super) orbit: usize,
     pub(super) slot: usize,
     pub(super) numbers: Vec<u8>,
@@ -88,7 +94,7 @@ pub(super) struct IllegalRule {
 
 /// The file format of a definition. The formats differ a little in what a move's name means.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Format {
+pub(crate) enum Format {
     #[default]
     Code,
     Tws,
@@ -96,7 +102,7 @@ pub(super) enum Format {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Definition {
+pub(crate) struct Definition {
     pub(super) format: Format,
     pub(super) orbits: Vec<OrbitDefinition>,
     /// The goal in each orbit.
@@ -225,10 +231,8 @@ impl OrbitDefinition {
         let numbers =
             self.vector(values, "pieces", |value| below(MAX_ORBIT_LEN, "piece", value, first))?;
         let piece = |number| NamedPiece { number, modulus: self.modulus };
-        Ok(OrbitPattern {
-            pieces: numbers.into_iter().map(piece).collect(),
-            twists: vec![0; self.slots.len()],
-        })
+        let pieces = numbers.into_iter().map(piece).collect();
+        Ok(OrbitPattern { pieces, twists: vec![0; self.slots.len()] })
     }
 
     /// Gives the piece in each slot its own modulus, where 0 is the orbit's.
@@ -256,7 +260,12 @@ impl OrbitDefinition {
         } else {
             Err(error!("expected {} {what}, found {}", self.slots.len(), values.len()))
         };
-        checked.map_err(|error| error.within(format_args!("orbit {}", Quoted(&self.name))))
+        self.locate(checked)
+    }
+
+    /// Says that an error lies in this orbit.
+    pub(super) fn locate<T>(&self, result: Result<T>) -> Result<T> {
+        result.map_err(|error| error.within(format_args!("orbit {}", Quoted(&self.name))))
     }
 }
 

@@ -159,8 +159,12 @@ impl TwistyBuilder {
         }
         for (name, turn) in &moves {
             let part = |slots: &[usize]| -> (Vec<usize>, Vec<usize>) {
-                let within = |slot| slots.partition_point(|&other| other < turn.source(slot));
-                slots.iter().map(|&slot| (within(slot), usize::from(turn.twists[slot]))).unzip()
+                let Transformation { sources, twists } = turn.restricted(slots);
+                sources
+                    .into_iter()
+                    .map(usize::from)
+                    .zip(twists.into_iter().map(usize::from))
+                    .unzip()
             };
             let parts: Vec<_> = orbits.iter().map(|(orbit, slots)| (orbit, part(slots))).collect();
             let parts: Vec<_> = parts

@@ -22,10 +22,9 @@ pub(crate) struct Orbit {
 }
 
 impl Orbit {
-    /// Returns whether its pieces have different moduli, so that a move must reduce each twist by
-    /// its own.
-    pub(crate) fn has_mixed_moduli(&self) -> bool {
-        self.kinds.iter().any(|piece| piece.modulus != self.modulus)
+    /// Returns the modulus of each kind.
+    pub(super) fn piece_moduli(&self) -> Vec<u8> {
+        self.kinds.iter().map(|piece| piece.modulus).collect()
     }
 
     /// Returns the kind of one of its pieces.
@@ -47,14 +46,13 @@ pub(crate) struct Layout {
     pub(super) defined_moduli: Vec<u8>,
     /// The slots that have a twist in the cells are the first so many.
     pub(crate) twisted: usize,
-    /// The orbits with mixed moduli, by index.
+    /// The orbits whose pieces have different moduli, so that a move reduces each twist by its own.
     mixed: Vec<usize>,
 }
 
 /// Returns the different pieces of a pattern, in rising order.
 pub(super) fn kinds_of(pattern: &OrbitPattern) -> Vec<NamedPiece> {
-    let mut kinds = pattern.pieces.clone();
-    kinds.sort_unstable();
+    let mut kinds = pattern.sorted_pieces();
     kinds.dedup();
     kinds
 }
@@ -79,9 +77,10 @@ impl Layout {
             moduli.resize(orbit.slots.end, orbit.modulus);
             defined_moduli.resize(orbit.slots.end, definition.orbits[orbit.index].modulus);
         }
+        let is_mixed = |orbit: &Orbit| orbit.kinds.iter().any(|it| it.modulus != orbit.modulus);
         Self {
             twisted: moduli.partition_point(|&modulus| modulus > 1),
-            mixed: (0..orbits.len()).filter(|&index| orbits[index].has_mixed_moduli()).collect(),
+            mixed: (0..orbits.len()).filter(|&index| is_mixed(&orbits[index])).collect(),
             orbits,
             moduli,
             defined_moduli,

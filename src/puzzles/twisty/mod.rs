@@ -32,10 +32,10 @@ pub(crate) use moves::{BaseMove, Turn};
 
 use crate::error::Quoted;
 use crate::perm::Transformation;
+use crate::rank::surplus_sign;
 use definition::Definition;
 use error::{Result, error};
 use moves::MoveSet;
-use rotations::is_named_like_rotation;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
@@ -96,16 +96,22 @@ pub(crate) struct IllegalSlot {
     pub(crate) is_banned: Vec<bool>,
 }
 
+impl IllegalSlot {
+    fn kinds(&self) -> impl Iterator<Item = usize> {
+        (0..self.is_banned.len()).filter(|&kind| self.is_banned[kind])
+    }
+}
+
 impl TwistyPuzzle {
     fn new(source: Arc<SharedDefinition>, masks: Vec<Mask>) -> Result<Self> {
         let definition = &source.definition;
         let target: Vec<_> = masks.iter().map(|mask| mask.target.clone()).collect();
         let layout = Layout::new(definition, &source.kept, &target);
         let mut moves = MoveSet::default();
-        for &(index, amount) in &source.chosen {
+        for &power in &source.chosen {
             moves
-                .add(&source, &layout, (index, amount))
-                .map_err(|error| error.at(definition.moves[index].line))?;
+                .add(&source, &layout, power)
+                .map_err(|it| it.at(definition.moves[power.0].line))?;
         }
         Ok(Self {
             goal: scrambles::encode(&layout, |orbit| Ok(target[orbit].clone()))?,
@@ -202,18 +208,6 @@ impl TwistyPuzzle {
         &self.moves.turns
     }
 
-    pub(crate) fn is_quarter_turn(&self) -> bool {
-        self.source.is_quarter_turn
-    }
-
-    /// Returns the moves that are named like rotations. They need not be symmetries of the turns,
-    /// the goal or the illegal slots.
-    pub(crate) fn rotations(&self) -> Vec<Transformation> {
-        let named = self.source.definition.moves.iter().zip(&self.source.named);
-        let rotations = named.filter(|(named, _)| is_named_like_rotation(&named.name));
-        rotations.map(|(_, whole)| self.layout.project(whole)).collect()
-    }
-
     #[inline]
     pub(crate) fn is_legal(&self, cells: &[u8]) -> bool {
         self.illegal
@@ -224,16 +218,10 @@ impl TwistyPuzzle {
     /// Returns whether these are the cells of a legal position with the goal's pieces.
     pub(crate) fn holds(&self, cells: &[u8]) -> bool {
         let holds_orbit = |orbit: &layout::Orbit| {
-            let mut left = [0u8; 256];
-            for &kind in &self.goal.cells()[orbit.slots.clone()] {
-                left[usize::from(kind)] += 1;
-            }
-            orbit.slots.clone().all(|slot| {
-                let kind = usize::from(cells[slot]);
-                let was_left = left[kind] > 0;
-                left[kind] = left[kind].wrapping_sub(1);
-                was_left && self.layout.twist(cells, slot) < orbit.kinds[kind].modulus
-            })
+            let [kinds, model] = [cells, self.goal.cells()].map(|all| &all[orbit.slots.clone()]);
+            let modulus = |slot: usize| orbit.kinds[usize::from(cells[slot])].modulus;
+            surplus_sign(kinds, model).is_none()
+                && orbit.slots.clone().all(|slot| self.layout.twist(cells, slot) < modulus(slot))
         };
         cells.len() == self.layout.cell_count()
             && self.layout.orbits.iter().all(holds_orbit)

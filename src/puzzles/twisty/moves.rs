@@ -4,12 +4,14 @@ use super::definition::{Definition, MAX_MOVE_ENTRIES, MoveBody, NamedMove, Orbit
 use super::error::{Result, error};
 use super::layout::Layout;
 use super::text::names::{Amount, Power, find_move, repeated, unknown_move, write_power};
-use super::text::sequence::{MAX_WORK, Sequence};
+use super::text::sequence::Sequence;
 use super::{SharedDefinition, rotations};
 use crate::error::Quoted;
 use crate::perm::{Transformation, gcd};
 use std::sync::OnceLock;
 
+/// Bounds the steps of all derived moves times the slots, and so their time, to a few seconds.
+const MAX_WORK: u64 = 1 << 30;
 /// A turn's index fits 16 bits.
 const MAX_TURNS: usize = u16::MAX as usize;
 
@@ -130,11 +132,9 @@ pub(super) fn choose_all(
     let (rotations, searched): (Vec<_>, Vec<_>) = moves.partition(|&index| is_rotation[index]);
     if let Some(first) = rotations.first().filter(|_| searched.is_empty()) {
         let NamedMove { name, line, .. } = &definition.moves[*first];
-        return Err(error!(
-            "every move is named like a rotation, as {} is: rename them, or list those to search",
-            Quoted(name)
-        )
-        .at(*line));
+        let cure = "rename them, or list those to search";
+        let error = error!("every move is named like a rotation, as {} is: {cure}", Quoted(name));
+        return Err(error.at(*line));
     }
     Ok((searched.into_iter().map(|index| (index, 1)).collect(), rotations))
 }
@@ -164,10 +164,10 @@ impl MoveSet {
         (index, amount): Power,
     ) -> Result<()> {
         let (definition, whole) = (&source.definition, &source.named[index]);
-        let name = &definition.moves[index].name;
+        let name = Quoted(&definition.moves[index].name);
         let named_order = layout.restrict(whole).order(&layout.defined_moduli);
-        let named_order = named_order
-            .ok_or_else(|| error!("the order of move {} passes 64 bits", Quoted(name)))?;
+        let named_order =
+            named_order.ok_or_else(|| error!("the order of move {name} passes 64 bits"))?;
         let order = named_order / gcd(named_order, amount.unsigned_abs());
         if order == 1 {
             return Ok(());
@@ -176,8 +176,7 @@ impl MoveSet {
         let max_turns = MAX_TURNS.min(MAX_MOVE_ENTRIES / layout.len());
         if count > (max_turns - self.turns.len()) as u64 {
             return Err(error!(
-                "move {} has order {order}, which makes more than {max_turns} moves to search",
-                Quoted(name)
+                "move {name} has order {order}, which makes more than {max_turns} moves to search"
             ));
         }
         let transformation = repeated(&layout.project(whole), amount, &layout.moduli);

@@ -55,24 +55,16 @@ fn restricted<'a>(
     slots: &[usize],
     steps: impl Iterator<Item = &'a Transformation>,
 ) -> Vec<Transformation> {
-    let within = |step: &Transformation| Transformation {
-        sources: slots.iter().map(|&slot| place(slots, step.source(slot)) as u16).collect(),
-        twists: slots.iter().map(|&slot| step.twists[slot]).collect(),
-    };
     let mut seen = HashSet::<_, FixedState>::default();
     let steps = steps.filter(|step| slots.iter().any(|&slot| step.changes(slot)));
-    steps.map(within).filter(|step| seen.insert(step.clone())).collect()
-}
-
-fn place(slots: &[usize], slot: usize) -> usize {
-    slots.partition_point(|&other| other < slot)
+    steps.map(|step| step.restricted(slots)).filter(|step| seen.insert(step.clone())).collect()
 }
 
 impl Parts {
     /// Creates the orbits, the sets of slots within them that the moves keep apart, and the whole.
     pub(super) fn new(puzzle: &TwistyPuzzle) -> Self {
         let orbits = puzzle.layout.orbits.iter().map(|orbit| orbit.slots.clone().collect());
-        let components = puzzle.solvability().components().iter().cloned();
+        let components = puzzle.solvability().components.iter().cloned();
         let is_proper = |slots: &Vec<_>| (2..puzzle.layout.len()).contains(&slots.len());
         let mut slots: Vec<_> = components.chain(orbits).filter(is_proper).collect();
         sort_by_key(&mut slots, |slots| (slots.len(), slots[0]));
@@ -195,10 +187,8 @@ impl PartBfs {
                 let (kind, twist) = row[turn.source(at)];
                 let twist = add_twists(twist, turn.twists[at], layout.moduli[slot]);
                 let is_reduced = twist == 0 || !layout.has_mixed_moduli();
-                next[at] = (
-                    kind,
-                    if is_reduced { twist } else { twist % layout.piece_modulus(slot, kind) },
-                );
+                let reduced = || twist % layout.piece_modulus(slot, kind);
+                next[at] = (kind, if is_reduced { twist } else { reduced() });
             }
             if rules.iter().all(|&(at, rule)| !rule.is_banned[usize::from(next[at].0)]) {
                 self.add(&next);

@@ -5,7 +5,7 @@
 //! behave like rotations.
 
 use super::definition::{Definition, Format, MoveBody};
-use crate::perm::Transformation;
+use crate::perm::{Transformation, closure};
 use std::collections::HashSet;
 
 /// The symmetries of a dodecahedron, mirrors included. No solid has more, but for prisms.
@@ -45,7 +45,7 @@ pub(super) fn find(definition: &Definition, named: &[Transformation]) -> Vec<boo
     let moduli = &definition.moduli;
     let are_axes_rotations = (names.iter().any(|name| is_face(name))
         && axes.iter().all(|axis| moves_most_pieces(axis, &turns))
-        && has_few_orientations(&axes, moduli))
+        && closure(&axes, moduli, MAX_ORIENTATIONS).is_some())
         || are_symmetries(&axes, &turns, moduli);
     let is_rotation = |(by_grip, by_axis)| by_grip || (by_axis && are_axes_rotations);
     by_grip.into_iter().zip(by_axis).map(is_rotation).collect()
@@ -79,17 +79,6 @@ fn moves_most_pieces(axis: &Transformation, turns: &[&Transformation]) -> bool {
     let in_play = (0..axis.len()).filter(|&slot| turns.iter().any(|turn| turn.changes(slot)));
     let (changed, kept): (Vec<_>, Vec<_>) = in_play.partition(|&slot| axis.changes(slot));
     changed.len() > kept.len() || !(0..axis.len()).any(|slot| axis.changes(slot))
-}
-
-fn has_few_orientations(axes: &[&Transformation], moduli: &[u8]) -> bool {
-    let mut waiting = vec![Transformation::identity(moduli.len())];
-    let mut seen = HashSet::new();
-    while let Some(held) = waiting.pop().filter(|_| seen.len() <= MAX_ORIENTATIONS) {
-        if seen.insert(held.clone()) {
-            waiting.extend(axes.iter().map(|axis| held.then(axis, moduli)));
-        }
-    }
-    seen.len() <= MAX_ORIENTATIONS
 }
 
 /// Returns whether each axis carries every turn to a turn or its inverse, and some turn to another.

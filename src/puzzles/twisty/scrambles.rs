@@ -1,13 +1,15 @@
 //! From sequences, scramble files and targets to states.
 
-use super::definition::{Definition, OrbitPattern};
+use super::definition::OrbitPattern;
 use super::error::{Result, error};
 use super::target::Mask;
 use super::text::sequence::Sequence;
-use super::text::{self, Position, ScrambleEntry, Settings};
+use super::text::{self, Entries, Position, ScrambleEntry, Settings};
 use super::{Layout, TwistyError, TwistyPuzzle, TwistyState};
-use crate::error::Quoted;
 use crate::perm::add_twists;
+
+/// Bounds the steps of a scramble times the slots, and so its time, to a fraction of a second.
+const MAX_WORK: u64 = 1 << 26;
 
 /// A position from a scramble file, with what the file's commands ask of its solution.
 ///
@@ -114,16 +116,13 @@ impl TwistyPuzzle {
             .map(read)
     }
 
-    fn entries<'a>(
-        &'a self,
-        text: &'a str,
-    ) -> impl Iterator<Item = Result<ScrambleEntry>> + Send + 'a {
+    fn entries<'a>(&'a self, text: &'a str) -> Entries<'a> {
         text::scrambles(&self.source.definition, &self.source.kept, text)
     }
 
     /// Fails if a search of this puzzle would not be what the settings ask for.
     fn check_settings(&self, settings: Settings) -> Result<()> {
-        match (settings.is_quarter_turn, self.is_quarter_turn(), settings.max_depth) {
+        match (settings.is_quarter_turn, self.source.is_quarter_turn, settings.max_depth) {
             (Some(true), false, _) => Err(error!("QTM asks for a puzzle with quarter turns")),
             (Some(false), true, _) => Err(error!("HTM asks for a puzzle without quarter turns")),
             (_, _, Some(depth)) => Err(error!("MaxDepth {depth} cannot apply to a bare position")),
@@ -168,9 +167,9 @@ impl TwistyPuzzle {
         }
         let mut masks: Vec<_> = definition.goal.iter().map(Mask::identity).collect();
         for &index in &self.source.kept {
-            let mask =
-                Mask::new(&definition.orbits[index], &definition.goal[index], &target[index]);
-            masks[index] = in_orbit(definition, index, mask).map_err(|error| error.at(line))?;
+            let orbit = &definition.orbits[index];
+            let mask = Mask::new(orbit, &definition.goal[index], &target[index]);
+            masks[index] = orbit.locate(mask).map_err(|error| error.at(line))?;
         }
         Self::new(self.source.clone(), masks).map_err(|error| error.at(line))
     }
@@ -189,6 +188,11 @@ impl TwistyPuzzle {
                 }
             }
             Position::Sequence(sequence) => {
+                if sequence.work(definition) > MAX_WORK {
+                    return Err(error!(
+                        "the sequence's steps times the slots are more than {MAX_WORK}"
+                    ));
+                }
                 sequence.check_words(definition, &self.source.named)?;
                 let product = sequence.evaluate(&self.source.named, &definition.moduli);
                 let goals = definition.orbits.iter().zip(&definition.goal);
@@ -210,19 +214,13 @@ impl TwistyPuzzle {
         let patterns = self.patterns(position)?;
         let state = encode(&self.layout, |index| {
             let orbit = &definition.orbits[index];
-            let masked = self.masks[index].apply(orbit, &definition.goal[index], &patterns[index]);
-            in_orbit(definition, index, masked)
+            orbit.locate(self.masks[index].apply(orbit, &definition.goal[index], &patterns[index]))
         })?;
         if !self.is_legal(state.cells()) {
             return Err(error!("the position is illegal"));
         }
         Ok(state)
     }
-}
-
-fn in_orbit<T>(definition: &Definition, index: usize, result: Result<T>) -> Result<T> {
-    let name = Quoted(&definition.orbits[index].name);
-    result.map_err(|error| error.within(format_args!("orbit {name}")))
 }
 
 /// Returns the state with `pattern(index)` in each orbit. The patterns have the layout's pieces.

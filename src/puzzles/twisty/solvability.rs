@@ -9,7 +9,7 @@
 
 use super::parts::Parts;
 use super::{TwistyPuzzle, TwistyState};
-use crate::graph::{Bytes, OrbitSize};
+use crate::graph::OrbitSize;
 use crate::perm::{Group, Transformation, add_twists, components};
 use crate::puzzles::StateCount;
 use crate::rank::sort::sort_by_key;
@@ -29,9 +29,9 @@ pub(super) const BACKTRACKING_WORK: usize = 1 << 19;
 #[derive(Clone, Debug)]
 pub(super) struct Solvability {
     /// The sets of slots that the moves keep apart.
-    components: Vec<Vec<usize>>,
+    pub(super) components: Vec<Vec<usize>>,
     /// `G`, unless it takes too long.
-    moves: Option<Group>,
+    pub(super) moves: Option<Group>,
     extended: ExtendedGroup,
 }
 
@@ -106,10 +106,6 @@ impl Solvability {
             }
         }
         Some(element)
-    }
-
-    pub(super) fn components(&self) -> &[Vec<usize>] {
-        &self.components
     }
 }
 
@@ -262,16 +258,6 @@ impl TwistyPuzzle {
 
     fn parts(&self) -> &Parts {
         self.parts.get_or_init(|| Arc::new(Parts::new(self)))
-    }
-
-    /// Returns a label for the positions that `cells` can be moved to, if nothing about them is
-    /// hidden.
-    pub(super) fn coset(&self, cells: &[u8]) -> Option<Bytes> {
-        if !self.layout.is_faithful() || !self.holds(cells) {
-            return None;
-        }
-        let pieces = self.layout.pieces(cells, 0..self.layout.len());
-        Some(self.solvability().moves.as_ref()?.least_in_orbit(pieces))
     }
 
     pub(super) fn solvability(&self) -> &Solvability {

@@ -2,16 +2,12 @@
 
 use super::blocks::TwistyBlocks;
 use super::ranking::{Ranks, TwistyRanking};
+use super::rotations::is_named_like_rotation;
 use super::{TwistyPuzzle, TwistyState};
-use crate::graph::BlockEngine;
-use crate::graph::Bytes;
-use crate::graph::SearchDirection;
-use crate::graph::{Codec, Encoding, Family, OrbitSize, Roots, numbers};
-use crate::perm::blocks::PuzzleIndex;
+use crate::graph::{Bytes, Codec, Encoding, Family, OrbitSize, numbers};
 use crate::perm::{BlockModel, PieceModel, PieceOrbit, PieceSource};
 use crate::runtime::budget::Budget;
 use crate::{Limit, Predecessors, Ranking, SearchSpace};
-use std::fmt::Write;
 
 impl SearchSpace for TwistyPuzzle {
     type State = TwistyState;
@@ -56,7 +52,10 @@ impl SearchSpace for TwistyPuzzle {
         }
         let order = self.moves.bases[next.base].order;
         let is_other_half_turn = order == 4 && next.power == 3 && may_reorder;
-        self.is_quarter_turn() && order > 3 && next.power == previous.power && !is_other_half_turn
+        self.source.is_quarter_turn
+            && order > 3
+            && next.power == previous.power
+            && !is_other_half_turn
     }
 
     fn has_unit_costs(&self) -> bool {
@@ -99,8 +98,7 @@ impl TwistyPuzzle {
         let moduli = &self.layout.moduli;
         let row = bases[first].commutes_with.get_or_init(|| {
             let own = &bases[first].transformation;
-            let others = bases.iter().map(|other| &other.transformation);
-            others.map(|other| own.then(other, moduli) == other.then(own, moduli)).collect()
+            bases.iter().map(|other| own.commutes_with(&other.transformation, moduli)).collect()
         });
         row[second]
     }
@@ -114,21 +112,18 @@ impl Family for TwistyPuzzle {
     fn fingerprint(&self) -> &str {
         self.fingerprint.get_or_init(|| {
             let mut text = "twisty".to_owned();
-            let mut add = |name: &str, list: String| {
-                write!(text, " {name} {list}").expect("a string takes any text");
-            };
+            let mut add = |name: &str, list: String| text.extend([" ", name, " ", &list]);
             for orbit in &self.layout.orbits {
                 let mut kinds = self.goal.cells()[orbit.slots.clone()].to_vec();
                 kinds.sort_unstable();
                 add("orbit", numbers(&kinds));
-                add(
-                    "moduli",
-                    numbers(&Vec::from_iter(orbit.kinds.iter().map(|piece| piece.modulus))),
-                );
+                add("moduli", numbers(&orbit.piece_moduli()));
             }
             for rule in &self.illegal {
-                let kinds = (0..rule.is_banned.len()).filter(|&kind| rule.is_banned[kind]);
-                add("illegal", numbers(&Vec::from_iter([rule.slot].into_iter().chain(kinds))));
+                add(
+                    "illegal",
+                    numbers(&Vec::from_iter([rule.slot].into_iter().chain(rule.kinds()))),
+                );
             }
             for turn in &self.moves.turns {
                 add("move", numbers(&turn.transformation.sources));
@@ -138,8 +133,11 @@ impl Family for TwistyPuzzle {
         })
     }
 
+    /// Labels a position by its coset, if nothing about it is hidden.
     fn component(&self, cells: &[u8]) -> Option<Bytes> {
-        self.coset(cells)
+        let is_plain = self.layout.is_faithful() && self.holds(cells);
+        let group = is_plain.then(|| self.solvability().moves.as_ref())??;
+        Some(group.least_in_orbit(self.layout.pieces(cells, 0..self.layout.len())))
     }
 
     fn rules_out_within(
@@ -155,18 +153,8 @@ impl Family for TwistyPuzzle {
         self.reachable_bounds()
     }
 
-    fn block_engine(
-        &self,
-        roots: Roots<'_>,
-        direction: SearchDirection,
-        is_required: bool,
-        budget: &Budget<'_>,
-    ) -> Result<Option<Box<dyn BlockEngine>>, Limit> {
-        PuzzleIndex::of_family(self, roots, direction, is_required, budget)
-    }
-
     fn block_model(&self, roots: &[&[u8]], budget: &Budget<'_>) -> Option<Box<dyn BlockModel>> {
-        Some(Box::new(TwistyBlocks::new(self, roots, budget)?))
+        Some(Box::new(TwistyBlocks::new(self, roots, false, budget).ok()??))
     }
 
     fn required_block_model(
@@ -174,7 +162,7 @@ impl Family for TwistyPuzzle {
         roots: &[&[u8]],
         budget: &Budget<'_>,
     ) -> Result<Option<Box<dyn BlockModel>>, Limit> {
-        Ok(TwistyBlocks::required(self, roots, budget)?.map(|model| Box::new(model) as _))
+        Ok(TwistyBlocks::new(self, roots, true, budget)?.map(|model| Box::new(model) as _))
     }
 
     /// Needs no ranks, since the model has only the modes that the roots reach, as with two faces
@@ -187,17 +175,18 @@ impl Family for TwistyPuzzle {
         let orbits = self.layout.orbits.iter().map(|orbit| PieceOrbit {
             slots: orbit.slots.clone(),
             modulus: orbit.modulus,
-            kinds: orbit.kinds.iter().map(|piece| piece.modulus).collect(),
+            kinds: orbit.piece_moduli(),
         });
-        let illegal = self.illegal.iter().flat_map(|rule| {
-            let kinds = (0..rule.is_banned.len()).filter(|&kind| rule.is_banned[kind]);
-            kinds.map(|kind| (rule.slot, kind as u8))
-        });
+        let illegal =
+            self.illegal.iter().flat_map(|rule| rule.kinds().map(|kind| (rule.slot, kind as u8)));
+        let named = self.source.definition.moves.iter().zip(&self.source.named);
+        // They need not be symmetries of the turns, the goal or the illegal slots.
+        let rotations = named.filter(|(named, _)| is_named_like_rotation(&named.name));
         Some(PieceModel {
             orbits: orbits.collect(),
             moduli: self.layout.moduli.clone(),
             moves: self.moves.turns.iter().map(|turn| turn.transformation.clone()).collect(),
-            rotations: self.rotations(),
+            rotations: rotations.map(|(_, whole)| self.layout.project(whole)).collect(),
             illegal: illegal.collect(),
         })
     }
@@ -212,9 +201,7 @@ impl Family for TwistyPuzzle {
     }
 
     fn prepare_ranks(&self) {
-        if let Some(ranks) = self.ranks() {
-            ranks.prepare();
-        }
+        self.ranks().into_iter().for_each(Ranks::prepare);
     }
 }
 

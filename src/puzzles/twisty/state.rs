@@ -1,7 +1,6 @@
 //! A twisty puzzle's position.
 
 use smallvec::SmallVec;
-use std::fmt;
 
 /// The pieces and twists of a 3x3x3 cube.
 const INLINE: usize = 40;
@@ -19,7 +18,7 @@ const INLINE: usize = 40;
 /// assert_ne!(cube.parse_sequence("R U")?, cube.parse_sequence("U R")?);
 /// # Ok::<(), searchspace::puzzles::TwistyError>(())
 /// ```
-#[derive(PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct TwistyState(SmallVec<[u8; INLINE]>);
 
 impl TwistyState {
@@ -50,11 +49,5 @@ impl Clone for TwistyState {
     #[inline]
     fn clone(&self) -> Self {
         Self::new(&self.0)
-    }
-}
-
-impl fmt::Debug for TwistyState {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "TwistyState({:?})", self.cells())
     }
 }

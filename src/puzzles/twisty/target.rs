@@ -5,7 +5,7 @@
 //! shows there. Both are cases of one rule, and can be mixed in an orbit; see [`Mask::new`].
 
 use super::definition::{NamedPiece, OrbitDefinition, OrbitPattern};
-use super::error::{Result, error};
+use super::error::{Result, TwistyError, error};
 use super::layout::kinds_of;
 use crate::perm::{add_twists, gcd};
 use std::collections::BTreeMap;
@@ -64,11 +64,8 @@ impl Mask {
             is_taken[slot] = true;
             let modulus = gcd(given[slot].modulus.into(), home.modulus.into()) as u8;
             target.pieces[slot].modulus = modulus;
-            let change = add_twists(
-                target.twists[slot],
-                orbit.modulus - goal.twists[home_slot],
-                orbit.modulus,
-            );
+            let undone = orbit.modulus - goal.twists[home_slot];
+            let change = add_twists(target.twists[slot], undone, orbit.modulus);
             let offset = if is_by_number { 0 } else { change % modulus };
             let image = PieceImage { piece: target.pieces[slot], offset };
             if images.insert(home, image).is_some_and(|other| other != image) {
@@ -90,7 +87,7 @@ impl Mask {
     ) -> Result<OrbitPattern> {
         let Some(mut masked) = rearrangement_of(goal, orbit, pattern) else {
             return rearrangement_of(&self.target, orbit, pattern)
-                .ok_or_else(|| error!("{}", difference(goal, pattern)));
+                .ok_or_else(|| difference(goal, pattern));
         };
         for (piece, twist) in masked.pieces.iter_mut().zip(&mut masked.twists) {
             let image = self.images[piece];
@@ -115,27 +112,18 @@ fn rearrangement_of(
             *piece = *kinds.iter().find(|kind| kind.number == piece.number)?;
         }
     }
-    let sorted = |pattern: &OrbitPattern| {
-        let mut pieces = pattern.pieces.clone();
-        pieces.sort_unstable();
-        pieces
-    };
-    (sorted(&pattern) == sorted(model)).then_some(pattern)
+    (pattern.sorted_pieces() == model.sorted_pieces()).then_some(pattern)
 }
 
 /// Explains why `pattern` is no rearrangement of `goal`.
-fn difference(goal: &OrbitPattern, pattern: &OrbitPattern) -> String {
-    let is_surplus = |piece: &NamedPiece| count(pattern, piece.number) > count(goal, piece.number);
-    match pattern.pieces.iter().rposition(is_surplus) {
-        Some(slot) => {
-            let number = pattern.pieces[slot].number;
-            format!(
-                "entry {} (from 1) is a piece of which the goal has {}, not {}",
-                slot + 1,
-                count(goal, number),
-                count(pattern, number)
-            )
-        }
-        None => "its wild twists are not those of the goal".to_owned(),
+fn difference(goal: &OrbitPattern, pattern: &OrbitPattern) -> TwistyError {
+    let counts =
+        pattern.pieces.iter().map(|it| (count(goal, it.number), count(pattern, it.number)));
+    match counts.enumerate().rfind(|(_, (expected, found))| found > expected) {
+        Some((slot, (expected, found))) => error!(
+            "entry {} (from 1) is a piece of which the goal has {expected}, not {found}",
+            slot + 1
+        ),
+        None => error!("its wild twists are not those of the goal"),
     }
 }

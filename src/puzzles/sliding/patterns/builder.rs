@@ -56,12 +56,8 @@ impl<'a> AdditivePatternsBuilder<'a> {
     /// Uses these groups of tiles. A tile that they leave out becomes a pattern of its own.
     #[must_use]
     pub fn partition(self, groups: impl IntoIterator<Item: AsRef<[u8]>>) -> Self {
-        Self {
-            choice: PartitionChoice::Groups(
-                groups.into_iter().map(|group| group.as_ref().to_vec()).collect(),
-            ),
-            ..self
-        }
+        let groups = groups.into_iter().map(|group| group.as_ref().to_vec()).collect();
+        Self { choice: PartitionChoice::Groups(groups), ..self }
     }
 
     /// Builds the table of each pattern, by a search backward from the goal.
@@ -78,11 +74,10 @@ impl<'a> AdditivePatternsBuilder<'a> {
         let largest = groups.first().map_or(0, Vec::len);
         // The sweep's share is exact only once the regions are counted; a set has at least one.
         let least_sweep = self.entry_count(&groups[..groups.len().min(1)]) / 8;
-        budget.require(
-            entries.saturating_add(least_sweep).saturating_add(Regions::bytes(grid, largest) / 4),
-        )?;
+        let least = least_sweep.saturating_add(Regions::bytes(grid, largest) / 4);
+        budget.require(entries.saturating_add(least))?;
         let mut tables = self.empty_tables(groups, entries)?;
-        budget.reserve_bytes(tables.fixed_bytes())?;
+        budget.reserve_bytes(tables.deltas.bytes())?;
         let mut offsets = tables.offsets.iter();
         for alike in tables.groups.chunk_by(|a, b| a.len() == b.len()) {
             let held = budget.bytes();
@@ -98,14 +93,7 @@ impl<'a> AdditivePatternsBuilder<'a> {
                 budget.scope(|budget| {
                     budget.reserve_bytes(index.table_bytes())?;
                     index.tabulate();
-                    fill::fill(
-                        &tables.entries[offset..],
-                        &regions,
-                        &index,
-                        grid.len(),
-                        &workers,
-                        budget,
-                    )
+                    fill::fill(&tables.entries[offset..], &regions, &index, &workers, budget)
                 })?;
             }
             budget.release(region_bytes);
@@ -134,10 +122,7 @@ impl<'a> AdditivePatternsBuilder<'a> {
         self.puzzle.check(&self.goal)?;
         let groups = match &self.choice {
             PartitionChoice::MaxTiles(0) => {
-                return Err(Error::Setting {
-                    name: "the size of a pattern",
-                    expected: "at least 1",
-                });
+                return Err(Error::setting("the size of a pattern", "at least 1"));
             }
             PartitionChoice::MaxTiles(size) => {
                 partition::compact(&self.puzzle.grid, self.goal.cells(), *size)
@@ -146,7 +131,7 @@ impl<'a> AdditivePatternsBuilder<'a> {
         };
         let groups = partition::complete(&self.puzzle.grid, groups)?;
         if groups.first().is_some_and(|largest| largest.len() > MAX_LEN) {
-            return Err(Error::Setting { name: "the size of a pattern", expected: "at most 20" });
+            return Err(Error::setting("the size of a pattern", "at most 20"));
         }
         Ok(groups)
     }
@@ -161,10 +146,7 @@ impl<'a> AdditivePatternsBuilder<'a> {
 
     fn empty_tables(&self, groups: Vec<Vec<u8>>, entries: u128) -> Result<PatternTables, Error> {
         if entries > u32::MAX.into() {
-            return Err(Error::Setting {
-                name: "the patterns' entries",
-                expected: "fewer than 2^32 in all",
-            });
+            return Err(Error::setting("the patterns' entries", "fewer than 2^32 in all"));
         }
         let offsets =
             (0..groups.len()).map(|before| self.entry_count(&groups[..before]) as usize).collect();

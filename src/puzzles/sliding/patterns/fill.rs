@@ -4,24 +4,16 @@ use super::regions::Regions;
 use crate::Limit;
 use crate::perm::blocks::{BlockIndex, BlockSweep, GROUP_LEN, StateRun, last_orders};
 use crate::puzzles::Board;
-use crate::rank::{MAX_LEN, rank_distinct};
+use crate::rank::{MAX_LEN, rank_distinct, scalar::inverse};
 use crate::runtime::budget::Budget;
 use crate::runtime::workers::Workers;
 use crate::sweep::{Extent, for_each_layer};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
-/// Returns the cells of `tiles` on `board`.
-fn cells_of(tiles: &[u8], board: &Board) -> Vec<u8> {
-    tiles
-        .iter()
-        .filter_map(|tile| board.cells().iter().position(|other| other == tile))
-        .map(|cell| cell as u8)
-        .collect()
-}
-
 pub(super) fn block_index(regions: &Regions, tiles: &[u8], goal: &Board) -> BlockIndex {
-    let cells = cells_of(tiles, goal);
+    let homes = inverse(goal.cells());
+    let cells: Vec<_> = tiles.iter().map(|&tile| homes[usize::from(tile)]).collect();
     let mut set = cells.clone();
     set.sort_unstable();
     let places = cells.iter().map(|cell| set.partition_point(|other| other < cell) as u8).collect();
@@ -36,7 +28,6 @@ pub(super) fn block_index(regions: &Regions, tiles: &[u8], goal: &Board) -> Bloc
 /// earlier tiles of the five on smaller cells, which the order alone decides.
 struct PlacementRanks<'a> {
     regions: &'a Regions,
-    cells: usize,
     early: usize,
     early_weight: usize,
     /// Of the last five digits; 0 for the padding of a smaller pattern.
@@ -47,8 +38,8 @@ struct PlacementRanks<'a> {
 }
 
 impl<'a> PlacementRanks<'a> {
-    fn new(regions: &'a Regions, cells: usize) -> Self {
-        let tiles = regions.tiles;
+    fn new(regions: &'a Regions) -> Self {
+        let Regions { tiles, cells, .. } = *regions;
         let early = tiles.saturating_sub(GROUP_LEN);
         let weights: [usize; GROUP_LEN] = std::array::from_fn(|at| {
             let later_tiles = early + at + 1..tiles;
@@ -60,14 +51,14 @@ impl<'a> PlacementRanks<'a> {
             (0..GROUP_LEN).map(|at| weights[at] * smaller(at)).sum()
         };
         let orders = last_orders();
+        let discounts = orders.iter().map(discount).collect();
         Self {
             regions,
-            cells,
             early,
             early_weight: weights[0] * (cells - early),
             weights,
             orders,
-            discounts: orders.iter().map(discount).collect(),
+            discounts,
         }
     }
 
@@ -78,7 +69,7 @@ impl<'a> PlacementRanks<'a> {
         for (cell, &place) in early_cells.iter_mut().zip(&run.places) {
             *cell = set[usize::from(place)];
         }
-        let base = rank_distinct(self.cells, early_cells) as usize * self.early_weight;
+        let base = rank_distinct(self.regions.cells, early_cells) as usize * self.early_weight;
         let open: [usize; GROUP_LEN] = std::array::from_fn(|at| {
             let place = usize::from(run.places[self.early + at]);
             set.get(place).map_or(0, |&cell| usize::from(cell) - (place - at))
@@ -97,11 +88,10 @@ pub(super) fn fill(
     table: &[AtomicU8],
     regions: &Regions,
     index: &BlockIndex,
-    cells: usize,
     workers: &Workers,
     budget: &mut Budget<'_>,
 ) -> Result<(), Limit> {
-    let ranks = PlacementRanks::new(regions, cells);
+    let ranks = PlacementRanks::new(regions);
     let goal_rank = OnceLock::new();
     let mut sweep = BlockSweep::new(index, workers, budget)?;
     for_each_layer(&mut sweep, Extent::default(), budget, |sweep, depth, budget| {

@@ -22,11 +22,11 @@ impl View {
     /// Returns the plain view, and the mirrored one if the board is square with the blank's goal on
     /// a diagonal.
     pub(super) fn all(grid: &SlidingGeometry, goal: &Board) -> Vec<Self> {
-        let (side, last) = (grid.width(), grid.len() - 1);
+        let (side, last) = (grid.width, grid.len() - 1);
         let transposed = |cell: usize| cell % side * side + cell / side;
         let maps: [&dyn Fn(usize) -> usize; 3] =
             [&|cell| cell, &transposed, &|cell| last - transposed(cell)];
-        let candidates = maps.into_iter().take(if side == grid.height() { 3 } else { 1 });
+        let candidates = maps.into_iter().take(if side == grid.height { 3 } else { 1 });
         let view = |map: &dyn Fn(usize) -> usize| {
             let mut tiles = vec![0; grid.len()];
             (0..grid.len())
@@ -66,17 +66,17 @@ impl View {
     }
 }
 
-/// The constants for updates on boards of up to `N` cells.
-pub(super) struct RankDeltas<const N: usize> {
+/// The constants for updates. Each list by cell or by tile is padded to `stride` entries.
+pub(super) struct RankDeltas {
+    pub(super) stride: usize,
     /// By view and tile: its pattern, and its weight in the rank.
-    tiles: [[(u8, u32); N]; 2],
+    tiles: Vec<(u8, u32)>,
     /// By tile, view and a tile that it jumps over upwards: the change in the rank.
-    jumps: Vec<[[u32; N]; 2]>,
+    jumps: Vec<u32>,
     /// By the blank's cell and move.
-    slides: [[SlideDeltas; 4]; N],
+    slides: Vec<[SlideDeltas; 4]>,
     /// For each slide, the cells that it jumps over in the one view where it is vertical.
     jumped: Vec<u8>,
-    jumped_len: usize,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -88,98 +88,88 @@ struct SlideDeltas {
     first_jumped: usize,
 }
 
-impl<const N: usize> RankDeltas<N> {
-    pub(super) fn bytes(&self) -> usize {
-        size_of::<Self>() + size_of_val(&self.jumps[..]) + self.jumped.capacity()
-    }
-
-    pub(super) fn new(grid: &SlidingGeometry, groups: &[Vec<u8>], views: &[View]) -> Box<Self> {
-        let mut deltas = Box::new(Self {
-            tiles: [[(0, 0); N]; 2],
-            jumps: vec![[[0; N]; 2]; N],
-            slides: [[SlideDeltas::default(); 4]; N],
+impl RankDeltas {
+    pub(super) fn new(grid: &SlidingGeometry, groups: &[Vec<u8>], views: &[View]) -> Self {
+        // The smallest arrays that fit, since a search copies them for every board.
+        let fits = |&cells: &usize| grid.len() <= cells && groups.len() <= cells / 4;
+        let stride = [16, 32, 64].into_iter().find(fits).unwrap_or(MAX_SIGNS);
+        let mut deltas = Self {
+            stride,
+            tiles: vec![(0, 0); 2 * stride],
+            jumps: vec![0; 2 * stride * stride],
+            slides: vec![Default::default(); stride],
             jumped: Vec::new(),
-            jumped_len: grid.width() - 1,
-        });
-        let jumps = deltas.jumps.as_flattened_mut().as_flattened_mut();
-        tabulate_tiles(grid, groups, views, deltas.tiles.as_flattened_mut(), jumps);
-        deltas.jumped = tabulate_slides(grid, views, &mut deltas.slides);
+        };
+        deltas.tabulate_tiles(grid.len(), groups, views);
+        deltas.tabulate_slides(grid, views);
         deltas
     }
-}
 
-/// Fills the `tiles` and the `jumps` of a [`RankDeltas`], both flattened, so that all sizes share it.
-#[inline(never)]
-fn tabulate_tiles(
-    grid: &SlidingGeometry,
-    groups: &[Vec<u8>],
-    views: &[View],
-    tiles: &mut [(u8, u32)],
-    jumps: &mut [u32],
-) {
-    let stride = tiles.len() / 2;
-    let len = grid.len();
-    let mut members = vec![None; len];
-    for (pattern, group) in groups.iter().enumerate() {
-        for (at, &tile) in group.iter().enumerate() {
-            members[usize::from(tile)] = Some((
-                pattern as u8,
-                at,
-                (at + 1..group.len()).map(|later| (len - later) as u32).product::<u32>(),
-            ));
-        }
+    pub(super) fn bytes(&self) -> usize {
+        size_of_val(&self.tiles[..])
+            + size_of_val(&self.jumps[..])
+            + size_of_val(&self.slides[..])
+            + self.jumped.capacity()
     }
-    for (index, view) in views.iter().enumerate() {
-        let seen_as = || {
-            view.tiles
-                .iter()
-                .enumerate()
-                .filter_map(|(tile, &seen)| Some((tile, members[usize::from(seen)]?)))
-        };
-        for (tile, (pattern, at, weight)) in seen_as() {
-            tiles[index * stride + tile] = (pattern, weight);
-            for (other, (_, other_at, other_weight)) in
-                seen_as().filter(|(_, other)| other.0 == pattern)
-            {
-                jumps[(2 * tile + index) * stride + other] =
-                    if other_at < at { weight.wrapping_neg() } else { other_weight };
+
+    fn tabulate_tiles(&mut self, len: usize, groups: &[Vec<u8>], views: &[View]) {
+        let mut members = vec![None; len];
+        for (pattern, group) in groups.iter().enumerate() {
+            for (at, &tile) in group.iter().enumerate() {
+                let weight: u32 = (at + 1..group.len()).map(|later| (len - later) as u32).product();
+                members[usize::from(tile)] = Some((pattern as u8, at, weight));
             }
         }
-    }
-}
-
-/// Fills the `slides` of a [`RankDeltas`], and returns its `jumped`.
-#[inline(never)]
-fn tabulate_slides(
-    grid: &SlidingGeometry,
-    views: &[View],
-    slides: &mut [[SlideDeltas; 4]],
-) -> Vec<u8> {
-    let mut jumped = Vec::new();
-    for (to, (direction, from)) in
-        (0..grid.len()).flat_map(|to| grid.moves(to).map(move |slide| (to, slide)))
-    {
-        let slide = &mut slides[to][direction];
-        slide.first_jumped = jumped.len();
-        jumped.resize(slide.first_jumped + grid.width() - 1, 0);
         for (index, view) in views.iter().enumerate() {
-            let (from, to) = (view.cells[from], view.cells[to]);
-            slide.distance[index] = i32::from(to) - i32::from(from);
-            if from.abs_diff(to) > 1 {
-                (slide.sign[index], slide.vertical_view) = (slide.distance[index].signum(), index);
-                jumped[slide.first_jumped..].copy_from_slice(
-                    &view.cells[usize::from(from.min(to)) + 1..from.max(to).into()],
-                );
+            let member = |tile: usize| Some((tile, members[usize::from(view.tiles[tile])]?));
+            for (tile, (pattern, at, weight)) in (0..len).filter_map(member) {
+                self.tiles[index * self.stride + tile] = (pattern, weight);
+                let same_pattern = (0..len).filter_map(member).filter(|(_, it)| it.0 == pattern);
+                for (other, (_, other_at, other_weight)) in same_pattern {
+                    self.jumps[(2 * tile + index) * self.stride + other] =
+                        if other_at < at { weight.wrapping_neg() } else { other_weight };
+                }
             }
         }
     }
-    jumped
+
+    fn tabulate_slides(&mut self, grid: &SlidingGeometry, views: &[View]) {
+        for to in 0..grid.len() {
+            for (direction, from) in grid.moves(to) {
+                let slide = &mut self.slides[to][direction];
+                slide.first_jumped = self.jumped.len();
+                self.jumped.resize(slide.first_jumped + grid.width - 1, 0);
+                for (index, view) in views.iter().enumerate() {
+                    let (from, to) = (view.cells[from], view.cells[to]);
+                    slide.distance[index] = i32::from(to) - i32::from(from);
+                    if from.abs_diff(to) > 1 {
+                        slide.sign[index] = slide.distance[index].signum();
+                        slide.vertical_view = index;
+                        let between = usize::from(from.min(to)) + 1..from.max(to).into();
+                        self.jumped[slide.first_jumped..].copy_from_slice(&view.cells[between]);
+                    }
+                }
+            }
+        }
+    }
 }
 
-/// The incremental look-up for boards of up to `N` cells and `P` patterns, looked at in `V` views.
+/// The incremental look-up for a stride of `N`, up to `P` patterns, and `V` views. It has the
+/// [`RankDeltas`] as arrays, which need no bounds checks.
 pub(super) struct PatternLookup<'a, const N: usize, const P: usize, const V: usize> {
-    pub(super) tables: &'a PatternTables,
-    pub(super) deltas: &'a RankDeltas<N>,
+    tables: &'a PatternTables,
+    tiles: &'a [[(u8, u32); N]; 2],
+    jumps: &'a [[[u32; N]; 2]; N],
+    slides: &'a [[SlideDeltas; 4]; N],
+}
+
+impl<'a, const N: usize, const P: usize, const V: usize> PatternLookup<'a, N, P, V> {
+    pub(super) fn new(tables: &'a PatternTables) -> Self {
+        let RankDeltas { tiles, jumps, slides, .. } = &tables.deltas;
+        let tiles = &tiles.as_chunks().0.as_chunks().0[0];
+        let jumps = &jumps.as_chunks().0.as_chunks().0.as_chunks().0[0];
+        Self { tables, tiles, jumps, slides: &slides.as_chunks().0[0] }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -203,17 +193,17 @@ impl<const N: usize, const P: usize, const V: usize> IncrementalHeuristic
 
     #[inline(always)]
     fn update(&self, memo: &mut Self::Memo, before: &impl Tiles, slide: Slide) {
-        let (deltas, tile, entries) = (self.deltas, slide.tile % N, &self.tables.entries);
-        let slide = &deltas.slides[slide.to % N][slide.index % 4];
-        let jumps = &deltas.jumps[tile][slide.vertical_view % 2];
-        let jumped = &deltas.jumped[slide.first_jumped..][..deltas.jumped_len];
+        let (tile, PatternTables { entries, deltas, grid, .. }) = (slide.tile % N, self.tables);
+        let slide = &self.slides[slide.to % N][slide.index % 4];
+        let jumps = &self.jumps[tile][slide.vertical_view % 2];
+        let jumped = &deltas.jumped[slide.first_jumped..][..grid.width - 1];
         let jump = |&cell: &u8| jumps[before.get(usize::from(cell) % N) % N];
         let jumped = match jumped {
             [a, b, c] => jump(a).wrapping_add(jump(b)).wrapping_add(jump(c)),
             _ => jumped.iter().map(jump).fold(0, u32::wrapping_add),
         };
         for view in 0..V {
-            let (pattern, weight) = deltas.tiles[view][tile];
+            let (pattern, weight) = self.tiles[view][tile];
             let index = &mut memo.indexes[view][usize::from(pattern) % P];
             let old = entries[*index as usize].load(Relaxed);
             let change = weight

@@ -15,10 +15,11 @@ use crate::graph::{BuiltIn, CellHeuristic, Family, SubtreeSearch, numbers};
 use crate::puzzles::sliding::geometry::SlidingGeometry;
 use crate::puzzles::sliding::incremental::Tiles;
 use crate::rank::MAX_SIGNS;
+use crate::runtime::impl_debug;
 use crate::table::{ByteTable, FileError};
 use lookup::{PatternLookup, RankDeltas, View};
+use std::path::Path;
 use std::sync::Arc;
-use std::{fmt, path::Path};
 
 /// Additive pattern databases for a sliding board (Korf and Felner, 2002). Admissible for their goal.
 ///
@@ -38,7 +39,7 @@ use std::{fmt, path::Path};
 /// assert!(report.path().unwrap().has_fewest_moves());
 /// # Ok::<(), searchspace::Error>(())
 /// ```
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct AdditivePatterns(Arc<PatternTables>);
 
 struct PatternTables {
@@ -52,15 +53,7 @@ struct PatternTables {
     offsets: Vec<usize>,
     entries: ByteTable,
     views: Vec<View>,
-    deltas: SizedDeltas,
-}
-
-/// The smallest arrays that fit, since a search copies them for every board.
-enum SizedDeltas {
-    Small(Box<RankDeltas<16>>),
-    Medium(Box<RankDeltas<32>>),
-    Large(Box<RankDeltas<64>>),
-    Huge(Box<RankDeltas<MAX_SIGNS>>),
+    deltas: RankDeltas,
 }
 
 impl PatternTables {
@@ -71,37 +64,12 @@ impl PatternTables {
         offsets: Vec<usize>,
     ) -> Self {
         let (views, mut slots) = (View::all(grid, goal), [u8::MAX; MAX_SIGNS]);
-        groups
-            .iter()
-            .flatten()
-            .enumerate()
-            .for_each(|(slot, &tile)| slots[usize::from(tile)] = slot as u8);
-        let deltas = match (grid.len(), groups.len()) {
-            (..=16, ..=4) => SizedDeltas::Small(RankDeltas::new(grid, &groups, &views)),
-            (..=32, ..=8) => SizedDeltas::Medium(RankDeltas::new(grid, &groups, &views)),
-            (..=64, ..=16) => SizedDeltas::Large(RankDeltas::new(grid, &groups, &views)),
-            _ => SizedDeltas::Huge(RankDeltas::new(grid, &groups, &views)),
-        };
-        Self {
-            grid: grid.clone(),
-            goal: goal.clone(),
-            groups,
-            slots,
-            offsets,
-            entries: ByteTable::default(),
-            views,
-            deltas,
+        for (slot, &tile) in groups.iter().flatten().enumerate() {
+            slots[usize::from(tile)] = slot as u8;
         }
-    }
-
-    /// Returns the memory that is not entries.
-    fn fixed_bytes(&self) -> usize {
-        match &self.deltas {
-            SizedDeltas::Small(deltas) => deltas.bytes(),
-            SizedDeltas::Medium(deltas) => deltas.bytes(),
-            SizedDeltas::Large(deltas) => deltas.bytes(),
-            SizedDeltas::Huge(deltas) => deltas.bytes(),
-        }
+        let deltas = RankDeltas::new(grid, &groups, &views);
+        let (grid, goal, entries) = (grid.clone(), goal.clone(), ByteTable::default());
+        Self { grid, goal, groups, slots, offsets, entries, views, deltas }
     }
 
     fn fingerprint(&self) -> String {
@@ -113,17 +81,11 @@ impl PatternTables {
     /// Returns a search that keeps boards as `T`, and has room for `N` cells and `P` patterns.
     fn search_with<'a, T: Tiles + 'a, const N: usize, const P: usize>(
         &'a self,
-        deltas: &'a RankDeltas<N>,
         starts: &'a [&'a [u8]],
     ) -> Box<dyn SubtreeSearch + 'a> {
-        let grid = &self.grid;
         match self.views.len() {
-            1 => {
-                search_with::<T, _>(grid, PatternLookup::<N, P, 1> { tables: self, deltas }, starts)
-            }
-            _ => {
-                search_with::<T, _>(grid, PatternLookup::<N, P, 2> { tables: self, deltas }, starts)
-            }
+            1 => search_with::<T, _>(&self.grid, PatternLookup::<N, P, 1>::new(self), starts),
+            _ => search_with::<T, _>(&self.grid, PatternLookup::<N, P, 2>::new(self), starts),
         }
     }
 }
@@ -149,13 +111,11 @@ impl CellHeuristic for PatternTables {
         parts: &'a [&'a dyn CellHeuristic],
         starts: &'a [&'a [u8]],
     ) -> Box<dyn SubtreeSearch + 'a> {
-        search_greatest(&self.grid, parts, starts).unwrap_or_else(|| match &self.deltas {
-            SizedDeltas::Small(deltas) => self.search_with::<u64, 16, 4>(deltas, starts),
-            SizedDeltas::Medium(deltas) => self.search_with::<[u8; 32], 32, 8>(deltas, starts),
-            SizedDeltas::Large(deltas) => self.search_with::<[u8; 64], 64, 16>(deltas, starts),
-            SizedDeltas::Huge(deltas) => {
-                self.search_with::<[u8; MAX_SIGNS], MAX_SIGNS, MAX_SIGNS>(deltas, starts)
-            }
+        search_greatest(&self.grid, parts, starts).unwrap_or_else(|| match self.deltas.stride {
+            16 => self.search_with::<u64, 16, 4>(starts),
+            32 => self.search_with::<[u8; 32], 32, 8>(starts),
+            64 => self.search_with::<[u8; 64], 64, 16>(starts),
+            _ => self.search_with::<[u8; MAX_SIGNS], MAX_SIGNS, MAX_SIGNS>(starts),
         })
     }
 }
@@ -201,11 +161,4 @@ impl Heuristic<SlidingPuzzle> for AdditivePatterns {
 
 forward_heuristic!([] SlidingPuzzle: &AdditivePatterns);
 
-impl fmt::Debug for AdditivePatterns {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("AdditivePatterns")
-            .field("goal", &self.0.goal)
-            .field("partition", &self.0.groups)
-            .finish_non_exhaustive()
-    }
-}
+impl_debug!(PatternTables: goal, groups);

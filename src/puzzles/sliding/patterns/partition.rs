@@ -2,8 +2,8 @@
 
 use crate::Error;
 use crate::puzzles::sliding::geometry::SlidingGeometry;
-use crate::rank::partial_count;
 use crate::rank::sort::{sort_by, sort_by_key};
+use crate::rank::{check_distinct, partial_count};
 
 /// A default pattern has at most this many tiles, entries and sets of cells.
 const MAX_TILES: usize = 6;
@@ -35,10 +35,8 @@ pub(super) fn compact(grid: &SlidingGeometry, goal: &[u8], size: usize) -> Vec<V
     sort_by_key(&mut cells, |cell| {
         let from_far =
             |at: usize, blank: usize, len: usize| if 2 * blank < len { len - 1 - at } else { at };
-        let (row, column) = (
-            from_far(cell / width, blank / width, height),
-            from_far(cell % width, blank % width, width),
-        );
+        let row = from_far(cell / width, blank / width, height);
+        let column = from_far(cell % width, blank % width, width);
         let band = row / band_rows;
         (band, if band % 2 == 0 { column } else { width - column }, row)
     });
@@ -50,21 +48,15 @@ pub(super) fn complete(
     grid: &SlidingGeometry,
     mut groups: Vec<Vec<u8>>,
 ) -> Result<Vec<Vec<u8>>, Error> {
-    let mut is_used = vec![false; grid.len()];
-    for &tile in groups.iter().flatten() {
-        if tile == 0
-            || is_used
-                .get_mut(usize::from(tile))
-                .is_none_or(|is_used| std::mem::replace(is_used, true))
-        {
-            return Err(Error::Setting {
-                name: "a partition",
-                expected: "tiles of the board, each at most once, without the blank",
-            });
-        }
+    // The blank counts as used.
+    let used = [vec![0], groups.concat()].concat();
+    if check_distinct(&used, grid.len()).is_err() {
+        let expected = "tiles of the board, each at most once, without the blank";
+        return Err(Error::setting("a partition", expected));
     }
     groups.retain(|group| !group.is_empty());
-    groups.extend((1..grid.len()).filter(|&tile| !is_used[tile]).map(|tile| vec![tile as u8]));
+    let left_out = (0..grid.len()).map(|tile| tile as u8).filter(|tile| !used.contains(tile));
+    groups.extend(left_out.map(|tile| vec![tile]));
     groups.iter_mut().for_each(|group| group.sort_unstable());
     sort_by(&mut groups, |a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
     Ok(groups)

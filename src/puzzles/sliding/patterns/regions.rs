@@ -15,7 +15,7 @@ const TAKEN: u8 = u8::MAX;
 
 pub(super) struct Regions {
     pub(super) tiles: usize,
-    cells: usize,
+    pub(super) cells: usize,
     /// `binomials[at][cell]` is `cell` choose `at + 1`.
     binomials: Vec<Vec<usize>>,
     /// The cells of each set in rising order. Sets are in colexicographic order.
@@ -80,19 +80,16 @@ impl Regions {
         for (mode, &index) in regions.set_of_mode.iter().enumerate() {
             let (index, region) =
                 (index as usize, mode - regions.first_modes[index as usize] as usize);
-            let into_region = regions
-                .slides(grid, index)
-                .filter(|&(_, to)| usize::from(regions.labels[index * cells + to]) == region);
+            let labels = &regions.labels[index * cells..];
+            let into_region =
+                regions.slides(grid, index).filter(|it| usize::from(labels[it.1]) == region);
             modes.push(into_region.map(|(from, to)| {
                 set.copy_from_slice(regions.cells_of(mode));
                 let vacated = std::mem::replace(&mut set[from], to as u8);
                 set.sort_unstable();
                 let place = set.partition_point(|&cell| usize::from(cell) < to);
-                ModeLink {
-                    mode: regions.mode(&set, vacated.into()) as u32,
-                    map: rotation(tiles, from, place),
-                    label: 0,
-                }
+                let mode = regions.mode(&set, vacated.into()) as u32;
+                ModeLink { mode, map: rotation(tiles, from, place), label: 0 }
             }));
             budget.tick(cells)?;
         }
@@ -135,12 +132,8 @@ impl Regions {
 
     /// Returns the mode with these cells, in rising order, and the blank at `blank`.
     pub(super) fn mode(&self, set: &[u8], blank: usize) -> usize {
-        let index: usize = self
-            .binomials
-            .iter()
-            .zip(set)
-            .map(|(binomials, &cell)| binomials[usize::from(cell)])
-            .sum();
+        let terms = self.binomials.iter().zip(set).map(|(row, &cell)| row[usize::from(cell)]);
+        let index: usize = terms.sum();
         self.first_modes[index] as usize + usize::from(self.labels[index * self.cells + blank])
     }
 

@@ -4,12 +4,11 @@
 //! for an error, and no nesting is ever followed deeper than the format goes.
 
 use crate::error::Quoted;
-use crate::puzzles::TwistyError;
 use crate::puzzles::text::is_space;
 use crate::puzzles::twisty::definition::{
     Definition, Format, MoveBody, OrbitDefinition, OrbitMove, Pattern,
 };
-use crate::puzzles::twisty::error::{Result, error};
+use crate::puzzles::twisty::error::{Result, TwistyError, error};
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 use std::collections::HashSet;
@@ -161,7 +160,7 @@ fn unknown_key(key: &str, keys: &[&str]) -> TwistyError {
     error!("unknown key {}: expected {}", Quoted(key), keys.join(" or "))
 }
 
-pub(in super::super) fn read_definition(text: &str) -> Result<Definition> {
+pub(crate) fn read_definition(text: &str) -> Result<Definition> {
     let document = Document::new(text)?;
     let root = document.root().object()?;
     // Files have keys of their own here, and only one of ours can be left out unnoticed.

@@ -35,25 +35,24 @@ pub(super) struct ScrambleEntry {
     pub(super) settings: Settings,
 }
 
-/// Returns each scramble of a file in either format. An error stands for text between the
-/// scrambles.
+/// The scrambles of a file. An error stands for text between them.
+pub(super) type Entries<'a> = Box<dyn Iterator<Item = Result<ScrambleEntry>> + Send + 'a>;
+
+/// Reads a scramble file in either format.
 pub(super) fn scrambles<'a>(
     definition: &'a Definition,
     kept: &'a [usize],
     text: &'a str,
-) -> Box<dyn Iterator<Item = Result<ScrambleEntry>> + Send + 'a> {
+) -> Entries<'a> {
     let Some(line) = lines(text).position(|line| !line.chars().all(is_space)) else {
         return Box::new(std::iter::empty());
     };
     if !text.trim_start_matches(is_space).starts_with('{') {
-        return Box::new(scramble_file::read(definition, kept, text));
+        return scramble_file::read(definition, kept, text);
     }
     let position = kpuzzle::read_pattern(definition, text).map(Position::Pattern);
-    Box::new(std::iter::once(Ok(ScrambleEntry {
-        position,
-        line: line + 1,
-        settings: Settings::default(),
-    })))
+    let entry = ScrambleEntry { position, line: line + 1, settings: Settings::default() };
+    Box::new(std::iter::once(Ok(entry)))
 }
 
 fn check_size(text: &str) -> Result<()> {

@@ -22,16 +22,12 @@ pub(super) const SLASH: &str = "_SLASH_";
 const LAYERS: [&str; 2] = ["U_SQ_", "D_SQ_"];
 
 /// How often to make a move; below 0, its inverse.
-pub(in super::super) type Amount = i64;
+pub(crate) type Amount = i64;
 
 /// A named move by its index, with an amount.
-pub(in super::super) type Power = (usize, Amount);
+pub(crate) type Power = (usize, Amount);
 
-pub(in super::super) fn repeated(
-    step: &Transformation,
-    amount: Amount,
-    moduli: &[u8],
-) -> Transformation {
+pub(crate) fn repeated(step: &Transformation, amount: Amount, moduli: &[u8]) -> Transformation {
     let power = step.power(amount.unsigned_abs(), moduli);
     if amount < 0 { power.inverse(moduli) } else { power }
 }
@@ -57,7 +53,7 @@ pub(super) fn readings(definition: &Definition, word: &str) -> impl Iterator<Ite
 }
 
 /// The move that `word` stands for.
-pub(in super::super) fn find_move(definition: &Definition, word: &str) -> Option<Power> {
+pub(crate) fn find_move(definition: &Definition, word: &str) -> Option<Power> {
     let quoted = || {
         let (name, rest) = word.strip_prefix('"')?.rsplit_once('"')?;
         Some((definition.move_index(name)?, amount(rest)?))
@@ -65,7 +61,7 @@ pub(in super::super) fn find_move(definition: &Definition, word: &str) -> Option
     readings(definition, word).next().or_else(quoted).or_else(|| competition_move(definition, word))
 }
 
-pub(in super::super) fn unknown_move(word: &str) -> crate::puzzles::TwistyError {
+pub(crate) fn unknown_move(word: &str) -> crate::puzzles::TwistyError {
     error!("the puzzle has no move {}", Quoted(word))
 }
 
@@ -147,7 +143,7 @@ fn suffix(amount: Amount) -> String {
 }
 
 /// The text that reads back as this power.
-pub(in super::super) fn write_power(
+pub(crate) fn write_power(
     definition: &Definition,
     named: &[Transformation],
     (index, amount): Power,
@@ -179,7 +175,7 @@ pub(in super::super) fn write_power(
 }
 
 /// How far a move turns the top and the bottom of a Square-1, if it is a turn of either.
-pub(in super::super) fn layer_amounts(
+pub(crate) fn layer_amounts(
     definition: &Definition,
     (index, amount): Power,
 ) -> Option<[Amount; 2]> {
@@ -190,6 +186,6 @@ pub(in super::super) fn layer_amounts(
     }
 }
 
-pub(in super::super) fn write_pair([top, bottom]: [Amount; 2]) -> String {
+pub(crate) fn write_pair([top, bottom]: [Amount; 2]) -> String {
     format!("({top}, {bottom})")
 }

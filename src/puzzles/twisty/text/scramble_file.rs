@@ -2,12 +2,11 @@
 
 use super::sequence::Sequence;
 use super::tws::{Line, lines, read_pattern, whole_number};
-use super::{Position, ScrambleEntry, Settings};
+use super::{Entries, Position, ScrambleEntry, Settings};
 use crate::error::Quoted;
-use crate::puzzles::TwistyError;
 use crate::puzzles::text::{is_space, words};
 use crate::puzzles::twisty::definition::{Definition, OrbitDefinition, Pattern};
-use crate::puzzles::twisty::error::{Result, error};
+use crate::puzzles::twisty::error::{Result, TwistyError, error};
 
 const SCRAMBLES: [&str; 5] =
     ["Scramble", "ScrambleState", "StartState", "ScrambleAlg", "RandomScramble"];
@@ -32,10 +31,10 @@ pub(super) fn read<'a>(
     definition: &'a Definition,
     kept: &'a [usize],
     text: &'a str,
-) -> impl Iterator<Item = Result<ScrambleEntry>> + Send + 'a {
+) -> Entries<'a> {
     let mut lines = lines(text);
     let mut commands = Commands::default();
-    std::iter::from_fn(move || {
+    Box::new(std::iter::from_fn(move || {
         loop {
             let head = lines.next()?;
             let mut block = Vec::new();
@@ -51,17 +50,14 @@ pub(super) fn read<'a>(
                     Some(line) => Err(error!("the MoveLimits of line {line} are not supported")),
                     None => read_position(definition, kept, head, &block),
                 });
-                return Some(Ok(ScrambleEntry {
-                    position,
-                    line: head.number,
-                    settings: commands.settings,
-                }));
+                let settings = commands.settings;
+                return Some(Ok(ScrambleEntry { position, line: head.number, settings }));
             }
             if let Err(error) = head.read(|_| commands.read(head, &block)) {
                 return Some(Err(error));
             }
         }
-    })
+    }))
 }
 
 fn is_command(word: &str) -> bool {

@@ -16,8 +16,6 @@ use crate::puzzles::twisty::definition::Definition;
 use crate::puzzles::twisty::error::{Result, error};
 use std::collections::BTreeMap;
 
-/// Bounds the steps of a sequence times the slots, and so its time, to a few seconds.
-pub(in super::super) const MAX_WORK: u64 = 1 << 30;
 const MAX_SEQUENCE_BYTES: usize = 1 << 20;
 /// Each open bracket holds up to two transformations.
 const MAX_NESTING: usize = 64;
@@ -50,7 +48,7 @@ enum Bracket {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(in super::super) struct Sequence {
+pub(crate) struct Sequence {
     program: Vec<Instruction>,
     /// The words that split into a name and an amount in more than one way, with their lines.
     doubtful: BTreeMap<String, Option<usize>>,
@@ -64,7 +62,7 @@ struct Parser<'a> {
 }
 
 impl Sequence {
-    pub(in super::super) fn parse(definition: &Definition, text: &str) -> Result<Self> {
+    pub(crate) fn parse(definition: &Definition, text: &str) -> Result<Self> {
         check_len(text.len())?;
         Self::parse_lines(definition, super::lines(text).map(|line| (None, line)))
     }
@@ -83,9 +81,6 @@ impl Sequence {
             check_len(bytes).and_then(|()| parser.line(text)).map_err(|error| error.at(line))?;
         }
         match parser.brackets.last() {
-            None if parser.sequence.work(definition) > MAX_WORK => {
-                Err(error!("the sequence's steps times the slots are more than {MAX_WORK}"))
-            }
             None => Ok(parser.sequence),
             Some(Bracket::Round) => Err(error!("a \"(\" is not closed")),
             Some(_) => Err(error!("a \"[\" is not closed")),
@@ -93,7 +88,7 @@ impl Sequence {
     }
 
     /// The named moves that it uses, by index.
-    pub(in super::super) fn moves(&self) -> impl Iterator<Item = usize> {
+    pub(crate) fn moves(&self) -> impl Iterator<Item = usize> {
         self.program.iter().filter_map(|instruction| match *instruction {
             Instruction::Move(index, _) => Some(index),
             _ => None,
@@ -101,7 +96,7 @@ impl Sequence {
     }
 
     /// About how many products it takes to check and evaluate, times the slots.
-    pub(in super::super) fn work(&self, definition: &Definition) -> u64 {
+    pub(crate) fn work(&self, definition: &Definition) -> u64 {
         let steps = |instruction: &Instruction| match *instruction {
             Instruction::Move(_, amount) | Instruction::Close(amount) => {
                 POWER_STEPS.min(u64::from(amount.abs().max(1).ilog2()) + 1)
@@ -113,7 +108,7 @@ impl Sequence {
     }
 
     /// Fails if a word can mean two moves. It takes the transformations of all the named moves.
-    pub(in super::super) fn check_words(
+    pub(crate) fn check_words(
         &self,
         definition: &Definition,
         named: &[Transformation],
@@ -124,16 +119,13 @@ impl Sequence {
     }
 
     /// The product, given the transformation of each named move that it uses.
-    pub(in super::super) fn evaluate(
-        &self,
-        named: &[Transformation],
-        moduli: &[u8],
-    ) -> Transformation {
+    pub(crate) fn evaluate(&self, named: &[Transformation], moduli: &[u8]) -> Transformation {
         let mut below = Vec::new();
         let mut top = Transformation::identity(moduli.len());
         for &instruction in &self.program {
             let mut pop = || below.pop().expect("the parser has matched the brackets");
             top = match instruction {
+                Instruction::Move(index, 1) => top.then(&named[index], moduli),
                 Instruction::Move(index, amount) => {
                     top.then(&repeated(&named[index], amount, moduli), moduli)
                 }

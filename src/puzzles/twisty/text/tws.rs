@@ -88,7 +88,7 @@ impl<'a> Line<'a> {
     }
 }
 
-pub(in super::super) fn read_definition(text: &str) -> Result<Definition> {
+pub(crate) fn read_definition(text: &str) -> Result<Definition> {
     super::check_size(text)?;
     let mut definition = Definition::new(Format::Tws);
     let mut has_goal = false;
@@ -202,11 +202,8 @@ fn read_block<'a>(
             }
             let values = lines.next_if(|line| line.is_vector());
             let values = values.ok_or_else(|| error!("no numbers follow {}", Quoted(text)))?;
-            Ok(OrbitLines {
-                orbit,
-                values,
-                twists: lines.next_if(|line| line.is_vector() && !is_orbit(line)),
-            })
+            let twists = lines.next_if(|line| line.is_vector() && !is_orbit(line));
+            Ok(OrbitLines { orbit, values, twists })
         })?);
     }
     Err(match lines.peek() {
@@ -252,8 +249,7 @@ fn read_twists(orbit: &OrbitDefinition, text: &str, pattern: &mut OrbitPattern) 
     pattern.twists = orbit.twists(&twists.collect::<Result<Vec<_>>>()?)?;
     let moduli: Vec<_> = values(text).map(|word| usize::from(word == "?")).collect();
     orbit.set_moduli(pattern, &moduli)?;
-    let mut pieces = pattern.pieces.clone();
-    pieces.sort_unstable();
+    let pieces = pattern.sorted_pieces();
     if pieces.windows(2).any(|pair| pair[0].number == pair[1].number && pair[0] != pair[1]) {
         return Err(error!("identical pieces must have wild twists all or none"));
     }
