@@ -184,7 +184,7 @@ fn input_past_a_limit_is_refused() {
     let long = format!("{} {}", large.trim_end(), "U S ".repeat(35_000));
     assert_fails(tws(&long), 69, "steps times the slots");
     let large = tws(&format!("{} U", large.trim_end())).unwrap();
-    let error = large.parse_sequence(&"U999999998 S99 ".repeat(6000)).unwrap_err();
+    let error = large.parse_sequence(&"U999999998 S99 ".repeat(400)).unwrap_err();
     assert!(error.to_string().contains("steps times the slots"), "{error}");
     assert_eq!(large.parse_sequence(&"U999999998 ".repeat(12_000)), Ok(large.goal()));
     let aliases: String = (0..4095).map(|index| format!("MoveAlias A{index} U\n")).collect();

@@ -153,6 +153,20 @@ fn a_ball_that_closes_proves_what_the_group_cannot() {
     assert_eq!(symmetries(&table), 6);
 }
 
+#[test]
+fn a_rule_breaks_the_symmetry_whatever_the_order_of_the_orbits() {
+    let ring = TwistyBuilder::new().orbit("STILL", 2, 1).unwrap().orbit("A", 4, 2).unwrap();
+    let ring = ring.base_move("x", &[("A", &[1, 2, 3, 0], &[0; 4])]).unwrap();
+    let mut ring = ring.base_move("M", &[("A", &[1, 0, 2, 3], &[0; 4])]).unwrap();
+    for (turns, name) in [(1, "N"), (2, "O"), (3, "P")] {
+        ring = ring.derived_move(name, &format!("[x{turns}: M]")).unwrap();
+    }
+    let plain = ring.clone().build().unwrap();
+    let ring = ring.illegal("STILL", 0, &[1]).unwrap().illegal("A", 0, &[2]).unwrap();
+    assert_eq!(symmetries(&check(&ring.build().unwrap(), &plain, usize::MAX, 18)), 1);
+    assert_eq!(symmetries(&check(&plain, &plain, 1, 1)), 4);
+}
+
 fn symmetries(table: &PruningTable) -> usize {
     let text = format!("{table:?}");
     text.split_once("symmetries: ").unwrap().1.split(',').next().unwrap().parse().unwrap()

@@ -179,6 +179,9 @@ impl Family for TwistyPuzzle {
         });
         let illegal =
             self.illegal.iter().flat_map(|rule| rule.kinds().map(|kind| (rule.slot, kind as u8)));
+        let mut illegal: Vec<_> = illegal.collect();
+        // The rules are in the order of the definition's orbits, which is not that of the slots.
+        illegal.sort_unstable();
         let named = self.source.definition.moves.iter().zip(&self.source.named);
         // They need not be symmetries of the turns, the goal or the illegal slots.
         let rotations = named.filter(|(named, _)| is_named_like_rotation(&named.name));
@@ -187,7 +190,7 @@ impl Family for TwistyPuzzle {
             moduli: self.layout.moduli.clone(),
             moves: self.moves.turns.iter().map(|turn| turn.transformation.clone()).collect(),
             rotations: rotations.map(|(_, whole)| self.layout.project(whole)).collect(),
-            illegal: illegal.collect(),
+            illegal,
         })
     }
 
