@@ -22,6 +22,11 @@ use std::hash::Hash;
 
 const FORWARD: usize = 0;
 const BACKWARD: usize = 1;
+/// A side takes up to so many states at a time: one for every so many that it has seen, less so
+/// many for each that was opened again.
+const MAX_BATCH: usize = 16;
+const STATES_A_PLACE: usize = 128;
+const STATES_A_REOPENING: usize = 64;
 /// The start's side sees so many states before a "no path" from the goal's side is trusted.
 const STATES_BEFORE_NO_PATH: usize = 1024;
 /// A search that is kept tests so many states beyond its samples, over its first queries.
@@ -82,6 +87,7 @@ pub struct BothEnds<S, C: Copy, N = fn(&S) -> usize> {
     open: [OpenList<C>; 2],
     /// How many states each side has seen.
     seen: [usize; 2],
+    reopened: usize,
     /// Where the cheapest path so far joins, and its cost.
     best: Option<(StateId, C)>,
     has_overflowed: bool,
@@ -106,6 +112,14 @@ enum Mark {
     Closed,
 }
 
+/// A state that has left the open list, with the moves that are yet to be relaxed.
+struct Taken<C, I: Iterator> {
+    id: StateId,
+    g: C,
+    next: Option<I::Item>,
+    rest: I,
+}
+
 impl<S: Clone + Eq + Hash, C: Cost> BothEnds<S, C> {
     /// Creates a search that keeps its states in a hash table.
     pub fn new() -> Self {
@@ -122,7 +136,15 @@ impl<S: Clone + Eq + Hash, C: Cost> Default for BothEnds<S, C> {
 impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BothEnds<S, C, N> {
     fn with_table(table: StateTable<S, Labels<C>, N>, test_credit: usize) -> Self {
         let open = [OpenList::new(), OpenList::new()];
-        Self { table, open, seen: [0; 2], best: None, has_overflowed: false, test_credit }
+        Self {
+            table,
+            open,
+            seen: [0; 2],
+            reopened: 0,
+            best: None,
+            has_overflowed: false,
+            test_credit,
+        }
     }
 
     /// Makes a search that looks its states up in an array, as
@@ -152,42 +174,19 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BothEnds<S, C, N> {
     ) -> Result<Option<(Vec<S>, C)>, SearchError> {
         self.table.clear();
         self.open.iter_mut().for_each(OpenList::clear);
-        (self.seen, self.best, self.has_overflowed) = ([0; 2], None, false);
+        (self.seen, self.reopened, self.best, self.has_overflowed) = ([0; 2], 0, None, false);
         self.relax::<FORWARD>(start.clone(), C::ZERO, NO_PARENT)?;
         self.relax::<BACKWARD>(goal.clone(), C::ZERO, NO_PARENT)?;
-        let mut next = [self.pop::<FORWARD>(), self.pop::<BACKWARD>()];
-        while let [Some(ahead), Some(behind)] = next
-            && !self.is_unbeatable(ahead, behind)
-        {
-            // A side that is clearly the larger waits, which pays where one end has few moves.
-            // Mostly both go, so that the processor can predict the turns.
-            let [forward, backward] = self.seen;
-            if forward <= backward + backward / 32 {
-                next[FORWARD] = self.expand::<FORWARD, _>(ahead, &mut successors)?;
-            }
-            if backward < forward + forward / 32 {
-                next[BACKWARD] = self.expand::<BACKWARD, _>(behind, &mut predecessors)?;
-            }
-        }
-        let is_seen = |id| self.table.value(id).mark[FORWARD] >= Mark::Open;
-        let is_two_way = self.best.is_none()
-            && predecessors(start)
-                .into_iter()
-                .any(|(from, _)| from != *start && self.table.id(&from).is_some_and(is_seen));
-        while let (Some(ahead), None) = (next[FORWARD], self.best)
-            && self.seen[FORWARD] < STATES_BEFORE_NO_PATH
-            && (is_two_way || self.ancestry(FORWARD, ahead).nth(MAX_ONE_WAY_DEPTH).is_none())
-        {
-            next[FORWARD] = self.expand::<FORWARD, _>(ahead, &mut successors)?;
-        }
+        let has_ended = self.search(start, &mut successors, &mut predecessors)?;
         // Only numbers can be set aside as too costly: see `extended`.
         if self.has_overflowed && (self.best.is_none() || !has_radix_key::<C>()) {
             return Err(SearchError::Overflow);
         }
         let entries = self.table.entries.iter();
         let is_exhausted = [FORWARD, BACKWARD].map(|side| {
-            let has_ended = self.best.is_none() && next[side].is_none();
-            has_ended && entries.clone().all(|(_, labels)| labels.mark[side] != Mark::Overflowed)
+            self.best.is_none()
+                && has_ended[side]
+                && entries.clone().all(|(_, labels)| labels.mark[side] != Mark::Overflowed)
         });
         // The start's side alone needs no promise.
         if is_exhausted[FORWARD] {
@@ -206,42 +205,80 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BothEnds<S, C, N> {
         }
     }
 
-    #[inline(always)]
-    fn is_unbeatable(&self, ahead: StateId, behind: StateId) -> bool {
-        let Some((_, best)) = self.best else { return false };
-        let least = { self.table.value(ahead).g[FORWARD] }
-            .checked_add(self.table.value(behind).g[BACKWARD]);
-        least.map_or(has_radix_key::<C>(), |least| least >= best)
-    }
-
-    /// Takes a side's cheapest open state. One that was improved is on the list more than once.
-    #[inline(always)]
-    fn pop<const SIDE: usize>(&mut self) -> Option<StateId> {
-        loop {
-            let id = self.open[SIDE].pop()?;
-            if self.table.value(id).mark[SIDE] == Mark::Open {
-                return Some(id);
-            }
-        }
-    }
-
-    /// Expands a state, and returns the side's next.
-    #[inline(always)]
-    fn expand<const SIDE: usize, I: IntoIterator<Item = (S, C)>>(
+    /// Searches until the answer is known. Returns, for each side, whether it has run out of states.
+    fn search<I: IntoIterator<Item = (S, C)>, J: IntoIterator<Item = (S, C)>>(
         &mut self,
-        parent: StateId,
-        moves: &mut impl FnMut(&S) -> I,
-    ) -> Result<Option<StateId>, SearchError> {
-        self.table.value_mut(parent).mark[SIDE] = Mark::Closed;
-        let parent_g = self.table.value(parent).g[SIDE];
-        for (child, step) in moves(self.table.state(parent)) {
-            match extended(parent_g, step)? {
-                Some(g) => self.relax::<SIDE>(child, g, parent)?,
-                None if is_wall(step) => {}
-                None => self.set_aside(SIDE, child)?,
+        start: &S,
+        successors: &mut impl FnMut(&S) -> I,
+        predecessors: &mut impl FnMut(&S) -> J,
+    ) -> Result<[bool; 2], SearchError> {
+        let (mut ahead, mut behind) = (Vec::new(), Vec::new());
+        self.take_turn::<FORWARD, _>(&mut ahead, successors)?;
+        self.take_turn::<BACKWARD, _>(&mut behind, predecessors)?;
+        while let (Some(front), Some(back)) = (ahead.first(), behind.first())
+            && !self.is_unbeatable(front.g, back.g)
+        {
+            // The smaller side goes, which pays where one end has few moves.
+            if self.seen[FORWARD] <= self.seen[BACKWARD] {
+                self.take_turn::<FORWARD, _>(&mut ahead, successors)?;
+            } else {
+                self.take_turn::<BACKWARD, _>(&mut behind, predecessors)?;
             }
         }
-        Ok(self.pop::<SIDE>())
+        let is_seen = |id| self.table.value(id).mark[FORWARD] >= Mark::Open;
+        let is_two_way = self.best.is_none()
+            && predecessors(start)
+                .into_iter()
+                .any(|(from, _)| from != *start && self.table.id(&from).is_some_and(is_seen));
+        while let (Some(next), None) = (ahead.first(), self.best)
+            && self.seen[FORWARD] < STATES_BEFORE_NO_PATH
+            && (is_two_way || self.ancestry(FORWARD, next.id).nth(MAX_ONE_WAY_DEPTH).is_none())
+        {
+            self.take_turn::<FORWARD, _>(&mut ahead, successors)?;
+        }
+        Ok([ahead.is_empty(), behind.is_empty()])
+    }
+
+    #[inline(always)]
+    fn is_unbeatable(&self, ahead: C, behind: C) -> bool {
+        let Some((_, best)) = self.best else { return false };
+        ahead.checked_add(behind).map_or(has_radix_key::<C>(), |least| least >= best)
+    }
+
+    /// Expands the states of `batch`, and fills it with the side's cheapest open states.
+    ///
+    /// The moves of a batch are read together, so that the waits for a large graph's memory overlap.
+    /// The price is that a state may be expanded too early, and then has to be opened again.
+    fn take_turn<const SIDE: usize, I: IntoIterator<Item = (S, C)>>(
+        &mut self,
+        batch: &mut Vec<Taken<C, I::IntoIter>>,
+        moves: &mut impl FnMut(&S) -> I,
+    ) -> Result<(), SearchError> {
+        for Taken { id, g, mut next, mut rest } in batch.drain(..) {
+            while let Some((child, step)) = next {
+                match extended(g, step)? {
+                    Some(g) => self.relax::<SIDE>(child, g, id)?,
+                    None if is_wall(step) => {}
+                    None => self.set_aside(SIDE, child)?,
+                }
+                next = rest.next();
+            }
+        }
+        let credit = self.seen[SIDE].saturating_sub(STATES_A_REOPENING * self.reopened);
+        let (mut ids, mut len) = ([0; MAX_BATCH], 0);
+        while len < (credit / STATES_A_PLACE).clamp(1, MAX_BATCH)
+            && let Some(id) = self.open[SIDE].pop()
+        {
+            // A state that was improved is on the list more than once.
+            let mark = &mut self.table.value_mut(id).mark[SIDE];
+            ids[len] = id;
+            len += usize::from(std::mem::replace(mark, Mark::Closed) == Mark::Open);
+        }
+        batch.extend(ids[..len].iter().map(|&id| {
+            let mut rest = moves(self.table.state(id)).into_iter();
+            Taken { id, g: self.table.value(id).g[SIDE], next: rest.next(), rest }
+        }));
+        Ok(())
     }
 
     #[inline(always)]
@@ -258,6 +295,7 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BothEnds<S, C, N> {
             return Ok(());
         }
         self.seen[SIDE] += usize::from(!is_known);
+        self.reopened += usize::from(labels.mark[SIDE] == Mark::Closed);
         (labels.g[SIDE], labels.parent[SIDE], labels.mark[SIDE]) = (g, parent, Mark::Open);
         if labels.mark[1 - SIDE] >= Mark::Open {
             match g.checked_add(labels.g[1 - SIDE]) {
