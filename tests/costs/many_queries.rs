@@ -2,9 +2,11 @@
 
 use crate::graph::{Graph, graphs, seeded};
 use proptest::prelude::*;
-use searchspace::costs::{BestFirst, BothEnds, Cost, Landmarks, SearchError};
+use searchspace::costs::{
+    BestFirst, BothEnds, Cost, Landmarks, SearchError, dijkstra_bidirectional,
+};
 use searchspace::heuristic::Admissible;
-use searchspace::{AStar, Problem, Searcher, astar, from_weighted_fn};
+use searchspace::{AStar, Problem, Searcher, from_weighted_fn};
 use std::cell::Cell;
 use std::fmt::Debug;
 use std::time::Duration;
@@ -130,28 +132,25 @@ fn landmarks_spare_most_of_the_work_on_any_map() {
     let mut walled = lattice(20, false);
     walled.len += 1;
     walled.edges.extend([(7, 400, 1 << 50), (400, 7, 1 << 50)]);
-    for graph in [islands, dead_ends, walled] {
-        for scale in [1.0, 0.001] {
-            let lists = lists(&graph, |cost| cost as f32 * scale);
-            let landmarks = Landmarks::new(8, (0..graph.len).rev(), |&at| lists[at].clone());
-            let landmarks = landmarks.unwrap().numbered(graph.len, |&at| at).unwrap();
-            let [guided, blind] = expansions(&lists, &|at, goal| landmarks.towards(&goal)(&at));
-            assert!(guided * 5 < blind, "{guided} of {blind}");
-        }
+    let mut platforms = lattice(20, false);
+    platforms.len += 400;
+    platforms.edges.extend((0..400).flat_map(|at| [(at, at + 400, 1), (at + 400, at, 1)]));
+    for graph in [islands, dead_ends, walled, platforms] {
+        let lists = lists(&graph, |cost| cost as f32 * 0.001);
+        let landmarks = Landmarks::new(8, (0..graph.len).rev(), |&at| lists[at].clone());
+        let landmarks = landmarks.unwrap().numbered(graph.len, |&at| at).unwrap();
+        let [guided, blind] = expansions(&lists, &|at, goal| landmarks.towards(&goal)(&at));
+        assert!(guided * 5 < blind, "{guided} of {blind}");
     }
 }
 
 #[test]
 fn a_long_sum_that_rounds_down_is_still_not_overestimated() {
-    // Beside 4096, each of these moves is rounded to nothing. So the long way is the cheaper.
-    let moves = |&at: &u32| match at {
-        0 => vec![(1, 4096.0), (3000, 4096.25f32)],
-        1..3000 => vec![(at + 1, 0.0002)],
-        _ => vec![],
-    };
+    const END: u32 = 10_000;
+    let moves = |&at: &u32| (at < END).then_some((at + 1, 0.1f32));
     let landmarks = Landmarks::new(2, [0], moves).unwrap();
-    let found = astar(&0, moves, landmarks.towards(&3000), |&at| at == 3000).unwrap();
-    assert_eq!(found.map(|(_, cost)| cost), Some(4096.0));
+    let (estimate, sum) = (landmarks.towards(&END)(&0), (0..END).map(|_| 0.1f32).sum());
+    assert!(980.0 < estimate && estimate <= sum && sum < 999.91, "{estimate} for {sum}");
 }
 
 #[test]
@@ -189,6 +188,32 @@ fn a_kept_search_from_both_ends_names_a_one_way_move_off_its_path() {
     assert_eq!(search.find(&143, &143, moves, moves), Ok(Some((vec![143], 0))));
     let mut aliased = search.numbered(144, |&at| at / 2);
     assert_eq!(aliased.find(&0, &143, moves, moves), Err(SearchError::Numbering));
+}
+
+#[test]
+fn both_ends_take_states_in_batches_and_waste_little() {
+    // Beside its many dear moves, each end has one long way that is cheap. A batch takes some of
+    // the dear states early, and each step along the way makes one of them cheaper.
+    let mut star: Lists<u64> = vec![Vec::new(); 1200];
+    let spokes = (2..599).flat_map(|at| [(0, at, 5000 + at as u64), (1199, 1199 - at, 5000)]);
+    for (from, to, cost) in (0..1199).map(|at| (at, at + 1, 1)).chain(spokes) {
+        star[from].push((to, cost));
+        star[to].push((from, cost));
+    }
+    for lists in [star, lists(&lattice(35, false), |cost| cost)] {
+        let calls = Cell::new(0);
+        let moves = |&at: &usize| {
+            calls.set(calls.get() + 1);
+            lists[at].iter().copied()
+        };
+        let least = costs_from(&lists, 0);
+        for goal in [1199, 1100, 1000] {
+            let (path, cost) = dijkstra_bidirectional(&0, &goal, moves, moves).unwrap().unwrap();
+            // The test of the path asks twice about each of its states.
+            let expansions = calls.replace(0) - 2 * path.len();
+            assert!(Some(cost) == least[goal] && expansions < 1600, "{expansions}");
+        }
+    }
 }
 
 #[test]

@@ -21,6 +21,8 @@ use survey::{Survey, filled, sweep};
 /// The distances that fit one vector register.
 const LANES: usize = 8;
 type Block = [u16; LANES];
+/// No sum of 2³² such moves overflows.
+const MAX_COST: f64 = 1e290;
 
 /// Distances to a few far states, which give A* a strong estimate for any goal on one graph.
 ///
@@ -85,30 +87,35 @@ impl<S: Clone + Eq + Hash, C: Number> Landmarks<S, C> {
             blocks: filled(len.saturating_mul(ways * each_way), [0; LANES])?,
             width: ways * each_way,
             each_way,
-            unit: if is_whole { 1.0 } else { (survey.typical_cost / 1e5).max(f64::MIN_POSITIVE) },
+            unit: if is_whole { 1.0 } else { (survey.least_cost / 1e5).max(f64::MIN_POSITIVE) },
             margin: if is_whole { 0 } else { Rows::MARGIN },
         };
         // Each landmark is the state whose distances from the earlier ones have the greatest
         // product, which spreads them along the rim. A first round finds the rim, and is not kept.
         let (mut sources, mut remoteness) = (survey.firsts.clone(), filled(len, 0f32)?);
-        let mut greatest = 0f64;
+        let (mut dearest, mut greatest) = (MAX_COST, 0f64);
         for round in 0..=count {
-            // Each addition of a search may round down by so much, so each move counts for less.
-            let slack = 2.0 * greatest * C::ROUNDING;
+            // On a path of this range, each addition of a search may round down by the slack.
+            let range = (4.0 * greatest).max(8.0 * dearest);
+            let slack = if round == 0 { 0.0 } else { range * C::ROUNDING };
             let slack = if is_whole { slack.floor() } else { slack };
+            let weigh = move |cost: f64| (cost.min(dearest) - slack).max(0.0);
+            let mut spread = 0f64;
             for way in 0..ways {
                 let distances = match way {
-                    0 => sweep(len, &sources, slack, |id| survey.moves_from(id, &mut successors))?,
-                    _ => sweep(len, &sources, slack, |id| survey.moves_into(id))?,
+                    0 => sweep(len, &sources, weigh, |id| survey.moves_from(id, &mut successors))?,
+                    _ => sweep(len, &sources, weigh, |id| survey.moves_into(id))?,
                 };
-                for (&distance, remoteness) in distances.iter().zip(&mut remoteness) {
-                    if distance < f64::INFINITY {
-                        greatest = greatest.max(distance);
-                        *remoteness += ((distance / survey.typical_cost) as f32).ln();
-                    }
+                let reached = distances.iter().zip(&mut remoteness).filter(|at| at.0.is_finite());
+                for (&distance, remoteness) in reached {
+                    *remoteness += ((distance / survey.least_cost) as f32).ln();
+                    greatest = greatest.max(distance);
                 }
-                if round > 0 {
-                    rows.set_column(way * each_way * LANES + round - 1, &distances, greatest);
+                if round == 0 {
+                    spread = spread.max(shortest_half(&distances));
+                } else {
+                    let column = way * each_way * LANES + round - 1;
+                    rows.set_column(column, distances.iter().map(|far| far.min(range)), greatest);
                 }
             }
             for (id, &component) in survey.component.iter().enumerate() {
@@ -119,6 +126,10 @@ impl<S: Clone + Eq + Hash, C: Number> Landmarks<S, C> {
             }
             if round == 0 {
                 remoteness.fill(0.0);
+                // A wall that is written as a huge cost would make the unit too coarse for all
+                // other moves. So no move counts for much more than a way across the graph.
+                dearest = (4.0 * spread).max(256.0 * survey.least_cost).min(MAX_COST);
+                greatest = 0.0;
             }
         }
         Ok(Self { table: survey.table, rows, cost: PhantomData })
@@ -163,12 +174,21 @@ impl<S: Clone + Eq + Hash, C: Number, N: Fn(&S) -> usize> Landmarks<S, C, N> {
     }
 }
 
+/// Returns the width of the narrowest range that holds half of a sample of the distances.
+fn shortest_half(distances: &[f64]) -> f64 {
+    let reached = distances.iter().copied().filter(|&far| far > 0.0 && far.is_finite());
+    let mut sample: Vec<_> = reached.clone().step_by(reached.count() / 1000 + 1).collect();
+    sample.sort_by(f64::total_cmp);
+    let widths = sample.iter().zip(&sample[sample.len() / 2..]).map(|(low, high)| high - low);
+    widths.reduce(f64::min).unwrap_or(0.0)
+}
+
 impl Rows {
     /// One unit for rounding down to units, and one for the arithmetic of floats.
     const MARGIN: u16 = 2;
 
-    /// Stores distances, of which none that is finite is above `greatest`.
-    fn set_column(&mut self, column: usize, distances: &[f64], greatest: f64) {
+    /// Stores distances, in a unit that is large enough for `greatest`.
+    fn set_column(&mut self, column: usize, distances: impl Iterator<Item = f64>, greatest: f64) {
         let mut shift = 0;
         while greatest / self.unit > f64::from(u16::MAX) {
             (self.unit, self.margin, shift) = (2.0 * self.unit, Self::MARGIN, shift + 1);

@@ -10,12 +10,6 @@ use crate::runtime::alloc::growth::{self, OutOfMemory};
 use crate::store::Lookup;
 use std::hash::{BuildHasher, Hash, RandomState};
 
-/// A move counts for at most so many typical ones. Else a wall that is written as a huge cost
-/// would make the unit of the distances too coarse for all other moves.
-const DEAREST_MOVE: f64 = 256.0;
-/// No sum of 2³² such moves overflows.
-const MAX_COST: f64 = 1e290;
-
 /// What one pass over all moves has shown.
 pub(super) struct Survey<S> {
     pub(super) table: StateTable<S, ()>,
@@ -23,8 +17,8 @@ pub(super) struct Survey<S> {
     pub(super) component: Vec<StateId>,
     /// The first state of each component.
     pub(super) firsts: Vec<StateId>,
-    /// The median, over the states, of the cost of a move that is not free.
-    pub(super) typical_cost: f64,
+    /// The least cost above zero, or 1 if that is less.
+    pub(super) least_cost: f64,
     pub(super) has_whole_costs: bool,
     /// `(to, from, cost)` for every move, sorted. Empty if every move can be undone at its cost.
     pub(super) reversed: Vec<(StateId, StateId, f64)>,
@@ -49,13 +43,12 @@ impl<S: Clone + Eq + Hash> Survey<S> {
         for state in states {
             intern(&mut table, &mut links, state)?;
         }
-        let (mut costs, mut has_whole_costs) = (Vec::new(), true);
+        let (mut least_cost, mut has_whole_costs) = (1f64, true);
         // Each move adds its hash and subtracts that of its opposite, so pairs cancel out. The
         // hash is a strong one, so that nothing else does.
         let (hasher, mut imbalance) = (RandomState::new(), 0u64);
         let mut from = 0;
         while let Some((state, ())) = table.entries.get(from as usize) {
-            let mut cheapest = f64::INFINITY;
             for (state, cost) in successors(state) {
                 if is_wall(valid(cost)?) {
                     continue;
@@ -64,20 +57,12 @@ impl<S: Clone + Eq + Hash> Survey<S> {
                 let hash = |from: StateId, to: StateId| hasher.hash_one((from, to, cost.to_bits()));
                 imbalance = imbalance.wrapping_add(hash(from, to)).wrapping_sub(hash(to, from));
                 has_whole_costs &= cost as u64 as f64 == cost;
-                cheapest = if cost > 0.0 { cheapest.min(cost) } else { cheapest };
+                least_cost = if cost > 0.0 { least_cost.min(cost) } else { least_cost };
                 let roots = [root(&mut links, from), root(&mut links, to)];
                 links[roots[0].max(roots[1]) as usize] = roots[0].min(roots[1]);
             }
-            if cheapest < f64::INFINITY {
-                growth::push(&mut costs, cheapest)?;
-            }
             from += 1;
         }
-        let middle = costs.len() / 2;
-        let typical_cost = match costs.is_empty() {
-            true => 1.0,
-            false => *costs.select_nth_unstable_by(middle, f64::total_cmp).1,
-        };
 
         // A link leads to an earlier state, which by then holds its component's number.
         let (mut component, mut firsts) = (links, Vec::new());
@@ -89,7 +74,7 @@ impl<S: Clone + Eq + Hash> Survey<S> {
             }
         }
         let mut survey =
-            Self { table, component, firsts, typical_cost, has_whole_costs, reversed: Vec::new() };
+            Self { table, component, firsts, least_cost, has_whole_costs, reversed: Vec::new() };
         if imbalance != 0 {
             let mut reversed = Vec::new();
             for from in 0..from {
@@ -107,9 +92,8 @@ impl<S: Clone + Eq + Hash> Survey<S> {
         id: StateId,
         successors: &mut F,
     ) -> impl Iterator<Item = (StateId, f64)> + use<'_, S, C, I, F> {
-        let most = (DEAREST_MOVE * self.typical_cost).min(MAX_COST);
         let moves = successors(self.table.state(id)).into_iter().filter(|step| !is_wall(step.1));
-        moves.filter_map(move |(to, cost)| Some((self.table.id(&to)?, cost.to_f64().min(most))))
+        moves.filter_map(move |(to, cost)| Some((self.table.id(&to)?, cost.to_f64())))
     }
 
     pub(super) fn moves_into(&self, id: StateId) -> impl Iterator<Item = (StateId, f64)> {
@@ -133,12 +117,12 @@ pub(super) fn filled<T: Clone>(len: usize, item: T) -> Result<Vec<T>, OutOfMemor
     Ok(vec![item; len])
 }
 
-/// Returns the distance of each of `len` states from the nearest source, with every move cheaper
-/// by `slack`. It is Dijkstra's algorithm on bare arrays, to need little memory beside the result.
+/// Returns the distance of each of `len` states from the nearest source, where `weigh` changes the
+/// costs. It is Dijkstra's algorithm on bare arrays, to need little memory beside the result.
 pub(super) fn sweep<I: Iterator<Item = (StateId, f64)>>(
     len: usize,
     sources: &[StateId],
-    slack: f64,
+    weigh: impl Fn(f64) -> f64,
     mut moves: impl FnMut(StateId) -> I,
 ) -> Result<Vec<f64>, OutOfMemory> {
     let (mut distances, mut is_closed) = (filled(len, f64::INFINITY)?, filled(len, false)?);
@@ -156,7 +140,7 @@ pub(super) fn sweep<I: Iterator<Item = (StateId, f64)>>(
         if !std::mem::replace(&mut is_closed[from as usize], true) {
             let before = distances[from as usize];
             moves(from).try_for_each(|(to, cost)| {
-                relax(&mut distances, &mut open, to, before + (cost - slack).max(0.0))
+                relax(&mut distances, &mut open, to, before + weigh(cost))
             })?;
         }
     }
