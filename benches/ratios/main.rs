@@ -4,6 +4,7 @@
 mod common;
 mod costs;
 mod duel;
+mod jobs;
 #[allow(dead_code, reason = "shared with the example")]
 #[path = "../../examples/grid/map.rs"]
 mod map;
@@ -22,5 +23,6 @@ fn main() {
     own_spaces::run(&mut arena);
     pancakes::run(&mut arena);
     costs::run(&mut arena);
+    jobs::run(&mut arena);
     arena.print();
 }

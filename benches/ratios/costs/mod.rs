@@ -5,8 +5,8 @@
 
 mod grids;
 mod one_call;
-mod roads;
-mod rows;
+pub mod roads;
+pub mod rows;
 
 use crate::duel::Arena;
 

@@ -39,7 +39,8 @@ fn contest(arena: &mut Arena, name: &str, game: &impl Game) {
 }
 
 pub fn by_library<G: Game>(game: &G, width: usize, threads: usize) -> f64 {
-    let (beam, start, zero) = (ScoreBeam::new(width).turns(G::TURNS), game.start(), Default::default());
+    let (beam, start, zero) =
+        (ScoreBeam::new(width).turns(G::TURNS), game.start(), Default::default());
     let moves = |state: &G::State, moves: &mut searchspace::ScoredMoves<_, _, _>| {
         game.moves(state, |step, score, key| moves.push_keyed(step, score, key));
     };
