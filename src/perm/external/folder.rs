@@ -6,15 +6,15 @@
 
 use super::error::Failure;
 use super::ledger::{Ledger, PartRecord};
+use crate::FileError;
 use crate::perm::blocks::parts::BitRow;
 use crate::runtime::budget::Budget;
 use crate::table::file::{self, Abandoned, Reader};
-use crate::{FileError, Limits};
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 const MANIFEST: &str = "searchspace-census";
 const PART_PREFIX: &str = "searchspace-part-";
@@ -36,13 +36,6 @@ pub(super) struct Folder {
 pub(super) struct UnsyncedPart {
     path: PathBuf,
     file: File,
-}
-
-/// How much of a part's file to read.
-#[derive(Clone, Copy)]
-pub(super) enum Sections {
-    PartFront,
-    Both,
 }
 
 /// Turns rows between the file's byte order and the processor's.
@@ -87,11 +80,10 @@ impl Folder {
         let read = || {
             let mut reader = Reader::open(&path, &self.subject)?;
             let bytes = Some(reader.bytes_left()).filter(|&bytes| bytes <= MAX_MANIFEST_BYTES);
-            let mut words: Vec<_> =
-                (0..bytes.ok_or(FileError::Damaged)? / 8).map(AtomicU64::new).collect();
-            reader.fill(&mut words, &mut Budget::silent(&Limits::new()))?;
+            let mut words = vec![0; bytes.ok_or(FileError::Damaged)? as usize / 8];
+            reader.fill(&mut words, &mut Budget::unlimited())?;
             reader.finish()?;
-            Ledger::from_words(&words.into_iter().map(AtomicU64::into_inner).collect::<Vec<_>>())
+            Ledger::from_words(&words)
         };
         match read() {
             Err(FileError::Io(error)) if error.kind() == ErrorKind::NotFound => Ok(None),
@@ -114,7 +106,7 @@ impl Folder {
     pub(super) fn write_manifest(&self, ledger: &Ledger) -> Result<(), Failure> {
         let path = self.path.join(MANIFEST);
         self.before_change(&path)?;
-        let words: Vec<_> = ledger.to_words().into_iter().map(AtomicU64::new).collect();
+        let words = ledger.to_words();
         let has_saved = self.has_saved.swap(true, Relaxed);
         let abandoned = if has_saved { Abandoned::Leave } else { Abandoned::Remove };
         file::save_with(&path, &self.subject, &[&words], abandoned).map_err(Failure::at(&path))?;
@@ -135,26 +127,22 @@ impl Folder {
             (self.part_path(part, depth) == path && path.is_file()).then_some((part, depth))
         };
         let entries = fs::read_dir(&self.path).and_then(Iterator::collect::<io::Result<Vec<_>>>);
-        Ok(entries
-            .map_err(Failure::at(&self.path))?
-            .iter()
-            .filter_map(|entry| parse(&entry.path()))
-            .collect())
+        let entries = entries.map_err(Failure::at(&self.path))?;
+        Ok(entries.iter().filter_map(|entry| parse(&entry.path())).collect())
     }
 
-    /// Reads some sections of a part into `rows`, which has room for them.
-    pub(super) fn read_part(
+    /// Reads the first `SECTIONS` of a part into `rows`, which has room for them.
+    pub(super) fn read_part<const SECTIONS: usize>(
         &self,
         part: usize,
         record: &PartRecord,
-        sections: Sections,
         rows: &mut Vec<BitRow>,
     ) -> Result<(), Failure> {
+        if record.states == 0 {
+            rows.clear();
+            return Ok(());
+        }
         let path = self.part_path(part, record.depth);
-        let sections = match sections {
-            Sections::PartFront => 1,
-            Sections::Both => 2,
-        };
         let read = |rows: &mut Vec<BitRow>| {
             let mut file = File::open(&path)?;
             let expected = (record.rows[0] + record.rows[1]) * size_of::<BitRow>() as u64;
@@ -163,10 +151,10 @@ impl Folder {
                 std::cmp::Ordering::Greater => return Err(FileError::Damaged),
                 std::cmp::Ordering::Equal => {}
             }
-            rows.resize(record.rows[..sections].iter().sum::<u64>() as usize, [0; 2]);
+            rows.resize(record.rows[..SECTIONS].iter().sum::<u64>() as usize, [0; 2]);
             file.read_exact(bytemuck::cast_slice_mut(rows))?;
             let both = rows.split_at(record.rows[0] as usize);
-            if [both.0, both.1].map(checksum)[..sections] != record.checksums[..sections] {
+            if [both.0, both.1].map(checksum)[..SECTIONS] != record.checksums[..SECTIONS] {
                 return Err(FileError::Damaged);
             }
             swap_bytes_if_big_endian(rows);
@@ -214,11 +202,8 @@ impl Folder {
     /// Removes the parts that `ledger` does not name: a killed run has left them.
     pub(super) fn remove_strays(&self, ledger: &Ledger) -> Result<(), Failure> {
         for (part, depth) in self.part_files()? {
-            if ledger
-                .parts
-                .get(part)
-                .is_none_or(|record| record.states == 0 || record.depth != depth)
-            {
+            let record = ledger.parts.get(part);
+            if record.is_none_or(|record| record.states == 0 || record.depth != depth) {
                 self.remove(&self.part_path(part, depth))?;
             }
         }

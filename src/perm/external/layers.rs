@@ -4,21 +4,24 @@
 //! newest layer of the parts one move behind, a batch at a time, and puts them back. Parts that are
 //! full, or have nothing new behind them, are skipped. Then all processes add up what they found.
 
+use super::disk::Disk;
 use super::error::Failure;
 use super::ledger::{Ledger, PartRecord};
 use super::peers::Peers;
+use super::resident::Resident;
 use crate::Limit;
 use crate::graph::{LayerSource, SearchDirection};
 use crate::perm::blocks::parts::{OpenPart, PartFront, Partition};
 use crate::runtime::budget::Budget;
 use crate::runtime::workers::Workers;
+use crate::sweep::{Extent, for_each_layer};
 
-/// The state that the layer loop shares with its [`PartStore`].
+/// The state that the layer loop shares with its [`Store`].
 pub(super) struct CensusContext<'a> {
     pub(super) partition: Partition<'a>,
     pub(super) peers: &'a Peers<'a>,
     pub(super) workers: &'a Workers,
-    pub(super) ledger: &'a mut Ledger,
+    pub(super) ledger: Ledger,
     /// The parts that hold some of the newest layer, in rising order.
     pub(super) front_parts: Vec<usize>,
     /// For each part, whether this layer can add to it.
@@ -30,7 +33,7 @@ impl<'a> CensusContext<'a> {
         partition: Partition<'a>,
         peers: &'a Peers<'a>,
         workers: &'a Workers,
-        ledger: &'a mut Ledger,
+        ledger: Ledger,
     ) -> Self {
         let front_parts = (0..ledger.parts.len()).filter(|&part| ledger.has_front(part)).collect();
         let is_active = vec![false; ledger.parts.len()];
@@ -50,6 +53,13 @@ impl<'a> CensusContext<'a> {
         Ok(open)
     }
 
+    /// Puts the starts into a part, if this is the first layer. That has no front to pull.
+    pub(super) fn seed(&self, part: &mut OpenPart) {
+        if self.ledger.counts.is_empty() {
+            part.add_roots(&self.partition);
+        }
+    }
+
     /// Returns a buffer for a front, whose memory is reserved.
     pub(super) fn new_front(&self, budget: &mut Budget<'_>) -> Result<PartFront, Limit> {
         budget.reserve_bytes(PartFront::bytes(&self.partition).try_into().unwrap_or(usize::MAX))?;
@@ -57,107 +67,88 @@ impl<'a> CensusContext<'a> {
     }
 }
 
-/// The storage of a process's parts between layers, and its access to the others' fronts.
-pub(super) trait PartStore {
-    /// Returns how many parts it can have open at a time.
-    fn capacity(&self) -> usize;
-
-    fn open(
-        &mut self,
-        parts: &[usize],
-        cx: &CensusContext<'_>,
-        budget: &mut Budget<'_>,
-    ) -> Result<Vec<OpenPart>, Failure>;
-
-    /// Pulls the newest layer of all parts into `targets`.
-    fn pull(
-        &mut self,
-        targets: &mut [OpenPart],
-        cx: &CensusContext<'_>,
-        budget: &mut Budget<'_>,
-    ) -> Result<(), Failure>;
-
-    /// Takes parts back. Returns a new record for each that has gained states.
-    fn close(
-        &mut self,
-        parts: Vec<OpenPart>,
-        cx: &CensusContext<'_>,
-        budget: &mut Budget<'_>,
-    ) -> Result<Vec<(usize, PartRecord)>, Failure>;
-
-    /// Makes the context's ledger the state of the census. It has replaced the `outdated` records.
-    fn commit(
-        &mut self,
-        _outdated: &[(usize, PartRecord)],
-        _: &CensusContext<'_>,
-        _: &mut Budget<'_>,
-    ) -> Result<(), Failure> {
-        Ok(())
-    }
+/// Where a process's parts are between layers.
+pub(super) enum Store<'a> {
+    Resident(Resident),
+    Disk(Disk<'a>),
 }
+
+/// Some parts, each with a record.
+pub(super) type Records = Vec<(usize, PartRecord)>;
 
 /// The layers of a census: first those that its ledger has already, then new ones.
-pub(super) struct ExternalLayers<'a> {
+struct ExternalLayers<'a> {
     cx: CensusContext<'a>,
-    /// `None` if the ledger is complete.
-    store: Option<Box<dyn PartStore>>,
+    store: Store<'a>,
     depth: usize,
     /// An error has no place in a [`LayerSource`], so it waits here, and a limit stands in for it.
-    pub(super) failure: Option<Failure>,
+    failure: Option<Failure>,
 }
 
-impl<'a> ExternalLayers<'a> {
-    pub(super) fn new(
-        cx: CensusContext<'a>,
-        store: Option<Box<dyn PartStore>>,
-        budget: &mut Budget<'_>,
-    ) -> Result<Self, Failure> {
-        let mut layers = Self { cx, store, depth: 0, failure: None };
-        if layers.cx.ledger.counts.is_empty() {
-            layers.add_layer(budget)?;
-        }
-        Ok(layers)
+/// Adds to `counts` each layer that it lacks, until no state is left or `most` are found.
+pub(super) fn sweep<'a>(
+    cx: CensusContext<'a>,
+    store: Store<'a>,
+    most: Option<u64>,
+    counts: &mut Vec<u64>,
+    budget: &mut Budget<'_>,
+) -> Result<(), Failure> {
+    let mut layers = ExternalLayers { cx, store, depth: 0, failure: None };
+    if layers.cx.ledger.counts.is_empty() {
+        layers.add_layer(budget)?;
     }
+    let swept = for_each_layer(&mut layers, Extent::at_most(most), budget, |layers, depth, _| {
+        if depth == counts.len() {
+            counts.push(layers.front());
+        }
+        Ok(())
+    });
+    swept.map_err(|limit| layers.failure.take().unwrap_or(limit.into()))?;
+    // A complete census needs no parts.
+    let outdated = std::mem::take(&mut layers.cx.ledger.parts).into_iter().enumerate();
+    layers.commit(outdated.collect(), budget)
+}
 
-    /// Notes that no layer is left, so that the parts can go.
-    pub(super) fn complete(&mut self, budget: &mut Budget<'_>) -> Result<(), Failure> {
-        let Some(mut store) = self.store.take() else { return Ok(()) };
-        let outdated = std::mem::take(&mut self.cx.ledger.parts).into_iter().enumerate();
-        store.commit(&outdated.collect::<Vec<_>>(), &self.cx, budget)
+impl ExternalLayers<'_> {
+    /// Returns the parts that the next layer can add to, in rising order.
+    fn active_parts(&self, budget: &mut Budget<'_>) -> Result<Vec<usize>, Limit> {
+        let CensusContext { partition, ledger, front_parts, .. } = &self.cx;
+        if ledger.counts.is_empty() {
+            return Ok(partition.root_parts());
+        }
+        let mut active = partition.neighbours(front_parts, SearchDirection::Forward, budget)?;
+        active.retain(|&part| ledger.parts[part].states < partition.capacity(part));
+        Ok(active)
     }
 
     /// Goes by lists of parts, since a deep space has many parts, and few of them in each layer.
     fn add_layer(&mut self, budget: &mut Budget<'_>) -> Result<(), Failure> {
-        let Some(store) = &mut self.store else { return Ok(()) };
-        let active = active_parts(&self.cx, budget)?;
+        let active = self.active_parts(budget)?;
         if active.is_empty() {
             return Ok(());
         }
-        active.iter().for_each(|&part| self.cx.is_active[part] = true);
-        let cx = &self.cx;
+        let Self { cx, store, .. } = self;
+        active.iter().for_each(|&part| cx.is_active[part] = true);
         let own: Vec<_> = active.iter().copied().filter(|&part| cx.peers.owns(part)).collect();
         let mut words = vec![[0; PartRecord::WORDS]; active.len()];
-        let mut groups = own.chunks(store.capacity().max(1));
+        let mut groups =
+            own.chunks(if let Store::Disk(disk) = store { disk.capacity } else { usize::MAX });
         // All processes take as many turns: one with no active part still has fronts to send.
         for _ in 0..cx.peers.greatest(groups.len() as u64)? {
             // So that a failure on one does not wait for the others to finish the layer.
             cx.peers.meet()?;
             let group = groups.next().unwrap_or_default();
-            let mut open = store.open(group, cx, budget)?;
-            if cx.ledger.counts.is_empty() {
-                open.iter_mut().for_each(|part| part.add_roots(&cx.partition));
-            } else {
-                store.pull(&mut open, cx, budget)?;
-            }
-            for (part, record) in store.close(open, cx, budget)? {
+            let gained = match store {
+                Store::Resident(resident) => resident.advance(group, cx, budget)?,
+                Store::Disk(disk) => disk.advance(group, cx, budget)?,
+            };
+            for (part, record) in gained {
                 words[active.partition_point(|&other| other < part)] = record.to_words();
             }
         }
         // Only its owner has written a part's record, so the sum is that record.
         cx.peers.sum(words.as_flattened_mut())?;
-        let cx = &mut self.cx;
-        let mut outdated = Vec::new();
-        let mut gain = 0;
+        let (mut outdated, mut gain) = (Vec::new(), 0);
         for (&part, new) in active.iter().zip(words.iter().map(PartRecord::from_words)) {
             cx.is_active[part] = false;
             if new.states > 0 {
@@ -169,22 +160,15 @@ impl<'a> ExternalLayers<'a> {
         cx.front_parts = outdated.iter().map(|&(part, _)| part).collect();
         if gain > 0 {
             cx.ledger.counts.push(gain);
-            store.commit(&outdated, cx, budget)?;
+            self.commit(outdated, budget)?;
         }
         Ok(())
     }
-}
 
-/// Returns the parts that the next layer can add to, in rising order.
-fn active_parts(cx: &CensusContext<'_>, budget: &mut Budget<'_>) -> Result<Vec<usize>, Limit> {
-    let CensusContext { partition, ledger, front_parts, .. } = cx;
-    if ledger.counts.is_empty() {
-        return Ok(partition.root_parts());
+    fn commit(&mut self, outdated: Records, budget: &mut Budget<'_>) -> Result<(), Failure> {
+        let Store::Disk(disk) = &mut self.store else { return Ok(()) };
+        disk.commit(outdated, &self.cx, budget)
     }
-    let fronts = front_parts.iter().copied();
-    let mut active = partition.neighbours(fronts, SearchDirection::Forward, budget)?;
-    active.retain(|&part| ledger.parts[part].states < partition.capacity(part));
-    Ok(active)
 }
 
 impl LayerSource for ExternalLayers<'_> {

@@ -17,7 +17,6 @@ mod origin;
 mod peers;
 mod resident;
 mod run;
-mod syncer;
 #[cfg(test)]
 mod tests;
 

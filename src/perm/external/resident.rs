@@ -1,8 +1,7 @@
 //! Parts that stay in the memory of their process, which sends their fronts to those that need them.
 
 use super::error::{ExternalError, Failure};
-use super::layers::{CensusContext, PartStore};
-use super::ledger::PartRecord;
+use super::layers::{CensusContext, Records};
 use crate::Limit;
 use crate::graph::SearchDirection;
 use crate::perm::blocks::parts::{OpenPart, PartFront, Partition};
@@ -13,8 +12,8 @@ use crate::runtime::budget::Budget;
 const PARTS_PER_BUFFER: usize = 4;
 
 pub(super) struct Resident {
-    /// This process's parts in rising order, each `None` while it is open.
-    parts: Vec<Option<OpenPart>>,
+    /// This process's parts in rising order.
+    parts: Vec<OpenPart>,
     fronts: Vec<PartFront>,
     buffers: Vec<PartFront>,
 }
@@ -42,19 +41,60 @@ impl Resident {
     pub(super) fn new(cx: &CensusContext<'_>, budget: &mut Budget<'_>) -> Result<Self, Failure> {
         ExternalError::require(Self::bytes(&cx.partition, cx.peers.size()), budget)?;
         let buffers = Self::buffers(&cx.partition, cx.peers.size());
-        let open = |part| cx.new_part(part, budget).map(Some);
         Ok(Self {
-            parts: cx.own_parts().map(open).collect::<Result<_, _>>()?,
+            parts: cx
+                .own_parts()
+                .map(|part| cx.new_part(part, budget))
+                .collect::<Result<_, _>>()?,
             fronts: cx.own_parts().map(|_| cx.new_front(budget)).collect::<Result<_, _>>()?,
             buffers: (0..buffers).map(|_| cx.new_front(budget)).collect::<Result<_, _>>()?,
         })
     }
 
-    /// Sends and receives the fronts of one round, and pulls them into `targets`.
+    /// Adds the next layer to `parts`, and returns the records of those that have gained states.
+    ///
+    /// Fronts are exchanged in rounds. Every process works out the same rounds: each is as long as
+    /// all receivers have buffers for.
+    pub(super) fn advance(
+        &mut self,
+        parts: &[usize],
+        cx: &CensusContext<'_>,
+        budget: &mut Budget<'_>,
+    ) -> Result<Records, Failure> {
+        let slots: &Vec<_> = &parts.iter().map(|part| part / cx.peers.size()).collect();
+        pick(&mut self.parts, slots).for_each(|open| cx.seed(open));
+        let mut round = Vec::new();
+        let mut received = vec![0; cx.peers.size()];
+        for &part in &cx.front_parts {
+            let receivers = receivers(part, cx, budget)?;
+            if receivers.iter().any(|&rank| received[rank] == self.buffers.len()) {
+                self.run_round(&std::mem::take(&mut round), slots, cx, budget)?;
+                received.fill(0);
+            }
+            receivers.iter().for_each(|&rank| received[rank] += 1);
+            round.push(Delivery { part, receivers });
+        }
+        self.run_round(&round, slots, cx, budget)?;
+
+        let (partition, ledger, mut records) = (&cx.partition, &cx.ledger, vec![None; slots.len()]);
+        let closing = pick(&mut self.parts, slots).zip(pick(&mut self.fronts, slots));
+        cx.workers.for_each_job(
+            budget,
+            closing.zip(&mut records),
+            |((open, front), record), _| {
+                let (gain, rows) = (open.close(partition, front), [front.section.len(), 0]);
+                *record =
+                    (gain > 0).then(|| (open.part, ledger.next_record(open.part, gain, rows)));
+            },
+        )?;
+        Ok(records.into_iter().flatten().collect())
+    }
+
+    /// Sends and receives the fronts of one round, and pulls them into the parts in `slots`.
     fn run_round(
         &mut self,
         round: &[Delivery],
-        targets: &mut [OpenPart],
+        slots: &[usize],
         cx: &CensusContext<'_>,
         budget: &mut Budget<'_>,
     ) -> Result<(), Failure> {
@@ -81,71 +121,14 @@ impl Resident {
             })?;
             fronts[part] = Some(buffer);
         }
-        Ok(cx.partition.pull(&fronts, targets, cx.workers, budget)?)
+        Ok(cx.partition.pull(&fronts, &mut pick(&mut self.parts, slots), cx.workers, budget)?)
     }
 }
 
-impl PartStore for Resident {
-    fn capacity(&self) -> usize {
-        self.parts.len()
-    }
-
-    fn open(
-        &mut self,
-        parts: &[usize],
-        cx: &CensusContext<'_>,
-        _: &mut Budget<'_>,
-    ) -> Result<Vec<OpenPart>, Failure> {
-        Ok(parts.iter().filter_map(|part| self.parts[part / cx.peers.size()].take()).collect())
-    }
-
-    /// Exchanges fronts in rounds. Every process works out the same rounds: each is as long as all
-    /// receivers have buffers for.
-    fn pull(
-        &mut self,
-        targets: &mut [OpenPart],
-        cx: &CensusContext<'_>,
-        budget: &mut Budget<'_>,
-    ) -> Result<(), Failure> {
-        let mut round = Vec::new();
-        let mut received = vec![0; cx.peers.size()];
-        for &part in &cx.front_parts {
-            let receivers = receivers(part, cx, budget)?;
-            if receivers.iter().any(|&rank| received[rank] == self.buffers.len()) {
-                self.run_round(&std::mem::take(&mut round), targets, cx, budget)?;
-                received.fill(0);
-            }
-            receivers.iter().for_each(|&rank| received[rank] += 1);
-            round.push(Delivery { part, receivers });
-        }
-        self.run_round(&round, targets, cx, budget)
-    }
-
-    fn close(
-        &mut self,
-        parts: Vec<OpenPart>,
-        cx: &CensusContext<'_>,
-        budget: &mut Budget<'_>,
-    ) -> Result<Vec<(usize, PartRecord)>, Failure> {
-        let slot = |open: &OpenPart| open.part / cx.peers.size();
-        let with_front = |open| (std::mem::take(&mut self.fronts[slot(&open)]), open, 0);
-        let mut closing: Vec<_> = parts.into_iter().map(with_front).collect();
-        let partition = &cx.partition;
-        cx.workers.for_each_job(budget, closing.iter_mut(), |(front, open, gain), _| {
-            *gain = open.close(partition, front)
-        })?;
-        let mut records = Vec::new();
-        for (front, open, gain) in closing {
-            if gain > 0 {
-                let rows = [front.section.len(), 0];
-                records.push((open.part, cx.ledger.next_record(open.part, gain, rows)));
-            }
-            let slot = slot(&open);
-            self.fronts[slot] = front;
-            self.parts[slot] = Some(open);
-        }
-        Ok(records)
-    }
+/// Returns the items in these `slots`, which rise.
+fn pick<'a, T>(items: &'a mut [T], slots: &'a [usize]) -> impl Iterator<Item = &'a mut T> {
+    let (mut items, mut next) = (items.iter_mut(), 0);
+    slots.iter().filter_map(move |&slot| items.nth(slot - std::mem::replace(&mut next, slot + 1)))
 }
 
 /// Returns the other processes that have an active part one move on from `part`.

@@ -3,18 +3,16 @@
 use super::disk::Disk;
 use super::error::{ExternalError, Failure};
 use super::folder::Folder;
-use super::layers::{CensusContext, ExternalLayers, PartStore};
+use super::layers::{CensusContext, Store, sweep};
 use super::ledger::{Ledger, PartRecord};
 use super::lock::FolderLock;
 use super::peers::Peers;
 use super::resident::Resident;
-use crate::graph::{BlockEngine, LayerSource};
+use crate::graph::BlockEngine;
 use crate::perm::blocks::PuzzleIndex;
 use crate::perm::blocks::parts::{BitRow, Partition};
 use crate::runtime::budget::Budget;
 use crate::runtime::workers::Workers;
-use crate::sweep::{Extent, for_each_layer};
-use std::sync::Arc;
 
 /// For each part: its record, the copies that a layer makes of it, and its share of the lists.
 const BOOKKEEPING_BYTES: usize = 5 * size_of::<PartRecord>();
@@ -24,13 +22,6 @@ pub(super) struct CensusJob<'a> {
     pub(super) puzzle: &'a PuzzleIndex,
     /// A bound on the number of states.
     pub(super) most: Option<u64>,
-}
-
-/// A folder that this run has locked.
-struct LockedFolder {
-    folder: Arc<Folder>,
-    lock: FolderLock,
-    is_new: bool,
 }
 
 fn usual_partition(puzzle: &PuzzleIndex) -> Result<Partition<'_>, ExternalError> {
@@ -65,7 +56,13 @@ pub(super) fn recall(
     if peers.greatest(has_work.into())? > 0 {
         return Ok(false);
     }
-    if counts.len() < ledger.counts.len() { Err(budget.depth_limit.into()) } else { Ok(true) }
+    check_complete(&ledger, budget).map(|()| true)
+}
+
+/// Fails if the limit on depth leaves out some layers of a complete census.
+fn check_complete(ledger: &Ledger, budget: &Budget<'_>) -> Result<(), Failure> {
+    let is_cut = ledger.counts.len() > budget.max_depth.saturating_add(1);
+    if is_cut { Err(budget.depth_limit.into()) } else { Ok(()) }
 }
 
 fn wanted_counts(ledger: &Ledger, budget: &Budget<'_>) -> Vec<u64> {
@@ -86,30 +83,32 @@ impl CensusJob<'_> {
         counts: &mut Vec<u64>,
         budget: &mut Budget<'_>,
     ) -> Result<(), Failure> {
-        let mut partition = usual_partition(self.puzzle)?;
+        let partition = usual_partition(self.puzzle)?;
         self.reserve_tables(&partition, folder.is_some(), peers, budget)?;
-        let mut ledger = Ledger::new(&partition);
-        let mut held = folder.map(|folder| enter(folder, &mut ledger, peers)).transpose()?;
-        if let Some(LockedFolder { folder, .. }) = &held {
-            partition = self.partition_of(&ledger).ok_or_else(|| folder.damaged_manifest())?;
-        }
-        *counts = wanted_counts(&ledger, budget);
-
-        let cx = CensusContext::new(partition, peers, workers, &mut ledger);
-        let store: Option<Box<dyn PartStore>> = match &mut held {
-            None => Some(Box::new(Resident::new(&cx, budget)?)),
-            Some(held) => take_over(held, &cx, budget)?,
+        let Some(folder) = &folder else {
+            let cx = CensusContext::new(partition, peers, workers, Ledger::new(&partition));
+            let store = Store::Resident(Resident::new(&cx, budget)?);
+            return sweep(cx, store, self.most, counts, budget);
         };
-        let mut layers = ExternalLayers::new(cx, store, budget)?;
-        let extent = Extent::at_most(self.most);
-        let swept = for_each_layer(&mut layers, extent, budget, |layers, depth, _| {
-            if depth == counts.len() {
-                counts.push(layers.front());
-            }
-            Ok(())
-        });
-        swept.map_err(|limit| layers.failure.take().unwrap_or(limit.into()))?;
-        layers.complete(budget)
+        let (mut lock, found) = enter(folder, peers)?;
+        let is_new = found.is_none();
+        let ledger = found.unwrap_or_else(|| Ledger::new(&partition));
+        let partition = self.partition_of(&ledger).ok_or_else(|| folder.damaged_manifest())?;
+        *counts = wanted_counts(&ledger, budget);
+        let cx = CensusContext::new(partition, peers, workers, ledger);
+        // The folder is changed only once all processes have found their parts sound.
+        let disk =
+            (!cx.ledger.is_complete()).then(|| Disk::new(folder, &cx, budget)).transpose()?;
+        peers.meet()?;
+        if peers.rank() == 0 {
+            if is_new { folder.begin(&cx.ledger) } else { folder.remove_strays(&cx.ledger) }?;
+        }
+        lock.keep();
+        peers.meet()?;
+        match disk {
+            Some(disk) => sweep(cx, Store::Disk(disk), self.most, counts, budget),
+            None => check_complete(&cx.ledger, budget),
+        }
     }
 
     /// Reserves what a run needs wherever its parts live.
@@ -144,8 +143,8 @@ impl CensusJob<'_> {
     }
 }
 
-/// Locks the folder. Its manifest, if it has one, replaces `ledger`.
-fn enter(folder: Folder, ledger: &mut Ledger, peers: &Peers<'_>) -> Result<LockedFolder, Failure> {
+/// Locks the folder, and reads its manifest if it has one.
+fn enter(folder: &Folder, peers: &Peers<'_>) -> Result<(FolderLock, Option<Ledger>), Failure> {
     let lock = if peers.rank() == 0 {
         // Another census's folder is refused as such, even if it is in use or cannot be written.
         folder.read_manifest()?;
@@ -158,29 +157,5 @@ fn enter(folder: Folder, ledger: &mut Ledger, peers: &Peers<'_>) -> Result<Locke
     if !peers.are_alike(checksum(found.as_ref()))? {
         return Err(ExternalError::NOT_SHARED.into());
     }
-    let is_new = found.is_none();
-    if let Some(found) = found {
-        *ledger = found;
-    }
-    Ok(LockedFolder { folder: Arc::new(folder), lock, is_new })
-}
-
-/// Checks the parts that are there, and only then changes the folder. `None` if it is complete.
-fn take_over(
-    LockedFolder { folder, lock, is_new }: &mut LockedFolder,
-    cx: &CensusContext<'_>,
-    budget: &mut Budget<'_>,
-) -> Result<Option<Box<dyn PartStore>>, Failure> {
-    let mut disk =
-        (!cx.ledger.is_complete()).then(|| Disk::new(folder.clone(), cx, budget)).transpose()?;
-    if let Some(disk) = &mut disk {
-        disk.verify(cx, budget)?;
-    }
-    cx.peers.meet()?;
-    if cx.peers.rank() == 0 {
-        if *is_new { folder.begin(cx.ledger) } else { folder.remove_strays(cx.ledger) }?;
-    }
-    lock.keep();
-    cx.peers.meet()?;
-    Ok(disk.map(|disk| Box::new(disk) as _))
+    Ok((lock, found))
 }

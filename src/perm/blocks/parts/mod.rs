@@ -116,13 +116,13 @@ impl<'a> Partition<'a> {
     /// Returns the parts that lie one move from any of `parts`, in rising order.
     pub(crate) fn neighbours(
         &self,
-        parts: impl Iterator<Item = usize>,
+        parts: &[usize],
         direction: SearchDirection,
         budget: &mut Budget<'_>,
     ) -> Result<Vec<usize>, Limit> {
         let mut is_listed = vec![false; self.len()];
         let mut neighbours = Vec::new();
-        for part in parts {
+        for &part in parts {
             budget.poll()?;
             self.for_each_neighbour(part, direction, |next| {
                 if !std::mem::replace(&mut is_listed[next], true) {

@@ -198,7 +198,7 @@ impl Partition<'_> {
     pub(crate) fn pull(
         &self,
         fronts: &[Option<&PartFront>],
-        targets: &mut [OpenPart],
+        targets: &mut dyn Iterator<Item = &mut OpenPart>,
         workers: &Workers,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
