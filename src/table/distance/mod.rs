@@ -1,7 +1,6 @@
 //! Every state's distance to some goals, in two bits or a few more.
 
 mod builder;
-mod relabel;
 #[cfg(feature = "files")]
 mod saved;
 mod searcher;

@@ -103,9 +103,9 @@ impl<'a, S: Predecessors> DistanceTableBuilder<'a, '_, S> {
         let budget = &mut Budget::new(&self.options);
         let subject = fingerprint(KIND, self.space, &self.goals, self.name.as_deref())?;
         let mut reader = Reader::open(path.as_ref(), &subject)?;
-        let mut head: [AtomicU64; 3] = Default::default();
+        let mut head = [0u64; 3];
         reader.fill(&mut head, budget)?;
-        let [engine, is_mod3, max_depth] = head.map(AtomicU64::into_inner);
+        let [engine, is_mod3, max_depth] = head;
         let saved = usize::try_from(engine).ok().and_then(|number| SAVED_ENGINES.get(number));
         let saved = *saved.ok_or(FileError::Damaged)?;
         budget.require(reader.bytes_left().into())?;

@@ -1,8 +1,7 @@
 //! A table as a [`Searcher`].
 
-use super::relabel::Relabelling;
 use super::{DistanceTable, Distances};
-use crate::graph::{Graph, Unpacked, WalkStep};
+use crate::graph::{Bytes, Encoding, Graph, Unpacked, WalkStep};
 use crate::path::Proved;
 use crate::promises::check_table_proof;
 use crate::runtime::budget::Budget;
@@ -41,12 +40,8 @@ struct Pair<State> {
 impl<S: SearchSpace> DistanceTable<'_, S> {
     fn cover<'p>(&self, problem: &'p Problem<'_, S>) -> Option<Cover<'p, S::State>> {
         let goals = problem.goals()?;
-        let encoding = self.space.encoding();
-        let is_same_puzzle = || {
-            encoding
-                .zip(problem.space.encoding())
-                .is_some_and(|(ours, theirs)| ours.is_of(theirs.family))
-        };
+        let encodings = self.space.encoding().zip(problem.space.encoding());
+        let is_same_puzzle = || encodings.is_some_and(|(ours, theirs)| ours.is_of(theirs.family));
         if !std::ptr::eq(self.space, problem.space) && !is_same_puzzle() {
             return None;
         }
@@ -56,11 +51,20 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
             return Some(Cover::Same);
         }
         let own = self.goals.first().filter(|&own| self.goals.iter().all(|goal| goal == own))?;
-        let encoding = encoding?;
-        goals
-            .iter()
-            .all(|goal| Relabelling::new(encoding, goal, own).is_some())
-            .then_some(Cover::Renamed(goals))
+        let can_rename = |goal| self.renaming(goal, own).is_some();
+        (encodings.is_some() && goals.iter().all(can_rename)).then_some(Cover::Renamed(goals))
+    }
+
+    /// Returns the renaming of signs that turns `from` into `to`, if there is one. Moves permute
+    /// places whatever stands on them, so it maps paths to paths.
+    fn renaming(
+        &self,
+        from: &S::State,
+        to: &S::State,
+    ) -> Option<impl Fn(&S::State) -> Option<S::State>> {
+        let Encoding { family, codec, .. } = self.space.encoding()?;
+        let names = family.renaming(codec.cells(from)?, codec.cells(to)?)?;
+        Some(move |state: &_| Some(codec.state(Bytes::new(codec.cells(state)?).mapped(&names))))
     }
 
     /// Returns whether the walks from all starts to all goals would be longer than a sweep.
@@ -78,8 +82,7 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
     /// Renames the start of a pair, as its target is renamed to the table's goal.
     fn renamed<'p>(&self, pair: Pair<&'p S::State>) -> Option<Cow<'p, S::State>> {
         let Some(target) = pair.target else { return Some(Cow::Borrowed(pair.start)) };
-        let relabelling = Relabelling::new(self.space.encoding()?, target, &self.goals[0])?;
-        relabelling.apply(pair.start).map(Cow::Owned)
+        self.renaming(target, &self.goals[0])?(pair.start).map(Cow::Owned)
     }
 
     /// Returns the path of a pair, if the table has one.
@@ -108,17 +111,13 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
         counted?;
         let Some(states) = states else { return Ok(None) };
         let states = match pair.target {
-            Some(target) => self.renamed_back(&states, target),
+            Some(target) => self
+                .renaming(&self.goals[0], target)
+                .and_then(|back| states.iter().map(back).collect()),
             None => Some(states),
         };
         let path = states.and_then(|states| Unpacked(space).path(states));
         path.map(Some).ok_or_else(|| budget.missing_move())
-    }
-
-    /// Renames a path to the table's goal into one to `target`.
-    fn renamed_back(&self, states: &[S::State], target: &S::State) -> Option<Vec<S::State>> {
-        let back = Relabelling::new(self.space.encoding()?, &self.goals[0], target)?;
-        states.iter().map(|state| back.apply(state)).collect()
     }
 
     /// Finds the distance. Where that takes a walk, it ends at the first of the `landmarks`, which

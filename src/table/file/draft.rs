@@ -4,7 +4,7 @@
 //! whole. Any draft is also locked before its first byte is written, and a lock ends with its
 //! process, so the next save can tell an abandoned draft from one that is being written.
 
-use super::{MAGIC, sync_and_close, sync_folder, unnamed};
+use super::{MAGIC, sync_and_close, sync_folder};
 use std::fs::{self, DirEntry, File, Metadata, OpenOptions};
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, ErrorKind, Read};
@@ -36,10 +36,8 @@ pub(super) fn replace(
     let (target, old) = follow_links(path)?;
     let folder = target.parent().filter(|folder| *folder != Path::new("")).unwrap_or(".".as_ref());
     let options = options_for(old.as_ref());
-    let draft = match unnamed::create(folder, &options) {
-        Some(file) => Draft { file, path: None },
-        None => Draft::named(folder, &options)?,
-    };
+    let draft =
+        Draft::unnamed(folder, &options).map_or_else(|| Draft::named(folder, &options), Ok)?;
     // Where files cannot be locked, no other save can get the lock that removing this one takes.
     let _ = draft.file.lock();
     // The file system's own clock, which on a network is not this machine's.
@@ -109,6 +107,21 @@ struct Draft {
 }
 
 impl Draft {
+    /// Creates a draft that vanishes if its writer is killed: see `O_TMPFILE` in open(2). `None` if
+    /// the file system has no such files, or there is no `/proc` to name one through.
+    #[cfg(target_os = "linux")]
+    fn unnamed(folder: &Path, options: &OpenOptions) -> Option<Self> {
+        use std::os::unix::fs::OpenOptionsExt;
+        let flags = nix::fcntl::OFlag::O_TMPFILE.bits();
+        let file = options.clone().custom_flags(flags).open(folder).ok()?;
+        proc_path(&file).exists().then_some(Self { file, path: None })
+    }
+
+    #[cfg(not(target_os = "linux"))]
+    fn unnamed(_: &Path, _: &OpenOptions) -> Option<Self> {
+        None
+    }
+
     fn named(folder: &Path, options: &OpenOptions) -> io::Result<Self> {
         let path = fresh_path(folder);
         let file = options.clone().create_new(true).open(&path)?;
@@ -118,15 +131,16 @@ impl Draft {
     fn publish(mut self, folder: &Path, target: &Path) -> io::Result<()> {
         // Only a clone is closed, since the lock has to last until the rename.
         sync_and_close(self.file.try_clone()?)?;
-        let path = match &self.path {
-            Some(path) => path,
-            None => {
-                // A link cannot replace a file, so the draft has a name for a moment.
-                let path = fresh_path(folder);
-                unnamed::link(&self.file, &path)?;
-                self.path.insert(path)
-            }
-        };
+        let path = self.path.clone().unwrap_or_else(|| fresh_path(folder));
+        #[cfg(target_os = "linux")]
+        if self.path.is_none() {
+            // A link cannot replace a file, so the draft has a name for a moment. `fs::hard_link`
+            // would link the entry in `/proc` itself.
+            use nix::fcntl::{AT_FDCWD, AtFlags};
+            let from = proc_path(&self.file);
+            nix::unistd::linkat(AT_FDCWD, &from, AT_FDCWD, &path, AtFlags::AT_SYMLINK_FOLLOW)?;
+            self.path = Some(path.clone());
+        }
         fs::rename(path, target)?;
         self.path = None;
         Ok(())
@@ -139,6 +153,11 @@ impl Drop for Draft {
             let _ = fs::remove_file(path);
         }
     }
+}
+
+#[cfg(target_os = "linux")]
+fn proc_path(file: &File) -> PathBuf {
+    format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(file)).into()
 }
 
 /// Makes a random name, since process ids repeat among containers that share a folder.

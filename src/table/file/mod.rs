@@ -4,7 +4,6 @@ mod bytes;
 mod draft;
 mod error;
 mod sync;
-mod unnamed;
 
 pub(crate) use draft::Abandoned;
 pub use error::FileError;
@@ -12,6 +11,7 @@ pub(crate) use sync::{sync_and_close, sync_folder};
 
 use crate::runtime::budget::Budget;
 use crc32fast::Hasher;
+use std::cmp::Ordering;
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Write};
 use std::path::Path;
@@ -19,7 +19,7 @@ use std::sync::atomic::{AtomicU8, AtomicU64, Ordering::Relaxed};
 
 const MAGIC: [u8; 8] = *b"SRCHSPC\n";
 const VERSION: u32 = 1;
-const FIXED_HEADER: usize = 24;
+const FIXED_HEADER: u64 = 24;
 const CHECKSUM: u64 = 4;
 const PIECE_BYTES: usize = 32 << 10;
 
@@ -40,10 +40,19 @@ impl Cell for AtomicU8 {
 
 impl Cell for AtomicU64 {
     fn write(&self, bytes: &mut [u8]) {
-        bytes.copy_from_slice(&self.load(Relaxed).to_le_bytes());
+        self.load(Relaxed).write(bytes);
     }
     fn read(&mut self, bytes: &[u8]) {
-        *self.get_mut() = u64::from_le_bytes(std::array::from_fn(|at| bytes[at]));
+        self.get_mut().read(bytes);
+    }
+}
+
+impl Cell for u64 {
+    fn write(&self, bytes: &mut [u8]) {
+        bytes.copy_from_slice(&self.to_le_bytes());
+    }
+    fn read(&mut self, bytes: &[u8]) {
+        *self = u64::from_le_bytes(std::array::from_fn(|at| bytes[at]));
     }
 }
 
@@ -97,55 +106,9 @@ pub(crate) struct Reader {
     left: u64,
 }
 
-fn read_array<const N: usize>(input: &mut impl Read) -> io::Result<[u8; N]> {
-    let mut bytes = [0; N];
-    input.read_exact(&mut bytes).map(|()| bytes)
-}
-
-/// The fields that every version of the format begins with.
-struct Header {
-    version: u32,
-    subject_len: u64,
-    payload_len: u64,
-    /// Of the bytes read so far.
-    checksum: Hasher,
-}
-
-impl Header {
-    fn read(input: &mut impl Read) -> Result<Self, FileError> {
-        let mut magic = Vec::new();
-        input.take(MAGIC.len() as u64).read_to_end(&mut magic)?;
-        if !MAGIC.starts_with(&magic) {
-            return Err(FileError::NotATable);
-        }
-        let version = read_array(input)?;
-        let subject_len = read_array(input)?;
-        let payload_len = read_array(input)?;
-        let mut checksum = Hasher::new();
-        checksum.update(&[&magic[..], &version, &subject_len, &payload_len].concat());
-        Ok(Self {
-            version: u32::from_le_bytes(version),
-            subject_len: u32::from_le_bytes(subject_len).into(),
-            payload_len: u64::from_le_bytes(payload_len),
-            checksum,
-        })
-    }
-
-    /// Reads the subject and tests the header's checksum. Returns the subject's first pieces, as
-    /// many as hold more than `wanted` bytes.
-    fn read_subject(&mut self, input: &mut impl Read, wanted: usize) -> Result<Vec<u8>, FileError> {
-        let mut subject = Vec::new();
-        let mut piece = Vec::new();
-        for start in (0..self.subject_len).step_by(PIECE_BYTES) {
-            piece.resize((self.subject_len - start).min(PIECE_BYTES as u64) as usize, 0);
-            input.read_exact(&mut piece)?;
-            self.checksum.update(&piece);
-            if subject.len() <= wanted {
-                subject.extend_from_slice(&piece);
-            }
-        }
-        let is_sound = read_array(input)? == self.checksum.clone().finalize().to_le_bytes();
-        if is_sound { Ok(subject) } else { Err(FileError::Damaged) }
+impl Read for Reader {
+    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
+        self.input.read(bytes).inspect(|&len| self.checksum.update(&bytes[..len]))
     }
 }
 
@@ -153,28 +116,46 @@ impl Reader {
     pub(crate) fn open(path: &Path, subject: &str) -> Result<Self, FileError> {
         let file = File::open(path)?;
         let file_len = file.metadata()?.len();
-        let mut input = BufReader::new(file);
-        let mut header = Header::read(&mut input)?;
-        let Header { version, subject_len, payload_len, .. } = header;
-        let header_len = FIXED_HEADER as u64 + subject_len + CHECKSUM;
-        if file_len < header_len {
+        let mut reader = Self { input: BufReader::new(file), checksum: Hasher::new(), left: 0 };
+        if !MAGIC.starts_with(&reader.up_to(MAGIC.len() as u64)?) {
+            return Err(FileError::NotATable);
+        }
+        // Every version of the format begins with these fields.
+        let (version, subject_len) = (reader.number(4)? as u32, reader.number(4)?);
+        reader.left = reader.number(8)?;
+        let Some(rest) = file_len.checked_sub(FIXED_HEADER + subject_len + CHECKSUM) else {
             return Err(if version == VERSION { FileError::CutShort } else { FileError::Damaged });
-        }
+        };
+        // Another subject may be of any length, and only its start is of use.
+        let found = reader.up_to(subject_len.min((subject.len() + PIECE_BYTES) as u64))?;
+        io::copy(&mut reader.by_ref().take(subject_len - found.len() as u64), &mut io::sink())?;
         // The version is believed only once the checksum has vouched for it.
-        let found = header.read_subject(&mut input, subject.len())?;
-        match version {
-            0 => return Err(FileError::Damaged),
-            1..=VERSION => {}
-            _ => return Err(FileError::LaterVersion { version }),
+        reader.test_checksum()?;
+        match (version, rest.cmp(&reader.left.saturating_add(CHECKSUM))) {
+            _ if version > VERSION => Err(FileError::LaterVersion { version }),
+            (0, _) | (_, Ordering::Greater) => Err(FileError::Damaged),
+            (_, Ordering::Less) => Err(FileError::CutShort),
+            _ if found == subject.as_bytes() => Ok(reader),
+            _ => Err(FileError::OtherPuzzle { found: String::from_utf8_lossy(&found).into() }),
         }
-        match (file_len - header_len).cmp(&payload_len.saturating_add(CHECKSUM)) {
-            std::cmp::Ordering::Less => Err(FileError::CutShort),
-            std::cmp::Ordering::Greater => Err(FileError::Damaged),
-            _ if found != subject.as_bytes() => {
-                Err(FileError::OtherPuzzle { found: String::from_utf8_lossy(&found).into_owned() })
-            }
-            _ => Ok(Self { input, checksum: Hasher::new(), left: payload_len }),
-        }
+    }
+
+    fn up_to(&mut self, len: u64) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.take(len).read_to_end(&mut bytes).map(|_| bytes)
+    }
+
+    fn number(&mut self, len: usize) -> io::Result<u64> {
+        let mut bytes = [0; 8];
+        self.read_exact(&mut bytes[..len]).map(|()| u64::from_le_bytes(bytes))
+    }
+
+    /// Reads the checksum of all since the last one.
+    fn test_checksum(&mut self) -> Result<(), FileError> {
+        let due = self.checksum.clone().finalize();
+        let is_sound = self.number(CHECKSUM as usize)? == u64::from(due);
+        self.checksum.reset();
+        if is_sound { Ok(()) } else { Err(FileError::Damaged) }
     }
 
     /// Returns the size of the payload that is still to be read.
@@ -196,8 +177,7 @@ impl Reader {
         let mut buffer = vec![0; PIECE_BYTES.min(size_of_val(cells))];
         for piece in cells.chunks_mut(PIECE_BYTES / size_of::<T>()) {
             let bytes = &mut buffer[..size_of_val(piece)];
-            self.input.read_exact(bytes)?;
-            self.checksum.update(bytes);
+            self.read_exact(bytes)?;
             for (cell, bytes) in piece.iter_mut().zip(bytes.chunks_exact(size_of::<T>())) {
                 cell.read(bytes);
             }
@@ -208,10 +188,6 @@ impl Reader {
 
     pub(crate) fn finish(mut self) -> Result<(), FileError> {
         self.expect(0)?;
-        if read_array(&mut self.input)? == self.checksum.finalize().to_le_bytes() {
-            Ok(())
-        } else {
-            Err(FileError::Damaged)
-        }
+        self.test_checksum()
     }
 }
