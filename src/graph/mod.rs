@@ -31,7 +31,8 @@ pub(crate) use parents::Parents;
 pub(crate) use planes::BitPlanes;
 pub(crate) use reversed::{Reversed, SearchDirection};
 pub(crate) use subtree::{
-    BuiltIn, CellHeuristic, Pause, Route, SmallSpace, Subtree, SubtreeResult, SubtreeSearch, lower,
+    BuiltIn, CellHeuristic, Pause, Pruning, Route, SmallSpace, Subtree, SubtreeResult,
+    SubtreeSearch, lower,
 };
 pub(crate) use unpacked::Unpacked;
 

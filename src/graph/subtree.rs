@@ -18,8 +18,8 @@ pub(crate) struct Route {
     pub(crate) moves: Vec<u32>,
 }
 
-/// A part of one iteration.
-#[derive(Clone, Debug)]
+/// A part of one iteration. Subtrees are ordered by their roots.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Subtree {
     pub(crate) root: Route,
     /// How many states would be waiting meanwhile, if one thread searched it all.
@@ -107,11 +107,6 @@ pub(crate) enum SmallSpace {
 
 /// A depth-first search, in the order of the moves, of the states whose f is within a bound.
 pub(crate) trait SubtreeSearch {
-    /// Prepares an iteration, before its first subtree.
-    fn begin_iteration(&mut self, _bound: u64, _budget: &mut Budget<'_>) -> Result<(), Limit> {
-        Ok(())
-    }
-
     /// Leaves the subtree at hand for this one.
     fn open(
         &mut self,
@@ -141,6 +136,14 @@ pub(crate) trait SubtreeSearch {
 
     /// Returns whether an expansion can take any time at all, so that the clock must be read often.
     fn runs_user_code(&self) -> bool;
+
+    fn pruning(&mut self) -> &mut dyn Pruning;
+}
+
+/// How a search detects duplicates, where that changes as it goes. By default it never does.
+pub(crate) trait Pruning {
+    /// Prepares an iteration, before its first subtree.
+    fn begin_iteration(&mut self) {}
 
     /// Prunes, from the next iteration on, a path only for one that has no more moves, as a depth
     /// limit needs. Returns whether that is a change.

@@ -108,7 +108,7 @@ impl<State, Move> Trace<State, Move> {
         }
     }
 
-    pub(crate) fn add_front(&mut self, states: u64) {
+    fn add_front(&mut self, states: u64) {
         if self.fronts.len() == MAX_FRONT_SAMPLES || self.fronts.try_reserve(1).is_err() {
             self.steps_per_sample *= 2;
             self.fronts.retain(|(step, _)| step % self.steps_per_sample == 0);
@@ -119,20 +119,15 @@ impl<State, Move> Trace<State, Move> {
         self.steps += 1;
     }
 
-    /// Returns whether the trace is full, and has left out a state.
-    pub(crate) fn is_cut(&self) -> bool {
-        self.is_cut
-    }
-
     /// A bound on the memory that one more state and edge take, with the tables' slack.
-    pub(crate) const BYTES_PER_EDGE: usize = 3 * (size_of::<(State, TracedMove<Move>)>() + 32);
+    const BYTES_PER_EDGE: usize = 3 * (size_of::<(State, TracedMove<Move>)>() + 32);
 }
 
 impl_debug!([State: Debug, Move: Debug] Trace<State, Move>: states(), edges, path, fronts, is_cut);
 
 impl<State: Clone + Eq + Hash, Move: Clone> Trace<State, Move> {
     /// Makes room for one more edge and its ends, on the path or off it.
-    pub(crate) fn reserve_edge(&mut self) -> Result<(), Limit> {
+    fn reserve_edge(&mut self) -> Result<(), Limit> {
         self.numbers
             .try_reserve(2)
             .and_then(|()| self.drawn.try_reserve(1))
@@ -146,12 +141,12 @@ impl<State: Clone + Eq + Hash, Move: Clone> Trace<State, Move> {
     }
 
     /// Returns whether the edge is new.
-    pub(crate) fn add_edge(&mut self, from: &State, step: Move, to: &State) -> bool {
+    fn add_edge(&mut self, from: &State, step: Move, to: &State) -> bool {
         let ends = self.add_state(from).zip(self.add_state(to));
         ends.is_some_and(|(from, to)| self.connect(from, step, to))
     }
 
-    pub(crate) fn mark(&mut self, path: &Path<State, Move>) {
+    fn mark(&mut self, path: &Path<State, Move>) {
         let cap = self.max_states.saturating_mul(2);
         for (index, state) in path.states().iter().enumerate() {
             let Some(number) = self.number(state, cap) else { return };

@@ -13,8 +13,8 @@ use std::ops::Range;
 
 /// A state with more moves has them kept, so that it is not expanded again for each child.
 const MANY_MOVES: usize = 32;
-/// They are cached from this look-up on, when listing them has cost as much as hashing will.
-const MANY_LOOKUPS: usize = 8;
+/// That is done at one such look-up in so many, when listing has cost as much as hashing will.
+const LOOKUPS_PER_KEPT: usize = 8;
 
 /// The first of the cheapest moves to each child of one state, and its cost.
 type MovesByChild<G> = HashMap<<G as Graph>::Node, (<G as Graph>::Label, u64), StateHasher>;
@@ -45,6 +45,7 @@ pub(crate) fn begin_trace<'a, S: SearchSpace>(
         trace: Trace::new(max_states),
         caches: HashMap::default(),
         cache_bytes: 0,
+        lookups: 0,
     });
     recording.restart(starts);
     recording
@@ -59,15 +60,10 @@ struct Recording<G: Graph> {
     graph: G,
     max_states: usize,
     trace: Trace<G::State, G::Move>,
-    caches: HashMap<G::Node, MoveCache<G>, StateHasher>,
+    caches: HashMap<G::Node, MovesByChild<G>, StateHasher>,
     /// The memory that is reserved for `caches`.
     cache_bytes: usize,
-}
-
-/// The cache entry of a state with many moves.
-enum MoveCache<G: Graph> {
-    LookedUp(usize),
-    Kept(MovesByChild<G>),
+    lookups: usize,
 }
 
 impl<'a, G: Graph> TraceRecorder<'a, G> {
@@ -186,7 +182,7 @@ where
     }
 
     fn is_cut(&self) -> bool {
-        self.trace.is_cut()
+        self.trace.is_cut
     }
 
     fn add_front(&mut self, states: u64) {
@@ -224,7 +220,7 @@ impl<G: Graph> Recording<G> {
         budget: &mut Budget<'_>,
     ) -> Result<Option<G::Label>, Limit> {
         let graph = &self.graph;
-        if let Some(MoveCache::Kept(by_child)) = self.caches.get(from) {
+        if let Some(by_child) = self.caches.get(from) {
             return Ok(by_child.get(to).map(|(label, _)| label.clone()));
         }
         let mut moves = 0;
@@ -233,46 +229,28 @@ impl<G: Graph> Recording<G> {
             return Ok(label);
         }
         budget.tick(moves)?;
+        self.lookups += 1;
         // Twice the entries covers a hash table's slack.
         let entry_bytes = 2 * size_of::<Edge<G::Label, G::Node>>() + graph.heap_bytes(to);
-        let bytes = moves.saturating_mul(entry_bytes);
-        let lookups = match self.caches.get(from) {
-            Some(&MoveCache::LookedUp(lookups)) => lookups + 1,
-            _ => 1,
-        };
+        let bytes = moves.saturating_mul(entry_bytes).saturating_add(graph.heap_bytes(from));
         // What is kept only saves time, so it gives way at a quarter of the memory that is free.
         let room = (budget.bytes_left() + self.cache_bytes) / 4;
-        let is_kept = lookups >= MANY_LOOKUPS && bytes <= room;
-        let key_bytes = || 2 * size_of::<(G::Node, MoveCache<G>)>() + graph.heap_bytes(from);
-        let bytes = if is_kept { bytes } else { 0 } + if lookups == 1 { key_bytes() } else { 0 };
-        if self.cache_bytes + bytes > room {
+        if !self.lookups.is_multiple_of(LOOKUPS_PER_KEPT) || bytes > room {
+            return Ok(label);
+        } else if self.cache_bytes + bytes > room {
             self.caches = HashMap::default();
             budget.release(std::mem::take(&mut self.cache_bytes));
         }
         budget.reserve_bytes(bytes)?;
         self.cache_bytes += bytes;
-        let cache = if is_kept {
-            MoveCache::Kept(moves_by_child(graph, from, moves)?)
-        } else {
-            MoveCache::LookedUp(lookups)
-        };
-        self.caches.try_reserve(1).map_err(|_| Limit::Memory)?;
-        self.caches.insert(from.clone(), cache);
+        let mut by_child = MovesByChild::<G>::default();
+        by_child.try_reserve(moves).and(self.caches.try_reserve(1)).map_err(|_| Limit::Memory)?;
+        graph.edges(from, None, |Edge { label, to, cost }| {
+            if by_child.get(&to).is_none_or(|&(_, least)| cost < least) {
+                by_child.insert(to, (label, cost));
+            }
+        });
+        self.caches.insert(from.clone(), by_child);
         Ok(label)
     }
-}
-
-fn moves_by_child<G: Graph>(
-    graph: &G,
-    from: &G::Node,
-    moves: usize,
-) -> Result<MovesByChild<G>, Limit> {
-    let mut by_child = MovesByChild::<G>::default();
-    by_child.try_reserve(moves).map_err(|_| Limit::Memory)?;
-    graph.edges(from, None, |Edge { label, to, cost }| {
-        if by_child.get(&to).is_none_or(|&(_, least)| cost < least) {
-            by_child.insert(to, (label, cost));
-        }
-    });
-    Ok(by_child)
 }

@@ -15,7 +15,7 @@ use super::puzzle::PreparedPuzzle;
 use super::rows::{BatchNode, GROUP, RowBatch};
 use super::sequences::Sequences;
 use crate::Limit;
-use crate::graph::{Route, SubtreeResult, lower};
+use crate::graph::{Pruning, Route, SubtreeResult, lower};
 use crate::runtime::budget::Budget;
 use crate::search::deepening::{Branch, DfsDomain};
 use std::sync::{Mutex, PoisonError};
@@ -148,6 +148,8 @@ impl<'a> PrunedDfs<'a> {
         Ok(())
     }
 }
+
+impl Pruning for PrunedDfs<'_> {}
 
 impl DfsDomain for PrunedDfs<'_> {
     /// A look-ahead on a large puzzle can take a millisecond.

@@ -201,7 +201,7 @@ fn iterate(
     loop {
         let step = budget.scope(|budget| {
             let mut search = new_search();
-            iterations.begin(bound as u64, &mut search, budget)?;
+            iterations.begin(bound as u64, &mut search, budget);
             iterations.step(&mut search, Some(&plan), budget)
         })?;
         if !matches!(step, IterationStep::NeedsFewerThreads) {

@@ -6,7 +6,7 @@
 use super::geometry::SlidingGeometry;
 use super::incremental::{IncrementalHeuristic, Slide, Tiles};
 use crate::Limit;
-use crate::graph::{CellHeuristic, Route, SubtreeResult, SubtreeSearch, lower};
+use crate::graph::{CellHeuristic, Pruning, Route, SubtreeResult, SubtreeSearch, lower};
 use crate::rank::MAX_SIGNS;
 use crate::runtime::budget::Budget;
 use crate::search::deepening::{BoundedDfs, Branch, DfsDomain};
@@ -78,6 +78,8 @@ struct SlidingStack<'a, T, H: IncrementalHeuristic> {
     /// The least of f - bound - 1, which wraps round to a huge number where f is within the bound.
     least_excess: u32,
 }
+
+impl<T: Tiles, H: IncrementalHeuristic> Pruning for SlidingStack<'_, T, H> {}
 
 impl<T: Tiles, H: IncrementalHeuristic> DfsDomain for SlidingStack<'_, T, H> {
     const RUNS_USER_CODE: bool = false;

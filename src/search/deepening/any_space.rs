@@ -9,7 +9,9 @@ use super::duplicates::Duplicates;
 use super::trail::{DfsFrame, Trail, follow};
 use super::transpositions::Visit;
 use crate::estimate::Heuristic;
-use crate::graph::{CanonicalSequences, Route, SmallSpace, SubtreeResult, Unpacked, lower};
+use crate::graph::{
+    CanonicalSequences, Pruning, Route, SmallSpace, SubtreeResult, Unpacked, lower,
+};
 use crate::runtime::budget::Budget;
 use crate::space::symmetry::canonical;
 use crate::{Limit, Limits, Problem, SearchSpace};
@@ -437,7 +439,9 @@ impl<S: SearchSpace, H: Heuristic<S>> DfsDomain for AnySpace<'_, S, H> {
     fn must_restart(&mut self) -> bool {
         self.must_restart
     }
+}
 
+impl<S: SearchSpace, H: Heuristic<S>> Pruning for AnySpace<'_, S, H> {
     fn begin_iteration(&mut self) {
         self.iteration += 1;
         self.must_restart = false;

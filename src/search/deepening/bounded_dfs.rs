@@ -4,7 +4,7 @@
 //! its states.
 
 use crate::Limit;
-use crate::graph::{Pause, Route, SmallSpace, Subtree, SubtreeResult, SubtreeSearch, lower};
+use crate::graph::{Pause, Pruning, Route, Subtree, SubtreeResult, SubtreeSearch, lower};
 use crate::runtime::budget::Budget;
 
 /// The route to the closest state is copied each time that it changes, so only a short one is kept.
@@ -19,7 +19,7 @@ pub(crate) struct Branch {
 }
 
 /// A stack of states that are within the bound, with the next to visit on top.
-pub(crate) trait DfsDomain {
+pub(crate) trait DfsDomain: Pruning {
     const RUNS_USER_CODE: bool;
 
     /// Empties the stack, and pushes `root` if it is within the bound. Returns its estimate.
@@ -52,21 +52,6 @@ pub(crate) trait DfsDomain {
     /// Returns whether the last expansion has made the iteration void: see [`Pause::Restart`].
     fn must_restart(&mut self) -> bool {
         false
-    }
-
-    // These are as in `SubtreeSearch`.
-    fn begin_iteration(&mut self) {}
-    fn prune_by_depth(&mut self, _: &mut Budget<'_>) -> bool {
-        false
-    }
-    fn is_shareable(&self) -> bool {
-        true
-    }
-    fn has_background_bfs(&self) -> bool {
-        false
-    }
-    fn advance_bfs(&mut self, _work: u64, _: &mut Budget<'_>) -> Result<Option<SmallSpace>, Limit> {
-        Ok(None)
     }
 }
 
@@ -124,11 +109,6 @@ fn shallow_subtrees(
 }
 
 impl<D: DfsDomain> SubtreeSearch for BoundedDfs<D> {
-    fn begin_iteration(&mut self, _: u64, _: &mut Budget<'_>) -> Result<(), Limit> {
-        self.domain.begin_iteration();
-        Ok(())
-    }
-
     fn open(
         &mut self,
         subtree: &Subtree,
@@ -235,23 +215,7 @@ impl<D: DfsDomain> SubtreeSearch for BoundedDfs<D> {
         D::RUNS_USER_CODE
     }
 
-    fn prune_by_depth(&mut self, budget: &mut Budget<'_>) -> bool {
-        self.domain.prune_by_depth(budget)
-    }
-
-    fn is_shareable(&self) -> bool {
-        self.domain.is_shareable()
-    }
-
-    fn has_background_bfs(&self) -> bool {
-        self.domain.has_background_bfs()
-    }
-
-    fn advance_bfs(
-        &mut self,
-        work: u64,
-        budget: &mut Budget<'_>,
-    ) -> Result<Option<SmallSpace>, Limit> {
-        self.domain.advance_bfs(work, budget)
+    fn pruning(&mut self) -> &mut dyn Pruning {
+        &mut self.domain
     }
 }

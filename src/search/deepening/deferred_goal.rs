@@ -7,7 +7,7 @@
 use super::schedule::slice_between_polls;
 use super::split::IDLE_PERIOD;
 use crate::Limit;
-use crate::graph::{Pause, Subtree, SubtreeResult, SubtreeSearch};
+use crate::graph::{Pause, Pruning, Subtree, SubtreeResult, SubtreeSearch};
 use crate::runtime::budget::Budget;
 use crate::runtime::workers::StopFlag;
 use std::cell::RefCell;
@@ -34,20 +34,15 @@ pub(super) fn answer_goal_request<State>(
 }
 
 /// The goal test of a helper: it collects states, or looks for the one that proved to be a goal.
-pub(super) enum DeferredGoalTest<State> {
-    Collecting(Vec<State>),
-    Replaying(State),
+pub(super) struct DeferredGoalTest<State> {
+    pub(super) collected: Vec<State>,
+    pub(super) goal: Option<State>,
 }
 
 impl<State: Clone + Eq> DeferredGoalTest<State> {
     pub(super) fn is_goal(&mut self, state: &State) -> bool {
-        match self {
-            Self::Collecting(states) => {
-                states.push(state.clone());
-                false
-            }
-            Self::Replaying(goal) => state == goal,
-        }
+        self.collected.extend(self.goal.is_none().then(|| state.clone()));
+        self.goal.as_ref() == Some(state)
     }
 }
 
@@ -103,7 +98,6 @@ impl<State> SubtreeSearch for DeferredGoalSearch<'_, State> {
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
         self.opened = (subtree.clone(), bound);
-        self.goal_test.replace(DeferredGoalTest::Collecting(Vec::new()));
         self.search.open(subtree, bound, findings, budget)
     }
 
@@ -117,15 +111,13 @@ impl<State> SubtreeSearch for DeferredGoalSearch<'_, State> {
         let fitting = (budget.bytes_left() / 4 / self.state_bytes.max(1)).max(1) as u64;
         let expansions = expansions.min(fitting).min(MAX_REQUEST_STATES);
         let pause = self.search.advance(expansions, findings, budget);
-        let DeferredGoalTest::Collecting(states) =
-            self.goal_test.replace(DeferredGoalTest::Collecting(Vec::new()))
-        else {
-            return pause;
-        };
+        let states = std::mem::take(&mut self.goal_test.borrow_mut().collected);
         budget.scope(|budget| budget.reserve_bytes(states.len() * self.state_bytes))?;
         let Some(goal) = self.request(states) else { return pause };
-        self.goal_test.replace(DeferredGoalTest::Replaying(goal));
-        self.replay(findings, budget)
+        self.goal_test.borrow_mut().goal = Some(goal);
+        let pause = self.replay(findings, budget);
+        self.goal_test.borrow_mut().goal = None;
+        pause
     }
 
     fn moves(&self) -> &[u32] {
@@ -140,8 +132,8 @@ impl<State> SubtreeSearch for DeferredGoalSearch<'_, State> {
         self.search.least_waiting_depth()
     }
 
-    fn prune_by_depth(&mut self, budget: &mut Budget<'_>) -> bool {
-        self.search.prune_by_depth(budget)
+    fn pruning(&mut self) -> &mut dyn Pruning {
+        self.search.pruning()
     }
 
     fn runs_user_code(&self) -> bool {

@@ -12,7 +12,7 @@
 //! Both ways keep a cheapest path, but not the cheapest of each length. So once a depth limit has
 //! cut off a search where costs differ, the rules are ignored and the table tells depths apart.
 
-use super::transpositions::{Full, TranspositionTable, Visit};
+use super::transpositions::{TranspositionTable, Visit};
 use crate::graph::{Graph, SmallSpace, StateId, Unpacked};
 use crate::runtime::budget::Budget;
 use crate::space::symmetry::canonical;
@@ -28,28 +28,28 @@ pub(super) enum Duplicates<State> {
 }
 
 impl<State: Clone + Eq + std::hash::Hash> Duplicates<State> {
-    pub(super) fn table<S: SearchSpace<State = State>>(
-        space: &S,
+    pub(super) fn table(
+        space: &impl SearchSpace<State = State>,
         yields_to_rules: bool,
         budget: &Budget<'_>,
     ) -> Self {
-        let table = TranspositionTable::new(&Unpacked(space), budget);
+        let table = TranspositionTable::new(&Unpacked(space), false, budget);
         table.map_or(Self::Rules, |table| Self::Table { table, yields_to_rules })
     }
 
-    pub(super) fn table_by_depth<S: SearchSpace<State = State>>(
-        space: &S,
+    pub(super) fn table_by_depth(
+        space: &impl SearchSpace<State = State>,
         budget: &Budget<'_>,
     ) -> Self {
-        let table = TranspositionTable::by_depth(&Unpacked(space), budget);
+        let table = TranspositionTable::new(&Unpacked(space), true, budget);
         table.map_or(Self::Rules, |table| Self::Table { table, yields_to_rules: false })
     }
 
-    pub(super) fn background_bfs<S: SearchSpace<State = State>>(
-        space: &S,
+    pub(super) fn background_bfs(
+        space: &impl SearchSpace<State = State>,
         budget: &Budget<'_>,
     ) -> Self {
-        let seen = TranspositionTable::new(&Unpacked(space), budget);
+        let seen = TranspositionTable::new(&Unpacked(space), false, budget);
         seen.map_or(Self::Rules, |seen| Self::BackgroundBfs { seen, next: 0 })
     }
 
@@ -95,8 +95,7 @@ impl<State: Clone + Eq + std::hash::Hash> Duplicates<State> {
             let mut moves = 0;
             graph.successors(&state, |child| {
                 moves += 1;
-                is_full =
-                    is_full || matches!(seen.visit(&graph, &child, 0, ONCE, budget), Err(Full));
+                is_full = is_full || seen.visit(&graph, &child, 0, ONCE, budget).is_err();
             });
             budget.stats.generated += moves;
             budget.tick(moves as usize)?;

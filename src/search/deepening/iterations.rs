@@ -2,7 +2,7 @@
 //! out, and search again (Korf, "Depth-first iterative-deepening", 1985).
 
 use super::schedule::{BfsSchedule, slice_between_polls};
-use super::split::{Iteration, ThreadPlan, can_split, share};
+use super::split::{ThreadPlan, can_split};
 use crate::Limit;
 use crate::graph::{Pause, Route, SmallSpace, Subtree, SubtreeResult, SubtreeSearch, lower};
 use crate::runtime::budget::Budget;
@@ -11,21 +11,12 @@ use smallvec::SmallVec;
 /// An iteration is shared once it has run this long, which takes about as long as starting a thread.
 const UNSHARED_EXPANSIONS: u64 = 1 << 10;
 
-/// How the iterations ended, short of a limit.
-#[derive(Debug)]
-pub(crate) enum Conclusion {
-    Found(Route),
-    /// Every state that the starts reach has been seen.
-    Exhausted,
-    /// See [`IterationStep::NeedsFewerThreads`].
-    NeedsFewerThreads,
-}
-
+#[derive(Default)]
 pub(crate) struct Iterations {
     /// The indexes of the starts that may reach a goal.
-    starts: SmallVec<[usize; 1]>,
+    pub(super) starts: SmallVec<[usize; 1]>,
     /// The position in `starts` of the next to open.
-    next_start: usize,
+    pub(super) next_start: usize,
     is_open: bool,
     pub(super) bound: u64,
     /// The limit on cost, if the estimate is admissible.
@@ -35,12 +26,12 @@ pub(crate) struct Iterations {
     /// The least f that the depth limit has cut off in earlier iterations. No path through such a
     /// state costs less.
     least_earlier_cut: Option<u64>,
-    /// Whether the search was told to [prune by depth](SubtreeSearch::prune_by_depth).
-    prunes_by_depth: bool,
-    bfs_schedule: BfsSchedule,
+    /// Whether the search was told to [prune by depth](crate::graph::Pruning::prune_by_depth).
+    pub(super) prunes_by_depth: bool,
+    pub(super) bfs_schedule: BfsSchedule,
     max_threads: usize,
-    /// How many threads have shared an iteration, or 1.
-    threads_used: usize,
+    /// How many threads have shared an iteration, if any have.
+    pub(super) threads_used: usize,
     pub(crate) findings: SubtreeResult,
 }
 
@@ -57,51 +48,35 @@ pub(crate) enum IterationStep {
 
 impl Iterations {
     pub(crate) fn new(starts: SmallVec<[usize; 1]>) -> Self {
-        Self {
-            starts,
-            next_start: 0,
-            is_open: false,
-            bound: 0,
-            max_bound: u64::MAX,
-            expanded: 0,
-            least_earlier_cut: None,
-            prunes_by_depth: false,
-            bfs_schedule: BfsSchedule::new(),
-            max_threads: usize::MAX,
-            threads_used: 1,
-            findings: SubtreeResult::default(),
-        }
+        Self { starts, max_bound: u64::MAX, max_threads: usize::MAX, ..Self::default() }
     }
 
-    /// Runs iterations until one meets a goal.
-    pub(crate) fn run(
+    /// Runs iterations until one meets a goal. It is `Finished` if every state has been seen.
+    pub(super) fn run(
         &mut self,
         search: &mut dyn SubtreeSearch,
         plan: Option<&ThreadPlan<'_>>,
         budget: &mut Budget<'_>,
-    ) -> Result<Conclusion, Limit> {
-        self.begin(0, search, budget)?;
-        loop {
-            let bound = match self.step(search, plan, budget)? {
-                IterationStep::Found(route) => return Ok(Conclusion::Found(route)),
-                IterationStep::NeedsFewerThreads => return Ok(Conclusion::NeedsFewerThreads),
-                IterationStep::Small(SmallSpace::HasNoGoal) => return Ok(Conclusion::Exhausted),
-                IterationStep::Small(SmallSpace::HasGoal) => self.bound,
+    ) -> Result<IterationStep, Limit> {
+        let mut next_bound = Some(0);
+        while let Some(bound) = next_bound {
+            self.begin(bound, search, budget);
+            match self.step(search, plan, budget)? {
+                IterationStep::Small(SmallSpace::HasNoGoal) => break,
+                IterationStep::Small(SmallSpace::HasGoal) => {}
                 // The way that was cut off may have pruned a shorter one that costs more.
                 IterationStep::Finished
-                    if self.findings.least_cut.is_some() && search.prune_by_depth(budget) =>
+                    if self.findings.least_cut.is_some()
+                        && search.pruning().prune_by_depth(budget) =>
                 {
                     self.prunes_by_depth = true;
                     self.findings.least_cut = None;
-                    self.bound
                 }
-                IterationStep::Finished => match self.next_bound()? {
-                    Some(bound) => bound,
-                    None => return Ok(Conclusion::Exhausted),
-                },
-            };
-            self.begin(bound, search, budget)?;
+                IterationStep::Finished => next_bound = self.next_bound()?,
+                step => return Ok(step),
+            }
         }
+        Ok(IterationStep::Finished)
     }
 
     /// Returns whether the depth limit may have hidden a path that is cheaper than the bound.
@@ -111,11 +86,9 @@ impl Iterations {
 
     /// Returns the bound of the next iteration. `None` if nothing was left out.
     fn next_bound(&self) -> Result<Option<u64>, Limit> {
-        match &self.findings {
-            SubtreeResult { next_bound: Some(bound), .. } if *bound > self.max_bound => {
-                Err(Limit::Cost)
-            }
-            SubtreeResult { next_bound: Some(bound), .. } => Ok(Some(*bound)),
+        match self.findings {
+            SubtreeResult { next_bound: Some(f), .. } if f > self.max_bound => Err(Limit::Cost),
+            SubtreeResult { next_bound: Some(f), .. } => Ok(Some(f)),
             SubtreeResult { least_cut: Some(_), .. } => Err(Limit::Depth),
             SubtreeResult { has_overflowed: true, .. } => Err(Limit::Cost),
             _ => Ok(None),
@@ -127,7 +100,7 @@ impl Iterations {
         bound: u64,
         search: &mut dyn SubtreeSearch,
         budget: &mut Budget<'_>,
-    ) -> Result<(), Limit> {
+    ) {
         self.bound = bound;
         self.next_start = 0;
         self.is_open = false;
@@ -137,7 +110,7 @@ impl Iterations {
         lower(&mut self.least_earlier_cut, self.findings.least_cut.take());
         self.findings.has_overflowed = false;
         budget.depth = usize::try_from(bound).unwrap_or(usize::MAX);
-        search.begin_iteration(bound, budget)
+        search.pruning().begin_iteration();
     }
 
     /// Goes on with the iteration, to its next goal or its end.
@@ -182,12 +155,12 @@ impl Iterations {
             }
             budget.tick(expanded as usize)?;
             if let Some(work) = self.bfs_schedule.due(0)
-                && let Some(verdict) = search.advance_bfs(work, budget)?
+                && let Some(verdict) = search.pruning().advance_bfs(work, budget)?
             {
                 return Ok(IterationStep::Small(verdict));
             }
             match pause {
-                Pause::Restart => self.begin(self.bound, search, budget)?,
+                Pause::Restart => self.begin(self.bound, search, budget),
                 Pause::Exhausted => self.is_open = false,
                 Pause::Spent | Pause::Goal => {}
             }
@@ -195,7 +168,7 @@ impl Iterations {
                 // Work past the goal would count against this limit, so only one thread meets it.
                 && !budget.limits_expansions()
                 && self.expanded >= UNSHARED_EXPANSIONS
-                && search.is_shareable()
+                && search.pruning().is_shareable()
                 && can_split(search, &self.findings, budget)
                 && plan.workers.threads().min(self.max_threads) > 1
             {
@@ -229,25 +202,19 @@ impl Iterations {
         budget: &mut Budget<'_>,
     ) -> Result<IterationStep, Limit> {
         self.threads_used = plan.workers.threads().min(self.max_threads);
-        let iteration = Iteration {
-            starts: &self.starts[self.next_start..],
-            bound: self.bound,
-            prunes_by_depth: self.prunes_by_depth,
-            threads: self.threads_used,
-        };
-        let shared = share(search, plan, iteration, &mut self.bfs_schedule, budget);
-        self.bfs_schedule.searched += shared.findings.expanded;
-        self.findings.merge(shared.findings);
+        let shared = self.share(search, plan, budget);
+        self.bfs_schedule.searched += self.findings.expanded;
         self.findings.flush_counts(&mut budget.stats);
         let goal = self.findings.goal.take();
-        let mut is_small = shared.is_small;
-        if let Some(limit) = shared.limit {
-            // An earlier subtree may hold another goal, but this one is as cheap. If only memory is
-            // short, fewer threads can find out.
-            return goal.filter(|_| limit != Limit::Memory).map(IterationStep::Found).ok_or(limit);
-        }
+        let mut is_small = match shared {
+            Ok(is_small) => is_small,
+            // If only memory is short, fewer threads can find the first goal.
+            Err(Limit::Memory) => return Err(Limit::Memory),
+            // An earlier subtree may hold another goal, but this one is as cheap.
+            Err(limit) => return goal.map(IterationStep::Found).ok_or(limit),
+        };
         while !is_small && let Some(work) = self.bfs_schedule.due(0) {
-            match search.advance_bfs(work, budget) {
+            match search.pruning().advance_bfs(work, budget) {
                 Ok(verdict) => is_small = verdict.is_some(),
                 Err(limit) => return goal.map(IterationStep::Found).ok_or(limit),
             }

@@ -3,7 +3,7 @@
 use super::any_space::{AnySpace, Objective, Observer, Settings};
 use super::bounded_dfs::BoundedDfs;
 use super::duplicates::Duplicates;
-use super::iterations::{Conclusion, Iterations};
+use super::iterations::{IterationStep, Iterations};
 use super::split::ThreadPlan;
 use super::trail::follow;
 use crate::estimate::Heuristic;
@@ -138,14 +138,14 @@ fn iterate<S: SearchSpace, H: Heuristic<S>>(
 /// Repeats `attempt` until it has few enough threads. Returns the route to a goal, if there is any.
 fn on_enough_threads(
     budget: &mut Budget<'_>,
-    mut attempt: impl FnMut(&mut Budget<'_>) -> Result<Conclusion, Limit>,
+    mut attempt: impl FnMut(&mut Budget<'_>) -> Result<IterationStep, Limit>,
 ) -> Result<Option<Route>, Limit> {
     let stats = budget.stats;
     loop {
         match budget.scope(&mut attempt)? {
-            Conclusion::Found(route) => return Ok(Some(route)),
-            Conclusion::Exhausted => return Ok(None),
-            Conclusion::NeedsFewerThreads => budget.start_over(stats),
+            IterationStep::Found(route) => return Ok(Some(route)),
+            IterationStep::NeedsFewerThreads => budget.start_over(stats),
+            _ => return Ok(None),
         }
     }
 }

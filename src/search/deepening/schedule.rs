@@ -11,28 +11,24 @@ const EXPANSIONS_PER_BFS_MOVE: u64 = 16;
 const FIRST_BFS: u64 = 1 << 10;
 
 /// The background BFS advances each time that the depth-first search has doubled its work.
+#[derive(Default)]
 pub(super) struct BfsSchedule {
     /// Depth-first expansions so far, over all iterations.
     pub(super) searched: u64,
-    next: u64,
+    advances: u32,
 }
 
 impl BfsSchedule {
-    pub(super) fn new() -> Self {
-        Self { searched: 0, next: FIRST_BFS }
-    }
-
     /// Returns the depth-first expansions until it is next due.
     pub(super) fn expansions_left(&self) -> u64 {
-        self.next - self.searched
+        (FIRST_BFS << self.advances) - self.searched
     }
 
     /// Returns the next share of work, if it is due once `more` further expansions are counted.
     pub(super) fn due(&mut self, more: u64) -> Option<u64> {
-        (self.searched + more >= self.next).then(|| {
-            self.next *= 2;
-            self.next / 4 / EXPANSIONS_PER_BFS_MOVE
-        })
+        let next = FIRST_BFS << self.advances;
+        self.advances += u32::from(self.searched + more >= next);
+        (self.searched + more >= next).then_some(next / 2 / EXPANSIONS_PER_BFS_MOVE)
     }
 }
 

@@ -118,7 +118,7 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> Solutions<'a, S, H> {
         self.search.domain.ignores_rules = false;
         let mut iterations = Iterations::new(starts);
         let bound = self.costs.as_ref().map_or(0, |costs| *costs.start());
-        iterations.begin(bound, &mut self.search, &mut self.budget)?;
+        iterations.begin(bound, &mut self.search, &mut self.budget);
         Ok(iterations)
     }
 
@@ -140,7 +140,7 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> Solutions<'a, S, H> {
                 IterationStep::Small(SmallSpace::HasGoal) | IterationStep::NeedsFewerThreads => {}
                 IterationStep::Finished if self.may_have_refused_first(iterations) => {
                     self.search.domain.ignores_rules = true;
-                    iterations.begin(iterations.bound, &mut self.search, &mut self.budget)?;
+                    iterations.begin(iterations.bound, &mut self.search, &mut self.budget);
                 }
                 IterationStep::Finished => {
                     self.search.domain.ignores_rules = false;
@@ -152,7 +152,7 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> Solutions<'a, S, H> {
                                 return Err(Limit::Cost);
                             }
                             self.earlier_bound = Some(iterations.bound);
-                            iterations.begin(bound, &mut self.search, &mut self.budget)?;
+                            iterations.begin(bound, &mut self.search, &mut self.budget);
                         }
                         _ => {
                             return self

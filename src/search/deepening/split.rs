@@ -9,7 +9,8 @@
 //! for the whole slice. Their subtrees are likely to be large too, while the rest of its stack is
 //! likely to be done soon.
 
-use super::schedule::{BfsSchedule, slice_between_polls};
+use super::iterations::Iterations;
+use super::schedule::slice_between_polls;
 use crate::Limit;
 use crate::graph::{Pause, Route, Subtree, SubtreeResult, SubtreeSearch};
 use crate::runtime::budget::Budget;
@@ -42,30 +43,15 @@ pub(crate) struct ThreadPlan<'a> {
     pub(crate) answer_goal_requests: Option<&'a dyn Fn()>,
 }
 
-/// The rest of an iteration, beside the states that its search has waiting.
-pub(super) struct Iteration<'a> {
-    pub(super) starts: &'a [usize],
-    pub(super) bound: u64,
-    pub(super) prunes_by_depth: bool,
-    pub(super) threads: usize,
-}
-
-/// The result of an iteration that threads have shared.
-pub(super) struct SharedResult {
-    pub(super) findings: SubtreeResult,
-    pub(super) limit: Option<Limit>,
-    /// Whether the background BFS has seen the whole space.
-    pub(super) is_small: bool,
-}
-
 enum SubtreeStatus {
     Running { expanded: u64 },
     Done(Box<SubtreeResult>),
 }
 
 /// The subtrees of an iteration. All are ordered by their roots, which is depth-first order.
+#[derive(Default)]
 struct WorkQueue<'a> {
-    waiting: BinaryHeap<Reverse<(Route, usize)>>,
+    waiting: BinaryHeap<Reverse<Subtree>>,
     /// Starts that come after all of `waiting`.
     starts: &'a [usize],
     taken: VecDeque<(Route, SubtreeStatus)>,
@@ -89,14 +75,12 @@ impl WorkQueue<'_> {
         is_empty || self.merged.goal.is_some() || self.is_abandoned
     }
 
-    fn add(&mut self, subtrees: Vec<Subtree>) {
-        for Subtree { root, waiting } in subtrees {
-            self.waiting.push(Reverse((root, waiting)));
-        }
+    fn add(&mut self, subtrees: impl IntoIterator<Item = Subtree>) {
+        self.waiting.extend(subtrees.into_iter().map(Reverse));
     }
 
     fn first_waiting(&self) -> Option<&Route> {
-        self.waiting.peek().map(|Reverse((root, _))| root)
+        self.waiting.peek().map(|Reverse(first)| &first.root)
     }
 
     fn set_status(&mut self, root: &Route, status: SubtreeStatus) {
@@ -109,12 +93,12 @@ impl WorkQueue<'_> {
     fn take(&mut self) -> Option<Subtree> {
         if self.waiting.is_empty() {
             let start = *self.starts.split_off_first()?;
-            self.add(vec![Subtree::whole(start)]);
+            self.add([Subtree::whole(start)]);
         }
         self.first_waiting().filter(|root| self.is_wanted(root))?;
-        let Reverse((root, waiting)) = self.waiting.pop()?;
-        self.set_status(&root, SubtreeStatus::Running { expanded: 0 });
-        Some(Subtree { root, waiting })
+        let Reverse(subtree) = self.waiting.pop()?;
+        self.set_status(&subtree.root, SubtreeStatus::Running { expanded: 0 });
+        Some(subtree)
     }
 
     fn finish(&mut self, root: Route, findings: SubtreeResult) {
@@ -214,31 +198,22 @@ impl<'a> SharedIteration<'a> {
             if is_helper && opened == Err(Limit::Memory) {
                 let mut queue = self.queue();
                 queue.taken.retain(|(root, _)| *root != subtree.root);
-                queue.add(vec![subtree]);
+                queue.add([subtree]);
                 return Ok(());
             }
             let searched = opened.and_then(|()| {
                 self.search(search, &subtree.root, &mut findings, budget, between_slices)
             });
-            self.complete(subtree.root, findings, searched)?;
+            let mut queue = self.queue();
+            // A limit that struck past the goal is one that a single thread would not have met.
+            let searched = if queue.is_wanted(&subtree.root) { searched } else { Ok(()) };
+            queue.finish(subtree.root, findings);
+            if queue.idle_threads > 0 && queue.is_finished() {
+                self.has_changed.notify_all();
+            }
+            searched?;
         }
         Ok(())
-    }
-
-    fn complete(
-        &self,
-        root: Route,
-        findings: SubtreeResult,
-        searched: Result<(), Limit>,
-    ) -> Result<(), Limit> {
-        let mut queue = self.queue();
-        // A limit that struck past the goal is one that a single thread would not have met.
-        let searched = if queue.is_wanted(&root) { searched } else { Ok(()) };
-        queue.finish(root, findings);
-        if queue.idle_threads > 0 && queue.is_finished() {
-            self.has_changed.notify_all();
-        }
-        searched
     }
 
     fn next_subtree(
@@ -323,92 +298,87 @@ impl<'a> SharedIteration<'a> {
     }
 }
 
-/// Finishes an iteration on the plan's threads: what `search` has waiting, and then `starts`.
-pub(super) fn share(
-    search: &mut dyn SubtreeSearch,
-    plan: &ThreadPlan<'_>,
-    Iteration { starts, bound, prunes_by_depth, threads }: Iteration<'_>,
-    bfs_schedule: &mut BfsSchedule,
-    budget: &mut Budget<'_>,
-) -> SharedResult {
-    let mut queue = WorkQueue {
-        waiting: BinaryHeap::new(),
-        starts,
-        taken: VecDeque::new(),
-        merged: SubtreeResult::default(),
-        last_wanted: None,
-        expanded: 0,
-        idle_threads: 0,
-        is_abandoned: false,
-    };
-    queue.add(search.split(usize::MAX, budget));
-    let sharing = SharedIteration {
-        queue: Mutex::new(queue),
-        has_changed: Condvar::new(),
-        stop: StopFlag::new(budget),
-        bound,
-        threads: threads as u64,
-        searched: bfs_schedule.searched,
-        max_queue_bytes: max_queue_bytes(budget),
-    };
-
-    let helpers = threads - usize::from(plan.answer_goal_requests.is_none());
-    // The background BFS may take half of the memory, as it does beside one thread.
-    let allotment = budget
-        .allot(helpers, budget.bytes_left() / if search.has_background_bfs() { 4 } else { 2 });
-    let help = || {
-        let mut budget = allotment.budget();
-        (plan.with_worker_search)(&sharing.stop, &mut |search| {
-            if prunes_by_depth {
-                search.prune_by_depth(&mut budget);
-            }
-            let worked = sharing.work(search, true, &mut budget, &mut |_, _| Ok(()));
-            worked.unwrap_or_else(|limit| sharing.stop.set(limit));
-        });
-        allotment.close(&budget);
-    };
-
-    let mut queue_bytes = 0;
-    let mut between_slices = |search: &mut dyn SubtreeSearch, budget: &mut Budget<'_>| {
-        let queue = sharing.queue();
-        budget.expanded_elsewhere = queue.expanded;
-        budget.grow_reservation(&mut queue_bytes, queue.bytes())?;
-        let Some(work) =
-            bfs_schedule.due(queue.expanded_in_order()).filter(|_| search.has_background_bfs())
-        else {
-            return Ok(());
+impl Iterations {
+    /// Finishes the iteration on the plan's threads, and adds to the findings. Returns whether the
+    /// background BFS has seen the whole space.
+    pub(super) fn share(
+        &mut self,
+        search: &mut dyn SubtreeSearch,
+        plan: &ThreadPlan<'_>,
+        budget: &mut Budget<'_>,
+    ) -> Result<bool, Limit> {
+        let Self { bound, prunes_by_depth, threads_used: threads, ref mut bfs_schedule, .. } =
+            *self;
+        let mut queue =
+            WorkQueue { starts: &self.starts[self.next_start..], ..WorkQueue::default() };
+        queue.add(search.split(usize::MAX, budget));
+        let sharing = SharedIteration {
+            queue: Mutex::new(queue),
+            has_changed: Condvar::new(),
+            stop: StopFlag::new(budget),
+            bound,
+            threads: threads as u64,
+            searched: bfs_schedule.searched,
+            max_queue_bytes: max_queue_bytes(budget),
         };
-        drop(queue);
-        let verdict = search.advance_bfs(work, budget)?;
-        sharing.queue().is_abandoned |= verdict.is_some();
-        Ok(())
-    };
-    let mut lead = |helpers: usize| {
-        let mut run = || {
-            while let Some(answer) = plan.answer_goal_requests
-                && allotment.closed() < helpers
-                && !sharing.stop.is_raised()
+
+        let helpers = threads - usize::from(plan.answer_goal_requests.is_none());
+        // The background BFS may take half of the memory, as it does beside one thread.
+        let share = if search.pruning().has_background_bfs() { 4 } else { 2 };
+        let allotment = budget.allot(helpers, budget.bytes_left() / share);
+        let help = || {
+            let mut budget = allotment.budget();
+            (plan.with_worker_search)(&sharing.stop, &mut |search| {
+                if prunes_by_depth {
+                    search.pruning().prune_by_depth(&mut budget);
+                }
+                let worked = sharing.work(search, true, &mut budget, &mut |_, _| Ok(()));
+                worked.unwrap_or_else(|limit| sharing.stop.set(limit));
+            });
+            allotment.close(&budget);
+        };
+
+        let mut queue_bytes = 0;
+        let mut between_slices = |search: &mut dyn SubtreeSearch, budget: &mut Budget<'_>| {
+            let queue = sharing.queue();
+            budget.expanded_elsewhere = queue.expanded;
+            budget.grow_reservation(&mut queue_bytes, queue.bytes())?;
+            let due = bfs_schedule.due(queue.expanded_in_order());
+            drop(queue);
+            if let Some(work) = due
+                && search.pruning().advance_bfs(work, budget)?.is_some()
             {
-                answer();
-                between_slices(search, budget)?;
-                budget.poll()?;
+                sharing.queue().is_abandoned = true;
             }
-            sharing.work(search, false, budget, &mut between_slices)
+            Ok(())
         };
-        run().unwrap_or_else(|limit| sharing.stop.set(limit));
-    };
-    fork(helpers, &sharing.stop, &mut lead, &help);
-    budget.take_back(&allotment);
-    budget.release(queue_bytes);
-    budget.expanded_elsewhere = 0;
+        let mut lead = |helpers: usize| {
+            let mut run = || {
+                while let Some(answer) = plan.answer_goal_requests
+                    && allotment.closed() < helpers
+                    && !sharing.stop.is_raised()
+                {
+                    answer();
+                    between_slices(search, budget)?;
+                    budget.poll()?;
+                }
+                sharing.work(search, false, budget, &mut between_slices)
+            };
+            run().unwrap_or_else(|limit| sharing.stop.set(limit));
+        };
+        fork(helpers, &sharing.stop, &mut lead, &help);
+        budget.take_back(&allotment);
+        budget.release(queue_bytes);
+        budget.expanded_elsewhere = 0;
 
-    let queue = sharing.queue.into_inner().unwrap_or_else(PoisonError::into_inner);
-    let mut findings = queue.merged;
-    // These are left only after a stop, or past the goal.
-    for (_, status) in queue.taken {
-        if let (SubtreeStatus::Done(later), None) = (status, &findings.goal) {
-            findings.merge(*later);
+        let queue = sharing.queue.into_inner().unwrap_or_else(PoisonError::into_inner);
+        self.findings.merge(queue.merged);
+        // These are left only after a stop, or past the goal.
+        for (_, status) in queue.taken {
+            if let (SubtreeStatus::Done(later), None) = (status, &self.findings.goal) {
+                self.findings.merge(*later);
+            }
         }
+        sharing.stop.into_result().map(|()| queue.is_abandoned)
     }
-    SharedResult { findings, limit: sharing.stop.into_result().err(), is_small: queue.is_abandoned }
 }

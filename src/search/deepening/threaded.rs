@@ -58,8 +58,6 @@ impl<H> ThreadedIdaStar<H> {
 
 name!(ThreadedIdaStar<H>, "threaded-ida");
 
-type Work<'a> = &'a mut dyn FnMut(&mut dyn SubtreeSearch);
-
 impl<S, H> Searcher<S> for ThreadedIdaStar<H>
 where
     S: SearchSpace<State: Send + Sync> + Sync,
@@ -71,54 +69,39 @@ where
             return run_unpacked(problem, |run| deepen_built_in(run, problem, &built_in, workers));
         }
         let settings = Settings::new(problem, &self.heuristic, Objective::Cost);
-        run_unpacked(problem, |run| match &problem.goal {
-            Goal::States(goals) => {
-                let is_goal = is_among(goals);
-                let with_worker_search = &|_: &StopFlag, work: Work<'_>| {
-                    work(&mut BoundedDfs::new(AnySpace::new(
-                        settings,
-                        &is_goal,
-                        Duplicates::Rules,
-                    )));
+        let (is_among_goals, test) = match &problem.goal {
+            Goal::States(goals) => (Some(is_among(goals)), None),
+            Goal::Test(test) => (None, Some(&**test)),
+        };
+        let (requests, inbox) = &channel();
+        let heap_bytes = problem.starts.first().map_or(0, |start| problem.space.heap_bytes(start));
+        let with_worker_search =
+            &|stop: &StopFlag, work: &mut dyn FnMut(&mut dyn SubtreeSearch)| {
+                let goal_test =
+                    &RefCell::new(DeferredGoalTest { collected: Vec::new(), goal: None });
+                let is_goal = |state: &S::State| match &is_among_goals {
+                    Some(is_goal) => is_goal(state),
+                    None => goal_test.borrow_mut().is_goal(state),
                 };
-                deepen(
-                    run,
-                    problem,
-                    settings,
-                    Some(&ThreadPlan { workers, with_worker_search, answer_goal_requests: None }),
-                )
-            }
-            Goal::Test(is_goal) => {
-                let (requests, inbox) = channel();
-                let heap_bytes = problem.starts.first().map_or(0, |s| problem.space.heap_bytes(s));
-                let with_worker_search = &|stop: &StopFlag, work: Work<'_>| {
-                    let goal_test = &RefCell::new(DeferredGoalTest::Collecting(Vec::new()));
-                    let is_goal = |state: &S::State| goal_test.borrow_mut().is_goal(state);
-                    work(&mut DeferredGoalSearch {
-                        search: &mut BoundedDfs::new(AnySpace::new(
-                            settings,
-                            is_goal,
-                            Duplicates::Rules,
-                        )),
-                        goal_test,
-                        requests: &requests,
-                        stop,
-                        state_bytes: size_of::<S::State>() + heap_bytes,
-                        opened: (Subtree::whole(0), 0),
-                    });
-                };
-                let answer = || answer_goal_request(&inbox, &**is_goal);
-                deepen(
-                    run,
-                    problem,
-                    settings,
-                    Some(&ThreadPlan {
-                        workers,
-                        with_worker_search,
-                        answer_goal_requests: Some(&answer),
-                    }),
-                )
-            }
-        })
+                let search =
+                    &mut BoundedDfs::new(AnySpace::new(settings, is_goal, Duplicates::Rules));
+                if is_among_goals.is_some() {
+                    return work(search);
+                }
+                let (state_bytes, opened) =
+                    (size_of::<S::State>() + heap_bytes, (Subtree::whole(0), 0));
+                work(&mut DeferredGoalSearch {
+                    search,
+                    goal_test,
+                    requests,
+                    stop,
+                    state_bytes,
+                    opened,
+                });
+            };
+        let answer = test.map(|test| move || answer_goal_request(inbox, test));
+        let answer_goal_requests = answer.as_ref().map(|answer| answer as _);
+        let plan = ThreadPlan { workers, with_worker_search, answer_goal_requests };
+        run_unpacked(problem, |run| deepen(run, problem, settings, Some(&plan)))
     }
 }

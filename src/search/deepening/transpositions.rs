@@ -67,9 +67,6 @@ fn insert(
     Ok(())
 }
 
-/// The error when the table has no room for another state, and must be dropped.
-pub(super) struct Full;
-
 pub(super) struct TranspositionTable<N> {
     states: HashedRegistry<N>,
     visits: Visits,
@@ -79,20 +76,19 @@ pub(super) struct TranspositionTable<N> {
 }
 
 impl<N: Clone + Eq + Hash> TranspositionTable<N> {
-    pub(super) fn new(graph: &impl Graph<Node = N>, budget: &Budget<'_>) -> Option<Self> {
+    /// Creates a table. In one `by_depth`, a visit is a repeat only of one that was no deeper.
+    pub(super) fn new(
+        graph: &impl Graph<Node = N>,
+        by_depth: bool,
+        budget: &Budget<'_>,
+    ) -> Option<Self> {
         let mut own_budget = Budget::silent(&Limits::new().memory(budget.bytes_left() as u64 / 2));
         let states = HashedRegistry::new(graph, &[], &mut own_budget).ok()?;
-        Some(Self {
-            states,
-            visits: Visits::Cheapest(SegmentedVec::new()),
-            own_budget,
-            reserved: 0,
-        })
-    }
-
-    /// Creates a table in which a visit is a repeat only of one that was no deeper.
-    pub(super) fn by_depth(graph: &impl Graph<Node = N>, budget: &Budget<'_>) -> Option<Self> {
-        Some(Self { visits: Visits::ByDepth(SegmentedVec::new()), ..Self::new(graph, budget)? })
+        let visits = match by_depth {
+            true => Visits::ByDepth(SegmentedVec::new()),
+            false => Visits::Cheapest(SegmentedVec::new()),
+        };
+        Some(Self { states, visits, own_budget, reserved: 0 })
     }
 
     pub(super) fn release(self, budget: &mut Budget<'_>) {
@@ -109,7 +105,7 @@ impl<N: Clone + Eq + Hash> TranspositionTable<N> {
         self.states.find(node).is_some_and(|id| self.visits.is_repeat(id, depth, visit))
     }
 
-    /// Notes a visit, and returns whether it is a repeat.
+    /// Notes a visit, and returns whether it is a repeat. After an error the table must be dropped.
     pub(super) fn visit(
         &mut self,
         graph: &impl Graph<Node = N>,
@@ -117,48 +113,35 @@ impl<N: Clone + Eq + Hash> TranspositionTable<N> {
         depth: usize,
         visit: Visit,
         budget: &mut Budget<'_>,
-    ) -> Result<bool, Full> {
-        let known = self.states.find(node);
-        if let Some(id) = known {
-            if self.visits.is_repeat(id, depth, visit) {
-                return Ok(true);
-            } else if let Visits::Cheapest(visits) = &mut self.visits {
-                visits[id] = visit;
-                return Ok(false);
-            }
+    ) -> Result<bool, Limit> {
+        let Self { states, visits, own_budget, reserved } = self;
+        let known = states.find(node);
+        if known.is_some_and(|id| visits.is_repeat(id, depth, visit)) {
+            return Ok(true);
+        } else if let (Some(id), Visits::Cheapest(visits)) = (known, &mut *visits) {
+            visits[id] = visit;
+            return Ok(false);
         }
-        let available = (self.reserved + budget.bytes_left()) as u64;
-        self.own_budget.max_bytes = self.own_budget.max_bytes.min(available);
-        let added = match (known, &mut self.visits) {
-            (Some(id), Visits::ByDepth(fronts)) => {
-                insert(&mut fronts[id], depth, visit, &mut self.own_budget)
+        own_budget.max_bytes = own_budget.max_bytes.min((*reserved + budget.bytes_left()) as u64);
+        let mut add = || {
+            let id = known.unwrap_or(states.len());
+            if id == MAX_STATES {
+                return Err(Limit::Memory);
+            } else if known.is_none() {
+                states.intern(graph, node.clone(), NO_PARENT, own_budget)?;
             }
-            _ => self.add(graph, node, depth, visit),
+            match visits {
+                Visits::Cheapest(visits) => visits.push(visit, own_budget),
+                Visits::ByDepth(fronts) => {
+                    if known.is_none() {
+                        fronts.push(ParetoFront::new(), own_budget)?;
+                    }
+                    insert(&mut fronts[id], depth, visit, own_budget)
+                }
+            }
         };
+        let added = add();
         // An insertion that runs out of memory may have grown a part of the table first.
-        let reserved = budget.grow_reservation(&mut self.reserved, self.own_budget.bytes());
-        reserved.and(added).map(|()| false).map_err(|_| Full)
-    }
-
-    fn add(
-        &mut self,
-        graph: &impl Graph<Node = N>,
-        node: &N,
-        depth: usize,
-        visit: Visit,
-    ) -> Result<(), Limit> {
-        if self.states.len() == MAX_STATES {
-            return Err(Limit::Memory);
-        }
-        let budget = &mut self.own_budget;
-        self.states.intern(graph, node.clone(), NO_PARENT, budget)?;
-        match &mut self.visits {
-            Visits::Cheapest(visits) => visits.push(visit, budget),
-            Visits::ByDepth(fronts) => {
-                let mut front = ParetoFront::new();
-                insert(&mut front, depth, visit, budget)?;
-                fronts.push(front, budget)
-            }
-        }
+        budget.grow_reservation(reserved, own_budget.bytes()).and(added).map(|()| false)
     }
 }
