@@ -2,7 +2,7 @@
 
 use super::index::{BitAddress, BlockIndex};
 use super::kernel::BitRow;
-use super::schedule::{Schedule, TableSlices};
+use super::schedule::{Schedule, TableSlices, Targets};
 use crate::Limit;
 use crate::runtime::alloc::Zeroed;
 use crate::runtime::budget::Budget;
@@ -37,15 +37,15 @@ pub(super) struct Frontier<'a, Mark: Send + 'static> {
     /// The same without the newest layer. A step turns it into `seen` with the next, and swaps them.
     seen_before: Zeroed<BitRow>,
     /// Zero for a unit that holds none of the frontier.
-    pub(super) marks: Zeroed<Mark>,
+    marks: Zeroed<Mark>,
     /// The same for the layer before. A step overwrites it with that for the next.
-    pub(super) spare_marks: Zeroed<Mark>,
+    spare_marks: Zeroed<Mark>,
     /// How many states of each unit have been seen.
     filled: Zeroed<u16>,
     pub(super) size: LayerSize,
 }
 
-impl<'a, Mark: Zeroable + Send + Sync> Frontier<'a, Mark> {
+impl<'a, Mark: Zeroable + Copy + PartialEq + Send + Sync> Frontier<'a, Mark> {
     pub(super) fn bytes(index: &BlockIndex, units: u128) -> u128 {
         let per_unit = 2 * size_of::<Mark>() + size_of::<u16>();
         2 * index.words() * size_of::<u64>() as u128 + units * per_unit as u128
@@ -86,6 +86,36 @@ impl<'a, Mark: Zeroable + Send + Sync> Frontier<'a, Mark> {
             budget.tick(1)?;
         }
         Ok(frontier)
+    }
+
+    /// Plans the next step. For a thin one, `add_successors` lists the units one move from a unit.
+    pub(super) fn plan(
+        &mut self,
+        budget: &mut Budget<'_>,
+        add_successors: impl Fn(usize, &mut Targets),
+    ) -> Result<(), Limit> {
+        self.schedule.plan(self.size.units, budget, |unit, targets| {
+            // A step overwrites it only where it works. Reading first leaves pages unmapped.
+            if self.spare_marks[unit] != Mark::zeroed() {
+                self.spare_marks[unit] = Mark::zeroed();
+            }
+            if self.marks[unit] != Mark::zeroed() {
+                targets.add(unit);
+                add_successors(unit, targets);
+            }
+        })
+    }
+
+    /// Calls `visit(unit, mark)` for each unit that holds some of the frontier.
+    pub(super) fn for_each_unit(
+        &self,
+        budget: &mut Budget<'_>,
+        visit: impl Fn(usize, Mark) + Sync,
+    ) -> Result<(), Limit> {
+        self.schedule.workers().for_each_job(budget, self.schedule.jobs(), |run, _| {
+            let units = run.clone().zip(&self.marks[run]).filter(|unit| *unit.1 != Mark::zeroed());
+            units.for_each(|(unit, &mark)| visit(unit, mark));
+        })
     }
 
     /// Finds the next layer, by calling `pull(seen, marks, job)` for each job of the schedule.

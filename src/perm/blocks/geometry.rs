@@ -12,14 +12,6 @@ pub(super) struct BlockCoordinates {
     pub(super) last: u8,
 }
 
-/// The choices of the middle group's places among the free ones, as masks in rising order, and the
-/// index of each.
-#[derive(Debug)]
-struct Choices {
-    masks: Vec<u16>,
-    indexes: Vec<u8>,
-}
-
 #[derive(Debug)]
 pub(super) struct Geometry {
     /// At least five: a shorter row is padded with signs that never move.
@@ -27,7 +19,9 @@ pub(super) struct Geometry {
     pub(super) first_len: usize,
     pub(super) middle_len: usize,
     pub(super) blocks_per_mode: u64,
-    choices: Choices,
+    /// The choices of the middle group's places among the free ones, as masks in rising order.
+    masks: Vec<u16>,
+    mask_indexes: Vec<u8>,
 }
 
 impl Geometry {
@@ -45,7 +39,8 @@ impl Geometry {
             first_len: len - GROUP_LEN - middle_len,
             middle_len,
             blocks_per_mode: FACTORIALS[len] / FACTORIALS[middle_len] / FACTORIALS[GROUP_LEN],
-            choices: Choices { masks, indexes },
+            masks,
+            mask_indexes: indexes,
         }
     }
 
@@ -57,8 +52,8 @@ impl Geometry {
         let among_free = |place: u8| u32::from(place) - (taken & ((1 << place) - 1)).count_ones();
         let mask = middle.iter().fold(0, |mask, &place| mask | 1 << among_free(place));
         BlockCoordinates {
-            block_in_mode: rank_distinct(self.len, first) * self.choices.masks.len() as u64
-                + u64::from(self.choices.indexes[mask]),
+            block_in_mode: rank_distinct(self.len, first) * self.masks.len() as u64
+                + u64::from(self.mask_indexes[mask]),
             // A known length lets the comparisons unroll.
             middle: if middle.len() == GROUP_LEN {
                 order_rank(&middle[..GROUP_LEN])
@@ -73,11 +68,11 @@ impl Geometry {
     #[inline]
     pub(super) fn representative(&self, block_in_mode: u64) -> Placement {
         let mut placement = IN_PLACE;
-        let choices = self.choices.masks.len() as u64;
+        let choices = self.masks.len() as u64;
         let first = &mut placement[..self.first_len];
         unrank_partial(self.len, block_in_mode / choices, first).expect("the block exists");
         let taken = first.iter().fold(0u32, |taken, &place| taken | 1 << place);
-        let mask = self.choices.masks[(block_in_mode % choices) as usize];
+        let mask = self.masks[(block_in_mode % choices) as usize];
         // The next sign to place of the last group, and of the middle one.
         let mut next = [self.first_len + self.middle_len, self.first_len];
         for (index, place) in

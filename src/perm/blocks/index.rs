@@ -131,6 +131,13 @@ impl BlockIndex {
         self.join(step.mode as usize, step.image.block_in_mode)
     }
 
+    #[inline(always)]
+    pub(super) fn for_each_successor(&self, block: usize, mut visit: impl FnMut(usize)) {
+        for step in self.forward.moves_from(&self.geometry, self.split(block)) {
+            visit(self.block_after(step));
+        }
+    }
+
     /// Locates a state. `None` for an arrangement of the parity that the sweep never reaches.
     #[inline]
     pub(super) fn address(&self, mode: usize, places: &[u8]) -> Option<BitAddress> {

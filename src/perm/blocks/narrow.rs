@@ -68,15 +68,9 @@ impl LayerSource for NarrowSweep<'_> {
     }
 
     fn step(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
-        let Frontier { schedule, marks, spare_marks, size, .. } = &mut self.frontier;
-        schedule.plan(size.units, budget, |mode, targets| {
-            // A step overwrites it only where it works.
-            spare_marks[mode] = false;
-            if marks[mode] {
-                targets.add(mode);
-                let links = self.index.forward.modes.links(mode);
-                links.iter().for_each(|link| targets.add(link.mode as usize));
-            }
+        let modes = &self.index.forward.modes;
+        self.frontier.plan(budget, |mode, targets| {
+            modes.links(mode).iter().for_each(|link| targets.add(link.mode as usize));
         })?;
         self.frontier.advance(budget, |seen, is_active, job| {
             let pull = NarrowPull { index: self.index, seen, is_active };
@@ -92,12 +86,8 @@ impl DenseSweep for NarrowSweep<'_> {
         visit: &(dyn Fn(usize, u64) + Sync),
     ) -> Result<(), Limit> {
         let rows = rows_per_mode(self.index);
-        let Frontier { schedule, marks, .. } = &self.frontier;
-        schedule.workers().for_each_job(budget, schedule.jobs(), |run, _| {
-            for mode in run.filter(|&mode| marks[mode]) {
-                (mode * rows..(mode + 1) * rows)
-                    .for_each(|row| self.frontier.visit_newest(row, visit));
-            }
+        self.frontier.for_each_unit(budget, |mode, _| {
+            (mode * rows..(mode + 1) * rows).for_each(|row| self.frontier.visit_newest(row, visit));
         })
     }
 }

@@ -43,12 +43,8 @@ struct PullSource {
     last: u8,
 }
 
-/// A block with work to do.
-struct PullTarget {
-    block: usize,
-    /// Where its sources end, and the next one's begin.
-    sources_end: usize,
-}
+/// A block with work to do, and where its sources end and the next one's begin.
+type PullTarget = (usize, usize);
 
 impl BlockPull<'_> {
     #[inline(always)]
@@ -105,7 +101,7 @@ impl BlockPull<'_> {
                 sources.truncate(kept);
             }
             if sources.len() > first || self.frontier_rows[block] != 0 {
-                targets.push(PullTarget { block, sources_end: sources.len() });
+                targets.push((block, sources.len()));
             }
         }
         Ok((sources, targets))
@@ -120,7 +116,7 @@ impl BlockPull<'_> {
         let (sources, targets) = self.plan(&mut job)?;
         let mut found = LayerSize::default();
         let mut first = 0;
-        for PullTarget { block, sources_end } in targets {
+        for (block, sources_end) in targets {
             let at = block - job.first;
             let old = self.rows_of(block);
             let new = &mut job.next[at * old.len()..][..old.len()];

@@ -42,59 +42,17 @@ impl<'a> BlockSweep<'a> {
         Ok(Self { index, level: Level::new(), frontier, is_successor })
     }
 
-    /// Calls `visit(block, rows)` for each block that holds some of the frontier.
-    fn for_each_frontier_block(
-        &self,
-        budget: &mut Budget<'_>,
-        visit: impl Fn(usize, u128) + Sync,
-    ) -> Result<(), Limit> {
-        let Frontier { schedule, marks, .. } = &self.frontier;
-        schedule.workers().for_each_job(budget, schedule.jobs(), |run, _| {
-            let blocks = run.clone().zip(&marks[run]);
-            blocks.filter(|&(_, &rows)| rows != 0).for_each(|(block, &rows)| visit(block, rows));
-        })
-    }
-
     /// Calls `visit` with each state of the frontier, a run at a time and from any thread.
     pub(crate) fn visit_runs(
         &self,
         budget: &mut Budget<'_>,
         visit: impl Fn(&StateRun) + Sync,
     ) -> Result<(), Limit> {
-        self.for_each_frontier_block(budget, |block, rows| {
+        self.frontier.for_each_unit(budget, |block, rows| {
             for row in ones(rows) {
                 let [low, high] = self.frontier.newest(block * self.index.rows + row);
                 self.index.runs(block, row, u128::from(low) | u128::from(high) << 64, &visit);
             }
-        })
-    }
-
-    fn plan(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
-        let index = self.index;
-        let Frontier { schedule, marks, spare_marks, size, .. } = &mut self.frontier;
-        schedule.plan(size.units, budget, |block, targets| {
-            // A step overwrites it only where it works. Reading first leaves pages unmapped.
-            if spare_marks[block] != 0 {
-                spare_marks[block] = 0;
-            }
-            if marks[block] != 0 {
-                targets.add(block);
-                for step in index.forward.moves_from(&index.geometry, index.split(block)) {
-                    targets.add(index.block_after(step));
-                }
-            }
-        })
-    }
-
-    fn mark_successors(&self, budget: &mut Budget<'_>) -> Result<(), Limit> {
-        let index = self.index;
-        self.for_each_frontier_block(budget, |block, _| {
-            // For the bit-counting instructions that come with the vector ones.
-            dispatch!(self.level, _ => {
-                for step in index.forward.moves_from(&index.geometry, index.split(block)) {
-                    self.is_successor[index.block_after(step)].store(true, Relaxed);
-                }
-            });
         })
     }
 }
@@ -105,15 +63,22 @@ impl LayerSource for BlockSweep<'_> {
     }
 
     fn step(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
-        self.plan(budget)?;
+        let index = self.index;
+        self.frontier.plan(budget, |block, targets| {
+            index.for_each_successor(block, |next| targets.add(next));
+        })?;
         let is_thin = !self.frontier.schedule.is_listed()
             && self.frontier.size.units * THIN_SHARE < self.is_successor.len() as u64;
         if is_thin {
-            self.mark_successors(budget)?;
+            self.frontier.for_each_unit(budget, |block, _| {
+                let mark = |next: usize| self.is_successor[next].store(true, Relaxed);
+                // For the bit-counting instructions that come with the vector ones.
+                dispatch!(self.level, _ => index.for_each_successor(block, mark));
+            })?;
         }
         let is_successor = is_thin.then_some(&self.is_successor[..]);
         self.frontier.advance(budget, |seen, frontier_rows, job| {
-            let pull = BlockPull { index: self.index, seen, frontier_rows, is_successor };
+            let pull = BlockPull { index, seen, frontier_rows, is_successor };
             dispatch!(self.level, simd => pull.run(simd, job))
         })
     }
@@ -125,7 +90,7 @@ impl DenseSweep for BlockSweep<'_> {
         budget: &mut Budget<'_>,
         visit: &(dyn Fn(usize, u64) + Sync),
     ) -> Result<(), Limit> {
-        self.for_each_frontier_block(budget, |block, rows| {
+        self.frontier.for_each_unit(budget, |block, rows| {
             ones(rows)
                 .for_each(|row| self.frontier.visit_newest(block * self.index.rows + row, visit));
         })

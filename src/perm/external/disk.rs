@@ -104,8 +104,9 @@ impl<'a> Disk<'a> {
         let most = cx.own_parts().count().max(1) as u128;
         let buffers = (room / BUFFER_SHARE / buffer_bytes).clamp(1, most.div_ceil(BUFFER_SHARE));
         let capacity = ((room - buffers * buffer_bytes) / part_bytes).clamp(1, most) as usize;
-        let mut buffers: Vec<_> =
-            (0..buffers).map(|_| cx.new_front(budget)).collect::<Result<_, _>>()?;
+        let mut buffers: Vec<_> = (0..buffers)
+            .map(|_| PartFront::new(&cx.partition, budget))
+            .collect::<Result<_, _>>()?;
         let records = &cx.ledger.parts;
         let mut parts: Vec<_> = cx.own_parts().filter(|&part| records[part].states > 0).collect();
         with_buffers(&mut parts, &mut buffers, cx.workers, budget, |&mut part, buffer| {

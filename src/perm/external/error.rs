@@ -1,7 +1,7 @@
 //! Why an external census could not be taken.
 
 use crate::runtime::budget::Budget;
-use crate::{FileError, Limit};
+use crate::{Error, FileError, Limit};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -74,13 +74,8 @@ impl ExternalError {
 
     /// Refuses to take `needed` bytes more than the budget has left.
     pub(super) fn require(needed: u128, budget: &Budget<'_>) -> Result<(), Self> {
-        if needed > budget.bytes_left() as u128 {
-            return Err(Self::TooLarge {
-                needed: needed + budget.bytes() as u128,
-                limit: budget.max_bytes,
-            });
-        }
-        Ok(())
+        let Err(Error::TooLarge { needed, limit }) = budget.require(needed) else { return Ok(()) };
+        Err(Self::TooLarge { needed, limit })
     }
 }
 

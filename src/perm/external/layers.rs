@@ -11,7 +11,7 @@ use super::peers::Peers;
 use super::resident::Resident;
 use crate::Limit;
 use crate::graph::{LayerSource, SearchDirection};
-use crate::perm::blocks::parts::{OpenPart, PartFront, Partition};
+use crate::perm::blocks::parts::{OpenPart, Partition};
 use crate::runtime::budget::Budget;
 use crate::runtime::workers::Workers;
 use crate::sweep::{Extent, for_each_layer};
@@ -58,12 +58,6 @@ impl<'a> CensusContext<'a> {
         if self.ledger.counts.is_empty() {
             part.add_roots(&self.partition);
         }
-    }
-
-    /// Returns a buffer for a front, whose memory is reserved.
-    pub(super) fn new_front(&self, budget: &mut Budget<'_>) -> Result<PartFront, Limit> {
-        budget.reserve_bytes(PartFront::bytes(&self.partition).try_into().unwrap_or(usize::MAX))?;
-        PartFront::new(&self.partition).ok_or(Limit::Memory)
     }
 }
 

@@ -46,8 +46,13 @@ impl Resident {
                 .own_parts()
                 .map(|part| cx.new_part(part, budget))
                 .collect::<Result<_, _>>()?,
-            fronts: cx.own_parts().map(|_| cx.new_front(budget)).collect::<Result<_, _>>()?,
-            buffers: (0..buffers).map(|_| cx.new_front(budget)).collect::<Result<_, _>>()?,
+            fronts: cx
+                .own_parts()
+                .map(|_| PartFront::new(&cx.partition, budget))
+                .collect::<Result<_, _>>()?,
+            buffers: (0..buffers)
+                .map(|_| PartFront::new(&cx.partition, budget))
+                .collect::<Result<_, _>>()?,
         })
     }
 

@@ -17,6 +17,7 @@ use crate::runtime::budget::Budget;
 pub(crate) use bits::bytes;
 use bits::{RankBits, Scan};
 use scan::{Buffers, LayerScan, make_room_to_take};
+use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// A job of this many states takes well under a millisecond, and far longer than handing it out.
@@ -120,27 +121,12 @@ impl<'a, G: Graph, E: Executor<G>> Bitmap<'a, G, E> {
     }
 }
 
-/// The division of a scan of `len` words into jobs.
-#[derive(Clone, Copy)]
-struct Split {
-    len: usize,
-    words_per_job: usize,
-}
-
-impl Split {
-    fn new(len: usize, states: u64) -> Self {
-        let words_per_job = len as u64 / states.div_ceil(STATES_PER_JOB).max(1);
-        Self { len, words_per_job: words_per_job.clamp(1, MAX_WORDS_PER_JOB) as usize }
-    }
-
-    fn jobs(self) -> usize {
-        self.len.div_ceil(self.words_per_job)
-    }
-
-    fn words(self, job: usize) -> std::ops::Range<usize> {
-        let first = job * self.words_per_job;
-        first..self.len.min(first + self.words_per_job)
-    }
+/// Divides a scan of `len` words, with so many `states`. Returns the number of jobs, and the words
+/// of each.
+fn split(len: usize, states: u64) -> (usize, impl Fn(usize) -> Range<usize> + Sync) {
+    let per_job = len as u64 / states.div_ceil(STATES_PER_JOB).max(1);
+    let per_job = per_job.clamp(1, MAX_WORDS_PER_JOB) as usize;
+    (len.div_ceil(per_job), move |job| job * per_job..len.min((job + 1) * per_job))
 }
 
 impl<G: Graph, E: Executor<G>> LayerSource for Bitmap<'_, G, E> {
@@ -158,8 +144,9 @@ impl<G: Graph, E: Executor<G>> LayerSource for Bitmap<'_, G, E> {
             Some(_) => (Scan::Unseen, self.unseen),
             None => (Scan::Frontier, self.front),
         };
-        let split = Split::new(self.bits.scan_len(scan), states);
-        let threads = if split.jobs() > 1 { self.executor.workers().threads() } else { 1 };
+        let len = self.bits.scan_len(scan);
+        let (jobs, words) = split(len, states);
+        let threads = if jobs > 1 { self.executor.workers().threads() } else { 1 };
         // The buffers are small unless a state has very many moves. They get a share of the limit,
         // and are not reserved.
         let room = budget.bytes_left().max((budget.max_bytes / 8) as usize) / threads;
@@ -171,26 +158,20 @@ impl<G: Graph, E: Executor<G>> LayerSource for Bitmap<'_, G, E> {
             is_shared: threads > 1,
         };
         let found = if threads == 1 {
-            layer.run(self.graph, 0..split.len, &mut self.buffers, &mut |states, work| {
+            layer.run(self.graph, 0..len, &mut self.buffers, &mut |states, work| {
                 budget.stats.expanded += states as u64;
                 budget.tick(work)
             })?
         } else {
             let found = AtomicU64::new(0);
-            self.executor.for_each_job(
-                self.graph,
-                split.jobs(),
-                budget,
-                &|graph, index, stop| {
-                    // The flag keeps the first limit that it was given, which is the true one.
-                    let mut check =
-                        |_, _| if stop.is_set() { Err(Limit::Cancelled) } else { Ok(()) };
-                    match layer.run(graph, split.words(index), &mut Buffers::new(), &mut check) {
-                        Ok(more) => _ = found.fetch_add(more, Relaxed),
-                        Err(limit) => stop.set(limit),
-                    }
-                },
-            )?;
+            self.executor.for_each_job(self.graph, jobs, budget, &|graph, index, stop| {
+                // The flag keeps the first limit that it was given, which is the true one.
+                let mut check = |_, _| if stop.is_set() { Err(Limit::Cancelled) } else { Ok(()) };
+                match layer.run(graph, words(index), &mut Buffers::new(), &mut check) {
+                    Ok(more) => _ = found.fetch_add(more, Relaxed),
+                    Err(limit) => stop.set(limit),
+                }
+            })?;
             found.into_inner()
         };
         self.finish_layer(found);
@@ -204,14 +185,13 @@ impl<G: Graph, E: Executor<G>> DenseSweep for Bitmap<'_, G, E> {
         budget: &mut Budget<'_>,
         visit: &(dyn Fn(usize, u64) + Sync),
     ) -> Result<(), Limit> {
-        let bits = &self.bits;
-        let split = Split::new(bits.scan_len(Scan::Frontier), self.front);
-        if split.jobs() <= 1 {
-            bits.visit_front(0..split.len, visit);
+        let (bits, len) = (&self.bits, self.bits.scan_len(Scan::Frontier));
+        let (jobs, words) = split(len, self.front);
+        if jobs <= 1 {
+            bits.visit_front(0..len, visit);
             return Ok(());
         }
-        self.executor.workers().for_each_job(budget, 0..split.jobs(), |job, _| {
-            bits.visit_front(split.words(job), visit);
-        })
+        let workers = self.executor.workers();
+        workers.for_each_job(budget, 0..jobs, |job, _| bits.visit_front(words(job), visit))
     }
 }

@@ -91,24 +91,18 @@ impl OpenPart {
                 self.row_counts[block * len..][..len].fill(0);
             }
         }
+        let blocks = partition.blocks_of(self.part).len();
         for section in sections {
-            for_each_entry(
-                section,
-                partition.blocks_of(self.part).len(),
-                len,
-                |block, _, entry| {
-                    let rows = &mut self.rows[block * len..][..len];
-                    if entry.rows.len() == len {
-                        rows.copy_from_slice(entry.rows);
-                    } else {
-                        ones(entry.listed)
-                            .zip(entry.rows)
-                            .for_each(|(row, &bits)| rows[row] = bits);
-                        ones(entry.full).for_each(|row| rows[row] = FULL);
-                    }
-                    self.is_touched[block] = true;
-                },
-            )?;
+            for_each_entry(section, blocks, len, |block, _, entry| {
+                let rows = &mut self.rows[block * len..][..len];
+                if entry.rows.len() == len {
+                    rows.copy_from_slice(entry.rows);
+                } else {
+                    ones(entry.listed).zip(entry.rows).for_each(|(row, &bits)| rows[row] = bits);
+                    ones(entry.full).for_each(|row| rows[row] = FULL);
+                }
+                self.is_touched[block] = true;
+            })?;
         }
         let mut used = 0;
         let states = dispatch!(Level::new(), _ => self.recount(len, #[inline(always)] |_, rows, _| {

@@ -3,8 +3,10 @@
 //! Each block that has any gets a header, and empty and full rows take no room. So a thin layer is
 //! a list, and a dense one is the bitmap. `docs/formats.md` specifies it.
 
-use super::BitRow;
+use super::{BitRow, Partition};
+use crate::Limit;
 use crate::runtime::alloc::os::prefetch;
+use crate::runtime::budget::Budget;
 
 const ROW_MASK: u128 = (1 << 120) - 1;
 const SKIP_SHIFT: u32 = 120;
@@ -113,35 +115,25 @@ pub(crate) struct PartFront {
 
 impl PartFront {
     /// Returns the memory that a front takes, with room for both sections of a part.
-    pub(crate) fn bytes(partition: &super::Partition<'_>) -> u128 {
+    pub(crate) fn bytes(partition: &Partition<'_>) -> u128 {
         partition.max_stored_rows() * size_of::<BitRow>() as u128
             + partition.part_blocks as u128 * size_of::<usize>() as u128
     }
 
-    /// Creates an empty front that will never have to grow. `None` if the system refuses the
-    /// memory.
-    pub(crate) fn new(partition: &super::Partition<'_>) -> Option<Self> {
+    /// Creates an empty front that will never have to grow.
+    pub(crate) fn new(partition: &Partition<'_>, budget: &mut Budget<'_>) -> Result<Self, Limit> {
+        let rows = partition.max_stored_rows().try_into().map_err(|_| Limit::Memory)?;
         let mut front = Self::default();
-        front.section.try_reserve_exact(partition.max_stored_rows().try_into().ok()?).ok()?;
-        front.offsets.try_reserve_exact(partition.part_blocks).ok()?;
-        Some(front)
+        budget.grow(&mut front.section, rows)?;
+        budget.grow(&mut front.offsets, partition.part_blocks).map(|()| front)
     }
 
     /// Finds the entries of `section`, which has just been filled.
-    pub(crate) fn index(
-        &mut self,
-        partition: &super::Partition<'_>,
-    ) -> Result<(), MalformedSection> {
+    pub(crate) fn index(&mut self, partition: &Partition<'_>) -> Result<(), MalformedSection> {
         self.offsets.clear();
         self.offsets.resize(partition.part_blocks, 0);
-        for_each_entry(
-            &self.section,
-            self.offsets.len(),
-            partition.index.rows,
-            |block, offset, _| {
-                self.offsets[block] = offset + 1;
-            },
-        )
+        let (blocks, rows) = (partition.part_blocks, partition.index.rows);
+        for_each_entry(&self.section, blocks, rows, |block, at, _| self.offsets[block] = at + 1)
     }
 
     /// Returns the section from a block's entry on, if it has one. Its header starts to load.
