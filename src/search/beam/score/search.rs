@@ -25,7 +25,7 @@ const MOVES_PER_PLACE: usize = 6;
 const MIN_MOVES: usize = 2048;
 const JOBS_PER_THREAD: usize = 8;
 /// A shorter job is not worth handing to a thread.
-const MIN_JOB_SECONDS: f64 = 10e-6;
+const MIN_JOB_SECONDS: f64 = 40e-6;
 
 /// A share of a turn.
 pub(super) struct Job<'a, State, Move, Score, Key> {
