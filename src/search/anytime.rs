@@ -22,7 +22,7 @@ const LEAST_WEIGHT: f64 = 1.1;
 /// Anytime A*: finds a first path soon, and then cheaper ones until a limit stops it.
 ///
 /// It runs [`AStar`] with falling weights, and returns the best path so far. Left to finish, it
-/// takes a few times as long as `AStar`, and proves the same. Give it a
+/// may take several times as long as `AStar`, and proves the same. Give it a
 /// [time limit](crate::Limits::time), or [cancel](crate::CancelToken) it once a path is good enough.
 ///
 /// ```

@@ -105,14 +105,19 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
         }
     }
 
-    /// Frees the registry, and releases its reservation.
-    pub(crate) fn release(self, graph: &impl Graph<Node = N>, budget: &mut Budget<'_>) {
+    /// Releases the registry's reservation, and leaves its states to be freed.
+    pub(crate) fn release(
+        self,
+        graph: &impl Graph<Node = N>,
+        budget: &mut Budget<'_>,
+    ) -> StateList<N> {
         let seen_bytes = match &self.seen {
             VisitedSet::Hashed(table) => table.bytes(),
             VisitedSet::Ranked(bits) => bits.bytes(),
         };
         let list_bytes = self.states.nodes.bytes() + self.states.parents.bytes();
         budget.release(seen_bytes + list_bytes + self.states.heap_bytes(graph, 0));
+        self.states
     }
 
     #[inline]

@@ -116,6 +116,23 @@ fn undeclared_heap_stays_within_the_limit_and_fills_most_of_it() {
 }
 
 #[test]
+fn a_score_beam_narrows_to_the_heap_that_fits() {
+    in_own_process("a_score_beam_narrows_to_the_heap_that_fits", "", &["2000", "50000"], |bytes| {
+        let before = status_bytes("RssAnon:");
+        let beam = ScoreBeam::new(5000).turns(5).limits(Limits::new().memory(LIMIT));
+        let best = beam.run(
+            Vec::new(),
+            0,
+            |_, moves| (1..20u8).for_each(|step| moves.push(step, step)),
+            |_, &step| vec![step; bytes.parse().unwrap()],
+        );
+        assert!(best.is_ok_and(|best| best.is_complete && best.limit == Some(Limit::Memory)));
+        let resident = status_bytes("VmHWM:") - status_bytes("RssFile:") - before;
+        assert!((LIMIT * 6 / 10..LIMIT * 3 / 2).contains(&resident), "{resident}");
+    });
+}
+
+#[test]
 fn heap_that_states_share_is_not_counted_for_each() {
     in_own_process("heap_that_states_share_is_not_counted_for_each", "", &["bfs"], |method| {
         let shared = Rc::new(vec![1; 1000]);

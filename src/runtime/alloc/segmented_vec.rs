@@ -109,6 +109,12 @@ impl<T> SegmentedVec<T> {
         Some(())
     }
 
+    /// Empties the list, and returns its items in pieces.
+    pub(crate) fn take_segments(&mut self) -> impl Iterator<Item = Vec<T>> + use<T> {
+        self.tail_start = 0;
+        std::mem::take(&mut self.full).into_iter().chain([std::mem::take(&mut self.tail)])
+    }
+
     /// Moves all of `items` in.
     #[inline]
     pub(crate) fn append(

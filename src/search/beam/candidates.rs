@@ -3,7 +3,7 @@
 //! States that are equal need not be alike: a user may compare them by a key, and keep a score
 //! beside it. So a state that is found again is estimated too, and the better one stays.
 
-use crate::graph::{Batch, Graph, StateId};
+use crate::graph::{Batch, Graph, NO_PARENT, StateId};
 use crate::runtime::budget::Budget;
 use crate::store::StateRegistry;
 use crate::{Limit, Store};
@@ -109,13 +109,26 @@ impl<'a, N: Clone + Eq + Hash> Candidates<'a, N> {
         Ok(())
     }
 
-    /// Frees them, once they are settled, and releases their reservation.
-    pub(super) fn release(self, graph: &impl Graph<Node = N>, budget: &mut Budget<'_>) {
+    /// Gives each settled state to `take`, with its parent and estimate, and frees the rest.
+    pub(super) fn drain(
+        self,
+        graph: &impl Graph<Node = N>,
+        budget: &mut Budget<'_>,
+        mut take: impl FnMut(N, StateId, u64),
+    ) -> Result<(), Limit> {
         budget.release(
             self.estimates.capacity() * size_of::<u64>()
                 + self.repeats.capacity() * size_of::<N>()
                 + self.origins.capacity() * size_of::<Origin>(),
         );
-        self.registry.release(graph, budget);
+        let mut states = self.registry.release(graph, budget);
+        let mut ids = (0..).zip(self.estimates);
+        for segment in states.nodes.take_segments() {
+            for (node, (id, estimate)) in segment.into_iter().zip(&mut ids) {
+                take(node, states.parent(id).unwrap_or(NO_PARENT), estimate);
+                budget.tick(1)?;
+            }
+        }
+        Ok(())
     }
 }

@@ -10,10 +10,11 @@ pub use score::{Play, ScoreBeam, ScoredMoves, ThreadedScoreBeam};
 use super::driver::{run_search, with_fallback};
 use super::name;
 use crate::estimate::Heuristic;
-use crate::graph::Graph;
+use crate::graph::{Batch, Graph};
 use crate::layers::{Parallel, Sequential};
 use crate::runtime::budget::Budget;
 use crate::runtime::workers::Workers;
+use crate::store::StateRegistry;
 use crate::{Error, Limit, Problem, Report, SearchSpace, Searcher};
 use search::{Settings, beam_search};
 
@@ -22,6 +23,8 @@ use search::{Settings, beam_search};
 const MAX_ESTIMATES: usize = 2048;
 /// A shorter job is not worth handing to a thread.
 const MIN_SHARED_ESTIMATES: usize = 64;
+/// Fewer batches of survivors are stored before the threads would have met.
+const MIN_SHARED_BATCHES: usize = 8;
 
 /// Beam search: finds some path in a space that is too large for a proof, and ignores costs.
 ///
@@ -137,7 +140,15 @@ impl<S: SearchSpace, H: Heuristic<S>> Searcher<S> for Beam<H> {
         let executor = Sequential::new();
         let is_own = problem.space.encoding().is_none();
         run_search!(problem, |run| {
-            beam_search(run, settings, &executor, is_own, &in_turn(run.graph, heuristic))
+            let graph = run.graph;
+            beam_search(
+                run,
+                settings,
+                &executor,
+                is_own,
+                &in_turn(graph, heuristic),
+                &|to, all, budget| store_in_turn(graph, to, all, budget),
+            )
         })
     }
 }
@@ -211,12 +222,33 @@ where
         let executor = Parallel(workers);
         let is_own = problem.space.encoding().is_none();
         run_search!(problem, |run| {
-            let estimate_all = shared(run.graph, heuristic, workers);
+            let graph = run.graph;
+            let estimate_all = shared(graph, heuristic, workers);
             with_fallback(run, problem, workers, |run| {
-                beam_search(run, settings, &executor, is_own, &estimate_all)
+                beam_search(run, settings, &executor, is_own, &estimate_all, &|to, all, budget| {
+                    if all.len() < MIN_SHARED_BATCHES || workers.threads() == 1 {
+                        return store_in_turn(graph, to, all, budget);
+                    }
+                    workers.for_each_job(budget, all.iter_mut(), |batch, _| {
+                        to.key_batch(graph, batch)
+                    })?;
+                    to.insert_round(graph, all, workers, budget)
+                })
             })
         })
     }
+}
+
+fn store_in_turn<G: Graph>(
+    graph: &G,
+    registry: &mut StateRegistry<G::Node>,
+    batches: &mut [Batch<G::Node>],
+    budget: &mut Budget<'_>,
+) -> Result<(), Limit> {
+    batches.iter_mut().try_for_each(|batch| {
+        budget.tick(batch.nodes.len())?;
+        registry.insert_batch(graph, batch, budget)
+    })
 }
 
 /// A list of nodes, in several slices.

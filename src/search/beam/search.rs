@@ -8,14 +8,14 @@
 
 use super::candidates::{Candidates, EstimateAll};
 use super::selection::Selection;
-use crate::graph::{Graph, NO_PARENT, SearchDirection, StateId};
+use crate::graph::{Batch, Graph, SearchDirection, StateId};
 use crate::layers::{Executor, Layers};
 use crate::path::Proved;
 use crate::runtime::alloc::{SegmentedVec, Zeroed};
 use crate::runtime::budget::Budget;
 use crate::runtime::random::Random;
 use crate::search::driver::{Closest, Incompleteness, Run, SearchResult};
-use crate::store::{StateList, StateRegistry};
+use crate::store::StateRegistry;
 use crate::{Limit, Outcome, Path};
 
 /// Fewer states are not worth setting up a new registry for.
@@ -28,9 +28,16 @@ pub(super) struct Settings {
     pub(super) window: Option<usize>,
 }
 
+/// Moves the nodes of several batches into a registry, in order.
+pub(super) type StoreAll<'a, N> =
+    &'a dyn Fn(&mut StateRegistry<N>, &mut [Batch<N>], &mut Budget<'_>) -> Result<(), Limit>;
+
 struct BeamSearch<'a, N> {
     settings: &'a Settings,
     estimate_all: EstimateAll<'a, N>,
+    store_all: StoreAll<'a, N>,
+    /// The survivors of a step, on their way to the registry.
+    batches: Vec<Batch<N>>,
     /// The states that were kept. Those that were dropped are forgotten, and may be met again.
     layers: Layers<N>,
     /// Whether equal states may differ, as those of a user's space may, and whether any have.
@@ -51,10 +58,13 @@ pub(super) fn beam_search<G: Graph>(
     executor: &impl Executor<G>,
     compares_repeats: bool,
     estimate_all: EstimateAll<'_, G::Node>,
+    store_all: StoreAll<'_, G::Node>,
 ) -> SearchResult<G> {
     let mut search = BeamSearch {
         settings,
         estimate_all,
+        store_all,
+        batches: Vec::new(),
         layers: Layers::new(run.graph, run.starts, run.store, &mut run.budget)?,
         compares_repeats,
         has_unlike_repeats: false,
@@ -128,16 +138,18 @@ impl<N: Clone + Eq + std::hash::Hash> BeamSearch<'_, N> {
                 Candidates::new(graph, expected, self.estimate_all, &mut run.budget)?;
             let goal = self.expand(run, executor, &mut candidates);
             self.has_unlike_repeats |= candidates.has_unlike_repeats;
+            let found = &candidates.registry.states;
             if let Some(goal) = goal?
+                && let Some(parent) = found.parent(goal)
+                && let node = found.nodes[goal].clone()
                 && let Some(goal) =
-                    self.keep(graph, &candidates.registry.states, goal, &mut run.budget)?
+                    self.layers.registry.insert(graph, node, parent, &mut run.budget)?
             {
                 let proved = Proved::fewest_moves(!self.skipped.has_pruned);
                 return run.found(&self.layers.registry.states, goal, proved);
             }
-            self.select(graph, &candidates, &mut run.budget)?;
-            expected = candidates.registry.len() as usize;
-            candidates.release(graph, &mut run.budget);
+            expected = found.len() as usize;
+            self.select(graph, candidates, &mut run.budget)?;
             let Layers { registry, front, .. } = &self.layers;
             let (ids, budget) = (front.clone(), &mut run.budget);
             run.recorder.record(&registry.states, ids, SearchDirection::Forward, budget)?;
@@ -211,37 +223,39 @@ impl<N: Clone + Eq + std::hash::Hash> BeamSearch<'_, N> {
         Ok(Some(best))
     }
 
-    /// Copies a candidate to the main registry.
-    fn keep(
-        &mut self,
-        graph: &impl Graph<Node = N>,
-        candidates: &StateList<N>,
-        id: StateId,
-        budget: &mut Budget<'_>,
-    ) -> Result<Option<StateId>, Limit> {
-        let parent = candidates.parent(id).unwrap_or(NO_PARENT);
-        self.layers.registry.insert(graph, candidates.nodes[id].clone(), parent, budget)
-    }
-
     /// Makes the best of `candidates` the front, in the order found.
     fn select(
         &mut self,
         graph: &impl Graph<Node = N>,
-        candidates: &Candidates<'_, N>,
+        candidates: Candidates<'_, N>,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
-        let Candidates { registry: candidates, estimates, .. } = candidates;
-        let mut selection = Selection::new(estimates, self.settings.width, budget)?;
-        self.skipped.has_pruned |= estimates.len() > self.settings.width;
-        for (id, &estimate) in (0..).zip(estimates) {
-            budget.tick(1)?;
-            if selection.keeps(estimate, &mut self.random)
-                && let Some(kept) = self.keep(graph, &candidates.states, id, budget)?
-            {
-                self.closest.note(estimate, kept);
-            }
+        let (width, found) = (self.settings.width, candidates.estimates.len());
+        let mut selection = Selection::new(&candidates.estimates, width, budget)?;
+        self.skipped.has_pruned |= found > width;
+        let first = self.layers.registry.len();
+        let (mut kept, mut lowest) = (0, (u64::MAX, StateId::MAX));
+        let batches = &mut self.batches;
+        batches.resize_with(found.min(width).div_ceil(Batch::<N>::TARGET).max(1), Batch::new);
+        for (batch, before) in batches.iter_mut().zip((0..).step_by(Batch::<N>::TARGET)) {
+            batch.reset(0, budget.bytes_left());
+            batch.reserve(Batch::<N>::TARGET.min(found.min(width) - before));
+            batch.account_memory(budget)?;
         }
-        self.layers.front = self.layers.front.end..self.layers.registry.len();
+        candidates.drain(graph, budget, |node, parent, estimate| {
+            if selection.keeps(estimate, &mut self.random) {
+                batches[kept / Batch::<N>::TARGET].push(node, parent, 0);
+                lowest = lowest.min((estimate, first + kept as StateId));
+                kept += 1;
+            }
+        })?;
+        (self.store_all)(&mut self.layers.registry, batches, budget)?;
+        batches.drain(1..).for_each(|batch| batch.release(budget));
+        // A broken ranking may have lost states.
+        if lowest.1 < self.layers.registry.len() {
+            self.closest.note(lowest.0, lowest.1);
+        }
+        self.layers.front = first..self.layers.registry.len();
         self.layers.depth += 1;
         Ok(())
     }

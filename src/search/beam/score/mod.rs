@@ -93,9 +93,12 @@ impl ScoreBeam {
 
     /// Replaces the default [`Limits`]. The beam narrows to finish the game within them.
     ///
-    /// Time and expansions are shared among the turns that are left, so a width of `usize::MAX`
-    /// is as wide as they allow. If time runs out all the same, or the run is cancelled, the best
-    /// state is played on greedily for a moment. If memory runs out, it starts again, half as wide.
+    /// Time and expansions are shared among the [`turns`](Self::turns) that are left, so a width of
+    /// `usize::MAX` is as wide as they allow. Set no turns for a game that ends by itself.
+    ///
+    /// If time runs out all the same, or the run is cancelled, the best state is played on greedily
+    /// for a moment. If memory runs out, the beam starts again, half as wide. The heap that
+    /// states own counts only on Linux, where it can be measured.
     pub fn limits(self, limits: Limits) -> Self {
         Self { limits, ..self }
     }

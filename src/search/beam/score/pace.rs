@@ -54,7 +54,7 @@ impl Pace {
             let left = |share: f64| time.as_secs_f64() * share - self.elapsed;
             self.states_in(left(FREE).max(left(PLANNED) / turns as f64))
         });
-        let counted = if expansions > u32::MAX as usize { usize::MAX } else { expansions / turns };
+        let counted = if expansions >= u32::MAX as usize { usize::MAX } else { expansions / turns };
         (in_time.min(counted).max(1), if in_time < counted { Limit::Time } else { Limit::Expanded })
     }
 }
