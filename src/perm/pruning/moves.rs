@@ -10,6 +10,7 @@ use crate::Limit;
 use crate::perm::{PieceModel, Transformation};
 use crate::runtime::budget::Budget;
 use fearless_simd::{Level, dispatch, prelude::*, u8x16, u8x32, u8x64};
+use std::borrow::Borrow;
 use std::ops::Range;
 
 const MAX_WIDTH: usize = 64;
@@ -124,16 +125,18 @@ impl RowMoves {
 
     /// Replaces `children` with those of `parents` that `sequences` allows, in order. A move that
     /// changes nothing or is illegal gives none.
+    ///
+    /// It is generic so that a program compiles it once. `inline` would copy it for each caller.
     pub(super) fn expand(
         &self,
-        sequences: &Sequences,
+        sequences: &impl Borrow<Sequences>,
         parents: States<'_>,
         children: &mut RowBatch,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
         children.reserve(parents.nodes.len() * self.count, budget)?;
         let is_plain = self.spans.len() == 1 && self.mixed.is_empty() && self.guarded.is_empty();
-        let job = ExpandJob { sequences, parents, children };
+        let job = ExpandJob { sequences: sequences.borrow(), parents, children };
         dispatch!(self.level, simd => match (self.stride, is_plain) {
             (16, true) => self.expand_plain::<_, u8x16<_>>(simd, job),
             (32, true) => self.expand_plain::<_, u8x32<_>>(simd, job),

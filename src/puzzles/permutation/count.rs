@@ -1,6 +1,5 @@
 //! The order of a group, which no integer type holds.
 
-use std::cmp::Ordering;
 use std::fmt;
 
 const BASE: u64 = 1_000_000_000;
@@ -15,9 +14,11 @@ const BASE: u64 = 1_000_000_000;
 /// assert_eq!(count.to_u128(), None);
 /// # Ok::<(), searchspace::Error>(())
 /// ```
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct StateCount {
-    /// Groups of nine decimal digits, the lowest first. The last is not 0.
+    /// The number of groups, which decides a comparison first.
+    len: usize,
+    /// Groups of nine decimal digits, the highest first. That one is not 0.
     groups: Vec<u64>,
 }
 
@@ -35,33 +36,21 @@ impl StateCount {
                 groups.push(carry);
             }
         }
-        Self { groups }
+        groups.reverse();
+        Self { len: groups.len(), groups }
     }
 
     /// Returns the number, if it fits.
     pub fn to_u128(&self) -> Option<u128> {
-        self.groups.iter().rev().try_fold(0u128, |high, &group| {
+        self.groups.iter().try_fold(0u128, |high, &group| {
             high.checked_mul(BASE.into())?.checked_add(group.into())
         })
     }
 }
 
-impl Ord for StateCount {
-    fn cmp(&self, other: &Self) -> Ordering {
-        let by_length = self.groups.len().cmp(&other.groups.len());
-        by_length.then_with(|| self.groups.iter().rev().cmp(other.groups.iter().rev()))
-    }
-}
-
-impl PartialOrd for StateCount {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
 impl fmt::Display for StateCount {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let digits: String = self.groups.iter().rev().map(|group| format!("{group:09}")).collect();
+        let digits: String = self.groups.iter().map(|group| format!("{group:09}")).collect();
         f.pad_integral(true, "", digits.trim_start_matches('0'))
     }
 }

@@ -139,11 +139,6 @@ impl IncrementalHeuristic for &LinearConflicts {
             }
         }
     }
-
-    #[inline(always)]
-    fn estimate(sum: &u32) -> u32 {
-        *sum
-    }
 }
 
 impl CellHeuristic for LinearConflicts {

@@ -93,7 +93,7 @@ impl<T: Tiles, H: IncrementalHeuristic> DfsDomain for SlidingStack<'_, T, H> {
         }
         let (tiles, memo) = (T::new(cells), self.heuristic.evaluate(cells));
         let node = BoardFrame { tiles, memo, depth: root.moves.len() as u16, arrival };
-        let estimate = u64::from(H::estimate(&node.memo));
+        let estimate = u64::from(memo.into());
         self.top = 0;
         self.bound = bound as u32;
         if estimate <= bound {
@@ -125,7 +125,7 @@ impl<T: Tiles, H: IncrementalHeuristic> DfsDomain for SlidingStack<'_, T, H> {
     #[inline(always)]
     fn pop(&mut self, _: &mut Budget<'_>) -> Result<Option<u64>, Limit> {
         self.top -= 1;
-        Ok(Some(H::estimate(&self.nodes[self.top].memo).into()))
+        Ok(Some(u64::from(self.nodes[self.top].memo.into())))
     }
 
     #[inline(always)]
@@ -153,7 +153,7 @@ impl<T: Tiles, H: IncrementalHeuristic> DfsDomain for SlidingStack<'_, T, H> {
                 arrival: (ARRIVALS * from + index) as u16,
             };
             self.heuristic.update(&mut child.memo, &node.tiles, slide);
-            let f = u32::from(node.depth) + 1 + H::estimate(&child.memo);
+            let f = u32::from(node.depth) + 1 + child.memo.into();
             top += usize::from(f <= self.bound);
             least_excess = least_excess.min(f.wrapping_sub(self.bound + 1));
         }
@@ -258,9 +258,5 @@ impl IncrementalHeuristic for MaxOfParts<'_> {
         let cells = &mut [0; MAX_SIGNS][..self.len];
         cells.iter_mut().enumerate().for_each(|(cell, tile)| *tile = after.get(cell) as u8);
         *greatest = self.evaluate(cells);
-    }
-
-    fn estimate(greatest: &u32) -> u32 {
-        *greatest
     }
 }

@@ -25,9 +25,7 @@ impl Family for SlidingGeometry {
         if self.is_line() {
             return Some(Bytes::new(&[&cells[..blank], &cells[blank + 1..]].concat()));
         }
-        // Each move is one swap, and takes the blank one step.
-        let parity = (usize::from(rank::scalar::is_odd(cells)) + self.taxicab(blank, 0)) % 2;
-        Some(Bytes::inline([parity as u8; _], 1))
+        Some(Bytes::new(&[self.parity(cells, blank).into()]))
     }
 
     fn block_model(&self, _: &[&[u8]], _: &Budget<'_>) -> Option<Box<dyn BlockModel>> {

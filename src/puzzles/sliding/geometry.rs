@@ -1,6 +1,7 @@
 //! The cells of a sliding board and their neighbours, and what follows from those alone.
 
 use crate::rank::nibbles::{self, Ranker};
+use crate::rank::scalar::is_odd;
 
 /// The cells of a sliding board, row by row. Sign 0 is the blank.
 ///
@@ -86,6 +87,11 @@ impl SlidingGeometry {
 
     pub(super) fn taxicab(&self, a: usize, b: usize) -> usize {
         (a / self.width).abs_diff(b / self.width) + (a % self.width).abs_diff(b % self.width)
+    }
+
+    /// Returns the parity invariant: each move is one swap, and takes the blank one step.
+    pub(super) fn parity(&self, cells: &[u8], blank: usize) -> bool {
+        is_odd(cells) != (self.taxicab(blank, 0) % 2 == 1)
     }
 
     #[inline]

@@ -51,10 +51,9 @@ impl<const N: usize> Tiles for [u8; N] {
 
 /// An estimate that is updated from a board's to its neighbour's.
 pub(super) trait IncrementalHeuristic {
-    /// The value that is kept for each board, and updated.
-    type Memo: Copy;
+    /// The value that is kept for each board, and updated. It converts into the estimate.
+    type Memo: Copy + Into<u32>;
     fn evaluate(&self, cells: &[u8]) -> Self::Memo;
     /// Turns the memo for the board `before` into that for the board after `slide`.
     fn update(&self, memo: &mut Self::Memo, before: &impl Tiles, slide: Slide);
-    fn estimate(memo: &Self::Memo) -> u32;
 }

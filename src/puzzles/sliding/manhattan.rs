@@ -94,11 +94,6 @@ impl IncrementalHeuristic for &Manhattan {
     fn update(&self, sum: &mut u32, _: &impl Tiles, Slide { tile, from, to, .. }: Slide) {
         *sum = *sum + u32::from(self.distances[to][tile]) - u32::from(self.distances[from][tile]);
     }
-
-    #[inline(always)]
-    fn estimate(sum: &u32) -> u32 {
-        *sum
-    }
 }
 
 impl CellHeuristic for Manhattan {

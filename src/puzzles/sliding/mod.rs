@@ -126,7 +126,11 @@ impl SlidingPuzzle {
         if !self.holds(start) || !self.holds(goal) {
             return start == goal;
         }
-        self.grid.component(start.cells()) == self.grid.component(goal.cells())
+        if self.grid.is_line() {
+            return self.grid.component(start.cells()) == self.grid.component(goal.cells());
+        }
+        let parity = |board: &Board| self.grid.parity(board.cells(), board.blank());
+        parity(start) == parity(goal)
     }
 
     /// Returns endless boards, drawn uniformly from those that can reach `goal`. A seed always

@@ -31,32 +31,14 @@ pub(super) struct Solvability {
     /// The sets of slots that the moves keep apart.
     pub(super) components: Vec<Vec<usize>>,
     /// `G`, unless it takes too long.
-    pub(super) moves: Option<Group>,
-    extended: ExtendedGroup,
+    pub(super) moves: Option<Arc<Group>>,
+    /// The group that `G` and `H` generate, likewise.
+    extended: Option<Arc<Group>>,
 }
 
-/// The group that `G` and `H` generate.
-#[derive(Clone, Debug)]
-enum ExtendedGroup {
-    SameAsMoves,
-    Larger(Group),
-    Unknown,
-}
-
-impl ExtendedGroup {
-    /// Returns whether an element that is not in `G` is known not to be in this group either.
-    fn lacks(&self, element: &Transformation) -> bool {
-        match self {
-            Self::SameAsMoves => true,
-            Self::Larger(group) => !group.contains(element),
-            Self::Unknown => false,
-        }
-    }
-}
-
-fn quick_group(moduli: &[u8], generators: &[Transformation]) -> Option<Group> {
+fn quick_group(moduli: &[u8], generators: &[Transformation]) -> Option<Arc<Group>> {
     let limits = Limits::new().expanded(QUICK_WORK / moduli.len() as u64).memory(QUICK_BYTES);
-    Group::within(moduli, generators, &mut Budget::silent(&limits)).ok()
+    Group::within(moduli, generators, &mut Budget::silent(&limits)).ok().map(Arc::new)
 }
 
 impl Solvability {
@@ -65,14 +47,14 @@ impl Solvability {
         let mut solvability = Self {
             components: components(puzzle.layout.len(), &generators),
             moves: quick_group(&puzzle.layout.moduli, &generators),
-            extended: ExtendedGroup::Unknown,
+            extended: None,
         };
         solvability.extended = solvability.extend(puzzle, puzzle.goal.cells());
         solvability
     }
 
-    fn extend(&self, puzzle: &TwistyPuzzle, goal: &[u8]) -> ExtendedGroup {
-        let Some(moves) = &self.moves else { return ExtendedGroup::Unknown };
+    fn extend(&self, puzzle: &TwistyPuzzle, goal: &[u8]) -> Option<Arc<Group>> {
+        let moves = self.moves.as_ref()?;
         let moduli = &puzzle.layout.moduli;
         let mut generators = puzzle.generators();
         let given = generators.len();
@@ -84,13 +66,14 @@ impl Solvability {
                 generators.push(element);
             }
             if (generators.len() * moduli.len()) as u64 > QUICK_BYTES / 8 {
-                return ExtendedGroup::Unknown;
+                return None;
             }
         }
         if generators.len() == given {
-            return ExtendedGroup::SameAsMoves;
+            Some(moves.clone())
+        } else {
+            quick_group(moduli, &generators)
         }
-        quick_group(moduli, &generators).map_or(ExtendedGroup::Unknown, ExtendedGroup::Larger)
     }
 
     /// Returns a transformation that turns `from` into `to` and keeps each component together, if
@@ -225,14 +208,17 @@ impl TwistyPuzzle {
             if moves.contains(&element) {
                 return Some(true);
             }
+            let lacks = |group: &Option<Arc<Group>>| {
+                group.as_ref().is_some_and(|it| !it.contains(&element))
+            };
             let is_extended_known = goal == self.goal.cells() || self.layout.is_faithful();
-            if is_extended_known && known.extended.lacks(&element) {
+            if is_extended_known && lacks(&known.extended) {
                 return Some(false);
             }
             let row = |cells| self.layout.pieces(cells, 0..self.layout.len());
             let modulus = |slot| self.layout.piece_modulus(slot, goal[slot]);
             moves.turns_into(&row(start), &row(goal), modulus, BACKTRACKING_WORK).or_else(|| {
-                (!is_extended_known && known.extend(self, goal).lacks(&element)).then_some(false)
+                (!is_extended_known && lacks(&known.extend(self, goal))).then_some(false)
             })
         });
         verdict.or_else(|| self.parts().rule_out(self, start, goal).then_some(false))

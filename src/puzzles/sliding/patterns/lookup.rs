@@ -178,6 +178,13 @@ pub(super) struct Memo<const P: usize, const V: usize> {
     sums: [u16; V],
 }
 
+impl<const P: usize, const V: usize> From<Memo<P, V>> for u32 {
+    #[inline(always)]
+    fn from(memo: Memo<P, V>) -> Self {
+        memo.sums.into_iter().fold(0, u16::max).into()
+    }
+}
+
 impl<const N: usize, const P: usize, const V: usize> IncrementalHeuristic
     for PatternLookup<'_, N, P, V>
 {
@@ -213,10 +220,5 @@ impl<const N: usize, const P: usize, const V: usize> IncrementalHeuristic
             memo.sums[view] = memo.sums[view] - u16::from(old)
                 + u16::from(entries[*index as usize].load(Relaxed));
         }
-    }
-
-    #[inline(always)]
-    fn estimate(memo: &Self::Memo) -> u32 {
-        memo.sums.into_iter().fold(0, u16::max).into()
     }
 }
