@@ -71,6 +71,10 @@
     reason = "the hidden hooks name private types, so that nobody outside can call or override them"
 )]
 
+// `#[cfg_attr(not(debug_assertions), inline)]` is there for build time, not for speed. An `inline`
+// function is compiled only by the programs that call it, so an optimised build skips the engines
+// that it does not use. The large callees need it too. Unoptimised code is quick to compile, and is
+// compiled here, once for all the tests.
 mod check;
 pub mod costs;
 mod error;

@@ -104,6 +104,7 @@ impl ModeGraph {
 
     /// Returns the moves from the last mode back to the first ones, if they are numbered breadth
     /// first.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(crate) fn depth(&self) -> usize {
         let parent = |&mode: &usize| {
             self.links(mode).iter().map(|link| link.mode as usize).min().filter(|&next| next < mode)

@@ -61,6 +61,7 @@ impl PieceModel {
         self.orbits.iter().flat_map(|orbit| orbit.slots.clone().map(move |slot| (slot, orbit)))
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(crate) fn pieces(&self, cells: &[u8]) -> Vec<Piece> {
         let (kinds, twists) = cells.split_at(self.moduli.len());
         let twists = twists.iter().chain(std::iter::repeat(&0));
@@ -68,12 +69,14 @@ impl PieceModel {
     }
 
     /// Returns the position that `step` makes of `pieces`.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(crate) fn apply(&self, step: &Transformation, pieces: &[Piece]) -> Vec<Piece> {
         self.slots()
             .map(|(slot, orbit)| orbit.twisted(pieces[step.source(slot)], step.twists[slot]))
             .collect()
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(crate) fn inverse_moves(&self) -> Vec<Transformation> {
         self.moves.iter().map(|step| step.inverse(&self.moduli)).collect()
     }

@@ -172,6 +172,7 @@ pub(crate) struct Cycle {
 }
 
 /// Returns all products of `generators`, unless they are more than `most`.
+#[cfg_attr(not(debug_assertions), inline)]
 pub(crate) fn closure(
     generators: &[&Transformation],
     moduli: &[u8],

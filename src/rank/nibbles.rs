@@ -38,6 +38,7 @@ pub(crate) struct Ranker {
 }
 
 impl Ranker {
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(crate) fn new(len: usize) -> Self {
         let radix = |place| radix(len, place);
         Self {

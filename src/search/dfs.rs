@@ -137,6 +137,7 @@ struct LimitedStack {
 }
 
 impl LimitedStack {
+    #[cfg_attr(not(debug_assertions), inline)]
     fn new(starts: StateId, budget: &mut Budget<'_>) -> Result<Self, Limit> {
         let mut stack = Self {
             entries: SegmentedVec::new(),

@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
 /// Returns the lowest positions in the newest layer, in rising order: up to `wanted` of them.
+#[cfg_attr(not(debug_assertions), inline)]
 pub(super) fn lowest_positions(
     sweep: &dyn DenseSweep,
     wanted: usize,

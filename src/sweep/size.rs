@@ -41,6 +41,7 @@ impl SizeBounds {
     }
 
     /// Returns the least memory for a census that hashes only three layers at a time.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn least_windowed_bytes(&self) -> u128 {
         let all = self.least_hashed_bytes();
         // More states than a `u64` holds cannot be counted in any memory.

@@ -13,6 +13,7 @@ pub(crate) struct ByteTable(pub(super) Zeroed<AtomicU8>);
 
 impl ByteTable {
     /// Creates a table of zeros.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(crate) fn new(len: u64, budget: &mut Budget<'_>) -> Result<Self, Limit> {
         Zeroed::new(len, budget).map(Self)
     }

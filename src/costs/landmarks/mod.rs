@@ -175,6 +175,7 @@ impl<S: Clone + Eq + Hash, C: Number, N: Fn(&S) -> usize> Landmarks<S, C, N> {
 }
 
 /// Returns the width of the narrowest range that holds half of a sample of the distances.
+#[cfg_attr(not(debug_assertions), inline)]
 fn shortest_half(distances: &[f64]) -> f64 {
     let reached = distances.iter().copied().filter(|&far| far > 0.0 && far.is_finite());
     let mut sample: Vec<_> = reached.clone().step_by(reached.count() / 1000 + 1).collect();

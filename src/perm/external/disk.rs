@@ -33,6 +33,7 @@ pub(super) struct Disk<'a> {
 
 impl Drop for Disk<'_> {
     /// Deletes an unfinished layer. It is of no use, and may be what has filled the disk.
+    #[cfg_attr(not(debug_assertions), inline)]
     fn drop(&mut self) {
         lock(&self.unsynced).clear();
         self.unnamed.iter().for_each(|path| _ = self.folder.remove(path));
@@ -92,6 +93,7 @@ impl<'a> Disk<'a> {
     }
 
     /// Also reads all of this process's parts, so that damage shows before anything is changed.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn new(
         folder: &'a Folder,
         cx: &CensusContext<'_>,
@@ -126,6 +128,7 @@ impl<'a> Disk<'a> {
 
     /// Adds the next layer to `parts`, and returns the records of those that have gained states.
     /// Meanwhile a thread syncs the parts of the call before, so that the disk is kept busy.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn advance(
         &mut self,
         parts: &[usize],
@@ -150,6 +153,7 @@ impl<'a> Disk<'a> {
     }
 
     /// Opens `parts`, and pulls the newest layer of all parts into them.
+    #[cfg_attr(not(debug_assertions), inline)]
     fn pull(
         &mut self,
         parts: &[usize],
@@ -187,6 +191,7 @@ impl<'a> Disk<'a> {
     }
 
     /// Writes those of the first `count` open parts that have gained states.
+    #[cfg_attr(not(debug_assertions), inline)]
     fn close(
         &mut self,
         count: usize,
@@ -219,6 +224,7 @@ impl<'a> Disk<'a> {
     }
 
     /// Makes the context's ledger the state of the folder. It has replaced the `outdated` records.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn commit(
         &mut self,
         outdated: Records,

@@ -75,6 +75,7 @@ impl Folder {
     }
 
     /// Reads the manifest. `None` if no census has begun here.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn read_manifest(&self) -> Result<Option<Ledger>, Failure> {
         let path = self.path.join(MANIFEST);
         let read = || {
@@ -92,6 +93,7 @@ impl Folder {
     }
 
     /// Writes the first manifest. Parts without one are the remains of a census that is lost.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn begin(&self, ledger: &Ledger) -> Result<(), Failure> {
         if !self.part_files()?.is_empty() {
             let cause = io::Error::new(
@@ -103,6 +105,7 @@ impl Folder {
         self.write_manifest(ledger)
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn write_manifest(&self, ledger: &Ledger) -> Result<(), Failure> {
         let path = self.path.join(MANIFEST);
         self.before_change(&path)?;
@@ -119,6 +122,7 @@ impl Folder {
     }
 
     /// Returns the part and the depth of each file that is named as a part.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn part_files(&self) -> Result<Vec<(usize, u64)>, Failure> {
         let parse = |path: &Path| {
             let (part, depth) =
@@ -164,6 +168,7 @@ impl Folder {
     }
 
     /// Writes a part's two sections, without waiting for the disk, and fills in their checksums.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn write_part(
         &self,
         part: usize,
@@ -200,6 +205,7 @@ impl Folder {
     }
 
     /// Removes the parts that `ledger` does not name: a killed run has left them.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn remove_strays(&self, ledger: &Ledger) -> Result<(), Failure> {
         for (part, depth) in self.part_files()? {
             let record = ledger.parts.get(part);

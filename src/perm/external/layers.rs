@@ -29,6 +29,7 @@ pub(super) struct CensusContext<'a> {
 }
 
 impl<'a> CensusContext<'a> {
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn new(
         partition: Partition<'a>,
         peers: &'a Peers<'a>,
@@ -45,6 +46,7 @@ impl<'a> CensusContext<'a> {
     }
 
     /// Returns an empty part, whose memory is reserved.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn new_part(&self, part: usize, budget: &mut Budget<'_>) -> Result<OpenPart, Limit> {
         let mut open = OpenPart::new(&self.partition, part, budget)?;
         if !self.peers.allow_threads() {
@@ -80,6 +82,7 @@ struct ExternalLayers<'a> {
 }
 
 /// Adds to `counts` each layer that it lacks, until no state is left or `most` are found.
+#[cfg_attr(not(debug_assertions), inline)]
 pub(super) fn sweep<'a>(
     cx: CensusContext<'a>,
     store: Store<'a>,
@@ -105,6 +108,7 @@ pub(super) fn sweep<'a>(
 
 impl ExternalLayers<'_> {
     /// Returns the parts that the next layer can add to, in rising order.
+    #[cfg_attr(not(debug_assertions), inline)]
     fn active_parts(&self, budget: &mut Budget<'_>) -> Result<Vec<usize>, Limit> {
         let CensusContext { partition, ledger, front_parts, .. } = &self.cx;
         if ledger.counts.is_empty() {
@@ -116,6 +120,7 @@ impl ExternalLayers<'_> {
     }
 
     /// Goes by lists of parts, since a deep space has many parts, and few of them in each layer.
+    #[cfg_attr(not(debug_assertions), inline)]
     fn add_layer(&mut self, budget: &mut Budget<'_>) -> Result<(), Failure> {
         let active = self.active_parts(budget)?;
         if active.is_empty() {
@@ -159,6 +164,7 @@ impl ExternalLayers<'_> {
         Ok(())
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     fn commit(&mut self, outdated: Records, budget: &mut Budget<'_>) -> Result<(), Failure> {
         let Store::Disk(disk) = &mut self.store else { return Ok(()) };
         disk.commit(outdated, &self.cx, budget)
@@ -170,6 +176,7 @@ impl LayerSource for ExternalLayers<'_> {
         self.cx.ledger.counts.get(self.depth).copied().unwrap_or(0)
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     fn step(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
         self.depth += 1;
         if self.depth < self.cx.ledger.counts.len() {

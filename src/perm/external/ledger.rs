@@ -71,12 +71,14 @@ impl Ledger {
         }
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn to_words(&self) -> Vec<u64> {
         let head = [VERSION, self.part_blocks, self.counts.len() as u64, self.parts.len() as u64];
         let records = self.parts.iter().flat_map(|record| record.to_words());
         head.into_iter().chain(self.counts.iter().copied()).chain(records).collect()
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn from_words(words: &[u64]) -> Result<Self, FileError> {
         if let Some(&version) = words.first().filter(|&&version| version > VERSION) {
             return Err(FileError::LaterVersion {
@@ -86,6 +88,7 @@ impl Ledger {
         Self::parse(words).ok_or(FileError::Damaged)
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     fn parse(words: &[u64]) -> Option<Self> {
         let (&[version, part_blocks, layers, parts], body) =
             words.split_first_chunk::<HEAD_WORDS>()?;

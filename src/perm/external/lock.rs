@@ -22,6 +22,7 @@ pub(super) struct FolderLock {
 
 impl FolderLock {
     /// Locks for the first process of a run, and makes the folder if need be.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn for_first(folder: &Path, has_peers: bool) -> Result<Self, Failure> {
         let is_missing = |path: &&Path| *path != Path::new("") && !path.exists();
         let made_folders = folder.ancestors().take_while(is_missing).map(Path::to_owned).collect();

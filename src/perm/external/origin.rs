@@ -34,6 +34,7 @@ impl<'a> Origin<'a> {
     }
 
     /// Returns the puzzle and the starts, as text.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn subject(&self) -> &Arc<str> {
         self.subject.get_or_init(|| {
             let starts: Vec<_> = self.roots.iter().map(|root| numbers(root)).collect();
@@ -42,6 +43,7 @@ impl<'a> Origin<'a> {
     }
 
     /// Numbers the states. The memory of the result is not reserved.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn index(&self, budget: &Budget<'_>) -> Result<PuzzleIndex, Failure> {
         let reason = "that takes up to 20 distinct signs, or in a twisty puzzle an orbit of them \
                       that the moves arrange in many ways, with few enough arrangements of all else";

@@ -132,6 +132,7 @@ impl<'a> Peers<'a> {
     }
 
     /// Sends each of `outgoing` to its rank, and fills each of `incoming` from its rank.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn exchange(
         &self,
         outgoing: &[(usize, &[BitRow])],

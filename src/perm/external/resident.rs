@@ -38,6 +38,7 @@ impl Resident {
         OpenPart::bytes(partition) * parts as u128 + PartFront::bytes(partition) * fronts as u128
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn new(cx: &CensusContext<'_>, budget: &mut Budget<'_>) -> Result<Self, Failure> {
         ExternalError::require(Self::bytes(&cx.partition, cx.peers.size()), budget)?;
         let buffers = Self::buffers(&cx.partition, cx.peers.size());
@@ -60,6 +61,7 @@ impl Resident {
     ///
     /// Fronts are exchanged in rounds. Every process works out the same rounds: each is as long as
     /// all receivers have buffers for.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn advance(
         &mut self,
         parts: &[usize],
@@ -96,6 +98,7 @@ impl Resident {
     }
 
     /// Sends and receives the fronts of one round, and pulls them into the parts in `slots`.
+    #[cfg_attr(not(debug_assertions), inline)]
     fn run_round(
         &mut self,
         round: &[Delivery],
@@ -137,6 +140,7 @@ fn pick<'a, T>(items: &'a mut [T], slots: &'a [usize]) -> impl Iterator<Item = &
 }
 
 /// Returns the other processes that have an active part one move on from `part`.
+#[cfg_attr(not(debug_assertions), inline)]
 fn receivers(
     part: usize,
     cx: &CensusContext<'_>,

@@ -24,6 +24,7 @@ pub(super) struct CensusJob<'a> {
     pub(super) most: Option<u64>,
 }
 
+#[cfg_attr(not(debug_assertions), inline)]
 fn usual_partition(puzzle: &PuzzleIndex) -> Result<Partition<'_>, ExternalError> {
     let reason = "it has more blocks than this processor can number";
     Partition::new(&puzzle.index, Partition::usual_part_blocks(&puzzle.index))
@@ -31,6 +32,7 @@ fn usual_partition(puzzle: &PuzzleIndex) -> Result<Partition<'_>, ExternalError>
 }
 
 /// Bounds the folder's size. It holds two generations of every part while a layer is written.
+#[cfg_attr(not(debug_assertions), inline)]
 pub(super) fn disk_bytes(puzzle: &PuzzleIndex, subject: &str) -> Result<u128, ExternalError> {
     let partition = usual_partition(puzzle)?;
     let part_bytes = partition.max_stored_rows() * size_of::<BitRow>() as u128;
@@ -42,6 +44,7 @@ pub(super) fn disk_bytes(puzzle: &PuzzleIndex, subject: &str) -> Result<u128, Ex
 /// before the first new one. Returns whether nothing is left to do.
 ///
 /// It only reads. What is wrong with the folder is left for the run to report.
+#[cfg_attr(not(debug_assertions), inline)]
 pub(super) fn recall(
     folder: &Folder,
     peers: &Peers<'_>,
@@ -65,16 +68,19 @@ fn check_complete(ledger: &Ledger, budget: &Budget<'_>) -> Result<(), Failure> {
     if is_cut { Err(budget.depth_limit.into()) } else { Ok(()) }
 }
 
+#[cfg_attr(not(debug_assertions), inline)]
 fn wanted_counts(ledger: &Ledger, budget: &Budget<'_>) -> Vec<u64> {
     ledger.counts.iter().copied().take(budget.max_depth.saturating_add(1)).collect()
 }
 
+#[cfg_attr(not(debug_assertions), inline)]
 fn checksum(ledger: Option<&Ledger>) -> u64 {
     crc32fast::hash(bytemuck::cast_slice(&ledger.map(Ledger::to_words).unwrap_or_default())).into()
 }
 
 impl CensusJob<'_> {
     /// Runs to the end or a failure. Meanwhile `counts` gets each layer that is finished.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn run(
         &self,
         folder: Option<Folder>,
@@ -133,6 +139,7 @@ impl CensusJob<'_> {
     }
 
     /// Returns the partition that `ledger` was written for, if it fits this puzzle.
+    #[cfg_attr(not(debug_assertions), inline)]
     fn partition_of(&self, ledger: &Ledger) -> Option<Partition<'_>> {
         let partition = Partition::new(&self.puzzle.index, ledger.part_blocks)?;
         let fits = |record: &PartRecord| {
@@ -144,6 +151,7 @@ impl CensusJob<'_> {
 }
 
 /// Locks the folder, and reads its manifest if it has one.
+#[cfg_attr(not(debug_assertions), inline)]
 fn enter(folder: &Folder, peers: &Peers<'_>) -> Result<(FolderLock, Option<Ledger>), Failure> {
     let lock = if peers.rank() == 0 {
         // Another census's folder is refused as such, even if it is in use or cannot be written.

@@ -35,6 +35,7 @@ pub(super) struct Ball {
 }
 
 impl Ball {
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn new(puzzle: &PreparedPuzzle) -> Self {
         let mut ball =
             Self { states: puzzle.batch(), index: HashTable::new(), ends: vec![1], expanded: 0 };
@@ -79,12 +80,14 @@ impl Ball {
             * (puzzle.layout.stride + size_of::<BatchNode>() + 2 * size_of::<BallEntry>()) as f64
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn holds_any(&self, puzzle: &PreparedPuzzle, batch: &RowBatch) -> bool {
         let mut keys = Vec::new();
         puzzle.keys(batch, None, &mut keys);
         keys.iter().enumerate().any(|(index, &key)| self.holds(puzzle, batch.row(index), key))
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     fn holds(&self, puzzle: &PreparedPuzzle, row: &[u8], key: u64) -> bool {
         let tag = key as u32;
         let is_same = |entry: &BallEntry| {
@@ -94,6 +97,7 @@ impl Ball {
     }
 
     /// Adds a layer.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn grow(
         &mut self,
         puzzle: &PreparedPuzzle,
@@ -114,6 +118,7 @@ impl Ball {
         budget.push(&mut self.ends, self.states.len)
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     fn add(
         &mut self,
         puzzle: &PreparedPuzzle,

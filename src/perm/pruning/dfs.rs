@@ -70,6 +70,7 @@ pub(super) struct PrunedDfs<'a> {
 }
 
 impl<'a> PrunedDfs<'a> {
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn new(context: IterationContext<'a>) -> Self {
         let branching = context.sequences.branching();
         let sizes = std::iter::successors(Some(branching), |size| Some(size * branching));
@@ -92,6 +93,7 @@ impl<'a> PrunedDfs<'a> {
         }
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     fn expand_current(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
         let IterationContext { puzzle, sequences, .. } = self.context;
         puzzle.forward.expand(sequences, self.current.all(), &mut self.children, budget)
@@ -99,6 +101,7 @@ impl<'a> PrunedDfs<'a> {
 
     /// Leaves in `front` descendants of the children, which have `left` moves to go. A child that
     /// has none there leads to no solution. Returns how many states it made.
+    #[cfg_attr(not(debug_assertions), inline)]
     fn look_ahead(&mut self, mut left: usize, budget: &mut Budget<'_>) -> Result<u64, Limit> {
         let IterationContext { puzzle, sequences, layers, .. } = self.context;
         // Within the table the children are few, and mostly on a solution.
@@ -123,6 +126,7 @@ impl<'a> PrunedDfs<'a> {
     }
 
     /// Keeps the states of `front` that may be just `distance` moves from the goal.
+    #[cfg_attr(not(debug_assertions), inline)]
     fn sift(&mut self, distance: usize, budget: &mut Budget<'_>) -> Result<(), Limit> {
         let IterationContext { puzzle, layers, .. } = self.context;
         let Some(layer) = distance.checked_sub(1).map(|index| &layers[index]) else {
@@ -155,6 +159,7 @@ impl DfsDomain for PrunedDfs<'_> {
     /// A look-ahead on a large puzzle can take a millisecond.
     const RUNS_USER_CODE: bool = true;
 
+    #[cfg_attr(not(debug_assertions), inline)]
     fn open(&mut self, root: &Route, bound: u64, budget: &mut Budget<'_>) -> Result<u64, Limit> {
         self.bound = bound as usize;
         self.route.clone_from(root);
@@ -184,6 +189,7 @@ impl DfsDomain for PrunedDfs<'_> {
         Branch { depth: self.depths[position], index: self.stack.nodes[position].first_move }
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     fn drop_bottom(&mut self, count: usize, _: &mut Budget<'_>) {
         if count > 0 {
             self.stack.keep(count..self.stack.len);
@@ -192,6 +198,7 @@ impl DfsDomain for PrunedDfs<'_> {
     }
 
     /// Pops a state. Its estimate is the number of moves that are left.
+    #[cfg_attr(not(debug_assertions), inline)]
     fn pop(&mut self, budget: &mut Budget<'_>) -> Result<Option<u64>, Limit> {
         let Some(depth) = self.depths.pop() else { return Ok(None) };
         self.stack.len -= 1;
@@ -218,6 +225,7 @@ impl DfsDomain for PrunedDfs<'_> {
         left == 0
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     fn expand(&mut self, budget: &mut Budget<'_>) -> Result<u64, Limit> {
         let depth = self.route.moves.len() + 1;
         let left = self.bound - depth;

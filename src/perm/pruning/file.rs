@@ -10,6 +10,7 @@ use std::path::Path;
 use std::sync::atomic::AtomicU64;
 
 /// Keys depend on the symmetries, so the subject lists them.
+#[cfg_attr(not(debug_assertions), inline)]
 pub(super) fn subject(puzzle: &PreparedPuzzle, goal: &[u8], family: &dyn Family) -> String {
     let mut rotations: Vec<_> = puzzle.symmetries.iter().map(|each| &each.rotation).collect();
     sort_by(&mut rotations, Ord::cmp);
@@ -19,6 +20,7 @@ pub(super) fn subject(puzzle: &PreparedPuzzle, goal: &[u8], family: &dyn Family)
     format!("pruning table{listed}\ngoals {}\n{}", numbers(goal), family.fingerprint())
 }
 
+#[cfg_attr(not(debug_assertions), inline)]
 pub(super) fn save(path: &Path, subject: &str, layers: &[Layer]) -> Result<(), FileError> {
     let shapes = layers.iter().flat_map(|layer| [layer.words.len() as u64, layer.probes]);
     let header: Vec<_> =
@@ -27,12 +29,14 @@ pub(super) fn save(path: &Path, subject: &str, layers: &[Layer]) -> Result<(), F
     file::save(path, subject, &Vec::from_iter([&header[..]].into_iter().chain(words)))
 }
 
+#[cfg_attr(not(debug_assertions), inline)]
 fn read_word(reader: &mut Reader, budget: &mut Budget<'_>) -> Result<u64, FileError> {
     let mut word = [AtomicU64::new(0)];
     reader.fill(&mut word, budget)?;
     Ok(*word[0].get_mut())
 }
 
+#[cfg_attr(not(debug_assertions), inline)]
 pub(super) fn load(
     path: &Path,
     subject: &str,

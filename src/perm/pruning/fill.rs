@@ -41,6 +41,7 @@ pub(super) struct FillPlan {
 
 impl FillPlan {
     /// Plans the layer at `depth`. The counts come from a random sample of each level of the tree.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn new(
         puzzle: &PreparedPuzzle,
         ball: &Ball,
@@ -99,6 +100,7 @@ pub(super) struct Fill<'a> {
 
 impl Fill<'_> {
     /// Carries out `plan`. After a limit, that holds what is left to do.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn run(
         &self,
         plan: &mut FillPlan,
@@ -134,6 +136,7 @@ impl Fill<'_> {
     }
 
     /// Inserts all that `moves` moves make of `roots`. Returns false if it was stopped.
+    #[cfg_attr(not(debug_assertions), inline)]
     fn follow(
         &self,
         roots: States<'_>,

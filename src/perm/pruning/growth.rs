@@ -46,6 +46,7 @@ pub(super) struct LayerTable {
 }
 
 impl LayerTable {
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn new(puzzle: &PreparedPuzzle) -> Self {
         Self {
             layers: Vec::new(),
@@ -67,6 +68,7 @@ impl LayerTable {
             + self.sequences.as_ref().map_or(0, |(_, sequences)| sequences.bytes())
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn replace_layers(&mut self, layers: Vec<Layer>, budget: &Budget<'_>) {
         self.layer_bytes = layers.iter().map(Layer::bytes).sum();
         self.grown_under = self.grown_under.max(budget.max_bytes);
@@ -77,6 +79,7 @@ impl LayerTable {
 
     /// Grows by a layer of the filters or of the ball, if that pays before an iteration that would
     /// generate `forecast` states. Returns whether it did. `budget` counts the table.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn grow(
         &mut self,
         puzzle: &PreparedPuzzle,
@@ -97,6 +100,7 @@ impl LayerTable {
         }
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     fn try_to_grow(
         &mut self,
         puzzle: &PreparedPuzzle,

@@ -68,6 +68,7 @@ pub(super) struct KeyFunction {
 }
 
 impl KeyFunction {
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn new(layout: &RowLayout, symmetries: &[Symmetry]) -> Self {
         let vectors = symmetries.len().div_ceil(LANES);
         let mut codes = vec![Codes([0; LANES]); vectors * (layout.fact_count + BYTE_VALUES)];

@@ -265,6 +265,7 @@ impl PruningTable {
     }
 }
 
+#[cfg_attr(not(debug_assertions), inline)]
 fn set_up<'a>(
     solver: &'a mut Option<Solver>,
     source: &PieceSource,

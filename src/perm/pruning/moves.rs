@@ -47,6 +47,7 @@ pub(super) struct RowMoves {
 }
 
 /// Returns the source and the added twist of each lane.
+#[cfg_attr(not(debug_assertions), inline)]
 fn on_lanes(layout: &RowLayout, step: &Transformation) -> Vec<(usize, u8)> {
     let mut lanes: Vec<_> = (0..layout.stride).map(|lane| (lane, 0)).collect();
     for (slot, own) in layout.slots.iter().enumerate() {
@@ -67,6 +68,7 @@ fn vectors_per_move(spans: &[Range<usize>]) -> usize {
 }
 
 impl RowMoves {
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn new(
         model: &PieceModel,
         layout: &RowLayout,

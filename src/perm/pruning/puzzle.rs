@@ -41,6 +41,7 @@ pub(super) struct PreparedPuzzle {
 
 impl PreparedPuzzle {
     /// Reserves its large parts before it makes them, but for the moves and their inverses.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn new(
         model: PieceModel,
         goal_cells: &[u8],
@@ -83,20 +84,24 @@ impl PreparedPuzzle {
     }
 
     /// Returns the renaming that turns `target` into the table's goal, and so paths into paths.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn renaming(&self, target: &[u8]) -> Option<PieceRenaming> {
         PieceRenaming::of_goal(&self.model, &self.model.pieces(target), &self.goal)
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn row(&self, cells: &[u8], renaming: &PieceRenaming) -> Vec<u8> {
         self.layout.row(&renaming.apply(&self.model, &self.model.pieces(cells)))
     }
 
     /// Replaces `keys` with those of `batch`, and starts to load their words of `layer`.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn keys(&self, batch: &RowBatch, layer: Option<&Layer>, keys: &mut Vec<u64>) {
         self.key_function.keys(&self.layout, batch, layer, keys);
     }
 
     /// Returns whether the rows are equal, or a symmetry turns one into the other.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn are_equivalent(&self, row: &[u8], other: &[u8]) -> bool {
         let fact = |row, slot| self.layout.fact(slot, self.layout.get(row, slot));
         let maps = |Symmetry { rotation, facts }: &Symmetry| {
@@ -115,6 +120,7 @@ impl PreparedPuzzle {
     }
 
     /// Returns the sequences that a search from a start tries.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn search_sequences(&self, wants_all: bool, tries: usize) -> Sequences {
         let rule = if wants_all { DuplicateRule::LongerOrSwapped } else { DuplicateRule::Every };
         Sequences::new(&automaton(&self.model, &self.model.moves, rule, tries))
@@ -124,6 +130,7 @@ impl PreparedPuzzle {
     ///
     /// The move that led to that state rules out only what would be no shortest path. The order of
     /// commuting moves cannot be carried over, since the state stands for its whole class.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn fill_sequences(&self, tries: usize) -> Sequences {
         let canonical = automaton(&self.model, &self.inverse_moves, DuplicateRule::Every, tries);
         Sequences::entered_from(&self.arrivals, &canonical)
@@ -131,6 +138,7 @@ impl PreparedPuzzle {
 
     /// Returns the first in lexicographic order of the sequences that swaps of commuting neighbours
     /// make of `steps` (Anisimov and Knuth, "Inhomogeneous sorting", 1979).
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn normal_form(
         &self,
         steps: &[u32],

@@ -36,6 +36,7 @@ pub(super) struct RowLayout {
 }
 
 impl RowLayout {
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn new(model: &PieceModel) -> Self {
         let mut slots = Vec::new();
         let mut lanes = model.moduli.len();
@@ -137,6 +138,7 @@ impl RowBatch {
     }
 
     #[cold]
+    #[cfg_attr(not(debug_assertions), inline)]
     fn grow(&mut self, count: usize, budget: &mut Budget<'_>) -> Result<(), Limit> {
         let count = count.max(self.nodes.len() + self.nodes.len() / 2).next_multiple_of(GROUP);
         let bytes = count.checked_mul(self.stride).ok_or(Limit::Memory)?;
@@ -165,6 +167,7 @@ impl RowBatch {
         States { rows, nodes: &self.nodes[range] }
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn all(&self) -> States<'_> {
         self.states(0..self.len)
     }

@@ -17,6 +17,7 @@ pub(super) struct Sequences {
 }
 
 impl Sequences {
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn new(canonical: &CanonicalSequences) -> Self {
         let mut sequences = Self { starts: vec![0], transitions: Vec::new() };
         (0..canonical.state_count()).for_each(|state| sequences.add(canonical.successors(state)));
@@ -25,6 +26,7 @@ impl Sequences {
 
     /// Returns the sequences of `canonical` whose first move `entry` allows. It begins in any of
     /// the states of `entry`, which keep their numbers.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn entered_from(entry: &Self, canonical: &CanonicalSequences) -> Self {
         let mut sequences = Self { starts: vec![0], transitions: Vec::new() };
         let offset = entry.starts.len() as u32 - 1;

@@ -34,6 +34,7 @@ pub(super) struct Solver {
 
 impl Solver {
     /// Sets up within the limits of `budget`, and leaves nothing reserved.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn new(
         source: &PieceSource,
         goal: &[u8],
@@ -55,6 +56,7 @@ impl Solver {
 
     /// Finds the first shortest way from one of `starts`, none of which is the goal, or else all of
     /// them in order. There is none only if that is proved.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn solve(
         &mut self,
         starts: &RowBatch,
@@ -78,6 +80,7 @@ impl Solver {
     }
 
     /// Runs the iterations. `budget` counts the solver.
+    #[cfg_attr(not(debug_assertions), inline)]
     fn deepen(
         &mut self,
         starts: &RowBatch,
@@ -140,6 +143,7 @@ impl Solver {
 
     /// Sorts `routes`, and keeps the first of those that differ only in the order of commuting
     /// moves. The automaton has refused most others, but sees only the last few moves.
+    #[cfg_attr(not(debug_assertions), inline)]
     fn one_of_each_order(
         &self,
         mut routes: Vec<Route>,
@@ -163,6 +167,7 @@ impl Solver {
 }
 
 /// Returns the sequences to try, built anew if the work so far has earned a larger automaton.
+#[cfg_attr(not(debug_assertions), inline)]
 fn automaton<'a>(
     built: &'a mut Option<Automaton>,
     puzzle: &PreparedPuzzle,
@@ -184,6 +189,7 @@ fn automaton<'a>(
     })
 }
 
+#[cfg_attr(not(debug_assertions), inline)]
 fn iterate(
     iterations: &mut Iterations,
     bound: usize,

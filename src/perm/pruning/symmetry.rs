@@ -25,6 +25,7 @@ pub(super) struct PieceRenaming {
 impl PieceRenaming {
     /// Finds the renaming that turns `from` into `to`, if there is any. Both have the puzzle's
     /// pieces.
+    #[cfg_attr(not(debug_assertions), inline)]
     fn between(model: &PieceModel, from: &[Piece], to: &[Piece]) -> Option<Self> {
         let mut images = vec![None; from.len()];
         for (slot, orbit) in model.slots() {
@@ -41,6 +42,7 @@ impl PieceRenaming {
     }
 
     /// Finds a renaming as `between` does, if it also keeps the illegal states illegal.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn of_goal(model: &PieceModel, from: &[Piece], to: &[Piece]) -> Option<Self> {
         let identity = Transformation::identity(from.len());
         Self::between(model, from, to).filter(|renaming| renaming.keeps_rules(model, &identity))
@@ -51,11 +53,13 @@ impl PieceRenaming {
         orbit.twisted(image.expect("every kind is in every position"), piece.twist)
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn apply(&self, model: &PieceModel, pieces: &[Piece]) -> Vec<Piece> {
         model.slots().map(|(slot, orbit)| self.image(orbit, pieces[slot])).collect()
     }
 
     /// Returns whether `rotation` and then this renaming turn the illegal states into themselves.
+    #[cfg_attr(not(debug_assertions), inline)]
     fn keeps_rules(&self, model: &PieceModel, rotation: &Transformation) -> bool {
         let rules = &model.illegal;
         model.slots().all(|(slot, orbit)| {
@@ -77,6 +81,7 @@ pub(super) struct Symmetry {
 }
 
 /// Returns the group of symmetries, or none if it is not worth using.
+#[cfg_attr(not(debug_assertions), inline)]
 pub(super) fn symmetries(
     model: &PieceModel,
     layout: &RowLayout,
@@ -113,6 +118,7 @@ pub(super) fn symmetries(
     Ok(if symmetries.len() < MIN_SYMMETRIES { Vec::new() } else { symmetries })
 }
 
+#[cfg_attr(not(debug_assertions), inline)]
 fn map_facts(
     model: &PieceModel,
     layout: &RowLayout,
@@ -141,6 +147,7 @@ pub(super) struct Inversion {
 }
 
 impl Inversion {
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn new(
         model: &PieceModel,
         inverse_moves: &[Transformation],

@@ -39,6 +39,7 @@ impl Perestanovka {
     ///
     /// # Errors
     /// Unless `len` is 1 to 256.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn new(len: usize, rule: Rule) -> Result<Self, Error> {
         Self::with_signs(Signs::new(1..=len)?, rule)
     }
@@ -48,10 +49,12 @@ impl Perestanovka {
     ///
     /// # Errors
     /// If a sign is repeated, or there are none or more than 256.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn parse(start: &str, rule: Rule) -> Result<Self, Error> {
         Self::with_signs(Signs::parse(start)?, rule)
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     fn with_signs(signs: Signs, rule: Rule) -> Result<Self, Error> {
         signs.check_distinct()?;
         let len = signs.start.len();
@@ -83,11 +86,13 @@ impl Perestanovka {
     ///
     /// # Errors
     /// Unless it is an arrangement of the start row.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn parse_row(&self, text: &str) -> Result<Row, Error> {
         self.puzzle.parse_row(text)
     }
 
     /// Writes a row as the start row was written: run together, or with spaces.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn format(&self, row: &Row) -> String {
         self.puzzle.format(row)
     }

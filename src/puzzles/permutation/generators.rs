@@ -44,6 +44,7 @@ pub(crate) struct Generators {
 impl Generators {
     /// Creates the moves' tables. `signs` uses each of `0..kinds`, and every move is a permutation
     /// of its length.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(crate) fn new(signs: &[u8], moves: Vec<Perm>) -> Self {
         let mut sorted_signs = signs.to_vec();
         sorted_signs.sort_unstable();

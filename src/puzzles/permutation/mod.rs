@@ -122,6 +122,7 @@ impl PermutationPuzzle {
 
     /// Appends the inverse of each move that has none yet, under the move's name with a `'`.
     #[must_use]
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn with_inverses(self) -> Self {
         let named = |direction| self.names.iter().zip(self.places.moves(direction));
         let mut known: HashSet<_> = self.places.moves(Forward).iter().collect();
@@ -153,11 +154,13 @@ impl PermutationPuzzle {
     ///
     /// # Errors
     /// Unless it is an arrangement of the start row.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn parse_row(&self, text: &str) -> Result<Row, Error> {
         self.row(&self.signs.numbers(text)?)
     }
 
     /// Writes a row as the start row was written: run together, or with spaces.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn format(&self, row: &Row) -> String {
         self.signs.format(row.signs())
     }
@@ -176,6 +179,7 @@ impl PermutationPuzzle {
     }
 
     /// Returns how many rows any one row can reach, by Schreier-Sims. `None` if signs repeat.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn reachable_count(&self) -> Option<StateCount> {
         let count = || StateCount::product(self.places.group().order_factors());
         self.places.has_distinct_signs.then(count)
@@ -326,6 +330,7 @@ impl AsRef<Self> for PermutationPuzzle {
 }
 
 impl fmt::Debug for PermutationPuzzle {
+    #[cfg_attr(not(debug_assertions), inline)]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let start = self.format(&self.start());
         f.debug_struct("PermutationPuzzle")

@@ -46,6 +46,7 @@ struct Pattern {
 }
 
 impl Pattern {
+    #[cfg_attr(not(debug_assertions), inline)]
     fn fingerprint(&self) -> String {
         let signs = numbers(&self.signs);
         let goal = numbers(self.goal.signs());
@@ -139,6 +140,7 @@ impl<'a> PatternDatabaseBuilder<'a> {
     ///
     /// # Errors
     /// If the goal or a sign is not the puzzle's, the table cannot fit, or a limit stops it.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn build(&self) -> Result<PatternDatabase, Error> {
         let pattern = self.pattern()?;
         let space =
@@ -164,6 +166,7 @@ impl<'a> PatternDatabaseBuilder<'a> {
         Ok(PatternDatabase { pattern: pattern.into(), costs: costs.into() })
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     fn pattern(&self) -> Result<Pattern, Error> {
         let goal = self.puzzle.row(self.goal.signs())?;
         let generators = self.puzzle.places.clone();

@@ -20,6 +20,7 @@ pub(super) struct Projection {
 impl Projection {
     /// Abstracts all signs but `kept`, which is sorted, and has only signs of the puzzle, each
     /// once.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn new(generators: &Generators, kept: &[u8]) -> Result<Self, RankError> {
         let numbers = std::array::from_fn(|sign| {
             kept.binary_search(&(sign as u8)).unwrap_or(kept.len()) as u8

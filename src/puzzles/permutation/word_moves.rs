@@ -31,6 +31,7 @@ pub(super) struct WordMoves {
     terms: Vec<Vec<Term>>,
 }
 
+#[cfg_attr(not(debug_assertions), inline)]
 fn shuffles(four: &[Perm]) -> [[u8; 32]; 2] {
     let source = |lane: usize, parity: usize| {
         let place = lane % 8 * 2 + parity;
@@ -39,6 +40,7 @@ fn shuffles(four: &[Perm]) -> [[u8; 32]; 2] {
     [0, 1].map(|parity| std::array::from_fn(|lane| source(lane, parity)))
 }
 
+#[cfg_attr(not(debug_assertions), inline)]
 fn terms(four: &[Perm], sign_bits: usize) -> Vec<Term> {
     let mut terms = Vec::new();
     for (lane, sources) in four.iter().enumerate() {
@@ -60,6 +62,7 @@ fn terms(four: &[Perm], sign_bits: usize) -> Vec<Term> {
 }
 
 impl WordMoves {
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn new(moves: &[Perm], sign_bits: usize) -> Self {
         let (shuffles, terms) = match sign_bits {
             NIBBLE => (moves.chunks(4).map(shuffles).collect(), Vec::new()),

@@ -57,6 +57,7 @@ fn tiles_in_the_way(homes: impl Iterator<Item = u16>) -> u32 {
     tiles - piles.len() as u32
 }
 
+#[cfg_attr(not(debug_assertions), inline)]
 fn table(len: usize) -> &'static [u8] {
     static TABLES: [OnceLock<Vec<u8>>; MAX_TABLED + 1] =
         [const { OnceLock::new() }; MAX_TABLED + 1];
@@ -82,6 +83,7 @@ impl SlidingPuzzle {
     ///
     /// # Errors
     /// [`Error::WrongBoard`] if `goal` has another size.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn linear_conflicts(&self, goal: &Board) -> Result<LinearConflicts, Error> {
         let (manhattan, (width, height)) = (self.manhattan(goal)?, self.grid.size());
         let line = |first, stride, len| {
@@ -101,6 +103,7 @@ impl SlidingPuzzle {
 }
 
 impl Heuristic<SlidingPuzzle> for LinearConflicts {
+    #[cfg_attr(not(debug_assertions), inline)]
     fn estimate(&self, board: &Board) -> u64 {
         let fits = board.size() == self.manhattan.goal.size();
         if fits { self.evaluate(board.cells()).into() } else { 0 }
@@ -110,6 +113,7 @@ impl Heuristic<SlidingPuzzle> for LinearConflicts {
         self.manhattan.is_admissible(puzzle, goals)
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     fn built_in(&self) -> Option<BuiltIn<'_>> {
         Some(BuiltIn::of(self))
     }
@@ -120,6 +124,7 @@ forward_heuristic!([] SlidingPuzzle: &LinearConflicts);
 impl IncrementalHeuristic for &LinearConflicts {
     type Memo = u32;
 
+    #[cfg_attr(not(debug_assertions), inline)]
     fn evaluate(&self, cells: &[u8]) -> u32 {
         let conflicts: u32 =
             self.lines.iter().map(|line| line.conflicts(|cell| cells[cell].into())).sum();
@@ -150,10 +155,12 @@ impl CellHeuristic for LinearConflicts {
         self.manhattan.goal.cells()
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     fn estimate_cells(&self, cells: &[u8]) -> u64 {
         self.evaluate(cells).into()
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     fn subtree_search<'a>(
         &'a self,
         parts: &'a [&'a dyn CellHeuristic],

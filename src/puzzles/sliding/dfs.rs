@@ -231,6 +231,7 @@ pub(super) fn search_any_size<'a>(
 }
 
 /// Returns a search under the greatest of `parts`, if they are several.
+#[cfg_attr(not(debug_assertions), inline)]
 pub(super) fn search_greatest<'a>(
     geometry: &'a SlidingGeometry,
     parts: &'a [&'a dyn CellHeuristic],
@@ -249,6 +250,7 @@ struct MaxOfParts<'a> {
 impl IncrementalHeuristic for MaxOfParts<'_> {
     type Memo = u32;
 
+    #[cfg_attr(not(debug_assertions), inline)]
     fn evaluate(&self, cells: &[u8]) -> u32 {
         self.parts.iter().map(|part| part.estimate_cells(cells) as u32).max().unwrap_or(0)
     }

@@ -34,6 +34,7 @@ impl SlidingPuzzle {
     ///
     /// # Errors
     /// [`Error::WrongBoard`] if `goal` has another size.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn manhattan(&self, goal: &Board) -> Result<Manhattan, Error> {
         self.check(goal)?;
         let mut distances = vec![[0; 256]; self.grid.len()];
@@ -74,6 +75,7 @@ impl Heuristic<SlidingPuzzle> for Manhattan {
         estimate.checked_add(distance(to))?.checked_sub(distance(from))
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     fn built_in(&self) -> Option<BuiltIn<'_>> {
         Some(BuiltIn::of(self))
     }
@@ -114,6 +116,7 @@ impl CellHeuristic for Manhattan {
         Some(distances.map(|(distances, pair)| u64::from(distances[usize::from(pair)])).sum())
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     fn subtree_search<'a>(
         &'a self,
         parts: &'a [&'a dyn CellHeuristic],

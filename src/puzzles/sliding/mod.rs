@@ -51,6 +51,7 @@ impl SlidingPuzzle {
     ///
     /// # Errors
     /// [`Error::BoardSize`] unless it has 1 to 256 cells.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn new(width: usize, height: usize) -> Result<Self, Error> {
         match width.checked_mul(height) {
             Some(1..=MAX_SIGNS) => Ok(Self { grid: SlidingGeometry::new(width, height) }),
@@ -59,6 +60,7 @@ impl SlidingPuzzle {
     }
 
     /// Creates the 8-puzzle: 3 by 3.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn eight() -> Self {
         Self { grid: SlidingGeometry::new(3, 3) }
     }
@@ -74,6 +76,7 @@ impl SlidingPuzzle {
     }
 
     /// Returns the board with the tiles in order and the blank last.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn solved(&self) -> Board {
         let cells: Vec<u8> =
             (1..=self.grid.len()).map(|tile| (tile % self.grid.len()) as u8).collect();
@@ -84,6 +87,7 @@ impl SlidingPuzzle {
     ///
     /// # Errors
     /// If the count is wrong, or a tile is unknown or repeated.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn board(&self, cells: &[u8]) -> Result<Board, Error> {
         let len = self.grid.len();
         if cells.len() != len {
@@ -112,6 +116,7 @@ impl SlidingPuzzle {
     ///
     /// # Errors
     /// If the count is wrong, or a tile is unknown or repeated.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn parse(&self, text: &str) -> Result<Board, Error> {
         text::parse(self, text)
     }

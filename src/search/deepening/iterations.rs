@@ -52,6 +52,7 @@ impl Iterations {
     }
 
     /// Runs iterations until one meets a goal. It is `Finished` if every state has been seen.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn run(
         &mut self,
         search: &mut dyn SubtreeSearch,
@@ -114,6 +115,7 @@ impl Iterations {
     }
 
     /// Goes on with the iteration, to its next goal or its end.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(crate) fn step(
         &mut self,
         search: &mut dyn SubtreeSearch,
@@ -133,6 +135,7 @@ impl Iterations {
         IterationStep::NeedsFewerThreads
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     fn try_step(
         &mut self,
         search: &mut dyn SubtreeSearch,
@@ -195,6 +198,7 @@ impl Iterations {
         Ok((pause?, expanded))
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     fn share_rest(
         &mut self,
         search: &mut dyn SubtreeSearch,

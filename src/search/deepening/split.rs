@@ -83,6 +83,7 @@ impl WorkQueue<'_> {
         self.waiting.peek().map(|Reverse(first)| &first.root)
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     fn set_status(&mut self, root: &Route, status: SubtreeStatus) {
         match self.taken.binary_search_by(|(other, _)| other.cmp(root)) {
             Ok(at) => self.taken[at].1 = status,
@@ -90,6 +91,7 @@ impl WorkQueue<'_> {
         }
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     fn take(&mut self) -> Option<Subtree> {
         if self.waiting.is_empty() {
             let start = *self.starts.split_off_first()?;
@@ -101,6 +103,7 @@ impl WorkQueue<'_> {
         Some(subtree)
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     fn finish(&mut self, root: Route, findings: SubtreeResult) {
         if findings.goal.is_some() && self.is_wanted(&root) {
             self.last_wanted = Some(root.clone());
@@ -185,6 +188,7 @@ impl<'a> SharedIteration<'a> {
 
     /// Searches subtrees until the iteration is over. A helper that has no memory to begin with
     /// leaves its subtree to the others.
+    #[cfg_attr(not(debug_assertions), inline)]
     fn work(
         &self,
         search: &mut dyn SubtreeSearch,
@@ -216,6 +220,7 @@ impl<'a> SharedIteration<'a> {
         Ok(())
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     fn next_subtree(
         &self,
         search: &mut dyn SubtreeSearch,
@@ -238,6 +243,7 @@ impl<'a> SharedIteration<'a> {
     }
 
     /// Searches what this thread keeps of the subtree at `root`.
+    #[cfg_attr(not(debug_assertions), inline)]
     fn search(
         &self,
         search: &mut dyn SubtreeSearch,
@@ -301,6 +307,7 @@ impl<'a> SharedIteration<'a> {
 impl Iterations {
     /// Finishes the iteration on the plan's threads, and adds to the findings. Returns whether the
     /// background BFS has seen the whole space.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn share(
         &mut self,
         search: &mut dyn SubtreeSearch,

@@ -53,6 +53,7 @@ fn is_dominated(front: &ParetoFront, depth: usize, visit: Visit) -> bool {
 }
 
 /// Puts a visit that is not dominated in the place of those that it dominates.
+#[cfg_attr(not(debug_assertions), inline)]
 fn insert(
     front: &mut ParetoFront,
     depth: usize,

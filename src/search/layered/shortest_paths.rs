@@ -66,6 +66,7 @@ fn add_counts(a: u128, b: u128) -> u128 {
 
 impl Ways {
     /// Adds a move into the newest layer, to a state that is known or the next to be.
+    #[cfg_attr(not(debug_assertions), inline)]
     fn add(
         &mut self,
         from: StateId,
@@ -116,6 +117,7 @@ impl Ways {
     }
 
     /// The states on the ways to `goals`, which lie in one layer. The nearest come first.
+    #[cfg_attr(not(debug_assertions), inline)]
     fn leading_to(&self, goals: &[StateId]) -> impl Iterator<Item = StateId> + use<> {
         let (mut ids, mut seen) = (goals.to_vec(), HashSet::with_hasher(StateHasher::default()));
         let mut done = 0;

@@ -52,6 +52,7 @@ struct WordList {
 }
 
 impl WordList {
+    #[cfg_attr(not(debug_assertions), inline)]
     fn new(room: u64, budget: &mut Budget<'_>) -> Result<Self, Limit> {
         Ok(Self { words: Zeroed::new(room, budget)?, len: AtomicUsize::new(0) })
     }
@@ -104,6 +105,7 @@ pub(crate) fn bytes(count: u64) -> u128 {
 }
 
 impl RankBits {
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn new(count: u64, budget: &mut Budget<'_>) -> Result<Self, Limit> {
         let words = count.div_ceil(64);
         Ok(Self {
@@ -134,6 +136,7 @@ impl RankBits {
 
     /// Takes some words from the start of `left`, a part of the scan, and copies their frontier into
     /// `next`. Returns the ranks in them that the scan looks for.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn take<'r>(
         &self,
         scan: Scan,
@@ -197,6 +200,7 @@ impl RankBits {
     }
 
     /// Adds the unseen ones of `ranks` to the next layer, and returns how many it did not have.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn mark(&self, ranks: &[u64], is_shared: bool) -> u64 {
         with_bit_instructions!(self.mark_inline(ranks, is_shared))
     }

@@ -25,6 +25,7 @@ pub(crate) struct CostTable {
 
 impl CostTable {
     /// Creates the table of so many `ranks`, and enters each of the `layers`.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn fill(
         ranks: u64,
         width: Width,

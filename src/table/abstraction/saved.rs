@@ -64,10 +64,12 @@ impl<A: Predecessors + Clone, F: Clone> AbstractionBuilder<'_, A, F> {
 }
 
 impl CostTable {
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(crate) fn save(&self, path: &Path, subject: &str) -> Result<(), FileError> {
         ByteTable::save(&self.digits, path, subject)
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(crate) fn load(
         path: &Path,
         subject: &str,
@@ -79,6 +81,7 @@ impl CostTable {
     }
 
     /// Counts the entries that are not 0.
+    #[cfg_attr(not(debug_assertions), inline)]
     fn entries(&self, budget: &mut Budget<'_>) -> Result<u64, Limit> {
         const RUN: u64 = 1 << 16;
         (0..self.len()).step_by(RUN as usize).try_fold(0, |entries, first| {

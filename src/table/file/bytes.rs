@@ -8,11 +8,13 @@ use std::path::Path;
 
 impl ByteTable {
     /// Writes a file whose payload is `tables`, end to end.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(crate) fn save(tables: &[Self], path: &Path, subject: &str) -> Result<(), FileError> {
         save(path, subject, &tables.iter().map(Deref::deref).collect::<Vec<_>>())
     }
 
     /// Reads a file whose payload is from one to `most` tables, of `len` entries each.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(crate) fn load(
         path: &Path,
         subject: &str,

@@ -28,6 +28,7 @@ pub(crate) enum Abandoned {
 }
 
 /// Gives the file that `path` leads to the contents that `write` makes.
+#[cfg_attr(not(debug_assertions), inline)]
 pub(super) fn replace(
     path: &Path,
     abandoned: Abandoned,
@@ -55,6 +56,7 @@ pub(super) fn replace(
 }
 
 /// Returns where `path` leads, and any file there. `canonicalize` fails on a dangling link.
+#[cfg_attr(not(debug_assertions), inline)]
 fn follow_links(path: &Path) -> io::Result<(PathBuf, Option<Metadata>)> {
     // The system goes first, since it may forbid following another user's link in a shared folder.
     let old = match fs::metadata(path) {
@@ -128,6 +130,7 @@ impl Draft {
         Ok(Self { file, path: Some(path) })
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     fn publish(mut self, folder: &Path, target: &Path) -> io::Result<()> {
         // Only a clone is closed, since the lock has to last until the rename.
         sync_and_close(self.file.try_clone()?)?;
@@ -166,6 +169,7 @@ fn fresh_path(folder: &Path) -> PathBuf {
 }
 
 /// Removes the drafts of killed writers. An error here does not fail the save.
+#[cfg_attr(not(debug_assertions), inline)]
 fn remove_abandoned(folder: &Path, now: SystemTime) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         if is_abandoned(&entry, now).unwrap_or(false) {
@@ -175,6 +179,7 @@ fn remove_abandoned(folder: &Path, now: SystemTime) {
 }
 
 /// Returns whether this is a draft, by its name and by its first bytes, and its writer is gone.
+#[cfg_attr(not(debug_assertions), inline)]
 fn is_abandoned(entry: &DirEntry, now: SystemTime) -> io::Result<bool> {
     let name = entry.file_name();
     let Some(id) = name.to_str().and_then(|name| name.strip_prefix(PREFIX)?.strip_suffix(SUFFIX))

@@ -113,6 +113,7 @@ impl Read for Reader {
 }
 
 impl Reader {
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(crate) fn open(path: &Path, subject: &str) -> Result<Self, FileError> {
         let file = File::open(path)?;
         let file_len = file.metadata()?.len();
@@ -140,6 +141,7 @@ impl Reader {
         }
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     fn up_to(&mut self, len: u64) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
         self.take(len).read_to_end(&mut bytes).map(|_| bytes)

@@ -51,6 +51,7 @@ fn unit_sizes(index: &BlockIndex) -> impl Iterator<Item = u64> {
 
 impl<'a> Partition<'a> {
     /// Returns the usual size of a part, in blocks. It depends on the puzzle alone.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(crate) fn usual_part_blocks(index: &BlockIndex) -> u64 {
         let blocks = u64::try_from(index.blocks()).unwrap_or(u64::MAX);
         let block_bytes = (index.rows * size_of::<BitRow>()) as u64;
@@ -74,6 +75,7 @@ impl<'a> Partition<'a> {
 
     /// Cuts the blocks into parts. `None` if there would be too many parts, or more blocks than can
     /// be counted.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(crate) fn new(index: &'a BlockIndex, part_blocks: u64) -> Option<Self> {
         let blocks = usize::try_from(index.blocks()).ok()?;
         let part_blocks =
@@ -107,6 +109,7 @@ impl<'a> Partition<'a> {
     }
 
     /// Returns the parts that hold a root, in rising order.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(crate) fn root_parts(&self) -> Vec<usize> {
         let mut has_root = vec![false; self.len()];
         self.index.root_addresses().for_each(|root| has_root[root.block / self.part_blocks] = true);
@@ -114,6 +117,7 @@ impl<'a> Partition<'a> {
     }
 
     /// Returns the parts that lie one move from any of `parts`, in rising order.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(crate) fn neighbours(
         &self,
         parts: &[usize],

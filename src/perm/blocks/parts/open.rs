@@ -54,6 +54,7 @@ impl OpenPart {
     }
 
     /// Creates an empty part.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(crate) fn new(
         partition: &Partition<'_>,
         part: usize,
@@ -79,6 +80,7 @@ impl OpenPart {
     }
 
     /// Replaces its states by those of two sections. Returns how many states they hold.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(crate) fn load(
         &mut self,
         partition: &Partition<'_>,
@@ -147,6 +149,7 @@ impl OpenPart {
     }
 
     /// Ends a layer, and puts the rows that have changed in `front`. Returns how many states are new.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(crate) fn close(&mut self, partition: &Partition<'_>, front: &mut PartFront) -> u64 {
         let len = partition.index.rows;
         front.section.clear();
@@ -166,6 +169,7 @@ impl OpenPart {
     }
 
     /// Appends to `front`, just closed, the section with all the rows that it lacks.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(crate) fn append_rest(&self, partition: &Partition<'_>, front: &mut PartFront) {
         let len = partition.index.rows;
         let mut writer = SectionWriter::default();
@@ -189,6 +193,7 @@ impl OpenPart {
 impl Partition<'_> {
     /// Pulls into `targets` every state that is one move on from those in `fronts`, which has an
     /// entry for each part.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(crate) fn pull(
         &self,
         fronts: &[Option<&PartFront>],

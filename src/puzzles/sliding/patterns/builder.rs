@@ -65,6 +65,7 @@ impl<'a> AdditivePatternsBuilder<'a> {
     /// # Errors
     /// If the goal or the partition does not fit the board, the tables would have more than 2³²
     /// entries or pass the memory limit, or a limit stops it.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn build(&self) -> Result<AdditivePatterns, Error> {
         let grid = &self.puzzle.grid;
         let budget = &mut Budget::new(&self.options);
@@ -118,6 +119,7 @@ impl<'a> AdditivePatternsBuilder<'a> {
         Ok(AdditivePatterns(tables.into()))
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     fn groups(&self) -> Result<Vec<Vec<u8>>, Error> {
         self.puzzle.check(&self.goal)?;
         let groups = match &self.choice {
@@ -144,6 +146,7 @@ impl<'a> AdditivePatternsBuilder<'a> {
         groups.iter().map(entries).fold(0, u128::saturating_add)
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     fn empty_tables(&self, groups: Vec<Vec<u8>>, entries: u128) -> Result<PatternTables, Error> {
         if entries > u32::MAX.into() {
             return Err(Error::setting("the patterns' entries", "fewer than 2^32 in all"));

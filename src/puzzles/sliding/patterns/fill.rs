@@ -11,6 +11,7 @@ use crate::sweep::{Extent, for_each_layer};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
+#[cfg_attr(not(debug_assertions), inline)]
 pub(super) fn block_index(regions: &Regions, tiles: &[u8], goal: &Board) -> BlockIndex {
     let homes = inverse(goal.cells());
     let cells: Vec<_> = tiles.iter().map(|&tile| homes[usize::from(tile)]).collect();
@@ -38,6 +39,7 @@ struct PlacementRanks<'a> {
 }
 
 impl<'a> PlacementRanks<'a> {
+    #[cfg_attr(not(debug_assertions), inline)]
     fn new(regions: &'a Regions) -> Self {
         let Regions { tiles, cells, .. } = *regions;
         let early = tiles.saturating_sub(GROUP_LEN);
@@ -84,6 +86,7 @@ impl<'a> PlacementRanks<'a> {
     }
 }
 
+#[cfg_attr(not(debug_assertions), inline)]
 pub(super) fn fill(
     table: &[AtomicU8],
     regions: &Regions,

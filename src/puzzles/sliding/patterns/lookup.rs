@@ -21,6 +21,7 @@ pub(super) struct View {
 impl View {
     /// Returns the plain view, and the mirrored one if the board is square with the blank's goal on
     /// a diagonal.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn all(grid: &SlidingGeometry, goal: &Board) -> Vec<Self> {
         let (side, last) = (grid.width, grid.len() - 1);
         let transposed = |cell: usize| cell % side * side + cell / side;
@@ -89,6 +90,7 @@ struct SlideDeltas {
 }
 
 impl RankDeltas {
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn new(grid: &SlidingGeometry, groups: &[Vec<u8>], views: &[View]) -> Self {
         // The smallest arrays that fit, since a search copies them for every board.
         let fits = |&cells: &usize| grid.len() <= cells && groups.len() <= cells / 4;
@@ -112,6 +114,7 @@ impl RankDeltas {
             + self.jumped.capacity()
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     fn tabulate_tiles(&mut self, len: usize, groups: &[Vec<u8>], views: &[View]) {
         let mut members = vec![None; len];
         for (pattern, group) in groups.iter().enumerate() {
@@ -133,6 +136,7 @@ impl RankDeltas {
         }
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     fn tabulate_slides(&mut self, grid: &SlidingGeometry, views: &[View]) {
         for to in 0..grid.len() {
             for (direction, from) in grid.moves(to) {

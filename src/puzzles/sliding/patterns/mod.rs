@@ -57,6 +57,7 @@ struct PatternTables {
 }
 
 impl PatternTables {
+    #[cfg_attr(not(debug_assertions), inline)]
     fn new(
         grid: &SlidingGeometry,
         goal: &Board,
@@ -72,6 +73,7 @@ impl PatternTables {
         Self { grid, goal, groups, slots, offsets, entries, views, deltas }
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     fn fingerprint(&self) -> String {
         let groups: Vec<_> = self.groups.iter().map(|group| numbers(group)).collect();
         let (goal, puzzle) = (numbers(self.goal.cells()), self.grid.fingerprint());
@@ -99,6 +101,7 @@ impl CellHeuristic for PatternTables {
         self.goal.cells()
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     fn estimate_cells(&self, cells: &[u8]) -> u64 {
         let sum = |view: &View| {
             view.indexes(self, cells).map(|index| u64::from(self.entries.entry(index))).sum()
@@ -106,6 +109,7 @@ impl CellHeuristic for PatternTables {
         self.views.iter().map(sum).max().unwrap_or(0)
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     fn subtree_search<'a>(
         &'a self,
         parts: &'a [&'a dyn CellHeuristic],
@@ -146,6 +150,7 @@ impl AdditivePatterns {
 }
 
 impl Heuristic<SlidingPuzzle> for AdditivePatterns {
+    #[cfg_attr(not(debug_assertions), inline)]
     fn estimate(&self, board: &Board) -> u64 {
         if board.size() == self.0.goal.size() { self.0.estimate_cells(board.cells()) } else { 0 }
     }
@@ -154,6 +159,7 @@ impl Heuristic<SlidingPuzzle> for AdditivePatterns {
         puzzle.aims_at(&self.0.goal, goals)
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     fn built_in(&self) -> Option<BuiltIn<'_>> {
         Some(BuiltIn::of(&*self.0))
     }

@@ -40,6 +40,7 @@ impl Regions {
             .saturating_mul((tiles + grid.len() + 4 + 4 * tiles * size_of::<ModeLink>()) as u128)
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn new(
         grid: &SlidingGeometry,
         tiles: usize,
@@ -97,6 +98,7 @@ impl Regions {
     }
 
     /// Appends a set and its labels, and returns the number of its regions.
+    #[cfg_attr(not(debug_assertions), inline)]
     fn label(&mut self, grid: &SlidingGeometry, set: &[u8]) -> u8 {
         const OPEN: u8 = TAKEN - 1;
         self.sets.extend(set);
@@ -131,6 +133,7 @@ impl Regions {
     }
 
     /// Returns the mode with these cells, in rising order, and the blank at `blank`.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn mode(&self, set: &[u8], blank: usize) -> usize {
         let terms = self.binomials.iter().zip(set).map(|(row, &cell)| row[usize::from(cell)]);
         let index: usize = terms.sum();

@@ -103,6 +103,7 @@ pub(super) struct Network {
 }
 
 impl Network {
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn new(waypoints: usize, budget: &mut Budget<'_>) -> Result<Self, Limit> {
         let unreached = Terminal { last_link: None, is_reached: false, moves: 0, way_in: None };
         let mut terminals = Vec::new();
@@ -119,12 +120,14 @@ impl Network {
     }
 
     /// Returns whether a meeting of two fronts that go opposite ways would add a link.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn lacks(&self, one: FrontId, other: FrontId) -> bool {
         let ends = Ends::of(one, other);
         ends.from != ends.to && self.ends.find(&ends).is_none()
     }
 
     /// Adds a link that the network lacks.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn add(&mut self, link: Link, budget: &mut Budget<'_>) -> Result<(), Limit> {
         let backward = link.backward.map_or(FrontId::FROM_GOALS, |entry| entry.front);
         let ends = Ends::of(link.forward.front, backward);
@@ -147,6 +150,7 @@ impl Network {
     }
 
     /// Marks `terminal` and all that it leads to as reached.
+    #[cfg_attr(not(debug_assertions), inline)]
     fn reach(&mut self, terminal: u32, budget: &mut Budget<'_>) -> Result<(), Limit> {
         let mut stack = Vec::new();
         let mut next = Some(terminal);
@@ -166,6 +170,7 @@ impl Network {
     }
 
     /// Runs Dijkstra's algorithm on the links, from the starts to the goals.
+    #[cfg_attr(not(debug_assertions), inline)]
     fn find_shortest_chain(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
         // Only the ends of links, so that the work does not follow the number of waypoints.
         for id in 0..self.ends.len() {
@@ -197,6 +202,7 @@ impl Network {
     }
 
     /// Returns the links of the complete chain, from the starts on.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn chain(&self, budget: &mut Budget<'_>) -> Result<Vec<Link>, Limit> {
         let mut chain = Vec::new();
         let mut terminal = GOAL;
