@@ -108,9 +108,10 @@ mod trace;
 
 pub use check::{Fault, SpaceCheck};
 pub use costs::flood_fill::distances;
-pub use costs::one_call::{astar, bfs, dijkstra};
+pub use costs::one_call::{astar, dijkstra};
 pub use error::Error;
 pub use fn_space::{FnSpace, from_emit_fn, from_fn, from_moves_fn, from_weighted_fn};
+pub use layers::one_call::bfs;
 pub use limits::{CancelToken, Limit, Limits};
 pub use path::Path;
 #[cfg(feature = "mpi")]

@@ -2,6 +2,7 @@
 
 use crate::estimate::Heuristic;
 use crate::graph::{Bytes, Family};
+use crate::layers::SyncTest;
 use crate::runtime::budget::{Budget, RunOptions, run_option_methods};
 use crate::space::if_present;
 use crate::space::symmetry::{Unmerged, canonical};
@@ -32,6 +33,8 @@ pub struct Problem<'a, S: SearchSpace> {
     pub(crate) goal: Goal<'a, S::State>,
     /// If the space has such a form, the starts and then the goals as they were given.
     given: Vec<S::State>,
+    /// The goal test again, if any thread may call it.
+    pub(crate) sync_test: Option<Rc<SyncTest<'a, S::State>>>,
     pub(crate) store: Option<Store>,
     pub(crate) traced_states: Option<usize>,
     pub(crate) begin_trace: Option<BeginTrace<S>>,
@@ -109,6 +112,17 @@ impl<'a, S: SearchSpace> Problem<'a, S> {
         Self::with_goal(space, States::Many(starts.into_vec()), Goal::Test(Rc::new(is_goal)))
     }
 
+    /// Works like [`until`](Self::until), with a test that is `Sync`.
+    /// [`ThreadedBfs`](crate::ThreadedBfs) runs it on all its threads, which pays if it is slow.
+    pub fn until_sync(
+        space: &'a S,
+        starts: impl ListOf<S::State>,
+        is_goal: impl Fn(&S::State) -> bool + Sync + 'a,
+    ) -> Self {
+        let (starts, test) = (States::Many(starts.into_vec()), Rc::new(is_goal));
+        Self { sync_test: Some(test.clone()), ..Self::with_goal(space, starts, Goal::Test(test)) }
+    }
+
     fn with_goal(space: &'a S, mut starts: States<S::State>, mut goal: Goal<'a, S::State>) -> Self {
         let given = if_present(space.canonical_form(), |form| {
             let mut given = Vec::new();
@@ -124,6 +138,7 @@ impl<'a, S: SearchSpace> Problem<'a, S> {
             starts,
             goal,
             given: given.unwrap_or_default(),
+            sync_test: None,
             store: None,
             traced_states: None,
             begin_trace: None,
@@ -320,6 +335,7 @@ impl<S: SearchSpace> Clone for Problem<'_, S> {
         Self {
             starts: self.starts.clone(),
             goal: self.goal.clone(),
+            sync_test: self.sync_test.clone(),
             given: self.given.clone(),
             options: self.options.clone(),
             ..*self

@@ -54,6 +54,8 @@ pub struct Stats {
     #[cfg_attr(feature = "serde", serde(rename = "seconds", with = "crate::serialize::seconds"))]
     pub(crate) time: Duration,
     pub(crate) store: Option<Store>,
+    pub(crate) states: Option<u64>,
+    pub(crate) depth: Option<usize>,
 }
 
 impl Stats {
@@ -91,6 +93,18 @@ impl Stats {
     /// The store in use at the end, or `None` if the search needed none.
     pub fn store(&self) -> Option<Store> {
         self.store
+    }
+
+    /// The distinct states that [`Bfs`](crate::Bfs) has stored, the starts included. It is `None` for
+    /// another method, or if the answer took no search.
+    pub fn states(&self) -> Option<u64> {
+        self.states
+    }
+
+    /// The depth of the last layer that [`Bfs`](crate::Bfs) has completed: no state within so many
+    /// moves of a start is a goal. It is `None` where [`states`](Self::states) is.
+    pub fn depth(&self) -> Option<usize> {
+        self.depth
     }
 }
 

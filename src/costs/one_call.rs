@@ -1,76 +1,8 @@
 //! The common searches as plain functions of a start and closures.
 
 use super::precise::{Precise, needs_precise_sums};
-use super::search_tree::path_bytes;
-use super::table::StateTable;
 use super::{BestFirst, Cost, SearchError};
-use crate::graph::{NO_PARENT, StateId};
-use crate::runtime::alloc::growth::{self, OutOfMemory};
 use std::hash::Hash;
-
-/// Finds a path with the fewest moves, by breadth-first search.
-///
-/// - `start` is the state to search from.
-/// - `successors` lists the states that one move leads to from a state.
-/// - `is_goal` says whether a state is a goal.
-///
-/// Returns the states from `start` to the nearest goal, both included, or `None` if no goal can be
-/// reached. For limits, statistics or threads, use [`Bfs`](crate::Bfs).
-///
-/// ```
-/// let path = searchspace::bfs(&1, |&n| [n + 1, n * 2], |&n| n == 10);
-/// assert_eq!(path, Some(vec![1, 2, 4, 5, 10]));
-/// ```
-///
-/// # Panics
-/// If it needs more memory than the system allows, as it will in an endless space with no goal.
-#[must_use]
-pub fn bfs<S: Clone + Eq + Hash, I: IntoIterator<Item = S>>(
-    start: &S,
-    successors: impl FnMut(&S) -> I,
-    is_goal: impl FnMut(&S) -> bool,
-) -> Option<Vec<S>> {
-    try_bfs(start, successors, is_goal).unwrap_or_else(|error| error.panic())
-}
-
-fn try_bfs<S: Clone + Eq + Hash, I: IntoIterator<Item = S>>(
-    start: &S,
-    mut successors: impl FnMut(&S) -> I,
-    mut is_goal: impl FnMut(&S) -> bool,
-) -> Result<Option<Vec<S>>, OutOfMemory> {
-    if is_goal(start) {
-        return Ok(Some(vec![start.clone()]));
-    }
-    // In the order found, the states are their own queue.
-    let mut parents: StateTable<S, StateId> = StateTable::hashed();
-    parents.insert_if_new(start.clone(), NO_PARENT)?;
-    let mut parent = 0;
-    while let Some((state, _)) = parents.entries.get(parent as usize) {
-        for child in successors(state) {
-            if let Some(id) = parents.insert_if_new(child, parent)?
-                && is_goal(parents.state(id))
-            {
-                return path_to(&parents, id).map(Some);
-            }
-        }
-        parent += 1;
-    }
-    Ok(None)
-}
-
-fn path_to<S: Clone + Hash>(
-    parents: &StateTable<S, StateId>,
-    goal: StateId,
-) -> Result<Vec<S>, OutOfMemory> {
-    let parent = |&id: &StateId| Some(*parents.value(id)).filter(|&parent| parent != NO_PARENT);
-    let ancestry = std::iter::successors(Some(goal), parent);
-    let len = ancestry.clone().count();
-    growth::require(path_bytes::<S>(len, parents.state(goal)))?;
-    let mut path = Vec::with_capacity(len);
-    path.extend(ancestry.map(|id| parents.state(id).clone()));
-    path.reverse();
-    Ok(path)
-}
 
 /// Finds a cheapest path, by Dijkstra's algorithm.
 ///

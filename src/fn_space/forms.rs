@@ -32,9 +32,11 @@ where
 {
     #[inline(always)]
     fn moves(closure: &F, state: &State, mut emit: impl FnMut((), State)) {
-        for next in closure(state) {
-            emit((), next);
-        }
+        // Not `for`: filters and chains compile to far better code when they drive the loop.
+        closure(state).into_iter().for_each(
+            #[inline(always)]
+            |next| emit((), next),
+        );
     }
 }
 
@@ -49,7 +51,6 @@ where
 
     #[inline(always)]
     fn moves(closure: &F, state: &State, mut emit: impl FnMut(T::Move, State)) {
-        // Not `for`: filters and chains compile to far better code when they drive the loop.
         closure(state).into_iter().for_each(
             #[inline(always)]
             |tuple| tuple.pass_to(&mut emit),

@@ -1,6 +1,7 @@
 //! The buffer between expanding states and storing their children.
 
 use crate::graph::StateId;
+use crate::runtime::bits::ones;
 use crate::runtime::budget::Budget;
 use crate::{Limit, Store};
 
@@ -87,8 +88,9 @@ impl<N> Batch<N> {
         self.is_overfull |= self.generated.try_reserve_exact(parents).is_err();
     }
 
+    /// Adds a child. `assign_parent` must follow.
     #[inline(always)]
-    pub(crate) fn push(&mut self, node: N, parent: StateId, heap_bytes: usize) {
+    pub(crate) fn push_node(&mut self, node: N, heap_bytes: usize) {
         if heap_bytes > 0 {
             self.heap_bytes = self.heap_bytes.saturating_add(heap_bytes);
             if self.bytes() > self.room {
@@ -96,10 +98,31 @@ impl<N> Batch<N> {
                 return;
             }
         }
-        if self.reserve(1) {
-            self.nodes.push(node);
-            self.parents.push(parent);
+        if self.nodes.len() == self.nodes.capacity() {
+            return self.grow_and_push(node);
         }
+        self.nodes.push(node);
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn grow_and_push(&mut self, node: N) {
+        if self.grow(1) {
+            self.nodes.push(node);
+        }
+    }
+
+    /// Gives `parent` to the children that have none yet.
+    #[inline]
+    pub(crate) fn assign_parent(&mut self, parent: StateId) {
+        self.parents.resize(self.nodes.len(), parent);
+    }
+
+    /// Adds a child with its parent. A loop over one state's children is quicker with `push_node`.
+    #[inline(never)]
+    pub(crate) fn push(&mut self, node: N, parent: StateId, heap_bytes: usize) {
+        self.push_node(node, heap_bytes);
+        self.assign_parent(parent);
     }
 
     /// Marks the end of one state's children.
@@ -159,26 +182,41 @@ impl<N> Batch<N> {
     /// Keeps, in order, the nodes from `from` on whose key and node pass `keep`.
     #[inline(always)]
     pub(crate) fn retain(&mut self, from: usize, mut keep: impl FnMut(u64, &N) -> bool) {
+        self.retain_masked(
+            from,
+            #[inline(always)]
+            |_, keys, nodes| {
+                // No branch and no store depends on an answer, so that the look-ups overlap.
+                let mut mask = 0;
+                for (bit, (&key, node)) in keys.iter().zip(nodes).enumerate() {
+                    mask |= u64::from(keep(key, node)) << bit;
+                }
+                mask
+            },
+        );
+    }
+
+    /// Works like `retain`. `keep` gets up to 64 nodes, after the index of the first and their keys,
+    /// and returns a bit for each.
+    #[inline(always)]
+    pub(crate) fn retain_masked(
+        &mut self,
+        from: usize,
+        mut keep: impl FnMut(usize, &[u64], &[N]) -> u64,
+    ) {
         let len = self.nodes.len();
         let nodes = &mut self.nodes[..len];
         let parents = &mut self.parents[..len];
         let keys = &mut self.keys[..len];
         let mut kept = from;
         for first in (from..len).step_by(64) {
-            // No branch and no store depends on an answer, so that the look-ups overlap.
-            let mut mask = 0u64;
-            for (bit, (&key, node)) in
-                keys[first..].iter().zip(&nodes[first..]).take(64).enumerate()
-            {
-                mask |= u64::from(keep(key, node)) << bit;
-            }
-            while mask != 0 {
-                let index = first + mask.trailing_zeros() as usize;
+            let end = len.min(first + 64);
+            let mask = keep(first, &keys[first..end], &nodes[first..end]);
+            for index in ones(mask & u64::MAX >> (first + 64 - end)).map(|bit| first + bit) {
                 nodes.swap(kept, index);
                 parents[kept] = parents[index];
                 keys[kept] = keys[index];
                 kept += 1;
-                mask &= mask - 1;
             }
         }
         self.dropped += (len - kept) as u64;

@@ -66,9 +66,10 @@ impl<S: SearchSpace> Graph for Unpacked<S> {
                         heap_bytes = self.0.heap_bytes(&child);
                     }
                     children = children.wrapping_add(1);
-                    batch.push(child, id, heap_bytes);
+                    batch.push_node(child, heap_bytes);
                 },
             );
+            batch.assign_parent(id);
             batch.close_parent();
             if batch.nodes.len() >= enough || batch.heap_bytes >= MAX_HEAP_BYTES {
                 break;

@@ -4,33 +4,49 @@ use super::batches::Batches;
 use crate::graph::{Batch, Graph, StateId};
 use crate::runtime::budget::Budget;
 use crate::runtime::workers::{StopFlag, Workers};
-use crate::store::StateRegistry;
-use crate::{Limit, Store};
+use crate::store::{StateList, StateRegistry};
+use crate::{Limit, Stats, Store};
 use std::ops::Range;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::time::Duration;
 
-/// So many states fit the cache, and then there are no misses for a batch to overlap.
-const CACHED_STATES: StateId = 1 << 15;
-/// Fewer states are not worth starting a thread for.
+/// So many states are always worth sharing.
 const MIN_SHARED_STATES: usize = 256;
-/// Fewer children are stored before two more starts of a thread would have paid.
-const MIN_SHARED_CHILDREN: usize = 1 << 15;
-/// A thread waits for half a job on average, as a round ends: about 1% of its share.
-const JOBS_PER_THREAD: usize = 48;
-/// A thread's share of a round, which takes some 15 ms: long beside starting the thread, and short
-/// enough that few children are repeats within the round, which are slow to find.
+/// Fewer are shared if they take this long, in a run that is long enough to start a thread for.
+const MIN_SHARED_TIME: Duration = Duration::from_micros(50);
+const MIN_RUN_TIME: Duration = Duration::from_millis(2);
+/// Fewer children are stored in the time that it takes to hand them out.
+const MIN_SHARED_CHILDREN: usize = 1 << 10;
+/// A thread waits for half a job on average, as a round ends.
+const JOBS_PER_THREAD: usize = 16;
+/// A thread's share of a round. Repeats within a round are slow to find in a hash table, so there a
+/// round is only long enough to hide the waits between its steps.
 const RANKED_CHILDREN_PER_THREAD: u64 = 1 << 20;
-const HASHED_CHILDREN_PER_THREAD: u64 = 1 << 18;
+const HASHED_CHILDREN_PER_THREAD: u64 = 1 << 15;
 
+pub(crate) type SyncTest<'a, State> = dyn Fn(&State) -> bool + Sync + 'a;
 pub(crate) type Work<'a, G> = &'a (dyn Fn(&G, usize, &StopFlag) + Sync);
 
 /// A way to do the work of a layer. Every executor gives the same registry.
 pub(crate) trait Executor<G: Graph> {
     fn workers(&self) -> &Workers;
 
-    /// Returns the size below which a registry is quicker to grow without batches.
+    /// Returns whether the work on so many states is worth sharing among threads.
     #[inline]
-    fn direct_states(&self) -> StateId {
-        if self.workers().is_alone() { CACHED_STATES } else { MIN_SHARED_STATES as StateId }
+    fn shares(&self, _states: usize, _: &Budget<'_>) -> bool {
+        false
+    }
+
+    /// Returns the first of `ids` whose state passes `test`.
+    fn position(
+        &self,
+        graph: &G,
+        states: &StateList<G::Node>,
+        ids: Range<StateId>,
+        test: &SyncTest<'_, G::State>,
+        _: &mut Budget<'_>,
+    ) -> Result<Option<StateId>, Limit> {
+        Ok(states.nodes.position(ids, |node| graph.with_state(node, test)))
     }
 
     /// Calls `work(graph, job, stop)` for each of `0..jobs`.
@@ -99,11 +115,11 @@ impl<G: Graph> Executor<G> for Sequential {
 }
 
 /// The executor for several threads. They expand a round of states and drop the known children,
-/// while the registry is only read. Then they store what is left, each a shard of it.
+/// while the registry is only read. Then they store what is left.
 pub(crate) struct Parallel<'a>(pub(crate) &'a Workers);
 
 impl Parallel<'_> {
-    /// Returns how many of `available` states the next round takes, if they are worth sharing.
+    /// Returns how many of `available` states the next round takes, if the memory allows one.
     fn round_len(
         &self,
         available: usize,
@@ -111,9 +127,6 @@ impl Parallel<'_> {
         child_bytes: usize,
         budget: &Budget<'_>,
     ) -> Option<usize> {
-        if available < MIN_SHARED_STATES || self.0.threads() == 1 {
-            return None;
-        }
         let branching = budget.stats.generated.checked_div(budget.stats.expanded)? + 1;
         // The batches of a round must leave most of the memory to the registry.
         let bytes = (budget.max_bytes / 32).min(budget.bytes_left() as u64 / 8);
@@ -123,13 +136,43 @@ impl Parallel<'_> {
         };
         let children = (bytes / child_bytes as u64).min(self.0.threads() as u64 * share);
         let states = (available as u64).min(children / branching) as usize;
-        (states >= MIN_SHARED_STATES).then_some(states)
+        (states >= MIN_SHARED_STATES.min(available)).then_some(states)
     }
 }
 
 impl<G: Graph<Node: Send + Sync> + Sync> Executor<G> for Parallel<'_> {
     fn workers(&self) -> &Workers {
         self.0
+    }
+
+    fn shares(&self, states: usize, budget: &Budget<'_>) -> bool {
+        let is_slow = || {
+            let Stats { time, expanded, .. } = budget.finish();
+            let expected = time.as_secs_f64() * states as f64 / expanded.max(1) as f64;
+            time >= MIN_RUN_TIME && expected >= MIN_SHARED_TIME.as_secs_f64()
+        };
+        (states >= MIN_SHARED_STATES || states > 1 && is_slow()) && self.0.threads() > 1
+    }
+
+    fn position(
+        &self,
+        graph: &G,
+        states: &StateList<G::Node>,
+        ids: Range<StateId>,
+        test: &SyncTest<'_, G::State>,
+        budget: &mut Budget<'_>,
+    ) -> Result<Option<StateId>, Limit> {
+        /// A test may be slow, and the limits are checked only between jobs.
+        const MAX_JOB_LEN: usize = 256;
+        let len = ids.len().div_ceil(self.0.threads() * JOBS_PER_THREAD).min(MAX_JOB_LEN);
+        let found = AtomicU32::new(ids.end);
+        self.0.for_each_job(budget, ids.clone().step_by(len), |first, _| {
+            let own = first..found.load(Relaxed).min(first.saturating_add(len as StateId));
+            if let Some(id) = states.nodes.position(own, |node| graph.with_state(node, test)) {
+                found.fetch_min(id, Relaxed);
+            }
+        })?;
+        Ok(Some(found.into_inner()).filter(|id| ids.contains(id)))
     }
 
     fn for_each_job(
@@ -153,10 +196,10 @@ impl<G: Graph<Node: Send + Sync> + Sync> Executor<G> for Parallel<'_> {
         let heap_bytes = graph.heap_bytes(&registry.states.nodes[ids.start]);
         let child_bytes = Batch::<G::Node>::BYTES_PER_NODE.saturating_add(heap_bytes);
         if ids.start >= batches.unshared_until
+            && Executor::<G>::shares(self, ids.len(), budget)
             && let Some(states) = self.round_len(ids.len(), registry.store(), child_bytes, budget)
         {
-            // A job of fewer states would be mostly its own overhead.
-            let job_len = states.div_ceil(self.0.threads() * JOBS_PER_THREAD).max(16);
+            let job_len = states.div_ceil(self.0.threads() * JOBS_PER_THREAD);
             let jobs = states.div_ceil(job_len);
             if batches.round.capacity() < jobs {
                 budget.grow(&mut batches.round, jobs)?;
@@ -166,7 +209,7 @@ impl<G: Graph<Node: Send + Sync> + Sync> Executor<G> for Parallel<'_> {
             let room = budget.bytes_left() / jobs;
             let last = ids.start + states as StateId;
             let shares = batches.in_use().iter_mut().zip((ids.start..last).step_by(job_len));
-            self.0.for_each_job(budget, shares, |(shared, first), stop| {
+            self.0.for_each_nearby(budget, shares, |(shared, first), stop| {
                 let end = first + (last - first).min(job_len as StateId);
                 // Neighbours in the list share cache lines, so each is filled on the stack.
                 let mut batch = std::mem::replace(shared, Batch::new());

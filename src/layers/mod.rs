@@ -12,8 +12,9 @@
 
 mod batches;
 mod executor;
+pub(crate) mod one_call;
 
-pub(crate) use executor::{Executor, Parallel, Sequential};
+pub(crate) use executor::{Executor, Parallel, Sequential, SyncTest};
 
 use crate::graph::{Batch, Graph, StateId};
 use crate::runtime::budget::Budget;
@@ -100,10 +101,9 @@ impl<N: Clone + Eq + Hash> Layers<N> {
         let mut picked = None;
         self.depth += 1;
         let mut result = Ok(());
-        if const { !G::CAN_EXPAND_AHEAD && is_light::<N>() } {
-            result = self
-                .advance_directly(graph, &mut ids, executor.direct_states(), budget, &mut inspect)
-                .map(|id| picked = id);
+        if const { !G::CAN_EXPAND_AHEAD } && !executor.shares(ids.len(), budget) {
+            result =
+                self.advance_directly(graph, &mut ids, budget, &mut inspect).map(|id| picked = id);
         }
         if result.is_ok() && picked.is_none() {
             result = self.for_each_batch(ids, budget, |registry, ids, batches, budget| {
@@ -119,22 +119,22 @@ impl<N: Clone + Eq + Hash> Layers<N> {
         result.map(|()| picked)
     }
 
-    /// Works like `advance`, with no batch, until the registry holds `most` states.
+    /// Works like `advance`, with no batch, for as long as that is quicker.
     #[inline]
     fn advance_directly(
         &mut self,
         graph: &impl Graph<Node = N>,
         ids: &mut Range<StateId>,
-        most: StateId,
         budget: &mut Budget<'_>,
         mut inspect: impl FnMut(NewNodes<'_, N>, &mut Budget<'_>) -> Result<Option<StateId>, Limit>,
     ) -> Result<Option<StateId>, Limit> {
         let mut generated = [0; DIRECT_RUN];
-        while ids.start < ids.end && self.registry.len() < most {
+        while ids.start < ids.end && is_direct::<N>(self.registry.len(), self.front.len()) {
             let first = self.registry.len();
             let run = if first < UNBATCHED_STATES { 1 } else { DIRECT_RUN };
             let run = run.min(budget.expansions_left()?).min(ids.len());
-            let run = self.expand_directly(graph, ids.start, &mut generated[..run], budget)?;
+            let (totals, spill) = (&mut generated[..run], &mut self.batches.single);
+            let run = self.registry.expand_directly(graph, ids.start, totals, spill, budget)?;
             let registry = &self.registry;
             let picked =
                 inspect(NewNodes { registry, ids: first..registry.len(), batch: None }, budget)?;
@@ -148,44 +148,6 @@ impl<N: Clone + Eq + Hash> Layers<N> {
             ids.start += run as StateId;
         }
         Ok(None)
-    }
-
-    /// Expands one or more states from `first` on, and adds each child as it is generated. Notes
-    /// the children up to and including each state's, and returns how many states that was.
-    #[inline(never)]
-    fn expand_directly(
-        &mut self,
-        graph: &impl Graph<Node = N>,
-        first: StateId,
-        totals: &mut [u64],
-        budget: &mut Budget<'_>,
-    ) -> Result<usize, Limit> {
-        let registry = &mut self.registry;
-        let mut generated = 0;
-        let mut result = Ok(());
-        for (index, total) in totals.iter_mut().enumerate() {
-            let parent = first + index as StateId;
-            let before = generated;
-            let node = registry.states.nodes[parent].clone();
-            graph.successors(
-                &node,
-                #[inline(always)]
-                |child| {
-                    generated += 1;
-                    if result.is_ok()
-                        && let Err(limit) = registry.insert(graph, child, parent, budget)
-                    {
-                        result = Err(limit);
-                    }
-                },
-            );
-            result.and_then(|()| budget.tick(1 + generated - before))?;
-            *total = generated as u64;
-            if generated >= Batch::<N>::TARGET {
-                return Ok(index + 1);
-            }
-        }
-        Ok(totals.len())
     }
 
     /// Makes the children of the front, and hands them to `take` until that returns `true`. Nothing
@@ -213,11 +175,20 @@ impl<N: Clone + Eq + Hash> Layers<N> {
     }
 }
 
-/// Returns whether a node is best stored as soon as it is made.
+/// Returns whether children are best stored as they are made, when so many `states` are known and
+/// the layer has this `width`.
 ///
-/// That takes a copy of its parent, so it must own no heap. And it must have few fields, which its
-/// size over its alignment bounds: a node that is written byte by byte and then hashed as words
-/// defeats store-to-load forwarding, and the look-up stalls until the writes have reached the cache.
-const fn is_light<N>() -> bool {
-    !std::mem::needs_drop::<N>() && size_of::<N>() <= 4 * align_of::<N>()
+/// A batch pays if it has cache misses to overlap. It also helps a node of many small fields, which
+/// is written byte by byte and then hashed as words. That defeats store-to-load forwarding, so a
+/// look-up at once would stall until the writes have reached the cache.
+#[inline]
+fn is_direct<N>(states: StateId, width: usize) -> bool {
+    let most = if std::mem::needs_drop::<N>() {
+        1 << 14
+    } else if size_of::<N>() <= 4 * align_of::<N>() {
+        1 << 16
+    } else {
+        UNBATCHED_STATES
+    };
+    states < most || width < 4
 }

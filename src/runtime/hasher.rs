@@ -5,12 +5,11 @@
 //! walked in its own order.
 //!
 //! One multiplication by a random number spreads the cells of a plane badly under some seeds, and
-//! a search then takes nearly twice as long. So a state of one word is masked with the seed, and
-//! multiplied by foldhash's own constant. A longer one needs a secret multiplier, and gets
-//! foldhash's "quality" form, which mixes once more.
+//! a search then takes nearly twice as long. So a state's last word is masked with the hash so far,
+//! and multiplied by foldhash's own constant. The words before it need a secret multiplier.
 
 use foldhash::SharedSeed;
-use foldhash::{fast, quality};
+use foldhash::fast::FoldHasher;
 use std::hash::{BuildHasher, Hash, Hasher, RandomState};
 use std::sync::OnceLock;
 
@@ -60,13 +59,11 @@ impl StateHasher {
 }
 
 impl BuildHasher for StateHasher {
-    type Hasher = ShortWrites;
+    type Hasher = WordHasher;
 
     #[inline(always)]
-    fn build_hasher(&self) -> ShortWrites {
-        let Seeds { initial, shared } = self.0;
-        let long = quality::FoldHasher::with_seed(*initial, shared);
-        ShortWrites { long, initial: *initial, word: 0, bits: 0 }
+    fn build_hasher(&self) -> WordHasher {
+        WordHasher { secret: &self.0.shared, hash: self.0.initial, sizes: 0, word: 0, bits: 0 }
     }
 }
 
@@ -76,59 +73,97 @@ pub(crate) fn hash(node: &impl Hash) -> u64 {
     StateHasher::default().hash(node)
 }
 
-/// Passes short byte strings on as integers. For an array that leaves so little code that it is
-/// inlined, which foldhash's own way with bytes is not.
-///
-/// For a state of fixed size, the compiler knows `bits`, and drops the way that is not taken.
-pub(crate) struct ShortWrites {
-    long: quality::FoldHasher<'static>,
-    initial: u64,
-    /// All that was written, while `bits` is at most 64.
+/// Packs small fields into words, and multiplies once a word. For a state of fixed size the compiler
+/// knows `bits`, so the packing takes no branch. An array's `hash` is inlined only if it is short, so
+/// these methods must stay so.
+pub(crate) struct WordHasher {
+    secret: &'static SharedSeed,
+    hash: u64,
+    /// The hash of each `usize`, and of each `isize` but for its lowest byte. Most are the length of
+    /// an array or the tag of an enum, and then this is the same for every state, and costs nothing.
+    sizes: u64,
+    /// What is not yet in `hash`, and its width.
     word: u64,
     bits: u32,
 }
 
-macro_rules! forward {
+/// One folded multiplication of `hash ^ word`.
+#[inline(always)]
+fn fold(hash: u64, word: u64, multiplier: &SharedSeed) -> u64 {
+    let mut hasher = FoldHasher::with_seed(hash, multiplier);
+    hasher.write_u64(word);
+    hasher.finish()
+}
+
+impl WordHasher {
+    /// Appends a `value` of 1 to 64 `bits`.
+    #[inline(always)]
+    fn push(&mut self, value: u64, bits: u32) {
+        if self.bits + bits > u64::BITS {
+            self.hash = fold(self.hash, self.word, self.secret);
+            (self.word, self.bits) = (value, bits);
+        } else {
+            self.word |= value << self.bits;
+            self.bits += bits;
+        }
+    }
+}
+
+macro_rules! push_integers {
     ($($method:ident: $integer:ty),*) => {$(
         #[inline(always)]
         fn $method(&mut self, value: $integer) {
-            self.long.$method(value);
-            self.word |= (value as u64).wrapping_shl(self.bits);
-            self.bits = self.bits.saturating_add(<$integer>::BITS);
+            self.push(value.into(), <$integer>::BITS);
         }
     )*};
 }
 
-impl Hasher for ShortWrites {
-    forward!(write_u8: u8, write_u16: u16, write_u32: u32, write_u64: u64, write_u128: u128, write_usize: usize);
+impl Hasher for WordHasher {
+    push_integers!(write_u8: u8, write_u16: u16, write_u32: u32, write_u64: u64);
+
+    #[inline(always)]
+    fn write_usize(&mut self, value: usize) {
+        self.sizes = fold(self.sizes, value as u64, self.secret);
+    }
+
+    #[inline(always)]
+    fn write_isize(&mut self, value: isize) {
+        self.write_u8(value as u8);
+        self.write_usize(value as usize >> 8);
+    }
 
     #[inline(always)]
     fn write(&mut self, bytes: &[u8]) {
-        match (bytes.first_chunk(), bytes.last_chunk()) {
-            (Some(&head), Some(&tail)) if bytes.len() <= 16 => {
-                self.write_u64(u64::from_ne_bytes(head));
-                if bytes.len() > 8 {
-                    // The words overlap, so two lengths can give the same pair. The length stands
-                    // apart: mixed into a word, it could be cancelled out under every seed.
-                    self.write_u64(u64::from_ne_bytes(tail));
-                    self.write_u8(bytes.len() as u8);
-                }
+        let len = bytes.len();
+        if len > 16 {
+            if self.bits > 0 {
+                self.hash = fold(self.hash, self.word, self.secret);
+                (self.word, self.bits) = (0, 0);
             }
-            _ => {
-                self.long.write(bytes);
-                self.bits = u32::MAX;
+            let mut long = FoldHasher::with_seed(self.hash, self.secret);
+            long.write(bytes);
+            self.hash = long.finish();
+            return;
+        }
+        // The two ends may overlap. Each byte is shifted to its own place.
+        let bits = 8 * len as u32;
+        if let (Some(&head), Some(&tail)) = (bytes.first_chunk(), bytes.last_chunk()) {
+            self.write_u64(u64::from_le_bytes(head));
+            if len > 8 {
+                self.push(u64::from_le_bytes(tail) >> (128 - bits), bits - 64);
             }
+        } else if let (Some(&head), Some(&tail)) = (bytes.first_chunk(), bytes.last_chunk()) {
+            let [head, tail] = [head, tail].map(|end| u64::from(u32::from_le_bytes(end)));
+            self.push(head | tail << (bits - 32), bits);
+        } else if len > 0 {
+            let byte = |at: usize| u64::from(bytes[at]) << (8 * at);
+            self.push(byte(0) | byte(len / 2) | byte(len - 1), bits);
         }
     }
 
     #[inline(always)]
     fn finish(&self) -> u64 {
-        if self.bits > u64::BITS {
-            return self.long.finish();
-        }
-        let mut short = fast::FoldHasher::with_seed(self.initial, SharedSeed::global_fixed());
-        short.write_u64(self.word);
-        short.finish()
+        fold(self.hash ^ self.sizes, self.word, SharedSeed::global_fixed())
     }
 }
 
@@ -169,6 +204,14 @@ mod tests {
         let digits = |n: u32| (n as u8 % 4, n as u16 / 4 % 4, n / 16 % 4, (n / 64) as i8 - 2);
         assert_no_collision(&(0..256).map(digits).collect::<Vec<_>>());
         assert_no_collision(&(0..512).map(|n| (digits(n / 2), n as u8 % 2)).collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn sizes_count_in_each_byte_and_in_their_order() {
+        let sizes = || [0, 1, 255, 256, 257, 1 << 16, -1, -256, isize::MIN].into_iter();
+        let pairs = sizes().flat_map(|a| sizes().map(move |b| (a, b)));
+        let triples = pairs.flat_map(|(a, b)| sizes().map(move |c| (a, b as usize, c)));
+        assert_no_collision(&triples.collect::<Vec<_>>());
     }
 
     #[test]

@@ -8,6 +8,7 @@
 use super::alloc::os;
 use super::memory_gauge::adopt_page_faults;
 use std::any::Any;
+use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -18,6 +19,11 @@ use std::thread::{self, JoinHandle, Thread};
 const STACK_BYTES: usize = 16 << 20;
 /// A waiting thread looks this often before it sleeps, which takes about as long as waking it.
 const LOOKS_BEFORE_SLEEP: usize = 512;
+
+thread_local! {
+    /// A helper's number, from 1 on. It is 0 on any other thread.
+    pub(super) static SEAT: Cell<usize> = const { Cell::new(0) };
+}
 
 #[derive(Default)]
 pub(super) struct Helpers {
@@ -62,7 +68,8 @@ impl Shared {
     }
 
     /// The life of a helper.
-    fn serve(&self) {
+    fn serve(&self, seat: usize) {
+        SEAT.set(seat);
         let (mut seen, mut page_faults) = (0, 0);
         loop {
             wait_until(|| self.offers.load(Ordering::Relaxed) != seen);
@@ -99,9 +106,12 @@ impl Helpers {
         lead: &mut dyn FnMut(usize),
         help: &(dyn Fn() + Sync),
     ) {
-        let start = |_| {
+        let start = |index| {
             let shared = self.shared.clone();
-            thread::Builder::new().stack_size(stack_bytes()).spawn(move || shared.serve()).ok()
+            thread::Builder::new()
+                .stack_size(stack_bytes())
+                .spawn(move || shared.serve(index + 1))
+                .ok()
         };
         self.threads.extend((self.threads.len()..wanted).map_while(start));
         #[allow(unsafe_code, reason = "scoped threads cannot outlive one task")]

@@ -2,7 +2,7 @@
 
 use super::alloc::os;
 use super::budget::{Budget, Deadline};
-use super::helpers::{Helpers, stack_bytes};
+use super::helpers::{Helpers, SEAT, stack_bytes};
 use crate::{Error, Limit};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
@@ -153,6 +153,31 @@ impl Workers {
         let jobs = Mutex::new(jobs);
         self.repeat(budget, most_jobs, &|stop| {
             let job = jobs.lock().unwrap_or_else(PoisonError::into_inner).next();
+            job.map(|job| work(job, stop)).is_some()
+        })
+    }
+
+    /// Works like `for_each_job`, but each thread begins with a stretch of its own. So over several
+    /// calls a job mostly goes to the same thread, whose cache still holds its data.
+    pub(crate) fn for_each_nearby<Job: Send>(
+        &self,
+        budget: &mut Budget<'_>,
+        jobs: impl IntoIterator<Item = Job>,
+        work: impl Fn(Job, &StopFlag) + Sync,
+    ) -> Result<(), Limit> {
+        let jobs = Mutex::new(Vec::from_iter(jobs.into_iter().map(Some)));
+        let lock = || jobs.lock().unwrap_or_else(PoisonError::into_inner);
+        let len = lock().len();
+        self.repeat(budget, len, &|stop| {
+            let own = SEAT.get() * len / self.threads();
+            let job = {
+                let mut jobs = lock();
+                // Its own stretch, and then the others' from their ends.
+                let (before, rest) = jobs.split_at_mut(own.min(len));
+                let (own, after) = rest.split_at_mut(len.div_ceil(self.threads()).min(rest.len()));
+                let others = before.iter_mut().rev().chain(after.iter_mut().rev());
+                own.iter_mut().chain(others).find_map(Option::take)
+            };
             job.map(|job| work(job, stop)).is_some()
         })
     }

@@ -2,7 +2,7 @@
 
 use super::StateList;
 use super::hashed::IdTable;
-use crate::graph::{Graph, NO_PARENT, StateId};
+use crate::graph::{Batch, Graph, NO_PARENT, StateId};
 use crate::runtime::budget::Budget;
 use crate::{Limit, Store};
 use std::hash::Hash;
@@ -62,19 +62,42 @@ impl<N: Clone + Eq + Hash> HashedRegistry<N> {
         parent: StateId,
         budget: &mut Budget<'_>,
     ) -> Result<(StateId, bool), Limit> {
-        let nodes = &self.states.nodes;
+        self.reserve(1, budget)?;
         let key = self.table.key(&node);
-        if let Some(id) = self.table.find(key, &node, nodes) {
-            return Ok((id, false));
+        match self.table.find(key, &node, &self.states.nodes) {
+            Ok(id) => Ok((id, false)),
+            Err(vacancy) => {
+                let id = self.states.push(node, parent, budget)?;
+                self.table.slots().fill(vacancy, key, id);
+                Ok((id, true))
+            }
         }
-        self.table.reserve(nodes.len() as usize + 1, nodes, budget)?;
-        self.table.enter(key, nodes)?;
-        Ok((self.states.push(node, parent, budget)?, true))
+    }
+
+    #[inline(always)]
+    fn reserve(&mut self, more: usize, budget: &mut Budget<'_>) -> Result<(), Limit> {
+        let len = self.len() as usize + more;
+        if len > self.table.capacity() {
+            self.table.rebuild(len, &self.states.nodes, budget)?;
+        }
+        Ok(())
+    }
+
+    /// Moves the new nodes of `batch` into the registry, in order. Their heap is not reserved.
+    pub(crate) fn add_batch(
+        &mut self,
+        batch: &mut Batch<N>,
+        budget: &mut Budget<'_>,
+    ) -> Result<(), Limit> {
+        self.reserve(batch.nodes.len(), budget)?;
+        self.table.key_all(&batch.nodes, &mut batch.keys);
+        self.table.insert_batch(batch, &mut self.states.nodes, budget, None)?;
+        self.states.parents.append(&mut batch.parents, budget)
     }
 
     #[inline]
     pub(crate) fn find(&self, node: &N) -> Option<StateId> {
-        self.table.find(self.table.key(node), node, &self.states.nodes)
+        self.table.find(self.table.key(node), node, &self.states.nodes).ok()
     }
 
     pub(crate) fn set_parent(&mut self, id: StateId, parent: StateId) {

@@ -11,7 +11,7 @@ mod node_table;
 mod rank_index;
 mod ranked;
 mod registry;
-mod shard;
+mod slots;
 mod state_list;
 #[cfg(test)]
 mod tests;

@@ -153,7 +153,7 @@ impl<N: Eq + Hash> NodeTable<N> {
         }
         match &mut self.ranks.index {
             Some(index) => index.insert(key, id)?,
-            None => self.hashed.enter(key, &self.nodes)?,
+            None => self.hashed.enter(key, &self.nodes),
         }
         budget.reserve_heap(graph.heap_bytes(&node.state))?;
         self.nodes.push(node, budget)?;

@@ -1,7 +1,7 @@
 //! The closed list of the searches that only ask whether a state is known.
 
 use super::StateList;
-use super::hashed::IdTable;
+use super::hashed::{IdTable, Repeated};
 use super::ranked::RankSet;
 use crate::graph::{Batch, Graph, NO_PARENT, StateId};
 use crate::runtime::budget::Budget;
@@ -18,7 +18,7 @@ const MAX_FORCED_RANKS: u64 = 1 << 37;
 /// With this much memory left, `new` makes room for a few hundred hashed states. That is cleared in
 /// the time that it takes to store ten, and saves a small search a tenth of its time.
 const AMPLE_BYTES: usize = 1 << 20;
-const FIRST_STATES: usize = 448;
+const FIRST_STATES: usize = 224;
 const FIRST_BYTES: usize = 4 << 10;
 
 /// The distinct states that a search has found, behind a hash table or a bit for each rank.
@@ -101,7 +101,7 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
         self.states.nodes.keep();
         self.states.parents.keep();
         if let VisitedSet::Hashed(table) = &mut self.seen {
-            table.keep();
+            table.array.keep();
         }
     }
 
@@ -214,13 +214,11 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
         match &mut self.seen {
             VisitedSet::Hashed(table) => {
                 let key = table.key(&node);
-                if table.find(key, &node, nodes).is_some() {
-                    return Ok(None);
-                }
+                let Err(vacancy) = table.find(key, &node, nodes) else { return Ok(None) };
                 if nodes.len() as usize >= table.capacity() {
                     return self.grow_and_insert(graph, node, parent, budget);
                 }
-                table.enter(key, nodes)?;
+                table.slots().fill(vacancy, key, nodes.len());
             }
             VisitedSet::Ranked(bits) => {
                 if !bits.insert(graph.rank(&node), budget)? {
@@ -228,8 +226,80 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
                 }
             }
         }
-        budget.reserve_heap(graph.heap_bytes(&node))?;
-        self.states.push(node, parent, budget).map(Some)
+        self.states.adopt(graph, node, parent, budget).map(Some)
+    }
+
+    /// Expands one or more states from `first` on, and adds each child as it is generated. Notes
+    /// the children up to and including each state's, and returns how many states that was.
+    ///
+    /// New children that a full hash table has no room for wait in `spill`.
+    #[inline(never)]
+    pub(crate) fn expand_directly(
+        &mut self,
+        graph: &impl Graph<Node = N>,
+        first: StateId,
+        totals: &mut [u64],
+        spill: &mut Batch<N>,
+        budget: &mut Budget<'_>,
+    ) -> Result<usize, Limit> {
+        let (states, mut result) = (&mut self.states, Ok(()));
+        let (mut generated, mut expanded) = (0, 0);
+        let (table, mut bits) = match &mut self.seen {
+            VisitedSet::Hashed(table) => (&*table, None),
+            VisitedSet::Ranked(bits) => (&IdTable::new(), Some(bits)),
+        };
+        let (hasher, slots) = (table.hasher, table.slots());
+        let mut room = table.capacity().saturating_sub(states.len() as usize);
+        spill.reset(first, budget.bytes_left());
+        while expanded < totals.len() && generated < Batch::<N>::TARGET && result.is_ok() {
+            let parent = first + expanded as StateId;
+            let node = states.nodes[parent].clone();
+            if let Some(bits) = &mut bits {
+                graph.successors(
+                    &node,
+                    #[inline(always)]
+                    |child| {
+                        generated += 1;
+                        match result.and_then(|()| bits.insert(graph.rank(&child), budget)) {
+                            Ok(false) => {}
+                            Ok(true) => {
+                                result = states.adopt(graph, child, parent, budget).map(drop)
+                            }
+                            Err(limit) => result = Err(limit),
+                        }
+                    },
+                );
+            } else {
+                graph.successors(
+                    &node,
+                    #[inline(always)]
+                    |child| {
+                        generated += 1;
+                        let key = hasher.hash(&child);
+                        let Err(vacancy) = slots.find(key, |id| states.nodes[id] == child) else {
+                            return;
+                        };
+                        if room == 0 {
+                            let heap_bytes = graph.heap_bytes(&child);
+                            return spill.push(child, parent, heap_bytes);
+                        }
+                        room -= 1;
+                        match states.adopt(graph, child, parent, budget) {
+                            Ok(id) => slots.fill(vacancy, key, id),
+                            Err(limit) => (result, room) = (Err(limit), 0),
+                        }
+                    },
+                );
+            }
+            totals[expanded] = generated as u64;
+            expanded += 1;
+        }
+        result.and_then(|()| budget.tick(expanded + generated))?;
+        if room == 0 && bits.is_none() {
+            spill.hand_over(budget)?;
+            self.insert_batch(graph, spill, budget)?;
+        }
+        Ok(expanded)
     }
 
     #[cold]
@@ -249,7 +319,7 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
     pub(crate) fn contains(&self, graph: &impl Graph<Node = N>, node: &N) -> bool {
         match &self.seen {
             VisitedSet::Hashed(table) => {
-                table.find(table.key(node), node, &self.states.nodes).is_some()
+                table.find(table.key(node), node, &self.states.nodes).is_ok()
             }
             VisitedSet::Ranked(bits) => bits.contains(graph.rank(node)),
         }
@@ -266,7 +336,7 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
     /// Returns the id of `node`. A ranked registry has to scan for it, from the newest node back.
     pub(crate) fn find(&self, node: &N) -> Option<StateId> {
         match &self.seen {
-            VisitedSet::Hashed(table) => table.find(table.key(node), node, &self.states.nodes),
+            VisitedSet::Hashed(table) => table.find(table.key(node), node, &self.states.nodes).ok(),
             VisitedSet::Ranked(_) => {
                 (0..self.len()).rev().find(|&id| self.states.nodes[id] == *node)
             }
@@ -292,8 +362,10 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
         self.key_batch(graph, batch);
         match &self.seen {
             VisitedSet::Hashed(table) => {
-                table.prefetch_batch(batch, from, &self.states.nodes);
-                batch.retain(from, |key, node| table.find(key, node, &self.states.nodes).is_none());
+                table.slots().prefetch(&batch.keys[from..]);
+                batch.retain_masked(from, |_, keys, new| {
+                    table.unknown(keys, new, &self.states.nodes)
+                });
             }
             VisitedSet::Ranked(bits) => bits.remove_known(batch, from),
         }
@@ -303,10 +375,10 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
     pub(crate) fn count_known(&self, batch: &Batch<N>) -> usize {
         match &self.seen {
             VisitedSet::Hashed(table) => {
-                table.prefetch_batch(batch, 0, &self.states.nodes);
+                table.slots().prefetch(&batch.keys);
                 let keyed = batch.keys.iter().zip(&batch.nodes);
                 keyed
-                    .filter(|&(&key, node)| table.find(key, node, &self.states.nodes).is_some())
+                    .filter(|&(&key, node)| table.find(key, node, &self.states.nodes).is_ok())
                     .count()
             }
             VisitedSet::Ranked(bits) => {
@@ -323,7 +395,7 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
         batch: &mut Batch<N>,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
-        self.insert_batch_with(graph, batch, budget, |_, _, _, _| Ok(()))
+        self.store_batch(graph, batch, budget, None)
     }
 
     /// Works like `insert_batch`. A hashed registry gives each known node to `repeated`, with its
@@ -334,7 +406,18 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
         graph: &impl Graph<Node = N>,
         batch: &mut Batch<N>,
         budget: &mut Budget<'_>,
-        repeated: impl FnMut(N, StateId, StateId, &mut Budget<'_>) -> Result<(), Limit>,
+        mut repeated: impl FnMut(N, StateId, StateId, &mut Budget<'_>) -> Result<(), Limit>,
+    ) -> Result<(), Limit> {
+        self.store_batch(graph, batch, budget, Some(&mut repeated))
+    }
+
+    #[inline]
+    fn store_batch(
+        &mut self,
+        graph: &impl Graph<Node = N>,
+        batch: &mut Batch<N>,
+        budget: &mut Budget<'_>,
+        repeated: Option<&mut Repeated<'_, N>>,
     ) -> Result<(), Limit> {
         let first = self.len();
         self.reserve(graph, batch.nodes.len(), budget)?;
@@ -381,10 +464,10 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
         };
         let position = match &self.seen {
             VisitedSet::Hashed(table) => {
-                table.prefetch_buckets(&batch.keys);
+                table.slots().prefetch(&batch.keys);
                 let mut keyed = batch.keys.iter().zip(ids.clone());
                 keyed.position(|(&key, id)| {
-                    table.find(key, &other.states.nodes[id], &self.states.nodes).is_some()
+                    table.find(key, &other.states.nodes[id], &self.states.nodes).is_ok()
                 })
             }
             VisitedSet::Ranked(bits) => {

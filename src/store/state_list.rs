@@ -60,6 +60,19 @@ impl<N> StateList<N> {
         Ok(id)
     }
 
+    /// Works like `push`, and reserves the heap that `node` owns.
+    #[inline(always)]
+    pub(super) fn adopt(
+        &mut self,
+        graph: &impl Graph<Node = N>,
+        node: N,
+        parent: StateId,
+        budget: &mut Budget<'_>,
+    ) -> Result<StateId, Limit> {
+        budget.reserve_heap(graph.heap_bytes(&node))?;
+        self.push(node, parent, budget)
+    }
+
     /// Returns the heap that the states from `first` on own.
     #[inline]
     pub(super) fn heap_bytes(&self, graph: &impl Graph<Node = N>, first: StateId) -> usize {

@@ -1,13 +1,12 @@
-//! The registry against a plain set, with shards so small that a few thousand states fill many.
+//! The registry against a plain set.
 
 use super::StateRegistry;
-use super::hashed::IdTable;
 use super::registry::VisitedSet;
 use crate::graph::{Batch, NO_PARENT, Unpacked};
 use crate::runtime::budget::Budget;
 use crate::runtime::random::Random;
 use crate::runtime::workers::Workers;
-use crate::{Ranking, SearchSpace, Store};
+use crate::{Limits, Ranking, SearchSpace, Store};
 use std::collections::HashSet;
 use std::hash::{Hash, Hasher};
 
@@ -65,10 +64,8 @@ const WAYS: [Way; 4] =
 fn check(numbers: &[Number], ranks: u64, store: Option<Store>, way: Way) -> StateRegistry<Number> {
     let graph = &Unpacked(Numbers { ranks });
     let budget = &mut Budget::unlimited();
+    let workers = &Workers::new(if let Way::Rounds { threads } = way { threads } else { 1 });
     let mut registry = StateRegistry::new(graph, &[], store, budget).unwrap();
-    if let VisitedSet::Hashed(table) = &mut registry.seen {
-        *table = IdTable::with_max_shard_buckets(512);
-    }
     let mut rest = (0..).zip(numbers.iter().cloned()).peekable();
     while rest.peek().is_some() {
         let mut batches = [1, 64, 0, 700, 129].map(|len| {
@@ -78,8 +75,8 @@ fn check(numbers: &[Number], ranks: u64, store: Option<Store>, way: Way) -> Stat
             batch
         });
         match way {
-            Way::Rounds { threads } => {
-                registry.insert_round(graph, &mut batches, &Workers::new(threads), budget).unwrap()
+            Way::Rounds { .. } => {
+                registry.insert_round(graph, &mut batches, workers, budget).unwrap()
             }
             Way::Batches => batches
                 .iter_mut()
@@ -119,21 +116,33 @@ fn numbers(spread: impl Fn(u64) -> u64) -> Vec<Number> {
 }
 
 #[test]
-fn a_table_of_many_shards() {
+fn a_hash_table_that_grows_on_the_way() {
     for way in WAYS {
-        let registry = check(&numbers(|n| n), u64::MAX, Some(Store::Hashed), way);
-        assert!(matches!(&registry.seen, VisitedSet::Hashed(table) if table.shard_count() >= 8));
+        check(&numbers(|n| n), u64::MAX, Some(Store::Hashed), way);
     }
 }
 
 #[test]
-fn a_shard_grows_by_itself_if_a_poor_hash_overfills_it() {
+fn a_poor_hash_gives_many_states_one_home() {
     let mut numbers = numbers(|n| n);
-    // Over 448 of them, which is all that a shard holds.
     numbers.iter_mut().filter(|number| number.value % 6 == 0).for_each(|number| number.hashed = 0);
     for way in WAYS {
         check(&numbers, u64::MAX, Some(Store::Hashed), way);
     }
+}
+
+#[test]
+fn a_table_fills_up_further_when_memory_is_short() {
+    let graph = &Unpacked(Numbers { ranks: u64::MAX });
+    let roots: Vec<_> = (0..7000).map(|value| Number { value, hashed: value }).collect();
+    let table_bytes = |limit| {
+        let budget = &mut Budget::silent(&Limits::new().memory(limit));
+        let registry = StateRegistry::new(graph, &roots, Some(Store::Hashed), budget).unwrap();
+        assert!((0..).zip(&roots).all(|(id, root)| registry.find(root) == Some(id)));
+        let VisitedSet::Hashed(table) = &registry.seen else { panic!("the store is forced") };
+        table.bytes()
+    };
+    assert_eq!([table_bytes(300 << 10), table_bytes(2 << 20)], [32 << 10, 128 << 10]);
 }
 
 #[test]
@@ -152,8 +161,6 @@ fn a_layer_too_large_for_the_cache() {
         batch
     };
     let odd = || (1..700).step_by(2).map(number);
-    let VisitedSet::Hashed(table) = &registry.seen else { panic!("the store is forced") };
-    assert!(table.fetches_nodes(&children(), &registry.states.nodes));
 
     let mut unknown = children();
     registry.remove_known(graph, &mut unknown);

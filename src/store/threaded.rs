@@ -1,303 +1,212 @@
 //! Adding a round of batches to a registry on several threads, with the result of one thread.
 //!
-//! Equal nodes have equal keys, so each thread takes a share of the keys and needs no lock. It goes
-//! through the whole round in order, and *claims* the first of each node in its share. The claimed
-//! nodes are then appended in the round's order. A node's id is not known until every claim is in,
-//! so a hash table holds its place in the round meanwhile, and is renumbered afterwards.
+//! Of equal nodes, the first in the round must win. A node's id is not known until that is settled,
+//! so meanwhile its *place* in the round stands for it. In a hash table, all threads claim slots for
+//! places, and the least wins by an atomic minimum. A bit has no room for a place, so in a ranked
+//! set each thread takes a share of the ranks, and goes through the whole round in order. Then the
+//! losers are dropped, and the winners numbered and appended.
 
 use super::StateRegistry;
-use super::hashed::IdTable;
+use super::hashed::{IdTable, STRIDE, for_each_key, touch};
 use super::ranked::RankSet;
 use super::registry::VisitedSet;
-use super::shard::ShardGroup;
+use super::slots::{Claim, Slots};
 use crate::Limit;
 use crate::graph::{Batch, Graph, StateId};
 use crate::runtime::alloc::{SegmentedVec, probe};
 use crate::runtime::bits::ones;
 use crate::runtime::budget::Budget;
-use crate::runtime::workers::{StopFlag, Workers};
+use crate::runtime::workers::Workers;
 use std::hash::Hash;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
-/// A round is cut into blocks of up to this many nodes, so that a block's claims are one word. A
-/// node's *place* is its block's index times this, plus its index in the block.
+/// A round is cut into blocks of up to this many nodes, so that a block's losers are one word. A
+/// node's place is its block's index times this, plus its index in the block.
 const BLOCK: usize = 64;
-/// Each thread reads every key of the round, so more than this many gain little.
+/// Each thread reads every rank of the round, so more than this many gain little.
 const MAX_GROUPS: usize = 16;
 /// So many pieces of the ranks even out the threads' shares, and are divided in microseconds.
 const RANK_PIECES: usize = 512;
-/// Reading the clock after this many blocks costs a hundredth of the work on them.
-const BLOCKS_PER_CHECK: usize = 64;
 
-type Task<'a> = Box<dyn FnOnce(&StopFlag) + Send + 'a>;
-
-fn run_all(jobs: Vec<Task<'_>>, workers: &Workers, budget: &mut Budget<'_>) -> Result<(), Limit> {
-    workers.for_each_job(budget, jobs.into_iter(), |job, stop| job(stop))
-}
-
-/// The comparison and the hash of nodes by id. Ids from the registry's length on are places.
-struct NodeAccess<'a> {
-    are_equal: &'a (dyn Fn(StateId, StateId) -> bool + Sync),
-    key_of: &'a (dyn Fn(StateId) -> u64 + Sync),
-}
-
-struct Round<'a> {
-    /// The keys of each block.
-    blocks: Vec<&'a [u64]>,
-    /// The id of the first new node.
-    first: StateId,
-    groups: usize,
-    /// For each group, a word for each block.
-    claims: Vec<u64>,
-}
-
-impl<'a> Round<'a> {
-    fn new(keys: &[&'a [u64]], first: StateId, groups: usize) -> Self {
-        let blocks: Vec<_> = keys.iter().flat_map(|keys| keys.chunks(BLOCK)).collect();
-        Self { claims: vec![0; groups * blocks.len()], blocks, first, groups }
-    }
-
-    fn claim_ranks(
-        &mut self,
-        bits: &mut RankSet,
-        workers: &Workers,
-        budget: &mut Budget<'_>,
-    ) -> Result<(), Limit> {
-        let blocks = &self.blocks;
-        let groups = bits.groups(self.groups, RANK_PIECES);
-        let is_dealt = groups.is_some();
-        let shares = groups.into_iter().flatten().zip(self.claims.chunks_mut(blocks.len()));
-        let jobs = shares.map(|(mut group, claims)| -> Task<'_> {
-            Box::new(move |_| {
-                // Each block is fetched while the one before is worked on.
-                let mut upcoming = group.prefetch_own(blocks[0]);
-                for (index, (ranks, claimed)) in blocks.iter().zip(claims).enumerate() {
-                    let own = upcoming;
-                    upcoming = blocks.get(index + 1).map_or(0, |next| group.prefetch_own(next));
-                    *claimed = ones(own).map(|at| u64::from(group.insert(ranks[at])) << at).sum();
-                }
-            })
-        });
-        run_all(jobs.collect(), workers, budget)?;
-        if !is_dealt || bits.has_lists() {
-            // Lists allocate as they grow, which only the calling thread may reserve.
-            for (ranks, claimed) in blocks.iter().zip(&mut self.claims) {
-                bits.prefetch_all(ranks);
-                for (at, &rank) in ranks.iter().enumerate() {
-                    *claimed |= u64::from(bits.insert(rank, budget)?) << at;
-                }
-                budget.tick(ranks.len())?;
-            }
+/// Sets the bits of the ranks in `blocks`, and marks those that were set already as `lost`.
+fn claim_ranks(
+    bits: &mut RankSet,
+    blocks: &[&[u64]],
+    lost: &mut [AtomicU64],
+    workers: &Workers,
+    budget: &mut Budget<'_>,
+) -> Result<(), Limit> {
+    let count = workers.threads().min(MAX_GROUPS);
+    let mut claims = vec![0; count * blocks.len()];
+    let groups = bits.groups(count, RANK_PIECES);
+    let is_dealt = groups.is_some();
+    let shares = groups.unwrap_or_default().into_iter().zip(claims.chunks_mut(blocks.len()));
+    workers.for_each_job(budget, shares, |(mut group, claims), _| {
+        // Each block is fetched while the one before is worked on.
+        let mut upcoming = group.prefetch_own(blocks[0]);
+        for (index, (ranks, claimed)) in blocks.iter().zip(claims).enumerate() {
+            let own = upcoming;
+            upcoming = blocks.get(index + 1).map_or(0, |next| group.prefetch_own(next));
+            *claimed = ones(own).map(|at| u64::from(group.insert(ranks[at])) << at).sum();
         }
-        Ok(())
+    })?;
+    if !is_dealt || bits.has_lists() {
+        // Lists allocate as they grow, which only the calling thread may reserve.
+        for (ranks, claimed) in blocks.iter().zip(&mut claims) {
+            bits.prefetch_all(ranks);
+            for (at, &rank) in ranks.iter().enumerate() {
+                *claimed |= u64::from(bits.insert(rank, budget)?) << at;
+            }
+            budget.tick(ranks.len())?;
+        }
     }
+    for (index, (lost, ranks)) in lost.iter_mut().zip(blocks).enumerate() {
+        let won: u64 = claims[index..].iter().step_by(blocks.len()).sum();
+        *lost.get_mut() = !won & u64::MAX >> (BLOCK - ranks.len());
+    }
+    Ok(())
+}
 
-    fn claim_hashes(
-        &mut self,
-        table: &mut IdTable,
-        nodes: &NodeAccess<'_>,
-        workers: &Workers,
-        budget: &mut Budget<'_>,
-    ) -> Result<(), Limit> {
-        let blocks = &self.blocks;
-        let first = self.first;
-        let shares = table.groups(self.groups).zip(self.claims.chunks_mut(blocks.len()));
-        let jobs = shares.map(|(group, claims)| -> Task<'_> {
-            Box::new(move |stop| {
-                let mut upcoming = group.prefetch_own(blocks[0]);
-                for (index, (keys, claimed)) in blocks.iter().zip(claims).enumerate() {
-                    if index % BLOCKS_PER_CHECK == 0 && stop.is_set() {
-                        return;
-                    }
-                    let own = upcoming;
-                    upcoming = blocks.get(index + 1).map_or(0, |next| group.prefetch_own(next));
-                    for at in ones(own) {
-                        let place = first + (index * BLOCK + at) as StateId;
-                        let shard = &mut group.shards[group.index(keys[at])];
-                        if shard.table.find(keys[at], |&id| (nodes.are_equal)(id, place)).is_none()
-                        {
-                            *claimed |= 1 << at;
-                            if let Err(limit) = shard.insert(keys[at], place, nodes.key_of) {
-                                return stop.set(limit);
-                            }
+/// Claims a slot for each node of `batches`, or marks it as `lost`. Places count from the end of
+/// `stored`. A winner's key is changed to name its slot.
+fn claim_slots<N: Eq + Sync>(
+    slots: Slots<'_>,
+    stored: &SegmentedVec<N>,
+    batches: &mut [Batch<N>],
+    lost: &[AtomicU64],
+    workers: &Workers,
+    budget: &mut Budget<'_>,
+) -> Result<(), Limit> {
+    let first = stored.len();
+    let (mut blocks, mut jobs) = (Vec::new(), Vec::new());
+    for Batch { nodes, keys, .. } in batches {
+        jobs.push((blocks.len(), keys));
+        blocks.extend(nodes.chunks(BLOCK));
+    }
+    let node = |id: StateId| match id.checked_sub(first) {
+        Some(place) => &blocks[place as usize / BLOCK][place as usize % BLOCK],
+        None => &stored[id],
+    };
+    workers.for_each_nearby(budget, jobs, |(first_block, keys), stop| {
+        slots.prefetch_to_claim(&keys[..keys.len().min(BLOCK)]);
+        let mut rest = &mut keys[..];
+        for block in first_block.. {
+            let Some(keys) = rest.split_off_mut(..rest.len().min(BLOCK)) else { return };
+            if keys.is_empty() || (block % BLOCK == 0 && stop.is_set()) {
+                return;
+            }
+            slots.prefetch_to_claim(&rest[..rest.len().min(BLOCK)]);
+            let mut losers = 0;
+            for (at, (key, own)) in keys.iter_mut().zip(blocks[block]).enumerate() {
+                let id = first + (block * BLOCK + at) as StateId;
+                match slots.claim(*key, id, |other| node(other) == own) {
+                    Claim::Lost => losers |= 1 << at,
+                    Claim::Won { slot, from } => {
+                        *key = slots.moved(*key, slot);
+                        if let Some(place) = from.map(|id| (id - first) as usize) {
+                            lost[place / BLOCK].fetch_or(1 << (place % BLOCK), Relaxed);
                         }
                     }
                 }
-            })
-        });
-        run_all(jobs.collect(), workers, budget)
-    }
-
-    /// Merges, for each block, the claims of all groups.
-    fn all_claims(&self) -> Vec<u64> {
-        let mut all = vec![0; self.blocks.len()];
-        for claims in self.claims.chunks(all.len()) {
-            all.iter_mut().zip(claims).for_each(|(all, claimed)| *all |= claimed);
-        }
-        all
-    }
-
-    /// Replaces each place that a group has entered with the node's id. No id is above its place,
-    /// and they go in order, so an id is never taken for a place that is still to come.
-    fn renumber(&self, group: &mut ShardGroup<'_>, own_claims: &[u64], all_claims: &[u64]) {
-        let mut id = self.first;
-        for (index, keys) in self.blocks.iter().enumerate() {
-            if let Some(next) = self.blocks.get(index + 1) {
-                group.prefetch_own(next);
             }
-            for at in ones(own_claims[index]) {
-                let place = self.first + (index * BLOCK + at) as StateId;
-                let table = &mut group.shards[group.index(keys[at])].table;
-                let entry = table.find_mut(keys[at], |&entry| entry == place);
-                *entry.expect("the place was entered") =
-                    id + (all_claims[index] & ((1 << at) - 1)).count_ones();
-            }
-            id += all_claims[index].count_ones();
+            lost[block].fetch_or(losers, Relaxed);
         }
-    }
-
-    /// Runs `appends` beside the renumbering of `seen`.
-    fn finish<'j>(
-        &'j self,
-        seen: &'j mut VisitedSet,
-        all_claims: &'j [u64],
-        mut appends: Vec<Task<'j>>,
-        workers: &Workers,
-        budget: &mut Budget<'_>,
-    ) -> Result<(), Limit> {
-        if let VisitedSet::Hashed(table) = seen {
-            for (mut group, own) in
-                table.groups(self.groups).zip(self.claims.chunks(all_claims.len()))
-            {
-                appends.push(Box::new(move |_| self.renumber(&mut group, own, all_claims)));
-            }
-        }
-        run_all(appends, workers, budget)
-    }
+    })
 }
 
-/// Rebuilds `table` with room for `len` nodes, each thread its own shards.
+/// Rebuilds `table`, which has `known` nodes, with room for `len`.
 fn rebuild(
     table: &mut IdTable,
     len: usize,
+    known: StateId,
     keys_from: &(dyn Fn(StateId, &mut [u64]) -> usize + Sync),
     workers: &Workers,
     budget: &mut Budget<'_>,
 ) -> Result<(), Limit> {
-    let buckets = table.vacate(len, budget)?;
-    let jobs = table.groups(workers.threads().min(MAX_GROUPS)).map(|mut group| -> Task<'_> {
-        Box::new(move |stop| {
-            let mut unchecked = 0;
-            let mut tick = |work| {
-                unchecked += work;
-                let is_due = unchecked >= BLOCKS_PER_CHECK * BLOCK;
-                unchecked %= BLOCKS_PER_CHECK * BLOCK;
-                // The flag keeps the first limit that it is given, so this one is never seen.
-                if is_due && stop.is_set() { Err(Limit::Cancelled) } else { Ok(()) }
-            };
-            group.rebuild(buckets, keys_from, &mut tick).unwrap_or_else(|limit| stop.set(limit));
-        })
-    });
-    run_all(jobs.collect(), workers, budget)
-}
-
-/// Moves the claimed items of each batch to `list`, which has room for them.
-fn append_claimed<T>(list: &mut SegmentedVec<T>, batches: Vec<&mut Vec<T>>, mut claims: &[u64]) {
-    for items in batches {
-        let (own, rest) = claims.split_at(items.len().div_ceil(BLOCK));
-        claims = rest;
-        let mut kept = 0;
-        for (index, &claimed) in own.iter().enumerate() {
-            for at in ones(claimed) {
-                items.swap(kept, index * BLOCK + at);
-                kept += 1;
-            }
-        }
-        items.truncate(kept);
-        list.append_reserved(items);
+    /// A huge page.
+    const PIECE: usize = 1 << 19;
+    if !table.vacate(len, budget)? {
+        return Ok(());
     }
+    workers.for_each_job(budget, table.array.chunks(PIECE), |slots, _| touch(slots))?;
+    let slots = table.slots();
+    workers.for_each_job(budget, (0..known).step_by(STRIDE), |first, _| {
+        let ids = first..known.min(first.saturating_add(STRIDE as StateId));
+        for_each_key(ids, keys_from, |keys, first| {
+            slots.prefetch_to_claim(keys);
+            keys.iter().zip(first..).for_each(|(&key, id)| _ = slots.claim(key, id, |_| false));
+        });
+    })
 }
 
 impl<N: Clone + Eq + Hash + Send + Sync> StateRegistry<N> {
     /// Works like [`insert_batch`](Self::insert_batch) for each of `batches` in turn.
     pub(crate) fn insert_round(
         &mut self,
-        graph: &impl Graph<Node = N>,
+        graph: &(impl Graph<Node = N> + Sync),
         batches: &mut [Batch<N>],
         workers: &Workers,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
+        let blocks_of = |batch: &Batch<N>| batch.nodes.len().div_ceil(BLOCK);
+        let blocks: usize = batches.iter().map(blocks_of).sum();
         let first = self.len();
-        let groups = workers.threads().min(MAX_GROUPS);
-        let blocks: usize = batches.iter().map(|batch| batch.nodes.len().div_ceil(BLOCK)).sum();
         if blocks == 0 {
             return Ok(());
         } else if blocks * BLOCK >= (StateId::MAX - first) as usize {
             return Err(Limit::Memory);
         }
-        // A block has two slices, and a word for each group and for all: too little to reserve.
-        probe(blocks * (2 * size_of::<&[N]>() + (groups + 1) * size_of::<u64>()) * 2)?;
-        let more: usize = batches.iter().map(|batch| batch.nodes.len()).sum();
-        self.reserve_shared(graph, first as usize + more, workers, budget)?;
-        batches.iter_mut().for_each(|batch| self.key_batch(graph, batch));
-
-        let mut keys = Vec::new();
-        let mut nodes = Vec::new();
-        let mut parents = Vec::new();
-        for batch in batches {
-            keys.push(&batch.keys[..]);
-            nodes.push(&mut batch.nodes);
-            parents.push(&mut batch.parents);
-        }
-        let mut round = Round::new(&keys, first, groups);
-        match &mut self.seen {
-            VisitedSet::Ranked(bits) => round.claim_ranks(bits, workers, budget)?,
-            VisitedSet::Hashed(table) => {
-                let blocks: Vec<_> = nodes.iter().flat_map(|nodes| nodes.chunks(BLOCK)).collect();
-                let node = |id: StateId| match id.checked_sub(first) {
-                    Some(place) => &blocks[place as usize / BLOCK][place as usize % BLOCK],
-                    None => &self.states.nodes[id],
-                };
-                let hasher = table.hasher;
-                let nodes = NodeAccess {
-                    are_equal: &|a, b| node(a) == node(b),
-                    key_of: &|id| hasher.hash(node(id)),
-                };
-                round.claim_hashes(table, &nodes, workers, budget)?;
-            }
-        }
-
-        let claims = &round.all_claims()[..];
-        let claimed = claims.iter().map(|word| word.count_ones() as usize).sum();
-        let states = &mut self.states;
-        states.nodes.reserve(claimed, budget)?;
-        states.parents.reserve(claimed, budget)?;
-        let appends: Vec<Task<'_>> = vec![
-            Box::new(|_| append_claimed(&mut states.nodes, nodes, claims)),
-            Box::new(|_| append_claimed(&mut states.parents, parents, claims)),
-        ];
-        round.finish(&mut self.seen, claims, appends, workers, budget)?;
-        budget.reserve_heap(self.states.heap_bytes(graph, first))
-    }
-
-    /// Gets the visited set ready to hold `len` nodes, and to be shared out.
-    fn reserve_shared(
-        &mut self,
-        graph: &impl Graph<Node = N>,
-        len: usize,
-        workers: &Workers,
-        budget: &mut Budget<'_>,
-    ) -> Result<(), Limit> {
-        let groups = workers.threads().min(MAX_GROUPS);
-        // Any other number of groups needs finer shards, to come out about even.
-        let shards = if groups.is_power_of_two() { groups } else { 4 * groups.next_power_of_two() };
+        // A block has a slice, and a word for each group and for all: too little to reserve.
+        probe(blocks * (size_of::<&[N]>() + (MAX_GROUPS + 1) * size_of::<u64>()) * 2)?;
+        let len = first as usize + blocks * BLOCK;
         if matches!(&self.seen, VisitedSet::Hashed(table) if table.capacity() < len) {
             self.prefer_ranks(graph, len, budget)?;
         }
-        let VisitedSet::Hashed(table) = &mut self.seen else { return Ok(()) };
-        let shards = table.set_min_shards(shards, len);
-        if table.capacity() >= len && table.shard_count() >= shards {
-            return Ok(());
-        }
-        rebuild(table, len, &table.keys_from(&self.states.nodes), workers, budget)
+        batches.iter_mut().for_each(|batch| self.key_batch(graph, batch));
+
+        let mut lost: Vec<_> = (0..blocks).map(|_| AtomicU64::new(0)).collect();
+        let states = &mut self.states;
+        let slots = match &mut self.seen {
+            VisitedSet::Ranked(bits) => {
+                let ranks: Vec<_> = batches.iter().flat_map(|b| b.keys.chunks(BLOCK)).collect();
+                claim_ranks(bits, &ranks, &mut lost, workers, budget)?;
+                None
+            }
+            VisitedSet::Hashed(table) => {
+                if table.capacity() < len {
+                    rebuild(table, len, first, &table.keys_from(&states.nodes), workers, budget)?;
+                }
+                claim_slots(table.slots(), &states.nodes, batches, &lost, workers, budget)?;
+                Some(table.slots())
+            }
+        };
+
+        let lost: Vec<_> = lost.into_iter().map(AtomicU64::into_inner).collect();
+        let (mut rest, mut next) = (&lost[..], first);
+        let jobs = batches.iter_mut().map(|batch| {
+            let lost = rest.split_off(..blocks_of(batch)).unwrap_or_default();
+            let losers: u32 = lost.iter().map(|word| word.count_ones()).sum();
+            let end = next + batch.nodes.len() as StateId - losers;
+            (batch, lost, std::mem::replace(&mut next, end))
+        });
+        let heap_bytes = AtomicUsize::new(0);
+        workers.for_each_nearby(budget, jobs, |(batch, lost, first), _| {
+            batch.retain_masked(0, |first, _, _| !lost[first / BLOCK]);
+            if let Some(slots) = slots {
+                batch.keys.iter().zip(first..).for_each(|(&key, id)| slots.renumber(key, id));
+            }
+            heap_bytes.fetch_add(batch.nodes.iter().map(|n| graph.heap_bytes(n)).sum(), Relaxed);
+        })?;
+
+        states.nodes.reserve((next - first) as usize, budget)?;
+        states.parents.reserve((next - first) as usize, budget)?;
+        let (mut nodes, mut parents): (Vec<_>, Vec<_>) =
+            batches.iter_mut().map(|batch| (&mut batch.nodes, &mut batch.parents)).unzip();
+        let appends: [&mut (dyn FnMut() + Send); 2] = [
+            &mut || nodes.iter_mut().for_each(|nodes| states.nodes.append_reserved(nodes)),
+            &mut || parents.iter_mut().for_each(|ids| states.parents.append_reserved(ids)),
+        ];
+        workers.for_each_job(budget, appends.into_iter(), |append, _| append())?;
+        budget.reserve_heap(heap_bytes.into_inner())
     }
 }

@@ -129,3 +129,31 @@ fn an_estimate_whose_type_is_left_open_is_a_u64() {
     assert_eq!(estimate(&space, |_: &[u64; 2]| 10_000_000_000, [3, 4]), 10_000_000_000);
     assert_eq!(estimate(&space, |pair: &[u64; 2]| pair.iter().sum(), [3, 4]), 7);
 }
+
+/// Wide enough for batches. Its one state with endless moves comes after them.
+#[test]
+fn one_call_bfs_tests_each_state_once_in_order_and_leaves_endless_moves() {
+    const ENDLESS: u64 = 3000;
+    let moves = |state: &[u8; 8]| {
+        let n = u64::from_le_bytes(*state);
+        let more = (1 << 40..).take_while(move |_| n == ENDLESS);
+        [n / 3, 2 * n, 2 * n + 1, n + 2].into_iter().chain(more).map(u64::to_le_bytes)
+    };
+    let (start, goal) = (1u64.to_le_bytes(), ((1u64 << 40) + 700).to_le_bytes());
+    let mut tested = Vec::new();
+    let path = searchspace::bfs(&start, moves, |&state| {
+        tested.push(state);
+        state == goal
+    });
+    assert_eq!(path, pathfinding::prelude::bfs(&start, moves, |&state| state == goal));
+
+    let (mut order, mut seen) = (vec![start], std::collections::HashSet::from([start]));
+    for parent in 0.. {
+        let wanted = tested.len() - order.len();
+        if wanted == 0 {
+            break;
+        }
+        order.extend(moves(&order[parent]).filter(|&child| seen.insert(child)).take(wanted));
+    }
+    assert!(tested == order && order.len() > 3000);
+}

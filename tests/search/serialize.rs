@@ -18,6 +18,7 @@ fn a_report_has_a_plain_shape() {
         "stats": {
             "expanded": 2, "generated": 2, "goal_tests": 3, "peak_front": 1,
             "peak_bytes": stats.peak_bytes(), "seconds": stats.time().as_secs_f64(), "store": "hashed",
+            "states": 3, "depth": 1,
         },
         "closest": null,
     });

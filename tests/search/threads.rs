@@ -5,6 +5,7 @@ use crate::common::Digraph;
 use crate::judge::answer;
 use crate::watched::{Watched, binary_tree};
 use searchspace::*;
+use std::collections::HashSet;
 use std::sync::mpsc::channel;
 use std::sync::{Condvar, Mutex};
 use std::thread;
@@ -42,9 +43,9 @@ impl Meeting {
     }
 }
 
-/// Its widest layers have over 32,768 children, so they are stored by shards.
+/// Its widest layers take several rounds, which the threads store together.
 #[test]
-fn sharded_layers_give_the_path_and_counts_of_one_thread() {
+fn wide_layers_give_the_path_and_counts_of_one_thread() {
     let space = Watched::new(Digraph::random(100_000, 500_000, 1).ranked(40));
     let (farthest, _) = reachable(&space, [0]).last().unwrap();
     let problem = Problem::new(&space, 0, farthest);
@@ -53,7 +54,70 @@ fn sharded_layers_give_the_path_and_counts_of_one_thread() {
     for (store, threads) in [(Store::Hashed, 2), (Store::Ranked, 3)] {
         let report = Bfs::new().threads(threads).search(&problem.clone().store(store));
         assert_eq!(answer(&report), answer(&serial), "{store:?}");
+        assert_eq!(report.stats().states(), Some(serial.stats().goal_tests()));
     }
+}
+
+#[test]
+fn a_sync_goal_test_runs_on_the_helpers_and_the_first_goal_wins() {
+    let space = Watched::new(binary_tree(14));
+    let is_goal = |state: u32| state > 6000 && state.is_multiple_of(7);
+    let meeting = Meeting::new();
+    let shared = Problem::until_sync(&space, [1], |&state| {
+        if state.ilog2() == 11 {
+            meeting.attend(|| {});
+        }
+        is_goal(state)
+    });
+    let report = Bfs::new().threads(3).search(&shared.clone());
+    assert!(meeting.has_met());
+    let serial = Bfs::new().search(&Problem::until(&space, [1], |&state| is_goal(state)));
+    assert_eq!(answer(&report), answer(&serial));
+    assert_eq!((report.stats().states(), report.stats().depth()), (Some(6006), Some(11)));
+}
+
+#[test]
+fn a_panic_in_a_goal_test_on_a_helper_is_passed_on() {
+    let (space, meeting) = (Watched::new(binary_tree(12)), Meeting::new());
+    let problem = Problem::until_sync(&space, [1], |&state| {
+        if state.ilog2() == 10 {
+            meeting.attend(|| {});
+            assert!(thread::current().id() == meeting.caller, "from a helper");
+        }
+        false
+    });
+    let search = std::panic::AssertUnwindSafe(|| Bfs::new().threads(2).search(&problem));
+    let panic = std::panic::catch_unwind(search).unwrap_err();
+    assert_eq!(panic.downcast_ref(), Some(&"from a helper"));
+}
+
+#[test]
+fn one_helper_serves_every_layer() {
+    let (meetings, threads) = ([(); 3].map(|()| Meeting::new()), Mutex::new(HashSet::new()));
+    let space = Watched::with_hook(binary_tree(13), |state| {
+        if let Some(meeting) = meetings.get((state.ilog2() as usize).wrapping_sub(9)) {
+            meeting.attend(|| _ = threads.lock().unwrap().insert(thread::current().id()));
+        }
+        true
+    });
+    let report = Bfs::new().threads(2).search(&Problem::until(&space, [1], |_| false));
+    assert!(meetings.iter().all(Meeting::has_met) && threads.lock().unwrap().len() == 1);
+    assert_eq!(report.stats().states(), Some(report.stats().expanded()));
+}
+
+#[test]
+fn a_thin_layer_of_slow_states_is_shared() {
+    let meeting = Meeting::new();
+    let space = Watched::with_hook(binary_tree(5), |state| {
+        match state {
+            1 => thread::sleep(Duration::from_millis(5)),
+            8..16 => meeting.attend(|| {}),
+            _ => {}
+        }
+        true
+    });
+    let report = Bfs::new().threads(2).search(&Problem::until(&space, [1], |_| false));
+    assert!(meeting.has_met() && report.stats().depth() == Some(4));
 }
 
 #[inline(never)]

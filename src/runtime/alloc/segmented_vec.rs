@@ -197,6 +197,12 @@ impl<T> SegmentedVec<T> {
         self.tail_start += Self::LEN as StateId;
     }
 
+    /// Works like indexing, with no branch on whether the item is in the tail.
+    #[inline(always)]
+    pub(crate) fn get_far(&self, id: StateId) -> &T {
+        &self.full.get(id as usize / Self::LEN).unwrap_or(&self.tail)[id as usize % Self::LEN]
+    }
+
     /// Returns as many items from the start of `ids` as lie side by side.
     #[inline]
     pub(crate) fn run(&self, ids: Range<StateId>) -> &[T] {

@@ -1,7 +1,7 @@
 //! Breadth-first search from the starts, on one thread or several.
 
 use crate::graph::{Graph, SearchDirection};
-use crate::layers::{Executor, Layers, Parallel, Sequential};
+use crate::layers::{Executor, Layers, Parallel, Sequential, SyncTest};
 use crate::path::Proved;
 use crate::runtime::workers::Workers;
 use crate::search::driver::{Run, SearchResult, run_search, with_fallback};
@@ -48,7 +48,8 @@ impl<S: SearchSpace> Searcher<S> for Bfs {
 /// Breadth-first search on several threads, from [`Bfs::threads`]: finds a path with the fewest moves.
 ///
 /// The threads share each layer, which is faster if the layers are wide. The space must be `Sync`,
-/// and its states `Send + Sync`. The path and the counts are the same as on one thread.
+/// and its states `Send + Sync`. The path and the counts are the same as on one thread. They share the
+/// goal test too, if it is given by [`Problem::until_sync`].
 ///
 /// ```
 /// use searchspace::{Bfs, Problem, Searcher, from_fn};
@@ -80,9 +81,9 @@ name!(ThreadedBfs, "threaded-bfs");
 impl<S: SearchSpace<State: Send + Sync> + Sync> Searcher<S> for ThreadedBfs {
     fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
         let workers = Workers::new(self.threads);
-        let executor = Parallel(&workers);
+        let (executor, sync_test) = (Parallel(&workers), problem.sync_test.as_deref());
         run_search!(problem, |run| {
-            with_fallback(run, problem, &workers, |run| breadth_first(run, &executor))
+            with_fallback(run, problem, &workers, |run| search(run, &executor, sync_test))
         })
     }
 }
@@ -91,15 +92,31 @@ pub(crate) fn breadth_first<G: Graph>(
     run: &mut Run<'_, G>,
     executor: &impl Executor<G>,
 ) -> SearchResult<G> {
+    search(run, executor, None)
+}
+
+fn search<G: Graph>(
+    run: &mut Run<'_, G>,
+    executor: &impl Executor<G>,
+    sync_test: Option<&SyncTest<'_, G::State>>,
+) -> SearchResult<G> {
     let mut layers = Layers::new(run.graph, run.starts, run.store, &mut run.budget)?;
     run.recorder.note_front(layers.front.len(), &mut run.budget);
+    run.budget.stats.states = Some(layers.front.end.into());
     while !layers.front.is_empty() {
+        run.budget.stats.depth = Some(layers.depth);
         if layers.depth == run.budget.max_depth {
             return Err(Limit::Depth);
         }
         run.budget.depth = layers.depth;
         let goal = layers.advance(run.graph, executor, &mut run.budget, |new, budget| {
-            let goal = run.goal.first_among(&new.registry.states, new.ids.clone());
+            let (states, ids) = (&new.registry.states, new.ids.clone());
+            let goal = match sync_test {
+                Some(test) if executor.shares(ids.len(), budget) => {
+                    executor.position(run.graph, states, ids, test, budget)?
+                }
+                _ => run.goal.first_among(states, ids),
+            };
             run.recorder.tested(
                 &new.registry.states,
                 new.ids,
@@ -109,6 +126,7 @@ pub(crate) fn breadth_first<G: Graph>(
             )
         });
         run.recorder.note_front(layers.front.len(), &mut run.budget);
+        run.budget.stats.states = Some(layers.front.end.into());
         if let Some(goal) = goal? {
             return run.found(&layers.registry.states, goal, Proved::fewest_moves(true));
         }

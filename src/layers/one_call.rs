@@ -1,0 +1,135 @@
+//! Breadth-first search as a plain function of a start and closures.
+//!
+//! It has the store of the searchers, and a loop of its own: its closures may change their state,
+//! and an iterator of moves may be left half way.
+
+use super::is_direct;
+use crate::costs::SearchError;
+use crate::graph::{Batch, NO_PARENT, StateId};
+use crate::runtime::alloc::growth;
+use crate::runtime::budget::Budget;
+use crate::runtime::heap;
+use crate::store::HashedRegistry;
+use crate::{Limit, Limits};
+use std::hash::Hash;
+use std::mem::needs_drop;
+
+/// Finds a path with the fewest moves, by breadth-first search.
+///
+/// - `start` is the state to search from.
+/// - `successors` lists the states that one move leads to from a state.
+/// - `is_goal` says whether a state is a goal.
+///
+/// Returns the states from `start` to the nearest goal, both included, or `None` if no goal can be
+/// reached. `is_goal` sees each state once. A large search may ask for the successors of a few more
+/// states than it needs, but of none as far away as the goal. For limits, statistics or threads,
+/// use [`Bfs`](crate::Bfs).
+///
+/// ```
+/// let path = searchspace::bfs(&1, |&n| [n + 1, n * 2], |&n| n == 10);
+/// assert_eq!(path, Some(vec![1, 2, 4, 5, 10]));
+/// ```
+///
+/// # Panics
+/// If it needs more memory than the system allows, as it will in an endless space with no goal.
+#[must_use]
+pub fn bfs<S: Clone + Eq + Hash, I: IntoIterator<Item = S>>(
+    start: &S,
+    successors: impl FnMut(&S) -> I,
+    is_goal: impl FnMut(&S) -> bool,
+) -> Option<Vec<S>> {
+    try_bfs(start, successors, is_goal).unwrap_or_else(|_| panic!("{}", <SearchError>::Memory))
+}
+
+fn try_bfs<S: Clone + Eq + Hash, I: IntoIterator<Item = S>>(
+    start: &S,
+    mut successors: impl FnMut(&S) -> I,
+    mut is_goal: impl FnMut(&S) -> bool,
+) -> Result<Option<Vec<S>>, Limit> {
+    if is_goal(start) {
+        return Ok(Some(vec![start.clone()]));
+    }
+    let budget = &mut Budget::silent(&Limits::new().memory(u64::MAX));
+    let mut seen = HashedRegistry::empty();
+    seen.add(start.clone(), NO_PARENT, budget)?;
+    // No limit bounds the heap that the states own, so the system is asked as they grow in number.
+    let mut next_check = 0;
+    let mut test = |id: StateId, state: &S| {
+        if needs_drop::<S>() && id >= next_check {
+            let (len, heap_bytes) = (id as usize, heap::estimate(state));
+            let more = growth::allowed(len, len.max(64), size_of::<S>(), heap_bytes)?;
+            next_check = id.saturating_add(more as StateId);
+        }
+        Ok(is_goal(state))
+    };
+
+    // In the order found, the states are their own queue.
+    let (mut layer, mut batch) = (0..1, Batch::new());
+    batch.reset(0, usize::MAX);
+    let batch_len = if needs_drop::<S>() { 64 } else { Batch::<S>::TARGET };
+    while !layer.is_empty() {
+        let (width, end) = (layer.len(), layer.end);
+        while is_direct::<S>(seen.len(), width)
+            && let Some(parent) = layer.next()
+        {
+            for child in successors(&seen.states.nodes[parent]) {
+                let (id, is_new) = seen.add(child, parent, budget)?;
+                if is_new && test(id, &seen.states.nodes[id])? {
+                    return path_to(&seen, id);
+                }
+            }
+        }
+        for parent in layer {
+            let mut children = successors(&seen.states.nodes[parent]).into_iter();
+            let mut is_full = true;
+            while is_full {
+                // Not `for`: filters and chains compile to far better code when they drive the loop.
+                is_full = children.any(|child| {
+                    batch.push_node(child, 0);
+                    batch.nodes.len() == batch_len || batch.is_overfull()
+                });
+                batch.assign_parent(parent);
+                if (is_full || parent + 1 == end)
+                    && let Some(goal) = store(&mut batch, &mut seen, &mut test, budget)?
+                {
+                    return path_to(&seen, goal);
+                }
+            }
+        }
+        layer = end..seen.len();
+    }
+    Ok(None)
+}
+
+/// Empties `batch` into `seen`, and returns the first new state that is a goal.
+#[inline(never)]
+fn store<S: Clone + Eq + Hash>(
+    batch: &mut Batch<S>,
+    seen: &mut HashedRegistry<S>,
+    test: &mut impl FnMut(StateId, &S) -> Result<bool, Limit>,
+    budget: &mut Budget<'_>,
+) -> Result<Option<StateId>, Limit> {
+    let first = seen.len();
+    batch.account_memory(budget)?;
+    seen.add_batch(batch, budget)?;
+    batch.reset(0, usize::MAX);
+    for id in first..seen.len() {
+        if test(id, &seen.states.nodes[id])? {
+            return Ok(Some(id));
+        }
+    }
+    Ok(None)
+}
+
+fn path_to<S: Clone + Hash>(
+    seen: &HashedRegistry<S>,
+    goal: StateId,
+) -> Result<Option<Vec<S>>, Limit> {
+    let (ancestry, nodes) = (seen.states.ancestry(goal), &seen.states.nodes);
+    let len = ancestry.clone().count();
+    growth::require(len.saturating_mul(size_of::<S>() + heap::estimate(&nodes[goal])))?;
+    let mut path = Vec::with_capacity(len);
+    path.extend(ancestry.map(|id| nodes[id].clone()));
+    path.reverse();
+    Ok(Some(path))
+}
