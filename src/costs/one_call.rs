@@ -1,7 +1,10 @@
 //! The common searches as plain functions of a start and closures.
 
 use super::precise::{Precise, needs_precise_sums};
-use super::{BestFirst, Cost, SearchError};
+use super::search_tree::SearchTree;
+use super::table::StateTable;
+use super::{Cost, SearchError};
+use crate::graph::NO_PARENT;
 use std::hash::Hash;
 
 /// Finds a cheapest path, by Dijkstra's algorithm.
@@ -12,7 +15,7 @@ use std::hash::Hash;
 /// - `is_goal` says whether a state is a goal.
 ///
 /// Returns the states from `start` to the cheapest goal, both included, and the cost of that path;
-/// or `None` if no goal can be reached. For many queries use [`BestFirst`], and for limits
+/// or `None` if no goal can be reached. For many queries use [`BestFirst`](super::BestFirst), and for limits
 /// [`Dijkstra`](crate::Dijkstra).
 ///
 /// ```
@@ -29,7 +32,7 @@ pub fn dijkstra<S: Clone + Eq + Hash, C: Cost, I: IntoIterator<Item = (S, C)>>(
     successors: impl FnMut(&S) -> I,
     is_goal: impl FnMut(&S) -> bool,
 ) -> Result<Option<(Vec<S>, C)>, SearchError> {
-    astar(start, successors, |_| C::ZERO, is_goal)
+    cheapest::<true, _, _, _>(start, successors, |_| C::ZERO, is_goal)
 }
 
 /// Finds a cheapest path, by A*.
@@ -42,7 +45,7 @@ pub fn dijkstra<S: Clone + Eq + Hash, C: Cost, I: IntoIterator<Item = (S, C)>>(
 /// - `is_goal` says whether a state is a goal.
 ///
 /// Returns the states from `start` to the cheapest goal, both included, and the cost of that path;
-/// or `None` if no goal can be reached. For many queries use [`BestFirst`], and for limits
+/// or `None` if no goal can be reached. For many queries use [`BestFirst`](super::BestFirst), and for limits
 /// [`AStar`](crate::AStar).
 ///
 /// ```
@@ -58,18 +61,67 @@ pub fn dijkstra<S: Clone + Eq + Hash, C: Cost, I: IntoIterator<Item = (S, C)>>(
 /// system allows.
 pub fn astar<S: Clone + Eq + Hash, C: Cost, I: IntoIterator<Item = (S, C)>>(
     start: &S,
+    successors: impl FnMut(&S) -> I,
+    estimate: impl FnMut(&S) -> C,
+    is_goal: impl FnMut(&S) -> bool,
+) -> Result<Option<(Vec<S>, C)>, SearchError> {
+    cheapest::<false, _, _, _>(start, successors, estimate, is_goal)
+}
+
+fn cheapest<const IS_BLIND: bool, S: Clone + Eq + Hash, C: Cost, I: IntoIterator<Item = (S, C)>>(
+    start: &S,
     mut successors: impl FnMut(&S) -> I,
     mut estimate: impl FnMut(&S) -> C,
     is_goal: impl FnMut(&S) -> bool,
 ) -> Result<Option<(Vec<S>, C)>, SearchError> {
     if const { !needs_precise_sums::<C>() } {
-        return BestFirst::new([]).find([start.clone()], successors, estimate, is_goal);
+        return search::<IS_BLIND, _, _, _>(start, successors, estimate, is_goal);
     }
-    let found = BestFirst::new([]).find(
-        [start.clone()],
+    let found = search::<IS_BLIND, _, _, _>(
+        start,
         |state| Precise::moves(successors(state)),
         |state| Precise::estimate(estimate(state)),
         is_goal,
     )?;
     Ok(found.map(|(path, cost)| (path, cost.sum)))
+}
+
+fn search<const IS_BLIND: bool, S: Clone + Eq + Hash, C: Cost, I: IntoIterator<Item = (S, C)>>(
+    start: &S,
+    mut successors: impl FnMut(&S) -> I,
+    mut estimate: impl FnMut(&S) -> C,
+    mut is_goal: impl FnMut(&S) -> bool,
+) -> Result<Option<(Vec<S>, C)>, SearchError> {
+    let estimate = &mut {
+        #[inline(always)]
+        |state: &S| Ok(estimate(state))
+    };
+    let mut tree = SearchTree::new(StateTable::hashed_only());
+    tree.list(NO_PARENT, [(start.clone(), C::ZERO)])?;
+    let (mut g, mut goal) = (C::ZERO, None);
+    while tree.has_listed() {
+        // Even after the goal, since a cost may be negative.
+        tree.relax_listed(g, estimate, |_, _, _| ())?;
+        while goal.is_none()
+            && let Some(id) = tree.pop_before_listed(IS_BLIND)
+        {
+            tree.close(id);
+            g = tree.g(id);
+            let state = tree.table.state(id);
+            if is_goal(state) {
+                goal = Some(id);
+                continue;
+            }
+            let moves = successors(state);
+            if !IS_BLIND && tree.table.is_quick() {
+                tree.expand_at_once(id, moves, estimate, |_, _, _| ())?;
+            } else {
+                tree.list(id, moves)?;
+            }
+        }
+    }
+    match goal {
+        Some(goal) => Ok(Some(tree.path(goal)?)),
+        None => tree.check_exhausted().map(|()| None),
+    }
 }

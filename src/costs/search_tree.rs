@@ -1,12 +1,13 @@
 //! The engine on a [`StateTable`], with costs checked: what the searches from closures share.
 
 use super::cost::{extended, is_wall, valid};
-use super::engine::{Label, OpenEntry, OpenList, Relaxed, pop_open, relax};
+use super::engine::{BATCH, Label, OpenEntry, OpenList, Relaxed, relax};
 use super::table::{NodeInfo, StateTable, Status, TableStore, Unnumbered};
 use super::{Cost, SearchError};
 use crate::graph::{NO_PARENT, StateId};
 use crate::runtime::alloc::growth::{self, OutOfMemory};
 use crate::runtime::heap;
+use crate::store::Child;
 use smallvec::SmallVec;
 use std::convert::Infallible;
 use std::hash::Hash;
@@ -15,6 +16,7 @@ use std::hash::Hash;
 pub(super) struct SearchTree<S, C, N = Unnumbered<S>> {
     pub(super) table: StateTable<S, NodeInfo<C>, N>,
     open: OpenList<C>,
+    children: Vec<Child<S, C>>,
     /// States that a path too costly for `C` has led to. A cheaper path may yet reach them.
     pub(super) overflowed: StateTable<S, ()>,
 }
@@ -27,30 +29,19 @@ pub(super) fn no_estimate<S, C: Cost>(_: &S) -> Result<C, Infallible> {
 
 impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> SearchTree<S, C, N> {
     pub(super) fn new(table: StateTable<S, NodeInfo<C>, N>) -> Self {
-        Self { table, open: OpenList::new(), overflowed: StateTable::hashed() }
+        Self {
+            table,
+            open: OpenList::new(),
+            children: Vec::new(),
+            overflowed: StateTable::hashed(),
+        }
     }
 
     pub(super) fn clear(&mut self) {
         self.table.clear();
         self.open.clear();
+        self.children.clear();
         self.overflowed.clear();
-    }
-
-    #[inline(always)]
-    fn relax<E>(
-        &mut self,
-        state: S,
-        label: Label<C>,
-        estimate: &mut impl FnMut(&S) -> Result<C, E>,
-    ) -> Result<Relaxed, SearchError<E>> {
-        relax(
-            &mut TableStore::new(&mut self.table),
-            &mut self.open,
-            state,
-            label,
-            #[inline(always)]
-            |state| valid(estimate(state).map_err(SearchError::Closure)?),
-        )
     }
 
     /// Adds a start, which has cost `g` to reach.
@@ -60,13 +51,36 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> SearchTree<S, C, N> {
         g: C,
         estimate: &mut impl FnMut(&S) -> Result<C, E>,
     ) -> Result<(), SearchError<E>> {
-        self.relax(start, Label { g, step: g, parent: NO_PARENT }, estimate).map(drop)
+        let key = self.table.key(&start);
+        let start = Child { state: start, step: g, parent: NO_PARENT, key };
+        self.relax(start, C::ZERO, estimate, &mut |_, _, _| ())
     }
 
     /// Pops the open state with the least f. It stays open until `close`, but is not given again.
     #[inline(always)]
     pub(super) fn pop(&mut self) -> Option<StateId> {
-        pop_open(&TableStore::<_, _, _, Infallible>::new(&mut self.table), &mut self.open)
+        self.pop_before_listed(false)
+    }
+
+    /// Works like `pop`, but gives `None` if the moves that are listed must be relaxed first. More
+    /// can join them if the search `is_blind`.
+    #[inline(always)]
+    pub(super) fn pop_before_listed(&mut self, is_blind: bool) -> Option<StateId> {
+        let listed = self.children.len();
+        while listed == 0 || (is_blind && listed < BATCH && self.open.has_tie()) {
+            let id = self.open.pop()?;
+            if !self.table.is_quick() {
+                self.table.prefetch(self.open.likely_next());
+            }
+            if self.table.value(id).status.is_queued() {
+                return Some(id);
+            }
+        }
+        None
+    }
+
+    pub(super) fn has_listed(&self) -> bool {
+        !self.children.is_empty()
     }
 
     #[inline(always)]
@@ -101,30 +115,100 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> SearchTree<S, C, N> {
         parent: StateId,
         moves: impl IntoIterator<Item = (S, C)>,
         estimate: &mut impl FnMut(&S) -> Result<C, E>,
+        observe: impl FnMut(&Self, Relaxed, C),
+    ) -> Result<(), SearchError<E>> {
+        if self.table.is_quick() {
+            return self.expand_at_once(parent, moves, estimate, observe);
+        }
+        self.list(parent, moves)?;
+        self.relax_listed(self.g(parent), estimate, observe)
+    }
+
+    /// Works like `expand`, and is quicker where look-ups miss no cache.
+    #[inline(always)]
+    pub(super) fn expand_at_once<E>(
+        &mut self,
+        parent: StateId,
+        moves: impl IntoIterator<Item = (S, C)>,
+        estimate: &mut impl FnMut(&S) -> Result<C, E>,
         mut observe: impl FnMut(&Self, Relaxed, C),
     ) -> Result<(), SearchError<E>> {
-        let parent_g = self.g(parent);
-        let mut result = Ok(());
+        let (parent_g, mut result) = (self.g(parent), Ok(()));
         // Not `for`: filters and chains compile to far better code when they drive the loop.
         moves.into_iter().for_each(
             #[inline(always)]
-            |(child, step)| {
-                if result.is_err() {
-                    return;
-                }
-                let relaxed = match extended(parent_g, step) {
-                    Ok(Some(g)) => self
-                        .relax(child, Label { g, step, parent }, estimate)
-                        .map(|relaxed| observe(self, relaxed, g)),
-                    Ok(None) => self.set_aside(child, step).map_err(Into::into),
-                    Err(error) => Err(error),
-                };
-                if relaxed.is_err() {
-                    result = relaxed;
+            |(state, step)| {
+                if result.is_ok() {
+                    let child = Child { key: self.table.key(&state), state, step, parent };
+                    if let Err(error) = self.relax(child, parent_g, estimate, &mut observe) {
+                        result = Err(error);
+                    }
                 }
             },
         );
         result
+    }
+
+    #[inline(always)]
+    pub(super) fn list(
+        &mut self,
+        parent: StateId,
+        moves: impl IntoIterator<Item = (S, C)>,
+    ) -> Result<(), OutOfMemory> {
+        let mut has_room = true;
+        moves.into_iter().for_each(
+            #[inline(always)]
+            |(state, step)| {
+                if growth::push(&mut self.children, Child { state, step, parent, key: 0 }).is_err()
+                {
+                    has_room = false;
+                }
+            },
+        );
+        if !has_room {
+            self.children.clear();
+        }
+        has_room.then_some(()).ok_or(OutOfMemory)
+    }
+
+    /// Relaxes the moves that are listed, whose parents cost `parent_g`.
+    #[inline(always)]
+    pub(super) fn relax_listed<E>(
+        &mut self,
+        parent_g: C,
+        estimate: &mut impl FnMut(&S) -> Result<C, E>,
+        mut observe: impl FnMut(&Self, Relaxed, C),
+    ) -> Result<(), SearchError<E>> {
+        let mut children = std::mem::take(&mut self.children);
+        self.table.prepare(&mut children);
+        for child in children.drain(..) {
+            self.relax(child, parent_g, estimate, &mut observe)?;
+        }
+        self.children = children;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn relax<E>(
+        &mut self,
+        Child { state, step, parent, key }: Child<S, C>,
+        parent_g: C,
+        estimate: &mut impl FnMut(&S) -> Result<C, E>,
+        observe: &mut impl FnMut(&Self, Relaxed, C),
+    ) -> Result<(), SearchError<E>> {
+        let Some(g) = extended(parent_g, step)? else { return Ok(self.set_aside(state, step)?) };
+        let lookup = self.table.find(key, &state).ok_or(SearchError::Numbering)?;
+        let relaxed = relax(
+            &mut TableStore::new(&mut self.table),
+            &mut self.open,
+            lookup,
+            state,
+            Label { g, step, parent },
+            #[inline(always)]
+            |state| valid(estimate(state).map_err(SearchError::Closure)?),
+        )?;
+        observe(self, relaxed, g);
+        Ok(())
     }
 
     #[cold]

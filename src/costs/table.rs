@@ -1,22 +1,16 @@
 //! The store of the searches from closures: one vector of states, found by hash or by number.
 
 use super::engine::{Label, NodeStore, OpenList};
-
-use crate::store::{Lookup, RankIndex};
-
 use super::{Cost, SearchError};
 use crate::graph::{NO_PARENT, StateId};
 use crate::runtime::alloc::growth::{self, OutOfMemory};
+use crate::runtime::alloc::os::prefetch;
 use crate::runtime::hasher::StateHasher;
 use crate::runtime::heap;
-use hashbrown::HashTable;
+use crate::store::{Child, FreeSlots, Lookup, RankIndex};
 use std::hash::Hash;
 use std::marker::PhantomData;
 
-/// What a table of 256 buckets holds, so that a search of a hundred states never grows.
-const FIRST_CAPACITY: usize = 224;
-/// Up to here the hash table quadruples, which saves rehashing while memory is of no account.
-const SMALL_CAPACITY: usize = 2048;
 /// So many of the newest states show how much heap a state owns.
 const HEAP_SAMPLE: usize = 16;
 
@@ -32,15 +26,25 @@ pub(super) struct StateTable<S, T, N = Unnumbered<S>> {
 
 #[derive(Clone)]
 enum Index<N> {
-    Hashed { ids: HashTable<StateId>, hasher: StateHasher },
+    Hashed { ids: FreeSlots, hasher: StateHasher },
     Numbered { ids: RankIndex, count: usize, number: N },
+}
+
+impl<S, T> StateTable<S, T> {
+    /// Works like `hashed`, with a type from which the compiler sees that there are no numbers.
+    pub(super) fn hashed_only() -> StateTable<S, T, impl Fn(&S) -> usize> {
+        fn like<S, T, N: Fn(&S) -> usize>(_: N) -> StateTable<S, T, N> {
+            StateTable::hashed()
+        }
+        like(|_: &S| unreachable!("a hashed table numbers no state"))
+    }
 }
 
 impl<S, T, N> StateTable<S, T, N> {
     pub(super) fn hashed() -> Self {
         Self {
             entries: Vec::new(),
-            index: Index::Hashed { ids: HashTable::new(), hasher: StateHasher::default() },
+            index: Index::Hashed { ids: FreeSlots::default(), hasher: StateHasher::default() },
         }
     }
 
@@ -69,23 +73,66 @@ impl<S, T, N> StateTable<S, T, N> {
 }
 
 impl<S: Eq + Hash, T, N: Fn(&S) -> usize> StateTable<S, T, N> {
-    /// Looks a state up. `None` if the numbering is at fault.
+    /// Returns the low half of a state's hash, or its number. A number that is too large stays so.
     #[inline(always)]
-    pub(super) fn look_up(&self, state: &S) -> Option<Lookup> {
+    pub(super) fn key(&self, state: &S) -> u32 {
         match &self.index {
-            Index::Hashed { ids, hasher } => {
-                let key = hasher.hash(state);
-                let id = ids.find(key, |&id| self.state(id) == state);
-                Some(id.map_or(Lookup::New(key), |&id| Lookup::Known(id)))
-            }
-            Index::Numbered { ids, count, number } => {
-                let key = Some(number(state)).filter(|number| number < count)? as u64;
-                match ids.get(key) {
-                    Some(id) => (self.state(id) == state).then_some(Lookup::Known(id)),
-                    None => Some(Lookup::New(key)),
-                }
+            Index::Hashed { hasher, .. } => hasher.hash(state) as u32,
+            Index::Numbered { number, .. } => number(state).try_into().unwrap_or(u32::MAX),
+        }
+    }
+
+    /// Returns whether look-ups are too quick to gain from being prepared.
+    #[inline(always)]
+    pub(super) fn is_quick(&self) -> bool {
+        !matches!(&self.index, Index::Hashed { ids, .. } if !ids.get().is_cached())
+    }
+
+    /// Starts to fetch an entry. Any id will do.
+    #[inline(always)]
+    pub(super) fn prefetch(&self, id: StateId) {
+        prefetch(self.entries.as_ptr().wrapping_add(id as usize));
+    }
+
+    /// Gives `children` their keys, and starts to fetch what looking them up will read.
+    #[inline(always)]
+    pub(super) fn prepare<C>(&self, children: &mut [Child<S, C>]) {
+        let Index::Hashed { ids, hasher } = &self.index else {
+            return children.iter_mut().for_each(|child| child.key = self.key(&child.state));
+        };
+        let slots = ids.get();
+        for child in &mut *children {
+            child.key = hasher.hash(&child.state) as u32;
+            slots.prefetch_home(child.key.into());
+        }
+        if !slots.is_cached() {
+            for child in children {
+                self.prefetch(slots.likely_id(child.key.into()));
             }
         }
+    }
+
+    /// Looks a state up under its `key`. `None` if the numbering is at fault.
+    #[inline(always)]
+    pub(super) fn find(&self, key: u32, state: &S) -> Option<Lookup> {
+        let key = u64::from(key);
+        match &self.index {
+            Index::Hashed { ids, .. } => Some(ids.get().look_up(
+                key,
+                #[inline(always)]
+                |id| self.state(id) == state,
+            )),
+            Index::Numbered { count, .. } if key >= *count as u64 => None,
+            Index::Numbered { ids, .. } => match ids.get(key) {
+                Some(id) => (self.state(id) == state).then_some(Lookup::Known(id)),
+                None => Some(Lookup::New(key)),
+            },
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn look_up(&self, state: &S) -> Option<Lookup> {
+        self.find(self.key(state), state)
     }
 
     pub(super) fn id(&self, state: &S) -> Option<StateId> {
@@ -95,34 +142,45 @@ impl<S: Eq + Hash, T, N: Fn(&S) -> usize> StateTable<S, T, N> {
         }
     }
 
-    /// Adds a state under the key that `look_up` gave.
+    /// Adds a state under the key that a look-up has just given.
     #[inline(always)]
-    pub(super) fn insert(&mut self, key: u64, state: S, value: T) -> Result<StateId, OutOfMemory> {
+    pub(super) fn insert(
+        &mut self,
+        mut key: u64,
+        state: S,
+        value: T,
+    ) -> Result<StateId, OutOfMemory> {
         if self.entries.len() == self.entries.capacity() {
-            self.grow(heap::estimate(&state))?;
+            key = self.grow(key, heap::estimate(&state))?;
         }
-        let entries = &mut self.entries;
-        let id = entries.len() as StateId;
+        let id = self.entries.len() as StateId;
         match &mut self.index {
-            Index::Hashed { ids, hasher } => {
-                ids.insert_unique(key, id, |&id| hasher.hash(&entries[id as usize].0));
-            }
+            Index::Hashed { ids, .. } => ids.get().enter(key, id),
             Index::Numbered { ids, .. } => ids.insert(key, id)?,
         }
-        entries.push((state, value));
+        self.entries.push((state, value));
         Ok(id)
     }
 
-    /// Makes room for more states, of which the next owns `heap_bytes`. A hash table always has
-    /// room for as many as the vector has.
+    /// Makes room for more states, of which the next owns `heap_bytes`, and returns its new `key`.
+    /// A hash table always has room for as many as the vector has.
     #[cold]
     #[inline(never)]
-    fn grow(&mut self, heap_bytes: usize) -> Result<(), OutOfMemory> {
-        let len = self.entries.len();
+    fn grow(&mut self, mut key: u64, heap_bytes: usize) -> Result<u64, OutOfMemory> {
+        let (entries, len) = (&self.entries, self.entries.len());
         let wanted = match &mut self.index {
             Index::Hashed { ids, hasher } => {
                 if ids.capacity() <= len {
-                    grow_index(ids, *hasher, &self.entries)?;
+                    ids.grow(len, &|first, keys| {
+                        let states = &entries[first as usize..][..keys.len()];
+                        for index in 0..keys.len() {
+                            keys[index] = hasher.hash(&states[index].0);
+                        }
+                        keys.len()
+                    })?;
+                    if let Lookup::New(moved) = ids.get().look_up(key, |_| false) {
+                        key = moved;
+                    }
                 }
                 ids.capacity() - len
             }
@@ -134,7 +192,8 @@ impl<S: Eq + Hash, T, N: Fn(&S) -> usize> StateTable<S, T, N> {
             newest.map(|(state, _)| heap::estimate(state)).fold(heap_bytes, usize::max);
         let more =
             growth::allowed(len, wanted.ok_or(OutOfMemory)?, size_of::<(S, T)>(), heap_bytes)?;
-        Ok(self.entries.try_reserve_exact(more)?)
+        self.entries.try_reserve_exact(more)?;
+        Ok(key)
     }
 
     /// Adds a state to a hashed table, unless it is there.
@@ -153,42 +212,15 @@ impl<S: Eq + Hash, T, N: Fn(&S) -> usize> StateTable<S, T, N> {
     /// Empties the table in time that follows what it holds, and keeps its memory.
     pub(super) fn clear(&mut self) {
         match &mut self.index {
-            // Wiping a bucket is about a hundred times quicker than finding one.
-            Index::Hashed { ids, hasher } if ids.capacity() / 128 > ids.len() => {
-                for (id, (state, _)) in (0..).zip(&self.entries) {
-                    if let Ok(entry) = ids.find_entry(hasher.hash(state), |&other| other == id) {
-                        entry.remove();
-                    }
-                }
+            // Wiping a slot is about a hundred times quicker than finding one.
+            Index::Hashed { ids, hasher } if ids.capacity() / 64 > self.entries.len() => {
+                self.entries.iter().for_each(|(state, _)| ids.get().wipe(hasher.hash(state)));
             }
             Index::Hashed { ids, .. } => ids.clear(),
             Index::Numbered { ids, .. } => ids.clear(),
         }
         self.entries.clear();
     }
-}
-
-/// Rebuilds from the entries, which reads them in order and never holds two tables.
-fn grow_index<S: Hash, T>(
-    ids: &mut HashTable<StateId>,
-    hasher: StateHasher,
-    entries: &[(S, T)],
-) -> Result<(), OutOfMemory> {
-    let factor = if entries.len() < SMALL_CAPACITY { 4 } else { 2 };
-    let hash = |&id: &StateId| hasher.hash(&entries[id as usize].0);
-    if entries.len() >= SMALL_CAPACITY {
-        growth::require(ids.allocation_size())?;
-    }
-    *ids = HashTable::new();
-    let reserved = ids.try_reserve((factor * entries.len()).max(FIRST_CAPACITY), hash);
-    if reserved.is_err() {
-        // The old table is made again, in the memory that it has just left.
-        *ids = HashTable::with_capacity(entries.len());
-    }
-    for (id, (state, _)) in (0..).zip(entries) {
-        ids.insert_unique(hasher.hash(state), id, hash);
-    }
-    reserved.map_err(|_| OutOfMemory)
 }
 
 /// A search node: a state's g-value, parent and status.
@@ -259,18 +291,8 @@ impl<S: Eq + Hash, C: Cost, N: Fn(&S) -> usize, E> NodeStore<C> for TableStore<'
     type Error = SearchError<E>;
 
     #[inline(always)]
-    fn look_up(&self, state: &S) -> Result<Lookup, Self::Error> {
-        self.0.look_up(state).ok_or(SearchError::Numbering)
-    }
-
-    #[inline(always)]
     fn g(&self, id: StateId) -> C {
         self.0.value(id).g
-    }
-
-    #[inline(always)]
-    fn is_open(&self, id: StateId) -> bool {
-        self.0.value(id).status.is_queued()
     }
 
     #[inline(always)]

@@ -7,7 +7,7 @@ use super::{Edge, Graph};
 use crate::Limit;
 use crate::runtime::budget::Budget;
 
-/// Holds nodes, or `(node, cost)` pairs. Its memory is reserved once, and reused for the next node.
+/// Holds nodes, perhaps with their costs. Its memory is reserved once, and reused for the next node.
 pub(crate) struct Children<T> {
     items: Vec<T>,
     reserved_heap: usize,
@@ -77,40 +77,43 @@ impl<T> Children<T> {
     }
 }
 
-impl<N> Children<(N, u64)> {
-    /// Expands `node` into a drained buffer, and counts that. It may skip moves to `origin`.
+impl<T> Children<T> {
+    /// Expands `node` to the end of the buffer, and counts that. It may skip moves to `origin`. Each
+    /// `item` is made from a child and the cost of the move to it.
     #[inline(always)]
-    pub(crate) fn expand_with_costs(
+    pub(crate) fn expand_with_costs<G: Graph>(
         &mut self,
-        graph: &impl Graph<Node = N>,
-        node: &N,
-        origin: Option<&N>,
+        graph: &G,
+        node: &G::Node,
+        origin: Option<&G::Node>,
         budget: &mut Budget<'_>,
+        item: impl Fn(G::Node, u64) -> T,
     ) -> Result<(), Limit> {
         budget.expand_one()?;
-        let tally = &mut Tally::default();
+        let (tally, before) = (&mut Tally::default(), self.items.len());
         let left_out = graph.edges(
             node,
             origin,
             #[inline(always)]
-            |Edge { to, cost, .. }| self.push(graph.heap_bytes(&to), (to, cost), tally, budget),
+            |Edge { to, cost, .. }| self.push(graph.heap_bytes(&to), item(to, cost), tally, budget),
         );
-        budget.stats.generated += (self.items.len() + tally.refused + left_out) as u64;
+        budget.stats.generated += (self.items.len() - before + tally.refused + left_out) as u64;
         self.finish(tally, budget)
     }
 
-    pub(crate) fn add_free_move(&mut self, to: N, budget: &mut Budget<'_>) -> Result<(), Limit> {
+    pub(crate) fn add(&mut self, item: T, budget: &mut Budget<'_>) -> Result<(), Limit> {
         self.make_room(0, budget)?;
-        self.items.push((to, 0));
+        self.items.push(item);
         budget.tick(1)
     }
 
-    pub(crate) fn costs(&self) -> impl Iterator<Item = u64> {
-        self.items.iter().map(|&(_, cost)| cost)
+    #[inline(always)]
+    pub(crate) fn items(&mut self) -> &mut [T] {
+        &mut self.items
     }
 
     #[inline(always)]
-    pub(crate) fn drain(&mut self) -> impl Iterator<Item = (N, u64)> {
+    pub(crate) fn drain(&mut self) -> impl Iterator<Item = T> {
         self.items.drain(..)
     }
 }

@@ -112,6 +112,11 @@ pub(crate) trait Graph {
     /// Finds the moves between consecutive nodes. `None` if the space no longer emits one.
     fn path(&self, nodes: Vec<Self::Node>) -> Option<Path<Self::State, Self::Move>>;
 
+    /// Returns `false` only if there is no ranking, so that the code for ranks compiles away.
+    #[inline(always)]
+    fn may_rank(&self) -> bool {
+        true
+    }
     /// Returns the number of ranks, if there is a ranking and it covers `roots`.
     fn rank_count(&self, roots: &[Self::Node]) -> Option<u64>;
     /// Appends the rank of each node.

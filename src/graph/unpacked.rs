@@ -112,6 +112,11 @@ impl<S: SearchSpace> Graph for Unpacked<S> {
         Path::through(&self.0, states).ok()
     }
 
+    #[inline(always)]
+    fn may_rank(&self) -> bool {
+        self.0.ranking().is_some()
+    }
+
     fn rank_count(&self, roots: &[S::State]) -> Option<u64> {
         if_present(self.0.ranking(), |ranking| {
             roots.iter().all(|root| covered_rank(&ranking, root).is_some()).then(|| ranking.count())

@@ -80,12 +80,10 @@ impl<H> AStar<H> {
     {
         let estimator = NodeEstimator::new(&self.heuristic, problem);
         let graph = run.graph;
-        least_cost(
+        least_cost::<false, G>(
             run,
-            Some(
-                #[inline(always)]
-                |node: &G::Node| estimator.estimate(graph, node),
-            ),
+            #[inline(always)]
+            |node| estimator.estimate(graph, node),
             guide,
         )
     }
@@ -116,7 +114,6 @@ impl<S: SearchSpace> Searcher<S> for Dijkstra {
 }
 
 fn dijkstra<G: Graph>(run: &mut Run<'_, G>) -> SearchResult<G> {
-    // Unlike a function pointer, this closure has no size, so the compiler leaves the estimate out.
     let guide = Guide { weight: None, is_admissible: true, reopens: true };
-    least_cost(run, false.then_some(|_: &G::Node| 0), guide).0
+    least_cost::<true, G>(run, |_| 0, guide).0
 }

@@ -103,7 +103,8 @@ impl<S: SearchSpace> SearchRun<'_, S> {
             return budget.tick(1).map(|()| Vec::new());
         }
         budget.depth = depth;
-        let expanded = self.edges.expand_with_costs(*graph, state, None, budget);
+        let expanded =
+            self.edges.expand_with_costs(*graph, state, None, budget, |to, cost| (to, cost));
         let children: Vec<_> = self.edges.drain().collect();
         expanded?;
         let class = canonical(graph.0, state);

@@ -2,6 +2,7 @@
 
 use crate::estimate::Heuristic;
 use crate::graph::{CellHeuristic, Graph};
+use crate::space::if_present;
 use crate::{Problem, SearchSpace};
 use std::marker::PhantomData;
 
@@ -14,7 +15,8 @@ pub(crate) struct NodeEstimator<'a, S, H> {
 
 impl<'a, S: SearchSpace, H: Heuristic<S>> NodeEstimator<'a, S, H> {
     pub(crate) fn new(heuristic: &'a H, problem: &Problem<'_, S>) -> Self {
-        let built_in = problem.space.encoding().and_then(|encoding| {
+        let built_in = if_present(problem.space.packed_moves(), |_| {
+            let encoding = problem.space.encoding()?;
             match heuristic.built_in().filter(|built_in| built_in.serves(encoding, &[]))?.0[..] {
                 [only] => Some(only),
                 _ => None,

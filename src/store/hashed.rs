@@ -23,7 +23,7 @@ const SMALL_SLOTS: usize = 1 << 15;
 /// From here on, memory counts for more than the length of a probe.
 const LARGE_SLOTS: usize = 1 << 23;
 /// An id and the bits that choose a slot are 32 bits wide.
-const MAX_SLOTS: usize = if usize::BITS > 32 { (1u64 << 32) as usize } else { 1 << 29 };
+pub(super) const MAX_SLOTS: usize = if usize::BITS > 32 { (1u64 << 32) as usize } else { 1 << 29 };
 const SLOT_BYTES: usize = size_of::<StateId>();
 /// So many slots are mapped, or nodes entered, between two looks at the limits.
 pub(super) const STRIDE: usize = 1 << 12;
@@ -44,7 +44,7 @@ pub(super) struct IdTable {
 }
 
 /// Returns how many ids `slots` are to hold. The emptier a table, the shorter its probes.
-fn capacity_of(slots: usize, is_tight: bool) -> usize {
+pub(super) fn capacity_of(slots: usize, is_tight: bool) -> usize {
     match slots {
         MAX_SLOTS => slots - 2,
         _ if is_tight => slots / 8 * 7,
@@ -66,6 +66,14 @@ pub(super) fn for_each_key(
         enter(&keys[..len], ids.start);
         ids.start += len as StateId;
     }
+}
+
+/// Enters `ids`, whose nodes are known to be new.
+pub(super) fn enter_all(slots: Slots<'_>, ids: Range<StateId>, keys_from: &KeysFrom<'_>) {
+    for_each_key(ids, keys_from, |keys, first| {
+        slots.prefetch(keys);
+        keys.iter().zip(first..).for_each(|(&key, id)| slots.insert(key, id));
+    });
 }
 
 /// Writes to each page of new slots. A page that is read first is mapped twice.
@@ -144,10 +152,7 @@ impl IdTable {
         for first in (0..known).step_by(4 * PIECE) {
             let ids = first..known.min(first.saturating_add(4 * PIECE as StateId));
             budget.tick(ids.len())?;
-            for_each_key(ids, keys_from, |keys, first| {
-                slots.prefetch(keys);
-                keys.iter().zip(first..).for_each(|(&key, id)| slots.insert(key, id));
-            });
+            enter_all(slots, ids, keys_from);
         }
         Ok(())
     }
@@ -229,18 +234,6 @@ impl IdTable {
             #[inline(always)]
             |id| nodes[id] == *node,
         )
-    }
-
-    /// Works like `find`, for a list whose items hold more than what is hashed.
-    #[inline(always)]
-    pub(super) fn find_by(&self, key: u64, is_it: impl Fn(StateId) -> bool) -> Option<StateId> {
-        self.slots().find(key, is_it).ok()
-    }
-
-    /// Enters the id that an unknown node will get as the next of `nodes`.
-    #[inline(always)]
-    pub(super) fn enter<N>(&mut self, key: u64, nodes: &SegmentedVec<N>) {
-        self.slots().insert(key, nodes.len());
     }
 
     /// Moves the new nodes of a keyed batch to `nodes`. The batch keeps their keys and parents.

@@ -3,9 +3,11 @@
 //! An array by rank is quicker than a hash table, but can take four bytes for every rank. So a
 //! search starts hashed, and changes over once that is little beside the work that it has done.
 
+use super::Child;
 use super::hashed::IdTable;
 use super::rank_index::{Lookup, RankIndex};
 use crate::graph::{Graph, NO_PARENT, StateId};
+use crate::runtime::alloc::os::prefetch;
 use crate::runtime::alloc::{DeferredDrop, SegmentedVec, probe};
 use crate::runtime::budget::Budget;
 use crate::space::BROKEN_RANKING;
@@ -21,7 +23,7 @@ const BYTES_A_STATE: u64 = 128;
 /// A packed state is hashed faster than it is ranked, so there the array must save memory.
 const BYTES_A_PACKED_STATE: u64 = 8;
 
-/// Seven eighths of a power of two, so that the list of nodes fills when a hash table does.
+/// Seven sixteenths of a power of two, so that the list of nodes fills when a hash table does.
 const FIRST_NODES: usize = 112;
 /// A packed state is expanded so quickly that growing from little would show.
 const FIRST_PACKED_NODES: usize = 1792;
@@ -58,10 +60,14 @@ impl NodeStatus {
         self.0 & 1 != 0
     }
 
-    /// Closes the node, and returns the status of its children.
     #[inline(always)]
-    pub(crate) fn close(&mut self) -> Self {
+    pub(crate) fn close(&mut self) {
         self.0 &= !1;
+    }
+
+    /// Returns the status that the children of a closed node get.
+    #[inline(always)]
+    pub(crate) fn of_children(self) -> Self {
         Self(self.0.saturating_add(3))
     }
 }
@@ -114,24 +120,80 @@ impl<N: Eq + Hash> NodeTable<N> {
         std::iter::successors(id, parent).map(|id| &self.nodes[id].state)
     }
 
+    /// Returns the index by rank. For a space with no ranking, the compiler sees that there is none.
     #[inline(always)]
-    pub(crate) fn look_up<G: Graph<Node = N>>(&self, graph: &G, state: &N) -> Lookup {
-        let (key, id) = match &self.ranks.index {
-            Some(index) => {
-                let rank = graph.rank(state);
-                let id = index.get(rank);
-                // The node is about to be read for its cost, so this is nearly free.
-                if !G::CAN_EXPAND_AHEAD && id.is_some_and(|id| self.nodes[id].state != *state) {
-                    shared_rank();
-                }
-                (rank, id)
-            }
-            None => {
-                let key = self.hashed.key(state);
-                (key, self.hashed.find_by(key, |id| self.nodes[id].state == *state))
-            }
+    fn index<G: Graph>(&self, graph: &G) -> Option<&RankIndex> {
+        self.ranks.index.as_ref().filter(|_| graph.may_rank())
+    }
+
+    /// Makes room for `more` nodes.
+    #[inline(always)]
+    pub(crate) fn reserve<G: Graph<Node = N>>(
+        &mut self,
+        graph: &G,
+        more: usize,
+        budget: &mut Budget<'_>,
+    ) -> Result<(), Limit> {
+        let room = match self.index(graph) {
+            Some(index) => index.room(),
+            None => self.hashed.capacity() - self.nodes.len() as usize,
         };
-        id.map_or(Lookup::New(key), Lookup::Known)
+        if room < more { self.grow(graph, more, budget) } else { Ok(()) }
+    }
+
+    /// Returns whether look-ups are too quick to gain from being prepared.
+    #[inline(always)]
+    pub(crate) fn is_quick(&self) -> bool {
+        self.hashed.slots().is_cached()
+    }
+
+    /// Gives `children` their keys, and starts to fetch what looking them up will read. The
+    /// table must not be quick.
+    #[inline(never)]
+    pub(crate) fn prepare(&self, children: &mut [Child<N, u64>]) {
+        let slots = self.hashed.slots();
+        for child in &mut *children {
+            child.key = self.hashed.key(&child.state) as u32;
+            slots.prefetch_home(child.key.into());
+        }
+        if self.nodes.len() > 0 {
+            for child in children {
+                self.prefetch(slots.likely_id(child.key.into()));
+            }
+        }
+    }
+
+    /// Starts to fetch a node that has been added.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, id: StateId) {
+        prefetch(self.nodes.get_far(id));
+    }
+
+    /// Looks up a state, whose `key` is known if it was prepared.
+    #[inline(always)]
+    pub(crate) fn look_up<G: Graph<Node = N>>(
+        &self,
+        graph: &G,
+        key: Option<u32>,
+        state: &N,
+    ) -> Lookup {
+        let Some(index) = self.index(graph) else {
+            return self.hashed.slots().look_up(
+                match key {
+                    Some(key) => key.into(),
+                    None => self.hashed.key(state),
+                },
+                #[inline(always)]
+                |id| self.nodes[id].state == *state,
+            );
+        };
+        let rank = graph.rank(state);
+        let Some(id) = index.get(rank) else { return Lookup::New(rank) };
+        // The node is about to be read for its cost, so this is nearly free.
+        if !G::CAN_EXPAND_AHEAD && self.nodes[id].state != *state {
+            shared_rank();
+        }
+        Lookup::Known(id)
     }
 
     /// Adds a node under the key that `look_up` has just given.
@@ -139,48 +201,41 @@ impl<N: Eq + Hash> NodeTable<N> {
     pub(crate) fn insert(
         &mut self,
         graph: &impl Graph<Node = N>,
-        mut key: u64,
+        key: u64,
         node: SearchNode<N>,
         budget: &mut Budget<'_>,
     ) -> Result<StateId, Limit> {
         let id = self.nodes.len();
-        let has_room = match &self.ranks.index {
-            Some(index) => index.has_room(),
-            None => (id as usize) < self.hashed.capacity(),
-        };
-        if !has_room {
-            key = self.grow(graph, &node.state, budget)?;
-        }
-        match &mut self.ranks.index {
-            Some(index) => index.insert(key, id)?,
-            None => self.hashed.enter(key, &self.nodes),
-        }
         budget.reserve_heap(graph.heap_bytes(&node.state))?;
         self.nodes.push(node, budget)?;
+        match &mut self.ranks.index {
+            Some(index) if graph.may_rank() => index.insert(key, id)?,
+            _ => self.hashed.slots().enter(key, id),
+        }
         Ok(id)
     }
 
-    /// Makes room for one more node, perhaps in the other kind of index. Returns the key there of
-    /// `state`.
+    /// Makes room for `more` nodes, perhaps in the other kind of index.
     #[cold]
     #[inline(never)]
     fn grow<G: Graph<Node = N>>(
         &mut self,
         graph: &G,
-        state: &N,
+        more: usize,
         budget: &mut Budget<'_>,
-    ) -> Result<u64, Limit> {
+    ) -> Result<(), Limit> {
         let len = self.nodes.len();
         let was_hashed = self.ranks.index.is_none();
-        let Some(index) = self.ranks.grow(len, &mut self.hashed, budget)? else {
-            let mut wanted = len as usize + 1;
+        let index = self.ranks.grow(len, more, &mut self.hashed, budget)?;
+        let Some(index) = index.filter(|_| graph.may_rank()) else {
+            let mut wanted = len as usize + more;
             if len == 0 {
                 let is_roomy = G::CAN_EXPAND_AHEAD && budget.bytes_left() > 1 << 20;
-                wanted = if is_roomy { FIRST_PACKED_NODES } else { FIRST_NODES };
-                self.nodes.preallocate(wanted, budget)?;
+                let first = if is_roomy { FIRST_PACKED_NODES } else { FIRST_NODES };
+                self.nodes.preallocate(first, budget)?;
+                wanted = wanted.max(first);
             }
-            self.hashed.rebuild(wanted, &self.nodes, budget)?;
-            return Ok(self.hashed.key(state));
+            return self.hashed.rebuild(wanted, &self.nodes, budget);
         };
         if was_hashed {
             for id in 0..len {
@@ -188,7 +243,7 @@ impl<N: Eq + Hash> NodeTable<N> {
                 budget.tick(1)?;
             }
         }
-        Ok(free_rank(index, graph.rank(state)))
+        Ok(())
     }
 }
 
@@ -203,11 +258,12 @@ fn shared_rank() -> ! {
 }
 
 impl Ranks {
-    /// Makes room in the array for the node after the first `len`, if the array is worth its
+    /// Makes room in the array for `more` nodes after the first `len`, if the array is worth its
     /// memory. A new array is empty, and has replaced `hashed`.
     fn grow(
         &mut self,
         len: StateId,
+        more: usize,
         hashed: &mut IdTable,
         budget: &mut Budget<'_>,
     ) -> Result<Option<&mut RankIndex>, Limit> {
@@ -215,9 +271,9 @@ impl Ranks {
         let Some(count) = self.count else { return Ok(None) };
         let old_bytes = self.index.as_ref().map_or(0, RankIndex::bytes);
         let pages = match &self.index {
-            Some(index) => index.next_capacity(),
+            Some(index) => index.next_capacity(more),
             // Page by page, a short search stays short.
-            None if self.is_asked_for && len == 0 => 1,
+            None if self.is_asked_for && len == 0 => more,
             None => usize::MAX,
         };
         let bytes = RankIndex::bytes_for(count, pages);

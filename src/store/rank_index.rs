@@ -74,11 +74,11 @@ impl RankIndex {
 
     #[cold]
     fn add_page(&mut self, page: usize) -> Result<u32, OutOfMemory> {
-        if !self.has_room() {
+        if self.room() == 0 {
             let len = self.pages.len();
             let more = growth::allowed(
                 len,
-                self.next_capacity() - len,
+                self.next_capacity(1) - len,
                 size_of::<u32>() << self.shift,
                 0,
             )?;
@@ -90,15 +90,16 @@ impl RankIndex {
         Ok(self.directory[page])
     }
 
-    /// Returns whether any rank can be inserted with no allocation.
+    /// Returns how many ranks, whichever they are, can be inserted with no allocation.
     #[inline(always)]
-    pub(crate) fn has_room(&self) -> bool {
-        self.pages.len() < self.pages.capacity() || self.pages.len() == self.directory.len()
+    pub(crate) fn room(&self) -> usize {
+        let is_whole = self.pages.capacity() >= self.directory.len();
+        if is_whole { usize::MAX } else { self.pages.capacity() - self.pages.len() }
     }
 
-    /// Returns the number of pages to have room for next.
-    pub(crate) fn next_capacity(&self) -> usize {
-        (2 * self.pages.len()).max(16)
+    /// Returns the number of pages to have room for next, so that `more` ranks fit.
+    pub(crate) fn next_capacity(&self, more: usize) -> usize {
+        (2 * self.pages.len()).max(16).max(self.pages.len() + more)
     }
 
     /// Makes room for so many pages, or for all if there are fewer.

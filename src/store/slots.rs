@@ -6,6 +6,7 @@
 //!
 //! The slots are atomic so that threads can fill one table. On one thread that costs nothing.
 
+use super::Lookup;
 use crate::graph::StateId;
 use crate::runtime::alloc::os::{prefetch, prefetch_to_write};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
@@ -19,7 +20,7 @@ static NO_SLOTS: [AtomicU32; 1] = [AtomicU32::new(EMPTY)];
 
 /// A power of two slots, of which one is always empty.
 #[derive(Clone, Copy)]
-pub(super) struct Slots<'a>(&'a [AtomicU32]);
+pub(crate) struct Slots<'a>(&'a [AtomicU32]);
 
 /// The empty slot at which a probe has ended.
 pub(super) struct Vacancy(usize);
@@ -119,6 +120,49 @@ impl<'a> Slots<'a> {
     pub(super) fn insert(self, key: u64, id: StateId) {
         if let Err(vacancy) = self.find(key, |_| false) {
             self.fill(vacancy, key, id);
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_cached(self) -> bool {
+        self.0.len() <= CACHED_SLOTS / 4
+    }
+
+    #[inline(always)]
+    pub(crate) fn prefetch_home(self, key: u64) {
+        prefetch(self.slot(key as usize));
+    }
+
+    /// Returns the id at the home of `key` if it may be the key's, and else 0. It takes no branch.
+    #[inline(always)]
+    pub(crate) fn likely_id(self, key: u64) -> StateId {
+        let id = self.code(key, self.slot(key as usize).load(Relaxed));
+        std::hint::select_unpredictable(id < self.mask() as u32, id, 0)
+    }
+
+    /// Works like `find`. The key of a new node holds its vacancy in the half that is not used.
+    #[inline(always)]
+    pub(crate) fn look_up(self, key: u64, is_it: impl Fn(StateId) -> bool) -> Lookup {
+        match self.find(key, is_it) {
+            Ok(id) => Lookup::Known(id),
+            Err(Vacancy(slot)) => Lookup::New((slot as u64) << 32 | u64::from(key as u32)),
+        }
+    }
+
+    /// Works like `fill`, under the key that `look_up` has just given.
+    #[inline(always)]
+    pub(crate) fn enter(self, key: u64, id: StateId) {
+        self.fill(Vacancy((key >> 32) as usize), key, id);
+    }
+
+    /// Empties the slots from the home of `key` to the next empty one. Doing so for the key of
+    /// every node empties the table.
+    #[inline]
+    pub(crate) fn wipe(self, key: u64) {
+        let mut slot = key as usize;
+        while self.slot(slot).load(Relaxed) != EMPTY {
+            self.slot(slot).store(EMPTY, Relaxed);
+            slot = slot.wrapping_add(1);
         }
     }
 

@@ -5,6 +5,7 @@ mod companions;
 mod cost_types;
 mod flood_fill;
 mod graph;
+mod large;
 mod many_queries;
 mod memory;
 mod questions;

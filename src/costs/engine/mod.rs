@@ -1,9 +1,10 @@
-//! The two steps of every best-first search in the crate: take the best open state, and relax a
+//! What every best-first search in the crate shares: the list of open states, and how to relax a
 //! move (Hart, Nilsson and Raphael, 1968).
 //!
 //! A state's *g* is the cost of the cheapest way to it that is known, its *h* the estimate of what
 //! is left, and *f* their sum. It is *open* from when its g is lowered until it is taken. A closed
-//! state can be opened again, so h need not be consistent.
+//! state can be opened again, so h need not be consistent. One that was improved is on the list more
+//! than once: its best entry comes first, and the others find it closed.
 //!
 //! Where the states are kept is left to a [`NodeStore`]. Every store numbers them in the order
 //! found, and the open list sees only those numbers, so the store never shows in an answer.
@@ -26,15 +27,18 @@ pub(crate) struct Label<C> {
     pub(crate) parent: StateId,
 }
 
+/// Moves are listed first and relaxed later, so that the cache misses of their ends overlap. With no
+/// estimate, the moves of one state cannot overtake another of the same cost. So such states list
+/// theirs together, up to this many.
+pub(crate) const BATCH: usize = 48;
+
 /// The states that a search has found, each with the cheapest known way to it.
 pub(crate) trait NodeStore<C: Cost> {
     type State;
     type Error;
 
-    fn look_up(&self, state: &Self::State) -> Result<Lookup, Self::Error>;
     fn g(&self, id: StateId) -> C;
-    fn is_open(&self, id: StateId) -> bool;
-    /// Adds an open state, under the key that `look_up` has just given.
+    /// Adds an open state, under the key that its look-up has just given.
     fn insert(
         &mut self,
         key: u64,
@@ -60,11 +64,11 @@ pub(crate) struct Relaxed {
 pub(crate) fn relax<C: Cost, Store: NodeStore<C>>(
     store: &mut Store,
     open: &mut OpenList<C>,
+    lookup: Lookup,
     state: Store::State,
     label: Label<C>,
     estimate: impl FnOnce(&Store::State) -> Result<C, Store::Error>,
 ) -> Result<Relaxed, Store::Error> {
-    let lookup = store.look_up(&state)?;
     if let Lookup::Known(id) = lookup
         && store.g(id) <= label.g
     {
@@ -81,21 +85,4 @@ pub(crate) fn relax<C: Cost, Store: NodeStore<C>>(
     };
     open.push(label.g, h, id);
     Ok(Relaxed { id, is_better: true })
-}
-
-/// Takes the open state with the least f off the list. The caller closes it.
-///
-/// A state that was improved is on the list more than once. Its best entry comes first, and the
-/// others find it closed.
-#[inline(always)]
-pub(crate) fn pop_open<C: Cost>(
-    store: &impl NodeStore<C>,
-    open: &mut OpenList<C>,
-) -> Option<StateId> {
-    loop {
-        let id = open.pop()?;
-        if store.is_open(id) {
-            return Some(id);
-        }
-    }
 }

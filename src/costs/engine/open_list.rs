@@ -102,6 +102,18 @@ impl<C: Cost> OpenList<C> {
         self.radix.push(radix_key, tie as u8, id);
     }
 
+    /// Returns the id that is next unless a better one is pushed, if that is known, and else 0.
+    #[inline(always)]
+    pub(crate) fn likely_next(&self) -> StateId {
+        self.radix.likely_next()
+    }
+
+    /// Returns whether the next entry is known to have the f of the last that was popped.
+    #[inline(always)]
+    pub(crate) fn has_tie(&self) -> bool {
+        has_radix_key::<C>() && self.radix.has_tie()
+    }
+
     #[inline(always)]
     pub(crate) fn pop(&mut self) -> Option<StateId> {
         if const { has_radix_key::<C>() } {

@@ -27,7 +27,8 @@ pub(super) const TIES: u32 = BUCKETS as u32;
 /// The end of a list.
 const NO_LINK: u32 = u32::MAX;
 /// Enough for a search of a hundred states.
-const LINKS_AT_ONCE: usize = 64;
+const FIRST_LINKS: usize = 64;
+const LINKS_AT_ONCE: usize = 16;
 
 #[derive(Clone)]
 pub(crate) struct RadixHeap {
@@ -95,7 +96,7 @@ impl RadixHeap {
             let len = self.links.len();
             u32::try_from(len + LINKS_AT_ONCE).map_err(|_| Limit::Memory)?;
             if len == self.links.capacity() {
-                budget.grow(&mut self.links, (2 * len).max(LINKS_AT_ONCE))?;
+                budget.grow(&mut self.links, (2 * len).max(FIRST_LINKS))?;
             }
             self.add_links();
         }
@@ -116,7 +117,7 @@ impl RadixHeap {
             let len = self.links.len();
             u32::try_from(len + LINKS_AT_ONCE).map_err(|_| OutOfMemory)?;
             if len + LINKS_AT_ONCE > self.links.capacity() {
-                self.links.try_reserve_exact(growth::doubling::<Link>(len)?.max(LINKS_AT_ONCE))?;
+                self.links.try_reserve_exact(growth::doubling::<Link>(len)?.max(FIRST_LINKS))?;
             }
             self.add_links();
         }
@@ -198,6 +199,17 @@ impl RadixHeap {
         Some(self.pop_tied())
     }
 
+    #[inline(always)]
+    pub(super) fn likely_next(&self) -> StateId {
+        let head = self.heads[0][self.occupied[0].trailing_zeros() as usize % BUCKETS];
+        self.links.get(head as usize).map_or(0, |link| link.id)
+    }
+
+    #[inline(always)]
+    pub(super) fn has_tie(&self) -> bool {
+        self.occupied[0] != 0
+    }
+
     #[inline(never)]
     fn pop_below_last(&mut self) -> Option<StateId> {
         self.below_last.pop().map(|Reverse(entry)| !(entry as StateId))
@@ -236,13 +248,22 @@ impl RadixHeap {
         if next == NO_LINK {
             return Some(self.release(head));
         }
+        let mut at = head;
         // In a bucket of level 1 all keys are equal.
-        while level > 1 && next != NO_LINK {
-            let link = &self.links[next as usize];
+        if level == 1 {
+            let (heads, mut occupied) = (&mut self.heads[0], 0);
+            while let Some(link) = self.links.get_mut(at as usize) {
+                let bucket = usize::from(link.tie) % BUCKETS;
+                occupied |= 1 << bucket;
+                (link.next, heads[bucket], at) = (heads[bucket], at, link.next);
+            }
+            self.occupied[0] = occupied;
+            return Some(self.pop_tied());
+        }
+        while let Some(link) = self.links.get(next as usize) {
             self.last = self.last.min(link.key);
             next = link.next;
         }
-        let mut at = head;
         while at != NO_LINK {
             let Link { key, tie, next, .. } = self.links[at as usize];
             self.links[at as usize].next = self.enter(key, tie, at);

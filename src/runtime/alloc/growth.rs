@@ -40,10 +40,16 @@ fn room(usage: Option<Usage>, needed: u64, held: usize) -> Result<u64, OutOfMemo
 
 /// Checks that there is room for one block of `bytes`.
 pub(crate) fn require(bytes: usize) -> Result<(), OutOfMemory> {
+    ask_system(bytes)?;
+    probe(bytes).map_err(|_| OutOfMemory)
+}
+
+/// Works like `require`, before an allocation that can fail without aborting.
+pub(crate) fn ask_system(bytes: usize) -> Result<(), OutOfMemory> {
     if bytes > SMALL_BYTES {
         room(Usage::now(), bytes as u64, 0)?;
     }
-    probe(bytes).map_err(|_| OutOfMemory)
+    Ok(())
 }
 
 /// Returns how many items a full collection of `len` may add: as many as are `wanted`, or fewer as
@@ -81,10 +87,15 @@ pub(crate) fn doubling<T>(len: usize) -> Result<usize, OutOfMemory> {
     allowed(len, len.max(4), size_of::<T>(), 0)
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn push<T>(items: &mut Vec<T>, item: T) -> Result<(), OutOfMemory> {
+    #[cold]
+    #[inline(never)]
+    fn double<T>(items: &mut Vec<T>) -> Result<(), OutOfMemory> {
+        Ok(items.try_reserve_exact(doubling::<T>(items.len())?.max(8))?)
+    }
     if items.len() == items.capacity() {
-        items.try_reserve_exact(doubling::<T>(items.len())?)?;
+        double(items)?;
     }
     items.push(item);
     Ok(())

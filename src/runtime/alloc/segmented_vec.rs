@@ -26,7 +26,7 @@ pub(crate) struct SegmentedVec<T> {
 }
 
 impl<T> Drop for SegmentedVec<T> {
-    #[inline]
+    #[inline(never)]
     fn drop(&mut self) {
         self.deferred_drop.drop_in_background(|| {
             self.full.push(std::mem::take(&mut self.tail));

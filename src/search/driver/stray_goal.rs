@@ -19,7 +19,7 @@ pub(super) fn is_never_emitted<G: Graph>(graph: &G, goal: &G::Node) -> bool {
     _ = catch_unwind(AssertUnwindSafe(|| around = neighbours(graph, goal)));
     let leads_back = |next: &G::Node| {
         let mut leads_back = false;
-        graph.successors(next, |back| leads_back |= back == *goal);
+        each_successor(graph, next, &mut |back| leads_back |= back == *goal);
         leads_back
     };
     !around.is_empty() && !around.iter().any(leads_back)
@@ -52,10 +52,16 @@ pub(super) fn has_twin<G: Graph>(
     false
 }
 
+/// Every search has this code, so the space's moves are compiled only once for it.
+#[inline(never)]
+fn each_successor<G: Graph>(graph: &G, node: &G::Node, emit: &mut dyn FnMut(G::Node)) {
+    graph.successors(node, emit);
+}
+
 /// Lists the first few distinct successors of `node`, but not itself.
 fn neighbours<G: Graph>(graph: &G, node: &G::Node) -> Vec<G::Node> {
     let mut found = Vec::new();
-    graph.successors(node, |next| {
+    each_successor(graph, node, &mut |next| {
         if next != *node && found.len() < MAX_NEIGHBOURS && !found.contains(&next) {
             found.push(next);
         }

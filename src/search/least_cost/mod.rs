@@ -1,16 +1,21 @@
 //! The search of `AStar` and `Dijkstra`: the best-first engine under a problem's limits, with its
 //! counts, its trace and its closest state.
 
+mod cuts;
 mod within_depth;
 
 use super::driver::{Closest, Incompleteness, Run, SearchResult};
 use crate::Limit;
-use crate::costs::engine::{Label, NodeStore, OpenList, pop_open, relax};
+use crate::costs::engine::{BATCH, Label, NodeStore, OpenList, relax};
 use crate::graph::{Children, Graph, NO_PARENT, StateId};
 use crate::path::Proved;
 use crate::runtime::budget::Budget;
-use crate::store::{Lookup, NodeStatus, NodeTable, SearchNode, Unaligned};
+use crate::store::{Child, Lookup, NodeStatus, NodeTable, SearchNode, Unaligned};
+use cuts::Cuts;
 use within_depth::NumberedProblem;
+
+/// A smaller search gains nothing from batches, and so keeps the exact size of its front.
+const FIRST_BATCHED: StateId = 1 << 12;
 
 /// How an estimate is to be used.
 #[derive(Clone, Copy)]
@@ -39,12 +44,12 @@ impl Guide {
     }
 }
 
-/// Searches under `estimate`, or as Dijkstra does if there is none. Also returns the states found.
+/// Searches under `estimate`, which is 0 if it `IS_BLIND`. Also returns the states found.
 // Were it inlined, the optimiser would go through it again in each caller up to `main`.
 #[inline(never)]
-pub(super) fn least_cost<G: Graph>(
+pub(super) fn least_cost<const IS_BLIND: bool, G: Graph>(
     run: &mut Run<'_, G>,
-    estimate: Option<impl Fn(&G::Node) -> u64>,
+    estimate: impl Fn(&G::Node) -> u64,
     guide: Guide,
 ) -> (SearchResult<G>, NodeTable<G::Node>) {
     let is_exact = guide.is_admissible && guide.weight.is_none();
@@ -57,17 +62,10 @@ pub(super) fn least_cost<G: Graph>(
         new_status: NodeStatus::OPEN_START,
         closest: Closest::default(),
     };
-    let h = {
-        #[inline(always)]
-        |node: &G::Node| match &estimate {
-            Some(estimate) => estimate(node),
-            None => 0,
-        }
-    };
-    let (end, closest) = match search.find_goal(h).transpose() {
+    let (end, closest) = match search.find_goal::<IS_BLIND>(&estimate).transpose() {
         Some(end) => (end, search.closest.id),
         None => within_depth::search(
-            &mut Numbered { search: &mut search, estimate: &h, edges: Children::new() },
+            &mut Numbered { search: &mut search, estimate: &estimate, edges: Children::new() },
             guide,
         ),
     };
@@ -78,7 +76,7 @@ pub(super) fn least_cost<G: Graph>(
         Ok(End::Exhausted(skipped)) => skipped.exhausted_outcome(),
         Err(limit) => Err(limit),
     };
-    if estimate.is_some() {
+    if const { !IS_BLIND } {
         run.set_closest(&result, table.ancestry(closest));
     }
     (result, table)
@@ -88,7 +86,7 @@ pub(super) fn least_cost<G: Graph>(
 struct Numbered<'s, 'r, 'a, G: Graph> {
     search: &'s mut LeastCostSearch<'r, 'a, G>,
     estimate: &'s dyn Fn(&G::Node) -> u64,
-    edges: Children<(G::Node, u64)>,
+    edges: Children<Child<G::Node, u64>>,
 }
 
 impl<'a, G: Graph> NumberedProblem<'a> for Numbered<'_, '_, 'a, G> {
@@ -97,21 +95,11 @@ impl<'a, G: Graph> NumberedProblem<'a> for Numbered<'_, '_, 'a, G> {
     }
 
     fn expand(&mut self, parent: StateId, moves: &mut Vec<(StateId, u64)>) -> Result<(), Limit> {
+        self.search.list_children(parent, &mut self.edges)?;
         let LeastCostSearch { run, table, .. } = &mut *self.search;
-        if parent == NO_PARENT {
-            for start in run.starts {
-                self.edges.add_free_move(start.clone(), &mut run.budget)?;
-            }
-        } else {
-            self.edges.expand_with_costs(
-                run.graph,
-                &table.nodes[parent].state,
-                None,
-                &mut run.budget,
-            )?;
-        }
-        for (state, step) in self.edges.drain() {
-            let id = match self.search.look_up(&state)? {
+        table.reserve(run.graph, self.edges.items().len(), &mut run.budget)?;
+        for Child { state, step, .. } in self.edges.drain() {
+            let id = match self.search.table.look_up(self.search.run.graph, None, &state) {
                 Lookup::Known(id) => id,
                 Lookup::New(key) => self.search.store(key, state, Label { g: 0, step, parent })?,
             };
@@ -132,25 +120,6 @@ impl<'a, G: Graph> NumberedProblem<'a> for Numbered<'_, '_, 'a, G> {
 
     fn set_parent(&mut self, node: StateId, parent: StateId) {
         self.search.table.nodes[node].parent = parent;
-    }
-}
-
-/// The costs of the moves that a search under a depth limit has met.
-#[derive(Clone, Copy, PartialEq)]
-enum StepCosts {
-    Unknown,
-    /// All cost this, which is above zero. The cheapest way to a state then has the fewest moves.
-    Equal(u64),
-    Mixed,
-}
-
-impl StepCosts {
-    fn with(self, step: u64) -> Self {
-        match self {
-            Self::Unknown if step > 0 => Self::Equal(step),
-            Self::Equal(cost) if cost == step => self,
-            _ => Self::Mixed,
-        }
     }
 }
 
@@ -177,72 +146,84 @@ struct LeastCostSearch<'r, 'a, G: Graph> {
 impl<G: Graph> LeastCostSearch<'_, '_, G> {
     /// Keeps only the cheapest way to each state. `None` if a depth limit makes that too little.
     #[inline(always)]
-    fn find_goal(&mut self, estimate: impl Fn(&G::Node) -> u64) -> Result<Option<End>, Limit> {
-        let mut open = OpenList::new();
-        let mut step_costs = StepCosts::Unknown;
-        let mut edges = Children::new();
-        let mut starts = self.run.starts.iter();
-        let mut skipped = Incompleteness::default();
-        // No path through a state that the depth limit has cut off costs less than this.
-        let mut least_cut_f = u64::MAX;
+    fn find_goal<const IS_BLIND: bool>(
+        &mut self,
+        estimate: &impl Fn(&G::Node) -> u64,
+    ) -> Result<Option<End>, Limit> {
+        let (mut open, mut children) = (OpenList::new(), Children::new());
+        let mut cuts = Cuts::new(self.guide, &self.run.budget);
+        // The starts are free moves from nowhere, so that relaxing is compiled only once.
+        self.list_children(NO_PARENT, &mut children)?;
+        let mut g = 0;
         loop {
-            // A start is a free move from nowhere, so that relaxing is compiled only once.
-            let mut parent = NO_PARENT;
-            let mut parent_g = 0u64;
-            if let Some(start) = starts.next() {
-                edges.add_free_move(start.clone(), &mut self.run.budget)?;
-            } else {
-                let Some(id) = pop_open(self, &mut open) else {
-                    return Ok(Some(End::Exhausted(skipped)));
-                };
+            self.relax_listed::<IS_BLIND>(g, &mut children, &mut open, &mut cuts, estimate)?;
+            let is_batched = IS_BLIND && !cuts.may_cut && self.table.nodes.len() >= FIRST_BATCHED;
+            while children.items().is_empty()
+                || (is_batched && children.items().len() < BATCH && open.has_tie())
+            {
+                let Some(id) = open.pop() else { return Ok(Some(End::Exhausted(cuts.skipped))) };
+                if !self.table.is_quick() {
+                    self.table.prefetch(open.likely_next());
+                }
+                if !self.table.nodes[id].status.is_open() {
+                    continue;
+                }
                 self.close(id);
-                let run = &mut *self.run;
-                let node = &self.table.nodes[id];
-                parent = id;
-                parent_g = node.g.0;
+                let (run, node) = (&mut *self.run, &self.table.nodes[id]);
+                g = node.g.0;
                 if run.goal.is_goal(&node.state, &mut run.budget) {
                     // A state on the path may since have got a cheaper way with more moves.
-                    if step_costs == StepCosts::Mixed
-                        && self.table.ancestry(Some(id)).count() - 1 > run.budget.max_depth
-                    {
-                        break;
-                    }
-                    return Ok(Some(End::Goal { id, is_cheapest: parent_g <= least_cut_f }));
+                    let is_too_long = cuts.has_mixed_steps()
+                        && self.table.ancestry(Some(id)).count() - 1 > run.budget.max_depth;
+                    let is_cheapest = g <= cuts.least_cut_f;
+                    return Ok((!is_too_long).then_some(End::Goal { id, is_cheapest }));
                 }
-                if self.guide.prunes(&run.budget)
-                    && estimate(&node.state) > run.budget.max_cost - parent_g
-                {
-                    skipped.limit.get_or_insert(Limit::Cost);
-                    run.budget.tick(1)?;
+                if cuts.may_cut && !cuts.admits(g, &|| estimate(&node.state), &mut run.budget)? {
+                    if cuts.needs_more_ways() {
+                        return Ok(None);
+                    }
                     continue;
                 }
-                if run.budget.depth >= run.budget.max_depth {
-                    if step_costs == StepCosts::Mixed {
-                        break;
+                self.list_children(id, &mut children)?;
+                if cuts.limits_depth {
+                    for child in children.items() {
+                        cuts.note_step(child.step);
                     }
-                    skipped.limit = Some(Limit::Depth);
-                    least_cut_f = least_cut_f.min(parent_g.saturating_add(estimate(&node.state)));
-                    run.budget.tick(1)?;
-                    continue;
-                }
-                let origin = (G::CAN_EXPAND_AHEAD && node.parent != NO_PARENT)
-                    .then(|| &self.table.nodes[node.parent].state);
-                edges.expand_with_costs(run.graph, &node.state, origin, &mut run.budget)?;
-                if run.budget.max_depth != usize::MAX {
-                    step_costs = edges.costs().fold(step_costs, StepCosts::with);
-                    if step_costs == StepCosts::Mixed && skipped.limit == Some(Limit::Depth) {
-                        break;
+                    if cuts.needs_more_ways() {
+                        return Ok(None);
                     }
-                }
-            }
-            for (to, step) in edges.drain() {
-                match parent_g.checked_add(step).filter(|&g| g <= self.run.budget.max_cost) {
-                    Some(g) => self.relax(&mut open, to, Label { g, step, parent }, &estimate)?,
-                    None => self.drop_too_costly(&to, &mut skipped)?,
                 }
             }
         }
-        Ok(None)
+    }
+
+    /// Lists the moves from `parent`. Those of `NO_PARENT` lead to the
+    /// starts.
+    #[inline(never)]
+    fn list_children(
+        &mut self,
+        parent: StateId,
+        children: &mut Children<Child<G::Node, u64>>,
+    ) -> Result<(), Limit> {
+        let (Run { graph, starts, budget, .. }, table) = (&mut *self.run, &self.table);
+        let graph = *graph;
+        if parent == NO_PARENT {
+            for start in *starts {
+                children.add(Child { state: start.clone(), step: 0, parent, key: 0 }, budget)?;
+            }
+            return Ok(());
+        }
+        let node = &table.nodes[parent];
+        let origin = (G::CAN_EXPAND_AHEAD && node.parent != NO_PARENT)
+            .then(|| &table.nodes[node.parent].state);
+        children.expand_with_costs(
+            graph,
+            &node.state,
+            origin,
+            budget,
+            #[inline(always)]
+            |state, step| Child { state, step, parent, key: 0 },
+        )
     }
 
     /// Takes a state off the front, and makes its depth the current one.
@@ -252,43 +233,58 @@ impl<G: Graph> LeastCostSearch<'_, '_, G> {
         self.run.recorder.note_front(self.front, budget);
         self.front -= 1;
         let status = &mut self.table.nodes[id].status;
-        self.new_status = status.close();
+        status.close();
+        self.new_status = status.of_children();
         budget.depth = status.depth();
     }
 
-    #[cold]
-    fn drop_too_costly(&mut self, to: &G::Node, skipped: &mut Incompleteness) -> Result<(), Limit> {
-        if let Lookup::New(_) = self.look_up(to)? {
-            skipped.limit.get_or_insert(Limit::Cost);
-        }
-        self.run.budget.tick(1)
-    }
-
+    /// Relaxes the moves that are listed, whose parents cost `parent_g`.
     #[inline(always)]
-    fn relax(
+    fn relax_listed<const IS_BLIND: bool>(
         &mut self,
+        parent_g: u64,
+        children: &mut Children<Child<G::Node, u64>>,
         open: &mut OpenList<u64>,
-        state: G::Node,
-        label: Label<u64>,
+        cuts: &mut Cuts,
         estimate: &impl Fn(&G::Node) -> u64,
     ) -> Result<(), Limit> {
-        let (mut h, guide) = (0, self.guide);
-        let relaxed = relax(
-            self,
-            open,
-            state,
-            label,
-            #[inline(always)]
-            |state| {
-                h = estimate(state);
-                Ok(guide.weighted(h))
-            },
-        )?;
-        if !relaxed.is_better {
-            return Ok(());
+        let (graph, guide) = (self.run.graph, self.guide);
+        self.table.reserve(graph, children.items().len(), &mut self.run.budget)?;
+        let is_prepared = !self.table.is_quick();
+        if is_prepared {
+            self.table.prepare(children.items());
         }
-        self.closest.note(h, relaxed.id);
-        self.run.budget.tick(1)
+        let max_step = self.run.budget.max_cost - parent_g;
+        for Child { state, step, parent, key } in children.drain() {
+            let lookup = self.table.look_up(graph, is_prepared.then_some(key), &state);
+            if step > max_step {
+                cuts.drop_too_costly(matches!(lookup, Lookup::New(_)));
+                continue;
+            }
+            if IS_BLIND && parent != NO_PARENT {
+                self.new_status = self.table.nodes[parent].status.of_children();
+            }
+            let mut h = 0;
+            let relaxed = relax(
+                self,
+                open,
+                lookup,
+                state,
+                Label { g: parent_g + step, step, parent },
+                #[inline(always)]
+                |state| {
+                    h = estimate(state);
+                    Ok(if IS_BLIND { 0 } else { guide.weighted(h) })
+                },
+            )?;
+            if relaxed.is_better {
+                if !IS_BLIND {
+                    self.closest.note(h, relaxed.id);
+                }
+                self.run.budget.tick(1)?;
+            }
+        }
+        Ok(())
     }
 
     /// Adds a state to the table and the trace.
@@ -319,18 +315,8 @@ impl<G: Graph> NodeStore<u64> for LeastCostSearch<'_, '_, G> {
     type Error = Limit;
 
     #[inline(always)]
-    fn look_up(&self, state: &G::Node) -> Result<Lookup, Limit> {
-        Ok(self.table.look_up(self.run.graph, state))
-    }
-
-    #[inline(always)]
     fn g(&self, id: StateId) -> u64 {
         self.table.nodes[id].g.0
-    }
-
-    #[inline(always)]
-    fn is_open(&self, id: StateId) -> bool {
-        self.table.nodes[id].status.is_open()
     }
 
     #[inline(always)]
