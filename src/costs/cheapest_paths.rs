@@ -136,8 +136,9 @@ impl<S: Clone + Eq + Hash, C: Cost> CheapestPaths<S, C> {
         goals.dedup();
 
         growth::require(ways.len() * size_of::<Edge>())?;
+        let mut edges = Vec::with_capacity(ways.len());
         let still_cheapest = ways.into_iter().filter(|&(edge, g)| g == tree.g(edge.to));
-        let mut edges: Vec<_> = still_cheapest.map(|(edge, _)| edge).collect();
+        edges.extend(still_cheapest.map(|(edge, _)| edge));
         edges.sort_unstable();
         edges.dedup();
         growth::require(tree.table.entries.len() * size_of::<S>())?;
