@@ -113,7 +113,8 @@ impl<'a, S: SearchSpace> Problem<'a, S> {
     }
 
     /// Works like [`until`](Self::until), with a test that is `Sync`.
-    /// [`ThreadedBfs`](crate::ThreadedBfs) runs it on all its threads, which pays if it is slow.
+    /// [`ThreadedBfs`](crate::ThreadedBfs) and [`ThreadedBeam`](crate::ThreadedBeam) run it on all
+    /// their threads, which pays if it is slow.
     pub fn until_sync(
         space: &'a S,
         starts: impl ListOf<S::State>,

@@ -55,6 +55,20 @@ fn helpers_estimate() {
     assert!(report.path().is_some() && meeting.has_met());
 }
 
+#[test]
+fn helpers_test_goals() {
+    let (meeting, space) = (Meeting::new(), Watched::new(binary_tree(11)));
+    let problem = Problem::until_sync(&space, [1], |&state| {
+        if state.ilog2() == 9 {
+            meeting.attend(|| {});
+        }
+        state > 1500
+    });
+    let report = Beam::new(FLAT).threads(2).search(&problem);
+    assert!(meeting.has_met());
+    assert_eq!(answer(&report), answer(&Beam::new(FLAT).search(&problem)));
+}
+
 fn assert_threads_never_show(len: usize, width: usize, steps: usize) {
     let space = Watched::new(Digraph::random(len, 5 * len, 2).ranked(30));
     for goal in [u32::MAX, len as u32 - 3] {

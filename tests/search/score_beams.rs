@@ -1,6 +1,7 @@
 //! The beam that maximises a score, against one that sorts everything.
 
 use crate::common::{Dice, seeded};
+use crate::threads::Meeting;
 use proptest::prelude::*;
 use searchspace::*;
 use std::collections::HashSet;
@@ -146,16 +147,16 @@ fn memory_follows_the_width() {
 
 #[test]
 fn threads_share_a_turn() {
-    let seen = Mutex::new(HashSet::new());
-    ENDLESS.play(ScoreBeam::new(100).turns(10), 2, &|| {
-        let mut seen = seen.lock().unwrap();
-        seen.insert(std::thread::current().id());
-        if seen.len() == 1 {
-            drop(seen);
+    let (meeting, is_first) = (Meeting::new(), Mutex::new(true));
+    ENDLESS.play(ScoreBeam::new(100).turns(3), 2, &|| {
+        // A slow start shows that the next turn is worth sharing.
+        if std::mem::take(&mut *is_first.lock().unwrap()) {
             std::thread::sleep(Duration::from_millis(1));
+        } else {
+            meeting.attend(|| {});
         }
     });
-    assert_eq!(seen.into_inner().unwrap().len(), 2);
+    assert!(meeting.has_met());
 }
 
 #[test]

@@ -1,9 +1,8 @@
 //! Beams: for a score, beside one written by hand, and for a goal, on one thread and on two.
 
 use crate::duel::{Arena, Side};
-use foldhash::fast::FixedState;
+use rustc_hash::FxHashMap;
 use searchspace::{Beam, Problem, ScoreBeam, Searcher, from_fn};
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 const WIDTH: usize = 10_000;
@@ -14,7 +13,7 @@ pub fn run(arena: &mut Arena) {
     sliding(arena);
 }
 
-pub trait Game: Sync {
+trait Game: Sync {
     type State: Clone + Send + Sync;
     type Score: Copy + Default + PartialOrd + Into<f64> + Send + Sync;
     const TURNS: usize;
@@ -38,7 +37,7 @@ fn contest(arena: &mut Arena, name: &str, game: &impl Game) {
     }
 }
 
-pub fn by_library<G: Game>(game: &G, width: usize, threads: usize) -> f64 {
+fn by_library<G: Game>(game: &G, width: usize, threads: usize) -> f64 {
     let (beam, start, zero) =
         (ScoreBeam::new(width).turns(G::TURNS), game.start(), Default::default());
     let moves = |state: &G::State, moves: &mut searchspace::ScoredMoves<_, _, _>| {
@@ -53,10 +52,10 @@ pub fn by_library<G: Game>(game: &G, width: usize, threads: usize) -> f64 {
 }
 
 /// Keeps the best move for each key, selects, and makes only the survivors. All buffers are reused.
-pub fn by_hand<G: Game>(game: &G, width: usize) -> f64 {
+fn by_hand<G: Game>(game: &G, width: usize) -> f64 {
     let (mut front, mut next) = (vec![game.start()], Vec::new());
     let mut offers: Vec<(G::Score, u32, u16)> = Vec::new();
-    let mut places = HashMap::with_hasher(FixedState::default());
+    let mut places = FxHashMap::default();
     let mut history: Vec<Vec<(u32, u16)>> = Vec::new();
     for turn in 1..=G::TURNS {
         offers.clear();
@@ -96,14 +95,14 @@ pub fn by_hand<G: Game>(game: &G, width: usize) -> f64 {
 }
 
 /// A walk on a torus of 32 by 32 cells, each of which gives its crop once.
-pub struct Harvest {
+struct Harvest {
     crops: Vec<u32>,
     /// The Zobrist keys for standing on a cell, and for having harvested it.
     keys: Vec<[u64; 2]>,
 }
 
 #[derive(Clone)]
-pub struct Farmer {
+struct Farmer {
     harvested: [u32; 32],
     cell: usize,
     total: u32,
@@ -111,7 +110,7 @@ pub struct Farmer {
 }
 
 impl Harvest {
-    pub fn new(seed: u64) -> Self {
+    fn new(seed: u64) -> Self {
         let mut random = fastrand::Rng::with_seed(seed);
         let crops = (0..1024).map(|_| random.u32(..10)).collect();
         Self { crops, keys: (0..1024).map(|_| [random.u64(..), random.u64(..)]).collect() }
@@ -152,12 +151,12 @@ impl Game for Harvest {
 }
 
 /// A short route through 40 towns. The score is minus its length.
-pub struct Tour {
+struct Tour {
     distances: Vec<Vec<f64>>,
 }
 
 #[derive(Clone)]
-pub struct Traveller {
+struct Traveller {
     unvisited: Vec<u16>,
     visited: u64,
     town: usize,
@@ -165,7 +164,7 @@ pub struct Traveller {
 }
 
 impl Tour {
-    pub fn new(seed: u64) -> Self {
+    fn new(seed: u64) -> Self {
         let mut random = fastrand::Rng::with_seed(seed);
         let towns: Vec<_> = (0..=Self::TURNS).map(|_| (random.f64(), random.f64())).collect();
         let from = |a: &(f64, f64)| towns.iter().map(|b| (a.0 - b.0).hypot(a.1 - b.1)).collect();

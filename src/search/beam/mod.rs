@@ -140,23 +140,18 @@ impl<S: SearchSpace, H: Heuristic<S>> Searcher<S> for Beam<H> {
         let executor = Sequential::new();
         let is_own = problem.space.encoding().is_none();
         run_search!(problem, |run| {
-            let graph = run.graph;
-            beam_search(
-                run,
-                settings,
-                &executor,
-                is_own,
-                &in_turn(graph, heuristic),
-                &|to, all, budget| store_in_turn(graph, to, all, budget),
-            )
+            let (estimate_all, store_all) =
+                (in_turn(run.graph, heuristic), store_in_turn(run.graph));
+            beam_search(run, settings, &executor, is_own, &estimate_all, &store_all, None)
         })
     }
 }
 
 /// Beam search on several threads, from [`Beam::threads`]: keeps the best states of each layer.
 ///
-/// The threads share each layer's moves and estimates. The space and the heuristic must be `Sync`,
-/// and the states `Send + Sync`. The path and the counts are the same as on one thread.
+/// The threads share each layer's moves and estimates, and the goal tests of
+/// [`Problem::until_sync`]. The space and the heuristic must be `Sync`, and the states `Send + Sync`.
+/// The path and the counts are the same as on one thread.
 ///
 /// ```
 /// use searchspace::{Beam, Problem, Searcher, from_fn};
@@ -222,33 +217,43 @@ where
         let executor = Parallel(workers);
         let is_own = problem.space.encoding().is_none();
         run_search!(problem, |run| {
-            let graph = run.graph;
-            let estimate_all = shared(graph, heuristic, workers);
+            let estimate_all = shared(run.graph, heuristic, workers);
+            let store_all = store_shared(run.graph, workers);
+            let sync_test = problem.sync_test.as_deref();
             with_fallback(run, problem, workers, |run| {
-                beam_search(run, settings, &executor, is_own, &estimate_all, &|to, all, budget| {
-                    if all.len() < MIN_SHARED_BATCHES || workers.threads() == 1 {
-                        return store_in_turn(graph, to, all, budget);
-                    }
-                    workers.for_each_job(budget, all.iter_mut(), |batch, _| {
-                        to.key_batch(graph, batch)
-                    })?;
-                    to.insert_round(graph, all, workers, budget)
-                })
+                beam_search(run, settings, &executor, is_own, &estimate_all, &store_all, sync_test)
             })
         })
     }
 }
 
+/// Stores a step's survivors on the calling thread.
 fn store_in_turn<G: Graph>(
     graph: &G,
-    registry: &mut StateRegistry<G::Node>,
-    batches: &mut [Batch<G::Node>],
-    budget: &mut Budget<'_>,
-) -> Result<(), Limit> {
-    batches.iter_mut().try_for_each(|batch| {
-        budget.tick(batch.nodes.len())?;
-        registry.insert_batch(graph, batch, budget)
-    })
+) -> impl Fn(&mut StateRegistry<G::Node>, &mut [Batch<G::Node>], &mut Budget<'_>) -> Result<(), Limit>
+{
+    move |registry, batches, budget| {
+        batches.iter_mut().try_for_each(|batch| {
+            budget.tick(batch.nodes.len())?;
+            registry.insert_batch(graph, batch, budget)
+        })
+    }
+}
+
+/// Stores a step's survivors on all threads.
+fn store_shared<G: Graph<Node: Send + Sync> + Sync>(
+    graph: &G,
+    workers: &Workers,
+) -> impl Fn(&mut StateRegistry<G::Node>, &mut [Batch<G::Node>], &mut Budget<'_>) -> Result<(), Limit>
+{
+    move |registry, batches, budget| {
+        if batches.len() < MIN_SHARED_BATCHES || workers.threads() == 1 {
+            return store_in_turn(graph)(registry, batches, budget);
+        }
+        workers
+            .for_each_nearby(budget, &mut *batches, |batch, _| registry.key_batch(graph, batch))?;
+        registry.insert_round(graph, batches, workers, budget)
+    }
 }
 
 /// A list of nodes, in several slices.

@@ -9,7 +9,7 @@
 use super::candidates::{Candidates, EstimateAll};
 use super::selection::Selection;
 use crate::graph::{Batch, Graph, SearchDirection, StateId};
-use crate::layers::{Executor, Layers};
+use crate::layers::{Executor, Layers, SyncTest};
 use crate::path::Proved;
 use crate::runtime::alloc::{SegmentedVec, Zeroed};
 use crate::runtime::budget::Budget;
@@ -59,6 +59,7 @@ pub(super) fn beam_search<G: Graph>(
     compares_repeats: bool,
     estimate_all: EstimateAll<'_, G::Node>,
     store_all: StoreAll<'_, G::Node>,
+    sync_test: Option<&SyncTest<'_, G::State>>,
 ) -> SearchResult<G> {
     let mut search = BeamSearch {
         settings,
@@ -74,7 +75,7 @@ pub(super) fn beam_search<G: Graph>(
         layer_lens: SegmentedVec::new(),
         survivors: 0,
     };
-    let mut result = search.run(run, executor);
+    let mut result = search.run(run, executor, sync_test);
     run.set_closest(&result, search.closest.nodes(&search.layers.registry.states));
     if const { !G::CAN_EXPAND_AHEAD } && search.has_unlike_repeats {
         let found = if let Ok(Outcome::Found(path)) = &mut result { Some(path) } else { None };
@@ -116,6 +117,7 @@ impl<N: Clone + Eq + std::hash::Hash> BeamSearch<'_, N> {
         &mut self,
         run: &mut Run<'_, G>,
         executor: &impl Executor<G>,
+        sync_test: Option<&SyncTest<'_, G::State>>,
     ) -> SearchResult<G> {
         let graph = run.graph;
         let starts = &self.layers.registry.states.nodes;
@@ -136,7 +138,7 @@ impl<N: Clone + Eq + std::hash::Hash> BeamSearch<'_, N> {
             self.slide_window(run)?;
             let mut candidates =
                 Candidates::new(graph, expected, self.estimate_all, &mut run.budget)?;
-            let goal = self.expand(run, executor, &mut candidates);
+            let goal = self.expand(run, executor, sync_test, &mut candidates);
             self.has_unlike_repeats |= candidates.has_unlike_repeats;
             let found = &candidates.registry.states;
             if let Some(goal) = goal?
@@ -162,6 +164,7 @@ impl<N: Clone + Eq + std::hash::Hash> BeamSearch<'_, N> {
         &mut self,
         run: &mut Run<'_, G>,
         executor: &impl Executor<G>,
+        sync_test: Option<&SyncTest<'_, G::State>>,
         candidates: &mut Candidates<'_, N>,
     ) -> Result<Option<StateId>, Limit> {
         let graph = run.graph;
@@ -182,7 +185,13 @@ impl<N: Clone + Eq + std::hash::Hash> BeamSearch<'_, N> {
                 }
                 if first_goal.is_none() {
                     let end = candidates.registry.len();
-                    first_goal = run.goal.first_among(&candidates.registry.states, first..end);
+                    let (states, ids) = (&candidates.registry.states, first..end);
+                    first_goal = match sync_test {
+                        Some(test) if executor.shares(ids.len(), budget) => {
+                            executor.position(graph, states, ids, test, budget)?
+                        }
+                        _ => run.goal.first_among(states, ids),
+                    };
                     budget.stats.goal_tests +=
                         u64::from(first_goal.map_or(end, |id| id + 1) - first);
                     if let Some(goal) = first_goal

@@ -169,7 +169,7 @@ impl ThreadedScoreBeam {
         const STATES_PER_CHECK: usize = 32;
         let workers = &Workers::new(self.threads);
         let play = search::play(&self.beam, (start, score), workers, &mut |jobs, budget| {
-            workers.for_each_job(budget, jobs.into_iter(), |job, stop| {
+            workers.for_each_nearby(budget, jobs, |job, stop| {
                 job.run(&list_moves, &apply, |done| done % STATES_PER_CHECK == 0 && stop.is_set());
             })
         });
