@@ -17,6 +17,7 @@ use crate::runtime::workers::Workers;
 use crate::store::StateRegistry;
 use crate::{Error, Limit, Problem, Report, SearchSpace, Searcher};
 use search::{Settings, beam_search};
+use std::hash::Hash;
 
 /// The most states in one call of `estimate_all`: a good batch for a neural network, and a few
 /// milliseconds of an ordinary heuristic, between which the limits are checked.
@@ -228,10 +229,9 @@ where
 }
 
 /// Stores a step's survivors on the calling thread.
-fn store_in_turn<G: Graph>(
-    graph: &G,
-) -> impl Fn(&mut StateRegistry<G::Node>, &mut [Batch<G::Node>], &mut Budget<'_>) -> Result<(), Limit>
-{
+fn store_in_turn<N: Clone + Eq + Hash>(
+    graph: &impl Graph<Node = N>,
+) -> impl Fn(&mut StateRegistry<N>, &mut [Batch<N>], &mut Budget<'_>) -> Result<(), Limit> {
     move |registry, batches, budget| {
         batches.iter_mut().try_for_each(|batch| {
             budget.tick(batch.nodes.len())?;
@@ -241,11 +241,10 @@ fn store_in_turn<G: Graph>(
 }
 
 /// Stores a step's survivors on all threads.
-fn store_shared<G: Graph<Node: Send + Sync> + Sync>(
-    graph: &G,
+fn store_shared<N: Clone + Eq + Hash + Send + Sync>(
+    graph: &(impl Graph<Node = N> + Sync),
     workers: &Workers,
-) -> impl Fn(&mut StateRegistry<G::Node>, &mut [Batch<G::Node>], &mut Budget<'_>) -> Result<(), Limit>
-{
+) -> impl Fn(&mut StateRegistry<N>, &mut [Batch<N>], &mut Budget<'_>) -> Result<(), Limit> {
     move |registry, batches, budget| {
         if batches.len() < MIN_SHARED_BATCHES || workers.threads() == 1 {
             return store_in_turn(graph)(registry, batches, budget);

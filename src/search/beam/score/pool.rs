@@ -250,7 +250,7 @@ impl<Move: Clone, Score: Clone + PartialOrd, Key: Clone + Eq + Hash> Pool<Move, 
                 budget.deadline.check()?;
             }
             let Some(found) = top[index] else { continue };
-            let mut at = ((hasher.hash(&found.key) >> 32) * slots.len() as u64 >> 32) as usize;
+            let mut at = (((hasher.hash(&found.key) >> 32) * slots.len() as u64) >> 32) as usize;
             while slots[at] > 0
                 && top[slots[at] as usize - 1].is_some_and(|other| other.key != found.key)
             {
