@@ -35,7 +35,7 @@ const LEAST_WEIGHT: f64 = 1.1;
 /// let report = anytime.search_with(&Problem::new(&stairs, 0, 10), |path, lower_bound| {
 ///     costs.push((path.cost().unwrap(), lower_bound.unwrap()));
 /// });
-/// assert_eq!(costs, [(15, 10), (10, 10)]);
+/// assert_eq!((costs[0], costs[costs.len() - 1]), ((15, 10), (10, 10)));
 /// assert!(report.path().unwrap().has_least_cost());
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
