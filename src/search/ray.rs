@@ -137,6 +137,6 @@ impl<H> Ray<H> {
                 id = next;
             }
         }
-        skipped.exhausted_outcome()
+        skipped.exhausted_outcome(run, registry.states.iter())
     }
 }

@@ -117,7 +117,8 @@ fn nor_is_a_goal_that_an_undeclared_space_emits_in_another_form() {
             assert!(x < 9 && y < 9, "the goal is no state, and must not be expanded");
             moves(y * 9 + x).into_iter().map(cell)
         });
-        let methods: [&dyn Searcher<_>; 3] = [&Bfs::new(), &Dfs::new(), &ParallelFront::new()];
+        let methods: [&dyn Searcher<_>; 4] =
+            [&Bfs::new(), &Dfs::new(), &ParallelFront::new(), &Dijkstra::new()];
         let outcome = |method: &dyn Searcher<_>| method.search(&Problem::new(&space, [0, 0], goal));
         Vec::from_iter(methods.map(|method| outcome(method).outcome().clone()))
     };

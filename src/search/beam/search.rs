@@ -131,7 +131,7 @@ impl<N: Clone + Eq + std::hash::Hash> BeamSearch<'_, N> {
             run.budget.depth = self.layers.depth;
             run.recorder.note_front(self.layers.front.len(), &mut run.budget);
             if self.layers.front.is_empty() {
-                return self.skipped.exhausted_outcome();
+                return self.skipped.exhausted_outcome(run, self.layers.registry.states.iter());
             } else if self.layers.depth == run.budget.max_depth {
                 return Err(Limit::Depth);
             }

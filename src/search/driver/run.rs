@@ -327,11 +327,15 @@ pub(crate) struct Incompleteness {
 }
 
 impl Incompleteness {
-    pub(crate) fn exhausted_outcome<State, Move>(&self) -> Result<Outcome<State, Move>, Limit> {
+    pub(crate) fn exhausted_outcome<'n, G: Graph<Node: 'n>>(
+        &self,
+        run: &Run<'_, G>,
+        seen: impl Iterator<Item = &'n G::Node> + Clone,
+    ) -> SearchResult<G> {
         match self.limit {
             Some(limit) => Err(limit),
             None if self.has_pruned => Ok(Outcome::GaveUp(Setback::DeadEnd)),
-            None => Ok(Outcome::Unreachable(Proof::Exhausted)),
+            None => Ok(run.exhausted(seen)),
         }
     }
 }

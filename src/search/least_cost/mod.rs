@@ -73,7 +73,9 @@ pub(super) fn least_cost<const IS_BLIND: bool, G: Graph>(
     let result = match end {
         Ok(End::Goal { id, is_cheapest }) => run
             .found_backward(table.ancestry(Some(id)), Proved::least_cost(is_exact && is_cheapest)),
-        Ok(End::Exhausted(skipped)) => skipped.exhausted_outcome(),
+        Ok(End::Exhausted(skipped)) => {
+            skipped.exhausted_outcome(run, (0..table.nodes.len()).map(|id| &table.nodes[id].state))
+        }
         Err(limit) => Err(limit),
     };
     if const { !IS_BLIND } {
