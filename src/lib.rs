@@ -29,7 +29,7 @@
 //! | find the least cost | [`Dijkstra`], or [`AStar`] and [`IdaStar`] with a [`heuristic`] |
 //! | find a cheap path in the time that you have | [`AnytimeAStar`] |
 //! | find one path from a closure, in one call | [`bfs`], [`dijkstra`], [`astar`] |
-//! | flood fill from a closure, in one call | [`distances`] |
+//! | flood fill from a closure, in one call | [`distances`], [`FloodFill`] |
 //! | use float costs, pause a search, or find the k cheapest paths | [`costs`] |
 //! | find any path | [`Beam`], [`Ray`], [`Dfs`], [`ParallelFront`], [`Multidirectional`] |
 //! | play for the highest score, with no goal | [`ScoreBeam`] |
@@ -107,10 +107,10 @@ mod table;
 mod trace;
 
 pub use check::{Fault, SpaceCheck};
-pub use costs::flood_fill::distances;
 pub use costs::one_call::{astar, dijkstra};
 pub use error::Error;
 pub use fn_space::{FnSpace, from_emit_fn, from_fn, from_moves_fn, from_weighted_fn};
+pub use layers::flood_fill::{Distances, FloodFill, distances};
 pub use layers::one_call::bfs;
 pub use limits::{CancelToken, Limit, Limits};
 pub use path::Path;

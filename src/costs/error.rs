@@ -34,7 +34,8 @@ pub enum SearchError<E = Infallible> {
     ZeroCostCycle,
     /// `predecessors` does not list the same moves at the same costs as `successors`.
     Predecessors,
-    /// The search needs more memory than the system allows the process, or 2³² states.
+    /// The search needs more memory than the system allows the process, or 2³² states; or a flood
+    /// fill has reached its memory limit.
     Memory,
 }
 
@@ -64,7 +65,7 @@ impl<E: fmt::Display> fmt::Display for SearchError<E> {
             Self::Predecessors => {
                 "`predecessors` must mirror `successors`, but a move or its cost differs"
             }
-            Self::Memory => "the search needs more memory than the system allows, or 2^32 states",
+            Self::Memory => "the search needs more memory than is allowed, or 2^32 states",
         })
     }
 }

@@ -5,7 +5,7 @@
 //! | one cheapest path | [`dijkstra`](crate::dijkstra), [`astar`](crate::astar), [`dijkstra_bidirectional`] |
 //! | the same a little at a time, for many queries, or with closures that can fail | [`BestFirst`] |
 //! | the cost of every state, or of those within a bound | [`BestFirst::settle_all`], [`BestFirst::settle_within`] |
-//! | the fewest moves to every state | [`distances`](crate::distances), [`FloodFill`] |
+//! | the fewest moves to every state | [`distances`](crate::distances) |
 //! | many paths on one graph | [`Landmarks`], [`BothEnds`] |
 //! | all the cheapest paths, or the states on them | [`CheapestPaths`] |
 //! | the k cheapest paths | [`yen`] |
@@ -22,7 +22,6 @@ mod cost;
 pub(crate) mod engine;
 mod error;
 mod fixed_point;
-pub(crate) mod flood_fill;
 mod landmarks;
 pub(crate) mod one_call;
 mod precise;
@@ -36,6 +35,5 @@ pub use cheapest_paths::CheapestPaths;
 pub use cost::Cost;
 pub use error::SearchError;
 pub use fixed_point::FixedPoint;
-pub use flood_fill::{Distances, FloodFill};
 pub use landmarks::Landmarks;
 pub use yen::yen;

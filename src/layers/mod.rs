@@ -12,6 +12,7 @@
 
 mod batches;
 mod executor;
+pub(crate) mod flood_fill;
 pub(crate) mod one_call;
 
 pub(crate) use executor::{Executor, Parallel, Sequential, SyncTest};

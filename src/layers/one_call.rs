@@ -121,7 +121,7 @@ fn store<S: Clone + Eq + Hash>(
     Ok(None)
 }
 
-fn path_to<S: Clone + Hash>(
+pub(super) fn path_to<S: Clone + Hash>(
     seen: &HashedRegistry<S>,
     goal: StateId,
 ) -> Result<Option<Vec<S>>, Limit> {

@@ -48,7 +48,7 @@ impl<N> StateList<N> {
     }
 
     #[inline(always)]
-    pub(super) fn push(
+    pub(crate) fn push(
         &mut self,
         node: N,
         parent: StateId,

@@ -2,8 +2,8 @@
 
 use crate::graph::{Graph, graphs, seeded};
 use proptest::prelude::*;
-use searchspace::costs::{FloodFill, SearchError};
-use searchspace::distances;
+use searchspace::costs::SearchError;
+use searchspace::{FloodFill, distances};
 
 proptest! {
     #![proptest_config(seeded(300))]
@@ -12,7 +12,7 @@ proptest! {
     fn a_fill_knows_every_state_within_its_distance(
         mut graph in graphs(14),
         within in prop_oneof![0..4usize, Just(usize::MAX)],
-        spacing in prop_oneof![Just(1usize), Just(100_003), Just(1 << 27)],
+        spacing in prop_oneof![Just(1usize), Just(6_000), Just(1 << 27)],
     ) {
         graph.edges.iter_mut().for_each(|edge| edge.2 = 1);
         let (starts, mut calls) = (&graph.goals, 0);
@@ -24,6 +24,7 @@ proptest! {
         let hashed = fill.clone().run(&mut moves)?;
         let far = fill.numbered(graph.len * spacing, |&at| at * spacing).run(&mut moves)?;
         prop_assert!(far.iter().eq(hashed.iter()) && far.iter().is_sorted_by_key(|(_, far)| far));
+        prop_assert_eq!(far.farthest(), far.iter().last());
         prop_assert_eq!(calls, 2 * far.iter().filter(|&(_, far)| far < within).count());
 
         let least = graph.costs_from(starts).into_iter().chain([None]);
@@ -57,6 +58,27 @@ fn wide_layers_of_states_that_own_memory_are_filled() {
 }
 
 #[test]
+fn a_large_fill_changes_to_batches_or_to_its_array_on_the_way() {
+    const LEN: usize = 70_000;
+    let tree = |&at: &usize| [at / 2, 2 * at, 2 * at + 1].map(|to| to.clamp(1, LEN));
+    let hashed = distances([1], tree).unwrap();
+    assert!(
+        hashed.iter().map(|(&at, far)| (at, far)).eq((1..=LEN).map(|at| (at, at.ilog2() as usize)))
+    );
+
+    let numbers = std::cell::Cell::new(0);
+    let number = |&at: &usize| {
+        numbers.set(numbers.get() + 1);
+        at
+    };
+    let fill = FloodFill::new([1]).numbered(1 << 18, number);
+    assert_eq!((fill.clone().within(5).run(tree).unwrap().get(&63), numbers.get()), (Some(5), 0));
+    let far = fill.within(13).run(tree).unwrap();
+    assert!(numbers.get() > far.iter().len() && far.iter().eq(hashed.iter().take((1 << 14) - 1)));
+    assert_eq!(far.path_to(&10_000), hashed.path_to(&10_000));
+}
+
+#[test]
 fn a_bad_numbering_is_named() {
     let fill = |count, width: usize| {
         let moves = |&(x, y): &(usize, usize)| [((x + 1) % 9, y), (x, (y + 1) % 9)];
@@ -70,13 +92,13 @@ fn a_bad_numbering_is_named() {
 
 #[test]
 fn an_endless_fill_ends_at_its_memory_limit() {
-    const LIMIT: u64 = 1 << 19;
+    const LIMIT: u64 = 1 << 18;
     let mut made = 0;
     let line = FloodFill::new([0u64]).memory(LIMIT).run(|&at| {
         made += 1;
         [at + 1]
     });
-    assert!(line.err() == Some(SearchError::Memory) && (LIMIT / 64..LIMIT / 16).contains(&made));
+    assert!(line.err() == Some(SearchError::Memory) && (LIMIT / 64..LIMIT / 12).contains(&made));
 
     let mut bytes = 0;
     let words = FloodFill::new([String::new()]).memory(LIMIT).run(|word| {

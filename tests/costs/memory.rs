@@ -1,8 +1,10 @@
 //! Endless searches in a process that is allowed little memory.
 #![cfg(target_os = "linux")]
 
-use searchspace::costs::{BestFirst, CheapestPaths, SearchError, dijkstra_bidirectional, yen};
-use searchspace::{bfs, dijkstra};
+use searchspace::costs::{
+    BestFirst, CheapestPaths, Landmarks, SearchError, dijkstra_bidirectional, yen,
+};
+use searchspace::{bfs, dijkstra, distances};
 use std::hash::{Hash, Hasher};
 use std::process::Command;
 
@@ -24,6 +26,8 @@ fn run_out<T: Clone + Eq>(load: T) {
     assert_eq!(dijkstra(&start, up, |_| false).err(), out_of_memory);
     assert_eq!(dijkstra_bidirectional(&start, &goal, up, down).err(), out_of_memory);
     assert_eq!(CheapestPaths::find(&start, up, |_| 0, |_| false).err(), out_of_memory);
+    assert_eq!(Landmarks::new(8, [start.clone()], up).err(), out_of_memory);
+    assert_eq!(distances([start.clone()], |at| up(at).map(|(to, _)| to)).err(), out_of_memory);
 
     // Few states, and 2⁴⁰ paths.
     let ladder = |at: &Loaded<T>| [2, 3].map(|up| (Loaded(at.0 / 2 * 2 + up, at.1.clone()), 1u64));

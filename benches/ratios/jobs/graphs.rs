@@ -6,10 +6,8 @@ use crate::duel::{Arena, Side};
 use ordered_float::OrderedFloat;
 use pathfinding::prelude as pf;
 use rustc_hash::{FxHashMap, FxHashSet};
-use searchspace::costs::{
-    BestFirst, BothEnds, CheapestPaths, FloodFill, Landmarks, dijkstra_bidirectional,
-};
-use searchspace::distances;
+use searchspace::costs::{BestFirst, BothEnds, CheapestPaths, Landmarks, dijkstra_bidirectional};
+use searchspace::{FloodFill, distances};
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 use std::hint::black_box;
