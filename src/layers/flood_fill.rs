@@ -1,7 +1,7 @@
 //! Flood fill: a breadth-first search with no goal, whose table of states is the result.
 
 use super::is_direct;
-use super::one_call::path_to;
+use super::one_call::{HeapWatch, path_to};
 use crate::costs::SearchError;
 use crate::graph::{Batch, NO_PARENT, StateId};
 use crate::runtime::alloc::Zeroed;
@@ -98,7 +98,13 @@ impl<S: Clone + Eq + Hash, N: Fn(&S) -> usize> FloodFill<S, N> {
     ) -> Result<Distances<S, N>, SearchError> {
         let budget = &mut Budget::silent(&self.limits);
         let (seen, slots) = (HashedRegistry::empty(), Zeroed::default());
-        let mut far = Distances { seen, numbering: self.numbering, slots, ends: Vec::new() };
+        let mut far = Distances {
+            seen,
+            numbering: self.numbering,
+            slots,
+            ends: Vec::new(),
+            watch: HeapWatch::default(),
+        };
         for start in self.starts {
             far.add(start, NO_PARENT, budget).map_err(no_memory)?;
         }
@@ -121,6 +127,18 @@ impl<S: Clone + Eq + Hash, N: Fn(&S) -> usize> FloodFill<S, N> {
     }
 }
 
+/// Counts the heap of a new state against the limit, and against what the system has left.
+#[inline(always)]
+fn reserve_heap(
+    id: StateId,
+    state: &impl Hash,
+    watch: &mut HeapWatch,
+    budget: &mut Budget<'_>,
+) -> Result<(), Limit> {
+    watch.check(id, state)?;
+    budget.reserve_heap(heap::estimate(state))
+}
+
 /// Memory is the only limit of a fill.
 fn no_memory(_: Limit) -> SearchError {
     SearchError::Memory
@@ -135,6 +153,7 @@ pub struct Distances<S, N = fn(&S) -> usize> {
     slots: Zeroed<StateId>,
     /// For each distance, how many states are no farther.
     ends: Vec<StateId>,
+    watch: HeapWatch,
 }
 
 impl<S: Clone + Eq + Hash, N: Fn(&S) -> usize> Distances<S, N> {
@@ -188,7 +207,7 @@ impl<S: Clone + Eq + Hash, N: Fn(&S) -> usize> Distances<S, N> {
     #[inline(always)]
     fn add(&mut self, state: S, parent: StateId, budget: &mut Budget<'_>) -> Result<(), Limit> {
         match self.seen.add(state, parent, budget)? {
-            (id, true) => budget.reserve_heap(heap::estimate(&self.seen.states.nodes[id])),
+            (id, true) => reserve_heap(id, &self.seen.states.nodes[id], &mut self.watch, budget),
             (_, false) => Ok(()),
         }
     }
@@ -224,8 +243,10 @@ impl<S: Clone + Eq + Hash, N: Fn(&S) -> usize> Distances<S, N> {
         let first = self.seen.len();
         self.seen.add_batch(batch, budget)?;
         batch.reset(0, 0);
-        let new = self.seen.states.nodes.runs(first..self.seen.len()).flat_map(|(_, run)| run);
-        budget.reserve_heap(new.map(heap::estimate).sum())
+        let mut new = (first..self.seen.len()).filter(|_| std::mem::needs_drop::<S>());
+        new.try_for_each(|id| {
+            reserve_heap(id, &self.seen.states.nodes[id], &mut self.watch, budget)
+        })
     }
 
     fn make_slots_if_due(&mut self, budget: &mut Budget<'_>) -> Result<(), SearchError> {
@@ -257,7 +278,8 @@ impl<S: Clone + Eq + Hash, N: Fn(&S) -> usize> Distances<S, N> {
             for child in successors(&states.nodes[parent]) {
                 let slot = slots.get_mut(number(&child)).ok_or(SearchError::Numbering)?;
                 if *slot == 0 {
-                    budget.reserve_heap(heap::estimate(&child)).map_err(no_memory)?;
+                    reserve_heap(states.len(), &child, &mut self.watch, budget)
+                        .map_err(no_memory)?;
                     *slot = states.push(child, parent, budget).map_err(no_memory)? + 1;
                 } else if states.nodes[*slot - 1] != child {
                     return Err(SearchError::Numbering);

@@ -52,16 +52,8 @@ fn try_bfs<S: Clone + Eq + Hash, I: IntoIterator<Item = S>>(
     let budget = &mut Budget::silent(&Limits::new().memory(u64::MAX));
     let mut seen = HashedRegistry::empty();
     seen.add(start.clone(), NO_PARENT, budget)?;
-    // No limit bounds the heap that the states own, so the system is asked as they grow in number.
-    let mut next_check = 0;
-    let mut test = |id: StateId, state: &S| {
-        if needs_drop::<S>() && id >= next_check {
-            let (len, heap_bytes) = (id as usize, heap::estimate(state));
-            let more = growth::allowed(len, len.max(64), size_of::<S>(), heap_bytes)?;
-            next_check = id.saturating_add(more as StateId);
-        }
-        Ok(is_goal(state))
-    };
+    let mut watch = HeapWatch::default();
+    let mut test = |id: StateId, state: &S| watch.check(id, state).map(|()| is_goal(state));
 
     // In the order found, the states are their own queue.
     let (mut layer, mut batch) = (0..1, Batch::new());
@@ -99,6 +91,24 @@ fn try_bfs<S: Clone + Eq + Hash, I: IntoIterator<Item = S>>(
         layer = end..seen.len();
     }
     Ok(None)
+}
+
+/// Asks the system for room as the states grow in number, since they may own any amount of heap.
+#[derive(Default)]
+pub(super) struct HeapWatch {
+    next_check: StateId,
+}
+
+impl HeapWatch {
+    #[inline(always)]
+    pub(super) fn check<S: Hash>(&mut self, id: StateId, state: &S) -> Result<(), Limit> {
+        if needs_drop::<S>() && id >= self.next_check {
+            let (len, heap_bytes) = (id as usize, heap::estimate(state));
+            let more = growth::allowed(len, len.max(64), size_of::<S>(), heap_bytes)?;
+            self.next_check = id.saturating_add(more as StateId);
+        }
+        Ok(())
+    }
 }
 
 /// Empties `batch` into `seen`, and returns the first new state that is a goal.
