@@ -176,7 +176,6 @@ impl<S: Eq + Hash, T, N: Fn(&S) -> usize> StateTable<S, T, N> {
                         for index in 0..keys.len() {
                             keys[index] = hasher.hash(&states[index].0);
                         }
-                        keys.len()
                     })?;
                     if let Lookup::New(moved) = ids.get().look_up(key, |_| false) {
                         key = moved;

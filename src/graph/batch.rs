@@ -19,6 +19,8 @@ pub(crate) struct Batch<N> {
     /// Children that were generated, but are no longer in `nodes`.
     pub(crate) dropped: u64,
     pub(crate) heap_bytes: usize,
+    /// Whether only the first of equal children is wanted.
+    pub(crate) may_drop_repeats: bool,
     /// The bytes that the batch may take. Children past that are dropped, and the run ends.
     room: usize,
     is_overfull: bool,
@@ -44,6 +46,7 @@ impl<N> Batch<N> {
             generated: Vec::new(),
             dropped: 0,
             heap_bytes: 0,
+            may_drop_repeats: false,
             room: 0,
             is_overfull: false,
             reserved: 0,
@@ -178,7 +181,9 @@ impl<N> Batch<N> {
         budget.stats.expanded += index as u64 + 1;
         budget.stats.generated += self.generated[index];
     }
+}
 
+impl<N: Clone> Batch<N> {
     /// Keeps, in order, the nodes from `from` on whose key and node pass `keep`.
     #[inline(always)]
     pub(crate) fn retain(&mut self, from: usize, mut keep: impl FnMut(u64, &N) -> bool) {
@@ -213,7 +218,11 @@ impl<N> Batch<N> {
             let end = len.min(first + 64);
             let mask = keep(first, &keys[first..end], &nodes[first..end]);
             for index in ones(mask & u64::MAX >> (first + 64 - end)).map(|bit| first + bit) {
-                nodes.swap(kept, index);
+                if std::mem::needs_drop::<N>() {
+                    nodes.swap(kept, index);
+                } else {
+                    nodes[kept] = nodes[index].clone();
+                }
                 parents[kept] = parents[index];
                 keys[kept] = keys[index];
                 kept += 1;

@@ -55,6 +55,7 @@ impl<S: SearchSpace> Graph for Unpacked<S> {
         // Most children are dropped at once, so siblings share a figure. Those that stay get their own.
         const HEAP_SAMPLE_STEP: u32 = 8;
         let enough = batch.nodes.len() + Batch::<S::State>::TARGET;
+        let enough_heap = batch.heap_bytes.saturating_add(MAX_HEAP_BYTES);
         for (parent, id) in parents.nodes.iter().take(MAX_PARENTS).zip(batch.next_parent()..) {
             let (mut children, mut heap_bytes) = (0u32, 0);
             self.0.successors(
@@ -71,7 +72,7 @@ impl<S: SearchSpace> Graph for Unpacked<S> {
             );
             batch.assign_parent(id);
             batch.close_parent();
-            if batch.nodes.len() >= enough || batch.heap_bytes >= MAX_HEAP_BYTES {
+            if batch.nodes.len() >= enough || batch.heap_bytes >= enough_heap {
                 break;
             }
         }

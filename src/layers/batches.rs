@@ -17,11 +17,19 @@ pub(crate) struct Batches<N> {
     pub(super) round_len: usize,
     /// The states of this layer up to here have been too much for a round.
     pub(super) unshared_until: StateId,
+    /// As [`Batch::may_drop_repeats`], for a round.
+    pub(super) may_drop_repeats: bool,
 }
 
 impl<N> Batches<N> {
     pub(super) fn new() -> Self {
-        Self { single: Batch::new(), round: Vec::new(), round_len: 0, unshared_until: 0 }
+        Self {
+            single: Batch::new(),
+            round: Vec::new(),
+            round_len: 0,
+            unshared_until: 0,
+            may_drop_repeats: false,
+        }
     }
 
     /// Expands one or more states from the start of `ids` into a single batch.

@@ -17,8 +17,8 @@ const MIN_SHARED_TIME: Duration = Duration::from_micros(50);
 const MIN_RUN_TIME: Duration = Duration::from_millis(2);
 /// Fewer children are stored in the time that it takes to hand them out.
 const MIN_SHARED_CHILDREN: usize = 1 << 10;
-/// A thread waits for half a job on average, as a round ends.
-const JOBS_PER_THREAD: usize = 16;
+/// A job is a thread's share of the work that is left, divided by this.
+const JOBS_PER_THREAD: usize = 2;
 /// A thread's share of a round. Repeats within a round are slow to find in a hash table, so there a
 /// round is only long enough to hide the waits between its steps.
 const RANKED_CHILDREN_PER_THREAD: u64 = 1 << 20;
@@ -119,6 +119,21 @@ impl<G: Graph> Executor<G> for Sequential {
 pub(crate) struct Parallel<'a>(pub(crate) &'a Workers);
 
 impl Parallel<'_> {
+    /// Cuts `ids` into jobs of up to `most`. They get shorter, so that the threads end together.
+    fn jobs(
+        &self,
+        mut ids: Range<StateId>,
+        most: usize,
+    ) -> impl Iterator<Item = Range<StateId>> + Clone + use<> {
+        let shares = JOBS_PER_THREAD * self.0.threads();
+        let least = ids.len().div_ceil(8 * shares);
+        std::iter::from_fn(move || {
+            let len = (ids.len() / shares).max(least).min(most).min(ids.len());
+            ids.start += len as StateId;
+            (len > 0).then(|| ids.start - len as StateId..ids.start)
+        })
+    }
+
     /// Returns how many of `available` states the next round takes, if the memory allows one.
     fn round_len(
         &self,
@@ -164,10 +179,9 @@ impl<G: Graph<Node: Send + Sync> + Sync> Executor<G> for Parallel<'_> {
     ) -> Result<Option<StateId>, Limit> {
         /// A test may be slow, and the limits are checked only between jobs.
         const MAX_JOB_LEN: usize = 256;
-        let len = ids.len().div_ceil(self.0.threads() * JOBS_PER_THREAD).min(MAX_JOB_LEN);
         let found = AtomicU32::new(ids.end);
-        self.0.for_each_job(budget, ids.clone().step_by(len), |first, _| {
-            let own = first..found.load(Relaxed).min(first.saturating_add(len as StateId));
+        self.0.for_each_job(budget, self.jobs(ids.clone(), MAX_JOB_LEN), |own, _| {
+            let own = own.start..own.end.min(found.load(Relaxed));
             if let Some(id) = states.nodes.position(own, |node| graph.with_state(node, test)) {
                 found.fetch_min(id, Relaxed);
             }
@@ -199,28 +213,38 @@ impl<G: Graph<Node: Send + Sync> + Sync> Executor<G> for Parallel<'_> {
             && Executor::<G>::shares(self, ids.len(), budget)
             && let Some(states) = self.round_len(ids.len(), registry.store(), child_bytes, budget)
         {
-            let job_len = states.div_ceil(self.0.threads() * JOBS_PER_THREAD);
-            let jobs = states.div_ceil(job_len);
+            let last = ids.start + states as StateId;
+            let shares = self.jobs(ids.start..last, states);
+            let jobs = shares.clone().count();
             if batches.round.capacity() < jobs {
                 budget.grow(&mut batches.round, jobs)?;
             }
             batches.round.resize_with(jobs.max(batches.round.len()), Batch::new);
             batches.round_len = jobs;
-            let room = budget.bytes_left() / jobs;
-            let last = ids.start + states as StateId;
-            let shares = batches.in_use().iter_mut().zip((ids.start..last).step_by(job_len));
-            self.0.for_each_nearby(budget, shares, |(shared, first), stop| {
-                let end = first + (last - first).min(job_len as StateId);
+            let room = budget.bytes_left() / states;
+            // The more children are filtered at once, the more repeats are found among them. But
+            // memory that is freed soon is the quickest to allocate again.
+            let is_plain = heap_bytes == 0 && registry.store() == Store::Hashed;
+            let unfiltered = if is_plain { 8 * Batch::<G::Node>::TARGET } else { 0 };
+            let may_drop_repeats = batches.may_drop_repeats;
+            let shares = batches.in_use().iter_mut().zip(shares);
+            self.0.for_each_job(budget, shares, |(shared, ids), stop| {
+                let end = ids.end;
                 // Neighbours in the list share cache lines, so each is filled on the stack.
                 let mut batch = std::mem::replace(shared, Batch::new());
-                batch.reset(first, room);
-                batch.reserve_parents(job_len);
+                batch.reset(ids.start, room * ids.len());
+                batch.reserve_parents(ids.len());
+                batch.may_drop_repeats = may_drop_repeats;
                 while batch.next_parent() < end && !batch.is_overfull() && !stop.is_set() {
                     graph.expand(
                         registry.states.parents_slice(batch.next_parent()..end),
                         &mut batch,
                     );
-                    registry.remove_known(graph, &mut batch);
+                    if batch.nodes.len() - batch.keys.len() >= unfiltered
+                        || batch.next_parent() == end
+                    {
+                        registry.remove_known(graph, &mut batch);
+                    }
                 }
                 *shared = batch;
             })?;

@@ -101,6 +101,7 @@ impl<N: Clone + Eq + Hash> Layers<N> {
         let mut ids = self.front.clone();
         let mut picked = None;
         self.depth += 1;
+        self.batches.may_drop_repeats = true;
         let mut result = Ok(());
         if const { !G::CAN_EXPAND_AHEAD } && !executor.shares(ids.len(), budget) {
             result =

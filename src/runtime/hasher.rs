@@ -63,7 +63,14 @@ impl BuildHasher for StateHasher {
 
     #[inline(always)]
     fn build_hasher(&self) -> WordHasher {
-        WordHasher { secret: &self.0.shared, hash: self.0.initial, sizes: 0, word: 0, bits: 0 }
+        WordHasher {
+            secret: &self.0.shared,
+            hash: self.0.initial,
+            sizes: 0,
+            high_bytes: 0,
+            word: 0,
+            bits: 0,
+        }
     }
 }
 
@@ -79,9 +86,11 @@ pub(crate) fn hash(node: &impl Hash) -> u64 {
 pub(crate) struct WordHasher {
     secret: &'static SharedSeed,
     hash: u64,
-    /// The hash of each `usize`, and of each `isize` but for its lowest byte. Most are the length of
-    /// an array or the tag of an enum, and then this is the same for every state, and costs nothing.
+    /// The hash of each `usize`. Most are the length of an array, and then the same for every state.
     sizes: u64,
+    /// The hash of each `isize` but for its lowest byte. Most are the tag of an enum, and then the
+    /// compiler knows that this stays 0.
+    high_bytes: u64,
     /// What is not yet in `hash`, and its width.
     word: u64,
     bits: u32,
@@ -129,7 +138,7 @@ impl Hasher for WordHasher {
     #[inline(always)]
     fn write_isize(&mut self, value: isize) {
         self.write_u8(value as u8);
-        self.write_usize(value as usize >> 8);
+        self.high_bytes = fold(self.high_bytes, value as u64 >> 8, self.secret);
     }
 
     #[inline(always)]
@@ -163,7 +172,8 @@ impl Hasher for WordHasher {
 
     #[inline(always)]
     fn finish(&self) -> u64 {
-        fold(self.hash ^ self.sizes, self.word, SharedSeed::global_fixed())
+        let hash = self.hash ^ self.sizes ^ self.high_bytes.rotate_left(32);
+        fold(hash, self.word, SharedSeed::global_fixed())
     }
 }
 

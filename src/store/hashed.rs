@@ -10,9 +10,10 @@ use crate::runtime::alloc::{SegmentedVec, Zeroed};
 use crate::runtime::bits::ones;
 use crate::runtime::budget::Budget;
 use crate::runtime::hasher::StateHasher;
+use smallvec::SmallVec;
 use std::hash::Hash;
 use std::hint::black_box;
-use std::mem::needs_drop;
+use std::mem::{needs_drop, replace};
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -28,13 +29,13 @@ const SLOT_BYTES: usize = size_of::<StateId>();
 /// So many slots are mapped, or nodes entered, between two looks at the limits.
 pub(super) const STRIDE: usize = 1 << 12;
 /// Nodes are looked up this many at a time: a word of bits.
-pub(super) const PIECE: usize = 64;
+const PIECE: usize = 64;
 
-/// Hashes the nodes from an id on, as many as fit, and returns how many that was.
-pub(super) type KeysFrom<'a> = dyn Fn(StateId, &mut [u64]) -> usize + 'a;
+/// Hashes the nodes from an id on, until the slice is full.
+pub(crate) type KeysFrom<'a> = dyn Fn(StateId, &mut [u64]) + 'a;
 
 /// Takes a known node, with its parent and the id of the node that it equals.
-pub(super) type Repeated<'a, N> =
+pub(crate) type Repeated<'a, N> =
     dyn FnMut(N, StateId, StateId, &mut Budget<'_>) -> Result<(), Limit> + 'a;
 
 pub(super) struct IdTable {
@@ -53,27 +54,15 @@ pub(super) fn capacity_of(slots: usize, is_tight: bool) -> usize {
     }
 }
 
-/// Calls `enter` with the keys of `ids`, a few at a time, and the first id of each few.
-#[inline(always)]
-pub(super) fn for_each_key(
-    mut ids: Range<StateId>,
-    keys_from: &KeysFrom<'_>,
-    enter: impl Fn(&[u64], StateId),
-) {
-    let mut keys = [0; PIECE];
-    while !ids.is_empty() {
-        let len = keys_from(ids.start, &mut keys[..ids.len().min(PIECE)]);
-        enter(&keys[..len], ids.start);
-        ids.start += len as StateId;
-    }
-}
-
 /// Enters `ids`, whose nodes are known to be new.
 pub(super) fn enter_all(slots: Slots<'_>, ids: Range<StateId>, keys_from: &KeysFrom<'_>) {
-    for_each_key(ids, keys_from, |keys, first| {
+    let mut keys = [0; PIECE];
+    for first in ids.clone().step_by(PIECE) {
+        let keys = &mut keys[..PIECE.min((ids.end - first) as usize)];
+        keys_from(first, keys);
         slots.prefetch(keys);
         keys.iter().zip(first..).for_each(|(&key, id)| slots.insert(key, id));
-    });
+    }
 }
 
 /// Writes to each page of new slots. A page that is read first is mapped twice.
@@ -184,12 +173,13 @@ impl IdTable {
     pub(super) fn keys_from<'a, N: Hash>(
         &self,
         nodes: &'a SegmentedVec<N>,
-    ) -> impl Fn(StateId, &mut [u64]) -> usize + use<'a, N> {
+    ) -> impl Fn(StateId, &mut [u64]) + use<'a, N> {
         let hasher = self.hasher;
         move |first, keys| {
-            let run = nodes.run(first..nodes.len());
-            keys.iter_mut().zip(run).for_each(|(key, node)| *key = black_box(hasher.hash(node)));
-            run.len().min(keys.len())
+            for (id, run) in nodes.runs(first..first + keys.len() as StateId) {
+                let keys = keys[(id - first) as usize..].iter_mut();
+                keys.zip(run).for_each(|(key, node)| *key = black_box(hasher.hash(node)));
+            }
         }
     }
 
@@ -207,18 +197,43 @@ impl IdTable {
         known
     }
 
-    /// Returns a bit for each of up to 64 `children` that is not among `nodes`.
-    #[inline]
-    pub(super) fn unknown<N: Eq>(
+    /// Drops the nodes of a keyed batch, from `from` on, that are among `nodes`. If the batch
+    /// allows, it also drops most of those that are equal to an earlier one.
+    pub(super) fn remove_known<N: Clone + Eq>(
         &self,
-        keys: &[u64],
-        children: &[N],
+        batch: &mut Batch<N>,
+        from: usize,
         nodes: &SegmentedVec<N>,
-    ) -> u64 {
-        let open = !self.known_at_home(keys, children, nodes) & u64::MAX >> (PIECE - keys.len());
-        ones(open)
-            .map(|at| u64::from(self.find(keys[at], &children[at], nodes).is_err()) << at)
-            .sum()
+    ) {
+        /// The latest child is remembered for each of so many classes of keys.
+        const CLASSES: usize = 1 << 10;
+        let (slots, keys, children) = (self.slots(), &batch.keys, &batch.nodes);
+        let mut latest = [0u32; CLASSES];
+        let mut earlier = [0; PIECE];
+        let mut unknown = SmallVec::<[u64; 64]>::new();
+        slots.prefetch(&keys[from..keys.len().min(from + PIECE)]);
+        for first in (from..keys.len()).step_by(PIECE) {
+            let end = keys.len().min(first + PIECE);
+            let mut open = !self.known_at_home(&keys[first..end], &children[first..], nodes)
+                & u64::MAX >> (first + PIECE - end);
+            slots.prefetch(&keys[end..keys.len().min(end + PIECE)]);
+            let mut repeats = 0;
+            for at in ones(if batch.may_drop_repeats { open } else { 0 }) {
+                let (index, key) = (first + at, keys[first + at]);
+                let before = replace(&mut latest[(key >> 32) as usize % CLASSES], index as u32);
+                earlier[at] = before as usize;
+                repeats |= u64::from((earlier[at] < index) & (keys[earlier[at]] == key)) << at;
+            }
+            for at in ones(repeats) {
+                open ^= u64::from(children[earlier[at]] == children[first + at]) << at;
+            }
+            for at in ones(open) {
+                let is_known = self.find(keys[first + at], &children[first + at], nodes).is_ok();
+                open ^= u64::from(is_known) << at;
+            }
+            unknown.push(open);
+        }
+        batch.retain_masked(from, |first, _, _| unknown[(first - from) / PIECE]);
     }
 
     /// Returns the id of `node`, or else the slot that [`Slots::fill`] takes to enter it.

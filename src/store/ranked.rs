@@ -154,7 +154,7 @@ impl RankSet {
 
     /// Drops the nodes of a batch, from `from` on, whose bits are set.
     #[inline]
-    pub(super) fn remove_known<N>(&self, batch: &mut Batch<N>, from: usize) {
+    pub(super) fn remove_known<N: Clone>(&self, batch: &mut Batch<N>, from: usize) {
         self.prefetch_all(&batch.keys[from..]);
         if let [Page::Bits(bits)] = &self.pages[..] {
             let words = bits.as_slice();
@@ -168,7 +168,7 @@ impl RankSet {
 
     /// Sets the bits of a batch, and keeps the nodes whose bits were clear.
     #[inline]
-    pub(super) fn insert_batch<N>(
+    pub(super) fn insert_batch<N: Clone>(
         &mut self,
         batch: &mut Batch<N>,
         budget: &mut Budget<'_>,

@@ -361,12 +361,7 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
         let from = batch.keys.len();
         self.key_batch(graph, batch);
         match &self.seen {
-            VisitedSet::Hashed(table) => {
-                table.slots().prefetch(&batch.keys[from..]);
-                batch.retain_masked(from, |_, keys, new| {
-                    table.unknown(keys, new, &self.states.nodes)
-                });
-            }
+            VisitedSet::Hashed(table) => table.remove_known(batch, from, &self.states.nodes),
             VisitedSet::Ranked(bits) => bits.remove_known(batch, from),
         }
     }
@@ -395,24 +390,12 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
         batch: &mut Batch<N>,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
-        self.store_batch(graph, batch, budget, None)
+        self.insert_batch_with(graph, batch, budget, None)
     }
 
-    /// Works like `insert_batch`. A hashed registry gives each known node to `repeated`, with its
-    /// parent and the id of the node that it equals.
+    /// Works like `insert_batch`. A hashed registry gives each known node to `repeated`.
     #[inline]
     pub(crate) fn insert_batch_with(
-        &mut self,
-        graph: &impl Graph<Node = N>,
-        batch: &mut Batch<N>,
-        budget: &mut Budget<'_>,
-        mut repeated: impl FnMut(N, StateId, StateId, &mut Budget<'_>) -> Result<(), Limit>,
-    ) -> Result<(), Limit> {
-        self.store_batch(graph, batch, budget, Some(&mut repeated))
-    }
-
-    #[inline]
-    fn store_batch(
         &mut self,
         graph: &impl Graph<Node = N>,
         batch: &mut Batch<N>,

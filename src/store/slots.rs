@@ -8,7 +8,7 @@
 
 use super::Lookup;
 use crate::graph::StateId;
-use crate::runtime::alloc::os::{prefetch, prefetch_to_write};
+use crate::runtime::alloc::os::prefetch;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 /// More slots than this, with their nodes, do not fit the nearer caches.
@@ -71,12 +71,6 @@ impl<'a> Slots<'a> {
         }
     }
 
-    /// Works like `prefetch`, for slots that are to be claimed.
-    #[inline]
-    pub(super) fn prefetch_to_claim(self, keys: &[u64]) {
-        keys.iter().for_each(|&key| prefetch_to_write(self.slot(key as usize)));
-    }
-
     /// Writes the id at the home of each key, and returns a bit for those that may be the key's.
     #[inline]
     pub(super) fn ids_at_home(self, keys: &[u64], ids: &mut [StateId; 64]) -> u64 {
@@ -107,7 +101,7 @@ impl<'a> Slots<'a> {
     }
 
     /// Enters an id at its home, whose entry moves to the vacancy. A search looks mostly for recent
-    /// states, and so finds them at the first probe. No other thread may use the table.
+    /// states, and so finds them at the first probe. No other thread may write to either slot.
     #[inline(always)]
     pub(super) fn fill(self, Vacancy(slot): Vacancy, key: u64, id: StateId) {
         let home = self.slot(key as usize);
@@ -164,6 +158,14 @@ impl<'a> Slots<'a> {
             self.slot(slot).store(EMPTY, Relaxed);
             slot = slot.wrapping_add(1);
         }
+    }
+
+    /// Works like `insert` beside threads that fill other parts, unless the probe gets to `end`.
+    #[inline(always)]
+    pub(super) fn insert_before(self, end: usize, key: u64, id: StateId) -> bool {
+        let mut probe = key as usize & self.mask()..end;
+        let vacancy = probe.find(|&slot| self.slot(slot).load(Relaxed) == EMPTY);
+        vacancy.map(|slot| self.fill(Vacancy(slot), key, id)).is_some()
     }
 
     /// Enters an id beside other threads. Of ids that are `equal`, the least keeps the slot.

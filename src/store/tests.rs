@@ -166,6 +166,11 @@ fn a_layer_too_large_for_the_cache() {
     registry.remove_known(graph, &mut unknown);
     assert!(unknown.nodes.into_iter().eq(odd().flat_map(|child| [child.clone(), child])));
 
+    let mut distinct = children();
+    distinct.may_drop_repeats = true;
+    registry.remove_known(graph, &mut distinct);
+    assert!(distinct.nodes.into_iter().eq(odd()));
+
     registry.insert_batch(graph, &mut children(), budget).unwrap();
     assert!((LEN as u32..registry.len()).map(|id| registry.states.nodes[id].clone()).eq(odd()));
 }

@@ -7,23 +7,24 @@
 //! losers are dropped, and the winners numbered and appended.
 
 use super::StateRegistry;
-use super::hashed::{IdTable, STRIDE, for_each_key, touch};
+use super::hashed::{IdTable, STRIDE, touch};
 use super::ranked::RankSet;
 use super::registry::VisitedSet;
 use super::slots::{Claim, Slots};
 use crate::Limit;
 use crate::graph::{Batch, Graph, StateId};
 use crate::runtime::alloc::{SegmentedVec, probe};
-use crate::runtime::bits::ones;
+use crate::runtime::bits::{mask, ones};
 use crate::runtime::budget::Budget;
 use crate::runtime::workers::Workers;
 use std::hash::Hash;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
 
 /// A round is cut into blocks of up to this many nodes, so that a block's losers are one word. A
 /// node's place is its block's index times this, plus its index in the block.
 const BLOCK: usize = 64;
-/// Each thread reads every rank of the round, so more than this many gain little.
+/// Each thread reads every key, so more than this many gain little.
 const MAX_GROUPS: usize = 16;
 /// So many pieces of the ranks even out the threads' shares, and are divided in microseconds.
 const RANK_PIECES: usize = 512;
@@ -87,15 +88,15 @@ fn claim_slots<N: Eq + Sync>(
         Some(place) => &blocks[place as usize / BLOCK][place as usize % BLOCK],
         None => &stored[id],
     };
-    workers.for_each_nearby(budget, jobs, |(first_block, keys), stop| {
-        slots.prefetch_to_claim(&keys[..keys.len().min(BLOCK)]);
+    workers.for_each_job(budget, jobs.into_iter(), |(first_block, keys), stop| {
+        slots.prefetch(&keys[..keys.len().min(BLOCK)]);
         let mut rest = &mut keys[..];
         for block in first_block.. {
             let Some(keys) = rest.split_off_mut(..rest.len().min(BLOCK)) else { return };
             if keys.is_empty() || (block % BLOCK == 0 && stop.is_set()) {
                 return;
             }
-            slots.prefetch_to_claim(&rest[..rest.len().min(BLOCK)]);
+            slots.prefetch(&rest[..rest.len().min(BLOCK)]);
             let mut losers = 0;
             for (at, (key, own)) in keys.iter_mut().zip(blocks[block]).enumerate() {
                 let id = first + (block * BLOCK + at) as StateId;
@@ -119,23 +120,42 @@ fn rebuild(
     table: &mut IdTable,
     len: usize,
     known: StateId,
-    keys_from: &(dyn Fn(StateId, &mut [u64]) -> usize + Sync),
+    keys_from: &(dyn Fn(StateId, &mut [u64]) + Sync),
     workers: &Workers,
     budget: &mut Budget<'_>,
 ) -> Result<(), Limit> {
-    /// A huge page.
-    const PIECE: usize = 1 << 19;
     if !table.vacate(len, budget)? {
         return Ok(());
     }
-    workers.for_each_job(budget, table.array.chunks(PIECE), |slots, _| touch(slots))?;
-    let slots = table.slots();
-    workers.for_each_job(budget, (0..known).step_by(STRIDE), |first, _| {
-        let ids = first..known.min(first.saturating_add(STRIDE as StateId));
-        for_each_key(ids, keys_from, |keys, first| {
-            slots.prefetch_to_claim(keys);
-            keys.iter().zip(first..).for_each(|(&key, id)| _ = slots.claim(key, id, |_| false));
-        });
+    // Each thread fills its own part of the table, so no cache line goes to and fro.
+    let part = table.array.len().div_ceil(workers.threads().min(MAX_GROUPS));
+    workers.for_each_job(budget, table.array.chunks(part), |slots, stop| {
+        slots.chunks(BLOCK * STRIDE).take_while(|_| !stop.is_set()).for_each(touch)
+    })?;
+    let (slots, len) = (table.slots(), table.array.len());
+    let (mut keys, past_their_part) = (Vec::new(), Mutex::new(Vec::new()));
+    let left_over = || past_their_part.lock().unwrap_or_else(PoisonError::into_inner);
+    budget.scope(|budget| {
+        budget.grow(&mut keys, (known as usize).min(len / 16).min(BLOCK * STRIDE))?;
+        for first in (0..known).step_by(keys.capacity().max(1)) {
+            keys.resize(keys.capacity().min((known - first) as usize), 0);
+            let pieces = keys.chunks_mut(STRIDE / 4).zip((first..known).step_by(STRIDE / 4));
+            workers.for_each_job(budget, pieces, |(keys, first), _| keys_from(first, keys))?;
+            workers.for_each_job(budget, (0..len).step_by(part), |start, _| {
+                let is_own = |&key: &u64| (key as usize & (len - 1)).wrapping_sub(start) < part;
+                for (keys, first) in keys.chunks(BLOCK).zip((first..known).step_by(BLOCK)) {
+                    let own: u64 = mask(keys.iter().map(is_own));
+                    ones(own).for_each(|at| slots.prefetch(&keys[at..=at]));
+                    for (key, id) in ones(own).map(|at| (keys[at], first + at as StateId)) {
+                        if !slots.insert_before(len.min(start + part), key, id) {
+                            left_over().push((key, id));
+                        }
+                    }
+                }
+            })?;
+            left_over().drain(..).for_each(|(key, id)| slots.insert(key, id));
+        }
+        Ok(())
     })
 }
 
@@ -190,7 +210,7 @@ impl<N: Clone + Eq + Hash + Send + Sync> StateRegistry<N> {
             (batch, lost, std::mem::replace(&mut next, end))
         });
         let heap_bytes = AtomicUsize::new(0);
-        workers.for_each_nearby(budget, jobs, |(batch, lost, first), _| {
+        workers.for_each_job(budget, jobs, |(batch, lost, first), _| {
             batch.retain_masked(0, |first, _, _| !lost[first / BLOCK]);
             if let Some(slots) = slots {
                 batch.keys.iter().zip(first..).for_each(|(&key, id)| slots.renumber(key, id));

@@ -95,7 +95,7 @@ fn threads_and_stores_never_show() {
 
 #[test]
 #[ignore = "slow"]
-fn nor_in_a_beam_so_wide_that_it_is_stored_by_shards() {
+fn nor_in_a_beam_so_wide_that_threads_store_it() {
     assert_threads_never_show(300_000, 20_000, 16);
 }
 

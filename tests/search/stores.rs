@@ -75,7 +75,7 @@ fn threads_never_show() {
 /// Here the goals halfway, and the limit, fall in layers so wide that threads share their storing.
 #[test]
 #[ignore = "slow"]
-fn threads_never_show_in_sharded_layers() {
+fn threads_never_show_in_wide_layers() {
     let graph = Digraph::random(100_000, 500_000, 3).ranked(20);
     let depths = depths(&graph, &STARTS);
     assert!(depths.values().filter(|&&depth| depth == 7).count() > 1 << 15);

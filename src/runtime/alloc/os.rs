@@ -19,19 +19,6 @@ pub(crate) fn prefetch<T>(value: *const T) {
     let _ = value;
 }
 
-/// Works like `prefetch`, for a line that is to be written, and that another core may hold.
-#[inline(always)]
-pub(crate) fn prefetch_to_write<T>(value: *const T) {
-    #[cfg(all(target_arch = "x86_64", not(miri)))]
-    // SAFETY: as above. A processor that lacks the instruction ignores it. The intrinsic gives it
-    // only under a target feature that users do not set.
-    unsafe {
-        std::arch::asm!("prefetchw [{}]", in(reg) value, options(nostack, preserves_flags, readonly));
-    }
-    #[cfg(not(all(target_arch = "x86_64", not(miri))))]
-    prefetch(value);
-}
-
 /// The advice values of `madvise` on Linux. Not every C library's headers have the last two yet.
 #[derive(Clone, Copy)]
 enum Advice {

@@ -60,11 +60,12 @@ impl<'a, N: Clone + Eq + Hash> Candidates<'a, N> {
         batch: &mut Batch<N>,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
-        self.registry.insert_batch_with(graph, batch, budget, |node, parent, duplicate, budget| {
+        let mut set_aside = |node: N, parent, duplicate, budget: &mut Budget<'_>| {
             budget.reserve_heap(graph.heap_bytes(&node))?;
             budget.push(&mut self.origins, Origin { parent, duplicate })?;
             budget.push(&mut self.repeats, node)
-        })
+        };
+        self.registry.insert_batch_with(graph, batch, budget, Some(&mut set_aside))
     }
 
     /// Returns whether the repeats take more memory than they should.
