@@ -113,7 +113,7 @@ fn search<const IS_BLIND: bool, S: Clone + Eq + Hash, C: Cost, I: IntoIterator<I
                 continue;
             }
             let moves = successors(state);
-            if !IS_BLIND && tree.table.is_quick() {
+            if tree.table.is_quick() {
                 tree.expand_at_once(id, moves, estimate, |_, _, _| ())?;
             } else {
                 tree.list(id, moves)?;

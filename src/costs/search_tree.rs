@@ -28,6 +28,7 @@ pub(super) fn no_estimate<S, C: Cost>(_: &S) -> Result<C, Infallible> {
 }
 
 impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> SearchTree<S, C, N> {
+    #[inline(always)]
     pub(super) fn new(table: StateTable<S, NodeInfo<C>, N>) -> Self {
         Self {
             table,

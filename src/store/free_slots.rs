@@ -33,9 +33,11 @@ impl FreeSlots {
         }
         growth::ask_system(slots * size_of::<AtomicU32>())?;
         self.0 = bytemuck::allocation::try_zeroed_vec(slots).map_err(|()| OutOfMemory)?;
-        prefer_huge_pages(&mut self.0, false);
-        touch(&self.0);
-        enter_all(self.get(), 0..len as StateId, keys_from);
+        if len > 0 {
+            prefer_huge_pages(&mut self.0, false);
+            touch(&self.0);
+            enter_all(self.get(), 0..len as StateId, keys_from);
+        }
         Ok(())
     }
 

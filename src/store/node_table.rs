@@ -86,6 +86,9 @@ impl<N: Hash> Hash for SearchNode<N> {
 
 pub(crate) struct NodeTable<N> {
     pub(crate) nodes: SegmentedVec<SearchNode<N>>,
+    /// Up to this many nodes fit the index, whichever they are.
+    capacity: usize,
+    is_quick: bool,
     hashed: IdTable,
     ranks: Ranks,
 }
@@ -111,7 +114,13 @@ impl<N: Eq + Hash> NodeTable<N> {
             bytes_a_state: if G::CAN_EXPAND_AHEAD { BYTES_A_PACKED_STATE } else { BYTES_A_STATE },
             deferred_drop: DeferredDrop::default(),
         };
-        Self { nodes: SegmentedVec::new(), hashed: IdTable::new(), ranks }
+        Self {
+            nodes: SegmentedVec::new(),
+            capacity: 0,
+            is_quick: true,
+            hashed: IdTable::new(),
+            ranks,
+        }
     }
 
     /// Returns the states from `id` back to a start.
@@ -134,17 +143,14 @@ impl<N: Eq + Hash> NodeTable<N> {
         more: usize,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
-        let room = match self.index(graph) {
-            Some(index) => index.room(),
-            None => self.hashed.capacity() - self.nodes.len() as usize,
-        };
-        if room < more { self.grow(graph, more, budget) } else { Ok(()) }
+        let is_full = self.nodes.len() as usize + more > self.capacity;
+        if is_full { self.grow(graph, more, budget) } else { Ok(()) }
     }
 
     /// Returns whether look-ups are too quick to gain from being prepared.
     #[inline(always)]
     pub(crate) fn is_quick(&self) -> bool {
-        self.hashed.slots().is_cached()
+        self.is_quick
     }
 
     /// Gives `children` their keys, and starts to fetch what looking them up will read. The
@@ -225,6 +231,10 @@ impl<N: Eq + Hash> NodeTable<N> {
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
         let len = self.nodes.len();
+        if let Some(room) = self.index(graph).map(RankIndex::room).filter(|&room| room >= more) {
+            self.capacity = room.saturating_add(len as usize);
+            return Ok(());
+        }
         let was_hashed = self.ranks.index.is_none();
         let index = self.ranks.grow(len, more, &mut self.hashed, budget)?;
         let Some(index) = index.filter(|_| graph.may_rank()) else {
@@ -235,7 +245,10 @@ impl<N: Eq + Hash> NodeTable<N> {
                 self.nodes.preallocate(first, budget)?;
                 wanted = wanted.max(first);
             }
-            return self.hashed.rebuild(wanted, &self.nodes, budget);
+            self.hashed.rebuild(wanted, &self.nodes, budget)?;
+            (self.capacity, self.is_quick) =
+                (self.hashed.capacity(), self.hashed.slots().is_cached());
+            return Ok(());
         };
         if was_hashed {
             for id in 0..len {
@@ -243,6 +256,7 @@ impl<N: Eq + Hash> NodeTable<N> {
                 budget.tick(1)?;
             }
         }
+        (self.capacity, self.is_quick) = (index.room().saturating_add(len as usize), true);
         Ok(())
     }
 }

@@ -51,7 +51,7 @@ fn magnitude(h: impl Cost) -> u32 {
 const FIRST_TIE: u32 = TIES - 8;
 
 impl<C: Cost> OpenList<C> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new() -> Self {
         Self { radix: RadixHeap::new(), lowest_magnitude: None, binary: BinaryHeap::new() }
     }

@@ -57,7 +57,7 @@ struct Link {
 }
 
 impl RadixHeap {
-    #[inline]
+    #[inline(always)]
     pub(super) fn new() -> Self {
         Self {
             last: 0,
@@ -86,7 +86,13 @@ impl RadixHeap {
     /// Returns whether a push might allocate.
     #[inline(always)]
     pub(crate) fn is_full(&self) -> bool {
-        self.free == NO_LINK || self.below_last.len() == self.below_last.capacity()
+        self.free == NO_LINK || self.is_full_below_last()
+    }
+
+    /// Most searches never need it, and its first few entries are too small to ask for.
+    #[inline(always)]
+    fn is_full_below_last(&self) -> bool {
+        !self.below_last.is_empty() && self.below_last.len() == self.below_last.capacity()
     }
 
     /// Makes room for a push, within a memory limit.
@@ -100,12 +106,10 @@ impl RadixHeap {
             }
             self.add_links();
         }
-        let len = self.below_last.len();
-        if len == self.below_last.capacity() {
-            let more = len.max(1);
-            budget
-                .resize(len * size_of::<u128>(), (len + more).saturating_mul(size_of::<u128>()))?;
-            self.below_last.try_reserve_exact(more).map_err(|_| Limit::Memory)?;
+        if self.is_full_below_last() {
+            let bytes = self.below_last.len() * size_of::<u128>();
+            budget.resize(bytes, bytes.saturating_mul(2))?;
+            self.below_last.try_reserve_exact(self.below_last.len()).map_err(|_| Limit::Memory)?;
         }
         Ok(())
     }
@@ -121,7 +125,7 @@ impl RadixHeap {
             }
             self.add_links();
         }
-        if self.below_last.len() == self.below_last.capacity() {
+        if self.is_full_below_last() {
             self.below_last.try_reserve_exact(growth::doubling::<u128>(self.below_last.len())?)?;
         }
         Ok(())

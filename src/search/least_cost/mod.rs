@@ -97,7 +97,10 @@ impl<'a, G: Graph> NumberedProblem<'a> for Numbered<'_, '_, 'a, G> {
     }
 
     fn expand(&mut self, parent: StateId, moves: &mut Vec<(StateId, u64)>) -> Result<(), Limit> {
-        self.search.list_children(parent, &mut self.edges)?;
+        match parent {
+            NO_PARENT => self.search.list_starts(&mut self.edges)?,
+            _ => self.search.list_children(parent, &mut self.edges)?,
+        }
         let LeastCostSearch { run, table, .. } = &mut *self.search;
         table.reserve(run.graph, self.edges.items().len(), &mut run.budget)?;
         for Child { state, step, .. } in self.edges.drain() {
@@ -155,7 +158,7 @@ impl<G: Graph> LeastCostSearch<'_, '_, G> {
         let (mut open, mut children) = (OpenList::new(), Children::new());
         let mut cuts = Cuts::new(self.guide, &self.run.budget);
         // The starts are free moves from nowhere, so that relaxing is compiled only once.
-        self.list_children(NO_PARENT, &mut children)?;
+        self.list_starts(&mut children)?;
         let mut g = 0;
         loop {
             self.relax_listed::<IS_BLIND>(g, &mut children, &mut open, &mut cuts, estimate)?;
@@ -199,22 +202,24 @@ impl<G: Graph> LeastCostSearch<'_, '_, G> {
         }
     }
 
-    /// Lists the moves from `parent`. Those of `NO_PARENT` lead to the
-    /// starts.
+    /// Lists free moves to the starts.
     #[inline(never)]
+    fn list_starts(&mut self, children: &mut Children<Child<G::Node, u64>>) -> Result<(), Limit> {
+        for start in self.run.starts {
+            let child = Child { state: start.clone(), step: 0, parent: NO_PARENT, key: 0 };
+            children.add(child, &mut self.run.budget)?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
     fn list_children(
         &mut self,
         parent: StateId,
         children: &mut Children<Child<G::Node, u64>>,
     ) -> Result<(), Limit> {
-        let (Run { graph, starts, budget, .. }, table) = (&mut *self.run, &self.table);
+        let (Run { graph, budget, .. }, table) = (&mut *self.run, &self.table);
         let graph = *graph;
-        if parent == NO_PARENT {
-            for start in *starts {
-                children.add(Child { state: start.clone(), step: 0, parent, key: 0 }, budget)?;
-            }
-            return Ok(());
-        }
         let node = &table.nodes[parent];
         let origin = (G::CAN_EXPAND_AHEAD && node.parent != NO_PARENT)
             .then(|| &table.nodes[node.parent].state);
