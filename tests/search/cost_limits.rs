@@ -70,6 +70,8 @@ fn work_that_counts_moves_refuses_it_where_costs_differ() {
     let (graph, limits) = (Digraph::new(2, vec![(0, 1, 9)]), Limits::new().cost(5));
     let problem = Problem::new(&graph, 0, 1).limits(limits.clone());
     assert_eq!(ShortestPaths::find(&problem).err(), Some(Limit::Cost));
+    let table = DistanceTable::builder(&graph, [1]).limits(limits.clone()).build();
+    assert_eq!(table.err(), Some(Error::Stopped(Limit::Cost)));
     assert_eq!(Census::new(&graph, [0]).limits(limits).run().stopped_by(), Some(Limit::Cost));
 }
 
