@@ -270,7 +270,7 @@ impl IdTable {
         for first in (0..len).step_by(PIECE) {
             let end = len.min(first + PIECE);
             // One state can have so many children that a limit falls among them.
-            if end % (8 * PIECE) == 0 {
+            if end.is_multiple_of(8 * PIECE) {
                 budget.tick(8 * PIECE)?;
             }
             let mut open = u64::MAX >> (first + PIECE - end);

@@ -148,6 +148,7 @@ proptest! {
     ) {
         let mut search = Search::new([0]);
         let (mut given, mut has_short_cut) = (None::<Found>, false);
+        let mut has_ended = false;
         for (change, goal, place, number) in calls {
             let (len, edges) = (graph.len, graph.edges.len());
             match change {
@@ -166,16 +167,18 @@ proptest! {
                     step => break step,
                 }
             };
+            let had_ended = std::mem::replace(&mut has_ended, step == Step::Exhausted);
             if let Step::Found(path, cost) = step {
                 prop_assert!(path[0] == 0 && graph.is_goal(path[path.len() - 1]));
                 prop_assert!(graph.cost_of(&path) <= cost);
                 prop_assert!(has_short_cut || Some(cost) == graph.least_cost());
                 given = Some((path, cost));
             } else if let Some(least) = graph.least_cost() {
-                // The list is at its end only if the answer that it gave still holds.
+                // Only the list of a goal that is asked for twice can end, and it stays at its end
+                // only while its answer holds.
                 let (path, cost) = given.clone().expect("the goal was returned");
                 prop_assert!(graph.is_goal(path[path.len() - 1]));
-                prop_assert!(has_short_cut || cost == least);
+                prop_assert!(has_short_cut || !had_ended || cost == least);
             }
             if place == 0 {
                 search.settle_all(|&at| graph.moves(at))?;
@@ -229,6 +232,17 @@ fn a_test_that_drops_a_goal_still_to_come_asks_a_new_question() {
     assert_eq!(ask(&[3, 7]), Step::Found(vec![0, 3], 3));
     assert_eq!(ask(&[3]), Step::Found(vec![0, 3], 3));
     assert_eq!(ask(&[3]), Step::Exhausted);
+}
+
+#[test]
+fn a_door_that_opens_after_no_path_is_noticed() {
+    let mut search = Search::new([0]);
+    let mut ask = |door| {
+        let moves = |at| if at == door { vec![] } else { chain(at) };
+        ask(&mut search, u64::MAX, &moves, &|_| 0, &|at| Ok(at == 3)).unwrap()
+    };
+    assert_eq!([ask(2), ask(2)], [Step::Exhausted, Step::Exhausted]);
+    assert_eq!(ask(9), Step::Found(vec![0, 1, 2, 3], 3));
 }
 
 #[test]

@@ -215,9 +215,10 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
     ///   and the list starts again. Once a list is long, calls look for that only now and then,
     ///   and always before `None`, so that listing takes linear time.
     /// - `estimate` may change at any call.
-    /// - A list reads a state's moves once. A new question reads those on its path again, or all
-    ///   before `None`, and starts over if they have changed. For a search that reads every move
-    ///   afresh, and so finds every new short cut, call [`find`](Self::find).
+    /// - A list reads a state's moves once. A new question, or a call after `None`, reads
+    ///   those on its path again, or all before `None`, and starts over if they have changed. For a
+    ///   search that reads every move afresh, and so finds every new short cut, call
+    ///   [`find`](Self::find).
     ///
     /// ```
     /// use searchspace::costs::BestFirst;
@@ -338,7 +339,7 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
                 stop => stop.goal(),
             };
             if goal.is_none() {
-                self.doubt_short_list();
+                self.doubt_empty_list();
             }
             match self.check_moves(goal, &mut expansions, &mut successors)? {
                 Moves::Paused => return Ok(self.pause()),

@@ -46,7 +46,7 @@ pub(super) struct Listing<C> {
     /// Whether there has been an answer since the moves were last made stale.
     has_answered: bool,
     may_have_new_moves: bool,
-    /// The goals in the list so far.
+    /// The goals in the list so far; 0 once it has ended.
     listed: u64,
     /// The states before this one were tested, or open at an answer.
     seen: usize,
@@ -164,9 +164,9 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
         Ok(())
     }
 
-    /// Before the end of a list of one goal or none: that may be the same query on another map.
-    pub(super) fn doubt_short_list(&mut self) {
-        if self.listing.listed <= 1 && std::mem::take(&mut self.listing.has_answered) {
+    /// Before it says again that there is no path: that may be the same query on another map.
+    pub(super) fn doubt_empty_list(&mut self) {
+        if self.listing.listed == 0 && std::mem::take(&mut self.listing.has_answered) {
             self.make_stale();
         }
     }
