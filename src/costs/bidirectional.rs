@@ -24,8 +24,8 @@ const FORWARD: usize = 0;
 const BACKWARD: usize = 1;
 /// A side takes up to so many states at a time: one for every so many that it has seen, less so
 /// many for each that was opened again.
-const MAX_BATCH: usize = 16;
-const STATES_A_PLACE: usize = 128;
+const MAX_BATCH: usize = 32;
+const STATES_A_PLACE: usize = 64;
 const STATES_A_REOPENING: usize = 64;
 /// The start's side sees so many states before a "no path" from the goal's side is trusted.
 const STATES_BEFORE_NO_PATH: usize = 1024;
@@ -101,6 +101,10 @@ struct Labels<C: Copy> {
     g: [C; 2],
     parent: [StateId; 2],
     mark: [Mark; 2],
+}
+
+impl<C: Cost> Labels<C> {
+    const UNSEEN: Self = Self { g: [C::ZERO; 2], parent: [NO_PARENT; 2], mark: [Mark::Unseen; 2] };
 }
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -288,39 +292,45 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BothEnds<S, C, N> {
         g: C,
         parent: StateId,
     ) -> Result<(), SearchError> {
-        let id = self.intern(state)?;
-        let labels = self.table.value_mut(id);
-        let is_known = labels.mark[SIDE] >= Mark::Open;
-        if is_known && { labels.g[SIDE] } <= g {
-            return Ok(());
-        }
-        self.seen[SIDE] += usize::from(!is_known);
-        self.reopened += usize::from(labels.mark[SIDE] == Mark::Closed);
-        (labels.g[SIDE], labels.parent[SIDE], labels.mark[SIDE]) = (g, parent, Mark::Open);
-        if labels.mark[1 - SIDE] >= Mark::Open {
-            match g.checked_add(labels.g[1 - SIDE]) {
-                Some(cost) if self.best.is_some_and(|(_, best)| best <= cost) => {}
-                Some(cost) => self.best = Some((id, cost)),
-                None => self.has_overflowed = true,
+        let open = |mut labels: Labels<C>| {
+            (labels.g[SIDE], labels.parent[SIDE], labels.mark[SIDE]) = (g, parent, Mark::Open);
+            labels
+        };
+        let id = match self.table.look_up(&state).ok_or(SearchError::Numbering)? {
+            Lookup::New(key) => {
+                self.seen[SIDE] += 1;
+                self.table.insert(key, state, open(Labels::UNSEEN))?
             }
-        }
+            Lookup::Known(id) => {
+                let labels = self.table.value_mut(id);
+                let is_known = labels.mark[SIDE] >= Mark::Open;
+                if is_known & ({ labels.g[SIDE] } <= g) {
+                    return Ok(());
+                }
+                self.seen[SIDE] += usize::from(!is_known);
+                self.reopened += usize::from(labels.mark[SIDE] == Mark::Closed);
+                *labels = open(*labels);
+                if labels.mark[1 - SIDE] >= Mark::Open {
+                    match g.checked_add(labels.g[1 - SIDE]) {
+                        Some(cost) if self.best.is_some_and(|(_, best)| best <= cost) => {}
+                        Some(cost) => self.best = Some((id, cost)),
+                        None => self.has_overflowed = true,
+                    }
+                }
+                id
+            }
+        };
         self.open[SIDE].make_room()?;
         self.open[SIDE].push(g, C::ZERO, id);
         Ok(())
     }
 
-    #[inline(always)]
-    fn intern(&mut self, state: S) -> Result<StateId, SearchError> {
-        let unseen = Labels { g: [C::ZERO; 2], parent: [NO_PARENT; 2], mark: [Mark::Unseen; 2] };
-        match self.table.look_up(&state).ok_or(SearchError::Numbering)? {
-            Lookup::Known(id) => Ok(id),
-            Lookup::New(key) => Ok(self.table.insert(key, state, unseen)?),
-        }
-    }
-
     #[cold]
     fn set_aside(&mut self, side: usize, state: S) -> Result<(), SearchError> {
-        let id = self.intern(state)?;
+        let id = match self.table.look_up(&state).ok_or(SearchError::Numbering)? {
+            Lookup::Known(id) => id,
+            Lookup::New(key) => self.table.insert(key, state, Labels::UNSEEN)?,
+        };
         let labels = self.table.value_mut(id);
         if labels.mark[side] == Mark::Unseen {
             labels.mark[side] = Mark::Overflowed;

@@ -67,7 +67,7 @@ impl<S: Clone + Eq + Hash, C: Number> Landmarks<S, C> {
     /// Chooses `count` landmarks in each component of the graph that `states` reach, and measures
     /// their distances. 8 or 16 suit most maps.
     ///
-    /// It takes one search of the whole graph for each landmark, and keeps 16 bytes a state for
+    /// It takes about one search of the whole graph for each landmark, and 16 bytes a state for
     /// every 8 of them. Both double unless every move can be undone at the same cost.
     ///
     /// # Errors
