@@ -50,7 +50,7 @@ fn running_out_of_memory_is_an_error() {
         run_out([0u8; 2000]);
         return run_out(vec![0u8; 2000]);
     }
-    let script = "ulimit -v 70000 && exec \"$0\" running_out_of_memory --test-threads 1";
+    let script = "ulimit -v 74000 && exec \"$0\" running_out_of_memory --test-threads 1";
     let mut child = Command::new("sh");
     child.args(["-c", script]).arg(std::env::current_exe().unwrap());
     // A thread's own arena would take most of the address space.
