@@ -56,7 +56,8 @@ impl Limits {
     ///
     /// [`Dijkstra`](crate::Dijkstra), [`AStar`](crate::AStar) and [`IdaStar`](crate::IdaStar) follow
     /// no path past it, nor one that an admissible estimate shows must pass it, and find a goal if
-    /// one lies within it. Where every move costs 1, it is a depth limit for everything else.
+    /// one lies within it. In a space that declares [unit costs](crate::SearchSpace::has_unit_costs),
+    /// as those of [`from_fn`](crate::from_fn) do, it is a depth limit for everything else.
     ///
     /// In other spaces, a searcher that ignores costs ends with [`Limit::Cost`] if its path costs
     /// too much. A census and `ShortestPaths` end with it at once, and a table is not built.

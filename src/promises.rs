@@ -29,8 +29,8 @@ const UNEQUAL_COSTS: &str = "a move costs more one way than the other, but `undi
 const UNMIRRORED: &str =
     "`predecessors` must mirror `successors`, but one of them lists a move that the other lacks";
 
-const LOPSIDED_GOAL: &str = "the goal test must give the same answer for a state and its canonical \
-    form, since a search visits only one of them";
+pub(crate) const LOPSIDED_GOAL: &str = "the goal test must give the same answer for a state and its \
+    canonical form, since a search visits only one of them";
 
 /// The result of a search, which decides what has to be tested.
 pub(crate) enum Claim<'a, State> {

@@ -132,6 +132,7 @@ impl<H> AnytimeAStar<H> {
             if let Some(path) = best.as_ref().filter(|_| cost != cost_before) {
                 let mut path = path.clone();
                 problem.make_playable(&mut path)?;
+                problem.check_end(path.end())?;
                 on_improved(&path, is_admissible.then_some(lower_bound));
             }
             if is_proved || !is_finished || weight.is_none() {

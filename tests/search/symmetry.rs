@@ -276,6 +276,23 @@ fn a_goal_test_that_tells_symmetric_states_apart_is_named() {
 }
 
 #[test]
+fn no_path_ends_at_a_state_that_fails_the_goal_test() {
+    let space = square(octant);
+    // From here the nearest state of the goal's class is (-2, 5), which the test refuses.
+    let problem = Problem::until(&space, [(-2, 4)], |&cell| cell == (2, 5));
+    let flat = Admissible(|_: &Cell| 0u64);
+    let promise = "the goal test must give the same answer";
+    assert_names(promise, || Bfs::new().search(&problem));
+    assert_names(promise, || Dfs::new().search(&problem));
+    assert_names(promise, || IdaStar::new(&flat).solutions(&problem).next());
+    assert_names(promise, || {
+        AnytimeAStar::new(&flat).search_with(&problem, |path, _| panic!("reported {path:?}"))
+    });
+    let paths = ShortestPaths::find(&problem).unwrap();
+    assert_eq!((paths.count(), paths.states().last()), (Some(5), Some(&(2, 5))));
+}
+
+#[test]
 fn a_wrong_canonical_form_is_named() {
     let merges_unlike: Fold = |&(x, y)| (x.min(3), y);
     let is_incomplete: Fold = |&(x, y)| if x == 0 { (x, y.abs()) } else { (x, y) };

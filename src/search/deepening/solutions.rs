@@ -129,7 +129,7 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> Solutions<'a, S, H> {
                     self.first_goal_bound.get_or_insert(iterations.bound);
                     self.budget.tick(1)?;
                     if let Some(path) = self.wanted_path(iterations) {
-                        return Ok(Some(path));
+                        return self.problem.check_end(path.end()).map(|()| Some(path));
                     }
                 }
                 IterationStep::Small(SmallSpace::HasNoGoal) => {

@@ -6,7 +6,7 @@ mod stray_goal;
 pub(super) use run::{Closest, Incompleteness, Run, SearchResult};
 
 use crate::graph::{Graph, Packed, PackedMoves, Unpacked, packed};
-use crate::promises::{Claim, check_ranking, check_symmetry};
+use crate::promises::{Claim, LOPSIDED_GOAL, check_ranking, check_symmetry};
 use crate::runtime::budget::Budget;
 use crate::runtime::workers::Workers;
 use crate::space::if_present;
@@ -36,6 +36,15 @@ impl<'a, S: SearchSpace> Problem<'a, S> {
             .map_or(Ok(()), |()| Err(Budget::new(&self.options).broken_promise(BROKEN_SYMMETRY)))
     }
 
+    /// Tests the real end of a solution, of which the goal test has seen only the canonical form.
+    pub(super) fn check_end(&self, end: &S::State) -> Result<(), Limit> {
+        let is_lopsided = if_present(self.space.canonical_form(), |form| {
+            (form(end) != *end && !self.is_goal(end)).then_some(())
+        });
+        is_lopsided
+            .map_or(Ok(()), |()| Err(Budget::new(&self.options).broken_promise(LOPSIDED_GOAL)))
+    }
+
     /// Makes the paths of a finished search playable.
     pub(super) fn finish(
         &self,
@@ -44,7 +53,8 @@ impl<'a, S: SearchSpace> Problem<'a, S> {
         if_present(self.space.canonical_form(), |_| {
             let found =
                 if let Outcome::Found(path) = &mut report.outcome { Some(path) } else { None };
-            let limit = self.make_playable(found.or(report.closest.as_mut())?).err()?;
+            let played = self.make_playable(found.or(report.closest.as_mut())?);
+            let limit = played.err().or_else(|| self.check_end(report.path()?.end()).err())?;
             (report.outcome, report.closest) = (Outcome::LimitReached(limit), None);
             Some(())
         });

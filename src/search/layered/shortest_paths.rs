@@ -16,7 +16,7 @@ use std::collections::HashSet;
 /// Every path with the fewest moves, from any start to any goal.
 ///
 /// Two moves between the same states make two paths. An unreachable goal has none. Symmetric states
-/// are not merged, so that every path is counted, but a goal stands for its
+/// are not merged, so that every path is counted, but a listed goal stands for its
 /// [class](SearchSpace::canonical_form).
 ///
 /// ```
@@ -157,7 +157,10 @@ impl<'a, S: SearchSpace> ShortestPaths<'a, S> {
             let front = layers.front.clone();
             for id in front.clone() {
                 budget.tick(1)?;
-                if run.goal.accepts(&canonical(problem.space, &layers.registry.states.nodes[id])) {
+                // A listed goal stands for its class. A test can judge the state itself.
+                let state = &layers.registry.states.nodes[id];
+                let class = problem.goals().map(|_| canonical(problem.space, state));
+                if run.goal.accepts(class.as_deref().unwrap_or(state)) {
                     budget.push(&mut goals, id)?;
                 }
             }
