@@ -44,9 +44,9 @@ pub(crate) trait Executor<G: Graph> {
         states: &StateList<G::Node>,
         ids: Range<StateId>,
         test: &SyncTest<'_, G::State>,
-        _: &mut Budget<'_>,
+        budget: &mut Budget<'_>,
     ) -> Result<Option<StateId>, Limit> {
-        Ok(states.nodes.position(ids, |node| graph.with_state(node, test)))
+        states.first_passing(ids, |node| graph.with_state(node, test), &budget.deadline)
     }
 
     /// Calls `work(graph, job, stop)` for each of `0..jobs`.
@@ -177,13 +177,14 @@ impl<G: Graph<Node: Send + Sync> + Sync> Executor<G> for Parallel<'_> {
         test: &SyncTest<'_, G::State>,
         budget: &mut Budget<'_>,
     ) -> Result<Option<StateId>, Limit> {
-        /// A test may be slow, and the limits are checked only between jobs.
+        /// A thread looks for an earlier find only between jobs.
         const MAX_JOB_LEN: usize = 256;
-        let found = AtomicU32::new(ids.end);
-        self.0.for_each_job(budget, self.jobs(ids.clone(), MAX_JOB_LEN), |own, _| {
+        let (found, deadline) = (AtomicU32::new(ids.end), budget.deadline.clone());
+        self.0.for_each_job(budget, self.jobs(ids.clone(), MAX_JOB_LEN), |own, stop| {
             let own = own.start..own.end.min(found.load(Relaxed));
-            if let Some(id) = states.nodes.position(own, |node| graph.with_state(node, test)) {
-                found.fetch_min(id, Relaxed);
+            match states.first_passing(own, |node| graph.with_state(node, test), &deadline) {
+                Ok(id) => _ = id.map(|id| found.fetch_min(id, Relaxed)),
+                Err(limit) => stop.set(limit),
             }
         })?;
         Ok(Some(found.into_inner()).filter(|id| ids.contains(id)))

@@ -101,19 +101,23 @@ impl<'a, G: Graph> GoalTest<'a, G> {
         &self,
         registry: &StateList<G::Node>,
         ids: Range<StateId>,
-    ) -> Option<StateId> {
+        budget: &Budget<'_>,
+    ) -> Result<Option<StateId>, Limit> {
         if let Goals::Few([goal]) = self.goals
             && ids.len() <= FEW_NODES
         {
-            return ids.into_iter().find(|&id| registry.nodes[id] == *goal);
+            return Ok(ids.into_iter().find(|&id| registry.nodes[id] == *goal));
+        } else if let Goals::Closure(test) = self.goals {
+            let test = |node: &_| self.graph.with_state(node, test);
+            return registry.first_passing(ids, test, &budget.deadline);
         }
-        registry.nodes.runs(ids).find_map(|(first, run)| {
+        Ok(registry.nodes.runs(ids).find_map(|(first, run)| {
             let position = match self.goals {
                 // `contains` is vectorised, and nearly always says no.
                 Goals::Few([goal]) if !run.contains(goal) => None,
                 _ => run.iter().position(|node| self.accepts(node)),
             };
             position.map(|index| first + index as StateId)
-        })
+        }))
     }
 }

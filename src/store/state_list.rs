@@ -3,7 +3,7 @@
 use crate::Limit;
 use crate::graph::{Graph, NO_PARENT, Parents, StateId};
 use crate::runtime::alloc::SegmentedVec;
-use crate::runtime::budget::Budget;
+use crate::runtime::budget::{Budget, Deadline};
 use std::ops::Range;
 
 /// The states of a registry, with their parent links.
@@ -34,6 +34,25 @@ impl<N> StateList<N> {
     /// Yields `id`, its parent, and so on to a root.
     pub(crate) fn ancestry(&self, id: StateId) -> impl Iterator<Item = StateId> + Clone {
         std::iter::successors(Some(id), |&id| self.parent(id))
+    }
+
+    /// Returns the first of `ids` that passes a user's `test`, which may be slow.
+    #[inline]
+    pub(crate) fn first_passing(
+        &self,
+        mut ids: Range<StateId>,
+        test: impl Fn(&N) -> bool,
+        deadline: &Deadline,
+    ) -> Result<Option<StateId>, Limit> {
+        /// Reading the clock takes as long as a few quick tests do.
+        const TESTS_PER_CHECK: StateId = 32;
+        loop {
+            let end = ids.end.min(ids.start.saturating_add(TESTS_PER_CHECK));
+            match self.nodes.position(ids.start..end, &test) {
+                None if end < ids.end => ids.start = deadline.check().map(|()| end)?,
+                found => return Ok(found),
+            }
+        }
     }
 
     /// Returns one or more states from the start of `ids`, to expand.

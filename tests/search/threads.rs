@@ -92,6 +92,25 @@ fn a_panic_in_a_goal_test_on_a_helper_is_passed_on() {
 }
 
 #[test]
+fn a_limit_is_noticed_among_the_goal_tests_of_one_batch() {
+    let star = from_fn(|&n: &u32| 1..if n == 0 { 50_000 } else { 0 });
+    let beam = Beam::new(|_: &u32| 0);
+    for method in [&Bfs::new() as &dyn Searcher<_>, &Bfs::new().threads(2), &beam] {
+        let (token, late_tests) = (CancelToken::new(), Mutex::new(0));
+        let problem = Problem::until_sync(&star, [0], |&n| {
+            *late_tests.lock().unwrap() += u32::from(token.is_cancelled());
+            if n == 1 {
+                token.cancel();
+            }
+            false
+        });
+        let report = method.search(&problem.limits(Limits::new().cancelled_by(&token)));
+        assert_eq!(report.outcome(), &Outcome::LimitReached(Limit::Cancelled), "{method}");
+        assert!(*late_tests.lock().unwrap() <= 64, "{method}: {late_tests:?}");
+    }
+}
+
+#[test]
 fn one_helper_serves_every_layer() {
     let (meetings, threads) = ([(); 3].map(|()| Meeting::new()), Mutex::new(HashSet::new()));
     let space = Watched::with_hook(binary_tree(13), |state| {

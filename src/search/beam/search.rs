@@ -190,7 +190,7 @@ impl<N: Clone + Eq + std::hash::Hash> BeamSearch<'_, N> {
                         Some(test) if executor.shares(ids.len(), budget) => {
                             executor.position(graph, states, ids, test, budget)?
                         }
-                        _ => run.goal.first_among(states, ids),
+                        _ => run.goal.first_among(states, ids, budget)?,
                     };
                     budget.stats.goal_tests +=
                         u64::from(first_goal.map_or(end, |id| id + 1) - first);
@@ -212,7 +212,7 @@ impl<N: Clone + Eq + std::hash::Hash> BeamSearch<'_, N> {
         if result.is_ok() && !is_unbeatable && candidates.has_unlike_repeats {
             // A better copy has replaced a state, and the goal test may read its score.
             let len = candidates.registry.len();
-            first_goal = run.goal.first_among(&candidates.registry.states, 0..len);
+            first_goal = run.goal.first_among(&candidates.registry.states, 0..len, &run.budget)?;
             run.budget.stats.goal_tests += u64::from(first_goal.map_or(len, |id| id + 1));
         }
         let Some(mut best) = first_goal else { return result.map(|()| None) };

@@ -115,7 +115,7 @@ fn search<G: Graph>(
                 Some(test) if executor.shares(ids.len(), budget) => {
                     executor.position(run.graph, states, ids, test, budget)?
                 }
-                _ => run.goal.first_among(states, ids),
+                _ => run.goal.first_among(states, ids, budget)?,
             };
             run.recorder.tested(
                 &new.registry.states,
