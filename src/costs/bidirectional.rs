@@ -186,12 +186,8 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BothEnds<S, C, N> {
         if self.has_overflowed && (self.best.is_none() || !has_radix_key::<C>()) {
             return Err(SearchError::Overflow);
         }
-        let entries = self.table.entries.iter();
-        let is_exhausted = [FORWARD, BACKWARD].map(|side| {
-            self.best.is_none()
-                && has_ended[side]
-                && entries.clone().all(|(_, labels)| labels.mark[side] != Mark::Overflowed)
-        });
+        let is_exhausted = [FORWARD, BACKWARD]
+            .map(|side| self.best.is_none() && has_ended[side] && !self.has_set_aside(side));
         // The start's side alone needs no promise.
         if is_exhausted[FORWARD] {
             return Ok(None);
@@ -234,9 +230,13 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BothEnds<S, C, N> {
             && predecessors(start)
                 .into_iter()
                 .any(|(from, _)| from != *start && self.table.id(&from).is_some_and(is_seen));
+        // If costs have overflowed on the goal's side, only the start's side can show "no path".
+        let is_alone = self.best.is_none() && !self.has_overflowed && self.has_set_aside(BACKWARD);
         while let (Some(next), None) = (ahead.first(), self.best)
-            && self.seen[FORWARD] < STATES_BEFORE_NO_PATH
-            && (is_two_way || self.ancestry(FORWARD, next.id).nth(MAX_ONE_WAY_DEPTH).is_none())
+            && (is_alone || self.seen[FORWARD] < STATES_BEFORE_NO_PATH)
+            && (is_alone
+                || is_two_way
+                || self.ancestry(FORWARD, next.id).nth(MAX_ONE_WAY_DEPTH).is_none())
         {
             self.take_turn::<FORWARD, _>(&mut ahead, successors)?;
         }
@@ -336,6 +336,10 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BothEnds<S, C, N> {
             labels.mark[side] = Mark::Overflowed;
         }
         Ok(())
+    }
+
+    fn has_set_aside(&self, side: usize) -> bool {
+        self.table.entries.iter().any(|(_, labels)| labels.mark[side] == Mark::Overflowed)
     }
 
     /// Yields `id`, its parent, and so on to the side's end.

@@ -110,6 +110,15 @@ fn both_ends_stop_when_either_runs_out() {
 }
 
 #[test]
+fn costs_that_overflow_out_of_the_starts_reach_are_no_error() {
+    let cost = |at: i32| if at < 0 { 200u8 } else { 0 };
+    let up = |&at: &i32| (at != -1 && at < 2000).then_some((at + 1, cost(at)));
+    let down = |&at: &i32| (at != 0).then_some((at - 1, cost(at - 1)));
+    assert_eq!(dijkstra_bidirectional(&0, &-1, up, down), Ok(None));
+    assert_eq!(dijkstra_bidirectional(&-5, &-1, up, down), Err(SearchError::Overflow));
+}
+
+#[test]
 fn predecessors_that_do_not_mirror_the_successors_are_named() {
     let line = |one_way: Option<usize>, toll: u64| {
         let up = (0..50).map(|at| (at, at + 1, 1));
