@@ -154,6 +154,7 @@ doctest_pages! {
     guide: "../docs/guide.md",
     limits_page: "../docs/limits.md",
     puzzles_page: "../docs/puzzles.md",
+    recipes: "../docs/recipes.md",
     whole_space: "../docs/whole-space.md",
 }
 
