@@ -32,11 +32,29 @@ where
 {
     #[inline(always)]
     fn moves(closure: &F, state: &State, mut emit: impl FnMut((), State)) {
-        // Not `for`: filters and chains compile to far better code when they drive the loop.
-        closure(state).into_iter().for_each(
+        for_each_state(
+            closure(state).into_iter(),
             #[inline(always)]
             |next| emit((), next),
         );
+    }
+}
+
+/// Works like `for_each`, by the kind of loop that compiles to better code.
+///
+/// A filter or a chain is best left to drive the loop. So is a state with a spare value for `None`,
+/// which `next` would copy in pieces. In the other cases `for` is more often inlined and unrolled.
+#[inline(always)]
+pub(crate) fn for_each_state<State>(
+    states: impl Iterator<Item = State>,
+    mut take: impl FnMut(State),
+) {
+    let (least, most) = states.size_hint();
+    if most != Some(least) || size_of::<Option<State>>() == size_of::<State>() {
+        return states.for_each(take);
+    }
+    for state in states {
+        take(state);
     }
 }
 

@@ -3,6 +3,8 @@
 mod forms;
 mod options;
 
+pub(crate) use forms::for_each_state;
+
 use crate::runtime::impl_debug;
 use crate::space::{AnyLabels, TestCredit};
 use crate::{Predecessors, Ranking, SearchSpace};

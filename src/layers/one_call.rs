@@ -5,6 +5,7 @@
 
 use super::is_direct;
 use crate::costs::SearchError;
+use crate::fn_space::for_each_state;
 use crate::graph::{Batch, NO_PARENT, StateId};
 use crate::runtime::alloc::growth;
 use crate::runtime::budget::Budget;
@@ -13,6 +14,9 @@ use crate::store::HashedRegistry;
 use crate::{Limit, Limits};
 use std::hash::Hash;
 use std::mem::needs_drop;
+
+/// So many children of one state may wait in a batch.
+const FEW_CHILDREN: usize = 1024;
 
 /// Finds a path with the fewest moves, by breadth-first search.
 ///
@@ -72,16 +76,22 @@ fn try_bfs<S: Clone + Eq + Hash, I: IntoIterator<Item = S>>(
             }
         }
         for parent in layer {
-            let mut children = successors(&seen.states.nodes[parent]).into_iter();
-            let mut is_full = true;
-            while is_full {
-                // Not `for`: filters and chains compile to far better code when they drive the loop.
-                is_full = children.any(|child| {
+            let children = successors(&seen.states.nodes[parent]).into_iter();
+            // Children are stored along the way only if there may be no end of them.
+            let mut rest = None;
+            if children.size_hint().1.is_some_and(|most| most <= FEW_CHILDREN) {
+                for_each_state(children, |child| batch.push_node(child, 0));
+            } else {
+                rest = Some(children);
+            }
+            let mut has_more = true;
+            while has_more {
+                has_more = rest.iter_mut().flatten().any(|child| {
                     batch.push_node(child, 0);
-                    batch.nodes.len() == batch_len || batch.is_overfull()
+                    batch.nodes.len() >= batch_len || batch.is_overfull()
                 });
                 batch.assign_parent(parent);
-                if (is_full || parent + 1 == end)
+                if (has_more || batch.nodes.len() >= batch_len || parent + 1 == end)
                     && let Some(goal) = store(&mut batch, &mut seen, &mut test, budget)?
                 {
                     return path_to(&seen, goal);

@@ -136,7 +136,7 @@ fn one_call_bfs_tests_each_state_once_in_order_and_leaves_endless_moves() {
     const ENDLESS: u64 = 3000;
     let moves = |state: &[u8; 8]| {
         let n = u64::from_le_bytes(*state);
-        let more = (1 << 40..).take_while(move |_| n == ENDLESS);
+        let more = 1 << 40..if n == ENDLESS { u64::MAX } else { 0 };
         [n / 3, 2 * n, 2 * n + 1, n + 2].into_iter().chain(more).map(u64::to_le_bytes)
     };
     let (start, goal) = (1u64.to_le_bytes(), ((1u64 << 40) + 700).to_le_bytes());
