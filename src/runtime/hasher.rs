@@ -48,9 +48,10 @@ impl Default for StateHasher {
 }
 
 impl StateHasher {
-    /// Works like `hash_one`, but always inlined.
+    /// Works like `hash_one`. It is not always inlined, so that a state's own `hash` has this one
+    /// caller: the compiler then inlines that however long it is, and only so does it become short.
     #[allow(clippy::manual_hash_one)]
-    #[inline(always)]
+    #[inline]
     pub(crate) fn hash(self, node: &impl Hash) -> u64 {
         let mut hasher = self.build_hasher();
         node.hash(&mut hasher);
