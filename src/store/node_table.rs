@@ -28,6 +28,11 @@ const FIRST_NODES: usize = 112;
 /// A packed state is expanded so quickly that growing from little would show.
 const FIRST_PACKED_NODES: usize = 1792;
 
+/// A search with a thin front, as on a map, reads only nodes near it, and those stay in the cache. It
+/// waits for memory only once the slots themselves have outgrown that.
+const THIN_FRONT: usize = 4096;
+const NEAR_SLOTS: usize = 1 << 17;
+
 /// A search node: a state with its g-value and its parent, so that one cache line serves all.
 pub(crate) struct SearchNode<N> {
     pub(crate) state: N,
@@ -88,7 +93,8 @@ pub(crate) struct NodeTable<N> {
     pub(crate) nodes: SegmentedVec<SearchNode<N>>,
     /// Up to this many nodes fit the index, whichever they are.
     capacity: usize,
-    is_quick: bool,
+    /// Look-ups are quick while fewer nodes than this are open.
+    quick_front: usize,
     hashed: IdTable,
     ranks: Ranks,
 }
@@ -117,7 +123,7 @@ impl<N: Eq + Hash> NodeTable<N> {
         Self {
             nodes: SegmentedVec::new(),
             capacity: 0,
-            is_quick: true,
+            quick_front: usize::MAX,
             hashed: IdTable::new(),
             ranks,
         }
@@ -147,10 +153,10 @@ impl<N: Eq + Hash> NodeTable<N> {
         if is_full { self.grow(graph, more, budget) } else { Ok(()) }
     }
 
-    /// Returns whether look-ups are too quick to gain from being prepared.
+    /// Returns whether look-ups are too quick to gain from being prepared, with `front` nodes open.
     #[inline(always)]
-    pub(crate) fn is_quick(&self) -> bool {
-        self.is_quick
+    pub(crate) fn is_quick(&self, front: usize) -> bool {
+        front < self.quick_front
     }
 
     /// Gives `children` their keys, and starts to fetch what looking them up will read. The
@@ -246,8 +252,12 @@ impl<N: Eq + Hash> NodeTable<N> {
                 wanted = wanted.max(first);
             }
             self.hashed.rebuild(wanted, &self.nodes, budget)?;
-            (self.capacity, self.is_quick) =
-                (self.hashed.capacity(), self.hashed.slots().is_cached());
+            self.capacity = self.hashed.capacity();
+            self.quick_front = match self.hashed.slots().is_cached() {
+                true => usize::MAX,
+                false if self.capacity < NEAR_SLOTS => THIN_FRONT,
+                false => 0,
+            };
             return Ok(());
         };
         if was_hashed {
@@ -256,7 +266,7 @@ impl<N: Eq + Hash> NodeTable<N> {
                 budget.tick(1)?;
             }
         }
-        (self.capacity, self.is_quick) = (index.room().saturating_add(len as usize), true);
+        (self.capacity, self.quick_front) = (index.room().saturating_add(len as usize), usize::MAX);
         Ok(())
     }
 }

@@ -167,7 +167,7 @@ impl<G: Graph> LeastCostSearch<'_, '_, G> {
                 || (is_batched && children.items().len() < BATCH && open.has_tie())
             {
                 let Some(id) = open.pop() else { return Ok(Some(End::Exhausted(cuts.skipped))) };
-                if !self.table.is_quick() {
+                if !self.table.is_quick(self.front) {
                     self.table.prefetch(open.likely_next());
                 }
                 if !self.table.nodes[id].status.is_open() {
@@ -257,7 +257,7 @@ impl<G: Graph> LeastCostSearch<'_, '_, G> {
     ) -> Result<(), Limit> {
         let (graph, guide) = (self.run.graph, self.guide);
         self.table.reserve(graph, children.items().len(), &mut self.run.budget)?;
-        let is_prepared = !self.table.is_quick();
+        let is_prepared = !self.table.is_quick(self.front);
         if is_prepared {
             self.table.prepare(children.items());
         }
