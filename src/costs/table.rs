@@ -181,7 +181,8 @@ impl<S: Eq + Hash, T, N: Fn(&S) -> usize> StateTable<S, T, N> {
                         key = moved;
                     }
                 }
-                ids.capacity() - len
+                // The first slots serve twice as many states as most small searches find.
+                (ids.capacity() - len) / if len == 0 { 2 } else { 1 }
             }
             Index::Numbered { .. } => len.max(4),
         };

@@ -55,6 +55,7 @@ fn try_bfs<S: Clone + Eq + Hash, I: IntoIterator<Item = S>>(
     }
     let budget = &mut Budget::silent(&Limits::new().memory(u64::MAX));
     let mut seen = HashedRegistry::empty();
+    seen.preallocate(budget)?;
     seen.add(start.clone(), NO_PARENT, budget)?;
     let mut watch = HeapWatch::default();
     let mut test = |id: StateId, state: &S| watch.check(id, state).map(|()| is_goal(state));

@@ -7,8 +7,8 @@ use crate::runtime::alloc::growth::{self, OutOfMemory};
 use crate::runtime::alloc::os::prefer_huge_pages;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-/// So that a search of a hundred states never grows.
-const FIRST_SLOTS: usize = 256;
+/// So that a search of two hundred states never grows, and a smaller one has few collisions.
+const FIRST_SLOTS: usize = 512;
 
 #[derive(Default)]
 pub(crate) struct FreeSlots(Vec<AtomicU32>);

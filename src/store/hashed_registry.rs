@@ -23,6 +23,14 @@ impl<N: Clone + Eq + Hash> HashedRegistry<N> {
         Self { states: StateList::new(), table: IdTable::new() }
     }
 
+    /// Makes room at once for a small search, so that it spends no time on growing.
+    pub(crate) fn preallocate(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
+        const STATES: usize = 224;
+        const BYTES: usize = 2 << 10;
+        self.states.preallocate(STATES.min(BYTES / size_of::<N>().max(1)), budget)?;
+        self.reserve(STATES, budget)
+    }
+
     /// Creates a registry of the distinct `roots`.
     pub(crate) fn new(
         graph: &impl Graph<Node = N>,

@@ -165,14 +165,11 @@ impl RadixHeap {
     #[inline(always)]
     fn enter(&mut self, key: u64, tie: u8, at: u32) -> u32 {
         let differing = key ^ self.last;
-        let (level, bucket) = if differing < BUCKETS as u64 {
-            // Whether a key ties is as good as random, so this must not be a branch.
-            let digit = std::hint::select_unpredictable(differing == 0, tie.into(), key as usize);
-            (usize::from(differing != 0), digit % BUCKETS)
-        } else {
-            let place = differing.ilog2() / DIGIT_BITS;
-            (place as usize + 1, (key >> (place * DIGIT_BITS)) as usize % BUCKETS)
-        };
+        let place = (differing | 1).ilog2() / DIGIT_BITS;
+        // Whether a key ties is as good as random, so this must not be a branch.
+        let level = place as usize + usize::from(differing != 0);
+        let digit = (key >> (place * DIGIT_BITS)) as usize;
+        let bucket = std::hint::select_unpredictable(differing == 0, tie.into(), digit) % BUCKETS;
         self.occupied_levels |= 1 << level;
         self.occupied[level] |= 1 << bucket;
         std::mem::replace(&mut self.heads[level][bucket], at)
