@@ -77,10 +77,11 @@ impl<'a, G: Graph> GoalTest<'a, G> {
         matches!(self.goals, Goals::Closure(_))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_goal(&self, node: &G::Node, budget: &mut Budget<'_>) -> bool {
         budget.stats.goal_tests += 1;
-        self.accepts(node)
+        // The usual case is inlined, even where the rest is not.
+        if let Goals::Few([goal]) = self.goals { goal == node } else { self.accepts(node) }
     }
 
     /// Works like `is_goal`, but not counted.
