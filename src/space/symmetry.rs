@@ -3,7 +3,7 @@
 //! On a space without a [canonical form](SearchSpace::canonical_form) all this compiles to nothing.
 
 use super::if_present;
-use crate::{Path, SearchSpace};
+use crate::{Path, Ranking, SearchSpace};
 use std::convert::Infallible;
 use std::ops::Deref;
 
@@ -63,7 +63,6 @@ pub(crate) fn all_canonical<S: SearchSpace>(
 
 /// Returns whether a sweep may unrank any number, and take the state for one that it could visit.
 pub(crate) fn may_visit_every_rank(space: &impl SearchSpace) -> bool {
-    use crate::Ranking;
     space.canonical_form().is_none() && space.ranking().is_some_and(|all| all.uses_every_rank())
 }
 
@@ -123,12 +122,9 @@ fn replay<S: SearchSpace>(
     for class in &classes[1..] {
         let mut moves = Vec::new();
         for parent in layer {
-            let from = &images[parent].0;
-            space.successors(from, |step, next| {
-                if *canonical(space, &next) == *class {
-                    moves.push((space.cost(from, &step, &next), next, parent));
-                }
-            });
+            let all = moves_from(space, &images[parent].0).into_iter();
+            let into_class = all.filter(|(next, _)| *canonical(space, next) == *class);
+            moves.extend(into_class.map(|(next, cost)| (cost, next, parent)));
         }
         let least = moves.iter().map(|(cost, ..)| *cost).min()?;
         let first = images.len();

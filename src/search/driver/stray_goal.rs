@@ -35,11 +35,11 @@ pub(super) fn has_twin<G: Graph>(
     seen: &mut dyn Iterator<Item = &G::Node>,
 ) -> bool {
     let parts = Parts::of(goal);
+    if parts.count <= 1 {
+        return false;
+    }
     let mut around = None;
-    while let Some(state) = seen.next().filter(|_| parts.count > 1) {
-        if Parts::of(state) != parts {
-            continue;
-        }
+    for state in seen.filter(|state| Parts::of(state) == parts) {
         if around.is_none() && !is_never_emitted(graph, goal) {
             break;
         }
