@@ -25,6 +25,7 @@
 //! |---|---|
 //! | describe a space | [`from_fn`], [`from_weighted_fn`], [`from_moves_fn`], [`from_emit_fn`], or [`SearchSpace`] with [`Predecessors`] and [`Ranking`] |
 #![cfg_attr(feature = "puzzles", doc = " | take a ready-made one | [`puzzles`] |")]
+//! | have the method chosen for you | [`Solver`] |
 //! | find the fewest moves | [`Bfs`], [`Bidirectional`], [`Iddfs`] |
 //! | find the least cost | [`Dijkstra`], or [`AStar`] and [`IdaStar`] with a [`heuristic`] |
 //! | find a cheap path in the time that you have | [`AnytimeAStar`] |
@@ -124,10 +125,10 @@ pub use problem::Problem;
 pub use reachable::reachable;
 pub use report::{Outcome, Proof, Report, Setback};
 pub use search::{
-    AStar, AnytimeAStar, Beam, Bfs, Bidirectional, Dfs, Dijkstra, Guarantee, IdaStar, Iddfs,
+    AStar, Aim, AnytimeAStar, Beam, Bfs, Bidirectional, Dfs, Dijkstra, Guarantee, IdaStar, Iddfs,
     Method, MethodError, Multidirectional, ParallelFront, Play, Ray, ScoreBeam, ScoredMoves,
-    SearchRun, Searcher, SearcherBuilder, ShortestPaths, Solutions, ThreadedBeam, ThreadedBfs,
-    ThreadedIdaStar, ThreadedScoreBeam,
+    SearchRun, Searcher, SearcherBuilder, ShortestPaths, Solutions, Solver, ThreadedBeam,
+    ThreadedBfs, ThreadedIdaStar, ThreadedScoreBeam,
 };
 pub use space::{Predecessors, Ranking, SearchSpace};
 pub use stats::{Progress, Stats, Store};

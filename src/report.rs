@@ -101,7 +101,7 @@ impl fmt::Display for Setback {
 
 /// The outcome of a search, and the work that it took.
 ///
-/// The feature `serde` writes `outcome`, `stats` and `closest`. The outcome has one key: `found` with
+/// The feature `serde` writes `outcome`, `stats`, `closest` and any `method`. The outcome has one key: `found` with
 /// a path, or `unreachable`, `gave_up` or `limit_reached` with a reason in `snake_case`.
 ///
 /// ```
@@ -122,6 +122,8 @@ pub struct Report<State, Move> {
     pub(crate) closest: Option<Path<State, Move>>,
     #[cfg_attr(feature = "serde", serde(skip))]
     pub(crate) trace: Option<Box<Trace<State, Move>>>,
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    pub(crate) method: Option<&'static str>,
 }
 
 impl<State, Move> Report<State, Move> {
@@ -149,6 +151,12 @@ impl<State, Move> Report<State, Move> {
     /// The statistics of the search: states expanded, memory and time.
     pub fn stats(&self) -> &Stats {
         &self.stats
+    }
+
+    /// The method that a [`Solver`](crate::Solver) got its answer from, such as `bidirectional` or
+    /// `construction`. It is `None` for any other searcher.
+    pub fn method(&self) -> Option<&str> {
+        self.method
     }
 
     /// After a guided search that found no goal, the path to the state with the lowest estimate.

@@ -32,7 +32,7 @@ impl Budget {
     }
 }
 
-fn seconds(text: &str) -> Result<Duration, String> {
+pub fn seconds(text: &str) -> Result<Duration, String> {
     let seconds = text.trim().parse().ok().filter(|time| (0.0..=MAX_SECONDS).contains(time));
     seconds
         .map(|time: f64| Duration::from_secs_f64(time.abs()))

@@ -9,7 +9,7 @@ use crate::runtime::impl_debug;
 use crate::space::{AnyLabels, TestCredit};
 use crate::{Predecessors, Ranking, SearchSpace};
 use forms::{CostHint, Emitted, Form, Labelled, MoveCost, MoveTuple, Returned, Weighted};
-use options::{HeapBytes, MaybeCanonical, MaybeRanking, RankedBy};
+use options::{HeapBytes, MaybeCanonical, MaybePredecessors, MaybeRanking, RankedBy};
 use std::{hash::Hash, marker::PhantomData};
 
 /// A [`SearchSpace`] made of closures.
@@ -326,6 +326,7 @@ impl<State, Move, F, P, R, H, K, C> SearchSpace for FnSpace<State, Move, F, P, R
 where
     State: Clone + Eq + Hash,
     Move: Clone,
+    P: MaybePredecessors<State, Move, K>,
     R: MaybeRanking<State>,
     H: HeapBytes<State>,
     K: Form<State, Move, F>,
@@ -358,6 +359,10 @@ where
     #[inline]
     fn heap_bytes(&self, state: &State) -> usize {
         self.heap_bytes.of(state)
+    }
+    #[inline]
+    fn try_predecessors(&self, state: &State, emit: impl FnMut(Move, State)) -> bool {
+        self.predecessors.list(state, emit)
     }
     fn test_credit(&self) -> Option<&TestCredit> {
         Some(&self.credit)

@@ -1,5 +1,6 @@
 //! The optional closures of a space. Each is `()` until its `with_` method sets it.
 
+use super::forms::{Emitted, Form, Returned};
 use crate::Ranking;
 use crate::runtime::heap;
 use crate::space::Unranked;
@@ -88,5 +89,44 @@ impl<State, Rank: Fn(&State) -> u64, Unrank: Fn(u64) -> State> Ranking<State>
     #[inline]
     fn unrank(&self, rank: u64) -> State {
         (self.unrank)(rank)
+    }
+}
+
+/// The closure for the predecessors, in the form `K` of that for the successors.
+#[diagnostic::on_unimplemented(
+    message = "the predecessors must have the same form as the successors"
+)]
+pub trait MaybePredecessors<State, Move, K> {
+    /// Returns whether there is a closure.
+    fn list(&self, state: &State, emit: impl FnMut(Move, State)) -> bool;
+}
+
+impl<State, Move, K> MaybePredecessors<State, Move, K> for () {
+    fn list(&self, _: &State, _: impl FnMut(Move, State)) -> bool {
+        false
+    }
+}
+
+impl<State, Move, Items, I, P: Fn(&State) -> I> MaybePredecessors<State, Move, Returned<Items>>
+    for P
+where
+    Returned<Items>: Form<State, Move, P>,
+{
+    #[inline]
+    fn list(&self, state: &State, emit: impl FnMut(Move, State)) -> bool {
+        Returned::moves(self, state, emit);
+        true
+    }
+}
+
+impl<State, Move, T, Hint, P> MaybePredecessors<State, Move, Emitted<T, Hint>> for P
+where
+    P: Fn(&State, &mut dyn FnMut(T)),
+    Emitted<T, Hint>: Form<State, Move, P>,
+{
+    #[inline]
+    fn list(&self, state: &State, emit: impl FnMut(Move, State)) -> bool {
+        Emitted::moves(self, state, emit);
+        true
     }
 }

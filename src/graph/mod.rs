@@ -13,6 +13,7 @@ mod family;
 mod packed;
 mod parents;
 mod planes;
+mod puzzle_method;
 mod reversed;
 mod subtree;
 mod unpacked;
@@ -29,6 +30,7 @@ pub(crate) use family::{
 pub(crate) use packed::{NeverPacked, Packed, PackedMoves, packed};
 pub(crate) use parents::Parents;
 pub(crate) use planes::BitPlanes;
+pub(crate) use puzzle_method::{PuzzleAnswer, PuzzleMethod, PuzzleMethodKind, PuzzleTask};
 pub(crate) use reversed::{Reversed, SearchDirection};
 pub(crate) use subtree::{
     BuiltIn, CellHeuristic, Pause, Pruning, Route, SmallSpace, Subtree, SubtreeResult,

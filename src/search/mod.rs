@@ -14,6 +14,7 @@ mod least_cost;
 mod method;
 mod parallel_front;
 mod ray;
+mod solver;
 
 pub use anytime::AnytimeAStar;
 pub use astar::{AStar, Dijkstra};
@@ -26,6 +27,7 @@ pub use layered::{Bfs, Bidirectional, Multidirectional, ShortestPaths, ThreadedB
 pub use method::{Method, MethodError, SearcherBuilder};
 pub use parallel_front::ParallelFront;
 pub use ray::Ray;
+pub use solver::{Aim, Solver};
 
 use crate::{Problem, Report, SearchSpace};
 use std::fmt::Display;

@@ -6,7 +6,7 @@ pub(crate) mod symmetry;
 pub use ranking::Ranking;
 pub(crate) use ranking::{BROKEN_RANKING, Unranked, checked_rank, covered_rank, expect_round_trip};
 
-use crate::graph::{Encoding, NeverPacked, PackedMoves};
+use crate::graph::{Encoding, NeverPacked, PackedMoves, PuzzleMethod, PuzzleMethodKind};
 use crate::runtime::heap;
 use std::hash::Hash;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -30,7 +30,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 /// - [`successors_where`](Self::successors_where) and [`may_follow`](Self::may_follow) prune moves
 ///   in depth-first searches.
 ///
-/// To search backwards from the goal, also implement [`Predecessors`].
+/// To search backwards from the goal, also implement [`Predecessors`], and offer them to a
+/// [`Solver`](crate::Solver) in [`try_predecessors`](Self::try_predecessors).
 /// [`SpaceCheck`](crate::SpaceCheck) tests that all these methods agree with each other.
 ///
 /// ```
@@ -181,6 +182,30 @@ pub trait SearchSpace {
         true
     }
 
+    /// Calls `emit` for each move that leads to `state`, if the space can list them, and returns
+    /// whether it can. A [`Solver`](crate::Solver) then searches from both ends. It reads no label.
+    ///
+    /// The default serves a [reversible](Self::is_reversible) space, and a space from closures
+    /// offers its own. For a type of yours with [`Predecessors`], write
+    /// `self.predecessors(state, emit); true`.
+    #[inline]
+    fn try_predecessors(
+        &self,
+        state: &Self::State,
+        emit: impl FnMut(Self::Move, Self::State),
+    ) -> bool {
+        if self.is_reversible() {
+            self.successors(state, emit);
+        }
+        self.is_reversible()
+    }
+
+    /// A built-in puzzle's own method of this kind. Not part of the public API.
+    #[doc(hidden)]
+    fn puzzle_method(&self, _: PuzzleMethodKind) -> Option<Box<dyn PuzzleMethod>> {
+        None
+    }
+
     /// A built-in puzzle's description of its states. Not part of the public API.
     #[doc(hidden)]
     fn encoding(&self) -> Option<Encoding<'_, Self::State, Self::Move>> {
@@ -312,6 +337,13 @@ impl<S: SearchSpace + ?Sized> SearchSpace for &S {
     #[inline]
     fn may_follow(&self, previous: &S::Move, next: &S::Move) -> bool {
         (**self).may_follow(previous, next)
+    }
+    #[inline]
+    fn try_predecessors(&self, state: &S::State, emit: impl FnMut(S::Move, S::State)) -> bool {
+        (**self).try_predecessors(state, emit)
+    }
+    fn puzzle_method(&self, kind: PuzzleMethodKind) -> Option<Box<dyn PuzzleMethod>> {
+        (**self).puzzle_method(kind)
     }
     fn encoding(&self) -> Option<Encoding<'_, S::State, S::Move>> {
         (**self).encoding()

@@ -29,5 +29,5 @@ pub(crate) fn not_covered<S: SearchSpace>(problem: &Problem<'_, S>) -> Report<S:
         trace
     });
     let outcome = Outcome::GaveUp(Setback::NotCovered);
-    Report { outcome, stats: Stats::default(), closest: None, trace }
+    Report { outcome, stats: Stats::default(), closest: None, trace, method: None }
 }

@@ -164,6 +164,12 @@ impl SearchSpace for Perestanovka {
         self.puzzle.successors_where(row, keep, |index, next| emit(self.moves[index], next));
     }
 
+    #[inline]
+    fn try_predecessors(&self, state: &Row, emit: impl FnMut(PairMove, Row)) -> bool {
+        self.predecessors(state, emit);
+        true
+    }
+
     fn encoding(&self) -> Option<Encoding<'_, Row, PairMove>> {
         Some(Encoding::new(&self.puzzle.places, self))
     }

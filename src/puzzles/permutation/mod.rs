@@ -251,6 +251,12 @@ impl SearchSpace for PermutationPuzzle {
         }
     }
 
+    #[inline]
+    fn try_predecessors(&self, state: &Row, emit: impl FnMut(usize, Row)) -> bool {
+        self.predecessors(state, emit);
+        true
+    }
+
     fn encoding(&self) -> Option<Encoding<'_, Row, usize>> {
         Some(Encoding::new(&self.places, self))
     }

@@ -79,6 +79,12 @@ impl SearchSpace for TwistyPuzzle {
         state.heap_bytes()
     }
 
+    #[inline]
+    fn try_predecessors(&self, state: &TwistyState, emit: impl FnMut(usize, TwistyState)) -> bool {
+        self.predecessors(state, emit);
+        true
+    }
+
     fn encoding(&self) -> Option<Encoding<'_, TwistyState, usize>> {
         Some(Encoding::new(self, self))
     }

@@ -85,7 +85,7 @@ impl<'a, G: Graph> Run<'a, G> {
         if path.is_some() || self.closest.as_ref().is_some_and(is_too_costly) {
             self.closest = None;
         }
-        Report { outcome, stats: self.budget.finish(), closest: self.closest, trace }
+        Report { outcome, stats: self.budget.finish(), closest: self.closest, trace, method: None }
     }
 
     /// Withdraws a proof that rests on a goal which no move emits.

@@ -1,0 +1,143 @@
+//! [`Solver`]: the searcher that picks a method from the user's aim and from what the space offers.
+//!
+//! `choice` has the reasons. `attempts` runs several methods under one set of limits, `puzzle` runs
+//! and keeps those of the built-in puzzles, and `two_way` and `cores` adapt the general ones.
+
+mod attempts;
+mod choice;
+mod cores;
+mod puzzle;
+mod two_way;
+
+use crate::estimate::Heuristic;
+use crate::runtime::impl_debug;
+use crate::{Error, Problem, Report, SearchSpace, Searcher};
+use cores::{Cores, OneThread, Threads};
+use puzzle::PuzzleMethods;
+use std::fmt;
+use std::str::FromStr;
+use std::time::Duration;
+
+/// What a [`Solver`] looks for. It parses from, and displays as, `shortest` or `any`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Aim {
+    /// A path that is proved to have the least cost. Where moves have no costs, that is the fewest
+    /// moves.
+    Shortest,
+    /// Any path, soon. On a built-in puzzle of any size there is always one, if it is solvable and
+    /// not bandaged.
+    Any,
+}
+
+/// Finds a shortest path, or any path, by the method that suits the space. Start with this one.
+///
+/// [`Report::method`] names the method that gave the answer.
+///
+/// | the space | [`Aim::Shortest`] | [`Aim::Any`] |
+/// |---|---|---|
+/// | a sliding board | IDA* under ever larger patterns | a construction |
+/// | Perestanovka | a growing table | a construction |
+/// | a permutation or twisty puzzle | a growing pruning table | a stabiliser chain of short words |
+/// | any other, with a [`heuristic`](Self::heuristic) | A*; IDA* if a tree-like space outgrows the memory | weighted A*, then ever wider beams |
+/// | with none | breadth-first search, from both ends [if it can](SearchSpace::try_predecessors); Dijkstra's if moves may have costs | breadth-first search, then depth-first |
+///
+/// A puzzle's tables are built as the work calls for them, and are kept, so use one solver for many
+/// problems. They count against each problem's memory limit. The limits and the statistics cover all
+/// the methods that a problem takes. With goals that are given by a test, a puzzle is like any other space.
+///
+/// ```
+/// use searchspace::{Aim, Problem, Searcher, Solver, from_fn};
+///
+/// let cube = from_fn(|&bits: &u16| (0..16).map(move |bit| bits ^ 1 << bit)).undirected();
+/// let report = Solver::new(Aim::Shortest).search(&Problem::new(&cube, 0, 0b111_111));
+/// assert!(report.path().is_some_and(|path| path.len() == 6 && path.has_fewest_moves()));
+/// assert_eq!(report.method(), Some("bidirectional"));
+/// ```
+#[doc(alias = "auto", alias = "solve")]
+#[must_use]
+pub struct Solver<H = Unguided, T = OneThread> {
+    pub(crate) aim: Aim,
+    improve: Duration,
+    heuristic: Option<H>,
+    cores: T,
+    pub(crate) puzzle_methods: PuzzleMethods,
+}
+
+/// In place of a heuristic. It has no value, so the guided methods are not compiled.
+#[derive(Debug)]
+pub enum Unguided {}
+
+impl<S: SearchSpace> Heuristic<S> for Unguided {
+    fn estimate(&self, _: &S::State) -> u64 {
+        match *self {}
+    }
+}
+
+impl Solver {
+    /// Creates a solver with no heuristic, which works on the calling thread.
+    #[inline]
+    pub fn new(aim: Aim) -> Self {
+        let puzzle_methods = PuzzleMethods::default();
+        Self { aim, improve: Duration::ZERO, heuristic: None, cores: OneThread, puzzle_methods }
+    }
+}
+
+impl<H, T> Solver<H, T> {
+    /// Spends up to this much more time on each problem, to shorten a path that is not proved
+    /// shortest. The default is none, and then the path is the same on every run.
+    pub fn improve(self, time: Duration) -> Self {
+        Self { improve: time, ..self }
+    }
+
+    /// Offers an estimate of the cost to the nearest goal. [`Aim::Shortest`] can use only one that is
+    /// [admissible](crate::heuristic::Admissible). A built-in puzzle's own methods come first.
+    pub fn heuristic<G>(self, heuristic: G) -> Solver<G, T> {
+        let Self { aim, improve, cores, puzzle_methods, .. } = self;
+        Solver { aim, improve, heuristic: Some(heuristic), cores, puzzle_methods }
+    }
+
+    /// Offers this many threads to the methods that can share their work; 0 means one for each
+    /// core. The space, its states and the heuristic must then be `Sync`.
+    pub fn threads(self, threads: usize) -> Solver<H, Threads> {
+        let Self { aim, improve, heuristic, puzzle_methods, .. } = self;
+        Solver { aim, improve, heuristic, cores: Threads(threads), puzzle_methods }
+    }
+}
+
+impl<S: SearchSpace, H: Heuristic<S>, T: Cores<S, H>> Searcher<S> for Solver<H, T> {
+    fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
+        choice::solve(self, problem)
+    }
+}
+
+impl<H, T> fmt::Display for Solver<H, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.aim.fmt(f)
+    }
+}
+
+impl_debug!([H, T] Solver<H, T>: aim, improve);
+
+impl fmt::Display for Aim {
+    #[inline]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Shortest => "shortest",
+            Self::Any => "any",
+        })
+    }
+}
+
+impl FromStr for Aim {
+    type Err = Error;
+
+    #[inline]
+    fn from_str(text: &str) -> Result<Self, Error> {
+        match text.trim().to_ascii_lowercase().as_str() {
+            "shortest" => Ok(Self::Shortest),
+            "any" => Ok(Self::Any),
+            _ => Err(Error::setting("the aim", "shortest or any")),
+        }
+    }
+}
