@@ -147,17 +147,16 @@ proptest! {
         calls in prop::collection::vec((0..10u8, 0..10usize, 0..40usize, 1..6u64), 0..30),
     ) {
         let mut search = Search::new([0]);
-        let (mut given, mut has_short_cut) = (None::<Found>, false);
+        let mut given = None::<Found>;
         let mut has_ended = false;
         for (change, goal, place, number) in calls {
             let (len, edges) = (graph.len, graph.edges.len());
             match change {
                 0..3 if edges > 0 => _ = graph.edges.remove(place % edges),
                 3..6 if edges > 0 => graph.edges[place % edges].2 += number,
-                6 => graph.edges.push((place % len, (place / 3) % len, number)),
+                6 | 7 => graph.edges.push((place % len, (place / 3) % len, number)),
                 _ => {}
             }
-            has_short_cut |= change == 6;
             graph.goals = vec![goal % len];
             let (left, budget) = (graph.estimates(), if number < 3 { number } else { u64::MAX });
             let step = loop {
@@ -170,21 +169,20 @@ proptest! {
             let had_ended = std::mem::replace(&mut has_ended, step == Step::Exhausted);
             if let Step::Found(path, cost) = step {
                 prop_assert!(path[0] == 0 && graph.is_goal(path[path.len() - 1]));
-                prop_assert!(graph.cost_of(&path) <= cost);
-                prop_assert!(has_short_cut || Some(cost) == graph.least_cost());
+                prop_assert_eq!(graph.cost_of(&path), cost);
+                prop_assert!(Some(cost) == graph.least_cost());
                 given = Some((path, cost));
             } else if let Some(least) = graph.least_cost() {
                 // Only the list of a goal that is asked for twice can end, and it stays at its end
                 // only while its answer holds.
                 let (path, cost) = given.clone().expect("the goal was returned");
                 prop_assert!(graph.is_goal(path[path.len() - 1]));
-                prop_assert!(has_short_cut || !had_ended || cost == least);
+                prop_assert!(!had_ended || cost == least);
             }
             if place == 0 {
                 search.settle_all(|&at| graph.moves(at))?;
                 let costs: Vec<_> = (0..len).map(|at| search.cost(&at)).collect();
                 prop_assert_eq!(costs, graph.costs_from(&[0]));
-                has_short_cut = false;
             }
         }
     }
@@ -243,6 +241,21 @@ fn a_door_that_opens_after_no_path_is_noticed() {
     };
     assert_eq!([ask(2), ask(2)], [Step::Exhausted, Step::Exhausted]);
     assert_eq!(ask(9), Step::Found(vec![0, 1, 2, 3], 3));
+}
+
+#[test]
+fn a_short_cut_far_from_the_old_path_is_noticed() {
+    let mut search = Search::new([0]);
+    let mut ask = |goal, has_tunnel| {
+        let moves = |at| match at {
+            0 => vec![(1, 1), (LEN, 1)],
+            LEN if has_tunnel => vec![(7, 1)],
+            _ => chain(at),
+        };
+        ask(&mut search, u64::MAX, &moves, &|_| 0, &|at| Ok(at == goal)).unwrap()
+    };
+    assert!(matches!(ask(9, false), Step::Found(_, 9)));
+    assert_eq!(ask(8, true), Step::Found(vec![0, LEN, 7, 8], 3));
 }
 
 #[test]
@@ -318,7 +331,7 @@ fn listing_goals_takes_linear_time() {
 }
 
 #[test]
-fn a_new_question_reads_again_only_the_moves_of_its_path() {
+fn a_new_question_reads_each_known_move_once() {
     let (mut search, expanded) = (Search::new([0]), Cell::new(0));
     let moves = |at| {
         expanded.set(expanded.get() + 1);
@@ -329,6 +342,8 @@ fn a_new_question_reads_again_only_the_moves_of_its_path() {
         assert!(matches!(step, Ok(Step::Found(_, cost)) if cost == depth));
         expanded.take()
     };
-    assert!(work(2000, 10) > 1000);
-    assert_eq!([work(500, 8), work(20, 4), work(2000, 10)], [8 + 1, 4, 10]);
+    let first = work(2000, 10);
+    assert!(first > 1000);
+    // A goal is expanded by the call after the one that returns it.
+    assert_eq!([work(500, 8), work(20, 4), work(2000, 10)], [first + 2, first + 1, first + 1]);
 }

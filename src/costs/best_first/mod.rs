@@ -215,10 +215,8 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
     ///   and the list starts again. Once a list is long, calls look for that only now and then,
     ///   and always before `None`, so that listing takes linear time.
     /// - `estimate` may change at any call.
-    /// - A list reads a state's moves once. A new question, or a call after `None`, reads
-    ///   those on its path again, or all before `None`, and starts over if they have changed. For a
-    ///   search that reads every move afresh, and so finds every new short cut, call
-    ///   [`find`](Self::find).
+    /// - A list reads a state's moves once. A new question, or a call after `None`, reads them all
+    ///   again, and starts over if they have changed.
     ///
     /// ```
     /// use searchspace::costs::BestFirst;
@@ -341,7 +339,7 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
             if goal.is_none() {
                 self.doubt_empty_list();
             }
-            match self.check_moves(goal, &mut expansions, &mut successors)? {
+            match self.check_moves(&mut expansions, &mut successors)? {
                 Moves::Paused => return Ok(self.pause()),
                 Moves::Changed => {
                     is_reviewed = self.begin_call(caller, &mut estimate, &mut is_goal)?

@@ -1,10 +1,7 @@
 //! How a kept search notices that its moves have changed.
 //!
-//! For a new question, all that was learned about the moves becomes *stale*. Before an answer
-//! rests on stale moves they are read again: those along the path, or all of them before it says
-//! that there is no path. If they do not fit the costs that are known, the search starts over.
-//!
-//! So a move that is gone or costs more always shows, and so does a way to a goal that had none.
+//! For a new question, all that was learned about the moves becomes *stale*, and is read again
+//! before the next answer. If it does not fit the costs that are known, the search starts over.
 
 use super::BestFirst;
 use crate::costs::cost::{extended, is_wall};
@@ -12,16 +9,6 @@ use crate::costs::table::Status;
 use crate::costs::{Cost, SearchError};
 use crate::graph::StateId;
 use std::hash::Hash;
-use std::ops::Range;
-
-/// What is left to read again. Reading counts as expanding, so it can pause and go on.
-#[derive(Clone, Default)]
-pub(super) struct Stale {
-    /// The states whose moves must be read before there is no path.
-    states: Range<StateId>,
-    /// A goal, and the state of its path from which on the moves have been read.
-    path: Option<(StateId, StateId)>,
-}
 
 pub(super) enum Moves {
     Same,
@@ -34,44 +21,35 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
     pub(super) fn make_stale(&mut self) {
         let entries = &mut self.tree.table.entries;
         entries.iter_mut().for_each(|(_, info)| info.is_stale = !info.is_start());
-        self.listing.stale = Stale { states: 0..entries.len() as StateId, path: None };
+        self.listing.stale = 0..entries.len() as StateId;
     }
 
-    /// Reads the stale moves on the path to `goal`, or all if there is none.
+    /// Reads the stale moves again. That counts as expanding, so it can pause and go on.
     pub(super) fn check_moves<I: IntoIterator<Item = (S, C)>, E>(
         &mut self,
-        goal: Option<StateId>,
         expansions: &mut u64,
         successors: &mut dyn FnMut(&S) -> Result<I, E>,
     ) -> Result<Moves, SearchError<E>> {
-        if self.listing.stale.states.is_empty() {
+        if self.listing.stale.is_empty() {
             return Ok(Moves::Same);
         }
         let mut is_same = true;
-        if let Some(goal) = goal {
-            let resumed = self.listing.stale.path.filter(|&(earlier, _)| earlier == goal);
-            let mut at = resumed.map_or(goal, |(_, at)| at);
-            while is_same && let Some(parent) = self.tree.parent(at) {
-                if self.tree.table.value(at).is_stale {
-                    self.listing.stale.path = Some((goal, at));
-                    let Some(left) = expansions.checked_sub(1) else { return Ok(Moves::Paused) };
-                    *expansions = left;
-                    is_same =
-                        self.read_again(parent, successors)? && !self.tree.table.value(at).is_stale;
-                }
-                at = parent;
-            }
-            self.listing.stale.path = None;
-        } else {
-            while is_same && let Some(id) = self.listing.stale.states.clone().next() {
+        while is_same && let Some(id) = self.listing.stale.clone().next() {
+            let is_open = |id| self.tree.table.value(id).status == Status::Open;
+            // An open state is read only if it was expanded before, as a stale child shows.
+            let reopened = self.tree.parent(id).filter(|&parent| is_open(parent));
+            let reopened = reopened.filter(|_| self.tree.table.value(id).is_stale);
+            if let Some(state) = reopened.or((!is_open(id)).then_some(id)) {
                 let Some(left) = expansions.checked_sub(1) else { return Ok(Moves::Paused) };
                 *expansions = left;
-                is_same = self.read_again(id, successors)?;
-                self.listing.stale.states.start += 1;
+                is_same = self.read_again(state, successors)?;
             }
-            is_same &= self.tree.table.entries.iter().all(|(_, info)| !info.is_stale);
+            match reopened {
+                Some(_) => is_same &= !self.tree.table.value(id).is_stale,
+                None => self.listing.stale.start += 1,
+            }
         }
-        if is_same {
+        if is_same && self.tree.table.entries.iter().all(|(_, info)| !info.is_stale) {
             return Ok(Moves::Same);
         }
         self.start_over();

@@ -9,7 +9,6 @@
 //! without. It still has one when a quick probe shows a change, when the search has about doubled,
 //! and before it says that there is no further goal.
 
-use super::moves::Stale;
 use super::{BestFirst, Current, Step};
 use crate::costs::cost::valid;
 use crate::costs::engine::OpenEntry;
@@ -18,6 +17,7 @@ use crate::costs::{Cost, SearchError};
 use crate::graph::StateId;
 use crate::runtime::alloc::growth;
 use std::hash::Hash;
+use std::ops::Range;
 use std::panic::Location;
 
 /// A listing is long after so many goals, if the test goes on accepting those that were returned.
@@ -40,7 +40,8 @@ pub(super) struct Listing<C> {
     pub(super) until_review: u64,
     /// Whether the queue may be keyed by an estimate other than zero.
     pub(super) is_guided: bool,
-    pub(super) stale: Stale,
+    /// The states whose moves are yet to be read again.
+    pub(super) stale: Range<StateId>,
     last_call: Ending,
     has_expanded_since_review: bool,
     /// Whether there has been an answer since the moves were last made stale.
@@ -82,7 +83,7 @@ impl<C> Listing<C> {
             needs_review: false,
             until_review: 0,
             is_guided: false,
-            stale: Stale::default(),
+            stale: 0..0,
             has_answered: false,
             may_have_new_moves: false,
             listed: 0,

@@ -73,7 +73,7 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
         loop {
             self.advance_unguided(&mut successors, |_| false)?;
             let successors = &mut |state: &S| Ok(successors(state));
-            if let Moves::Same = self.check_moves(None, &mut { u64::MAX }, successors)? {
+            if let Moves::Same = self.check_moves(&mut { u64::MAX }, successors)? {
                 return Ok(());
             }
         }
