@@ -47,6 +47,7 @@ mod score_beams;
 #[cfg(feature = "serde")]
 mod serialize;
 mod shortest_paths;
+mod solver;
 mod spaces;
 #[cfg(feature = "puzzles")]
 mod stores;
