@@ -1,6 +1,7 @@
 //! Whole processes, builds, runs that take minutes or gigabytes, and checks against reference tables.
 
 mod beams;
+mod boards;
 mod build_time;
 mod census;
 #[path = "../common/mod.rs"]
@@ -40,6 +41,8 @@ enum Job {
     Fourteen,
     /// Beam search on large random problems
     Beams,
+    /// Any path on sliding boards of many shapes, beside beam search (half a minute)
+    Boards,
     /// How long each method runs past its time limit in the middle of a large search (4 GB)
     Overshoot {
         #[arg(default_value_t = 5.0)]
@@ -100,6 +103,7 @@ fn main() {
         Job::Engines => census::engines(),
         Job::Fourteen => census::fourteen(),
         Job::Beams => beams::run(),
+        Job::Boards => boards::run(),
         Job::Overshoot { seconds } => overshoot::run(seconds),
         Job::Growth { tables } => {
             tables.iter().flat_map(|table| rows(table)).for_each(|row| growth::check(&row))

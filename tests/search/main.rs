@@ -10,6 +10,8 @@ mod anytime;
 mod auto_traits;
 mod beams;
 #[cfg(feature = "puzzles")]
+mod board_construction;
+#[cfg(feature = "puzzles")]
 mod board_files;
 #[cfg(feature = "puzzles")]
 mod board_parsing;

@@ -3,6 +3,7 @@
 mod blocks;
 mod board;
 mod conflicts;
+mod construction;
 mod dfs;
 mod family;
 mod geometry;
@@ -18,10 +19,11 @@ pub use manhattan::Manhattan;
 pub use patterns::{AdditivePatterns, AdditivePatternsBuilder};
 pub use text::{BoardReader, OtherReading, ReadError};
 
-use crate::graph::{Bytes, Codec, Encoding, Family, PackedMoves};
+use crate::graph::{Bytes, Codec, Encoding, Family, PackedMoves, PuzzleMethod, PuzzleMethodKind};
 use crate::rank::{self, MAX_SIGNS};
 use crate::runtime::{impl_debug, random::Random};
 use crate::{Error, Predecessors, Ranking, SearchSpace};
+use construction::Construction;
 use geometry::SlidingGeometry;
 use packed::PackedBoards;
 use std::io::BufRead;
@@ -223,6 +225,14 @@ impl SearchSpace for SlidingPuzzle {
                     emit(Direction::ALL[index], board.with_blank_at(cell));
                 }
             }
+        }
+    }
+
+    #[inline]
+    fn puzzle_method(&self, kind: PuzzleMethodKind) -> Option<Box<dyn PuzzleMethod>> {
+        match kind {
+            PuzzleMethodKind::Construction => Some(Box::new(Construction(self.grid.clone()))),
+            _ => None,
         }
     }
 
