@@ -32,7 +32,7 @@ struct GuardedSlot {
     is_banned: [bool; 256],
 }
 
-pub(super) struct RowMoves {
+pub(crate) struct RowMoves {
     pub(super) level: Level,
     pub(super) count: usize,
     stride: usize,
@@ -69,7 +69,7 @@ fn vectors_per_move(spans: &[Range<usize>]) -> usize {
 
 impl RowMoves {
     #[cfg_attr(not(debug_assertions), inline)]
-    pub(super) fn new(
+    pub(crate) fn new(
         model: &PieceModel,
         layout: &RowLayout,
         moves: &[Transformation],
@@ -137,8 +137,13 @@ impl RowMoves {
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
         children.reserve(parents.nodes.len() * self.count, budget)?;
+        self.run(ExpandJob { sequences: sequences.borrow(), parents, children });
+        Ok(())
+    }
+
+    /// Does `job` with the kernel that suits the rows.
+    pub(crate) fn run(&self, job: impl RowJob) {
         let is_plain = self.spans.len() == 1 && self.mixed.is_empty() && self.guarded.is_empty();
-        let job = ExpandJob { sequences: sequences.borrow(), parents, children };
         dispatch!(self.level, simd => match (self.stride, is_plain) {
             (16, true) => self.expand_plain::<_, u8x16<_>>(simd, job),
             (32, true) => self.expand_plain::<_, u8x32<_>>(simd, job),
@@ -147,12 +152,11 @@ impl RowMoves {
             (32, false) => self.expand_any::<_, u8x32<_>>(simd, job),
             (_, false) => self.expand_any::<_, u8x64<_>>(simd, job),
         });
-        Ok(())
     }
 
     /// Expands rows of one vector, with nothing to do lane by lane.
     #[inline(always)]
-    fn expand_plain<S: Simd, V: Lanes<S>>(&self, simd: S, job: ExpandJob<'_>) {
+    fn expand_plain<S: Simd, V: Lanes<S>>(&self, simd: S, job: impl RowJob) {
         let moduli = V::from_slice(simd, &self.moduli);
         let operands = &self.operands[..];
         job.run(
@@ -172,7 +176,7 @@ impl RowMoves {
     }
 
     #[inline(always)]
-    fn expand_any<S: Simd, V: Lanes<S>>(&self, simd: S, job: ExpandJob<'_>) {
+    fn expand_any<S: Simd, V: Lanes<S>>(&self, simd: S, job: impl RowJob) {
         let vectors_per_move = vectors_per_move(&self.spans);
         job.run(
             self.stride,
@@ -213,6 +217,13 @@ fn vector<S: Simd, V: Lanes<S>>(simd: S, bytes: &[u8], index: usize) -> V {
     V::from_slice(simd, &bytes[index * V::LEN..][..V::LEN])
 }
 
+/// A loop that makes moves on rows.
+pub(crate) trait RowJob {
+    /// `make` writes the child of a move and a parent, and says whether it is legal and differs from
+    /// the parent.
+    fn run(self, stride: usize, make: impl Fn(usize, &[u8], &mut [u8]) -> bool);
+}
+
 /// Rows to expand, and the place for their children.
 struct ExpandJob<'a> {
     sequences: &'a Sequences,
@@ -220,9 +231,7 @@ struct ExpandJob<'a> {
     children: &'a mut RowBatch,
 }
 
-impl ExpandJob<'_> {
-    /// Expands all rows. `make` writes the child of a move and a parent, and says whether to keep
-    /// it.
+impl RowJob for ExpandJob<'_> {
     #[inline(always)]
     fn run(self, stride: usize, make: impl Fn(usize, &[u8], &mut [u8]) -> bool) {
         let rows = &mut self.children.rows[..];

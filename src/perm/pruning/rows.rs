@@ -28,16 +28,16 @@ pub(super) struct SlotLanes {
 
 /// A *fact* says that some slot holds some kind of piece with some twist. Facts are numbered, with
 /// gaps, and a state is a set of them.
-pub(super) struct RowLayout {
+pub(crate) struct RowLayout {
     pub(super) slots: Vec<SlotLanes>,
     /// The bytes of a row.
-    pub(super) stride: usize,
+    pub(crate) stride: usize,
     pub(super) fact_count: usize,
 }
 
 impl RowLayout {
     #[cfg_attr(not(debug_assertions), inline)]
-    pub(super) fn new(model: &PieceModel) -> Self {
+    pub(crate) fn new(model: &PieceModel) -> Self {
         let mut slots = Vec::new();
         let mut lanes = model.moduli.len();
         let mut fact_count = 0;
@@ -66,7 +66,7 @@ impl RowLayout {
     }
 
     #[inline]
-    pub(super) fn get(&self, row: &[u8], slot: usize) -> Piece {
+    pub(crate) fn get(&self, row: &[u8], slot: usize) -> Piece {
         let SlotLanes { shift, twist_lane, .. } = self.slots[slot];
         let value = u32::from(row[slot]);
         let twist = twist_lane.map_or((value >> shift) as u8, |lane| row[lane]);
@@ -74,7 +74,7 @@ impl RowLayout {
     }
 
     #[inline]
-    pub(super) fn set(&self, row: &mut [u8], slot: usize, piece: Piece) {
+    pub(crate) fn set(&self, row: &mut [u8], slot: usize, piece: Piece) {
         let SlotLanes { shift, twist_lane, .. } = self.slots[slot];
         row[slot] = piece.kind;
         match twist_lane {
