@@ -120,7 +120,7 @@ pub use perm::external::Cluster;
 #[cfg(feature = "puzzles")]
 pub use perm::external::{ExternalCensus, ExternalError};
 #[cfg(feature = "puzzles")]
-pub use perm::pruning::PruningTable;
+pub use perm::pruning::{PruningTable, TableSolutions};
 pub use problem::Problem;
 pub use reachable::reachable;
 pub use report::{Outcome, Proof, Report, Setback};

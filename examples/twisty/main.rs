@@ -1,7 +1,8 @@
-//! Counts and solves twisty puzzles from their `.tws` or KPuzzle JSON files.
+//! Counts and solves twisty puzzles that are built in, or come from `.tws` or KPuzzle JSON files.
 
 #[path = "../common"]
 mod common {
+    pub mod aim;
     pub mod budget;
     #[allow(dead_code, reason = "the rest is for tables that are built in one go")]
     pub mod cache;
@@ -14,7 +15,9 @@ mod common {
 mod census;
 mod input;
 mod order;
+mod outlook;
 mod solve;
+mod tables;
 
 use common::budget::Budget;
 use common::external;
@@ -23,7 +26,7 @@ use std::process::ExitCode;
 /// The exit status when a limit stops a census or the finding of an order.
 const STOPPED: u8 = 3;
 
-/// Works on a twisty puzzle that is defined in twsearch's format or in KPuzzle JSON.
+/// Works on a twisty puzzle that is built in, or defined in twsearch's format or in KPuzzle JSON.
 #[derive(clap::Parser)]
 #[command(name = "twisty")]
 struct Arguments {
@@ -37,7 +40,7 @@ struct Arguments {
 enum Command {
     /// Count the positions at each depth, and print a "depth<TAB>count" line a layer
     Census(census::Arguments),
-    /// Print an optimal solution for each scramble
+    /// Print a solution for each scramble, by default an optimal one
     Solve(solve::Arguments),
     /// Print the order of the group that the moves generate
     Order(order::Arguments),

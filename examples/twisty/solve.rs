@@ -1,13 +1,25 @@
-//! `twisty solve`: an optimal solution for each scramble, from one pruning table.
+//! `twisty solve`: the solutions of each scramble.
 
+use crate::common::aim::Wish;
 use crate::common::budget::Budget;
 use crate::common::console::{BAD_INPUT, Failure, note};
-use crate::common::{cache, lines, progress};
-use crate::input::{PuzzleFile, in_file, read};
+use crate::common::{lines, progress};
+use crate::input::{PuzzleFile, Text, with_targets};
+use crate::outlook::Outlook;
+use crate::tables::Tables;
 use searchspace::puzzles::{TwistyPuzzle, TwistyState};
-use searchspace::{Limits, Outcome, Path, Problem, PruningTable, SearchSpace};
+use searchspace::{Aim, Limit, Outcome, Path, Problem, Searcher, Solver};
+use std::cell::Cell;
 use std::io::{self, Write};
+use std::num::NonZeroUsize;
+use std::ops::ControlFlow;
 use std::path::PathBuf;
+use std::time::Instant;
+
+/// The most text that `--all` collects for a scramble, unless the memory limit is lower.
+const MAX_LINE_BYTES: u64 = 1 << 30;
+
+type Answer = Outcome<TwistyState, usize>;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -15,10 +27,14 @@ pub struct Arguments {
     puzzle: PuzzleFile,
     /// A scramble file or a KPuzzle pattern [default: a sequence of moves on each line of stdin]
     scrambles: Option<PathBuf>,
-    /// Print every optimal solution, up to the order of commuting moves, with tabs between
-    #[arg(long)]
-    all: bool,
-    /// Solve to this position, in which pieces may be identical and twists wild
+    #[command(flatten)]
+    wish: Wish,
+    #[command(flatten)]
+    list: List,
+    /// Accept no solution of more moves
+    #[arg(long, value_name = "D", allow_negative_numbers = true)]
+    max_depth: Option<usize>,
+    /// Solve to any position of this file, in which pieces may be identical and twists wild
     #[arg(long, value_name = "FILE")]
     target: Option<PathBuf>,
     /// Load the table from this folder, and save it there when it has grown; a damaged one is
@@ -27,40 +43,85 @@ pub struct Arguments {
     cache: Option<PathBuf>,
 }
 
+#[derive(clap::Args)]
+pub struct List {
+    /// Print every optimal solution, up to the order of commuting moves, with tabs between
+    #[arg(long)]
+    pub all: bool,
+    /// Print the first N solutions by length, with tabs between [default: 1]
+    #[arg(long, value_name = "N", conflicts_with = "all", allow_negative_numbers = true)]
+    pub count: Option<NonZeroUsize>,
+    /// Accept no solution of fewer moves
+    #[arg(long, value_name = "D", allow_negative_numbers = true)]
+    pub min_depth: Option<usize>,
+}
+
+impl Arguments {
+    fn refuse_contradictions(&self) -> Result<(), Failure> {
+        self.wish.improve()?;
+        let exact_flags = [
+            ("--all", self.list.all),
+            ("--count", self.list.count.is_some()),
+            ("--min-depth", self.list.min_depth.is_some()),
+            ("--cache", self.cache.is_some()),
+        ];
+        if let Some((flag, _)) = exact_flags.iter().find(|flag| flag.1 && self.wish.is_any()) {
+            return Err(Failure::BadInput(format!("{flag} cannot be used with --aim any")));
+        }
+        if self.max_depth.is_some_and(|most| self.list.min_depth > Some(most)) {
+            return Err(Failure::BadInput("--min-depth is more than --max-depth".to_owned()));
+        }
+        Ok(())
+    }
+
+    /// A bound on the optimal length, if `line` is a plain list of moves that are searched.
+    fn written_length(&self, line: &str) -> Option<usize> {
+        let is_plain = self.puzzle.has_all_moves() && !line.contains(['(', '[']);
+        let words = line.split([' ', '\t', ',']).filter(|word| !word.is_empty());
+        let steps = |word: &str| 1 + usize::from(self.puzzle.quarter && word.contains('2'));
+        is_plain.then(|| words.map(steps).sum())
+    }
+}
+
 pub fn run(arguments: &Arguments, budget: &Budget) -> Result<u8, Failure> {
+    arguments.refuse_contradictions()?;
     let builder = arguments.puzzle.builder()?;
-    let target = read_if_given(&arguments.target)?;
-    let with_target = |puzzle: TwistyPuzzle| match &target {
-        Some((file, text)) => puzzle.with_target(text).map_err(in_file(file)),
-        None => Ok(puzzle),
-    };
-    let puzzle = with_target(arguments.puzzle.build_as_asked(builder.clone())?)?;
-    let scrambles = read_if_given(&arguments.scrambles)?;
-    let mut solver = Solver::new(puzzle.clone(), arguments, budget)?;
-    let Some((file, text)) = scrambles else {
+    let targets = Text::read_if_given(&arguments.target)?;
+    let puzzles =
+        with_targets(arguments.puzzle.build_as_asked(builder.clone())?, targets.as_ref())?;
+    let scrambles = Text::read_if_given(&arguments.scrambles)?;
+    let mut session = Session::new(puzzles.clone(), arguments, budget)?;
+    let Some(Text { file, text }) = scrambles else {
         // An empty line is a sequence too, and its answer keeps the lines in step.
         let is_comment =
             |line: &str| lines::is_comment(line) || line.trim_start().starts_with("//");
         return lines::answer_all_but(is_comment, |line| {
             lines::refuse_error_cell(line)?;
-            let scramble = puzzle.parse_sequence(line).map_err(|error| error.to_string())?;
-            Ok(solver.answer(scramble, None))
+            let starts = puzzles.iter().map(|puzzle| puzzle.parse_sequence(line));
+            let starts = starts.collect::<Result<_, _>>().map_err(|error| error.to_string())?;
+            Ok(session.answer(starts, None, arguments.written_length(line)))
         });
     };
     let mut output = io::stdout().lock();
     let mut status = 0;
     let mut is_quarter = arguments.puzzle.quarter;
-    for scramble in puzzle.parse_scrambles_with_settings(&text) {
-        match scramble {
-            Ok(scramble) => {
-                if scramble.quarter_turns == Some(!is_quarter) {
+    // Each target reads the scrambles in its own pieces.
+    let mut readers: Vec<_> =
+        puzzles.iter().map(|puzzle| puzzle.parse_scrambles_with_settings(&text)).collect();
+    while let Some(readings) = readers.iter_mut().map(Iterator::next).collect::<Option<Vec<_>>>() {
+        match readings.into_iter().collect::<Result<Vec<_>, _>>() {
+            Ok(readings) => {
+                if readings[0].quarter_turns == Some(!is_quarter) {
                     is_quarter = !is_quarter;
-                    let puzzle = with_target(arguments.puzzle.build(builder.clone(), is_quarter)?)?;
-                    // Two tables together might pass the memory limit.
-                    drop(solver);
-                    solver = Solver::new(puzzle, arguments, budget)?;
+                    let puzzle = arguments.puzzle.build(builder.clone(), is_quarter)?;
+                    let puzzles = with_targets(puzzle, targets.as_ref())?;
+                    // The old and the new tables together might pass the memory limit.
+                    drop(session);
+                    session = Session::new(puzzles, arguments, budget)?;
                 }
-                writeln!(output, "{}", solver.answer(scramble.state, scramble.max_depth))?;
+                let max_depth = readings[0].max_depth;
+                let starts = readings.into_iter().map(|scramble| scramble.state).collect();
+                writeln!(output, "{}", session.answer(starts, max_depth, None))?;
             }
             Err(error) => {
                 writeln!(output, "invalid")?;
@@ -72,61 +133,134 @@ pub fn run(arguments: &Arguments, budget: &Budget) -> Result<u8, Failure> {
     Ok(status)
 }
 
-fn read_if_given(file: &Option<PathBuf>) -> Result<Option<(&PathBuf, String)>, Failure> {
-    file.as_ref().map(|file| Ok((file, read(file)?))).transpose()
+/// What serves all scrambles in one metric. Its lists have an entry for each target.
+struct Session<'a> {
+    arguments: &'a Arguments,
+    budget: &'a Budget,
+    puzzles: Vec<TwistyPuzzle>,
+    /// For `--aim any`.
+    solvers: Vec<Box<dyn Searcher<TwistyPuzzle>>>,
+    /// For every other aim.
+    tables: Tables,
+    outlook: Outlook,
 }
 
-struct Solver {
-    puzzle: TwistyPuzzle,
-    table: PruningTable,
-    wants_all: bool,
-    limits: Limits,
-    /// Where the table is saved.
-    file: Option<PathBuf>,
-}
+impl<'a> Session<'a> {
+    fn new(
+        puzzles: Vec<TwistyPuzzle>,
+        arguments: &'a Arguments,
+        budget: &'a Budget,
+    ) -> Result<Self, Failure> {
+        let (mut solvers, mut tables) = (Vec::new(), Tables::default());
+        let improve = arguments.wish.improve()? / puzzles.len() as u32;
+        for puzzle in &puzzles {
+            if arguments.wish.is_any() {
+                let solver = Solver::new(Aim::Any).improve(improve).threads(budget.threads);
+                solvers.push(Box::new(solver) as _);
+            } else {
+                tables.add(puzzle, arguments.cache.as_deref(), budget)?;
+            }
+        }
+        Ok(Self { arguments, budget, puzzles, solvers, tables, outlook: Outlook::default() })
+    }
 
-impl Solver {
-    fn new(puzzle: TwistyPuzzle, arguments: &Arguments, budget: &Budget) -> Result<Self, Failure> {
-        let limits = budget.limits();
-        let mut table = PruningTable::new(&puzzle, &puzzle.goal())?.threads(budget.threads);
-        let file = arguments.cache.as_ref().map(|folder| folder.join(file_name(&puzzle, &table)));
-        let file = file.filter(|file| {
-            table.load(file, &limits).err().is_none_or(|error| cache::may_replace(file, &error))
+    /// Returns the scramble's line, or the rest of it if some solutions are printed already.
+    fn answer(
+        &mut self,
+        starts: Vec<TwistyState>,
+        max_depth: Option<usize>,
+        written_length: Option<usize>,
+    ) -> String {
+        let max_depth = max_depth.into_iter().chain(self.arguments.max_depth).min();
+        if !self.arguments.wish.is_any() {
+            return self.shortest(starts, max_depth, written_length);
+        }
+        match self.any(starts, max_depth) {
+            Outcome::Found(path) => self.puzzles[0].format_sequence(path.moves()),
+            outcome => failure(&outcome).to_owned(),
+        }
+    }
+
+    /// The shortest of the paths to each target. They share the time and the memory.
+    fn any(&self, starts: Vec<TwistyState>, max_depth: Option<usize>) -> Answer {
+        let (began, Budget { time_limit, max_bytes, .. }) = (Instant::now(), *self.budget);
+        let max_bytes = max_bytes.map(|bytes| bytes / self.puzzles.len() as u64);
+        let targets = self.puzzles.iter().zip(&self.solvers).zip(starts);
+        let outcomes = targets.map(|((puzzle, solver), start)| {
+            let time_limit = time_limit.map(|time| time.saturating_sub(began.elapsed()));
+            let limits = Budget { time_limit, max_bytes, ..*self.budget }.limits();
+            let problem = Problem::new(puzzle, start, puzzle.goal())
+                .limits(limits.depth(max_depth.unwrap_or(usize::MAX)))
+                .on_progress(progress::bar("solving"));
+            solver.search(&problem).outcome().clone()
         });
-        Ok(Self { puzzle, table, wants_all: arguments.all, limits, file })
+        let rank = |outcome: &Answer| match outcome {
+            Outcome::Found(path) => (0, path.len()),
+            Outcome::LimitReached(_) => (1, 0),
+            Outcome::GaveUp(_) => (2, 0),
+            Outcome::Unreachable(_) => (3, 0),
+        };
+        outcomes.min_by_key(rank).expect("there is a target")
     }
 
-    fn answer(&mut self, scramble: TwistyState, max_depth: Option<usize>) -> String {
-        let Self { puzzle, table, .. } = self;
-        let problem = Problem::new(&*puzzle, scramble, puzzle.goal())
-            .limits(self.limits.clone().depth(max_depth.unwrap_or(usize::MAX)))
-            .on_progress(progress::bar("solving"));
-        let names = |path: &Path<TwistyState, usize>| puzzle.format_sequence(path.moves());
-        let depth = table.max_depth();
-        let mut solutions = Vec::new();
-        let report = if self.wants_all {
-            table.search_all(&problem, |path| solutions.push(names(&path)))
-        } else {
-            table.search(&problem)
+    fn shortest(
+        &mut self,
+        starts: Vec<TwistyState>,
+        max_depth: Option<usize>,
+        written_length: Option<usize>,
+    ) -> String {
+        let Self {
+            arguments: Arguments { wish, list, .. }, budget, puzzles, tables, outlook, ..
+        } = self;
+        let has_found = Cell::new(false);
+        let would_any_help = || !has_found.get() && list.min_depth.is_none();
+        let most = written_length.into_iter().chain(max_depth).min();
+        let bar = progress::bar("solving");
+        let problem = Problem::new(&puzzles[0], starts[0].clone(), puzzles[0].goal())
+            .limits(budget.limits().depth(max_depth.unwrap_or(usize::MAX)))
+            .on_progress(|progress| {
+                bar(progress);
+                if wish.aim.is_none()
+                    && would_any_help()
+                    && outlook.is_bleak(puzzles, progress, most)
+                {
+                    wish.suggest_any("a shortest solution is likely to take very long");
+                }
+            });
+        let room = budget.max_bytes.map_or(MAX_LINE_BYTES, |bytes| MAX_LINE_BYTES.min(bytes / 4));
+        let (mut line, mut is_too_long) = (String::new(), false);
+        let mut print = |path: Path<TwistyState, usize>| {
+            line += if has_found.replace(true) { "\t" } else { "" };
+            line += &puzzles[0].format_sequence(path.moves());
+            is_too_long = list.all && line.len() as u64 > room;
+            // The next may be far off. If this fails, so does the end of the line.
+            let is_lost = list.count.is_some() && print_now(&std::mem::take(&mut line)).is_err();
+            if is_too_long || is_lost { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
-        if let Some(file) = self.file.as_ref().filter(|_| table.max_depth() > depth) {
-            cache::store(file, |file| table.save(file));
+        let outcome = tables.search(&problem, puzzles.iter().zip(starts), list, &mut print);
+        let outcome = if is_too_long { Outcome::LimitReached(Limit::Memory) } else { outcome };
+        if matches!(outcome, Outcome::LimitReached(Limit::Time | Limit::Memory)) && would_any_help()
+        {
+            wish.suggest_any("a limit has stopped the search for a shortest solution");
         }
-        match report.outcome() {
-            Outcome::Found(_) if self.wants_all => solutions.join("\t"),
-            Outcome::Found(path) => names(path),
-            Outcome::Unreachable(_) => "unsolvable".to_owned(),
-            Outcome::LimitReached(_) => "limit reached".to_owned(),
-            Outcome::GaveUp(_) => unreachable!("the table was made for this puzzle and goal"),
+        match outcome {
+            Outcome::Found(_) => line,
+            _ if list.count.is_some() && has_found.get() => format!("\t{}", failure(&outcome)),
+            _ => failure(&outcome).to_owned(),
         }
     }
 }
 
-/// The file names its puzzle in full, so two puzzles with one checksum cost only a rebuild.
-fn file_name(puzzle: &TwistyPuzzle, table: &PruningTable) -> String {
-    let mut checksum = crc32fast::Hasher::new();
-    let goal = puzzle.goal();
-    checksum.update(format!("{puzzle:?} {goal:?} {table:?}").as_bytes());
-    puzzle.successors(&goal, |_, next| checksum.update(format!("{next:?}").as_bytes()));
-    format!("twisty-{:08x}.table", checksum.finalize())
+fn print_now(text: &str) -> io::Result<()> {
+    let mut output = io::stdout().lock();
+    output.write_all(text.as_bytes())?;
+    output.flush()
+}
+
+fn failure(outcome: &Answer) -> &'static str {
+    match outcome {
+        Outcome::Unreachable(_) => "unsolvable",
+        Outcome::LimitReached(_) => "limit reached",
+        _ => "gave up",
+    }
 }

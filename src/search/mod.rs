@@ -22,6 +22,8 @@ pub use beam::{Beam, Play, ScoreBeam, ScoredMoves, ThreadedBeam, ThreadedScoreBe
 pub use custom::{Guarantee, SearchRun};
 pub use deepening::{IdaStar, Iddfs, Solutions, ThreadedIdaStar};
 pub use dfs::Dfs;
+#[cfg(feature = "puzzles")]
+pub(crate) use driver::run_in_full;
 pub(crate) use driver::run_unpacked;
 pub use layered::{Bfs, Bidirectional, Multidirectional, ShortestPaths, ThreadedBfs};
 pub use method::{Method, MethodError, SearcherBuilder};

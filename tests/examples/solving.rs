@@ -112,6 +112,70 @@ mod twisty {
     }
 
     #[test]
+    fn solutions_are_counted_within_the_depths() {
+        let solve = |flags: &str, input| feed(&format!("twisty solve 2x2x2 {flags}"), input);
+        let ring = |flags: &str| solve(&format!("--moves U2,R2 {flags}"), "U2\n\nF");
+        let [short, long] = ["U2", "R2 U2 R2 U2 R2"];
+        let [first, second] = [format!("U2 {long}"), format!("{long} U2")];
+        let all = [format!("{short}\t{long}"), format!("\t{first}\t{second}"), "unsolvable".into()];
+        assert_eq!(ring("--count 9").lines(0), all);
+        assert_eq!(ring("--count 2 --max-depth 4").lines(0), [short, "", "unsolvable"]);
+        assert_eq!(ring("--min-depth 2").lines(0), [long, &first, "unsolvable"]);
+        assert_eq!(ring("--min-depth 2 --all").lines(0)[1], format!("{first}\t{second}"));
+        assert_eq!(ring("--min-depth 2 --max-depth 4").lines(0)[..2], ["limit reached"; 2]);
+        assert_eq!(ring("--count 2 --time-limit 0").lines(0)[1], "\tlimit reached");
+        for (flags, cause) in [
+            ("--count 0", "--count"),
+            ("--count 2 --all", "cannot be used with"),
+            ("--min-depth 3 --max-depth 2", "more than --max-depth"),
+            ("--improve 1", "only with --aim any"),
+            ("--aim any --all", "--all cannot be used with --aim any"),
+            ("--aim any --count 1", "--count cannot"),
+            ("--aim any --min-depth 1", "--min-depth cannot"),
+            ("--aim any --cache tables", "--cache cannot"),
+        ] {
+            solve(flags, "").assert_refused(cause);
+        }
+    }
+
+    #[test]
+    fn the_nearest_of_several_targets_is_solved() {
+        let scratch = folder("targets");
+        let targets = "Scramble places\nCOINS\n1 2 3 4\n? ? ? ?\nDIAL\n1\n?\nEnd\n\
+            Scramble heads\nCOINS\n1 1 1 1\nEnd\n";
+        fs::write(scratch.0.join("two.scr"), targets).unwrap();
+        fs::write(scratch.0.join("a.scr"), "ScrambleAlg a\nU F\nEnd\nScrambleAlg b\nQ\nEnd")
+            .unwrap();
+        let solve = |flags: &str| {
+            let line = format!("twisty solve coins.tws --target two.scr {flags}");
+            scratch.feed(&line, "U\nF D\nF U D\nU F")
+        };
+        for flags in ["", "--aim any", "--aim shortest --cache tables"] {
+            assert_eq!(solve(flags).quiet_lines(), ["", "", "U'", "U'"]);
+        }
+        assert_eq!(solve("--all").quiet_lines(), ["", "", "U'", "U'\tF"]);
+        assert_eq!(solve("--all a.scr").lines(2), ["U'\tF", "invalid"]);
+    }
+
+    #[test]
+    fn aim_any_is_named_once_when_a_limit_stops_the_default_aim() {
+        let solve = |flags: &str| feed(&format!("twisty solve pyraminx {flags}"), "U R\nU L");
+        let stopped = solve("--time-limit 0");
+        assert_eq!(stopped.lines(0), ["limit reached"; 2]);
+        assert_eq!(stopped.stderr.matches("--aim any").count(), 1);
+        for flags in ["--time-limit 0 --aim shortest", "--max-depth 1", "--max-depth 1 --aim any"] {
+            assert_eq!(solve(flags).quiet_lines(), ["limit reached"; 2]);
+        }
+    }
+
+    #[test]
+    #[ignore = "slow"]
+    fn aim_any_is_named_early_for_a_random_cube() {
+        let ended = feed("twisty solve 4x4x4 --time-limit 2 --threads 1", "(U 2R F' 2D L)99");
+        ended.assert_says("likely to take very long; --aim any");
+    }
+
+    #[test]
     fn the_cache_is_reused_or_else_rebuilt() {
         let scratch = folder("cache");
         let solve = |flags: &str| {

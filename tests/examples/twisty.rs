@@ -59,6 +59,17 @@ fn the_order_is_printed_alone_for_either_format_and_encoding() {
 }
 
 #[test]
+fn a_built_in_puzzle_has_a_name_unless_a_file_has_it() {
+    let named = |line: &str| crate::program::run(&format!("twisty {line}"));
+    assert_eq!(named("order 3x3x3 --moves U,R").lines(0), ["73483200"]);
+    assert_eq!(named("order Pyraminx --omit TIPS").lines(0), ["933120"]);
+    assert_eq!(named("census megaminx --depth 1").lines(0), ["0\t1", "1\t48"]);
+    assert_eq!(run("3x3x3", COINS, "order").quiet_lines(), ["192"]);
+    named("order 3x3x4").assert_refused("2x2x2 to 40x40x40, pyraminx and megaminx");
+    named("order 41x41x41").assert_refused("2 to 40 layers");
+}
+
+#[test]
 fn rotations_that_are_not_searched_are_named() {
     let text = COINS.replace("Move U", "Move Uv");
     let ended = run("rotation.tws", &text, "order");

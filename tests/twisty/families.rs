@@ -34,6 +34,7 @@ fn first_layers() {
         layers(&TwistyBuilder::pyraminx().omit("TIPS").build().unwrap(), 4),
         [1, 8, 48, 288, 1728]
     );
+    assert_eq!(layers(&TwistyBuilder::megaminx().build().unwrap(), 2), [1, 48, 1536]);
     assert!(TwistyBuilder::cube(1).is_err() && TwistyBuilder::cube(41).is_err());
 }
 
@@ -54,6 +55,9 @@ fn orders() {
     assert_eq!(order(cube(3).only_moves(["U", "R"])), "73483200");
     assert_eq!(order(cube(3).only_moves(["U2", "D2", "R2", "L2", "F2", "B2"])), "663552");
     assert_eq!(order(TwistyBuilder::pyraminx()), "75582720");
+    // 30! 2^29 20! 3^19 / 4.
+    let megaminx = "100669616553523347122516032313645505168688116411019768627200000000000";
+    assert_eq!(order(TwistyBuilder::megaminx()), megaminx);
     // 8! 3^7 24!^2 / 2, with the centres told apart.
     assert_eq!(order(cube(4)), "16972688908618238933770849245964147960401887232000000000");
 }

@@ -2,6 +2,7 @@
 
 mod families;
 mod hopeless;
+mod listing;
 mod model;
 mod naive;
 mod names;

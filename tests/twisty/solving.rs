@@ -6,7 +6,7 @@ use searchspace::puzzles::{TwistyBuilder, TwistyPuzzle, TwistyState};
 use searchspace::{Bidirectional, Outcome, Problem, Proof, PruningTable, SearchSpace, Searcher};
 use std::collections::{BTreeSet, HashMap};
 
-fn children(puzzle: &TwistyPuzzle, state: &TwistyState) -> Vec<(usize, TwistyState)> {
+pub fn children(puzzle: &TwistyPuzzle, state: &TwistyState) -> Vec<(usize, TwistyState)> {
     let mut children = Vec::new();
     puzzle.successors(state, |step, next| children.push((step, next)));
     children
@@ -92,7 +92,7 @@ fn check(puzzle: &TwistyPuzzle, plain: &TwistyPuzzle, depth: usize, count: usize
 }
 
 /// The same moves on distinct pieces, with no rule. Only orbits that are all wild stay so.
-fn plain(seed: u8) -> TwistyPuzzle {
+pub fn plain(seed: u8) -> TwistyPuzzle {
     let mut naive = Naive::random(seed);
     naive.illegal = None;
     for (slots, moduli) in naive.goal.iter_mut().zip(&mut naive.piece_moduli) {

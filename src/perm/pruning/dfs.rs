@@ -1,7 +1,8 @@
 //! The stack of an iteration, and the look-ahead that does nearly all its work.
 //!
 //! The bound rises by one at a time, so a solution within it is a shortest one, and each of its
-//! states is *exactly* as far from the goal as there are moves left. One layer can test that.
+//! states is *exactly* as far from the goal as there are moves left. One layer can test that. A
+//! solution that is n moves longer than the shortest needs the n layers below that one too.
 //!
 //! A look-up misses the cache, and only many at once hide the wait. So a state a few moves above
 //! the table's depth makes all its descendants there as one batch, and follows those that pass for
@@ -10,6 +11,7 @@
 //! No child is used to rule out its siblings, as in twsearch. That needs a child that is known to be
 //! too far by two, and so works only below a false positive, which 0.5% of states are.
 
+use super::detours::Detours;
 use super::layer::Layer;
 use super::puzzle::PreparedPuzzle;
 use super::rows::{BatchNode, GROUP, RowBatch};
@@ -18,7 +20,6 @@ use crate::Limit;
 use crate::graph::{Pruning, Route, SubtreeResult, lower};
 use crate::runtime::budget::Budget;
 use crate::search::deepening::{Branch, DfsDomain};
-use std::sync::{Mutex, PoisonError};
 
 /// A look-ahead goes deep enough for this many look-ups: several times what can be in flight.
 const MIN_LOOK_UPS: f64 = 64.0;
@@ -39,8 +40,16 @@ pub(super) struct IterationContext<'a> {
     /// The memory that sets the size of batches. It is the same for any number of threads, so that
     /// the counts are too, and so the table's growth.
     pub(super) bytes: usize,
-    /// If given, every solution goes here, and none ends the search.
-    pub(super) solutions: Option<&'a Mutex<Vec<Route>>>,
+    pub(super) list: Option<ListContext<'a>>,
+}
+
+/// What an iteration needs to find the next solution of a list.
+#[derive(Clone, Copy)]
+pub(super) struct ListContext<'a> {
+    /// Only routes that come after this one are wanted.
+    pub(super) after: Option<&'a Route>,
+    /// How many moves longer than the shortest they are.
+    pub(super) slack: usize,
 }
 
 /// Estimates the least memory that a thread needs: the children of each state on a route, with
@@ -61,6 +70,7 @@ pub(super) struct PrunedDfs<'a> {
     depths: Vec<usize>,
     current: RowBatch,
     route: Route,
+    detours: Detours<'a>,
     children: RowBatch,
     front: RowBatch,
     spare: RowBatch,
@@ -85,6 +95,7 @@ impl<'a> PrunedDfs<'a> {
             depths: Vec::new(),
             current: batch(),
             route: Route::default(),
+            detours: Detours::new(context.puzzle),
             children: batch(),
             front: batch(),
             spare: batch(),
@@ -125,10 +136,10 @@ impl<'a> PrunedDfs<'a> {
         }
     }
 
-    /// Keeps the states of `front` that may be just `distance` moves from the goal.
+    /// Keeps the states of `front` that may reach the goal in just `distance` moves.
     #[cfg_attr(not(debug_assertions), inline)]
     fn sift(&mut self, distance: usize, budget: &mut Budget<'_>) -> Result<(), Limit> {
-        let IterationContext { puzzle, layers, .. } = self.context;
+        let IterationContext { puzzle, layers, list, .. } = self.context;
         let Some(layer) = distance.checked_sub(1).map(|index| &layers[index]) else {
             let is_goal = |&index: &usize| self.front.row(index) == puzzle.goal_row;
             let goals: Vec<_> = (0..self.front.len).filter(is_goal).collect();
@@ -136,8 +147,17 @@ impl<'a> PrunedDfs<'a> {
             return Ok(());
         };
         let filter = layer.filter();
+        let nearer =
+            &layers[(distance - 1).saturating_sub(list.map_or(0, |it| it.slack))..distance];
+        let stride = if puzzle.parity.is_some() { 2 } else { 1 };
+        let keep_passing = |front: &mut RowBatch, keys: &[u64]| match nearer.len() {
+            1 => front.keep(filter.passing(keys)),
+            _ => front.keep((0..keys.len()).filter(|&index| {
+                nearer.iter().rev().step_by(stride).any(|it| it.filter().may_hold(keys[index]))
+            })),
+        };
         puzzle.keys(&self.front, Some(layer), &mut self.keys);
-        self.front.keep(filter.passing(&self.keys));
+        keep_passing(&mut self.front, &self.keys);
         // A false positive survives only if its inverse is one too.
         if let Some(inversion) = puzzle.inversion.as_ref().filter(|_| self.front.len > 0) {
             self.spare.reserve(self.front.len, budget)?;
@@ -147,9 +167,20 @@ impl<'a> PrunedDfs<'a> {
                 inversion.apply(&puzzle.model, &puzzle.layout, self.front.row(index), inverse);
             }
             puzzle.keys(&self.spare, Some(layer), &mut self.keys);
-            self.front.keep(filter.passing(&self.keys));
+            keep_passing(&mut self.front, &self.keys);
         }
         Ok(())
+    }
+
+    /// Returns whether the route at hand begins no solution that the list still needs.
+    #[cfg_attr(not(debug_assertions), inline)]
+    fn is_unwanted(&mut self, after: Option<&Route>) -> bool {
+        let Route { start, moves } = &self.route;
+        let leads_to = |after: &Route| {
+            *start == after.start && moves.len() < self.bound && after.moves.starts_with(moves)
+        };
+        after.is_some_and(|after| self.route <= *after && !leads_to(after))
+            || self.detours.is_spoilt(moves, self.bound)
     }
 }
 
@@ -165,7 +196,10 @@ impl DfsDomain for PrunedDfs<'_> {
         self.route.clone_from(root);
         self.current.len = 0;
         self.current.push(self.context.starts.row(root.start), BatchNode::root(0), budget)?;
-        for &step in &root.moves {
+        for (depth, &step) in root.moves.iter().enumerate() {
+            if self.context.list.is_some() {
+                self.detours.enter(depth, self.current.row(0), budget)?;
+            }
             self.expand_current(budget)?;
             let index = self.children.all().nodes.partition_point(|node| node.first_move < step);
             self.current.len = 0;
@@ -210,13 +244,11 @@ impl DfsDomain for PrunedDfs<'_> {
             self.route.moves.truncate(depth - 1);
             self.route.moves.push(node.first_move);
         }
-        if let Some(solutions) = self.context.solutions.filter(|_| depth == self.bound) {
-            // It is kept in a growing list, and again in normal form in a set.
-            budget.reserve_bytes(5 * size_of::<Route>() + 2 * depth * size_of::<u32>())?;
-            let mut solutions = solutions.lock().unwrap_or_else(PoisonError::into_inner);
-            solutions.try_reserve(1).map_err(|_| Limit::Memory)?;
-            solutions.push(self.route.clone());
-            return Ok(None);
+        if let Some(list) = self.context.list {
+            self.detours.enter(depth, row, budget)?;
+            if self.is_unwanted(list.after) {
+                return Ok(None);
+            }
         }
         Ok(Some((self.bound - depth) as u64))
     }

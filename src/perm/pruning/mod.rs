@@ -6,39 +6,47 @@
 //! pruning than distances in one table, has no greatest depth, and is never rebuilt as it grows.
 //!
 //! `rows`, `moves` and `hash` are the kernels, and `puzzle` sets them up. `ball` and `fill` make the
-//! layers when `growth` says so. `dfs` is the stack that `solver` gives to the one IDA*.
+//! layers when `growth` says so. `goal_table` keeps all that. `dfs` is the stack that `deepening`
+//! gives to the one IDA*, for each `target`. `detours` and `listing` choose the solutions of a list.
 
 mod ball;
+mod deepening;
+mod detours;
 mod dfs;
 mod file;
 mod fill;
+mod goal_table;
 mod growth;
 mod hash;
 mod layer;
+mod listing;
+mod method;
 pub(super) mod moves;
+mod parity;
 mod puzzle;
 pub(super) mod rows;
 mod sequences;
-mod solver;
+mod solutions;
 mod symmetry;
+mod target;
 #[cfg(test)]
 mod tests;
 
-use crate::graph::{Encoding, Route};
+pub(crate) use method::puzzle_method;
+pub use solutions::TableSolutions;
+
+use crate::graph::Encoding;
 use crate::path::Proved;
 use crate::perm::PieceSource;
 use crate::runtime::budget::Budget;
-use crate::runtime::workers::Workers;
 use crate::search::run_unpacked;
 use crate::table::not_covered;
 use crate::{Error, FileError, Limit, Limits, Outcome, Path, Problem, Proof, Report};
 use crate::{SearchSpace, Setback};
-use puzzle::PreparedPuzzle;
-use rows::BatchNode;
-use solver::Solver;
-use std::collections::HashSet;
+use goal_table::GoalTable;
 use std::fmt;
 use symmetry::PieceRenaming;
+use target::{Listed, Target, distinct};
 
 /// Up to this many moves times slots, the set-up takes milliseconds, and `new` does it at once.
 const MAX_EAGER_SLOTS: usize = 1 << 16;
@@ -77,13 +85,18 @@ const MAX_EAGER_SLOTS: usize = 1 << 16;
 pub struct PruningTable {
     source: PieceSource,
     /// That of a large puzzle is set up under the limits of the first search or load.
-    solver: Option<Solver>,
+    kept: Option<GoalTable>,
     goal: Vec<u8>,
     threads: usize,
 }
 
-type PathVisitor<'a, S> =
-    &'a mut dyn FnMut(Path<<S as SearchSpace>::State, <S as SearchSpace>::Move>);
+type Reading<'a, S> = (Encoding<'a, <S as SearchSpace>::State, <S as SearchSpace>::Move>, Ends<'a>);
+
+/// A problem as a table reads it.
+struct Ends<'a> {
+    starts: Listed<'a>,
+    goals: Listed<'a>,
+}
 
 impl PruningTable {
     /// Creates an empty table for paths to `goal`, which works on the calling thread.
@@ -99,9 +112,9 @@ impl PruningTable {
         let goal = encoding.codec.cells(goal);
         let goal =
             goal.ok_or(Error::setting("the goal of a pruning table", "a state of its puzzle"))?;
-        let solver = (source.moves * source.slots <= MAX_EAGER_SLOTS)
-            .then(|| Solver::new(&source, goal, &mut Budget::unlimited()).ok());
-        Ok(Self { solver: solver.flatten(), source, goal: goal.to_vec(), threads: 1 })
+        let kept = (source.moves * source.slots <= MAX_EAGER_SLOTS)
+            .then(|| GoalTable::new(&source, goal, &mut Budget::unlimited()).ok());
+        Ok(Self { kept: kept.flatten(), source, goal: goal.to_vec(), threads: 1 })
     }
 
     /// Fills and searches on this many threads; 0 means one for each core. The answers stay the
@@ -113,14 +126,14 @@ impl PruningTable {
 
     /// Returns the greatest distance from the goal that the table covers so far.
     pub fn max_depth(&self) -> usize {
-        self.solver.as_ref().map_or(0, |solver| solver.table.layers.len())
+        self.kept.as_ref().map_or(0, |kept| kept.table.layers.len())
     }
 
     /// Returns the memory that it holds. That counts against the limit of each problem. If the
     /// table has outgrown a problem's limit under a higher one, it is used as it is, and counts as
     /// half of it.
     pub fn bytes(&self) -> u64 {
-        self.solver.as_ref().map_or(0, Solver::bytes) as u64
+        self.kept.as_ref().map_or(0, GoalTable::bytes) as u64
     }
 
     /// Looks for a path with the fewest moves, and grows as that needs.
@@ -132,7 +145,17 @@ impl PruningTable {
         &mut self,
         problem: &Problem<'_, S>,
     ) -> Report<S::State, S::Move> {
-        self.run(problem, None)
+        let Some((encoding, ends)) = self.read(problem) else { return not_covered(problem) };
+        run_unpacked(problem, |run| {
+            let Some(target) = self.target(&ends, &mut run.budget)? else {
+                return Ok(Outcome::GaveUp(Setback::NotCovered));
+            };
+            let Some(route) = deepening::first_shortest(&mut [target], &mut run.budget)? else {
+                return Ok(Outcome::Unreachable(Proof::Exhausted));
+            };
+            let path = encoding.path(problem.starts[route.start].clone(), &route.moves);
+            Ok(Outcome::Found(path.proving(Proved::fewest_moves(true), true)))
+        })
     }
 
     /// Searches as [`search`](Self::search) does, and calls `visit` with every path that has the
@@ -157,19 +180,18 @@ impl PruningTable {
     pub fn search_all<S: SearchSpace>(
         &mut self,
         problem: &Problem<'_, S>,
-        mut visit: impl FnMut(Path<S::State, S::Move>),
+        visit: impl FnMut(Path<S::State, S::Move>),
     ) -> Report<S::State, S::Move> {
-        let report = self.run(problem, Some(&mut visit));
-        // Starts that are goals take no search.
-        if report.path().is_some_and(Path::is_empty) {
-            let goals: HashSet<_> = problem.goals().unwrap_or_default().iter().collect();
-            let mut seen = HashSet::new();
-            for start in problem.starts.iter().filter(|&at| goals.contains(at) && seen.insert(at)) {
-                let path = Path::new(vec![start.clone()], Vec::new(), Some(0));
-                visit(path.proving(Proved::NOTHING, true));
-            }
-        }
-        report
+        self.solutions(problem).shortest_only().for_each(visit)
+    }
+
+    /// Prepares a list of the problem's solutions, from the shortest up. See [`TableSolutions`].
+    #[doc(alias = "count", alias = "k shortest")]
+    pub fn solutions<'a, S: SearchSpace>(
+        &'a mut self,
+        problem: &'a Problem<'a, S>,
+    ) -> TableSolutions<'a, S> {
+        TableSolutions::new(self, problem)
     }
 
     /// Writes the layers that it has to a file, which holds either its old contents or all the new.
@@ -194,12 +216,12 @@ impl PruningTable {
     /// # Errors
     /// If the file cannot be written.
     pub fn save(&self, path: impl AsRef<std::path::Path>) -> Result<(), FileError> {
-        let solver = match &self.solver {
-            Some(solver) => solver,
-            None => &Solver::new(&self.source, &self.goal, &mut Budget::unlimited())?,
+        let kept = match &self.kept {
+            Some(kept) => kept,
+            None => &GoalTable::new(&self.source, &self.goal, &mut Budget::unlimited())?,
         };
-        let subject = file::subject(&solver.puzzle, &self.goal, &*self.source.family);
-        file::save(path.as_ref(), &subject, &solver.table.layers)
+        let subject = file::subject(&kept.puzzle, &self.goal, &*self.source.family);
+        file::save(path.as_ref(), &subject, &kept.table.layers)
     }
 
     /// Replaces its layers with those that [`save`](Self::save) wrote. It can still grow.
@@ -213,102 +235,58 @@ impl PruningTable {
         limits: &Limits,
     ) -> Result<(), FileError> {
         let mut budget = Budget::silent(limits);
-        let solver = set_up(&mut self.solver, &self.source, &self.goal, &mut budget)?;
-        budget.reserve_bytes(solver.bytes())?;
-        let subject = file::subject(&solver.puzzle, &self.goal, &*self.source.family);
+        let kept = set_up(&mut self.kept, &self.source, &self.goal, &mut budget)?;
+        budget.reserve_bytes(kept.bytes())?;
+        let subject = file::subject(&kept.puzzle, &self.goal, &*self.source.family);
         let layers = file::load(path.as_ref(), &subject, &mut budget)?;
-        solver.table.replace_layers(layers, &budget);
+        kept.table.replace_layers(layers, &budget);
         Ok(())
     }
 
-    fn run<S: SearchSpace>(
+    /// `None` if the problem is of another puzzle, or has a goal that is known not to be served.
+    fn read<'a, S: SearchSpace>(&self, problem: &'a Problem<'_, S>) -> Option<Reading<'a, S>> {
+        let encoding = problem.space.encoding().filter(|its| its.is_of(&*self.source.family))?;
+        let goals = problem.goals().filter(|&goals| encoding.covers(goals))?;
+        let [starts, goals] = [problem.starts(), goals]
+            .map(|states| distinct(&mut states.iter().map(|state| encoding.codec.cells(state))));
+        let is_served = self.kept.as_ref().is_none_or(|kept| renamings(kept, &goals).is_some());
+        is_served.then_some((encoding, Ends { starts, goals }))
+    }
+
+    /// Sets up, if that is still to do. `None` if a goal is not served.
+    #[cfg_attr(not(debug_assertions), inline)]
+    fn target(
         &mut self,
-        problem: &Problem<'_, S>,
-        visit: Option<PathVisitor<'_, S>>,
-    ) -> Report<S::State, S::Move> {
-        let encoding = problem.space.encoding().filter(|its| its.is_of(&*self.source.family));
-        let Some((encoding, goals)) = encoding.zip(problem.goals()) else {
-            return not_covered(problem);
-        };
-        // The renaming of each goal, if the table serves them all.
-        let cover = |solver: &Solver| -> Option<Vec<_>> {
-            goals.iter().map(|goal| solver.puzzle.renaming(encoding.codec.cells(goal)?)).collect()
-        };
-        let renamings = match self.solver.as_ref().map(cover) {
-            Some(None) => return not_covered(problem),
-            renamings => renamings.flatten(),
-        };
-        // A limit on expansions is met exactly only by one thread.
-        let is_limited = problem.options.limits.expanded < u64::MAX;
-        let workers = Workers::new(if is_limited { 1 } else { self.threads });
-        run_unpacked(problem, |run| {
-            let budget = &mut run.budget;
-            let solver = set_up(&mut self.solver, &self.source, &self.goal, budget)?;
-            let Some(renamings) = renamings.or_else(|| cover(solver)) else {
-                return Ok(Outcome::GaveUp(Setback::NotCovered));
-            };
-            let (rows, origins) = starts(&solver.puzzle, problem, encoding, &renamings, budget)?;
-            let routes = solver.solve(&rows, visit.is_some(), &workers, budget)?;
-            let path = |route: &Route| {
-                let start = problem.starts[origins[route.start]].clone();
-                encoding.path(start, &route.moves).proving(Proved::fewest_moves(true), true)
-            };
-            if let Some(visit) = visit {
-                for route in &routes {
-                    budget.tick(1)?;
-                    visit(path(route));
-                }
-            }
-            let first = routes.first().map(path);
-            Ok(first.map_or(Outcome::Unreachable(Proof::Exhausted), Outcome::Found))
-        })
+        ends: &Ends<'_>,
+        budget: &mut Budget<'_>,
+    ) -> Result<Option<Target<'_>>, Limit> {
+        let kept = set_up(&mut self.kept, &self.source, &self.goal, budget)?;
+        let Some(goals) = renamings(kept, &ends.goals) else { return Ok(None) };
+        Target::new(kept, &ends.starts, &goals, self.threads, budget).map(Some)
     }
 }
 
 #[cfg_attr(not(debug_assertions), inline)]
+fn renamings(table: &GoalTable, goals: &Listed<'_>) -> Option<Vec<PieceRenaming>> {
+    goals.iter().map(|(_, goal)| table.puzzle.renaming(goal)).collect()
+}
+
+#[cfg_attr(not(debug_assertions), inline)]
 fn set_up<'a>(
-    solver: &'a mut Option<Solver>,
+    kept: &'a mut Option<GoalTable>,
     source: &PieceSource,
     goal: &[u8],
     budget: &mut Budget<'_>,
-) -> Result<&'a mut Solver, Limit> {
-    Ok(match solver {
-        Some(solver) => solver,
-        None => solver.insert(Solver::new(source, goal, budget)?),
+) -> Result<&'a mut GoalTable, Limit> {
+    Ok(match kept {
+        Some(kept) => kept,
+        None => kept.insert(GoalTable::new(source, goal, budget)?),
     })
-}
-
-/// Returns a row for each start as each goal renames it, and the index of that start.
-fn starts<S: SearchSpace>(
-    puzzle: &PreparedPuzzle,
-    problem: &Problem<'_, S>,
-    encoding: Encoding<'_, S::State, S::Move>,
-    renamings: &[PieceRenaming],
-    budget: &mut Budget<'_>,
-) -> Result<(rows::RowBatch, Vec<usize>), Limit> {
-    let mut rows = puzzle.batch();
-    let mut origins = Vec::new();
-    let mut seen = HashSet::new();
-    let mut goals: Vec<_> = problem.goals().unwrap_or_default().iter().zip(renamings).collect();
-    goals.retain(|&(goal, _)| seen.insert(goal));
-    seen.clear();
-    for (index, start) in problem.starts.iter().enumerate() {
-        // No move leads from another puzzle's state to one of ours.
-        let Some(cells) = encoding.codec.cells(start).filter(|_| seen.insert(start)) else {
-            continue;
-        };
-        for &(_, renaming) in &goals {
-            budget.tick(1)?;
-            rows.push(&puzzle.row(cells, renaming), BatchNode::root(0), budget)?;
-            budget.push(&mut origins, index)?;
-        }
-    }
-    Ok((rows, origins))
 }
 
 impl fmt::Debug for PruningTable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let symmetries = self.solver.as_ref().map_or(0, |solver| solver.puzzle.symmetries.len());
+        let symmetries = self.kept.as_ref().map_or(0, |kept| kept.puzzle.symmetries.len());
         f.debug_struct("PruningTable")
             .field("max_depth", &self.max_depth())
             .field("symmetries", &symmetries.max(1))

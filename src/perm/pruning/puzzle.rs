@@ -3,6 +3,7 @@
 use super::hash::KeyFunction;
 use super::layer::Layer;
 use super::moves::RowMoves;
+use super::parity::Parity;
 use super::rows::{RowBatch, RowLayout};
 use super::sequences::Sequences;
 use super::symmetry::{Inversion, PieceRenaming, Symmetry, symmetries};
@@ -36,6 +37,7 @@ pub(super) struct PreparedPuzzle {
     pub(super) arrivals: Sequences,
     pub(super) symmetries: Vec<Symmetry>,
     pub(super) inversion: Option<Inversion>,
+    pub(super) parity: Option<Parity>,
     pub(super) key_function: KeyFunction,
 }
 
@@ -60,6 +62,7 @@ impl PreparedPuzzle {
             backward,
             arrivals: Sequences::new(&arrivals),
             inversion: Inversion::new(&model, &inverse_moves, &goal),
+            parity: Parity::new(&model, &goal),
             key_function: KeyFunction::new(&layout, &symmetries),
             inverse_moves,
             symmetries,
@@ -92,6 +95,17 @@ impl PreparedPuzzle {
     #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn row(&self, cells: &[u8], renaming: &PieceRenaming) -> Vec<u8> {
         self.layout.row(&renaming.apply(&self.model, &self.model.pieces(cells)))
+    }
+
+    /// Returns after how many of `moves` the state `row` first is the goal again.
+    #[cfg_attr(not(debug_assertions), inline)]
+    pub(super) fn first_arrival(&self, row: &[u8], moves: &[u32]) -> Option<usize> {
+        let mut pieces = Vec::from_iter((0..self.goal.len()).map(|at| self.layout.get(row, at)));
+        let last = moves.iter().position(|&step| {
+            pieces = self.model.apply(&self.model.moves[step as usize], &pieces);
+            pieces == self.goal
+        });
+        last.map(|last| last + 1)
     }
 
     /// Replaces `keys` with those of `batch`, and starts to load their words of `layer`.

@@ -132,7 +132,7 @@ fn a_state_passes_only_if_its_inverse_does() {
             starts: &starts,
             // With no room to look further ahead, only the last layer counts.
             bytes: 0,
-            solutions: None,
+            list: None,
         });
         search.open(&Route::default(), 3, budget).unwrap();
         search.pop(budget).unwrap();

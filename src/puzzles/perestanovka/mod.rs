@@ -9,6 +9,8 @@ pub use rule::{PairMove, Rule};
 use super::permutation::Signs;
 use super::{PermutationPuzzle, Row};
 use crate::graph::{Bytes, Codec, Encoding, PackedMoves};
+use crate::graph::{PuzzleMethod, PuzzleMethodKind};
+use crate::perm::pruning;
 use crate::rank::surplus_sign;
 use crate::runtime::random::Random;
 use crate::{Error, Predecessors, Ranking, SearchSpace};
@@ -168,6 +170,14 @@ impl SearchSpace for Perestanovka {
     fn try_predecessors(&self, state: &Row, emit: impl FnMut(PairMove, Row)) -> bool {
         self.predecessors(state, emit);
         true
+    }
+
+    #[inline]
+    fn puzzle_method(&self, kind: PuzzleMethodKind) -> Option<Box<dyn PuzzleMethod>> {
+        match kind {
+            PuzzleMethodKind::PruningTable => pruning::puzzle_method(&self.puzzle.places),
+            _ => None,
+        }
     }
 
     fn encoding(&self) -> Option<Encoding<'_, Row, PairMove>> {

@@ -25,6 +25,8 @@ pub(super) use signs::Signs;
 
 use crate::graph::SearchDirection::{Backward, Forward};
 use crate::graph::{Bytes, Codec, Encoding, PackedMoves};
+use crate::graph::{PuzzleMethod, PuzzleMethodKind};
+use crate::perm::pruning;
 use crate::perm::{Perm, Transformation};
 use crate::rank::scalar;
 use crate::{Error, Predecessors, Ranking, SearchSpace};
@@ -255,6 +257,14 @@ impl SearchSpace for PermutationPuzzle {
     fn try_predecessors(&self, state: &Row, emit: impl FnMut(usize, Row)) -> bool {
         self.predecessors(state, emit);
         true
+    }
+
+    #[inline]
+    fn puzzle_method(&self, kind: PuzzleMethodKind) -> Option<Box<dyn PuzzleMethod>> {
+        match kind {
+            PuzzleMethodKind::PruningTable => pruning::puzzle_method(&self.places),
+            _ => None,
+        }
     }
 
     fn encoding(&self) -> Option<Encoding<'_, Row, usize>> {

@@ -1,4 +1,4 @@
-//! Cubes and the pyraminx, worked out from their geometry.
+//! Cubes, the pyraminx and the megaminx, worked out from their geometry.
 
 use super::error::error;
 use super::{TwistyBuilder, TwistyError};
@@ -190,6 +190,20 @@ impl TwistyBuilder {
     pub fn pyraminx() -> Self {
         pyraminx().expect("the definition is well formed")
     }
+
+    /// Defines the megaminx, with the orbits `EDGES` and `CORNERS`. The moves are `U`, the faces
+    /// `F`, `L`, `BL`, `BR` and `R` around it, and their opposites `D`, `B`, `DR`, `FR`, `FL` and
+    /// `DL`. `Uv` and `Fv` are rotations.
+    ///
+    /// ```
+    /// let megaminx = searchspace::puzzles::TwistyBuilder::megaminx().build()?;
+    /// assert_eq!(megaminx.parse_sequence("[Uv: F]")?, megaminx.parse_sequence("R")?);
+    /// # Ok::<(), searchspace::puzzles::TwistyError>(())
+    /// ```
+    #[inline]
+    pub fn megaminx() -> Self {
+        megaminx().expect("the definition is well formed")
+    }
 }
 
 fn pyraminx() -> Result<TwistyBuilder, TwistyError> {
@@ -217,6 +231,58 @@ fn pyraminx() -> Result<TwistyBuilder, TwistyError> {
     }
     for (vertex, name) in VERTICES.into_iter().enumerate() {
         builder = builder.base_move(&name.to_lowercase(), &[("TIPS", STILL, &twist_of(vertex))])?;
+    }
+    Ok(builder)
+}
+
+/// Opposite faces are six apart.
+const MEGAMINX_FACES: [&str; 12] =
+    ["U", "F", "L", "BL", "BR", "R", "D", "B", "DR", "FR", "FL", "DL"];
+
+/// Returns the faces around one of the megaminx, clockwise.
+#[inline]
+fn neighbours(face: usize) -> [usize; 5] {
+    match face {
+        0 => [1, 2, 3, 4, 5],
+        1..6 => [0, 1 + (face + 3) % 5, 7 + (face + 1) % 5, 7 + (face + 2) % 5, 1 + face % 5],
+        _ => [4, 3, 2, 1, 0].map(|place| (neighbours(face - 6)[place] + 6) % 12),
+    }
+}
+
+/// Returns the sources and twists of `pieces` under a turn about `face`. A piece is its faces,
+/// clockwise.
+#[inline]
+fn fifth_turn(pieces: &[Vec<usize>], face: usize, is_whole: bool) -> (Vec<usize>, Vec<usize>) {
+    let ring = neighbours(face);
+    let turned = |other: &usize| match ring.iter().position(|near| near % 6 == other % 6) {
+        Some(place) => (ring[(place + 1) % 5] + ring[place].abs_diff(*other)) % 12,
+        None => *other,
+    };
+    let (mut sources, mut twists) = (Vec::from_iter(0..pieces.len()), vec![0; pieces.len()]);
+    for (source, piece) in pieces.iter().enumerate().filter(|it| is_whole || it.1.contains(&face)) {
+        let image: Vec<_> = piece.iter().map(turned).collect();
+        let slot = pieces.iter().position(|faces| image.iter().all(|it| faces.contains(it)));
+        let slot = slot.expect("a turn takes pieces to pieces");
+        sources[slot] = source;
+        twists[slot] = pieces[slot].iter().take_while(|&&it| it != image[0]).count();
+    }
+    (sources, twists)
+}
+
+#[inline]
+fn megaminx() -> Result<TwistyBuilder, TwistyError> {
+    let [edges, corners] = [1, 2].map(|others| {
+        let piece = |place: usize| {
+            let around = neighbours(place / 5).into_iter().cycle().skip(place % 5);
+            Vec::from_iter([place / 5].into_iter().chain(around.take(others)))
+        };
+        Vec::from_iter((0..60).map(piece).filter(|faces| faces.iter().min() == faces.first()))
+    });
+    let mut builder = TwistyBuilder::new().orbit("EDGES", 30, 2)?.orbit("CORNERS", 20, 3)?;
+    for (index, name) in MEGAMINX_FACES.into_iter().chain(["Uv", "Fv"]).enumerate() {
+        let [edges, corners] = [&edges, &corners].map(|it| fifth_turn(it, index % 12, index >= 12));
+        let parts = [("EDGES", &edges.0[..], &edges.1[..]), ("CORNERS", &corners.0, &corners.1)];
+        builder = builder.base_move(name, &parts)?;
     }
     Ok(builder)
 }

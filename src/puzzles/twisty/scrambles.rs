@@ -156,15 +156,33 @@ impl TwistyPuzzle {
     /// If the text is not one position, the position is illegal, or it tells apart pieces that
     /// the puzzle does not.
     pub fn with_target(&self, text: &str) -> Result<Self, TwistyError> {
-        let definition = &self.source.definition;
         let mut entries = self.entries(text);
-        let ScrambleEntry { position, line, settings } =
-            entries.next().ok_or_else(|| error!("the target is empty"))??;
+        let puzzle = self.aimed_at(entries.next().ok_or_else(empty_target)??)?;
+        match entries.next() {
+            Some(second) => {
+                Err(error!("a target is one position, and this is a second").at(second?.line))
+            }
+            None => Ok(puzzle),
+        }
+    }
+
+    /// Returns a puzzle for each position in `text`, as [`with_target`](Self::with_target) does for
+    /// one. [`TableSolutions::or`](crate::TableSolutions::or) searches toward any of them.
+    ///
+    /// # Errors
+    /// If there is no position, or one is no target.
+    #[inline]
+    pub fn with_targets(&self, text: &str) -> Result<Vec<Self>, TwistyError> {
+        let puzzles = self.entries(text).map(|entry| self.aimed_at(entry?));
+        Some(puzzles.collect::<Result<Vec<_>>>()?)
+            .filter(|all| !all.is_empty())
+            .ok_or_else(empty_target)
+    }
+
+    fn aimed_at(&self, ScrambleEntry { position, line, settings }: ScrambleEntry) -> Result<Self> {
+        let definition = &self.source.definition;
         let position = self.check_settings(settings).and(position);
         let target = position.and_then(|it| self.patterns(it)).map_err(|error| error.at(line))?;
-        if let Some(second) = entries.next() {
-            return Err(error!("a target is one position, and this is a second").at(second?.line));
-        }
         let mut masks: Vec<_> = definition.goal.iter().map(Mask::identity).collect();
         for &index in &self.source.kept {
             let orbit = &definition.orbits[index];
@@ -221,6 +239,10 @@ impl TwistyPuzzle {
         }
         Ok(state)
     }
+}
+
+fn empty_target() -> TwistyError {
+    error!("the target is empty")
 }
 
 /// Returns the state with `pattern(index)` in each orbit. The patterns have the layout's pieces.

@@ -5,6 +5,8 @@ use super::ranking::{Ranks, TwistyRanking};
 use super::rotations::is_named_like_rotation;
 use super::{TwistyPuzzle, TwistyState};
 use crate::graph::{Bytes, Codec, Encoding, Family, OrbitSize, numbers};
+use crate::graph::{PuzzleMethod, PuzzleMethodKind};
+use crate::perm::pruning;
 use crate::perm::{BlockModel, PieceModel, PieceOrbit, PieceSource};
 use crate::runtime::budget::Budget;
 use crate::{Limit, Predecessors, Ranking, SearchSpace};
@@ -83,6 +85,14 @@ impl SearchSpace for TwistyPuzzle {
     fn try_predecessors(&self, state: &TwistyState, emit: impl FnMut(usize, TwistyState)) -> bool {
         self.predecessors(state, emit);
         true
+    }
+
+    #[inline]
+    fn puzzle_method(&self, kind: PuzzleMethodKind) -> Option<Box<dyn PuzzleMethod>> {
+        match kind {
+            PuzzleMethodKind::PruningTable => pruning::puzzle_method(self),
+            _ => None,
+        }
     }
 
     fn encoding(&self) -> Option<Encoding<'_, TwistyState, usize>> {

@@ -114,6 +114,13 @@ impl Iterations {
         search.pruning().begin_iteration();
     }
 
+    /// Returns whether threads may have taken over this iteration, after which it cannot go on to a
+    /// further goal. One thread gives the same answer.
+    #[cfg(feature = "puzzles")]
+    pub(crate) fn may_have_shared(&self) -> bool {
+        self.expanded >= UNSHARED_EXPANSIONS
+    }
+
     /// Goes on with the iteration, to its next goal or its end.
     #[cfg_attr(not(debug_assertions), inline)]
     pub(crate) fn step(

@@ -108,6 +108,18 @@ pub(crate) fn run_unpacked<'a, S: SearchSpace>(
     }))
 }
 
+/// Runs a `method` for a built-in puzzle, even if a start is a goal or the goals are ruled out.
+#[cfg(feature = "puzzles")]
+pub(crate) fn run_in_full<S: SearchSpace>(
+    problem: &Problem<'_, S>,
+    method: impl FnOnce(&mut Budget<'_>) -> Result<Outcome<S::State, S::Move>, Limit>,
+) -> Report<S::State, S::Move> {
+    let graph = Unpacked(problem.space);
+    let mut run = Run::new(&graph, problem, &problem.starts, problem.goals());
+    let result = method(&mut run.budget);
+    run.into_report(result)
+}
+
 /// What `outcome` claims beyond a path that can be played.
 pub(super) fn claim<State, Move>(outcome: &Outcome<State, Move>) -> Option<Claim<'_, State>> {
     match outcome {
