@@ -41,7 +41,7 @@ enum Job {
     Fourteen,
     /// Beam search on large random problems
     Beams,
-    /// Any path on sliding boards of many shapes, beside beam search (half a minute)
+    /// Any path on sliding boards of many shapes, beside beam search (under a minute)
     Boards,
     /// How long each method runs past its time limit in the middle of a large search (4 GB)
     Overshoot {
