@@ -61,6 +61,12 @@ pub enum Error {
     /// The brackets of the move `name` stop making sense at character `index`.
     #[non_exhaustive]
     MoveBrackets { name: String, index: usize },
+    /// The puzzle has no move `name`.
+    #[non_exhaustive]
+    UnknownMove { name: String },
+    /// The move `name` of a `phase` is no power of a move of the phase before. Phase 1 has all moves.
+    #[non_exhaustive]
+    MoveOutsidePhase { name: String, phase: usize },
     /// The setting `name` must be as `expected` says.
     #[non_exhaustive]
     Setting { name: &'static str, expected: &'static str },
@@ -152,6 +158,14 @@ impl fmt::Display for Error {
                 "move {}, character {index} (from 0): cycles are written like (0 1 2)(3 4)",
                 Quoted(name)
             ),
+            Self::UnknownMove { name } => write!(f, "the puzzle has no move {}", Quoted(name)),
+            Self::MoveOutsidePhase { name, phase } => {
+                write!(f, "move {} of phase {phase} is no power of a move ", Quoted(name))?;
+                match phase {
+                    2 => f.write_str("that is searched"),
+                    _ => write!(f, "of phase {}", phase - 1),
+                }
+            }
             Self::Setting { name, expected } => write!(f, "{name} must be {expected}"),
             Self::BrokenPath { index } => {
                 write!(f, "move {index} of the path is not a move of the space")

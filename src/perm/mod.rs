@@ -6,6 +6,7 @@ mod canonical;
 pub(crate) mod external;
 mod group;
 mod modes;
+mod phases;
 mod pieces;
 pub(crate) mod pruning;
 #[cfg_attr(not(feature = "twisty"), allow(dead_code, reason = "only twisty puzzles take powers"))]
@@ -16,6 +17,7 @@ pub(crate) use group::Group;
 pub(crate) use modes::{
     BlockModel, IN_PLACE, ModeGraph, ModeLink, Placement, padded, places_of_signs,
 };
+pub(crate) use phases::NamedMoves;
 pub(crate) use pieces::{Piece, PieceModel, PieceOrbit, PieceSource};
 #[cfg(feature = "twisty")]
 pub(crate) use transformation::gcd;

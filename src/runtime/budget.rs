@@ -350,6 +350,16 @@ impl<'a> Budget<'a> {
         result
     }
 
+    /// Runs `work` with a deadline that is at most `time` away.
+    pub(crate) fn within<T>(&mut self, time: Duration, work: impl FnOnce(&mut Self) -> T) -> T {
+        let own = self.deadline.instant;
+        self.deadline.instant = own.into_iter().chain(Instant::now().checked_add(time)).min();
+        (self.work_per_poll, self.work_left) = (1, 0);
+        let result = work(self);
+        self.deadline.instant = own;
+        result
+    }
+
     /// Raises the reservation for a buffer from `*reserved` bytes to `bytes`, if that is more.
     #[inline]
     pub(crate) fn grow_reservation(

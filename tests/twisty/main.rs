@@ -6,6 +6,7 @@ mod listing;
 mod model;
 mod naive;
 mod names;
+mod phases;
 mod readers;
 mod scrambles;
 mod solving;

@@ -27,7 +27,7 @@ use crate::graph::SearchDirection::{Backward, Forward};
 use crate::graph::{Bytes, Codec, Encoding, PackedMoves};
 use crate::graph::{PuzzleMethod, PuzzleMethodKind};
 use crate::perm::pruning;
-use crate::perm::{Perm, Transformation};
+use crate::perm::{NamedMoves, Perm, Transformation};
 use crate::rank::scalar;
 use crate::{Error, Predecessors, Ranking, SearchSpace};
 use generators::Generators;
@@ -273,6 +273,14 @@ impl SearchSpace for PermutationPuzzle {
 
     fn packed_moves(&self) -> Option<impl PackedMoves> {
         PackedRows::new(&self.places)
+    }
+}
+
+impl NamedMoves for PermutationPuzzle {
+    #[inline]
+    fn named_move(&self, name: &str) -> Option<Transformation> {
+        let index = self.names.iter().position(|own| own == name)?;
+        Some((&self.places.moves(Forward)[index]).into())
     }
 }
 

@@ -5,9 +5,9 @@ use super::error::{Result, error};
 use super::layout::Layout;
 use super::text::names::{Amount, Power, find_move, repeated, unknown_move, write_power};
 use super::text::sequence::Sequence;
-use super::{SharedDefinition, rotations};
+use super::{SharedDefinition, TwistyPuzzle, rotations};
 use crate::error::Quoted;
-use crate::perm::{Transformation, gcd};
+use crate::perm::{NamedMoves, Transformation, gcd};
 use std::sync::OnceLock;
 
 /// Bounds the steps of all derived moves times the slots, and so their time, to a few seconds.
@@ -153,6 +153,15 @@ pub(super) fn choose(definition: &Definition, listed: &[String]) -> Result<Vec<P
         return Err(error!("two powers of move {name} are listed: each brings its own powers"));
     }
     Ok(chosen)
+}
+
+impl NamedMoves for TwistyPuzzle {
+    #[inline]
+    fn named_move(&self, name: &str) -> Option<Transformation> {
+        let (index, amount) = find_move(&self.source.definition, name)?;
+        let step = self.layout.project(&self.source.named[index]);
+        Some(repeated(&step, amount, &self.layout.moduli))
+    }
 }
 
 impl MoveSet {

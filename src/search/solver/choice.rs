@@ -122,6 +122,13 @@ fn puzzle<S: SearchSpace, H, T: Cores<S, H>>(
         methods.solve(kind, problem, threads, solver.improve, &mut improving)
     };
     let mut report = attempts.run(kind.name(), |problem| run(kind, problem));
+    // A phase may be too large to search.
+    if kind == Phases
+        && matches!(report.outcome, Outcome::GaveUp(_))
+        && methods.offer(WordChain, attempts.problem)
+    {
+        report = attempts.run(WordChain.name(), |problem| run(WordChain, problem));
+    }
     // A chain cannot keep the rules of a bandaged puzzle, and a search can.
     if aim == Aim::Any
         && matches!(report.outcome, Outcome::GaveUp(Setback::DeadEnd))
