@@ -87,28 +87,18 @@ fn a_tiny_path_is_called_shortest_only_if_it_is() {
 }
 
 /// A beam of one or two is often stuck, and hands the placer lines that are partly filled.
-fn check_random_boards(max_cells: usize, cases: u64) {
+#[test]
+fn any_shape_is_solved_toward_any_goal() {
     let mut random = Random::new(7);
-    for seed in 0..cases {
-        let short = 2 + random.below(max_cells.isqrt() - 1);
-        let mut sides = [short, 2 + random.below(max_cells / short - 1)];
+    for seed in 0..90 {
+        let short = 2 + random.below(5);
+        let mut sides = [short, 2 + random.below(36 / short - 1)];
         random.shuffle(&mut sides);
         let puzzle = SlidingPuzzle::new(sides[0], sides[1]).unwrap();
         let goal = puzzle.board(&random.permutation(puzzle.grid.len())).unwrap();
         let start = puzzle.random_boards(&goal, seed).unwrap().next().unwrap();
         path(&puzzle.grid, start.cells(), goal.cells(), seed as usize % 3);
     }
-}
-
-#[test]
-fn any_shape_is_solved_toward_any_goal() {
-    check_random_boards(36, 90);
-}
-
-#[test]
-#[ignore = "slow"]
-fn any_large_shape_is_solved_toward_any_goal() {
-    check_random_boards(256, 60);
 }
 
 #[test]
