@@ -86,6 +86,13 @@ enum Job {
         #[arg(default_value = "")]
         filter: String,
     },
+    /// Ten `<U,R,F>` solutions of the T-perm, beside twsearch
+    TwistyCount {
+        /// A `.tws` file of the 3x3x3 cube
+        cube: PathBuf,
+        /// twsearch's binary
+        twsearch: PathBuf,
+    },
     /// `twisty solve` on one thread and on two, beside twsearch on one
     TwistySolve {
         /// A `.tws` file of the 3x3x3 cube with its rotations
@@ -121,6 +128,7 @@ fn main() {
         Job::TwistyCensus { twsearch, samples, filter } => {
             twisty::census(&twsearch, &samples, &filter)
         }
+        Job::TwistyCount { cube, twsearch } => twisty::count(&cube, &twsearch),
         Job::TwistySolve { cube, twsearch } => twisty::solve(&cube, twsearch.as_deref()),
     }
 }

@@ -82,6 +82,21 @@ pub fn solve(cube: &Path, twsearch: Option<&Path>) {
     }
 }
 
+pub fn count(cube: &Path, twsearch: &Path) {
+    let (twisty, input) = (build("twisty", "twisty"), scratch("t-perm.txt"));
+    fs::write(&input, "R U R' U' R' F R2 U' R' U' R U R' F'\n").unwrap();
+    let run = |program: &Path, flags: &str| {
+        let mut command = command(program, flags, cube);
+        median_timed(OUR_RUNS, || stdout_of(command.stdin(File::open(&input).unwrap())))
+    };
+    let (output, time) = run(&twisty, "solve --threads 1 --moves U,R,F --count 10");
+    // twsearch is fastest here with a small table.
+    let (peer_output, peer_time) = run(twsearch, "--nowrite -M 4 -t 1 --moves U,R,F -c 10 -s");
+    let solutions = peer_output.lines().filter(|line| line.starts_with(' '));
+    assert_eq!(lengths(output.split('\t')), lengths(solutions));
+    println!("ours {time:.3} s, twsearch {peer_time:.3} s, ratio {:.1}", peer_time / time);
+}
+
 fn lengths<'a>(sequences: impl Iterator<Item = &'a str>) -> Vec<usize> {
     sequences.map(|sequence| sequence.split_whitespace().count()).collect()
 }

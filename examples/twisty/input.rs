@@ -33,11 +33,11 @@ impl PuzzleFile {
         self.build_as_asked(self.builder()?)
     }
 
-    /// The puzzle in the metric of the flags. Says which moves it does not search.
+    /// The puzzle in the metric of the flags. Says which moves of a file it does not search.
     pub fn build_as_asked(&self, builder: TwistyBuilder) -> Result<TwistyPuzzle, Failure> {
         let puzzle = self.build(builder, self.quarter)?;
         let rotations = puzzle.skipped_rotations().join(" ");
-        if !rotations.is_empty() {
+        if !rotations.is_empty() && self.is_file() {
             note(format_args!(
                 "rotations, which are searched only if --moves lists them: {rotations}"
             ));
@@ -66,15 +66,17 @@ impl PuzzleFile {
         self.moves.is_none()
     }
 
+    /// A pipe counts too, and so does a path that cannot be looked at, whose error is then shown.
+    fn is_file(&self) -> bool {
+        !matches!(self.file.try_exists(), Ok(false)) && !self.file.is_dir()
+    }
+
     /// A file wins over a built-in puzzle of the same name.
     fn definition(&self) -> Result<TwistyBuilder, Failure> {
         let file = &self.file;
-        let is_missing = matches!(file.try_exists(), Ok(false));
-        let name = file.to_string_lossy().to_ascii_lowercase();
-        match built_in(&name).filter(|_| is_missing || file.is_dir()) {
-            Some(builder) => return builder.map_err(in_file(file)),
-            None if is_missing => return Err(in_file(file)(UNKNOWN)),
-            None => {}
+        if !self.is_file() {
+            let builder = built_in(&file.to_string_lossy().to_ascii_lowercase());
+            return builder.ok_or(UNKNOWN).map_err(in_file(file))?.map_err(in_file(file));
         }
         let is_json = file.extension().is_some_and(|end| end.eq_ignore_ascii_case("json"));
         let parse = if is_json { TwistyBuilder::from_kpuzzle } else { TwistyBuilder::from_tws };

@@ -61,7 +61,7 @@ fn the_order_is_printed_alone_for_either_format_and_encoding() {
 #[test]
 fn a_built_in_puzzle_has_a_name_unless_a_file_has_it() {
     let named = |line: &str| crate::program::run(&format!("twisty {line}"));
-    assert_eq!(named("order 3x3x3 --moves U,R").lines(0), ["73483200"]);
+    assert_eq!(named("order 2x2x2").quiet_lines(), ["88179840"]);
     assert_eq!(named("order Pyraminx --omit TIPS").lines(0), ["933120"]);
     assert_eq!(named("census megaminx --depth 1").lines(0), ["0\t1", "1\t48"]);
     assert_eq!(run("3x3x3", COINS, "order").quiet_lines(), ["192"]);

@@ -230,9 +230,10 @@ fn threads_list_the_same_solutions_of_the_t_perm() {
         let mut paths = Vec::new();
         let mut table = table_for(&cube).threads(threads);
         let report = table.solutions(&problem).take(10).for_each(|path| paths.push(path));
-        (paths, report.stats().generated())
+        (paths, report.stats().generated(), report.stats().peak_bytes())
     });
     let lengths: Vec<_> = alone.0.iter().map(|path| path.len()).collect();
     assert_eq!(lengths, [14, 14, 15, 15, 15, 15, 15, 15, 15, 15]);
-    assert!(alone == shared);
+    // Helpers that have run have had stacks of their own.
+    assert!(alone.0 == shared.0 && alone.1 == shared.1 && alone.2 < shared.2);
 }

@@ -75,6 +75,8 @@ pub(super) struct PrunedDfs<'a> {
     front: RowBatch,
     spare: RowBatch,
     keys: Vec<u64>,
+    /// Whether each key is in any of several layers.
+    passing: Vec<bool>,
     /// Whether a state has been tested, and so perhaps left for a later iteration.
     has_met_table: bool,
 }
@@ -100,6 +102,7 @@ impl<'a> PrunedDfs<'a> {
             front: batch(),
             spare: batch(),
             keys: Vec::new(),
+            passing: Vec::new(),
             has_met_table: false,
         }
     }
@@ -146,15 +149,21 @@ impl<'a> PrunedDfs<'a> {
             self.front.keep(goals);
             return Ok(());
         };
-        let filter = layer.filter();
-        let nearer =
-            &layers[(distance - 1).saturating_sub(list.map_or(0, |it| it.slack))..distance];
+        let nearest = (distance - 1).saturating_sub(list.map_or(0, |list| list.slack));
         let stride = if puzzle.parity.is_some() { 2 } else { 1 };
-        let keep_passing = |front: &mut RowBatch, keys: &[u64]| match nearer.len() {
-            1 => front.keep(filter.passing(keys)),
-            _ => front.keep((0..keys.len()).filter(|&index| {
-                nearer.iter().rev().step_by(stride).any(|it| it.filter().may_hold(keys[index]))
-            })),
+        let passing = &mut self.passing;
+        let mut keep_passing = |front: &mut RowBatch, keys: &[u64]| {
+            if distance - nearest <= stride {
+                return front.keep(layer.filter().passing(keys));
+            }
+            passing.clear();
+            passing.resize(keys.len(), false);
+            // The largest comes last, so that its words have time to arrive.
+            for layer in layers[nearest..distance].iter().rev().step_by(stride).rev() {
+                let filter = layer.filter();
+                passing.iter_mut().zip(keys).for_each(|(it, &key)| *it |= filter.may_hold(key));
+            }
+            front.keep((0..keys.len()).filter(|&index| passing[index]));
         };
         puzzle.keys(&self.front, Some(layer), &mut self.keys);
         keep_passing(&mut self.front, &self.keys);
