@@ -77,7 +77,7 @@ impl<'a> Target<'a> {
     }
 
     pub(super) fn may_have_length(&self, length: usize) -> bool {
-        !self.is_exhausted && self.is_odd != Some(length % 2 == 0)
+        !self.is_exhausted && self.is_odd != Some(length.is_multiple_of(2))
     }
 
     /// Returns whether a closed ball proves that no solution has `length` moves or more.
