@@ -29,6 +29,9 @@ pub struct Arguments {
     scrambles: Option<PathBuf>,
     #[command(flatten)]
     wish: Wish,
+    /// With --aim any: the moves of a later phase, such as U,D,R2,L2,F2,B2; may be repeated
+    #[arg(long, value_name = "MOVES")]
+    phase: Vec<String>,
     #[command(flatten)]
     list: List,
     /// Accept no solution of more moves
@@ -59,6 +62,9 @@ pub struct List {
 impl Arguments {
     fn refuse_contradictions(&self) -> Result<(), Failure> {
         self.wish.improve()?;
+        if !self.phase.is_empty() && !self.wish.is_any() {
+            return Err(Failure::BadInput("--phase goes only with --aim any".to_owned()));
+        }
         let exact_flags = [
             ("--all", self.list.all),
             ("--count", self.list.count.is_some()),
@@ -156,7 +162,9 @@ impl<'a> Session<'a> {
         for puzzle in &puzzles {
             if arguments.wish.is_any() {
                 let solver = Solver::new(Aim::Any).improve(improve).threads(budget.threads);
-                solvers.push(Box::new(solver) as _);
+                let lists = arguments.phase.iter();
+                let phases = lists.map(|list| list.split(',').flat_map(str::split_whitespace));
+                solvers.push(Box::new(solver.phases(puzzle, phases)?) as _);
             } else {
                 tables.add(puzzle, arguments.cache.as_deref(), budget)?;
             }
