@@ -201,6 +201,23 @@ impl<N: Clone> Batch<N> {
         );
     }
 
+    /// Works like `retain` from the start, in one pass that moves every node. That is quicker for
+    /// small plain nodes, if `keep` never waits for memory.
+    #[inline(always)]
+    pub(crate) fn retain_in_one_pass(&mut self, mut keep: impl FnMut(u64) -> bool) {
+        let len = self.nodes.len();
+        let nodes = &mut self.nodes[..len];
+        let parents = &mut self.parents[..len];
+        let keys = &mut self.keys[..len];
+        let mut kept = 0;
+        for index in 0..len {
+            let key = keys[index];
+            (nodes[kept], parents[kept], keys[kept]) = (nodes[index].clone(), parents[index], key);
+            kept += usize::from(keep(key));
+        }
+        self.drop_from(kept);
+    }
+
     /// Works like `retain`. `keep` gets up to 64 nodes, after the index of the first and their keys,
     /// and returns a bit for each.
     #[inline(always)]
@@ -228,7 +245,12 @@ impl<N: Clone> Batch<N> {
                 kept += 1;
             }
         }
-        self.dropped += (len - kept) as u64;
+        self.drop_from(kept);
+    }
+
+    #[inline(always)]
+    fn drop_from(&mut self, kept: usize) {
+        self.dropped += (self.nodes.len() - kept) as u64;
         self.nodes.truncate(kept);
         self.parents.truncate(kept);
         self.keys.truncate(kept);

@@ -7,7 +7,7 @@ use crate::Limit;
 use crate::graph::Batch;
 use crate::runtime::alloc::os::{prefer_huge_pages, prefetch};
 use crate::runtime::alloc::{DeferredDrop, probe};
-use crate::runtime::bits::{mask, ones};
+use crate::runtime::bits::{mask, ones, with_bit_instructions};
 use crate::runtime::budget::Budget;
 use fixedbitset::FixedBitSet;
 
@@ -34,6 +34,13 @@ pub(super) struct RankSet {
     max_listed: usize,
     page_bytes: usize,
     deferred_drop: DeferredDrop,
+}
+
+/// Sets a bit, and returns whether it was clear.
+#[inline(always)]
+fn set_bit(words: &mut [usize], bit: usize) -> bool {
+    let word = &mut words[bit / WORD];
+    std::mem::replace(word, *word | 1 << (bit % WORD)) >> (bit % WORD) & 1 == 0
 }
 
 impl Drop for RankSet {
@@ -177,11 +184,17 @@ impl RankSet {
         let mut result = Ok(());
         if let [Page::Bits(bits)] = &mut self.pages[..] {
             let words = bits.as_mut_slice();
-            batch.retain(0, |rank, _| {
-                let word = &mut words[rank as usize / WORD];
-                let old = std::mem::replace(word, *word | 1 << (rank as usize % WORD));
-                old != *word
-            });
+            if size_of::<N>() <= 8 && !std::mem::needs_drop::<N>() && self.count <= CACHED_RANKS {
+                with_bit_instructions!({
+                    let words = &mut *words;
+                    batch.retain_in_one_pass(
+                        #[inline(always)]
+                        |rank| set_bit(words, rank as usize),
+                    )
+                });
+            } else {
+                batch.retain(0, |rank, _| set_bit(words, rank as usize));
+            }
         } else {
             batch.retain(0, |rank, _| {
                 self.insert(rank, budget).map_err(|limit| result = Err(limit)) == Ok(true)
@@ -248,7 +261,6 @@ impl RankGroup<'_> {
     #[inline]
     pub(super) fn insert(&mut self, rank: u64) -> bool {
         let (piece, bit) = self.split(rank);
-        let word = &mut self.pieces[piece][bit / WORD];
-        std::mem::replace(word, *word | 1 << (bit % WORD)) != *word
+        set_bit(self.pieces[piece], bit)
     }
 }
