@@ -4,7 +4,7 @@ use searchspace::puzzles::{Perestanovka, Rule};
 use searchspace::rank;
 use std::hint::black_box;
 
-pub const LENGTHS: [usize; 2] = [12, 16];
+pub const LENGTHS: [usize; 3] = [12, 16, 20];
 pub const ROWS: usize = 1024;
 
 pub struct Rows {

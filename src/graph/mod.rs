@@ -127,6 +127,10 @@ pub(crate) trait Graph {
     fn check_ranks(&self, _nodes: &[Self::Node], _ranks: &[u64]) {}
     fn rank(&self, node: &Self::Node) -> u64;
     fn unrank(&self, rank: u64) -> Self::Node;
+    /// Appends the node of each rank.
+    fn unrank_all(&self, ranks: &[u64], nodes: &mut Vec<Self::Node>) {
+        nodes.extend(ranks.iter().map(|&rank| self.unrank(rank)));
+    }
     /// Replaces `children` with the ranks of the children of the first few of `parents`, in any
     /// order, if that is quicker than expanding them. Returns how many parents that was, or 0.
     fn rank_children(&self, _parents: &[u64], _children: &mut Vec<u64>) -> usize {

@@ -26,7 +26,7 @@ pub(crate) trait PackedMoves: Copy + Send + Sync {
 
     fn rank_count(&self) -> Option<u64>;
     fn rank_into(&self, words: &[u64], ranks: &mut [u64]);
-    fn unrank(&self, rank: u64) -> u64;
+    fn unrank_into(&self, ranks: &[u64], words: &mut [u64]);
     /// Implements [`Graph::rank_children`].
     fn rank_children(&self, _parents: &[u64], _children: &mut Vec<u64>) -> usize {
         0
@@ -65,7 +65,7 @@ impl PackedMoves for NeverPacked {
     fn rank_into(&self, _: &[u64], _: &mut [u64]) {
         match *self {}
     }
-    fn unrank(&self, _: u64) -> u64 {
+    fn unrank_into(&self, _: &[u64], _: &mut [u64]) {
         match *self {}
     }
     fn enter<R>(self, _: impl FnOnce() -> R) -> R {
@@ -184,7 +184,16 @@ impl<'a, M: PackedMoves, State: Clone + Eq + Hash, Move: Clone> Graph
 
     #[inline]
     fn unrank(&self, rank: u64) -> u64 {
-        self.moves.unrank(rank)
+        let mut node = [0];
+        self.moves.unrank_into(&[rank], &mut node);
+        node[0]
+    }
+
+    #[inline]
+    fn unrank_all(&self, ranks: &[u64], nodes: &mut Vec<u64>) {
+        let start = nodes.len();
+        nodes.resize(start + ranks.len(), 0);
+        self.moves.unrank_into(ranks, &mut nodes[start..]);
     }
 
     fn rank_children(&self, parents: &[u64], children: &mut Vec<u64>) -> usize {

@@ -26,6 +26,15 @@ pub enum RankError {
     /// The `rank` is not below `count`.
     #[non_exhaustive]
     RankOutOfRange { rank: u64, count: u64 },
+    /// The `rank` is not below `count`, in [`unrank_u128`](super::unrank_u128).
+    #[non_exhaustive]
+    RankOutOfRangeU128 { rank: u128, count: u128 },
+    /// The `digit` at `place` of a Lehmer code is not below `bound`.
+    #[non_exhaustive]
+    DigitOutOfRange { digit: u8, place: usize, bound: usize },
+    /// The `sign` at `place` is below the one before it, in a combination that must rise.
+    #[non_exhaustive]
+    NotRising { sign: u8, place: usize },
     /// A slice has `found` elements in place of `expected`.
     #[non_exhaustive]
     WrongLength { expected: usize, found: usize },
@@ -44,6 +53,15 @@ impl fmt::Display for RankError {
                 write!(f, "sign {sign} occurs once too often, at place {place}")
             }
             Self::RankOutOfRange { rank, count } => write!(f, "rank {rank} is not below {count}"),
+            Self::RankOutOfRangeU128 { rank, count } => {
+                write!(f, "rank {rank} is not below {count}")
+            }
+            Self::DigitOutOfRange { digit, place, bound } => {
+                write!(f, "digit {digit} at place {place} is not below {bound}")
+            }
+            Self::NotRising { sign, place } => {
+                write!(f, "sign {sign} at place {place} is below the one before it")
+            }
             Self::WrongLength { expected, found } => {
                 write!(f, "expected a slice of {expected} elements, found {found}")
             }

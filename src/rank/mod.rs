@@ -1,8 +1,17 @@
-//! Lehmer codes: permutations to dense integers and back.
+//! Lehmer codes: permutations and combinations to dense integers and back.
 //!
 //! A permutation of length `n` is a slice that holds each of `0..n` once. Its *rank* is its
 //! position in the lexicographic list of all `n!` of them. Up to 16 signs the work is done in
-//! vector registers, with the instruction set picked at run time. No function here allocates.
+//! vector registers, with the instruction set picked at run time.
+//!
+//! | rows | count | rank | unrank | in order |
+//! |---|---|---|---|---|
+//! | permutations | [`count`] | [`rank`], [`rank_batch`] | [`unrank`], [`unrank_batch`] | [`permutations`], [`next_permutation`] |
+//! | of up to 34 signs | [`count_u128`] | [`rank_u128`] | [`unrank_u128`] | the same |
+//! | with repeated signs | [`Multiset::count`] | [`Multiset::rank`] | [`Multiset::unrank`] | [`Multiset::permutations`], [`next_permutation`] |
+//! | of any ordered items | [`items_count`] | [`rank_items`] | [`unrank_items`] | [`next_permutation`] |
+//! | some of the signs, in any order | [`partial_count`] | [`rank_partial`] | [`unrank_partial`] | |
+//! | sets of signs | [`combination_count`] | [`rank_combination`] | [`unrank_combination`] | [`combinations`], [`next_combination`] |
 //!
 //! ```
 //! use searchspace::rank;
@@ -14,25 +23,40 @@
 //! # Ok::<(), rank::RankError>(())
 //! ```
 
+mod batch;
+mod columns;
+mod combination;
+mod digits;
 mod error;
+mod items;
 pub(crate) mod lanes;
 mod multiset;
 pub(crate) mod nibbles;
+mod order;
 mod partial;
 pub(crate) mod scalar;
 pub(crate) mod sort;
 #[cfg(test)]
 pub(crate) mod tests;
 mod vector;
+mod width;
 mod words;
 
+pub use combination::{combination_count, rank_combination, unrank_combination};
+pub use digits::{
+    MAX_LEN_U128, count_u128, from_lehmer_digits, lehmer_digits, rank_u128, unrank_u128,
+};
 pub use error::RankError;
+pub use items::{items_count, rank_items, unrank_items};
 pub use multiset::Multiset;
+pub use order::{Signs, combinations, next_combination, next_permutation, permutations};
 pub(crate) use partial::rank_distinct;
 pub use partial::{partial_count, rank_partial, unrank_partial};
 pub(crate) use words::WordRanks;
 
+use batch::{RankRows, UnrankRows};
 use fearless_simd::Level;
+use width::GroupKernel;
 
 /// The longest permutation whose rank fits a `u64`.
 pub const MAX_LEN: usize = 20;
@@ -77,7 +101,7 @@ pub fn unrank(rank: u64, permutation: &mut [u8]) -> Result<(), RankError> {
     unrank_at(Level::new(), rank, permutation)
 }
 
-/// Ranks permutations of length `len` that lie end to end.
+/// Ranks permutations of length `len` that lie end to end, up to 64 of them at a time.
 ///
 /// ```
 /// let mut ranks = [0; 2];
@@ -99,26 +123,6 @@ pub fn rank_batch(len: usize, permutations: &[u8], ranks: &mut [u64]) -> Result<
 #[cfg_attr(not(debug_assertions), inline)]
 pub fn unrank_batch(len: usize, ranks: &[u64], permutations: &mut [u8]) -> Result<(), RankError> {
     unrank_batch_at(Level::new(), len, ranks, permutations)
-}
-
-/// Writes the Lehmer code: for each place, how many later signs are smaller.
-///
-/// ```
-/// let mut digits = [0; 4];
-/// searchspace::rank::lehmer_digits(&[1, 3, 0, 2], &mut digits).unwrap();
-/// assert_eq!(digits, [1, 2, 0, 0]);
-/// ```
-///
-/// # Errors
-/// As [`rank`], and if the lengths of the slices disagree.
-pub fn lehmer_digits(permutation: &[u8], digits: &mut [u8]) -> Result<(), RankError> {
-    check_len(permutation.len(), MAX_LEN)?;
-    check_buffer(permutation.len(), digits.len())?;
-    check_distinct(permutation, permutation.len())?;
-    for (slot, digit) in digits.iter_mut().zip(scalar::digits(permutation)) {
-        *slot = digit;
-    }
-    Ok(())
 }
 
 /// Returns the parity of a permutation of up to 256 signs: whether it is an odd number of swaps.
@@ -147,18 +151,19 @@ macro_rules! with_shuffles {
         result
     }};
 }
+use with_shuffles;
 
 #[inline(always)]
 fn rank_at(level: Level, row: &[u8]) -> Result<u64, RankError> {
-    if (1..=vector::MAX_LEN).contains(&row.len())
-        && let Some(Some(rank)) = with_shuffles!(level, simd => vector::rank_row(simd, row))
-    {
-        return Ok(rank);
-    }
-    checked_scalar_rank(row)
+    let rank = match row.len() {
+        1..=vector::MAX_LEN => with_shuffles!(level, simd => vector::rank_row(simd, row)),
+        ..=MAX_LEN => with_shuffles!(level, simd => vector::rank_long_row(simd, row)),
+        _ => None,
+    };
+    rank.flatten().map_or_else(|| checked_scalar_rank(row), Ok)
 }
 
-/// Ranks without vectors. It also names the cause when the vector kernel refuses a row.
+/// Ranks without vectors. It also names the cause when a kernel refuses a row.
 fn checked_scalar_rank(row: &[u8]) -> Result<u64, RankError> {
     check_len(row.len(), MAX_LEN)?;
     check_distinct(row, row.len())?;
@@ -174,24 +179,32 @@ fn rank_batch_at(
 ) -> Result<(), RankError> {
     check_len(len, MAX_LEN)?;
     check_buffer(len.saturating_mul(ranks.len()), rows.len())?;
-    let done = if (1..=vector::MAX_LEN).contains(&len) {
-        with_shuffles!(level, simd => vector::rank_rows(simd, len, rows, ranks)).unwrap_or(0)
-    } else {
-        0
-    };
+    let mut done = RankRows { len, rows, ranks }.run(level);
+    if (1..=vector::MAX_LEN).contains(&len) {
+        // Too few rows for a group, or those before a bad one.
+        done = with_shuffles!(level, simd => {
+            let (rows, ranks, mut done) = (rows, &mut *ranks, done);
+            while let Some(slot) = ranks.get_mut(done)
+                && let Some(rank) = vector::rank_row(simd, &rows[done * len..][..len])
+            {
+                (*slot, done) = (rank, done + 1);
+            }
+            done
+        })
+        .unwrap_or(done);
+    }
     for (index, rank) in ranks.iter_mut().enumerate().skip(done) {
-        *rank = checked_scalar_rank(&rows[index * len..][..len])?;
+        *rank = rank_at(level, &rows[index * len..][..len])?;
     }
     Ok(())
 }
 
 #[inline(always)]
 fn unrank_at(level: Level, rank: u64, row: &mut [u8]) -> Result<(), RankError> {
-    if with_shuffles!(level, simd => vector::unrank_rows(simd, row.len(), &[rank], row)) == Some(1)
-    {
-        return Ok(());
+    match with_shuffles!(level, simd => vector::unrank_row(simd, rank, row)) {
+        Some(Some(())) => Ok(()),
+        _ => checked_scalar_unrank(rank, row),
     }
-    checked_scalar_unrank(rank, row)
 }
 
 #[inline(never)]
@@ -208,10 +221,21 @@ fn unrank_batch_at(
     ranks: &[u64],
     rows: &mut [u8],
 ) -> Result<(), RankError> {
-    check_len(len, MAX_LEN)?;
+    let count = count(len)?;
     check_buffer(len.saturating_mul(ranks.len()), rows.len())?;
-    let done =
-        with_shuffles!(level, simd => vector::unrank_rows(simd, len, ranks, rows)).unwrap_or(0);
+    // The top bit tells of a rank that is out of range. With no branch, this runs in vectors.
+    let faults = ranks.iter().fold(0, |all, &rank| all | rank | (count - 1).wrapping_sub(rank));
+    let mut done = if faults >> 63 == 0 { UnrankRows { len, ranks, rows }.run(level) } else { 0 };
+    done = with_shuffles!(level, simd => {
+        let (ranks, rows, mut done) = (ranks, &mut *rows, done);
+        while let Some(&rank) = ranks.get(done)
+            && vector::unrank_row(simd, rank, &mut rows[done * len..][..len]).is_some()
+        {
+            done += 1;
+        }
+        done
+    })
+    .unwrap_or(done);
     for (index, &rank) in ranks.iter().enumerate().skip(done) {
         checked_scalar_unrank(rank, &mut rows[index * len..][..len])?;
     }

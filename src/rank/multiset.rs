@@ -1,6 +1,7 @@
 //! Ranks for rows whose signs repeat.
 
-use super::{MAX_SIGNS, RankError, check_buffer, check_len, check_rank};
+use super::order::in_order;
+use super::{MAX_SIGNS, RankError, Signs, check_buffer, check_len, check_rank, next_permutation};
 use std::sync::OnceLock;
 
 /// The most entries that a table of offsets may have: 1 MiB of them.
@@ -17,7 +18,7 @@ const MAX_TABLE: usize = 1 << 17;
 /// # Ok::<(), searchspace::rank::RankError>(())
 /// ```
 #[derive(Clone, Debug)]
-#[doc(alias = "multinomial", alias = "combination")]
+#[doc(alias = "multinomial")]
 pub struct Multiset {
     /// How often each sign occurs.
     counts: Vec<u16>,
@@ -119,6 +120,20 @@ impl Multiset {
             *slot = sign as u8;
         }
         Ok(())
+    }
+
+    /// Yields every arrangement, in the order of their ranks.
+    ///
+    /// ```
+    /// let rows = searchspace::rank::Multiset::new(&[1, 0, 0]).unwrap();
+    /// let rows: Vec<_> = rows.permutations().map(|row| row.to_vec()).collect();
+    /// assert_eq!(rows, [[0, 0, 1], [0, 1, 0], [1, 0, 0]]);
+    /// ```
+    #[inline]
+    pub fn permutations(&self) -> impl Iterator<Item = Signs> + Clone + use<> {
+        let repeated =
+            |(sign, &count): (usize, &u16)| std::iter::repeat_n(sign as u8, count.into());
+        in_order(self.counts.iter().enumerate().flat_map(repeated).collect(), next_permutation)
     }
 
     /// Builds the table of offsets, if it is small. It pays from some thousands of ranks on.

@@ -1,6 +1,24 @@
 //! Partial permutations: `k` distinct signs out of `0..n`, in order.
 
-use super::{MAX_SIGNS, RankError, check_distinct, check_len, check_rank, scalar};
+use super::{MAX_SIGNS, RankError, check_distinct, check_len, check_rank, scalar, with_shuffles};
+use fearless_simd::Level;
+
+/// For each bound up to 64, the longest row whose count fits a `u64`.
+const MAX_LENS: [u8; 65] = {
+    let mut lens = [0; 65];
+    let mut bound = 0;
+    while bound < lens.len() {
+        let (mut count, mut len) = (1u64, 0);
+        while len < bound
+            && let Some(more) = count.checked_mul((bound - len) as u64)
+        {
+            (count, len) = (more, len + 1);
+        }
+        lens[bound] = len as u8;
+        bound += 1;
+    }
+    lens
+};
 
 /// Returns the number of rows of `len` distinct signs below `bound`: `bound! / (bound - len)!`.
 ///
@@ -29,7 +47,19 @@ pub fn partial_count(bound: usize, len: usize) -> Result<u64, RankError> {
 ///
 /// # Errors
 /// As [`partial_count`], and if a sign repeats or is not below `bound`.
+#[inline]
 pub fn rank_partial(bound: usize, signs: &[u8]) -> Result<u64, RankError> {
+    if MAX_LENS.get(bound).is_some_and(|&max| signs.len() <= max.into())
+        // For the instruction that counts bits.
+        && let Some(Some(rank)) = with_shuffles!(Level::new(), _simd => scalar::rank_checked(bound, signs))
+    {
+        return Ok(rank);
+    }
+    check_and_rank(bound, signs)
+}
+
+/// Takes any bound, and names the cause of a refusal.
+fn check_and_rank(bound: usize, signs: &[u8]) -> Result<u64, RankError> {
     partial_count(bound, signs.len())?;
     check_distinct(signs, bound)?;
     Ok(rank_distinct(bound, signs))
@@ -43,12 +73,8 @@ pub fn unrank_partial(bound: usize, mut rank: u64, signs: &mut [u8]) -> Result<(
     check_rank(rank, partial_count(bound, signs.len())?)?;
     for place in (0..signs.len()).rev() {
         let radix = (bound - place) as u64;
-        let digit = (rank % radix) as u8;
+        scalar::prepend_digit((rank % radix) as u8, &mut signs[place..]);
         rank /= radix;
-        signs[place] = digit;
-        for later in &mut signs[place + 1..] {
-            *later += u8::from(*later >= digit);
-        }
     }
     Ok(())
 }
@@ -60,6 +86,5 @@ pub(crate) fn rank_distinct(bound: usize, signs: &[u8]) -> u64 {
     if bound <= 64 {
         return scalar::digits(signs).enumerate().fold(0, fold);
     }
-    let smaller = |place: usize| signs[..place].iter().filter(|&&sign| sign < signs[place]).count();
-    (0..signs.len()).map(|place| (place, signs[place] - smaller(place) as u8)).fold(0, fold)
+    (0..signs.len()).map(|place| (place, scalar::digit_at(signs, place))).fold(0, fold)
 }

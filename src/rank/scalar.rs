@@ -1,4 +1,4 @@
-//! The portable path. Callers have checked the input.
+//! The portable path. Unless a function says otherwise, callers have checked the input.
 
 use super::{FACTORIALS, MAX_LEN, MAX_SIGNS};
 
@@ -27,6 +27,37 @@ pub(crate) fn digits(signs: &[u8]) -> impl Iterator<Item = u8> {
 #[inline]
 pub(crate) fn rank(permutation: &[u8]) -> u64 {
     super::rank_distinct(permutation.len(), permutation)
+}
+
+/// Ranks a partial permutation whose count fits, for a `bound` of up to 64. `None` if a sign repeats
+/// or is not below `bound`.
+#[inline(always)]
+pub(super) fn rank_checked(bound: usize, signs: &[u8]) -> Option<u64> {
+    let (mut seen, mut all_bits, mut rank) = (0u64, 0, 0u64);
+    for (place, &sign) in signs.iter().enumerate() {
+        let (sign, bit) = (u64::from(sign), 1 << (sign % 64));
+        let digit = sign - u64::from((seen & (bit - 1)).count_ones());
+        rank = rank.wrapping_mul((bound - place) as u64).wrapping_add(digit);
+        seen |= bit;
+        all_bits |= sign;
+    }
+    let is_in_range = all_bits < 64 && 64 - seen.leading_zeros() as usize <= bound;
+    (is_in_range && seen.count_ones() as usize == signs.len()).then_some(rank)
+}
+
+/// Returns how many of the signs below the one at `place` come no earlier in the row.
+#[inline(always)]
+pub(super) fn digit_at(signs: &[u8], place: usize) -> u8 {
+    signs[place] - signs[..place].iter().filter(|&&sign| sign < signs[place]).count() as u8
+}
+
+/// Puts the sign with this digit first in `row`, and lifts the later signs that it displaces.
+#[inline(always)]
+pub(super) fn prepend_digit(digit: u8, row: &mut [u8]) {
+    row[0] = digit;
+    for later in &mut row[1..] {
+        *later += u8::from(*later >= digit);
+    }
 }
 
 /// Returns `rank / len!` as a 64-bit fraction, rounded up.

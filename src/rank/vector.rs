@@ -1,6 +1,6 @@
-//! Checked rank and unrank of byte rows, each in one 16-byte vector.
+//! Checked rank and unrank of a single row, in one 16-byte vector.
 
-use super::lanes::CastLe;
+use super::lanes::{CastLe, HIGH_BITS, LOW_BITS, greater};
 use super::{FACTORIALS, scalar};
 use fearless_simd::{i8x16, i16x8, prelude::*, u8x16, u16x8, u64x2};
 
@@ -21,7 +21,7 @@ struct LengthConstants {
 }
 
 /// Returns the number of values that the digit at `place` can take; 1 past the end of the row.
-pub(super) const fn radix(len: usize, place: usize) -> u64 {
+const fn radix(len: usize, place: usize) -> u64 {
     if place < len { (len - place) as u64 } else { 1 }
 }
 
@@ -71,13 +71,32 @@ fn load(row: &[u8]) -> [u64; 2] {
 /// Ranks a row. `None` if the row is no permutation.
 #[inline(always)]
 pub(super) fn rank_row<S: Simd>(simd: S, row: &[u8]) -> Option<u64> {
-    const LOW_BITS: [u8; 16] = [1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0];
-    const HIGH_BITS: [u8; 16] = [0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 4, 8, 16, 32, 64, 128];
-    let plan = &PLANS[row.len()];
-    let live = u8x16::simd_from(simd, plan.live);
     let words: u8x16<S> = u64x2::simd_from(simd, load(row)).cast_le();
     // Places past the end repeat the first sign, which leaves the set of signs as it is.
-    let signs = words.swizzle_dyn_within_blocks(plan.gather);
+    rank_checked(simd, words.swizzle_dyn_within_blocks(PLANS[row.len()].gather), row.len())
+}
+
+/// Works like [`rank_row`], for a few signs more than a vector holds.
+#[inline(always)]
+pub(super) fn rank_long_row<S: Simd>(simd: S, row: &[u8]) -> Option<u64> {
+    let (head, &tail) = row.split_last_chunk()?;
+    let head_rank = scalar::rank_checked(row.len(), head)?;
+    // With the gaps closed that the head leaves, the tail is a permutation of its own.
+    let tail: i8x16<S> = u8x16::simd_from(simd, tail).cast_le();
+    let (mut signs, mut repeats) = (tail, i8x16::splat(simd, 0));
+    for &sign in head {
+        let sign = i8x16::splat(simd, sign as i8);
+        signs += greater(tail, sign);
+        repeats |= tail.simd_eq(sign).to_vector();
+    }
+    Some(
+        head_rank * FACTORIALS[MAX_LEN] + rank_checked(simd, (signs | repeats).cast_le(), MAX_LEN)?,
+    )
+}
+
+/// Ranks the first `len` lanes, if they are a permutation. The others must repeat its signs.
+#[inline(always)]
+fn rank_checked<S: Simd>(simd: S, signs: u8x16<S>, len: usize) -> Option<u64> {
     let nibbles = signs & 15;
 
     let low = u8x16::simd_from(simd, LOW_BITS).swizzle_dyn_within_blocks(nibbles);
@@ -86,12 +105,25 @@ pub(super) fn rank_row<S: Simd>(simd: S, row: &[u8]) -> Option<u64> {
     let mut present = bits[0] | bits[1];
     present |= present >> 32;
     present |= present >> 16;
-    if present & 0xffff != (1 << row.len()) - 1 || !signs.simd_eq(nibbles).all_true() {
+    if present & 0xffff != (1 << len) - 1 || !signs.simd_eq(nibbles).all_true() {
         return None;
     }
+    Some(rank_signs(simd, nibbles, len))
+}
 
+/// Ranks a packed permutation.
+#[inline(always)]
+pub(super) fn rank_word<S: Simd>(simd: S, len: usize, row: u64) -> u64 {
+    let bytes: u8x16<S> = u64x2::simd_from(simd, [row, 0]).cast_le();
+    rank_signs(simd, bytes.zip_low(bytes >> 4) & 15, len)
+}
+
+/// Ranks the permutation in the first `len` lanes.
+#[inline(always)]
+fn rank_signs<S: Simd>(simd: S, signs: u8x16<S>, len: usize) -> u64 {
+    let plan = &PLANS[len];
     // Complemented, a smaller sign is a greater one, so the zeros shifted in never count.
-    let flipped: i8x16<S> = ((nibbles ^ 15) & live).cast_le();
+    let flipped: i8x16<S> = ((signs ^ 15) & u8x16::simd_from(simd, plan.live)).cast_le();
     let zero = i8x16::splat(simd, 0);
     let mut digits = zero;
     macro_rules! count_later {
@@ -100,7 +132,7 @@ pub(super) fn rank_row<S: Simd>(simd: S, row: &[u8]) -> Option<u64> {
         )*};
     }
     count_later!(1 2 3 4 5 6 7 8 9 10 11);
-    if row.len() > 12 {
+    if len > 12 {
         count_later!(12 13 14 15);
     }
 
@@ -110,38 +142,18 @@ pub(super) fn rank_row<S: Simd>(simd: S, row: &[u8]) -> Option<u64> {
     let quads = simd.pairwise_dot_product_i16x8(pairs.cast_le(), weights);
     let [first, second] = quads.cast_le::<u64x2<S>>().to_array();
     let [a, b, c, _] = plan.rank_weight;
-    Some((first & 0xffff) * a + (first >> 32) * b + (second & 0xffff) * c + (second >> 32))
+    (first & 0xffff) * a + (first >> 32) * b + (second & 0xffff) * c + (second >> 32)
 }
 
-/// Returns -1 where `a > b`, else 0.
+/// Unranks a row. `None` if the rank is out of range, or the row does not fit a vector.
 #[inline(always)]
-pub(super) fn greater<S: Simd, V: SimdBase<S, Element = i8>>(a: V, b: V) -> V {
-    let simd = a.token();
-    a.simd_gt(b).select(V::splat(simd, -1), V::splat(simd, 0))
-}
-
-/// Ranks rows up to the first that is no permutation, and returns how many that was.
-#[inline(always)]
-pub(super) fn rank_rows<S: Simd>(simd: S, len: usize, rows: &[u8], ranks: &mut [u64]) -> usize {
-    for (index, slot) in ranks.iter_mut().enumerate() {
-        match rank_row(simd, &rows[index * len..][..len]) {
-            Some(rank) => *slot = rank,
-            None => return index,
-        }
-    }
-    ranks.len()
-}
-
-/// Unranks up to the first rank that is out of range, and returns how many that was: none, if
-/// rows of this length do not fit a vector.
-#[inline(always)]
-pub(super) fn unrank_rows<S: Simd>(simd: S, len: usize, ranks: &[u64], rows: &mut [u8]) -> usize {
+pub(super) fn unrank_row<S: Simd>(simd: S, rank: u64, row: &mut [u8]) -> Option<()> {
     // With the length a constant, a row takes no loop, no table and no variable shift.
     macro_rules! by_length {
         ($($len:literal)*) => {
-            match len {
-                $($len => unrank_arrays::<S, $len>(simd, ranks, rows.as_chunks_mut().0),)*
-                _ => 0,
+            match row.len() {
+                $($len => unrank_array::<S, $len>(simd, rank, row),)*
+                _ => None,
             }
         };
     }
@@ -150,19 +162,14 @@ pub(super) fn unrank_rows<S: Simd>(simd: S, len: usize, ranks: &[u64], rows: &mu
 
 // Unoptimised, the sixteen lengths in one function pass WebAssembly's limit on local variables.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn unrank_arrays<S: Simd, const LEN: usize>(
-    simd: S,
-    ranks: &[u64],
-    rows: &mut [[u8; LEN]],
-) -> usize {
-    for (index, (&rank, row)) in ranks.iter().zip(rows).enumerate() {
-        if rank >= FACTORIALS[LEN] {
-            return index;
-        }
-        let fraction = scalar::fraction(rank, LEN);
-        // From the last place back: put the digit in front, and lift the signs that it displaces.
-        let mut signs = i8x16::splat(simd, 0);
-        macro_rules! prepend {
+fn unrank_array<S: Simd, const LEN: usize>(simd: S, rank: u64, row: &mut [u8]) -> Option<()> {
+    if rank >= FACTORIALS[LEN] {
+        return None;
+    }
+    let fraction = scalar::fraction(rank, LEN);
+    // From the last place back: put the digit in front, and lift the signs that it displaces.
+    let mut signs = i8x16::splat(simd, 0);
+    macro_rules! prepend {
             ($($radix:literal)*) => {$(
                 if const { $radix <= LEN } {
                     let rest = fraction.wrapping_mul(FACTORIALS[LEN] / FACTORIALS[$radix]);
@@ -171,8 +178,7 @@ fn unrank_arrays<S: Simd, const LEN: usize>(
                 }
             )*};
         }
-        prepend!(2 3 4 5 6 7 8 9 10 11 12 13 14 15 16);
-        row.copy_from_slice(&signs.cast_le::<u8x16<S>>().to_array()[..LEN]);
-    }
-    ranks.len()
+    prepend!(2 3 4 5 6 7 8 9 10 11 12 13 14 15 16);
+    row.copy_from_slice(&signs.cast_le::<u8x16<S>>().to_array()[..LEN]);
+    Some(())
 }

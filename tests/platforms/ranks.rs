@@ -12,13 +12,15 @@ fn naive_rank(row: &[u8]) -> u64 {
 
 #[test]
 fn permutations_of_every_length() {
+    // More than the widest register takes.
+    const ROWS: usize = 70;
     for len in 3..=rank::MAX_LEN {
         let game = Perestanovka::new(len, Rule::Both).unwrap();
         let rows: Vec<u8> =
-            game.random_rows(1).take(5).flat_map(|row| row.signs().to_vec()).collect();
+            game.random_rows(1).take(ROWS).flat_map(|row| row.signs().to_vec()).collect();
         let expected: Vec<u64> = rows.chunks(len).map(naive_rank).collect();
 
-        let mut ranks = [0; 5];
+        let mut ranks = [0; ROWS];
         rank::rank_batch(len, &rows, &mut ranks).unwrap();
         assert_eq!(ranks, expected[..]);
         assert_eq!(rank::rank(&rows[..len]), Ok(expected[0]));
@@ -31,6 +33,7 @@ fn permutations_of_every_length() {
 
         found[0] = found[1];
         assert!(rank::rank(&found[..len]).is_err());
+        assert!(rank::rank_batch(len, &found, &mut ranks).is_err());
     }
 }
 
@@ -45,6 +48,12 @@ fn partial_permutations_and_multisets_past_32_bits() {
     let mut found = [0; 40];
     multiset.unrank(137_846_528_820 - 1, &mut found).unwrap();
     assert_eq!(found, last[..]);
+}
+
+#[test]
+fn rows_come_in_the_order_of_their_ranks() {
+    let ranks = rank::permutations(5).unwrap().map(|row| naive_rank(&row));
+    assert!(ranks.eq(0..120));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Rows in a `u64`. Up to 16 signs fit as nibbles, where a move is a byte shuffle and ranks come four
+//! Rows in a `u64`. Up to 16 signs fit as nibbles, where a move is a byte shuffle and ranks come many
 //! at a time. Signs of at most eight kinds, some repeated, take fewer bits, so that more of them fit
 //! and their ranks are look-ups.
 
@@ -102,7 +102,7 @@ impl PackedMoves for PackedRows<'_> {
 
     fn rank_into(&self, rows: &[u64], ranks: &mut [u64]) {
         let Some(multiset) = &self.generators.multiset else {
-            return self.packing.ranker.rank_all(self.level, rows, ranks);
+            return nibbles::rank_all(self.level, self.generators.len(), rows, ranks);
         };
         if let Some(word_ranks) = self.packing.word_ranks() {
             return word_ranks.rank_all(self.level, rows, ranks);
@@ -113,10 +113,15 @@ impl PackedMoves for PackedRows<'_> {
     }
 
     #[inline]
-    fn unrank(&self, rank: u64) -> u64 {
-        match self.packing.word_ranks() {
-            Some(word_ranks) => word_ranks.unrank(rank),
-            None => self.unrank_sign_by_sign(rank),
+    fn unrank_into(&self, ranks: &[u64], rows: &mut [u64]) {
+        if self.generators.multiset.is_none() {
+            return nibbles::unrank_all(self.level, self.generators.len(), ranks, rows);
+        }
+        for (row, &rank) in rows.iter_mut().zip(ranks) {
+            *row = match self.packing.word_ranks() {
+                Some(word_ranks) => word_ranks.unrank(rank),
+                None => self.unrank_sign_by_sign(rank),
+            };
         }
     }
 

@@ -2,7 +2,6 @@
 
 use super::word_moves::{MAX_LEN, NIBBLE, WordMoves};
 use crate::perm::Perm;
-use crate::rank::nibbles::{self, Ranker};
 use crate::rank::{Multiset, WordRanks};
 use std::sync::OnceLock;
 
@@ -11,9 +10,7 @@ pub(super) struct Packing {
     pub(super) sign_bits: usize,
     /// The moves, then their inverses.
     pub(super) moves: [WordMoves; 2],
-    /// For distinct signs.
-    pub(super) ranker: Ranker,
-    /// For repeated ones, once very many ranks are wanted.
+    /// For repeated signs, once very many ranks are wanted.
     word_ranks: OnceLock<Option<WordRanks>>,
 }
 
@@ -30,7 +27,6 @@ impl Packing {
         Some(Self {
             sign_bits,
             moves: moves.map(|moves| WordMoves::new(moves, sign_bits)),
-            ranker: Ranker::new(signs.len().min(nibbles::MAX_LEN)),
             word_ranks: OnceLock::new(),
         })
     }

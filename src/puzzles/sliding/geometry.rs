@@ -1,6 +1,6 @@
 //! The cells of a sliding board and their neighbours, and what follows from those alone.
 
-use crate::rank::nibbles::{self, Ranker};
+use crate::rank::nibbles;
 use crate::rank::scalar::is_odd;
 
 /// The cells of a sliding board, row by row. Sign 0 is the blank.
@@ -13,7 +13,6 @@ pub(crate) struct SlidingGeometry {
     pub(super) fingerprint: String,
     /// The cell next to each in each direction; the cell itself at an edge.
     neighbours: Vec<[u8; 4]>,
-    pub(super) ranker: Ranker,
     /// For a packed board, by the blank's cell and the cell that it has just left.
     packed_exits: Box<[[Exits; nibbles::MAX_LEN]; nibbles::MAX_LEN]>,
 }
@@ -60,7 +59,6 @@ impl SlidingGeometry {
             height,
             fingerprint: format!("sliding {width}x{height}"),
             neighbours: neighbours.collect(),
-            ranker: Ranker::new((width * height).min(nibbles::MAX_LEN)),
             packed_exits: Box::default(),
         };
         if geometry.len() <= nibbles::MAX_LEN {

@@ -50,14 +50,16 @@ impl<'a> PackedBoards<'a> {
         (cell, self.geometry.packed_exits(cell, blank(origin.unwrap_or(board))))
     }
 
-    /// Expands boards into a batch that has room for four children of each.
+    /// Expands one or more boards into a batch that has room for four children of each.
     #[inline(always)]
     fn slide_all<S: Simd>(&self, simd: S, parents: Parents<'_, u64>, batch: &mut Batch<u64>) {
         let first = batch.next_parent();
         let done = batch.generated.len();
         let mut len = batch.nodes.len();
         let mut generated = batch.dropped + len as u64;
-        let end = len + 4 * parents.nodes.len();
+        // Room must be cleared before it is written, so it is made for the usual number of children.
+        let end = len + (4 * parents.nodes.len()).min(2 * parents.nodes.len() + 32);
+        let mut expanded = parents.nodes.len();
         batch.nodes.resize(end, 0);
         batch.parents.resize(end, 0);
         batch.generated.resize(done + parents.nodes.len(), 0);
@@ -65,6 +67,10 @@ impl<'a> PackedBoards<'a> {
         let ids = &mut batch.parents[..end];
         let totals = &mut batch.generated[done..];
         for (index, (&board, total)) in parents.nodes.iter().zip(totals).enumerate() {
+            if len + 4 > end {
+                expanded = index;
+                break;
+            }
             let (blank, exits) = self.exits(board, parents.origin(index).copied());
             // All four are written, and the next board's overwrite those that are no moves.
             nodes[len..][..4].copy_from_slice(&slide_four(simd, board, blank, exits));
@@ -73,6 +79,7 @@ impl<'a> PackedBoards<'a> {
             generated += u64::from(exits.count + exits.left_out);
             *total = generated;
         }
+        batch.generated.truncate(done + expanded);
         batch.nodes.truncate(len);
         batch.parents.truncate(len);
         batch.dropped = generated - len as u64;
@@ -125,13 +132,12 @@ impl PackedMoves for PackedBoards<'_> {
     }
 
     fn rank_into(&self, boards: &[u64], ranks: &mut [u64]) {
-        self.geometry.ranker.rank_all(self.level, boards, ranks);
+        nibbles::rank_all(self.level, self.geometry.len(), boards, ranks);
     }
 
-    fn unrank(&self, rank: u64) -> u64 {
-        let cells = &mut [0; nibbles::MAX_LEN][..self.geometry.len()];
-        rank::unrank(rank, cells).expect("the rank is below `rank_count`");
-        nibbles::pack(cells)
+    #[inline]
+    fn unrank_into(&self, ranks: &[u64], boards: &mut [u64]) {
+        nibbles::unrank_all(self.level, self.geometry.len(), ranks, boards);
     }
 }
 

@@ -82,7 +82,7 @@ impl<G: Graph> LayerScan<'_, G> {
             };
             for ranks in taken.chunks(PARENTS) {
                 renew(parents, ranks.len())?;
-                parents.extend(ranks.iter().map(|&rank| graph.unrank(rank)));
+                graph.unrank_all(ranks, parents);
                 let mut done = 0;
                 while done < parents.len() {
                     children.batch.reset(0, self.room);

@@ -1,6 +1,9 @@
 //! Every back end against the definitions.
 
-use super::nibbles::{Ranker, pack, unpack};
+mod enumeration;
+mod groups;
+
+use super::nibbles::{pack, unpack};
 use super::*;
 use crate::runtime::random::Random;
 
@@ -55,6 +58,12 @@ fn check_everywhere(len: usize, rows: &[Vec<u8>]) {
         let mut flat = vec![0; len * rows.len()];
         unrank_batch_at(level, len, &expected, &mut flat).unwrap();
         assert_eq!(flat, rows.concat(), "{level:?}");
+        // Too few to fill a register.
+        let few = rows.len().min(5);
+        let (mut few_ranks, mut few_rows) = (vec![u64::MAX; few], vec![u8::MAX; few * len]);
+        rank_batch_at(level, len, &flat[..few * len], &mut few_ranks).unwrap();
+        unrank_batch_at(level, len, &few_ranks, &mut few_rows).unwrap();
+        assert_eq!((&few_ranks[..], &few_rows[..]), (&expected[..few], &flat[..few * len]));
         for (row, &rank) in rows.iter().zip(&expected) {
             let mut found = vec![u8::MAX; len];
             unrank_at(level, rank, &mut found).unwrap();
@@ -64,8 +73,13 @@ fn check_everywhere(len: usize, rows: &[Vec<u8>]) {
             let packed: Vec<u64> = rows.iter().map(|row| pack(row)).collect();
             assert!(rows.iter().zip(&packed).all(|(row, &word)| unpack(word)[..len] == row[..]));
             ranks.fill(u64::MAX);
-            Ranker::new(len).rank_all(level, &packed, &mut ranks);
+            nibbles::rank_all(level, len, &packed, &mut ranks);
             assert_eq!(ranks, expected, "{level:?}");
+            ranks.fill(u64::MAX);
+            nibbles::rank_all(level, len, &packed[..few], &mut ranks[..few]);
+            assert_eq!(ranks[..few], expected[..few], "{level:?}");
+            nibbles::unrank_all(level, len, &expected[..few], &mut ranks[..few]);
+            assert_eq!(ranks[..few], packed[..few], "{level:?}");
         }
     }
     for row in rows {
@@ -85,20 +99,25 @@ fn all_short_permutations() {
     }
 }
 
+/// Returns random permutations, and those next to a multiple of each factorial, where a rounded
+/// quotient would slip.
+fn sample(random: &mut Random, len: usize, count: usize) -> Vec<Vec<u8>> {
+    let mut rows: Vec<_> = (0..count).map(|_| random.permutation(len)).collect();
+    for tail in 0..=len {
+        let mut row = random.permutation(len);
+        row[tail..].sort_unstable();
+        rows.push(row.clone());
+        row[tail..].reverse();
+        rows.push(row);
+    }
+    rows
+}
+
 #[test]
-fn random_and_extreme_long_permutations() {
+fn random_and_extreme_permutations() {
     let mut random = Random::new(1);
-    for len in 9..=MAX_LEN {
-        let mut rows: Vec<_> = (0..501).map(|_| random.permutation(len)).collect();
-        // Ranks next to a multiple of a factorial are where a rounded fraction would slip.
-        for tail in 0..=len {
-            let mut row = random.permutation(len);
-            row[tail..].sort_unstable();
-            rows.push(row.clone());
-            row[tail..].reverse();
-            rows.push(row);
-        }
-        check_everywhere(len, &rows);
+    for len in 0..=MAX_LEN {
+        check_everywhere(len, &sample(&mut random, len, 101));
     }
 }
 
@@ -182,6 +201,21 @@ fn partial_permutations_rank_in_lexicographic_order() {
             let mut found = vec![0; len];
             unrank_partial(bound, position, &mut found).unwrap();
             assert_eq!((&found, rank_partial(bound, expected)), (expected, Ok(position)));
+        }
+    }
+    let mut random = Random::new(4);
+    for bound in [7, 21, 52, 63, 64, 65, 256] {
+        let longest = (0..=bound).take_while(|&len| partial_count(bound, len).is_ok()).count() - 1;
+        let mut row = random.permutation(bound);
+        assert!(longest == bound || rank_partial(bound, &row[..=longest]).is_err());
+        row.truncate(longest);
+        let mut found = vec![0; longest];
+        unrank_partial(bound, rank_partial(bound, &row).unwrap(), &mut found).unwrap();
+        assert_eq!(found, row);
+        for sign in 0..=u8::MAX {
+            found[0] = sign;
+            let is_good = usize::from(sign) < bound && !row[1..].contains(&sign);
+            assert_eq!(rank_partial(bound, &found).is_ok(), is_good, "{found:?}");
         }
     }
     assert_eq!(rank_partial(256, &[255, 254]), Ok(256 * 255 - 1));
