@@ -16,7 +16,7 @@ const ORDER_TIME: Duration = Duration::from_millis(100);
 /// and so is far too low.
 const MAX_SECONDS: f64 = 60.0;
 /// The same for a scramble that is known to be nearer.
-const MAX_SECONDS_IF_NEAR: f64 = 1000.0;
+const MAX_SECONDS_IF_NEAR: f64 = 10_000.0;
 
 /// The branching factor, and the depth of a random position, once they have been needed.
 #[derive(Default)]

@@ -46,7 +46,7 @@ impl Relations {
         let passes = |&step: &usize| step != last && self.commutes[step][last];
         let met = (0..earlier.len()).filter(|&at| earlier[at + 1..].iter().all(passes));
         met.map(|at| earlier[at])
-            .all(|step| !self.merges[step][last] && !(passes(&step) && last < step))
+            .all(|step| !(self.merges[step][last] || (passes(&step) && last < step)))
             && (run < 3 || 2 * run <= self.orders[last])
     }
 }
