@@ -13,6 +13,7 @@ mod korf;
 mod overshoot;
 mod processes;
 mod twisty;
+mod words;
 
 use clap::{Parser, Subcommand};
 use std::collections::HashMap;
@@ -43,6 +44,8 @@ enum Job {
     Beams,
     /// Any path on sliding boards of many shapes, beside beam search (under a minute)
     Boards,
+    /// Any path on LRX, and on scrambles of the puzzles in these `.tws` files (seconds)
+    Words { files: Vec<PathBuf> },
     /// How long each method runs past its time limit in the middle of a large search (4 GB)
     Overshoot {
         #[arg(default_value_t = 5.0)]
@@ -111,6 +114,7 @@ fn main() {
         Job::Fourteen => census::fourteen(),
         Job::Beams => beams::run(),
         Job::Boards => boards::run(),
+        Job::Words { files } => words::run(&files),
         Job::Overshoot { seconds } => overshoot::run(seconds),
         Job::Growth { tables } => {
             tables.iter().flat_map(|table| rows(table)).for_each(|row| growth::check(&row))

@@ -1,5 +1,5 @@
-//! Permutations of up to 256 places and their groups, and the three engines that serve only puzzles
-//! made of them: [`blocks`], [`external`] and [`pruning`].
+//! Permutations of up to 256 places and their groups, and the engines that serve only puzzles
+//! made of them: [`blocks`], [`external`], [`pruning`] and [`words`].
 
 pub(crate) mod blocks;
 mod canonical;
@@ -11,17 +11,16 @@ mod pieces;
 pub(crate) mod pruning;
 #[cfg_attr(not(feature = "twisty"), allow(dead_code, reason = "only twisty puzzles take powers"))]
 mod transformation;
+pub(crate) mod words;
 
 pub(crate) use canonical::DuplicateRule;
-pub(crate) use group::Group;
+pub(crate) use group::{Group, RandomElements, TwistedSign, matching};
 pub(crate) use modes::{
     BlockModel, IN_PLACE, ModeGraph, ModeLink, Placement, padded, places_of_signs,
 };
 pub(crate) use phases::NamedMoves;
 pub(crate) use pieces::{Piece, PieceModel, PieceOrbit, PieceSource};
-#[cfg(feature = "twisty")]
-pub(crate) use transformation::gcd;
-pub(crate) use transformation::{Transformation, add_twists, closure, components, lcm};
+pub(crate) use transformation::{Transformation, add_twists, closure, components, gcd, lcm};
 
 use crate::rank::scalar;
 use std::ops::Deref;

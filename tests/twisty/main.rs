@@ -1,5 +1,6 @@
 //! Twisty puzzles: the model against a naive one, the readers, and the puzzles that we make.
 
+mod any;
 mod families;
 mod hopeless;
 mod listing;

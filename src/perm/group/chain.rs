@@ -4,7 +4,7 @@
 //! Each slot has a level for the piece that comes to it and, if it has twists, a second level for
 //! its twist once that piece is fixed. So no orbit is longer than 256, whatever the moduli.
 
-use super::TwistedSign;
+use super::{CalledOff, TwistedSign};
 use crate::Limit;
 use crate::perm::{Transformation, add_twists};
 use crate::runtime::budget::Budget;
@@ -25,6 +25,8 @@ struct Level {
     orbit: Vec<Coset>,
     /// By [`image`](Self::image), an index into `orbit`.
     coset_of: Vec<Option<u8>>,
+    /// The slots that no later level changes, and that no earlier level has settled.
+    settled: Vec<usize>,
 }
 
 /// The elements that take a level's base point to one image.
@@ -82,6 +84,12 @@ impl Chain {
                     }
                 }
             }
+        }
+        for slot in 0..chain.moduli.len() {
+            let changes = |level: &Level| level.orbit.iter().any(|it| it.inverse.changes(slot));
+            let own = chain.levels.partition_point(|level| level.slot <= slot);
+            let last = chain.levels[..own].iter().rposition(changes).unwrap_or(0);
+            chain.levels[last].settled.push(slot);
         }
         Ok(chain)
     }
@@ -179,42 +187,51 @@ impl Chain {
         row
     }
 
-    /// Returns whether the levels from `first` on make `wanted` of `row`, by backtracking over the
-    /// ways to fill each slot. Each wanted twist comes with the modulus by which it counts. `None`
-    /// if that takes more than `work`, in slots written or looked at.
-    pub(super) fn reaches(
+    /// Returns the representatives, from the last level back to `first`, that make `wanted` of `row`,
+    /// by backtracking over the ways to fill each slot. Each wanted twist comes with the modulus by
+    /// which it counts. `spend` hears of the slots written or looked at, and may call it off.
+    pub(super) fn steps_to(
         &self,
         first: usize,
         row: &[TwistedSign],
         wanted: &[(TwistedSign, u8)],
-        work: &mut usize,
-    ) -> Option<bool> {
+        spend: &mut dyn FnMut(usize) -> bool,
+    ) -> Result<Option<Vec<&Transformation>>, CalledOff> {
+        let fits = |slot: usize, (found, turned): TwistedSign| {
+            let ((sign, twist), modulus) = wanted[slot];
+            found == sign && turned % modulus == twist
+        };
         for (at, level) in self.levels.iter().enumerate().skip(first) {
-            let ((sign, twist), modulus) = wanted[level.slot];
-            let fits = |(found, turned): TwistedSign| {
-                found == sign && (!level.is_twist || turned % modulus == twist)
-            };
-            let is_in_place = fits(row[level.slot]);
             if level.orbit.is_empty() {
-                if is_in_place {
+                if level.settled.iter().all(|&slot| fits(slot, row[slot])) {
                     continue;
                 }
-                return Some(false);
+                return Ok(None);
             }
-            *work = work.checked_sub(row.len() + level.orbit.len())?;
-            if is_in_place && self.reaches(at + 1, row, wanted, work)? {
-                return Some(true);
-            }
-            let steps = level.orbit.iter().map(|coset| &coset.representative);
-            for step in steps.filter(|step| fits(self.moved(row, step, level.slot))) {
-                *work = work.checked_sub(row.len())?;
-                let next: Vec<_> = (0..row.len()).map(|slot| self.moved(row, step, slot)).collect();
-                if self.reaches(at + 1, &next, wanted, work)? {
-                    return Some(true);
+            spend(row.len() + level.orbit.len()).then_some(()).ok_or(CalledOff)?;
+            let steps = level.orbit.iter().map(|coset| Some(&coset.representative));
+            for step in [None].into_iter().chain(steps) {
+                let moved = |slot| step.map_or(row[slot], |step| self.moved(row, step, slot));
+                if moved(level.slot).0 != wanted[level.slot].0.0
+                    || !level.settled.iter().all(|&slot| fits(slot, moved(slot)))
+                {
+                    continue;
+                }
+                spend(row.len()).then_some(()).ok_or(CalledOff)?;
+                let next: Vec<_> = (0..row.len()).map(moved).collect();
+                if let Some(mut steps) = self.steps_to(at + 1, &next, wanted, spend)? {
+                    steps.extend(step);
+                    return Ok(Some(steps));
                 }
             }
-            return Some(false);
+            return Ok(None);
         }
-        Some(true)
+        Ok(Some(Vec::new()))
+    }
+
+    #[inline]
+    pub(super) fn product(&self, reversed: &[&Transformation]) -> Transformation {
+        let identity = Transformation::identity(self.moduli.len());
+        reversed.iter().fold(identity, |later, step| step.then(&later, &self.moduli))
     }
 }

@@ -10,19 +10,15 @@
 //!
 //! Commutators of those subgroups fix all the other components at once, and still give `A_n`.
 
+use super::RandomElements;
 use crate::Limit;
 use crate::perm::{Transformation, lcm};
 use crate::runtime::budget::Budget;
-use crate::runtime::random::Random;
 
 /// The least `n` for which Jordan's theorem has a prime.
 const MIN_LEN: usize = 8;
 /// At least one element in 16 of a giant has such a cycle, so this many all but never miss it.
 const TRIES: usize = 600;
-/// Further tries for each generator, which the pool needs in order to mix.
-const TRIES_PER_GENERATOR: usize = 10;
-/// The usual least size of a pool for product replacement.
-const MIN_POOL: usize = 10;
 
 /// A component that may be a giant, and what is still to be shown.
 struct Candidate {
@@ -52,17 +48,9 @@ pub(super) fn find(
     if open.is_empty() {
         return Ok(is_giant);
     }
-    let mut pool: Vec<_> =
-        generators.iter().cycle().take(generators.len().max(MIN_POOL)).cloned().collect();
-    let mut element = Transformation::identity(moduli.len());
-    let mut random = Random::new(0);
-    for _ in 0..TRIES + TRIES_PER_GENERATOR * pool.len() {
-        // Product replacement, with an accumulator.
-        let target = random.below(pool.len());
-        let other = (target + 1 + random.below(pool.len() - 1)) % pool.len();
-        pool[target] = pool[target].then(&pool[other], moduli);
-        element = element.then(&pool[target], moduli);
-
+    let mut random = RandomElements::new(generators, moduli);
+    for _ in 0..TRIES + random.draws_to_mix() {
+        let element = random.draw();
         let mut orders = vec![1; components.len()];
         let mut longest = vec![0; components.len()];
         for cycle in element.cycles(moduli) {

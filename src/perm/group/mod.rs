@@ -8,8 +8,11 @@
 
 mod chain;
 mod giants;
+mod random;
 
-use super::{Perm, Transformation, components};
+pub(crate) use random::RandomElements;
+
+use super::{Perm, Transformation, add_twists, components};
 use crate::Limit;
 use crate::graph::Bytes;
 use crate::rank::scalar::is_odd;
@@ -18,7 +21,10 @@ use crate::runtime::budget::Budget;
 use chain::Chain;
 
 /// A sign, and its twist.
-type TwistedSign = (u8, u8);
+pub(crate) type TwistedSign = (u8, u8);
+
+/// A search has run out of the work that it was given.
+pub(crate) struct CalledOff;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Group {
@@ -152,12 +158,56 @@ impl Group {
         modulus: impl Fn(usize) -> u8,
         mut work: usize,
     ) -> Option<bool> {
+        let spend = &mut |slots| work.checked_sub(slots).map(|left| work = left).is_some();
+        self.steps_between((from, to), &modulus, spend).ok().map(|steps| steps.is_some())
+    }
+
+    /// Works like `turns_into`, and returns a member that does it. `moduli` are those of the slots,
+    /// and those by which the twists of `to` count. `spend` hears of the work, and may call it off.
+    #[cfg_attr(not(debug_assertions), inline)]
+    pub(crate) fn element_between(
+        &self,
+        (from, to): (&[TwistedSign], &[TwistedSign]),
+        (moduli, counted): (&[u8], &[u8]),
+        spend: &mut dyn FnMut(usize) -> bool,
+    ) -> Result<Option<Transformation>, CalledOff> {
+        let steps = self.steps_between((from, to), &|slot| counted[slot], spend)?;
+        let Some((steps, mut element)) =
+            steps.zip(matching(&self.component_of, (from, to), moduli))
+        else {
+            return Ok(None);
+        };
+        let reduced = self.chain.product(&steps);
+        for (index, &slot) in self.chained.iter().enumerate() {
+            element.sources[slot] = self.chained[reduced.source(index)] as u16;
+            element.twists[slot] = reduced.twists[index];
+        }
+        // A giant whose parity is not the chain's has two equal signs, which may trade places.
+        let matched = self.reduce(&element);
+        for (slots, first) in self.giants.iter().zip((self.chained.len()..).step_by(2)) {
+            if matched.source(first) != reduced.source(first) {
+                let mut slots = slots.clone();
+                sort_by_key(&mut slots, |&slot| to[slot]);
+                let twins = slots.windows(2).find(|pair| to[pair[0]] == to[pair[1]]);
+                let twins = twins.expect("the chain has matched the parity of distinct signs");
+                element.sources.swap(twins[0], twins[1]);
+            }
+        }
+        Ok(Some(element))
+    }
+
+    fn steps_between(
+        &self,
+        (from, to): (&[TwistedSign], &[TwistedSign]),
+        modulus: &dyn Fn(usize) -> u8,
+        spend: &mut dyn FnMut(usize) -> bool,
+    ) -> Result<Option<Vec<&Transformation>>, CalledOff> {
         if self.kept_by_all(from) != self.kept_by_all(to) {
-            return Some(false);
+            return Ok(None);
         }
         let moduli = self.chained.iter().map(|&slot| modulus(slot)).chain(std::iter::repeat(1));
         let wanted: Vec<_> = self.reduce_row(to).into_iter().zip(moduli).collect();
-        self.chain.reaches(0, &self.reduce_row(from), &wanted, &mut work)
+        self.chain.steps_to(0, &self.reduce_row(from), &wanted, spend)
     }
 
     /// Restricts a row to the chain's slots. A giant with two equal signs has both parities at
@@ -184,6 +234,31 @@ impl Group {
         sort_by(&mut kept, Ord::cmp);
         kept
     }
+}
+
+/// Returns a transformation that turns the row `from` into `to` and keeps each component together,
+/// if any does.
+#[cfg_attr(not(debug_assertions), inline)]
+pub(crate) fn matching(
+    component_of: &[u16],
+    (from, to): (&[TwistedSign], &[TwistedSign]),
+    moduli: &[u8],
+) -> Option<Transformation> {
+    let [sources, slots] = [from, to].map(|row| {
+        let mut slots: Vec<_> = (0..row.len()).collect();
+        sort_by_key(&mut slots, |&slot| (component_of[slot], row[slot]));
+        slots
+    });
+    let mut element = Transformation::identity(moduli.len());
+    for (source, slot) in sources.into_iter().zip(slots) {
+        let ((sign, before), (wanted, after)) = (from[source], to[slot]);
+        if sign != wanted {
+            return None;
+        }
+        element.sources[slot] = source as u16;
+        element.twists[slot] = add_twists(after, moduli[slot] - before, moduli[slot]);
+    }
+    Some(element)
 }
 
 #[cfg(test)]

@@ -26,8 +26,8 @@ pub(super) use signs::Signs;
 use crate::graph::SearchDirection::{Backward, Forward};
 use crate::graph::{Bytes, Codec, Encoding, PackedMoves};
 use crate::graph::{PuzzleMethod, PuzzleMethodKind};
-use crate::perm::pruning;
 use crate::perm::{NamedMoves, Perm, Transformation};
+use crate::perm::{pruning, words};
 use crate::rank::scalar;
 use crate::{Error, Predecessors, Ranking, SearchSpace};
 use generators::Generators;
@@ -263,6 +263,7 @@ impl SearchSpace for PermutationPuzzle {
     fn puzzle_method(&self, kind: PuzzleMethodKind) -> Option<Box<dyn PuzzleMethod>> {
         match kind {
             PuzzleMethodKind::PruningTable => pruning::puzzle_method(&self.places),
+            PuzzleMethodKind::WordChain => words::puzzle_method(&self.places, &self.signs.start),
             _ => None,
         }
     }

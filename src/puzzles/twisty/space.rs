@@ -6,8 +6,8 @@ use super::rotations::is_named_like_rotation;
 use super::{TwistyPuzzle, TwistyState};
 use crate::graph::{Bytes, Codec, Encoding, Family, OrbitSize, numbers};
 use crate::graph::{PuzzleMethod, PuzzleMethodKind};
-use crate::perm::pruning;
 use crate::perm::{BlockModel, PieceModel, PieceOrbit, PieceSource};
+use crate::perm::{pruning, words};
 use crate::runtime::budget::Budget;
 use crate::{Limit, Predecessors, Ranking, SearchSpace};
 
@@ -91,6 +91,7 @@ impl SearchSpace for TwistyPuzzle {
     fn puzzle_method(&self, kind: PuzzleMethodKind) -> Option<Box<dyn PuzzleMethod>> {
         match kind {
             PuzzleMethodKind::PruningTable => pruning::puzzle_method(self),
+            PuzzleMethodKind::WordChain => words::puzzle_method(self, self.goal.cells()),
             _ => None,
         }
     }
