@@ -37,7 +37,7 @@ use std::ops::ControlFlow;
 /// let mut lengths = Vec::new();
 /// let report = table.solutions(&problem).take(3).for_each(|path| lengths.push(path.len()));
 /// assert!(report.path().is_some());
-/// assert_eq!(lengths, [1, 5, 7]);
+/// assert_eq!(lengths, [1, 5, 6]);
 /// # Ok::<(), searchspace::Error>(())
 /// ```
 #[must_use = "nothing is searched until `for_each`"]
