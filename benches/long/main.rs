@@ -11,6 +11,7 @@ mod external;
 mod growth;
 mod korf;
 mod overshoot;
+mod phases;
 mod processes;
 mod twisty;
 mod words;
@@ -79,6 +80,12 @@ enum Job {
     Disk,
     /// The `census` example on one to three processes (GNU time, mpirun)
     Mpi,
+    /// 100 random cubes in two phases, by `twisty solve` (ten seconds)
+    Phases {
+        /// A file of the 3x3x3 cube, or its name
+        #[arg(default_value = "3x3x3")]
+        cube: String,
+    },
     /// `twisty census` beside twsearch's census
     TwistyCensus {
         /// twsearch's binary
@@ -129,6 +136,7 @@ fn main() {
         Job::PeerPair { start, target } => processes::solve_as_peer(&start, &target),
         Job::Disk => external::disk(),
         Job::Mpi => external::mpi(),
+        Job::Phases { cube } => phases::run(&cube),
         Job::TwistyCensus { twsearch, samples, filter } => {
             twisty::census(&twsearch, &samples, &filter)
         }

@@ -129,12 +129,27 @@ mod twisty {
             ("--count 2 --all", "cannot be used with"),
             ("--min-depth 3 --max-depth 2", "more than --max-depth"),
             ("--improve 1", "only with --aim any"),
+            ("--phase U", "--phase goes only with --aim any"),
+            ("--aim any --phase U,Q", "no move \"Q\""),
+            ("--aim any --phase U,R2 --phase R", "\"R\" of phase 3"),
             ("--aim any --all", "--all cannot be used with --aim any"),
             ("--aim any --count 1", "--count cannot"),
             ("--aim any --min-depth 1", "--min-depth cannot"),
             ("--aim any --cache tables", "--cache cannot"),
         ] {
             solve(flags, "").assert_refused(cause);
+        }
+    }
+
+    #[test]
+    fn phases_solve_in_either_metric() {
+        let scramble = "F R' U2 F' R F2 U' R U";
+        for metric in ["", "--quarter"] {
+            let phases = "--aim any --phase U,R2,F2 --phase U2,R2,F2";
+            let line = format!("twisty solve 2x2x2 --moves U,R,F {phases} {metric}");
+            let solution = feed(&line, scramble).lines(0)[0].to_owned();
+            assert!(metric.is_empty() || !solution.contains('2'));
+            assert_eq!(feed(&line, &format!("{scramble} {solution}")).lines(0), [""]);
         }
     }
 

@@ -6,7 +6,7 @@ use searchspace::{Aim, Bidirectional, Error, Limit, Limits, Outcome, Problem, Re
 use searchspace::{SearchSpace, Searcher, Solver};
 use std::time::Duration;
 
-/// The trading ends by itself once it has tried every shorter total.
+/// A limit on expansions ends the improving long before.
 const AMPLE: Duration = Duration::from_secs(3600);
 const DOMINO: &str = "U D R2 L2 F2 B2";
 
@@ -87,6 +87,9 @@ fn trading_ends_at_a_shortest_path_of_any_twisty_puzzle() {
         let first = length(&puzzle, &solver, &start);
         let traded = within_depth(&puzzle, &solver, &start, exact.path().unwrap().len());
         assert_eq!(traded, exact.path().unwrap().len(), "round {round}");
+        let problem = Problem::new(&puzzle, start.clone(), puzzle.goal());
+        let report = solver.improve(AMPLE).search(&problem.limits(Limits::new().expanded(5000)));
+        assert!(replayed(&puzzle, [&start, &puzzle.goal()], &report) <= first);
         shortened += usize::from(traded < first);
     }
     assert!(shortened > 0);
@@ -178,6 +181,20 @@ fn no_path_passes_through_an_illegal_position() {
         });
         length(&cube, &solver, &start);
     }
+}
+
+#[test]
+fn another_method_takes_over_where_a_phase_is_stuck() {
+    // `U` alone would solve it, but for the rule: no turn of `U` may end in the goal.
+    let text = "Set RING 6 1\nSolved\nEnd\nIllegal RING 1 2 6\nMove U\nRING\n2 3 4 5 6 1\nEnd\n\
+        Move S\nRING\n1 3 2 4 5 6\nEnd";
+    let ring = TwistyBuilder::from_tws(text).unwrap().quarter_turns().build().unwrap();
+    let start = ring.parse_sequence("U3").unwrap();
+    let problem = Problem::new(&ring, start.clone(), ring.goal());
+    let report = in_phases(&ring, &["U"]).unwrap().search(&problem);
+    assert_ne!(report.method(), Some("phases"));
+    let moves = report.path().unwrap().moves().iter();
+    assert_eq!(moves.fold(start, |state, &step| after(&ring, &state, step)), ring.goal());
 }
 
 #[test]

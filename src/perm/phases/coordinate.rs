@@ -94,15 +94,21 @@ impl Coordinate {
         size_of_val(&*self.stickers) + size_of_val(&*self.moves) + self.len() * ENTRY_BYTES
     }
 
-    /// Returns the table of the moves undone.
+    /// Returns the table of the moves undone, and reserves it.
     #[cfg_attr(not(debug_assertions), inline)]
-    pub(super) fn backward(&self, steps: usize) -> Vec<u32> {
+    pub(super) fn backward(
+        &self,
+        steps: usize,
+        budget: &mut Budget<'_>,
+    ) -> Result<Vec<u32>, Limit> {
+        budget.reserve_bytes(size_of_val(&*self.moves))?;
         let mut backward = vec![0; self.moves.len()];
         for (value, row) in (0..).zip(self.moves.chunks(steps)) {
+            budget.tick(1)?;
             for (step, &next) in row.iter().enumerate() {
                 backward[next as usize * steps + step] = value;
             }
         }
-        backward
+        Ok(backward)
     }
 }

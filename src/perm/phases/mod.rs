@@ -41,7 +41,7 @@ impl<H, T> Solver<H, T> {
     /// A phase ends where the next one's moves can solve the rest. The time to
     /// [`improve`](Self::improve) goes into longer early phases that shorten the whole, also on the
     /// puzzle's other axes and on the inverse position. If a phase is too large to search in some
-    /// seconds, the solver's other methods take over, as [`method`](crate::Report::method) shows.
+    /// tens of seconds, the solver's other methods take over, as [`method`](crate::Report::method) shows.
     /// They also serve all other puzzles, such as this one under a mask.
     ///
     /// ```

@@ -10,9 +10,11 @@ use crate::perm::{DuplicateRule, Group};
 use crate::runtime::budget::Budget;
 
 /// A table's entries are 2 to the power of one of these.
-const TABLE_BITS: [u32; 7] = [11, 14, 17, 20, 23, 26, 29];
-/// Work is counted in children that are looked up. Tables cost one for so many entries times steps.
-const ENTRIES_PER_WORK: u64 = 3;
+const TABLE_BITS: [u32; 6] = [11, 14, 17, 20, 23, 26];
+/// Work is counted in children that are looked up. One costs as much as so many steps from an entry
+/// while tables are built, and finding that entry as much as `STEPS_PER_ENTRY`.
+const STEPS_PER_WORK: u64 = 4;
+const STEPS_PER_ENTRY: usize = 8;
 /// The sequences that the automaton may try, times the slots.
 const MAX_TRIED_SLOTS: usize = 1 << 22;
 const MAX_LONG_SEQUENCES: usize = 1 << 11;
@@ -29,18 +31,8 @@ pub(super) struct Context<'a> {
     pub(super) goal: &'a Goal,
 }
 
-/// A step that may come next.
-#[derive(Clone, Copy)]
-struct Transition {
-    step: u32,
-    state: u32,
-    cost: u32,
-    /// The least length that must be left. No solution ends in a step of the next phase.
-    least: u32,
-}
-
 /// A position that waits to be expanded.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Node {
     step: u32,
     state: u32,
@@ -55,8 +47,12 @@ pub(super) struct Phase {
     classes: Points,
     /// That of the next phase's steps, if there is one.
     later_group: Option<Group>,
-    /// By the automaton's state, with the last step first.
-    transitions: Vec<Vec<Transition>>,
+    costs: Vec<u32>,
+    automaton: CanonicalSequences,
+    /// Sets of steps, 64 to a word: those that may follow each state of the automaton, and those
+    /// that fit each length that is left, up to one that all fit.
+    may_follow: Vec<u64>,
+    may_fit: Vec<u64>,
     tables: Vec<Table>,
     /// The most entries that tables have been tried with.
     entries: usize,
@@ -69,7 +65,6 @@ pub(super) struct Phase {
     is_mask_coarse: bool,
 
     stack: Vec<Node>,
-    top: usize,
     path: Vec<u32>,
     /// By depth, then by table.
     values: Vec<[u32; 2]>,
@@ -102,22 +97,21 @@ impl Phase {
         let pairs = (MAX_TRIED_SLOTS / (model.moduli.len() + 64)).min(budget.bytes_left() / 256);
         let tries = [pairs, pairs.min(MAX_LONG_SEQUENCES)];
         let automaton = CanonicalSequences::refusing(rule, &model.moduli, &steps, tries);
-        budget.reserve_bytes(2 * automaton.transitions.len() * size_of::<Transition>())?;
-        let mut is_later = vec![false; steps.len()];
-        own.later.iter().for_each(|power| is_later[power.step] |= power.times == 1);
-        let transitions = (0..automaton.state_count()).map(|before| {
-            let transition = |step: u32| {
-                let cost = own.steps[step as usize].word.len() as u32;
-                let least = cost + u32::from(is_later[step as usize]);
-                Some(Transition { step, state: automaton.next(before, step)?, cost, least })
-            };
-            (0..steps.len() as u32).rev().filter_map(transition).collect()
-        });
+        budget.reserve_bytes(3 * size_of_val(&*automaton.transitions))?;
+        let costs: Vec<_> = own.steps.iter().map(|step| step.word.len() as u32).collect();
+        // A solution that ends in a step of the next phase has been found without it.
+        let mut least = costs.clone();
+        own.later.iter().for_each(|power| least[power.step] += u32::from(power.times == 1));
+        let follows = |state, step| automaton.next(state, step as u32).is_some();
+        let lengths = 1 + least.iter().max().unwrap_or(&0);
         Ok(Self {
             index,
             classes: mask(&goal.colours, &maps(&later)),
             later_group: later_group.transpose()?,
-            transitions: transitions.collect(),
+            may_follow: sets(automaton.state_count(), steps.len(), &follows),
+            may_fit: sets(lengths, steps.len(), &|left, step| least[step] <= left),
+            costs,
+            automaton,
             steps: maps(&steps),
             tables: Vec::new(),
             entries: 0,
@@ -127,7 +121,6 @@ impl Phase {
             misses: 0,
             is_mask_coarse: false,
             stack: Vec::new(),
-            top: 0,
             path: Vec::new(),
             values: Vec::new(),
             trail: Vec::new(),
@@ -149,22 +142,29 @@ impl Phase {
         work: u64,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
-        let affordable = work * ENTRIES_PER_WORK / self.steps.len().max(1) as u64;
+        let affordable = work * STEPS_PER_WORK / (self.steps.len() + STEPS_PER_ENTRY) as u64;
         let sizes = TABLE_BITS.map(|bits| 1usize << bits);
         let is_due = |&size: &usize| size > self.entries && size as u64 <= affordable;
         let Some(entries) = sizes.into_iter().rfind(is_due) else { return Ok(()) };
-        let mut lists = vec![features(stickers, &self.classes, &self.steps)];
-        // The pieces themselves then show what the later steps keep, as those make only some of
-        // their values.
         self.is_mask_coarse |= self.misses > MAX_MISSES * (self.hits + 1);
-        lists.extend(self.is_mask_coarse.then(|| features(stickers, &goal.colours, &self.steps)));
-        let phase = &plan.phases[self.index];
-        let builder = TableBuilder { phase, steps: &self.steps, keys: &stickers.keys, entries };
-        let built = budget.scope(|budget| {
-            // The searches need some room too.
-            budget.reserve_bytes(budget.bytes_left() / 4)?;
-            builder.build(&lists, budget)
-        });
+        let (phase, steps) = (&plan.phases[self.index], &self.steps[..]);
+        let build = |budget: &mut Budget<'_>| {
+            let mut tables = Vec::new();
+            let mut builder = TableBuilder { phase, steps, keys: &stickers.keys, entries };
+            builder.build(&features(stickers, &self.classes, steps), &mut tables, budget)?;
+            // Tables of the pieces themselves see more, as the later steps make only some of their
+            // values. To list those is slow, so these tables are smaller.
+            if self.is_mask_coarse {
+                builder.entries /= 8;
+                builder.build(&features(stickers, &goal.colours, steps), &mut tables, budget)?;
+            }
+            Ok(tables)
+        };
+        // The searches need some room too.
+        let spare = budget.bytes_left() as u64 / 4;
+        budget.max_bytes -= spare;
+        let built = budget.scope(build);
+        budget.max_bytes += spare;
         match built {
             Ok(tables) => {
                 budget.release(self.grown_bytes());
@@ -205,15 +205,16 @@ impl Phase {
         let (steps, tables) = (self.steps.len(), self.tables.len());
         let words = 4 * steps + 2 * tables + places.len() + 1;
         budget.grow_reservation(&mut self.buffer_bytes, 2 * (length + 1) * words * 4)?;
-        self.stack.resize(self.stack.len().max(length * steps + 1), Node::default());
-        self.stack[0] = Node { left: length as u32, ..Node::default() };
+        self.stack.clear();
         self.path.clear();
         self.trail.clear();
         self.trail.extend_from_slice(places);
-        self.values.clear();
-        self.values.extend(self.tables.iter().map_while(|table| table.values(keys, places)));
-        self.top = usize::from(self.values.len() == tables);
-        self.values.resize((length + 1) * tables, [0; 2]);
+        self.values.resize(self.values.len().max((length + 1) * tables), [0; 2]);
+        for (values, table) in self.values.iter_mut().zip(&self.tables) {
+            let Some(own) = table.values(keys, places) else { return Ok(()) };
+            *values = own;
+        }
+        self.stack.push(Node { step: 0, state: 0, depth: 0, left: length as u32 });
         Ok(())
     }
 
@@ -227,10 +228,8 @@ impl Phase {
         budget: &mut Budget<'_>,
     ) -> Result<bool, Limit> {
         let has_rules = !context.plan.model.illegal.is_empty();
-        while self.top > 0 && self.work < max_work {
+        while let Some(node) = self.stack.pop().filter(|_| self.work < max_work) {
             budget.expand_one()?;
-            self.top -= 1;
-            let node = self.stack[self.top];
             if node.depth > 0 {
                 self.path.truncate(node.depth as usize - 1);
                 self.path.push(node.step);
@@ -255,35 +254,47 @@ impl Phase {
     #[inline(always)]
     fn expand(&mut self, node: Node) -> u64 {
         let (steps, tables, depth) = (self.steps.len(), self.tables.len(), node.depth as usize);
-        // These loops do not branch on what they load, so that the cache misses overlap.
-        let children = &mut self.stack[self.top..];
-        let mut len = 0;
-        for &Transition { step, state, cost, least } in &self.transitions[node.state as usize] {
-            let left = node.left.wrapping_sub(cost);
-            children[len] = Node { step, state, depth: node.depth + 1, left };
-            len += usize::from(least <= node.left);
+        let words = steps.div_ceil(64);
+        let fitting = (node.left as usize * words).min(self.may_fit.len() - words);
+        let mut tried = 0;
+        for word in (0..words).rev() {
+            let mut children =
+                self.may_follow[node.state as usize * words + word] & self.may_fit[fitting + word];
+            tried += u64::from(children.count_ones());
+            for (at, table) in (depth * tables..).zip(&self.tables) {
+                if depth > 0 {
+                    let before = self.values[at - tables];
+                    self.values[at] = table.after(before, node.step as usize, steps);
+                }
+                let ([first, second], [a, b]) = (&table.coordinates, self.values[at]);
+                let rows = &first.moves[a as usize * steps..][..steps];
+                let columns = &second.moves[b as usize * steps..][..steps];
+                let (width, distances, costs) =
+                    (second.len(), &table.distances, &self.costs[..steps]);
+                // This loop does not branch on what it loads, so that the cache misses overlap.
+                let mut rest = std::mem::take(&mut children);
+                while rest != 0 {
+                    let (bit, step) =
+                        (rest & rest.wrapping_neg(), 64 * word + rest.trailing_zeros() as usize);
+                    let distance = distances[rows[step] as usize * width + columns[step] as usize];
+                    children |= bit * u64::from(u32::from(distance) + costs[step] <= node.left);
+                    rest ^= bit;
+                }
+                if children == 0 {
+                    break;
+                }
+            }
+            while let Some(bit) = children.checked_ilog2() {
+                children ^= 1 << bit;
+                let step = 64 * word + bit as usize;
+                self.stack.push(Node {
+                    step: step as u32,
+                    state: self.automaton.transitions[node.state as usize * steps + step],
+                    depth: node.depth + 1,
+                    left: node.left - self.costs[step],
+                });
+            }
         }
-        let tried = len as u64;
-        for (at, table) in (depth * tables..).zip(&self.tables) {
-            if depth > 0 {
-                self.values[at] = table.after(self.values[at - tables], node.step as usize, steps);
-            }
-            let ([first, second], [a, b]) = (&table.coordinates, self.values[at]);
-            let rows = &first.moves[a as usize * steps..][..steps];
-            let columns = &second.moves[b as usize * steps..][..steps];
-            let (width, distances) = (second.len(), &table.distances[..]);
-            for index in 0..std::mem::take(&mut len) {
-                let child = children[index];
-                let step = child.step as usize;
-                let distance = distances[rows[step] as usize * width + columns[step] as usize];
-                children[len] = child;
-                len += usize::from(u32::from(distance) <= child.left);
-            }
-            if len == 0 {
-                break;
-            }
-        }
-        self.top += len;
         self.work += tried + 4;
         tried
     }
@@ -349,4 +360,14 @@ impl Phase {
     pub(super) fn note_miss(&mut self) {
         self.misses += 1;
     }
+}
+
+/// Returns `count` sets of so many `steps`, as bits.
+#[cfg_attr(not(debug_assertions), inline)]
+fn sets(count: u32, steps: usize, holds: &dyn Fn(u32, usize) -> bool) -> Vec<u64> {
+    let word = |set, first: usize| {
+        let steps = (first..steps.min(first + 64)).rev();
+        steps.fold(0, |word, step| word << 1 | u64::from(holds(set, step)))
+    };
+    (0..count).flat_map(|set| (0..steps).step_by(64).map(move |first| word(set, first))).collect()
 }

@@ -7,8 +7,8 @@
 
 use super::phase::{Context, Phase};
 use super::plan::Plan;
-use super::stickers::{Points, Stickers};
-use super::views::{View, views};
+use super::stickers::{Points, Stickers, then};
+use super::views::{Premoves, View, premoves, views};
 use crate::graph::{PuzzleAnswer, PuzzleMethod, PuzzleTask, Route};
 use crate::runtime::budget::Budget;
 use crate::runtime::clock::Instant;
@@ -18,8 +18,10 @@ use std::time::Duration;
 
 const FIRST_WIDTH: usize = 8;
 const WIDENING: usize = 4;
+/// Premoves times views.
+const MAX_STARTS: usize = 1600;
 /// A phase gives up after this much work for a first solution, which is some seconds' worth.
-const MAX_WORK: u64 = 1 << 30;
+const MAX_WORK: u64 = 1 << 29;
 /// The stickers, a goal, and what is made of them for a moment, in maps of the points.
 const SPARE_MAPS: usize = 48;
 
@@ -33,6 +35,7 @@ struct Prepared {
     stickers: Stickers,
     colours: Points,
     views: Vec<View>,
+    premoves: Vec<Premoves>,
     phases: Vec<Phase>,
     /// Before the phases have grown.
     bytes: usize,
@@ -42,6 +45,8 @@ struct Prepared {
 #[derive(Clone)]
 struct Partial {
     view: usize,
+    /// How many of the first moves are premoves.
+    premoves: usize,
     word: Vec<u32>,
     places: Points,
     /// The least total length at the end of the next phase.
@@ -77,10 +82,12 @@ impl PhasedSolver {
         let goal = stickers.goal(model, goal);
         let context = Context { plan, stickers: &stickers, goal: &goal };
         let views = views(context, budget)?;
+        let premoves = premoves(context, MAX_STARTS / views.len(), budget)?;
         let phases = (0..plan.phases.len()).map(|index| Phase::new(context, index, budget));
         let phases = phases.collect::<Result<_, _>>()?;
         let bytes = budget.bytes() - held;
-        self.prepared = Some(Prepared { stickers, colours: goal.colours, views, phases, bytes });
+        self.prepared =
+            Some(Prepared { stickers, colours: goal.colours, views, premoves, phases, bytes });
         Ok(())
     }
 
@@ -91,13 +98,14 @@ impl PhasedSolver {
         budget: &mut Budget<'_>,
     ) -> Result<Option<Vec<u32>>, Limit> {
         self.prepare(task.goals[0], budget)?;
-        let Prepared { stickers, views, phases, .. } =
+        let Prepared { stickers, views, premoves, phases, .. } =
             self.prepared.as_mut().expect("it is set up");
         let plan = &*self.plan;
         let goal = &stickers.goal(&plan.model, task.goals[0]);
         let places = stickers.places(&plan.model, goal, task.starts[0]);
         let start = |(view, it): (usize, &View)| Partial {
             view,
+            premoves: 0,
             word: Vec::new(),
             places: it.show(&places),
             bound: 0,
@@ -122,11 +130,14 @@ impl PhasedSolver {
         }
         if search.best.is_some() {
             // No limit takes the answer away.
-            let _ = search.improve(phases, &starts, task.improve, budget);
+            let _ = search.improve(phases, starts, premoves, task.improve, budget);
         } else if !search.is_cut && budget.max_depth < usize::MAX {
             return Err(budget.depth_limit);
         }
-        Ok(search.best.map(|best| views[best.view].restore(&best.word)))
+        Ok(search.best.map(|Partial { view, premoves, mut word, .. }| {
+            word.rotate_left(premoves);
+            views[view].restore(&word)
+        }))
     }
 }
 
@@ -170,7 +181,8 @@ impl Search<'_> {
     fn improve(
         &mut self,
         phases: &mut [Phase],
-        starts: &[Partial],
+        mut starts: Vec<Partial>,
+        premoves: &[Premoves],
         time: Duration,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
@@ -184,8 +196,19 @@ impl Search<'_> {
         }
         self.improving = Some((Instant::now(), time));
         budget.within(time, |budget| {
+            let (keys, views) = (&self.context.stickers.keys, starts.len());
+            for Premoves { word, places } in premoves {
+                budget.tick(views)?;
+                for view in 0..views {
+                    let (word, places) = (word.clone(), then(places, &starts[view].places));
+                    let bound = word.len() + phases[0].lower_bound(keys, &places).unwrap_or(0);
+                    let start = Partial { view, premoves: word.len(), word, places, bound };
+                    budget.reserve_bytes(start.bytes())?;
+                    starts.push(start);
+                }
+            }
             while self.is_cut {
-                self.round(phases, starts, budget)?;
+                self.round(phases, &starts, budget)?;
             }
             Ok(())
         })
@@ -249,7 +272,7 @@ impl Search<'_> {
                         }
                         let word = from.word.iter().copied().chain(phase.word(context.plan));
                         let (word, places) = (word.collect(), phase.places().to_vec());
-                        let partial = Partial { view: from.view, word, places, bound };
+                        let partial = Partial { word, places, bound, ..*from };
                         if later.is_empty() {
                             (self.best, self.most) = (Some(partial), total.saturating_sub(1));
                             return Ok(next);

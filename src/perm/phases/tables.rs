@@ -19,10 +19,16 @@ use std::sync::Arc;
 const MAX_TABLES: usize = 4;
 /// A coordinate's value costs as much as several entries, so it has at most this share of them.
 const ENTRIES_PER_VALUE: usize = 8;
-/// Features are joined up to so many values, whose moves still fit a cache.
+/// Features are joined up to so many values, whose moves still fit a cache, or this share of the
+/// entries if that is more.
 const MAX_JOINED: usize = 1 << 16;
+const ENTRIES_PER_JOINED_VALUE: usize = 32;
 /// A second coordinate is complete once so many features have not fitted.
 const MAX_MISFITS: usize = 3;
+/// Another is sought if the table could be this many times as large.
+const MAX_WASTE: usize = 16;
+/// A weaker table costs more than it prunes.
+const MIN_STRENGTH: f64 = 2.0;
 /// This far at least, or out of reach.
 const FAR: u8 = u8::MAX;
 
@@ -43,31 +49,41 @@ pub(super) struct TableBuilder<'a> {
 }
 
 impl TableBuilder<'_> {
-    /// Returns the tables for each list of features, the strongest first.
+    /// Adds the tables for `features`, and puts the strongest first.
     #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn build(
         &self,
-        lists: &[Vec<Feature>],
+        features: &[Feature],
+        tables: &mut Vec<Table>,
         budget: &mut Budget<'_>,
-    ) -> Result<Vec<Table>, Limit> {
-        let mut tables = Vec::new();
-        for features in lists {
-            let runs = self.runs(features, budget)?;
-            for (range, first) in &runs {
-                let mut others = features[range.end..].iter().chain(&features[..range.start]);
-                let room = self.entries / first.len();
-                let (second, joined) = self.join(&mut others, room, MAX_MISFITS, budget)?;
-                let known = runs.iter().find(|run| run.1.stickers == second.stickers);
-                let second = known.map_or_else(|| Arc::new(second), |run| run.1.clone());
-                tables.push(Table::new([first.clone(), second], self.phase, budget)?);
-                if range.len() + joined == features.len() {
-                    break;
+    ) -> Result<(), Limit> {
+        let runs = self.runs(features, budget)?;
+        for (range, first) in &runs {
+            let others = features[range.end..].iter().chain(&features[..range.start]);
+            let room = self.entries / first.len();
+            let (mut second, joined) = self.join(&mut others.clone(), room, MAX_MISFITS, budget)?;
+            let is_whole = range.len() + joined == features.len();
+            // A small feature may have taken the place of a large one.
+            for skipped in 1..MAX_MISFITS {
+                if !is_whole && second.len() * MAX_WASTE < room {
+                    let mut rest = others.clone().skip(skipped);
+                    let (mut other, _) = self.join(&mut rest, room, MAX_MISFITS, budget)?;
+                    if other.len() > second.len() {
+                        std::mem::swap(&mut other, &mut second);
+                    }
+                    budget.release(other.bytes());
                 }
             }
+            let known = runs.iter().find(|run| run.1.stickers == second.stickers);
+            let second = known.map_or_else(|| Arc::new(second), |run| run.1.clone());
+            tables.push(Table::new([first.clone(), second], self.phase, budget)?);
+            if is_whole {
+                break;
+            }
         }
-        tables.retain(|table| table.strength > 1.0);
-        sort_by(&mut tables, |a, b| b.strength.total_cmp(&a.strength));
-        Ok(tables)
+        tables.retain(|table| table.strength >= MIN_STRENGTH);
+        sort_by(tables, |a, b| b.strength.total_cmp(&a.strength));
+        Ok(())
     }
 
     /// Returns the largest runs of features within one component.
@@ -101,6 +117,7 @@ impl TableBuilder<'_> {
         budget: &mut Budget<'_>,
     ) -> Result<(Coordinate, usize), Limit> {
         let alone = room.min(self.entries / ENTRIES_PER_VALUE);
+        let together = alone.min(MAX_JOINED.max(self.entries / ENTRIES_PER_JOINED_VALUE));
         let new = |features: &[&Feature], most, budget: &mut Budget<'_>| {
             Coordinate::new(features, self.steps, self.keys, most, budget)
         };
@@ -108,7 +125,7 @@ impl TableBuilder<'_> {
         let mut coordinate = new(&joined, 1, budget)?.expect("it has one value");
         budget.reserve_bytes(coordinate.bytes())?;
         while let Some(feature) = features.next().filter(|_| misfits > 0) {
-            let most = if coordinate.len() == 1 { alone } else { alone.min(MAX_JOINED) };
+            let most = if coordinate.len() == 1 { alone } else { together };
             joined.push(feature);
             if let Some(larger) = new(&joined, most, budget)? {
                 budget.resize(coordinate.bytes(), larger.bytes())?;
@@ -178,8 +195,7 @@ impl Table {
     ) -> Result<usize, Limit> {
         let ([first, second], distances) = (&self.coordinates, &mut self.distances[..]);
         let (steps, width) = (phase.steps.len(), second.len());
-        budget.reserve_bytes(size_of_val(&*first.moves) + size_of_val(&*second.moves))?;
-        let backward = [first.backward(steps), second.backward(steps)];
+        let backward = [first.backward(steps, budget)?, second.backward(steps, budget)?];
         let has_unit_costs = phase.steps.iter().all(|step| step.word.len() == 1);
         let mut counts = [0; FAR as usize + 1];
         (counts[0], counts[usize::from(FAR)]) = (goals, distances.len() - goals);

@@ -1,9 +1,10 @@
 //! Other positions that are just as far from the goal, but which the phases solve differently: the
-//! start seen along another axis, and its inverse.
+//! start seen along another axis, its inverse, and either after premoves.
 //!
 //! Many definitions list no rotations, so the symmetries are found from the moves alone.
 
 use super::phase::Context;
+use super::plan::Power;
 use super::stickers::{Points, Stickers, identity, inverse, then};
 use crate::Limit;
 use crate::runtime::budget::Budget;
@@ -89,6 +90,43 @@ pub(super) fn views(context: Context<'_>, budget: &mut Budget<'_>) -> Result<Vec
     Ok(views)
 }
 
+/// Moves that end a solution, and that a search makes before the scramble.
+pub(super) struct Premoves {
+    pub(super) word: Vec<u32>,
+    pub(super) places: Points,
+}
+
+/// Returns the shortest premoves, at most `count`, that begin outside the second phase. Each gives
+/// the first phase as many more solutions of one total length. Reserves them.
+#[cfg_attr(not(debug_assertions), inline)]
+pub(super) fn premoves(
+    Context { plan, stickers, goal }: Context<'_>,
+    count: usize,
+    budget: &mut Budget<'_>,
+) -> Result<Vec<Premoves>, Limit> {
+    let mut all = vec![Premoves { word: Vec::new(), places: identity(goal.colours.len()) }];
+    if !plan.model.illegal.is_empty() || all[0].places != goal.colours {
+        return Ok(Vec::new());
+    }
+    let bytes = 2 * (Stickers::map_bytes(&plan.model) + size_of::<Premoves>());
+    let count = count.min(MAX_PAIRED_POINTS.min(budget.bytes_left() / 64) / bytes);
+    let mut seen = HashSet::from([hash(&all[0].places)]);
+    let moves = stickers.moves.len();
+    for (before, step) in (0..count).flat_map(|at| (0..moves).map(move |step| (at, step))) {
+        let Some(before) = all.get(before).filter(|_| all.len() <= count) else { break };
+        budget.tick(1)?;
+        let places = then(&stickers.moves[step], &before.places);
+        if seen.insert(hash(&places)) {
+            budget.reserve_bytes(bytes + 4 * before.word.len())?;
+            all.push(Premoves { word: [&[step as u32], &before.word[..]].concat(), places });
+        }
+    }
+    let is_outside =
+        |&step: &u32| !plan.phases[0].later.contains(&Power { step: step as usize, times: 1 });
+    all.retain(|it| it.word.first().is_some_and(is_outside));
+    Ok(all)
+}
+
 /// Returns some permutations of the moves that keep the cycles of the product of each pair.
 #[cfg_attr(not(debug_assertions), inline)]
 fn candidates(maps: &[Points], budget: &mut Budget<'_>) -> Result<Vec<Vec<u32>>, Limit> {
@@ -151,6 +189,9 @@ fn conjugator(maps: &[Points], images: &[u32], len: usize) -> Option<Points> {
         }
         // One point's image decides those of its whole orbit.
         (0..len).find(|&target| {
+            if is_taken[target] {
+                return false;
+            }
             let (mut stack, mut placed) = (vec![(first, target)], Vec::new());
             while let Some((point, image)) = stack.pop() {
                 if points[point] == Some(image as u32) {
