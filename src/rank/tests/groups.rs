@@ -26,7 +26,11 @@ impl BackEnd {
             ("NEON", None),
         ];
         #[cfg(not(target_arch = "x86_64"))]
-        vec![(std::env::consts::ARCH, with_shuffles!(best, _simd => Self::Native(best)))]
+        {
+            let name = if cfg!(target_arch = "aarch64") { "NEON" } else { "128 bits" };
+            let own = with_shuffles!(best, _simd => Self::Native(best));
+            vec![("AVX2", None), ("AVX-512", None), (name, own)]
+        }
     }
 
     fn available() -> impl Iterator<Item = Self> {
