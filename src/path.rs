@@ -164,6 +164,11 @@ impl<State, Move> Path<State, Move> {
         *self = Self { proved: self.proved, ..equivalent };
     }
 
+    /// Keeps what `other`, a solution of the same problem, has proved about the number of moves.
+    pub(crate) fn inherit_fewest_moves(&mut self, other: &Self) {
+        self.proved.fewest_moves |= other.proved.fewest_moves && self.len() == other.len();
+    }
+
     /// Puts other moves between the same states, each with its cost.
     pub(crate) fn set_moves(&mut self, moves: Vec<(Move, u64)>) {
         self.cost = moves.iter().try_fold(0u64, |total, &(_, cost)| total.checked_add(cost));

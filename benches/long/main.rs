@@ -13,6 +13,8 @@ mod korf;
 mod overshoot;
 mod phases;
 mod processes;
+mod rows;
+mod shorten;
 mod twisty;
 mod words;
 
@@ -47,6 +49,10 @@ enum Job {
     Boards,
     /// Any path on LRX, and on scrambles of the puzzles in these `.tws` files (seconds)
     Words { files: Vec<PathBuf> },
+    /// Perestanovka by `Solver`: proofs, and any path between long rows (20 seconds)
+    Rows,
+    /// Shortening the paths of depth-first and beam search (five seconds)
+    Shorten,
     /// How long each method runs past its time limit in the middle of a large search (4 GB)
     Overshoot {
         #[arg(default_value_t = 5.0)]
@@ -122,6 +128,8 @@ fn main() {
         Job::Beams => beams::run(),
         Job::Boards => boards::run(),
         Job::Words { files } => words::run(&files),
+        Job::Rows => rows::run(),
+        Job::Shorten => shorten::run(),
         Job::Overshoot { seconds } => overshoot::run(seconds),
         Job::Growth { tables } => {
             tables.iter().flat_map(|table| rows(table)).for_each(|row| growth::check(&row))

@@ -12,6 +12,8 @@ use std::time::Duration;
 pub(crate) enum PuzzleMethodKind {
     /// An exact search with tables that are designed for the family, and grow with the work.
     Patterns,
+    /// An exact search under a bound that needs no table. It gives up on many starts and goals.
+    Deepening,
     /// An exact search for any puzzle of pieces in slots.
     PruningTable,
     /// A recipe that solves every puzzle of the family, with little or no search.
@@ -27,6 +29,7 @@ impl PuzzleMethodKind {
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Patterns => "patterns",
+            Self::Deepening => "deepening",
             Self::PruningTable => "pruning-table",
             Self::Construction => "construction",
             Self::WordChain => "word-chain",

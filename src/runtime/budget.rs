@@ -184,6 +184,32 @@ impl<'a> Budget<'a> {
         Budget { deadline: self.deadline.clone(), ..Budget::silent(&limits) }
     }
 
+    /// Brings the deadline forward to `time` from now. Returns the old one, to put back.
+    #[inline]
+    pub(crate) fn limit_time(&mut self, time: Duration) -> Deadline {
+        let old = self.deadline.clone();
+        self.deadline.instant =
+            Instant::now().checked_add(time).into_iter().chain(old.instant).min();
+        old
+    }
+
+    /// Runs `work`, and returns `None` if it needs more than so many `expansions`.
+    #[cfg(feature = "puzzles")]
+    pub(crate) fn within_expansions<T>(
+        &mut self,
+        expansions: u64,
+        work: impl FnOnce(&mut Self) -> Result<T, Limit>,
+    ) -> Result<Option<T>, Limit> {
+        let most = self.max_expanded;
+        self.max_expanded = most.min(self.stats.expanded.saturating_add(expansions));
+        let result = work(self);
+        self.max_expanded = most;
+        match result {
+            Err(Limit::Expanded) => self.expansions_left().map(|_| None),
+            result => result.map(Some),
+        }
+    }
+
     /// Goes on with the counts and the deadline, once all of the run's memory is freed.
     #[inline]
     pub(crate) fn afresh(self) -> Self {

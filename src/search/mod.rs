@@ -14,6 +14,7 @@ mod least_cost;
 mod method;
 mod parallel_front;
 mod ray;
+mod shorten;
 mod solver;
 
 pub use anytime::AnytimeAStar;

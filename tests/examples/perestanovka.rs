@@ -85,6 +85,46 @@ fn a_beam_solves_a_long_row() {
     assert!(answer.starts_with("length "), "{answer}");
 }
 
+/// The numbers below 61, in steps of `stride`.
+fn long_row(stride: usize) -> String {
+    Vec::from_iter((0..61).map(|at| (at * stride % 61).to_string())).join(" ")
+}
+
+#[test]
+fn each_aim_and_none_prove_a_near_target_of_any_length() {
+    let start = long_row(1);
+    let near = format!("{} 0 1 2 3 4 5", &start["0 1 2 3 4 5 ".len()..]);
+    for flags in ["", "--aim shortest", "--aim any", "--aim any --improve 9"] {
+        assert_eq!(checked_answer(&start, &near, &format!("--rule both {flags}")), "distance 6");
+    }
+}
+
+#[test]
+#[ignore = "slow"]
+fn a_far_target_gets_a_path_unless_a_proof_is_asked_for() {
+    let (start, far) = (long_row(1), long_row(17));
+    assert!(checked_answer(&start, &far, "").starts_with("length "));
+    assert_eq!(checked_answer(&start, &far, "--aim shortest --time-limit 0.01"), "limit reached");
+    let batch = feed("perestanovka --batch --aim any", format!("{start}\t{far}\n12\t12"));
+    assert!(matches!(batch.lines(0)[..], [long, "distance 0"] if long.starts_with("length ")));
+}
+
+#[test]
+fn flags_that_contradict_each_other_are_refused() {
+    for (flags, cause) in [
+        ("--aim any --method bfs", "cannot be used with"),
+        ("--improve 1 --method bfs", "cannot be used with"),
+        ("--aim shortest --dot x", "cannot be used with"),
+        ("--aim any --width 3", "cannot be used with"),
+        ("--width 3", "--method"),
+        ("--dot-states 3", "--dot"),
+        ("--improve 1", "only with --aim any"),
+        ("--aim shortest --improve 1", "only with --aim any"),
+    ] {
+        run(&format!("perestanovka 123 321 {flags}")).assert_refused(cause);
+    }
+}
+
 #[test]
 fn an_end_without_an_answer_has_its_reason_on_stderr() {
     for (flags, answer, reason) in [

@@ -45,9 +45,12 @@ mod promises;
 mod puzzles;
 #[cfg(feature = "puzzles")]
 mod row_parsing;
+#[cfg(feature = "puzzles")]
+mod row_solving;
 mod score_beams;
 #[cfg(feature = "serde")]
 mod serialize;
+mod shorten;
 mod shortest_paths;
 mod solver;
 mod spaces;

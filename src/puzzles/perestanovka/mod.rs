@@ -1,6 +1,11 @@
 //! The game «Перестановка»: a permutation puzzle with moves and heuristics of its own.
 
 mod broken_pairs;
+mod construction;
+mod deepening;
+mod linked;
+mod methods;
+mod pairing;
 mod rule;
 
 pub use broken_pairs::BrokenPairs;
@@ -126,6 +131,14 @@ impl Perestanovka {
     }
 }
 
+/// Returns the place in `row` of each of `signs`.
+#[inline]
+fn places_in(row: &[u8], signs: &[u8]) -> Vec<u8> {
+    let mut places = [0; 256];
+    row.iter().enumerate().for_each(|(place, &sign)| places[usize::from(sign)] = place as u8);
+    signs.iter().map(|&sign| places[usize::from(sign)]).collect()
+}
+
 impl SearchSpace for Perestanovka {
     type State = Row;
     type Move = PairMove;
@@ -176,6 +189,11 @@ impl SearchSpace for Perestanovka {
     fn puzzle_method(&self, kind: PuzzleMethodKind) -> Option<Box<dyn PuzzleMethod>> {
         match kind {
             PuzzleMethodKind::PruningTable => pruning::puzzle_method(&self.puzzle.places),
+            // A table of all short rows is soon made, and then answers without a search.
+            PuzzleMethodKind::Deepening if self.puzzle.places.len() > 8 => {
+                Some(Box::new(methods::Shortest(self.rule)))
+            }
+            PuzzleMethodKind::Construction => Some(Box::new(methods::Any(self.rule))),
             _ => None,
         }
     }

@@ -23,6 +23,14 @@ pub enum Rule {
     Both,
 }
 
+impl Rule {
+    /// Returns the index of the move at `place`, counted from 0, in a game of `len` signs.
+    #[inline]
+    pub(super) fn move_index(self, len: usize, place: usize, is_reverse: bool) -> u32 {
+        (if is_reverse && self == Self::Both { len - 1 + place } else { place }) as u32
+    }
+}
+
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {

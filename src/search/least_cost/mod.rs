@@ -2,7 +2,7 @@
 //! counts, its trace and its closest state.
 
 mod cuts;
-mod within_depth;
+pub(super) mod within_depth;
 
 use super::driver::{Closest, Incompleteness, Run, SearchResult};
 use crate::Limit;
@@ -128,7 +128,7 @@ impl<'a, G: Graph> NumberedProblem<'a> for Numbered<'_, '_, 'a, G> {
     }
 }
 
-enum End {
+pub(super) enum End {
     /// `is_cheapest` unless the depth limit has cut off a path that might cost less.
     Goal {
         id: StateId,

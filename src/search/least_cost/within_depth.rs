@@ -14,7 +14,7 @@ use crate::runtime::budget::Budget;
 use crate::search::driver::Incompleteness;
 
 /// A problem whose states are numbered as they are found.
-pub(super) trait NumberedProblem<'a> {
+pub(in crate::search) trait NumberedProblem<'a> {
     fn budget(&mut self) -> &mut Budget<'a>;
     /// Lists the moves of `node` with their costs. Those of `NO_PARENT` lead to the starts, for free.
     fn expand(&mut self, node: StateId, moves: &mut Vec<(StateId, u64)>) -> Result<(), Limit>;
@@ -54,7 +54,7 @@ struct Ways<'p, 'a> {
 }
 
 /// Searches from the starts. Also returns the goal or the closest state, to which the parents lead.
-pub(super) fn search(
+pub(in crate::search) fn search(
     problem: &mut dyn NumberedProblem<'_>,
     guide: Guide,
 ) -> (Result<End, Limit>, Option<StateId>) {

@@ -6,10 +6,10 @@ use super::two_way::bidirectional;
 use super::{Aim, Solver};
 use crate::estimate::Heuristic;
 use crate::graph::PuzzleMethodKind::{
-    self, Construction, Patterns, Phases, PruningTable, WordChain,
+    self, Construction, Deepening, Patterns, Phases, PruningTable, WordChain,
 };
 use crate::{
-    AStar, Dfs, Dijkstra, Limit, Outcome, Problem, Report, SearchSpace, Searcher, Setback,
+    AStar, Dfs, Dijkstra, Limit, Outcome, Path, Problem, Report, SearchSpace, Searcher, Setback,
 };
 use std::time::Duration;
 
@@ -42,6 +42,8 @@ fn choose<S: SearchSpace, H: Heuristic<S>, T>(
     match aim {
         // Tables that know the family prune far more than those that fit any puzzle.
         Aim::Shortest if offers(Patterns) => Choice::Puzzle(Patterns),
+        // The family's own bound prunes as much as a large table does, at no price.
+        Aim::Shortest if offers(Deepening) => Choice::Puzzle(Deepening),
         // It grows with the work, so an easy problem stays cheap, and it reaches deeper than a
         // search that stores its states.
         Aim::Shortest if offers(PruningTable) => Choice::Puzzle(PruningTable),
@@ -129,6 +131,9 @@ fn puzzle<S: SearchSpace, H, T: Cores<S, H>>(
     {
         report = attempts.run(WordChain.name(), |problem| run(WordChain, problem));
     }
+    if kind == Deepening && matches!(report.outcome, Outcome::GaveUp(_)) {
+        report = attempts.run(PruningTable.name(), |problem| run(PruningTable, problem));
+    }
     // A chain cannot keep the rules of a bandaged puzzle, and a search can.
     if aim == Aim::Any
         && matches!(report.outcome, Outcome::GaveUp(Setback::DeadEnd))
@@ -207,9 +212,18 @@ fn is_out_of_memory<State, Move>(report: &Report<State, Move>) -> bool {
 
 /// Shortens the path of `report`, for up to `time`.
 fn shorten<S: SearchSpace>(
-    _attempts: &mut Attempts<'_, '_, S>,
+    attempts: &mut Attempts<'_, '_, S>,
     report: Report<S::State, S::Move>,
-    _time: Duration,
+    time: Duration,
 ) -> Report<S::State, S::Move> {
-    report
+    // A path of the fewest moves has no loop and no short cut, though a longer one may cost less.
+    let may_gain =
+        |path: &Path<_, _>| !(path.has_least_cost() || (path.has_fewest_moves() && time.is_zero()));
+    match (report.outcome, report.method) {
+        (Outcome::Found(path), Some(name)) if may_gain(&path) => {
+            let shorter = attempts.run(name, |problem| problem.shorten_for(path, time));
+            Report { trace: report.trace, ..shorter }
+        }
+        (outcome, _) => Report { outcome, ..report },
+    }
 }

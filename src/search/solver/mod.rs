@@ -37,7 +37,7 @@ pub enum Aim {
 /// | the space | [`Aim::Shortest`] | [`Aim::Any`] |
 /// |---|---|---|
 /// | a sliding board | IDA* under ever larger patterns | a construction |
-/// | Perestanovka | a growing table | a construction |
+/// | Perestanovka | iterative deepening from the target | a construction |
 /// | a permutation or twisty puzzle | a growing pruning table | a stabiliser chain of short words |
 /// | any other, with a [`heuristic`](Self::heuristic) | A*; IDA* if a tree-like space outgrows the memory | weighted A*, then ever wider beams |
 /// | with none | breadth-first search, from both ends [if it can](SearchSpace::try_predecessors); Dijkstra's if moves may have costs | breadth-first search, then depth-first |

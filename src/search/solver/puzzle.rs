@@ -122,7 +122,8 @@ impl PuzzleMethods {
         budget: &mut Budget<'_>,
     ) -> Result<PuzzleAnswer, Limit> {
         budget.reserve_bytes(self.make_room(budget.bytes_left() / 2))?;
-        if matches!(kept.kind, PuzzleMethodKind::Patterns | PuzzleMethodKind::PruningTable) {
+        use PuzzleMethodKind::{Deepening, Patterns, PruningTable};
+        if matches!(kept.kind, Patterns | Deepening | PruningTable) {
             return kept.method.solve(task, budget);
         }
         first_solvable_pair(&mut *kept.method, task, rules_out, budget)

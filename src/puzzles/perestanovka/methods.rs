@@ -1,0 +1,172 @@
+//! What the game offers to [`Solver`](crate::Solver): a proof, or a path at any size.
+
+use super::construction::Construction;
+use super::deepening::Deepening;
+use super::{Rule, pairing};
+use crate::graph::{PuzzleAnswer, PuzzleMethod, PuzzleTask, Route};
+use crate::runtime::budget::Budget;
+use crate::{Limit, Setback};
+
+/// More pairs of a start and a goal are searched sooner all at once, with a table.
+const MAX_PAIRS: usize = 1 << 12;
+/// The expansions that find a shortest path to a near target: some 12 moves, at any length.
+const NEAR_EXPANSIONS: u64 = 200_000;
+/// The moves that a round of openings makes in all.
+const ROUND_MOVES: usize = 1 << 17;
+/// A path may have this many moves more than the row has signs, before more rounds are spent on it.
+const SPARE_MOVES: usize = 3;
+const LEAST_ROUNDS: usize = 2;
+const MOST_ROUNDS: usize = 48;
+/// Covers the linked rows and their paths.
+const CONSTRUCTION_BYTES: usize = 32 << 10;
+
+pub(super) struct Shortest(pub(super) Rule);
+
+impl PuzzleMethod for Shortest {
+    #[cfg_attr(not(debug_assertions), inline)]
+    fn solve(
+        &mut self,
+        task: &PuzzleTask<'_>,
+        budget: &mut Budget<'_>,
+    ) -> Result<PuzzleAnswer, Limit> {
+        let count = task.starts.len().saturating_mul(task.goals.len());
+        if count > MAX_PAIRS {
+            return Ok(PuzzleAnswer::GaveUp(Setback::NotCovered));
+        }
+        budget.reserve_bytes(count * (size_of::<(usize, Deepening)>() + task.starts[0].len()))?;
+        let mut pairs = Vec::with_capacity(count);
+        for (index, start) in task.starts.iter().enumerate() {
+            pairs
+                .extend(task.goals.iter().map(|goal| (index, Deepening::new(self.0, start, goal))));
+            budget.tick(task.goals.len())?;
+        }
+        pairs.retain(|(_, pair)| pair.has_path());
+        if pairs.is_empty() {
+            return Ok(PuzzleAnswer::Unreachable);
+        }
+        for moves in 1..=budget.max_depth {
+            for (start, pair) in &pairs {
+                if let Some(moves) = pair.search(moves, budget)? {
+                    let route = Route { start: *start, moves };
+                    return Ok(PuzzleAnswer::Found { route, is_shortest: true });
+                }
+            }
+        }
+        Err(Limit::Depth)
+    }
+
+    #[inline]
+    fn bytes(&self) -> usize {
+        0
+    }
+}
+
+pub(super) struct Any(pub(super) Rule);
+
+impl PuzzleMethod for Any {
+    #[cfg_attr(not(debug_assertions), inline)]
+    fn solve(
+        &mut self,
+        task: &PuzzleTask<'_>,
+        budget: &mut Budget<'_>,
+    ) -> Result<PuzzleAnswer, Limit> {
+        budget.reserve_bytes(CONSTRUCTION_BYTES)?;
+        let (rule, start, target) = (self.0, task.starts[0], task.goals[0]);
+        let (exact, mut best) = (Deepening::new(rule, start, target), Vec::new());
+        if !exact.has_path() {
+            return Ok(PuzzleAnswer::Unreachable);
+        }
+        let sides = [false, true].map(|it| Construction::new(rule, start, target, it, &mut best));
+        let mut bounds = Bounds { sides, exact, best, least: 1 };
+        // There is a path now, so a limit only ends the search for a shorter one.
+        if bounds.narrow(rule, start, target, budget).is_ok() && !task.improve.is_zero() {
+            let deadline = budget.limit_time(task.improve);
+            let _ = bounds.improve(budget);
+            budget.deadline = deadline;
+        }
+        let is_shortest = bounds.is_shortest();
+        Ok(PuzzleAnswer::Found { route: Route { start: 0, moves: bounds.best }, is_shortest })
+    }
+
+    #[inline]
+    fn bytes(&self) -> usize {
+        0
+    }
+}
+
+/// The best path so far, and the least length that one may have.
+struct Bounds {
+    /// Sending the signs to the end, and to the front. A pair is seldom hard for both.
+    sides: [Construction; 2],
+    exact: Deepening,
+    best: Vec<u32>,
+    least: usize,
+}
+
+impl Bounds {
+    #[inline]
+    fn is_shortest(&self) -> bool {
+        self.least >= self.best.len()
+    }
+
+    /// Does the work that needs no clock.
+    #[cfg_attr(not(debug_assertions), inline)]
+    fn narrow(
+        &mut self,
+        rule: Rule,
+        start: &[u8],
+        target: &[u8],
+        budget: &mut Budget<'_>,
+    ) -> Result<(), Limit> {
+        self.deepen(NEAR_EXPANSIONS, budget)?;
+        let enough = start.len() + SPARE_MOVES;
+        let mut before = usize::MAX;
+        for round in 0..MOST_ROUNDS {
+            if round == LEAST_ROUNDS
+                && self.best.len() > enough
+                && let Some(moves) = pairing::search(rule, start, target, enough, budget)?
+            {
+                self.best = moves;
+            }
+            let is_gaining = std::mem::replace(&mut before, self.best.len()) > self.best.len() + 2;
+            if self.is_shortest() || (round >= LEAST_ROUNDS && before <= enough && !is_gaining) {
+                break;
+            }
+            self.try_openings(budget)?;
+        }
+        Ok(())
+    }
+
+    /// Shares the time between the openings and the proof.
+    #[cfg_attr(not(debug_assertions), inline)]
+    fn improve(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
+        let mut rounds: u64 = 2;
+        while !self.is_shortest() {
+            (0..rounds).try_for_each(|_| self.try_openings(budget))?;
+            self.deepen(rounds * ROUND_MOVES as u64, budget)?;
+            rounds *= 2;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn try_openings(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
+        let best = &mut self.best;
+        self.sides.iter_mut().try_for_each(|side| side.try_openings(ROUND_MOVES / 2, best, budget))
+    }
+
+    /// Raises the least length, for up to so many `expansions`.
+    #[inline]
+    fn deepen(&mut self, expansions: u64, budget: &mut Budget<'_>) -> Result<(), Limit> {
+        let deepen = |budget: &mut Budget<'_>| {
+            while !self.is_shortest() {
+                match self.exact.search(self.least, budget)? {
+                    Some(moves) => self.best = moves,
+                    None => self.least += 1,
+                }
+            }
+            Ok(())
+        };
+        budget.within_expansions(expansions, deepen).map(drop)
+    }
+}
