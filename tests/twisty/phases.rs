@@ -187,7 +187,7 @@ fn no_path_passes_through_an_illegal_position() {
 fn another_method_takes_over_where_a_phase_is_stuck() {
     // `U` alone would solve it, but for the rule: no turn of `U` may end in the goal.
     let text = "Set RING 6 1\nSolved\nEnd\nIllegal RING 1 2 6\nMove U\nRING\n2 3 4 5 6 1\nEnd\n\
-        Move S\nRING\n1 3 2 4 5 6\nEnd";
+        Move S\nRING\n1 5 3 4 2 6\nEnd";
     let ring = TwistyBuilder::from_tws(text).unwrap().quarter_turns().build().unwrap();
     let start = ring.parse_sequence("U3").unwrap();
     let problem = Problem::new(&ring, start.clone(), ring.goal());

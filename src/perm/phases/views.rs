@@ -167,8 +167,8 @@ fn candidates(maps: &[Points], budget: &mut Budget<'_>) -> Result<Vec<Vec<u32>>,
 #[cfg_attr(not(debug_assertions), inline)]
 fn cycle_shape(mut map: Points) -> u64 {
     let mut shape = 0u64;
-    for mut point in 0..map.len() {
-        let mut len = 0u64;
+    for first in 0..map.len() {
+        let (mut point, mut len) = (first, 0u64);
         while map[point] != u32::MAX {
             point = std::mem::replace(&mut map[point], u32::MAX) as usize;
             len += 1;
