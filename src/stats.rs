@@ -31,9 +31,10 @@ pub enum Store {
 /// The work that a search did.
 ///
 /// The counts are those of a search that takes one state at a time, whatever the store and the
-/// number of threads. Work that a batch or a thread did past the goal is not counted.
+/// number of threads. Work that a batch or a thread did past the goal is not counted. Only a
+/// [`Solver`](crate::Solver) on a sliding board counts all that it does, which varies with the threads.
 ///
-/// The feature `serde` writes each figure under the name of its method, and the time as `seconds`.
+/// The feature `serde` writes the time as `seconds`, and each count under the name of its method.
 ///
 /// ```
 /// use searchspace::{Bfs, Problem, Searcher, from_fn};
@@ -53,6 +54,8 @@ pub struct Stats {
     pub(crate) peak_bytes: u64,
     #[cfg_attr(feature = "serde", serde(rename = "seconds", with = "crate::serialize::seconds"))]
     pub(crate) time: Duration,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(crate) table_time: Duration,
     pub(crate) store: Option<Store>,
     pub(crate) states: Option<u64>,
     pub(crate) depth: Option<usize>,
@@ -88,6 +91,11 @@ impl Stats {
     /// The time taken.
     pub fn time(&self) -> Duration {
         self.time
+    }
+
+    /// The part of the time in which a [`Solver`](crate::Solver) built or loaded pattern databases.
+    pub fn table_time(&self) -> Duration {
+        self.table_time
     }
 
     /// The store in use at the end, or `None` if the search needed none.

@@ -1,20 +1,18 @@
-//! Optimal 15-puzzle solutions, on all cores.
+//! Optimal 15-puzzle solutions.
 
 use crate::Record;
 use crate::common::allocator::peak_bytes;
 use crate::common::timing::timed;
-use searchspace::heuristic::Heuristic;
 use searchspace::puzzles::{AdditivePatterns, Board, SlidingPuzzle};
-use searchspace::{IdaStar, Problem, Searcher};
+use searchspace::{Aim, IdaStar, Problem, Searcher, Solver};
 use std::path::Path;
 
 /// Solves every board, checks the lengths that are known, and returns the mean nodes generated.
 fn solve(
     puzzle: &SlidingPuzzle,
-    heuristic: impl Heuristic<SlidingPuzzle> + Sync,
+    search: impl Searcher<SlidingPuzzle>,
     boards: &[(Board, Option<usize>)],
 ) -> u64 {
-    let search = IdaStar::new(heuristic).threads(0);
     let generated = boards.iter().map(|(board, optimal)| {
         let report = search.search(&Problem::new(puzzle, board.clone(), puzzle.solved()));
         let path = report.path().expect("the board is solvable");
@@ -28,6 +26,22 @@ fn solve(
     generated.sum::<u64>() / boards.len() as u64
 }
 
+fn by_solver(puzzle: &SlidingPuzzle, boards: &[(Board, Option<usize>)]) {
+    let ((nodes, seconds), bytes) =
+        peak_bytes(|| timed(|| solve(puzzle, Solver::new(Aim::Shortest), boards)));
+    println!(
+        "Solver on one thread: {seconds:.2} s with its tables, {} MB, {nodes} nodes a board",
+        bytes / 1_000_000
+    );
+}
+
+/// Two of the 17 boards that are farthest from the goal.
+pub fn hardest() {
+    let puzzle = SlidingPuzzle::new(4, 4).unwrap();
+    let boards = ["0 11 9 13 12 15 10 14 3 7 6 2 4 8 5 1", "0 12 9 13 15 11 10 14 3 7 2 5 4 8 6 1"];
+    by_solver(&puzzle, &boards.map(|board| (puzzle.parse(board).unwrap(), Some(80))));
+}
+
 pub fn run(rows: &[Record], with_conflicts: bool, large: Option<&Path>) {
     let puzzle = SlidingPuzzle::new(4, 4).unwrap();
     let read = |row: &Record| {
@@ -37,10 +51,11 @@ pub fn run(rows: &[Record], with_conflicts: bool, large: Option<&Path>) {
         )
     };
     let (boards, goal): (Vec<_>, _) = (rows.iter().map(read).collect(), puzzle.solved());
-    let builder = AdditivePatterns::builder(&puzzle, &goal).threads(0);
+    by_solver(&puzzle, &boards);
 
+    let builder = AdditivePatterns::builder(&puzzle, &goal).threads(0);
     let ((patterns, building), bytes) = peak_bytes(|| timed(|| builder.build().unwrap()));
-    let (nodes, solving) = timed(|| solve(&puzzle, &patterns, &boards));
+    let (nodes, solving) = timed(|| solve(&puzzle, IdaStar::new(&patterns).threads(0), &boards));
     println!(
         "{:?}: built in {building:.2} s and {} MB, solved in {solving:.2} s, {nodes} nodes a board",
         patterns.partition(),
@@ -48,8 +63,8 @@ pub fn run(rows: &[Record], with_conflicts: bool, large: Option<&Path>) {
     );
 
     if with_conflicts {
-        let (nodes, seconds) =
-            timed(|| solve(&puzzle, puzzle.linear_conflicts(&goal).unwrap(), &boards));
+        let search = IdaStar::new(puzzle.linear_conflicts(&goal).unwrap()).threads(0);
+        let (nodes, seconds) = timed(|| solve(&puzzle, search, &boards));
         println!(
             "linear conflicts: {seconds:.2} s, {nodes} nodes a board; the patterns are {:.1}x",
             seconds / (building + solving)
@@ -61,13 +76,14 @@ pub fn run(rows: &[Record], with_conflicts: bool, large: Option<&Path>) {
         patterns.save(file).unwrap();
         drop(patterns);
         let (patterns, loading) = timed(|| builder.load(file).unwrap());
-        let (nodes, solving) = timed(|| solve(&puzzle, &patterns, &boards));
+        let (nodes, solving) =
+            timed(|| solve(&puzzle, IdaStar::new(&patterns).threads(0), &boards));
         let random: Vec<_> =
             puzzle.random_boards(&goal, 1).unwrap().take(1000).map(|board| (board, None)).collect();
         println!(
             "7-8: built in {building:.1} s and {} MB, loaded in {loading:.2} s, solved in {solving:.2} s, {nodes} nodes a board; {} on 1,000 random boards",
             bytes / 1_000_000,
-            solve(&puzzle, &patterns, &random),
+            solve(&puzzle, IdaStar::new(&patterns).threads(0), &random),
         );
     }
 }

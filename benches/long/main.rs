@@ -71,6 +71,8 @@ enum Job {
         #[arg(long)]
         large: Option<PathBuf>,
     },
+    /// Two 15-puzzles of 80 moves, by `Solver` on one thread
+    Eighty,
     /// The processor time of building a program of one A* call, beside pathfinding (Linux)
     BuildTime,
     /// The `eight` example on every board, beside pathfinding
@@ -137,6 +139,7 @@ fn main() {
         Job::Korf { table, conflicts, large } => {
             korf::run(&rows(&table), conflicts, large.as_deref())
         }
+        Job::Eighty => korf::hardest(),
         Job::BuildTime => build_time::run(),
         Job::Eight => processes::eight(),
         Job::Perestanovka => processes::perestanovka(),

@@ -30,7 +30,9 @@ pub(crate) use family::{
 pub(crate) use packed::{NeverPacked, Packed, PackedMoves, packed};
 pub(crate) use parents::Parents;
 pub(crate) use planes::BitPlanes;
-pub(crate) use puzzle_method::{PuzzleAnswer, PuzzleMethod, PuzzleMethodKind, PuzzleTask};
+pub(crate) use puzzle_method::{
+    PuzzleAnswer, PuzzleMethod, PuzzleMethodKind, PuzzleTask, TableCache,
+};
 pub(crate) use reversed::{Reversed, SearchDirection};
 pub(crate) use subtree::{
     BuiltIn, CellHeuristic, Pause, Pruning, Route, SmallSpace, Subtree, SubtreeResult,

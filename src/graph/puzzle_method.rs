@@ -50,6 +50,17 @@ pub(crate) trait PuzzleMethod: Send {
 
     /// Returns the memory that it holds between problems.
     fn bytes(&self) -> usize;
+
+    /// Offers a folder for its tables, before its first problem.
+    fn keep_tables_in(&mut self, _: &TableCache) {}
+}
+
+/// A folder that keeps tables between runs.
+#[derive(Clone)]
+pub(crate) struct TableCache {
+    pub(crate) folder: std::path::PathBuf,
+    /// Gets a line for each file that cannot be read or written.
+    pub(crate) warn: fn(&str),
 }
 
 /// A problem in which no start is a goal, and some pair of a start and a goal is not ruled out.

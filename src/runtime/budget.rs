@@ -66,6 +66,11 @@ impl Deadline {
         Ok(())
     }
 
+    #[inline]
+    pub(crate) fn time_left(&self) -> Option<Duration> {
+        self.instant.map(|instant| instant - Instant::now())
+    }
+
     pub(crate) fn check(&self) -> Result<(), Limit> {
         self.check_cancelled()?;
         if self.instant.is_some_and(|instant| Instant::now() >= instant) {

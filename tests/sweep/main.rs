@@ -12,6 +12,7 @@ mod census_limits;
 mod files;
 mod fixtures;
 mod forgeries;
+mod growing_patterns;
 mod plain_patterns;
 mod pruning;
 #[cfg(unix)]

@@ -42,6 +42,7 @@ mod orders;
 pub(crate) mod parts;
 mod pull;
 mod puzzle;
+mod runs;
 mod schedule;
 mod sweep;
 #[cfg(test)]
@@ -50,4 +51,3 @@ mod tests;
 pub(crate) use index::{BlockIndex, StateRun};
 pub(crate) use orders::{GROUP_LEN, last_orders};
 pub(crate) use puzzle::PuzzleIndex;
-pub(crate) use sweep::BlockSweep;

@@ -72,9 +72,7 @@ impl BlockEngine for PuzzleIndex {
     }
 
     fn sweep_bytes(&self) -> u128 {
-        let bytes =
-            if NarrowSweep::suits(&self.index) { NarrowSweep::bytes } else { BlockSweep::bytes };
-        bytes(&self.index)
+        self.index.sweep_bytes()
     }
 
     fn tabulate(&mut self) {

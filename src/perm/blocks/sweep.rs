@@ -1,7 +1,7 @@
 //! The sweep that tracks its frontier by block and by row, and shares each layer among threads.
 
 use super::frontier::Frontier;
-use super::index::{BitAddress, BlockIndex, StateRun};
+use super::index::{BitAddress, BlockIndex};
 use super::pull::BlockPull;
 use crate::Limit;
 use crate::graph::{DenseSweep, LayerSource};
@@ -16,7 +16,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 /// that they are most blocks anyway, and listing them is work done twice.
 const THIN_SHARE: u64 = 6;
 
-pub(crate) struct BlockSweep<'a> {
+pub(super) struct BlockSweep<'a> {
     index: &'a BlockIndex,
     level: Level,
     /// A block's mark has a bit for each row that holds some of the frontier.
@@ -26,11 +26,11 @@ pub(crate) struct BlockSweep<'a> {
 }
 
 impl<'a> BlockSweep<'a> {
-    pub(crate) fn bytes(index: &BlockIndex) -> u128 {
+    pub(super) fn bytes(index: &BlockIndex) -> u128 {
         Frontier::<u128>::bytes(index, index.blocks()) + index.blocks()
     }
 
-    pub(crate) fn new(
+    pub(super) fn new(
         index: &'a BlockIndex,
         workers: &'a Workers,
         budget: &mut Budget<'_>,
@@ -40,20 +40,6 @@ impl<'a> BlockSweep<'a> {
         let frontier = Frontier::new(index, index.rows, pulls, workers, budget, mark)?;
         let is_successor = Zeroed::new(index.blocks() as u64, budget)?;
         Ok(Self { index, level: Level::new(), frontier, is_successor })
-    }
-
-    /// Calls `visit` with each state of the frontier, a run at a time and from any thread.
-    pub(crate) fn visit_runs(
-        &self,
-        budget: &mut Budget<'_>,
-        visit: impl Fn(&StateRun) + Sync,
-    ) -> Result<(), Limit> {
-        self.frontier.for_each_unit(budget, |block, rows| {
-            for row in ones(rows) {
-                let [low, high] = self.frontier.newest(block * self.index.rows + row);
-                self.index.runs(block, row, u128::from(low) | u128::from(high) << 64, &visit);
-            }
-        })
     }
 }
 

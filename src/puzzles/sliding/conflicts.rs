@@ -102,6 +102,13 @@ impl SlidingPuzzle {
     }
 }
 
+impl LinearConflicts {
+    #[inline]
+    pub(super) fn bytes(&self) -> usize {
+        self.manhattan.bytes() + size_of_val(&self.lines[..]) + size_of_val(&self.lines_of[..])
+    }
+}
+
 impl Heuristic<SlidingPuzzle> for LinearConflicts {
     #[cfg_attr(not(debug_assertions), inline)]
     fn estimate(&self, board: &Board) -> u64 {

@@ -86,7 +86,9 @@ impl<T: Tiles, H: IncrementalHeuristic> DfsDomain for SlidingStack<'_, T, H> {
 
     fn open(&mut self, root: &Route, bound: u64, budget: &mut Budget<'_>) -> Result<u64, Limit> {
         let cells = &mut [0; MAX_SIGNS][..self.geometry.len()];
-        let arrival = replay(self.geometry, self.starts[root.start], root, cells);
+        let blank = self.geometry.replay(self.starts[root.start], &root.moves, cells);
+        let last_move = root.moves.last().map_or(NO_MOVE, |&index| index as usize);
+        let arrival = (ARRIVALS * blank + last_move) as u16;
         // Every move costs 1 and the estimate is admissible, so no goal is nearer than the bound.
         if bound > budget.max_depth.min(MAX_BOUND) as u64 {
             return Err(Limit::Depth);
@@ -167,19 +169,6 @@ impl<T: Tiles, H: IncrementalHeuristic> DfsDomain for SlidingStack<'_, T, H> {
         let f = (excess < u32::MAX / 2).then(|| u64::from(self.bound + 1 + excess));
         lower(&mut findings.next_bound, f);
     }
-}
-
-/// Writes the board at the end of `route` into `cells`, and returns its arrival.
-#[inline(never)]
-fn replay(geometry: &SlidingGeometry, start: &[u8], route: &Route, cells: &mut [u8]) -> u16 {
-    cells.copy_from_slice(start);
-    let mut blank = cells.iter().position(|&tile| tile == 0).unwrap_or(0);
-    for &index in &route.moves {
-        let next = geometry.neighbour(blank, index as usize);
-        cells.swap(blank, next);
-        blank = next;
-    }
-    (ARRIVALS * blank + route.moves.last().map_or(NO_MOVE, |&index| index as usize)) as u16
 }
 
 /// Lengthens `stack` to at least `len`, and keeps none of its frames.

@@ -105,6 +105,19 @@ impl SlidingGeometry {
         neighbours.enumerate().filter(move |&(_, to)| to != cell)
     }
 
+    /// Writes the board after `moves` into `cells`, and returns the cell of its blank.
+    #[inline(never)]
+    pub(super) fn replay(&self, start: &[u8], moves: &[u32], cells: &mut [u8]) -> usize {
+        cells.copy_from_slice(start);
+        let mut blank = cells.iter().position(|&tile| tile == 0).unwrap_or(0);
+        for &index in moves {
+            let next = self.neighbour(blank, index as usize);
+            cells.swap(blank, next);
+            blank = next;
+        }
+        blank
+    }
+
     /// Returns the moves from `blank` but the one to the cell `left`.
     pub(super) fn exits(&self, blank: usize, left: usize) -> Exits {
         let mut exits = Exits::default();

@@ -4,7 +4,14 @@
 pub(super) trait Tiles: Copy {
     fn new(cells: &[u8]) -> Self;
     fn get(&self, cell: usize) -> usize;
-    fn slid(&self, slide: Slide) -> Self;
+    fn slide(&mut self, slide: Slide);
+
+    #[inline(always)]
+    fn slid(&self, slide: Slide) -> Self {
+        let mut after = *self;
+        after.slide(slide);
+        after
+    }
 }
 
 /// `tile` goes from the cell `from` into the blank at `to`; the blank makes move `index`.
@@ -25,8 +32,8 @@ impl Tiles for u64 {
         (self >> (4 * cell) & 15) as usize
     }
     #[inline(always)]
-    fn slid(&self, Slide { tile, from, to, .. }: Slide) -> Self {
-        super::packed::slide(*self, tile as u64, from, to)
+    fn slide(&mut self, Slide { tile, from, to, .. }: Slide) {
+        *self = super::packed::slide(*self, tile as u64, from, to);
     }
 }
 
@@ -41,11 +48,9 @@ impl<const N: usize> Tiles for [u8; N] {
         self[cell].into()
     }
     #[inline(always)]
-    fn slid(&self, slide: Slide) -> Self {
-        let mut cells = *self;
-        cells[slide.to] = slide.tile as u8;
-        cells[slide.from] = 0;
-        cells
+    fn slide(&mut self, slide: Slide) {
+        self[slide.to] = slide.tile as u8;
+        self[slide.from] = 0;
     }
 }
 

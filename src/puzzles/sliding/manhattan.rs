@@ -53,6 +53,13 @@ impl SlidingPuzzle {
     }
 }
 
+impl Manhattan {
+    #[inline]
+    pub(super) fn bytes(&self) -> usize {
+        size_of_val(&self.distances[..]) + size_of_val(&*self.pair_distances)
+    }
+}
+
 impl Heuristic<SlidingPuzzle> for Manhattan {
     #[inline]
     fn estimate(&self, board: &Board) -> u64 {

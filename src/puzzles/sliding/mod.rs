@@ -231,6 +231,7 @@ impl SearchSpace for SlidingPuzzle {
     #[inline]
     fn puzzle_method(&self, kind: PuzzleMethodKind) -> Option<Box<dyn PuzzleMethod>> {
         match kind {
+            PuzzleMethodKind::Patterns => Some(Box::new(patterns::GrowingPatterns::new(self))),
             PuzzleMethodKind::Construction => Some(Box::new(Construction(self.grid.clone()))),
             _ => None,
         }

@@ -22,7 +22,10 @@ pub(crate) struct Iterations {
     /// The limit on cost, if the estimate is admissible.
     pub(super) max_bound: u64,
     /// Expansions in this iteration.
-    expanded: u64,
+    pub(super) expanded: u64,
+    /// Soon after so many, the iteration fails with [`Limit::Expanded`]. Unlike the budget's limit,
+    /// this one is not exact, and so allows threads.
+    pub(crate) allowance: Option<u64>,
     /// The least f that the depth limit has cut off in earlier iterations. No path through such a
     /// state costs less.
     least_earlier_cut: Option<u64>,
@@ -174,6 +177,9 @@ impl Iterations {
                 Pause::Exhausted => self.is_open = false,
                 Pause::Spent | Pause::Goal => {}
             }
+            if self.is_open && self.allowance.is_some_and(|most| self.expanded >= most) {
+                return Err(Limit::Expanded);
+            }
             if let Some(plan) = plan
                 // Work past the goal would count against this limit, so only one thread meets it.
                 && !budget.limits_expansions()
@@ -220,7 +226,8 @@ impl Iterations {
         let mut is_small = match shared {
             Ok(is_small) => is_small,
             // If only memory is short, fewer threads can find the first goal.
-            Err(Limit::Memory) => return Err(Limit::Memory),
+            // The same goes for another try after the allowance.
+            Err(limit @ (Limit::Memory | Limit::Expanded)) => return Err(limit),
             // An earlier subtree may hold another goal, but this one is as cheap.
             Err(limit) => return goal.map(IterationStep::Found).ok_or(limit),
         };

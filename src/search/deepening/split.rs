@@ -316,6 +316,7 @@ impl Iterations {
     ) -> Result<bool, Limit> {
         let Self { bound, prunes_by_depth, threads_used: threads, ref mut bfs_schedule, .. } =
             *self;
+        let allowance = self.allowance.map(|most| most.saturating_sub(self.expanded));
         let mut queue =
             WorkQueue { starts: &self.starts[self.next_start..], ..WorkQueue::default() };
         queue.add(search.split(usize::MAX, budget));
@@ -349,6 +350,9 @@ impl Iterations {
         let mut between_slices = |search: &mut dyn SubtreeSearch, budget: &mut Budget<'_>| {
             let queue = sharing.queue();
             budget.expanded_elsewhere = queue.expanded;
+            if allowance.is_some_and(|most| queue.expanded >= most) && !queue.is_finished() {
+                return Err(Limit::Expanded);
+            }
             budget.grow_reservation(&mut queue_bytes, queue.bytes())?;
             let due = bfs_schedule.due(queue.expanded_in_order());
             drop(queue);

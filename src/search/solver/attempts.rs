@@ -72,6 +72,7 @@ impl<'p, 'a, S: SearchSpace> Attempts<'p, 'a, S> {
             expanded: spent.expanded + last.expanded,
             generated: spent.generated + last.generated,
             goal_tests: spent.goal_tests + last.goal_tests,
+            table_time: spent.table_time + last.table_time,
             peak_front: spent.peak_front.max(last.peak_front),
             peak_bytes: spent.peak_bytes.max(last.peak_bytes),
             ..last

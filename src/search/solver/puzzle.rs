@@ -1,6 +1,6 @@
 //! Runs the methods of the built-in puzzles, and keeps their tables from one problem to the next.
 
-use crate::graph::{PuzzleAnswer, PuzzleMethod, PuzzleMethodKind, PuzzleTask};
+use crate::graph::{PuzzleAnswer, PuzzleMethod, PuzzleMethodKind, PuzzleTask, TableCache};
 use crate::path::Proved;
 use crate::runtime::budget::Budget;
 use crate::runtime::clock::Instant;
@@ -15,6 +15,7 @@ type Factory = Box<dyn Fn() -> Box<dyn PuzzleMethod> + Send + Sync>;
 pub(crate) struct PuzzleMethods {
     /// The fingerprint of the puzzle that the user has listed phases for, and their method.
     phases: Option<(String, Factory)>,
+    cache: Option<TableCache>,
     /// A method is taken out while it runs, so that threads which share a solver never wait.
     kept: Mutex<Vec<Kept>>,
 }
@@ -29,7 +30,14 @@ impl PuzzleMethods {
     /// Has the puzzle with this fingerprint solved in phases, by the method that `make` makes.
     #[inline]
     pub(crate) fn prefer(&mut self, fingerprint: &str, make: Factory) {
-        *self = Self { phases: Some((fingerprint.to_owned(), make)), ..Self::default() };
+        self.phases = Some((fingerprint.to_owned(), make));
+        self.kept().clear();
+    }
+
+    #[inline]
+    pub(crate) fn set_cache(&mut self, cache: TableCache) {
+        self.cache = Some(cache);
+        self.kept().clear();
     }
 
     /// Returns whether there is a method of this kind for `problem`.
@@ -52,7 +60,9 @@ impl PuzzleMethods {
         space: &S,
     ) -> Option<Box<dyn PuzzleMethod>> {
         if kind != PuzzleMethodKind::Phases {
-            return space.puzzle_method(kind);
+            let mut method = space.puzzle_method(kind)?;
+            self.cache.iter().for_each(|cache| method.keep_tables_in(cache));
+            return Some(method);
         }
         let (fingerprint, make) = self.phases.as_ref()?;
         (space.encoding()?.family.fingerprint() == fingerprint).then(make)

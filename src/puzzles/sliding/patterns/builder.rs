@@ -3,7 +3,6 @@
 use super::regions::{Regions, set_count};
 use super::{AdditivePatterns, PatternTables, fill, partition};
 use crate::Error;
-use crate::perm::blocks::BlockSweep;
 use crate::puzzles::{Board, SlidingPuzzle};
 use crate::rank::{FACTORIALS, MAX_LEN};
 use crate::runtime::budget::{Budget, RunOptions, run_option_methods};
@@ -67,9 +66,16 @@ impl<'a> AdditivePatternsBuilder<'a> {
     /// entries or pass the memory limit, or a limit stops it.
     #[cfg_attr(not(debug_assertions), inline)]
     pub fn build(&self) -> Result<AdditivePatterns, Error> {
+        self.build_within(&Workers::new(self.threads), &mut Budget::new(&self.options))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline)]
+    pub(super) fn build_within(
+        &self,
+        workers: &Workers,
+        budget: &mut Budget<'_>,
+    ) -> Result<AdditivePatterns, Error> {
         let grid = &self.puzzle.grid;
-        let budget = &mut Budget::new(&self.options);
-        let workers = Workers::new(self.threads);
         let groups = self.groups()?;
         let entries = self.entry_count(&groups);
         let largest = groups.first().map_or(0, Vec::len);
@@ -84,17 +90,19 @@ impl<'a> AdditivePatternsBuilder<'a> {
             let held = budget.bytes();
             let regions = Regions::new(grid, alike[0].len(), budget)?;
             let region_bytes = budget.bytes() - held;
+            let windows = fill::Windows::new(&regions);
+            let len = self.entry_count(&alike[..1]) as usize;
             for (tiles, &offset) in alike.iter().zip(&mut offsets) {
                 let mut index = fill::block_index(&regions, tiles, &self.goal);
-                let sweep_bytes = BlockSweep::bytes(&index) + index.table_bytes() as u128;
+                let work_bytes = index.sweep_bytes().max(windows.len as u128);
                 if tables.entries.is_empty() {
-                    budget.require(entries + sweep_bytes)?;
+                    budget.require(entries + work_bytes + index.table_bytes() as u128)?;
                     tables.entries = ByteTable::new(entries as u64, budget)?;
                 }
                 budget.scope(|budget| {
                     budget.reserve_bytes(index.table_bytes())?;
                     index.tabulate();
-                    fill::fill(&tables.entries[offset..], &regions, &index, &workers, budget)
+                    fill::fill(&tables.entries[offset..][..len], &windows, &index, workers, budget)
                 })?;
             }
             budget.release(region_bytes);
@@ -109,13 +117,20 @@ impl<'a> AdditivePatternsBuilder<'a> {
     /// If the settings are bad, or the file cannot be read, is not whole, is for something else,
     /// or does not fit in memory.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<AdditivePatterns, FileError> {
+        self.load_within(path.as_ref(), &mut Budget::new(&self.options))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline)]
+    pub(super) fn load_within(
+        &self,
+        path: &Path,
+        budget: &mut Budget<'_>,
+    ) -> Result<AdditivePatterns, FileError> {
         let groups = self.groups()?;
         let entries = self.entry_count(&groups);
         let mut tables = self.empty_tables(groups, entries)?;
-        let budget = &mut Budget::new(&self.options);
         let subject = tables.fingerprint();
-        tables.entries =
-            ByteTable::load(path.as_ref(), &subject, entries as u64, 1, budget)?.remove(0);
+        tables.entries = ByteTable::load(path, &subject, entries as u64, 1, budget)?.remove(0);
         Ok(AdditivePatterns(tables.into()))
     }
 

@@ -8,7 +8,8 @@ use crate::puzzles::Board;
 use crate::puzzles::sliding::geometry::SlidingGeometry;
 use crate::puzzles::sliding::incremental::{IncrementalHeuristic, Slide, Tiles};
 use crate::rank::{MAX_SIGNS, rank_distinct};
-use std::sync::atomic::Ordering::Relaxed;
+use crate::runtime::alloc::os::prefetch;
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 /// A way to look at a board: as it is, or mirrored in a diagonal with its tiles renamed to match.
 pub(super) struct View {
@@ -160,19 +161,25 @@ impl RankDeltas {
 
 /// The incremental look-up for a stride of `N`, up to `P` patterns, and `V` views. It has the
 /// [`RankDeltas`] as arrays, which need no bounds checks.
+#[derive(Clone, Copy)]
 pub(super) struct PatternLookup<'a, const N: usize, const P: usize, const V: usize> {
     tables: &'a PatternTables,
     tiles: &'a [[(u8, u32); N]; 2],
     jumps: &'a [[[u32; N]; 2]; N],
     slides: &'a [[SlideDeltas; 4]; N],
+    entries: &'a [AtomicU8],
+    jumped: &'a [u8],
+    /// The cells that one slide jumps over.
+    jumped_len: usize,
 }
 
 impl<'a, const N: usize, const P: usize, const V: usize> PatternLookup<'a, N, P, V> {
     pub(super) fn new(tables: &'a PatternTables) -> Self {
-        let RankDeltas { tiles, jumps, slides, .. } = &tables.deltas;
+        let RankDeltas { tiles, jumps, slides, jumped, .. } = &tables.deltas;
         let tiles = &tiles.as_chunks().0.as_chunks().0[0];
         let jumps = &jumps.as_chunks().0.as_chunks().0.as_chunks().0[0];
-        Self { tables, tiles, jumps, slides: &slides.as_chunks().0[0] }
+        let (slides, jumped_len) = (&slides.as_chunks().0[0], tables.grid.width - 1);
+        Self { tables, tiles, jumps, slides, entries: &tables.entries, jumped, jumped_len }
     }
 }
 
@@ -204,25 +211,74 @@ impl<const N: usize, const P: usize, const V: usize> IncrementalHeuristic
 
     #[inline(always)]
     fn update(&self, memo: &mut Self::Memo, before: &impl Tiles, slide: Slide) {
-        let (tile, PatternTables { entries, deltas, grid, .. }) = (slide.tile % N, self.tables);
+        let mut probe = self.probe(memo, before, slide);
+        self.read(&mut probe);
+        self.apply(memo, slide.tile, &probe);
+    }
+}
+
+/// What a slide changes in a memo. An update has three steps, so that a search can overlap many.
+#[derive(Clone, Copy)]
+pub(super) struct Probe<const V: usize> {
+    /// The new index of the tile's pattern.
+    indexes: [u32; V],
+    /// Without that pattern's entry, until it is read.
+    sums: [u16; V],
+}
+
+impl<const V: usize> Probe<V> {
+    pub(super) const EMPTY: Self = Self { indexes: [0; V], sums: [0; V] };
+}
+
+impl<const N: usize, const P: usize, const V: usize> PatternLookup<'_, N, P, V> {
+    #[inline(always)]
+    pub(super) fn probe(&self, memo: &Memo<P, V>, before: &impl Tiles, slide: Slide) -> Probe<V> {
+        let tile = slide.tile % N;
         let slide = &self.slides[slide.to % N][slide.index % 4];
         let jumps = &self.jumps[tile][slide.vertical_view % 2];
-        let jumped = &deltas.jumped[slide.first_jumped..][..grid.width - 1];
+        let jumped = &self.jumped[slide.first_jumped..][..self.jumped_len];
         let jump = |&cell: &u8| jumps[before.get(usize::from(cell) % N) % N];
         let jumped = match jumped {
             [a, b, c] => jump(a).wrapping_add(jump(b)).wrapping_add(jump(c)),
+            [a, b, c, d] if N > 16 => {
+                jump(a).wrapping_add(jump(b)).wrapping_add(jump(c)).wrapping_add(jump(d))
+            }
             _ => jumped.iter().map(jump).fold(0, u32::wrapping_add),
         };
+        let mut probe = Probe::EMPTY;
         for view in 0..V {
             let (pattern, weight) = self.tiles[view][tile];
-            let index = &mut memo.indexes[view][usize::from(pattern) % P];
-            let old = entries[*index as usize].load(Relaxed);
-            let change = weight
-                .wrapping_mul(slide.distance[view] as u32)
+            let index = memo.indexes[view][usize::from(pattern) % P];
+            probe.sums[view] =
+                memo.sums[view] - u16::from(self.entries[index as usize].load(Relaxed));
+            probe.indexes[view] = index
+                .wrapping_add(weight.wrapping_mul(slide.distance[view] as u32))
                 .wrapping_add(jumped.wrapping_mul(slide.sign[view] as u32));
-            *index = index.wrapping_add(change);
-            memo.sums[view] = memo.sums[view] - u16::from(old)
-                + u16::from(entries[*index as usize].load(Relaxed));
         }
+        probe
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch(&self, probe: &Probe<V>) {
+        for index in probe.indexes {
+            prefetch(self.entries.as_ptr().wrapping_add(index as usize));
+        }
+    }
+
+    /// Adds the new entries, and returns the estimate.
+    #[inline(always)]
+    pub(super) fn read(&self, probe: &mut Probe<V>) -> u32 {
+        for view in 0..V {
+            probe.sums[view] += u16::from(self.entries[probe.indexes[view] as usize].load(Relaxed));
+        }
+        probe.sums.into_iter().fold(0, u16::max).into()
+    }
+
+    #[inline(always)]
+    pub(super) fn apply(&self, memo: &mut Memo<P, V>, tile: usize, probe: &Probe<V>) {
+        for view in 0..V {
+            memo.indexes[view][usize::from(self.tiles[view][tile % N].0) % P] = probe.indexes[view];
+        }
+        memo.sums = probe.sums;
     }
 }

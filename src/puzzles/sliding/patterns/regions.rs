@@ -33,6 +33,15 @@ pub(super) fn set_count(cells: usize, tiles: usize) -> u128 {
     })
 }
 
+/// Moves on in colexicographic order: raises the first cell that has room, and drops those below it.
+#[inline]
+pub(super) fn next_set(set: &mut [u8]) {
+    let last = set.len() - 1;
+    let at = (0..last).find(|&at| set[at] + 1 < set[at + 1]).unwrap_or(last);
+    set[at] = set[at].wrapping_add(1);
+    set[..at].iter_mut().zip(0..).for_each(|(cell, lowest)| *cell = lowest);
+}
+
 impl Regions {
     /// Returns a bound on the memory that the regions take, apart from their modes'.
     pub(super) fn bytes(grid: &SlidingGeometry, tiles: usize) -> u128 {
@@ -67,10 +76,7 @@ impl Regions {
                 budget.push(&mut regions.set_of_mode, index as u32)?;
             }
             links += regions.slides(grid, index).count();
-            // The next set: raise the first cell that has room, and drop those below it.
-            let at = (0..tiles - 1).find(|&at| set[at] + 1 < set[at + 1]).unwrap_or(tiles - 1);
-            set[at] = set[at].wrapping_add(1);
-            set[..at].iter_mut().zip(0..).for_each(|(cell, lowest)| *cell = lowest);
+            next_set(&mut set);
             budget.tick(cells)?;
         }
         budget.reserve_bytes(
@@ -135,9 +141,14 @@ impl Regions {
     /// Returns the mode with these cells, in rising order, and the blank at `blank`.
     #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn mode(&self, set: &[u8], blank: usize) -> usize {
-        let terms = self.binomials.iter().zip(set).map(|(row, &cell)| row[usize::from(cell)]);
-        let index: usize = terms.sum();
+        let index = self.set_index(set);
         self.first_modes[index] as usize + usize::from(self.labels[index * self.cells + blank])
+    }
+
+    /// Returns the position of up to `tiles` rising cells among all sets of as many.
+    #[inline]
+    pub(super) fn set_index(&self, set: &[u8]) -> usize {
+        self.binomials.iter().zip(set).map(|(row, &cell)| row[usize::from(cell)]).sum()
     }
 
     #[inline]

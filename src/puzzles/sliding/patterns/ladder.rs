@@ -1,0 +1,238 @@
+//! Ever larger patterns for one goal, and when the next are worth their price.
+//!
+//! Nobody knows how much searching is still to come. But if tables are built once the searches have
+//! cost as much as they will, the total is within a small factor of the best choice in hindsight.
+//! Prices are in expansions, so the choice needs no clock.
+
+use super::automaton::{BYTES_PER_SEQUENCE, MAX_CELLS, MoveAutomaton};
+use super::cache::PatternFile;
+use super::regions::set_count;
+use super::{AdditivePatterns, partition};
+use crate::graph::{CellHeuristic, SubtreeSearch, TableCache};
+use crate::puzzles::{Board, LinearConflicts, SlidingPuzzle};
+use crate::rank::{MAX_LEN, partial_count};
+use crate::runtime::budget::Budget;
+use crate::runtime::clock::Instant;
+use crate::runtime::workers::Workers;
+use crate::{Error, Limit};
+use std::time::Duration;
+
+/// Smaller patterns are no better than linear conflicts.
+const MIN_TILES: usize = 4;
+/// The price of a build has a fixed part. The rest is the work for its entries and its sets of cells,
+/// over that of an expansion, which grows with the board.
+const FIXED_PRICE: u64 = 5_000;
+const WORK_OF_ENTRY: u64 = 8;
+const WORK_OF_SET: u64 = 400;
+const ENTRIES_LOADED_PER_EXPANSION: u64 = 64;
+/// The automaton learns from one sequence for so much of the price, and adds a few percent to it.
+const PRICE_PER_SEQUENCE: u64 = 256;
+
+/// A build that costs this many times what has been spent is far off: no forecast pays for it.
+const FAR_OFF: u64 = 8;
+
+/// One size of patterns.
+struct Rung {
+    tiles: usize,
+    entries: u64,
+    build_price: u64,
+    file: Option<PatternFile>,
+    is_stored: bool,
+    /// Whether it is to be in the cache from the first problem on, if time is no object.
+    is_first_cached: bool,
+    /// The greatest memory limit that was too low for it.
+    refused_under: u64,
+}
+
+impl Rung {
+    /// `None` if the patterns are too large to number.
+    #[cfg_attr(not(debug_assertions), inline)]
+    fn new(cells: usize, tiles: usize) -> Option<Self> {
+        let (mut entries, mut sets) = (0u64, 0);
+        for first in (0..cells - 1).step_by(tiles) {
+            let size = tiles.min(cells - 1 - first);
+            entries = entries.saturating_add(partial_count(cells, size).ok()?);
+            u32::try_from(entries).ok()?;
+            sets += set_count(cells, size) as u64;
+        }
+        let work_of_expansion = cells.clamp(16, 40) as u64;
+        let work = entries * WORK_OF_ENTRY + sets * WORK_OF_SET;
+        let build_price = FIXED_PRICE + work / work_of_expansion;
+        let (file, is_stored, is_first_cached) = (None, false, false);
+        Some(Self {
+            tiles,
+            entries,
+            build_price,
+            file,
+            is_stored,
+            is_first_cached,
+            refused_under: 0,
+        })
+    }
+}
+
+struct Tables {
+    rung: usize,
+    patterns: AdditivePatterns,
+    automaton: Option<MoveAutomaton>,
+}
+
+pub(super) struct Ladder {
+    pub(super) goal: Board,
+    conflicts: LinearConflicts,
+    rungs: Vec<Rung>,
+    tables: Option<Tables>,
+    /// The expansions since the last build, over all problems, and their time.
+    spent: u64,
+    spent_time: Duration,
+}
+
+impl Ladder {
+    #[cfg_attr(not(debug_assertions), inline)]
+    pub(super) fn new(puzzle: &SlidingPuzzle, goal: &[u8], cache: Option<&TableCache>) -> Self {
+        const FITS: &str = "the goal is a board of this puzzle";
+        let goal = puzzle.board(goal).expect(FITS);
+        let (cells, default) = (puzzle.grid.len(), partition::default_size(&puzzle.grid));
+        let sizes = MIN_TILES..=(cells - 1).max(default).min(MAX_LEN);
+        let mut rungs: Vec<_> = sizes.map_while(|tiles| Rung::new(cells, tiles)).collect();
+        // Those below the default size are built about as quickly as they are saved.
+        for rung in rungs.iter_mut().filter(|rung| rung.tiles >= default) {
+            let tiles = Some(rung.tiles).filter(|&tiles| tiles != default);
+            rung.file = cache.map(|cache| PatternFile::new(cache, &goal, tiles));
+            rung.is_stored = rung.file.as_ref().is_some_and(|file| file.path.exists());
+            rung.is_first_cached = cache.is_some() && tiles.is_none();
+        }
+        let conflicts = puzzle.linear_conflicts(&goal).expect(FITS);
+        Self { goal, conflicts, rungs, tables: None, spent: 0, spent_time: Duration::ZERO }
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.conflicts.bytes() + size_of_val(&self.rungs[..]) + self.table_bytes()
+    }
+
+    fn table_bytes(&self) -> usize {
+        self.tables.as_ref().map_or(0, |Tables { patterns, automaton, .. }| {
+            let automaton = automaton.as_ref().map_or(0, MoveAutomaton::bytes);
+            patterns.0.entries.len() + patterns.0.deltas.bytes() + automaton
+        })
+    }
+
+    /// Returns the size of the patterns in use; 0 for none.
+    pub(super) fn tiles(&self) -> usize {
+        self.tables.as_ref().map_or(0, |tables| self.rungs[tables.rung].tiles)
+    }
+
+    /// Returns a search under the best estimate at hand, for bounds that are proved.
+    #[cfg_attr(not(debug_assertions), inline)]
+    pub(super) fn search<'a>(&'a self, starts: &'a [&'a [u8]]) -> Box<dyn SubtreeSearch + 'a> {
+        let Some(Tables { patterns, automaton, .. }) = &self.tables else {
+            return self.conflicts.subtree_search(&[], starts);
+        };
+        let batched = automaton.as_ref().and_then(|it| patterns.0.search_in_batches(it, starts));
+        batched.unwrap_or_else(|| patterns.0.subtree_search(&[], starts))
+    }
+
+    pub(super) fn spend(&mut self, expansions: u64, time: Duration) {
+        self.spent += expansions;
+        self.spent_time += time;
+    }
+
+    /// Returns the cheapest larger rung that the limits allow, and its price.
+    #[cfg_attr(not(debug_assertions), inline)]
+    fn next(&self, budget: &Budget<'_>) -> Option<(usize, u64)> {
+        let time_left = budget.deadline.time_left();
+        let priced = self.rungs.iter().enumerate().map(|(index, rung)| match rung {
+            Rung { is_first_cached: true, .. } if time_left.is_none() => (index, 0),
+            Rung { is_stored: true, .. } => (index, rung.entries / ENTRIES_LOADED_PER_EXPANSION),
+            _ => (index, rung.build_price),
+        });
+        // A build that the deadline cuts short is lost, and may cost a problem its answer.
+        // One that is far off is judged later, when the pace of the searches is known.
+        let has_time = |price: u64| {
+            let needed = self.spent_time.as_secs_f64() * price as f64 / self.spent as f64;
+            price > self.spent.saturating_mul(FAR_OFF)
+                || time_left.is_none_or(|left| 1.5 * needed <= left.as_secs_f64())
+        };
+        let is_allowed = |&(index, price): &(usize, u64)| {
+            let Rung { tiles, entries, refused_under, .. } = self.rungs[index];
+            tiles > self.tiles()
+                && budget.max_bytes > refused_under.max(entries)
+                && price <= budget.max_expanded
+                && has_time(price)
+        };
+        priced.filter(is_allowed).rev().min_by_key(|&(_, price)| price)
+    }
+
+    /// Moves to larger patterns, if the searches so far and `foreseen` more expansions pay for them.
+    /// Returns how many expansions may follow before it is to be asked again.
+    #[cfg_attr(not(debug_assertions), inline)]
+    pub(super) fn climb(
+        &mut self,
+        puzzle: &SlidingPuzzle,
+        mut foreseen: u64,
+        workers: &Workers,
+        budget: &mut Budget<'_>,
+    ) -> Result<u64, Limit> {
+        while let Some((rung, price)) = self.next(budget) {
+            if self.spent + foreseen < price {
+                return Ok(price - self.spent);
+            }
+            match self.build(puzzle, rung, workers, budget) {
+                Ok(tables) => {
+                    budget.release(self.table_bytes());
+                    self.tables = Some(tables);
+                    (self.spent, self.spent_time, foreseen) = (0, Duration::ZERO, 0);
+                    budget.reserve_bytes(self.table_bytes())?;
+                }
+                Err(Error::Stopped(limit)) if limit != Limit::Memory => {
+                    (self.spent, self.spent_time) = (0, Duration::ZERO);
+                    return Err(limit);
+                }
+                Err(_) => self.rungs[rung].refused_under = budget.max_bytes,
+            }
+        }
+        Ok(u64::MAX)
+    }
+
+    /// Gives up the patterns, which have left a search no room. Returns whether there were any.
+    pub(super) fn step_down(&mut self, budget: &mut Budget<'_>) -> bool {
+        budget.release(self.table_bytes());
+        let Some(tables) = self.tables.take() else { return false };
+        self.rungs[tables.rung].refused_under = budget.max_bytes;
+        true
+    }
+
+    /// Builds or loads a rung, and leaves nothing reserved.
+    #[cfg_attr(not(debug_assertions), inline)]
+    fn build(
+        &self,
+        puzzle: &SlidingPuzzle,
+        rung: usize,
+        workers: &Workers,
+        budget: &mut Budget<'_>,
+    ) -> Result<Tables, Error> {
+        let Rung { tiles, build_price, ref file, .. } = self.rungs[rung];
+        let builder = AdditivePatterns::builder(puzzle, &self.goal).max_tiles(tiles);
+        let build = |budget: &mut Budget<'_>| {
+            let sequences = (build_price / PRICE_PER_SEQUENCE) as usize;
+            let sequences = sequences.min(budget.bytes_left() / 4 / BYTES_PER_SEQUENCE);
+            let automaton = (puzzle.grid.len() <= MAX_CELLS)
+                .then(|| MoveAutomaton::new(&puzzle.grid, sequences, budget))
+                .transpose()?;
+            let patterns = match file {
+                Some(file) => file.load_or_build(&builder, workers, budget)?,
+                None => builder.build_within(workers, budget)?,
+            };
+            Ok(Tables { rung, patterns, automaton })
+        };
+        // The states and the depths of a pattern's sweep are not those of the problem.
+        let (began, start) = (Instant::now(), budget.checkpoint());
+        let own = (budget.max_expanded, budget.max_depth, budget.depth);
+        (budget.max_expanded, budget.max_depth) = (u64::MAX, usize::MAX);
+        let tables = build(budget);
+        budget.roll_back(start);
+        (budget.max_expanded, budget.max_depth, budget.depth) = own;
+        budget.stats.table_time += began.elapsed();
+        tables
+    }
+}

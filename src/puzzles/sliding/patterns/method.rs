@@ -1,0 +1,233 @@
+//! What a [`Solver`](crate::Solver) runs for a shortest path: IDA* under ever larger patterns.
+//!
+//! The tables change between iterations, and an iteration that has paid for larger ones is begun
+//! again with them. A bound stays proved whatever the estimate, so no earlier iteration is repeated.
+//! The path is always the first of the shortest, by goal, then start, then the order of the moves.
+
+use super::ladder::Ladder;
+use crate::graph::{
+    Family, PuzzleAnswer, PuzzleMethod, PuzzleTask, Route, SubtreeSearch, TableCache,
+    renaming_between,
+};
+use crate::puzzles::SlidingPuzzle;
+use crate::runtime::budget::Budget;
+use crate::runtime::clock::Instant;
+use crate::runtime::workers::{StopFlag, Workers};
+use crate::search::deepening::{IterationStep, Iterations, ThreadPlan};
+use crate::{Limit, Setback};
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+/// An iteration is at most about this many times as large as the one before.
+const MAX_GROWTH: u64 = 12;
+/// Only this share of the next iteration is counted on, since the last one ends at its first goal.
+const FORESEEN_SHARE: u64 = 4;
+
+pub(in crate::puzzles::sliding) struct GrowingPatterns {
+    puzzle: SlidingPuzzle,
+    cache: Option<TableCache>,
+    /// One for each cell on which a goal has had its blank. By renaming the tiles, it serves all
+    /// such goals.
+    ladders: Vec<Ladder>,
+}
+
+/// The iterations towards one goal. The least comes next.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Target {
+    /// No path to it is shorter.
+    bound: u64,
+    goal: usize,
+    /// The size of the patterns in its last iteration, and the expansions of the last two with them.
+    tiles: usize,
+    last: u64,
+    before_last: u64,
+}
+
+impl Target {
+    fn foreseen(&self) -> u64 {
+        let growth = self.last.checked_div(self.before_last).unwrap_or(0).min(MAX_GROWTH);
+        self.last.saturating_mul(growth) / FORESEEN_SHARE
+    }
+}
+
+enum Ending {
+    Found(Route),
+    /// The next bound, if any board was left out.
+    Finished(Option<u64>),
+}
+
+impl GrowingPatterns {
+    #[inline]
+    pub(in crate::puzzles::sliding) fn new(puzzle: &SlidingPuzzle) -> Self {
+        Self { puzzle: puzzle.clone(), cache: None, ladders: Vec::new() }
+    }
+
+    /// Reserves what it holds. Tables that are too large for this problem's limit are dropped.
+    #[cfg_attr(not(debug_assertions), inline)]
+    fn make_room(&mut self, goals: &[&[u8]], budget: &mut Budget<'_>) -> Result<(), Limit> {
+        if self.bytes() > budget.bytes_left() / 2 {
+            self.ladders.retain(|ladder| goals.iter().any(|goal| goal[ladder.goal.blank()] == 0));
+        }
+        if self.bytes() > budget.bytes_left() {
+            self.ladders.clear();
+        }
+        budget.reserve_bytes(self.bytes())
+    }
+
+    /// Returns the index of the ladder that serves `goal`.
+    #[cfg_attr(not(debug_assertions), inline)]
+    fn ladder_for(&mut self, goal: &[u8], budget: &mut Budget<'_>) -> Result<usize, Limit> {
+        if let Some(index) = self.ladders.iter().position(|it| goal[it.goal.blank()] == 0) {
+            return Ok(index);
+        }
+        let ladder = Ladder::new(&self.puzzle, goal, self.cache.as_ref());
+        budget.reserve_bytes(ladder.bytes())?;
+        self.ladders.push(ladder);
+        Ok(self.ladders.len() - 1)
+    }
+
+    /// Runs the next iteration towards a target to its end, and climbs as that pays.
+    #[cfg_attr(not(debug_assertions), inline)]
+    fn deepen(
+        &mut self,
+        target: &mut Target,
+        task: &PuzzleTask<'_>,
+        workers: &Workers,
+        budget: &mut Budget<'_>,
+    ) -> Result<Ending, Limit> {
+        let goal = task.goals[target.goal];
+        let ladder = self.ladder_for(goal, budget)?;
+        let (ladder, puzzle) = (&mut self.ladders[ladder], &self.puzzle);
+        loop {
+            let foreseen = if target.tiles == ladder.tiles() { target.foreseen() } else { 0 };
+            let allowance = ladder.climb(puzzle, foreseen, workers, budget)?;
+            let (began, before) = (Instant::now(), budget.stats.expanded);
+            let ending = budget.scope(|budget| {
+                let starts = Starts::new(puzzle, task.starts, goal, ladder, budget)?;
+                starts.iterate(ladder, target.bound, allowance, workers, budget)
+            });
+            let expanded = budget.stats.expanded - before;
+            let is_due = ending.as_ref().is_err_and(|limit| *limit == Limit::Expanded)
+                && budget.expansions_left().is_ok();
+            // Threads that are stopped leave some of their work uncounted.
+            ladder.spend(if is_due { expanded.max(allowance) } else { expanded }, began.elapsed());
+            match ending {
+                Err(_) if is_due => {}
+                Err(Limit::Memory) if ladder.step_down(budget) => {}
+                ending => {
+                    target.before_last =
+                        if target.tiles == ladder.tiles() { target.last } else { 0 };
+                    (target.tiles, target.last) = (ladder.tiles(), expanded);
+                    return ending;
+                }
+            }
+        }
+    }
+}
+
+/// The starts as a ladder sees them: with the tiles renamed, so that the goal is the ladder's own.
+struct Starts {
+    cells: Vec<u8>,
+    /// The indexes of those that can reach the goal.
+    solvable: Vec<usize>,
+}
+
+impl Starts {
+    #[cfg_attr(not(debug_assertions), inline)]
+    fn new(
+        puzzle: &SlidingPuzzle,
+        starts: &[&[u8]],
+        goal: &[u8],
+        ladder: &Ladder,
+        budget: &mut Budget<'_>,
+    ) -> Result<Self, Limit> {
+        // Each also gets a slice, and two places in lists of indexes.
+        budget.reserve_bytes(starts.len() * (goal.len() + 4 * size_of::<usize>()))?;
+        let names = renaming_between(goal, ladder.goal.cells());
+        let component = puzzle.grid.component(goal);
+        let mut cells = Vec::with_capacity(starts.len() * goal.len());
+        let mut solvable = Vec::with_capacity(starts.len());
+        for (index, start) in starts.iter().enumerate() {
+            cells.extend(start.iter().map(|&tile| names[usize::from(tile)]));
+            solvable.extend((puzzle.grid.component(start) == component).then_some(index));
+            budget.tick(1)?;
+        }
+        Ok(Self { cells, solvable })
+    }
+
+    /// Runs one iteration. It fails with [`Limit::Expanded`] soon after `allowance` expansions.
+    #[cfg_attr(not(debug_assertions), inline)]
+    fn iterate(
+        &self,
+        ladder: &Ladder,
+        bound: u64,
+        allowance: u64,
+        workers: &Workers,
+        budget: &mut Budget<'_>,
+    ) -> Result<Ending, Limit> {
+        let starts: Vec<_> = self.cells.chunks(ladder.goal.cells().len()).collect();
+        let with_worker_search = &|_: &StopFlag, work: &mut dyn FnMut(&mut dyn SubtreeSearch)| {
+            work(&mut *ladder.search(&starts));
+        };
+        let plan = ThreadPlan { workers, with_worker_search, answer_goal_requests: None };
+        let mut iterations = Iterations::new(self.solvable[..].into());
+        loop {
+            iterations.allowance = Some(allowance);
+            let step = budget.scope(|budget| {
+                let search = &mut *ladder.search(&starts);
+                iterations.begin(bound, search, budget);
+                iterations.step(search, Some(&plan), budget)
+            });
+            match step? {
+                IterationStep::Found(route) => return Ok(Ending::Found(route)),
+                IterationStep::NeedsFewerThreads => {}
+                _ => return Ok(Ending::Finished(iterations.findings.next_bound)),
+            }
+        }
+    }
+}
+
+impl PuzzleMethod for GrowingPatterns {
+    #[cfg_attr(not(debug_assertions), inline)]
+    fn solve(
+        &mut self,
+        task: &PuzzleTask<'_>,
+        budget: &mut Budget<'_>,
+    ) -> Result<PuzzleAnswer, Limit> {
+        self.make_room(task.goals, budget)?;
+        let workers = &Workers::new(task.threads);
+        budget.reserve_bytes(task.goals.len() * size_of::<Target>())?;
+        let target = |goal| Reverse(Target { goal, ..Target::default() });
+        let mut targets: BinaryHeap<_> = (0..task.goals.len()).map(target).collect();
+        while let Some(Reverse(mut target)) = targets.pop() {
+            if target.bound > budget.max_depth as u64 {
+                return Err(budget.depth_limit);
+            }
+            match self.deepen(&mut target, task, workers, budget)? {
+                Ending::Found(route) => {
+                    let mut end = task.starts[route.start].to_vec();
+                    self.puzzle.grid.replay(task.starts[route.start], &route.moves, &mut end);
+                    // An estimate of 0 stands for the goal, and only a forged table has one elsewhere.
+                    return Ok(match end == task.goals[target.goal] {
+                        true => PuzzleAnswer::Found { route, is_shortest: true },
+                        false => PuzzleAnswer::GaveUp(Setback::DeadEnd),
+                    });
+                }
+                Ending::Finished(next) => {
+                    targets.extend(next.map(|bound| Reverse(Target { bound, ..target })));
+                }
+            }
+        }
+        Ok(PuzzleAnswer::Unreachable)
+    }
+
+    #[inline]
+    fn bytes(&self) -> usize {
+        self.ladders.iter().map(Ladder::bytes).sum()
+    }
+
+    #[inline]
+    fn keep_tables_in(&mut self, cache: &TableCache) {
+        self.cache = Some(cache.clone());
+    }
+}
