@@ -1,6 +1,7 @@
 //! Solves sliding boards of any size, optimally by default.
 
 mod common {
+    pub mod aim;
     pub mod budget;
     pub mod cache;
     pub mod console;
@@ -15,24 +16,32 @@ mod common {
     pub mod strategy;
 }
 
+use common::aim::Wish;
 use common::budget::Budget;
 use common::console::{self, Failure, note};
 use common::judge::{self, Output};
 use common::layout::Layout;
 use common::method::Tuning;
+use common::progress;
 use common::size::puzzle_of_size;
-use common::solver::Solver;
+use common::solver::{Answer, LIMIT_REACHED};
 use common::strategy::{Choices, Strategy};
 use searchspace::puzzles::{Board, Direction, SlidingPuzzle};
-use searchspace::{Path, Stats};
+use searchspace::{Aim, Path, Problem, Progress, Searcher, Solver, Stats};
+use std::cell::LazyCell;
 use std::io::{self, Write};
 use std::process::ExitCode;
 use std::time::Duration;
+
+/// A search for so long a path that does not end at once is likely to take hours, or far more.
+const DEEP_BOUND: usize = 100;
+const QUICK_EXPANSIONS: u64 = 20_000;
 
 /// Reads sliding boards from stdin, and prints a line for each: the blank's moves (u, d, l, r), or
 /// "unsolvable".
 #[derive(clap::Parser)]
 #[command(name = "sliding")]
+#[command(mut_arg("aim", |aim| aim.conflicts_with_all(["width", "weight", "waypoints"])))]
 struct Arguments {
     /// The width and the height, such as 4x4
     #[arg(long = "size", value_name = "WxH", value_parser = puzzle_of_size)]
@@ -50,6 +59,8 @@ struct Arguments {
     #[arg(long)]
     stats: bool,
     #[command(flatten)]
+    wish: Wish,
+    #[command(flatten)]
     layout: Layout,
     #[command(flatten)]
     choices: Choices,
@@ -64,8 +75,18 @@ fn main() -> ExitCode {
 }
 
 fn solve_all(arguments: Arguments) -> Result<u8, Failure> {
-    let Arguments { puzzle, mut goal, random, show, stats, layout, choices, mut tuning, budget } =
-        arguments;
+    let Arguments {
+        puzzle,
+        mut goal,
+        random,
+        show,
+        stats,
+        wish,
+        layout,
+        choices,
+        mut tuning,
+        budget,
+    } = arguments;
     for board in goal.iter_mut().chain(&mut tuning.waypoints) {
         layout.respell(&puzzle, board)?;
     }
@@ -74,12 +95,28 @@ fn solve_all(arguments: Arguments) -> Result<u8, Failure> {
         None => puzzle.solved(),
     };
     let seed = tuning.seed.take_if(|_| random.is_some()).unwrap_or(0);
-    let solver = Solver::new(&puzzle, tuning, budget)?;
+    refuse_clashes(wish, &choices, &tuning)?;
+    let aim = wish.aim.unwrap_or(Aim::Shortest);
+    let mut solver = Solver::new(aim).improve(wish.improve()?).threads(budget.threads);
+    if let Some(folder) = choices.cache() {
+        solver = solver.pattern_cache(folder, |line| note(format_args!("warning: {line}")));
+    }
+    let uses_solver = choices.are_open();
+    let by_name = common::solver::Solver::new(&puzzle, tuning, budget)?;
     let mut strategy =
-        Strategy::new(&puzzle, &goal, choices, budget, solver).map_err(Failure::BadInput)?;
+        Strategy::new(&puzzle, &goal, choices, budget, by_name).map_err(Failure::BadInput)?;
     let mut totals = Totals::default();
     let mut solve = |board: &Board, output: &mut Output| {
-        let (answer, wasted) = strategy.solve(board)?;
+        let answer = if uses_solver {
+            let problem = Problem::new(&puzzle, board.clone(), goal.clone());
+            let problem = problem.limits(budget.limits()).on_progress(watcher(wish));
+            Answer { report: Some(solver.search(&problem)) }
+        } else {
+            strategy.solve(board)?
+        };
+        if answer.path().err() == Some(LIMIT_REACHED) {
+            wish.suggest_any("a limit has stopped the search");
+        }
         judge::write_answer(output, &answer)?;
         if show && let Ok(path) = answer.path() {
             draw_steps(output, path)?;
@@ -90,7 +127,7 @@ fn solve_all(arguments: Arguments) -> Result<u8, Failure> {
             let work = answer.report.as_ref().map(|report| *report.stats()).unwrap_or_default();
             let result =
                 answer.path().map_or_else(String::from, |path| format!("length {}", path.len()));
-            totals.report_board(&result, [wasted, work]);
+            totals.report_board(&result, work);
         }
         Ok(())
     };
@@ -106,9 +143,36 @@ fn solve_all(arguments: Arguments) -> Result<u8, Failure> {
         }
     };
     if stats {
-        totals.report(strategy.table_time);
+        totals.table_time += strategy.table_time;
+        totals.report();
     }
     Ok(status)
+}
+
+fn refuse_clashes(wish: Wish, choices: &Choices, tuning: &Tuning) -> Result<(), Failure> {
+    let clash = if wish.aim.is_some() && tuning.seed.is_some() {
+        "with --aim, --seed goes only with --random"
+    } else if wish.is_any() && !choices.are_open() {
+        "--heuristic and --pattern-tiles cannot be used with --aim any"
+    } else if wish.is_any() && choices.cache().is_some() {
+        "--cache cannot be used with --aim any"
+    } else {
+        return Ok(());
+    };
+    Err(Failure::BadInput(clash.to_owned()))
+}
+
+/// Shows the progress of a long search, and says when a proof is out of reach.
+fn watcher(wish: Wish) -> impl Fn(&Progress) {
+    let bar = LazyCell::new(|| progress::bar("solving"));
+    move |progress| {
+        if progress.expanded() > QUICK_EXPANSIONS {
+            if progress.depth() >= DEEP_BOUND {
+                wish.suggest_any("this board is too deep for a proof to come soon");
+            }
+            bar(progress);
+        }
+    }
 }
 
 fn draw_steps(output: &mut Output, path: &Path<Board, Direction>) -> io::Result<()> {
@@ -124,13 +188,14 @@ struct Totals {
     boards: u64,
     generated: u64,
     time: Duration,
+    table_time: Duration,
 }
 
 impl Totals {
-    fn report_board(&mut self, result: &str, searches: [Stats; 2]) {
-        let expanded: u64 = searches.iter().map(Stats::expanded).sum();
-        let generated: u64 = searches.iter().map(Stats::generated).sum();
-        let time: Duration = searches.iter().map(Stats::time).sum();
+    fn report_board(&mut self, result: &str, work: Stats) {
+        let (expanded, generated) = (work.expanded(), work.generated());
+        let time = work.time().saturating_sub(work.table_time());
+        self.table_time += work.table_time();
         self.boards += 1;
         self.generated += generated;
         self.time += time;
@@ -140,8 +205,8 @@ impl Totals {
         ));
     }
 
-    fn report(&self, table_time: Duration) {
-        let Self { boards, generated, time } = *self;
+    fn report(&self) {
+        let Self { boards, generated, time, table_time } = *self;
         let mean = generated as f64 / boards.max(1) as f64;
         note(format_args!(
             "boards {boards}, mean generated {mean:.0}, search time {time:.2?}, \

@@ -1,4 +1,4 @@
-//! Which heuristic a sliding board gets, and when tables are worth their price.
+//! The method and the estimate that the user has chosen for sliding boards, with their tables.
 
 use super::budget::Budget;
 use super::console::note;
@@ -6,14 +6,9 @@ use super::game::Game;
 use super::solver::{Answer, Guide, Solver, Task};
 use super::{cache, method, progress};
 use searchspace::puzzles::{AdditivePatterns, Board, Manhattan, SlidingPuzzle};
-use searchspace::{DistanceTable, Error, Limit, Method, Outcome, Report, Stats};
-use std::path::PathBuf;
+use searchspace::{DistanceTable, Error, Method};
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
-
-/// A board that takes fewer expansions than this is solved sooner than patterns are built.
-const TRIAL_EXPANSIONS: u64 = 200_000;
-/// On a larger board, patterns that are quick to build are too small to help.
-const MAX_PATTERN_CELLS: usize = 25;
 
 #[derive(clap::ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Estimate {
@@ -24,11 +19,11 @@ pub enum Estimate {
 
 #[derive(clap::Args, Debug)]
 pub struct Choices {
-    /// How to search
-    #[arg(long, value_parser = method::parser(), default_value = "ida")]
+    /// How to search, in place of --aim
+    #[arg(long, value_parser = method::parser(), default_value = "ida", conflicts_with = "aim")]
     method: Method,
-    /// Force the estimate of ida, astar, beam or ray [default: conflicts; ida turns to patterns at
-    /// the first hard board]
+    /// Force the estimate of ida, astar, beam or ray [default: conflicts; ida turns to ever larger
+    /// patterns as the work grows]
     #[arg(long, value_enum)]
     heuristic: Option<Estimate>,
     /// Use patterns of up to K tiles; 8 gives the 15-puzzle's 7-8 partition
@@ -37,6 +32,17 @@ pub struct Choices {
     /// Load tables from this folder, or build them and save them there; a damaged one is rebuilt
     #[arg(long, value_name = "DIR")]
     cache: Option<PathBuf>,
+}
+
+impl Choices {
+    /// Whether they leave the search to the library's `Solver`.
+    pub fn are_open(&self) -> bool {
+        self.method.name() == "ida" && self.heuristic.is_none() && self.pattern_tiles.is_none()
+    }
+
+    pub fn cache(&self) -> Option<&Path> {
+        self.cache.as_deref()
+    }
 }
 
 pub struct Strategy<'a> {
@@ -64,60 +70,42 @@ impl<'a> Strategy<'a> {
         {
             return Err("--pattern-tiles goes only with --heuristic patterns".to_owned());
         }
+        let method = choices.method.name();
+        if !matches!(method, "ida" | "astar" | "beam" | "ray") && choices.heuristic.take().is_some()
+        {
+            note(format_args!("warning: --method {method} uses no estimate"));
+        }
+        let has_table = method == "table" || choices.heuristic == Some(Estimate::Patterns);
+        if choices.cache.is_some() && !has_table && !choices.are_open() {
+            note("warning: this search has no table for --cache to keep");
+        }
         let manhattan = puzzle.manhattan(goal).map_err(|error| error.to_string())?;
         let (patterns, table_time) = (None, Duration::ZERO);
         Ok(Self { puzzle, goal, choices, budget, solver, manhattan, patterns, table_time })
     }
 
-    /// The answer, and the work of a trial that came to nothing before it.
-    pub fn solve(&mut self, board: &Board) -> Result<(Answer<SlidingPuzzle>, Stats), Error> {
-        let (method, mut wasted) = (self.choices.method, Stats::default());
-        let mut limits = self.budget.limits();
-        let mut estimate = Estimate::Conflicts;
-        if self.puzzle.needs_search(board, self.goal) {
-            estimate = self.estimate();
-            if method.name() == "table" {
-                self.prepare_distances();
-            }
+    pub fn solve(&mut self, board: &Board) -> Result<Answer<SlidingPuzzle>, Error> {
+        let method = self.choices.method;
+        let needs_search = self.puzzle.needs_search(board, self.goal);
+        if needs_search && method.name() == "table" {
+            self.prepare_distances();
         }
-        let is_forced = self.choices.heuristic.is_some();
-        if estimate == Estimate::Patterns && self.patterns.is_none() {
-            if !is_forced && self.choices.cache.is_none() {
-                let trial = Task::new(board, self.goal, limits.clone().expanded(TRIAL_EXPANSIONS));
-                let answer = self.solver.solve(method, trial)?;
-                let is_spent = |report: &&Report<_, _>| {
-                    *report.outcome() == Outcome::LimitReached(Limit::Expanded)
-                };
-                match answer.report.as_ref().filter(is_spent) {
-                    Some(report) => wasted = *report.stats(),
-                    None => return Ok((answer, wasted)),
-                }
-                if let Some(time) = self.budget.time_limit {
-                    limits = limits.time(time.saturating_sub(wasted.time()));
-                }
-            }
-            self.prepare_patterns(is_forced)?;
+        let estimate = self.choices.heuristic.filter(|_| needs_search);
+        if estimate == Some(Estimate::Patterns) && self.patterns.is_none() {
+            self.prepare_patterns()?;
         }
         let heuristic: Option<Guide<'_, _>> = match (estimate, &self.patterns) {
-            (Estimate::Manhattan, _) => Some(&self.manhattan),
-            (Estimate::Patterns, Some(Ok(patterns))) => Some(patterns),
-            (Estimate::Patterns, _) if is_forced => return Ok((Answer { report: None }, wasted)),
+            (Some(Estimate::Manhattan), _) => Some(&self.manhattan),
+            (Some(Estimate::Patterns), Some(Ok(patterns))) => Some(patterns),
+            (Some(Estimate::Patterns), _) => return Ok(Answer { report: None }),
             _ => None,
         };
-        let task = Task { heuristic, ..Task::new(board, self.goal, limits) };
-        Ok((self.solver.solve(method, task)?, wasted))
-    }
-
-    fn estimate(&self) -> Estimate {
-        match (self.choices.method.name(), self.choices.heuristic) {
-            ("ida" | "astar" | "beam" | "ray", Some(forced)) => forced,
-            ("ida", None) if self.goal.cells().len() <= MAX_PATTERN_CELLS => Estimate::Patterns,
-            _ => Estimate::Conflicts,
-        }
+        let task = Task { heuristic, ..Task::new(board, self.goal, self.budget.limits()) };
+        self.solver.solve(method, task)
     }
 
     fn cache_file(&self, kind: &str) -> Option<PathBuf> {
-        Some(cache::file_in(self.choices.cache.as_ref()?, self.puzzle, self.goal, kind))
+        Some(cache::file_in(self.choices.cache()?, self.puzzle, self.goal, kind))
     }
 
     fn prepare_distances(&mut self) {
@@ -136,7 +124,7 @@ impl<'a> Strategy<'a> {
     }
 
     /// Fails only on bad settings: a limit leaves the other boards to be answered.
-    fn prepare_patterns(&mut self, is_forced: bool) -> Result<(), Error> {
+    fn prepare_patterns(&mut self) -> Result<(), Error> {
         let began = Instant::now();
         let mut builder = AdditivePatterns::builder(self.puzzle, self.goal)
             .limits(self.budget.limits())
@@ -156,8 +144,7 @@ impl<'a> Strategy<'a> {
         match &patterns {
             Ok(_) => {}
             Err(error @ (Error::TooLarge { .. } | Error::Stopped(_))) => {
-                let remedy = if is_forced { "" } else { "; falling back to linear conflicts" };
-                note(format_args!("warning: no patterns: {error}{remedy}"));
+                note(format_args!("warning: no patterns: {error}"));
             }
             Err(error) => return Err(error.clone()),
         }

@@ -3,6 +3,7 @@
 use crate::boards::{assert_solves, solved};
 use crate::program::*;
 use std::fs;
+use std::io::{BufRead, BufReader};
 
 const HARDEST_EIGHT: &str = "8 6 7 2 5 4 3 x 1";
 
@@ -63,7 +64,7 @@ fn a_beam_solves_a_large_board() {
 
 #[test]
 #[ignore = "slow"]
-fn a_hard_board_turns_to_patterns_or_does_without_them() {
+fn a_hard_board_gets_the_patterns_that_fit() {
     let (scratch, board) = (Scratch::new("hard"), "x 6 5 4 3 2 1 11 10 9 8 7");
     let answer = |flags| {
         let ended = scratch.feed(&format!("sliding --size 6x2 --stats {flags}"), board);
@@ -72,9 +73,57 @@ fn a_hard_board_turns_to_patterns_or_does_without_them() {
     };
     let (default, cramped) = (answer(""), answer("--memory-limit 1"));
     assert!(!default.stderr.contains("table time 0.00ns"), "{default:?}");
-    cramped.assert_says("falling back to linear conflicts");
-    assert_eq!(default.stdout.len(), cramped.stdout.len());
+    assert_eq!(default.stdout, cramped.stdout);
+    assert_eq!(default.stdout, answer("--pattern-tiles 5").stdout);
     assert!(scratch.files_in(".").is_empty(), "nothing is written without --cache");
+}
+
+#[test]
+fn any_aim_answers_a_large_board() {
+    for flags in ["", "--improve 0.02"] {
+        assert_eq!(random_lengths(6, 5, &format!("--random 1 --aim any {flags}")).len(), 1);
+    }
+}
+
+#[test]
+fn any_aim_is_named_once_if_none_was_given() {
+    let boards = format!("{HARDEST_EIGHT}\n").repeat(2);
+    for (flags, hints) in [("", 1), ("--method bfs", 1), ("--aim shortest", 0)] {
+        let ended = feed(&format!("sliding --size 3x3 --time-limit 0 {flags}"), &boards);
+        assert_eq!(ended.lines(0), ["limit reached"; 2]);
+        assert_eq!(ended.stderr.matches("--aim any").count(), hints, "{ended:?}");
+    }
+}
+
+#[test]
+fn a_deep_board_gets_a_hint_while_the_search_goes_on() {
+    let mut child = command("sliding --size 6x6 --random 1 --time-limit 20").spawn().unwrap();
+    let hint = BufReader::new(child.stderr.take().unwrap()).lines().nth(1).unwrap().unwrap();
+    let is_running = child.try_wait().unwrap().is_none();
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert!(hint.contains("too deep") && hint.contains("--aim any") && is_running, "{hint}");
+    // A long path that is found at once needs none.
+    let line = "x ".to_owned() + solved(200).trim_end_matches('x');
+    assert_eq!(feed("sliding --size 200x1", line).quiet_lines(), ["r".repeat(199)]);
+}
+
+#[test]
+fn flags_that_a_method_has_no_use_for_get_a_warning() {
+    for (flags, words) in [("--heuristic manhattan", "no estimate"), ("--cache x", "no table")] {
+        let ended = feed(&format!("sliding --size 2x2 --method bfs {flags}"), "1 2 x 3");
+        assert_eq!(ended.lines(0), ["r"]);
+        ended.assert_says(words);
+    }
+}
+
+#[test]
+fn the_default_search_reads_the_file_of_forced_patterns() {
+    let scratch = Scratch::new("shared");
+    let solve = |flags| scratch.feed(&format!("sliding --size 3x2 --cache . {flags}"), "1234x5");
+    assert_eq!(solve("--heuristic patterns").quiet_lines(), ["r"]);
+    assert_eq!(solve("").quiet_lines(), ["r"]);
+    assert_eq!(scratch.files_in(".").len(), 1);
 }
 
 #[test]
@@ -164,6 +213,13 @@ fn bad_flags_are_refused() {
         ("--size 4294967296x4294967296", "1 to 256 cells"),
         ("--size 2x2 --goal 1123", "--goal: tile 1 is repeated"),
         ("--size 2x2 --pattern-tiles 2 --heuristic manhattan", "--pattern-tiles"),
+        ("--size 2x2 --aim best", "shortest or any"),
+        ("--size 2x2 --improve 1", "only with --aim any"),
+        ("--size 2x2 --aim any --method beam", "cannot be used with"),
+        ("--size 2x2 --aim shortest --width 5", "cannot be used with"),
+        ("--size 2x2 --aim any --seed 5", "only with --random"),
+        ("--size 2x2 --aim any --pattern-tiles 2", "cannot be used with --aim any"),
+        ("--size 2x2 --aim any --cache x", "cannot be used with --aim any"),
     ] {
         feed(&format!("sliding {flags}"), "1 2 x 3").assert_refused(cause);
     }
