@@ -4,10 +4,11 @@
 //! known of those rows, and is compiled once. [`Codec`] translates between them and a puzzle's
 //! public types. No engine knows which family it serves.
 
-use super::{BlockEngine, Bytes, CanonicalSequences, SearchDirection};
+use super::{BlockEngine, Bytes, CanonicalSequences, CellSweep, RankMoves, SearchDirection};
 #[cfg(feature = "puzzles")]
 use crate::perm::{BlockModel, PieceModel, PieceSource, blocks::PuzzleIndex};
 use crate::runtime::budget::Budget;
+use crate::runtime::workers::Workers;
 use crate::{Limit, Path};
 
 /// A cell is a byte.
@@ -113,6 +114,22 @@ pub(crate) trait Family: Sync {
     /// Returns an address that only this puzzle and its copies have.
     fn address(&self) -> *const () {
         std::ptr::from_ref(self).cast()
+    }
+
+    /// Starts a hashed sweep from `roots` that forms no states, if there is one within `budget`.
+    fn cell_sweep<'a>(
+        &self,
+        _roots: Roots<'_>,
+        _workers: &'a Workers,
+        _budget: &mut Budget<'_>,
+    ) -> Option<Box<dyn CellSweep + 'a>> {
+        None
+    }
+
+    /// Returns the moves as they act on ranks, if that is quicker than making them on states. It
+    /// reserves what it takes, and leaves half of the free memory.
+    fn rank_moves(&self, _budget: &mut Budget<'_>) -> Option<Box<dyn RankMoves + '_>> {
+        None
     }
 
     /// Gets ready to compute very many ranks.

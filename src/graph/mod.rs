@@ -23,7 +23,9 @@ pub(crate) use batch::Batch;
 pub(crate) use bytes::Bytes;
 pub(crate) use canonical::CanonicalSequences;
 pub(crate) use children::Children;
-pub(crate) use dense::{BlockEngine, DenseSweep, LayerSource, WalkStep};
+pub(crate) use dense::{
+    BlockEngine, CellSweep, DenseSweep, LayerSource, RankMoves, SeenRanks, VisitCells, WalkStep,
+};
 pub(crate) use family::{
     Codec, Encoding, Family, OrbitSize, Renaming, Roots, numbers, renaming_between,
 };
@@ -41,6 +43,7 @@ pub(crate) use subtree::{
 pub(crate) use unpacked::Unpacked;
 
 use crate::Path;
+use crate::runtime::budget::Budget;
 use std::hash::Hash;
 use std::ops::Deref;
 
@@ -137,6 +140,10 @@ pub(crate) trait Graph {
     /// order, if that is quicker than expanding them. Returns how many parents that was, or 0.
     fn rank_children(&self, _parents: &[u64], _children: &mut Vec<u64>) -> usize {
         0
+    }
+    /// Returns the moves as they act on ranks, by [`Family::rank_moves`].
+    fn rank_moves(&self, _: &mut Budget<'_>) -> Option<Box<dyn RankMoves + '_>> {
+        None
     }
     /// Gets ready to compute very many ranks.
     fn prepare_ranks(&self) {}

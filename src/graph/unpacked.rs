@@ -1,6 +1,7 @@
 //! Any space as a graph, with its states stored as they are, or in their canonical form.
 
-use super::{Batch, Edge, Graph, Parents, Reversed, Reversible};
+use super::{Batch, Edge, Graph, Parents, RankMoves, Reversed, Reversible};
+use crate::runtime::budget::Budget;
 use crate::space::symmetry::into_canonical;
 use crate::space::{checked_rank, covered_rank, expect_round_trip, if_present};
 use crate::{Path, Predecessors, Ranking, SearchSpace};
@@ -148,6 +149,10 @@ impl<S: SearchSpace> Graph for Unpacked<S> {
     #[inline]
     fn unrank(&self, rank: u64) -> S::State {
         self.ranking().unrank(rank)
+    }
+
+    fn rank_moves(&self, budget: &mut Budget<'_>) -> Option<Box<dyn RankMoves + '_>> {
+        self.0.encoding()?.family.rank_moves(budget)
     }
 
     fn prepare_ranks(&self) {

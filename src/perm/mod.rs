@@ -1,10 +1,12 @@
 //! Permutations of up to 256 places and their groups, and the engines that serve only puzzles
-//! made of them: [`blocks`], [`external`], [`pruning`] and [`words`].
+//! made of them: [`blocks`], [`external`], `hashed`, [`pruning`] and [`words`].
 
 pub(crate) mod blocks;
 mod canonical;
 pub(crate) mod external;
 mod group;
+#[cfg(feature = "twisty")]
+pub(crate) mod hashed;
 mod modes;
 mod phases;
 mod pieces;

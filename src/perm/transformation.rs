@@ -95,7 +95,13 @@ impl Transformation {
     }
 
     pub(crate) fn commutes_with(&self, other: &Self, moduli: &[u8]) -> bool {
-        self.then(other, moduli) == other.then(self, moduli)
+        moduli.iter().enumerate().all(|(slot, &modulus)| {
+            let product = |first: &Self, next: &Self| {
+                let via = next.source(slot);
+                (first.sources[via], add_twists(first.twists[via], next.twists[slot], modulus))
+            };
+            product(self, other) == product(other, self)
+        })
     }
 
     /// Returns whether it moves or twists the piece in this slot.

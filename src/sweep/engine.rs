@@ -49,14 +49,17 @@ pub(crate) enum EngineChoice {
 }
 
 impl EngineChoice {
-    /// Returns the densest engine that the space allows, up to `wanted`.
+    /// Returns the densest engine that the space allows, up to `wanted`. Blocks are left out if
+    /// they would not pay, unless that choice `is_forced`.
     pub(crate) fn densest<S: SearchSpace>(
         space: &S,
         roots: &[S::State],
         wanted: Engine,
+        is_forced: bool,
         budget: &Budget<'_>,
     ) -> Self {
-        let blocks = (wanted == Engine::Blocks).then(|| Self::blocks(space, roots, false, budget));
+        let blocks =
+            (wanted == Engine::Blocks).then(|| Self::blocks(space, roots, is_forced, budget));
         if let Some(Ok(Some(blocks))) = blocks {
             return blocks;
         }

@@ -6,6 +6,7 @@
 
 mod backward;
 pub(crate) mod bitmap;
+mod cells;
 mod census;
 mod census_report;
 mod engine;

@@ -5,14 +5,16 @@
 //! are copied into the report.
 
 use super::bitmap::{Expand, Seed, expand_reversed};
+use super::cells::{CellHashing, hash_cells};
 use super::farthest::lowest_positions;
 use super::hashed::{HashingResult, HeadStart, hash_first};
 use super::select::{Purpose, SweepPlan, select};
 use super::{Census, CensusReport, Engine, EngineChoice, Extent, SizeBounds, for_each_layer};
-use crate::graph::{DenseSweep, Graph, StateId, Unpacked, packed};
+use crate::graph::{DenseSweep, Graph, Roots, StateId, Unpacked, packed};
 use crate::layers::{Executor, Parallel};
 use crate::promises::{Claim, check_ranking, check_symmetry};
 use crate::runtime::budget::Budget;
+use crate::runtime::workers::Workers;
 use crate::space::symmetry::may_visit_every_rank;
 use crate::{Limit, SearchSpace};
 
@@ -89,12 +91,19 @@ impl<'a, S: SearchSpace> Census<'a, S> {
         let mut plan = select(self.space, &self.starts, self.engine, Purpose::Census, budget);
         let sweeps = if self.may_sweep_twice(&plan) { 2 } else { 1 };
         budget.total = plan.size.most.and_then(|most| most.checked_mul(sweeps));
-        match hash_first(graph, executor, &roots, &plan, &mut report.counts, budget)? {
+        let hashed = match self.hash_cells(&plan, executor.workers(), report, budget)? {
+            CellHashing::Finished => return Ok(()),
+            CellHashing::Outgrown(head_start) => HashingResult::Outgrown(head_start),
+            CellHashing::Unfit => {
+                hash_first(graph, executor, &roots, &plan, &mut report.counts, budget)?
+            }
+        };
+        match hashed {
             HashingResult::Finished(registry) => {
                 let last_count = report.counts.last().map_or(0, |&count| count as StateId);
                 let last_layer = registry.len() - last_count..registry.len();
                 let states = last_layer.map(|id| graph.state(&registry.states.nodes[id]));
-                self.keep(states, report, budget)
+                self.keep(states, &mut report.farthest, budget)
             }
             HashingResult::Outgrown(head_start) => {
                 report.engine = plan.dense.engine();
@@ -113,9 +122,28 @@ impl<'a, S: SearchSpace> Census<'a, S> {
                     _ => graph.state(&graph.unrank(position)),
                 };
                 budget.reserve_bytes(size_of_val(&positions[..]))?;
-                self.keep(positions.into_iter().map(state), report, budget)
+                self.keep(positions.into_iter().map(state), &mut report.farthest, budget)
             }
         }
+    }
+
+    /// Leaves the hashing phase to a built-in puzzle that has its own.
+    fn hash_cells(
+        &self,
+        plan: &SweepPlan,
+        workers: &Workers,
+        report: &mut CensusReport<S::State>,
+        budget: &mut Budget<'_>,
+    ) -> Result<CellHashing, Limit> {
+        let Some(encoding) = self.space.encoding().filter(|it| it.covers(&self.starts)) else {
+            return Ok(CellHashing::Unfit);
+        };
+        let cells = &|index| encoding.codec.cells(&self.starts[index]).expect("it is covered");
+        let puzzle = (encoding.family, Roots { len: self.starts.len(), cells });
+        let keep = &mut |cells, budget: &mut Budget<'_>| {
+            self.keep([encoding.codec.state(cells)].into_iter(), &mut report.farthest, budget)
+        };
+        hash_cells(puzzle, plan, workers, &mut report.counts, (self.farthest, keep), budget)
     }
 
     /// Adds the layers that `counts` lacks, and returns the positions of the farthest states wanted.
@@ -167,17 +195,17 @@ impl<'a, S: SearchSpace> Census<'a, S> {
         Ok(positions.unwrap_or_default())
     }
 
-    /// Copies the wanted number of `states` into the report.
+    /// Copies the wanted number of `states` into `kept`.
     fn keep(
         &self,
         states: impl Iterator<Item = S::State>,
-        report: &mut CensusReport<S::State>,
+        kept: &mut Vec<S::State>,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
         for state in states.take(self.farthest) {
             budget.tick(1)?;
             budget.reserve_heap(self.space.heap_bytes(&state))?;
-            budget.push(&mut report.farthest, state)?;
+            budget.push(kept, state)?;
         }
         Ok(())
     }

@@ -60,7 +60,8 @@ pub(crate) fn select<S: SearchSpace>(
     budget: &Budget<'_>,
 ) -> SweepPlan {
     let size = SizeBounds::new(space, roots);
-    let dense = EngineChoice::densest(space, roots, wanted(forced, purpose, &size), budget);
+    let wanted = wanted(forced, purpose, &size);
+    let dense = EngineChoice::densest(space, roots, wanted, forced.is_some(), budget);
     let dense_bytes = match purpose {
         Purpose::Census => dense.bytes(),
         Purpose::Table { bits } => dense.bytes() + 8 * dense.words() * u128::from(bits),
@@ -115,8 +116,8 @@ pub(super) fn census_bytes<S: SearchSpace>(
     let dense = match wanted(forced, Purpose::Census, &size) {
         Engine::Blocks => EngineChoice::blocks(space, roots, true, budget)
             .ok()?
-            .unwrap_or_else(|| EngineChoice::densest(space, roots, Engine::Bitmap, budget)),
-        wanted => EngineChoice::densest(space, roots, wanted, budget),
+            .unwrap_or_else(|| EngineChoice::densest(space, roots, Engine::Bitmap, true, budget)),
+        wanted => EngineChoice::densest(space, roots, wanted, true, budget),
     };
     let dense_bytes = dense.bytes();
     // Where the moves reach a quarter of all orders of up to 20 signs, three layers in the middle

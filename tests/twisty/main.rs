@@ -1,6 +1,7 @@
 //! Twisty puzzles: the model against a naive one, the readers, and the puzzles that we make.
 
 mod any;
+mod census;
 mod families;
 mod hopeless;
 mod listing;

@@ -27,12 +27,14 @@ fn both_formats_give_the_naive_positions_and_depths() {
 }
 
 #[test]
-fn ranks_and_predecessors_undo_what_they_should() {
+fn ranks_text_and_predecessors_undo_what_they_should() {
     for puzzle in SEEDS.map(|seed| Naive::random(seed).puzzle()) {
         let ranking = puzzle.ranking().unwrap();
         for (state, _) in reachable(&puzzle, [puzzle.goal()]).take(20) {
             assert!(ranking.rank(&state) < ranking.count());
             assert_eq!(ranking.unrank(ranking.rank(&state)), state);
+            let text = puzzle.format_position(&state).unwrap();
+            assert_eq!(puzzle.parse_scrambles(&text).next(), Some(Ok(state.clone())), "{text}");
             puzzle.successors(&state, |step, next| {
                 let mut before = Vec::new();
                 puzzle.predecessors(&next, |step, previous| before.push((step, previous)));

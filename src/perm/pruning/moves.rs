@@ -21,8 +21,9 @@ const NO_LANE: u8 = u8::MAX;
 struct MixedSlot {
     slot: usize,
     twist_lane: usize,
-    /// By kind.
-    moduli: Vec<u8>,
+    /// By kind, with the fraction of 2¹⁶ that takes a remainder with no division or branch (Lemire,
+    /// Kaser and Kurz, "Faster remainder by direct computation", 2019).
+    moduli: Vec<(u8, u16)>,
 }
 
 /// A slot that some pieces may not enter.
@@ -107,7 +108,9 @@ impl RowMoves {
             };
             moduli[twist_lane] = orbit.modulus;
             if orbit.has_mixed_moduli() {
-                mixed.push(MixedSlot { slot, twist_lane, moduli: orbit.kinds.clone() });
+                let fraction = |modulus: u8| (u16::MAX / u16::from(modulus)).wrapping_add(1);
+                let moduli = orbit.kinds.iter().map(|&it| (it, fraction(it))).collect();
+                mixed.push(MixedSlot { slot, twist_lane, moduli });
             }
         }
         let guard = |rules: &[(usize, u8)]| {
@@ -195,10 +198,9 @@ impl RowMoves {
                     reduced.store_slice(&mut child[index * V::LEN..][..V::LEN]);
                 }
                 for MixedSlot { slot, twist_lane, moduli } in &self.mixed {
-                    let modulus = moduli[usize::from(child[*slot])];
-                    if child[*twist_lane] >= modulus {
-                        child[*twist_lane] %= modulus;
-                    }
+                    let (modulus, fraction) = moduli[usize::from(child[*slot])];
+                    let fraction = fraction.wrapping_mul(child[*twist_lane].into());
+                    child[*twist_lane] = ((u32::from(fraction) * u32::from(modulus)) >> 16) as u8;
                 }
                 let is_banned = |rule: &GuardedSlot| rule.is_banned[usize::from(child[rule.slot])];
                 !self.guarded.iter().any(is_banned) && child != parent

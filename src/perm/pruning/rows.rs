@@ -17,7 +17,7 @@ pub(super) const GROUP: usize = 4;
 
 /// The lanes of a row that keep one slot's piece.
 #[derive(Clone, Copy)]
-pub(super) struct SlotLanes {
+pub(crate) struct SlotLanes {
     /// The bits that the kind takes.
     pub(super) shift: u32,
     /// `None` if the twist shares the slot's own lane.
@@ -29,7 +29,7 @@ pub(super) struct SlotLanes {
 /// A *fact* says that some slot holds some kind of piece with some twist. Facts are numbered, with
 /// gaps, and a state is a set of them.
 pub(crate) struct RowLayout {
-    pub(super) slots: Vec<SlotLanes>,
+    pub(crate) slots: Vec<SlotLanes>,
     /// The bytes of a row.
     pub(crate) stride: usize,
     pub(super) fact_count: usize,

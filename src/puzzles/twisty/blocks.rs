@@ -6,12 +6,13 @@
 //! are listed beforehand by a plain breadth-first search, which also gives the moves between them.
 
 use super::{Turn, TwistyPuzzle, TwistyState};
-use crate::Limit;
-use crate::graph::{Bytes, SearchDirection};
+use crate::graph::{Bytes, Family, Roots, SearchDirection};
 use crate::perm::{BlockModel, Group, ModeGraph, ModeLink, Perm, Transformation};
 use crate::rank::{FACTORIALS, MAX_LEN};
 use crate::runtime::budget::Budget;
 use crate::runtime::hasher::StateHasher;
+use crate::runtime::workers::Workers;
+use crate::{Limit, Ranking, SearchSpace};
 use hashbrown::HashTable;
 use std::hash::BuildHasher;
 use std::sync::Arc;
@@ -24,6 +25,12 @@ const MAX_SPARSITY: u64 = 256;
 const MAX_LINKS: u64 = 1 << 24;
 /// So few modes are listed in a moment, even where it may turn out to be in vain.
 const FEW_MODES: u64 = 1 << 16;
+/// So few links are listed too quickly to ask whether another engine would be quicker.
+const FEW_LINKS: u64 = 1 << 16;
+/// Listing a mode takes about as long as the bitmap engine does for this many ranks.
+const RANKS_PER_MODE: u64 = 250;
+/// The first layers are counted up to this many states, to tell how they grow.
+const SAMPLED_STATES: u64 = 1000;
 /// The listing may take this much under any memory limit, so that the refusal of a small puzzle can
 /// name all that it needs.
 const MIN_LISTING_BYTES: usize = 1 << 20;
@@ -143,15 +150,51 @@ fn mode_of(slots: &[usize], cells: &[u8]) -> TwistyState {
 }
 
 /// Returns the most modes that pay in a sweep which holds all states in memory.
-fn worthwhile_modes(puzzle: &TwistyPuzzle, arrangements: u64, budget: &Budget<'_>) -> u64 {
-    let turns = puzzle.turns().len() as u64;
+fn worthwhile_modes(
+    puzzle: &TwistyPuzzle,
+    signs: usize,
+    arrangements: u64,
+    run: &Budget<'_>,
+) -> u64 {
+    let (turns, room) = (puzzle.turns().len() as u64, run.bytes_left() as u64);
     // Lists double as they grow, and the sweep keeps two bits for each arrangement.
     let listed = turns * size_of::<ModeLink>() as u64 + puzzle.layout.cell_count() as u64 + 16;
-    let in_memory = budget.bytes_left() as u64 / (3 * listed + arrangements / 4);
-    // A run that ends early cannot repay more modes than it sees states.
-    let depth = u32::try_from(budget.max_depth).unwrap_or(u32::MAX);
-    let visited = turns.saturating_pow(depth).min(budget.max_expanded);
-    in_memory.min(visited.max(FEW_MODES))
+    let in_memory = room / (3 * listed + arrangements / 4);
+    // Where the number of modes is not known, few signs would most likely have them listed in vain.
+    let may_pay = puzzle.layout.is_faithful() || FACTORIALS[signs] >= RANKS_PER_MODE;
+    let beside_bitmap = match puzzle.ranking().map(|ranking| ranking.count()) {
+        Some(ranks) if ranks / 2 < room => u64::from(may_pay) * ranks / RANKS_PER_MODE,
+        _ => u64::MAX,
+    };
+    in_memory.min(beside_bitmap.max(FEW_LINKS / turns))
+}
+
+/// Estimates how many states a run sees before a limit on depth or expansions ends it, as if its
+/// layers went on growing like the first few.
+fn visited(
+    puzzle: &TwistyPuzzle,
+    roots: &[&[u8]],
+    run: &Budget<'_>,
+    budget: &mut Budget<'_>,
+) -> u64 {
+    let workers = &Workers::new(1);
+    let by_depth = |budget: &mut Budget<'_>| {
+        let first = Roots { len: 1, cells: &|_| roots[0] };
+        let mut sweep = puzzle.cell_sweep(first, workers, budget)?;
+        let (mut depth, mut total, mut layers) = (0, 1, [1.0; 3]);
+        while depth < run.max_depth && total < SAMPLED_STATES && sweep.front() > 0 {
+            sweep.step(budget).ok()?;
+            (depth, total) = (depth + 1, total + sweep.front());
+            layers = [layers[1], layers[2], sweep.front() as f64];
+        }
+        // Wide and narrow steps may take turns.
+        let growth = (layers[2] / layers[0]).sqrt();
+        let left = (run.max_depth - depth) as f64;
+        let total = (total as f64 + layers[2] * left).max(total as f64 * growth.powf(left));
+        Some((total * roots.len() as f64) as u64)
+    };
+    let by_depth = (run.max_depth < usize::MAX).then(|| budget.scope(by_depth)).flatten();
+    by_depth.unwrap_or(u64::MAX).min(run.max_expanded.saturating_mul(puzzle.turns().len() as u64))
 }
 
 impl TwistyBlocks {
@@ -172,10 +215,18 @@ impl TwistyBlocks {
         let (Some((slots, arrangements)), [_, ..]) = (signs, roots) else { return Ok(None) };
         let turns = puzzle.turns();
         let least_states = puzzle.reachable_bounds().least;
-        let wanted =
-            if is_required { u64::MAX } else { worthwhile_modes(puzzle, arrangements, run) };
+        let wanted = if is_required {
+            u64::MAX
+        } else {
+            worthwhile_modes(puzzle, slots.len(), arrangements, run)
+        };
         let max_modes = wanted.min(MAX_LINKS / turns.len() as u64);
-        let max_modes = if least_states == 0 { max_modes.min(FEW_MODES) } else { max_modes };
+        let mut max_modes = if least_states == 0 { max_modes.min(FEW_MODES) } else { max_modes };
+        if !is_required && least_states / arrangements <= max_modes {
+            // Listing a link takes about as long as hashing two states.
+            let links = (visited(puzzle, roots, run, budget) / 2).max(FEW_LINKS);
+            max_modes = max_modes.min(links / turns.len() as u64);
+        }
         if least_states / arrangements > max_modes {
             return Ok(None);
         }

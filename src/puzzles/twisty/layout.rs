@@ -32,6 +32,10 @@ impl Orbit {
         self.kinds.partition_point(|&other| other < piece)
     }
 
+    pub(super) fn has_mixed_moduli(&self) -> bool {
+        self.kinds.iter().any(|piece| piece.modulus != self.modulus)
+    }
+
     pub(crate) fn has_distinct_pieces(&self) -> bool {
         self.kinds.len() == self.slots.len()
     }
@@ -77,10 +81,9 @@ impl Layout {
             moduli.resize(orbit.slots.end, orbit.modulus);
             defined_moduli.resize(orbit.slots.end, definition.orbits[orbit.index].modulus);
         }
-        let is_mixed = |orbit: &Orbit| orbit.kinds.iter().any(|it| it.modulus != orbit.modulus);
         Self {
             twisted: moduli.partition_point(|&modulus| modulus > 1),
-            mixed: (0..orbits.len()).filter(|&index| is_mixed(&orbits[index])).collect(),
+            mixed: (0..orbits.len()).filter(|&index| orbits[index].has_mixed_moduli()).collect(),
             orbits,
             moduli,
             defined_moduli,

@@ -13,6 +13,7 @@ mod families;
 mod layout;
 mod moves;
 mod parts;
+mod rank_tables;
 mod ranking;
 mod rotations;
 mod scrambles;

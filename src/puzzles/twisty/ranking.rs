@@ -4,6 +4,7 @@
 //! is its piece's modulus, so wild twists take no room, and their product is the same in every
 //! position.
 
+use super::layout::Orbit;
 use super::{TwistyPuzzle, TwistyState};
 use crate::Ranking;
 use crate::rank::{self, Multiset};
@@ -36,14 +37,51 @@ impl Ranks {
 
 /// Returns the modulus of the piece in each slot that has a twist.
 fn radices<'a>(puzzle: &'a TwistyPuzzle, kinds: &'a [u8]) -> impl DoubleEndedIterator<Item = u64> {
-    puzzle.layout.orbits.iter().filter(|orbit| orbit.modulus > 1).flat_map(move |orbit| {
-        kinds[orbit.slots.clone()].iter().map(|&kind| orbit.kinds[usize::from(kind)].modulus.into())
-    })
+    let twisted = puzzle.layout.orbits.iter().filter(|orbit| orbit.modulus > 1);
+    twisted.flat_map(move |orbit| moduli(orbit, &kinds[orbit.slots.clone()]))
+}
+
+fn moduli(orbit: &Orbit, kinds: &[u8]) -> impl DoubleEndedIterator<Item = u64> {
+    kinds.iter().map(|&kind| orbit.kinds[usize::from(kind)].modulus.into())
 }
 
 pub(super) struct TwistyRanking<'a> {
     pub(super) puzzle: &'a TwistyPuzzle,
     pub(super) ranks: &'a Ranks,
+}
+
+/// A digit of a rank.
+#[derive(Clone, Copy)]
+pub(super) struct Digit {
+    pub(super) weight: u64,
+    pub(super) radix: u64,
+}
+
+impl TwistyRanking<'_> {
+    /// Returns for each orbit the digit of its arrangement, and its twists as one digit.
+    pub(super) fn digits(&self) -> Vec<[Digit; 2]> {
+        let mut weights = [self.ranks.count, self.ranks.twist_count];
+        let orbits = self.puzzle.layout.orbits.iter().zip(&self.ranks.arrangements);
+        let digits = orbits.map(|(orbit, arrangements)| {
+            let kinds = &self.puzzle.goal.cells()[orbit.slots.clone()];
+            let radices = [arrangements.count(), moduli(orbit, kinds).product()];
+            [0, 1].map(|which| {
+                weights[which] /= radices[which];
+                Digit { weight: weights[which], radix: radices[which] }
+            })
+        });
+        digits.collect()
+    }
+
+    /// Ranks the arrangement of the orbit with this index.
+    #[inline]
+    pub(super) fn rank_kinds(&self, orbit: usize, kinds: &[u8]) -> u64 {
+        if self.puzzle.layout.orbits[orbit].has_distinct_pieces() {
+            rank::scalar::rank(kinds)
+        } else {
+            self.ranks.arrangements[orbit].rank_arrangement(kinds)
+        }
+    }
 }
 
 impl Ranking<TwistyState> for TwistyRanking<'_> {
@@ -65,14 +103,9 @@ impl Ranking<TwistyState> for TwistyRanking<'_> {
         }
         let layout = &self.puzzle.layout;
         let mut whole = 0;
-        for (orbit, arrangements) in layout.orbits.iter().zip(&self.ranks.arrangements) {
-            let kinds = &cells[orbit.slots.clone()];
-            let digit = if orbit.has_distinct_pieces() {
-                rank::scalar::rank(kinds)
-            } else {
-                arrangements.rank_arrangement(kinds)
-            };
-            whole = whole * arrangements.count() + digit;
+        for (index, orbit) in layout.orbits.iter().enumerate() {
+            let digit = self.rank_kinds(index, &cells[orbit.slots.clone()]);
+            whole = whole * self.ranks.arrangements[index].count() + digit;
         }
         let twists = radices(self.puzzle, cells).zip(&cells[layout.len()..]);
         twists.fold(whole, |whole, (radix, &twist)| whole * radix + u64::from(twist))

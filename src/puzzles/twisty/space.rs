@@ -1,14 +1,18 @@
 //! A twisty puzzle as the searchers and the sweeps see it.
 
 use super::blocks::TwistyBlocks;
+use super::rank_tables::RankTables;
 use super::ranking::{Ranks, TwistyRanking};
 use super::rotations::is_named_like_rotation;
 use super::{TwistyPuzzle, TwistyState};
 use crate::graph::{Bytes, Codec, Encoding, Family, OrbitSize, numbers};
+use crate::graph::{CellSweep, RankMoves, Roots};
 use crate::graph::{PuzzleMethod, PuzzleMethodKind};
-use crate::perm::{BlockModel, PieceModel, PieceOrbit, PieceSource};
+use crate::perm::hashed::RowSweep;
+use crate::perm::{BlockModel, PieceModel, PieceOrbit, PieceSource, Transformation};
 use crate::perm::{pruning, words};
 use crate::runtime::budget::Budget;
+use crate::runtime::workers::Workers;
 use crate::{Limit, Predecessors, Ranking, SearchSpace};
 
 impl SearchSpace for TwistyPuzzle {
@@ -218,6 +222,25 @@ impl Family for TwistyPuzzle {
 
     fn address(&self) -> *const () {
         std::sync::Arc::as_ptr(&self.moves).cast()
+    }
+
+    fn cell_sweep<'a>(
+        &self,
+        roots: Roots<'_>,
+        workers: &'a Workers,
+        budget: &mut Budget<'_>,
+    ) -> Option<Box<dyn CellSweep + 'a>> {
+        let model_bytes = self.turns().len() * Transformation::bytes(self.layout.len());
+        budget.reserve_bytes(model_bytes).ok()?;
+        let may_follow = |previous, next| self.may_follow(&previous, &next);
+        let sweep = RowSweep::new(self.piece_model()?, &may_follow, roots, workers, budget).ok()?;
+        budget.release(model_bytes);
+        Some(Box::new(sweep))
+    }
+
+    fn rank_moves(&self, budget: &mut Budget<'_>) -> Option<Box<dyn RankMoves + '_>> {
+        let ranking = TwistyRanking { puzzle: self, ranks: self.ranks()? };
+        Some(Box::new(RankTables::new(ranking, budget)?))
     }
 
     fn prepare_ranks(&self) {

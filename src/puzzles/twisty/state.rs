@@ -1,5 +1,6 @@
-//! A twisty puzzle's position.
+//! A twisty puzzle's position, and its text.
 
+use super::TwistyPuzzle;
 use smallvec::SmallVec;
 
 /// The pieces and twists of a 3x3x3 cube.
@@ -40,6 +41,40 @@ impl TwistyState {
 
     pub(super) fn heap_bytes(&self) -> usize {
         if self.0.spilled() { self.0.capacity() } else { 0 }
+    }
+}
+
+impl TwistyPuzzle {
+    /// Writes a position as a `ScrambleState` block, which [`parse_scrambles`](Self::parse_scrambles)
+    /// reads back. `None` if the state is not this puzzle's.
+    ///
+    /// ```
+    /// use searchspace::puzzles::TwistyBuilder;
+    ///
+    /// let cube = TwistyBuilder::cube(2)?.build()?;
+    /// let state = cube.parse_sequence("R U")?;
+    /// let text = cube.format_position(&state).unwrap();
+    /// assert_eq!(cube.parse_scrambles(&text).next(), Some(Ok(state)));
+    /// # Ok::<(), searchspace::puzzles::TwistyError>(())
+    /// ```
+    pub fn format_position(&self, state: &TwistyState) -> Option<String> {
+        let cells = self.holds(state.cells()).then_some(state.cells())?;
+        let mut lines = vec!["ScrambleState position".to_owned()];
+        for orbit in &self.layout.orbits {
+            let defined = &self.source.definition.orbits[orbit.index];
+            let piece = |slot: usize| orbit.kinds[usize::from(cells[slot])];
+            let line = |entry: &dyn Fn(usize) -> String| {
+                orbit.slots.clone().map(entry).collect::<Vec<_>>().join(" ")
+            };
+            lines.extend([defined.name.clone(), line(&|slot| piece(slot).number.to_string())]);
+            if defined.modulus > 1 {
+                lines.push(line(&|slot| match piece(slot).modulus {
+                    1 => "?".to_owned(),
+                    _ => self.layout.twist(cells, slot).to_string(),
+                }));
+            }
+        }
+        Some(lines.join("\n") + "\nEnd")
     }
 }
 

@@ -1,6 +1,7 @@
 //! The two bits of each rank, and the list of a thin frontier. Nothing here knows the space.
 
 use crate::Limit;
+use crate::graph::SeenRanks;
 use crate::runtime::alloc::Zeroed;
 use crate::runtime::alloc::os::prefetch;
 use crate::runtime::bits::{Word, mask, with_bit_instructions};
@@ -193,10 +194,10 @@ impl RankBits {
         }
     }
 
-    /// Returns whether the rank is in the newest layer or one before it.
+    /// Returns the ranks of the newest layer and those before it.
     #[inline]
-    pub(super) fn is_seen(&self, rank: u64) -> bool {
-        self.pairs().get((rank / 64) as usize).0.load(Relaxed) >> (rank % 64) & 1 == 1
+    pub(super) fn seen(&self) -> SeenRanks<'_> {
+        SeenRanks { words: &self.words, is_second: self.seen }
     }
 
     /// Adds the unseen ones of `ranks` to the next layer, and returns how many it did not have.
@@ -233,6 +234,25 @@ impl RankBits {
             }
         }
         found
+    }
+
+    /// Makes the next layer the unseen ones of the `reached` ranks, in the words from `first` on,
+    /// which no other thread writes. Returns how many those are. It lists no word.
+    #[cfg_attr(not(debug_assertions), inline)]
+    pub(super) fn mark_words(&self, first: usize, reached: &[u64]) -> u64 {
+        let mut found = 0;
+        for (word, reached) in (first..self.words.len()).zip(reached) {
+            let (seen, next) = self.pairs().get(word);
+            let seen = seen.load(Relaxed);
+            next.store(seen | reached, Relaxed);
+            found += u64::from((reached & !seen).count_ones());
+        }
+        found
+    }
+
+    /// Leaves the next layer without a list of its words.
+    pub(super) fn give_up_list(&mut self) {
+        *self.next_listed.len.get_mut() = self.next_listed.words.len() + 1;
     }
 
     /// Makes the layer that has been marked the newest.

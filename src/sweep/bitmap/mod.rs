@@ -8,10 +8,11 @@
 //! While the frontier is thin it is also kept as a list, so a deep space is not scanned once a layer.
 
 mod bits;
+mod by_ranks;
 mod scan;
 
 use crate::Limit;
-use crate::graph::{Batch, DenseSweep, Graph, LayerSource, Parents, Reversible};
+use crate::graph::{Batch, DenseSweep, Graph, LayerSource, Parents, RankMoves, Reversible};
 use crate::layers::Executor;
 use crate::runtime::budget::Budget;
 pub(crate) use bits::bytes;
@@ -55,6 +56,7 @@ pub(super) struct Bitmap<'a, G: Graph, E> {
     executor: &'a E,
     backward: Option<Expand<G>>,
     bits: RankBits,
+    moves: Option<Box<dyn RankMoves + 'a>>,
     known: std::vec::IntoIter<Vec<u64>>,
     /// The calling thread's buffers, which are reused from one layer to the next.
     buffers: Buffers<G::Node>,
@@ -78,6 +80,7 @@ impl<'a, G: Graph, E: Executor<G>> Bitmap<'a, G, E> {
             executor,
             backward: seed.backward,
             bits: RankBits::new(count, budget)?,
+            moves: graph.rank_moves(budget),
             known: seed.known.into_iter(),
             buffers: Buffers::new(),
             front: 0,
@@ -144,6 +147,18 @@ impl<G: Graph, E: Executor<G>> LayerSource for Bitmap<'_, G, E> {
             Some(_) => (Scan::Unseen, self.unseen),
             None => (Scan::Frontier, self.front),
         };
+        if let Some(moves) = self.moves.as_deref_mut().filter(|_| self.backward.is_some())
+            && let Some(found) = by_ranks::mark_bands(
+                moves,
+                &mut self.bits,
+                states,
+                self.executor.workers(),
+                budget,
+            )?
+        {
+            self.finish_layer(found);
+            return Ok(());
+        }
         let len = self.bits.scan_len(scan);
         let (jobs, words) = split(len, states);
         let threads = if jobs > 1 { self.executor.workers().threads() } else { 1 };
@@ -154,6 +169,7 @@ impl<G: Graph, E: Executor<G>> LayerSource for Bitmap<'_, G, E> {
             bits: &self.bits,
             scan,
             expand: backward.unwrap_or(G::expand),
+            moves: self.moves.as_deref(),
             room: room.max(MIN_BUFFER_BYTES),
             is_shared: threads > 1,
         };

@@ -1,16 +1,16 @@
 //! One thread's share of a step: from ranks to states, along their moves, and back to ranks.
 
 use super::bits::{RankBits, Scan, TAKEN_ROOM};
-use super::{Expand, WORDS_PER_STATE};
+use super::{Expand, WORDS_PER_STATE, by_ranks};
 use crate::Limit;
-use crate::graph::{Batch, Graph, Parents};
+use crate::graph::{Batch, Graph, Parents, RankMoves};
 use std::ops::Range;
 
 /// States are unranked this many at a time, so that large ones take little memory.
 const PARENTS: usize = 64;
 
 /// A callback for the states expanded and the work done since its last call. It may end the job.
-type Check<'a> = dyn FnMut(usize, usize) -> Result<(), Limit> + 'a;
+pub(super) type Check<'a> = dyn FnMut(usize, usize) -> Result<(), Limit> + 'a;
 
 pub(super) struct Buffers<N> {
     pub(super) taken: Vec<u64>,
@@ -55,6 +55,8 @@ pub(super) struct LayerScan<'a, G: Graph> {
     pub(super) scan: Scan,
     /// Along the moves for a scan of the frontier, and against them for one of the unseen states.
     pub(super) expand: Expand<G>,
+    /// Takes the place of `expand`.
+    pub(super) moves: Option<&'a dyn RankMoves>,
     /// The memory that each thread's batch may take.
     pub(super) room: usize,
     pub(super) is_shared: bool,
@@ -76,6 +78,10 @@ impl<G: Graph> LayerScan<'_, G> {
             let first = left.start;
             let taken = self.bits.take(self.scan, &mut left, taken, self.is_shared);
             check(0, (left.start - first) / WORDS_PER_STATE as usize)?;
+            if let Some(moves) = self.moves {
+                found += by_ranks::mark(moves, self.bits, self.scan, taken, self.is_shared, check)?;
+                continue;
+            }
             let taken = match self.scan {
                 Scan::Frontier => self.mark_directly(graph, taken, children, &mut found, check)?,
                 Scan::Unseen => taken,
@@ -162,7 +168,7 @@ impl<G: Graph> LayerScan<'_, G> {
             open_len = 0;
             for (index, &rank) in ranks.iter().enumerate() {
                 let (state, next) = open[index];
-                let is_hit = self.bits.is_seen(rank);
+                let is_hit = self.bits.seen().has(rank);
                 reached[reached_len] = unseen[state];
                 reached_len += usize::from(is_hit);
                 open[open_len] = (state, next + 1);

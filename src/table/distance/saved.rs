@@ -112,7 +112,7 @@ impl<'a, S: Predecessors> DistanceTableBuilder<'a, '_, S> {
         let reversed = &Reversed(self.space);
         let engine = match saved {
             Engine::Blocks => EngineChoice::blocks(reversed, &self.goals, true, budget)?,
-            _ => Some(EngineChoice::densest(reversed, &self.goals, saved, budget)),
+            _ => Some(EngineChoice::densest(reversed, &self.goals, saved, true, budget)),
         };
         let mut engine = engine.ok_or(FileError::Damaged)?;
         let (name, is_own) = (self.name.as_deref(), self.space.encoding().is_none());

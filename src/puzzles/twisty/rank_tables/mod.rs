@@ -1,0 +1,287 @@
+//! Moves on ranks, by tables, for the bitmap engine.
+//!
+//! A move changes each orbit's arrangement whatever the others are, and each orbit's twists too,
+//! unless its pieces differ in their moduli. So the digits of a rank fall into *parts*, and a
+//! child's rank is the sum of one term for each part. A part has a table, with a row of terms for
+//! each value of its digits. Rows are filled when first used, so the cost follows the work.
+//!
+//! Ranks come in rising order, and a *run* of them differs only in the last digit. Within a run a
+//! move is one look-up and one addition, and the children lie close together.
+
+mod bands;
+
+use super::ranking::{Digit, TwistyRanking};
+use crate::graph::{RankMoves, SeenRanks};
+use crate::perm::{Transformation, add_twists};
+use crate::runtime::alloc::Zeroed;
+use crate::runtime::budget::Budget;
+use crate::runtime::workers::StopFlag;
+use crate::{Limit, Ranking};
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+/// The term of a move to an illegal position. It is more than any rank, and 64 of it fit a word.
+const ILLEGAL: u64 = 1 << 56;
+/// Small parts are merged while their table has at most so many terms, which stay in the cache.
+const CACHED_TERMS: u64 = 1 << 15;
+/// A part with fewer values than this would make runs short, and is merged up to a larger size.
+const SHORT_RUN: u64 = 256;
+const MERGED_TERMS: u64 = 1 << 19;
+/// The tables may take as much as the sweep's bits, or this if it is more.
+const SMALL_BYTES: u64 = 256 << 20;
+/// Children are handed on about this many at a time.
+const CHILDREN: usize = 512;
+
+/// The digits of one orbit that a move changes together.
+struct Factor {
+    orbit: usize,
+    arrangement: Option<Digit>,
+    twists: Option<Digit>,
+}
+
+impl Factor {
+    fn digits(&self) -> impl Iterator<Item = Digit> {
+        self.arrangement.into_iter().chain(self.twists)
+    }
+
+    fn values(&self) -> u64 {
+        self.digits().map(|digit| digit.radix).product()
+    }
+}
+
+#[derive(Default)]
+struct Part {
+    factors: Vec<Factor>,
+    /// Those of the factors, from the highest, with neighbours joined.
+    digits: Vec<Digit>,
+    /// A row is its index plus 1 once it is filled, and then a term for each move. A part that has
+    /// no table works out a row whenever its digits change.
+    table: Option<Zeroed<AtomicU64>>,
+}
+
+impl Part {
+    fn values(&self) -> u64 {
+        self.digits.iter().map(|digit| digit.radix).product()
+    }
+
+    fn prepend(&mut self, factor: Factor) {
+        for digit in [factor.twists, factor.arrangement].into_iter().flatten() {
+            match self.digits.first_mut() {
+                Some(next) if next.weight * next.radix == digit.weight => next.radix *= digit.radix,
+                _ => self.digits.insert(0, digit),
+            }
+        }
+        self.factors.push(factor);
+    }
+
+    fn index(&self, rank: u64) -> u64 {
+        self.digits.iter().fold(0, |index, it| index * it.radix + rank / it.weight % it.radix)
+    }
+}
+
+pub(super) struct RankTables<'a> {
+    ranking: TwistyRanking<'a>,
+    moves: usize,
+    /// The first has the last digit.
+    parts: Vec<Part>,
+    /// For each move, what it does to the columns of a band. Empty until a step needs it.
+    columns: Zeroed<u32>,
+}
+
+/// Returns the factors that have more than one value, in the order of their last digits.
+fn factors(ranking: &TwistyRanking<'_>) -> Vec<Factor> {
+    let (mut factors, mut twisted) = (Vec::new(), Vec::new());
+    for (orbit, [arrangement, twists]) in ranking.digits().into_iter().enumerate() {
+        let is_mixed = ranking.puzzle.layout.orbits[orbit].has_mixed_moduli();
+        factors.push(Factor {
+            orbit,
+            arrangement: (!is_mixed).then_some(arrangement),
+            twists: None,
+        });
+        let arrangement = is_mixed.then_some(arrangement);
+        twisted.push(Factor { orbit, arrangement, twists: Some(twists) });
+    }
+    factors.into_iter().chain(twisted).filter(|factor| factor.values() > 1).collect()
+}
+
+impl<'a> RankTables<'a> {
+    /// Takes at most half of the free memory, and does without the tables that need more.
+    pub(super) fn new(ranking: TwistyRanking<'a>, budget: &mut Budget<'_>) -> Option<Self> {
+        let (moves, count) = (ranking.puzzle.turns().len(), ranking.count());
+        if moves == 0 || !(2..ILLEGAL).contains(&count) {
+            return None;
+        }
+        let width = moves as u64 + 1;
+        let mut parts = vec![Part::default()];
+        for factor in factors(&ranking).into_iter().rev() {
+            let values = parts.last()?.values();
+            let most = if values < SHORT_RUN { MERGED_TERMS } else { CACHED_TERMS };
+            let merged = values * factor.values();
+            // One part for the whole rank would have no table.
+            if values > 1 && (merged > most / width || merged == count) {
+                parts.push(Part::default());
+            }
+            parts.last_mut()?.prepend(factor);
+        }
+        let bytes = (count / 4).max(SMALL_BYTES).min(budget.bytes_left() as u64 / 2);
+        let mut room = bytes / size_of::<u64>() as u64;
+        // A row that serves only one rank is used about once.
+        for part in parts.iter_mut().filter(|part| part.values() < count) {
+            if part.values() <= room / width {
+                room -= part.values() * width;
+                part.table = Zeroed::new(part.values() * width, budget).ok();
+            }
+        }
+        Some(Self { ranking, moves, parts, columns: Zeroed::default() })
+    }
+
+    /// Returns the terms of a part, at the `index` that it has in `rank`.
+    #[inline(always)]
+    fn terms<'r>(
+        &self,
+        part: &'r Part,
+        (index, rank): (u64, u64),
+        spare: &'r [AtomicU64],
+    ) -> &'r [AtomicU64] {
+        let width = self.moves + 1;
+        let row = part.table.as_ref().map_or(spare, |it| &it[index as usize * width..][..width]);
+        // Threads that fill a row at once write the same.
+        if row[0].load(Ordering::Acquire) != index + 1 {
+            self.fill(part, rank, &row[1..]);
+            row[0].store(index + 1, Ordering::Release);
+        }
+        &row[1..]
+    }
+
+    #[inline(never)]
+    fn fill(&self, part: &Part, rank: u64, terms: &[AtomicU64]) {
+        let state = self.ranking.unrank(rank);
+        let kinds = &mut [0; 256];
+        for (term, turn) in terms.iter().zip(self.ranking.puzzle.turns()) {
+            let of = |factor| self.term(factor, &turn.transformation, state.cells(), kinds);
+            term.store(part.factors.iter().map(of).sum(), Ordering::Relaxed);
+        }
+    }
+
+    /// Returns what a factor adds to the rank of the state that `step` makes of `cells`.
+    #[inline(always)]
+    fn term(&self, factor: &Factor, step: &Transformation, cells: &[u8], room: &mut [u8]) -> u64 {
+        let puzzle = self.ranking.puzzle;
+        let orbit = &puzzle.layout.orbits[factor.orbit];
+        let (slots, kinds) = (orbit.slots.clone(), &mut room[..orbit.slots.len()]);
+        for (kind, &source) in kinds.iter_mut().zip(&step.sources[slots.clone()]) {
+            *kind = cells[usize::from(source)];
+        }
+        let mut term = 0;
+        if let Some(digit) = factor.arrangement {
+            let mut rules = puzzle.illegal.iter().filter(|rule| slots.contains(&rule.slot));
+            if rules.any(|rule| rule.is_banned[usize::from(kinds[rule.slot - slots.start])]) {
+                return ILLEGAL;
+            }
+            term += digit.weight * self.ranking.rank_kinds(factor.orbit, kinds);
+        }
+        if let Some(digit) = factor.twists.filter(|digit| digit.radix > 1) {
+            let twists = &cells[puzzle.layout.len()..];
+            let value = slots.zip(&*kinds).fold(0, |value, (slot, &kind)| {
+                let radix = orbit.kinds[usize::from(kind)].modulus;
+                let twist = add_twists(twists[step.source(slot)], step.twists[slot], orbit.modulus);
+                let twist = if factor.arrangement.is_some() { twist % radix } else { twist };
+                value * u64::from(radix) + u64::from(twist)
+            });
+            term += digit.weight * value;
+        }
+        term
+    }
+
+    fn run_len(&self) -> u64 {
+        self.parts[0].digits.last().map_or(1, |digit| digit.radix)
+    }
+
+    /// Returns a row for each part, which it uses if it has no table.
+    fn spare_rows(&self) -> Vec<AtomicU64> {
+        (0..self.parts.len() * (self.moves + 1)).map(|_| AtomicU64::new(0)).collect()
+    }
+
+    /// Adds up, for each move, the terms of all parts but that of the last digit.
+    #[inline]
+    fn sum_others(&self, rank: u64, spare: &[AtomicU64], sums: &mut [u64]) {
+        sums.fill(0);
+        for (part, spare) in self.parts.iter().zip(spare.chunks(self.moves + 1)).skip(1) {
+            let terms = self.terms(part, (part.index(rank), rank), spare);
+            for (sum, term) in sums.iter_mut().zip(terms) {
+                *sum += term.load(Ordering::Relaxed);
+            }
+        }
+    }
+
+    /// Calls `visit` with each rank and two terms for each move, whose sum is the child's rank.
+    #[inline(always)]
+    fn for_each(&self, ranks: &[u64], mut visit: impl FnMut(u64, &[u64], &[AtomicU64])) {
+        let (last, run_len) = (&self.parts[0], self.run_len());
+        let (spare, sums) = (self.spare_rows(), &mut vec![0; self.moves][..]);
+        let (mut run, mut first_index) = (0..0, 0);
+        for &rank in ranks {
+            if !run.contains(&rank) {
+                let first = rank - rank % run_len;
+                (run, first_index) = (first..first + run_len, last.index(first));
+                self.sum_others(rank, &spare, sums);
+            }
+            let index = first_index + (rank - run.start);
+            visit(rank, sums, self.terms(last, (index, rank), &spare[..=self.moves]));
+        }
+    }
+}
+
+impl RankMoves for RankTables<'_> {
+    fn moves(&self) -> usize {
+        self.moves
+    }
+
+    fn children(&self, parents: &[u64], emit: &mut dyn FnMut(&[u64])) {
+        let (mut children, mut len) = (vec![0; CHILDREN + self.moves], 0);
+        self.for_each(parents, |parent, sums, terms| {
+            for ((child, sum), term) in children[len..].iter_mut().zip(sums).zip(terms) {
+                let rank = sum + term.load(Ordering::Relaxed);
+                *child = if rank < ILLEGAL { rank } else { parent };
+            }
+            len += self.moves;
+            if len >= CHILDREN {
+                emit(&children[..std::mem::take(&mut len)]);
+            }
+        });
+        emit(&children[..len]);
+    }
+
+    fn next_to_seen(&self, ranks: &[u64], seen: SeenRanks<'_>) -> Vec<u64> {
+        let mut found = Vec::with_capacity(ranks.len());
+        self.for_each(ranks, |rank, sums, terms| {
+            if sums
+                .iter()
+                .zip(terms)
+                .any(|(sum, term)| seen.has(sum + term.load(Ordering::Relaxed)))
+            {
+                found.push(rank);
+            }
+        });
+        found
+    }
+
+    fn prepare_bands(
+        &mut self,
+        states: u64,
+        threads: usize,
+        budget: &mut Budget<'_>,
+    ) -> Result<Option<usize>, Limit> {
+        self.tabulate_columns(states, threads, budget)
+    }
+
+    fn bands_next_to_seen(
+        &self,
+        bands: Range<usize>,
+        seen: SeenRanks<'_>,
+        stop: &StopFlag,
+        emit: &mut dyn FnMut(usize, &[u64]),
+    ) {
+        self.move_bands(bands, seen, stop, emit);
+    }
+}
