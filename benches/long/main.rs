@@ -15,6 +15,7 @@ mod phases;
 mod processes;
 mod rows;
 mod shorten;
+mod survey;
 mod twisty;
 mod words;
 
@@ -111,6 +112,8 @@ enum Job {
         /// twsearch's binary
         twsearch: PathBuf,
     },
+    /// The census of each definition beside twsearch's, as deep as that gets in a given time (Linux)
+    TwistySurvey(survey::Arguments),
     /// `twisty solve` on one thread and on two, beside twsearch on one
     TwistySolve {
         /// A `.tws` file of the 3x3x3 cube with its rotations
@@ -152,6 +155,7 @@ fn main() {
             twisty::census(&twsearch, &samples, &filter)
         }
         Job::TwistyCount { cube, twsearch } => twisty::count(&cube, &twsearch),
+        Job::TwistySurvey(arguments) => survey::run(&arguments),
         Job::TwistySolve { cube, twsearch } => twisty::solve(&cube, twsearch.as_deref()),
     }
 }

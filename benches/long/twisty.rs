@@ -7,7 +7,7 @@ use std::path::Path;
 use std::process::Command;
 
 /// twsearch gets what we get: one thread and 1 GiB.
-const PEER_FLAGS: &str = "--nowrite -M 1024 -t 1";
+pub const PEER_FLAGS: &str = "--nowrite -M 1024 -t 1";
 /// Both programs spell these flags alike.
 const CENSUSES: [(&str, &str); 5] = [
     ("3x3x3.tws", "--omit EDGE"),
@@ -27,7 +27,7 @@ U D2 L' U D B2 U' F2 B U D' R U' F2
 /// Our runs are short enough to be noisy, so the median of this many counts.
 const OUR_RUNS: usize = 3;
 
-fn command(program: &Path, flags: &str, file: &Path) -> Command {
+pub fn command(program: &Path, flags: &str, file: &Path) -> Command {
     let mut command = Command::new(program);
     command.args(flags.split(' ')).arg(file);
     command
