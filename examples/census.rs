@@ -5,6 +5,7 @@ mod common {
     pub mod chart;
     pub mod console;
     pub mod external;
+    pub mod farthest;
     pub mod progress;
     pub mod size;
 }
@@ -13,6 +14,7 @@ use common::budget::Budget;
 use common::chart::{Chart, Line};
 use common::console::{self, Failure, note};
 use common::external::{self, External, Site};
+use common::farthest::Farthest;
 use common::progress;
 use common::size::puzzle_of_size;
 use indicatif::{HumanBytes, HumanCount};
@@ -97,6 +99,8 @@ struct Options {
     #[arg(long, global = true, value_name = "FILE.svg")]
     plot: Option<PathBuf>,
     #[command(flatten)]
+    farthest: Farthest,
+    #[command(flatten)]
     external: External,
     #[command(flatten)]
     budget: Budget,
@@ -116,11 +120,13 @@ fn main() -> ExitCode {
             Puzzle::Perestanovka { signs, rule } => {
                 let game = Perestanovka::new(signs, rule)?;
                 let title = format!("Perestanovka, {signs} signs, {rule}");
-                return options.report(&options.count(site, &game, game.start())?, &title);
+                let report = options.count(site, &game, game.start())?;
+                return options.report(&report, &title, |row| game.format(row));
             }
             Puzzle::Sliding { puzzle } => {
                 let title = format!("Sliding puzzle, {}x{}", puzzle.width(), puzzle.height());
-                return options.report(&options.count(site, &puzzle, puzzle.solved())?, &title);
+                let report = options.count(site, &puzzle, puzzle.solved())?;
+                return options.report(&report, &title, ToString::to_string);
             }
             Puzzle::Pancake { signs } => {
                 (PermutationPuzzle::pancakes(signs)?, format!("{signs} pancakes"))
@@ -140,7 +146,9 @@ fn main() -> ExitCode {
                 (if inverses { puzzle.with_inverses() } else { puzzle }, format!("From {start}"))
             }
         };
-        options.report(&options.count(site, &puzzle, puzzle.start())?, &title)
+        options.report(&options.count(site, &puzzle, puzzle.start())?, &title, |row| {
+            puzzle.format(row)
+        })
     })
 }
 
@@ -160,9 +168,17 @@ impl Options {
                     "--disk and --mpi take only --engine blocks".to_owned(),
                 ));
             }
-            return self.external.count(site, space, start, self.budget.threads, self.limits(None));
+            return self.external.count(
+                site,
+                space,
+                vec![start],
+                self.budget.threads,
+                self.limits(None),
+            );
         }
-        let mut census = Census::new(space, [start]).threads(self.budget.threads);
+        let mut census = Census::new(space, [start])
+            .threads(self.budget.threads)
+            .keep_farthest(self.farthest.wanted());
         if let Some(name) = self.engine {
             census = census.engine(match name {
                 EngineName::Hashed => Engine::Hashed,
@@ -197,7 +213,12 @@ impl Options {
         }
     }
 
-    fn report<State>(&self, report: &CensusReport<State>, title: &str) -> Result<u8, Failure> {
+    fn report<State>(
+        &self,
+        report: &CensusReport<State>,
+        title: &str,
+        show: impl Fn(&State) -> String,
+    ) -> Result<u8, Failure> {
         let status = if report.is_complete() { 0 } else { STOPPED };
         if console::is_silent() {
             return Ok(status);
@@ -214,6 +235,7 @@ impl Options {
         if let Some(limit) = report.stopped_by() {
             note(format_args!("stopped: {limit}; the layers printed are exact, but not all"));
         }
+        self.farthest.print(report, show);
         if let Some(file) = &self.plot {
             let points = (0..).zip(report.counts().iter().copied()).collect();
             let caveat = if report.is_complete() { "" } else { " before it was stopped" };

@@ -57,11 +57,11 @@ impl External {
         &self,
         site: &Site,
         space: &S,
-        start: S::State,
+        starts: Vec<S::State>,
         threads: usize,
         limits: Limits,
     ) -> Result<CensusReport<S::State>, Failure> {
-        let mut census = ExternalCensus::new(space, [start]).threads(threads).limits(limits);
+        let mut census = ExternalCensus::new(space, starts).threads(threads).limits(limits);
         #[cfg(feature = "mpi")]
         if let Some(cluster) = &site.cluster {
             census = census.cluster(cluster);

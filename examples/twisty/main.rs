@@ -8,6 +8,7 @@ mod common {
     pub mod cache;
     pub mod console;
     pub mod external;
+    pub mod farthest;
     pub mod input;
     pub mod lines;
     pub mod progress;

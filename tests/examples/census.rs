@@ -48,6 +48,21 @@ fn moves_are_used_as_given() {
 }
 
 #[test]
+fn the_farthest_states_are_printed_as_they_are_typed() {
+    let farthest = |arguments: &str, status| {
+        let ended = run(&format!("census {arguments}"));
+        counts(&ended, status);
+        ended.stderr.lines().skip(1).map(str::to_owned).collect::<Vec<_>>()
+    };
+    assert_eq!(farthest("sliding 2x2 --farthest 5", 0), ["x 3 / 2 1"]);
+    assert_eq!(farthest("--farthest 3 pancake 5", 0).len(), 3);
+    let row = &farthest("moves --start abcd --move 1,2,3,0 --farthest 1", 0)[0];
+    assert_eq!(row.replace(' ', ""), "dabc");
+    assert!(farthest("pancake 5 --farthest 1 --depth 1", 3)[1].contains("not known"));
+    run("census pancake 5 --farthest 1 --disk d").assert_refused("--farthest");
+}
+
+#[test]
 fn engines_and_threads_agree_and_stderr_is_one_line() {
     let expected = census("perestanovka 8");
     for engine in ["hashed", "bitmap", "blocks"] {

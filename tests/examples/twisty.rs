@@ -29,6 +29,28 @@ fn a_census_takes_its_moves_orbits_metric_and_depth() {
 }
 
 #[test]
+fn a_census_counts_towards_targets_and_its_farthest_positions_can_be_solved() {
+    let scratch = Scratch::new("twisty-target");
+    let write = |name: &str, text: &str| fs::write(scratch.0.join(name), text).unwrap();
+    let target = |coins| format!("ScrambleState t\nCOINS\n{coins}\n? ? ? ?\nEnd\n");
+    let run = |line| {
+        let flags = "coins.tws --omit DIAL --moves U --quarter --target t";
+        scratch.feed(&format!("twisty {line}").replace("FLAGS", flags), "")
+    };
+    write("coins.tws", COINS);
+    write("t", &target("0 1 1 1"));
+    let ended = run("census FLAGS --farthest 9");
+    assert_eq!(ended.lines(0), ["0\t1", "1\t2", "2\t1"]);
+    write("far", ended.stderr.split_once('\n').unwrap().1);
+    assert_eq!(run("solve FLAGS far").lines(0)[0].split(' ').count(), 2);
+
+    write("t", &(target("0 1 2 3") + &target("1 2 3 0")));
+    assert_eq!(run("census FLAGS").lines(0), ["0\t2", "1\t2"]);
+    write("t", &(target("0 1 1 1") + &target("1 0 1 1")));
+    run("census FLAGS").assert_refused("same pieces");
+}
+
+#[test]
 fn a_census_on_disk_goes_on_where_it_stopped() {
     let scratch = Scratch::new("twisty-disk");
     // With a swap the coins take every order, which gives the census its blocks.
