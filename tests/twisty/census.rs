@@ -97,11 +97,27 @@ fn a_short_run_leaves_the_block_engine_out() {
 }
 
 #[test]
+fn twists_are_reduced_by_the_modulus_of_their_piece() {
+    let text = r#"{"orbits": [{"orbitName": "A", "numPieces": 4, "numOrientations": 6}],
+        "defaultPattern": {"A": {"pieces": [0, 1, 2, 3], "orientationMod": [0, 3, 2, 1]}},
+        "moves": {"U": {"A": {"permutation": [1, 2, 3, 0], "orientationDelta": [5, 0, 4, 0]}},
+            "F": {"A": {"permutation": [1, 0, 2, 3], "orientationDelta": [0, 0, 1, 0]}}}}"#;
+    let puzzle = TwistyBuilder::from_kpuzzle(text).unwrap().quarter_turns().build().unwrap();
+    let expected = counts(&plain_layers(&puzzle, usize::MAX));
+    for engine in [Engine::Hashed, Engine::Bitmap] {
+        let report = census(&puzzle).engine(engine).keep_farthest(1).run();
+        assert_eq!((report.engine(), report.counts()), (engine, &expected[..]));
+        let text = puzzle.format_position(&report.farthest()[0]).unwrap();
+        assert_eq!(puzzle.parse_scrambles(&text).next(), Some(Ok(report.farthest()[0].clone())));
+    }
+}
+
+#[test]
 fn the_bitmap_does_without_the_tables_that_do_not_fit() {
     let puzzle = step(cube(3).quarter_turns());
     let bitmap = census(&puzzle).engine(Engine::Bitmap);
     let tight = bitmap.clone().limits(Limits::new().memory(8 << 10)).run();
-    assert!(tight.is_complete());
+    assert!(tight.is_complete() && bitmap.run().peak_bytes() > 2 * tight.peak_bytes());
     assert_eq!(tight.counts(), counts(&plain_layers(&puzzle, usize::MAX)));
 }
 

@@ -29,6 +29,8 @@ const FEW_MODES: u64 = 1 << 16;
 const FEW_LINKS: u64 = 1 << 16;
 /// Listing a mode takes about as long as the bitmap engine does for this many ranks.
 const RANKS_PER_MODE: u64 = 250;
+/// Listing a link and sweeping along it take about as long as hashing this many foreseen states.
+const STATES_PER_LINK: u64 = 8;
 /// The first layers are counted up to this many states, to tell how they grow.
 const SAMPLED_STATES: u64 = 1000;
 /// The listing may take this much under any memory limit, so that the refusal of a small puzzle can
@@ -223,8 +225,7 @@ impl TwistyBlocks {
         let max_modes = wanted.min(MAX_LINKS / turns.len() as u64);
         let mut max_modes = if least_states == 0 { max_modes.min(FEW_MODES) } else { max_modes };
         if !is_required && least_states / arrangements <= max_modes {
-            // Listing a link takes about as long as hashing two states.
-            let links = (visited(puzzle, roots, run, budget) / 2).max(FEW_LINKS);
+            let links = (visited(puzzle, roots, run, budget) / STATES_PER_LINK).max(FEW_LINKS);
             max_modes = max_modes.min(links / turns.len() as u64);
         }
         if least_states / arrangements > max_modes {

@@ -27,8 +27,9 @@ const CACHED_TERMS: u64 = 1 << 15;
 /// A part with fewer values than this would make runs short, and is merged up to a larger size.
 const SHORT_RUN: u64 = 256;
 const MERGED_TERMS: u64 = 1 << 19;
-/// The tables may take as much as the sweep's bits, or this if it is more.
-const SMALL_BYTES: u64 = 256 << 20;
+/// A table of more terms than this is kept only if each row serves at least so many ranks.
+const FEW_TERMS: u64 = 1 << 23;
+const MIN_REUSE: u64 = 8;
 /// Children are handed on about this many at a time.
 const CHILDREN: usize = 512;
 
@@ -123,11 +124,10 @@ impl<'a> RankTables<'a> {
             }
             parts.last_mut()?.prepend(factor);
         }
-        let bytes = (count / 4).max(SMALL_BYTES).min(budget.bytes_left() as u64 / 2);
-        let mut room = bytes / size_of::<u64>() as u64;
-        // A row that serves only one rank is used about once.
-        for part in parts.iter_mut().filter(|part| part.values() < count) {
-            if part.values() <= room / width {
+        let mut room = (budget.bytes_left() / 2 / size_of::<u64>()) as u64;
+        for part in &mut parts {
+            let least_reuse = if part.values() > FEW_TERMS / width { MIN_REUSE } else { 2 };
+            if part.values() <= (room / width).min(count / least_reuse) {
                 room -= part.values() * width;
                 part.table = Zeroed::new(part.values() * width, budget).ok();
             }
@@ -185,7 +185,9 @@ impl<'a> RankTables<'a> {
             let value = slots.zip(&*kinds).fold(0, |value, (slot, &kind)| {
                 let radix = orbit.kinds[usize::from(kind)].modulus;
                 let twist = add_twists(twists[step.source(slot)], step.twists[slot], orbit.modulus);
-                let twist = if factor.arrangement.is_some() { twist % radix } else { twist };
+                // Most pieces are wild or have the orbit's modulus, and need no division.
+                let twist = twist * u8::from(radix > 1);
+                let twist = if twist < radix { twist } else { twist % radix };
                 value * u64::from(radix) + u64::from(twist)
             });
             term += digit.weight * value;
