@@ -4,6 +4,7 @@ mod allocator;
 mod measure;
 mod spaces;
 
+mod growing_patterns;
 mod panics;
 #[cfg(target_os = "linux")]
 mod processes;

@@ -124,19 +124,3 @@ fn a_cache_keeps_the_larger_tables_and_loads_them_when_they_pay() {
     let (warm, same_paths) = run();
     assert!(paths == same_paths && warm.iter().sum::<u64>() < cold.iter().sum());
 }
-
-#[test]
-#[ignore = "slow"]
-fn boards_of_every_width_of_search() {
-    let dice = &mut Dice(3);
-    for (width, height) in [(4, 4), (5, 3), (5, 5), (2, 9), (2, 17)] {
-        let (puzzle, solver) = (SlidingPuzzle::new(width, height).unwrap(), solver(2));
-        let mut grown = 0;
-        while grown < 10 {
-            let goal = puzzle.solved();
-            let start = dice.walk(&puzzle, &goal, 120);
-            let has_grown = grows(&solver, &Problem::new(&puzzle, start, goal));
-            grown += usize::from(has_grown || grown > 0);
-        }
-    }
-}

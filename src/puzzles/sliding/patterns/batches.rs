@@ -269,3 +269,49 @@ fn new_search<'a, T: Tiles + 'a, const N: usize, const P: usize, const V: usize>
         moves: Vec::new(),
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::graph::CellHeuristic;
+    use crate::puzzles::{AdditivePatterns, SlidingPuzzle};
+    use crate::runtime::random::Random;
+
+    /// Returns the first shortest route, and the expansions that it took.
+    fn deepen(search: &mut dyn SubtreeSearch) -> (Route, u64) {
+        let (budget, mut findings) = (&mut Budget::unlimited(), SubtreeResult::default());
+        loop {
+            let bound = findings.next_bound.take().unwrap_or(0);
+            search.open(&Subtree::whole(0), bound, &mut findings, budget).unwrap();
+            while search.advance(100, &mut findings, budget).unwrap() == Pause::Spent {}
+            if let Some(route) = findings.goal {
+                return (route, findings.expanded);
+            }
+        }
+    }
+
+    #[test]
+    fn every_size_of_node_gives_the_route_of_the_plain_search() {
+        let mut random = Random::new(1);
+        for (width, height, tiles) in
+            [(3, 3, 2), (4, 2, 2), (4, 4, 2), (5, 3, 2), (5, 5, 2), (3, 5, 1)]
+        {
+            let puzzle = SlidingPuzzle::new(width, height).unwrap();
+            let (grid, goal) = (&puzzle.grid, puzzle.solved());
+            let tables =
+                AdditivePatterns::builder(&puzzle, &goal).max_tiles(tiles).build().unwrap().0;
+            let automaton = MoveAutomaton::new(grid, 2000, &mut Budget::unlimited()).unwrap();
+            let (mut start, mut expanded) = (goal.cells().to_vec(), 0);
+            // The boards get harder, until they fill many batches.
+            while expanded < 10 * BATCH as u64 {
+                let moves = [(); 20].map(|()| random.below(4) as u32);
+                grid.replay(&start.clone(), &moves, &mut start);
+                let starts = &[&start[..]];
+                let plain = deepen(&mut *tables.subtree_search(&[], starts));
+                let batched = deepen(&mut *tables.search_in_batches(&automaton, starts).unwrap());
+                assert_eq!(batched.0, plain.0, "{start:?}");
+                expanded = plain.1;
+            }
+        }
+    }
+}
