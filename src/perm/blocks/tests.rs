@@ -1,9 +1,10 @@
 //! The work on a deep space follows its layers, which no test from outside can count.
 
+use super::BlockIndex;
 use super::narrow::NarrowSweep;
 use super::parts::Partition;
 use super::schedule::Schedule;
-use super::{BlockIndex, BlockSweep};
+use super::sweep::BlockSweep;
 use crate::graph::DenseSweep;
 use crate::perm::{ModeGraph, ModeLink, Perm};
 use crate::runtime::budget::Budget;
