@@ -34,7 +34,7 @@ use std::process::ExitCode;
 #[command(
     name = "perestanovka",
     override_usage = "perestanovka [OPTIONS] <START> <TARGET>\n       perestanovka [OPTIONS] --batch",
-    mut_group("Tuning", |flags| flags.requires("method").conflicts_with("Wish"))
+    mut_group("Tuning", |flags| flags.conflicts_with("Wish"))
 )]
 struct Arguments {
     /// Distinct signs: single characters (123456), or words separated by spaces or commas
@@ -58,7 +58,7 @@ struct Arguments {
     #[arg(long, value_name = "FILE", conflicts_with = "Wish")]
     dot: Option<PathBuf>,
     /// The most states that --dot draws beside the path
-    #[arg(long, value_name = "N", default_value_t = 200, requires = "dot")]
+    #[arg(long, value_name = "N", default_value_t = 200)]
     dot_states: usize,
     #[command(flatten)]
     tuning: Tuning,

@@ -116,8 +116,6 @@ fn flags_that_contradict_each_other_are_refused() {
         ("--improve 1 --method bfs", "cannot be used with"),
         ("--aim shortest --dot x", "cannot be used with"),
         ("--aim any --width 3", "cannot be used with"),
-        ("--width 3", "--method"),
-        ("--dot-states 3", "--dot"),
         ("--improve 1", "only with --aim any"),
         ("--aim shortest --improve 1", "only with --aim any"),
     ] {
