@@ -16,7 +16,7 @@ const MAX_LETTERS: usize = 48;
 pub(super) const END_LETTERS: usize = 12;
 /// How far back a letter may commute to find another of its base.
 const MAX_PASSED: usize = 48;
-const COMMUTING_CACHE: usize = 1 << 14;
+const COMMUTING_CACHE: usize = 1 << 16;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Word {

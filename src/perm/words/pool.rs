@@ -9,6 +9,8 @@ use crate::Limit;
 
 /// What the sets and lists beside the pool take for each element.
 const INDEX_BYTES: usize = 32;
+/// No cycle of a move is longer.
+const MAX_ROUND: usize = 256;
 /// In the choice of the base, a word counts by this power of its shortness.
 const SHORTNESS: i32 = 8;
 
@@ -97,25 +99,31 @@ impl Pool {
         bytes: usize,
         shop: &mut Workshop,
     ) -> Result<(), Limit> {
-        let (mut next, may_go_on) = (self.elements.len(), self.allow(bytes, shop));
+        let (first, may_go_on) = (self.elements.len(), self.allow(bytes, shop));
         let mut seen = HashSet::default();
         self.push(seed.clone(), shop)?;
+        let mut next = first;
         while next < self.elements.len() && may_go_on(self, shop) {
             for step in 0..shop.alphabet.steps.len() {
-                let inner = &self.elements[next];
-                shop.add_work(inner.changes.len());
-                let by = &shop.alphabet.moves[shop.alphabet.steps[step].0];
-                if !may_go_on(self, shop)
-                    || !inner.changes.iter().any(|it| by.changes(it.slot.into()))
-                {
-                    continue;
-                }
-                let changes = inner.changes.iter().map(|change| change.conjugate(by));
-                let both = changes.flat_map(|change| [change, change.inverse()]);
-                let is_new = seen.insert(fingerprint(both));
-                shop.count(2 * inner.changes.len())?;
-                if is_new {
-                    let conjugate = shop.conjugate(inner, step)?;
+                // The seed goes all round each move, as the search might not cross a long ring.
+                let mut inner = next;
+                for _ in 0..if next == first { MAX_ROUND } else { 1 } {
+                    let changes = &self.elements[inner].changes;
+                    shop.add_work(changes.len());
+                    let by = &shop.alphabet.moves[shop.alphabet.steps[step].0];
+                    if !may_go_on(self, shop)
+                        || !changes.iter().any(|it| by.changes(it.slot.into()))
+                    {
+                        break;
+                    }
+                    let conjugate = changes.iter().map(|change| change.conjugate(by));
+                    let hash = fingerprint(conjugate.flat_map(|it| [it, it.inverse()]));
+                    shop.count(2 * changes.len())?;
+                    if !seen.insert(hash) {
+                        break;
+                    }
+                    let conjugate = shop.conjugate(&self.elements[inner], step)?;
+                    inner = self.elements.len();
                     self.push(conjugate, shop)?;
                 }
             }

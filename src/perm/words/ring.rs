@@ -92,9 +92,9 @@ impl<'a> Ring<'a> {
         (disorder, hash)
     }
 
-    /// Lays the homes along the ring at the turn that leaves the least to do.
+    /// Lays the homes along the ring at the turn that leaves the least to do. Returns that turn too.
     #[cfg_attr(not(debug_assertions), inline)]
-    fn first_node(&self, position: &Position) -> RingNode {
+    fn best_layout(&self, position: &Position) -> (usize, RingNode) {
         let home = |&slot: &u16| {
             let piece = position.slots[usize::from(slot)].piece;
             self.slots.iter().position(|&it| it == piece).expect("no piece leaves the ring")
@@ -105,16 +105,16 @@ impl<'a> Ring<'a> {
                 unturned.iter().map(|home| ((home + turn) % unturned.len()) as u8).collect();
             let disorder =
                 homes.iter().enumerate().map(|(at, &home)| self.disorder(at, home)).sum();
-            RingNode { homes, head: 0, disorder, hash: 0, parent_key: 0 }
+            (turn, RingNode { homes, head: 0, disorder, hash: 0, parent_key: 0 })
         };
-        (0..unturned.len()).map(node).min_by_key(|node| node.disorder).expect("a ring has slots")
+        (0..unturned.len()).map(node).min_by_key(|it| it.1.disorder).expect("a ring has slots")
     }
 
-    /// Brings the ring nearly into order, at any turn, and returns the word that did so.
+    /// Brings the ring nearly into order, and returns the word that did so.
     #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn sort(&self, position: &mut Position, shop: &mut Workshop) -> Result<Word, Limit> {
         let len = self.slots.len();
-        let mut nodes = vec![self.first_node(position)];
+        let mut nodes = vec![self.best_layout(position).1];
         // For each depth and each node, its parent and its move.
         let mut trail: Vec<[(u16, u16); WIDTH]> = Vec::new();
         let (mut least, mut best_depth) = (nodes[0].disorder, 0);
@@ -166,9 +166,14 @@ impl<'a> Ring<'a> {
         };
         let elements: Vec<_> = trail[..best_depth].iter().rev().map(back).collect();
         let mut word = Word::default();
-        for element in elements.into_iter().rev() {
+        let mut make = |element: &Element, position: &mut Position| {
             position.apply(element.changes.iter().copied());
             shop.alphabet.append(&mut word, &element.word);
+        };
+        elements.into_iter().rev().for_each(|element| make(element, position));
+        let turn = self.moves.iter().find(|it| it.turn == 1).expect("it gave the ring its order");
+        for _ in 0..self.best_layout(position).0 {
+            make(turn.element, position);
         }
         Ok(word)
     }

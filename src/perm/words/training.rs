@@ -30,7 +30,7 @@ const USUAL_ENTRIES: usize = 100_000;
 const MAX_CHOICES: usize = 16;
 const MAX_SPARSE_ROUNDS: usize = 8;
 /// The share by which a round must shorten the words, to be followed by another.
-const MIN_GAIN: f64 = 0.015;
+const MIN_GAIN: f64 = 0.02;
 /// A level's cells are filled from each other by the words of so many levels.
 const NEAR_LEVELS: usize = 4;
 

@@ -4,15 +4,16 @@
 //! group that leaves the goal looking the same may then rename them, and it stays solvable. Those
 //! members have a chain of their own, without words. It need not be complete.
 
-use super::element::{Element, Position};
+use super::element::{Change, Element, Position};
 use super::table::{Sieve, WordTable};
 use super::workshop::Workshop;
 use crate::Limit;
 use crate::perm::{Group, RandomElements, Transformation, TwistedSign, add_twists};
+use crate::rank::sort::sort_by_key;
 
 /// The first limit on the search for an element, in slots for each slot of the puzzle.
 const FIRST_WORK: usize = 1 << 12;
-/// The most work for the renamings of one goal.
+/// The most work for the random renamings of one goal.
 const MAX_WORK: usize = 1 << 25;
 /// So many random renamings in a row that are known end the search for more.
 const MAX_KNOWN: usize = 6;
@@ -93,6 +94,7 @@ impl Twins {
     ) -> Result<Self, Limit> {
         let moduli = shop.alphabet.moduli.clone();
         let mut table = WordTable::new(words.shape.clone(), words.base.clone(), 1, shop)?;
+        add_short_cycles(&mut table, (&goal, group), shop)?;
         let (end, most_bytes) = (shop.work_after(MAX_WORK), shop.budget.bytes_left() / 4);
         let mut sieve = Sieve::new(&table, &moduli);
         let mut known = 0;
@@ -131,4 +133,44 @@ impl Twins {
     pub(super) fn bytes(&self) -> usize {
         self.table.as_ref().map_or(0, |table| table.bytes)
     }
+}
+
+/// Enters swaps and 3-cycles of identical pieces, where the group has them. Random renamings would
+/// fill a large table far more slowly.
+#[cfg_attr(not(debug_assertions), inline)]
+fn add_short_cycles(
+    table: &mut WordTable,
+    (goal, group): (&Pieces, &Group),
+    shop: &mut Workshop,
+) -> Result<(), Limit> {
+    let shape = table.shape.clone();
+    let class =
+        |slot: &u16| (shape.component_of[usize::from(*slot)], goal.signs[usize::from(*slot)]);
+    let mut slots: Vec<_> = table.base.iter().rev().copied().collect();
+    sort_by_key(&mut slots, class);
+    let most_bytes = shop.budget.bytes_left() / 4;
+    // Each class has the slots of the last levels first.
+    'classes: for twins in slots.chunk_by(|a, b| class(a) == class(b)) {
+        let modulus = shop.alphabet.moduli[usize::from(twins[0])];
+        let cycle = |slots: &[u16]| {
+            let mut whole = Transformation::identity(goal.signs.len());
+            let change = |(&slot, &source)| Change { slot, source, twist: 0, modulus };
+            let changes: Vec<_> =
+                slots.iter().zip(slots.iter().cycle().skip(1)).map(change).collect();
+            changes.iter().for_each(|it| whole.sources[usize::from(it.slot)] = it.source);
+            group.contains(&whole).then_some(Element { changes, ..Element::default() })
+        };
+        let may_swap = twins.len() > 1 && cycle(&twins[..2]).is_some();
+        for (count, &slot) in twins.iter().enumerate().skip(if may_swap { 1 } else { 2 }) {
+            for &other in &twins[..count] {
+                shop.count(0)?;
+                let third = twins[usize::from(other == twins[0])];
+                match cycle(&[slot, other, third][..if may_swap { 2 } else { 3 }]) {
+                    Some(cycle) if table.bytes < most_bytes => table.offer(&cycle, shop)?,
+                    _ => continue 'classes,
+                }
+            }
+        }
+    }
+    Ok(())
 }
