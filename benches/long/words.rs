@@ -20,7 +20,7 @@ fn scrambled<S: SearchSpace<Move = usize>>(
 }
 
 /// Solves ten problems with one solver, whose set-up counts.
-fn row<S: SearchSpace>(
+fn row<S: SearchSpace<Move = usize>>(
     name: &str,
     space: &S,
     goal: &S::State,
