@@ -149,7 +149,7 @@ mod twisty {
             let line = format!("twisty solve 2x2x2 --moves U,R,F {phases} {metric}");
             let solution = feed(&line, scramble).lines(0)[0].to_owned();
             assert!(metric.is_empty() || !solution.contains('2'));
-            assert_eq!(feed(&line, &format!("{scramble} {solution}")).lines(0), [""]);
+            assert_eq!(feed(&line, format!("{scramble} {solution}")).lines(0), [""]);
         }
     }
 

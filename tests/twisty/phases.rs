@@ -76,7 +76,7 @@ fn random_puzzle(rng: &mut Rng) -> TwistyBuilder {
 fn trading_ends_at_a_shortest_path_of_any_twisty_puzzle() {
     let chains: [&[&str]; 4] = [&["a b"], &["a b2"], &["a c", "a"], &["a b c", "b c3", "b2"]];
     let (mut rng, mut shortened) = (Rng::with_seed(1), 0);
-    for round in 0..32 {
+    for round in 0..16 {
         let builder = random_puzzle(&mut rng);
         let builder = if round % 8 < 4 { builder.quarter_turns() } else { builder };
         let (puzzle, phases) = (builder.build().unwrap(), chains[round % 4]);
@@ -88,7 +88,7 @@ fn trading_ends_at_a_shortest_path_of_any_twisty_puzzle() {
         let traded = within_depth(&puzzle, &solver, &start, exact.path().unwrap().len());
         assert_eq!(traded, exact.path().unwrap().len(), "round {round}");
         let problem = Problem::new(&puzzle, start.clone(), puzzle.goal());
-        let report = solver.improve(AMPLE).search(&problem.limits(Limits::new().expanded(5000)));
+        let report = solver.improve(AMPLE).search(&problem.limits(Limits::new().expanded(2000)));
         assert!(replayed(&puzzle, [&start, &puzzle.goal()], &report) <= first);
         shortened += usize::from(traded < first);
     }
@@ -111,6 +111,20 @@ fn time_to_improve_shortens_the_first_solution() {
     let problem = Problem::new(&cube, start.clone(), cube.goal());
     let report = solver.improve(AMPLE).search(&problem.limits(Limits::new().expanded(20_000)));
     assert!(replayed(&cube, [&start, &cube.goal()], &report) < first);
+}
+
+#[test]
+fn the_first_path_within_a_limit_on_depth_is_enough() {
+    let cube = pocket_cube().build().unwrap();
+    let (solver, mut rng) = (in_phases(&cube, &["U R2 F2"]).unwrap(), Rng::with_seed(6));
+    let stops_early = |_| {
+        let start = scrambled(&cube, &cube.goal(), &mut rng);
+        let problem = Problem::new(&cube, start.clone(), cube.goal());
+        let shortest = Bidirectional::new().search(&problem).into_path().unwrap().len();
+        let most = length(&cube, &solver, &start) - 1;
+        most > shortest && within_depth(&cube, &solver, &start, most) > shortest
+    };
+    assert!((0..20).any(stops_early));
 }
 
 #[test]

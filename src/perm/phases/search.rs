@@ -286,7 +286,8 @@ impl Search<'_> {
                     // A small phase may have few solutions, however long they get.
                     last_total = last_total.min(total + self.width.ilog2() as usize);
                     found += 1;
-                    if found == self.width {
+                    let is_answered = self.best.is_some() && self.improving.is_none();
+                    if found == self.width || is_answered {
                         self.is_cut = true;
                         return Ok(next);
                     }
