@@ -195,7 +195,16 @@ impl<'a> Budget<'a> {
         let old = self.deadline.clone();
         self.deadline.instant =
             Instant::now().checked_add(time).into_iter().chain(old.instant).min();
+        (self.work_per_poll, self.work_left) = (1, 0);
         old
+    }
+
+    /// Runs `work` with a deadline that is at most `time` away.
+    pub(crate) fn within<T>(&mut self, time: Duration, work: impl FnOnce(&mut Self) -> T) -> T {
+        let deadline = self.limit_time(time);
+        let result = work(self);
+        self.deadline = deadline;
+        result
     }
 
     /// Runs `work`, and returns `None` if it needs more than so many `expansions`.
@@ -378,16 +387,6 @@ impl<'a> Budget<'a> {
         let held = self.bytes;
         let result = work(self);
         self.bytes = held;
-        result
-    }
-
-    /// Runs `work` with a deadline that is at most `time` away.
-    pub(crate) fn within<T>(&mut self, time: Duration, work: impl FnOnce(&mut Self) -> T) -> T {
-        let own = self.deadline.instant;
-        self.deadline.instant = own.into_iter().chain(Instant::now().checked_add(time)).min();
-        (self.work_per_poll, self.work_left) = (1, 0);
-        let result = work(self);
-        self.deadline.instant = own;
         result
     }
 
