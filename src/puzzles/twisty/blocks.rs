@@ -27,8 +27,11 @@ const MAX_LINKS: u64 = 1 << 24;
 const FEW_MODES: u64 = 1 << 16;
 /// So few links are listed too quickly to ask whether another engine would be quicker.
 const FEW_LINKS: u64 = 1 << 16;
-/// Listing a mode takes about as long as the bitmap engine does for this many ranks.
+/// A mode takes about as long as the bitmap engine does for this many ranks. Where few of them are
+/// reached, it is as long as for so many states, or so many empty ranks.
 const RANKS_PER_MODE: u64 = 250;
+const STATES_PER_MODE: u64 = 40;
+const EMPTY_RANKS_PER_MODE: u64 = 5000;
 /// Listing a link and sweeping along it take about as long as hashing this many foreseen states.
 const STATES_PER_LINK: u64 = 8;
 /// The first layers are counted up to this many states, to tell how they grow.
@@ -165,10 +168,31 @@ fn worthwhile_modes(
     // Where the number of modes is not known, few signs would most likely have them listed in vain.
     let may_pay = puzzle.layout.is_faithful() || FACTORIALS[signs] >= RANKS_PER_MODE;
     let beside_bitmap = match puzzle.ranking().map(|ranking| ranking.count()) {
-        Some(ranks) if ranks / 2 < room => u64::from(may_pay) * ranks / RANKS_PER_MODE,
+        Some(ranks) if ranks / 2 < room => {
+            let states = puzzle.reachable_bounds().most.unwrap_or(u64::MAX);
+            let if_sparse = states / STATES_PER_MODE + ranks / EMPTY_RANKS_PER_MODE;
+            u64::from(may_pay) * if_sparse.min(ranks / RANKS_PER_MODE)
+        }
         _ => u64::MAX,
     };
     in_memory.min(beside_bitmap.max(FEW_LINKS / turns))
+}
+
+/// Returns a lower bound on the modes: the positions of all but the signs' `slots`. Where those say
+/// much of where the signs are, the modes are far more than the states over the signs' arrangements.
+fn other_arrangements(
+    puzzle: &TwistyPuzzle,
+    slots: &[usize],
+    budget: &mut Budget<'_>,
+) -> Result<u64, Limit> {
+    let others = Vec::from_iter((0..puzzle.layout.len()).filter(|slot| !slots.contains(slot)));
+    if others.is_empty() || !puzzle.layout.is_faithful() || !puzzle.illegal.is_empty() {
+        return Ok(1);
+    }
+    let moduli = Vec::from_iter(others.iter().map(|&slot| puzzle.layout.moduli[slot]));
+    let bases = puzzle.moves.bases.iter().map(|base| base.transformation.restricted(&others));
+    let group = budget.scope(|budget| Group::within(&moduli, &Vec::from_iter(bases), budget))?;
+    Ok(group.order().unwrap_or(u64::MAX))
 }
 
 /// Estimates how many states a run sees before a limit on depth or expansions ends it, as if its
@@ -227,6 +251,9 @@ impl TwistyBlocks {
         if !is_required && least_states / arrangements <= max_modes {
             let links = (visited(puzzle, roots, run, budget) / STATES_PER_LINK).max(FEW_LINKS);
             max_modes = max_modes.min(links / turns.len() as u64);
+            if other_arrangements(puzzle, &slots, budget)? > max_modes {
+                return Ok(None);
+            }
         }
         if least_states / arrangements > max_modes {
             return Ok(None);
@@ -296,5 +323,24 @@ impl BlockModel for TwistyBlocks {
 
     fn heap_bytes(&self) -> usize {
         self.list.cells.capacity() + self.list.indexes.allocation_size() + self.graph.heap_bytes()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::puzzles::TwistyBuilder;
+
+    #[test]
+    fn signs_that_another_orbit_repeats_leave_a_mode_for_each_state() {
+        let orbits = |row: &str| format!("A\n{row}\nB\n{row}\nEnd\n");
+        let (swap, turn) = (orbits("2 1 3 4 5"), orbits("2 3 4 5 1"));
+        let text = format!("Set A 5 1\nSet B 5 1\nSolved\nEnd\nMove S\n{swap}Move T\n{turn}");
+        let puzzle = TwistyBuilder::from_tws(&text).unwrap().build().unwrap();
+        let budget = &mut Budget::unlimited();
+        let blocks = TwistyBlocks::new(&puzzle, &[puzzle.goal.cells()], true, budget);
+        let blocks = blocks.unwrap().unwrap();
+        assert_eq!(blocks.list.len(), 120);
+        assert_eq!(other_arrangements(&puzzle, &blocks.slots, budget), Ok(120));
     }
 }
