@@ -139,13 +139,14 @@ pub fn run(arguments: &Arguments, budget: &Budget) -> Result<u8, Failure> {
     Ok(status)
 }
 
-/// What serves all scrambles in one metric. Its lists have an entry for each target.
+/// What serves all scrambles in one metric.
 struct Session<'a> {
     arguments: &'a Arguments,
     budget: &'a Budget,
+    /// One for each target.
     puzzles: Vec<TwistyPuzzle>,
-    /// For `--aim any`.
-    solvers: Vec<Box<dyn Searcher<TwistyPuzzle>>>,
+    /// For `--aim any`. Targets with the same pieces share its tables.
+    solver: Box<dyn Searcher<TwistyPuzzle>>,
     /// For every other aim.
     tables: Tables,
     outlook: Outlook,
@@ -157,19 +158,20 @@ impl<'a> Session<'a> {
         arguments: &'a Arguments,
         budget: &'a Budget,
     ) -> Result<Self, Failure> {
-        let (mut solvers, mut tables) = (Vec::new(), Tables::default());
         let improve = arguments.wish.improve()? / puzzles.len() as u32;
+        let mut solver = Solver::new(Aim::Any).improve(improve).threads(budget.threads);
+        let mut tables = Tables::default();
         for puzzle in &puzzles {
             if arguments.wish.is_any() {
-                let solver = Solver::new(Aim::Any).improve(improve).threads(budget.threads);
                 let lists = arguments.phase.iter();
                 let phases = lists.map(|list| list.split(',').flat_map(str::split_whitespace));
-                solvers.push(Box::new(solver.phases(puzzle, phases)?) as _);
+                solver = solver.phases(puzzle, phases)?;
             } else {
                 tables.add(puzzle, arguments.cache.as_deref(), budget)?;
             }
         }
-        Ok(Self { arguments, budget, puzzles, solvers, tables, outlook: Outlook::default() })
+        let solver = Box::new(solver);
+        Ok(Self { arguments, budget, puzzles, solver, tables, outlook: Outlook::default() })
     }
 
     /// Returns the scramble's line, or the rest of it if some solutions are printed already.
@@ -191,16 +193,14 @@ impl<'a> Session<'a> {
 
     /// The shortest of the paths to each target. They share the time and the memory.
     fn any(&self, starts: Vec<TwistyState>, max_depth: Option<usize>) -> Answer {
-        let (began, Budget { time_limit, max_bytes, .. }) = (Instant::now(), *self.budget);
-        let max_bytes = max_bytes.map(|bytes| bytes / self.puzzles.len() as u64);
-        let targets = self.puzzles.iter().zip(&self.solvers).zip(starts);
-        let outcomes = targets.map(|((puzzle, solver), start)| {
+        let (began, time_limit) = (Instant::now(), self.budget.time_limit);
+        let outcomes = self.puzzles.iter().zip(starts).map(|(puzzle, start)| {
             let time_limit = time_limit.map(|time| time.saturating_sub(began.elapsed()));
-            let limits = Budget { time_limit, max_bytes, ..*self.budget }.limits();
+            let limits = Budget { time_limit, ..*self.budget }.limits();
             let problem = Problem::new(puzzle, start, puzzle.goal())
                 .limits(limits.depth(max_depth.unwrap_or(usize::MAX)))
                 .on_progress(progress::bar("solving"));
-            solver.search(&problem).outcome().clone()
+            self.solver.search(&problem).outcome().clone()
         });
         let rank = |outcome: &Answer| match outcome {
             Outcome::Found(path) => (0, path.len()),
@@ -235,7 +235,7 @@ impl<'a> Session<'a> {
                     wish.suggest_any("a shortest solution is likely to take very long");
                 }
             });
-        let room = budget.max_bytes.map_or(MAX_LINE_BYTES, |bytes| MAX_LINE_BYTES.min(bytes / 4));
+        let room = MAX_LINE_BYTES.min(budget.limits().max_bytes() / 4);
         let (mut line, mut is_too_long) = (String::new(), false);
         let mut print = |path: Path<TwistyState, usize>| {
             line += if has_found.replace(true) { "\t" } else { "" };

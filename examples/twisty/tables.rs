@@ -5,7 +5,7 @@ use crate::common::cache;
 use crate::common::console::Failure;
 use crate::solve::List;
 use searchspace::puzzles::{TwistyPuzzle, TwistyState};
-use searchspace::{Outcome, Path, Problem, PruningTable, SearchSpace};
+use searchspace::{Limit, Outcome, Path, Problem, PruningTable, SearchSpace};
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
@@ -15,6 +15,8 @@ pub struct Tables {
     tables: Vec<PruningTable>,
     /// Where each is saved.
     files: Vec<Option<PathBuf>>,
+    /// Whether a target has got no table, for lack of memory.
+    is_short: bool,
 }
 
 impl Tables {
@@ -24,10 +26,13 @@ impl Tables {
         folder: Option<&std::path::Path>,
         budget: &Budget,
     ) -> Result<(), Failure> {
-        let mut table = PruningTable::new(puzzle, &puzzle.goal())?.threads(budget.threads);
         let held: u64 = self.tables.iter().map(PruningTable::bytes).sum();
-        let max_bytes = budget.max_bytes.map(|bytes| bytes.saturating_sub(held));
-        let limits = Budget { max_bytes, ..*budget }.limits();
+        let Some(room) = budget.limits().max_bytes().checked_sub(held) else {
+            self.is_short = true;
+            return Ok(());
+        };
+        let limits = budget.limits().memory(room);
+        let mut table = PruningTable::new(puzzle, &puzzle.goal())?.threads(budget.threads);
         let file = folder.map(|folder| folder.join(file_name(puzzle, &table)));
         self.files.push(file.filter(|file| {
             table.load(file, &limits).err().is_none_or(|error| cache::may_replace(file, &error))
@@ -45,6 +50,9 @@ impl Tables {
         list: &List,
         visit: &mut dyn FnMut(Path<TwistyState, usize>) -> ControlFlow<()>,
     ) -> Outcome<TwistyState, usize> {
+        if self.is_short {
+            return Outcome::LimitReached(Limit::Memory);
+        }
         let depths: Vec<_> = self.tables.iter().map(PruningTable::max_depth).collect();
         let (first, others) = self.tables.split_first_mut().expect("there is a target");
         let (count, min_depth) = (list.count.map_or(1, NonZeroUsize::get), list.min_depth);

@@ -173,6 +173,15 @@ mod twisty {
     }
 
     #[test]
+    fn many_targets_share_the_memory() {
+        let scratch = folder("many");
+        fs::write(scratch.0.join("many.scr"), "ScrambleAlg a\nU\nEnd\n".repeat(200)).unwrap();
+        let line = "twisty solve coins.tws --target many.scr --memory-limit";
+        assert_eq!(scratch.feed(&format!("{line} 1 --aim any"), "U F").lines(0), ["F"]);
+        assert_eq!(scratch.feed(&format!("{line} 0"), "U").lines(0), ["limit reached"]);
+    }
+
+    #[test]
     fn aim_any_is_named_once_when_a_limit_stops_the_default_aim() {
         let solve = |flags: &str| feed(&format!("twisty solve pyraminx {flags}"), "U R\nU L");
         let stopped = solve("--time-limit 0");

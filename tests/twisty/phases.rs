@@ -263,3 +263,14 @@ fn random_cubes_take_few_moves_in_two_phases_and_in_four() {
         }
     }
 }
+
+#[test]
+fn one_solver_keeps_the_phases_of_several_puzzles() {
+    let cube = |moves: [&str; 2]| TwistyBuilder::cube(2).unwrap().only_moves(moves).build();
+    let cubes = [cube(["U", "R2"]).unwrap(), cube(["U", "F2"]).unwrap()];
+    let solver = in_phases(&cubes[0], &["U"]).unwrap().phases(&cubes[1], [["U"]]).unwrap();
+    for cube in &cubes {
+        let start = scrambled(cube, &cube.goal(), &mut Rng::with_seed(1));
+        assert!(length(cube, &solver, &start) > 0);
+    }
+}

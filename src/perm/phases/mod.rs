@@ -42,7 +42,8 @@ impl<H, T> Solver<H, T> {
     /// [`improve`](Self::improve) goes into longer early phases that shorten the whole, also on the
     /// puzzle's other axes and on the inverse position. If a phase is too large to search in some
     /// tens of seconds, the solver's other methods take over, as [`method`](crate::Report::method) shows.
-    /// They also serve all other puzzles, such as this one under a mask.
+    /// They also serve every other puzzle, such as this one under a mask, unless a further call gives
+    /// it phases too.
     ///
     /// ```
     /// use searchspace::puzzles::PermutationPuzzle;

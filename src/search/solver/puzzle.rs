@@ -13,8 +13,8 @@ type Factory = Box<dyn Fn() -> Box<dyn PuzzleMethod> + Send + Sync>;
 
 #[derive(Default)]
 pub(crate) struct PuzzleMethods {
-    /// The fingerprint of the puzzle that the user has listed phases for, and their method.
-    phases: Option<(String, Factory)>,
+    /// The fingerprint of each puzzle that the user has listed phases for, and their method.
+    phases: Vec<(String, Factory)>,
     cache: Option<TableCache>,
     /// A method is taken out while it runs, so that threads which share a solver never wait.
     kept: Mutex<Vec<Kept>>,
@@ -30,7 +30,8 @@ impl PuzzleMethods {
     /// Has the puzzle with this fingerprint solved in phases, by the method that `make` makes.
     #[inline]
     pub(crate) fn prefer(&mut self, fingerprint: &str, make: Factory) {
-        self.phases = Some((fingerprint.to_owned(), make));
+        self.phases.retain(|(other, _)| other != fingerprint);
+        self.phases.push((fingerprint.to_owned(), make));
         self.kept().clear();
     }
 
@@ -64,8 +65,9 @@ impl PuzzleMethods {
             self.cache.iter().for_each(|cache| method.keep_tables_in(cache));
             return Some(method);
         }
-        let (fingerprint, make) = self.phases.as_ref()?;
-        (space.encoding()?.family.fingerprint() == fingerprint).then(make)
+        let family = space.encoding()?.family;
+        let (_, make) = self.phases.iter().find(|(its, _)| its == family.fingerprint())?;
+        Some(make())
     }
 
     /// Runs a method that is on `offer`. It may use `improve`, and adds what it has used to `used`.
