@@ -6,7 +6,8 @@
 use super::HashSet;
 use super::alphabet::{END_LETTERS, Word};
 use super::element::{Change, Element, Position, scatter};
-use super::table::{WordLevel, WordTable};
+use super::parities::{Odd, Parities};
+use super::table::WordTable;
 use super::twins::Twins;
 use super::workshop::Workshop;
 use crate::Limit;
@@ -36,7 +37,9 @@ impl Stage {
         for (at, level) in
             table.levels.iter().enumerate().rev().filter(|it| !it.1.filled.is_empty())
         {
-            shop.budget.reserve_bytes(Self::bytes_of(level))?;
+            shop.budget.reserve_bytes(
+                2 * size_of::<Self>() + (level.cells.len() + MAX_OUTLOOK) * size_of::<f32>(),
+            )?;
             shop.budget.tick(level.filled.len())?;
             let mean = level.mean_cost();
             let excess =
@@ -61,16 +64,6 @@ impl Stage {
         stages.reverse();
         Ok(stages)
     }
-
-    #[inline]
-    fn bytes_of(level: &WordLevel) -> usize {
-        2 * size_of::<Self>() + (level.cells.len() + MAX_OUTLOOK) * size_of::<f32>()
-    }
-
-    #[inline]
-    pub(super) fn bytes(&self, table: &WordTable) -> usize {
-        Self::bytes_of(&table.levels[self.level])
-    }
 }
 
 struct LevelNode {
@@ -79,12 +72,14 @@ struct LevelNode {
     tail: Word,
     /// Its last step in the trail.
     step: u32,
+    odd: Odd,
 }
 
 /// A node that may be made: its parent's pieces are renamed, and then an entry is applied.
 #[derive(Clone, Copy)]
 struct Child<'a> {
     parent: u32,
+    odd: Odd,
     renaming: &'a Element,
     entry: &'a Element,
 }
@@ -92,6 +87,7 @@ struct Child<'a> {
 pub(super) struct LevelBeam<'a> {
     pub(super) table: &'a WordTable,
     pub(super) stages: &'a [Stage],
+    pub(super) parities: &'a Parities,
     pub(super) openings: &'a [Element],
     pub(super) twins: &'a Twins,
 }
@@ -126,7 +122,7 @@ impl LevelBeam<'_> {
 
     /// Estimates what the stages from `first` on cost, above their mean.
     #[cfg_attr(not(debug_assertions), inline)]
-    fn estimate(&self, first: usize, position: &Position) -> f32 {
+    fn estimate(&self, first: usize, position: &Position, odd: Odd) -> f32 {
         let Some(stage) = self.stages.get(first) else { return 0.0 };
         let term = |(stage, chance): (&Stage, &f32)| {
             let level = &self.table.levels[stage.level];
@@ -145,7 +141,8 @@ impl LevelBeam<'_> {
             pieces += 1 + self.twins.pieces[stage.level].len();
             is_near
         };
-        self.stages[first..].iter().zip(&stage.outlook).take_while(is_near).map(term).sum()
+        let near = self.stages[first..].iter().zip(&stage.outlook).take_while(is_near).map(term);
+        near.sum::<f32>() + self.parities.cost(stage.level, odd)
     }
 
     /// Continues `before` by a word that solves `start`, unless the chain lacks an entry on every
@@ -159,7 +156,9 @@ impl LevelBeam<'_> {
         shop: &mut Workshop,
     ) -> Result<Option<Word>, Limit> {
         let identity = Element::default();
-        let mut nodes = vec![LevelNode { position: start.clone(), tail: before.clone(), step: 0 }];
+        let odd = self.parities.of(&start.clone().take_all());
+        let mut nodes =
+            vec![LevelNode { position: start.clone(), tail: before.clone(), step: 0, odd }];
         let mut next: Vec<LevelNode> = Vec::new();
         let mut live = 1;
         let mut trail = Vec::with_capacity(1 + width * (self.stages.len() + 1));
@@ -175,6 +174,7 @@ impl LevelBeam<'_> {
                 for renaming in [&identity].into_iter().chain(renamings) {
                     renamed.copy_from(&node.position);
                     renamed.rename(renaming);
+                    let renamed_odd = node.odd ^ self.parities.of(&renaming.changes);
                     let (entries, may_pass) = at.map_or((self.openings, true), |at| {
                         let level = &self.table.levels[at];
                         let cell = self.table.cell(level, renamed.homing(level.slot));
@@ -184,9 +184,10 @@ impl LevelBeam<'_> {
                         shop.count(entry.changes.len())?;
                         moved.copy_from(&renamed);
                         moved.apply(entry.changes.iter().copied());
+                        let odd = renamed_odd ^ self.parities.of(&entry.changes);
                         let cost = shop.alphabet.joined_cost(&node.tail, &entry.word) as f32;
-                        scores.push(cost + self.estimate(round, &moved));
-                        children.push(Child { parent, renaming, entry });
+                        scores.push(cost + self.estimate(round, &moved, odd));
+                        children.push(Child { parent, odd, renaming, entry });
                     }
                 }
             }
@@ -203,6 +204,7 @@ impl LevelBeam<'_> {
                         position: start.clone(),
                         tail: Word::default(),
                         step: 0,
+                        odd,
                     });
                 }
                 let (parent, node) = (&nodes[child.parent as usize], &mut next[live]);
@@ -217,7 +219,7 @@ impl LevelBeam<'_> {
                 node.tail.letters.extend(&letters[letters.len().saturating_sub(END_LETTERS)..]);
                 node.tail.cost = parent.tail.cost;
                 shop.alphabet.append(&mut node.tail, &child.entry.word);
-                node.step = trail.len() as u32;
+                (node.step, node.odd) = (trail.len() as u32, child.odd);
                 trail.push((parent.step, child.entry));
                 live += 1;
             }

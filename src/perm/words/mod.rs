@@ -4,8 +4,8 @@
 //! The slots are put in an order, the *base*. Each has a level of the `table`, whose words bring its
 //! piece home and leave the earlier slots alone. `seeds` and `pool` find words that change few
 //! slots, and choose the base to suit them. `training` fills the table and shortens its words, and
-//! `beam` picks one from each level. `twins` deals with pieces that look the same, and `ring` sorts
-//! a long ring of pieces beforehand.
+//! `beam` picks one from each level, with an eye on `parities`. `twins` deals with pieces that look
+//! the same, and `ring` sorts a long ring of pieces beforehand.
 //!
 //! A path is right because each entry is the product of its word. Only the exact [`Group`] says that
 //! there is none.
@@ -13,6 +13,7 @@
 mod alphabet;
 mod beam;
 mod element;
+mod parities;
 mod pool;
 mod powers;
 mod ring;
@@ -31,6 +32,7 @@ use crate::{Limit, Setback};
 use alphabet::{Alphabet, Word};
 use beam::{LevelBeam, Stage};
 use element::Position;
+use parities::Parities;
 use ring::Ring;
 use shape::{Effort, Shape};
 use std::sync::Arc;
@@ -63,8 +65,8 @@ struct Tables {
     /// With its memory.
     group: Option<(Group, usize)>,
     chain: Option<TrainedChain>,
-    /// Of the chain. Empty while that changes.
-    stages: Vec<Stage>,
+    /// What the beam knows of the chain as it is, with the memory of that.
+    guide: Option<(Vec<Stage>, Parities, usize)>,
     /// For the last goal.
     twins: Option<Twins>,
 }
@@ -93,15 +95,8 @@ impl WordChain {
         let shape = Arc::new(Shape::new(&model.moduli, &generators));
         let mut random = RandomElements::new(&generators, &model.moduli);
         random.mix(budget)?;
-        let tables = Tables {
-            model,
-            shape,
-            random,
-            group: None,
-            chain: None,
-            stages: Vec::new(),
-            twins: None,
-        };
+        let tables =
+            Tables { model, shape, random, group: None, chain: None, guide: None, twins: None };
         Ok((alphabet, tables))
     }
 }
@@ -144,12 +139,10 @@ impl PuzzleMethod for WordChain {
 impl Tables {
     #[cfg_attr(not(debug_assertions), inline)]
     fn bytes(&self) -> usize {
-        let chain = |chain: &TrainedChain| {
-            chain.bytes() + self.stages.iter().map(|it| it.bytes(&chain.table)).sum::<usize>()
-        };
         self.shape.bytes()
             + self.group.as_ref().map_or(0, |group| group.1)
-            + self.chain.as_ref().map_or(0, chain)
+            + self.chain.as_ref().map_or(0, TrainedChain::bytes)
+            + self.guide.as_ref().map_or(0, |guide| guide.2)
             + self.twins.as_ref().map_or(0, Twins::bytes)
     }
 
@@ -227,12 +220,16 @@ impl Tables {
         }
         let twins = self.twins.as_ref().expect("they were just made");
         loop {
-            if self.stages.is_empty() {
-                self.stages = Stage::all(&chain.table, shop)?;
+            if self.guide.is_none() {
+                let (before, table) = (shop.budget.bytes(), &chain.table);
+                let (stages, parities) = (Stage::all(table, shop)?, Parities::new(table, shop)?);
+                self.guide = Some((stages, parities, shop.budget.bytes() - before));
             }
+            let (stages, parities, _) = self.guide.as_ref().expect("it was just made");
             let beam = LevelBeam {
                 table: &chain.table,
-                stages: &self.stages,
+                stages,
+                parities,
                 openings: &chain.openings,
                 twins,
             };
@@ -243,7 +240,7 @@ impl Tables {
             if !group(&mut self.group, shop)?.contains(&element) {
                 return Ok(None);
             }
-            shop.budget.release(self.stages.drain(..).map(|it| it.bytes(&chain.table)).sum());
+            shop.budget.release(self.guide.take().map_or(0, |guide| guide.2));
             chain.extend(shop)?;
         }
     }

@@ -16,7 +16,9 @@ use std::sync::Arc;
 
 /// A chain that solves so many random positions in a row solves most.
 const TESTS: usize = 12;
+/// On the length of words. A chain that needs more than the second has no path that fits a memory.
 const FIRST_LIMIT: f64 = 16.0;
+const HOPELESS_LIMIT: f64 = 1e40;
 const OPENINGS: Effort = Effort { per_cell: 4, most: 1 << 12 };
 const POOL_BYTES: Effort = Effort { per_cell: 16_000, most: 96 << 20 };
 const MAX_BALL_BYTES: usize = 8 << 20;
@@ -176,6 +178,9 @@ impl TrainedChain {
     /// Trains with longer words than before. Often enough, that completes the chain.
     #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn extend(&mut self, shop: &mut Workshop) -> Result<(), Limit> {
+        if self.limit > HOPELESS_LIMIT {
+            return Err(Limit::Memory);
+        }
         // Most levels are good long before the last ones are.
         let means = self.table.levels.iter().map(|level| level.mean_cost() as u64);
         let mut means: Vec<_> = means.filter(|&mean| mean > 0).collect();
