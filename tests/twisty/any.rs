@@ -79,6 +79,17 @@ fn cubes_get_short_paths_in_both_metrics() {
 
 #[test]
 #[ignore = "slow"]
+fn odd_edges_cost_a_large_cube_little_more_than_even_ones() {
+    let cube = TwistyBuilder::cube(4).unwrap().build().unwrap();
+    let solver = Solver::new(Aim::Any);
+    let solve = |seed| solve(&solver, &cube, scrambled(&cube, seed), cube.goal()).len();
+    let lengths: Vec<_> = (0..8).map(solve).collect();
+    let (least, most) = (lengths.iter().min().unwrap(), lengths.iter().max().unwrap());
+    assert!(2 * most < 3 * least, "{lengths:?}");
+}
+
+#[test]
+#[ignore = "slow"]
 fn a_partial_target_costs_far_less_than_the_whole() {
     let edges: Vec<_> = (0..12).map(|slot: usize| slot.min(7)).collect();
     let flips: Vec<_> = edges.iter().map(|&piece| (piece < 7).then_some(0)).collect();
