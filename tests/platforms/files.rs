@@ -69,14 +69,14 @@ fn all_folders() -> PathBuf {
 }
 
 /// Where this processor saves.
-fn own_folder() -> PathBuf {
+pub fn own_folder() -> PathBuf {
     let own = all_folders().join(env::consts::ARCH);
     fs::create_dir_all(&own).unwrap();
     own
 }
 
 /// The file of this name from each processor that has run so far.
-fn saved_by_each(name: &str) -> Vec<PathBuf> {
+pub fn saved_by_each(name: &str) -> Vec<PathBuf> {
     let folders = fs::read_dir(all_folders()).unwrap();
     folders.map(|folder| folder.unwrap().path().join(name)).collect()
 }

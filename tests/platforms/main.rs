@@ -9,4 +9,7 @@ mod clock;
 mod files;
 mod ranks;
 mod searches;
+mod solver;
 mod sweeps;
+#[cfg(feature = "twisty")]
+mod twisty;

@@ -51,6 +51,19 @@ fn partial_permutations_and_multisets_past_32_bits() {
 }
 
 #[test]
+fn combinations_and_ranks_past_64_bits() {
+    let last: Vec<u8> = (20..40).collect();
+    assert_eq!(rank::rank_combination(40, &last), Ok(137_846_528_820 - 1));
+
+    let last: Vec<u8> = (0..34).rev().collect();
+    let count: u128 = (1..=34).product();
+    assert_eq!(rank::rank_u128(&last), Ok(count - 1));
+    let mut found = [0; 34];
+    rank::unrank_u128(count - 1, &mut found).unwrap();
+    assert_eq!(found, last[..]);
+}
+
+#[test]
 fn rows_come_in_the_order_of_their_ranks() {
     let ranks = rank::permutations(5).unwrap().map(|row| naive_rank(&row));
     assert!(ranks.eq(0..120));

@@ -10,7 +10,7 @@ mod puzzle;
 mod two_way;
 
 use crate::estimate::Heuristic;
-use crate::runtime::impl_debug;
+use crate::runtime::{clock, impl_debug};
 use crate::{Error, Problem, Report, SearchSpace, Searcher};
 use cores::{Cores, OneThread, Threads};
 use puzzle::PuzzleMethods;
@@ -87,7 +87,9 @@ impl<H, T> Solver<H, T> {
     /// Spends up to this much more time on each problem, to shorten a path that is not proved
     /// shortest. The default is none, and then the path is the same on every run.
     pub fn improve(self, time: Duration) -> Self {
-        Self { improve: time, ..self }
+        // Without a clock, a method that waits for the time to pass would never see it do so.
+        let is_up = clock::IS_STOPPED && time < Duration::MAX;
+        Self { improve: if is_up { Duration::ZERO } else { time }, ..self }
     }
 
     /// Offers an estimate of the cost to the nearest goal. [`Aim::Shortest`] can use only one that is
