@@ -194,3 +194,27 @@ fn a_target_that_cannot_be_met_in_these_terms_is_refused() {
     }
     assert!(blocked.parse_sequence("U").unwrap_err().to_string().contains("illegal"));
 }
+
+#[test]
+fn a_position_that_no_block_can_hold_is_written_as_a_pattern() {
+    let puzzle = |name: &str, goal: &str| {
+        let text = format!(
+            r#"{{"orbits": [{{"orbitName": "{name}", "numPieces": 3, "numOrientations": 4}}],
+            "defaultPattern": {{"{name}": {goal}}},
+            "moves": {{"U": {{"{name}": {{"permutation": [1, 2, 0], "orientationDelta": [1, 0, 3]}}}}}}}}"#
+        );
+        TwistyBuilder::from_kpuzzle(&text).unwrap().build().unwrap()
+    };
+    let one_wild = r#"{"pieces": [0, 1, 2], "orientationMod": [1, 0, 0]}"#;
+    let mut puzzles = vec![
+        puzzle("A", r#"{"pieces": [0, 0, 1], "orientationMod": [2, 0, 0]}"#),
+        puzzle("A", one_wild).with_target("ScrambleState t\nA\n0 0 0\nEnd").unwrap(),
+    ];
+    puzzles.extend(["outer ring", "End", "QTM", r##"#\"1"##].map(|name| puzzle(name, one_wild)));
+    for puzzle in puzzles {
+        let state = puzzle.parse_sequence("U").unwrap();
+        let text = puzzle.format_position(&state).unwrap();
+        assert!(text.starts_with('{'), "{text}");
+        assert_eq!(Vec::from_iter(puzzle.parse_scrambles(&text)), [Ok(state)]);
+    }
+}

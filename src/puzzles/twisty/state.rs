@@ -1,6 +1,7 @@
 //! A twisty puzzle's position, and its text.
 
 use super::TwistyPuzzle;
+use super::layout::Orbit;
 use smallvec::SmallVec;
 
 /// The pieces and twists of a 3x3x3 cube.
@@ -48,6 +49,9 @@ impl TwistyPuzzle {
     /// Writes a position as a `ScrambleState` block, which [`parse_scrambles`](Self::parse_scrambles)
     /// reads back. `None` if the state is not this puzzle's.
     ///
+    /// No block can hold identical pieces with different moduli, or an orbit with a space in its
+    /// name. Such a position is written as a KPuzzle pattern, on one line.
+    ///
     /// ```
     /// use searchspace::puzzles::TwistyBuilder;
     ///
@@ -59,6 +63,12 @@ impl TwistyPuzzle {
     /// ```
     pub fn format_position(&self, state: &TwistyState) -> Option<String> {
         let cells = self.holds(state.cells()).then_some(state.cells())?;
+        let block = self.format_block(cells);
+        let is_exact = self.parse_scrambles(&block).eq([Ok(state.clone())]);
+        Some(if is_exact { block } else { self.format_pattern(cells) })
+    }
+
+    fn format_block(&self, cells: &[u8]) -> String {
         let mut lines = vec!["ScrambleState position".to_owned()];
         for orbit in &self.layout.orbits {
             let defined = &self.source.definition.orbits[orbit.index];
@@ -74,7 +84,22 @@ impl TwistyPuzzle {
                 }));
             }
         }
-        Some(lines.join("\n") + "\nEnd")
+        lines.join("\n") + "\nEnd"
+    }
+
+    fn format_pattern(&self, cells: &[u8]) -> String {
+        let member = |orbit: &Orbit| {
+            let name = serde_json::Value::from(&*self.source.definition.orbits[orbit.index].name);
+            let piece = |slot: usize| orbit.kinds[usize::from(cells[slot])];
+            let list = |entry: &dyn Fn(usize) -> u8| Vec::from_iter(orbit.slots.clone().map(entry));
+            format!(
+                r#"{name}: {{"pieces": {:?}, "orientation": {:?}, "orientationMod": {:?}}}"#,
+                list(&|slot| piece(slot).number),
+                list(&|slot| self.layout.twist(cells, slot)),
+                list(&|slot| piece(slot).modulus),
+            )
+        };
+        format!("{{{}}}", Vec::from_iter(self.layout.orbits.iter().map(member)).join(", "))
     }
 }
 
