@@ -21,6 +21,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     puzzle.successors(&puzzle.goal(), |step, next| {
         assert_eq!(puzzle.parse_sequence(&puzzle.move_names()[step]).as_ref(), Ok(&next));
         assert_ne!(puzzle.is_solvable(&next), Some(false));
+        samples::assert_reads_back(&puzzle, &next);
     });
     let near = reachable(&puzzle, [puzzle.goal()]).take_while(|&(_, depth)| depth <= 1).count();
     let limits = Limits::new().depth(1).memory(1 << 20);

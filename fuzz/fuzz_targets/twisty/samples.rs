@@ -2,6 +2,8 @@
 //! first line, so the targets edit these.
 #![allow(dead_code, reason = "each target uses some")]
 
+use searchspace::puzzles::{TwistyPuzzle, TwistyState};
+
 pub const TWS: &str = "Name P\nSet A 4 3\nSet B 3 2\nSolved\nA\n1 2 3 4\n? 0 1 0\nB\n1 1 2\nEnd
 Move U\nA\n2 3 4 1\n1 2 0 0\nEnd\nMoveTransformation R\nA\n1 0 2 3\nB\n1 2 0\n1 0 1\nEnd
 Move x\nB\n2 1 3\nEnd\nMoveSequence S [x: T]\nMoveAlias T R'\nIllegal B 1 2\n";
@@ -18,6 +20,9 @@ ScrambleAlg b\n(U S)2\nR R'\nEnd\nQTM\nMaxDepth 3\nCPOS 307A021\nMoveLimits\nEnd
 
 pub const TARGET: &str = "ScrambleState t\nA\n0 0 2 3\n? ? 0 1\nB\n0 1 0\nEnd\n";
 
+pub const TARGETS: &str = "Scramble s\nA\n1 2 2 2\n? 1 0 2\nEnd\nScrambleAlg t\nU R\nEnd
+ScrambleState u\nB\n2 2 2\n? ? ?\nEnd\nCPOS 307A021\n";
+
 pub const PATTERN: &str =
     r#"{"A":{"pieces":[1,0,2,3],"orientation":[0,0,1,2],"orientationMod":[0,1,0,0]}}"#;
 
@@ -32,4 +37,10 @@ pub fn edited(sample: &str, edits: &[u8]) -> String {
         }
     }
     String::from_utf8_lossy(&text).into_owned()
+}
+
+/// What `twisty census --farthest` prints is a scramble file with just that position.
+pub fn assert_reads_back(puzzle: &TwistyPuzzle, state: &TwistyState) {
+    let text = puzzle.format_position(state).unwrap();
+    assert_eq!(Vec::from_iter(puzzle.parse_scrambles(&text)), [Ok(state.clone())], "{text}");
 }
