@@ -48,8 +48,6 @@ mod row_parsing;
 #[cfg(feature = "puzzles")]
 mod row_solving;
 mod score_beams;
-#[cfg(feature = "serde")]
-mod serialize;
 mod shorten;
 mod shortest_paths;
 mod solver;
