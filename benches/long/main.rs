@@ -1,6 +1,5 @@
 //! Whole processes, builds, runs that take minutes or gigabytes, and checks against reference tables.
 
-mod beams;
 mod boards;
 mod build_time;
 mod census;
@@ -44,8 +43,6 @@ enum Job {
     Engines,
     /// The census of 14-sign Perestanovka under the forward rule (12 GB)
     Fourteen,
-    /// Beam search on large random problems
-    Beams,
     /// Any path on sliding boards of many shapes, beside beam search (under a minute)
     Boards,
     /// Any path on LRX, and on scrambles of the puzzles in these `.tws` files (seconds)
@@ -130,7 +127,6 @@ fn main() {
         Job::Scale => census::scale(),
         Job::Engines => census::engines(),
         Job::Fourteen => census::fourteen(),
-        Job::Beams => beams::run(),
         Job::Boards => boards::run(),
         Job::Words { files } => words::run(&files),
         Job::Rows => rows::run(),
