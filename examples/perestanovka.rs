@@ -27,6 +27,9 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+/// One pair of so few signs needs no table, and gets the same path with a picture as without.
+const SHORT_ROW: usize = 8;
+
 /// Finds moves that turn one row of signs into another. A move takes out an adjacent pair and puts
 /// its signs at the two ends. With no --aim and no --method, it proves the distance if that is
 /// within reach, and else prints any path.
@@ -79,7 +82,9 @@ fn main() -> ExitCode {
         let (start, target) =
             (game.start(), game.parse_row(&target).map_err(Failure::in_input("TARGET"))?);
         // The game's own methods store no states, and so have nothing to draw.
-        let answer = match method.or(dot.as_ref().and("bidirectional".parse().ok())) {
+        let is_short = wish.aim.is_none() && target.signs().len() <= SHORT_ROW;
+        let plain = "bidirectional".parse().ok().filter(|_| dot.is_some() || is_short);
+        let answer = match method.or(plain) {
             Some(method) => {
                 let traced_states = dot.is_some().then_some(dot_states);
                 let task = Task { traced_states, ..Task::new(&start, &target, budget.limits()) };

@@ -154,3 +154,9 @@ fn bad_rows_are_refused() {
         run(&format!("perestanovka {arguments}")).assert_refused(cause);
     }
 }
+
+#[test]
+fn a_short_pair_gets_the_path_of_the_manual() {
+    let lines = ["distance 4", "12345", "21453\tf2", "52143\tf4", "51432\tf1", "54321\tf1"];
+    assert_eq!(run("perestanovka 12345 54321").lines(0), lines);
+}
