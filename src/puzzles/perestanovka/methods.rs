@@ -80,9 +80,7 @@ impl PuzzleMethod for Any {
         let mut bounds = Bounds { sides, exact, best, least: 1 };
         // There is a path now, so a limit only ends the search for a shorter one.
         if bounds.narrow(rule, start, target, budget).is_ok() && !task.improve.is_zero() {
-            let deadline = budget.limit_time(task.improve);
-            let _ = bounds.improve(budget);
-            budget.deadline = deadline;
+            let _ = budget.within(task.improve, |budget| bounds.improve(budget));
         }
         let is_shortest = bounds.is_shortest();
         Ok(PuzzleAnswer::Found { route: Route { start: 0, moves: bounds.best }, is_shortest })

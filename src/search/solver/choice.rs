@@ -124,15 +124,17 @@ fn puzzle<S: SearchSpace, H, T: Cores<S, H>>(
         methods.solve(kind, problem, threads, solver.improve, &mut improving)
     };
     let mut report = attempts.run(kind.name(), |problem| run(kind, problem));
-    // A phase may be too large to search.
-    if kind == Phases
-        && matches!(report.outcome, Outcome::GaveUp(_))
-        && methods.offer(WordChain, attempts.problem)
+    let fallback = match kind {
+        // A phase may be too large to search.
+        Phases => Some(WordChain),
+        // It takes the pairs of a start and a goal one by one, and they may be too many.
+        Deepening => Some(PruningTable),
+        _ => None,
+    };
+    if let (Some(next), Outcome::GaveUp(_)) = (fallback, &report.outcome)
+        && methods.offer(next, attempts.problem)
     {
-        report = attempts.run(WordChain.name(), |problem| run(WordChain, problem));
-    }
-    if kind == Deepening && matches!(report.outcome, Outcome::GaveUp(_)) {
-        report = attempts.run(PruningTable.name(), |problem| run(PruningTable, problem));
+        report = attempts.run(next.name(), |problem| run(next, problem));
     }
     // A chain cannot keep the rules of a bandaged puzzle, and a search can.
     if aim == Aim::Any
