@@ -5,9 +5,28 @@ use super::lanes::{CastLe, HIGH_BITS, LOW_BITS};
 use super::width::{BLOCK, GroupKernel, Width};
 use fearless_simd::{prelude::*, u8x16};
 
-/// A row is read or written as a whole block, which reaches into the next. Where less than a block
-/// for each row of a group is left, the group goes through a buffer of this size.
+/// A row is read or written as a whole block, which reaches into the next. So the last
+/// group of a batch goes through a buffer of this size.
 const BUFFER: usize = 64 * BLOCK;
+
+/// The most rows that are written at a time.
+const RUN: usize = 4;
+
+/// For each length, the bytes of two of the widest vectors that make their first and second run.
+static RUN_ORDERS: [[[u8; RUN * BLOCK]; 2]; BLOCK + 1] = {
+    let (mut orders, mut len) = ([[[0; RUN * BLOCK]; 2]; BLOCK + 1], 1);
+    while len <= BLOCK {
+        let mut at = 0;
+        while at < 2 * RUN * len {
+            let (row, place) = (at / len, at % len);
+            let byte = (row % 2 * RUN + row / 2) * BLOCK + place;
+            orders[len][row / RUN][at % (RUN * len)] = byte as u8;
+            at += 1;
+        }
+        len += 1;
+    }
+    orders
+};
 
 /// Returns the row of a group that is in one block of one of 16 vectors. A block of words holds two
 /// ranks, so rows are dealt out in twos.
@@ -88,21 +107,29 @@ impl GroupKernel for UnrankRows<'_> {
         let signs =
             columns::unrank::<S, W>(simd, load_words::<S, W>(simd, &self.ranks[first..]), len);
         let mut places = [W::U8::splat(simd, 0); BLOCK];
-        for at in 0..len {
-            places[len - 1 - at] = signs[at].cast_le();
+        for (place, sign) in places.iter_mut().zip(signs[..len].iter().rev()) {
+            *place = sign.cast_le();
         }
         let vectors = riffle::<S, W, BLOCK>(places, 4);
         let (rest, mut buffer) = (&mut self.rows[first * len..], None);
-        let rows = match rest.get_mut(..BLOCK * W::U8::LEN) {
+        let rows = match rest.get_mut(..(W::U8::LEN - RUN) * len + RUN * BLOCK) {
             Some(rows) => rows,
-            None => &mut buffer.insert([0; BUFFER])[..BLOCK * W::U8::LEN],
+            None => buffer.insert([0; BUFFER]),
         };
-        // In the order of the rows, since each writes over the start of the next.
+        // In the order of the rows, since each write reaches into the next.
         for two in 0..BLOCK / 2 {
-            for block in 0..blocks {
-                for at in [2 * two, 2 * two + 1] {
-                    let row = &vectors[at].as_slice()[block * BLOCK..][..BLOCK];
-                    rows[row_in(at, block, blocks) * len..][..BLOCK].copy_from_slice(row);
+            let rows = &mut rows[2 * two * blocks * len..];
+            if blocks == RUN {
+                // Only AVX-512 can close the gaps between blocks in one instruction.
+                for (half, order) in RUN_ORDERS[len].iter().enumerate() {
+                    let order = W::U8::from_slice(simd, &order[..W::U8::LEN]);
+                    let run = vectors[2 * two].concat_swizzle_dyn(vectors[2 * two + 1], order);
+                    run.store_slice(&mut rows[half * RUN * len..][..W::U8::LEN]);
+                }
+            } else {
+                for row in 0..2 * blocks {
+                    let block = &vectors[2 * two + row % 2].as_slice()[row / 2 * BLOCK..][..BLOCK];
+                    rows[row * len..][..BLOCK].copy_from_slice(block);
                 }
             }
         }

@@ -170,7 +170,7 @@ fn split_ranks<S: Simd, W: Width<S>>(simd: S, ranks: W::U64) -> W::U64 {
     (quads + upper * excess).cast_le()
 }
 
-/// Unranks ranks below `len!`. Column `len` is zero, and later ones hold anything.
+/// Unranks ranks below `len!`. Columns from `len` on are zero.
 #[inline(always)]
 pub(super) fn unrank<S: Simd, W: Width<S>>(
     simd: S,
@@ -186,34 +186,31 @@ pub(super) fn unrank<S: Simd, W: Width<S>>(
     let pairs = split_words::<S, W>(ranks);
     let zero = W::I8::splat(simd, 0);
     let mut signs = [zero; BLOCK + 1];
-    for at in 0..len / 2 {
+    for at in 0..BLOCK / 2 {
+        if 2 * at + 1 >= len {
+            break;
+        }
         let both: W::U16 = pairs[at].cast_le();
         let (even, odd) = ((both & 0xff) * INVERSES[at], (both >> 8) * INVERSES[at]);
         let upper: W::I8 = (even >> 12 | odd >> 4 & 0xf00).cast_le();
         signs[2 * at + 1] = pairs[at].cast_le::<W::I8>() - times::<S, W>(upper, 2 * at + 2);
         signs[2 * at + 2] = upper;
     }
-    // A digit becomes a sign as it steps over each earlier digit that is not greater. Those past
-    // the row's start are too great.
-    signs[len..].iter_mut().take(3).for_each(|digit| *digit = W::I8::splat(simd, i8::MAX));
-    for quad in 0..len.div_ceil(4) {
-        let first = 4 * quad;
-        let mut above = [zero; 4];
-        for at in 0..4 {
-            above[at] = signs[first + at] + 1;
-            for earlier in at + 1..4 {
-                above[at] -= greater(above[at], signs[first + earlier]);
+    // From the last place back, each digit lifts the later signs that are not below it. Those wait
+    // one too high, so that a strict comparison serves. Written out, all of them stay in registers.
+    macro_rules! lift_by {
+        ($($column:literal)*) => {$(
+            signs[$column - 1] += 1;
+            if $column < len {
+                for later in 0..$column {
+                    signs[later] -= greater(signs[later], signs[$column]);
+                }
             }
-        }
-        for &earlier in &signs[len.min(first + 4)..len] {
-            for sign in &mut above {
-                *sign -= greater(*sign, earlier);
-            }
-        }
-        for at in 0..4 {
-            signs[first + at] = above[at] - 1;
-        }
+        )*};
     }
-    signs[len] = zero;
+    lift_by!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+    for sign in &mut signs[..BLOCK - 1] {
+        *sign -= 1;
+    }
     signs
 }

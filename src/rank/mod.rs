@@ -1,8 +1,8 @@
 //! Lehmer codes: permutations and combinations to dense integers and back.
 //!
 //! A permutation of length `n` is a slice that holds each of `0..n` once. Its *rank* is its
-//! position in the lexicographic list of all `n!` of them. Up to 16 signs the work is done in
-//! vector registers, with the instruction set picked at run time.
+//! position in the lexicographic list of all `n!` of them. The work is done in vector registers,
+//! with the instruction set picked at run time.
 //!
 //! | rows | count | rank | unrank | in order |
 //! |---|---|---|---|---|
@@ -224,8 +224,10 @@ fn unrank_batch_at(
     let count = count(len)?;
     check_buffer(len.saturating_mul(ranks.len()), rows.len())?;
     // The top bit tells of a rank that is out of range. With no branch, this runs in vectors.
-    let faults = ranks.iter().fold(0, |all, &rank| all | rank | (count - 1).wrapping_sub(rank));
-    let mut done = if faults >> 63 == 0 { UnrankRows { len, ranks, rows }.run(level) } else { 0 };
+    let faults = with_shuffles!(level, _simd => {
+        ranks.iter().fold(0, |all, &rank| all | rank | (count - 1).wrapping_sub(rank)) >> 63
+    });
+    let mut done = if faults == Some(0) { UnrankRows { len, ranks, rows }.run(level) } else { 0 };
     done = with_shuffles!(level, simd => {
         let (ranks, rows, mut done) = (ranks, &mut *rows, done);
         while let Some(&rank) = ranks.get(done)

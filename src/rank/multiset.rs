@@ -1,7 +1,7 @@
 //! Ranks for rows whose signs repeat.
 
-use super::order::in_order;
-use super::{MAX_SIGNS, RankError, Signs, check_buffer, check_len, check_rank, next_permutation};
+use super::order::permutations_from;
+use super::{MAX_SIGNS, RankError, Signs, check_buffer, check_len, check_rank};
 use std::sync::OnceLock;
 
 /// The most entries that a table of offsets may have: 1 MiB of them.
@@ -133,7 +133,7 @@ impl Multiset {
     pub fn permutations(&self) -> impl Iterator<Item = Signs> + Clone + use<> {
         let repeated =
             |(sign, &count): (usize, &u16)| std::iter::repeat_n(sign as u8, count.into());
-        in_order(self.counts.iter().enumerate().flat_map(repeated).collect(), next_permutation)
+        permutations_from(self.counts.iter().enumerate().flat_map(repeated).collect())
     }
 
     /// Builds the table of offsets, if it is small. It pays from some thousands of ranks on.

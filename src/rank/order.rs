@@ -95,7 +95,7 @@ fn step_combination(bound: usize, signs: &mut [u8]) -> bool {
 #[inline]
 pub fn permutations(len: usize) -> Result<impl Iterator<Item = Signs> + Clone, RankError> {
     check_len(len, MAX_SIGNS)?;
-    Ok(in_order((0..=u8::MAX).take(len).collect(), next_permutation))
+    Ok(permutations_from((0..=u8::MAX).take(len).collect()))
 }
 
 /// Yields every set of `len` signs below `bound` as a rising row, in the order of their ranks.
@@ -117,10 +117,21 @@ pub fn combinations(
     Ok(in_order((0..=u8::MAX).take(len).collect(), move |signs| step_combination(bound, signs)))
 }
 
+/// Yields `row`, and every later arrangement of its signs.
+#[inline]
+#[expect(clippy::redundant_closure, reason = "a function passed by name is not always inlined")]
+pub(super) fn permutations_from(row: Vec<u8>) -> impl Iterator<Item = Signs> + Clone {
+    in_order(
+        row,
+        #[inline(always)]
+        |row| next_permutation(row),
+    )
+}
+
 /// Yields `row`, and then what each `step` makes of it, until one fails. A step that succeeds on the
 /// end of a row must be the step of the whole row.
 #[inline]
-pub(super) fn in_order(
+fn in_order(
     mut row: Vec<u8>,
     step: impl Fn(&mut [u8]) -> bool + Clone,
 ) -> impl Iterator<Item = Signs> + Clone {

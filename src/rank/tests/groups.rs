@@ -139,3 +139,19 @@ fn a_batch_is_written_up_to_its_first_fault() {
         }
     }
 }
+
+#[test]
+fn the_last_rows_of_a_batch_stay_within_it() {
+    let mut random = Random::new(7);
+    for len in [1, 3, 12, 15, 16] {
+        let rows = sample(&mut random, len, 130);
+        let expected: Vec<_> = rows.iter().map(|row| scalar::rank(row)).collect();
+        let rows = rows.concat();
+        for count in [16, 17, 32, 33, 64, 65, 66, 67, 80, 123, 124, 128] {
+            let (mut ranks, mut found) = (vec![0; count], vec![0; count * len]);
+            rank_batch(len, &rows[..count * len], &mut ranks).unwrap();
+            unrank_batch(len, &ranks, &mut found).unwrap();
+            assert_eq!((&ranks[..], &found[..]), (&expected[..count], &rows[..count * len]));
+        }
+    }
+}
