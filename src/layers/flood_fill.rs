@@ -1,7 +1,6 @@
 //! Flood fill: a breadth-first search with no goal, whose table of states is the result.
 
-use super::is_direct;
-use super::one_call::{HeapWatch, path_to};
+use super::one_call::{HeapWatch, expand_layer, path_to};
 use crate::costs::SearchError;
 use crate::graph::{Batch, NO_PARENT, StateId};
 use crate::runtime::alloc::Zeroed;
@@ -98,15 +97,18 @@ impl<S: Clone + Eq + Hash, N: Fn(&S) -> usize> FloodFill<S, N> {
     ) -> Result<Distances<S, N>, SearchError> {
         let budget = &mut Budget::silent(&self.limits);
         let (seen, slots) = (HashedRegistry::empty(), Zeroed::default());
-        let mut far = Distances {
-            seen,
-            numbering: self.numbering,
-            slots,
-            ends: Vec::new(),
-            watch: HeapWatch::default(),
+        let mut far = Distances { seen, numbering: self.numbering, slots, ends: Vec::new() };
+        let mut watch = HeapWatch::default();
+        // The heap of a new state counts against the limit, and against what the system has left.
+        // No state is a goal.
+        let mut admit = |id, state: &S, budget: &mut Budget<'_>| {
+            watch.check(id, state)?;
+            budget.reserve_heap(heap::estimate(state)).map(|()| false)
         };
         for start in self.starts {
-            far.add(start, NO_PARENT, budget).map_err(no_memory)?;
+            if let (id, true) = far.seen.add(start, NO_PARENT, budget).map_err(no_memory)? {
+                admit(id, &far.seen.states.nodes[id], budget).map_err(no_memory)?;
+            }
         }
         // In the order found, the states are their own queue.
         let (mut layer, mut batch) = (0..far.seen.len(), Batch::new());
@@ -116,27 +118,22 @@ impl<S: Clone + Eq + Hash, N: Fn(&S) -> usize> FloodFill<S, N> {
             if far.ends.len() > self.max_distance {
                 break;
             } else if far.slots.is_empty() {
-                far.expand_hashed(layer.clone(), &mut successors, &mut batch, budget)
-                    .map_err(no_memory)?;
+                expand_layer(
+                    &mut far.seen,
+                    layer.clone(),
+                    &mut successors,
+                    &mut admit,
+                    &mut batch,
+                    budget,
+                )
+                .map_err(no_memory)?;
             } else {
-                far.expand_numbered(layer.clone(), &mut successors, budget)?;
+                far.expand_numbered(layer.clone(), &mut successors, &mut admit, budget)?;
             }
             layer = layer.end..far.seen.len();
         }
         Ok(far)
     }
-}
-
-/// Counts the heap of a new state against the limit, and against what the system has left.
-#[inline(always)]
-fn reserve_heap(
-    id: StateId,
-    state: &impl Hash,
-    watch: &mut HeapWatch,
-    budget: &mut Budget<'_>,
-) -> Result<(), Limit> {
-    watch.check(id, state)?;
-    budget.reserve_heap(heap::estimate(state))
 }
 
 /// Memory is the only limit of a fill.
@@ -153,7 +150,6 @@ pub struct Distances<S, N = fn(&S) -> usize> {
     slots: Zeroed<StateId>,
     /// For each distance, how many states are no farther.
     ends: Vec<StateId>,
-    watch: HeapWatch,
 }
 
 impl<S: Clone + Eq + Hash, N: Fn(&S) -> usize> Distances<S, N> {
@@ -169,7 +165,7 @@ impl<S: Clone + Eq + Hash, N: Fn(&S) -> usize> Distances<S, N> {
     /// If the system has no memory for the path.
     pub fn path_to(&self, state: &S) -> Option<Vec<S>> {
         let path = path_to(&self.seen, self.id(state)?);
-        path.unwrap_or_else(|_| panic!("{}", <SearchError>::Memory))
+        Some(path.unwrap_or_else(|_| panic!("{}", <SearchError>::Memory)))
     }
 
     /// Iterates over the states and their distances, nearest first.
@@ -204,51 +200,6 @@ impl<S: Clone + Eq + Hash, N: Fn(&S) -> usize> Distances<S, N> {
         (self.seen.states.nodes[id] == *state).then_some(id)
     }
 
-    #[inline(always)]
-    fn add(&mut self, state: S, parent: StateId, budget: &mut Budget<'_>) -> Result<(), Limit> {
-        match self.seen.add(state, parent, budget)? {
-            (id, true) => reserve_heap(id, &self.seen.states.nodes[id], &mut self.watch, budget),
-            (_, false) => Ok(()),
-        }
-    }
-
-    fn expand_hashed<I: IntoIterator<Item = S>>(
-        &mut self,
-        mut layer: Range<StateId>,
-        successors: &mut impl FnMut(&S) -> I,
-        batch: &mut Batch<S>,
-        budget: &mut Budget<'_>,
-    ) -> Result<(), Limit> {
-        let width = layer.len();
-        while is_direct::<S>(self.seen.len(), width) {
-            let Some(parent) = layer.next() else { return Ok(()) };
-            for child in successors(&self.seen.states.nodes[parent]) {
-                self.add(child, parent, budget)?;
-            }
-        }
-        for parent in layer {
-            for child in successors(&self.seen.states.nodes[parent]) {
-                batch.nodes.push(child);
-                batch.parents.push(parent);
-                if batch.nodes.len() == Batch::<S>::TARGET {
-                    self.add_batch(batch, budget)?;
-                }
-            }
-        }
-        self.add_batch(batch, budget)
-    }
-
-    #[inline(never)]
-    fn add_batch(&mut self, batch: &mut Batch<S>, budget: &mut Budget<'_>) -> Result<(), Limit> {
-        let first = self.seen.len();
-        self.seen.add_batch(batch, budget)?;
-        batch.reset(0, 0);
-        let mut new = (first..self.seen.len()).filter(|_| std::mem::needs_drop::<S>());
-        new.try_for_each(|id| {
-            reserve_heap(id, &self.seen.states.nodes[id], &mut self.watch, budget)
-        })
-    }
-
     fn make_slots_if_due(&mut self, budget: &mut Budget<'_>) -> Result<(), SearchError> {
         if let Some((count, number)) = &self.numbering
             && self.slots.is_empty()
@@ -270,6 +221,7 @@ impl<S: Clone + Eq + Hash, N: Fn(&S) -> usize> Distances<S, N> {
         &mut self,
         layer: Range<StateId>,
         successors: &mut impl FnMut(&S) -> I,
+        admit: &mut impl FnMut(StateId, &S, &mut Budget<'_>) -> Result<bool, Limit>,
         budget: &mut Budget<'_>,
     ) -> Result<(), SearchError> {
         let (_, number) = self.numbering.as_ref().expect("only a numbering makes slots");
@@ -278,8 +230,7 @@ impl<S: Clone + Eq + Hash, N: Fn(&S) -> usize> Distances<S, N> {
             for child in successors(&states.nodes[parent]) {
                 let slot = slots.get_mut(number(&child)).ok_or(SearchError::Numbering)?;
                 if *slot == 0 {
-                    reserve_heap(states.len(), &child, &mut self.watch, budget)
-                        .map_err(no_memory)?;
+                    admit(states.len(), &child, budget).map_err(no_memory)?;
                     *slot = states.push(child, parent, budget).map_err(no_memory)? + 1;
                 } else if states.nodes[*slot - 1] != child {
                     return Err(SearchError::Numbering);

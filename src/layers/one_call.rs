@@ -1,7 +1,7 @@
 //! Breadth-first search as a plain function of a start and closures.
 //!
-//! It has the store of the searchers, and a loop of its own: its closures may change their state,
-//! and an iterator of moves may be left half way.
+//! It has the store of the searchers, and shares a loop with the flood fill: their closures may
+//! change their state, and an iterator of moves may be left half way.
 
 use super::is_direct;
 use crate::costs::SearchError;
@@ -14,6 +14,7 @@ use crate::store::HashedRegistry;
 use crate::{Limit, Limits};
 use std::hash::Hash;
 use std::mem::needs_drop;
+use std::ops::Range;
 
 /// So many children of one state may wait in a batch.
 const FEW_CHILDREN: usize = 1024;
@@ -58,48 +59,66 @@ fn try_bfs<S: Clone + Eq + Hash, I: IntoIterator<Item = S>>(
     seen.preallocate(budget)?;
     seen.add(start.clone(), NO_PARENT, budget)?;
     let mut watch = HeapWatch::default();
-    let mut test = |id: StateId, state: &S| watch.check(id, state).map(|()| is_goal(state));
+    let mut test =
+        |id, state: &S, _: &mut Budget<'_>| watch.check(id, state).map(|()| is_goal(state));
 
     // In the order found, the states are their own queue.
-    let (mut layer, mut batch) = (0..1, Batch::new());
-    batch.reset(0, usize::MAX);
-    let batch_len = if needs_drop::<S>() { 64 } else { Batch::<S>::TARGET };
+    let mut layer = 0..1;
+    let batch = &mut Batch::new();
     while !layer.is_empty() {
-        let (width, end) = (layer.len(), layer.end);
-        while is_direct::<S>(seen.len(), width)
-            && let Some(parent) = layer.next()
-        {
-            for child in successors(&seen.states.nodes[parent]) {
-                let (id, is_new) = seen.add(child, parent, budget)?;
-                if is_new && test(id, &seen.states.nodes[id])? {
-                    return path_to(&seen, id);
-                }
-            }
-        }
-        for parent in layer {
-            let children = successors(&seen.states.nodes[parent]).into_iter();
-            // Children are stored along the way only if there may be no end of them.
-            let mut rest = None;
-            if children.size_hint().1.is_some_and(|most| most <= FEW_CHILDREN) {
-                for_each_state(children, |child| batch.push_node(child, 0));
-            } else {
-                rest = Some(children);
-            }
-            let mut has_more = true;
-            while has_more {
-                has_more = rest.iter_mut().flatten().any(|child| {
-                    batch.push_node(child, 0);
-                    batch.nodes.len() >= batch_len || batch.is_overfull()
-                });
-                batch.assign_parent(parent);
-                if (has_more || batch.nodes.len() >= batch_len || parent + 1 == end)
-                    && let Some(goal) = store(&mut batch, &mut seen, &mut test, budget)?
-                {
-                    return path_to(&seen, goal);
-                }
-            }
+        let end = layer.end;
+        let goal = expand_layer(&mut seen, layer, &mut successors, &mut test, batch, budget)?;
+        if let Some(goal) = goal {
+            return path_to(&seen, goal).map(Some);
         }
         layer = end..seen.len();
+    }
+    Ok(None)
+}
+
+/// Adds the children of `layer` to `seen`, and returns the first new one that passes `test`.
+#[inline(always)]
+pub(super) fn expand_layer<S: Clone + Eq + Hash, I: IntoIterator<Item = S>>(
+    seen: &mut HashedRegistry<S>,
+    mut layer: Range<StateId>,
+    successors: &mut impl FnMut(&S) -> I,
+    test: &mut impl FnMut(StateId, &S, &mut Budget<'_>) -> Result<bool, Limit>,
+    batch: &mut Batch<S>,
+    budget: &mut Budget<'_>,
+) -> Result<Option<StateId>, Limit> {
+    let (width, end) = (layer.len(), layer.end);
+    while is_direct::<S>(seen.len(), width) {
+        let Some(parent) = layer.next() else { return Ok(None) };
+        for child in successors(&seen.states.nodes[parent]) {
+            let (id, is_new) = seen.add(child, parent, budget)?;
+            if is_new && test(id, &seen.states.nodes[id], budget)? {
+                return Ok(Some(id));
+            }
+        }
+    }
+    let batch_len = if needs_drop::<S>() { 64 } else { Batch::<S>::TARGET };
+    batch.reset(0, usize::MAX);
+    for parent in layer {
+        let children = successors(&seen.states.nodes[parent]).into_iter();
+        if children.size_hint().1.is_some_and(|most| most <= FEW_CHILDREN) {
+            for_each_state(children, |child| batch.push_node(child, 0));
+        } else {
+            // There may be no end of them, so they are stored along the way.
+            for child in children {
+                batch.push_node(child, 0);
+                if (batch.nodes.len() >= batch_len || batch.is_overfull())
+                    && let Some(id) = store(batch, parent, seen, test, budget)?
+                {
+                    return Ok(Some(id));
+                }
+            }
+        }
+        batch.assign_parent(parent);
+        if (batch.nodes.len() >= batch_len || parent + 1 == end)
+            && let Some(id) = store(batch, parent, seen, test, budget)?
+        {
+            return Ok(Some(id));
+        }
     }
     Ok(None)
 }
@@ -122,35 +141,38 @@ impl HeapWatch {
     }
 }
 
-/// Empties `batch` into `seen`, and returns the first new state that is a goal.
+/// Empties `batch`, whose last children are of `parent`, and returns the first new one to pass `test`.
 #[inline(never)]
 fn store<S: Clone + Eq + Hash>(
     batch: &mut Batch<S>,
+    parent: StateId,
     seen: &mut HashedRegistry<S>,
-    test: &mut impl FnMut(StateId, &S) -> Result<bool, Limit>,
+    test: &mut impl FnMut(StateId, &S, &mut Budget<'_>) -> Result<bool, Limit>,
     budget: &mut Budget<'_>,
 ) -> Result<Option<StateId>, Limit> {
     let first = seen.len();
+    batch.assign_parent(parent);
     batch.account_memory(budget)?;
     seen.add_batch(batch, budget)?;
     batch.reset(0, usize::MAX);
     for id in first..seen.len() {
-        if test(id, &seen.states.nodes[id])? {
+        if test(id, &seen.states.nodes[id], budget)? {
             return Ok(Some(id));
         }
     }
     Ok(None)
 }
 
+#[inline]
 pub(super) fn path_to<S: Clone + Hash>(
     seen: &HashedRegistry<S>,
     goal: StateId,
-) -> Result<Option<Vec<S>>, Limit> {
+) -> Result<Vec<S>, Limit> {
     let (ancestry, nodes) = (seen.states.ancestry(goal), &seen.states.nodes);
     let len = ancestry.clone().count();
     growth::require(len.saturating_mul(size_of::<S>() + heap::estimate(&nodes[goal])))?;
     let mut path = Vec::with_capacity(len);
-    path.extend(ancestry.map(|id| nodes[id].clone()));
+    ancestry.for_each(|id| path.push(nodes[id].clone()));
     path.reverse();
-    Ok(Some(path))
+    Ok(path)
 }
