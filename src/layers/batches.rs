@@ -34,7 +34,7 @@ impl<N> Batches<N> {
 
     /// Expands one or more states from the start of `ids` into a single batch.
     #[inline]
-    pub(crate) fn fill<G: Graph<Node = N>>(
+    pub(super) fn fill<G: Graph<Node = N>>(
         &mut self,
         graph: &G,
         states: &StateList<N>,

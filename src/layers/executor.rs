@@ -77,10 +77,13 @@ pub(crate) trait Executor<G: Graph> {
         &self,
         graph: &G,
         registry: &mut StateRegistry<G::Node>,
-        batches: &mut Batches<G::Node>,
+        batches: &mut [Batch<G::Node>],
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
-        registry.insert_batch(graph, &mut batches.single, budget)
+        batches.iter_mut().try_for_each(|batch| {
+            budget.tick(batch.nodes.len())?;
+            registry.insert_batch(graph, batch, budget)
+        })
     }
 }
 
@@ -263,15 +266,13 @@ impl<G: Graph<Node: Send + Sync> + Sync> Executor<G> for Parallel<'_> {
         &self,
         graph: &G,
         registry: &mut StateRegistry<G::Node>,
-        batches: &mut Batches<G::Node>,
+        batches: &mut [Batch<G::Node>],
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
-        let is_round = batches.round_len > 0;
-        let batches = batches.in_use();
         let children: usize = batches.iter().map(|batch| batch.nodes.len()).sum();
-        if is_round && children >= MIN_SHARED_CHILDREN {
+        if batches.len() > 1 && children >= MIN_SHARED_CHILDREN && self.0.threads() > 1 {
             return registry.insert_round(graph, batches, self.0, budget);
         }
-        batches.iter_mut().try_for_each(|batch| registry.insert_batch(graph, batch, budget))
+        Sequential::new().insert(graph, registry, batches, budget)
     }
 }

@@ -28,8 +28,8 @@ use std::ops::Range;
 /// How many states are expanded straight into the registry before their children are inspected.
 const DIRECT_RUN: usize = 32;
 
-pub(crate) struct Layers<N, R = StateRegistry<N>> {
-    pub(crate) registry: R,
+pub(crate) struct Layers<N> {
+    pub(crate) registry: StateRegistry<N>,
     /// The newest layer.
     pub(crate) front: Range<StateId>,
     pub(crate) depth: usize,
@@ -44,10 +44,19 @@ pub(crate) struct NewNodes<'a, N> {
     pub(crate) batch: Option<&'a Batch<N>>,
 }
 
-impl<N, R> Layers<N, R> {
-    /// Creates a search whose first layer is all of `registry`, which holds so many `roots`.
-    pub(crate) fn of(roots: StateId, registry: R) -> Self {
-        Self { front: 0..roots, registry, depth: 0, batches: Batches::new() }
+impl<N: Clone + Eq + Hash> Layers<N> {
+    /// Creates a search whose first layer is all of `registry`.
+    pub(crate) fn of(registry: StateRegistry<N>) -> Self {
+        Self { front: 0..registry.len(), registry, depth: 0, batches: Batches::new() }
+    }
+
+    pub(crate) fn new(
+        graph: &impl Graph<Node = N>,
+        roots: &[N],
+        store: Option<Store>,
+        budget: &mut Budget<'_>,
+    ) -> Result<Self, Limit> {
+        StateRegistry::new(graph, roots, store, budget).map(Self::of)
     }
 
     /// Loops over a layer in batches, counts the expansions, and keeps to their limit.
@@ -60,7 +69,7 @@ impl<N, R> Layers<N, R> {
         mut ids: Range<StateId>,
         budget: &mut Budget<'_>,
         mut step: impl FnMut(
-            &mut R,
+            &mut StateRegistry<N>,
             Range<StateId>,
             &mut Batches<N>,
             &mut Budget<'_>,
@@ -76,17 +85,6 @@ impl<N, R> Layers<N, R> {
             }
         }
         Ok(())
-    }
-}
-
-impl<N: Clone + Eq + Hash> Layers<N> {
-    pub(crate) fn new(
-        graph: &impl Graph<Node = N>,
-        roots: &[N],
-        store: Option<Store>,
-        budget: &mut Budget<'_>,
-    ) -> Result<Self, Limit> {
-        StateRegistry::new(graph, roots, store, budget).map(|roots| Self::of(roots.len(), roots))
     }
 
     /// Expands the front into the next one. If `inspect` picks a new node, stops and returns it.
@@ -111,7 +109,7 @@ impl<N: Clone + Eq + Hash> Layers<N> {
             result = self.for_each_batch(ids, budget, |registry, ids, batches, budget| {
                 let first = registry.len();
                 executor.expand(graph, registry, ids, batches, budget)?;
-                executor.insert(graph, registry, batches, budget)?;
+                executor.insert(graph, registry, batches.in_use(), budget)?;
                 let batch = (batches.round_len == 0).then_some(&batches.single);
                 picked = inspect(NewNodes { registry, ids: first..registry.len(), batch }, budget)?;
                 Ok(picked.and_then(|id| registry.states.parent(id)))

@@ -182,7 +182,10 @@ impl<N: Clone + Eq + Hash + Send + Sync> StateRegistry<N> {
         if matches!(&self.seen, VisitedSet::Hashed(table) if table.capacity() < len) {
             self.prefer_ranks(graph, len, budget)?;
         }
-        batches.iter_mut().for_each(|batch| self.key_batch(graph, batch));
+        let unkeyed = batches.iter_mut().filter(|batch| {
+            batch.keyed_for != Some(self.store()) || batch.keys.len() < batch.nodes.len()
+        });
+        workers.for_each_nearby(budget, unkeyed, |batch, _| self.key_batch(graph, batch))?;
 
         let mut lost: Vec<_> = (0..blocks).map(|_| AtomicU64::new(0)).collect();
         let states = &mut self.states;

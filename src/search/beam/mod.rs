@@ -10,22 +10,18 @@ pub use score::{Play, ScoreBeam, ScoredMoves, ThreadedScoreBeam};
 use super::driver::{run_search, with_fallback};
 use super::name;
 use crate::estimate::Heuristic;
-use crate::graph::{Batch, Graph};
+use crate::graph::Graph;
 use crate::layers::{Parallel, Sequential};
 use crate::runtime::budget::Budget;
 use crate::runtime::workers::Workers;
-use crate::store::StateRegistry;
 use crate::{Error, Limit, Problem, Report, SearchSpace, Searcher};
 use search::{Settings, beam_search};
-use std::hash::Hash;
 
 /// The most states in one call of `estimate_all`: a good batch for a neural network, and a few
 /// milliseconds of an ordinary heuristic, between which the limits are checked.
 const MAX_ESTIMATES: usize = 2048;
 /// A shorter job is not worth handing to a thread.
 const MIN_SHARED_ESTIMATES: usize = 64;
-/// Fewer batches of survivors are stored before the threads would have met.
-const MIN_SHARED_BATCHES: usize = 8;
 
 /// Beam search: finds some path in a space that is too large for a proof, and ignores costs.
 ///
@@ -141,9 +137,7 @@ impl<S: SearchSpace, H: Heuristic<S>> Searcher<S> for Beam<H> {
         let executor = Sequential::new();
         let is_own = problem.space.encoding().is_none();
         run_search!(problem, |run| {
-            let (estimate_all, store_all) =
-                (in_turn(run.graph, heuristic), store_in_turn(run.graph));
-            beam_search(run, settings, &executor, is_own, &estimate_all, &store_all, None)
+            beam_search(run, settings, &executor, is_own, &in_turn(run.graph, heuristic), None)
         })
     }
 }
@@ -219,39 +213,11 @@ where
         let is_own = problem.space.encoding().is_none();
         run_search!(problem, |run| {
             let estimate_all = shared(run.graph, heuristic, workers);
-            let store_all = store_shared(run.graph, workers);
             let sync_test = problem.sync_test.as_deref();
             with_fallback(run, problem, workers, |run| {
-                beam_search(run, settings, &executor, is_own, &estimate_all, &store_all, sync_test)
+                beam_search(run, settings, &executor, is_own, &estimate_all, sync_test)
             })
         })
-    }
-}
-
-/// Stores a step's survivors on the calling thread.
-fn store_in_turn<N: Clone + Eq + Hash>(
-    graph: &impl Graph<Node = N>,
-) -> impl Fn(&mut StateRegistry<N>, &mut [Batch<N>], &mut Budget<'_>) -> Result<(), Limit> {
-    move |registry, batches, budget| {
-        batches.iter_mut().try_for_each(|batch| {
-            budget.tick(batch.nodes.len())?;
-            registry.insert_batch(graph, batch, budget)
-        })
-    }
-}
-
-/// Stores a step's survivors on all threads.
-fn store_shared<N: Clone + Eq + Hash + Send + Sync>(
-    graph: &(impl Graph<Node = N> + Sync),
-    workers: &Workers,
-) -> impl Fn(&mut StateRegistry<N>, &mut [Batch<N>], &mut Budget<'_>) -> Result<(), Limit> {
-    move |registry, batches, budget| {
-        if batches.len() < MIN_SHARED_BATCHES || workers.threads() == 1 {
-            return store_in_turn(graph)(registry, batches, budget);
-        }
-        workers
-            .for_each_nearby(budget, &mut *batches, |batch, _| registry.key_batch(graph, batch))?;
-        registry.insert_round(graph, batches, workers, budget)
     }
 }
 

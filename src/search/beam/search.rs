@@ -28,14 +28,9 @@ pub(super) struct Settings {
     pub(super) window: Option<usize>,
 }
 
-/// Moves the nodes of several batches into a registry, in order.
-pub(super) type StoreAll<'a, N> =
-    &'a dyn Fn(&mut StateRegistry<N>, &mut [Batch<N>], &mut Budget<'_>) -> Result<(), Limit>;
-
 struct BeamSearch<'a, N> {
     settings: &'a Settings,
     estimate_all: EstimateAll<'a, N>,
-    store_all: StoreAll<'a, N>,
     /// The survivors of a step, on their way to the registry.
     batches: Vec<Batch<N>>,
     /// The states that were kept. Those that were dropped are forgotten, and may be met again.
@@ -58,13 +53,11 @@ pub(super) fn beam_search<G: Graph>(
     executor: &impl Executor<G>,
     compares_repeats: bool,
     estimate_all: EstimateAll<'_, G::Node>,
-    store_all: StoreAll<'_, G::Node>,
     sync_test: Option<&SyncTest<'_, G::State>>,
 ) -> SearchResult<G> {
     let mut search = BeamSearch {
         settings,
         estimate_all,
-        store_all,
         batches: Vec::new(),
         layers: Layers::new(run.graph, run.starts, run.store, &mut run.budget)?,
         compares_repeats,
@@ -151,7 +144,7 @@ impl<N: Clone + Eq + std::hash::Hash> BeamSearch<'_, N> {
                 return run.found(&self.layers.registry.states, goal, proved);
             }
             expected = found.len() as usize;
-            self.select(graph, candidates, &mut run.budget)?;
+            self.select(graph, executor, candidates, &mut run.budget)?;
             let Layers { registry, front, .. } = &self.layers;
             let (ids, budget) = (front.clone(), &mut run.budget);
             run.recorder.record(&registry.states, ids, SearchDirection::Forward, budget)?;
@@ -181,7 +174,7 @@ impl<N: Clone + Eq + std::hash::Hash> BeamSearch<'_, N> {
                         candidates.insert(graph, batch, budget)?;
                     }
                 } else {
-                    executor.insert(graph, &mut candidates.registry, batches, budget)?;
+                    executor.insert(graph, &mut candidates.registry, batches.in_use(), budget)?;
                 }
                 if first_goal.is_none() {
                     let end = candidates.registry.len();
@@ -233,9 +226,10 @@ impl<N: Clone + Eq + std::hash::Hash> BeamSearch<'_, N> {
     }
 
     /// Makes the best of `candidates` the front, in the order found.
-    fn select(
+    fn select<G: Graph<Node = N>>(
         &mut self,
-        graph: &impl Graph<Node = N>,
+        graph: &G,
+        executor: &impl Executor<G>,
         candidates: Candidates<'_, N>,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
@@ -258,7 +252,7 @@ impl<N: Clone + Eq + std::hash::Hash> BeamSearch<'_, N> {
                 kept += 1;
             }
         })?;
-        (self.store_all)(&mut self.layers.registry, batches, budget)?;
+        executor.insert(graph, &mut self.layers.registry, batches, budget)?;
         batches.drain(1..).for_each(|batch| batch.release(budget));
         // A broken ranking may have lost states.
         if lowest.1 < self.layers.registry.len() {

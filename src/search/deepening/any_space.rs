@@ -418,7 +418,7 @@ impl<S: SearchSpace, H: Heuristic<S>> DfsDomain for AnySpace<'_, S, H> {
         self.has_rules |= is_refused_by_rule;
         if is_refused_by_rule && self.duplicates.has_table() {
             self.drop_table(budget);
-            self.duplicates = Duplicates::background_bfs(self.settings.space, budget);
+            self.duplicates = Duplicates::background_bfs(budget);
         }
         Ok(tried)
     }
@@ -455,7 +455,7 @@ impl<S: SearchSpace, H: Heuristic<S>> Pruning for AnySpace<'_, S, H> {
         self.ignores_rules = true;
         if self.may_keep_table {
             self.duplicates.keep_only_rules(budget);
-            self.duplicates = Duplicates::table_by_depth(self.settings.space, budget);
+            self.duplicates = Duplicates::table_by_depth(budget);
         }
         true
     }
@@ -477,7 +477,7 @@ impl<S: SearchSpace, H: Heuristic<S>> Pruning for AnySpace<'_, S, H> {
         let verdict =
             self.duplicates.advance_bfs(space, starts, &mut self.is_goal, work, budget)?;
         if verdict == Some(SmallSpace::HasGoal) && objective != Objective::EveryPath {
-            self.duplicates = Duplicates::table(space, false, budget);
+            self.duplicates = Duplicates::table(false, budget);
         }
         Ok(verdict)
     }

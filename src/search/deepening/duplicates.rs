@@ -28,29 +28,16 @@ pub(super) enum Duplicates<State> {
 }
 
 impl<State: Clone + Eq + std::hash::Hash> Duplicates<State> {
-    pub(super) fn table(
-        space: &impl SearchSpace<State = State>,
-        yields_to_rules: bool,
-        budget: &Budget<'_>,
-    ) -> Self {
-        let table = TranspositionTable::new(&Unpacked(space), false, budget);
-        table.map_or(Self::Rules, |table| Self::Table { table, yields_to_rules })
+    pub(super) fn table(yields_to_rules: bool, budget: &Budget<'_>) -> Self {
+        Self::Table { table: TranspositionTable::new(false, budget), yields_to_rules }
     }
 
-    pub(super) fn table_by_depth(
-        space: &impl SearchSpace<State = State>,
-        budget: &Budget<'_>,
-    ) -> Self {
-        let table = TranspositionTable::new(&Unpacked(space), true, budget);
-        table.map_or(Self::Rules, |table| Self::Table { table, yields_to_rules: false })
+    pub(super) fn table_by_depth(budget: &Budget<'_>) -> Self {
+        Self::Table { table: TranspositionTable::new(true, budget), yields_to_rules: false }
     }
 
-    pub(super) fn background_bfs(
-        space: &impl SearchSpace<State = State>,
-        budget: &Budget<'_>,
-    ) -> Self {
-        let seen = TranspositionTable::new(&Unpacked(space), false, budget);
-        seen.map_or(Self::Rules, |seen| Self::BackgroundBfs { seen, next: 0 })
+    pub(super) fn background_bfs(budget: &Budget<'_>) -> Self {
+        Self::BackgroundBfs { seen: TranspositionTable::new(false, budget), next: 0 }
     }
 
     pub(super) fn has_table(&self) -> bool {

@@ -125,7 +125,7 @@ fn iterate<S: SearchSpace, H: Heuristic<S>>(
             Ok(recorder.wants_edges())
         };
     on_enough_threads(budget, |budget| {
-        let duplicates = Duplicates::table(settings.space, true, budget);
+        let duplicates = Duplicates::table(true, budget);
         let domain = AnySpace::new(settings, |state| goal.accepts(state), duplicates)
             .observed_by(is_tracing.then_some(&mut record as Observer<'_, S::State>));
         let mut search = BoundedDfs::new(domain);

@@ -65,7 +65,7 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> Solutions<'a, S, H> {
     pub(super) fn new(heuristic: &'a H, problem: &'a Problem<'a, S>) -> Self {
         let budget = Budget::new(&problem.options);
         let settings = Settings::new(problem, heuristic, Objective::EveryPath);
-        let duplicates = Duplicates::background_bfs(problem.space, &budget);
+        let duplicates = Duplicates::background_bfs(&budget);
         let domain = match &problem.goal {
             Goal::States(goals) => AnySpace::new(settings, is_among(goals), duplicates),
             Goal::Test(test) => AnySpace::new(settings, |state| test(state), duplicates),

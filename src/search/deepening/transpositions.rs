@@ -78,18 +78,13 @@ pub(super) struct TranspositionTable<N> {
 
 impl<N: Clone + Eq + Hash> TranspositionTable<N> {
     /// Creates a table. In one `by_depth`, a visit is a repeat only of one that was no deeper.
-    pub(super) fn new(
-        graph: &impl Graph<Node = N>,
-        by_depth: bool,
-        budget: &Budget<'_>,
-    ) -> Option<Self> {
-        let mut own_budget = Budget::silent(&Limits::new().memory(budget.bytes_left() as u64 / 2));
-        let states = HashedRegistry::new(graph, &[], &mut own_budget).ok()?;
+    pub(super) fn new(by_depth: bool, budget: &Budget<'_>) -> Self {
+        let own_budget = Budget::silent(&Limits::new().memory(budget.bytes_left() as u64 / 2));
         let visits = match by_depth {
             true => Visits::ByDepth(SegmentedVec::new()),
             false => Visits::Cheapest(SegmentedVec::new()),
         };
-        Some(Self { states, visits, own_budget, reserved: 0 })
+        Self { states: HashedRegistry::empty(), visits, own_budget, reserved: 0 }
     }
 
     pub(super) fn release(self, budget: &mut Budget<'_>) {

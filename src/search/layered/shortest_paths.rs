@@ -1,7 +1,6 @@
 //! All paths with the fewest moves, as the edges that lead from each layer to the next.
 
-use crate::graph::{Batch, Graph, StateId, Unpacked};
-use crate::layers::Layers;
+use crate::graph::{Children, StateId, Unpacked};
 use crate::path::Proved;
 use crate::runtime::alloc::SegmentedVec;
 use crate::runtime::budget::Budget;
@@ -85,27 +84,6 @@ impl Ways {
         self.edges.push(Edge { from, position, sibling: known.last_edge }, budget)
     }
 
-    /// Moves the children of `batch` into `registry`, whose newest layer starts at `first`.
-    fn add_batch<G: Graph>(
-        &mut self,
-        graph: &G,
-        batch: &mut Batch<G::Node>,
-        registry: &mut HashedRegistry<G::Node>,
-        first: StateId,
-        budget: &mut Budget<'_>,
-    ) -> Result<(), Limit> {
-        let siblings = batch.parents.chunk_by(|a, b| a == b);
-        let moves = siblings.flat_map(|parents| parents.iter().zip(0..));
-        for (child, (&from, position)) in batch.nodes.drain(..).zip(moves) {
-            budget.tick(1)?;
-            let (to, _) = registry.intern(graph, child, from, budget)?;
-            if to >= first {
-                self.add(from, position, to, budget)?;
-            }
-        }
-        Ok(())
-    }
-
     /// The states that an edge into `id` comes from, each once.
     fn parents(&self, id: StateId) -> impl Iterator<Item = StateId> {
         let edge = |id: Option<StateId>| id.map(|id| self.edges[id]);
@@ -146,19 +124,18 @@ impl<'a, S: SearchSpace> ShortestPaths<'a, S> {
         let budget = &mut run.budget;
         budget.require_unit_costs(problem.space.has_unit_costs())?;
         run.goal.prepare(budget)?;
-        let roots = HashedRegistry::new(graph, run.starts, budget)?;
-        let mut layers = Layers::of(roots.len(), roots);
+        let mut registry = HashedRegistry::new(graph, run.starts, budget)?;
+        let (mut front, mut children) = (0..registry.len(), Children::new());
         let mut ways = Ways { ways_in: SegmentedVec::new(), edges: SegmentedVec::new() };
-        for _ in layers.front.clone() {
+        for _ in front.clone() {
             ways.ways_in.push(WaysIn { count: 1, last_edge: None }, budget)?;
         }
         let mut goals = Vec::new();
-        while !layers.front.is_empty() {
-            let front = layers.front.clone();
+        while !front.is_empty() {
             for id in front.clone() {
                 budget.tick(1)?;
                 // A listed goal stands for its class. A test can judge the state itself.
-                let state = &layers.registry.states.nodes[id];
+                let state = &registry.states.nodes[id];
                 let class = problem.goals().map(|_| canonical(problem.space, state));
                 if run.goal.accepts(class.as_deref().unwrap_or(state)) {
                     budget.push(&mut goals, id)?;
@@ -169,15 +146,21 @@ impl<'a, S: SearchSpace> ShortestPaths<'a, S> {
             } else if budget.depth == budget.max_depth {
                 return Err(budget.depth_limit);
             }
-            layers.for_each_batch(front.clone(), budget, |registry, ids, batches, budget| {
-                let batch = batches.fill(graph, &registry.states, ids, budget)?;
-                ways.add_batch(graph, batch, registry, front.end, budget).map(|()| None)
-            })?;
-            layers.front = front.end..layers.registry.len();
+            for from in front.clone() {
+                let children = children.expand(graph, &registry.states.nodes[from], budget)?;
+                for (child, position) in children.drain(..).zip(0..) {
+                    budget.tick(1)?;
+                    let (to, _) = registry.intern(graph, child, from, budget)?;
+                    if to >= front.end {
+                        ways.add(from, position, to, budget)?;
+                    }
+                }
+            }
+            front = front.end..registry.len();
             budget.depth += 1;
         }
         budget.check_cancelled()?;
-        Ok(Self { space: problem.space, registry: layers.registry, ways, goals })
+        Ok(Self { space: problem.space, registry, ways, goals })
     }
 
     /// The number of paths, or `None` if it does not fit a `u128`.

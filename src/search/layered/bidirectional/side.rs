@@ -36,7 +36,7 @@ pub(super) struct Meeting {
 
 impl<N: Clone + Eq + Hash> Side<N> {
     pub(super) fn new(roots: StateRegistry<N>) -> Self {
-        Self { layers: Layers::of(roots.len(), roots), sketch: None }
+        Self { layers: Layers::of(roots), sketch: None }
     }
 
     pub(super) fn front(&self) -> usize {
