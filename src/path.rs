@@ -131,28 +131,30 @@ impl<State, Move> Path<State, Move> {
         if states.is_empty() {
             return Err(Error::Setting { name: "the states of a path", expected: "at least one" });
         }
-        Self::through(&Unmerged(space), states)
+        Self::through(&Unmerged(space), states).map_err(|index| Error::BrokenPath { index })
     }
 
     /// As `from_states`, for one state or more. A move need only lead into the next state's class.
-    pub(crate) fn through<S>(space: &S, states: Vec<State>) -> Result<Self, Error>
+    /// The error is the index of the state from which none does.
+    #[inline]
+    pub(crate) fn through<S>(space: &S, states: Vec<State>) -> Result<Self, usize>
     where
         S: SearchSpace<State = State, Move = Move>,
     {
         let mut moves = Vec::with_capacity(states.len() - 1);
         let mut total = Some(0u64);
-        for (index, pair) in states.windows(2).enumerate() {
+        while let [from, to, ..] = &states[moves.len()..] {
             let mut cheapest: Option<(Move, u64)> = None;
-            let class = canonical(space, &pair[1]);
-            space.successors(&pair[0], |step, next| {
+            let class = canonical(space, to);
+            space.successors(from, |step, next| {
                 if are_equal::<S>(&canonical(space, &next), &class) {
-                    let cost = space.cost(&pair[0], &step, &next);
+                    let cost = space.cost(from, &step, &next);
                     if cheapest.as_ref().is_none_or(|&(_, least)| cost < least) {
                         cheapest = Some((step, cost));
                     }
                 }
             });
-            let Some((step, cost)) = cheapest else { return Err(Error::BrokenPath { index }) };
+            let Some((step, cost)) = cheapest else { return Err(moves.len()) };
             total = total.and_then(|total| total.checked_add(cost));
             moves.push(step);
         }

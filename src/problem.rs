@@ -124,6 +124,7 @@ impl<'a, S: SearchSpace> Problem<'a, S> {
         Self { sync_test: Some(test.clone()), ..Self::with_goal(space, starts, Goal::Test(test)) }
     }
 
+    #[inline]
     fn with_goal(space: &'a S, mut starts: States<S::State>, mut goal: Goal<'a, S::State>) -> Self {
         let given = if_present(space.canonical_form(), |form| {
             let mut given = Vec::new();
@@ -179,7 +180,7 @@ impl<'a, S: SearchSpace> Problem<'a, S> {
 
     /// The states that a path may start from.
     pub fn starts(&self) -> &[S::State] {
-        self.given.get(..self.starts.len()).unwrap_or(&self.starts)
+        if self.given.is_empty() { &self.starts } else { &self.given[..self.starts.len()] }
     }
 
     /// The goals, in [canonical form](SearchSpace::canonical_form) if there is one, or `None` if
@@ -215,8 +216,11 @@ impl<'a, S: SearchSpace> Problem<'a, S> {
 
     /// The goals as they were given. There are none if that was by a test.
     pub(crate) fn given_goals(&self) -> &[S::State] {
-        let given = self.given.get(self.starts.len()..).filter(|given| !given.is_empty());
-        given.or(self.goals()).unwrap_or(&[])
+        if self.given.is_empty() {
+            self.goals().unwrap_or(&[])
+        } else {
+            &self.given[self.starts.len()..]
+        }
     }
 
     /// Whether `state` is a goal. This compares it with each goal in turn, so within a search use
@@ -251,7 +255,7 @@ impl<'a, S: SearchSpace> Problem<'a, S> {
 
     /// Whether the space rules out every pair of a start and a goal.
     pub(crate) fn is_ruled_out(&self, budget: &mut Budget<'_>) -> Result<bool, Limit> {
-        self.with_ends(|ends| ends.are_ruled_out(budget))
+        Ok(self.goals().is_some() && !has_solvable_start(self, budget)?)
     }
 
     /// The indexes of all starts from which some goal is not ruled out.
@@ -259,98 +263,101 @@ impl<'a, S: SearchSpace> Problem<'a, S> {
         &self,
         budget: &mut Budget<'_>,
     ) -> Result<SmallVec<[usize; 1]>, Limit> {
-        self.with_ends(|ends| ends.solvable_starts(usize::MAX, budget))
-    }
-
-    #[inline]
-    fn with_ends<R>(&self, work: impl FnOnce(Ends<'_>) -> R) -> R {
-        let (encoding, goals) = (self.space.encoding(), self.goals());
-        let (starts, listed) = (self.starts(), self.given_goals());
-        work(Ends {
-            starts: starts.len(),
-            goals: goals.map(<[_]>::len),
-            family: encoding.map(|encoding| encoding.family),
-            start_cells: &|start| encoding?.codec.cells(&starts[start]),
-            goal_cells: &|goal| encoding?.codec.cells(&listed[goal]),
-            rules_out: &|start, goal| self.space.rules_out(&starts[start], &listed[goal]),
-        })
+        solvable_starts(self, usize::MAX, budget)
     }
 }
 
-/// A problem's starts and goals, by their indexes. It is not generic, so it is compiled once.
-struct Ends<'a> {
-    starts: usize,
-    /// `None` if the goals are given by a test.
-    goals: Option<usize>,
+/// A problem's starts and goals, by their indexes, so that the work on them is compiled only once.
+trait Ends {
+    /// The number of starts, and that of goals unless they are given by a test.
+    fn counts(&self) -> (usize, Option<usize>);
     /// What a built-in puzzle knows.
-    family: Option<&'a dyn Family>,
-    start_cells: &'a dyn Fn(usize) -> Option<&'a [u8]>,
-    goal_cells: &'a dyn Fn(usize) -> Option<&'a [u8]>,
-    rules_out: &'a dyn Fn(usize, usize) -> bool,
+    fn family(&self) -> Option<&dyn Family>;
+    fn start_cells(&self, start: usize) -> Option<&[u8]>;
+    fn goal_cells(&self, goal: usize) -> Option<&[u8]>;
+    fn rules_out(&self, start: usize, goal: usize) -> bool;
 }
 
-impl Ends<'_> {
-    fn are_ruled_out(&self, budget: &mut Budget<'_>) -> Result<bool, Limit> {
-        Ok(self.goals.is_some() && self.solvable_starts(1, budget)?.is_empty())
+impl<S: SearchSpace> Ends for Problem<'_, S> {
+    fn counts(&self) -> (usize, Option<usize>) {
+        (self.starts.len(), self.goals().map(<[_]>::len))
     }
+    fn family(&self) -> Option<&dyn Family> {
+        Some(self.space.encoding()?.family)
+    }
+    fn start_cells(&self, start: usize) -> Option<&[u8]> {
+        self.space.encoding()?.codec.cells(&self.starts()[start])
+    }
+    fn goal_cells(&self, goal: usize) -> Option<&[u8]> {
+        self.space.encoding()?.codec.cells(&self.given_goals()[goal])
+    }
+    fn rules_out(&self, start: usize, goal: usize) -> bool {
+        self.space.rules_out(&self.starts()[start], &self.given_goals()[goal])
+    }
+}
 
-    /// The indexes of the first `wanted` starts from which some goal is not ruled out.
-    fn solvable_starts(
-        &self,
-        wanted: usize,
-        budget: &mut Budget<'_>,
-    ) -> Result<SmallVec<[usize; 1]>, Limit> {
-        let Some(goals) = self.goals else {
-            return Ok((0..self.starts).take(wanted).collect());
-        };
-        // A built-in puzzle labels its components, so that no pair of its own states is tried.
-        let mut components = HashSet::<Bytes>::new();
-        let mut unlabelled = SmallVec::<[usize; 1]>::new();
-        let has_many_pairs = self.starts.min(goals) > 1;
-        let component = |cells: Option<&[u8]>| self.family?.component(cells?);
-        let rules_out = |start, goal, budget: &mut Budget<'_>| {
-            let by_family = self.family.and_then(|family| {
-                let ends = ((self.start_cells)(start)?, (self.goal_cells)(goal)?);
-                // Only depth-first searches want every start, and they cannot exhaust a puzzle.
-                family.rules_out_within(ends, wanted > 1, budget)
-            });
-            by_family.unwrap_or_else(|| Ok((self.rules_out)(start, goal)))
-        };
-        for goal in 0..goals {
-            budget.tick(goal.min(1))?;
-            match has_many_pairs.then(|| component((self.goal_cells)(goal))).flatten() {
-                Some(label) => _ = components.insert(label),
-                None => unlabelled.push(goal),
-            }
+#[inline(never)]
+fn has_solvable_start(ends: &dyn Ends, budget: &mut Budget<'_>) -> Result<bool, Limit> {
+    Ok(!solvable_starts(ends, 1, budget)?.is_empty())
+}
+
+/// The indexes of the first `wanted` starts from which some goal is not ruled out.
+fn solvable_starts(
+    ends: &dyn Ends,
+    wanted: usize,
+    budget: &mut Budget<'_>,
+) -> Result<SmallVec<[usize; 1]>, Limit> {
+    let ((starts, goals), family) = (ends.counts(), ends.family());
+    let Some(goals) = goals else {
+        return Ok((0..starts).take(wanted).collect());
+    };
+    // A built-in puzzle labels its components, so that no pair of its own states is tried.
+    let mut components = HashSet::<Bytes>::new();
+    let mut unlabelled = SmallVec::<[usize; 1]>::new();
+    let has_many_pairs = starts.min(goals) > 1;
+    let component = |cells: Option<&[u8]>| family?.component(cells?);
+    let rules_out = |start, goal, budget: &mut Budget<'_>| {
+        let by_family = family.and_then(|family| {
+            let pair = (ends.start_cells(start)?, ends.goal_cells(goal)?);
+            // Only depth-first searches want every start, and they cannot exhaust a puzzle.
+            family.rules_out_within(pair, wanted > 1, budget)
+        });
+        by_family.unwrap_or_else(|| Ok(ends.rules_out(start, goal)))
+    };
+    for goal in 0..goals {
+        budget.tick(goal.min(1))?;
+        match has_many_pairs.then(|| component(ends.goal_cells(goal))).flatten() {
+            Some(label) => _ = components.insert(label),
+            None => unlabelled.push(goal),
         }
-        let mut solvable = SmallVec::new();
-        // The first pair is free, so that a plain problem is settled even with no time left.
-        let mut pair_work = 0;
-        let mut is_open = |start, goals: &mut dyn Iterator<Item = usize>| {
-            for goal in goals {
-                budget.tick(std::mem::replace(&mut pair_work, 1))?;
-                if !rules_out(start, goal, budget)? {
-                    return Ok(true);
-                }
-            }
-            budget.tick(usize::from(has_many_pairs)).map(|()| false)
-        };
-        for start in 0..self.starts {
-            let is_solvable =
-                match has_many_pairs.then(|| component((self.start_cells)(start))).flatten() {
-                    Some(label) if components.contains(&label) => true,
-                    Some(_) => is_open(start, &mut unlabelled.iter().copied())?,
-                    None => is_open(start, &mut (0..goals))?,
-                };
-            if is_solvable {
-                solvable.push(start);
-                if solvable.len() == wanted {
-                    break;
-                }
-            }
-        }
-        Ok(solvable)
     }
+    let mut solvable = SmallVec::new();
+    // The first pair is free, so that a plain problem is settled even with no time left.
+    let mut pair_work = 0;
+    let mut is_open = |start, goals: &mut dyn Iterator<Item = usize>| {
+        for goal in goals {
+            budget.tick(std::mem::replace(&mut pair_work, 1))?;
+            if !rules_out(start, goal, budget)? {
+                return Ok(true);
+            }
+        }
+        budget.tick(usize::from(has_many_pairs)).map(|()| false)
+    };
+    for start in 0..starts {
+        let is_solvable = match has_many_pairs.then(|| component(ends.start_cells(start))).flatten()
+        {
+            Some(label) if components.contains(&label) => true,
+            Some(_) => is_open(start, &mut unlabelled.iter().copied())?,
+            None => is_open(start, &mut (0..goals))?,
+        };
+        if is_solvable {
+            solvable.push(start);
+            if solvable.len() == wanted {
+                break;
+            }
+        }
+    }
+    Ok(solvable)
 }
 
 impl<S: SearchSpace> Clone for Problem<'_, S> {

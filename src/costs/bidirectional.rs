@@ -327,10 +327,7 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BothEnds<S, C, N> {
 
     #[cold]
     fn set_aside(&mut self, side: usize, state: S) -> Result<(), SearchError> {
-        let id = match self.table.look_up(&state).ok_or(SearchError::Numbering)? {
-            Lookup::Known(id) => id,
-            Lookup::New(key) => self.table.insert(key, state, Labels::UNSEEN)?,
-        };
+        let id = self.table.intern(state, Labels::UNSEEN)?;
         let labels = self.table.value_mut(id);
         if labels.mark[side] == Mark::Unseen {
             labels.mark[side] = Mark::Overflowed;

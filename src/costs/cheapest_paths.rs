@@ -4,7 +4,6 @@
 //! as cheap as any before. Those that are still so at the end, and lead to a goal, form the graph.
 
 use super::cost::valid;
-use super::engine::Relaxed;
 use super::precise::Precise;
 use super::search_tree::SearchTree;
 use super::table::StateTable;
@@ -118,7 +117,7 @@ impl<S: Clone + Eq + Hash, C: Cost> CheapestPaths<S, C> {
                 continue;
             }
             let mut noted = Ok(());
-            let note = |tree: &SearchTree<S, C>, Relaxed { id: to, .. }, g| {
+            let note = |tree: &SearchTree<S, C>, to, g| {
                 if g == tree.g(to) && to != from && to != START && noted.is_ok() {
                     noted = growth::push(&mut ways, (Edge { to, from }, g));
                 }

@@ -1,13 +1,13 @@
 //! The engine on a [`StateTable`], with costs checked: what the searches from closures share.
 
 use super::cost::{extended, is_wall, valid};
-use super::engine::{BATCH, Label, OpenEntry, OpenList, Relaxed, relax};
-use super::table::{NodeInfo, StateTable, Status, TableStore, Unnumbered};
+use super::engine::{BATCH, OpenEntry, OpenList};
+use super::table::{Goal, NodeInfo, StateTable, Status, Unnumbered};
 use super::{Cost, SearchError};
 use crate::graph::{NO_PARENT, StateId};
 use crate::runtime::alloc::growth::{self, OutOfMemory};
 use crate::runtime::heap;
-use crate::store::Child;
+use crate::store::{Child, Lookup};
 use smallvec::SmallVec;
 use std::convert::Infallible;
 use std::hash::Hash;
@@ -108,7 +108,7 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> SearchTree<S, C, N> {
         self.table.value(id).g
     }
 
-    /// Relaxes the moves from `parent`, and shows `observe` each with the cost of its way.
+    /// Relaxes the moves from `parent`, and shows `observe` the end of each with the cost of its way.
     /// After an error it can be called again: moves that were relaxed change nothing.
     #[inline(always)]
     pub(super) fn expand<E>(
@@ -116,7 +116,7 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> SearchTree<S, C, N> {
         parent: StateId,
         moves: impl IntoIterator<Item = (S, C)>,
         estimate: &mut impl FnMut(&S) -> Result<C, E>,
-        observe: impl FnMut(&Self, Relaxed, C),
+        observe: impl FnMut(&Self, StateId, C),
     ) -> Result<(), SearchError<E>> {
         if self.table.is_quick() {
             return self.expand_at_once(parent, moves, estimate, observe);
@@ -132,7 +132,7 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> SearchTree<S, C, N> {
         parent: StateId,
         moves: impl IntoIterator<Item = (S, C)>,
         estimate: &mut impl FnMut(&S) -> Result<C, E>,
-        mut observe: impl FnMut(&Self, Relaxed, C),
+        mut observe: impl FnMut(&Self, StateId, C),
     ) -> Result<(), SearchError<E>> {
         let (parent_g, mut result) = (self.g(parent), Ok(()));
         // Not `for`: filters and chains compile to far better code when they drive the loop.
@@ -178,7 +178,7 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> SearchTree<S, C, N> {
         &mut self,
         parent_g: C,
         estimate: &mut impl FnMut(&S) -> Result<C, E>,
-        mut observe: impl FnMut(&Self, Relaxed, C),
+        mut observe: impl FnMut(&Self, StateId, C),
     ) -> Result<(), SearchError<E>> {
         let mut children = std::mem::take(&mut self.children);
         self.table.prepare(&mut children);
@@ -189,33 +189,44 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> SearchTree<S, C, N> {
         Ok(())
     }
 
+    /// Opens the end of a move, if that is the best way to it yet. If `estimate` fails, nothing has
+    /// changed.
     #[inline(always)]
     fn relax<E>(
         &mut self,
         Child { state, step, parent, key }: Child<S, C>,
         parent_g: C,
         estimate: &mut impl FnMut(&S) -> Result<C, E>,
-        observe: &mut impl FnMut(&Self, Relaxed, C),
+        observe: &mut impl FnMut(&Self, StateId, C),
     ) -> Result<(), SearchError<E>> {
-        let Some(g) = extended(parent_g, step)? else { return Ok(self.set_aside(state, step)?) };
+        let Some(g) = extended(parent_g, step)? else { return self.set_aside(state, step) };
         let lookup = self.table.find(key, &state).ok_or(SearchError::Numbering)?;
-        let relaxed = relax(
-            &mut TableStore::new(&mut self.table),
-            &mut self.open,
-            lookup,
-            state,
-            Label { g, step, parent },
-            #[inline(always)]
-            |state| valid(estimate(state).map_err(SearchError::Closure)?),
-        )?;
-        observe(self, relaxed, g);
+        if let Lookup::Known(id) = lookup
+            && self.g(id) <= g
+        {
+            observe(self, id, g);
+            return Ok(());
+        }
+        let h = valid(estimate(&state).map_err(SearchError::Closure)?)?;
+        self.open.make_room()?;
+        let info = |goal| NodeInfo { g, step, parent, status: Status::Open, goal, is_stale: false };
+        let id = match lookup {
+            Lookup::Known(id) => {
+                let old = self.table.value_mut(id);
+                *old = info(old.goal);
+                id
+            }
+            Lookup::New(key) => self.table.insert(key, state, info(Goal::No))?,
+        };
+        self.open.push(g, h, id);
+        observe(self, id, g);
         Ok(())
     }
 
     #[cold]
-    fn set_aside(&mut self, state: S, step: C) -> Result<(), OutOfMemory> {
+    fn set_aside<E>(&mut self, state: S, step: C) -> Result<(), SearchError<E>> {
         if !is_wall(step) && self.table.id(&state).is_none() {
-            self.overflowed.insert_if_new(state, ())?;
+            self.overflowed.intern(state, ())?;
         }
         Ok(())
     }

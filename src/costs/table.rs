@@ -1,7 +1,6 @@
 //! The store of the searches from closures: one vector of states, found by hash or by number.
 
-use super::engine::{Label, NodeStore, OpenList};
-use super::{Cost, SearchError};
+use super::SearchError;
 use crate::graph::{NO_PARENT, StateId};
 use crate::runtime::alloc::growth::{self, OutOfMemory};
 use crate::runtime::alloc::os::prefetch;
@@ -9,7 +8,6 @@ use crate::runtime::hasher::StateHasher;
 use crate::runtime::heap;
 use crate::store::{Child, FreeSlots, Lookup, RankIndex};
 use std::hash::Hash;
-use std::marker::PhantomData;
 
 /// So many of the newest states show how much heap a state owns.
 const HEAP_SAMPLE: usize = 16;
@@ -196,16 +194,12 @@ impl<S: Eq + Hash, T, N: Fn(&S) -> usize> StateTable<S, T, N> {
         Ok(key)
     }
 
-    /// Adds a state to a hashed table, unless it is there.
+    /// Returns the id of a state, which is added with `value` if it is new.
     #[inline(always)]
-    pub(super) fn insert_if_new(
-        &mut self,
-        state: S,
-        value: T,
-    ) -> Result<Option<StateId>, OutOfMemory> {
-        match self.look_up(&state) {
-            Some(Lookup::New(key)) => self.insert(key, state, value).map(Some),
-            Some(Lookup::Known(_)) | None => Ok(None),
+    pub(super) fn intern<E>(&mut self, state: S, value: T) -> Result<StateId, SearchError<E>> {
+        match self.look_up(&state).ok_or(SearchError::Numbering)? {
+            Lookup::Known(id) => Ok(id),
+            Lookup::New(key) => Ok(self.insert(key, state, value)?),
         }
     }
 
@@ -266,48 +260,5 @@ impl Status {
     #[inline(always)]
     pub(super) fn is_queued(self) -> bool {
         matches!(self, Self::Open | Self::Requeued)
-    }
-}
-
-impl<C> From<Label<C>> for NodeInfo<C> {
-    #[inline(always)]
-    fn from(Label { g, step, parent }: Label<C>) -> Self {
-        Self { g, step, parent, status: Status::Open, goal: Goal::No, is_stale: false }
-    }
-}
-
-/// A table as the engine sees it during a call whose closures fail with `E`.
-pub(super) struct TableStore<'a, S, C, N, E>(&'a mut StateTable<S, NodeInfo<C>, N>, PhantomData<E>);
-
-impl<'a, S, C, N, E> TableStore<'a, S, C, N, E> {
-    #[inline(always)]
-    pub(super) fn new(table: &'a mut StateTable<S, NodeInfo<C>, N>) -> Self {
-        Self(table, PhantomData)
-    }
-}
-
-impl<S: Eq + Hash, C: Cost, N: Fn(&S) -> usize, E> NodeStore<C> for TableStore<'_, S, C, N, E> {
-    type State = S;
-    type Error = SearchError<E>;
-
-    #[inline(always)]
-    fn g(&self, id: StateId) -> C {
-        self.0.value(id).g
-    }
-
-    #[inline(always)]
-    fn insert(&mut self, key: u64, state: S, label: Label<C>) -> Result<StateId, Self::Error> {
-        Ok(self.0.insert(key, state, label.into())?)
-    }
-
-    #[inline(always)]
-    fn improve(&mut self, id: StateId, label: Label<C>) {
-        let info = self.0.value_mut(id);
-        *info = NodeInfo { goal: info.goal, ..label.into() };
-    }
-
-    #[inline(always)]
-    fn before_push(&mut self, open: &mut OpenList<C>) -> Result<(), Self::Error> {
-        Ok(open.make_room()?)
     }
 }

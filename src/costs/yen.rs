@@ -67,7 +67,7 @@ fn cheapest<S: Clone + Eq + Hash, C: Cost, I: IntoIterator<Item = (S, C)>>(
         wanted: k,
         has_overflowed: false,
     };
-    yen.root.insert_if_new(start.clone(), C::ZERO)?;
+    yen.root.intern(start.clone(), C::ZERO)?;
     yen.add_candidate(Vec::new())?;
     while let Some((Priority { cost, .. }, candidate)) = yen.candidates.pop_first() {
         yen.meter.take(path_bytes::<S>(candidate.path.len(), start))?;
@@ -150,7 +150,7 @@ where
         taken.give_back(&mut self.meter);
         self.root.clear();
         for (index, pair) in taken.path.windows(2).enumerate() {
-            self.root.insert_if_new(pair[0].0.clone(), pair[0].1)?;
+            self.root.intern(pair[0].0.clone(), pair[0].1)?;
             if index >= taken.spur {
                 // The old bans hold at the old spur alone.
                 let mut banned = std::mem::take(&mut taken.banned);
@@ -171,7 +171,7 @@ where
         let cost_to_beat = last.map(|(priority, _)| priority.cost);
         self.banned.clear();
         for state in &banned {
-            self.banned.insert_if_new(state.clone(), ())?;
+            self.banned.intern(state.clone(), ())?;
         }
         tree.clear();
         tree.add_start(spur_state, spur_cost, &mut no_estimate)?;

@@ -69,10 +69,10 @@ where
 
     #[inline(always)]
     fn moves(closure: &F, state: &State, mut emit: impl FnMut(T::Move, State)) {
-        // Not `for_each`, which is often left out of line where a search has costs to add.
-        for tuple in closure(state) {
-            tuple.pass_to(&mut emit);
-        }
+        closure(state).into_iter().for_each(
+            #[inline(always)]
+            |tuple| tuple.pass_to(&mut emit),
+        );
     }
     fn cost(step: &T::Move) -> u64 {
         T::cost(step)

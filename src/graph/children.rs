@@ -75,9 +75,7 @@ impl<T> Children<T> {
         budget.grow_reservation(&mut self.reserved_heap, heap_bytes)?;
         budget.reserve(&mut self.items)
     }
-}
 
-impl<T> Children<T> {
     /// Expands `node` to the end of the buffer, and counts that. It may skip moves to `origin`. Each
     /// `item` is made from a child and the cost of the move to it.
     #[inline(always)]
@@ -101,8 +99,15 @@ impl<T> Children<T> {
         self.finish(tally, budget)
     }
 
-    pub(crate) fn add(&mut self, item: T, budget: &mut Budget<'_>) -> Result<(), Limit> {
-        self.make_room(0, budget)?;
+    /// Adds an item, with which all of them own `heap_bytes`.
+    #[inline(never)]
+    pub(crate) fn add(
+        &mut self,
+        item: T,
+        heap_bytes: usize,
+        budget: &mut Budget<'_>,
+    ) -> Result<(), Limit> {
+        self.make_room(heap_bytes, budget)?;
         self.items.push(item);
         budget.tick(1)
     }
@@ -115,5 +120,27 @@ impl<T> Children<T> {
     #[inline(always)]
     pub(crate) fn drain(&mut self) -> impl Iterator<Item = T> {
         self.items.drain(..)
+    }
+
+    /// Works like `drain`. Items that own nothing are copied, which takes less code and less time.
+    #[inline(always)]
+    pub(crate) fn try_drain(
+        &mut self,
+        mut take: impl FnMut(T) -> Result<(), Limit>,
+    ) -> Result<(), Limit>
+    where
+        T: Clone,
+    {
+        if const { std::mem::needs_drop::<T>() } {
+            for item in self.items.drain(..) {
+                take(item)?;
+            }
+        } else {
+            for item in &self.items {
+                take(item.clone())?;
+            }
+            self.items.clear();
+        }
+        Ok(())
     }
 }

@@ -119,10 +119,10 @@ pub(crate) trait Graph {
     /// Finds the moves between consecutive nodes. `None` if the space no longer emits one.
     fn path(&self, nodes: Vec<Self::Node>) -> Option<Path<Self::State, Self::Move>>;
 
-    /// Returns `false` only if there is no ranking, so that the code for ranks compiles away.
+    /// Runs `work`, which uses ranks. For a space that has no ranking it is not even compiled.
     #[inline(always)]
-    fn may_rank(&self) -> bool {
-        true
+    fn if_ranked<R>(&self, work: impl FnOnce() -> Option<R>) -> Option<R> {
+        work()
     }
     /// Returns the number of ranks, if there is a ranking and it covers `roots`.
     fn rank_count(&self, roots: &[Self::Node]) -> Option<u64>;

@@ -79,7 +79,7 @@ impl<S: SearchSpace> Graph for Unpacked<S> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn edges(
         &self,
         node: &S::State,
@@ -110,13 +110,18 @@ impl<S: SearchSpace> Graph for Unpacked<S> {
         label
     }
 
+    #[inline]
     fn path(&self, states: Vec<S::State>) -> Option<Path<S::State, S::Move>> {
         Path::through(&self.0, states).ok()
     }
 
     #[inline(always)]
-    fn may_rank(&self) -> bool {
-        self.0.ranking().is_some()
+    fn if_ranked<R>(&self, work: impl FnOnce() -> Option<R>) -> Option<R> {
+        if_present(
+            self.0.ranking(),
+            #[inline(always)]
+            |_| work(),
+        )
     }
 
     fn rank_count(&self, roots: &[S::State]) -> Option<u64> {

@@ -363,10 +363,12 @@ impl<'a> Budget<'a> {
     /// Reserves a state's own heap. Most spaces have none, and then this compiles away.
     #[inline(always)]
     pub(crate) fn reserve_heap(&mut self, bytes: usize) -> Result<(), Limit> {
-        if bytes > 0 {
-            self.reserve_bytes(bytes)?;
-            self.gauge.heap_bytes += bytes as u64;
-        }
+        if bytes > 0 { self.reserve_owned(bytes) } else { Ok(()) }
+    }
+
+    fn reserve_owned(&mut self, bytes: usize) -> Result<(), Limit> {
+        self.reserve_bytes(bytes)?;
+        self.gauge.heap_bytes += bytes as u64;
         Ok(())
     }
 

@@ -192,7 +192,11 @@ impl<S: SearchSpace> SearchRun<'_, S> {
                 }
             }
             Outcome::LimitReached(limit) => Err(limit),
-            _ => cut_by.map_or_else(|| Ok(run.unless_goal_never_emitted(outcome)), Err),
+            mut outcome => {
+                cut_by.map_or(Ok(()), Err)?;
+                run.unless_goal_never_emitted(&mut outcome);
+                Ok(outcome)
+            }
         }
     }
 }

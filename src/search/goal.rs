@@ -21,17 +21,21 @@ pub(crate) struct GoalTest<'a, G: Graph> {
 
 enum Goals<'a, G: Graph> {
     Few(&'a [G::Node]),
-    Many { goals: &'a [G::Node], hasher: StateHasher, indexes: HashTable<usize> },
+    Many { goals: &'a [G::Node], hasher: StateHasher, index: GoalIndex },
     Closure(&'a (dyn Fn(&G::State) -> bool + 'a)),
 }
 
-/// Hashes the indexes of the distinct goals. Every search has this code, so it is not generic.
+/// Tells whether one of the goals with this hash passes the test, which takes its index. Every search
+/// has this code, so the table is behind a type that is not generic.
+type GoalIndex = Box<dyn Fn(u64, &dyn Fn(usize) -> bool) -> bool>;
+
+/// Hashes the indexes of the distinct goals.
 fn index_distinct(
     len: usize,
     key: &dyn Fn(usize) -> u64,
     are_equal: &dyn Fn(usize, usize) -> bool,
     budget: &mut Budget<'_>,
-) -> Result<HashTable<usize>, Limit> {
+) -> Result<GoalIndex, Limit> {
     // hashbrown fills 7/8 of a power of two buckets, each with a byte beside it.
     let buckets = (len + len.div_ceil(7)).checked_next_power_of_two().ok_or(Limit::Memory)?;
     budget.reserve_bytes(buckets.saturating_mul(size_of::<usize>() + 1))?;
@@ -42,7 +46,7 @@ fn index_distinct(
         indexes.entry(key(index), |&other| are_equal(index, other), rehash).or_insert(index);
         budget.tick(1)?;
     }
-    Ok(indexes)
+    Ok(Box::new(move |key, is_it| indexes.find(key, |&index| is_it(index)).is_some()))
 }
 
 impl<'a, G: Graph> GoalTest<'a, G> {
@@ -67,8 +71,8 @@ impl<'a, G: Graph> GoalTest<'a, G> {
             let hasher = StateHasher::default();
             let key = |index: usize| hasher.hash(&goals[index]);
             let are_equal = |a: usize, b: usize| goals[a] == goals[b];
-            let indexes = index_distinct(goals.len(), &key, &are_equal, budget)?;
-            self.goals = Goals::Many { goals, hasher, indexes };
+            let index = index_distinct(goals.len(), &key, &are_equal, budget)?;
+            self.goals = Goals::Many { goals, hasher, index };
         }
         Ok(())
     }
@@ -89,11 +93,14 @@ impl<'a, G: Graph> GoalTest<'a, G> {
     pub(crate) fn accepts(&self, node: &G::Node) -> bool {
         match &self.goals {
             Goals::Few(goals) => goals.iter().any(|goal| goal == node),
-            Goals::Many { goals, hasher, indexes } => {
-                indexes.find(hasher.hash(node), |&index| goals[index] == *node).is_some()
-            }
+            Goals::Many { goals, hasher, index } => Self::is_among(goals, *hasher, index, node),
             Goals::Closure(test) => self.graph.with_state(node, test),
         }
+    }
+
+    #[inline(never)]
+    fn is_among(goals: &[G::Node], hasher: StateHasher, index: &GoalIndex, node: &G::Node) -> bool {
+        index(hasher.hash(node), &|goal| goals[goal] == *node)
     }
 
     /// Returns the first of `ids` that is a goal. The tests are not counted.

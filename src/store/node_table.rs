@@ -12,7 +12,9 @@ use crate::runtime::alloc::{DeferredDrop, SegmentedVec, probe};
 use crate::runtime::budget::Budget;
 use crate::space::BROKEN_RANKING;
 use crate::{Limit, Store};
+use std::cell::Cell;
 use std::hash::{Hash, Hasher};
+use std::mem::ManuallyDrop;
 
 /// The array may take this much from the start, which is cleared in some ten microseconds.
 const SMALL_BYTES: u64 = 272 << 10;
@@ -91,20 +93,20 @@ impl<N: Hash> Hash for SearchNode<N> {
 
 pub(crate) struct NodeTable<N> {
     pub(crate) nodes: SegmentedVec<SearchNode<N>>,
-    /// Up to this many nodes fit the index, whichever they are.
+    index: Index,
+}
+
+/// What finds a node: a hash table or an array by rank, with the rule for which to use.
+struct Index {
+    hashed: ManuallyDrop<IdTable>,
+    /// `None` while the table is hashed.
+    ranked: ManuallyDrop<Option<RankIndex>>,
+    /// Up to this many nodes fit, whichever they are.
     capacity: usize,
     /// Look-ups are quick while fewer nodes than this are open.
     quick_front: usize,
-    hashed: IdTable,
-    ranks: Ranks,
-}
-
-/// The index by rank, and the rule for when to use it.
-struct Ranks {
-    /// `None` while the table is hashed.
-    index: Option<RankIndex>,
     /// `None` if there is no ranking, or it is not to be used.
-    count: Option<u64>,
+    rank_count: Option<u64>,
     is_asked_for: bool,
     bytes_a_state: u64,
     deferred_drop: DeferredDrop,
@@ -113,32 +115,20 @@ struct Ranks {
 impl<N: Eq + Hash> NodeTable<N> {
     pub(crate) fn new<G: Graph<Node = N>>(graph: &G, roots: &[N], store: Option<Store>) -> Self {
         let count = if store == Some(Store::Hashed) { None } else { graph.rank_count(roots) };
-        let ranks = Ranks {
-            index: None,
-            count: count.filter(|&count| count <= RankIndex::MAX_COUNT),
-            is_asked_for: store == Some(Store::Ranked),
-            bytes_a_state: if G::CAN_EXPAND_AHEAD { BYTES_A_PACKED_STATE } else { BYTES_A_STATE },
-            deferred_drop: DeferredDrop::default(),
-        };
-        Self {
-            nodes: SegmentedVec::new(),
-            capacity: 0,
-            quick_front: usize::MAX,
-            hashed: IdTable::new(),
-            ranks,
-        }
+        let bytes_a_state = if G::CAN_EXPAND_AHEAD { BYTES_A_PACKED_STATE } else { BYTES_A_STATE };
+        let index = Index::new(count, store == Some(Store::Ranked), bytes_a_state);
+        Self { nodes: SegmentedVec::new(), index }
     }
 
     /// Returns the states from `id` back to a start.
+    #[inline]
     pub(crate) fn ancestry(&self, id: Option<StateId>) -> impl Iterator<Item = &N> + Clone {
-        let parent = |&id: &StateId| Some(self.nodes[id].parent).filter(|&id| id != NO_PARENT);
-        std::iter::successors(id, parent).map(|id| &self.nodes[id].state)
-    }
-
-    /// Returns the index by rank. For a space with no ranking, the compiler sees that there is none.
-    #[inline(always)]
-    fn index<G: Graph>(&self, graph: &G) -> Option<&RankIndex> {
-        self.ranks.index.as_ref().filter(|_| graph.may_rank())
+        let mut id = id.unwrap_or(NO_PARENT);
+        std::iter::from_fn(move || {
+            let node = if id == NO_PARENT { return None } else { &self.nodes[id] };
+            id = node.parent;
+            Some(&node.state)
+        })
     }
 
     /// Makes room for `more` nodes.
@@ -149,23 +139,23 @@ impl<N: Eq + Hash> NodeTable<N> {
         more: usize,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
-        let is_full = self.nodes.len() as usize + more > self.capacity;
+        let is_full = self.nodes.len() as usize + more > self.index.capacity;
         if is_full { self.grow(graph, more, budget) } else { Ok(()) }
     }
 
     /// Returns whether look-ups are too quick to gain from being prepared, with `front` nodes open.
     #[inline(always)]
     pub(crate) fn is_quick(&self, front: usize) -> bool {
-        front < self.quick_front
+        front < self.index.quick_front
     }
 
     /// Gives `children` their keys, and starts to fetch what looking them up will read. The
     /// table must not be quick.
     #[inline(never)]
     pub(crate) fn prepare(&self, children: &mut [Child<N, u64>]) {
-        let slots = self.hashed.slots();
+        let slots = self.index.hashed.slots();
         for child in &mut *children {
-            child.key = self.hashed.key(&child.state) as u32;
+            child.key = self.index.hashed.key(&child.state) as u32;
             slots.prefetch_home(child.key.into());
         }
         if self.nodes.len() > 0 {
@@ -181,31 +171,45 @@ impl<N: Eq + Hash> NodeTable<N> {
         prefetch(self.nodes.get_far(id));
     }
 
-    /// Looks up a state, whose `key` is known if it was prepared.
+    /// Looks up a state, whose `key` is known if it was prepared. Also returns its g, if it has one.
     #[inline(always)]
     pub(crate) fn look_up<G: Graph<Node = N>>(
         &self,
         graph: &G,
         key: Option<u32>,
         state: &N,
-    ) -> Lookup {
-        let Some(index) = self.index(graph) else {
-            return self.hashed.slots().look_up(
-                match key {
-                    Some(key) => key.into(),
-                    None => self.hashed.key(state),
-                },
-                #[inline(always)]
-                |id| self.nodes[id].state == *state,
-            );
-        };
-        let rank = graph.rank(state);
-        let Some(id) = index.get(rank) else { return Lookup::New(rank) };
-        // The node is about to be read for its cost, so this is nearly free.
-        if !G::CAN_EXPAND_AHEAD && self.nodes[id].state != *state {
-            shared_rank();
+    ) -> (Lookup, u64) {
+        let by_rank = graph.if_ranked(
+            #[inline(always)]
+            || {
+                let index = self.index.ranked.as_ref()?;
+                let rank = graph.rank(state);
+                let Some(id) = index.get(rank) else { return Some((Lookup::New(rank), 0)) };
+                let node = &self.nodes[id];
+                // The node is about to be read for its cost, so this is nearly free.
+                if !G::CAN_EXPAND_AHEAD && node.state != *state {
+                    shared_rank();
+                }
+                Some((Lookup::Known(id), node.g.0))
+            },
+        );
+        if let Some(lookup) = by_rank {
+            return lookup;
         }
-        Lookup::Known(id)
+        let g = Cell::new(0);
+        let lookup = self.index.hashed.slots().look_up(
+            match key {
+                Some(key) => key.into(),
+                None => self.index.hashed.key(state),
+            },
+            #[inline(always)]
+            |id| {
+                let node = &self.nodes[id];
+                g.set(node.g.0);
+                node.state == *state
+            },
+        );
+        (lookup, g.get())
     }
 
     /// Adds a node under the key that `look_up` has just given.
@@ -220,9 +224,12 @@ impl<N: Eq + Hash> NodeTable<N> {
         let id = self.nodes.len();
         budget.reserve_heap(graph.heap_bytes(&node.state))?;
         self.nodes.push(node, budget)?;
-        match &mut self.ranks.index {
-            Some(index) if graph.may_rank() => index.insert(key, id)?,
-            _ => self.hashed.slots().enter(key, id),
+        match graph.if_ranked(
+            #[inline(always)]
+            || Some(self.index.ranked.as_mut()?.insert(key, id)),
+        ) {
+            Some(result) => result?,
+            None => self.index.hashed.slots().enter(key, id),
         }
         Ok(id)
     }
@@ -236,44 +243,43 @@ impl<N: Eq + Hash> NodeTable<N> {
         more: usize,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
-        let len = self.nodes.len();
-        if let Some(room) = self.index(graph).map(RankIndex::room).filter(|&room| room >= more) {
-            self.capacity = room.saturating_add(len as usize);
+        let (len, was_hashed) = (self.nodes.len(), self.index.ranked.is_none());
+        if self.index.grow_ranked(len, more, budget)? {
+            let filled = graph.if_ranked(|| was_hashed.then(|| self.rank_all(graph, budget)));
+            filled.unwrap_or(Ok(()))?;
+            self.index.note_room(len);
             return Ok(());
         }
-        let was_hashed = self.ranks.index.is_none();
-        let index = self.ranks.grow(len, more, &mut self.hashed, budget)?;
-        let Some(index) = index.filter(|_| graph.may_rank()) else {
-            let mut wanted = len as usize + more;
-            if len == 0 {
-                let is_roomy = G::CAN_EXPAND_AHEAD && budget.bytes_left() > 1 << 20;
-                let first = if is_roomy { FIRST_PACKED_NODES } else { FIRST_NODES };
-                self.nodes.preallocate(first, budget)?;
-                wanted = wanted.max(first);
-            }
-            self.hashed.rebuild(wanted, &self.nodes, budget)?;
-            self.capacity = self.hashed.capacity();
-            self.quick_front = match self.hashed.slots().is_cached() {
-                true => usize::MAX,
-                false if self.capacity < NEAR_SLOTS => THIN_FRONT,
-                false => 0,
-            };
-            return Ok(());
-        };
-        if was_hashed {
-            for id in 0..len {
-                index.insert(free_rank(index, graph.rank(&self.nodes[id].state)), id)?;
-                budget.tick(1)?;
-            }
+        let mut wanted = len as usize + more;
+        if len == 0 {
+            let is_roomy = G::CAN_EXPAND_AHEAD && budget.bytes_left() > 1 << 20;
+            let first = if is_roomy { FIRST_PACKED_NODES } else { FIRST_NODES };
+            self.nodes.preallocate(first, budget)?;
+            // With few collisions a short search is quicker.
+            wanted = wanted.max(first.max(2 * FIRST_NODES));
         }
-        (self.capacity, self.quick_front) = (index.room().saturating_add(len as usize), usize::MAX);
+        self.index.hashed.rebuild(wanted, &self.nodes, budget)?;
+        self.index.note_room(len);
         Ok(())
     }
-}
 
-/// Passes on the rank of a state that is not in `index`.
-fn free_rank(index: &RankIndex, rank: u64) -> u64 {
-    if index.get(rank).is_some() { shared_rank() } else { rank }
+    /// Enters every node in the new array by rank.
+    fn rank_all(
+        &mut self,
+        graph: &impl Graph<Node = N>,
+        budget: &mut Budget<'_>,
+    ) -> Result<(), Limit> {
+        let Some(index) = &mut *self.index.ranked else { return Ok(()) };
+        for id in 0..self.nodes.len() {
+            let rank = graph.rank(&self.nodes[id].state);
+            if index.get(rank).is_some() {
+                shared_rank();
+            }
+            index.insert(rank, id)?;
+            budget.tick(1)?;
+        }
+        Ok(())
+    }
 }
 
 #[cold]
@@ -281,20 +287,45 @@ fn shared_rank() -> ! {
     panic!("{BROKEN_RANKING}")
 }
 
-impl Ranks {
+impl Index {
+    fn new(rank_count: Option<u64>, is_asked_for: bool, bytes_a_state: u64) -> Self {
+        Self {
+            hashed: ManuallyDrop::new(IdTable::new()),
+            ranked: ManuallyDrop::new(None),
+            capacity: 0,
+            quick_front: usize::MAX,
+            rank_count: rank_count.filter(|&count| count <= RankIndex::MAX_COUNT),
+            is_asked_for,
+            bytes_a_state,
+            deferred_drop: DeferredDrop::default(),
+        }
+    }
+
+    /// Notes the room that there is now, with `len` nodes entered.
+    fn note_room(&mut self, len: StateId) {
+        let capacity = self.hashed.capacity();
+        (self.capacity, self.quick_front) = match &*self.ranked {
+            Some(index) => (index.room().saturating_add(len as usize), usize::MAX),
+            None if self.hashed.slots().is_cached() => (capacity, usize::MAX),
+            None => (capacity, if capacity < NEAR_SLOTS { THIN_FRONT } else { 0 }),
+        };
+    }
+
     /// Makes room in the array for `more` nodes after the first `len`, if the array is worth its
-    /// memory. A new array is empty, and has replaced `hashed`.
-    fn grow(
+    /// memory, and returns whether it is. A new array is empty, and has replaced the hash table.
+    fn grow_ranked(
         &mut self,
         len: StateId,
         more: usize,
-        hashed: &mut IdTable,
         budget: &mut Budget<'_>,
-    ) -> Result<Option<&mut RankIndex>, Limit> {
+    ) -> Result<bool, Limit> {
+        if self.ranked.as_ref().is_some_and(|index| index.room() >= more) {
+            return Ok(true);
+        }
         budget.stats.store = Some(Store::Hashed);
-        let Some(count) = self.count else { return Ok(None) };
-        let old_bytes = self.index.as_ref().map_or(0, RankIndex::bytes);
-        let pages = match &self.index {
+        let Some(count) = self.rank_count else { return Ok(false) };
+        let old_bytes = self.ranked.as_ref().map_or(0, RankIndex::bytes);
+        let pages = match &*self.ranked {
             Some(index) => index.next_capacity(more),
             // Page by page, a short search stays short.
             None if self.is_asked_for && len == 0 => more,
@@ -303,27 +334,30 @@ impl Ranks {
         let bytes = RankIndex::bytes_for(count, pages);
         let floor = if self.is_asked_for { ASKED_FOR_BYTES } else { SMALL_BYTES };
         // Three quarters of the memory are left for the nodes.
-        let room = (budget.bytes_left() + old_bytes + hashed.bytes()) as u64 / 4;
+        let room = (budget.bytes_left() + old_bytes + self.hashed.bytes()) as u64 / 4;
         if bytes > floor.max(self.bytes_a_state * u64::from(len)).min(room) {
-            self.index = None;
+            *self.ranked = None;
             budget.release(old_bytes);
-            return Ok(None);
+            return Ok(false);
         }
-        budget.release(std::mem::replace(hashed, IdTable::new()).bytes());
+        budget.release(std::mem::replace(&mut *self.hashed, IdTable::new()).bytes());
         budget.resize(old_bytes, bytes as usize)?;
         budget.stats.store = Some(Store::Ranked);
         self.deferred_drop.note(bytes as usize, budget);
-        if self.index.is_none() {
+        if self.ranked.is_none() {
             probe(RankIndex::bytes_for(count, 0) as usize)?;
         }
-        let index = self.index.get_or_insert_with(|| RankIndex::new(count));
+        let index = self.ranked.get_or_insert_with(|| RankIndex::new(count));
         index.reserve(pages).map_err(|_| Limit::Memory)?;
-        Ok(Some(index))
+        Ok(true)
     }
 }
 
-impl Drop for Ranks {
+/// By hand, since a program compiles automatic drops afresh wherever it has them.
+impl Drop for Index {
+    #[inline(never)]
     fn drop(&mut self) {
-        self.deferred_drop.drop_in_background(|| self.index.take());
+        self.deferred_drop.drop_in_background(|| self.ranked.take());
+        (*self.ranked, *self.hashed) = (None, IdTable::new());
     }
 }

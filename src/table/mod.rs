@@ -17,17 +17,13 @@ pub use distance::{DistanceTable, DistanceTableBuilder};
 #[cfg(feature = "files")]
 pub use file::FileError;
 
-use crate::{Outcome, Problem, Report, SearchSpace, Setback, Stats, Trace};
+use crate::trace::builder::TraceBuilder;
+use crate::{Outcome, Problem, Report, SearchSpace, Setback, Stats};
 
 /// Reports a problem that a table does not cover. Its trace holds the starts.
 pub(crate) fn not_covered<S: SearchSpace>(problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
-    let trace = problem.traced_states.map(|max_states| {
-        let mut trace = Box::new(Trace::new(max_states));
-        for start in problem.starts() {
-            trace.add_state(start);
-        }
-        trace
-    });
+    let trace =
+        problem.traced_states.map(|most| TraceBuilder::new(problem.starts(), most).finish(None));
     let outcome = Outcome::GaveUp(Setback::NotCovered);
     Report { outcome, stats: Stats::default(), closest: None, trace, method: None }
 }

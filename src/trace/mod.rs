@@ -1,16 +1,11 @@
 //! The record of what a search explored, and its drawing for Graphviz.
 
+pub(crate) mod builder;
 pub(crate) mod recorder;
 
-use crate::runtime::hasher::StateHasher;
 use crate::runtime::impl_debug;
-use crate::{Limit, Path};
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::fmt::{Debug, Display, Write};
-use std::hash::Hash;
-
-/// More than a chart has pixels across.
-const MAX_FRONT_SAMPLES: usize = 4096;
 
 /// The explored part of a space, for drawing. See [`Problem::traced`](crate::Problem::traced).
 ///
@@ -27,13 +22,11 @@ const MAX_FRONT_SAMPLES: usize = 4096;
 pub struct Trace<State, Move> {
     max_states: usize,
     is_cut: bool,
-    numbers: HashMap<State, usize, StateHasher>,
+    /// By number. The builder fills them in out of order, and leaves no `None`.
+    states: Vec<Option<State>>,
     edges: Vec<TracedMove<Move>>,
-    drawn: HashSet<(usize, usize), StateHasher>,
     path: Vec<usize>,
     fronts: Vec<(u64, u64)>,
-    steps: u64,
-    steps_per_sample: u64,
 }
 
 #[derive(Clone, Debug)]
@@ -87,96 +80,11 @@ impl<State, Move> Trace<State, Move> {
 
     /// Returns the states in the order of their numbers, which is the same on every run.
     fn states(&self) -> Vec<&State> {
-        let mut states = vec![None; self.numbers.len()];
-        for (state, &number) in &self.numbers {
-            states[number] = Some(state);
-        }
-        states.into_iter().flatten().collect()
+        self.states.iter().flatten().collect()
     }
-
-    pub(crate) fn new(max_states: usize) -> Self {
-        Self {
-            max_states,
-            is_cut: false,
-            numbers: HashMap::default(),
-            edges: Vec::new(),
-            drawn: HashSet::default(),
-            path: Vec::new(),
-            fronts: Vec::new(),
-            steps: 0,
-            steps_per_sample: 1,
-        }
-    }
-
-    fn add_front(&mut self, states: u64) {
-        if self.fronts.len() == MAX_FRONT_SAMPLES || self.fronts.try_reserve(1).is_err() {
-            self.steps_per_sample *= 2;
-            self.fronts.retain(|(step, _)| step % self.steps_per_sample == 0);
-        }
-        if self.steps.is_multiple_of(self.steps_per_sample) {
-            self.fronts.push((self.steps, states));
-        }
-        self.steps += 1;
-    }
-
-    /// A bound on the memory that one more state and edge take, with the tables' slack.
-    const BYTES_PER_EDGE: usize = 3 * (size_of::<(State, TracedMove<Move>)>() + 32);
 }
 
 impl_debug!([State: Debug, Move: Debug] Trace<State, Move>: states(), edges, path, fronts, is_cut);
-
-impl<State: Clone + Eq + Hash, Move: Clone> Trace<State, Move> {
-    /// Makes room for one more edge and its ends, on the path or off it.
-    fn reserve_edge(&mut self) -> Result<(), Limit> {
-        self.numbers
-            .try_reserve(2)
-            .and_then(|()| self.drawn.try_reserve(1))
-            .and_then(|()| self.edges.try_reserve(1))
-            .and_then(|()| self.path.try_reserve(1))
-            .map_err(|_| Limit::Memory)
-    }
-
-    pub(crate) fn add_state(&mut self, state: &State) -> Option<usize> {
-        self.number(state, self.max_states)
-    }
-
-    /// Returns whether the edge is new.
-    fn add_edge(&mut self, from: &State, step: Move, to: &State) -> bool {
-        let ends = self.add_state(from).zip(self.add_state(to));
-        ends.is_some_and(|(from, to)| self.connect(from, step, to))
-    }
-
-    fn mark(&mut self, path: &Path<State, Move>) {
-        let cap = self.max_states.saturating_mul(2);
-        for (index, state) in path.states().iter().enumerate() {
-            let Some(number) = self.number(state, cap) else { return };
-            if let Some(&previous) = self.path.last() {
-                self.connect(previous, path.moves()[index - 1].clone(), number);
-            }
-            self.path.push(number);
-        }
-    }
-
-    /// Returns the number of `state`. If it is new and there is no room for it, the trace is cut.
-    fn number(&mut self, state: &State, cap: usize) -> Option<usize> {
-        let next = self.numbers.len();
-        if self.reserve_edge().is_err() {
-            self.max_states = self.max_states.min(next);
-        } else if next < cap || self.numbers.contains_key(state) {
-            return Some(*self.numbers.entry(state.clone()).or_insert(next));
-        }
-        self.is_cut = true;
-        None
-    }
-
-    fn connect(&mut self, from: usize, step: Move, to: usize) -> bool {
-        let is_new = self.drawn.insert((from, to));
-        if is_new {
-            self.edges.push(TracedMove { from, to, step });
-        }
-        is_new
-    }
-}
 
 /// Returns a DOT string that shows exactly `label`.
 fn quote(label: impl Display) -> String {

@@ -3,6 +3,7 @@
 //! The trace is behind a trait object that only `Problem::traced` makes, so a program that asks for
 //! none compiles none.
 
+use super::builder::TraceBuilder;
 use crate::graph::{Edge, Graph, SearchDirection, StateId, Unpacked};
 use crate::runtime::budget::Budget;
 use crate::runtime::hasher::StateHasher;
@@ -39,16 +40,14 @@ pub(crate) fn begin_trace<'a, S: SearchSpace>(
     starts: &[S::State],
     max_states: usize,
 ) -> Box<dyn Record<S::State, S::Move> + 'a> {
-    let mut recording = Box::new(Recording {
+    Box::new(Recording {
         graph: Unpacked(space),
         max_states,
-        trace: Trace::new(max_states),
+        trace: TraceBuilder::new(starts, max_states),
         caches: HashMap::default(),
         cache_bytes: 0,
         lookups: 0,
-    });
-    recording.restart(starts);
-    recording
+    })
 }
 
 pub(crate) struct TraceRecorder<'a, G: Graph> {
@@ -59,7 +58,7 @@ pub(crate) struct TraceRecorder<'a, G: Graph> {
 struct Recording<G: Graph> {
     graph: G,
     max_states: usize,
-    trace: Trace<G::State, G::Move>,
+    trace: TraceBuilder<G::State, G::Move>,
     caches: HashMap<G::Node, MovesByChild<G>, StateHasher>,
     /// The memory that is reserved for `caches`.
     cache_bytes: usize,
@@ -173,16 +172,13 @@ where
     G: Graph<State = State, Node = State>,
 {
     fn restart(&mut self, starts: &[State]) {
-        self.trace = Trace::new(self.max_states);
+        self.trace = TraceBuilder::new(starts, self.max_states);
         self.caches = HashMap::default();
         self.cache_bytes = 0;
-        for start in starts {
-            self.trace.add_state(start);
-        }
     }
 
     fn is_cut(&self) -> bool {
-        self.trace.is_cut
+        self.trace.is_cut()
     }
 
     fn add_front(&mut self, states: u64) {
@@ -194,20 +190,14 @@ where
         let label = self.label(from, to, budget)?.ok_or_else(|| budget.missing_move())?;
         self.trace.reserve_edge()?;
         if self.trace.add_edge(from, self.graph.step(label), to) {
-            let bytes = Trace::<State, G::Move>::BYTES_PER_EDGE + self.graph.heap_bytes(to);
+            let bytes = TraceBuilder::<State, G::Move>::BYTES_PER_EDGE + self.graph.heap_bytes(to);
             budget.reserve_bytes(bytes)?;
         }
         Ok(())
     }
 
-    fn finish(
-        mut self: Box<Self>,
-        path: Option<&Path<State, G::Move>>,
-    ) -> Box<Trace<State, G::Move>> {
-        if let Some(path) = path {
-            self.trace.mark(path);
-        }
-        Box::new(self.trace)
+    fn finish(self: Box<Self>, path: Option<&Path<State, G::Move>>) -> Box<Trace<State, G::Move>> {
+        self.trace.finish(path)
     }
 }
 

@@ -16,6 +16,7 @@ use crate::runtime::alloc::growth::{self, OutOfMemory};
 use crate::runtime::budget::Budget;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::mem::ManuallyDrop;
 
 /// A level's buckets fit the bits of one word.
 const DIGIT_BITS: u32 = 6;
@@ -39,11 +40,19 @@ pub(crate) struct RadixHeap {
     occupied: [u64; LEVELS],
     /// Each bucket is a list through `links`, so that moving an entry allocates nothing.
     heads: [[u32; BUCKETS]; LEVELS],
-    links: Vec<Link>,
+    links: ManuallyDrop<Vec<Link>>,
     /// The list of links that hold no entry.
     free: u32,
     /// Key, tie digit and the complement of the id, from the top bit down.
-    below_last: BinaryHeap<Reverse<u128>>,
+    below_last: ManuallyDrop<BinaryHeap<Reverse<u128>>>,
+}
+
+/// By hand, since a program compiles automatic drops afresh wherever it has them.
+impl Drop for RadixHeap {
+    #[inline(never)]
+    fn drop(&mut self) {
+        (*self.links, *self.below_last) = Default::default();
+    }
 }
 
 /// Packed, it takes 17 bytes and not 24.
@@ -64,9 +73,9 @@ impl RadixHeap {
             occupied_levels: 0,
             occupied: [0; LEVELS],
             heads: [[NO_LINK; BUCKETS]; LEVELS],
-            links: Vec::new(),
+            links: ManuallyDrop::new(Vec::new()),
             free: NO_LINK,
-            below_last: BinaryHeap::new(),
+            below_last: ManuallyDrop::new(BinaryHeap::new()),
         }
     }
 
@@ -107,9 +116,9 @@ impl RadixHeap {
             self.add_links();
         }
         if self.is_full_below_last() {
-            let bytes = self.below_last.len() * size_of::<u128>();
-            budget.resize(bytes, bytes.saturating_mul(2))?;
-            self.below_last.try_reserve_exact(self.below_last.len()).map_err(|_| Limit::Memory)?;
+            let len = self.below_last.len();
+            budget.resize(len * size_of::<u128>(), len.saturating_mul(2 * size_of::<u128>()))?;
+            self.below_last.try_reserve_exact(len).map_err(|_| Limit::Memory)?;
         }
         Ok(())
     }
@@ -126,7 +135,8 @@ impl RadixHeap {
             self.add_links();
         }
         if self.is_full_below_last() {
-            self.below_last.try_reserve_exact(growth::doubling::<u128>(self.below_last.len())?)?;
+            let more = growth::doubling::<u128>(self.below_last.len())?;
+            self.below_last.try_reserve_exact(more)?;
         }
         Ok(())
     }
@@ -141,7 +151,7 @@ impl RadixHeap {
                 at = next;
             }
         }
-        for &Reverse(entry) in &self.below_last {
+        for &Reverse(entry) in &*self.below_last {
             visit((entry >> 64) as u64, !(entry as StateId));
         }
     }

@@ -7,7 +7,6 @@ use crate::costs::engine::OpenList;
 use crate::costs::table::StateTable;
 use crate::graph::StateId;
 use crate::runtime::alloc::growth::{self, OutOfMemory};
-use crate::store::Lookup;
 use std::hash::{BuildHasher, Hash, RandomState};
 
 /// What one pass over all moves has shown.
@@ -30,15 +29,12 @@ impl<S: Clone + Eq + Hash> Survey<S> {
         successors: &mut impl FnMut(&S) -> I,
     ) -> Result<Self, SearchError> {
         let (mut table, mut links) = (StateTable::hashed(), Vec::new());
-        let intern = |table: &mut StateTable<S, ()>, links: &mut Vec<StateId>, state| match table
-            .look_up(&state)
-            .ok_or(SearchError::Numbering)?
-        {
-            Lookup::Known(id) => Ok::<_, SearchError>(id),
-            Lookup::New(key) => {
-                growth::push(links, links.len() as StateId)?;
-                Ok(table.insert(key, state, ())?)
+        let intern = |table: &mut StateTable<S, ()>, links: &mut Vec<StateId>, state| {
+            let id = table.intern(state, ())?;
+            if id as usize == links.len() {
+                growth::push(links, id)?;
             }
+            Ok::<_, SearchError>(id)
         };
         for state in states {
             intern(&mut table, &mut links, state)?;

@@ -1,14 +1,24 @@
 //! Freeing memory in the background. Giving a gigabyte back to the system takes some 50 ms, which a
 //! run that is out of time or cancelled does not have.
 
+use super::os::RawAllocation;
 use crate::runtime::budget::{Budget, Deadline};
+use std::mem::ManuallyDrop;
 
 /// Less than this is freed in a few milliseconds.
 const LARGE_BYTES: usize = 64 << 20;
 
 /// A field by which a large store is freed in the background, once its run is out of time.
 #[derive(Default)]
-pub(crate) struct DeferredDrop(Option<Box<Deadline>>);
+pub(crate) struct DeferredDrop(ManuallyDrop<Option<Box<Deadline>>>);
+
+/// By hand, since a program compiles automatic drops afresh wherever it has them.
+impl Drop for DeferredDrop {
+    #[inline(never)]
+    fn drop(&mut self) {
+        *self.0 = None;
+    }
+}
 
 impl DeferredDrop {
     /// Notes that the store has grown to `bytes`.
@@ -24,6 +34,12 @@ impl DeferredDrop {
         if self.is_hurried() {
             drop_elsewhere(Box::new(take()));
         }
+    }
+
+    /// Works like `drop_in_background`, for allocations that come one by one.
+    #[inline(never)]
+    pub(super) fn free_in_background(&self, next: &mut dyn FnMut() -> Option<RawAllocation>) {
+        self.drop_in_background(|| std::iter::from_fn(next).collect::<Vec<_>>());
     }
 
     #[inline]

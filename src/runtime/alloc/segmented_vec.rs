@@ -4,6 +4,7 @@ use super::deferred_drop::DeferredDrop;
 use super::os::{RawAllocation, populate};
 use crate::Limit;
 use crate::runtime::budget::Budget;
+use std::mem::{ManuallyDrop, replace, take};
 use std::ops::{Index, IndexMut, Range};
 
 /// An index into a list. States are numbered as they are found.
@@ -16,26 +17,22 @@ const FIRST_BYTES: usize = 512;
 
 /// A growing list that never moves its bulk, so it has little slack and no long pauses.
 pub(crate) struct SegmentedVec<T> {
-    full: Vec<Vec<T>>,
-    tail: Vec<T>,
+    full: ManuallyDrop<Vec<Vec<T>>>,
+    tail: ManuallyDrop<Vec<T>>,
     /// The number of items in `full`.
     tail_start: StateId,
     /// Empty segments, reserved already.
-    spare: Vec<Vec<T>>,
+    spare: ManuallyDrop<Vec<Vec<T>>>,
     deferred_drop: DeferredDrop,
 }
 
+/// By hand, so that a program compiles it only once for each type of item.
 impl<T> Drop for SegmentedVec<T> {
     #[inline(never)]
     fn drop(&mut self) {
-        self.deferred_drop.drop_in_background(|| {
-            self.full.push(std::mem::take(&mut self.tail));
-            let mut allocations = Vec::new();
-            while let Some(segment) = self.full.pop() {
-                allocations.push(RawAllocation::from(segment));
-            }
-            allocations
-        });
+        let (mut full, _tail, _spare) =
+            (take(&mut *self.full), take(&mut *self.tail), take(&mut *self.spare));
+        self.deferred_drop.free_in_background(&mut || full.pop().map(RawAllocation::from));
     }
 }
 
@@ -45,10 +42,10 @@ impl<T> SegmentedVec<T> {
 
     pub(crate) fn new() -> Self {
         Self {
-            full: Vec::new(),
-            tail: Vec::new(),
+            full: ManuallyDrop::new(Vec::new()),
+            tail: ManuallyDrop::new(Vec::new()),
             tail_start: 0,
-            spare: Vec::new(),
+            spare: ManuallyDrop::new(Vec::new()),
             deferred_drop: DeferredDrop::default(),
         }
     }
@@ -99,7 +96,7 @@ impl<T> SegmentedVec<T> {
     /// hovers at the boundary would allocate at each crossing.
     #[cold]
     fn step_back(&mut self, budget: &mut Budget<'_>) -> Option<()> {
-        let emptied = std::mem::replace(&mut self.tail, self.full.pop()?);
+        let emptied = replace(&mut *self.tail, self.full.pop()?);
         self.tail_start -= Self::LEN as StateId;
         if self.spare.is_empty() && self.spare.capacity() > 0 {
             self.spare.push(emptied);
@@ -112,7 +109,7 @@ impl<T> SegmentedVec<T> {
     /// Empties the list, and returns its items in pieces.
     pub(crate) fn take_segments(&mut self) -> impl Iterator<Item = Vec<T>> + use<T> {
         self.tail_start = 0;
-        std::mem::take(&mut self.full).into_iter().chain([std::mem::take(&mut self.tail)])
+        take(&mut *self.full).into_iter().chain([take(&mut *self.tail)])
     }
 
     /// Moves all of `items` in.
@@ -144,6 +141,7 @@ impl<T> SegmentedVec<T> {
     }
 
     /// Makes room in the first segment for `len` items, which saves a new list its reallocations.
+    #[inline]
     pub(crate) fn preallocate(&mut self, len: usize, budget: &mut Budget<'_>) -> Result<(), Limit> {
         let len = len.min(Self::LEN);
         if len > self.tail.capacity() { budget.grow(&mut self.tail, len) } else { Ok(()) }
@@ -178,6 +176,7 @@ impl<T> SegmentedVec<T> {
     }
 
     #[cold]
+    #[inline(never)]
     fn grow(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
         let is_mapped = !self.spare.is_empty();
         self.reserve(1, budget)?;
@@ -193,7 +192,7 @@ impl<T> SegmentedVec<T> {
     /// Makes a spare segment the tail, in place of one that is full.
     fn step_forward(&mut self) {
         let next = self.spare.pop().expect("`reserve` has made a spare segment");
-        self.full.push(std::mem::replace(&mut self.tail, next));
+        self.full.push(replace(&mut *self.tail, next));
         self.tail_start += Self::LEN as StateId;
     }
 

@@ -15,11 +15,14 @@ use crate::{Limit, Outcome, Path, Problem, Report, SearchSpace};
 
 impl<'a, S: SearchSpace> Problem<'a, S> {
     /// The packed form of the space, if it has one that covers the starts, the goals and `more`.
+    #[inline]
     pub(super) fn packed<'s>(
         &'s self,
         more: &'s [S::State],
     ) -> Option<Packed<'a, impl PackedMoves, S::State, S::Move>> {
-        packed(self.space, self.starts.iter().chain(self.goals().unwrap_or(&[])).chain(more))
+        if_present(self.space.packed_moves(), |_| {
+            packed(self.space, self.starts.iter().chain(self.goals().unwrap_or(&[])).chain(more))
+        })
     }
 
     /// Turns a path through classes of symmetric states into one from a real start.
@@ -46,6 +49,7 @@ impl<'a, S: SearchSpace> Problem<'a, S> {
     }
 
     /// Makes the paths of a finished search playable.
+    #[inline]
     pub(super) fn finish(
         &self,
         mut report: Report<S::State, S::Move>,
@@ -96,7 +100,7 @@ pub(crate) fn run_unpacked<'a, S: SearchSpace>(
     method: impl FnOnce(&mut Run<'_, Unpacked<&'a S>>) -> Result<Outcome<S::State, S::Move>, Limit>,
 ) -> Report<S::State, S::Move> {
     problem.finish(run_on(&Unpacked(problem.space), problem, |run| {
-        let outcome = method(run)?;
+        let mut outcome = method(run)?;
         if let Some(claim) = claim(&outcome) {
             let is_goal = &|state: &_| problem.goals().is_none() && problem.is_goal(state);
             check_symmetry(problem.space, problem.starts(), is_goal, claim, &run.budget);
@@ -104,7 +108,8 @@ pub(crate) fn run_unpacked<'a, S: SearchSpace>(
                 check_ranking(problem.space, run.starts, claim, &run.budget);
             }
         }
-        Ok(run.unless_goal_never_emitted(outcome))
+        run.unless_goal_never_emitted(&mut outcome);
+        Ok(outcome)
     }))
 }
 

@@ -1,6 +1,5 @@
 //! A search in progress: its trivial cases, the path that it finds, and its report.
 
-use super::stray_goal::{has_twin, is_never_emitted};
 use crate::graph::{Graph, SearchDirection, StateId};
 use crate::path::Proved;
 use crate::runtime::alloc::probe;
@@ -12,7 +11,7 @@ use crate::{Limit, Outcome, Path, Problem, Proof, Report, SearchSpace, Setback, 
 
 const MAX_CLOSEST_MOVES: usize = 100_000;
 
-type Answer<G> = Outcome<<G as Graph>::State, <G as Graph>::Move>;
+pub(super) type Answer<G> = Outcome<<G as Graph>::State, <G as Graph>::Move>;
 
 /// How a method ends. A limit is an error, so that `?` carries it out of any loop.
 pub(crate) type SearchResult<G> = Result<Answer<G>, Limit>;
@@ -29,7 +28,7 @@ pub(crate) struct Run<'a, G: Graph> {
     pub(crate) recorder: TraceRecorder<'a, G>,
     has_unit_costs: bool,
     /// Whether the space is a user's, and claims that every move can be undone.
-    is_declared_reversible: bool,
+    pub(super) is_declared_reversible: bool,
     pub(crate) closest: Option<Path<G::State, G::Move>>,
 }
 
@@ -47,8 +46,10 @@ impl<'a, G: Graph> Run<'a, G> {
         if !space.has_unit_costs() {
             (budget.max_depth, budget.depth_limit) = (problem.options.limits.depth, Limit::Depth);
         }
-        let tracing = problem.begin_trace.zip(problem.traced_states);
-        let recording = tracing.map(|(begin, most)| begin(space, &problem.starts, most));
+        let recording = match (problem.begin_trace, problem.traced_states) {
+            (Some(begin), Some(most)) => Some(begin(space, &problem.starts, most)),
+            _ => None,
+        };
         Run {
             graph,
             starts,
@@ -65,58 +66,34 @@ impl<'a, G: Graph> Run<'a, G> {
 
     #[inline]
     pub(crate) fn into_report(mut self, result: SearchResult<G>) -> Report<G::State, G::Move> {
-        let is_cancelled = self.budget.check_cancelled().is_err();
-        let max_cost = self.budget.max_cost;
-        let is_too_costly = |path: &Path<_, _>| path.cost().unwrap_or(u64::MAX) > max_cost;
-        let outcome = match result {
-            Ok(Outcome::Found(path)) if path.len() > self.budget.max_depth => {
-                Outcome::LimitReached(self.budget.depth_limit)
+        let budget = &self.budget;
+        let is_too_costly = |path: &Path<_, _>| path.cost().unwrap_or(u64::MAX) > budget.max_cost;
+        let limit = match &result {
+            Ok(Outcome::Found(path)) if path.len() > budget.max_depth => Some(budget.depth_limit),
+            Ok(Outcome::Found(path)) if is_too_costly(path) => Some(Limit::Cost),
+            Ok(Outcome::Unreachable(Proof::Exhausted) | Outcome::GaveUp(_)) => {
+                budget.check_cancelled().err()
             }
-            Ok(Outcome::Found(path)) if is_too_costly(&path) => Outcome::LimitReached(Limit::Cost),
-            Err(Limit::Depth) => Outcome::LimitReached(self.budget.depth_limit),
-            Ok(Outcome::Unreachable(Proof::Exhausted) | Outcome::GaveUp(_)) if is_cancelled => {
-                Outcome::LimitReached(Limit::Cancelled)
-            }
-            Ok(outcome) => outcome,
-            Err(limit) => Outcome::LimitReached(limit),
+            Err(Limit::Depth) => Some(budget.depth_limit),
+            Ok(_) | Err(_) => None,
+        };
+        let outcome = match (limit, result) {
+            (Some(limit), _) | (None, Err(limit)) => Outcome::LimitReached(limit),
+            (None, Ok(outcome)) => outcome,
         };
         let path = if let Outcome::Found(path) = &outcome { Some(path) } else { None };
         let trace = self.recorder.into_trace(path);
         if path.is_some() || self.closest.as_ref().is_some_and(is_too_costly) {
             self.closest = None;
         }
-        Report { outcome, stats: self.budget.finish(), closest: self.closest, trace, method: None }
+        Report { outcome, stats: budget.finish(), closest: self.closest, trace, method: None }
     }
 
-    /// Withdraws a proof that rests on a goal which no move emits.
-    pub(crate) fn unless_goal_never_emitted(&self, outcome: Answer<G>) -> Answer<G> {
-        match outcome {
-            Outcome::Unreachable(_) if self.has_goal_never_emitted() => {
-                Outcome::GaveUp(Setback::GoalNeverEmitted)
-            }
-            outcome => outcome,
-        }
-    }
-
-    /// Ends a search that has `seen` every state which the starts reach, and no goal.
-    pub(crate) fn exhausted<'n>(&self, seen: impl Iterator<Item = &'n G::Node> + Clone) -> Answer<G>
-    where
-        G::Node: 'n,
-    {
-        /// Each takes a pass over the states, and a slip that makes one goal stray makes many so.
-        const TESTED_GOALS: usize = 4;
-        if const { !G::CAN_EXPAND_AHEAD } && !self.is_declared_reversible {
-            for goal in self.goals.unwrap_or(&[]).iter().take(TESTED_GOALS) {
-                let is_in_time = |(index, _): &(usize, _)| {
-                    index % 256 > 0 || self.budget.deadline.check().is_ok()
-                };
-                let seen = seen.clone().enumerate().take_while(is_in_time);
-                if has_twin(self.graph, goal, &mut seen.map(|(_, node)| node)) {
-                    return Outcome::GaveUp(Setback::GoalNeverEmitted);
-                }
-            }
-        }
-        Outcome::Unreachable(Proof::Exhausted)
+    /// Emits the end and the cost of each move. It serves the work that is rare, so that the space's
+    /// moves are compiled only once for all of that.
+    #[inline(never)]
+    pub(crate) fn each_edge(graph: &G, node: &G::Node, emit: &mut dyn FnMut(G::Node, u64)) {
+        graph.edges(node, None, |edge| emit(edge.to, edge.cost));
     }
 
     /// The answer, where it takes no search.
@@ -128,13 +105,13 @@ impl<'a, G: Graph> Run<'a, G> {
         S: SearchSpace<State = G::State, Move = G::Move>,
     {
         self.goal.prepare(&mut self.budget)?;
-        for (index, start) in self.starts.iter().enumerate() {
+        let mut work = 0;
+        for start in self.starts {
             if self.goal.is_goal(start, &mut self.budget) {
                 return self.found_nodes(vec![start.clone()], Proved::NOTHING).map(Some);
             }
-            if index > 0 {
-                self.budget.tick(1)?;
-            }
+            // The first start is free.
+            self.budget.tick(std::mem::replace(&mut work, 1))?;
         }
         Ok(problem.is_ruled_out(&mut self.budget)?.then_some(Outcome::Unreachable(Proof::RuledOut)))
     }
@@ -144,19 +121,6 @@ impl<'a, G: Graph> Run<'a, G> {
         self.budget.roll_back(checkpoint);
         self.recorder.restart(starts);
         self.closest = None;
-    }
-
-    #[cold]
-    fn has_goal_never_emitted(&self) -> bool {
-        let (Some(goals), true) = (self.goals, self.is_declared_reversible) else { return false };
-        for goal in goals {
-            if self.budget.deadline.check().is_err() {
-                break;
-            } else if is_never_emitted(self.graph, goal) {
-                return true;
-            }
-        }
-        false
     }
 
     /// Tests and records a node that has just joined `registry`.
@@ -202,19 +166,36 @@ impl<'a, G: Graph> Run<'a, G> {
     where
         G::Node: 'n,
     {
+        Self::copy_within(self.graph, path, nodes, &mut self.budget)
+    }
+
+    fn copy_within<'n>(
+        graph: &G,
+        path: impl Iterator<Item = &'n G::Node> + Clone,
+        nodes: &mut Vec<G::Node>,
+        budget: &mut Budget<'_>,
+    ) -> Result<(), Limit>
+    where
+        G::Node: 'n,
+    {
         let len = path.clone().count();
-        self.budget.reserve_bytes(len.saturating_mul(size_of::<(G::Node, G::State, G::Move)>()))?;
+        budget.reserve_bytes(len.saturating_mul(size_of::<(G::Node, G::State, G::Move)>()))?;
         nodes.try_reserve_exact(len).map_err(|_| Limit::Memory)?;
         // One at a time, so that the gauge can see whether the copies share their heap.
         for node in path {
-            self.budget.reserve_heap(self.graph.heap_bytes(node))?;
+            budget.reserve_heap(graph.heap_bytes(node))?;
             nodes.push(node.clone());
         }
         Ok(())
     }
 
     /// The number of nodes in `path`, up to `most`, and the memory of a path through them.
-    fn measure<'n>(&self, path: impl Iterator<Item = &'n G::Node>, most: usize) -> (usize, usize)
+    #[inline(never)]
+    pub(crate) fn measure<'n>(
+        &self,
+        path: impl Iterator<Item = &'n G::Node>,
+        most: usize,
+    ) -> (usize, usize)
     where
         G::Node: 'n,
     {
@@ -246,12 +227,26 @@ impl<'a, G: Graph> Run<'a, G> {
     where
         G::Node: 'n,
     {
-        let mut copies = Vec::new();
-        self.copy_path(nodes, &mut copies)?;
-        copies.reverse();
+        let copies = Self::copy_reversed(self.graph, nodes, &mut self.budget)?;
         self.found_nodes(copies, proved)
     }
 
+    #[inline(never)]
+    fn copy_reversed<'n>(
+        graph: &G,
+        nodes: impl Iterator<Item = &'n G::Node> + Clone,
+        budget: &mut Budget<'_>,
+    ) -> Result<Vec<G::Node>, Limit>
+    where
+        G::Node: 'n,
+    {
+        let mut copies = Vec::new();
+        Self::copy_within(graph, nodes, &mut copies, budget)?;
+        copies.reverse();
+        Ok(copies)
+    }
+
+    #[inline(never)]
     pub(crate) fn found_nodes(&self, nodes: Vec<G::Node>, proved: Proved) -> SearchResult<G> {
         probe(self.measure(nodes.iter(), usize::MAX).1)?;
         match self.graph.path(nodes) {
@@ -286,13 +281,11 @@ impl<'a, G: Graph> Run<'a, G> {
         }
         let (len, bytes) = self.measure(nodes.clone(), MAX_CLOSEST_MOVES + 2);
         let fits = bytes as u64 <= self.budget.max_bytes / 8 && probe(bytes).is_ok();
-        let mut copies = Vec::new();
-        if (1..=MAX_CLOSEST_MOVES + 1).contains(&len)
+        if len > 0
+            && len <= MAX_CLOSEST_MOVES + 1
             && fits
-            && copies.try_reserve_exact(len).is_ok()
+            && let Ok(copies) = Self::copy_reversed(self.graph, nodes, &mut Budget::unlimited())
         {
-            copies.extend(nodes.cloned());
-            copies.reverse();
             self.closest = self.graph.path(copies);
         }
     }
@@ -327,6 +320,7 @@ pub(crate) struct Incompleteness {
 }
 
 impl Incompleteness {
+    #[inline]
     pub(crate) fn exhausted_outcome<'n, G: Graph<Node: 'n>>(
         &self,
         run: &Run<'_, G>,

@@ -2,7 +2,9 @@
 //!
 //! The usual slip is to merge symmetric states in `successors`, and to give the goal unmerged.
 
+use super::run::{Answer, Run};
 use crate::graph::Graph;
+use crate::{Outcome, Proof, Setback};
 use std::hash::{Hash, Hasher};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -10,63 +12,111 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 const MAX_NEIGHBOURS: usize = 64;
 /// With fewer, states share their successors by chance, as a maze's corner and the wall inside it do.
 const MIN_SHARED: usize = 3;
+/// Each takes a pass over the states, and a slip that makes one goal stray makes many so.
+const MAX_TWIN_GOALS: usize = 4;
 
-/// Returns whether moves lead from `goal` and none of them can be undone. In a reversible space
-/// such a state is never emitted: it is a wall, say, or is not in the form that the moves give.
-pub(super) fn is_never_emitted<G: Graph>(graph: &G, goal: &G::Node) -> bool {
-    let mut around = Vec::new();
-    // The search has never met the goal, so it may be no state at all, such as an index out of range.
-    _ = catch_unwind(AssertUnwindSafe(|| around = neighbours(graph, goal)));
-    let leads_back = |next: &G::Node| {
+impl<G: Graph> Run<'_, G> {
+    /// Withdraws a proof that rests on a goal which no move emits.
+    pub(crate) fn unless_goal_never_emitted(&self, outcome: &mut Answer<G>) {
+        if matches!(outcome, Outcome::Unreachable(_)) && self.has_goal_never_emitted() {
+            *outcome = Outcome::GaveUp(Setback::GoalNeverEmitted);
+        }
+    }
+
+    /// Ends a search that has `seen` every state which the starts reach, and no goal.
+    pub(crate) fn exhausted<'n>(&self, seen: impl Iterator<Item = &'n G::Node> + Clone) -> Answer<G>
+    where
+        G::Node: 'n,
+    {
+        if const { !G::CAN_EXPAND_AHEAD } && !self.is_declared_reversible {
+            let goals = self.goals.unwrap_or(&[]);
+            for goal in &goals[..goals.len().min(MAX_TWIN_GOALS)] {
+                if self.has_twin(goal, seen.clone()) {
+                    return Outcome::GaveUp(Setback::GoalNeverEmitted);
+                }
+            }
+        }
+        Outcome::Unreachable(Proof::Exhausted)
+    }
+
+    #[cold]
+    pub(super) fn has_goal_never_emitted(&self) -> bool {
+        let (Some(goals), true) = (self.goals, self.is_declared_reversible) else { return false };
+        for goal in goals {
+            if self.budget.deadline.check().is_err() {
+                break;
+            } else if self.one_way_neighbours(goal).is_some() {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Returns the neighbours of `goal`, if it has some and none leads back. In a reversible space
+    /// such a state is never emitted: it is a wall, say, or is not in the form that the moves give.
+    #[inline(never)]
+    fn one_way_neighbours(&self, goal: &G::Node) -> Option<Vec<G::Node>> {
+        let mut around = Vec::new();
+        // The search has never met the goal, so it may be no state at all, such as an index out of range.
+        ignore_panic(&mut || around = self.neighbours(goal));
         let mut leads_back = false;
-        each_successor(graph, next, &mut |back| leads_back |= back == *goal);
-        leads_back
-    };
-    !around.is_empty() && !around.iter().any(leads_back)
+        for next in &around {
+            Self::each_edge(self.graph, next, &mut |back, _| leads_back |= back == *goal);
+            if leads_back {
+                return None;
+            }
+        }
+        (!around.is_empty()).then_some(around)
+    }
+
+    /// Returns whether `goal` is one of the `seen` states in another form: with the same parts in
+    /// another order, and with the same successors.
+    ///
+    /// Of a space that declares nothing, only a goal that looks so like a state is safe to expand.
+    fn has_twin<'n>(&self, goal: &G::Node, seen: impl Iterator<Item = &'n G::Node>) -> bool
+    where
+        G::Node: 'n,
+    {
+        let parts = Parts::of(goal);
+        if parts.count <= 1 {
+            return false;
+        }
+        let (mut around, mut turn) = (None, 0u8);
+        for state in seen {
+            if turn == 0 && self.budget.deadline.check().is_err() {
+                break;
+            }
+            turn = turn.wrapping_add(1);
+            if Parts::of(state) != parts {
+                continue;
+            } else if around.is_none() {
+                around = self.one_way_neighbours(goal);
+            }
+            let Some(around) = &around else { break };
+            let own = self.neighbours(state);
+            if own.len() == around.len() && own.iter().all(|next| around.contains(next)) {
+                return around.len() >= MIN_SHARED;
+            }
+        }
+        false
+    }
+
+    /// Lists the first few distinct successors of `node`, but not itself.
+    #[inline(never)]
+    fn neighbours(&self, node: &G::Node) -> Vec<G::Node> {
+        let mut found = Vec::new();
+        Self::each_edge(self.graph, node, &mut |next, _| {
+            if next != *node && found.len() < MAX_NEIGHBOURS && !found.contains(&next) {
+                found.push(next);
+            }
+        });
+        found
+    }
 }
 
-/// Returns whether `goal` is one of the `seen` states in another form: with the same parts in another
-/// order, and with the same successors.
-///
-/// Of a space that declares nothing, only a goal that looks so like a state is safe to expand.
-pub(super) fn has_twin<G: Graph>(
-    graph: &G,
-    goal: &G::Node,
-    seen: &mut dyn Iterator<Item = &G::Node>,
-) -> bool {
-    let parts = Parts::of(goal);
-    if parts.count <= 1 {
-        return false;
-    }
-    let mut around = None;
-    for state in seen.filter(|state| Parts::of(state) == parts) {
-        if around.is_none() && !is_never_emitted(graph, goal) {
-            break;
-        }
-        let around = around.get_or_insert_with(|| neighbours(graph, goal));
-        let own = neighbours(graph, state);
-        if own.len() == around.len() && own.iter().all(|next| around.contains(next)) {
-            return around.len() >= MIN_SHARED;
-        }
-    }
-    false
-}
-
-/// Every search has this code, so the space's moves are compiled only once for it.
 #[inline(never)]
-fn each_successor<G: Graph>(graph: &G, node: &G::Node, emit: &mut dyn FnMut(G::Node)) {
-    graph.successors(node, emit);
-}
-
-/// Lists the first few distinct successors of `node`, but not itself.
-fn neighbours<G: Graph>(graph: &G, node: &G::Node) -> Vec<G::Node> {
-    let mut found = Vec::new();
-    each_successor(graph, node, &mut |next| {
-        if next != *node && found.len() < MAX_NEIGHBOURS && !found.contains(&next) {
-            found.push(next);
-        }
-    });
-    found
+fn ignore_panic(work: &mut dyn FnMut()) {
+    _ = catch_unwind(AssertUnwindSafe(work));
 }
 
 /// A hash of a value's parts that does not depend on their order.

@@ -78,11 +78,9 @@ impl Cuts {
         budget.tick(1).map(|()| false)
     }
 
-    /// Notes a move that passes the limit on cost. It hides nothing if its end is known.
+    /// Notes a move to a new state that passes the limit on cost.
     #[cold]
-    pub(super) fn drop_too_costly(&mut self, is_new: bool) {
-        if is_new {
-            self.skipped.limit.get_or_insert(Limit::Cost);
-        }
+    pub(super) fn drop_too_costly(&mut self) {
+        self.skipped.limit.get_or_insert(Limit::Cost);
     }
 }

@@ -6,7 +6,7 @@ pub(super) mod within_depth;
 
 use super::driver::{Closest, Incompleteness, Run, SearchResult};
 use crate::Limit;
-use crate::costs::engine::{BATCH, Label, NodeStore, OpenList, relax};
+use crate::costs::engine::{BATCH, OpenList};
 use crate::graph::{Children, Graph, NO_PARENT, StateId};
 use crate::path::Proved;
 use crate::runtime::budget::Budget;
@@ -97,20 +97,31 @@ impl<'a, G: Graph> NumberedProblem<'a> for Numbered<'_, '_, 'a, G> {
     }
 
     fn expand(&mut self, parent: StateId, moves: &mut Vec<(StateId, u64)>) -> Result<(), Limit> {
-        match parent {
-            NO_PARENT => self.search.list_starts(&mut self.edges)?,
-            _ => self.search.list_children(parent, &mut self.edges)?,
+        let Self { search, edges, .. } = self;
+        let graph = search.run.graph;
+        if parent == NO_PARENT {
+            search.list_starts(edges)?;
+        } else {
+            let budget = &mut search.run.budget;
+            budget.expand_one()?;
+            let (mut result, mut heap_bytes) = (Ok(()), 0usize);
+            Run::each_edge(graph, &search.table.nodes[parent].state, &mut |state, step| {
+                budget.stats.generated += 1;
+                heap_bytes = heap_bytes.saturating_add(graph.heap_bytes(&state));
+                if result.is_ok() {
+                    result = edges.add(Child { state, step, parent, key: 0 }, heap_bytes, budget);
+                }
+            });
+            result?;
         }
-        let LeastCostSearch { run, table, .. } = &mut *self.search;
-        table.reserve(run.graph, self.edges.items().len(), &mut run.budget)?;
-        for Child { state, step, .. } in self.edges.drain() {
-            let id = match self.search.table.look_up(self.search.run.graph, None, &state) {
+        search.table.reserve(graph, edges.items().len(), &mut search.run.budget)?;
+        edges.try_drain(|Child { state, step, .. }| {
+            let id = match search.table.look_up(graph, None, &state).0 {
                 Lookup::Known(id) => id,
-                Lookup::New(key) => self.search.store(key, state, Label { g: 0, step, parent })?,
+                Lookup::New(key) => search.store(key, state, 0, parent)?,
             };
-            self.search.run.budget.push(moves, (id, step))?;
-        }
-        Ok(())
+            within_depth::push_move(moves, (id, step), &mut search.run.budget)
+        })
     }
 
     fn estimate(&self, node: StateId) -> u64 {
@@ -179,7 +190,8 @@ impl<G: Graph> LeastCostSearch<'_, '_, G> {
                 if run.goal.is_goal(&node.state, &mut run.budget) {
                     // A state on the path may since have got a cheaper way with more moves.
                     let is_too_long = cuts.has_mixed_steps()
-                        && self.table.ancestry(Some(id)).count() - 1 > run.budget.max_depth;
+                        && run.measure(self.table.ancestry(Some(id)), usize::MAX).0 - 1
+                            > run.budget.max_depth;
                     let is_cheapest = g <= cuts.least_cut_f;
                     return Ok((!is_too_long).then_some(End::Goal { id, is_cheapest }));
                 }
@@ -207,7 +219,7 @@ impl<G: Graph> LeastCostSearch<'_, '_, G> {
     fn list_starts(&mut self, children: &mut Children<Child<G::Node, u64>>) -> Result<(), Limit> {
         for start in self.run.starts {
             let child = Child { state: start.clone(), step: 0, parent: NO_PARENT, key: 0 };
-            children.add(child, &mut self.run.budget)?;
+            children.add(child, 0, &mut self.run.budget)?;
         }
         Ok(())
     }
@@ -262,42 +274,65 @@ impl<G: Graph> LeastCostSearch<'_, '_, G> {
             self.table.prepare(children.items());
         }
         let max_step = self.run.budget.max_cost - parent_g;
-        for Child { state, step, parent, key } in children.drain() {
-            let lookup = self.table.look_up(graph, is_prepared.then_some(key), &state);
-            if step > max_step {
-                cuts.drop_too_costly(matches!(lookup, Lookup::New(_)));
-                continue;
-            }
-            if IS_BLIND && parent != NO_PARENT {
-                self.new_status = self.table.nodes[parent].status.of_children();
-            }
-            let mut h = 0;
-            let relaxed = relax(
-                self,
-                open,
-                lookup,
-                state,
-                Label { g: parent_g + step, step, parent },
-                #[inline(always)]
-                |state| {
-                    h = estimate(state);
-                    Ok(if IS_BLIND { 0 } else { guide.weighted(h) })
-                },
-            )?;
-            if relaxed.is_better {
+        children.try_drain(
+            #[inline(always)]
+            |Child { state, step, parent, key }| {
+                let (lookup, old_g) = self.table.look_up(graph, is_prepared.then_some(key), &state);
+                let g = parent_g.saturating_add(step);
+                if matches!(lookup, Lookup::Known(_)) && old_g <= g {
+                    return Ok(());
+                } else if step > max_step {
+                    cuts.drop_too_costly();
+                    return Ok(());
+                }
+                if IS_BLIND && parent != NO_PARENT {
+                    self.new_status = self.table.nodes[parent].status.of_children();
+                }
+                let h = estimate(&state);
+                let weighted = if IS_BLIND { 0 } else { guide.weighted(h) };
+                if open.radix.is_full() {
+                    open.radix.grow(&mut self.run.budget)?;
+                }
+                let id = match lookup {
+                    Lookup::Known(id) => self.improve(id, g, parent),
+                    Lookup::New(key) => {
+                        self.front += 1;
+                        self.store(key, state, g, parent)?
+                    }
+                };
+                open.push(g, weighted, id);
                 if !IS_BLIND {
-                    self.closest.note(h, relaxed.id);
+                    self.closest.note(h, id);
                 }
                 self.run.budget.tick(1)?;
-            }
+                Ok(())
+            },
+        )
+    }
+
+    /// Gives a state a cheaper way, and returns its id.
+    #[inline(always)]
+    fn improve(&mut self, id: StateId, g: u64, parent: StateId) -> StateId {
+        let node = &mut self.table.nodes[id];
+        (node.g.0, node.parent) = (g, parent);
+        if self.guide.reopens || node.status.is_open() {
+            self.front += usize::from(!node.status.is_open());
+            node.status = self.new_status;
+        } else {
+            node.status = NodeStatus::INCONSISTENT;
         }
-        Ok(())
+        id
     }
 
     /// Adds a state to the table and the trace.
     #[inline(always)]
-    fn store(&mut self, key: u64, state: G::Node, label: Label<u64>) -> Result<StateId, Limit> {
-        let Label { g, parent, .. } = label;
+    fn store(
+        &mut self,
+        key: u64,
+        state: G::Node,
+        g: u64,
+        parent: StateId,
+    ) -> Result<StateId, Limit> {
         let node = SearchNode { state, g: Unaligned(g), parent, status: self.new_status };
         let id = self.table.insert(self.run.graph, key, node, &mut self.run.budget)?;
         if self.run.recorder.wants_edges() {
@@ -307,6 +342,7 @@ impl<G: Graph> LeastCostSearch<'_, '_, G> {
     }
 
     #[cold]
+    #[inline(never)]
     fn record(&mut self, parent: StateId, child: StateId) -> Result<(), Limit> {
         if parent == NO_PARENT {
             return Ok(());
@@ -314,39 +350,5 @@ impl<G: Graph> LeastCostSearch<'_, '_, G> {
         let nodes = &self.table.nodes;
         let (from, to) = (&nodes[parent].state, &nodes[child].state);
         self.run.recorder.record_move(from, to, &mut self.run.budget)
-    }
-}
-
-impl<G: Graph> NodeStore<u64> for LeastCostSearch<'_, '_, G> {
-    type State = G::Node;
-    type Error = Limit;
-
-    #[inline(always)]
-    fn g(&self, id: StateId) -> u64 {
-        self.table.nodes[id].g.0
-    }
-
-    #[inline(always)]
-    fn insert(&mut self, key: u64, state: G::Node, label: Label<u64>) -> Result<StateId, Limit> {
-        self.front += 1;
-        self.store(key, state, label)
-    }
-
-    #[inline(always)]
-    fn improve(&mut self, id: StateId, label: Label<u64>) {
-        let node = &mut self.table.nodes[id];
-        node.g.0 = label.g;
-        node.parent = label.parent;
-        if !self.guide.reopens && !node.status.is_open() {
-            node.status = NodeStatus::INCONSISTENT;
-            return;
-        }
-        self.front += usize::from(!node.status.is_open());
-        node.status = self.new_status;
-    }
-
-    #[inline(always)]
-    fn before_push(&mut self, open: &mut OpenList<u64>) -> Result<(), Limit> {
-        if open.radix.is_full() { open.radix.grow(&mut self.run.budget) } else { Ok(()) }
     }
 }

@@ -24,6 +24,16 @@ pub(in crate::search) trait NumberedProblem<'a> {
     fn set_parent(&mut self, node: StateId, parent: StateId);
 }
 
+/// Works like `Budget::push`, and is compiled only once.
+#[inline(never)]
+pub(super) fn push_move(
+    moves: &mut Vec<(StateId, u64)>,
+    end_and_cost: (StateId, u64),
+    budget: &mut Budget<'_>,
+) -> Result<(), Limit> {
+    budget.push(moves, end_and_cost)
+}
+
 type WayId = u32;
 const NO_WAY: WayId = WayId::MAX;
 
