@@ -45,8 +45,7 @@ impl Construction {
         if is_mirrored {
             start = start.iter().rev().map(|&sign| (len - 1) as u8 - sign).collect();
         }
-        // Of the two rules, the one whose moves are odd reaches every row.
-        let is_reverse = rule == Rule::Reverse || (rule == Rule::Both && len.is_multiple_of(2));
+        let is_reverse = rule.builds_reverse(len);
         let mut this = Self {
             rule: if is_reverse { Rule::Reverse } else { Rule::Forward },
             len,

@@ -5,6 +5,7 @@ mod construction;
 mod deepening;
 mod linked;
 mod methods;
+mod outward;
 mod pairing;
 mod rule;
 
