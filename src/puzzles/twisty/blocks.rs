@@ -39,6 +39,8 @@ const SAMPLED_STATES: u64 = 1000;
 /// The listing may take this much under any memory limit, so that the refusal of a small puzzle can
 /// name all that it needs.
 const MIN_LISTING_BYTES: usize = 1 << 20;
+/// So many moves are made before any is looked up, so that the cache misses overlap.
+const BATCH: usize = 16;
 
 /// The modes, each as the cells of its state that has the signs in rising order.
 struct ModeList {
@@ -270,21 +272,25 @@ impl TwistyBlocks {
         let map = |turn: &Turn| budget.tick(1).map(|()| map_of(&turn.transformation, &slots));
         let maps: Vec<_> = turns.iter().map(map).collect::<Result<_, _>>()?;
         let mut graph = ModeGraph::new(&maps);
-        let mut next = vec![0; cell_count];
+        let mut children = vec![0; BATCH * cell_count];
         let mut links = Vec::new();
         while graph.len() < list.len() {
             if list.len() as u64 > max_modes {
                 return Ok(None);
             }
             links.clear();
-            for (turn, index) in turns.iter().zip(0..) {
-                budget.tick(1)?;
+            for (turns, first) in turns.chunks(BATCH).zip((0..).step_by(BATCH)) {
+                budget.tick(turns.len())?;
                 let cells = list.get(graph.len());
-                puzzle.layout.apply(&turn.transformation, cells, &mut next);
-                slots.iter().for_each(|&slot| next[slot] = cells[slot]);
-                if puzzle.is_legal(&next) {
-                    let mode = list.find_or_add(&next, budget)?;
-                    links.push(ModeLink { mode, map: index, label: index });
+                for (turn, next) in turns.iter().zip(children.chunks_mut(cell_count)) {
+                    puzzle.layout.apply(&turn.transformation, cells, next);
+                    slots.iter().for_each(|&slot| next[slot] = cells[slot]);
+                }
+                for (next, index) in children.chunks(cell_count).take(turns.len()).zip(first..) {
+                    if puzzle.is_legal(next) {
+                        let mode = list.find_or_add(next, budget)?;
+                        links.push(ModeLink { mode, map: index, label: index });
+                    }
                 }
             }
             graph.push_within(&links, budget)?;
