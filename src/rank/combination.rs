@@ -37,15 +37,15 @@ impl Binomials {
     }
 }
 
-/// Returns the number of sets of `len` signs below `bound`: the binomial coefficient.
+/// Returns the number of sets of `len` signs below `bound`: the binomial coefficient. It is 0 if
+/// `len` exceeds `bound`.
 ///
 /// # Errors
-/// If `bound` exceeds 256, `len` exceeds `bound`, or the number does not fit a `u64`.
+/// If `bound` exceeds 256, or the number does not fit a `u64`.
 #[inline]
 #[doc(alias = "binomial", alias = "choose")]
 pub fn combination_count(bound: usize, len: usize) -> Result<u64, RankError> {
     check_len(bound, MAX_SIGNS)?;
-    check_len(len, bound)?;
     match Binomials::new().choose(bound, len) {
         u64::MAX => Err(RankError::TooManyRows),
         count => Ok(count),
@@ -66,10 +66,11 @@ pub fn combination_count(bound: usize, len: usize) -> Result<u64, RankError> {
 /// ```
 ///
 /// # Errors
-/// As [`combination_count`], and if a sign repeats or is not below `bound`.
+/// As [`combination_count`], and if there are too many signs, or one repeats or is not below `bound`.
 #[inline]
 #[doc(alias = "combinadic")]
 pub fn rank_combination(bound: usize, signs: &[u8]) -> Result<u64, RankError> {
+    check_len(signs.len(), bound)?;
     let last = combination_count(bound, signs.len())? - 1;
     let binomials = Binomials::new();
     // Each sign is followed by the sets that have the same signs before it, and only greater ones after.

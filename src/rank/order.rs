@@ -106,15 +106,17 @@ pub fn permutations(len: usize) -> Result<impl Iterator<Item = Signs> + Clone, R
 /// ```
 ///
 /// # Errors
-/// If `bound` exceeds 256, or `len` exceeds `bound`.
+/// If `bound` exceeds 256.
 #[inline]
 pub fn combinations(
     bound: usize,
     len: usize,
 ) -> Result<impl Iterator<Item = Signs> + Clone, RankError> {
     check_len(bound, MAX_SIGNS)?;
-    check_len(len, bound)?;
-    Ok(in_order((0..=u8::MAX).take(len).collect(), move |signs| step_combination(bound, signs)))
+    let first = (len <= bound).then(|| (0..=u8::MAX).take(len).collect());
+    Ok(first
+        .into_iter()
+        .flat_map(move |row| in_order(row, move |signs| step_combination(bound, signs))))
 }
 
 /// Yields `row`, and every later arrangement of its signs.

@@ -105,6 +105,14 @@ fn large_combinations_rank_as_rows_of_two_signs_do() {
 }
 
 #[test]
+fn there_is_no_set_of_more_signs_than_there_are() {
+    for (bound, len) in [(0, 1), (2, 3), (40, 41), (256, usize::MAX)] {
+        assert_eq!(combination_count(bound, len), Ok(0));
+        assert_eq!(combinations(bound, len).unwrap().count(), 0);
+    }
+}
+
+#[test]
 fn bad_combinations_are_refused() {
     let repeated = RankError::RepeatedSign { sign: 1, place: 1 };
     let out_of_range = RankError::SignOutOfRange { sign: 4, place: 1, bound: 4 };
@@ -117,7 +125,8 @@ fn bad_combinations_are_refused() {
         Err(RankError::NotRising { sign: 2, place: 2 })
     );
     assert_eq!(next_combination(256, &mut [254, 255]), Ok(false));
-    assert_eq!(combinations(2, 3).err(), Some(RankError::TooLong { len: 3, max: 2 }));
+    assert_eq!(rank_combination(2, &[0, 1, 2]), Err(RankError::TooLong { len: 3, max: 2 }));
+    assert!(unrank_combination(2, 0, &mut [0; 3]).is_err());
     assert_eq!(combination_count(257, 1), Err(RankError::TooLong { len: 257, max: 256 }));
 }
 
