@@ -18,6 +18,8 @@ use std::ops::Range;
 
 /// So many children of one state may wait in a batch.
 const FEW_CHILDREN: usize = 1024;
+/// Fewer wait if they own heap, as that is not counted until they are stored.
+const FEW_OWNERS: usize = 64;
 
 /// Finds a path with the fewest moves, by breadth-first search.
 ///
@@ -96,11 +98,15 @@ pub(super) fn expand_layer<S: Clone + Eq + Hash, I: IntoIterator<Item = S>>(
             }
         }
     }
-    let batch_len = if needs_drop::<S>() { 64 } else { Batch::<S>::TARGET };
+    let (batch_len, few) = if needs_drop::<S>() {
+        (FEW_OWNERS, FEW_OWNERS)
+    } else {
+        (Batch::<S>::TARGET, FEW_CHILDREN)
+    };
     batch.reset(0, usize::MAX);
     for parent in layer {
         let children = successors(&seen.states.nodes[parent]).into_iter();
-        if children.size_hint().1.is_some_and(|most| most <= FEW_CHILDREN) {
+        if children.size_hint().1.is_some_and(|most| most <= few) {
             for_each_state(children, |child| batch.push_node(child, 0));
         } else {
             // There may be no end of them, so they are stored along the way.

@@ -111,3 +111,20 @@ fn an_endless_fill_ends_at_its_memory_limit() {
     // One state may have no end of successors.
     assert_eq!(FloodFill::new([0u64]).memory(LIMIT).run(|_| 0..).err(), Some(SearchError::Memory));
 }
+
+#[test]
+fn many_large_children_do_not_wait_past_the_memory_limit() {
+    const LIMIT: u64 = 16 << 20;
+    const CHILD_BYTES: usize = 64 << 10;
+    // A layer so wide is expanded in batches.
+    let starts = (0..100_000u32).map(|number| (number, Vec::new()));
+    let made = &std::cell::Cell::new(0);
+    let fill = FloodFill::new(starts).memory(LIMIT).run(|&(parent, _)| {
+        (0..1000).map(move |child| {
+            made.set(made.get() + CHILD_BYTES as u64);
+            (parent * 1000 + child, vec![1u8; CHILD_BYTES])
+        })
+    });
+    assert_eq!(fill.err(), Some(SearchError::Memory));
+    assert!((LIMIT / 4..LIMIT * 3 / 2).contains(&made.get()), "{made:?}");
+}
