@@ -9,10 +9,9 @@ use std::process::Command;
 /// twsearch gets what we get: one thread and 1 GiB.
 pub const PEER_FLAGS: &str = "--nowrite -M 1024 -t 1";
 /// Both programs spell these flags alike.
-const CENSUSES: [(&str, &str); 5] = [
+const CENSUSES: [(&str, &str); 4] = [
     ("3x3x3.tws", "--omit EDGE"),
     ("2x2x2.tws", "--moves U,R,F"),
-    ("3x3x3.tws", "--moves U,R"),
     ("pyraminx.tws", "--omit CORNER2 --moves L,R,F,D"),
     ("skewb.tws", "--moves DFR,UBR,UFL,DBL"),
 ];
