@@ -194,14 +194,14 @@ impl Outward {
     fn penalty(&self, left: usize, right: usize, core: &Range<usize>) -> i32 {
         // A sign joins the core on its side only with a free neighbour to go the other way.
         let leans_left = |sign| (sign >= core.end) != self.is_reverse;
+        let are_partners =
+            left + right + 1 == self.start.len() && (left < right) != self.is_reverse;
         match (core.contains(&left), core.contains(&right)) {
             _ if left == EDGE || right == EDGE => 0,
             (true, false) if leans_left(right) => MOVE,
             (false, true) if !leans_left(left) => MOVE,
             (false, false) if left == right + 1 => self.falling(),
-            (false, false) if left + right + 1 == self.start.len() => {
-                if (left < right) != self.is_reverse { PARTNERS } else { 0 }
-            }
+            (false, false) if are_partners => PARTNERS,
             _ => 0,
         }
     }
