@@ -12,7 +12,7 @@ use std::hash::Hash;
 use std::ops::Deref;
 
 /// The moves and ranks of a family's packed states.
-pub(crate) trait PackedMoves: Copy + Send + Sync {
+pub trait PackedMoves: Copy + Send + Sync {
     fn pack(&self, cells: &[u8]) -> u64;
     fn unpack(&self, word: u64) -> Bytes;
 
