@@ -72,71 +72,57 @@
     reason = "the hidden hooks name private types, so that nobody outside can call or override them"
 )]
 
-// `#[cfg_attr(not(debug_assertions), inline)]` is there for build time, not for speed. An `inline`
-// function is compiled only by the programs that call it, so an optimised build skips the engines
-// that it does not use. The large callees need it too. Unoptimised code is quick to compile, and is
-// compiled here, once for all the tests.
-mod check;
-pub mod costs;
-mod error;
-mod estimate;
-mod fn_space;
-mod graph;
-pub mod heuristic;
-mod layers;
-mod limits;
-mod path;
-#[cfg(feature = "puzzles")]
-mod perm;
-mod problem;
-mod promises;
+mod census;
+mod engine;
 #[cfg(feature = "puzzles")]
 pub mod puzzles;
 #[cfg(feature = "rank")]
 pub mod rank;
-mod reachable;
-mod report;
-mod runtime;
 mod search;
-#[cfg(feature = "serde")]
-mod serialize;
 mod space;
-mod stats;
-mod store;
-mod sweep;
-mod table;
-mod trace;
 
-pub use check::{Fault, SpaceCheck};
-pub use costs::one_call::{astar, dijkstra};
-pub use error::Error;
-pub use fn_space::{FnSpace, from_emit_fn, from_fn, from_moves_fn, from_weighted_fn};
-pub use layers::flood_fill::{Distances, FloodFill, distances};
-pub use layers::one_call::bfs;
-pub use limits::{CancelToken, Limit, Limits};
-pub use path::Path;
+#[cfg(feature = "files")]
+pub use census::table::FileError;
+pub use census::table::{DistanceTable, DistanceTableBuilder};
+pub use census::{Census, CensusReport, Engine};
+pub use engine::error::Error;
+pub use engine::limits::{CancelToken, Limit, Limits};
+pub use engine::stats::{Progress, Stats, Store};
 #[cfg(feature = "mpi")]
-pub use perm::external::Cluster;
+pub use puzzles::census::external::Cluster;
 #[cfg(feature = "puzzles")]
-pub use perm::external::{ExternalCensus, ExternalError};
+pub use puzzles::census::external::{ExternalCensus, ExternalError};
 #[cfg(feature = "puzzles")]
-pub use perm::pruning::{PruningTable, TableSolutions};
-pub use problem::Problem;
-pub use reachable::reachable;
-pub use report::{Outcome, Proof, Report, Setback};
+pub use puzzles::solve::pruning::{PruningTable, TableSolutions};
+pub use search::costs::one_call::{astar, dijkstra};
+pub use search::flood_fill::{Distances, FloodFill, distances};
+pub use search::one_call::bfs;
+pub use search::problem::Problem;
+pub use search::report::{Outcome, Proof, Report, Setback};
+pub use search::trace::Trace;
 pub use search::{
     AStar, Aim, AnytimeAStar, Beam, Bfs, Bidirectional, Dfs, Dijkstra, Guarantee, IdaStar, Iddfs,
     Method, MethodError, Multidirectional, ParallelFront, Play, Ray, ScoreBeam, ScoredMoves,
     SearchRun, Searcher, SearcherBuilder, ShortestPaths, Solutions, Solver, ThreadedBeam,
-    ThreadedBfs, ThreadedIdaStar, ThreadedScoreBeam,
+    ThreadedBfs, ThreadedIdaStar, ThreadedScoreBeam, costs,
 };
+pub use space::check::{Fault, SpaceCheck};
+pub use space::closures::{FnSpace, from_emit_fn, from_fn, from_moves_fn, from_weighted_fn};
+pub use space::path::Path;
+pub use space::reachable::reachable;
 pub use space::{Predecessors, Ranking, SearchSpace};
-pub use stats::{Progress, Stats, Store};
-pub use sweep::{Census, CensusReport, Engine};
-#[cfg(feature = "files")]
-pub use table::FileError;
-pub use table::{DistanceTable, DistanceTableBuilder};
-pub use trace::Trace;
+
+pub mod heuristic {
+    //! Heuristics: estimates of the cost to the goal, which guide `AStar`, `IdaStar`, `Beam` and `Ray`.
+    //!
+    //! Any closure `|state: &State| -> u64` is a [`Heuristic`], if its parameter's type is written out.
+    //! [`Admissible`] declares that one never overestimates, [`Max`] and [`Sum`] combine several, and an
+    //! [`Abstraction`] computes one from a smaller space. To choose one at run time, pass a
+    //! `&dyn Heuristic<_>` or a `Box<dyn Heuristic<_>>`, with `+ Sync` for threads.
+
+    pub use crate::census::table::{Abstraction, AbstractionBuilder};
+    pub use crate::space::heuristic::{Admissible, Blind, Heuristic, Max, Sum};
+}
 
 /// Compiles and runs the Rust code in these pages with the doctests.
 #[cfg(feature = "puzzles")]

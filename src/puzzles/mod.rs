@@ -1,11 +1,14 @@
 //! Sliding boards, Perestanovka and any puzzle whose moves permute places, with their parsers and
 //! heuristics.
 
+pub(crate) mod census;
+pub(crate) mod group;
 mod perestanovka;
 mod permutation;
 #[cfg(feature = "serde")]
 mod serialize;
 mod sliding;
+pub(crate) mod solve;
 mod text;
 #[cfg(feature = "twisty")]
 pub(crate) mod twisty;

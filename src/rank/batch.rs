@@ -3,7 +3,8 @@
 use super::columns::{self, load_words, riffle, store_words};
 use super::lanes::{CastLe, HIGH_BITS, LOW_BITS};
 use super::width::{BLOCK, GroupKernel, Width};
-use fearless_simd::{prelude::*, u8x16};
+use fearless_simd::prelude::*;
+use fearless_simd::u8x16;
 
 /// A row is read or written as a whole block, which reaches into the next. So the last
 /// group of a batch goes through a buffer of this size.

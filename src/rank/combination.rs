@@ -1,7 +1,7 @@
 //! Combinations: sets of `k` signs out of `0..n`, in the lexicographic order of their rising rows.
 
 use super::{MAX_SIGNS, RankError, check_distinct, check_len, check_rank};
-use crate::runtime::bits::ones;
+use crate::engine::bits::ones;
 use std::sync::OnceLock;
 
 /// A binomial coefficient that takes this many and leaves as many does not fit a `u64`.

@@ -35,7 +35,6 @@ pub(crate) mod nibbles;
 mod order;
 mod partial;
 pub(crate) mod scalar;
-pub(crate) mod sort;
 #[cfg(test)]
 pub(crate) mod tests;
 mod vector;
@@ -111,7 +110,6 @@ pub fn unrank(rank: u64, permutation: &mut [u8]) -> Result<(), RankError> {
 ///
 /// # Errors
 /// As [`rank`], and if the lengths of the slices disagree. The ranks before a bad row are written.
-#[cfg_attr(not(debug_assertions), inline)]
 pub fn rank_batch(len: usize, permutations: &[u8], ranks: &mut [u64]) -> Result<(), RankError> {
     rank_batch_at(Level::new(), len, permutations, ranks)
 }
@@ -120,7 +118,6 @@ pub fn rank_batch(len: usize, permutations: &[u8], ranks: &mut [u64]) -> Result<
 ///
 /// # Errors
 /// As [`unrank`], and if the lengths of the slices disagree. The rows before a bad rank are written.
-#[cfg_attr(not(debug_assertions), inline)]
 pub fn unrank_batch(len: usize, ranks: &[u64], permutations: &mut [u8]) -> Result<(), RankError> {
     unrank_batch_at(Level::new(), len, ranks, permutations)
 }

@@ -45,7 +45,6 @@ fn scale(value: u64, numerator: usize, denominator: usize) -> u64 {
     }
 }
 
-#[cfg_attr(not(debug_assertions), inline)]
 fn arrangements(counts: &[u16]) -> Option<u64> {
     let occurrences = counts.iter().flat_map(|&count| 1..=u128::from(count));
     occurrences.zip(1u128..).try_fold(1u64, |total, (occurrence, len)| {
@@ -58,7 +57,6 @@ impl Multiset {
     ///
     /// # Errors
     /// If the row has more than 256 signs, or its arrangements cannot be counted in a `u64`.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub fn new(row: &[u8]) -> Result<Self, RankError> {
         check_len(row.len(), MAX_SIGNS)?;
         let mut counts = vec![0; row.iter().max().map_or(0, |&sign| usize::from(sign) + 1)];

@@ -5,7 +5,8 @@ use super::columns::{self, join_words, load_words, split_words, store_words};
 use super::lanes::CastLe;
 use super::width::{BLOCK, GroupKernel, Width};
 use super::{scalar, vector, with_shuffles};
-use fearless_simd::{Level, prelude::*};
+use fearless_simd::Level;
+use fearless_simd::prelude::*;
 
 pub(crate) const MAX_LEN: usize = 16;
 
@@ -42,7 +43,6 @@ pub(crate) fn rank_all(level: Level, len: usize, rows: &[u64], ranks: &mut [u64]
 }
 
 /// Undoes [`rank_all`], for ranks that are in range.
-#[cfg_attr(not(debug_assertions), inline)]
 pub(crate) fn unrank_all(level: Level, len: usize, ranks: &[u64], rows: &mut [u64]) {
     let done = UnrankWords { len, ranks, rows }.run(level);
     for (row, &rank) in rows.iter_mut().zip(ranks).skip(done) {

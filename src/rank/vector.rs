@@ -2,7 +2,8 @@
 
 use super::lanes::{CastLe, HIGH_BITS, LOW_BITS, greater};
 use super::{FACTORIALS, scalar};
-use fearless_simd::{i8x16, i16x8, prelude::*, u8x16, u16x8, u64x2};
+use fearless_simd::prelude::*;
+use fearless_simd::{i8x16, i16x8, u8x16, u16x8, u64x2};
 
 pub(super) const MAX_LEN: usize = 16;
 

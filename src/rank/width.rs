@@ -3,7 +3,8 @@
 //! Every width runs on every instruction set, in pieces if need be. So the 512-bit kernels can be
 //! tested on a processor that has no AVX-512.
 
-use fearless_simd::{prelude::*, *};
+use fearless_simd::prelude::*;
+use fearless_simd::*;
 
 #[cfg(target_arch = "x86")]
 use std::arch::x86::*;

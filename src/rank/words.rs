@@ -7,7 +7,7 @@
 
 use super::Multiset;
 use super::multiset::Offsets;
-use super::sort::sort_by_key;
+use crate::engine::sort::sort_by_key;
 use fearless_simd::{Level, dispatch};
 
 /// A head or a tail has at most this many bits, and this many values. The entries in use then fit
@@ -288,7 +288,7 @@ impl Middle {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::runtime::random::Random;
+    use crate::engine::random::Random;
 
     #[test]
     fn words_rank_as_their_rows_do() {

@@ -9,11 +9,11 @@
 use super::driver::{Run, SearchResult, run_search};
 use super::least_cost::Guide;
 use super::{AStar, name};
-use crate::estimate::Heuristic;
-use crate::graph::Graph;
-use crate::path::Proved;
-use crate::runtime::budget::Budget;
-use crate::store::NodeTable;
+use crate::engine::budget::Budget;
+use crate::engine::graph::Graph;
+use crate::engine::store::NodeTable;
+use crate::space::heuristic::Heuristic;
+use crate::space::path::Proved;
 use crate::{Error, Limit, Outcome, Path, Problem, Report, SearchSpace, Searcher};
 
 /// Below this weight a run takes nearly as long as the last one, at weight 1, and proves less.

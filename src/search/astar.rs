@@ -4,9 +4,9 @@ use super::driver::{Run, SearchResult, run_search};
 use super::estimator::NodeEstimator;
 use super::least_cost::{Guide, least_cost};
 use super::name;
-use crate::estimate::Heuristic;
-use crate::graph::Graph;
-use crate::store::NodeTable;
+use crate::engine::graph::Graph;
+use crate::engine::store::NodeTable;
+use crate::space::heuristic::Heuristic;
 use crate::{Error, Problem, Report, SearchSpace, Searcher};
 
 /// A*: finds a cheapest path, guided by a heuristic that estimates the cost that is left.

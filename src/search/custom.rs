@@ -1,8 +1,9 @@
 //! What a user's own search method needs: limits, statistics and a report.
 
 use super::driver::Run;
-use crate::graph::{Children, Unpacked};
-use crate::path::Proved;
+use crate::engine::graph::Children;
+use crate::space::Unpacked;
+use crate::space::path::Proved;
 use crate::space::symmetry::canonical;
 use crate::{Limit, Outcome, Path, Problem, Report, SearchSpace};
 use std::fmt;

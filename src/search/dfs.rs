@@ -9,11 +9,11 @@
 
 use super::driver::{Run, SearchResult, run_search};
 use super::name;
-use crate::graph::{Children, Graph, StateId};
-use crate::path::Proved;
-use crate::runtime::alloc::SegmentedVec;
-use crate::runtime::budget::Budget;
-use crate::store::HashedRegistry;
+use crate::engine::budget::Budget;
+use crate::engine::graph::{Children, Graph, StateId};
+use crate::engine::memory::SegmentedVec;
+use crate::engine::store::HashedRegistry;
+use crate::space::path::Proved;
 use crate::{Limit, Problem, Report, SearchSpace, Searcher};
 
 /// Depth-first search: finds some path, by always expanding the newest state.
@@ -137,7 +137,6 @@ struct LimitedStack {
 }
 
 impl LimitedStack {
-    #[cfg_attr(not(debug_assertions), inline)]
     fn new(starts: StateId, budget: &mut Budget<'_>) -> Result<Self, Limit> {
         let mut stack = Self {
             entries: SegmentedVec::new(),

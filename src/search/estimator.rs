@@ -1,7 +1,7 @@
 //! A heuristic's estimates for a graph's nodes.
 
-use crate::estimate::Heuristic;
-use crate::graph::{CellHeuristic, Graph};
+use crate::engine::graph::{CellHeuristic, Graph};
+use crate::space::heuristic::Heuristic;
 use crate::space::if_present;
 use crate::{Problem, SearchSpace};
 use std::marker::PhantomData;

@@ -1,11 +1,11 @@
 //! The goal test: by comparison, by a hash table of goals, or by the user's closure.
 
 use crate::Limit;
-use crate::graph::{Graph, StateId};
-use crate::problem::Goal;
-use crate::runtime::budget::Budget;
-use crate::runtime::hasher::StateHasher;
-use crate::store::StateList;
+use crate::engine::budget::Budget;
+use crate::engine::graph::{Graph, StateId};
+use crate::engine::hasher::StateHasher;
+use crate::engine::store::StateList;
+use crate::search::problem::Goal;
 use hashbrown::HashTable;
 use std::ops::Range;
 

@@ -3,33 +3,46 @@
 mod anytime;
 mod astar;
 mod beam;
+mod bfs;
+mod bidirectional;
+mod both_ends;
+pub mod costs;
 mod custom;
 pub(crate) mod deepening;
 mod dfs;
 mod driver;
 mod estimator;
+pub(crate) mod flood_fill;
 mod goal;
-pub(crate) mod layered;
 mod least_cost;
 mod method;
+mod multidirectional;
+pub(crate) mod one_call;
 mod parallel_front;
+pub(crate) mod problem;
 mod ray;
+pub(crate) mod report;
 mod shorten;
+mod shortest_paths;
 mod solver;
+pub(crate) mod trace;
 
 pub use anytime::AnytimeAStar;
 pub use astar::{AStar, Dijkstra};
 pub use beam::{Beam, Play, ScoreBeam, ScoredMoves, ThreadedBeam, ThreadedScoreBeam};
+pub use bfs::{Bfs, ThreadedBfs};
+pub use bidirectional::Bidirectional;
 pub use custom::{Guarantee, SearchRun};
 pub use deepening::{IdaStar, Iddfs, Solutions, ThreadedIdaStar};
 pub use dfs::Dfs;
 #[cfg(feature = "puzzles")]
 pub(crate) use driver::run_in_full;
 pub(crate) use driver::run_unpacked;
-pub use layered::{Bfs, Bidirectional, Multidirectional, ShortestPaths, ThreadedBfs};
 pub use method::{Method, MethodError, SearcherBuilder};
+pub use multidirectional::Multidirectional;
 pub use parallel_front::ParallelFront;
 pub use ray::Ray;
+pub use shortest_paths::ShortestPaths;
 pub use solver::{Aim, Solver};
 
 use crate::{Problem, Report, SearchSpace};

@@ -1,12 +1,12 @@
 //! The search in which every state of the frontier tries one move a step.
 
+use super::bfs::breadth_first;
 use super::driver::{Run, SearchResult, run_search};
-use super::layered::breadth_first;
 use super::name;
-use crate::graph::{Children, Graph, StateId};
-use crate::layers::Sequential;
-use crate::path::Proved;
-use crate::runtime::alloc::SegmentedVec;
+use crate::engine::breadth_first::Sequential;
+use crate::engine::graph::{Children, Graph, StateId};
+use crate::engine::memory::SegmentedVec;
+use crate::space::path::Proved;
 use crate::{Problem, Report, SearchSpace, Searcher};
 
 /// A search in which every state of the frontier tries one move a step. It uses no threads.

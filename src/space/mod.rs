@@ -1,15 +1,28 @@
 //! The traits through which a user describes a space.
 
+pub(crate) mod check;
+pub(crate) mod closures;
+pub(crate) mod heuristic;
+pub(crate) mod path;
+pub(crate) mod promises;
 mod ranking;
+pub(crate) mod reachable;
+mod reversed;
+#[cfg(feature = "serde")]
+pub(crate) mod serialize;
 pub(crate) mod symmetry;
+mod unpacked;
 
 pub use ranking::Ranking;
 pub(crate) use ranking::{BROKEN_RANKING, Unranked, checked_rank, covered_rank, expect_round_trip};
+pub(crate) use reversed::Reversed;
+pub(crate) use unpacked::Unpacked;
 
-use crate::graph::{Encoding, NeverPacked, PackedMoves, PuzzleMethod, PuzzleMethodKind};
-use crate::runtime::heap;
+use crate::engine::graph::{Encoding, NeverPacked, PackedMoves, PuzzleMethod, PuzzleMethodKind};
+use crate::engine::memory::heap;
 use std::hash::Hash;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// A state space: a directed graph whose nodes are states and whose edges are moves.
 ///

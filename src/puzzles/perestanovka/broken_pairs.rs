@@ -2,9 +2,9 @@
 
 use super::Perestanovka;
 use crate::Error;
-use crate::estimate::{Heuristic, forward_heuristic};
+use crate::engine::impl_debug;
 use crate::puzzles::Row;
-use crate::runtime::impl_debug;
+use crate::space::heuristic::{Heuristic, forward_heuristic};
 
 /// A move makes three new pairs: at the front, at the end, and across the gap.
 const MENDED_PER_MOVE: u64 = 3;

@@ -10,8 +10,8 @@
 use super::Rule;
 use super::linked::{EDGE, Linked};
 use crate::Limit;
-use crate::runtime::budget::Budget;
-use crate::runtime::random::Random;
+use crate::engine::budget::Budget;
+use crate::engine::random::Random;
 use std::ops::Range;
 
 /// The search for one pair of two or more signs. A sign is named by its place in the target.
@@ -33,7 +33,6 @@ pub(super) struct Construction {
 impl Construction {
     /// Makes a path of under three moves for each sign, which replaces a `best` that is longer or
     /// empty. The target must be within reach.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn new(
         rule: Rule,
         start: &[u8],
@@ -82,7 +81,6 @@ impl Construction {
     ///
     /// A small change to the opening alters the end of a run wholly, and its first part hardly. So
     /// the first part is improved by hill climbing, and the end is left to luck.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn try_openings(
         &mut self,
         moves: usize,

@@ -7,7 +7,7 @@
 
 use super::Rule;
 use crate::Limit;
-use crate::runtime::budget::Budget;
+use crate::engine::budget::Budget;
 use std::ops::Range;
 
 /// Rows are copied in pieces of this size, which is quicker than a copy of the exact length.
@@ -30,7 +30,6 @@ pub(super) struct Deepening {
 }
 
 impl Deepening {
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn new(rule: Rule, start: &[u8], target: &[u8]) -> Self {
         let target = super::places_in(start, target);
         Self { rule, is_odd: crate::rank::is_odd(&target) == Ok(true), target }
@@ -47,7 +46,6 @@ impl Deepening {
     }
 
     /// Whether the parity of the rows and the target's middle allow a path of `moves` moves.
-    #[cfg_attr(not(debug_assertions), inline)]
     fn allows(&self, moves: usize) -> bool {
         let len = self.target.len();
         let middle = self.target.get(moves..len.saturating_sub(moves)).unwrap_or(&[]);
@@ -57,7 +55,6 @@ impl Deepening {
     }
 
     /// Returns the indexes of exactly `moves` moves, one or more, that lead to the target.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn search(
         &self,
         moves: usize,

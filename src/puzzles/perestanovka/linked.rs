@@ -85,7 +85,6 @@ impl Linked {
     }
 
     /// Returns the indexes of the moves so far, in a game of `len` signs.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn route(&self, rule: Rule, len: usize) -> Vec<u32> {
         let mut row = self.start;
         let index = |&(first, is_reverse): &(u8, bool)| {

@@ -4,8 +4,8 @@ use super::construction::Construction;
 use super::deepening::Deepening;
 use super::outward::Outward;
 use super::{Rule, pairing};
-use crate::graph::{PuzzleAnswer, PuzzleMethod, PuzzleTask, Route};
-use crate::runtime::budget::Budget;
+use crate::engine::budget::Budget;
+use crate::engine::graph::{PuzzleAnswer, PuzzleMethod, PuzzleTask, Route};
 use crate::{Limit, Setback};
 
 /// More pairs of a start and a goal are searched sooner all at once, with a table.
@@ -26,7 +26,6 @@ const CONSTRUCTION_BYTES: usize = 32 << 10;
 pub(super) struct Shortest(pub(super) Rule);
 
 impl PuzzleMethod for Shortest {
-    #[cfg_attr(not(debug_assertions), inline)]
     fn solve(
         &mut self,
         task: &PuzzleTask<'_>,
@@ -67,7 +66,6 @@ impl PuzzleMethod for Shortest {
 pub(super) struct Any(pub(super) Rule);
 
 impl PuzzleMethod for Any {
-    #[cfg_attr(not(debug_assertions), inline)]
     fn solve(
         &mut self,
         task: &PuzzleTask<'_>,
@@ -113,7 +111,6 @@ impl Bounds {
     }
 
     /// Does the work that needs no clock.
-    #[cfg_attr(not(debug_assertions), inline)]
     fn narrow(
         &mut self,
         rule: Rule,
@@ -144,7 +141,6 @@ impl Bounds {
     }
 
     /// Shares the time between the openings, the beams and the proof.
-    #[cfg_attr(not(debug_assertions), inline)]
     fn improve(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
         let mut rounds = 1;
         while !self.is_shortest() {

@@ -14,11 +14,10 @@ pub use rule::{PairMove, Rule};
 
 use super::permutation::Signs;
 use super::{PermutationPuzzle, Row};
-use crate::graph::{Bytes, Codec, Encoding, PackedMoves};
-use crate::graph::{PuzzleMethod, PuzzleMethodKind};
-use crate::perm::pruning;
+use crate::engine::graph::{Bytes, Codec, Encoding, PackedMoves, PuzzleMethod, PuzzleMethodKind};
+use crate::engine::random::Random;
+use crate::puzzles::solve::pruning;
 use crate::rank::surplus_sign;
-use crate::runtime::random::Random;
 use crate::{Error, Predecessors, Ranking, SearchSpace};
 
 /// «Перестановка»: a row of up to 256 distinct signs, where a move takes out an adjacent pair and
@@ -47,7 +46,6 @@ impl Perestanovka {
     ///
     /// # Errors
     /// Unless `len` is 1 to 256.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub fn new(len: usize, rule: Rule) -> Result<Self, Error> {
         Self::with_signs(Signs::new(1..=len)?, rule)
     }
@@ -57,12 +55,10 @@ impl Perestanovka {
     ///
     /// # Errors
     /// If a sign is repeated, or there are none or more than 256.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub fn parse(start: &str, rule: Rule) -> Result<Self, Error> {
         Self::with_signs(Signs::parse(start)?, rule)
     }
 
-    #[cfg_attr(not(debug_assertions), inline)]
     fn with_signs(signs: Signs, rule: Rule) -> Result<Self, Error> {
         signs.check_distinct()?;
         let len = signs.start.len();
@@ -94,13 +90,11 @@ impl Perestanovka {
     ///
     /// # Errors
     /// Unless it is an arrangement of the start row.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub fn parse_row(&self, text: &str) -> Result<Row, Error> {
         self.puzzle.parse_row(text)
     }
 
     /// Writes a row as the start row was written: run together, or with spaces.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub fn format(&self, row: &Row) -> String {
         self.puzzle.format(row)
     }

@@ -8,8 +8,8 @@
 use super::Rule;
 use super::linked::{EDGE, Linked, Links};
 use crate::Limit;
-use crate::runtime::budget::Budget;
-use crate::runtime::random::Random;
+use crate::engine::budget::Budget;
+use crate::engine::random::Random;
 use std::ops::Range;
 
 const WIDTH: usize = 500;
@@ -62,7 +62,6 @@ impl Outward {
     }
 
     /// Replaces `best` if a beam finds a shorter path. Each call tries another way.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn search(
         &mut self,
         best: &mut Vec<u32>,

@@ -10,7 +10,7 @@ use super::Rule;
 use super::deepening::Deepening;
 use super::linked::{EDGE, Linked};
 use crate::Limit;
-use crate::runtime::budget::Budget;
+use crate::engine::budget::Budget;
 
 /// A pass may end this many moves early or late, and leave twice as many signs without a partner.
 const SLACK: usize = 3;
@@ -19,7 +19,6 @@ const EXPANSIONS_A_SIGN: u64 = 20;
 const MAX_EXPANSIONS: u64 = 1 << 20;
 
 /// Tries a pass from each place, for a path of up to `most` moves.
-#[cfg_attr(not(debug_assertions), inline)]
 pub(super) fn search(
     rule: Rule,
     start: &[u8],

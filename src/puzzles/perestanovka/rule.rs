@@ -1,7 +1,8 @@
 //! The rules and moves of Perestanovka.
 
 use crate::Error;
-use std::{fmt, str::FromStr};
+use std::fmt;
+use std::str::FromStr;
 
 /// Where the two signs of a pair go. It displays and parses as `forward`, `reverse` or `both`.
 ///
@@ -51,7 +52,6 @@ impl fmt::Display for Rule {
 impl FromStr for Rule {
     type Err = Error;
 
-    #[cfg_attr(not(debug_assertions), inline)]
     fn from_str(text: &str) -> Result<Self, Error> {
         [Self::Forward, Self::Reverse, Self::Both]
             .into_iter()
@@ -80,7 +80,6 @@ pub struct PairMove {
 
 impl PairMove {
     /// Returns the moves of a game: the forward ones by place, then the reverse ones.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn all(len: usize, rule: Rule) -> Vec<Self> {
         let of_kind = |is_reverse| (1..len).map(move |at| Self { is_reverse, place: at as u8 });
         let all = of_kind(false).chain(of_kind(true));
@@ -88,7 +87,6 @@ impl PairMove {
     }
 
     /// Returns the move as a permutation of `len` places.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn places(self, len: usize) -> Vec<u8> {
         let (first, second) = (self.place - 1, self.place);
         let (front, end) = if self.is_reverse { (second, first) } else { (first, second) };

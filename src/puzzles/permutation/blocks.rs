@@ -1,9 +1,9 @@
 //! A puzzle of distinct signs for the block engine. It has one mode.
 
 use super::generators::Generators;
-use crate::graph::Bytes;
-use crate::graph::SearchDirection::{self, Backward, Forward};
-use crate::perm::{BlockModel, ModeGraph, ModeLink, places_of_signs};
+use crate::engine::graph::Bytes;
+use crate::engine::graph::SearchDirection::{self, Backward, Forward};
+use crate::puzzles::census::{BlockModel, ModeGraph, ModeLink, places_of_signs};
 use crate::rank::MAX_LEN;
 use std::sync::Arc;
 

@@ -19,7 +19,6 @@ impl PermutationPuzzle {
     ///
     /// # Errors
     /// Unless `len` is 1 to 256.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub fn pancakes(len: usize) -> Result<Self, Error> {
         let signs = Signs::new(1..=len)?;
         let flip = |count: usize| from_change(count.to_string(), len, |row| row[..count].reverse());
@@ -30,7 +29,6 @@ impl PermutationPuzzle {
     ///
     /// # Errors
     /// Unless `len` is 2 to 256.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub fn lrx(len: usize) -> Result<Self, Error> {
         if len < 2 {
             return Err(Error::setting("the length of an LRX row", "at least 2"));
@@ -43,7 +41,6 @@ impl PermutationPuzzle {
     ///
     /// # Errors
     /// Unless `len` is at most 256, and `window` is 2 to `len`.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub fn top_spin(len: usize, window: usize) -> Result<Self, Error> {
         let signs = Signs::new(1..=len)?;
         if !(2..=len).contains(&window) {

@@ -2,13 +2,14 @@
 
 use super::blocks::RowBlocks;
 use super::generators::{Generators, OrbitBounds};
-use crate::graph::SearchDirection::Forward;
-use crate::graph::{
+use crate::engine::budget::Budget;
+use crate::engine::graph::SearchDirection::Forward;
+use crate::engine::graph::{
     Bytes, CanonicalSequences, Family, OrbitSize, Renaming, numbers, renaming_between,
 };
-use crate::perm::{BlockModel, PieceModel, PieceOrbit, PieceSource};
+use crate::puzzles::census::BlockModel;
+use crate::puzzles::group::{PieceModel, PieceOrbit, PieceSource};
 use crate::rank;
-use crate::runtime::budget::Budget;
 
 impl Generators {
     fn orbit(&self) -> &OrbitBounds {

@@ -2,10 +2,10 @@
 
 use super::{PermutationPuzzle, Row};
 use crate::Error;
-use crate::estimate::{Heuristic, forward_heuristic};
-use crate::graph::SearchDirection::Forward;
+use crate::engine::graph::SearchDirection::Forward;
+use crate::engine::impl_debug;
 use crate::rank::MAX_SIGNS;
-use crate::runtime::impl_debug;
+use crate::space::heuristic::{Heuristic, forward_heuristic};
 
 /// Counts the neighbours in a stack of pancakes that are not neighbours in a goal, with the plate
 /// as one more pancake (Helmert, "Landmark heuristics for the pancake problem", 2010).

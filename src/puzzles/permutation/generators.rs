@@ -2,9 +2,9 @@
 
 use super::invariants::Invariants;
 use super::packing::Packing;
-use crate::graph::SearchDirection::{self, Forward};
-use crate::graph::{Bytes, CanonicalSequences, OrbitSize};
-use crate::perm::{Group, Perm};
+use crate::engine::graph::SearchDirection::{self, Forward};
+use crate::engine::graph::{Bytes, CanonicalSequences, OrbitSize};
+use crate::puzzles::group::{Group, Perm};
 use crate::rank::{self, Multiset};
 use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
@@ -16,7 +16,7 @@ const MAX_LEN_FOR_QUICK_GROUP: usize = 64;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct OrbitBounds {
     pub(super) size: OrbitSize,
-    /// As [`Family::max_layers`](crate::graph::Family::max_layers).
+    /// As [`Family::max_layers`](crate::engine::graph::Family::max_layers).
     pub(super) max_layers: u64,
 }
 
@@ -44,7 +44,6 @@ pub(crate) struct Generators {
 impl Generators {
     /// Creates the moves' tables. `signs` uses each of `0..kinds`, and every move is a permutation
     /// of its length.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(crate) fn new(signs: &[u8], moves: Vec<Perm>) -> Self {
         let mut sorted_signs = signs.to_vec();
         sorted_signs.sort_unstable();

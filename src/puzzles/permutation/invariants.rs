@@ -8,12 +8,12 @@
 //! 3. The orbits whose colours are all distinct keep their coset of the group that acts on them.
 
 use crate::Limits;
-use crate::graph::Bytes;
-use crate::perm::{Group, Perm, Transformation};
+use crate::engine::budget::Budget;
+use crate::engine::graph::Bytes;
+use crate::engine::hasher::hash;
+use crate::engine::sort::{sort_by, sort_by_key};
+use crate::puzzles::group::{Group, Perm, Transformation};
 use crate::rank::scalar::is_odd;
-use crate::rank::sort::{sort_by, sort_by_key};
-use crate::runtime::budget::Budget;
-use crate::runtime::hasher::hash;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 

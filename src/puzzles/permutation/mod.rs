@@ -23,11 +23,10 @@ pub use patterns::{PatternDatabase, PatternDatabaseBuilder};
 pub use row::Row;
 pub(super) use signs::Signs;
 
-use crate::graph::SearchDirection::{Backward, Forward};
-use crate::graph::{Bytes, Codec, Encoding, PackedMoves};
-use crate::graph::{PuzzleMethod, PuzzleMethodKind};
-use crate::perm::{NamedMoves, Perm, Transformation};
-use crate::perm::{pruning, words};
+use crate::engine::graph::SearchDirection::{Backward, Forward};
+use crate::engine::graph::{Bytes, Codec, Encoding, PackedMoves, PuzzleMethod, PuzzleMethodKind};
+use crate::puzzles::group::{Perm, Transformation};
+use crate::puzzles::solve::{NamedMoves, pruning, words};
 use crate::rank::scalar;
 use crate::{Error, Predecessors, Ranking, SearchSpace};
 use generators::Generators;
@@ -124,7 +123,6 @@ impl PermutationPuzzle {
 
     /// Appends the inverse of each move that has none yet, under the move's name with a `'`.
     #[must_use]
-    #[cfg_attr(not(debug_assertions), inline)]
     pub fn with_inverses(self) -> Self {
         let named = |direction| self.names.iter().zip(self.places.moves(direction));
         let mut known: HashSet<_> = self.places.moves(Forward).iter().collect();
@@ -156,13 +154,11 @@ impl PermutationPuzzle {
     ///
     /// # Errors
     /// Unless it is an arrangement of the start row.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub fn parse_row(&self, text: &str) -> Result<Row, Error> {
         self.row(&self.signs.numbers(text)?)
     }
 
     /// Writes a row as the start row was written: run together, or with spaces.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub fn format(&self, row: &Row) -> String {
         self.signs.format(row.signs())
     }
@@ -181,7 +177,6 @@ impl PermutationPuzzle {
     }
 
     /// Returns how many rows any one row can reach, by Schreier-Sims. `None` if signs repeat.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub fn reachable_count(&self) -> Option<StateCount> {
         let count = || StateCount::product(self.places.group().order_factors());
         self.places.has_distinct_signs.then(count)
@@ -355,7 +350,6 @@ impl AsRef<Self> for PermutationPuzzle {
 }
 
 impl fmt::Debug for PermutationPuzzle {
-    #[cfg_attr(not(debug_assertions), inline)]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let start = self.format(&self.start());
         f.debug_struct("PermutationPuzzle")

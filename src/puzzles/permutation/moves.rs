@@ -30,14 +30,12 @@ fn check_len(name: &str, expected: usize, found: usize) -> Result<(), Error> {
     Ok(())
 }
 
-#[cfg_attr(not(debug_assertions), inline)]
 pub(super) fn from_list(name: &str, places: &[usize], len: usize) -> Result<Vec<u8>, Error> {
     check_len(name, len, places.len())?;
     let mut check = checker(name, len);
     places.iter().map(|place| check(Some(*place), place)).collect()
 }
 
-#[cfg_attr(not(debug_assertions), inline)]
 pub(super) fn parse(name: &str, text: &str, len: usize) -> Result<Vec<u8>, Error> {
     let mut check = checker(name, len);
     if !text.contains(['(', ')']) {

@@ -2,10 +2,11 @@
 
 use super::generators::{Generators, OrbitBounds};
 use crate::Limits;
-use crate::graph::{OrbitSize, SearchDirection::Forward};
-use crate::perm::{Group, Perm, Transformation};
-use crate::runtime::budget::Budget;
-use crate::runtime::random::Random;
+use crate::engine::budget::Budget;
+use crate::engine::graph::OrbitSize;
+use crate::engine::graph::SearchDirection::Forward;
+use crate::engine::random::Random;
+use crate::puzzles::group::{Group, Perm, Transformation};
 
 /// Up to this length Schreier-Sims takes milliseconds, whatever the moves.
 const MAX_LEN_FOR_ANY_GROUP: usize = 40;

@@ -5,7 +5,7 @@
 use super::generators::Generators;
 use super::packing::Packing;
 use super::word_moves::{MAX_LEN, NIBBLE, WordMoves};
-use crate::graph::{Batch, Bytes, Edge, PackedMoves, Parents, SearchDirection, StateId};
+use crate::engine::graph::{Batch, Bytes, Edge, PackedMoves, Parents, SearchDirection, StateId};
 use crate::rank::nibbles;
 use fearless_simd::Level;
 

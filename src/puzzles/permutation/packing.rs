@@ -1,7 +1,7 @@
 //! The tables with which the rows of one puzzle are moved and ranked as words.
 
 use super::word_moves::{MAX_LEN, NIBBLE, WordMoves};
-use crate::perm::Perm;
+use crate::puzzles::group::Perm;
 use crate::rank::{Multiset, WordRanks};
 use std::sync::OnceLock;
 
@@ -16,7 +16,6 @@ pub(super) struct Packing {
 
 impl Packing {
     /// Builds the tables. `None` if a row of these signs, which are sorted, does not fit a word.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn new(signs: &[u8], moves: [&[Perm]; 2]) -> Option<Self> {
         let kinds = signs.last().map_or(0, |&sign| usize::from(sign) + 1);
         let least_bits = kinds.max(2).next_power_of_two().ilog2() as usize;

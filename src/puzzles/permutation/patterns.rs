@@ -3,13 +3,13 @@
 use super::generators::Generators;
 use super::projection::{AbstractSpace, Projection};
 use super::{PermutationPuzzle, Row};
-use crate::estimate::{Heuristic, forward_heuristic};
-use crate::graph::{Family, numbers};
-use crate::layers::Parallel;
-use crate::runtime::budget::{Budget, RunOptions, run_option_methods};
-use crate::runtime::impl_debug;
-use crate::runtime::workers::{Workers, threads_method};
-use crate::table::{CostTable, FileError, Width};
+use crate::census::table::{CostTable, FileError, Width};
+use crate::engine::breadth_first::Parallel;
+use crate::engine::budget::{Budget, RunOptions, run_option_methods};
+use crate::engine::graph::{Family, numbers};
+use crate::engine::impl_debug;
+use crate::engine::workers::{Workers, threads_method};
+use crate::space::heuristic::{Heuristic, forward_heuristic};
 use crate::{Error, Ranking, SearchSpace};
 use std::path::Path;
 use std::sync::Arc;
@@ -46,7 +46,6 @@ struct Pattern {
 }
 
 impl Pattern {
-    #[cfg_attr(not(debug_assertions), inline)]
     fn fingerprint(&self) -> String {
         let signs = numbers(&self.signs);
         let goal = numbers(self.goal.signs());
@@ -140,7 +139,6 @@ impl<'a> PatternDatabaseBuilder<'a> {
     ///
     /// # Errors
     /// If the goal or a sign is not the puzzle's, the table cannot fit, or a limit stops it.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub fn build(&self) -> Result<PatternDatabase, Error> {
         let pattern = self.pattern()?;
         let space =
@@ -166,7 +164,6 @@ impl<'a> PatternDatabaseBuilder<'a> {
         Ok(PatternDatabase { pattern: pattern.into(), costs: costs.into() })
     }
 
-    #[cfg_attr(not(debug_assertions), inline)]
     fn pattern(&self) -> Result<Pattern, Error> {
         let goal = self.puzzle.row(self.goal.signs())?;
         let generators = self.puzzle.places.clone();

@@ -1,6 +1,6 @@
 //! A permutation puzzle with all but some signs abstracted.
 
-use crate::graph::{Bytes, SearchDirection};
+use crate::engine::graph::{Bytes, SearchDirection};
 use crate::puzzles::permutation::generators::Generators;
 use crate::rank::{MAX_SIGNS, Multiset, RankError, partial_count, rank_distinct, unrank_partial};
 use crate::{Predecessors, Ranking, SearchSpace};
@@ -20,7 +20,6 @@ pub(super) struct Projection {
 impl Projection {
     /// Abstracts all signs but `kept`, which is sorted, and has only signs of the puzzle, each
     /// once.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn new(generators: &Generators, kept: &[u8]) -> Result<Self, RankError> {
         let numbers = std::array::from_fn(|sign| {
             kept.binary_search(&(sign as u8)).unwrap_or(kept.len()) as u8

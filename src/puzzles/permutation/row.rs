@@ -1,6 +1,6 @@
 //! A permutation puzzle's state.
 
-use crate::graph::Bytes;
+use crate::engine::graph::Bytes;
 use std::fmt;
 
 /// A position of a [`PermutationPuzzle`](super::PermutationPuzzle) or of

@@ -16,7 +16,6 @@ pub(in crate::puzzles) struct Signs {
 }
 
 /// Returns the signs in `text`, and whether they are written apart. Stops just past the limit.
-#[cfg_attr(not(debug_assertions), inline)]
 fn split(text: &str) -> (Vec<&str>, bool) {
     let text = text.trim_matches(is_space);
     if !text.contains(is_separator) {
@@ -57,14 +56,12 @@ impl Signs {
         Ok(signs)
     }
 
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(in crate::puzzles) fn parse(text: &str) -> Result<Self, Error> {
         let (row, is_apart) = split(text);
         Ok(Self { separator: if is_apart { " " } else { "" }, ..Self::new(row)? })
     }
 
     /// Looks up a sign. A letter such as й is the same sign whether it is one code point or two.
-    #[cfg_attr(not(debug_assertions), inline)]
     fn find(&self, name: &str) -> Option<u8> {
         let is_alike =
             |known: &String| !(known.is_ascii() && name.is_ascii()) && known.nfd().eq(name.nfd());
@@ -96,7 +93,6 @@ impl Signs {
     }
 
     /// Returns the numbers of the signs in `text`, however many.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn numbers(&self, text: &str) -> Result<Vec<u8>, Error> {
         if let Some(only) = self.find(text.trim_matches(is_space)) {
             return Ok(vec![only]);
@@ -117,7 +113,6 @@ impl Signs {
             .collect()
     }
 
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn format(&self, row: &[u8]) -> String {
         let names: Vec<_> = row.iter().map(|&sign| self.name(sign)).collect();
         let text = names.join(self.separator);

@@ -4,10 +4,11 @@
 //! move shifts equally far go together, by one mask and one shift. A rotation is two such terms, and
 //! a swap three.
 
-use crate::perm::Perm;
+use crate::puzzles::group::Perm;
 use crate::rank::lanes::CastLe;
 use crate::rank::nibbles::LOW_NIBBLES;
-use fearless_simd::{Level, dispatch, prelude::*, u8x16, u8x32, u64x2, u64x4};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x16, u8x32, u64x2, u64x4};
 
 /// The most places that a word holds.
 pub(super) const MAX_LEN: usize = u64::BITS as usize;
@@ -31,7 +32,6 @@ pub(super) struct WordMoves {
     terms: Vec<Vec<Term>>,
 }
 
-#[cfg_attr(not(debug_assertions), inline)]
 fn shuffles(four: &[Perm]) -> [[u8; 32]; 2] {
     let source = |lane: usize, parity: usize| {
         let place = lane % 8 * 2 + parity;
@@ -40,7 +40,6 @@ fn shuffles(four: &[Perm]) -> [[u8; 32]; 2] {
     [0, 1].map(|parity| std::array::from_fn(|lane| source(lane, parity)))
 }
 
-#[cfg_attr(not(debug_assertions), inline)]
 fn terms(four: &[Perm], sign_bits: usize) -> Vec<Term> {
     let mut terms = Vec::new();
     for (lane, sources) in four.iter().enumerate() {
@@ -62,7 +61,6 @@ fn terms(four: &[Perm], sign_bits: usize) -> Vec<Term> {
 }
 
 impl WordMoves {
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn new(moves: &[Perm], sign_bits: usize) -> Self {
         let (shuffles, terms) = match sign_bits {
             NIBBLE => (moves.chunks(4).map(shuffles).collect(), Vec::new()),
@@ -143,7 +141,7 @@ impl WordMoves {
 
 #[test]
 fn every_back_end_moves_as_the_row_does() {
-    let random = &mut crate::runtime::random::Random::new(2);
+    let random = &mut crate::engine::random::Random::new(2);
     let narrow = [(64, 1, 5usize), (26, 1, 3), (32, 2, 37), (21, 3, 8), (2, 1, 1)];
     let nibbles = (1..=16).flat_map(|len| (0..10).map(move |count| (len, NIBBLE, count)));
     for (len, sign_bits, count) in nibbles.chain(narrow) {

@@ -2,8 +2,9 @@
 //! other cells in order.
 
 use super::geometry::SlidingGeometry;
-use crate::graph::{Bytes, SearchDirection};
-use crate::perm::{BlockModel, ModeGraph, ModeLink, Perm, places_of_signs};
+use crate::engine::graph::{Bytes, SearchDirection};
+use crate::puzzles::census::{BlockModel, ModeGraph, ModeLink, places_of_signs};
+use crate::puzzles::group::Perm;
 use crate::rank::MAX_LEN;
 use std::sync::Arc;
 

@@ -3,10 +3,10 @@
 use super::dfs::{search_any_size, search_greatest};
 use super::{Board, Manhattan, SlidingPuzzle};
 use crate::Error;
-use crate::estimate::{Heuristic, forward_heuristic};
-use crate::graph::{BuiltIn, CellHeuristic, Family, SubtreeSearch};
+use crate::engine::graph::{BuiltIn, CellHeuristic, Family, SubtreeSearch};
+use crate::engine::impl_debug;
 use crate::puzzles::sliding::incremental::{IncrementalHeuristic, Slide, Tiles};
-use crate::runtime::impl_debug;
+use crate::space::heuristic::{Heuristic, forward_heuristic};
 use smallvec::SmallVec;
 use std::sync::OnceLock;
 
@@ -57,7 +57,6 @@ fn tiles_in_the_way(homes: impl Iterator<Item = u16>) -> u32 {
     tiles - piles.len() as u32
 }
 
-#[cfg_attr(not(debug_assertions), inline)]
 fn table(len: usize) -> &'static [u8] {
     static TABLES: [OnceLock<Vec<u8>>; MAX_TABLED + 1] =
         [const { OnceLock::new() }; MAX_TABLED + 1];
@@ -83,7 +82,6 @@ impl SlidingPuzzle {
     ///
     /// # Errors
     /// [`Error::WrongBoard`] if `goal` has another size.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub fn linear_conflicts(&self, goal: &Board) -> Result<LinearConflicts, Error> {
         let (manhattan, (width, height)) = (self.manhattan(goal)?, self.grid.size());
         let line = |first, stride, len| {
@@ -110,7 +108,6 @@ impl LinearConflicts {
 }
 
 impl Heuristic<SlidingPuzzle> for LinearConflicts {
-    #[cfg_attr(not(debug_assertions), inline)]
     fn estimate(&self, board: &Board) -> u64 {
         let fits = board.size() == self.manhattan.goal.size();
         if fits { self.evaluate(board.cells()).into() } else { 0 }
@@ -120,7 +117,6 @@ impl Heuristic<SlidingPuzzle> for LinearConflicts {
         self.manhattan.is_admissible(puzzle, goals)
     }
 
-    #[cfg_attr(not(debug_assertions), inline)]
     fn built_in(&self) -> Option<BuiltIn<'_>> {
         Some(BuiltIn::of(self))
     }
@@ -131,7 +127,6 @@ forward_heuristic!([] SlidingPuzzle: &LinearConflicts);
 impl IncrementalHeuristic for &LinearConflicts {
     type Memo = u32;
 
-    #[cfg_attr(not(debug_assertions), inline)]
     fn evaluate(&self, cells: &[u8]) -> u32 {
         let conflicts: u32 =
             self.lines.iter().map(|line| line.conflicts(|cell| cells[cell].into())).sum();
@@ -162,12 +157,10 @@ impl CellHeuristic for LinearConflicts {
         self.manhattan.goal.cells()
     }
 
-    #[cfg_attr(not(debug_assertions), inline)]
     fn estimate_cells(&self, cells: &[u8]) -> u64 {
         self.evaluate(cells).into()
     }
 
-    #[cfg_attr(not(debug_assertions), inline)]
     fn subtree_search<'a>(
         &'a self,
         parts: &'a [&'a dyn CellHeuristic],

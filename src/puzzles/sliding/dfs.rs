@@ -6,9 +6,9 @@
 use super::geometry::SlidingGeometry;
 use super::incremental::{IncrementalHeuristic, Slide, Tiles};
 use crate::Limit;
-use crate::graph::{CellHeuristic, Pruning, Route, SubtreeResult, SubtreeSearch, lower};
+use crate::engine::budget::Budget;
+use crate::engine::graph::{CellHeuristic, Pruning, Route, SubtreeResult, SubtreeSearch, lower};
 use crate::rank::MAX_SIGNS;
-use crate::runtime::budget::Budget;
 use crate::search::deepening::{BoundedDfs, Branch, DfsDomain};
 
 /// The blank arrives by one of four moves, or by none; rounded up to a power of two.
@@ -220,7 +220,6 @@ pub(super) fn search_any_size<'a>(
 }
 
 /// Returns a search under the greatest of `parts`, if they are several.
-#[cfg_attr(not(debug_assertions), inline)]
 pub(super) fn search_greatest<'a>(
     geometry: &'a SlidingGeometry,
     parts: &'a [&'a dyn CellHeuristic],
@@ -239,7 +238,6 @@ struct MaxOfParts<'a> {
 impl IncrementalHeuristic for MaxOfParts<'_> {
     type Memo = u32;
 
-    #[cfg_attr(not(debug_assertions), inline)]
     fn evaluate(&self, cells: &[u8]) -> u32 {
         self.parts.iter().map(|part| part.estimate_cells(cells) as u32).max().unwrap_or(0)
     }

@@ -2,10 +2,10 @@
 
 use super::blocks::SlidingBlocks;
 use super::geometry::SlidingGeometry;
-use crate::graph::{Bytes, Family, OrbitSize, Renaming, renaming_between};
-use crate::perm::BlockModel;
+use crate::engine::budget::Budget;
+use crate::engine::graph::{Bytes, Family, OrbitSize, Renaming, renaming_between};
+use crate::puzzles::census::BlockModel;
 use crate::rank;
-use crate::runtime::budget::Budget;
 
 impl Family for SlidingGeometry {
     fn fingerprint(&self) -> &str {

@@ -42,7 +42,6 @@ impl Exits {
 }
 
 impl SlidingGeometry {
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn new(width: usize, height: usize) -> Self {
         let neighbours = (0..width * height).map(|cell| {
             let (row, column) = (cell / width, cell % width);

@@ -5,9 +5,9 @@ use super::geometry::SlidingGeometry;
 use super::incremental::{IncrementalHeuristic, Slide, Tiles};
 use super::{Board, Direction, SlidingPuzzle};
 use crate::Error;
-use crate::estimate::{Heuristic, forward_heuristic};
-use crate::graph::{BuiltIn, CellHeuristic, Family, SubtreeSearch};
-use crate::runtime::impl_debug;
+use crate::engine::graph::{BuiltIn, CellHeuristic, Family, SubtreeSearch};
+use crate::engine::impl_debug;
+use crate::space::heuristic::{Heuristic, forward_heuristic};
 
 /// The sum of the tiles' taxicab distances from their cells in a goal. Admissible for that goal.
 ///
@@ -34,7 +34,6 @@ impl SlidingPuzzle {
     ///
     /// # Errors
     /// [`Error::WrongBoard`] if `goal` has another size.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub fn manhattan(&self, goal: &Board) -> Result<Manhattan, Error> {
         self.check(goal)?;
         let mut distances = vec![[0; 256]; self.grid.len()];
@@ -82,7 +81,6 @@ impl Heuristic<SlidingPuzzle> for Manhattan {
         estimate.checked_add(distance(to))?.checked_sub(distance(from))
     }
 
-    #[cfg_attr(not(debug_assertions), inline)]
     fn built_in(&self) -> Option<BuiltIn<'_>> {
         Some(BuiltIn::of(self))
     }
@@ -123,7 +121,6 @@ impl CellHeuristic for Manhattan {
         Some(distances.map(|(distances, pair)| u64::from(distances[usize::from(pair)])).sum())
     }
 
-    #[cfg_attr(not(debug_assertions), inline)]
     fn subtree_search<'a>(
         &'a self,
         parts: &'a [&'a dyn CellHeuristic],

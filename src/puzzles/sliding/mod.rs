@@ -19,9 +19,12 @@ pub use manhattan::Manhattan;
 pub use patterns::{AdditivePatterns, AdditivePatternsBuilder};
 pub use text::{BoardReader, OtherReading, ReadError};
 
-use crate::graph::{Bytes, Codec, Encoding, Family, PackedMoves, PuzzleMethod, PuzzleMethodKind};
+use crate::engine::graph::{
+    Bytes, Codec, Encoding, Family, PackedMoves, PuzzleMethod, PuzzleMethodKind,
+};
+use crate::engine::impl_debug;
+use crate::engine::random::Random;
 use crate::rank::{self, MAX_SIGNS};
-use crate::runtime::{impl_debug, random::Random};
 use crate::{Error, Predecessors, Ranking, SearchSpace};
 use construction::Construction;
 use geometry::SlidingGeometry;
@@ -53,7 +56,6 @@ impl SlidingPuzzle {
     ///
     /// # Errors
     /// [`Error::BoardSize`] unless it has 1 to 256 cells.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub fn new(width: usize, height: usize) -> Result<Self, Error> {
         match width.checked_mul(height) {
             Some(1..=MAX_SIGNS) => Ok(Self { grid: SlidingGeometry::new(width, height) }),
@@ -62,7 +64,6 @@ impl SlidingPuzzle {
     }
 
     /// Creates the 8-puzzle: 3 by 3.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub fn eight() -> Self {
         Self { grid: SlidingGeometry::new(3, 3) }
     }
@@ -78,7 +79,6 @@ impl SlidingPuzzle {
     }
 
     /// Returns the board with the tiles in order and the blank last.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub fn solved(&self) -> Board {
         let cells: Vec<u8> =
             (1..=self.grid.len()).map(|tile| (tile % self.grid.len()) as u8).collect();
@@ -89,7 +89,6 @@ impl SlidingPuzzle {
     ///
     /// # Errors
     /// If the count is wrong, or a tile is unknown or repeated.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub fn board(&self, cells: &[u8]) -> Result<Board, Error> {
         let len = self.grid.len();
         if cells.len() != len {
@@ -118,7 +117,6 @@ impl SlidingPuzzle {
     ///
     /// # Errors
     /// If the count is wrong, or a tile is unknown or repeated.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub fn parse(&self, text: &str) -> Result<Board, Error> {
         text::parse(self, text)
     }

@@ -1,9 +1,10 @@
 //! Boards of up to 16 cells as nibbles, where a slide is two shifts.
 
 use super::geometry::{Exits, SlidingGeometry};
-use crate::graph::{Batch, Bytes, Edge, PackedMoves, Parents, StateId};
+use crate::engine::graph::{Batch, Bytes, Edge, PackedMoves, Parents, StateId};
 use crate::rank::{self, nibbles};
-use fearless_simd::{Level, dispatch, prelude::*, u64x4};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u64x4};
 
 /// Returns the blank's cell.
 #[inline(always)]

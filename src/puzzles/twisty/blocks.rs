@@ -6,12 +6,13 @@
 //! are listed beforehand by a plain breadth-first search, which also gives the moves between them.
 
 use super::{Turn, TwistyPuzzle, TwistyState};
-use crate::graph::{Bytes, Family, Roots, SearchDirection};
-use crate::perm::{BlockModel, Group, ModeGraph, ModeLink, Perm, Transformation};
+use crate::engine::budget::Budget;
+use crate::engine::graph::{Bytes, Family, Roots, SearchDirection};
+use crate::engine::hasher::StateHasher;
+use crate::engine::workers::Workers;
+use crate::puzzles::census::{BlockModel, ModeGraph, ModeLink};
+use crate::puzzles::group::{Group, Perm, Transformation};
 use crate::rank::{FACTORIALS, MAX_LEN};
-use crate::runtime::budget::Budget;
-use crate::runtime::hasher::StateHasher;
-use crate::runtime::workers::Workers;
 use crate::{Limit, Ranking, SearchSpace};
 use hashbrown::HashTable;
 use std::hash::BuildHasher;

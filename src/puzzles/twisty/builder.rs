@@ -5,7 +5,7 @@ use super::error::{Result, error};
 use super::target::Mask;
 use super::text::{kpuzzle, tws};
 use super::{SharedDefinition, TwistyError, TwistyPuzzle, moves};
-use crate::error::Quoted;
+use crate::engine::error::Quoted;
 use std::sync::Arc;
 
 /// The definition of a [`TwistyPuzzle`], and the choice of what to search.

@@ -2,7 +2,7 @@
 
 use super::error::error;
 use super::{TwistyBuilder, TwistyError};
-use crate::perm::{Transformation, components};
+use crate::puzzles::group::{Transformation, components};
 
 /// A round number that keeps within the limit on slots.
 const MAX_LAYERS: usize = 40;

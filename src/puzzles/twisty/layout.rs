@@ -5,8 +5,8 @@
 //! have one. Identical pieces are of one kind, and each orbit numbers its kinds from 0.
 
 use super::definition::{Definition, NamedPiece, OrbitPattern};
-use crate::perm::{Transformation, add_twists, lcm};
-use crate::rank::sort::sort_by_key;
+use crate::engine::sort::sort_by_key;
+use crate::puzzles::group::{Transformation, add_twists, lcm};
 use std::ops::Range;
 
 #[derive(Clone, Debug)]

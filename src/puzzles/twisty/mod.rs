@@ -31,8 +31,8 @@ pub use state::TwistyState;
 pub(crate) use layout::Layout;
 pub(crate) use moves::{BaseMove, Turn};
 
-use crate::error::Quoted;
-use crate::perm::Transformation;
+use crate::engine::error::Quoted;
+use crate::puzzles::group::Transformation;
 use crate::rank::surplus_sign;
 use definition::Definition;
 use error::{Result, error};

@@ -6,8 +6,9 @@ use super::layout::Layout;
 use super::text::names::{Amount, Power, find_move, repeated, unknown_move, write_power};
 use super::text::sequence::Sequence;
 use super::{SharedDefinition, TwistyPuzzle, rotations};
-use crate::error::Quoted;
-use crate::perm::{NamedMoves, Transformation, gcd};
+use crate::engine::error::Quoted;
+use crate::puzzles::group::{Transformation, gcd};
+use crate::puzzles::solve::NamedMoves;
 use std::sync::OnceLock;
 
 /// Bounds the steps of all derived moves times the slots, and so their time, to a few seconds.

@@ -7,9 +7,9 @@
 
 use super::TwistyPuzzle;
 use super::solvability::{BACKTRACKING_WORK, QUICK_BYTES, QUICK_WORK};
-use crate::perm::{Group, Transformation, add_twists};
-use crate::rank::sort::sort_by_key;
-use crate::runtime::budget::Budget;
+use crate::engine::budget::Budget;
+use crate::engine::sort::sort_by_key;
+use crate::puzzles::group::{Group, Transformation, add_twists};
 use crate::{Limit, Limits};
 use foldhash::fast::FixedState;
 use hashbrown::HashSet;

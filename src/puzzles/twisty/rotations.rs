@@ -5,7 +5,7 @@
 //! behave like rotations.
 
 use super::definition::{Definition, Format, MoveBody};
-use crate::perm::{Transformation, closure};
+use crate::puzzles::group::{Transformation, closure};
 use std::collections::HashSet;
 
 /// The symmetries of a dodecahedron, mirrors included. No solid has more, but for prisms.

@@ -6,7 +6,7 @@ use super::target::Mask;
 use super::text::sequence::Sequence;
 use super::text::{self, Entries, Position, ScrambleEntry, Settings};
 use super::{Layout, TwistyError, TwistyPuzzle, TwistyState};
-use crate::perm::add_twists;
+use crate::puzzles::group::add_twists;
 
 /// Bounds the steps of a scramble times the slots, and so its time, to a fraction of a second.
 const MAX_WORK: u64 = 1 << 26;

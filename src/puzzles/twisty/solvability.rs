@@ -9,11 +9,11 @@
 
 use super::parts::Parts;
 use super::{TwistyPuzzle, TwistyState};
-use crate::graph::OrbitSize;
-use crate::perm::{Group, Transformation, add_twists, components};
+use crate::engine::budget::Budget;
+use crate::engine::graph::OrbitSize;
+use crate::engine::sort::sort_by_key;
 use crate::puzzles::StateCount;
-use crate::rank::sort::sort_by_key;
-use crate::runtime::budget::Budget;
+use crate::puzzles::group::{Group, Transformation, add_twists, components};
 use crate::{Limit, Limits};
 use std::sync::Arc;
 

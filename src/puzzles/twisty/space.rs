@@ -5,14 +5,16 @@ use super::rank_tables::RankTables;
 use super::ranking::{Ranks, TwistyRanking};
 use super::rotations::is_named_like_rotation;
 use super::{TwistyPuzzle, TwistyState};
-use crate::graph::{Bytes, Codec, Encoding, Family, OrbitSize, numbers};
-use crate::graph::{CellSweep, RankMoves, Roots};
-use crate::graph::{PuzzleMethod, PuzzleMethodKind};
-use crate::perm::hashed::RowSweep;
-use crate::perm::{BlockModel, PieceModel, PieceOrbit, PieceSource, Transformation};
-use crate::perm::{pruning, words};
-use crate::runtime::budget::Budget;
-use crate::runtime::workers::Workers;
+use crate::engine::budget::Budget;
+use crate::engine::graph::{
+    Bytes, CellSweep, Codec, Encoding, Family, OrbitSize, PuzzleMethod, PuzzleMethodKind,
+    RankMoves, Roots, numbers,
+};
+use crate::engine::workers::Workers;
+use crate::puzzles::census::BlockModel;
+use crate::puzzles::census::hashed::RowSweep;
+use crate::puzzles::group::{PieceModel, PieceOrbit, PieceSource, Transformation};
+use crate::puzzles::solve::{pruning, words};
 use crate::{Limit, Predecessors, Ranking, SearchSpace};
 
 impl SearchSpace for TwistyPuzzle {

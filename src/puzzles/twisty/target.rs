@@ -7,7 +7,7 @@
 use super::definition::{NamedPiece, OrbitDefinition, OrbitPattern};
 use super::error::{Result, TwistyError, error};
 use super::layout::kinds_of;
-use crate::perm::{add_twists, gcd};
+use crate::puzzles::group::{add_twists, gcd};
 use std::collections::BTreeMap;
 
 /// The target's piece for a piece of the definition's goal.

@@ -1,8 +1,8 @@
 //! The kernels that take a group of rows, in every width, against the scalar code.
 
-use super::super::nibbles::{RankWords, UnrankWords, pack};
-use super::super::width::{BLOCK, GroupKernel};
 use super::*;
+use crate::rank::nibbles::{RankWords, UnrankWords, pack};
+use crate::rank::width::{BLOCK, GroupKernel};
 use std::io::Write;
 
 #[derive(Clone, Copy, Debug)]

@@ -5,7 +5,7 @@ mod groups;
 
 use super::nibbles::{pack, unpack};
 use super::*;
-use crate::runtime::random::Random;
+use crate::engine::random::Random;
 
 /// Every instruction set that this processor can run, and the scalar fallback.
 pub(crate) fn levels() -> Vec<Level> {

@@ -3,9 +3,9 @@
 //! States that are equal need not be alike: a user may compare them by a key, and keep a score
 //! beside it. So a state that is found again is estimated too, and the better one stays.
 
-use crate::graph::{Batch, Graph, NO_PARENT, StateId};
-use crate::runtime::budget::Budget;
-use crate::store::StateRegistry;
+use crate::engine::budget::Budget;
+use crate::engine::graph::{Batch, Graph, NO_PARENT, StateId};
+use crate::engine::store::StateRegistry;
 use crate::{Limit, Store};
 use std::hash::Hash;
 

@@ -9,11 +9,11 @@ pub use score::{Play, ScoreBeam, ScoredMoves, ThreadedScoreBeam};
 
 use super::driver::{run_search, with_fallback};
 use super::name;
-use crate::estimate::Heuristic;
-use crate::graph::Graph;
-use crate::layers::{Parallel, Sequential};
-use crate::runtime::budget::Budget;
-use crate::runtime::workers::Workers;
+use crate::engine::breadth_first::{Parallel, Sequential};
+use crate::engine::budget::Budget;
+use crate::engine::graph::Graph;
+use crate::engine::workers::Workers;
+use crate::space::heuristic::Heuristic;
 use crate::{Error, Limit, Problem, Report, SearchSpace, Searcher};
 use search::{Settings, beam_search};
 

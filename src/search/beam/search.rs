@@ -8,14 +8,14 @@
 
 use super::candidates::{Candidates, EstimateAll};
 use super::selection::Selection;
-use crate::graph::{Batch, Graph, SearchDirection, StateId};
-use crate::layers::{Executor, Layers, SyncTest};
-use crate::path::Proved;
-use crate::runtime::alloc::{SegmentedVec, Zeroed};
-use crate::runtime::budget::Budget;
-use crate::runtime::random::Random;
+use crate::engine::breadth_first::{Executor, Layers, SyncTest};
+use crate::engine::budget::Budget;
+use crate::engine::graph::{Batch, Graph, SearchDirection, StateId};
+use crate::engine::memory::{SegmentedVec, Zeroed};
+use crate::engine::random::Random;
+use crate::engine::store::StateRegistry;
 use crate::search::driver::{Closest, Incompleteness, Run, SearchResult};
-use crate::store::StateRegistry;
+use crate::space::path::Proved;
 use crate::{Limit, Outcome, Path};
 
 /// Fewer states are not worth setting up a new registry for.

@@ -1,8 +1,8 @@
 //! Choosing the lowest estimates of a step, in linear time, and keeping them in their order.
 
 use crate::Limit;
-use crate::runtime::budget::Budget;
-use crate::runtime::random::Random;
+use crate::engine::budget::Budget;
+use crate::engine::random::Random;
 use std::cmp::Ordering;
 
 /// The counts of a digit fit the first-level cache, and most estimates have only one such digit.

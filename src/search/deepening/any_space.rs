@@ -8,11 +8,10 @@ use super::bounded_dfs::{Branch, DfsDomain};
 use super::duplicates::Duplicates;
 use super::trail::{DfsFrame, Trail, follow};
 use super::transpositions::Visit;
-use crate::estimate::Heuristic;
-use crate::graph::{
-    CanonicalSequences, Pruning, Route, SmallSpace, SubtreeResult, Unpacked, lower,
-};
-use crate::runtime::budget::Budget;
+use crate::engine::budget::Budget;
+use crate::engine::graph::{CanonicalSequences, Pruning, Route, SmallSpace, SubtreeResult, lower};
+use crate::space::Unpacked;
+use crate::space::heuristic::Heuristic;
 use crate::space::symmetry::canonical;
 use crate::{Limit, Limits, Problem, SearchSpace};
 use std::cell::Cell;

@@ -7,9 +7,9 @@
 use super::schedule::slice_between_polls;
 use super::split::IDLE_PERIOD;
 use crate::Limit;
-use crate::graph::{Pause, Pruning, Subtree, SubtreeResult, SubtreeSearch};
-use crate::runtime::budget::Budget;
-use crate::runtime::workers::StopFlag;
+use crate::engine::budget::Budget;
+use crate::engine::graph::{Pause, Pruning, Subtree, SubtreeResult, SubtreeSearch};
+use crate::engine::workers::StopFlag;
 use std::cell::RefCell;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 

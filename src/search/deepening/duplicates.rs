@@ -13,8 +13,9 @@
 //! cut off a search where costs differ, the rules are ignored and the table tells depths apart.
 
 use super::transpositions::{TranspositionTable, Visit};
-use crate::graph::{Graph, SmallSpace, StateId, Unpacked};
-use crate::runtime::budget::Budget;
+use crate::engine::budget::Budget;
+use crate::engine::graph::{Graph, SmallSpace, StateId};
+use crate::space::Unpacked;
 use crate::space::symmetry::canonical;
 use crate::{Limit, SearchSpace};
 

@@ -4,8 +4,10 @@
 use super::schedule::{BfsSchedule, slice_between_polls};
 use super::split::{ThreadPlan, can_split};
 use crate::Limit;
-use crate::graph::{Pause, Route, SmallSpace, Subtree, SubtreeResult, SubtreeSearch, lower};
-use crate::runtime::budget::Budget;
+use crate::engine::budget::Budget;
+use crate::engine::graph::{
+    Pause, Route, SmallSpace, Subtree, SubtreeResult, SubtreeSearch, lower,
+};
 use smallvec::SmallVec;
 
 /// An iteration is shared once it has run this long, which takes about as long as starting a thread.
@@ -29,7 +31,7 @@ pub(crate) struct Iterations {
     /// The least f that the depth limit has cut off in earlier iterations. No path through such a
     /// state costs less.
     least_earlier_cut: Option<u64>,
-    /// Whether the search was told to [prune by depth](crate::graph::Pruning::prune_by_depth).
+    /// Whether the search was told to [prune by depth](crate::engine::graph::Pruning::prune_by_depth).
     pub(super) prunes_by_depth: bool,
     pub(super) bfs_schedule: BfsSchedule,
     max_threads: usize,
@@ -55,7 +57,6 @@ impl Iterations {
     }
 
     /// Runs iterations until one meets a goal. It is `Finished` if every state has been seen.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn run(
         &mut self,
         search: &mut dyn SubtreeSearch,
@@ -125,7 +126,6 @@ impl Iterations {
     }
 
     /// Goes on with the iteration, to its next goal or its end.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(crate) fn step(
         &mut self,
         search: &mut dyn SubtreeSearch,
@@ -145,7 +145,6 @@ impl Iterations {
         IterationStep::NeedsFewerThreads
     }
 
-    #[cfg_attr(not(debug_assertions), inline)]
     fn try_step(
         &mut self,
         search: &mut dyn SubtreeSearch,
@@ -211,7 +210,6 @@ impl Iterations {
         Ok((pause?, expanded))
     }
 
-    #[cfg_attr(not(debug_assertions), inline)]
     fn share_rest(
         &mut self,
         search: &mut dyn SubtreeSearch,

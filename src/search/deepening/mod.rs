@@ -25,8 +25,8 @@ pub use threaded::ThreadedIdaStar;
 
 use super::driver::run_unpacked;
 use super::name;
-use crate::estimate::{Blind, Heuristic};
-use crate::runtime::workers::Workers;
+use crate::engine::workers::Workers;
+use crate::space::heuristic::{Blind, Heuristic};
 use crate::{Problem, Report, SearchSpace, Searcher};
 use any_space::{Objective, Settings};
 use run::{built_in_for, deepen, deepen_built_in};

@@ -1,7 +1,7 @@
 //! When the depth-first search pauses: to look at the limits, and for the background BFS.
 
-use crate::graph::SubtreeSearch;
-use crate::runtime::budget::Budget;
+use crate::engine::budget::Budget;
+use crate::engine::graph::SubtreeSearch;
 
 /// Expansions between two polls where no user code runs: a fraction of a millisecond.
 const KERNEL_SLICE: u64 = 1 << 12;

@@ -12,9 +12,9 @@
 use super::iterations::Iterations;
 use super::schedule::slice_between_polls;
 use crate::Limit;
-use crate::graph::{Pause, Route, Subtree, SubtreeResult, SubtreeSearch};
-use crate::runtime::budget::Budget;
-use crate::runtime::workers::{StopFlag, Workers, fork};
+use crate::engine::budget::Budget;
+use crate::engine::graph::{Pause, Route, Subtree, SubtreeResult, SubtreeSearch};
+use crate::engine::workers::{StopFlag, Workers, fork};
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
@@ -83,7 +83,6 @@ impl WorkQueue<'_> {
         self.waiting.peek().map(|Reverse(first)| &first.root)
     }
 
-    #[cfg_attr(not(debug_assertions), inline)]
     fn set_status(&mut self, root: &Route, status: SubtreeStatus) {
         match self.taken.binary_search_by(|(other, _)| other.cmp(root)) {
             Ok(at) => self.taken[at].1 = status,
@@ -91,7 +90,6 @@ impl WorkQueue<'_> {
         }
     }
 
-    #[cfg_attr(not(debug_assertions), inline)]
     fn take(&mut self) -> Option<Subtree> {
         if self.waiting.is_empty() {
             let start = *self.starts.split_off_first()?;
@@ -103,7 +101,6 @@ impl WorkQueue<'_> {
         Some(subtree)
     }
 
-    #[cfg_attr(not(debug_assertions), inline)]
     fn finish(&mut self, root: Route, findings: SubtreeResult) {
         if findings.goal.is_some() && self.is_wanted(&root) {
             self.last_wanted = Some(root.clone());
@@ -188,7 +185,6 @@ impl<'a> SharedIteration<'a> {
 
     /// Searches subtrees until the iteration is over. A helper that has no memory to begin with
     /// leaves its subtree to the others.
-    #[cfg_attr(not(debug_assertions), inline)]
     fn work(
         &self,
         search: &mut dyn SubtreeSearch,
@@ -220,7 +216,6 @@ impl<'a> SharedIteration<'a> {
         Ok(())
     }
 
-    #[cfg_attr(not(debug_assertions), inline)]
     fn next_subtree(
         &self,
         search: &mut dyn SubtreeSearch,
@@ -243,7 +238,6 @@ impl<'a> SharedIteration<'a> {
     }
 
     /// Searches what this thread keeps of the subtree at `root`.
-    #[cfg_attr(not(debug_assertions), inline)]
     fn search(
         &self,
         search: &mut dyn SubtreeSearch,
@@ -307,7 +301,6 @@ impl<'a> SharedIteration<'a> {
 impl Iterations {
     /// Finishes the iteration on the plan's threads, and adds to the findings. Returns whether the
     /// background BFS has seen the whole space.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn share(
         &mut self,
         search: &mut dyn SubtreeSearch,

@@ -6,12 +6,12 @@ use super::deferred_goal::{DeferredGoalSearch, DeferredGoalTest, answer_goal_req
 use super::duplicates::Duplicates;
 use super::run::{built_in_for, deepen, deepen_built_in, is_among};
 use super::split::ThreadPlan;
-use crate::estimate::Heuristic;
-use crate::graph::{Subtree, SubtreeSearch};
-use crate::problem::Goal;
-use crate::runtime::workers::{StopFlag, Workers};
+use crate::engine::graph::{Subtree, SubtreeSearch};
+use crate::engine::workers::{StopFlag, Workers};
 use crate::search::driver::run_unpacked;
 use crate::search::name;
+use crate::search::problem::Goal;
+use crate::space::heuristic::Heuristic;
 use crate::{Problem, Report, SearchSpace, Searcher};
 use std::cell::RefCell;
 use std::sync::mpsc::channel;

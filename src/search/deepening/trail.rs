@@ -1,7 +1,7 @@
 //! The states from a start to the one that a depth-first search is at, and the loops among them.
 
-use crate::runtime::budget::Budget;
-use crate::runtime::hasher::hash;
+use crate::engine::budget::Budget;
+use crate::engine::hasher::hash;
 use crate::{Limit, SearchSpace};
 use hashbrown::HashTable;
 

@@ -1,10 +1,10 @@
 //! The transposition table of iterative deepening: the least g at which each state has been met,
 //! for as long as the states are few.
 
-use crate::graph::{Graph, NO_PARENT, StateId};
-use crate::runtime::alloc::SegmentedVec;
-use crate::runtime::budget::Budget;
-use crate::store::HashedRegistry;
+use crate::engine::budget::Budget;
+use crate::engine::graph::{Graph, NO_PARENT, StateId};
+use crate::engine::memory::SegmentedVec;
+use crate::engine::store::HashedRegistry;
 use crate::{Limit, Limits};
 use std::hash::Hash;
 
@@ -53,7 +53,6 @@ fn is_dominated(front: &ParetoFront, depth: usize, visit: Visit) -> bool {
 }
 
 /// Puts a visit that is not dominated in the place of those that it dominates.
-#[cfg_attr(not(debug_assertions), inline)]
 fn insert(
     front: &mut ParetoFront,
     depth: usize,

@@ -5,12 +5,12 @@ mod stray_goal;
 
 pub(super) use run::{Closest, Incompleteness, Run, SearchResult};
 
-use crate::graph::{Graph, Packed, PackedMoves, Unpacked, packed};
-use crate::promises::{Claim, LOPSIDED_GOAL, check_ranking, check_symmetry};
-use crate::runtime::budget::Budget;
-use crate::runtime::workers::Workers;
-use crate::space::if_present;
+use crate::engine::budget::Budget;
+use crate::engine::graph::{Graph, Packed, PackedMoves, packed};
+use crate::engine::workers::Workers;
+use crate::space::promises::{Claim, LOPSIDED_GOAL, check_ranking, check_symmetry};
 use crate::space::symmetry::{BROKEN_SYMMETRY, make_playable};
+use crate::space::{Unpacked, if_present};
 use crate::{Limit, Outcome, Path, Problem, Report, SearchSpace};
 
 impl<'a, S: SearchSpace> Problem<'a, S> {

@@ -1,12 +1,12 @@
 //! A search in progress: its trivial cases, the path that it finds, and its report.
 
-use crate::graph::{Graph, SearchDirection, StateId};
-use crate::path::Proved;
-use crate::runtime::alloc::probe;
-use crate::runtime::budget::{Budget, Checkpoint};
+use crate::engine::budget::{Budget, Checkpoint};
+use crate::engine::graph::{Graph, SearchDirection, StateId};
+use crate::engine::memory::probe;
+use crate::engine::store::{StateList, StateRegistry};
 use crate::search::goal::GoalTest;
-use crate::store::{StateList, StateRegistry};
-use crate::trace::recorder::TraceRecorder;
+use crate::search::trace::recorder::TraceRecorder;
+use crate::space::path::Proved;
 use crate::{Limit, Outcome, Path, Problem, Proof, Report, SearchSpace, Setback, Store};
 
 const MAX_CLOSEST_MOVES: usize = 100_000;

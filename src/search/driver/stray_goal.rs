@@ -3,7 +3,7 @@
 //! The usual slip is to merge symmetric states in `successors`, and to give the goal unmerged.
 
 use super::run::{Answer, Run};
-use crate::graph::Graph;
+use crate::engine::graph::Graph;
 use crate::{Outcome, Proof, Setback};
 use std::hash::{Hash, Hasher};
 use std::panic::{AssertUnwindSafe, catch_unwind};

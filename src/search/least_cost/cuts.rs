@@ -2,7 +2,7 @@
 
 use super::Guide;
 use crate::Limit;
-use crate::runtime::budget::Budget;
+use crate::engine::budget::Budget;
 use crate::search::driver::Incompleteness;
 
 pub(super) struct Cuts {

@@ -6,11 +6,11 @@ pub(super) mod within_depth;
 
 use super::driver::{Closest, Incompleteness, Run, SearchResult};
 use crate::Limit;
-use crate::costs::engine::{BATCH, OpenList};
-use crate::graph::{Children, Graph, NO_PARENT, StateId};
-use crate::path::Proved;
-use crate::runtime::budget::Budget;
-use crate::store::{Child, Lookup, NodeStatus, NodeTable, SearchNode, Unaligned};
+use crate::engine::best_first::{BATCH, OpenList};
+use crate::engine::budget::Budget;
+use crate::engine::graph::{Children, Graph, NO_PARENT, StateId};
+use crate::engine::store::{Child, Lookup, NodeStatus, NodeTable, SearchNode, Unaligned};
+use crate::space::path::Proved;
 use cuts::Cuts;
 use within_depth::NumberedProblem;
 

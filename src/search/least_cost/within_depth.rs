@@ -7,10 +7,10 @@
 
 use super::{End, Guide};
 use crate::Limit;
-use crate::costs::engine::OpenList;
-use crate::graph::{NO_PARENT, StateId};
-use crate::runtime::alloc::SegmentedVec;
-use crate::runtime::budget::Budget;
+use crate::engine::best_first::OpenList;
+use crate::engine::budget::Budget;
+use crate::engine::graph::{NO_PARENT, StateId};
+use crate::engine::memory::SegmentedVec;
 use crate::search::driver::Incompleteness;
 
 /// A problem whose states are numbered as they are found.

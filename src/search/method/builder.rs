@@ -4,8 +4,8 @@
 //! sits on a call of its own, which makes the searcher if the method is one that needs it.
 
 use super::{Kind, Method, MethodError};
-use crate::estimate::{Blind, Heuristic};
-use crate::runtime::impl_debug;
+use crate::engine::impl_debug;
+use crate::space::heuristic::{Blind, Heuristic};
 use crate::{
     AnytimeAStar, Bfs, Bidirectional, Dfs, Dijkstra, IdaStar, Iddfs, Multidirectional,
     ParallelFront, Predecessors, Ray, SearchSpace, Searcher,

@@ -6,7 +6,7 @@ mod builder;
 
 pub use builder::SearcherBuilder;
 
-use crate::error::Quoted;
+use crate::engine::error::Quoted;
 use crate::{AStar, Beam, Error};
 use std::fmt;
 use std::str::FromStr;

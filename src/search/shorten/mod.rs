@@ -8,9 +8,9 @@
 mod neighbourhood;
 
 use super::driver::{Run, SearchResult, run_search, run_unpacked};
-use crate::graph::Graph;
-use crate::path::Proved;
+use crate::engine::graph::Graph;
 use crate::space::if_present;
+use crate::space::path::Proved;
 use crate::{Error, Limit, Outcome, Path, Problem, Report, SearchSpace, Setback};
 use neighbourhood::{Ends, Neighbourhood};
 use std::time::Duration;

@@ -1,13 +1,13 @@
 //! The states near a path, and the cheapest way through them.
 
 use crate::Limit;
-use crate::costs::engine::OpenList;
-use crate::graph::{Children, Graph, NO_PARENT, StateId};
-use crate::runtime::budget::Budget;
+use crate::engine::best_first::OpenList;
+use crate::engine::budget::Budget;
+use crate::engine::graph::{Children, Graph, NO_PARENT, StateId};
+use crate::engine::store::HashedRegistry;
 use crate::search::driver::Run;
 use crate::search::least_cost::within_depth::{self, NumberedProblem};
 use crate::search::least_cost::{End, Guide};
-use crate::store::HashedRegistry;
 
 /// What a way through a neighbourhood must join.
 #[derive(PartialEq, Eq)]
@@ -137,7 +137,6 @@ impl<'a, G: Graph> NumberedProblem<'a> for Numbered<'_, 'a, G> {
 }
 
 /// Returns the cheapest goal among `len` states, to which the parents then lead.
-#[cfg_attr(not(debug_assertions), inline)]
 fn dijkstra(problem: &mut dyn NumberedProblem<'_>, len: usize) -> Result<Option<StateId>, Limit> {
     #[derive(Clone, Copy, PartialEq)]
     enum Status {

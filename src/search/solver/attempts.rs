@@ -1,6 +1,6 @@
 //! Several searches of one problem, which share its limits and make one report.
 
-use crate::runtime::clock::Instant;
+use crate::engine::clock::Instant;
 use crate::{Limit, Outcome, Problem, Progress, Report, SearchSpace, Stats};
 use std::time::Duration;
 

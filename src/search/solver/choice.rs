@@ -4,10 +4,10 @@ use super::attempts::Attempts;
 use super::cores::{Borrowed, Cores};
 use super::two_way::bidirectional;
 use super::{Aim, Solver};
-use crate::estimate::Heuristic;
-use crate::graph::PuzzleMethodKind::{
+use crate::engine::graph::PuzzleMethodKind::{
     self, Construction, Deepening, Patterns, Phases, PruningTable, WordChain,
 };
+use crate::space::heuristic::Heuristic;
 use crate::{
     AStar, Dfs, Dijkstra, Limit, Outcome, Path, Problem, Report, SearchSpace, Searcher, Setback,
 };

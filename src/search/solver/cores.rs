@@ -1,7 +1,7 @@
 //! The methods that have a threaded form. Only that form asks the space to be `Sync`, so the choice
 //! between the two is made by a type.
 
-use crate::estimate::{Heuristic, forward_heuristic};
+use crate::space::heuristic::{Heuristic, forward_heuristic};
 use crate::{Beam, Bfs, IdaStar, Problem, Report, SearchSpace, Searcher};
 use std::ops::Deref;
 

@@ -9,8 +9,8 @@ mod cores;
 mod puzzle;
 mod two_way;
 
-use crate::estimate::Heuristic;
-use crate::runtime::{clock, impl_debug};
+use crate::engine::{clock, impl_debug};
+use crate::space::heuristic::Heuristic;
 use crate::{Error, Problem, Report, SearchSpace, Searcher};
 use cores::{Cores, OneThread, Threads};
 use puzzle::PuzzleMethods;

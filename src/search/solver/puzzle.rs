@@ -1,10 +1,10 @@
 //! Runs the methods of the built-in puzzles, and keeps their tables from one problem to the next.
 
-use crate::graph::{PuzzleAnswer, PuzzleMethod, PuzzleMethodKind, PuzzleTask, TableCache};
-use crate::path::Proved;
-use crate::runtime::budget::Budget;
-use crate::runtime::clock::Instant;
+use crate::engine::budget::Budget;
+use crate::engine::clock::Instant;
+use crate::engine::graph::{PuzzleAnswer, PuzzleMethod, PuzzleMethodKind, PuzzleTask, TableCache};
 use crate::search::run_unpacked;
+use crate::space::path::Proved;
 use crate::{Limit, Outcome, Problem, Proof, Report, SearchSpace, Setback};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;

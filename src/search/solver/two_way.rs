@@ -1,6 +1,6 @@
 //! Bidirectional search of a space whose type does not promise predecessors.
 
-use crate::graph::{Encoding, PackedMoves};
+use crate::engine::graph::{Encoding, PackedMoves};
 use crate::space::TestCredit;
 use crate::{Bidirectional, Predecessors, Problem, Ranking, Report, SearchSpace, Searcher};
 

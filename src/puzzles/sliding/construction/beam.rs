@@ -6,10 +6,10 @@
 use super::plan::{Plan, Walk, cell_of};
 use super::score::Score;
 use crate::Limit;
+use crate::engine::budget::Budget;
+use crate::engine::clock::Instant;
+use crate::engine::random::Random;
 use crate::rank::MAX_SIGNS;
-use crate::runtime::budget::Budget;
-use crate::runtime::clock::Instant;
-use crate::runtime::random::Random;
 
 /// The slots of the cache of recent boards, for each board of a layer.
 const CACHE_SLOTS: usize = 8;
@@ -59,7 +59,6 @@ impl<'a> LineBeam<'a> {
         4 * (2 * CACHE_SLOTS + moves) + 4 * size_of::<Node>() + 3 * 8 + 2 * cells
     }
 
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn new(
         plan: &'a Plan<'a>,
         width: usize,
@@ -82,7 +81,6 @@ impl<'a> LineBeam<'a> {
     }
 
     /// Walks to the goal, or else to the best board that is seen before the scores stop falling.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn advance(
         &mut self,
         walk: &mut Walk,
@@ -132,7 +130,6 @@ impl<'a> LineBeam<'a> {
     }
 
     /// Scores the new children of the layer. Returns the link of one that is the goal.
-    #[cfg_attr(not(debug_assertions), inline)]
     fn expand(&mut self, budget: &mut Budget<'_>) -> Result<Option<u32>, Limit> {
         let Self { plan, score, keys, cache, children, .. } = self;
         let key = |cell: u8| keys[usize::from(cell)][1];
@@ -192,7 +189,6 @@ impl<'a> LineBeam<'a> {
     /// On a mixed board, scores favour some cells for the blank, and a beam that gathered there would
     /// leave the rest unsorted. So then the best child with the blank in each cell comes first, and
     /// the others are forgiven half of its score.
-    #[cfg_attr(not(debug_assertions), inline)]
     fn select(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
         let Self { children, ranks, layer, boards: [parents, boards], .. } = self;
         let mut least = [i32::MAX; MAX_SIGNS];

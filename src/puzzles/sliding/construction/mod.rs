@@ -13,9 +13,9 @@ mod tests;
 
 use super::geometry::SlidingGeometry;
 use crate::Limit;
-use crate::graph::{PuzzleAnswer, PuzzleMethod, PuzzleTask, Route};
-use crate::runtime::budget::Budget;
-use crate::runtime::clock::Instant;
+use crate::engine::budget::Budget;
+use crate::engine::clock::Instant;
+use crate::engine::graph::{PuzzleAnswer, PuzzleMethod, PuzzleTask, Route};
 use beam::LineBeam;
 use placer::Placer;
 use plan::{Plan, Walk, cell_of};
@@ -29,7 +29,6 @@ const TIME_SHARE: f64 = 0.7;
 pub(super) struct Construction(pub(super) SlidingGeometry);
 
 impl PuzzleMethod for Construction {
-    #[cfg_attr(not(debug_assertions), inline)]
     fn solve(
         &mut self,
         task: &PuzzleTask<'_>,
@@ -74,7 +73,6 @@ impl Paths<'_> {
     }
 
     /// Runs a narrow beam, and then wider ones for up to `time`.
-    #[cfg_attr(not(debug_assertions), inline)]
     fn improve(&mut self, time: Duration, budget: &mut Budget<'_>) -> Result<(), Limit> {
         let cells = self.plan.grid.len();
         // Small boards have short paths, so they can afford more. Large ones need a place for each
@@ -101,7 +99,6 @@ impl Paths<'_> {
 
     /// Finds a path, with no beam if `width` is 0, and keeps it if it is the best. Returns whether a
     /// wider beam could find another.
-    #[cfg_attr(not(debug_assertions), inline)]
     fn try_width(
         &mut self,
         width: usize,

@@ -2,7 +2,7 @@
 
 use super::plan::{Plan, Walk, cell_of};
 use crate::Limit;
-use crate::runtime::budget::Budget;
+use crate::engine::budget::Budget;
 use fixedbitset::FixedBitSet;
 
 /// The cells of the blank and of two tiles. All other tiles count as alike.
@@ -24,7 +24,6 @@ pub(super) struct Placer<'a> {
 }
 
 impl<'a> Placer<'a> {
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn new(plan: &'a Plan<'a>, budget: &mut Budget<'_>) -> Result<Self, Limit> {
         let patterns = plan.grid.len().pow(3);
         budget.reserve_bytes(patterns / 8)?;
@@ -32,7 +31,6 @@ impl<'a> Placer<'a> {
     }
 
     /// Fills the first line that is not full, if there is one.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn fill_line(
         &mut self,
         walk: &mut Walk,
@@ -63,7 +61,6 @@ impl<'a> Placer<'a> {
 
     /// Makes the fewest moves after which `is_done` holds of the blank and `tiles`. The cells of the
     /// first `fixed` stages are left alone.
-    #[cfg_attr(not(debug_assertions), inline)]
     fn search(
         &mut self,
         walk: &mut Walk,

@@ -1,9 +1,9 @@
 //! The order in which cells get their tiles, and a board on its way through that order.
 
 use crate::Limit;
+use crate::engine::budget::Budget;
 use crate::puzzles::sliding::geometry::SlidingGeometry;
 use crate::rank::MAX_SIGNS;
-use crate::runtime::budget::Budget;
 use std::ops::Range;
 
 /// Lines, which are rows or columns, are cut off the board until 2 by 2 cells are left around the
@@ -24,7 +24,6 @@ pub(super) struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     /// Plans for a board of at least two rows and two columns.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn new(grid: &'a SlidingGeometry, blank: u8) -> Self {
         let mut coordinates = [[0; 2]; MAX_SIGNS];
         for (cell, both) in coordinates.iter_mut().enumerate() {
@@ -99,7 +98,6 @@ pub(super) struct Walk {
 
 impl Walk {
     /// Makes the moves, which are given last first.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn extend(
         &mut self,
         grid: &SlidingGeometry,

@@ -32,7 +32,6 @@ pub(super) struct Score<'a> {
 }
 
 impl<'a> Score<'a> {
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn new(plan: &'a Plan<'a>) -> Self {
         let (mut weights, mut stages_left, mut left) = ([0; MAX_SIGNS], [0; MAX_SIGNS], 0);
         for (stage, &cell) in plan.order.iter().enumerate().rev() {

@@ -2,8 +2,8 @@
 
 use super::*;
 use crate::SearchSpace;
+use crate::engine::random::Random;
 use crate::puzzles::{Board, SlidingPuzzle};
-use crate::runtime::random::Random;
 use std::collections::BTreeMap;
 
 fn assert_solves(grid: &SlidingGeometry, start: &[u8], moves: &[u32], goal: &[u8]) {

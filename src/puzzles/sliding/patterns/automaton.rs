@@ -6,8 +6,8 @@
 //! is the first of the shortest. The automaton spots them all at once, as in Aho-Corasick.
 
 use crate::Limit;
+use crate::engine::budget::Budget;
 use crate::puzzles::sliding::geometry::SlidingGeometry;
-use crate::runtime::budget::Budget;
 use hashbrown::HashTable;
 use std::hash::BuildHasher;
 
@@ -50,7 +50,6 @@ fn effect(sequences: &[Sequence], mut last: Sequence) -> ([u8; MAX_CELLS], u8) {
 
 impl MoveAutomaton {
     /// Learns from about `most` of the shortest sequences.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn new(
         grid: &SlidingGeometry,
         most: usize,
@@ -69,7 +68,6 @@ impl MoveAutomaton {
         self.0.capacity() * size_of::<[u32; 4]>()
     }
 
-    #[cfg_attr(not(debug_assertions), inline)]
     fn sequences(
         grid: &SlidingGeometry,
         most: usize,
@@ -120,7 +118,6 @@ impl MoveAutomaton {
         Ok(all)
     }
 
-    #[cfg_attr(not(debug_assertions), inline)]
     fn from_sequences(sequences: &[Sequence]) -> Self {
         // Each sequence stands for the longest of its suffixes that is a state.
         let (mut states, mut count) = (Vec::with_capacity(sequences.len()), 0);

@@ -9,11 +9,11 @@ use super::PatternTables;
 use super::automaton::{MoveAutomaton, REFUSED};
 use super::lookup::{Memo, PatternLookup, Probe};
 use crate::Limit;
-use crate::graph::{Pause, Pruning, Route, Subtree, SubtreeResult, SubtreeSearch, lower};
+use crate::engine::budget::Budget;
+use crate::engine::graph::{Pause, Pruning, Route, Subtree, SubtreeResult, SubtreeSearch, lower};
+use crate::engine::memory::os::prefetch;
 use crate::puzzles::sliding::geometry::SlidingGeometry;
 use crate::puzzles::sliding::incremental::{IncrementalHeuristic, Slide, Tiles};
-use crate::runtime::alloc::os::prefetch;
-use crate::runtime::budget::Budget;
 use std::ops::Range;
 
 /// The boards of a batch. Their children are numbered in a byte.
@@ -232,7 +232,6 @@ impl<T: Tiles, const N: usize, const P: usize, const V: usize> SubtreeSearch
 impl PatternTables {
     /// Returns a search for bounds that no path from `starts` is shorter than. `None` if the board
     /// is so large that a batch would not stay in the cache.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn search_in_batches<'a>(
         &'a self,
         automaton: &'a MoveAutomaton,
@@ -273,9 +272,9 @@ fn new_search<'a, T: Tiles + 'a, const N: usize, const P: usize, const V: usize>
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::graph::CellHeuristic;
+    use crate::engine::graph::CellHeuristic;
+    use crate::engine::random::Random;
     use crate::puzzles::{AdditivePatterns, SlidingPuzzle};
-    use crate::runtime::random::Random;
 
     /// Returns the first shortest route, and the expansions that it took.
     fn deepen(search: &mut dyn SubtreeSearch) -> (Route, u64) {

@@ -3,11 +3,11 @@
 use super::regions::{Regions, set_count};
 use super::{AdditivePatterns, PatternTables, fill, partition};
 use crate::Error;
+use crate::census::table::{ByteTable, FileError};
+use crate::engine::budget::{Budget, RunOptions, run_option_methods};
+use crate::engine::workers::{Workers, threads_method};
 use crate::puzzles::{Board, SlidingPuzzle};
 use crate::rank::{FACTORIALS, MAX_LEN};
-use crate::runtime::budget::{Budget, RunOptions, run_option_methods};
-use crate::runtime::workers::{Workers, threads_method};
-use crate::table::{ByteTable, FileError};
 use std::path::Path;
 
 /// The settings for [`AdditivePatterns`], which can then be built or loaded.
@@ -64,12 +64,10 @@ impl<'a> AdditivePatternsBuilder<'a> {
     /// # Errors
     /// If the goal or the partition does not fit the board, the tables would have more than 2³²
     /// entries or pass the memory limit, or a limit stops it.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub fn build(&self) -> Result<AdditivePatterns, Error> {
         self.build_within(&Workers::new(self.threads), &mut Budget::new(&self.options))
     }
 
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn build_within(
         &self,
         workers: &Workers,
@@ -120,7 +118,6 @@ impl<'a> AdditivePatternsBuilder<'a> {
         self.load_within(path.as_ref(), &mut Budget::new(&self.options))
     }
 
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn load_within(
         &self,
         path: &Path,
@@ -134,7 +131,6 @@ impl<'a> AdditivePatternsBuilder<'a> {
         Ok(AdditivePatterns(tables.into()))
     }
 
-    #[cfg_attr(not(debug_assertions), inline)]
     fn groups(&self) -> Result<Vec<Vec<u8>>, Error> {
         self.puzzle.check(&self.goal)?;
         let groups = match &self.choice {
@@ -161,7 +157,6 @@ impl<'a> AdditivePatternsBuilder<'a> {
         groups.iter().map(entries).fold(0, u128::saturating_add)
     }
 
-    #[cfg_attr(not(debug_assertions), inline)]
     fn empty_tables(&self, groups: Vec<Vec<u8>>, entries: u128) -> Result<PatternTables, Error> {
         if entries > u32::MAX.into() {
             return Err(Error::setting("the patterns' entries", "fewer than 2^32 in all"));

@@ -1,10 +1,10 @@
 //! The folder in which a [`Solver`] keeps its patterns between runs.
 
 use super::{AdditivePatterns, AdditivePatternsBuilder};
-use crate::graph::TableCache;
+use crate::engine::budget::Budget;
+use crate::engine::graph::TableCache;
+use crate::engine::workers::Workers;
 use crate::puzzles::Board;
-use crate::runtime::budget::Budget;
-use crate::runtime::workers::Workers;
 use crate::{Error, FileError, Solver};
 use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::path::{Path, PathBuf};
@@ -36,7 +36,6 @@ pub(super) struct PatternFile {
 impl PatternFile {
     /// `tiles` is `None` for the default size. The file names its goal in full, so two goals with
     /// one checksum cost only a rebuild.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn new(cache: &TableCache, goal: &Board, tiles: Option<usize>) -> Self {
         let ((width, height), goal) = (goal.size(), crc32fast::hash(goal.cells()));
         let size = tiles.map(|tiles| format!("-{tiles}")).unwrap_or_default();
@@ -44,7 +43,6 @@ impl PatternFile {
         Self { path: cache.folder.join(name), warn: cache.warn }
     }
 
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn load_or_build(
         &self,
         builder: &AdditivePatternsBuilder<'_>,

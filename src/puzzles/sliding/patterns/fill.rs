@@ -8,18 +8,19 @@
 
 use super::regions::{Regions, next_set, set_count};
 use crate::Limit;
-use crate::perm::blocks::{BlockIndex, GROUP_LEN, StateRun, last_orders};
+use crate::engine::budget::Budget;
+use crate::engine::workers::{StopFlag, Workers};
 use crate::puzzles::Board;
-use crate::rank::{MAX_LEN, rank_distinct, scalar::inverse};
-use crate::runtime::budget::Budget;
-use crate::runtime::workers::{StopFlag, Workers};
+use crate::puzzles::census::blocks::{BlockIndex, GROUP_LEN, StateRun, last_orders};
+use crate::rank::scalar::inverse;
+use crate::rank::{MAX_LEN, rank_distinct};
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use std::sync::atomic::AtomicU8;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// The sets that are put in order between two looks at the limits.
 const SETS_PER_POLL: usize = 4096;
 
-#[cfg_attr(not(debug_assertions), inline)]
 pub(super) fn block_index(regions: &Regions, tiles: &[u8], goal: &Board) -> BlockIndex {
     let homes = inverse(goal.cells());
     let cells: Vec<_> = tiles.iter().map(|&tile| homes[usize::from(tile)]).collect();
@@ -48,7 +49,6 @@ pub(super) struct Windows<'a> {
 }
 
 impl<'a> Windows<'a> {
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn new(regions: &'a Regions) -> Self {
         let last = regions.tiles.min(GROUP_LEN);
         let early = regions.tiles - last;
@@ -86,7 +86,6 @@ impl<'a> Windows<'a> {
     }
 
     /// Puts a window in the order of the ranks.
-    #[cfg_attr(not(debug_assertions), inline)]
     fn sort(&self, window: &[AtomicU8], stop: &StopFlag) {
         let mut entries = Vec::new();
         if entries.try_reserve_exact(window.len()).is_err() {
@@ -116,7 +115,6 @@ impl<'a> Windows<'a> {
     }
 }
 
-#[cfg_attr(not(debug_assertions), inline)]
 pub(super) fn fill(
     table: &[AtomicU8],
     windows: &Windows<'_>,

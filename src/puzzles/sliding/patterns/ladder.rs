@@ -8,12 +8,12 @@ use super::automaton::{BYTES_PER_SEQUENCE, MAX_CELLS, MoveAutomaton};
 use super::cache::PatternFile;
 use super::regions::set_count;
 use super::{AdditivePatterns, partition};
-use crate::graph::{CellHeuristic, SubtreeSearch, TableCache};
+use crate::engine::budget::Budget;
+use crate::engine::clock::Instant;
+use crate::engine::graph::{CellHeuristic, SubtreeSearch, TableCache};
+use crate::engine::workers::Workers;
 use crate::puzzles::{Board, LinearConflicts, SlidingPuzzle};
 use crate::rank::{MAX_LEN, partial_count};
-use crate::runtime::budget::Budget;
-use crate::runtime::clock::Instant;
-use crate::runtime::workers::Workers;
 use crate::{Error, Limit};
 use std::time::Duration;
 
@@ -46,7 +46,6 @@ struct Rung {
 
 impl Rung {
     /// `None` if the patterns are too large to number.
-    #[cfg_attr(not(debug_assertions), inline)]
     fn new(cells: usize, tiles: usize) -> Option<Self> {
         let (mut entries, mut sets) = (0u64, 0);
         for first in (0..cells - 1).step_by(tiles) {
@@ -88,7 +87,6 @@ pub(super) struct Ladder {
 }
 
 impl Ladder {
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn new(puzzle: &SlidingPuzzle, goal: &[u8], cache: Option<&TableCache>) -> Self {
         const FITS: &str = "the goal is a board of this puzzle";
         let goal = puzzle.board(goal).expect(FITS);
@@ -123,7 +121,6 @@ impl Ladder {
     }
 
     /// Returns a search under the best estimate at hand, for bounds that are proved.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn search<'a>(&'a self, starts: &'a [&'a [u8]]) -> Box<dyn SubtreeSearch + 'a> {
         let Some(Tables { patterns, automaton, .. }) = &self.tables else {
             return self.conflicts.subtree_search(&[], starts);
@@ -138,7 +135,6 @@ impl Ladder {
     }
 
     /// Returns the cheapest larger rung that the limits allow, and its price.
-    #[cfg_attr(not(debug_assertions), inline)]
     fn next(&self, budget: &Budget<'_>) -> Option<(usize, u64)> {
         let time_left = budget.deadline.time_left();
         let priced = self.rungs.iter().enumerate().map(|(index, rung)| match rung {
@@ -165,7 +161,6 @@ impl Ladder {
 
     /// Moves to larger patterns, if the searches so far and `foreseen` more expansions pay for them.
     /// Returns how many expansions may follow before it is to be asked again.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn climb(
         &mut self,
         puzzle: &SlidingPuzzle,
@@ -203,7 +198,6 @@ impl Ladder {
     }
 
     /// Builds or loads a rung, and leaves nothing reserved.
-    #[cfg_attr(not(debug_assertions), inline)]
     fn build(
         &self,
         puzzle: &SlidingPuzzle,

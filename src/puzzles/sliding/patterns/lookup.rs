@@ -4,12 +4,13 @@
 //! changes one cell, and that tile's order only against the tiles on the cells that it jumps over.
 
 use super::PatternTables;
+use crate::engine::memory::os::prefetch;
 use crate::puzzles::Board;
 use crate::puzzles::sliding::geometry::SlidingGeometry;
 use crate::puzzles::sliding::incremental::{IncrementalHeuristic, Slide, Tiles};
 use crate::rank::{MAX_SIGNS, rank_distinct};
-use crate::runtime::alloc::os::prefetch;
-use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use std::sync::atomic::AtomicU8;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// A way to look at a board: as it is, or mirrored in a diagonal with its tiles renamed to match.
 pub(super) struct View {
@@ -22,7 +23,6 @@ pub(super) struct View {
 impl View {
     /// Returns the plain view, and the mirrored one if the board is square with the blank's goal on
     /// a diagonal.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn all(grid: &SlidingGeometry, goal: &Board) -> Vec<Self> {
         let (side, last) = (grid.width, grid.len() - 1);
         let transposed = |cell: usize| cell % side * side + cell / side;
@@ -91,7 +91,6 @@ struct SlideDeltas {
 }
 
 impl RankDeltas {
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn new(grid: &SlidingGeometry, groups: &[Vec<u8>], views: &[View]) -> Self {
         // The smallest arrays that fit, since a search copies them for every board.
         let fits = |&cells: &usize| grid.len() <= cells && groups.len() <= cells / 4;
@@ -115,7 +114,6 @@ impl RankDeltas {
             + self.jumped.capacity()
     }
 
-    #[cfg_attr(not(debug_assertions), inline)]
     fn tabulate_tiles(&mut self, len: usize, groups: &[Vec<u8>], views: &[View]) {
         let mut members = vec![None; len];
         for (pattern, group) in groups.iter().enumerate() {
@@ -137,7 +135,6 @@ impl RankDeltas {
         }
     }
 
-    #[cfg_attr(not(debug_assertions), inline)]
     fn tabulate_slides(&mut self, grid: &SlidingGeometry, views: &[View]) {
         for to in 0..grid.len() {
             for (direction, from) in grid.moves(to) {

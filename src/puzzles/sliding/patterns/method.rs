@@ -5,14 +5,14 @@
 //! The path is always the first of the shortest, by goal, then start, then the order of the moves.
 
 use super::ladder::Ladder;
-use crate::graph::{
+use crate::engine::budget::Budget;
+use crate::engine::clock::Instant;
+use crate::engine::graph::{
     Family, PuzzleAnswer, PuzzleMethod, PuzzleTask, Route, SubtreeSearch, TableCache,
     renaming_between,
 };
+use crate::engine::workers::{StopFlag, Workers};
 use crate::puzzles::SlidingPuzzle;
-use crate::runtime::budget::Budget;
-use crate::runtime::clock::Instant;
-use crate::runtime::workers::{StopFlag, Workers};
 use crate::search::deepening::{IterationStep, Iterations, ThreadPlan};
 use crate::{Limit, Setback};
 use std::cmp::Reverse;
@@ -63,7 +63,6 @@ impl GrowingPatterns {
     }
 
     /// Reserves what it holds. Tables that are too large for this problem's limit are dropped.
-    #[cfg_attr(not(debug_assertions), inline)]
     fn make_room(&mut self, goals: &[&[u8]], budget: &mut Budget<'_>) -> Result<(), Limit> {
         if self.bytes() > budget.bytes_left() / 2 {
             self.ladders.retain(|ladder| goals.iter().any(|goal| goal[ladder.goal.blank()] == 0));
@@ -75,7 +74,6 @@ impl GrowingPatterns {
     }
 
     /// Returns the index of the ladder that serves `goal`.
-    #[cfg_attr(not(debug_assertions), inline)]
     fn ladder_for(&mut self, goal: &[u8], budget: &mut Budget<'_>) -> Result<usize, Limit> {
         if let Some(index) = self.ladders.iter().position(|it| goal[it.goal.blank()] == 0) {
             return Ok(index);
@@ -87,7 +85,6 @@ impl GrowingPatterns {
     }
 
     /// Runs the next iteration towards a target to its end, and climbs as that pays.
-    #[cfg_attr(not(debug_assertions), inline)]
     fn deepen(
         &mut self,
         target: &mut Target,
@@ -133,7 +130,6 @@ struct Starts {
 }
 
 impl Starts {
-    #[cfg_attr(not(debug_assertions), inline)]
     fn new(
         puzzle: &SlidingPuzzle,
         starts: &[&[u8]],
@@ -156,7 +152,6 @@ impl Starts {
     }
 
     /// Runs one iteration. It fails with [`Limit::Expanded`] soon after `allowance` expansions.
-    #[cfg_attr(not(debug_assertions), inline)]
     fn iterate(
         &self,
         ladder: &Ladder,
@@ -188,7 +183,6 @@ impl Starts {
 }
 
 impl PuzzleMethod for GrowingPatterns {
-    #[cfg_attr(not(debug_assertions), inline)]
     fn solve(
         &mut self,
         task: &PuzzleTask<'_>,

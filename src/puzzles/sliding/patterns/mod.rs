@@ -19,13 +19,13 @@ pub(super) use method::GrowingPatterns;
 
 use super::dfs::{search_greatest, search_with};
 use super::{Board, SlidingPuzzle};
-use crate::estimate::{Heuristic, forward_heuristic};
-use crate::graph::{BuiltIn, CellHeuristic, Family, SubtreeSearch, numbers};
+use crate::census::table::{ByteTable, FileError};
+use crate::engine::graph::{BuiltIn, CellHeuristic, Family, SubtreeSearch, numbers};
+use crate::engine::impl_debug;
 use crate::puzzles::sliding::geometry::SlidingGeometry;
 use crate::puzzles::sliding::incremental::Tiles;
 use crate::rank::MAX_SIGNS;
-use crate::runtime::impl_debug;
-use crate::table::{ByteTable, FileError};
+use crate::space::heuristic::{Heuristic, forward_heuristic};
 use lookup::{PatternLookup, RankDeltas, View};
 use std::path::Path;
 use std::sync::Arc;
@@ -66,7 +66,6 @@ struct PatternTables {
 }
 
 impl PatternTables {
-    #[cfg_attr(not(debug_assertions), inline)]
     fn new(
         grid: &SlidingGeometry,
         goal: &Board,
@@ -82,7 +81,6 @@ impl PatternTables {
         Self { grid, goal, groups, slots, offsets, entries, views, deltas }
     }
 
-    #[cfg_attr(not(debug_assertions), inline)]
     fn fingerprint(&self) -> String {
         let groups: Vec<_> = self.groups.iter().map(|group| numbers(group)).collect();
         let (goal, puzzle) = (numbers(self.goal.cells()), self.grid.fingerprint());
@@ -110,7 +108,6 @@ impl CellHeuristic for PatternTables {
         self.goal.cells()
     }
 
-    #[cfg_attr(not(debug_assertions), inline)]
     fn estimate_cells(&self, cells: &[u8]) -> u64 {
         let sum = |view: &View| {
             view.indexes(self, cells).map(|index| u64::from(self.entries.entry(index))).sum()
@@ -118,7 +115,6 @@ impl CellHeuristic for PatternTables {
         self.views.iter().map(sum).max().unwrap_or(0)
     }
 
-    #[cfg_attr(not(debug_assertions), inline)]
     fn subtree_search<'a>(
         &'a self,
         parts: &'a [&'a dyn CellHeuristic],
@@ -159,7 +155,6 @@ impl AdditivePatterns {
 }
 
 impl Heuristic<SlidingPuzzle> for AdditivePatterns {
-    #[cfg_attr(not(debug_assertions), inline)]
     fn estimate(&self, board: &Board) -> u64 {
         if board.size() == self.0.goal.size() { self.0.estimate_cells(board.cells()) } else { 0 }
     }
@@ -168,7 +163,6 @@ impl Heuristic<SlidingPuzzle> for AdditivePatterns {
         puzzle.aims_at(&self.0.goal, goals)
     }
 
-    #[cfg_attr(not(debug_assertions), inline)]
     fn built_in(&self) -> Option<BuiltIn<'_>> {
         Some(BuiltIn::of(&*self.0))
     }

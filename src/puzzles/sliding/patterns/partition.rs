@@ -1,8 +1,8 @@
 //! The partition of the tiles into disjoint patterns.
 
 use crate::Error;
+use crate::engine::sort::{sort_by, sort_by_key};
 use crate::puzzles::sliding::geometry::SlidingGeometry;
-use crate::rank::sort::{sort_by, sort_by_key};
 use crate::rank::{check_distinct, partial_count};
 
 /// A default pattern has at most this many tiles, entries and sets of cells.
@@ -23,7 +23,6 @@ pub(super) fn default_size(grid: &SlidingGeometry) -> usize {
 /// Tiles that get in each other's way belong together, so the board is read in bands of rows, a
 /// column at a time, from the far corner. On the 15-puzzle this gives the 6-6-3 and 7-8 partitions
 /// of Felner, Korf and Hanan (2004).
-#[cfg_attr(not(debug_assertions), inline)]
 pub(super) fn compact(grid: &SlidingGeometry, goal: &[u8], size: usize) -> Vec<Vec<u8>> {
     let (width, height) = grid.size();
     let blank = goal.iter().position(|&tile| tile == 0).unwrap_or(0);
@@ -45,7 +44,6 @@ pub(super) fn compact(grid: &SlidingGeometry, goal: &[u8], size: usize) -> Vec<V
 }
 
 /// Checks the groups, gives each tile that they leave out a group of its own, and sorts them.
-#[cfg_attr(not(debug_assertions), inline)]
 pub(super) fn complete(
     grid: &SlidingGeometry,
     mut groups: Vec<Vec<u8>>,

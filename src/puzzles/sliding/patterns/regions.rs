@@ -5,10 +5,10 @@
 //! of its regions. The places of an arrangement are the set's cells in order.
 
 use crate::Limit;
-use crate::perm::{ModeGraph, ModeLink};
+use crate::engine::budget::Budget;
+use crate::puzzles::census::{ModeGraph, ModeLink};
 use crate::puzzles::sliding::blocks::{rotation, rotations};
 use crate::puzzles::sliding::geometry::SlidingGeometry;
-use crate::runtime::budget::Budget;
 use std::sync::Arc;
 
 const TAKEN: u8 = u8::MAX;
@@ -49,7 +49,6 @@ impl Regions {
             .saturating_mul((tiles + grid.len() + 4 + 4 * tiles * size_of::<ModeLink>()) as u128)
     }
 
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn new(
         grid: &SlidingGeometry,
         tiles: usize,
@@ -104,7 +103,6 @@ impl Regions {
     }
 
     /// Appends a set and its labels, and returns the number of its regions.
-    #[cfg_attr(not(debug_assertions), inline)]
     fn label(&mut self, grid: &SlidingGeometry, set: &[u8]) -> u8 {
         const OPEN: u8 = TAKEN - 1;
         self.sets.extend(set);
@@ -139,7 +137,6 @@ impl Regions {
     }
 
     /// Returns the mode with these cells, in rising order, and the blank at `blank`.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn mode(&self, set: &[u8], blank: usize) -> usize {
         let index = self.set_index(set);
         self.first_modes[index] as usize + usize::from(self.labels[index * self.cells + blank])

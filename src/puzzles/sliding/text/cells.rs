@@ -44,7 +44,6 @@ impl Cells {
         self.error.is_none() && self.repeats() == 0
     }
 
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn append(&mut self, more: &Self) {
         if self.count == 0 || (self.error.is_none() && more.error.is_some()) {
             (self.line, self.error) = (more.line, more.error.clone());
@@ -54,7 +53,6 @@ impl Cells {
         self.other_reading = more.other_reading.clone().or(self.other_reading.take());
     }
 
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn into_board(self, puzzle: &SlidingPuzzle) -> Reading {
         let cause = match self.error.map_or_else(|| puzzle.board(&self.tiles), Err) {
             Ok(board) => return Ok(board),

@@ -16,7 +16,6 @@ pub(super) struct ErrorCell<'a> {
 ///
 /// In every language it is in capitals: two, as in `#N/A` and `#NV`, or more with a final mark, as
 /// in `#DIV/0!`. Other capitals, and the `####` of a narrow column, count only as a field.
-#[cfg_attr(not(debug_assertions), inline)]
 pub(super) fn error_cell_at(line: &str, start: usize) -> Option<ErrorCell<'_>> {
     let (before, rest) = line.split_at(start);
     let ends_word = |letter: char| {

@@ -185,7 +185,6 @@ impl<'a, R: BufRead> Lookahead<'a, R> {
     }
 }
 
-#[cfg_attr(not(debug_assertions), inline)]
 fn role_of(notation: &Notation<'_>, line: &str, cells: &Cells) -> Role {
     let text = line.trim_matches(is_cell_separator);
     let size = (notation.width, notation.height);
@@ -213,7 +212,6 @@ fn role_of(notation: &Notation<'_>, line: &str, cells: &Cells) -> Role {
 }
 
 /// Returns whether `text` is words or marks, and not a board or a row with a slip in it.
-#[cfg_attr(not(debug_assertions), inline)]
 fn is_heading(notation: &Notation<'_>, text: &str) -> bool {
     let cells = notation.cells_in(text);
     if cells.error.is_none() {

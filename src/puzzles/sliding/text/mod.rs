@@ -21,7 +21,6 @@ use super::{Board, SlidingPuzzle};
 use crate::Error;
 
 /// Parses the one board that all of `text` makes.
-#[cfg_attr(not(debug_assertions), inline)]
 pub(super) fn parse(puzzle: &SlidingPuzzle, text: &str) -> Result<Board, Error> {
     let notation = notation::Notation::new(puzzle);
     let mut cells = cells::Cells::default();

@@ -37,7 +37,6 @@ impl<'a> Notation<'a> {
         Self { puzzle, width, height, len: width * height, blank: None, columns: None }
     }
 
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn tile(&self, word: &str) -> Option<u8> {
         let value = number(word).or_else(|| match whole_decimal(word)? {
             -1 => Some(0),
@@ -54,7 +53,6 @@ impl<'a> Notation<'a> {
     /// Quickly reads the commonest line: a whole good board, in digits and `x` between spaces or
     /// commas, or all run together. It agrees with [`cells`](Self::cells), and gives up on the
     /// rest.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn plain_board(&self, line: &[u8]) -> Option<Board> {
         // Most large inputs are of small boards, and a small array costs nothing to clear.
         let mut tiles = [0u8; 32];
@@ -86,7 +84,6 @@ impl<'a> Notation<'a> {
     }
 
     /// Returns the line without its comment. Error cells stay, if they stand among a board's cells.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn without_comment<'l>(&self, line: &'l str) -> &'l str {
         let Some(start) = line.find('#') else { return line };
         let before = &line[..start];
@@ -114,7 +111,6 @@ impl<'a> Notation<'a> {
     }
 
     /// Returns the text of the chosen columns, or the whole line.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn chosen_text(&self, line: &str) -> String {
         let chosen = self.columns.as_ref().and_then(|columns| self.select(line, columns));
         chosen.map_or_else(|| line.to_owned(), |fields| fields.join(" "))
@@ -122,7 +118,6 @@ impl<'a> Notation<'a> {
 
     /// Selects the columns. Where as many columns could be the cells of a row or the rows of a
     /// board, rows come second.
-    #[cfg_attr(not(debug_assertions), inline)]
     fn select<'l>(&self, line: &'l str, columns: &Range<usize>) -> Option<Vec<&'l str>> {
         let may_be_cells = [self.len, self.width].contains(&columns.len());
         let may_be_more = [self.height, 1].contains(&columns.len());
@@ -131,7 +126,6 @@ impl<'a> Notation<'a> {
     }
 
     /// Returns the cells of a line without its comment.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn cells(&self, line: &str) -> Cells {
         if words(line).next().is_none() || is_rule(line) || line.starts_with("```") {
             return Cells::default();
@@ -153,7 +147,6 @@ impl<'a> Notation<'a> {
 
     /// Fills an empty field. An empty box in a ruled grid is the blank. In a spreadsheet it may be
     /// a missing value.
-    #[cfg_attr(not(debug_assertions), inline)]
     fn fill_gap(&self, cells: &mut Cells, line: &str, fields: &[&str]) {
         let mut gaps = (0..fields.len()).filter(|&place| words(fields[place]).next().is_none());
         let (Some(place), None) = (gaps.next(), gaps.next()) else { return };
@@ -165,7 +158,6 @@ impl<'a> Notation<'a> {
         }
     }
 
-    #[cfg_attr(not(debug_assertions), inline)]
     fn cells_of_columns(&self, line: &str, columns: &Range<usize>) -> Cells {
         let fields = self.select(line, columns).unwrap_or_default();
         let mut cells = self.cells_in(&fields.join(" "));
@@ -185,7 +177,6 @@ impl<'a> Notation<'a> {
         cells
     }
 
-    #[cfg_attr(not(debug_assertions), inline)]
     fn columns_with_boards(&self, line: &str, count: usize) -> Option<OtherReading> {
         if count > self.len + 4 * MAX_LEADING_COLUMNS {
             return None;
@@ -203,7 +194,6 @@ impl<'a> Notation<'a> {
     }
 
     /// Returns the cells that all the words of `text` make.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn cells_in(&self, text: &str) -> Cells {
         let mut cells = Cells::default();
         let mut push = |word: &str| {
@@ -231,7 +221,6 @@ impl<'a> Notation<'a> {
 
     /// Tests for tiles without separators. Only whole rows or a whole line run together: "7 8 10"
     /// must not read as 7, 8, 1, blank. Nor is "1.0 2.0 3.0" three rows.
-    #[cfg_attr(not(debug_assertions), inline)]
     fn is_run_together(&self, text: &str) -> bool {
         let is_row = |word: &str| word.chars().count() == self.width || word.starts_with('#');
         let is_plain = |word: &str| {
@@ -248,7 +237,6 @@ impl<'a> Notation<'a> {
 
     /// Returns whether a board runs together beside other words: those of a row's length or more
     /// hold most of the tiles. A date may be as long as a board, but has fewer different digits.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn is_labelled_board(&self, text: &str) -> bool {
         let is_tile = |letter| self.tile(letter).is_some();
         let runs = words(text)

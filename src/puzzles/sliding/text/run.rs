@@ -23,7 +23,6 @@ struct Division {
 }
 
 impl Division {
-    #[cfg_attr(not(debug_assertions), inline)]
     fn push(&mut self, puzzle: &SlidingPuzzle, line: &Line, per_line: usize) {
         if self.is_out_of_step {
             return;
@@ -74,7 +73,6 @@ impl Fragment {
 
     /// Returns how many answers `piece` gets, which are `alone` unless it goes on with this
     /// fragment. Then becomes what is left over.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn answers(&mut self, piece: Piece<'_>, alone: usize, len: usize) -> usize {
         let Self { mut cells, is_answered } = std::mem::take(self);
         let (total, rest) = (cells.count + piece.cells, piece.cells % len);
@@ -112,7 +110,6 @@ pub(super) struct RowRun<'a> {
 }
 
 impl<'a> RowRun<'a> {
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn new(puzzle: &'a SlidingPuzzle, line: Line) -> Self {
         let mut run = Self {
             puzzle,
@@ -140,7 +137,6 @@ impl<'a> RowRun<'a> {
         ((self.cells + (len - usize::from(self.is_doubled)) / 2) / len).max(1)
     }
 
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn push(&mut self, line: Line) {
         let (puzzle, count) = (self.puzzle, line.cells.count);
         if line.role != Role::LoneError {
@@ -165,7 +161,6 @@ impl<'a> RowRun<'a> {
 
     /// Returns the boards. If the run does not divide in just one way, or has fewer boards than
     /// `due`, then all are invalid.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn finish(mut self, due: usize, fragment: &mut Fragment) -> Vec<Reading> {
         let (count, len) = (self.board_count(), self.puzzle.width() * self.puzzle.height());
         let first_fault = self.as_rows.boards.iter().find_map(|board| board.clone().err());

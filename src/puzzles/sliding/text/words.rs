@@ -34,7 +34,6 @@ pub(super) fn words(line: &str) -> impl Iterator<Item = &str> + Clone {
 
 /// Returns the value of a whole number that is written as a real one, as tables of numbers often
 /// are: `4.0`, `-1.00` or `1.2E+01`.
-#[cfg_attr(not(debug_assertions), inline)]
 pub(super) fn whole_decimal(word: &str) -> Option<i64> {
     word.split_once(['.', '+']).filter(|(head, tail)| !head.is_empty() && !tail.is_empty())?;
     word.parse::<f64>().ok().filter(|value| value.fract() == 0.0).map(|value| value as i64)
@@ -45,19 +44,16 @@ pub(super) fn letters(word: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Returns whether this is a number, or tiles run together. A column's name, such as `t12`, is not.
-#[cfg_attr(not(debug_assertions), inline)]
 pub(super) fn is_numeric(word: &str) -> bool {
     word.chars().find(|letter| letter.is_alphanumeric()).is_some_and(char::is_numeric)
         || word.matches(char::is_numeric).count() > 2
 }
 
-#[cfg_attr(not(debug_assertions), inline)]
 pub(super) fn is_prose(word: &str) -> bool {
     word.matches(char::is_alphabetic).count() > word.matches(char::is_numeric).count().max(1)
 }
 
 /// Returns what lies between the outer bars of a ruled row.
-#[cfg_attr(not(debug_assertions), inline)]
 pub(super) fn inside_bars(line: &str) -> Option<&str> {
     line.trim_matches(is_space).strip_prefix(is_bar)?.strip_suffix(is_bar)
 }
@@ -65,7 +61,6 @@ pub(super) fn inside_bars(line: &str) -> Option<&str> {
 /// Returns whether this is a line across a grid or between two, such as `+---+---+`.
 ///
 /// Marks that stand apart are not: `- - -` may be a row whose values are missing.
-#[cfg_attr(not(debug_assertions), inline)]
 pub(super) fn is_rule(line: &str) -> bool {
     let is_stroke = |letter| {
         !is_bar(letter)
@@ -79,7 +74,6 @@ pub(super) fn is_rule(line: &str) -> bool {
 ///
 /// Columns are fields, as a spreadsheet writes them, so that an empty or a quoted one counts once.
 /// A line that has no such fields is cut into words.
-#[cfg_attr(not(debug_assertions), inline)]
 pub(super) fn select<'l>(
     line: &'l str,
     columns: &Range<usize>,

@@ -6,15 +6,16 @@
 //! makes the move on 64 states.
 
 use super::RankTables;
-use crate::graph::SeenRanks;
-use crate::runtime::alloc::Zeroed;
-use crate::runtime::alloc::os::prefetch;
-use crate::runtime::bits::with_bit_instructions;
-use crate::runtime::budget::Budget;
-use crate::runtime::workers::StopFlag;
+use crate::engine::bits::with_bit_instructions;
+use crate::engine::budget::Budget;
+use crate::engine::graph::SeenRanks;
+use crate::engine::memory::Zeroed;
+use crate::engine::memory::os::prefetch;
+use crate::engine::workers::StopFlag;
 use crate::{Limit, Ranking};
 use std::ops::Range;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// So many squares of 64 by 64 bits are transposed side by side, in the lanes of a vector.
 const LANES: usize = 4;
@@ -72,7 +73,7 @@ fn fetch(seen: SeenRanks<'_>, first: u64) -> [u64; LANES] {
 }
 
 impl RankTables<'_> {
-    /// Implements [`RankMoves::prepare_bands`](crate::graph::RankMoves::prepare_bands).
+    /// Implements [`RankMoves::prepare_bands`](crate::engine::graph::RankMoves::prepare_bands).
     pub(super) fn tabulate_columns(
         &mut self,
         states: u64,
@@ -107,7 +108,7 @@ impl RankTables<'_> {
         Ok(Some(columns as usize))
     }
 
-    /// Implements [`RankMoves::bands_next_to_seen`](crate::graph::RankMoves::bands_next_to_seen).
+    /// Implements [`RankMoves::bands_next_to_seen`](crate::engine::graph::RankMoves::bands_next_to_seen).
     pub(super) fn move_bands(
         &self,
         bands: Range<usize>,

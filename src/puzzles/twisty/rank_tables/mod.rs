@@ -11,11 +11,11 @@
 mod bands;
 
 use super::ranking::{Digit, TwistyRanking};
-use crate::graph::{RankMoves, SeenRanks};
-use crate::perm::{Transformation, add_twists};
-use crate::runtime::alloc::Zeroed;
-use crate::runtime::budget::Budget;
-use crate::runtime::workers::StopFlag;
+use crate::engine::budget::Budget;
+use crate::engine::graph::{RankMoves, SeenRanks};
+use crate::engine::memory::Zeroed;
+use crate::engine::workers::StopFlag;
+use crate::puzzles::group::{Transformation, add_twists};
 use crate::{Limit, Ranking};
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};

@@ -4,8 +4,8 @@
 //! times `UR_PLUS_`, Megaminx's `R--` undoes `R_PLUSPLUS_`, and Square-1's `(1, -2) /` is
 //! `U_SQ_ D_SQ_2' _SLASH_`.
 
-use crate::error::Quoted;
-use crate::perm::Transformation;
+use crate::engine::error::Quoted;
+use crate::puzzles::group::Transformation;
 use crate::puzzles::text::{is_space, number};
 use crate::puzzles::twisty::definition::{Definition, Format};
 use crate::puzzles::twisty::error::{Result, error};

@@ -9,8 +9,8 @@ use super::names::{
     Amount, MAX_DIGITS, Power, SLASH, amount, check_unambiguous, find_move, layer_pair, readings,
     repeated, unknown_move,
 };
-use crate::error::Quoted;
-use crate::perm::Transformation;
+use crate::engine::error::Quoted;
+use crate::puzzles::group::Transformation;
 use crate::puzzles::text::is_space;
 use crate::puzzles::twisty::definition::Definition;
 use crate::puzzles::twisty::error::{Result, error};

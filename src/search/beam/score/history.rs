@@ -1,7 +1,7 @@
 //! The moves that lead to the states of a beam: a tree, whose dead branches are collected.
 
 use crate::Limit;
-use crate::runtime::budget::Budget;
+use crate::engine::budget::Budget;
 
 /// Fewer links are not worth collecting.
 const MIN_COLLECTED: usize = 256;

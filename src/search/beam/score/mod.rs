@@ -7,7 +7,7 @@ mod search;
 
 pub use pool::ScoredMoves;
 
-use crate::runtime::workers::Workers;
+use crate::engine::workers::Workers;
 use crate::{Error, Limit, Limits, Stats};
 use std::hash::Hash;
 

@@ -1,7 +1,7 @@
 //! How wide a beam may be, to finish its turns within its limits on time and expansions.
 
 use crate::Limit;
-use crate::runtime::clock::Instant;
+use crate::engine::clock::Instant;
 use std::time::Duration;
 
 /// A game of unknown length is taken to last this many more turns, at every turn.

@@ -4,12 +4,12 @@
 //! move that falls out of the top can come back. So the pool may be pruned at any time, and the
 //! survivors are the same however the turn was cut into rounds and jobs.
 
-use super::super::selection::Selection;
 use crate::Limit;
-use crate::runtime::alloc::Zeroed;
-use crate::runtime::budget::Budget;
-use crate::runtime::hasher::StateHasher;
-use crate::runtime::impl_debug;
+use crate::engine::budget::Budget;
+use crate::engine::hasher::StateHasher;
+use crate::engine::impl_debug;
+use crate::engine::memory::Zeroed;
+use crate::search::beam::selection::Selection;
 use std::cmp::Reverse;
 use std::hash::Hash;
 

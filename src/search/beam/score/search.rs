@@ -3,15 +3,15 @@
 //! A turn makes each survivor of the turn before and lists its moves at once, while it is in the
 //! cache. So threads share all of the user's work, and meet once a round.
 
-use super::super::checked_width;
-use super::super::selection::Selection;
 use super::history::{History, LinkId};
 use super::pace::Pace;
 use super::pool::{Candidate, Pool, ScoredMoves};
 use super::{Play, ScoreBeam};
-use crate::runtime::alloc::os;
-use crate::runtime::budget::Budget;
-use crate::runtime::workers::Workers;
+use crate::engine::budget::Budget;
+use crate::engine::memory::os;
+use crate::engine::workers::Workers;
+use crate::search::beam::checked_width;
+use crate::search::beam::selection::Selection;
 use crate::{Error, Limit, Limits};
 use std::cmp::Reverse;
 use std::hash::Hash;

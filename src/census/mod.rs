@@ -1,0 +1,80 @@
+//! Visiting a whole space: the census, and the engines that sweep for it and for the tables.
+//!
+//! A sweep is a breadth-first search with no goal. Each engine is a [`LayerSource`], and
+//! [`for_each_layer`] is the one loop that drives them and keeps them to their limits. `select`
+//! picks the engine.
+
+mod backward;
+pub(crate) mod bitmap;
+mod cells;
+mod count;
+mod engine;
+mod farthest;
+pub(crate) mod hashed;
+mod report;
+mod run;
+mod select;
+mod size;
+pub(crate) mod table;
+
+pub(crate) use backward::BackwardSweep;
+pub use count::Census;
+pub use engine::Engine;
+pub(crate) use engine::EngineChoice;
+pub use report::CensusReport;
+pub(crate) use select::{Hashing, Purpose, select};
+pub(crate) use size::SizeBounds;
+
+use crate::Limit;
+use crate::engine::budget::Budget;
+use crate::engine::graph::LayerSource;
+
+/// The bounds of a sweep, as far as they are known before it begins.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Extent {
+    /// A bound on the number of states. Reaching it saves the step that would find nothing.
+    pub(crate) most: Option<u64>,
+    /// The first layers, which another engine has expanded and counted. This one passes through
+    /// them without calling a user's function.
+    pub(crate) expanded_layers: usize,
+}
+
+impl Extent {
+    pub(crate) fn at_most(most: Option<u64>) -> Self {
+        Self { most, expanded_layers: 0 }
+    }
+}
+
+/// Calls `layer(source, depth, budget)` for each layer in turn, once it is known to be whole.
+pub(crate) fn for_each_layer<L: LayerSource + ?Sized>(
+    source: &mut L,
+    extent: Extent,
+    budget: &mut Budget<'_>,
+    mut layer: impl FnMut(&L, usize, &mut Budget<'_>) -> Result<(), Limit>,
+) -> Result<(), Limit> {
+    let mut found = 0;
+    let mut depth = 0;
+    while let front @ 1.. = source.front() {
+        layer(source, depth, budget)?;
+        found += front;
+        if Some(found) == extent.most {
+            break;
+        }
+        budget.depth = budget.depth.max(depth);
+        let work = if depth < extent.expanded_layers { 0 } else { front };
+        let expanded = budget.stats.expanded + work;
+        if depth == budget.max_depth {
+            return Err(budget.depth_limit);
+        }
+        if expanded > budget.max_expanded {
+            return Err(Limit::Expanded);
+        }
+        budget.tick(1)?;
+        source.step(budget)?;
+        // A function that fails cancels the token and emits nothing, which leaves the layer short.
+        budget.check_cancelled()?;
+        budget.stats.expanded = expanded;
+        depth += 1;
+    }
+    Ok(())
+}

@@ -1,0 +1,156 @@
+//! The open states in order of f. Ties go to the lower h, which heads for the goal.
+
+use super::radix_heap::{RadixHeap, TIES};
+use crate::engine::graph::StateId;
+use crate::engine::memory::growth::{self, OutOfMemory};
+use crate::search::costs::Cost;
+use crate::search::costs::cost::has_radix_key;
+use std::cmp::Ordering;
+use std::collections::BinaryHeap;
+
+/// Numbers go on a radix heap, and other costs on a binary one.
+#[derive(Clone)]
+pub(crate) struct OpenList<C> {
+    pub(crate) radix: RadixHeap,
+    /// The magnitude that has the tie digit 0, once the first estimate has set it.
+    lowest_magnitude: Option<u32>,
+    binary: BinaryHeap<Entry<C>>,
+}
+
+/// An open state, with the g and h that it should be listed under.
+#[derive(Clone, Copy)]
+pub(crate) struct OpenEntry<C> {
+    pub(crate) id: StateId,
+    pub(crate) g: C,
+    pub(crate) h: C,
+    /// Whether its entry has been found.
+    pub(crate) is_listed: bool,
+}
+
+/// Returns an entry's sort key, on the radix heap and on the binary one.
+///
+/// Where f overflows, a number goes last: no goal that costs less lies that way. Another type may
+/// have overflowed in a part that counts for little, so it goes by g, which is no more.
+#[inline(always)]
+fn key<C: Cost>(g: C, h: C) -> (u64, C) {
+    let f = g.checked_add(h);
+    if const { has_radix_key::<C>() } {
+        (f.map_or(u64::MAX, C::radix_key), C::ZERO)
+    } else {
+        (0, f.unwrap_or(g))
+    }
+}
+
+/// Returns a logarithm of `h` with 8 steps to each doubling: a float's exponent and 3 bits.
+#[inline(always)]
+fn magnitude(h: impl Cost) -> u32 {
+    h.rough_value().to_bits() >> (f32::MANTISSA_DIGITS - 1 - 3)
+}
+
+/// The tie digit of the start's estimate. Estimates from twice it down to a 128th are told apart.
+const FIRST_TIE: u32 = TIES - 8;
+
+impl<C: Cost> OpenList<C> {
+    #[inline(always)]
+    pub(crate) fn new() -> Self {
+        Self { radix: RadixHeap::new(), lowest_magnitude: None, binary: BinaryHeap::new() }
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.radix.clear();
+        self.lowest_magnitude = None;
+        self.binary.clear();
+    }
+
+    /// Makes room for a push, within what the system allows.
+    #[inline(always)]
+    pub(crate) fn make_room(&mut self) -> Result<(), OutOfMemory> {
+        if const { has_radix_key::<C>() } {
+            if self.radix.is_full() {
+                self.radix.grow_freely()?;
+            }
+        } else if self.binary.len() == self.binary.capacity() {
+            self.binary.try_reserve_exact(growth::doubling::<Entry<C>>(self.binary.len())?)?;
+        }
+        Ok(())
+    }
+
+    /// Returns whether the best entry of each of `states` has the right key. They are sorted by id.
+    pub(crate) fn lists(&self, states: &mut [OpenEntry<C>]) -> bool {
+        let mut is_early = false;
+        let mut visit = |listed: (u64, C), id| {
+            if let Ok(index) = states.binary_search_by_key(&id, |state| state.id) {
+                let state = &mut states[index];
+                is_early |= listed < key(state.g, state.h);
+                state.is_listed |= listed == key(state.g, state.h);
+            }
+        };
+        self.radix.for_each(&mut |key, id| visit((key, C::ZERO), id));
+        self.binary.iter().for_each(|entry| visit((0, entry.f), entry.id));
+        !is_early && states.iter().all(|state| state.is_listed)
+    }
+
+    #[inline(always)]
+    pub(crate) fn push(&mut self, g: C, h: C, id: StateId) {
+        let (radix_key, f) = key(g, h);
+        if const { !has_radix_key::<C>() } {
+            return self.binary.push(Entry { f, h, id });
+        }
+        let magnitude = magnitude(h);
+        let lowest = *self.lowest_magnitude.get_or_insert(magnitude.saturating_sub(FIRST_TIE));
+        let tie = magnitude.saturating_sub(lowest).min(TIES - 1);
+        self.radix.push(radix_key, tie as u8, id);
+    }
+
+    /// Returns the id that is next unless a better one is pushed, if that is known, and else 0.
+    #[inline(always)]
+    pub(crate) fn likely_next(&self) -> StateId {
+        self.radix.likely_next()
+    }
+
+    /// Returns whether the next entry is known to have the f of the last that was popped.
+    #[inline(always)]
+    pub(crate) fn has_tie(&self) -> bool {
+        has_radix_key::<C>() && self.radix.has_tie()
+    }
+
+    #[inline(always)]
+    pub(crate) fn pop(&mut self) -> Option<StateId> {
+        if const { has_radix_key::<C>() } {
+            self.radix.pop()
+        } else {
+            self.binary.pop().map(|entry| entry.id)
+        }
+    }
+}
+
+/// The best entry is the greatest.
+#[derive(Clone)]
+struct Entry<C> {
+    f: C,
+    h: C,
+    id: StateId,
+}
+
+impl<C: Cost> Ord for Entry<C> {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        let by_cost = (other.f, other.h).partial_cmp(&(self.f, self.h));
+        by_cost.unwrap_or(Ordering::Equal).then(self.id.cmp(&other.id))
+    }
+}
+
+impl<C: Cost> PartialOrd for Entry<C> {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl<C: Cost> PartialEq for Entry<C> {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl<C: Cost> Eq for Entry<C> {}

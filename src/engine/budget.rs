@@ -1,0 +1,490 @@
+//! The one place that counts work and memory, reads the clock and reports progress.
+
+use super::clock::{self, Instant};
+use super::memory::gauge::MemoryGauge;
+use crate::{CancelToken, Error, Limit, Limits, Progress, Stats};
+use std::fmt;
+use std::rc::Rc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+const PROGRESS_PERIOD: Duration = Duration::from_millis(50);
+/// The work between two readings of the clock adapts, so that they are about this far apart.
+const POLL_PERIOD: Duration = Duration::from_micros(500);
+const MAX_POLL_WORK: usize = 4096;
+
+pub(crate) const MISSING_MOVE: &str = "a move on the path is gone: `successors` must not change \
+    between calls, `predecessors` must mirror it, and an `undirected()` space must have no one-way move";
+
+type Callback<'a> = dyn Fn(&Progress) + 'a;
+
+/// The limits and the progress callback of a run.
+#[derive(Clone, Default)]
+pub(crate) struct RunOptions<'a> {
+    pub(crate) limits: Limits,
+    pub(crate) progress: Option<Rc<Callback<'a>>>,
+}
+
+impl fmt::Debug for RunOptions<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.limits.fmt(f)
+    }
+}
+
+/// Gives a builder with an `options` field its `limits` and `on_progress` methods.
+macro_rules! run_option_methods {
+    ($lifetime:lifetime) => {
+        /// Replaces the default [`Limits`](crate::Limits).
+        #[must_use]
+        pub fn limits(mut self, limits: $crate::Limits) -> Self {
+            self.options.limits = limits;
+            self
+        }
+
+        /// Calls `callback` on the calling thread as the work goes on.
+        #[must_use]
+        pub fn on_progress(mut self, callback: impl Fn(&$crate::Progress) + $lifetime) -> Self {
+            self.options.progress = Some(std::rc::Rc::new(callback));
+            self
+        }
+    };
+}
+pub(crate) use run_option_methods;
+
+/// The deadline and the cancellation flag, which any thread may check.
+#[derive(Clone, Debug)]
+pub(crate) struct Deadline {
+    instant: Option<Instant>,
+    cancel: Option<CancelToken>,
+}
+
+impl Deadline {
+    fn check_cancelled(&self) -> Result<(), Limit> {
+        if self.cancel.as_ref().is_some_and(CancelToken::is_cancelled) {
+            return Err(Limit::Cancelled);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn time_left(&self) -> Option<Duration> {
+        self.instant.map(|instant| instant - Instant::now())
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Limit> {
+        self.check_cancelled()?;
+        if self.instant.is_some_and(|instant| Instant::now() >= instant) {
+            return Err(Limit::Time);
+        }
+        Ok(())
+    }
+}
+
+/// The counts and the reserved memory at some point of a run.
+#[derive(Clone, Copy)]
+pub(crate) struct Checkpoint {
+    stats: Stats,
+    bytes: u64,
+}
+
+pub(crate) struct Budget<'a> {
+    pub(crate) stats: Stats,
+    /// Only for progress reports.
+    pub(crate) depth: usize,
+    pub(crate) total: Option<u64>,
+    /// Expansions that other threads have made, and that are not yet in `stats`.
+    pub(crate) expanded_elsewhere: u64,
+    /// The limit on depth, or that on cost if it is lower and every move is taken to cost 1.
+    pub(crate) max_depth: usize,
+    /// Which of the two that is.
+    pub(crate) depth_limit: Limit,
+    pub(crate) max_cost: u64,
+    pub(crate) max_expanded: u64,
+    pub(crate) max_bytes: u64,
+    pub(crate) deadline: Deadline,
+    /// Whether states have been told apart by their ranks alone.
+    pub(crate) has_trusted_ranks: bool,
+    progress: Option<&'a Callback<'a>>,
+    /// Expansions that `start_over` has taken out of `stats`.
+    expanded_in_vain: u64,
+    bytes: u64,
+    gauge: MemoryGauge,
+    started: Instant,
+    polled: Instant,
+    reported: Option<Instant>,
+    work_per_poll: usize,
+    work_left: usize,
+}
+
+impl<'a> Budget<'a> {
+    pub(crate) fn new(options: &'a RunOptions<'_>) -> Self {
+        Self { progress: options.progress.as_deref(), ..Self::silent(&options.limits) }
+    }
+
+    pub(crate) fn unlimited() -> Self {
+        let mut budget = Self::silent(&Limits::new().memory(u64::MAX));
+        budget.gauge.due = u64::MAX;
+        budget
+    }
+
+    pub(crate) fn silent(limits: &Limits) -> Self {
+        let started = Instant::now();
+        let max_depth = limits.depth.min(limits.cost.try_into().unwrap_or(usize::MAX));
+        Self {
+            stats: Stats::default(),
+            depth: 0,
+            total: None,
+            expanded_elsewhere: 0,
+            max_depth,
+            depth_limit: if max_depth < limits.depth { Limit::Cost } else { Limit::Depth },
+            max_cost: limits.cost,
+            max_expanded: limits.expanded,
+            max_bytes: limits.max_bytes().min(isize::MAX as u64),
+            deadline: Deadline {
+                instant: limits.time.and_then(|time| started.checked_add(time)),
+                cancel: limits.cancel.clone(),
+            },
+            has_trusted_ranks: false,
+            progress: None,
+            expanded_in_vain: 0,
+            bytes: 0,
+            gauge: MemoryGauge::new(),
+            started,
+            polled: started,
+            reported: None,
+            work_per_poll: 1,
+            work_left: 0,
+        }
+    }
+
+    /// Refuses a limit on cost for work that counts moves, unless that is the same.
+    pub(crate) fn require_unit_costs(&self, has_unit_costs: bool) -> Result<(), Limit> {
+        if has_unit_costs || self.max_cost == u64::MAX { Ok(()) } else { Err(Limit::Cost) }
+    }
+
+    /// Fails if the run is cancelled. Call it before claiming a result: a user's function that has
+    /// failed cancels the token and emits nothing, so a cancelled run may have missed any move.
+    pub(crate) fn check_cancelled(&self) -> Result<(), Limit> {
+        self.deadline.check_cancelled()
+    }
+
+    /// Explains a move that was made once, and is no longer emitted.
+    ///
+    /// # Panics
+    /// Unless the run was cancelled, since the space has then broken its contract.
+    #[cold]
+    pub(crate) fn missing_move(&self) -> Limit {
+        self.broken_promise(MISSING_MOVE)
+    }
+
+    /// Works like `missing_move`, for any other `promise` that the space seems to have broken.
+    #[cold]
+    pub(crate) fn broken_promise(&self, promise: &str) -> Limit {
+        self.check_cancelled().err().unwrap_or_else(|| panic!("{promise}"))
+    }
+
+    /// Creates a budget with this one's deadline and memory limit, for uncounted work.
+    pub(crate) fn aside(&self) -> Budget<'static> {
+        let limits = Limits::new().memory(self.max_bytes);
+        Budget { deadline: self.deadline.clone(), ..Budget::silent(&limits) }
+    }
+
+    /// Brings the deadline forward to `time` from now. Returns the old one, to put back.
+    #[inline]
+    pub(crate) fn limit_time(&mut self, time: Duration) -> Deadline {
+        let old = self.deadline.clone();
+        self.deadline.instant =
+            Instant::now().checked_add(time).into_iter().chain(old.instant).min();
+        (self.work_per_poll, self.work_left) = (1, 0);
+        old
+    }
+
+    /// Runs `work` with a deadline that is at most `time` away.
+    pub(crate) fn within<T>(&mut self, time: Duration, work: impl FnOnce(&mut Self) -> T) -> T {
+        let deadline = self.limit_time(time);
+        let result = work(self);
+        self.deadline = deadline;
+        result
+    }
+
+    /// Runs `work`, and returns `None` if it needs more than so many `expansions`.
+    #[cfg(feature = "puzzles")]
+    pub(crate) fn within_expansions<T>(
+        &mut self,
+        expansions: u64,
+        work: impl FnOnce(&mut Self) -> Result<T, Limit>,
+    ) -> Result<Option<T>, Limit> {
+        let most = self.max_expanded;
+        self.max_expanded = most.min(self.stats.expanded.saturating_add(expansions));
+        let result = work(self);
+        self.max_expanded = most;
+        match result {
+            Err(Limit::Expanded) => self.expansions_left().map(|_| None),
+            result => result.map(Some),
+        }
+    }
+
+    /// Goes on with the counts and the deadline, once all of the run's memory is freed.
+    #[inline]
+    pub(crate) fn afresh(self) -> Self {
+        Self { bytes: 0, gauge: MemoryGauge::new(), ..self }
+    }
+
+    pub(crate) fn finish(&self) -> Stats {
+        Stats { time: self.started.elapsed(), ..self.stats }
+    }
+
+    /// Returns how many more states may be expanded; an error if none.
+    #[inline]
+    pub(crate) fn expansions_left(&self) -> Result<usize, Limit> {
+        match self.max_expanded.saturating_sub(self.stats.expanded) {
+            0 => Err(Limit::Expanded),
+            left => Ok(usize::try_from(left).unwrap_or(usize::MAX)),
+        }
+    }
+
+    /// Counts one state that is about to be expanded.
+    #[inline]
+    pub(crate) fn expand_one(&mut self) -> Result<(), Limit> {
+        self.expansions_left()?;
+        self.tick(1)?;
+        self.stats.expanded += 1;
+        Ok(())
+    }
+
+    /// Notes about `work` states' worth of effort, and polls when enough has added up.
+    #[inline]
+    pub(crate) fn tick(&mut self, work: usize) -> Result<(), Limit> {
+        match self.work_left.checked_sub(work) {
+            Some(left) => {
+                self.work_left = left;
+                Ok(())
+            }
+            None => self.poll(),
+        }
+    }
+
+    /// Returns how much work `tick` takes without polling.
+    pub(crate) fn work_before_poll(&self) -> usize {
+        self.work_left
+    }
+
+    /// Goes back to the counts of `earlier`. The work since still counts for progress and the limit.
+    pub(crate) fn start_over(&mut self, earlier: Stats) {
+        let in_vain = self.stats.expanded - earlier.expanded;
+        self.expanded_in_vain += in_vain;
+        self.max_expanded = self.max_expanded.saturating_sub(in_vain);
+        self.stats = Stats { peak_bytes: self.stats.peak_bytes, ..earlier };
+    }
+
+    pub(crate) fn checkpoint(&self) -> Checkpoint {
+        Checkpoint { stats: self.stats, bytes: self.bytes }
+    }
+
+    /// Works like `start_over`, once all that was allocated since `checkpoint` is freed.
+    pub(crate) fn roll_back(&mut self, checkpoint: Checkpoint) {
+        self.start_over(checkpoint.stats);
+        self.bytes = checkpoint.bytes;
+    }
+
+    #[cold]
+    pub(crate) fn poll(&mut self) -> Result<(), Limit> {
+        self.work_per_poll = if self.progress.is_none() && self.deadline.instant.is_none() {
+            // Only the flag is left to check, and that costs next to nothing.
+            if self.deadline.cancel.is_some() { 1 } else { MAX_POLL_WORK }
+        } else {
+            let now = Instant::now();
+            self.report(now);
+            let is_early = now - std::mem::replace(&mut self.polled, now) < POLL_PERIOD;
+            if is_early { self.work_per_poll * 2 } else { self.work_per_poll / 4 }
+                .clamp(1, MAX_POLL_WORK)
+        };
+        self.work_left = self.work_per_poll;
+        self.deadline.check()
+    }
+
+    fn report(&mut self, now: Instant) {
+        if let Some(callback) = self.progress
+            && self.reported.is_none_or(|last| clock::IS_STOPPED || now - last >= PROGRESS_PERIOD)
+        {
+            callback(&Progress {
+                expanded: self.stats.expanded + self.expanded_elsewhere + self.expanded_in_vain,
+                total: self.total,
+                depth: self.depth,
+                bytes: self.held_bytes(),
+                time: now - self.started,
+            });
+            self.reported = Some(Instant::now());
+        }
+    }
+
+    /// Returns the bytes that are reserved.
+    pub(crate) fn bytes(&self) -> usize {
+        self.bytes as usize
+    }
+
+    /// Returns the bytes that count towards the limit.
+    #[inline]
+    fn held_bytes(&self) -> u64 {
+        self.bytes.saturating_add_signed(self.gauge.correction)
+    }
+
+    /// Returns the bytes that may still be allocated.
+    #[inline]
+    pub(crate) fn bytes_left(&self) -> usize {
+        self.max_bytes.saturating_sub(self.held_bytes()) as usize
+    }
+
+    /// Refuses a table that cannot fit, before any of it is allocated.
+    pub(crate) fn require(&self, needed: u128) -> Result<(), Error> {
+        if needed > self.bytes_left() as u128 {
+            return Err(Error::TooLarge {
+                needed: needed + u128::from(self.bytes),
+                limit: self.max_bytes,
+            });
+        }
+        Ok(())
+    }
+
+    /// Reserves memory, before it is allocated.
+    #[inline]
+    pub(crate) fn reserve_bytes(&mut self, bytes: usize) -> Result<(), Limit> {
+        if self.bytes.saturating_add(bytes as u64) > self.gauge.due {
+            self.gauge.read(self.bytes, bytes as u64, self.max_bytes)?;
+        }
+        if bytes > self.bytes_left() {
+            return Err(Limit::Memory);
+        }
+        self.bytes += bytes as u64;
+        self.stats.peak_bytes = self.stats.peak_bytes.max(self.held_bytes());
+        Ok(())
+    }
+
+    /// Reserves a state's own heap. Most spaces have none, and then this compiles away.
+    #[inline(always)]
+    pub(crate) fn reserve_heap(&mut self, bytes: usize) -> Result<(), Limit> {
+        if bytes > 0 { self.reserve_owned(bytes) } else { Ok(()) }
+    }
+
+    fn reserve_owned(&mut self, bytes: usize) -> Result<(), Limit> {
+        self.reserve_bytes(bytes)?;
+        self.gauge.heap_bytes += bytes as u64;
+        Ok(())
+    }
+
+    /// Counts the heap of values that are not even `Hash`, by how the process has grown.
+    #[inline]
+    pub(crate) fn measure_heap(&mut self) -> Result<(), Limit> {
+        self.gauge.measure(self.bytes, self.max_bytes)?;
+        self.reserve_bytes(0)
+    }
+
+    #[inline]
+    pub(crate) fn release(&mut self, bytes: usize) {
+        self.bytes = self.bytes.saturating_sub(bytes as u64);
+    }
+
+    /// Runs `work`, which frees all that it allocates, and releases its reservations.
+    pub(crate) fn scope<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let held = self.bytes;
+        let result = work(self);
+        self.bytes = held;
+        result
+    }
+
+    /// Raises the reservation for a buffer from `*reserved` bytes to `bytes`, if that is more.
+    #[inline]
+    pub(crate) fn grow_reservation(
+        &mut self,
+        reserved: &mut usize,
+        bytes: usize,
+    ) -> Result<(), Limit> {
+        if bytes > *reserved {
+            self.reserve_bytes(bytes - *reserved)?;
+            *reserved = bytes;
+        }
+        Ok(())
+    }
+
+    /// Makes room in `items` for one more.
+    #[inline]
+    pub(crate) fn reserve<T>(&mut self, items: &mut Vec<T>) -> Result<(), Limit> {
+        if items.len() == items.capacity() {
+            self.grow(items, (items.len() * 2).max(16))?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn push<T>(&mut self, items: &mut Vec<T>, item: T) -> Result<(), Limit> {
+        self.reserve(items)?;
+        items.push(item);
+        Ok(())
+    }
+
+    /// Raises the capacity of `items`.
+    #[inline(never)]
+    pub(crate) fn grow<T>(&mut self, items: &mut Vec<T>, capacity: usize) -> Result<(), Limit> {
+        self.resize(items.capacity() * size_of::<T>(), capacity.saturating_mul(size_of::<T>()))?;
+        items.try_reserve_exact(capacity - items.len()).map_err(|_| Limit::Memory)
+    }
+
+    /// Reserves a block that grows from `old` bytes to `new`. The allocator may have to move it, so
+    /// the limit must have room for both.
+    #[inline(never)]
+    pub(crate) fn resize(&mut self, old: usize, new: usize) -> Result<(), Limit> {
+        if new > self.bytes_left() {
+            return Err(Limit::Memory);
+        }
+        self.release(old);
+        self.reserve_bytes(new)
+    }
+}
+
+/// Equal shares of a run's memory, for helper threads that each keep a budget of their own.
+pub(crate) struct Allotment {
+    deadline: Deadline,
+    helpers: u64,
+    bytes_each: u64,
+    /// The sum of the peaks of the budgets that are closed, and how many those are.
+    peak_bytes: AtomicUsize,
+    closed: AtomicUsize,
+}
+
+impl Allotment {
+    pub(crate) fn budget(&self) -> Budget<'static> {
+        let limits = Limits::new().memory(self.bytes_each);
+        Budget { deadline: self.deadline.clone(), ..Budget::silent(&limits) }
+    }
+
+    pub(crate) fn close(&self, budget: &Budget<'_>) {
+        self.peak_bytes.fetch_add(budget.stats.peak_bytes as usize, Ordering::Relaxed);
+        self.closed.fetch_add(1, Ordering::Relaxed);
+    }
+
+    pub(crate) fn closed(&self) -> usize {
+        self.closed.load(Ordering::Relaxed)
+    }
+}
+
+impl Budget<'_> {
+    /// Returns whether the run has a limit on expansions, whatever `start_over` has taken off it.
+    pub(crate) fn limits_expansions(&self) -> bool {
+        self.max_expanded.saturating_add(self.expanded_in_vain) < u64::MAX
+    }
+
+    /// Sets aside `bytes` of the free memory for `helpers`, until `take_back`.
+    pub(crate) fn allot(&mut self, helpers: usize, bytes: usize) -> Allotment {
+        let helpers = helpers as u64;
+        let bytes_each = bytes as u64 / helpers.max(1);
+        self.max_bytes -= helpers * bytes_each;
+        let deadline = self.deadline.clone();
+        Allotment { deadline, helpers, bytes_each, peak_bytes: 0.into(), closed: 0.into() }
+    }
+
+    pub(crate) fn take_back(&mut self, allotment: &Allotment) {
+        self.max_bytes += allotment.helpers * allotment.bytes_each;
+        let peak = self.bytes + allotment.peak_bytes.load(Ordering::Relaxed) as u64;
+        self.stats.peak_bytes = self.stats.peak_bytes.max(peak);
+    }
+}

@@ -1,0 +1,173 @@
+//! `Graph`: the internal interface between a space and the algorithms.
+//!
+//! Every method is written once, against [`Graph`]. A space has two forms: `Unpacked`, which
+//! stores its states as they are, and for the smaller built-in puzzles [`Packed`], which stores each
+//! in a word. What else a built-in puzzle can do for the engines it says as a [`Family`].
+
+mod batch;
+mod bytes;
+mod canonical;
+mod children;
+mod dense;
+mod family;
+mod packed;
+mod parents;
+mod planes;
+mod puzzle_method;
+mod subtree;
+
+pub(crate) use crate::engine::memory::StateId;
+pub(crate) use batch::Batch;
+pub(crate) use bytes::Bytes;
+pub(crate) use canonical::CanonicalSequences;
+pub(crate) use children::Children;
+pub(crate) use dense::{
+    BlockEngine, CellSweep, DenseSweep, LayerSource, RankMoves, SeenRanks, VisitCells, WalkStep,
+};
+pub(crate) use family::{
+    Codec, Encoding, Family, OrbitSize, Renaming, Roots, numbers, renaming_between,
+};
+pub(crate) use packed::{NeverPacked, Packed, PackedMoves, packed};
+pub(crate) use parents::Parents;
+pub(crate) use planes::BitPlanes;
+pub(crate) use puzzle_method::{
+    PuzzleAnswer, PuzzleMethod, PuzzleMethodKind, PuzzleTask, TableCache,
+};
+pub(crate) use subtree::{
+    BuiltIn, CellHeuristic, Pause, Pruning, Route, SmallSpace, Subtree, SubtreeResult,
+    SubtreeSearch, lower,
+};
+
+use crate::Path;
+use crate::engine::budget::Budget;
+use std::hash::Hash;
+use std::ops::Deref;
+
+/// The parent of a root.
+pub(crate) const NO_PARENT: StateId = StateId::MAX;
+
+/// The direction of a search: along the moves from a start, or against them from a goal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum SearchDirection {
+    Forward,
+    Backward,
+}
+
+impl SearchDirection {
+    pub(crate) fn reversed(self) -> Self {
+        match self {
+            Self::Forward => Self::Backward,
+            Self::Backward => Self::Forward,
+        }
+    }
+}
+
+/// A move out of some node.
+pub(crate) struct Edge<Label, Node> {
+    pub(crate) label: Label,
+    pub(crate) to: Node,
+    pub(crate) cost: u64,
+}
+
+/// A space whose states may be stored in a smaller form, as nodes.
+pub(crate) trait Graph {
+    type State: Clone + Eq + Hash;
+    type Move: Clone;
+    type Node: Clone + Eq + Hash;
+    /// A move in the form that is quickest to hand on. `step` gives the move itself.
+    type Label: Clone;
+
+    /// Whether expanding runs no user code, and so may run ahead of what the search needs.
+    const CAN_EXPAND_AHEAD: bool;
+
+    /// Returns the nodes for states that the graph is known to cover.
+    fn nodes<'s>(
+        &self,
+        states: &'s [Self::State],
+    ) -> impl Deref<Target = [Self::Node]> + use<'s, Self>;
+    fn with_state<R>(&self, node: &Self::Node, read: impl FnOnce(&Self::State) -> R) -> R;
+    /// Works like `with_state`, for many nodes at once.
+    fn with_states<R>(&self, nodes: &[Self::Node], read: impl FnOnce(&[Self::State]) -> R) -> R {
+        read(&nodes.iter().map(|node| self.state(node)).collect::<Vec<_>>())
+    }
+    fn heap_bytes(&self, node: &Self::Node) -> usize;
+    /// Returns the node as a packed word, if that is how it is stored.
+    fn word(&self, _: &Self::Node) -> Option<u64> {
+        None
+    }
+
+    /// Expands one or more of `parents` into `batch`, until that has grown by its target.
+    fn expand(&self, parents: Parents<'_, Self::Node>, batch: &mut Batch<Self::Node>);
+    /// Emits each move, with its true cost. Moves back to `origin`, the state that
+    /// `node` was reached from, may be left out; returns how many were.
+    fn edges(
+        &self,
+        node: &Self::Node,
+        origin: Option<&Self::Node>,
+        emit: impl FnMut(Edge<Self::Label, Self::Node>),
+    ) -> usize;
+    /// Emits each successor.
+    #[inline]
+    fn successors(&self, node: &Self::Node, mut emit: impl FnMut(Self::Node)) {
+        self.edges(node, None, |edge| emit(edge.to));
+    }
+    /// Returns the first of the cheapest moves between two nodes. Counts them in `tried`.
+    fn cheapest_edge(
+        &self,
+        from: &Self::Node,
+        to: &Self::Node,
+        tried: &mut usize,
+    ) -> Option<(Self::Label, u64)> {
+        let mut cheapest: Option<(Self::Label, u64)> = None;
+        self.edges(from, None, |edge| {
+            *tried += 1;
+            if edge.to == *to && cheapest.as_ref().is_none_or(|&(_, least)| edge.cost < least) {
+                cheapest = Some((edge.label, edge.cost));
+            }
+        });
+        cheapest
+    }
+    fn step(&self, label: Self::Label) -> Self::Move;
+    /// Finds the moves between consecutive nodes. `None` if the space no longer emits one.
+    fn path(&self, nodes: Vec<Self::Node>) -> Option<Path<Self::State, Self::Move>>;
+
+    /// Runs `work`, which uses ranks. For a space that has no ranking it is not even compiled.
+    #[inline(always)]
+    fn if_ranked<R>(&self, work: impl FnOnce() -> Option<R>) -> Option<R> {
+        work()
+    }
+    /// Returns the number of ranks, if there is a ranking and it covers `roots`.
+    fn rank_count(&self, roots: &[Self::Node]) -> Option<u64>;
+    /// Appends the rank of each node.
+    fn rank_all(&self, nodes: &[Self::Node], ranks: &mut Vec<u64>);
+    /// Panics if a user's ranking loses something of these nodes, or of a sample of them.
+    fn check_ranks(&self, _nodes: &[Self::Node], _ranks: &[u64]) {}
+    fn rank(&self, node: &Self::Node) -> u64;
+    fn unrank(&self, rank: u64) -> Self::Node;
+    /// Appends the node of each rank.
+    fn unrank_all(&self, ranks: &[u64], nodes: &mut Vec<Self::Node>) {
+        nodes.extend(ranks.iter().map(|&rank| self.unrank(rank)));
+    }
+    /// Replaces `children` with the ranks of the children of the first few of `parents`, in any
+    /// order, if that is quicker than expanding them. Returns how many parents that was, or 0.
+    fn rank_children(&self, _parents: &[u64], _children: &mut Vec<u64>) -> usize {
+        0
+    }
+    /// Returns the moves as they act on ranks, by [`Family::rank_moves`].
+    fn rank_moves(&self, _: &mut Budget<'_>) -> Option<Box<dyn RankMoves + '_>> {
+        None
+    }
+    /// Gets ready to compute very many ranks.
+    fn prepare_ranks(&self) {}
+
+    fn state(&self, node: &Self::Node) -> Self::State {
+        self.with_state(node, Clone::clone)
+    }
+}
+
+/// A graph that can be walked against its moves.
+pub(crate) trait Reversible: Graph {
+    type Reversed: Graph<State = Self::State, Move = Self::Move, Node = Self::Node>;
+
+    fn reversed(&self) -> Self::Reversed;
+}

@@ -1,0 +1,216 @@
+//! A built-in puzzle with each state in one `u64`.
+//!
+//! A family implements [`PackedMoves`], which knows nothing of the puzzle's public types and so
+//! is compiled once. [`Packed`] makes a [`Graph`] of it.
+
+use super::{Batch, Codec, Edge, Encoding, Family, Graph, Parents, Reversible};
+use crate::engine::graph::Bytes;
+use crate::space::if_present;
+use crate::{Path, SearchSpace};
+use smallvec::SmallVec;
+use std::hash::Hash;
+use std::ops::Deref;
+
+/// The moves and ranks of a family's packed states.
+pub trait PackedMoves: Copy + Send + Sync {
+    fn pack(&self, cells: &[u8]) -> u64;
+    fn unpack(&self, word: u64) -> Bytes;
+
+    /// Returns the same puzzle with every move turned round.
+    fn reversed(self) -> Self;
+
+    /// Implements [`Graph::expand`].
+    fn expand(&self, parents: Parents<'_, u64>, batch: &mut Batch<u64>);
+    /// Implements [`Graph::edges`]. A label is the index of a forward move.
+    fn edges(&self, word: u64, origin: Option<u64>, emit: impl FnMut(Edge<u32, u64>)) -> usize;
+
+    fn rank_count(&self) -> Option<u64>;
+    fn rank_into(&self, words: &[u64], ranks: &mut [u64]);
+    fn unrank_into(&self, ranks: &[u64], words: &mut [u64]);
+    /// Implements [`Graph::rank_children`].
+    fn rank_children(&self, _parents: &[u64], _children: &mut Vec<u64>) -> usize {
+        0
+    }
+
+    /// Calls `work`. [`NeverPacked`] does not, so a user's space compiles no packed search.
+    #[inline]
+    fn enter<R>(self, work: impl FnOnce() -> R) -> R {
+        work()
+    }
+}
+
+/// The packed moves of a space that has none.
+#[derive(Clone, Copy)]
+pub(crate) enum NeverPacked {}
+
+impl PackedMoves for NeverPacked {
+    fn pack(&self, _: &[u8]) -> u64 {
+        match *self {}
+    }
+    fn unpack(&self, _: u64) -> Bytes {
+        match *self {}
+    }
+    fn reversed(self) -> Self {
+        self
+    }
+    fn expand(&self, _: Parents<'_, u64>, _: &mut Batch<u64>) {
+        match *self {}
+    }
+    fn edges(&self, _: u64, _: Option<u64>, _: impl FnMut(Edge<u32, u64>)) -> usize {
+        match *self {}
+    }
+    fn rank_count(&self) -> Option<u64> {
+        match *self {}
+    }
+    fn rank_into(&self, _: &[u64], _: &mut [u64]) {
+        match *self {}
+    }
+    fn unrank_into(&self, _: &[u64], _: &mut [u64]) {
+        match *self {}
+    }
+    fn enter<R>(self, _: impl FnOnce() -> R) -> R {
+        match self {}
+    }
+}
+
+pub(crate) struct Packed<'a, M, State, Move> {
+    moves: M,
+    family: &'a dyn Family,
+    codec: &'a dyn Codec<State, Move>,
+}
+
+/// Returns the packed graph of `space`, if it has one that covers all of `states`.
+pub(crate) fn packed<'a, 's, S: SearchSpace<State: 's>, I: IntoIterator<Item = &'s S::State>>(
+    space: &'a S,
+    states: I,
+) -> Option<Packed<'a, impl PackedMoves + use<'a, S, I>, S::State, S::Move>> {
+    if_present(space.packed_moves(), |moves| {
+        let Encoding { family, codec, .. } = space.encoding().filter(|all| all.covers(states))?;
+        Some(Packed { moves, family, codec })
+    })
+}
+
+impl<M: PackedMoves, State, Move> Packed<'_, M, State, Move> {
+    /// Runs `work` on this graph. Go through here, so that it is compiled only where it can run.
+    #[inline]
+    pub(crate) fn enter<R>(&self, work: impl FnOnce(&Self) -> R) -> R {
+        self.moves.enter(|| work(self))
+    }
+}
+
+/// Returns the first of the cheapest moves between each two consecutive words.
+fn move_indexes(moves: &impl PackedMoves, words: &[u64]) -> Option<SmallVec<[u32; 32]>> {
+    let cheapest = |pair: &[u64]| {
+        // The cost in the high half and the index in the low, so that no branch is needed.
+        let mut least = u64::MAX;
+        moves.edges(pair[0], None, |edge| {
+            let key = edge.cost << 32 | u64::from(edge.label);
+            least = least.min(if edge.to == pair[1] { key } else { u64::MAX });
+        });
+        (least != u64::MAX).then_some(least as u32)
+    };
+    words.windows(2).map(cheapest).collect()
+}
+
+impl<'a, M: PackedMoves, State: Clone + Eq + Hash, Move: Clone> Graph
+    for Packed<'a, M, State, Move>
+{
+    type State = State;
+    type Move = Move;
+    type Node = u64;
+    type Label = u32;
+
+    const CAN_EXPAND_AHEAD: bool = true;
+
+    fn nodes<'s>(
+        &self,
+        states: &'s [State],
+    ) -> impl Deref<Target = [u64]> + use<'s, 'a, M, State, Move> {
+        let cells = |state| self.codec.cells(state).expect("`packed` has checked the state");
+        states.iter().map(|state| self.moves.pack(cells(state))).collect::<SmallVec<[u64; 2]>>()
+    }
+
+    #[inline]
+    fn with_state<R>(&self, &node: &u64, read: impl FnOnce(&State) -> R) -> R {
+        read(&self.codec.state(self.moves.unpack(node)))
+    }
+
+    #[inline]
+    fn heap_bytes(&self, _: &u64) -> usize {
+        0
+    }
+
+    #[inline]
+    fn word(&self, &node: &u64) -> Option<u64> {
+        Some(node)
+    }
+
+    #[inline]
+    fn expand(&self, parents: Parents<'_, u64>, batch: &mut Batch<u64>) {
+        self.moves.expand(parents, batch);
+    }
+
+    #[inline(always)]
+    fn edges(&self, &node: &u64, origin: Option<&u64>, emit: impl FnMut(Edge<u32, u64>)) -> usize {
+        self.moves.edges(node, origin.copied(), emit)
+    }
+
+    fn step(&self, label: u32) -> Move {
+        self.codec.step(label)
+    }
+
+    fn path(&self, nodes: Vec<u64>) -> Option<Path<State, Move>> {
+        let indexes = move_indexes(&self.moves, &nodes)?;
+        Some(Encoding::new(self.family, self.codec).path(self.state(&nodes[0]), &indexes))
+    }
+
+    fn rank_count(&self, _: &[u64]) -> Option<u64> {
+        self.moves.rank_count()
+    }
+
+    #[inline]
+    fn rank_all(&self, nodes: &[u64], ranks: &mut Vec<u64>) {
+        let start = ranks.len();
+        ranks.resize(start + nodes.len(), 0);
+        self.moves.rank_into(nodes, &mut ranks[start..]);
+    }
+
+    #[inline]
+    fn rank(&self, &node: &u64) -> u64 {
+        let mut rank = [0];
+        self.moves.rank_into(&[node], &mut rank);
+        rank[0]
+    }
+
+    #[inline]
+    fn unrank(&self, rank: u64) -> u64 {
+        let mut node = [0];
+        self.moves.unrank_into(&[rank], &mut node);
+        node[0]
+    }
+
+    #[inline]
+    fn unrank_all(&self, ranks: &[u64], nodes: &mut Vec<u64>) {
+        let start = nodes.len();
+        nodes.resize(start + ranks.len(), 0);
+        self.moves.unrank_into(ranks, &mut nodes[start..]);
+    }
+
+    fn rank_children(&self, parents: &[u64], children: &mut Vec<u64>) -> usize {
+        self.moves.rank_children(parents, children)
+    }
+
+    fn prepare_ranks(&self) {
+        self.family.prepare_ranks();
+    }
+}
+
+impl<M: PackedMoves, State: Clone + Eq + Hash, Move: Clone> Reversible
+    for Packed<'_, M, State, Move>
+{
+    type Reversed = Self;
+
+    fn reversed(&self) -> Self {
+        Self { moves: self.moves.reversed(), ..*self }
+    }
+}

@@ -1,0 +1,11 @@
+//! The census engines that serve only the built-in puzzles.
+
+pub(crate) mod blocks;
+pub(crate) mod external;
+#[cfg(feature = "twisty")]
+pub(crate) mod hashed;
+mod modes;
+
+pub(crate) use modes::{
+    BlockModel, IN_PLACE, ModeGraph, ModeLink, Placement, padded, places_of_signs,
+};

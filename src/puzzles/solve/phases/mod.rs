@@ -1,0 +1,94 @@
+//! Solving through a chain of subgroups, as Thistlethwaite and Kociemba do on the cube.
+//!
+//! The user lists the moves of each later phase. A phase ends in a position that the next one's
+//! moves can solve. All else is derived from the puzzle:
+//!
+//! - `plan` turns the lists into each phase's steps, and `stickers` the puzzle into a plain
+//!   permutation puzzle.
+//! - `mask` finds what a phase must put right. `coordinate` numbers parts of that, and `tables`
+//!   holds the distances of pairs of those.
+//! - `phase` lists one phase's solutions. `search` trades length between the phases, in each of the
+//!   `views` of the start.
+//!
+//! The tables only prune, so an answer that no clock has cut short does not depend on them.
+
+mod coordinate;
+mod mask;
+mod phase;
+mod plan;
+mod search;
+mod stickers;
+mod tables;
+mod views;
+
+use crate::puzzles::group::Transformation;
+use crate::{Aim, Error, SearchSpace, Solver};
+use plan::Plan;
+use search::PhasedSolver;
+use std::sync::Arc;
+
+/// A puzzle with a piece model, whose moves have names.
+#[diagnostic::on_unimplemented(message = "phases need a `PermutationPuzzle` or a `TwistyPuzzle`")]
+pub(crate) trait NamedMoves: SearchSpace {
+    /// Returns what the move of this name does to the slots of the model.
+    fn named_move(&self, name: &str) -> Option<Transformation>;
+}
+
+impl<H, T> Solver<H, T> {
+    /// Solves a permutation or twisty `puzzle` in phases. The first has all its moves, and `phases`
+    /// lists those of each later one. A name stands for a move and its powers.
+    ///
+    /// A phase ends where the next one's moves can solve the rest. The time to
+    /// [`improve`](Self::improve) goes into longer early phases that shorten the whole, also on the
+    /// puzzle's other axes and on the inverse position. If a phase is too large to search in some
+    /// tens of seconds, the solver's other methods take over, as [`method`](crate::Report::method) shows.
+    /// They also serve every other puzzle, such as this one under a mask, unless a further call gives
+    /// it phases too.
+    ///
+    /// ```
+    /// use searchspace::puzzles::PermutationPuzzle;
+    /// use searchspace::{Aim, Problem, Searcher, Solver};
+    ///
+    /// let moves = [("a", "(0 1 2 3)"), ("b", "(3 4 5 6)"), ("c", "(6 7 8 9)")];
+    /// let rings = PermutationPuzzle::parse("0123456789", moves)?.with_inverses();
+    /// let solver = Solver::new(Aim::Any).phases(&rings, [["a", "b"]])?;
+    /// let report = solver.search(&Problem::new(&rings, rings.parse_row("9876543210")?, rings.start()));
+    /// assert!(report.path().is_some() && report.method() == Some("phases"));
+    /// # Ok::<(), searchspace::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the aim is not [`Aim::Any`], a list is empty, a name is unknown, or a move is no power of
+    /// one in the phase before.
+    #[doc(alias = "Kociemba", alias = "Thistlethwaite", alias = "two-phase")]
+    pub fn phases(
+        mut self,
+        puzzle: &impl NamedMoves,
+        phases: impl IntoIterator<Item: IntoIterator<Item: AsRef<str>>>,
+    ) -> Result<Self, Error> {
+        if self.aim != Aim::Any {
+            return Err(Error::setting("the aim of a search in phases", "any, not shortest"));
+        }
+        let family = puzzle.encoding().expect("it is a built-in puzzle").family;
+        let mut plan = Plan::new(family.piece_model().expect("it has a model"));
+        let mut is_empty = true;
+        for (phase, names) in (2..).zip(phases) {
+            let mut moves = Vec::new();
+            for name in names {
+                let name = name.as_ref().to_owned();
+                let Some(step) = puzzle.named_move(&name) else {
+                    return Err(Error::UnknownMove { name });
+                };
+                moves.push((name, step));
+            }
+            plan.add(phase, &moves)?;
+            is_empty = false;
+        }
+        if !is_empty {
+            let plan = Arc::new(plan);
+            let make = move || Box::new(PhasedSolver::new(plan.clone())) as _;
+            self.puzzle_methods.prefer(family.fingerprint(), Box::new(make));
+        }
+        Ok(self)
+    }
+}

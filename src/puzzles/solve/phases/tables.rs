@@ -1,0 +1,265 @@
+//! Tables of the distance to the end of a phase, each for a pair of coordinates.
+//!
+//! The features are cut into runs, each as long as one coordinate allows. Each of the largest gets a
+//! table, whose second coordinate takes the features after it as far as they fit. On the cube, that
+//! gives Kociemba's tables.
+
+use super::coordinate::Coordinate;
+use super::mask::Feature;
+use super::plan::PhaseSteps;
+use super::stickers::Points;
+use crate::Limit;
+use crate::engine::budget::Budget;
+use crate::engine::memory::os::prefer_huge_pages;
+use crate::engine::sort::{sort_by, sort_by_key};
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+/// For one list of features.
+const MAX_TABLES: usize = 4;
+/// A coordinate's value costs as much as several entries, so it has at most this share of them.
+const ENTRIES_PER_VALUE: usize = 8;
+/// Features are joined up to so many values, whose moves still fit a cache, or this share of the
+/// entries if that is more.
+const MAX_JOINED: usize = 1 << 16;
+const ENTRIES_PER_JOINED_VALUE: usize = 32;
+/// A second coordinate is complete once so many features have not fitted.
+const MAX_MISFITS: usize = 3;
+/// Another is sought if the table could be this many times as large.
+const MAX_WASTE: usize = 16;
+/// A weaker table costs more than it prunes.
+const MIN_STRENGTH: f64 = 2.0;
+/// This far at least, or out of reach.
+const FAR: u8 = u8::MAX;
+
+pub(super) struct Table {
+    pub(super) coordinates: [Arc<Coordinate>; 2],
+    /// By the first coordinate, then by the second.
+    pub(super) distances: Vec<u8>,
+    /// The values that can be solved, for each that ends the phase.
+    strength: f64,
+}
+
+pub(super) struct TableBuilder<'a> {
+    pub(super) phase: &'a PhaseSteps,
+    pub(super) steps: &'a [Points],
+    pub(super) keys: &'a [u64],
+    /// The most for one table.
+    pub(super) entries: usize,
+}
+
+impl TableBuilder<'_> {
+    /// Adds the tables for `features`, and puts the strongest first.
+    pub(super) fn build(
+        &self,
+        features: &[Feature],
+        tables: &mut Vec<Table>,
+        budget: &mut Budget<'_>,
+    ) -> Result<(), Limit> {
+        let runs = self.runs(features, budget)?;
+        for (range, first) in &runs {
+            let others = features[range.end..].iter().chain(&features[..range.start]);
+            let room = self.entries / first.len();
+            let (mut second, joined) = self.join(&mut others.clone(), room, MAX_MISFITS, budget)?;
+            let is_whole = range.len() + joined == features.len();
+            // A small feature may have taken the place of a large one.
+            for skipped in 1..MAX_MISFITS {
+                if !is_whole && second.len() * MAX_WASTE < room {
+                    let mut rest = others.clone().skip(skipped);
+                    let (mut other, _) = self.join(&mut rest, room, MAX_MISFITS, budget)?;
+                    if other.len() > second.len() {
+                        std::mem::swap(&mut other, &mut second);
+                    }
+                    budget.release(other.bytes());
+                }
+            }
+            let known = runs.iter().find(|run| run.1.stickers == second.stickers);
+            let second = known.map_or_else(|| Arc::new(second), |run| run.1.clone());
+            tables.push(Table::new([first.clone(), second], self.phase, budget)?);
+            if is_whole {
+                break;
+            }
+        }
+        tables.retain(|table| table.strength >= MIN_STRENGTH);
+        sort_by(tables, |a, b| b.strength.total_cmp(&a.strength));
+        Ok(())
+    }
+
+    /// Returns the largest runs of features within one component.
+    fn runs(&self, features: &[Feature], budget: &mut Budget<'_>) -> Result<Vec<Run>, Limit> {
+        let mut runs: Vec<Run> = Vec::new();
+        let mut start = 0;
+        while let Some(first) = features.get(start) {
+            let mut rest =
+                features[start..].iter().take_while(|it| it.component == first.component);
+            let (coordinate, joined) = self.join(&mut rest, self.entries, 1, budget)?;
+            runs.push((start..start + joined, Arc::new(coordinate)));
+            sort_by_key(&mut runs, |run| Reverse(run.1.len()));
+            if let Some((_, least)) = runs.pop_if(|run| run.1.len() == 1) {
+                budget.release(least.bytes());
+            }
+            runs.drain(runs.len().min(MAX_TABLES)..).for_each(|run| budget.release(run.1.bytes()));
+            start += joined.max(1);
+        }
+        Ok(runs)
+    }
+
+    /// Returns a reserved coordinate of at most `room` values, and how many of `features` it has.
+    /// It takes them in order, until so many `misfits` have been too large.
+    fn join(
+        &self,
+        features: &mut dyn Iterator<Item = &Feature>,
+        room: usize,
+        mut misfits: usize,
+        budget: &mut Budget<'_>,
+    ) -> Result<(Coordinate, usize), Limit> {
+        let alone = room.min(self.entries / ENTRIES_PER_VALUE);
+        let together = alone.min(MAX_JOINED.max(self.entries / ENTRIES_PER_JOINED_VALUE));
+        let new = |features: &[&Feature], most, budget: &mut Budget<'_>| {
+            Coordinate::new(features, self.steps, self.keys, most, budget)
+        };
+        let mut joined = Vec::new();
+        let mut coordinate = new(&joined, 1, budget)?.expect("it has one value");
+        budget.reserve_bytes(coordinate.bytes())?;
+        while let Some(feature) = features.next().filter(|_| misfits > 0) {
+            let most = if coordinate.len() == 1 { alone } else { together };
+            joined.push(feature);
+            if let Some(larger) = new(&joined, most, budget)? {
+                budget.resize(coordinate.bytes(), larger.bytes())?;
+                coordinate = larger;
+            } else {
+                joined.pop();
+                misfits -= 1;
+            }
+        }
+        Ok((coordinate, joined.len()))
+    }
+}
+
+/// Some neighbours in a list of features, with their coordinate.
+type Run = (std::ops::Range<usize>, Arc<Coordinate>);
+
+impl Table {
+    fn new(
+        coordinates: [Arc<Coordinate>; 2],
+        phase: &PhaseSteps,
+        budget: &mut Budget<'_>,
+    ) -> Result<Self, Limit> {
+        let entries = coordinates[0].len() * coordinates[1].len();
+        budget.reserve_bytes(entries)?;
+        let mut distances = Vec::new();
+        distances.try_reserve_exact(entries).map_err(|_| Limit::Memory)?;
+        prefer_huge_pages(distances.spare_capacity_mut(), false);
+        while distances.len() < entries {
+            budget.tick(coordinates[1].len())?;
+            distances.resize(distances.len() + coordinates[1].len(), FAR);
+        }
+        let mut table = Self { coordinates, distances, strength: 0.0 };
+        let goals = budget.scope(|budget| table.mark_goals(phase, budget))?;
+        let reached = budget.scope(|budget| table.fill(phase, goals, budget))?;
+        table.strength = reached as f64 / goals as f64;
+        Ok(table)
+    }
+
+    /// Gives distance 0 to all that the later steps make of the goal, and counts it.
+    fn mark_goals(&mut self, phase: &PhaseSteps, budget: &mut Budget<'_>) -> Result<usize, Limit> {
+        self.distances[0] = 0;
+        let (mut stack, mut goals) = (vec![[0, 0]], 0);
+        while let Some(values) = stack.pop() {
+            budget.tick(phase.later.len())?;
+            goals += 1;
+            for power in &phase.later {
+                let after = |values, _| self.after(values, power.step, phase.steps.len());
+                let next = (0..power.times).fold(values, after);
+                let index = self.index(next);
+                if std::mem::replace(&mut self.distances[index], 0) != 0 {
+                    budget.push(&mut stack, next)?;
+                }
+            }
+        }
+        Ok(goals)
+    }
+
+    /// Works out the other distances, layer by layer. Returns how many entries have one.
+    fn fill(
+        &mut self,
+        phase: &PhaseSteps,
+        goals: usize,
+        budget: &mut Budget<'_>,
+    ) -> Result<usize, Limit> {
+        let ([first, second], distances) = (&self.coordinates, &mut self.distances[..]);
+        let (steps, width) = (phase.steps.len(), second.len());
+        let backward = [first.backward(steps, budget)?, second.backward(steps, budget)?];
+        let has_unit_costs = phase.steps.iter().all(|step| step.word.len() == 1);
+        let mut counts = [0; FAR as usize + 1];
+        (counts[0], counts[usize::from(FAR)]) = (goals, distances.len() - goals);
+        let mut rows = Vec::new();
+        for depth in 0..FAR - 1 {
+            let (layer, far) = (counts[usize::from(depth)], counts[usize::from(FAR)]);
+            if layer == 0 || (far == 0 && has_unit_costs) {
+                continue;
+            }
+            // Late on, it is quicker to look for a way into the layer from each entry that is left.
+            let pulls = has_unit_costs && far < 3 * layer;
+            let (wanted, [moves, columns]) = match pulls {
+                true => (FAR, [&first.moves, &second.moves]),
+                false => (depth, [&backward[0], &backward[1]]),
+            };
+            for (start, moves) in (0..).step_by(width).zip(moves.chunks(steps)) {
+                budget.tick(width)?;
+                if !distances[start..start + width].contains(&wanted) {
+                    continue;
+                }
+                rows.clear();
+                rows.extend(moves.iter().zip(&phase.steps).map(|(&value, step)| {
+                    let further = (usize::from(depth) + step.word.len()).min(FAR.into());
+                    (value as usize * width, further as u8)
+                }));
+                for (at, columns) in (start..).zip(columns.chunks_exact(steps)) {
+                    if distances[at] != wanted {
+                        continue;
+                    }
+                    let mut neighbours =
+                        rows.iter().zip(columns).map(|(row, &to)| (row.0 + to as usize, row.1));
+                    let mut lower = |distances: &mut [u8], at: usize, new: u8| {
+                        counts[usize::from(std::mem::replace(&mut distances[at], new))] -= 1;
+                        counts[usize::from(new)] += 1;
+                    };
+                    if !pulls {
+                        for (other, further) in neighbours {
+                            if further < distances[other] {
+                                lower(distances, other, further);
+                            }
+                        }
+                    } else if neighbours.any(|(other, _)| distances[other] == depth) {
+                        lower(distances, at, depth + 1);
+                    }
+                }
+            }
+        }
+        Ok(distances.len() - counts[usize::from(FAR)])
+    }
+
+    /// Returns the values after one of so many `steps`.
+    #[inline(always)]
+    pub(super) fn after(&self, [a, b]: [u32; 2], step: usize, steps: usize) -> [u32; 2] {
+        let [first, second] = &self.coordinates;
+        [first.moves[a as usize * steps + step], second.moves[b as usize * steps + step]]
+    }
+
+    #[inline(always)]
+    pub(super) fn index(&self, [a, b]: [u32; 2]) -> usize {
+        a as usize * self.coordinates[1].len() + b as usize
+    }
+
+    /// Returns a position's values. `None` if the steps cannot solve it.
+    #[inline]
+    pub(super) fn values(&self, keys: &[u64], places: &[u32]) -> Option<[u32; 2]> {
+        Some([self.coordinates[0].value(keys, places)?, self.coordinates[1].value(keys, places)?])
+    }
+
+    #[inline]
+    pub(super) fn bytes(&self) -> usize {
+        self.distances.len() + self.coordinates[0].bytes() + self.coordinates[1].bytes()
+    }
+}

@@ -1,0 +1,262 @@
+//! Builds a chain, and shortens its words.
+//!
+//! The work goes by the number of cells, so a small puzzle pays little. Nothing here proves that
+//! the chain is complete: random elements say when to stop, and a problem that it fails goes to the
+//! exact group.
+
+use super::element::{Change, Element, Position};
+use super::pool::Pool;
+use super::seeds::Seeds;
+use super::shape::{Effort, Shape};
+use super::table::{Sieve, WordLevel, WordTable};
+use super::workshop::Workshop;
+use crate::Limit;
+use crate::puzzles::group::{RandomElements, add_twists};
+use std::sync::Arc;
+
+/// A chain that solves so many random positions in a row solves most.
+const TESTS: usize = 12;
+/// On the length of words. A chain that needs more than the second has no path that fits a memory.
+const FIRST_LIMIT: f64 = 16.0;
+const HOPELESS_LIMIT: f64 = 1e40;
+const OPENINGS: Effort = Effort { per_cell: 4, most: 1 << 12 };
+const POOL_BYTES: Effort = Effort { per_cell: 16_000, most: 96 << 20 };
+const MAX_BALL_BYTES: usize = 8 << 20;
+const BREEDING_WORK: Effort = Effort { per_cell: 10_000, most: 200 << 20 };
+/// How many times that work a poor chain may get.
+const MAX_EFFORT: usize = 16;
+/// For one round.
+const SIFTING_WORK: Effort = Effort { per_cell: 5_000, most: 50 << 20 };
+/// The cells share so many entries, unless they are more.
+const USUAL_ENTRIES: usize = 100_000;
+const MAX_CHOICES: usize = 16;
+const MAX_SPARSE_ROUNDS: usize = 8;
+/// The share by which a round must shorten the words, to be followed by another.
+const MIN_GAIN: f64 = 0.02;
+/// A level's cells are filled from each other by the words of so many levels.
+const NEAR_LEVELS: usize = 4;
+
+pub(super) struct TrainedChain {
+    pub(super) table: WordTable,
+    /// The moves, and then other short words with which a solution may begin.
+    pub(super) openings: Vec<Element>,
+    /// Longer words are not sifted. It rises until the chain is complete.
+    limit: f64,
+}
+
+impl TrainedChain {
+    pub(super) fn new(
+        shape: &Arc<Shape>,
+        is_spare: &[bool],
+        random: &mut RandomElements,
+        shop: &mut Workshop,
+    ) -> Result<Self, Limit> {
+        let mut seeds = Seeds::new(shape);
+        let mut effort = 1;
+        // Few groups need more moves for each bit of their order.
+        let fair = 4.0 * shape.components.iter().map(Vec::len).fold(8, usize::max) as f64;
+        let mut best = Self::from_seeds(shape, is_spare, (&mut seeds, effort), random, shop)?;
+        // Where no good seeds were at hand, the entries of this chain may lead to some.
+        while best.table.mean_cost() > fair * best.table.bits() && effort < MAX_EFFORT {
+            for entry in best.table.levels.iter().flat_map(|level| level.shortest().take(16)) {
+                seeds.offer(entry, shop)?;
+            }
+            effort *= 4;
+            let mut other = Self::from_seeds(shape, is_spare, (&mut seeds, effort), random, shop)?;
+            let gain = best.table.mean_cost() / other.table.mean_cost();
+            if gain > 1.0 {
+                std::mem::swap(&mut best, &mut other);
+            }
+            shop.budget.release(other.bytes());
+            if gain < 1.5 && best.table.mean_cost() < 16.0 * fair * best.table.bits() {
+                break;
+            }
+        }
+        Ok(best)
+    }
+
+    fn from_seeds(
+        shape: &Arc<Shape>,
+        is_spare: &[bool],
+        (seeds, effort): (&mut Seeds<'_>, usize),
+        random: &mut RandomElements,
+        shop: &mut Workshop,
+    ) -> Result<Self, Limit> {
+        let cells = shape.cells();
+        let bytes = POOL_BYTES.of(cells).min(shop.budget.bytes_left() / 3);
+        let moves = shop.moves()?;
+        let mut pool = Pool::default();
+        for step in &moves {
+            seeds.offer(step, shop)?;
+            pool.add(step.clone(), shop)?;
+        }
+        let ball_bytes = MAX_BALL_BYTES.min(bytes / 4);
+        pool.grow(false, ball_bytes, shop)?;
+        let mut openings = moves;
+        for element in pool.elements.iter().take(OPENINGS.of(cells)).skip(openings.len()) {
+            openings.push(shop.keep(element.clone())?);
+        }
+        pool.grow(true, ball_bytes, shop)?;
+        let ball = pool.elements.len();
+        let moves = &openings[..shop.alphabet.steps.len()];
+        seeds.breed(moves, BREEDING_WORK.of(cells).saturating_mul(effort), shop)?;
+        pool.add_conjugates((seeds, shape), bytes - 2 * ball_bytes, shop)?;
+
+        let base = pool.base(is_spare, shop)?;
+        let room = USUAL_ENTRIES.min(shop.budget.bytes_left() / 2048);
+        let choices = (room / cells).clamp(1, MAX_CHOICES);
+        let table = WordTable::new(shape.clone(), base, choices, shop)?;
+        let mut chain = Self { table, openings, limit: FIRST_LIMIT };
+        // A word that mends a parity is a move, with all else put back. That is short only while no
+        // entry stirs up the whole puzzle, so the conjugates go first.
+        let (ball, conjugates) = pool.elements.split_at(ball);
+        conjugates.iter().try_for_each(|element| chain.table.offer(element, shop))?;
+        for _ in 0..MAX_SPARSE_ROUNDS {
+            chain.extend(shop)?;
+            if chain.seems_complete(random, shop)? {
+                break;
+            }
+        }
+        ball.iter().try_for_each(|element| chain.table.offer(element, shop))?;
+        shop.budget.release(pool.bytes());
+        drop(pool);
+        chain.finish(random, shop)?;
+        Ok(chain)
+    }
+
+    fn seems_complete(
+        &self,
+        random: &mut RandomElements,
+        shop: &mut Workshop,
+    ) -> Result<bool, Limit> {
+        for _ in 0..TESTS {
+            shop.budget.tick(self.table.levels.len())?;
+            if !self.table.solves(Position::new(random.draw(), &shop.alphabet.moduli)) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Trains until the chain seems complete, and its words get little shorter.
+    fn finish(&mut self, random: &mut RandomElements, shop: &mut Workshop) -> Result<(), Limit> {
+        let mut cost = f64::INFINITY;
+        loop {
+            let is_complete = self.seems_complete(random, shop)?;
+            let before = std::mem::replace(&mut cost, self.table.mean_cost());
+            if is_complete {
+                let longest =
+                    self.table.levels.iter().map(WordLevel::mean_cost).fold(0.0, f64::max);
+                if cost >= before * (1.0 - MIN_GAIN) {
+                    if self.limit >= longest {
+                        return Ok(());
+                    }
+                    self.limit *= 8.0;
+                }
+                self.limit = self.limit.min(1.5 * longest);
+            } else {
+                cost = f64::INFINITY;
+            }
+            self.extend(shop)?;
+        }
+    }
+
+    #[inline]
+    pub(super) fn moves(&self, shop: &Workshop) -> &[Element] {
+        &self.openings[..shop.alphabet.steps.len()]
+    }
+
+    #[inline]
+    pub(super) fn bytes(&self) -> usize {
+        self.table.bytes + self.openings.iter().map(Element::bytes).sum::<usize>()
+    }
+
+    /// Trains with longer words than before. Often enough, that completes the chain.
+    pub(super) fn extend(&mut self, shop: &mut Workshop) -> Result<(), Limit> {
+        if self.limit > HOPELESS_LIMIT {
+            return Err(Limit::Memory);
+        }
+        // Most levels are good long before the last ones are.
+        let means = self.table.levels.iter().map(|level| level.mean_cost() as u64);
+        let mut means: Vec<_> = means.filter(|&mean| mean > 0).collect();
+        means.sort_unstable();
+        self.limit = self.limit.max(means.get(means.len() / 2).map_or(0.0, |&it| 3.0 * it as f64));
+        self.train(shop)?;
+        self.limit *= 1.5 + self.limit.log2() / 16.0;
+        // The products of entries make a group, and it must hold the moves.
+        let mut sieve = Sieve::new(&self.table, &shop.alphabet.moduli);
+        for step in &self.openings[..shop.alphabet.steps.len()] {
+            sieve.append(step, &self.table, shop)?;
+            self.table.sift(&mut sieve, f64::INFINITY, shop)?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn train(&mut self, shop: &mut Workshop) -> Result<(), Limit> {
+        for at in (0..self.table.levels.len()).rev() {
+            self.spread(at, shop)?;
+        }
+        let work = SIFTING_WORK.of(self.table.shape.cells());
+        self.sift_products(work, shop)
+    }
+
+    /// Fills a level's cells from each other: a word of this level or a later one takes the piece
+    /// to a cell that has an entry.
+    fn spread(&mut self, at: usize, shop: &mut Workshop) -> Result<(), Limit> {
+        let table = &self.table;
+        let level = &table.levels[at];
+        let component = |slot: u16| table.shape.component_of[usize::from(slot)];
+        let near =
+            table.levels[at..].iter().filter(|it| component(it.slot) == component(level.slot));
+        let mut best: Vec<_> = level
+            .cells
+            .iter()
+            .map(|it| (it.first().map_or(self.limit, |it| it.word.cost), None))
+            .collect();
+        for first in near.take(NEAR_LEVELS).flat_map(|level| level.shortest()) {
+            shop.count(first.changes.len())?;
+            for change in
+                first.changes.iter().filter(|it| component(it.slot) == component(level.slot))
+            {
+                for twist in 0..if level.is_twist { 0 } else { level.twists } {
+                    let from = table.cell(level, Change { source: change.slot, twist, ..*change });
+                    let Some(second) = level.cells[from].first() else { continue };
+                    let twist = add_twists(twist, change.twist, change.modulus);
+                    let to = table.cell(level, Change { twist, ..*change });
+                    let cost = shop.alphabet.joined_cost(&first.word, &second.word);
+                    if cost < best[to].0 && to != level.home {
+                        best[to] = (cost, Some((first, second)));
+                    }
+                }
+            }
+        }
+        let pairs = best.into_iter().filter_map(|(_, pair)| pair);
+        let products: Result<Vec<_>, _> =
+            pairs.map(|(first, second)| shop.product(first, second)).collect();
+        products?.iter().try_for_each(|product| self.table.offer(product, shop))
+    }
+
+    /// Sifts the products of random pairs of entries.
+    fn sift_products(&mut self, work: usize, shop: &mut Workshop) -> Result<(), Limit> {
+        let table = &mut self.table;
+        let filled: Vec<_> =
+            (0..table.levels.len()).filter(|&at| !table.levels[at].filled.is_empty()).collect();
+        let mut sieve = Sieve::new(table, &shop.alphabet.moduli);
+        let end = shop.work_after(work);
+        while shop.work < end && !filled.is_empty() {
+            let first = shop.random.below(filled.len());
+            let gap = shop.random.below(2) * shop.small_below(filled.len() - first);
+            let order = shop.random.below(2);
+            for at in [first + gap * order, first + gap * (1 - order)] {
+                let level = &table.levels[filled[at]];
+                let cell =
+                    &level.cells[usize::from(level.filled[shop.random.below(level.filled.len())])];
+                let entry = &cell[shop.small_below(cell.len())];
+                sieve.append(entry, table, shop)?;
+            }
+            table.sift(&mut sieve, self.limit, shop)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,171 @@
+//! The methods of [`BestFirst`] that are about every state, and not about a goal.
+
+use super::moves::Moves;
+use super::{BestFirst, Stop};
+use crate::engine::graph::StateId;
+use crate::search::costs::cost::{has_radix_key, valid};
+use crate::search::costs::precise::Precise;
+use crate::search::costs::search_tree::no_estimate;
+use crate::search::costs::table::Status;
+use crate::search::costs::{Cost, SearchError};
+use std::hash::Hash;
+
+impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
+    /// Lists the states that are not yet [settled](Self::settled), cheapest first, with their
+    /// costs.
+    ///
+    /// A state is expanded only when the one after it is asked for. The iterator ends after an
+    /// error, and can be dropped at any point: the search goes on from there.
+    ///
+    /// ```
+    /// use searchspace::costs::BestFirst;
+    ///
+    /// let mut search = BestFirst::new([1]);
+    /// let nearest: Result<Vec<_>, _> = search.by_cost(|&n| [(n * 2, 2), (n * 3, 3)]).take(4).collect();
+    /// assert_eq!(nearest, Ok(vec![(1, 0), (2, 2), (3, 3), (4, 4)]));
+    /// ```
+    pub fn by_cost<I: IntoIterator<Item = (S, C)>>(
+        &mut self,
+        mut successors: impl FnMut(&S) -> I,
+    ) -> impl Iterator<Item = Result<(S, C), SearchError>> {
+        let mut has_failed = false;
+        std::iter::from_fn(move || {
+            if has_failed {
+                return None;
+            }
+            loop {
+                match self.advance_unguided(&mut successors, |_| true).transpose()? {
+                    Ok(id) if !self.close(id, Status::Settled) => {}
+                    Ok(id) => {
+                        return Some(Ok((self.tree.table.state(id).clone(), self.tree.g(id))));
+                    }
+                    Err(error) => {
+                        has_failed = true;
+                        return Some(Err(error));
+                    }
+                }
+            }
+        })
+    }
+
+    /// Finds the least cost of every state that a start reaches. Read them with
+    /// [`settled`](Self::settled). It reads again the moves of the states that earlier calls have
+    /// found, and starts over if they have changed.
+    ///
+    /// ```
+    /// use searchspace::costs::BestFirst;
+    ///
+    /// let mut clock = BestFirst::new([0]);
+    /// clock.settle_all(|&hour| [((hour + 1) % 12, 2), ((hour + 5) % 12, 3)])?;
+    /// assert_eq!(clock.settled().count(), 12);
+    /// assert_eq!((clock.cost(&10), clock.parent(&10)), (Some(6), Some(&5)));
+    /// assert_eq!(clock.path_to(&10), Some((vec![0, 5, 10], 6)));
+    /// # Ok::<(), searchspace::costs::SearchError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`run`](Self::run).
+    pub fn settle_all<I: IntoIterator<Item = (S, C)>>(
+        &mut self,
+        mut successors: impl FnMut(&S) -> I,
+    ) -> Result<(), SearchError> {
+        self.make_stale();
+        loop {
+            self.advance_unguided(&mut successors, |_| false)?;
+            let successors = &mut |state: &S| Ok(successors(state));
+            if let Moves::Same = self.check_moves(&mut { u64::MAX }, successors)? {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Settles every state that costs at most `bound`, and no other. A later call may raise the
+    /// bound. A sum of floats that passes it only by rounding is within it.
+    ///
+    /// ```
+    /// use searchspace::costs::BestFirst;
+    ///
+    /// let mut range = BestFirst::new([0]);
+    /// range.settle_within(3.0, |&n: &i32| [(n - 1, 1.5), (n + 1, 1.0)])?;
+    /// assert_eq!((range.cost(&-2), range.cost(&-3)), (Some(3.0), None));
+    /// # Ok::<(), searchspace::costs::SearchError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`run`](Self::run), and if the bound is negative or NaN.
+    pub fn settle_within<I: IntoIterator<Item = (S, C)>>(
+        &mut self,
+        bound: C,
+        mut successors: impl FnMut(&S) -> I,
+    ) -> Result<(), SearchError> {
+        let bound = valid(bound)?;
+        loop {
+            match self.advance_unguided(&mut successors, |g| g > bound) {
+                Ok(Some(id)) if self.is_within_rounding(id, bound) => {
+                    self.close(id, Status::Settled)
+                }
+                // A number that overflows is past any bound.
+                Err(SearchError::Overflow) if has_radix_key::<C>() => return Ok(()),
+                result => return result.map(drop),
+            };
+        }
+    }
+
+    /// Returns whether a state's cost, which is above `bound`, is so only by rounding.
+    fn is_within_rounding(&self, id: StateId, bound: C) -> bool {
+        let mut steps =
+            self.tree.ancestry(id).map(|id| Precise::new(self.tree.table.value(id).step));
+        C::IS_ROUNDED
+            && self.tree.g(id).below_rounding() <= bound
+            && steps
+                .try_fold(Precise::ZERO, Precise::checked_add)
+                .is_some_and(|cost| cost <= Precise::new(bound))
+    }
+
+    /// Returns the *settled* states, which are those that have left the queue, with their costs, in
+    /// the order in which they were first seen.
+    ///
+    /// A settled state has its least cost if it was settled under a consistent estimate, as zero
+    /// is. Under any other estimate, that is certain only for a goal.
+    pub fn settled(&self) -> impl Iterator<Item = (&S, C)> {
+        let entries = self.tree.table.entries.iter();
+        entries.filter(|(_, info)| info.status != Status::Open).map(|(state, info)| (state, info.g))
+    }
+
+    /// Returns the cost of a [settled](Self::settled) state.
+    pub fn cost(&self, state: &S) -> Option<C> {
+        self.settled_id(state).map(|id| self.tree.g(id))
+    }
+
+    /// Returns the state before a [settled](Self::settled) state on its path. A start has none.
+    pub fn parent(&self, state: &S) -> Option<&S> {
+        self.tree.parent(self.settled_id(state)?).map(|id| self.tree.table.state(id))
+    }
+
+    /// Returns the path from a start to a [settled](Self::settled) state, and its cost.
+    ///
+    /// # Panics
+    /// If the system has no memory for the path.
+    pub fn path_to(&self, state: &S) -> Option<(Vec<S>, C)> {
+        self.settled_id(state).map(|id| self.tree.path(id).unwrap_or_else(|error| error.panic()))
+    }
+
+    fn settled_id(&self, state: &S) -> Option<StateId> {
+        self.tree.table.id(state).filter(|&id| self.tree.table.value(id).status != Status::Open)
+    }
+
+    /// Goes on with no estimate, up to a state at whose cost it stops. `None` if there is none.
+    fn advance_unguided<I: IntoIterator<Item = (S, C)>>(
+        &mut self,
+        mut successors: impl FnMut(&S) -> I,
+        stops_at: impl Fn(C) -> bool,
+    ) -> Result<Option<StateId>, SearchError> {
+        self.drop_estimate()?;
+        let successors = |state: &S| Ok(successors(state));
+        let stops_at = |_: &S, g| Ok(stops_at(g));
+        match self.advance(&mut { u64::MAX }, Status::Settled, successors, no_estimate, stops_at)? {
+            Stop::At(id) => Ok(Some(id)),
+            Stop::Paused | Stop::Exhausted => self.tree.check_exhausted().map(|()| None),
+        }
+    }
+}
