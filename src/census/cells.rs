@@ -33,15 +33,13 @@ pub(super) fn hash_cells(
         budget.release(budget.bytes() - held);
         return Ok(CellHashing::Unfit);
     };
-    let max_bytes = budget.max_bytes;
-    if let Hashing::UpTo { bytes } = plan.hashing {
-        budget.max_bytes = max_bytes.min(budget.bytes().saturating_add(bytes) as u64);
-    }
+    let room = if let Hashing::UpTo { bytes } = plan.hashing { bytes } else { usize::MAX };
     let extent = Extent::at_most(plan.size.most);
-    let result = for_each_layer(&mut *sweep, extent, budget, |sweep, _, budget| {
-        budget.push(counts, sweep.front())
+    let result = budget.within_bytes(room, |budget| {
+        for_each_layer(&mut *sweep, extent, budget, |sweep, _, budget| {
+            budget.push(counts, sweep.front())
+        })
     });
-    budget.max_bytes = max_bytes;
     if result == Err(Limit::Memory) && matches!(plan.hashing, Hashing::UpTo { .. }) {
         drop(sweep);
         budget.release(budget.bytes() - held - counts.capacity() * size_of::<u64>());

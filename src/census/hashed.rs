@@ -81,7 +81,7 @@ impl<'a, G: Graph, E: Executor<G>> HashedSweep<'a, G, E> {
     fn forget_old_layers(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
         let Some(Layers { registry, front, .. }) = &self.search else { return Ok(()) };
         let recent = self.previous..front.end;
-        let is_large = self.bytes as u64 >= MIN_FORGOTTEN_BYTES.min(budget.max_bytes / 8);
+        let is_large = self.bytes as u64 >= MIN_FORGOTTEN_BYTES.min(budget.max_bytes() / 8);
         if !is_large || self.previous <= recent.len() as StateId / FORGOTTEN_SHARE {
             return Ok(());
         }
@@ -187,8 +187,9 @@ impl<'a, G: Graph, E: Executor<G>> HashedSweep<'a, G, E> {
         }
         self.release(budget);
         // Whatever else the hashing phase has expanded is expanded again, and counts twice.
-        let lost = budget.stats.expanded - counts[..head_start.expanded_layers].iter().sum::<u64>();
-        budget.total = budget.total.and_then(|total| total.checked_add(lost));
+        let lost =
+            budget.stats().expanded - counts[..head_start.expanded_layers].iter().sum::<u64>();
+        budget.set_total(budget.total().and_then(|total| total.checked_add(lost)));
         Ok(head_start)
     }
 }
@@ -269,10 +270,8 @@ pub(crate) fn hash_first<G: Graph>(
         Hashing::ThreeLayers => (Keep::ThreeLayers, usize::MAX),
     };
     let mut sweep = HashedSweep::new(graph, executor, keep);
-    let max_bytes = budget.max_bytes;
-    budget.max_bytes = max_bytes.min(budget.bytes().saturating_add(room) as u64);
-    let result = sweep.run(roots, plan.size.most, counts, budget);
-    budget.max_bytes = max_bytes;
+    let result =
+        budget.within_bytes(room, |budget| sweep.run(roots, plan.size.most, counts, budget));
     match (result, keep) {
         (Err(Limit::Memory), Keep::Within(_)) => {
             Ok(HashingResult::Outgrown(sweep.hand_over(plan, counts, budget)?))

@@ -60,20 +60,20 @@ pub(crate) fn for_each_layer<L: LayerSource + ?Sized>(
         if Some(found) == extent.most {
             break;
         }
-        budget.depth = budget.depth.max(depth);
+        budget.set_depth(budget.depth().max(depth));
         let work = if depth < extent.expanded_layers { 0 } else { front };
-        let expanded = budget.stats.expanded + work;
-        if depth == budget.max_depth {
-            return Err(budget.depth_limit);
+        let expanded = budget.stats().expanded + work;
+        if depth == budget.max_depth() {
+            return Err(budget.depth_limit());
         }
-        if expanded > budget.max_expanded {
+        if expanded > budget.max_expanded() {
             return Err(Limit::Expanded);
         }
         budget.tick(1)?;
         source.step(budget)?;
         // A function that fails cancels the token and emits nothing, which leaves the layer short.
         budget.check_cancelled()?;
-        budget.stats.expanded = expanded;
+        budget.stats_mut().expanded = expanded;
         depth += 1;
     }
     Ok(())

@@ -91,7 +91,7 @@ impl<'a, S: SearchSpace> Census<'a, S> {
         let roots = graph.nodes(&self.starts);
         let mut plan = select(self.space, &self.starts, self.engine, Purpose::Census, budget);
         let sweeps = if self.may_sweep_twice(&plan) { 2 } else { 1 };
-        budget.total = plan.size.most.and_then(|most| most.checked_mul(sweeps));
+        budget.set_total(plan.size.most.and_then(|most| most.checked_mul(sweeps)));
         let hashed = match self.hash_cells(&plan, executor.workers(), report, budget)? {
             CellHashing::Finished => return Ok(()),
             CellHashing::Outgrown(head_start) => HashingResult::Outgrown(head_start),
@@ -226,9 +226,9 @@ impl<'a, S: SearchSpace> Census<'a, S> {
         let earlier: u64 = earlier.iter().sum();
         report.engine == Engine::Hashed
             && last > earlier
-            && budget.stats.expanded < earlier + last / 2
+            && budget.stats().expanded < earlier + last / 2
             && SizeBounds::new(self.space, &self.starts).least_hashed_bytes()
-                > budget.max_bytes.into()
+                > budget.max_bytes().into()
     }
 }
 

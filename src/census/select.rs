@@ -70,7 +70,7 @@ pub(crate) fn select<S: SearchSpace>(
     let is_sparse =
         size.most.is_some_and(|most| u128::from(most) * SPARSE_SHARE < 64 * dense.words());
     let may_end_early = purpose == Purpose::Census
-        && (budget.max_depth < usize::MAX || budget.max_expanded < u64::MAX);
+        && (budget.max_depth() < usize::MAX || budget.max_expanded() < u64::MAX);
     // A hashing phase is pointless if it is tiny, or sure to fail.
     let hash_up_to = |bytes: u128| {
         let may_succeed = may_end_early || size.least_hashed_bytes() <= bytes;

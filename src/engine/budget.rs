@@ -88,22 +88,22 @@ pub(crate) struct Checkpoint {
 }
 
 pub(crate) struct Budget<'a> {
-    pub(crate) stats: Stats,
+    stats: Stats,
     /// Only for progress reports.
-    pub(crate) depth: usize,
-    pub(crate) total: Option<u64>,
+    depth: usize,
+    total: Option<u64>,
     /// Expansions that other threads have made, and that are not yet in `stats`.
-    pub(crate) expanded_elsewhere: u64,
+    expanded_elsewhere: u64,
     /// The limit on depth, or that on cost if it is lower and every move is taken to cost 1.
-    pub(crate) max_depth: usize,
+    max_depth: usize,
     /// Which of the two that is.
-    pub(crate) depth_limit: Limit,
-    pub(crate) max_cost: u64,
-    pub(crate) max_expanded: u64,
-    pub(crate) max_bytes: u64,
-    pub(crate) deadline: Deadline,
+    depth_limit: Limit,
+    max_cost: u64,
+    max_expanded: u64,
+    max_bytes: u64,
+    deadline: Deadline,
     /// Whether states have been told apart by their ranks alone.
-    pub(crate) has_trusted_ranks: bool,
+    has_trusted_ranks: bool,
     progress: Option<&'a Callback<'a>>,
     /// Expansions that `start_over` has taken out of `stats`.
     expanded_in_vain: u64,
@@ -185,26 +185,13 @@ impl<'a> Budget<'a> {
 
     /// Creates a budget with this one's deadline and memory limit, for uncounted work.
     pub(crate) fn aside(&self) -> Budget<'static> {
-        let limits = Limits::new().memory(self.max_bytes);
+        self.aside_with(self.max_bytes)
+    }
+
+    /// Creates a budget with this one's deadline and a memory limit of `bytes`.
+    pub(crate) fn aside_with(&self, bytes: u64) -> Budget<'static> {
+        let limits = Limits::new().memory(bytes);
         Budget { deadline: self.deadline.clone(), ..Budget::silent(&limits) }
-    }
-
-    /// Brings the deadline forward to `time` from now. Returns the old one, to put back.
-    #[inline]
-    pub(crate) fn limit_time(&mut self, time: Duration) -> Deadline {
-        let old = self.deadline.clone();
-        self.deadline.instant =
-            Instant::now().checked_add(time).into_iter().chain(old.instant).min();
-        (self.work_per_poll, self.work_left) = (1, 0);
-        old
-    }
-
-    /// Runs `work` with a deadline that is at most `time` away.
-    pub(crate) fn within<T>(&mut self, time: Duration, work: impl FnOnce(&mut Self) -> T) -> T {
-        let deadline = self.limit_time(time);
-        let result = work(self);
-        self.deadline = deadline;
-        result
     }
 
     /// Runs `work`, and returns `None` if it needs more than so many `expansions`.
@@ -438,6 +425,192 @@ impl<'a> Budget<'a> {
         }
         self.release(old);
         self.reserve_bytes(new)
+    }
+}
+
+impl Budget<'_> {
+    /// Returns the counts so far.
+    #[inline]
+    pub(crate) fn stats(&self) -> &Stats {
+        &self.stats
+    }
+
+    /// Returns the counts, for those that have no method of their own.
+    #[inline]
+    pub(crate) fn stats_mut(&mut self) -> &mut Stats {
+        &mut self.stats
+    }
+
+    /// Counts expansions that are already made. It checks no limit.
+    #[inline]
+    pub(crate) fn count_expanded(&mut self, states: u64) {
+        self.stats.expanded += states;
+    }
+
+    /// Counts children, whether they are new or not.
+    #[inline]
+    pub(crate) fn count_generated(&mut self, states: u64) {
+        self.stats.generated += states;
+    }
+
+    /// Counts calls of the goal test.
+    #[inline]
+    pub(crate) fn count_goal_tests(&mut self, tests: u64) {
+        self.stats.goal_tests += tests;
+    }
+
+    /// Notes how many states wait to be expanded.
+    #[inline]
+    pub(crate) fn note_front(&mut self, states: usize) {
+        self.stats.peak_front = self.stats.peak_front.max(states as u64);
+    }
+
+    /// Returns the depth that progress reports show.
+    #[inline]
+    pub(crate) fn depth(&self) -> usize {
+        self.depth
+    }
+
+    /// Sets the depth that progress reports show.
+    #[inline]
+    pub(crate) fn set_depth(&mut self, depth: usize) {
+        self.depth = depth;
+    }
+
+    /// Returns the most expansions that the run can need, if that is known.
+    #[inline]
+    pub(crate) fn total(&self) -> Option<u64> {
+        self.total
+    }
+
+    /// Sets the total that progress reports show.
+    #[inline]
+    pub(crate) fn set_total(&mut self, total: Option<u64>) {
+        self.total = total;
+    }
+
+    /// Tells progress reports of expansions that other threads have made and not yet counted.
+    #[inline]
+    pub(crate) fn set_expanded_elsewhere(&mut self, states: u64) {
+        self.expanded_elsewhere = states;
+    }
+
+    /// Returns the most moves that a path may have.
+    #[inline]
+    pub(crate) fn max_depth(&self) -> usize {
+        self.max_depth
+    }
+
+    /// Returns the limit to report when a path would pass `max_depth`.
+    #[inline]
+    pub(crate) fn depth_limit(&self) -> Limit {
+        self.depth_limit
+    }
+
+    /// Returns the most that a path may cost.
+    #[inline]
+    pub(crate) fn max_cost(&self) -> u64 {
+        self.max_cost
+    }
+
+    /// Returns the count of expansions at which the run stops.
+    #[inline]
+    pub(crate) fn max_expanded(&self) -> u64 {
+        self.max_expanded
+    }
+
+    /// Returns the memory limit.
+    #[inline]
+    pub(crate) fn max_bytes(&self) -> u64 {
+        self.max_bytes
+    }
+
+    /// Returns the deadline, which other threads may check too.
+    #[inline]
+    pub(crate) fn deadline(&self) -> &Deadline {
+        &self.deadline
+    }
+
+    /// Returns whether states have been told apart by their ranks alone.
+    #[inline]
+    pub(crate) fn has_trusted_ranks(&self) -> bool {
+        self.has_trusted_ranks
+    }
+
+    /// Notes that states are told apart by their ranks alone.
+    #[inline]
+    pub(crate) fn note_trusted_ranks(&mut self) {
+        self.has_trusted_ranks = true;
+    }
+
+    /// Stops taking the limit on cost for a limit on depth, since moves may cost other than 1.
+    #[inline]
+    pub(crate) fn allow_any_costs(&mut self, limits: &Limits) {
+        (self.max_depth, self.depth_limit) = (limits.depth, Limit::Depth);
+    }
+
+    /// Lowers the memory limit for good.
+    #[inline]
+    pub(crate) fn lower_max_bytes(&mut self, bytes: usize) {
+        self.max_bytes = self.max_bytes.min(bytes as u64);
+    }
+
+    /// Gives a run that is out of time, or cancelled, `time` to finish its answer.
+    #[inline]
+    pub(crate) fn grant_overtime(&mut self, time: Duration) {
+        self.deadline = Deadline { instant: Instant::now().checked_add(time), cancel: None };
+    }
+
+    /// Runs `work`, which may reserve at most `room` more bytes.
+    pub(crate) fn within_bytes<T>(&mut self, room: usize, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.max_bytes;
+        self.lower_max_bytes(self.bytes().saturating_add(room));
+        let result = work(self);
+        self.max_bytes = outer;
+        result
+    }
+
+    /// Runs `work` under the limits on time and memory alone. Its counts and reservations are
+    /// then forgotten.
+    #[cfg(feature = "puzzles")]
+    pub(crate) fn uncounted<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let (start, outer) = (self.checkpoint(), (self.max_expanded, self.max_depth, self.depth));
+        (self.max_expanded, self.max_depth) = (u64::MAX, usize::MAX);
+        let result = work(self);
+        self.roll_back(start);
+        (self.max_expanded, self.max_depth, self.depth) = outer;
+        result
+    }
+}
+
+/// A budget, or a search that holds one. These methods narrow a limit for a part of the work.
+pub(crate) trait HasBudget<'a>: Sized {
+    fn budget_mut(&mut self) -> &mut Budget<'a>;
+
+    /// Runs `work` with a deadline that is at most `time` away.
+    fn within_time<T>(&mut self, time: Duration, work: impl FnOnce(&mut Self) -> T) -> T {
+        let budget = self.budget_mut();
+        let outer = budget.deadline.instant;
+        budget.deadline.instant = Instant::now().checked_add(time).into_iter().chain(outer).min();
+        (budget.work_per_poll, budget.work_left) = (1, 0);
+        let result = work(self);
+        self.budget_mut().deadline.instant = outer;
+        result
+    }
+
+    /// Runs `work`, whose paths may cost at most `cost`.
+    fn within_cost<T>(&mut self, cost: u64, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.budget_mut().max_cost;
+        self.budget_mut().max_cost = outer.min(cost);
+        let result = work(self);
+        self.budget_mut().max_cost = outer;
+        result
+    }
+}
+
+impl<'a> HasBudget<'a> for Budget<'a> {
+    fn budget_mut(&mut self) -> &mut Budget<'a> {
+        self
     }
 }
 

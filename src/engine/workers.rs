@@ -49,7 +49,7 @@ pub(crate) struct StopFlag {
 
 impl StopFlag {
     pub(crate) fn new(budget: &Budget<'_>) -> Self {
-        Self { deadline: budget.deadline.clone(), limit: OnceLock::new(), panicked: false.into() }
+        Self { deadline: budget.deadline().clone(), limit: OnceLock::new(), panicked: false.into() }
     }
 
     pub(crate) fn into_result(self) -> Result<(), Limit> {

@@ -9,7 +9,7 @@
 use super::driver::{Run, SearchResult, run_search};
 use super::least_cost::Guide;
 use super::{AStar, name};
-use crate::engine::budget::Budget;
+use crate::engine::budget::{Budget, HasBudget};
 use crate::engine::graph::Graph;
 use crate::engine::store::NodeTable;
 use crate::space::heuristic::Heuristic;
@@ -93,7 +93,7 @@ impl<H> AnytimeAStar<H> {
         let limits_depth = problem.get_limits().depth != usize::MAX;
         let graph = run.graph;
         let estimate = |node: &_| graph.with_state(node, |state| self.0.heuristic.estimate(state));
-        let (max_cost, held) = (run.budget.max_cost, run.budget.bytes());
+        let held = run.budget.bytes();
         let mut lower_bound = run.starts.iter().map(estimate).min().unwrap_or(0);
         let mut best: Option<Path<S::State, S::Move>> = None;
         let mut best_bytes = 0;
@@ -101,10 +101,9 @@ impl<H> AnytimeAStar<H> {
         let failure = loop {
             let cost_before = best.as_ref().and_then(Path::cost);
             // The last run may find the same cost again, and so prove it.
-            run.budget.max_cost =
-                cost_before.map_or(max_cost, |cost| cost - u64::from(weight.is_some()));
+            let max_cost = cost_before.map_or(u64::MAX, |cost| cost - u64::from(weight.is_some()));
             let guide = Guide { weight, is_admissible, reopens: weight.is_none() || limits_depth };
-            let (result, table) = self.0.run(run, problem, guide);
+            let (result, table) = run.within_cost(max_cost, |run| self.0.run(run, problem, guide));
             let is_finished =
                 matches!(result, Ok(Outcome::Found(_)) | Err(Limit::Cost | Limit::Depth));
             let mut failure = None;
@@ -145,7 +144,6 @@ impl<H> AnytimeAStar<H> {
             run.budget.release(run.budget.bytes().saturating_sub(held + best_bytes));
             run.recorder.restart(&problem.starts);
         };
-        run.budget.max_cost = max_cost;
         best.map(|path| Ok(Outcome::Found(path))).or(failure).expect("a run finds a path or fails")
     }
 }

@@ -102,13 +102,13 @@ fn search<G: Graph>(
 ) -> SearchResult<G> {
     let mut layers = Layers::new(run.graph, run.starts, run.store, &mut run.budget)?;
     run.recorder.note_front(layers.front.len(), &mut run.budget);
-    run.budget.stats.states = Some(layers.front.end.into());
+    run.budget.stats_mut().states = Some(layers.front.end.into());
     while !layers.front.is_empty() {
-        run.budget.stats.depth = Some(layers.depth);
-        if layers.depth == run.budget.max_depth {
+        run.budget.stats_mut().depth = Some(layers.depth);
+        if layers.depth == run.budget.max_depth() {
             return Err(Limit::Depth);
         }
-        run.budget.depth = layers.depth;
+        run.budget.set_depth(layers.depth);
         let goal = layers.advance(run.graph, executor, &mut run.budget, |new, budget| {
             let (states, ids) = (&new.registry.states, new.ids.clone());
             let goal = match sync_test {
@@ -126,7 +126,7 @@ fn search<G: Graph>(
             )
         });
         run.recorder.note_front(layers.front.len(), &mut run.budget);
-        run.budget.stats.states = Some(layers.front.end.into());
+        run.budget.stats_mut().states = Some(layers.front.end.into());
         if let Some(goal) = goal? {
             return run.found(&layers.registry.states, goal, Proved::fewest_moves(true));
         }

@@ -26,7 +26,7 @@ pub(super) fn run_from_both_ends<'a, S: Predecessors>(
         }
         if let Some(claim) = claim(&outcome) {
             check_predecessors(problem.space, run.starts, claim, &run.budget);
-            if matches!(claim, Claim::Exhausted) && run.budget.has_trusted_ranks {
+            if matches!(claim, Claim::Exhausted) && run.budget.has_trusted_ranks() {
                 check_ranking(Reversed(problem.space), goals, claim, &run.budget);
             }
         }

@@ -99,11 +99,11 @@ impl<S: SearchSpace> SearchRun<'_, S> {
 
     fn children(&mut self, state: &S::State, depth: usize) -> Result<Vec<(S::State, u64)>, Limit> {
         let Run { graph, budget, recorder, .. } = &mut self.run;
-        if depth >= budget.max_depth {
+        if depth >= budget.max_depth() {
             self.cut_by.get_or_insert(Limit::Depth);
             return budget.tick(1).map(|()| Vec::new());
         }
-        budget.depth = depth;
+        budget.set_depth(depth);
         let expanded =
             self.edges.expand_with_costs(*graph, state, None, budget, |to, cost| (to, cost));
         let children: Vec<_> = self.edges.drain().collect();
@@ -204,6 +204,6 @@ impl<S: SearchSpace> SearchRun<'_, S> {
 
 impl<S: SearchSpace> fmt::Debug for SearchRun<'_, S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("SearchRun").field("stats", &self.run.budget.stats).finish_non_exhaustive()
+        f.debug_struct("SearchRun").field("stats", self.run.budget.stats()).finish_non_exhaustive()
     }
 }

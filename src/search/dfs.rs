@@ -51,7 +51,7 @@ struct Entry {
 }
 
 fn depth_first<G: Graph>(run: &mut Run<'_, G>) -> SearchResult<G> {
-    if run.budget.max_depth != usize::MAX {
+    if run.budget.max_depth() != usize::MAX {
         return depth_limited(run);
     }
     let graph = run.graph;
@@ -66,9 +66,9 @@ fn depth_first<G: Graph>(run: &mut Run<'_, G>) -> SearchResult<G> {
         let Some(Entry { id, depth }) = stack.pop(&mut run.budget) else {
             return Ok(run.exhausted(registry.states.iter()));
         };
-        run.budget.depth = depth as usize;
+        run.budget.set_depth(depth as usize);
         let children = children.expand(graph, &registry.states.nodes[id], &mut run.budget)?;
-        run.budget.stats.generated += children.len() as u64;
+        run.budget.count_generated(children.len() as u64);
         for child in children.drain(..) {
             run.budget.tick(1)?;
             if let Some(child) = registry.insert(graph, child, id, &mut run.budget)? {
@@ -106,7 +106,7 @@ fn depth_limited<G: Graph>(run: &mut Run<'_, G>) -> SearchResult<G> {
         stack.note(parent.id, &mut run.budget)?;
         let children =
             children.expand(graph, &registry.states.nodes[parent.id], &mut run.budget)?;
-        run.budget.stats.generated += children.len() as u64;
+        run.budget.count_generated(children.len() as u64);
         for child in children.drain(..) {
             run.budget.tick(1)?;
             let (child, is_new) = registry.intern(graph, child, parent.id, &mut run.budget)?;
@@ -157,8 +157,8 @@ impl LimitedStack {
         if entry.depth > self.depths[entry.id] {
             return Ok(false);
         }
-        budget.depth = entry.depth as usize;
-        if budget.depth < budget.max_depth {
+        budget.set_depth(entry.depth as usize);
+        if budget.depth() < budget.max_depth() {
             return Ok(true);
         }
         if !std::mem::replace(&mut self.goes_back, true) {

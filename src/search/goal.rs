@@ -83,7 +83,7 @@ impl<'a, G: Graph> GoalTest<'a, G> {
 
     #[inline(always)]
     pub(crate) fn is_goal(&self, node: &G::Node, budget: &mut Budget<'_>) -> bool {
-        budget.stats.goal_tests += 1;
+        budget.count_goal_tests(1);
         // The usual case is inlined, even where the rest is not.
         if let Goals::Few([goal]) = self.goals { goal == node } else { self.accepts(node) }
     }
@@ -117,7 +117,7 @@ impl<'a, G: Graph> GoalTest<'a, G> {
             return Ok(ids.into_iter().find(|&id| registry.nodes[id] == *goal));
         } else if let Goals::Closure(test) = self.goals {
             let test = |node: &_| self.graph.with_state(node, test);
-            return registry.first_passing(ids, test, &budget.deadline);
+            return registry.first_passing(ids, test, budget.deadline());
         }
         Ok(registry.nodes.runs(ids).find_map(|(first, run)| {
             let position = match self.goals {

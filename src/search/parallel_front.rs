@@ -66,8 +66,8 @@ fn parallel_front<G: Graph>(run: &mut Run<'_, G>) -> SearchResult<G> {
         for index in 0..members {
             run.budget.tick(1)?;
             let Member { id, depth, tried, .. } = front[index];
-            run.budget.depth = depth as usize;
-            if run.budget.depth == run.budget.max_depth {
+            run.budget.set_depth(depth as usize);
+            if run.budget.depth() == run.budget.max_depth() {
                 is_cut = true;
                 continue;
             }
@@ -101,7 +101,7 @@ fn parallel_front<G: Graph>(run: &mut Run<'_, G>) -> SearchResult<G> {
                         + if has_more { 0 } else { children.capacity() * size_of::<G::Node>() },
                 );
             }
-            run.budget.stats.generated += 1;
+            run.budget.count_generated(1);
             if has_more {
                 front[staying] = Member { id, depth, tried: tried.saturating_add(1), kept };
                 staying += 1;

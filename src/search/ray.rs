@@ -98,12 +98,12 @@ impl<H> Ray<H> {
         let mut random = Random::new(if let Choice::Random(seed) = self.choice { seed } else { 0 });
         for mut id in 0..registry.len() {
             for depth in 0.. {
-                run.budget.depth = depth;
+                run.budget.set_depth(depth);
                 run.recorder.note_front(1, &mut run.budget);
                 if let Choice::Best(guide) = &self.choice {
                     closest.note(estimate(guide, &registry.states.nodes[id]), id);
                 }
-                if depth == run.budget.max_depth {
+                if depth == run.budget.max_depth() {
                     skipped.limit = Some(Limit::Depth);
                     break;
                 }
@@ -122,7 +122,7 @@ impl<H> Ray<H> {
                         .next()
                         .map_or((None, children.len()), |first| (Some(first), first.0 + 1)),
                 };
-                run.budget.stats.generated += tried as u64;
+                run.budget.count_generated(tried as u64);
                 let Some((index, chosen)) = chosen else { break };
                 skipped.has_pruned = skipped.has_pruned
                     || children.iter().any(|child| child != chosen && is_new(child));

@@ -140,10 +140,10 @@ impl<'a, S: SearchSpace> ShortestPaths<'a, S> {
                     budget.push(&mut goals, id)?;
                 }
             }
-            if !goals.is_empty() || (budget.depth == 0 && problem.is_ruled_out(budget)?) {
+            if !goals.is_empty() || (budget.depth() == 0 && problem.is_ruled_out(budget)?) {
                 break;
-            } else if budget.depth == budget.max_depth {
-                return Err(budget.depth_limit);
+            } else if budget.depth() == budget.max_depth() {
+                return Err(budget.depth_limit());
             }
             for from in front.clone() {
                 let children = children.expand(graph, &registry.states.nodes[from], budget)?;
@@ -156,7 +156,7 @@ impl<'a, S: SearchSpace> ShortestPaths<'a, S> {
                 }
             }
             front = front.end..registry.len();
-            budget.depth += 1;
+            budget.set_depth(budget.depth() + 1);
         }
         budget.check_cancelled()?;
         Ok(Self { space: problem.space, registry, ways, goals })

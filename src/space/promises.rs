@@ -74,8 +74,8 @@ impl<State> Claim<'_, State> {
 /// Returns how far a test may go from the starts, where the search itself may not have gone.
 fn safe_depth(space: &impl SearchSpace, budget: &Budget<'_>) -> usize {
     let may_overflow =
-        budget.max_depth == usize::MAX && !space.is_reversible() && space.ranking().is_none();
-    if may_overflow { MAX_ONE_WAY_DEPTH } else { budget.max_depth }
+        budget.max_depth() == usize::MAX && !space.is_reversible() && space.ranking().is_none();
+    if may_overflow { MAX_ONE_WAY_DEPTH } else { budget.max_depth() }
 }
 
 /// Tests one move, given its two ends. Returns how many more moves that took.
@@ -94,7 +94,7 @@ fn walk<G: Graph>(
     /// Fewer moves are not worth setting up a walk for.
     const MIN_ALLOWANCE: u64 = 32;
     // A limit on expansions bounds the calls of a user's functions, and each costs a move or more.
-    allowance = allowance.min(budget.max_expanded.saturating_sub(budget.stats.expanded));
+    allowance = allowance.min(budget.max_expanded().saturating_sub(budget.stats().expanded));
     if allowance < MIN_ALLOWANCE {
         return 0;
     }
@@ -142,7 +142,7 @@ pub(crate) fn check_ranking<S: SearchSpace>(
         let graph = Unpacked(&space);
         graph.rank_count(roots)?;
         let test = |state: &_| expect_round_trip(&ranking, state, checked_rank(&ranking, state));
-        let generated = budget.stats.generated;
+        let generated = budget.stats().generated;
         let allowance = match claim {
             Claim::Path(states) => {
                 states.iter().for_each(test);
@@ -189,8 +189,8 @@ pub(crate) fn check_symmetry<S: SearchSpace>(
             }
         };
         // The test expands the states that it finds, so it stops a layer short.
-        let depth = claim.depth().min(budget.max_depth).saturating_sub(1);
-        let allowance = claim.allowance(space, budget.stats.generated);
+        let depth = claim.depth().min(budget.max_depth()).saturating_sub(1);
+        let allowance = claim.allowance(space, budget.stats().generated);
         Some(walk(&Unpacked(Unmerged(space)), starts, depth, allowance, budget, test))
     });
 }
@@ -253,7 +253,7 @@ pub(crate) fn check_predecessors<S: Predecessors>(
     // A lone start is expanded first, so nothing needs to lead back to it.
     let exempt = if starts.len() == 1 { starts } else { &[] };
     let test = &mut mirrored_by(&graph, &back, Mirror::Ends, mirror_promise(space), exempt);
-    let mut allowance = claim.allowance(space, budget.stats.generated);
+    let mut allowance = claim.allowance(space, budget.stats().generated);
     if let Claim::Path([states @ .., _]) = claim {
         allowance = walk(&graph, states, 1, allowance, budget, test);
     } else if space.is_reversible() {
@@ -278,7 +278,7 @@ pub(crate) fn check_table<S: Predecessors>(
         let exempt = if space.ranking().is_none() { goals } else { &[] };
         let test = &mut mirrored_by(&back, &graph, mirror, mirror_promise(space), exempt);
         let allowance = Claim::<S::State>::Exhausted.allowance(space, 0);
-        walk(&back, goals, budget.max_depth, allowance, budget, test);
+        walk(&back, goals, budget.max_depth(), allowance, budget, test);
         check_symmetry(&Reversed(space), goals, &|_| false, Claim::Exhausted, budget);
     }
 }

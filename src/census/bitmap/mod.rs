@@ -165,7 +165,7 @@ impl<G: Graph, E: Executor<G>> LayerSource for Bitmap<'_, G, E> {
         let threads = if jobs > 1 { self.executor.workers().threads() } else { 1 };
         // The buffers are small unless a state has very many moves. They get a share of the limit,
         // and are not reserved.
-        let room = budget.bytes_left().max((budget.max_bytes / 8) as usize) / threads;
+        let room = budget.bytes_left().max((budget.max_bytes() / 8) as usize) / threads;
         let layer = LayerScan {
             bits: &self.bits,
             scan,
@@ -176,7 +176,7 @@ impl<G: Graph, E: Executor<G>> LayerSource for Bitmap<'_, G, E> {
         };
         let found = if threads == 1 {
             layer.run(self.graph, 0..len, &mut self.buffers, &mut |states, work| {
-                budget.stats.expanded += states as u64;
+                budget.count_expanded(states as u64);
                 budget.tick(work)
             })?
         } else {

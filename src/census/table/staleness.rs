@@ -41,7 +41,7 @@ impl Loaded<'_> {
         budget: &mut Budget<'_>,
     ) -> Result<(), FileError> {
         let workers = &Workers::new(threads);
-        budget.total = space.ranking().map(|ranking| ranking.count());
+        budget.set_total(space.ranking().map(|ranking| ranking.count()));
         let fits = workers.build(budget, |budget| {
             self.fits(&mut |visit| sweep(space, goals, workers, budget, visit))
         })?;

@@ -47,7 +47,7 @@ pub(crate) trait Executor<G: Graph> {
         test: &SyncTest<'_, G::State>,
         budget: &mut Budget<'_>,
     ) -> Result<Option<StateId>, Limit> {
-        states.first_passing(ids, |node| graph.with_state(node, test), &budget.deadline)
+        states.first_passing(ids, |node| graph.with_state(node, test), budget.deadline())
     }
 
     /// Calls `work(graph, job, stop)` for each of `0..jobs`.
@@ -146,9 +146,9 @@ impl Parallel<'_> {
         child_bytes: usize,
         budget: &Budget<'_>,
     ) -> Option<usize> {
-        let branching = budget.stats.generated.checked_div(budget.stats.expanded)? + 1;
+        let branching = budget.stats().generated.checked_div(budget.stats().expanded)? + 1;
         // The batches of a round must leave most of the memory to the registry.
-        let bytes = (budget.max_bytes / 32).min(budget.bytes_left() as u64 / 8);
+        let bytes = (budget.max_bytes() / 32).min(budget.bytes_left() as u64 / 8);
         let share = match store {
             Store::Hashed => HASHED_CHILDREN_PER_THREAD,
             Store::Ranked => RANKED_CHILDREN_PER_THREAD,
@@ -183,7 +183,7 @@ impl<G: Graph<Node: Send + Sync> + Sync> Executor<G> for Parallel<'_> {
     ) -> Result<Option<StateId>, Limit> {
         /// A thread looks for an earlier find only between jobs.
         const MAX_JOB_LEN: usize = 256;
-        let (found, deadline) = (AtomicU32::new(ids.end), budget.deadline.clone());
+        let (found, deadline) = (AtomicU32::new(ids.end), budget.deadline().clone());
         self.0.for_each_job(budget, self.jobs(ids.clone(), MAX_JOB_LEN), |own, stop| {
             let own = own.start..own.end.min(found.load(Relaxed));
             match states.first_passing(own, |node| graph.with_state(node, test), &deadline) {

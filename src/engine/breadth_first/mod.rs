@@ -138,8 +138,8 @@ impl<N: Clone + Eq + Hash> Layers<N> {
                 inspect(NewNodes { registry, ids: first..registry.len(), batch: None }, budget)?;
             let last_parent = picked.and_then(|id| registry.states.parent(id));
             let last = last_parent.map_or(run - 1, |parent| (parent - ids.start) as usize);
-            budget.stats.expanded += last as u64 + 1;
-            budget.stats.generated += generated[last];
+            budget.count_expanded(last as u64 + 1);
+            budget.count_generated(generated[last]);
             if picked.is_some() {
                 return Ok(picked);
             }

@@ -178,8 +178,8 @@ impl<N> Batch<N> {
     #[inline]
     pub(crate) fn count(&self, last_parent: StateId, budget: &mut Budget<'_>) {
         let index = (last_parent - self.first_parent) as usize;
-        budget.stats.expanded += index as u64 + 1;
-        budget.stats.generated += self.generated[index];
+        budget.count_expanded(index as u64 + 1);
+        budget.count_generated(self.generated[index]);
     }
 }
 

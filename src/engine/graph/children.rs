@@ -95,7 +95,7 @@ impl<T> Children<T> {
             #[inline(always)]
             |Edge { to, cost, .. }| self.push(graph.heap_bytes(&to), item(to, cost), tally, budget),
         );
-        budget.stats.generated += (self.items.len() - before + tally.refused + left_out) as u64;
+        budget.count_generated((self.items.len() - before + tally.refused + left_out) as u64);
         self.finish(tally, budget)
     }
 

@@ -24,7 +24,7 @@ impl DeferredDrop {
     /// Notes that the store has grown to `bytes`.
     pub(crate) fn note(&mut self, bytes: usize, budget: &Budget<'_>) {
         if bytes >= LARGE_BYTES {
-            self.0.get_or_insert_with(|| Box::new(budget.deadline.clone()));
+            self.0.get_or_insert_with(|| Box::new(budget.deadline().clone()));
         }
     }
 

@@ -38,7 +38,7 @@ impl<N: Clone + Eq + Hash> HashedRegistry<N> {
         budget: &mut Budget<'_>,
     ) -> Result<Self, Limit> {
         let mut registry = Self::empty();
-        budget.stats.store.get_or_insert(Store::Hashed);
+        budget.stats_mut().store.get_or_insert(Store::Hashed);
         for root in roots {
             registry.intern(graph, root.clone(), NO_PARENT, budget)?;
             budget.tick(1)?;

@@ -322,7 +322,7 @@ impl Index {
         if self.ranked.as_ref().is_some_and(|index| index.room() >= more) {
             return Ok(true);
         }
-        budget.stats.store = Some(Store::Hashed);
+        budget.stats_mut().store = Some(Store::Hashed);
         let Some(count) = self.rank_count else { return Ok(false) };
         let old_bytes = self.ranked.as_ref().map_or(0, RankIndex::bytes);
         let pages = match &*self.ranked {
@@ -342,7 +342,7 @@ impl Index {
         }
         budget.release(std::mem::replace(&mut *self.hashed, IdTable::new()).bytes());
         budget.resize(old_bytes, bytes as usize)?;
-        budget.stats.store = Some(Store::Ranked);
+        budget.stats_mut().store = Some(Store::Ranked);
         self.deferred_drop.note(bytes as usize, budget);
         if self.ranked.is_none() {
             probe(RankIndex::bytes_for(count, 0) as usize)?;

@@ -88,7 +88,7 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
             }
             _ => registry.reserve(graph, 1, budget)?,
         }
-        budget.stats.store.get_or_insert(Store::Hashed);
+        budget.stats_mut().store.get_or_insert(Store::Hashed);
         for root in roots {
             registry.insert(graph, root.clone(), NO_PARENT, budget)?;
             budget.tick(1)?;
@@ -196,8 +196,8 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
             }
         }
         self.seen = VisitedSet::Ranked(bits);
-        budget.stats.store = Some(Store::Ranked);
-        budget.has_trusted_ranks = true;
+        budget.stats_mut().store = Some(Store::Ranked);
+        budget.note_trusted_ranks();
         Ok(())
     }
 

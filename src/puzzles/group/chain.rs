@@ -101,7 +101,7 @@ impl Chain {
         tasks: &mut Vec<ChainTask>,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
-        if !self.sifts(at, element.clone(), &mut budget.stats.expanded) {
+        if !self.sifts(at, element.clone(), &mut budget.stats_mut().expanded) {
             budget.reserve_bytes(Transformation::bytes(self.moduli.len()))?;
             let level = &mut self.levels[at];
             let generator = level.generators.len();

@@ -108,7 +108,7 @@ impl Construction {
                     *best = self.route();
                 }
             }
-            budget.stats.generated += self.row.lifts.len() as u64;
+            budget.count_generated(self.row.lifts.len() as u64);
         }
         Ok(())
     }

@@ -63,7 +63,7 @@ impl Deepening {
         if !self.allows(moves) {
             return budget.tick(1).map(|()| None);
         }
-        budget.depth = moves;
+        budget.set_depth(moves);
         let len = self.target.len();
         let stride = len + 2 * PIECE;
         let most_open = moves * 2 * len;
@@ -78,7 +78,7 @@ impl Deepening {
                 budget.expand_one()?;
                 let waiting = open.len();
                 self.expand(&rows[depth * stride..][..len], depth - 1, &mut open);
-                budget.stats.generated += (open.len() - waiting) as u64;
+                budget.count_generated((open.len() - waiting) as u64);
                 let Some(undo) = open.pop() else { return Ok(None) };
                 depth = undo.depth.into();
                 route[depth] = undo;

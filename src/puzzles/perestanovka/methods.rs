@@ -4,7 +4,7 @@ use super::construction::Construction;
 use super::deepening::Deepening;
 use super::outward::Outward;
 use super::{Rule, pairing};
-use crate::engine::budget::Budget;
+use crate::engine::budget::{Budget, HasBudget};
 use crate::engine::graph::{PuzzleAnswer, PuzzleMethod, PuzzleTask, Route};
 use crate::{Limit, Setback};
 
@@ -46,7 +46,7 @@ impl PuzzleMethod for Shortest {
         if pairs.is_empty() {
             return Ok(PuzzleAnswer::Unreachable);
         }
-        for moves in 1..=budget.max_depth {
+        for moves in 1..=budget.max_depth() {
             for (start, pair) in &pairs {
                 if let Some(moves) = pair.search(moves, budget)? {
                     let route = Route { start: *start, moves };
@@ -82,7 +82,7 @@ impl PuzzleMethod for Any {
         let mut bounds = Bounds { sides, outward, exact, best, least: 1 };
         // There is a path now, so a limit only ends the search for a shorter one.
         if bounds.narrow(rule, start, target, budget).is_ok() && !task.improve.is_zero() {
-            let _ = budget.within(task.improve, |budget| bounds.improve(budget));
+            let _ = budget.within_time(task.improve, |budget| bounds.improve(budget));
         }
         let is_shortest = bounds.is_shortest();
         Ok(PuzzleAnswer::Found { route: Route { start: 0, moves: bounds.best }, is_shortest })

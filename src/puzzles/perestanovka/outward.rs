@@ -96,7 +96,7 @@ impl Outward {
                     children.push(child);
                 }
             }
-            budget.stats.generated += children.len() as u64;
+            budget.count_generated(children.len() as u64);
             if keys.len() > WIDTH {
                 keys.select_nth_unstable(WIDTH);
                 keys.truncate(WIDTH);

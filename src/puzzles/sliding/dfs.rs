@@ -90,7 +90,7 @@ impl<T: Tiles, H: IncrementalHeuristic> DfsDomain for SlidingStack<'_, T, H> {
         let last_move = root.moves.last().map_or(NO_MOVE, |&index| index as usize);
         let arrival = (ARRIVALS * blank + last_move) as u16;
         // Every move costs 1 and the estimate is admissible, so no goal is nearer than the bound.
-        if bound > budget.max_depth.min(MAX_BOUND) as u64 {
+        if bound > budget.max_depth().min(MAX_BOUND) as u64 {
             return Err(Limit::Depth);
         }
         let (tiles, memo) = (T::new(cells), self.heuristic.evaluate(cells));

@@ -211,19 +211,19 @@ fn visited(
         let first = Roots { len: 1, cells: &|_| roots[0] };
         let mut sweep = puzzle.cell_sweep(first, workers, budget)?;
         let (mut depth, mut total, mut layers) = (0, 1, [1.0; 3]);
-        while depth < run.max_depth && total < SAMPLED_STATES && sweep.front() > 0 {
+        while depth < run.max_depth() && total < SAMPLED_STATES && sweep.front() > 0 {
             sweep.step(budget).ok()?;
             (depth, total) = (depth + 1, total + sweep.front());
             layers = [layers[1], layers[2], sweep.front() as f64];
         }
         // Wide and narrow steps may take turns.
         let growth = (layers[2] / layers[0]).sqrt();
-        let left = (run.max_depth - depth) as f64;
+        let left = (run.max_depth() - depth) as f64;
         let total = (total as f64 + layers[2] * left).max(total as f64 * growth.powf(left));
         Some((total * roots.len() as f64) as u64)
     };
-    let by_depth = (run.max_depth < usize::MAX).then(|| budget.scope(by_depth)).flatten();
-    by_depth.unwrap_or(u64::MAX).min(run.max_expanded.saturating_mul(puzzle.turns().len() as u64))
+    let by_depth = (run.max_depth() < usize::MAX).then(|| budget.scope(by_depth)).flatten();
+    by_depth.unwrap_or(u64::MAX).min(run.max_expanded().saturating_mul(puzzle.turns().len() as u64))
 }
 
 impl TwistyBlocks {
@@ -236,9 +236,7 @@ impl TwistyBlocks {
         is_required: bool,
         run: &Budget<'_>,
     ) -> Result<Option<Self>, Limit> {
-        let budget = &mut Budget::unlimited();
-        budget.deadline = run.deadline.clone();
-        budget.max_bytes = run.bytes_left().max(MIN_LISTING_BYTES) as u64;
+        let budget = &mut run.aside_with(run.bytes_left().max(MIN_LISTING_BYTES) as u64);
         budget.poll()?;
         let signs = sign_slots(puzzle, roots, budget)?;
         let (Some((slots, arrangements)), [_, ..]) = (signs, roots) else { return Ok(None) };

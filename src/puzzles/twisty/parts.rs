@@ -85,7 +85,7 @@ impl Parts {
                 let moduli: Vec<_> = slots.iter().map(|&slot| puzzle.layout.moduli[slot]).collect();
                 let bases = puzzle.moves.bases.iter().map(|base| &base.transformation);
                 let group = Group::within(&moduli, &restricted(slots, bases), &mut budget).ok();
-                work_left = work_left.saturating_sub(budget.stats.expanded * len);
+                work_left = work_left.saturating_sub(budget.stats().expanded * len);
                 bytes_left -= group.as_ref().map_or(0, |_| budget.bytes() as u64);
                 group
             };

@@ -121,11 +121,11 @@ impl<N: Clone + Eq + std::hash::Hash> BeamSearch<'_, N> {
         estimates.release(&mut run.budget);
         let mut expected = 0;
         loop {
-            run.budget.depth = self.layers.depth;
+            run.budget.set_depth(self.layers.depth);
             run.recorder.note_front(self.layers.front.len(), &mut run.budget);
             if self.layers.front.is_empty() {
                 return self.skipped.exhausted_outcome(run, self.layers.registry.states.iter());
-            } else if self.layers.depth == run.budget.max_depth {
+            } else if self.layers.depth == run.budget.max_depth() {
                 return Err(Limit::Depth);
             }
             self.slide_window(run)?;
@@ -185,8 +185,7 @@ impl<N: Clone + Eq + std::hash::Hash> BeamSearch<'_, N> {
                         }
                         _ => run.goal.first_among(states, ids, budget)?,
                     };
-                    budget.stats.goal_tests +=
-                        u64::from(first_goal.map_or(end, |id| id + 1) - first);
+                    budget.count_goal_tests(u64::from(first_goal.map_or(end, |id| id + 1) - first));
                     if let Some(goal) = first_goal
                         && candidates.estimate(goal, budget)? == 0
                     {
@@ -206,7 +205,7 @@ impl<N: Clone + Eq + std::hash::Hash> BeamSearch<'_, N> {
             // A better copy has replaced a state, and the goal test may read its score.
             let len = candidates.registry.len();
             first_goal = run.goal.first_among(&candidates.registry.states, 0..len, &run.budget)?;
-            run.budget.stats.goal_tests += u64::from(first_goal.map_or(len, |id| id + 1));
+            run.budget.count_goal_tests(u64::from(first_goal.map_or(len, |id| id + 1)));
         }
         let Some(mut best) = first_goal else { return result.map(|()| None) };
         if result.is_ok() && !is_unbeatable {
@@ -288,7 +287,7 @@ impl<N: Clone + Eq + std::hash::Hash> BeamSearch<'_, N> {
                 old.states.parent(id).into_iter().for_each(|parent| new_ids[parent as usize] = 1);
             }
         }
-        budget.stats.store = None;
+        budget.stats_mut().store = None;
         // The starts all stay, under the ids that they have.
         let mut new = StateRegistry::new(run.graph, run.starts, run.store, budget)?;
         for id in 0..old.len() {

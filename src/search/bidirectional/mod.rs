@@ -65,11 +65,11 @@ fn bidirectional<G: Reversible>(run: &mut Run<'_, G>) -> SearchResult<G> {
     let mut backward = Side::new(StateRegistry::small(graph, goals, run.store, &mut run.budget)?);
     run.recorder.note_front(forward.front() + backward.front(), &mut run.budget);
     while forward.front() > 0 && backward.front() > 0 {
-        run.budget.depth = forward.depth() + backward.depth();
-        if run.budget.depth == run.budget.max_depth {
+        run.budget.set_depth(forward.depth() + backward.depth());
+        if run.budget.depth() == run.budget.max_depth() {
             return Err(Limit::Depth);
         }
-        let before = run.budget.stats;
+        let before = *run.budget.stats();
         let meeting = if is_turn_of(&forward, &backward) {
             advance(run, &mut forward, graph, &mut backward, &reversed, SearchDirection::Forward)
         } else {
@@ -77,7 +77,7 @@ fn bidirectional<G: Reversible>(run: &mut Run<'_, G>) -> SearchResult<G> {
                 .map(|met| met.map(|Meeting { own, other }| Meeting { own: other, other: own }))
         };
         // Each child counts as tested, since a layer that is not stored cannot tell the new ones.
-        let stats = &mut run.budget.stats;
+        let stats = run.budget.stats_mut();
         stats.goal_tests = before.goal_tests + (stats.generated - before.generated);
         if let Some(meeting) = meeting? {
             let mut nodes = Vec::new();

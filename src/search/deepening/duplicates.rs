@@ -85,7 +85,7 @@ impl<State: Clone + Eq + std::hash::Hash> Duplicates<State> {
                 moves += 1;
                 is_full = is_full || seen.visit(&graph, &child, 0, ONCE, budget).is_err();
             });
-            budget.stats.generated += moves;
+            budget.count_generated(moves);
             budget.tick(moves as usize)?;
             done += 1 + moves;
             *next += 1;

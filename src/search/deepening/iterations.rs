@@ -114,7 +114,7 @@ impl Iterations {
         self.findings.next_bound = None;
         lower(&mut self.least_earlier_cut, self.findings.least_cut.take());
         self.findings.has_overflowed = false;
-        budget.depth = usize::try_from(bound).unwrap_or(usize::MAX);
+        budget.set_depth(usize::try_from(bound).unwrap_or(usize::MAX));
         search.pruning().begin_iteration();
     }
 
@@ -199,14 +199,14 @@ impl Iterations {
         budget: &mut Budget<'_>,
     ) -> Result<(Pause, u64), Limit> {
         let slice = slice_between_polls(search, budget)
-            .min(budget.max_expanded.saturating_sub(budget.stats.expanded))
+            .min(budget.max_expanded().saturating_sub(budget.stats().expanded))
             // Ending exactly there keeps the counts free of the clock.
             .min(self.bfs_schedule.expansions_left());
         let pause = search.advance(slice, &mut self.findings, budget);
         let expanded = self.findings.expanded;
         self.expanded += expanded;
         self.bfs_schedule.searched += expanded;
-        self.findings.flush_counts(&mut budget.stats);
+        self.findings.flush_counts(budget.stats_mut());
         Ok((pause?, expanded))
     }
 
@@ -219,7 +219,7 @@ impl Iterations {
         self.threads_used = plan.workers.threads().min(self.max_threads);
         let shared = self.share(search, plan, budget);
         self.bfs_schedule.searched += self.findings.expanded;
-        self.findings.flush_counts(&mut budget.stats);
+        self.findings.flush_counts(budget.stats_mut());
         let goal = self.findings.goal.take();
         let mut is_small = match shared {
             Ok(is_small) => is_small,

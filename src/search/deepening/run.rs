@@ -57,7 +57,7 @@ pub(super) fn deepen_built_in<'a, S: SearchSpace>(
     let plan =
         ThreadPlan { workers, with_worker_search: &with_worker_search, answer_goal_requests: None };
     let mut iterations = Iterations::new(problem.solvable_starts(&mut run.budget)?);
-    iterations.max_bound = run.budget.max_cost;
+    iterations.max_bound = run.budget.max_cost();
     let conclusion = on_enough_threads(&mut run.budget, |budget| {
         iterations.run(&mut *new_search(), Some(&plan), budget)
     });
@@ -84,9 +84,9 @@ pub(super) fn deepen<'a, S: SearchSpace, H: Heuristic<S>>(
     plan: Option<&ThreadPlan<'_>>,
 ) -> SearchResult<Unpacked<&'a S>> {
     let mut iterations = Iterations::new(problem.solvable_starts(&mut run.budget)?);
-    let is_limited = settings.objective == Objective::Cost && run.budget.max_cost < u64::MAX;
+    let is_limited = settings.objective == Objective::Cost && run.budget.max_cost() < u64::MAX;
     if is_limited && problem.admits(settings.heuristic) {
-        iterations.max_bound = run.budget.max_cost;
+        iterations.max_bound = run.budget.max_cost();
     }
     let conclusion = iterate(run, &mut iterations, settings, plan);
     let result = conclusion.and_then(|conclusion| match conclusion {
@@ -131,7 +131,7 @@ fn iterate<S: SearchSpace, H: Heuristic<S>>(
             .observed_by(is_tracing.then_some(&mut record as Observer<'_, S::State>));
         let mut search = BoundedDfs::new(domain);
         let conclusion = iterations.run(&mut search, plan, budget);
-        budget.stats.store = search.domain.duplicates.has_table().then_some(Store::Hashed);
+        budget.stats_mut().store = search.domain.duplicates.has_table().then_some(Store::Hashed);
         conclusion
     })
 }
@@ -141,7 +141,7 @@ fn on_enough_threads(
     budget: &mut Budget<'_>,
     mut attempt: impl FnMut(&mut Budget<'_>) -> Result<IterationStep, Limit>,
 ) -> Result<Option<Route>, Limit> {
-    let stats = budget.stats;
+    let stats = *budget.stats();
     loop {
         match budget.scope(&mut attempt)? {
             IterationStep::Found(route) => return Ok(Some(route)),

@@ -148,7 +148,7 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> Solutions<'a, S, H> {
                     let last_bound = most.or(self.first_goal_bound).unwrap_or(u64::MAX);
                     match iterations.findings.next_bound {
                         Some(bound) if bound <= last_bound => {
-                            if self.is_admissible && bound > self.budget.max_cost {
+                            if self.is_admissible && bound > self.budget.max_cost() {
                                 return Err(Limit::Cost);
                             }
                             self.earlier_bound = Some(iterations.bound);
@@ -177,11 +177,11 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> Solutions<'a, S, H> {
     /// Fails after the last iteration if a limit may have hidden a solution up to `most`.
     fn check_nothing_is_hidden(&self, iterations: &Iterations, most: u64) -> Result<(), Limit> {
         let is_deep_enough =
-            self.problem.space.has_unit_costs() && self.budget.max_depth as u64 >= most;
+            self.problem.space.has_unit_costs() && self.budget.max_depth() as u64 >= most;
         if iterations.findings.least_cut.is_some() && !is_deep_enough {
             Err(Limit::Depth)
         } else if iterations.findings.has_overflowed
-            && (most == u64::MAX || most > self.budget.max_cost)
+            && (most == u64::MAX || most > self.budget.max_cost())
         {
             Err(Limit::Cost)
         } else {

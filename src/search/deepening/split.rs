@@ -342,7 +342,7 @@ impl Iterations {
         let mut queue_bytes = 0;
         let mut between_slices = |search: &mut dyn SubtreeSearch, budget: &mut Budget<'_>| {
             let queue = sharing.queue();
-            budget.expanded_elsewhere = queue.expanded;
+            budget.set_expanded_elsewhere(queue.expanded);
             if allowance.is_some_and(|most| queue.expanded >= most) && !queue.is_finished() {
                 return Err(Limit::Expanded);
             }
@@ -373,7 +373,7 @@ impl Iterations {
         fork(helpers, &sharing.stop, &mut lead, &help);
         budget.take_back(&allotment);
         budget.release(queue_bytes);
-        budget.expanded_elsewhere = 0;
+        budget.set_expanded_elsewhere(0);
 
         let queue = sharing.queue.into_inner().unwrap_or_else(PoisonError::into_inner);
         self.findings.merge(queue.merged);

@@ -117,7 +117,7 @@ impl<N: Clone + Eq + Hash> TranspositionTable<N> {
             visits[id] = visit;
             return Ok(false);
         }
-        own_budget.max_bytes = own_budget.max_bytes.min((*reserved + budget.bytes_left()) as u64);
+        own_budget.lower_max_bytes(*reserved + budget.bytes_left());
         let mut add = || {
             let id = known.unwrap_or(states.len());
             if id == MAX_STATES {

@@ -104,7 +104,7 @@ pub(crate) fn run_unpacked<'a, S: SearchSpace>(
         if let Some(claim) = claim(&outcome) {
             let is_goal = &|state: &_| problem.goals().is_none() && problem.is_goal(state);
             check_symmetry(problem.space, problem.starts(), is_goal, claim, &run.budget);
-            if run.budget.has_trusted_ranks {
+            if run.budget.has_trusted_ranks() {
                 check_ranking(problem.space, run.starts, claim, &run.budget);
             }
         }

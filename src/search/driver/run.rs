@@ -1,6 +1,6 @@
 //! A search in progress: its trivial cases, the path that it finds, and its report.
 
-use crate::engine::budget::{Budget, Checkpoint};
+use crate::engine::budget::{Budget, Checkpoint, HasBudget};
 use crate::engine::graph::{Graph, SearchDirection, StateId};
 use crate::engine::memory::probe;
 use crate::engine::store::{StateList, StateRegistry};
@@ -32,6 +32,12 @@ pub(crate) struct Run<'a, G: Graph> {
     pub(crate) closest: Option<Path<G::State, G::Move>>,
 }
 
+impl<'a, G: Graph> HasBudget<'a> for Run<'a, G> {
+    fn budget_mut(&mut self) -> &mut Budget<'a> {
+        &mut self.budget
+    }
+}
+
 impl<'a, G: Graph> Run<'a, G> {
     /// `starts` and `goals` are the problem's, as `graph` stores them.
     #[inline]
@@ -44,7 +50,7 @@ impl<'a, G: Graph> Run<'a, G> {
         let space = problem.space;
         let mut budget = Budget::new(&problem.options);
         if !space.has_unit_costs() {
-            (budget.max_depth, budget.depth_limit) = (problem.options.limits.depth, Limit::Depth);
+            budget.allow_any_costs(&problem.options.limits);
         }
         let recording = match (problem.begin_trace, problem.traced_states) {
             (Some(begin), Some(most)) => Some(begin(space, &problem.starts, most)),
@@ -67,14 +73,16 @@ impl<'a, G: Graph> Run<'a, G> {
     #[inline]
     pub(crate) fn into_report(mut self, result: SearchResult<G>) -> Report<G::State, G::Move> {
         let budget = &self.budget;
-        let is_too_costly = |path: &Path<_, _>| path.cost().unwrap_or(u64::MAX) > budget.max_cost;
+        let is_too_costly = |path: &Path<_, _>| path.cost().unwrap_or(u64::MAX) > budget.max_cost();
         let limit = match &result {
-            Ok(Outcome::Found(path)) if path.len() > budget.max_depth => Some(budget.depth_limit),
+            Ok(Outcome::Found(path)) if path.len() > budget.max_depth() => {
+                Some(budget.depth_limit())
+            }
             Ok(Outcome::Found(path)) if is_too_costly(path) => Some(Limit::Cost),
             Ok(Outcome::Unreachable(Proof::Exhausted) | Outcome::GaveUp(_)) => {
                 budget.check_cancelled().err()
             }
-            Err(Limit::Depth) => Some(budget.depth_limit),
+            Err(Limit::Depth) => Some(budget.depth_limit()),
             Ok(_) | Err(_) => None,
         };
         let outcome = match (limit, result) {
@@ -280,7 +288,7 @@ impl<'a, G: Graph> Run<'a, G> {
             return;
         }
         let (len, bytes) = self.measure(nodes.clone(), MAX_CLOSEST_MOVES + 2);
-        let fits = bytes as u64 <= self.budget.max_bytes / 8 && probe(bytes).is_ok();
+        let fits = bytes as u64 <= self.budget.max_bytes() / 8 && probe(bytes).is_ok();
         if len > 0
             && len <= MAX_CLOSEST_MOVES + 1
             && fits

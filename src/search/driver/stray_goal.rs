@@ -43,7 +43,7 @@ impl<G: Graph> Run<'_, G> {
     pub(super) fn has_goal_never_emitted(&self) -> bool {
         let (Some(goals), true) = (self.goals, self.is_declared_reversible) else { return false };
         for goal in goals {
-            if self.budget.deadline.check().is_err() {
+            if self.budget.deadline().check().is_err() {
                 break;
             } else if self.one_way_neighbours(goal).is_some() {
                 return true;
@@ -83,7 +83,7 @@ impl<G: Graph> Run<'_, G> {
         }
         let (mut around, mut turn) = (None, 0u8);
         for state in seen {
-            if turn == 0 && self.budget.deadline.check().is_err() {
+            if turn == 0 && self.budget.deadline().check().is_err() {
                 break;
             }
             turn = turn.wrapping_add(1);

@@ -28,7 +28,7 @@ enum StepCosts {
 
 impl Cuts {
     pub(super) fn new(guide: Guide, budget: &Budget<'_>) -> Self {
-        let (limits_depth, prunes) = (budget.max_depth != usize::MAX, guide.prunes(budget));
+        let (limits_depth, prunes) = (budget.max_depth() != usize::MAX, guide.prunes(budget));
         Self {
             may_cut: limits_depth || prunes,
             limits_depth,
@@ -67,9 +67,9 @@ impl Cuts {
         estimate: &dyn Fn() -> u64,
         budget: &mut Budget<'_>,
     ) -> Result<bool, Limit> {
-        if self.prunes && estimate() > budget.max_cost - g {
+        if self.prunes && estimate() > budget.max_cost() - g {
             self.skipped.limit.get_or_insert(Limit::Cost);
-        } else if budget.depth < budget.max_depth {
+        } else if budget.depth() < budget.max_depth() {
             return Ok(true);
         } else {
             (self.has_cut_by_depth, self.skipped.limit) = (true, Some(Limit::Depth));

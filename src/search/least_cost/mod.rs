@@ -40,7 +40,7 @@ impl Guide {
 
     /// Returns whether the estimate can show that a path must pass the limit on cost.
     fn prunes(self, budget: &Budget<'_>) -> bool {
-        self.is_admissible && budget.max_cost < u64::MAX
+        self.is_admissible && budget.max_cost() < u64::MAX
     }
 }
 
@@ -106,7 +106,7 @@ impl<'a, G: Graph> NumberedProblem<'a> for Numbered<'_, '_, 'a, G> {
             budget.expand_one()?;
             let (mut result, mut heap_bytes) = (Ok(()), 0usize);
             Run::each_edge(graph, &search.table.nodes[parent].state, &mut |state, step| {
-                budget.stats.generated += 1;
+                budget.count_generated(1);
                 heap_bytes = heap_bytes.saturating_add(graph.heap_bytes(&state));
                 if result.is_ok() {
                     result = edges.add(Child { state, step, parent, key: 0 }, heap_bytes, budget);
@@ -191,7 +191,7 @@ impl<G: Graph> LeastCostSearch<'_, '_, G> {
                     // A state on the path may since have got a cheaper way with more moves.
                     let is_too_long = cuts.has_mixed_steps()
                         && run.measure(self.table.ancestry(Some(id)), usize::MAX).0 - 1
-                            > run.budget.max_depth;
+                            > run.budget.max_depth();
                     let is_cheapest = g <= cuts.least_cut_f;
                     return Ok((!is_too_long).then_some(End::Goal { id, is_cheapest }));
                 }
@@ -254,7 +254,7 @@ impl<G: Graph> LeastCostSearch<'_, '_, G> {
         let status = &mut self.table.nodes[id].status;
         status.close();
         self.new_status = status.of_children();
-        budget.depth = status.depth();
+        budget.set_depth(status.depth());
     }
 
     /// Relaxes the moves that are listed, whose parents cost `parent_g`.
@@ -273,7 +273,7 @@ impl<G: Graph> LeastCostSearch<'_, '_, G> {
         if is_prepared {
             self.table.prepare(children.items());
         }
-        let max_step = self.run.budget.max_cost - parent_g;
+        let max_step = self.run.budget.max_cost() - parent_g;
         children.try_drain(
             #[inline(always)]
             |Child { state, step, parent, key }| {

@@ -85,7 +85,8 @@ pub(in crate::search) fn search(
 
 impl Ways<'_, '_> {
     fn find_goal(&mut self) -> Result<End, Limit> {
-        let Budget { max_depth, max_cost, .. } = *self.problem.budget();
+        let budget = self.problem.budget();
+        let (max_depth, max_cost) = (budget.max_depth(), budget.max_cost());
         let prunes = self.guide.prunes(self.problem.budget());
         let mut moves = Vec::new();
         self.problem.expand(NO_PARENT, &mut moves)?;
@@ -98,7 +99,7 @@ impl Ways<'_, '_> {
                 continue;
             }
             let Way { node, g, depth, .. } = self.all[id];
-            self.problem.budget().depth = depth as usize;
+            self.problem.budget().set_depth(depth as usize);
             if self.problem.is_goal(node, self.front) {
                 self.best = Some((id, 0));
                 return Ok(End::Goal { id: node, is_cheapest: g <= least_cut_f });

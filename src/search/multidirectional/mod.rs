@@ -117,8 +117,8 @@ fn multidirectional<G: Reversible>(
             return search.follow_chain(run);
         }
         let ends = || std::iter::once(&search.from_starts).chain(&search.from_goals);
-        run.budget.depth = ends().map(|end| end.depth).sum();
-        if run.budget.depth >= run.budget.max_depth {
+        run.budget.set_depth(ends().map(|end| end.depth).sum());
+        if run.budget.depth() >= run.budget.max_depth() {
             return Err(Limit::Depth);
         }
         let is_open = ends().all(|end| !end.front.is_empty());
@@ -159,7 +159,7 @@ impl<N: Clone + Eq + Hash> Search<N> {
             let mut children = std::mem::replace(&mut self.children, Children::new());
             for parent in turn.first..turn.first + turn.len {
                 let nodes = children.expand(moves, self.waypoints.node(parent), &mut run.budget)?;
-                run.budget.stats.generated += nodes.len() as u64;
+                run.budget.count_generated(nodes.len() as u64);
                 for node in nodes.drain(..) {
                     self.enter(run, front, node, parent)?;
                     if self.network.is_complete() {
@@ -221,7 +221,7 @@ impl<N: Clone + Eq + Hash> Search<N> {
         };
         let node = self.waypoints.node(entry.id);
         if parent != NO_PARENT {
-            budget.stats.goal_tests += 1;
+            budget.count_goal_tests(1);
             let parent = self.waypoints.node(parent);
             match front.direction() {
                 SearchDirection::Forward => run.recorder.record_move(parent, node, budget)?,

@@ -140,7 +140,7 @@ impl Network {
         let is_due = id >= self.next_try || ends == Ends { from: START, to: GOAL };
         if self.terminals[GOAL as usize].is_reached && is_due {
             budget.scope(|budget| self.find_shortest_chain(budget))?;
-            self.is_complete = self.terminals[GOAL as usize].moves <= budget.max_depth as u64;
+            self.is_complete = self.terminals[GOAL as usize].moves <= budget.max_depth() as u64;
             self.next_try = id.saturating_add(id / 8);
         }
         Ok(())

@@ -8,6 +8,7 @@
 mod neighbourhood;
 
 use super::driver::{Run, SearchResult, run_search, run_unpacked};
+use crate::engine::budget::{Budget, HasBudget};
 use crate::engine::graph::Graph;
 use crate::space::if_present;
 use crate::space::path::Proved;
@@ -106,9 +107,7 @@ fn shorten<G: Graph>(
     search.score = first;
     // A limit only ends the rounds.
     if search.whole(1) == Ok(false) && !time.is_zero() {
-        let deadline = search.run.budget.limit_time(time);
-        let _ = search.rounds();
-        search.run.budget.deadline = deadline;
+        let _ = search.within_time(time, Shortening::rounds);
     }
     let Shortening { run, nodes, score, is_cheapest, .. } = search;
     if score == first && !is_cheapest {
@@ -137,6 +136,12 @@ struct Shortening<'r, 'a, G: Graph> {
     nodes: Vec<G::Node>,
     score: Score,
     is_cheapest: bool,
+}
+
+impl<'a, G: Graph> HasBudget<'a> for Shortening<'_, 'a, G> {
+    fn budget_mut(&mut self) -> &mut Budget<'a> {
+        &mut self.run.budget
+    }
 }
 
 impl<G: Graph> Shortening<'_, '_, G> {
@@ -168,7 +173,7 @@ impl<G: Graph> Shortening<'_, '_, G> {
     fn search_whole(&mut self, breadth: usize) -> Result<bool, Limit> {
         let mut near = Neighbourhood::new(self.run, &self.nodes, breadth, Ends::Problem)?;
         let cheapest = near.cheapest_path(self.run)?;
-        let max_depth = self.run.budget.max_depth;
+        let max_depth = self.run.budget.max_depth();
         let is_too_deep = cheapest.as_ref().is_some_and(|nodes| nodes.len() - 1 > max_depth);
         let within_depth = match is_too_deep && !self.has_unit_costs {
             true => near.cheapest_within_depth(self.run)?,
@@ -229,7 +234,7 @@ impl<G: Graph> Shortening<'_, '_, G> {
 
     /// Takes `score` as the best, if it is. A path within the depth limit beats any that is not.
     fn adopts(&mut self, score: Score) -> bool {
-        let rank = |score: Score| (score.moves > self.run.budget.max_depth, score);
+        let rank = |score: Score| (score.moves > self.run.budget.max_depth(), score);
         let is_better = rank(score) < rank(self.score);
         if is_better {
             self.score = score;

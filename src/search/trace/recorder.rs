@@ -99,7 +99,7 @@ impl<'a, G: Graph> TraceRecorder<'a, G> {
     /// Notes the size of the frontier between two steps.
     #[inline]
     pub(crate) fn note_front(&mut self, front: usize, budget: &mut Budget<'_>) {
-        budget.stats.peak_front = budget.stats.peak_front.max(front as u64);
+        budget.note_front(front);
         if let Some(recording) = &mut self.recording {
             recording.add_front(front as u64);
         }
@@ -116,7 +116,7 @@ impl<'a, G: Graph> TraceRecorder<'a, G> {
         budget: &mut Budget<'_>,
     ) -> Result<Option<StateId>, Limit> {
         let ids = ids.start..hit.map_or(ids.end, |id| id + 1);
-        budget.stats.goal_tests += ids.len() as u64;
+        budget.count_goal_tests(ids.len() as u64);
         self.record(registry, ids, direction, budget)?;
         Ok(hit)
     }

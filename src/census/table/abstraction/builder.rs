@@ -97,7 +97,7 @@ fn by_cost<'s, S: Predecessors>(
     if space.has_unit_costs() {
         return by_moves(space, goals, executor, budget, visit);
     }
-    if budget.max_depth < usize::MAX {
+    if budget.max_depth() < usize::MAX {
         return Err(Error::Setting {
             name: "a pattern database under a limit on depth or cost",
             expected: "of a space that declares `has_unit_costs`",

@@ -32,7 +32,7 @@ impl CostTable {
         layers: &Layers<'_>,
     ) -> Result<Self, Error> {
         budget.require(u128::from(ranks) + EngineChoice::Bitmap { ranks }.bytes())?;
-        budget.total = Some(ranks);
+        budget.set_total(Some(ranks));
         let mut digits = vec![ByteTable::new(ranks, budget)?];
         layers(budget, &mut |layer, cost, budget| {
             let entry = cost.min(u64::MAX >> (64 - 8 * width as u32));

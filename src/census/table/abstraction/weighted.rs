@@ -147,7 +147,7 @@ impl<G: Graph, E: Executor<G>> LayerSource for UniformCost<'_, G, E> {
         for first in (0..self.layer.len()).step_by(round) {
             let ranks = &self.layer[first..self.layer.len().min(first + round)];
             let lists = self.expand(ranks, budget)?;
-            budget.stats.expanded += ranks.len() as u64;
+            budget.count_expanded(ranks.len() as u64);
             lists.into_iter().flatten().try_for_each(|reached| self.enqueue(reached, budget))?;
         }
         self.settle_cheapest(budget)

@@ -110,7 +110,7 @@ impl<'a, 'c, S: Predecessors> DistanceTableBuilder<'a, 'c, S> {
         let (reversed, is_mod3) = (Unpacked(Reversed(*space)), space.is_reversible());
         let purpose = Purpose::Table { bits: BitPlanes::count_for(is_mod3, 0) };
         let mut plan = select(&reversed.0, goals, self.engine, purpose, budget);
-        budget.total = plan.size.most;
+        budget.set_total(plan.size.most);
         if plan.hashing == Hashing::All {
             budget.require(plan.size.least_hashed_bytes())?;
         }

@@ -199,8 +199,8 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
 
 /// Counts a step as the expansion of one state.
 fn count(step: &WalkStep, budget: &mut Budget<'_>) -> Result<(), Limit> {
-    budget.stats.generated += step.tried;
-    budget.stats.peak_front = 1;
+    budget.count_generated(step.tried);
+    budget.stats_mut().peak_front = 1;
     budget.expand_one()
 }
 

@@ -133,7 +133,7 @@ impl<'a> Disk<'a> {
         budget: &mut Budget<'_>,
     ) -> Result<Records, Failure> {
         let earlier = std::mem::take(&mut self.unsynced);
-        let (folder, deadline) = (self.folder, budget.deadline.clone());
+        let (folder, deadline) = (self.folder, budget.deadline().clone());
         let needs_helper = cx.peers.allow_threads() && !lock(&earlier).is_empty();
         thread::scope(|scope| {
             let help = || sync_all(folder, &earlier, || deadline.check());

@@ -175,7 +175,7 @@ impl<'a, S: SearchSpace> ExternalCensus<'a, S> {
         }
         let puzzle = self.puzzle(&origin, budget)?;
         let job = CensusJob { puzzle, most: SizeBounds::new(self.space, &self.starts).most };
-        budget.total = job.most;
+        budget.set_total(job.most);
         let workers = Workers::new(if peers.allow_threads() { self.threads } else { 1 });
         job.run(self.folder.as_deref().map(folder), peers, &workers, counts, budget)
     }

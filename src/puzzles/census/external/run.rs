@@ -61,12 +61,12 @@ pub(super) fn recall(
 
 /// Fails if the limit on depth leaves out some layers of a complete census.
 fn check_complete(ledger: &Ledger, budget: &Budget<'_>) -> Result<(), Failure> {
-    let is_cut = ledger.counts.len() > budget.max_depth.saturating_add(1);
-    if is_cut { Err(budget.depth_limit.into()) } else { Ok(()) }
+    let is_cut = ledger.counts.len() > budget.max_depth().saturating_add(1);
+    if is_cut { Err(budget.depth_limit().into()) } else { Ok(()) }
 }
 
 fn wanted_counts(ledger: &Ledger, budget: &Budget<'_>) -> Vec<u64> {
-    ledger.counts.iter().copied().take(budget.max_depth.saturating_add(1)).collect()
+    ledger.counts.iter().copied().take(budget.max_depth().saturating_add(1)).collect()
 }
 
 fn checksum(ledger: Option<&Ledger>) -> u64 {

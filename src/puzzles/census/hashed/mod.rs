@@ -202,7 +202,7 @@ impl<'a> RowSweep<'a> {
         // A table that turns out too small is not grown, since that would make every row again.
         self.front = loop {
             self.newest = Zeroed::new(words as u64, budget)?;
-            let expanded = budget.stats.expanded;
+            let expanded = budget.stats().expanded;
             let found = budget.scope(|budget| {
                 LinkTable::new(&self.rows, old, expected, self.workers, budget)?.fill(
                     &self.newest,
@@ -210,7 +210,7 @@ impl<'a> RowSweep<'a> {
                     budget,
                 )
             });
-            budget.stats.expanded = expanded;
+            budget.stats_mut().expanded = expanded;
             if let Some(found) = found? {
                 break found;
             }

@@ -122,7 +122,7 @@ impl<'a> LinkTable<'a> {
             let jobs = left.by_ref().take(round).inspect(|ids| parents += ids.len() as u64);
             result =
                 workers.for_each_job(budget, jobs, |ids, stop| self.run(ids, Some(newest), stop));
-            budget.stats.expanded += parents;
+            budget.count_expanded(parents);
         }
         match result {
             Err(Limit::Memory) if !self.is_cut => Ok(None),

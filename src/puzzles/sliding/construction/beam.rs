@@ -112,7 +112,7 @@ impl<'a> LineBeam<'a> {
             budget.reserve_bytes(bytes)?;
             held += bytes;
             links.push(self.layer.iter().map(|node| node.link).collect());
-            budget.depth = walk.moves.len() + links.len();
+            budget.set_depth(walk.moves.len() + links.len());
             if leader.score < best.score {
                 (best, best_depth) = (leader, links.len());
             }
@@ -144,7 +144,7 @@ impl<'a> LineBeam<'a> {
                 if blank == last_blank || blank == node.last_blank || plan.stage(blank) < fixed {
                     continue;
                 }
-                budget.stats.generated += 1;
+                budget.count_generated(1);
                 let tile = tiles[usize::from(blank)];
                 let shift = key(last_blank).wrapping_sub(key(blank));
                 let hash = node.hash.wrapping_add(keys[usize::from(tile)][0].wrapping_mul(shift));
@@ -219,7 +219,7 @@ impl<'a> LineBeam<'a> {
             layer.push(*child);
         }
         std::mem::swap(parents, boards);
-        budget.stats.peak_front = budget.stats.peak_front.max(layer.len() as u64);
+        budget.note_front(layer.len());
         Ok(())
     }
 }

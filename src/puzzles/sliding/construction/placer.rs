@@ -83,7 +83,7 @@ impl<'a> Placer<'a> {
             for (index, to) in plan.grid.moves(blank.into()) {
                 let after = |cell| if cell == to as u8 { blank } else { cell };
                 let pattern = [to as u8, after(first), after(second)];
-                budget.stats.generated += 1;
+                budget.count_generated(1);
                 if plan.stage(to as u8) >= fixed && !seen.put(bit(pattern)) {
                     budget
                         .push(queue, Node { pattern, index: index as u8, parent: head as u32 })?;

@@ -136,7 +136,7 @@ impl Ladder {
 
     /// Returns the cheapest larger rung that the limits allow, and its price.
     fn next(&self, budget: &Budget<'_>) -> Option<(usize, u64)> {
-        let time_left = budget.deadline.time_left();
+        let time_left = budget.deadline().time_left();
         let priced = self.rungs.iter().enumerate().map(|(index, rung)| match rung {
             Rung { is_first_cached: true, .. } if time_left.is_none() => (index, 0),
             Rung { is_stored: true, .. } => (index, rung.entries / ENTRIES_LOADED_PER_EXPANSION),
@@ -152,8 +152,8 @@ impl Ladder {
         let is_allowed = |&(index, price): &(usize, u64)| {
             let Rung { tiles, entries, refused_under, .. } = self.rungs[index];
             tiles > self.tiles()
-                && budget.max_bytes > refused_under.max(entries)
-                && price <= budget.max_expanded
+                && budget.max_bytes() > refused_under.max(entries)
+                && price <= budget.max_expanded()
                 && has_time(price)
         };
         priced.filter(is_allowed).rev().min_by_key(|&(_, price)| price)
@@ -183,7 +183,7 @@ impl Ladder {
                     (self.spent, self.spent_time) = (0, Duration::ZERO);
                     return Err(limit);
                 }
-                Err(_) => self.rungs[rung].refused_under = budget.max_bytes,
+                Err(_) => self.rungs[rung].refused_under = budget.max_bytes(),
             }
         }
         Ok(u64::MAX)
@@ -193,7 +193,7 @@ impl Ladder {
     pub(super) fn step_down(&mut self, budget: &mut Budget<'_>) -> bool {
         budget.release(self.table_bytes());
         let Some(tables) = self.tables.take() else { return false };
-        self.rungs[tables.rung].refused_under = budget.max_bytes;
+        self.rungs[tables.rung].refused_under = budget.max_bytes();
         true
     }
 
@@ -220,13 +220,9 @@ impl Ladder {
             Ok(Tables { rung, patterns, automaton })
         };
         // The states and the depths of a pattern's sweep are not those of the problem.
-        let (began, start) = (Instant::now(), budget.checkpoint());
-        let own = (budget.max_expanded, budget.max_depth, budget.depth);
-        (budget.max_expanded, budget.max_depth) = (u64::MAX, usize::MAX);
-        let tables = build(budget);
-        budget.roll_back(start);
-        (budget.max_expanded, budget.max_depth, budget.depth) = own;
-        budget.stats.table_time += began.elapsed();
+        let began = Instant::now();
+        let tables = budget.uncounted(build);
+        budget.stats_mut().table_time += began.elapsed();
         tables
     }
 }

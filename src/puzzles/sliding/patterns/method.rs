@@ -98,12 +98,12 @@ impl GrowingPatterns {
         loop {
             let foreseen = if target.tiles == ladder.tiles() { target.foreseen() } else { 0 };
             let allowance = ladder.climb(puzzle, foreseen, workers, budget)?;
-            let (began, before) = (Instant::now(), budget.stats.expanded);
+            let (began, before) = (Instant::now(), budget.stats().expanded);
             let ending = budget.scope(|budget| {
                 let starts = Starts::new(puzzle, task.starts, goal, ladder, budget)?;
                 starts.iterate(ladder, target.bound, allowance, workers, budget)
             });
-            let expanded = budget.stats.expanded - before;
+            let expanded = budget.stats().expanded - before;
             let is_due = ending.as_ref().is_err_and(|limit| *limit == Limit::Expanded)
                 && budget.expansions_left().is_ok();
             // Threads that are stopped leave some of their work uncounted.
@@ -194,8 +194,8 @@ impl PuzzleMethod for GrowingPatterns {
         let target = |goal| Reverse(Target { goal, ..Target::default() });
         let mut targets: BinaryHeap<_> = (0..task.goals.len()).map(target).collect();
         while let Some(Reverse(mut target)) = targets.pop() {
-            if target.bound > budget.max_depth as u64 {
-                return Err(budget.depth_limit);
+            if target.bound > budget.max_depth() as u64 {
+                return Err(budget.depth_limit());
             }
             match self.deepen(&mut target, task, workers, budget)? {
                 Ending::Found(route) => {

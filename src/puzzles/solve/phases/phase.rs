@@ -159,10 +159,8 @@ impl Phase {
             Ok(tables)
         };
         // The searches need some room too.
-        let spare = budget.bytes_left() as u64 / 4;
-        budget.max_bytes -= spare;
-        let built = budget.scope(build);
-        budget.max_bytes += spare;
+        let room = budget.bytes_left() - budget.bytes_left() / 4;
+        let built = budget.within_bytes(room, |budget| budget.scope(build));
         match built {
             Ok(tables) => {
                 budget.release(self.grown_bytes());
@@ -234,7 +232,7 @@ impl Phase {
                 continue;
             }
             if node.left > 0 {
-                budget.stats.generated += self.expand(node);
+                budget.count_generated(self.expand(node));
                 continue;
             }
             let is_home = |(&place, &class): (&u32, &u32)| self.classes[place as usize] == class;

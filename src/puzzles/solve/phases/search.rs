@@ -9,7 +9,7 @@ use super::phase::{Context, Phase};
 use super::plan::Plan;
 use super::stickers::{Points, Stickers, then};
 use super::views::{Premoves, View, premoves, views};
-use crate::engine::budget::Budget;
+use crate::engine::budget::{Budget, HasBudget};
 use crate::engine::clock::Instant;
 use crate::engine::graph::{PuzzleAnswer, PuzzleMethod, PuzzleTask, Route};
 use crate::{Limit, Setback};
@@ -113,7 +113,7 @@ impl PhasedSolver {
         let mut search = Search {
             context: Context { plan, stickers, goal },
             best: None,
-            most: budget.max_depth,
+            most: budget.max_depth(),
             width: FIRST_WIDTH,
             is_cut: true,
             improving: None,
@@ -129,8 +129,8 @@ impl PhasedSolver {
         if search.best.is_some() {
             // No limit takes the answer away.
             let _ = search.improve(phases, starts, premoves, task.improve, budget);
-        } else if !search.is_cut && budget.max_depth < usize::MAX {
-            return Err(budget.depth_limit);
+        } else if !search.is_cut && budget.max_depth() < usize::MAX {
+            return Err(budget.depth_limit());
         }
         Ok(search.best.map(|Partial { view, premoves, mut word, .. }| {
             word.rotate_left(premoves);
@@ -190,7 +190,7 @@ impl Search<'_> {
             return Ok(());
         }
         self.improving = Some((Instant::now(), time));
-        budget.within(time, |budget| {
+        budget.within_time(time, |budget| {
             let (keys, views) = (&self.context.stickers.keys, starts.len());
             for Premoves { word, places } in premoves {
                 budget.tick(views)?;

@@ -46,7 +46,7 @@ pub(super) fn deepen(
     let listing = Listing::new(wanted, visit);
     let mut search = Deepening { targets, listing, bound: 1, index: 0, may_grow: true };
     let ended = budget.scope(|budget| search.run(budget));
-    let is_outgrown = |target: &Target<'_>| target.table.table.grown_under > budget.max_bytes;
+    let is_outgrown = |target: &Target<'_>| target.table.table.grown_under > budget.max_bytes();
     if ended != Err(Limit::Memory) || !search.targets.iter().any(is_outgrown) {
         return ended;
     }
@@ -74,7 +74,7 @@ impl Deepening<'_, '_, '_> {
         let counted = if self.may_grow { layers } else { layers.min(budget.bytes_left() / 2) };
         budget.reserve_bytes(counted)?;
         while self.targets.iter().any(|target| !target.is_exhausted) {
-            if self.bound > budget.max_depth {
+            if self.bound > budget.max_depth() {
                 return Err(Limit::Depth);
             }
             while let Some(target) = self.targets.get(self.index) {
@@ -108,9 +108,9 @@ impl Deepening<'_, '_, '_> {
                 self.targets[index].is_exhausted = true;
                 return Ok(Next::EndIteration);
             }
-            let (generated, listed) = (budget.stats.generated, self.listing.bytes);
+            let (generated, listed) = (budget.stats().generated, self.listing.bytes);
             let next = self.run_leg(&mut iterations, coverage, budget);
-            let work = budget.stats.generated - generated;
+            let work = budget.stats().generated - generated;
             let target = &mut self.targets[index];
             target.table.add_work(work);
             let (last_bound, last_work) = target.last_iteration;
@@ -179,7 +179,7 @@ impl Deepening<'_, '_, '_> {
             work(&mut new_search());
         };
         let plan = ThreadPlan { workers, with_worker_search, answer_goal_requests: None };
-        let stats = budget.stats;
+        let stats = *budget.stats();
         loop {
             let next = budget.scope(|budget| -> Result<_, Limit> {
                 let mut search = new_search();

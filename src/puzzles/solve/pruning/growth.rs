@@ -69,7 +69,7 @@ impl LayerTable {
 
     pub(super) fn replace_layers(&mut self, layers: Vec<Layer>, budget: &Budget<'_>) {
         self.layer_bytes = layers.iter().map(Layer::bytes).sum();
-        self.grown_under = self.grown_under.max(budget.max_bytes);
+        self.grown_under = self.grown_under.max(budget.max_bytes());
         self.layers = layers;
         self.plan = None;
         self.unfinished = None;
@@ -87,7 +87,7 @@ impl LayerTable {
         let held = self.bytes();
         let grown = budget.scope(|budget| self.try_to_grow(puzzle, forecast, workers, budget));
         if self.bytes() > held {
-            self.grown_under = self.grown_under.max(budget.max_bytes);
+            self.grown_under = self.grown_under.max(budget.max_bytes());
         }
         budget.release(held);
         match grown.and_then(|grown| budget.reserve_bytes(self.bytes()).map(|()| grown)) {

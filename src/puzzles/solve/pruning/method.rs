@@ -33,7 +33,7 @@ impl PuzzleMethod for GoalTables {
         task: &PuzzleTask<'_>,
         budget: &mut Budget<'_>,
     ) -> Result<PuzzleAnswer, Limit> {
-        let is_outgrown = |it: &GoalTable| it.table.grown_under > budget.max_bytes;
+        let is_outgrown = |it: &GoalTable| it.table.grown_under > budget.max_bytes();
         if self.tables.iter().any(is_outgrown) && self.bytes() > budget.bytes_left() / 2 {
             self.tables.clear();
         }

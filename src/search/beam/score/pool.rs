@@ -150,8 +150,8 @@ impl<Move: Clone, Score: Clone + PartialOrd, Key: Clone + Eq + Hash> Pool<Move, 
         self.used += jobs;
         let lists = &self.lists[self.used - jobs..self.used];
         for list in lists {
-            budget.stats.expanded += list.expanded;
-            budget.stats.generated += list.generated;
+            budget.count_expanded(list.expanded);
+            budget.count_generated(list.generated);
             self.has_nan |= list.has_nan;
         }
         if lists.iter().any(|list| list.is_overfull) {
@@ -190,7 +190,7 @@ impl<Move: Clone, Score: Clone + PartialOrd, Key: Clone + Eq + Hash> Pool<Move, 
             let mut selection = Selection::by_comparison(&mut scores, width);
             budget.grow(&mut kept, distinct.min(width))?;
             for piece in top.chunks(PIECE) {
-                budget.deadline.check()?;
+                budget.deadline().check()?;
                 for &found in piece.iter().flatten() {
                     let score = Reverse(found.score.clone());
                     if selection.as_mut().is_none_or(|best| best.keeps(score, &mut None)) {
@@ -224,7 +224,7 @@ impl<Move: Clone, Score: Clone + PartialOrd, Key: Clone + Eq + Hash> Pool<Move, 
     ) -> Result<(Vec<Option<&Candidate<Move, Score, Key>>>, usize), Limit> {
         let mut top = Vec::new();
         for piece in self.parts().flat_map(|part| part.chunks(PIECE)) {
-            budget.deadline.check()?;
+            budget.deadline().check()?;
             let mut len = top.len();
             if top.capacity() < len + piece.len() {
                 budget.grow(&mut top, 2 * len + piece.len())?;
@@ -247,7 +247,7 @@ impl<Move: Clone, Score: Clone + PartialOrd, Key: Clone + Eq + Hash> Pool<Move, 
         let (slots, hasher, mut distinct) = (&mut *slots, StateHasher::default(), len);
         for index in 0..len {
             if index % PIECE == 0 {
-                budget.deadline.check()?;
+                budget.deadline().check()?;
             }
             let Some(found) = top[index] else { continue };
             let mut at = (((hasher.hash(&found.key) >> 32) * slots.len() as u64) >> 32) as usize;

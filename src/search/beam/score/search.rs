@@ -12,7 +12,7 @@ use crate::engine::memory::os;
 use crate::engine::workers::Workers;
 use crate::search::beam::checked_width;
 use crate::search::beam::selection::Selection;
-use crate::{Error, Limit, Limits};
+use crate::{Error, Limit};
 use std::cmp::Reverse;
 use std::hash::Hash;
 use std::mem::{needs_drop, replace, swap};
@@ -101,7 +101,7 @@ pub(super) fn play<State: Clone, Move: Clone, Score: Clone + PartialOrd, Key: Cl
         let mut result = search.play(&mut pace, run_jobs, &mut budget);
         if let Err(Limit::Time | Limit::Cancelled) = result {
             (search.width, search.limit) = (1, result.err());
-            budget.deadline = Budget::silent(&Limits::new().time(GRACE)).deadline;
+            budget.grant_overtime(GRACE);
             result = search.play(&mut pace, run_jobs, &mut budget);
         } else if result == Err(Limit::Memory) && search.widest() > 1 && !search.pool.has_nan {
             (width, limit) = (search.widest() / 2, result.err());
@@ -110,7 +110,7 @@ pub(super) fn play<State: Clone, Move: Clone, Score: Clone + PartialOrd, Key: Cl
             budget = budget.afresh();
             continue;
         }
-        budget.stats.time = pace.started.elapsed();
+        budget.stats_mut().time = pace.started.elapsed();
         return if search.pool.has_nan { nan } else { Ok(search.into_play(result, &budget)) };
     }
 }
@@ -155,10 +155,10 @@ impl<State: Clone, Move: Clone, Score: Clone + PartialOrd, Key: Clone + Eq + Has
     ) -> Result<(), Limit> {
         let mut selected = self.width;
         while self.len() > 0 && Some(self.turn) != self.beam.turns && !self.pool.has_nan {
-            if self.turn == budget.max_depth {
-                return Err(budget.depth_limit);
+            if self.turn == budget.max_depth() {
+                return Err(budget.depth_limit());
             }
-            let turns = self.beam.turns.map(|turns| turns.min(budget.max_depth) - self.turn);
+            let turns = self.beam.turns.map(|turns| turns.min(budget.max_depth()) - self.turn);
             let (affordable, limit) = pace.width(turns, budget.expansions_left()?);
             if self.len().min(self.width) > affordable
                 || (selected < self.width && self.len() == selected)
@@ -216,10 +216,11 @@ impl<State: Clone, Move: Clone, Score: Clone + PartialOrd, Key: Clone + Eq + Has
             budget.grow(&mut self.front, len)?;
         }
         self.front.truncate(len);
-        budget.stats.peak_front = budget.stats.peak_front.max(len as u64);
+        budget.note_front(len);
         self.pool.clear();
         let most_moves = width.max(len).saturating_mul(MOVES_PER_PLACE).saturating_add(MIN_MOVES);
-        let mut branching = budget.stats.generated.div_ceil(budget.stats.expanded.max(1)) as usize;
+        let mut branching =
+            budget.stats().generated.div_ceil(budget.stats().expanded.max(1)) as usize;
         let mut first = 0;
         while first < len {
             let held = self.pool.len();
@@ -293,7 +294,7 @@ impl<State: Clone, Move: Clone, Score: Clone + PartialOrd, Key: Clone + Eq + Has
             state: parent,
             is_complete: if is_alive { result.is_ok() } else { self.beam.may_end_early },
             limit: self.limit.or(result.err()),
-            stats: budget.stats,
+            stats: *budget.stats(),
         }
     }
 }
