@@ -15,7 +15,6 @@ mod helpers;
 pub(crate) mod limits;
 pub(crate) mod memory;
 pub(crate) mod random;
-pub(crate) mod sort;
 pub(crate) mod stats;
 pub(crate) mod store;
 pub(crate) mod workers;

@@ -7,7 +7,6 @@
 
 use super::Multiset;
 use super::multiset::Offsets;
-use crate::engine::sort::sort_by_key;
 use fearless_simd::{Level, dispatch};
 
 /// A head or a tail has at most this many bits, and this many values. The entries in use then fit
@@ -128,7 +127,7 @@ impl WordRanks {
     }
 
     fn enter_tails(&mut self, mut tails: Vec<Prefix>) {
-        sort_by_key(&mut tails, |tail| tail.signs);
+        tails.sort_by_key(|tail| tail.signs);
         for alike in tails.chunk_by(|a, b| a.signs == b.signs) {
             self.first_tails[alike[0].signs] = self.tails.len() as u32;
             for (tail, rank) in alike.iter().zip(0..) {

@@ -229,7 +229,6 @@ impl Chain {
         Ok(Some(Vec::new()))
     }
 
-    #[inline]
     pub(super) fn product(&self, reversed: &[&Transformation]) -> Transformation {
         let identity = Transformation::identity(self.moduli.len());
         reversed.iter().fold(identity, |later, step| step.then(&later, &self.moduli))

@@ -22,7 +22,6 @@ pub(crate) use transformation::{Transformation, add_twists, closure, components,
 use crate::Limit;
 use crate::engine::budget::Budget;
 use crate::engine::graph::Bytes;
-use crate::engine::sort::{sort_by, sort_by_key};
 use crate::rank::scalar::is_odd;
 use chain::Chain;
 
@@ -192,7 +191,7 @@ impl Group {
         for (slots, first) in self.giants.iter().zip((self.chained.len()..).step_by(2)) {
             if matched.source(first) != reduced.source(first) {
                 let mut slots = slots.clone();
-                sort_by_key(&mut slots, |&slot| to[slot]);
+                slots.sort_by_key(|&slot| to[slot]);
                 let twins = slots.windows(2).find(|pair| to[pair[0]] == to[pair[1]]);
                 let twins = twins.expect("the chain has matched the parity of distinct signs");
                 element.sources.swap(twins[0], twins[1]);
@@ -222,7 +221,7 @@ impl Group {
         for slots in &self.giants {
             let sign = |index: u8| row[slots[usize::from(index)]];
             let mut sorted: Vec<_> = (0..slots.len()).map(|index| index as u8).collect();
-            sort_by_key(&mut sorted, |&index| sign(index));
+            sorted.sort_by_key(|&index| sign(index));
             let has_twins = sorted.windows(2).any(|pair| sign(pair[0]) == sign(pair[1]));
             let parity = u8::from(is_odd(&sorted));
             reduced.extend(if has_twins { [(0, 0); 2] } else { [(parity, 0), (1 - parity, 0)] });
@@ -236,7 +235,7 @@ impl Group {
             (self.component_of[slot], (sign, if self.is_ever_twisted(slot) { 0 } else { twist }))
         };
         let mut kept: Vec<_> = row.iter().enumerate().map(kept).collect();
-        sort_by(&mut kept, Ord::cmp);
+        kept.sort_unstable();
         kept
     }
 }
@@ -250,7 +249,7 @@ pub(crate) fn matching(
 ) -> Option<Transformation> {
     let [sources, slots] = [from, to].map(|row| {
         let mut slots: Vec<_> = (0..row.len()).collect();
-        sort_by_key(&mut slots, |&slot| (component_of[slot], row[slot]));
+        slots.sort_by_key(|&slot| (component_of[slot], row[slot]));
         slots
     });
     let mut element = Transformation::identity(moduli.len());

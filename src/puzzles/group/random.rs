@@ -33,7 +33,6 @@ impl RandomElements {
     }
 
     /// Skips those.
-    #[inline]
     pub(crate) fn mix(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
         for _ in 0..self.draws_to_mix() {
             budget.expand_one()?;

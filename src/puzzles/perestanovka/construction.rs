@@ -69,7 +69,6 @@ impl Construction {
         this
     }
 
-    #[inline]
     fn route(&self) -> Vec<u32> {
         let places = self.len as u32 - 1;
         let mirrored = |index: u32| index / places * places + (places - 1 - index % places);
@@ -114,7 +113,6 @@ impl Construction {
     }
 
     /// Starts a run with a variation of the kept opening, and lists that in `opening`.
-    #[inline]
     fn open(&mut self, opening: &mut Vec<usize>) {
         opening.clone_from(&self.opening);
         if !opening.is_empty() && self.random.below(2) == 0 {
@@ -137,7 +135,6 @@ impl Construction {
     }
 
     /// Sends `signs` to the end. Those from `left_out` up to them are there, and stay.
-    #[inline]
     fn send(&mut self, left_out: usize, signs: Range<usize>) {
         let (rule, row) = (self.rule, &mut self.row);
         // Where both rules would do, most runs toss a coin. Some keep to one, which suits a rotation.
@@ -167,7 +164,6 @@ impl Construction {
 }
 
 /// Sends `sign` to the end in three moves, where one cannot. Two other signs must be free to move.
-#[inline]
 fn detour(row: &mut Linked, sign: usize, rule: Rule) {
     if rule == Rule::Forward {
         // s p q .. -> p s .. q -> p .. q s -> q p .. s

@@ -35,12 +35,10 @@ impl Deepening {
         Self { rule, is_odd: crate::rank::is_odd(&target) == Ok(true), target }
     }
 
-    #[inline]
     fn is_move_odd(&self) -> bool {
         self.target.len().is_multiple_of(2) == (self.rule == Rule::Reverse)
     }
 
-    #[inline]
     pub(super) fn has_path(&self) -> bool {
         self.rule == Rule::Both || self.is_move_odd() || !self.is_odd
     }

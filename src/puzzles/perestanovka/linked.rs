@@ -13,7 +13,6 @@ pub(super) struct Links {
 }
 
 impl Links {
-    #[inline]
     pub(super) fn new(row: &[u8]) -> Self {
         let mut links = Self { next: [0; EDGE + 1], previous: [0; EDGE + 1] };
         let mut left = EDGE;
@@ -66,13 +65,11 @@ pub(super) struct Linked {
 }
 
 impl Linked {
-    #[inline]
     pub(super) fn new(start: &[u8]) -> Self {
         let links = Links::new(start);
         Self { links, lifts: Vec::new(), start: links }
     }
 
-    #[inline]
     pub(super) fn restart(&mut self) {
         self.links = self.start;
         self.lifts.clear();

@@ -57,7 +57,6 @@ impl PuzzleMethod for Shortest {
         Err(Limit::Depth)
     }
 
-    #[inline]
     fn bytes(&self) -> usize {
         0
     }
@@ -88,7 +87,6 @@ impl PuzzleMethod for Any {
         Ok(PuzzleAnswer::Found { route: Route { start: 0, moves: bounds.best }, is_shortest })
     }
 
-    #[inline]
     fn bytes(&self) -> usize {
         0
     }
@@ -105,7 +103,6 @@ struct Bounds {
 }
 
 impl Bounds {
-    #[inline]
     fn is_shortest(&self) -> bool {
         self.least >= self.best.len()
     }
@@ -154,13 +151,11 @@ impl Bounds {
         Ok(())
     }
 
-    #[inline]
     fn try_openings(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
         let best = &mut self.best;
         self.sides.iter_mut().try_for_each(|side| side.try_openings(ROUND_MOVES / 2, best, budget))
     }
 
-    #[inline]
     fn try_beam(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
         match budget.scope(|budget| self.outward.search(&mut self.best, budget)) {
             // The openings need no more memory, and go on.
@@ -170,7 +165,6 @@ impl Bounds {
     }
 
     /// Raises the least length, for up to so many `expansions`.
-    #[inline]
     fn deepen(&mut self, expansions: u64, budget: &mut Budget<'_>) -> Result<(), Limit> {
         let deepen = |budget: &mut Budget<'_>| {
             while !self.is_shortest() {

@@ -127,7 +127,6 @@ impl Perestanovka {
 }
 
 /// Returns the place in `row` of each of `signs`.
-#[inline]
 fn places_in(row: &[u8], signs: &[u8]) -> Vec<u8> {
     let mut places = [0; 256];
     row.iter().enumerate().for_each(|(place, &sign)| places[usize::from(sign)] = place as u8);

@@ -63,7 +63,6 @@ pub(super) fn search(
 }
 
 /// Counts the signs that are left once partners are taken out, as brackets are.
-#[inline]
 fn unpaired(row: &Linked, len: usize, is_reverse: bool) -> usize {
     let mut open = Vec::with_capacity(len);
     for sign in row.signs().map(usize::from) {

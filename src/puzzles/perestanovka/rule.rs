@@ -27,13 +27,11 @@ pub enum Rule {
 impl Rule {
     /// Returns whether a search that keeps to one rule takes the reverse one. Of both, it takes the
     /// one whose moves are odd, as that reaches every row.
-    #[inline]
     pub(super) fn builds_reverse(self, len: usize) -> bool {
         self == Self::Reverse || (self == Self::Both && len.is_multiple_of(2))
     }
 
     /// Returns the index of the move at `place`, counted from 0, in a game of `len` signs.
-    #[inline]
     pub(super) fn move_index(self, len: usize, place: usize, is_reverse: bool) -> u32 {
         (if is_reverse && self == Self::Both { len - 1 + place } else { place }) as u32
     }

@@ -11,7 +11,6 @@ use crate::Limits;
 use crate::engine::budget::Budget;
 use crate::engine::graph::Bytes;
 use crate::engine::hasher::hash;
-use crate::engine::sort::{sort_by, sort_by_key};
 use crate::puzzles::group::{Group, Perm, Transformation};
 use crate::rank::scalar::is_odd;
 use std::ops::Range;
@@ -49,7 +48,7 @@ impl Invariants {
             .expect("nothing limits it");
         let mut places: Vec<_> = (0..len).map(|place| place as u8).collect();
         let leader = |&place: &u8| leaders[usize::from(place)];
-        sort_by_key(&mut places, leader);
+        places.sort_by_key(leader);
         let (mut fixed, mut moved, mut orbits) = (Vec::new(), Vec::new(), Vec::new());
         for orbit in places.chunk_by(|a, b| leader(a) == leader(b)) {
             if let [place] = *orbit {
@@ -73,7 +72,7 @@ impl Invariants {
         for orbit in &self.orbits {
             let own = &colours[orbit.clone()];
             let mut sorted = own.to_vec();
-            sort_by(&mut sorted, Ord::cmp);
+            sorted.sort_unstable();
             label.extend(sorted.iter().flat_map(|colour| colour.to_le_bytes()));
             if sorted.is_sorted_by(|a, b| a < b) {
                 distinct.push(orbit.clone());

@@ -273,7 +273,6 @@ impl SearchSpace for PermutationPuzzle {
 }
 
 impl NamedMoves for PermutationPuzzle {
-    #[inline]
     fn named_move(&self, name: &str) -> Option<Transformation> {
         let index = self.names.iter().position(|own| own == name)?;
         Some((&self.places.moves(Forward)[index]).into())

@@ -101,7 +101,6 @@ impl SlidingPuzzle {
 }
 
 impl LinearConflicts {
-    #[inline]
     pub(super) fn bytes(&self) -> usize {
         self.manhattan.bytes() + size_of_val(&self.lines[..]) + size_of_val(&self.lines_of[..])
     }

@@ -53,7 +53,6 @@ impl SlidingPuzzle {
 }
 
 impl Manhattan {
-    #[inline]
     pub(super) fn bytes(&self) -> usize {
         size_of_val(&self.distances[..]) + size_of_val(&*self.pair_distances)
     }

@@ -5,7 +5,6 @@
 //! have one. Identical pieces are of one kind, and each orbit numbers its kinds from 0.
 
 use super::definition::{Definition, NamedPiece, OrbitPattern};
-use crate::engine::sort::sort_by_key;
 use crate::puzzles::group::{Transformation, add_twists, lcm};
 use std::ops::Range;
 
@@ -73,7 +72,7 @@ impl Layout {
             Orbit { defined_start: slots.start, slots, modulus, kinds, index }
         };
         let mut orbits: Vec<_> = kept.iter().map(orbit).collect();
-        sort_by_key(&mut orbits, |orbit| orbit.modulus == 1);
+        orbits.sort_by_key(|orbit| orbit.modulus == 1);
         let mut moduli = Vec::new();
         let mut defined_moduli = Vec::new();
         for orbit in &mut orbits {

@@ -8,7 +8,6 @@
 use super::TwistyPuzzle;
 use super::solvability::{BACKTRACKING_WORK, QUICK_BYTES, QUICK_WORK};
 use crate::engine::budget::Budget;
-use crate::engine::sort::sort_by_key;
 use crate::puzzles::group::{Group, Transformation, add_twists};
 use crate::{Limit, Limits};
 use foldhash::fast::FixedState;
@@ -67,7 +66,7 @@ impl Parts {
         let components = puzzle.solvability().components.iter().cloned();
         let is_proper = |slots: &Vec<_>| (2..puzzle.layout.len()).contains(&slots.len());
         let mut slots: Vec<_> = components.chain(orbits).filter(is_proper).collect();
-        sort_by_key(&mut slots, |slots| (slots.len(), slots[0]));
+        slots.sort_by_key(|slots| (slots.len(), slots[0]));
         slots.dedup();
         slots.push((0..puzzle.layout.len()).collect());
         let lists = Mutex::new(slots.iter().map(|_| PartBfs::default()).collect());

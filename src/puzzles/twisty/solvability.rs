@@ -11,7 +11,6 @@ use super::parts::Parts;
 use super::{TwistyPuzzle, TwistyState};
 use crate::engine::budget::Budget;
 use crate::engine::graph::OrbitSize;
-use crate::engine::sort::sort_by_key;
 use crate::puzzles::StateCount;
 use crate::puzzles::group::{Group, Transformation, add_twists, components};
 use crate::{Limit, Limits};
@@ -94,7 +93,7 @@ impl Solvability {
 
 fn by_kind(cells: &[u8], slots: &[usize]) -> Vec<usize> {
     let mut slots = slots.to_vec();
-    sort_by_key(&mut slots, |&slot| cells[slot]);
+    slots.sort_by_key(|&slot| cells[slot]);
     slots
 }
 

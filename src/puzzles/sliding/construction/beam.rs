@@ -54,7 +54,6 @@ impl<'a> LineBeam<'a> {
     pub(super) const MAX_WIDTH: usize = 1 << 28;
 
     /// Returns the most memory for each unit of width, on the way to a path of so many `moves`.
-    #[inline]
     pub(super) fn bytes_per_width(cells: usize, moves: usize) -> usize {
         4 * (2 * CACHE_SLOTS + moves) + 4 * size_of::<Node>() + 3 * 8 + 2 * cells
     }

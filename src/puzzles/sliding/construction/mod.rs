@@ -53,7 +53,6 @@ impl PuzzleMethod for Construction {
         Ok(PuzzleAnswer::Found { route: Route { start: 0, moves }, is_shortest })
     }
 
-    #[inline]
     fn bytes(&self) -> usize {
         0
     }
@@ -67,7 +66,6 @@ struct Paths<'a> {
 }
 
 impl Paths<'_> {
-    #[inline]
     fn is_shortest(&self) -> bool {
         self.best.len() == self.plan.manhattan(&self.tiles)
     }

@@ -57,7 +57,6 @@ enum Ending {
 }
 
 impl GrowingPatterns {
-    #[inline]
     pub(in crate::puzzles::sliding) fn new(puzzle: &SlidingPuzzle) -> Self {
         Self { puzzle: puzzle.clone(), cache: None, ladders: Vec::new() }
     }
@@ -215,12 +214,10 @@ impl PuzzleMethod for GrowingPatterns {
         Ok(PuzzleAnswer::Unreachable)
     }
 
-    #[inline]
     fn bytes(&self) -> usize {
         self.ladders.iter().map(Ladder::bytes).sum()
     }
 
-    #[inline]
     fn keep_tables_in(&mut self, cache: &TableCache) {
         self.cache = Some(cache.clone());
     }

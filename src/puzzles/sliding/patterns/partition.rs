@@ -1,7 +1,6 @@
 //! The partition of the tiles into disjoint patterns.
 
 use crate::Error;
-use crate::engine::sort::{sort_by, sort_by_key};
 use crate::puzzles::sliding::geometry::SlidingGeometry;
 use crate::rank::{check_distinct, partial_count};
 
@@ -32,7 +31,7 @@ pub(super) fn compact(grid: &SlidingGeometry, goal: &[u8], size: usize) -> Vec<V
         size.isqrt() + usize::from(size >= 6)
     };
     let mut cells: Vec<_> = (0..grid.len()).filter(|&cell| cell != blank).collect();
-    sort_by_key(&mut cells, |cell| {
+    cells.sort_by_key(|cell| {
         let from_far =
             |at: usize, blank: usize, len: usize| if 2 * blank < len { len - 1 - at } else { at };
         let row = from_far(cell / width, blank / width, height);
@@ -58,6 +57,6 @@ pub(super) fn complete(
     let left_out = (0..grid.len()).map(|tile| tile as u8).filter(|tile| !used.contains(tile));
     groups.extend(left_out.map(|tile| vec![tile]));
     groups.iter_mut().for_each(|group| group.sort_unstable());
-    sort_by(&mut groups, |a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
+    groups.sort_by(|a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
     Ok(groups)
 }

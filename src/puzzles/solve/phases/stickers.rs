@@ -5,7 +5,6 @@
 //! identical pieces, and those of one wild piece, have one *colour*.
 
 use crate::engine::random::Random;
-use crate::engine::sort::sort_by_key;
 use crate::puzzles::group::{Piece, PieceModel, Transformation};
 
 /// A map of the points.
@@ -75,7 +74,7 @@ impl Stickers {
             (slots[self.points[point as usize].0].1.slots.start, kind, twist)
         };
         let mut sorted = identity(faces.len());
-        sort_by_key(&mut sorted, look);
+        sorted.sort_by_key(look);
         let mut colours = sorted.clone();
         for alike in sorted.chunk_by(|a, b| look(a) == look(b)) {
             alike.iter().for_each(|&sticker| colours[sticker as usize] = alike[0]);

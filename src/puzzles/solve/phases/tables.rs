@@ -11,7 +11,6 @@ use super::stickers::Points;
 use crate::Limit;
 use crate::engine::budget::Budget;
 use crate::engine::memory::os::prefer_huge_pages;
-use crate::engine::sort::{sort_by, sort_by_key};
 use std::cmp::Reverse;
 use std::sync::Arc;
 
@@ -81,7 +80,7 @@ impl TableBuilder<'_> {
             }
         }
         tables.retain(|table| table.strength >= MIN_STRENGTH);
-        sort_by(tables, |a, b| b.strength.total_cmp(&a.strength));
+        tables.sort_by(|a, b| b.strength.total_cmp(&a.strength));
         Ok(())
     }
 
@@ -94,7 +93,7 @@ impl TableBuilder<'_> {
                 features[start..].iter().take_while(|it| it.component == first.component);
             let (coordinate, joined) = self.join(&mut rest, self.entries, 1, budget)?;
             runs.push((start..start + joined, Arc::new(coordinate)));
-            sort_by_key(&mut runs, |run| Reverse(run.1.len()));
+            runs.sort_by_key(|run| Reverse(run.1.len()));
             if let Some((_, least)) = runs.pop_if(|run| run.1.len() == 1) {
                 budget.release(least.bytes());
             }

@@ -20,7 +20,6 @@ const EXPECTED_SHARE: f64 = 0.5;
 
 /// Finds the first shortest route from a start, none of which is a goal. There is none only if that
 /// is proved.
-#[inline]
 pub(super) fn first_shortest(
     targets: &mut [Target<'_>],
     budget: &mut Budget<'_>,

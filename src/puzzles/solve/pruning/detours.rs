@@ -30,7 +30,6 @@ pub(super) struct Detours<'a> {
 }
 
 impl<'a> Detours<'a> {
-    #[inline]
     pub(super) fn new(puzzle: &'a PreparedPuzzle) -> Self {
         Self { puzzle, trail: puzzle.batch(), pairs: Vec::new() }
     }
@@ -90,7 +89,6 @@ impl<'a> Detours<'a> {
     }
 
     /// Returns whether `step` could be made after `depth` moves of the route.
-    #[inline]
     fn is_legal_at(&self, depth: usize, step: u32) -> bool {
         let PreparedPuzzle { model, layout, .. } = self.puzzle;
         let (row, step) = (self.trail.row(depth), &model.moves[step as usize]);

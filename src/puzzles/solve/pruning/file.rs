@@ -5,14 +5,13 @@ use super::puzzle::PreparedPuzzle;
 use crate::census::table::file::{self, FileError, Reader};
 use crate::engine::budget::Budget;
 use crate::engine::graph::{Family, numbers};
-use crate::engine::sort::sort_by;
 use std::path::Path;
 use std::sync::atomic::AtomicU64;
 
 /// Keys depend on the symmetries, so the subject lists them.
 pub(super) fn subject(puzzle: &PreparedPuzzle, goal: &[u8], family: &dyn Family) -> String {
     let mut rotations: Vec<_> = puzzle.symmetries.iter().map(|each| &each.rotation).collect();
-    sort_by(&mut rotations, Ord::cmp);
+    rotations.sort_unstable();
     let listed =
         rotations.iter().map(|it| format!(" {};{}", numbers(&it.sources), numbers(&it.twists)));
     let listed: String = listed.collect();

@@ -42,7 +42,6 @@ impl GoalTable {
         Ok(Self { table, puzzle, automata: [None, None, None], generated: 0 })
     }
 
-    #[inline]
     pub(super) fn bytes(&self) -> usize {
         let automata = self.automata.iter().flatten().map(|(_, sequences)| sequences.bytes());
         self.puzzle.bytes() + self.table.bytes() + automata.sum::<usize>()
@@ -78,7 +77,6 @@ impl GoalTable {
         Ok(())
     }
 
-    #[inline]
     pub(super) fn sequences(&self, coverage: Coverage) -> &Sequences {
         &self.automata[coverage as usize].as_ref().expect("it was updated").1
     }

@@ -12,7 +12,6 @@ use super::symmetry::Symmetry;
 use crate::rank::lanes::CastLe;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, i16x32, i32x16, u16x32};
-use std::borrow::Borrow;
 
 const LANES: usize = 32;
 /// The codes are padded with this many, so that any byte can index them from any slot with no check.
@@ -92,16 +91,13 @@ impl KeyFunction {
     }
 
     /// Replaces `keys` with those of `batch`, and starts to load their words of `layer`.
-    ///
-    /// It is generic so that a program compiles it once. `inline` would copy it for each caller.
     pub(super) fn keys(
         &self,
         layout: &RowLayout,
-        batch: &impl Borrow<RowBatch>,
+        batch: &RowBatch,
         layer: Option<&Layer>,
         keys: &mut Vec<u64>,
     ) {
-        let batch = batch.borrow();
         keys.resize(batch.len.next_multiple_of(GROUP), 0);
         let job = KeyJob { rows: &batch.rows, layer, keys };
         match layout.stride {

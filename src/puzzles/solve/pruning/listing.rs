@@ -56,18 +56,15 @@ pub(super) struct Listing<'a> {
 }
 
 impl<'a> Listing<'a> {
-    #[inline]
     pub(super) fn new(wanted: Wanted, visit: Visitor<'a>) -> Self {
         let (seen, commuting) = Default::default();
         Self { wanted, visit, last: None, found: 0, has_visited: false, seen, commuting, bytes: 0 }
     }
 
-    #[inline]
     pub(super) fn end_iteration(&mut self) {
         (self.last, self.found) = (None, 0);
     }
 
-    #[inline]
     pub(super) fn end_length(&mut self, budget: &mut Budget<'_>) {
         self.seen = HashSet::new();
         budget.release(std::mem::take(&mut self.bytes));
@@ -121,7 +118,6 @@ impl<'a> Listing<'a> {
         budget.tick(1).map(|()| Next::GoOn)
     }
 
-    #[inline]
     fn insert(
         &mut self,
         start: usize,

@@ -15,7 +15,6 @@ const MAX_IDLE_TABLES: usize = 8;
 const IDLE_SHARE: usize = 8;
 
 /// Returns the method for a family that has a piece model.
-#[inline]
 pub(crate) fn puzzle_method(family: &dyn Family) -> Option<Box<dyn PuzzleMethod>> {
     Some(Box::new(GoalTables { source: family.piece_source()?, tables: Vec::new() }))
 }
@@ -27,7 +26,6 @@ struct GoalTables {
 }
 
 impl PuzzleMethod for GoalTables {
-    #[inline]
     fn solve(
         &mut self,
         task: &PuzzleTask<'_>,
@@ -47,14 +45,12 @@ impl PuzzleMethod for GoalTables {
         }
     }
 
-    #[inline]
     fn bytes(&self) -> usize {
         bytes(&self.tables)
     }
 }
 
 impl GoalTables {
-    #[inline]
     fn search(
         &mut self,
         task: &PuzzleTask<'_>,
@@ -78,7 +74,6 @@ impl GoalTables {
 
     /// Finds or makes a table for each goal. Puts those first, in the order of the goals, so that
     /// earlier problems change no answer. Returns the renamings of the goals that each serves.
-    #[inline]
     fn cover(
         &mut self,
         goals: &[&[u8]],
@@ -111,7 +106,6 @@ impl GoalTables {
     }
 }
 
-#[inline]
 fn bytes(tables: &[GoalTable]) -> usize {
     tables.iter().map(GoalTable::bytes).sum()
 }

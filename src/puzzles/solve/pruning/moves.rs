@@ -11,7 +11,6 @@ use crate::engine::budget::Budget;
 use crate::puzzles::group::{PieceModel, Transformation};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x16, u8x32, u8x64};
-use std::borrow::Borrow;
 use std::ops::Range;
 
 const MAX_WIDTH: usize = 64;
@@ -129,17 +128,15 @@ impl RowMoves {
 
     /// Replaces `children` with those of `parents` that `sequences` allows, in order. A move that
     /// changes nothing or is illegal gives none.
-    ///
-    /// It is generic so that a program compiles it once. `inline` would copy it for each caller.
     pub(super) fn expand(
         &self,
-        sequences: &impl Borrow<Sequences>,
+        sequences: &Sequences,
         parents: States<'_>,
         children: &mut RowBatch,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
         children.reserve(parents.nodes.len() * self.count, budget)?;
-        self.run(ExpandJob { sequences: sequences.borrow(), parents, children });
+        self.run(ExpandJob { sequences, parents, children });
         Ok(())
     }
 

@@ -1,7 +1,7 @@
 //! Where every move is an odd permutation of some pieces, as a cube's quarter turns are of its
 //! corners, a state's parity is that of the length of each of its solutions.
 
-use super::puzzle::PreparedPuzzle;
+use super::rows::RowLayout;
 use crate::puzzles::group::{Piece, PieceModel};
 use crate::rank::scalar::is_odd;
 use std::ops::Range;
@@ -39,18 +39,15 @@ impl Parity {
     }
 
     /// Returns whether it takes an odd number of moves to solve `row`, if that can be done.
-    #[inline]
-    pub(super) fn is_odd(&self, puzzle: &PreparedPuzzle, row: &[u8]) -> bool {
-        self.differs(&|slot| puzzle.layout.get(row, slot).kind)
+    pub(super) fn is_odd(&self, layout: &RowLayout, row: &[u8]) -> bool {
+        self.differs(&|slot| layout.get(row, slot).kind)
     }
 
-    #[inline]
     fn differs(&self, kind: &dyn Fn(usize) -> u8) -> bool {
         self.orbits.iter().fold(self.is_goal_odd, |sum, slots| sum != is_odd_on(slots, kind))
     }
 }
 
-#[inline]
 fn is_odd_on(slots: &Range<usize>, value: &dyn Fn(usize) -> u8) -> bool {
     is_odd(&Vec::from_iter(slots.clone().map(value)))
 }

@@ -3,7 +3,6 @@
 use super::rows::RowLayout;
 use crate::Limit;
 use crate::engine::budget::Budget;
-use crate::engine::sort::sort_by;
 use crate::puzzles::group::{Piece, PieceModel, PieceOrbit, Transformation, add_twists, closure};
 use std::collections::HashSet;
 
@@ -92,7 +91,7 @@ pub(super) fn symmetries(
     if rotations.len() < MIN_SYMMETRIES {
         return Ok(Vec::new());
     }
-    sort_by(&mut rotations, Ord::cmp);
+    rotations.sort_unstable();
     let moves: HashSet<_> = model.moves.iter().collect();
     let mut symmetries = Vec::new();
     for rotation in rotations {
@@ -108,7 +107,7 @@ pub(super) fn symmetries(
         }
     }
     // Rotations that differ only in what the pieces hide are one symmetry.
-    sort_by(&mut symmetries, |a, b| a.facts.cmp(&b.facts));
+    symmetries.sort_by(|a, b| a.facts.cmp(&b.facts));
     symmetries.dedup_by(|a, b| a.facts == b.facts);
     Ok(if symmetries.len() < MIN_SYMMETRIES { Vec::new() } else { symmetries })
 }

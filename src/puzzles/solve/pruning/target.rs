@@ -55,7 +55,7 @@ impl<'a> Target<'a> {
                 budget.tick(1)?;
                 let row = puzzle.row(cells, renaming);
                 shortest = shortest.or((row == puzzle.goal_row).then_some(0));
-                let own = puzzle.parity.as_ref().map(|parity| parity.is_odd(puzzle, &row));
+                let own = puzzle.parity.as_ref().map(|parity| parity.is_odd(&puzzle.layout, &row));
                 is_odd = own.filter(|_| rows.len == 0 || own == is_odd);
                 rows.push(&row, BatchNode::root(0), budget)?;
                 budget.push(&mut origins, index)?;

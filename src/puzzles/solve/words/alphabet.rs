@@ -82,7 +82,6 @@ impl Alphabet {
         Ok(alphabet)
     }
 
-    #[inline]
     pub(super) fn bytes(&self) -> usize {
         self.bytes
             + self.letters.capacity() * size_of::<Letter>()
@@ -91,13 +90,11 @@ impl Alphabet {
     }
 
     /// Returns the moves that generate the group.
-    #[inline]
     pub(super) fn generators(&self) -> Vec<Transformation> {
         self.bases.iter().map(|base| self.moves[base.index as usize].clone()).collect()
     }
 
     /// Returns the memory of those, or of the pool that draws random elements from them.
-    #[inline]
     pub(super) fn generator_bytes(&self) -> usize {
         (self.bases.len() + 12) * Transformation::bytes(self.moduli.len())
     }
@@ -115,12 +112,10 @@ impl Alphabet {
         letter
     }
 
-    #[inline]
     pub(super) fn word(&self, letters: Vec<u32>) -> Word {
         Word { cost: letters.iter().map(|&it| self.letters[it as usize].cost).sum(), letters }
     }
 
-    #[inline]
     pub(super) fn inverse(&self, word: &Word) -> Word {
         self.word(word.letters.iter().rev().map(|letter| letter ^ 1).collect())
     }

@@ -109,7 +109,6 @@ impl LevelBeam<'_> {
     }
 
     /// Returns the memory of a search of some width.
-    #[inline]
     pub(super) fn bytes(&self, width: usize) -> usize {
         let renamings = self.stages.iter().map(|it| self.twins.renamings(it.level).count()).max();
         let children = self.table.choices * (1 + renamings.unwrap_or(0));
@@ -237,7 +236,6 @@ impl LevelBeam<'_> {
     }
 
     /// Hashes a position, with no regard to which of some identical pieces is which.
-    #[inline]
     fn look(&self, position: &Position) -> u64 {
         position.slots.iter().zip(0..).fold(0, |sum: u64, (held, slot)| {
             sum.wrapping_add(scatter(slot, self.twins.kinds[usize::from(held.piece)], held.twist))

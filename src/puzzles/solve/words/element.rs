@@ -58,7 +58,6 @@ pub(super) struct Element {
 }
 
 impl Element {
-    #[inline]
     pub(super) fn fingerprint(&self) -> u64 {
         fingerprint(self.changes.iter().copied())
     }
@@ -68,13 +67,11 @@ impl Element {
         self.changes.iter().rev().map(|change| change.inverse())
     }
 
-    #[inline]
     pub(super) fn cycles(&self) -> impl Iterator<Item = &[Change]> {
         self.changes.chunk_by(|change, next| change.source == next.slot)
     }
 
     /// Returns its memory, with its share of a vector that doubles and the allocator's headers.
-    #[inline]
     pub(super) fn bytes(&self) -> usize {
         let lists =
             self.changes.capacity() * size_of::<Change>() + self.word.letters.capacity() * 4;
@@ -101,19 +98,16 @@ pub(super) struct Position {
 }
 
 impl Position {
-    #[inline]
     pub(super) fn new(element: &Transformation, moduli: &[u8]) -> Self {
         let slots = element.sources.iter().zip(&element.twists).zip(moduli);
         let slots = slots.map(|((&piece, &twist), &modulus)| Held { piece, twist, modulus });
         Self { slots: slots.collect(), places: element.inverse(moduli).sources, lifted: Vec::new() }
     }
 
-    #[inline]
     pub(super) fn solved(moduli: &[u8]) -> Self {
         Self::new(&Transformation::identity(moduli.len()), moduli)
     }
 
-    #[inline]
     pub(super) fn bytes(slots: usize) -> usize {
         size_of::<Self>() + slots * (2 * size_of::<(u16, Held)>())
     }
@@ -124,7 +118,6 @@ impl Position {
         self.places.copy_from_slice(&other.places);
     }
 
-    #[inline]
     pub(super) fn is_solved(&self) -> bool {
         self.slots.iter().zip(0..).all(|(held, slot)| (held.piece, held.twist) == (slot, 0))
     }
@@ -188,7 +181,6 @@ impl Position {
         changes
     }
 
-    #[inline]
     pub(super) fn take_all(&mut self) -> Vec<Change> {
         self.take((0..self.slots.len()).map(|slot| slot as u16))
     }

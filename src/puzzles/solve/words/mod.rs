@@ -74,7 +74,6 @@ struct Tables {
 }
 
 /// Returns the method for a family that has a piece model.
-#[inline]
 pub(crate) fn puzzle_method(
     family: &dyn Family,
     usual_goal: &[u8],
@@ -128,7 +127,6 @@ impl PuzzleMethod for WordChain {
         Ok(PuzzleAnswer::Found { route: Route { start: 0, moves }, is_shortest: false })
     }
 
-    #[inline]
     fn bytes(&self) -> usize {
         self.parts.as_ref().map_or(0, |(alphabet, tables)| {
             alphabet.bytes() + alphabet.generator_bytes() + tables.bytes()
@@ -145,7 +143,6 @@ impl Tables {
             + self.twins.as_ref().map_or(0, Twins::bytes)
     }
 
-    #[inline]
     fn row(&self, cells: &[u8]) -> Pieces {
         let signs = self.model.pieces(cells).into_iter().map(|piece| (piece.kind, piece.twist));
         let moduli = self.model.slots().map(|(slot, orbit)| orbit.kinds[usize::from(cells[slot])]);

@@ -104,7 +104,6 @@ impl Parities {
         self.costs[level].iter().enumerate().map(|(bit, cost)| cost * (odd >> bit & 1) as f32).sum()
     }
 
-    #[inline]
     pub(super) fn bytes(&self) -> usize {
         let costs =
             self.costs.iter().map(|costs| 2 * size_of::<Vec<f32>>() + size_of_val(&costs[..]));

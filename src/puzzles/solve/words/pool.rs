@@ -23,7 +23,6 @@ pub(super) struct Pool {
 
 impl Pool {
     /// Adds an element, unless it is the identity or is there already.
-    #[inline]
     pub(super) fn add(&mut self, element: Element, shop: &mut Workshop) -> Result<(), Limit> {
         if !element.changes.is_empty() && self.seen.insert(element.fingerprint()) {
             self.push(element, shop)?;
@@ -31,7 +30,6 @@ impl Pool {
         Ok(())
     }
 
-    #[inline]
     fn push(&mut self, element: Element, shop: &mut Workshop) -> Result<(), Limit> {
         let element = shop.keep(element)?;
         let index_bytes = INDEX_BYTES + 2 * size_of::<u32>() * element.changes.len();
@@ -43,7 +41,6 @@ impl Pool {
 
     /// Returns a test of whether the pool may go on, until it has gained so many bytes. Work counts
     /// too, as all new words may be known ones.
-    #[inline]
     fn allow(&self, bytes: usize, shop: &Workshop) -> impl Fn(&Self, &Workshop) -> bool + use<> {
         let (most_bytes, most_work) = (self.bytes + bytes, shop.work_after(4 * bytes));
         move |pool, shop| pool.bytes < most_bytes && shop.work < most_work
@@ -168,7 +165,6 @@ impl Pool {
     }
 
     /// Returns what it has reserved.
-    #[inline]
     pub(super) fn bytes(&self) -> usize {
         self.bytes
     }

@@ -6,7 +6,6 @@ use super::HashMap;
 use crate::Limit;
 use crate::engine::budget::Budget;
 use crate::engine::random::Random;
-use crate::engine::sort::sort_by_key;
 use crate::puzzles::group::Transformation;
 
 /// The search for a base's powers among the moves ends after so many that are none.
@@ -44,7 +43,6 @@ impl Base {
         self.spellings.get(power as usize).map_or(power as f64, |spelling| spelling.0.into())
     }
 
-    #[inline]
     pub(super) fn bytes(&self) -> usize {
         size_of::<Self>() + size_of_val(&self.spellings[..])
     }
@@ -135,7 +133,7 @@ pub(super) fn bases(
         }
     }
     // So that `R` is the base of `R2`, whichever is listed first.
-    sort_by_key(&mut by_order, |&(_, order)| std::cmp::Reverse(order));
+    by_order.sort_by_key(|&(_, order)| std::cmp::Reverse(order));
     let mut powers = vec![None; moves.len()];
     let mut bases = Vec::new();
     for (index, order) in by_order {

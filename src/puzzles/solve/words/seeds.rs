@@ -52,7 +52,6 @@ fn cycles(element: &Element, shape: &Shape) -> Vec<CycleType> {
 }
 
 /// Returns the cycles that are left in a power.
-#[inline]
 fn left(cycles: &[CycleType], exponent: u64) -> impl Iterator<Item = &CycleType> {
     cycles.iter().filter(move |cycle| exponent == 1 || !exponent.is_multiple_of(cycle.order))
 }
@@ -83,7 +82,6 @@ pub(super) struct Seeds<'a> {
 }
 
 impl<'a> Seeds<'a> {
-    #[inline]
     pub(super) fn new(shape: &'a Shape) -> Self {
         Self { shape, best: vec![Vec::new(); shape.components.len()] }
     }
@@ -214,13 +212,11 @@ impl<'a> Seeds<'a> {
 }
 
 /// Weighs an element's length against a power of its size.
-#[inline]
 pub(super) fn burden(element: &Element, power: usize) -> f64 {
     (0..power).fold(element.word.cost, |all, _| all * element.changes.len().max(3) as f64)
 }
 
 /// Draws an element, most likely a small and short one.
-#[inline]
 fn draw(best: &[(Class, Rc<Element>)], shop: &mut Workshop) -> Rc<Element> {
     let power = 1 + shop.random.below(4);
     let rivals = 1 + shop.random.below(best.len());

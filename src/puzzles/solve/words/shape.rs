@@ -12,7 +12,6 @@ pub(super) struct Effort {
 }
 
 impl Effort {
-    #[inline]
     pub(super) fn of(&self, cells: usize) -> usize {
         self.per_cell.saturating_mul(cells).min(self.most)
     }
@@ -46,18 +45,15 @@ impl Shape {
     }
 
     /// Returns the most cells that the levels of a component can fill.
-    #[inline]
     pub(super) fn cells_of(&self, component: usize) -> usize {
         let (len, (first, second)) = (self.components[component].len(), self.twists[component]);
         len * (len + 1) / 2 * usize::from(first) + len * usize::from(second) - 2 * len
     }
 
-    #[inline]
     pub(super) fn cells(&self) -> usize {
         (0..self.components.len()).map(|component| self.cells_of(component)).sum()
     }
 
-    #[inline]
     pub(super) fn bytes(&self) -> usize {
         self.component_of.len() * 20 + self.components.len() * 64
     }

@@ -180,7 +180,6 @@ impl WordTable {
     }
 
     /// Returns whether the entries solve a position.
-    #[inline]
     pub(super) fn solves(&self, mut position: Position) -> bool {
         self.levels.iter().all(|level| {
             let cell = self.cell(level, position.homing(level.slot));
@@ -191,13 +190,11 @@ impl WordTable {
     }
 
     /// Returns the mean cost of a position's word, with no search.
-    #[inline]
     pub(super) fn mean_cost(&self) -> f64 {
         self.levels.iter().map(WordLevel::mean_cost).sum()
     }
 
     /// Returns the binary logarithm of the number of positions that it solves.
-    #[inline]
     pub(super) fn bits(&self) -> f64 {
         self.levels.iter().map(|level| (level.filled.len() + 1).ilog2() as f64).sum()
     }
@@ -205,12 +202,10 @@ impl WordTable {
 
 impl WordLevel {
     /// Returns the shortest entry of each cell that has any.
-    #[inline]
     pub(super) fn shortest(&self) -> impl Iterator<Item = &Element> {
         self.filled.iter().map(|&cell| &self.cells[usize::from(cell)][0])
     }
 
-    #[inline]
     pub(super) fn mean_cost(&self) -> f64 {
         self.shortest().map(|entry| entry.word.cost).sum::<f64>() / (self.filled.len() + 1) as f64
     }
@@ -225,7 +220,6 @@ pub(super) struct Sieve {
 }
 
 impl Sieve {
-    #[inline]
     pub(super) fn new(table: &WordTable, moduli: &[u8]) -> Self {
         let changed = vec![0; table.levels.len().div_ceil(64)];
         Self { position: Position::solved(moduli), word: Word::default(), changed }
@@ -253,7 +247,6 @@ impl Sieve {
     }
 
     /// Returns its changes, and leaves its position solved.
-    #[inline]
     fn take(&mut self, table: &WordTable) -> Vec<Change> {
         let next = |&level: &usize| next_bit(&self.changed, level + 1);
         let levels = std::iter::successors(next_bit(&self.changed, 0), next);

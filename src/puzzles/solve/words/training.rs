@@ -161,12 +161,10 @@ impl TrainedChain {
         }
     }
 
-    #[inline]
     pub(super) fn moves(&self, shop: &Workshop) -> &[Element] {
         &self.openings[..shop.alphabet.steps.len()]
     }
 
-    #[inline]
     pub(super) fn bytes(&self) -> usize {
         self.table.bytes + self.openings.iter().map(Element::bytes).sum::<usize>()
     }
@@ -192,7 +190,6 @@ impl TrainedChain {
         Ok(())
     }
 
-    #[inline]
     fn train(&mut self, shop: &mut Workshop) -> Result<(), Limit> {
         for at in (0..self.table.levels.len()).rev() {
             self.spread(at, shop)?;

@@ -8,7 +8,6 @@ use super::element::{Change, Element, Position};
 use super::table::{Sieve, WordTable};
 use super::workshop::Workshop;
 use crate::Limit;
-use crate::engine::sort::sort_by_key;
 use crate::puzzles::group::{Group, RandomElements, Transformation, TwistedSign, add_twists};
 
 /// The first limit on the search for an element, in slots for each slot of the puzzle.
@@ -27,7 +26,6 @@ pub(super) struct Pieces {
 }
 
 impl Pieces {
-    #[inline]
     fn after(&self, step: &Transformation, moduli: &[u8]) -> Vec<TwistedSign> {
         let moved = |slot| {
             let (source, modulus) = (step.source(slot), moduli[slot]);
@@ -78,7 +76,6 @@ pub(super) struct Twins {
 
 impl Twins {
     /// Offers no choice.
-    #[inline]
     pub(super) fn none(goal: Pieces, words: &WordTable) -> Self {
         let kinds = goal.signs.iter().map(|&(kind, _)| kind.into()).collect();
         Self { goal, kinds, pieces: vec![Vec::new(); words.levels.len()], table: None }
@@ -122,12 +119,10 @@ impl Twins {
     }
 
     /// Returns the renamings that give a level's slot another piece or twist.
-    #[inline]
     pub(super) fn renamings(&self, level: usize) -> impl Iterator<Item = &Element> {
         self.table.iter().flat_map(move |table| table.levels[level].shortest())
     }
 
-    #[inline]
     pub(super) fn bytes(&self) -> usize {
         self.table.as_ref().map_or(0, |table| table.bytes)
     }
@@ -144,7 +139,7 @@ fn add_short_cycles(
     let class =
         |slot: &u16| (shape.component_of[usize::from(*slot)], goal.signs[usize::from(*slot)]);
     let mut slots: Vec<_> = table.base.iter().rev().copied().collect();
-    sort_by_key(&mut slots, class);
+    slots.sort_by_key(class);
     let most_bytes = shop.budget.bytes_left() / 4;
     // Each class has the slots of the last levels first.
     'classes: for twins in slots.chunk_by(|a, b| class(a) == class(b)) {

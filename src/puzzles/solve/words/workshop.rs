@@ -23,7 +23,6 @@ pub(super) struct Workshop<'a, 'b> {
 
 impl<'a, 'b> Workshop<'a, 'b> {
     /// The budget counts the alphabet already.
-    #[inline]
     pub(super) fn new(alphabet: &'a mut Alphabet, budget: &'a mut Budget<'b>, seed: u64) -> Self {
         let (scratch, alphabet_bytes) = (Position::solved(&alphabet.moduli), alphabet.bytes());
         Self { alphabet, budget, random: Random::new(seed), work: 0, scratch, alphabet_bytes }
@@ -42,20 +41,17 @@ impl<'a, 'b> Workshop<'a, 'b> {
     }
 
     /// Returns what [`work`](Self::work) will be after so much more.
-    #[inline]
     pub(super) fn work_after(&self, slots: usize) -> u64 {
         self.work + slots as u64
     }
 
     /// Readies an element to be stored, and reserves its memory.
-    #[inline]
     pub(super) fn keep(&mut self, mut element: Element) -> Result<Element, Limit> {
         element.word = self.abridged(&element.word)?;
         self.budget.reserve_bytes(element.bytes())?;
         Ok(element)
     }
 
-    #[inline]
     fn abridged(&mut self, word: &Word) -> Result<Word, Limit> {
         let word = self.alphabet.abridged(word);
         self.budget.grow_reservation(&mut self.alphabet_bytes, self.alphabet.bytes())?;
@@ -75,7 +71,6 @@ impl<'a, 'b> Workshop<'a, 'b> {
         Ok(moves)
     }
 
-    #[inline]
     pub(super) fn product(&mut self, first: &Element, second: &Element) -> Result<Element, Limit> {
         self.count(2 * (first.changes.len() + second.changes.len()) + 4 * OVERHEAD)?;
         self.scratch.apply(first.changes.iter().copied());
@@ -85,7 +80,6 @@ impl<'a, 'b> Workshop<'a, 'b> {
         Ok(Element { changes, word: self.joined(&[&first.word, &second.word]) })
     }
 
-    #[inline]
     fn joined(&mut self, words: &[&Word]) -> Word {
         let letters = Vec::with_capacity(words.iter().map(|word| word.letters.len()).sum());
         let mut joined = Word { letters, cost: 0.0 };
@@ -93,14 +87,12 @@ impl<'a, 'b> Workshop<'a, 'b> {
         joined
     }
 
-    #[inline]
     pub(super) fn inverse(&self, element: &Element) -> Element {
         let word = self.alphabet.inverse(&element.word);
         Element { changes: element.inverse_changes().collect(), word }
     }
 
     /// Returns one of the alphabet's steps, then `inner`, and then the step undone.
-    #[inline]
     pub(super) fn conjugate(&mut self, inner: &Element, step: usize) -> Result<Element, Limit> {
         self.count(inner.changes.len() + 4 * OVERHEAD)?;
         let (index, letter) = self.alphabet.steps[step];
@@ -110,7 +102,6 @@ impl<'a, 'b> Workshop<'a, 'b> {
         Ok(Element { changes, word: self.joined(&[&before, &inner.word, &after]) })
     }
 
-    #[inline]
     pub(super) fn commutator(
         &mut self,
         first: &Element,
@@ -133,7 +124,6 @@ impl<'a, 'b> Workshop<'a, 'b> {
     }
 
     /// Draws a number below `bound`, of which each order of magnitude is about as likely.
-    #[inline]
     pub(super) fn small_below(&mut self, bound: usize) -> usize {
         let bits = self.random.below(bound.ilog2() as usize + 1);
         self.random.below(bound.min(2 << bits))
