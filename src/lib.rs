@@ -121,7 +121,7 @@ pub mod heuristic {
     //! `&dyn Heuristic<_>` or a `Box<dyn Heuristic<_>>`, with `+ Sync` for threads.
 
     pub use crate::census::table::{Abstraction, AbstractionBuilder};
-    pub use crate::space::heuristic::{Admissible, Blind, Heuristic, Max, Sum};
+    pub use crate::space::heuristic::{Admissible, Blind, DEAD_END, Heuristic, Max, Sum};
 }
 
 /// Compiles and runs the Rust code in these pages with the doctests.

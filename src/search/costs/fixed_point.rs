@@ -2,6 +2,7 @@
 
 use super::SearchError;
 use super::cost::valid;
+use crate::space::heuristic::DEAD_END;
 
 /// A fixed-point scale, which turns real costs into the `u64` of a
 /// [`SearchSpace`](crate::SearchSpace), and back.
@@ -48,14 +49,14 @@ impl FixedPoint {
         if units < u64::MAX as f64 { Ok(units.ceil() as u64) } else { Err(SearchError::Overflow) }
     }
 
-    /// Returns an estimate in units, rounded down. One that is too large gives `u64::MAX`; one that
-    /// is negative or NaN gives 0, which is always admissible.
+    /// Returns an estimate in units, rounded down. Only infinity gives [`DEAD_END`]. An estimate
+    /// that is negative or NaN gives 0, which is always admissible.
     #[inline]
     pub fn estimate(self, real: f64) -> u64 {
-        (real * self.units_in_one) as u64
+        ((real * self.units_in_one) as u64).min(DEAD_END - u64::from(real.is_finite()))
     }
 
-    /// Returns the real value of so many units.
+    /// Returns the real value of this number of units.
     #[inline]
     pub fn real(self, units: u64) -> f64 {
         units as f64 / self.units_in_one

@@ -10,6 +10,14 @@ pub use sum::Sum;
 use crate::SearchSpace;
 use crate::engine::graph::BuiltIn;
 
+/// The estimate of a dead end: a state from which no goal can be reached. No searcher expands it.
+///
+/// A search that has left out dead ends proves [`Unreachable`](crate::Outcome::Unreachable) only if
+/// the heuristic is admissible, and otherwise gives up. [`Max`] and [`Sum`] give this estimate if any
+/// of their parts does.
+#[doc(alias = "infinity", alias = "prune")]
+pub const DEAD_END: u64 = u64::MAX;
+
 /// A heuristic function: an estimate of the cost from a state to the nearest goal.
 ///
 /// Any closure `|state: &State| -> u64` is one. A search claims the least cost only if the heuristic
@@ -28,7 +36,7 @@ use crate::engine::graph::BuiltIn;
     note = "for a reference to a heuristic of your own, write `&heuristic as &dyn Heuristic<_>`"
 )]
 pub trait Heuristic<S: SearchSpace> {
-    /// The estimate for `state`. Lower is closer.
+    /// The estimate for `state`. Lower is closer, and [`DEAD_END`] means that no goal is in reach.
     fn estimate(&self, state: &S::State) -> u64;
 
     /// Whether the estimate never exceeds the true cost to the nearest of `goals` in `space`.

@@ -1,6 +1,6 @@
 //! The sum of several heuristics, such as disjoint pattern databases.
 
-use super::{Heuristic, forward_heuristic};
+use super::{DEAD_END, Heuristic, forward_heuristic};
 use crate::SearchSpace;
 
 /// The sum of a pair, or of a `Vec`, of heuristics.
@@ -22,19 +22,25 @@ use crate::SearchSpace;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Sum<Parts>(pub Parts);
 
-/// Adds the estimates of `part` to `sums`. A sum saturates, and so stays a lower bound.
+/// Adds two estimates. A sum that is too large stays a lower bound, and is not taken for a dead end.
+#[inline]
+fn add(left: u64, right: u64) -> u64 {
+    left.saturating_add(right).min(DEAD_END - 1).max(left).max(right)
+}
+
+/// Adds the estimates of `part` to `sums`.
 fn add_all<S: SearchSpace>(part: &impl Heuristic<S>, states: &[S::State], sums: &mut [u64]) {
     let mut terms = vec![0; states.len()];
     part.estimate_all(states, &mut terms);
     for (sum, term) in sums.iter_mut().zip(terms) {
-        *sum = sum.saturating_add(term);
+        *sum = add(*sum, term);
     }
 }
 
 impl<S: SearchSpace, A: Heuristic<S>, B: Heuristic<S>> Heuristic<S> for Sum<(A, B)> {
     #[inline]
     fn estimate(&self, state: &S::State) -> u64 {
-        self.0.0.estimate(state).saturating_add(self.0.1.estimate(state))
+        add(self.0.0.estimate(state), self.0.1.estimate(state))
     }
 
     fn estimate_all(&self, states: &[S::State], estimates: &mut [u64]) {
@@ -46,7 +52,7 @@ impl<S: SearchSpace, A: Heuristic<S>, B: Heuristic<S>> Heuristic<S> for Sum<(A, 
 impl<S: SearchSpace, H: Heuristic<S>> Heuristic<S> for Sum<Vec<H>> {
     #[inline]
     fn estimate(&self, state: &S::State) -> u64 {
-        self.0.iter().fold(0, |sum, part| sum.saturating_add(part.estimate(state)))
+        self.0.iter().fold(0, |sum, part| add(sum, part.estimate(state)))
     }
 
     fn estimate_all(&self, states: &[S::State], estimates: &mut [u64]) {
