@@ -128,7 +128,7 @@ fn climb_with_closures(tree: &Tree, goal: u64) {
     climb("a kept search", || {
         let mut kept = kept.borrow_mut();
         let search = kept.get_or_insert_with(|| costs::BestFirst::new([0]));
-        let found = search.run(moves, |_| 0, is_goal).map_err(limit)?;
+        let found = search.run_for(u64::MAX, moves, |_| 0, is_goal).map_err(limit)?;
         *kept = None;
         Ok(digest(&found))
     });

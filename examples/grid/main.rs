@@ -63,8 +63,8 @@ impl<Numbering: Fn(&Cell) -> usize> Router<'_, Numbering> {
     fn route(&mut self, &Query { start, goal, .. }: &Query) -> Option<Vec<Cell>> {
         let map = self.map;
         let is_possible = [start, goal].iter().all(|&end| map.terrain(end) != Terrain::Blocked);
-        self.search.reset(is_possible.then_some(start));
-        let found = self.search.run(
+        let found = self.search.find(
+            is_possible.then_some(start),
             |&cell| {
                 self.expanded += 1;
                 map.moves(cell, 1.0, SQRT_2)

@@ -13,6 +13,7 @@ type Search = BestFirst<usize, u64>;
 fn history(
     graph: &Graph,
     search: &mut Search,
+    starts: &[usize],
     budget: u64,
     period: u32,
 ) -> (Vec<Found>, Vec<usize>) {
@@ -24,31 +25,33 @@ fn history(
     };
     let mut goals = Vec::new();
     let expanded = RefCell::new(Vec::new());
-    loop {
-        let before = expanded.borrow().len();
-        let step = search.try_run_for(
-            budget,
-            |&state| {
-                attempt()?;
-                expanded.borrow_mut().push(state);
-                Ok(graph.moves(state))
-            },
-            |&state| attempt().map(|()| estimates[state]),
-            |&state| attempt().map(|()| graph.is_goal(state)),
-        );
-        let spent = (expanded.borrow().len() - before) as u64;
+    let steps = search.try_goals(
+        starts.iter().copied(),
+        budget,
+        |&state| {
+            attempt()?;
+            expanded.borrow_mut().push(state);
+            Ok(graph.ordered_moves(state))
+        },
+        |&state| attempt().map(|()| estimates[state]),
+        |&state| attempt().map(|()| graph.is_goal(state)),
+    );
+    let mut before = 0;
+    for step in steps {
+        let spent = expanded.borrow().len() as u64 - before;
+        before += spent;
         assert!(spent <= budget);
         match step {
             Ok(Step::Found(path, cost)) => goals.push((path, cost)),
-            Ok(Step::Paused) => assert_eq!(spent, budget),
-            Ok(Step::Exhausted) => return (goals, expanded.take()),
+            Ok(step) => assert_eq!((step, spent), (Step::Paused, budget)),
             Err(error) => assert_eq!(error, SearchError::Closure(calls.get())),
         }
     }
+    (goals, expanded.take())
 }
 
 fn plain_history(graph: &Graph, search: &mut Search) -> (Vec<Found>, Vec<usize>) {
-    history(graph, search, u64::MAX, u32::MAX)
+    history(graph, search, &[0], u64::MAX, u32::MAX)
 }
 
 proptest! {
@@ -75,7 +78,8 @@ proptest! {
         let wild = |&at: &usize| graph.quarters[at] * top;
         let mut search = Search::new([0]);
         let mut goals = 0;
-        while let Some((path, cost)) = search.run(|&at| graph.moves(at), wild, |_| true)? {
+        for found in search.goals([0], |&at| graph.moves(at), wild, |_| true) {
+            let (path, cost) = found?;
             prop_assert_eq!(graph.cost_of(&path), cost);
             goals += 1;
         }
@@ -86,7 +90,9 @@ proptest! {
     fn goals_come_once_each_in_order_of_cost(graph in graphs(14), other in 0..14usize) {
         let starts = [0, other % graph.len, 0];
         let costs = graph.costs_from(&starts);
-        let (found, _) = plain_history(&graph, &mut Search::new(starts));
+        let (mut search, estimates) = (Search::new([]), graph.estimates());
+        let goals = search.goals(starts, |&at| graph.moves(at), |&at| estimates[at], |&at| graph.is_goal(at));
+        let found = goals.collect::<Result<Vec<_>, _>>()?;
         prop_assert!(found.is_sorted_by_key(|found| found.1));
         let mut ends = Vec::new();
         for (path, cost) in found {
@@ -103,13 +109,13 @@ proptest! {
     #[test]
     fn pauses_change_nothing(graph in graphs(14), budget in 1..4u64) {
         let whole = plain_history(&graph, &mut Search::new([0]));
-        prop_assert_eq!(history(&graph, &mut Search::new([0]), budget, u32::MAX), whole);
+        prop_assert_eq!(history(&graph, &mut Search::new([]), &[0], budget, u32::MAX), whole);
     }
 
     #[test]
     fn failures_lose_nothing(graph in graphs(14), period in 3..9u32) {
         let (goals, mut expanded) = plain_history(&graph, &mut Search::new([0]));
-        let (same_goals, mut retried) = history(&graph, &mut Search::new([0]), u64::MAX, period);
+        let (same_goals, mut retried) = history(&graph, &mut Search::new([]), &[0], u64::MAX, period);
         expanded.dedup();
         retried.dedup();
         prop_assert_eq!((goals, expanded), (same_goals, retried));
@@ -121,7 +127,6 @@ proptest! {
         let spread: fn(&usize) -> usize = |&at| at * 777;
         for mut search in [Search::new([0]), Search::new([0]).numbered(14 * 777, spread)] {
             let _ = search.run_for(4, |&at| earlier.moves(at), |&at| at as u64, |_| false)?;
-            search.reset([0]);
             prop_assert_eq!(&plain_history(&graph, &mut search), &fresh);
         }
     }
@@ -177,11 +182,15 @@ proptest! {
 fn a_small_search_after_a_large_one_starts_clean() {
     let moves = |&at: &usize| [(at + 1, 3), (at + 2, 5)];
     let mut search = Search::new([0]);
-    assert_eq!(search.run(moves, |_| 0, |&at| at == 20_000).unwrap().expect("a path").1, 50_000);
+    assert_eq!(
+        search.find([0], moves, |_| 0, |&at| at == 20_000).unwrap().expect("a path").1,
+        50_000
+    );
     for start in (0..300).chain(0..300) {
         search.reset([start]);
         assert_eq!(search.cost(&start), None);
-        assert_eq!(search.run(moves, |_| 0, |&at| at == start + 7).unwrap().expect("a path").1, 18);
+        let found = search.run_for(u64::MAX, moves, |_| 0, |&at| at == start + 7);
+        assert!(matches!(found, Ok(Step::Found(_, 18))));
     }
 }
 
@@ -203,10 +212,10 @@ fn a_faulty_numbering_is_an_error() {
     let shared: fn(&usize) -> usize = |&at| at % 5;
     for number in [out_of_range, shared] {
         let mut search = Search::new([0]).numbered(5, number);
-        let found = search.run(|&at| [(at + 1, 1)], |_| 0, |&at| at == 9);
+        let found = search.find([0], |&at| [(at + 1, 1)], |_| 0, |&at| at == 9);
         assert_eq!(found, Err(SearchError::Numbering));
         assert_eq!(search.cost(&5), None);
-        let again = search.run(|&at| [(at + 1, 1)], |_| 0, |&at| at == 8);
+        let again = search.run_for(9, |&at| [(at + 1, 1)], |_| 0, |&at| at == 8);
         assert_eq!(again, Err(SearchError::Numbering));
     }
 }
@@ -216,7 +225,7 @@ fn a_numbering_of_any_size_serves_a_short_search() {
     for count in [10, 1 << 31, usize::MAX] {
         let mut search = Search::new([0]).numbered(count, |&at| at);
         assert_eq!(
-            search.run(|&at| [(at + 1, 1)], |_| 0, |&at| at == 1),
+            search.find([0], |&at| [(at + 1, 1)], |_| 0, |&at| at == 1),
             Ok(Some((vec![0, 1], 1)))
         );
     }
@@ -227,6 +236,6 @@ fn a_paused_search_goes_on_in_another_thread() {
     let moves = |&at: &usize| [(at + 1, 2)];
     let mut search = Search::new([0]);
     assert_eq!(search.run_for(2, moves, |_| 0, |&at| at == 4), Ok(Step::Paused));
-    let found = std::thread::spawn(move || search.run(moves, |_| 0, |&at| at == 4)).join();
-    assert_eq!(found.unwrap(), Ok(Some((vec![0, 1, 2, 3, 4], 8))));
+    let found = std::thread::spawn(move || search.run_for(2, moves, |_| 0, |&at| at == 4)).join();
+    assert_eq!(found.unwrap(), Ok(Step::Found(vec![0, 1, 2, 3, 4], 8)));
 }

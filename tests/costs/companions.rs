@@ -107,6 +107,12 @@ fn both_ends_stop_when_either_runs_out() {
     let double = |&n: &i32| [(n.checked_mul(2).unwrap(), 1)];
     let halve = |&n: &i32| (n % 2 == 0).then_some((n / 2, 1));
     assert_eq!(dijkstra_bidirectional(&1, &14, double, halve), Ok(None));
+    let append = |&n: &u32| [(n * 2, 1), (n * 10 + 1, 1)];
+    let strip = |&n: &u32| {
+        let before = [(n % 2 == 0).then_some(n / 2), (n % 10 == 1).then_some(n / 10)];
+        before.into_iter().flatten().map(|from| (from, 1))
+    };
+    assert_eq!(dijkstra_bidirectional(&4, &42, append, strip), Ok(None));
 }
 
 #[test]
@@ -133,7 +139,9 @@ fn predecessors_that_do_not_mirror_the_successors_are_named() {
     assert_eq!(search(&line(None, 1), 0, 50), Err(SearchError::Predecessors));
     for one_way in 0..50 {
         let graph = line(Some(one_way), 0);
-        assert_eq!(search(&graph, 0, 50), Err(SearchError::Predecessors));
+        // The goal's side runs out at the move, so the start's side sees it only if it gets there.
+        let unseen = (one_way > 25).then_some(None).ok_or(SearchError::Predecessors);
+        assert_eq!(search(&graph, 0, 50), unseen, "{one_way}");
         assert!(matches!(search(&graph, 50, 0), Ok(None) | Err(SearchError::Predecessors)));
     }
 }

@@ -126,10 +126,9 @@ fn a_goal_that_rounding_makes_cheaper_is_not_returned_again() {
     let moves = [vec![(3, 0.1 + 0.2 + 0.3), (1, 0.3)], vec![(2, 0.2)], vec![(3, 0.1)], vec![]];
     let estimates = [0.6, 0.2 + 0.1, 0.1, 0.0];
     let mut search = BestFirst::new([0]);
-    let mut next =
-        || search.run(|&at: &usize| moves[at].clone(), |&at| estimates[at], |&at| at == 3);
-    assert_eq!(next(), Ok(Some((vec![0, 3], 0.1 + 0.2 + 0.3))));
-    assert_eq!(next(), Ok(None));
+    let goals =
+        search.goals([0], |&at: &usize| moves[at].clone(), |&at| estimates[at], |&at| at == 3);
+    assert_eq!(Vec::from_iter(goals), [Ok((vec![0, 3], 0.1 + 0.2 + 0.3))]);
     assert_eq!(search.cost(&3), Some(0.6));
 }
 

@@ -18,7 +18,7 @@ proptest! {
         let (starts, mut calls) = (&graph.goals, 0);
         let mut moves = |&at: &usize| {
             calls += 1;
-            graph.moves(at).into_iter().map(|(to, _)| to)
+            graph.ordered_moves(at).into_iter().map(|(to, _)| to)
         };
         let fill = FloodFill::new(starts.clone()).within(within);
         let hashed = fill.clone().run(&mut moves)?;

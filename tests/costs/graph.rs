@@ -2,6 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use std::cell::RefCell;
 
 pub fn seeded(cases: u32) -> ProptestConfig {
     let rng_seed = RngSeed::Fixed(10);
@@ -36,7 +37,16 @@ pub fn graphs(most: usize) -> impl Strategy<Value = Graph> {
 }
 
 impl Graph {
+    /// The moves of a state, in another order at each call.
     pub fn moves(&self, state: usize) -> Vec<(usize, u64)> {
+        thread_local!(static DICE: RefCell<fastrand::Rng> = fastrand::Rng::with_seed(1).into());
+        let mut moves = self.ordered_moves(state);
+        DICE.with_borrow_mut(|dice| dice.shuffle(&mut moves));
+        moves
+    }
+
+    /// The moves in a fixed order, for tests that compare how two searches break ties.
+    pub fn ordered_moves(&self, state: usize) -> Vec<(usize, u64)> {
         let leaving = self.edges.iter().filter(|edge| edge.0 == state);
         leaving.map(|&(_, to, cost)| (to, cost)).collect()
     }

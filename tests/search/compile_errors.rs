@@ -33,6 +33,7 @@ const MISTAKES: &[(&str, &str)] = &[
         "let w = 3; let _: BestFirst<usize, u32> = BestFirst::new([]).numbered(9, move |&n| n * w)",
         "Box<dyn Fn(&S) -> usize>",
     ),
+    ("BestFirst::new([0]).run(|&n| [(n + 1, 1)], |_| 0, |&n| n == 3)", "no method named `run`"),
     (
         "let (path, cost) = dijkstra(&0, |&n| [(n + 1, 1)], |&n| n == 3).expect(\"no path\")",
         "try wrapping the pattern in `Some`",
@@ -50,7 +51,7 @@ fn a_boxed_numbering_fits_a_field() {
     struct Server(BestFirst<usize, u32, Numbering>);
     let width = 3;
     let mut server = Server(BestFirst::new([0]).numbered(9, Box::new(move |&n| n * width)));
-    let found = server.0.run(|&n| [((n + 1) % 3, 1)], |_| 0, |&n| n == 2);
+    let found = server.0.find([0], |&n| [((n + 1) % 3, 1)], |_| 0, |&n| n == 2);
     assert_eq!(found, Ok(Some((vec![0, 1, 2], 2))));
 }
 

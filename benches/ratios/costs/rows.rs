@@ -110,8 +110,8 @@ fn by_value<N: Network, C: Cost, I: Iterator<Item = (N::State, C)>>(
 ) -> Costs {
     let mut search = BestFirst::new([]).numbered(net.count(), |&at| net.number(at));
     let cost = |&(start, goal): &(N::State, N::State)| {
-        search.reset([start]);
-        let found = search.run(|&at| moves(at), |&at| estimate(at, goal), |&at| at == goal);
+        let found =
+            search.find([start], |&at| moves(at), |&at| estimate(at, goal), |&at| at == goal);
         found.unwrap().map(|(_, cost)| to_integer(cost))
     };
     queries.iter().map(cost).collect()

@@ -12,7 +12,7 @@
 mod open_list;
 mod radix_heap;
 
-pub(crate) use open_list::{OpenEntry, OpenList};
+pub(crate) use open_list::OpenList;
 
 /// Moves are listed first and relaxed later, so that the cache misses of their ends overlap. With no
 /// estimate, the moves of one state cannot overtake another of the same cost. So such states list

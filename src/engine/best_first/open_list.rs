@@ -17,16 +17,6 @@ pub(crate) struct OpenList<C> {
     binary: BinaryHeap<Entry<C>>,
 }
 
-/// An open state, with the g and h that it should be listed under.
-#[derive(Clone, Copy)]
-pub(crate) struct OpenEntry<C> {
-    pub(crate) id: StateId,
-    pub(crate) g: C,
-    pub(crate) h: C,
-    /// Whether its entry has been found.
-    pub(crate) is_listed: bool,
-}
-
 /// Returns an entry's sort key, on the radix heap and on the binary one.
 ///
 /// Where f overflows, a number goes last: no goal that costs less lies that way. Another type may
@@ -73,21 +63,6 @@ impl<C: Cost> OpenList<C> {
             self.binary.try_reserve_exact(growth::doubling::<Entry<C>>(self.binary.len())?)?;
         }
         Ok(())
-    }
-
-    /// Returns whether the best entry of each of `states` has the right key. They are sorted by id.
-    pub(crate) fn lists(&self, states: &mut [OpenEntry<C>]) -> bool {
-        let mut is_early = false;
-        let mut visit = |listed: (u64, C), id| {
-            if let Ok(index) = states.binary_search_by_key(&id, |state| state.id) {
-                let state = &mut states[index];
-                is_early |= listed < key(state.g, state.h);
-                state.is_listed |= listed == key(state.g, state.h);
-            }
-        };
-        self.radix.for_each(&mut |key, id| visit((key, C::ZERO), id));
-        self.binary.iter().for_each(|entry| visit((0, entry.f), entry.id));
-        !is_early && states.iter().all(|state| state.is_listed)
     }
 
     #[inline(always)]

@@ -141,21 +141,6 @@ impl RadixHeap {
         Ok(())
     }
 
-    /// Shows `visit` the key and the id of each entry, in no order.
-    pub(super) fn for_each(&self, visit: &mut dyn FnMut(u64, StateId)) {
-        let levels = self.heads.iter().zip(self.occupied).filter(|&(_, occupied)| occupied != 0);
-        for mut at in levels.flat_map(|(heads, _)| *heads) {
-            while at != NO_LINK {
-                let Link { key, id, next, .. } = self.links[at as usize];
-                visit(key, id);
-                at = next;
-            }
-        }
-        for &Reverse(entry) in &*self.below_last {
-            visit((entry >> 64) as u64, !(entry as StateId));
-        }
-    }
-
     #[inline(always)]
     pub(super) fn push(&mut self, key: u64, tie: u8, id: StateId) {
         if key < self.last {

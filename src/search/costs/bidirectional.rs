@@ -17,21 +17,20 @@ use crate::engine::graph::{NO_PARENT, StateId};
 use crate::engine::impl_debug;
 use crate::engine::memory::growth;
 use crate::engine::store::Lookup;
-use crate::space::promises::MAX_ONE_WAY_DEPTH;
 use std::hash::Hash;
 
 const FORWARD: usize = 0;
 const BACKWARD: usize = 1;
-/// A side takes up to so many states at a time: one for every so many that it has seen, less so
-/// many for each that was opened again.
+/// The largest batch of states that one side expands.
 const MAX_BATCH: usize = 32;
-const STATES_A_PLACE: usize = 64;
-const STATES_A_REOPENING: usize = 64;
-/// The start's side sees so many states before a "no path" from the goal's side is trusted.
-const STATES_BEFORE_NO_PATH: usize = 1024;
-/// A search that is kept tests so many states beyond its samples, over its first queries.
+/// A side's batch has one place for this number of states that the side has seen.
+const STATES_PER_PLACE: usize = 64;
+/// Each state that had to be opened again takes this number off the states seen, and so shrinks
+/// the batch.
+const REOPENING_PENALTY: usize = 64;
+/// The number of extra states whose moves a kept search tests over its first queries.
 const TEST_CREDIT: usize = 8192;
-/// So many moves of a sampled state are tested.
+/// The most moves of one sampled state that are tested.
 const SAMPLED_MOVES: usize = 8;
 
 /// Finds a cheapest path to one goal, by Dijkstra's algorithm from both ends.
@@ -168,7 +167,8 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BothEnds<S, C, N> {
     ///
     /// # Errors
     /// As for [`dijkstra`](crate::dijkstra); and [`SearchError::Predecessors`] if a move breaks that
-    /// promise. Each query tests the moves of its path, and a sample of the others.
+    /// promise. Each query tests the moves of its path, and a sample of the other moves between
+    /// states that it has reached. A one-way move elsewhere can make the answer wrong.
     pub fn find<I: IntoIterator<Item = (S, C)>, J: IntoIterator<Item = (S, C)>>(
         &mut self,
         start: &S,
@@ -181,7 +181,7 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BothEnds<S, C, N> {
         (self.seen, self.reopened, self.best, self.has_overflowed) = ([0; 2], 0, None, false);
         self.relax::<FORWARD>(start.clone(), C::ZERO, NO_PARENT)?;
         self.relax::<BACKWARD>(goal.clone(), C::ZERO, NO_PARENT)?;
-        let has_ended = self.search(start, &mut successors, &mut predecessors)?;
+        let has_ended = self.search(&mut successors, &mut predecessors)?;
         // Only numbers can be set aside as too costly: see `extended`.
         if self.has_overflowed && (self.best.is_none() || !has_radix_key::<C>()) {
             return Err(SearchError::Overflow);
@@ -208,7 +208,6 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BothEnds<S, C, N> {
     /// Searches until the answer is known. Returns, for each side, whether it has run out of states.
     fn search<I: IntoIterator<Item = (S, C)>, J: IntoIterator<Item = (S, C)>>(
         &mut self,
-        start: &S,
         successors: &mut impl FnMut(&S) -> I,
         predecessors: &mut impl FnMut(&S) -> J,
     ) -> Result<[bool; 2], SearchError> {
@@ -225,19 +224,9 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BothEnds<S, C, N> {
                 self.take_turn::<BACKWARD, _>(&mut behind, predecessors)?;
             }
         }
-        let is_seen = |id| self.table.value(id).mark[FORWARD] >= Mark::Open;
-        let is_two_way = self.best.is_none()
-            && predecessors(start)
-                .into_iter()
-                .any(|(from, _)| from != *start && self.table.id(&from).is_some_and(is_seen));
         // If costs have overflowed on the goal's side, only the start's side can show "no path".
         let is_alone = self.best.is_none() && !self.has_overflowed && self.has_set_aside(BACKWARD);
-        while let (Some(next), None) = (ahead.first(), self.best)
-            && (is_alone || self.seen[FORWARD] < STATES_BEFORE_NO_PATH)
-            && (is_alone
-                || is_two_way
-                || self.ancestry(FORWARD, next.id).nth(MAX_ONE_WAY_DEPTH).is_none())
-        {
+        while is_alone && !ahead.is_empty() && self.best.is_none() {
             self.take_turn::<FORWARD, _>(&mut ahead, successors)?;
         }
         Ok([ahead.is_empty(), behind.is_empty()])
@@ -268,9 +257,9 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BothEnds<S, C, N> {
                 next = rest.next();
             }
         }
-        let credit = self.seen[SIDE].saturating_sub(STATES_A_REOPENING * self.reopened);
+        let credit = self.seen[SIDE].saturating_sub(REOPENING_PENALTY * self.reopened);
         let (mut ids, mut len) = ([0; MAX_BATCH], 0);
-        while len < (credit / STATES_A_PLACE).clamp(1, MAX_BATCH)
+        while len < (credit / STATES_PER_PLACE).clamp(1, MAX_BATCH)
             && let Some(id) = self.open[SIDE].pop()
         {
             // A state that was improved is on the list more than once.
@@ -352,7 +341,7 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BothEnds<S, C, N> {
         moves: &mut dyn FnMut(&S) -> I,
         opposite: &mut dyn FnMut(&S) -> J,
     ) -> bool {
-        // The sides take turns, so this side's states are about half of the first so many.
+        // The sides take turns, so this side's states are about half of the first `len`.
         let len = self.table.entries.len().min(2 * self.seen[side]);
         let credit = len.min(self.test_credit.div_ceil(2));
         self.test_credit -= credit;
@@ -361,6 +350,8 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BothEnds<S, C, N> {
         let sample = self.table.entries[..len].iter().step_by(len.div_ceil(size));
         sample.filter(|(_, labels)| labels.mark[side] == Mark::Closed).all(|(state, _)| {
             let moves = moves(state).into_iter().filter(|(to, step)| to != state && is_move(*step));
+            // The search may have ended before it followed these moves.
+            let moves = moves.filter(|(to, _)| self.table.id(to).is_some());
             moves.take(SAMPLED_MOVES).all(|(to, step)| {
                 cheapest_move(opposite(&to), state).is_some_and(|back| is_at_most(back, step))
             })

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | one cheapest path | [`dijkstra`](crate::dijkstra), [`astar`](crate::astar), [`dijkstra_bidirectional`] |
 //! | the same a little at a time, for many queries, or with closures that can fail | [`BestFirst`] |
+//! | every goal, cheapest first | [`BestFirst::goals`] |
 //! | the cost of every state, or of those within a bound | [`BestFirst::settle_all`], [`BestFirst::settle_within`] |
 //! | the fewest moves to every state | [`distances`](crate::distances) |
 //! | many paths on one graph | [`Landmarks`], [`BothEnds`] |

@@ -1,9 +1,9 @@
 //! The engine on a [`StateTable`], with costs checked: what the searches from closures share.
 
 use super::cost::{extended, is_wall, valid};
-use super::table::{Goal, NodeInfo, StateTable, Status, Unnumbered};
+use super::table::{NodeInfo, StateTable, Status, Unnumbered};
 use super::{Cost, SearchError};
-use crate::engine::best_first::{BATCH, OpenEntry, OpenList};
+use crate::engine::best_first::{BATCH, OpenList};
 use crate::engine::graph::{NO_PARENT, StateId};
 use crate::engine::memory::growth::{self, OutOfMemory};
 use crate::engine::memory::heap;
@@ -73,7 +73,7 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> SearchTree<S, C, N> {
             if !self.table.is_quick() {
                 self.table.prefetch(self.open.likely_next());
             }
-            if self.table.value(id).status.is_queued() {
+            if self.table.value(id).status == Status::Open {
                 return Some(id);
             }
         }
@@ -87,20 +87,6 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> SearchTree<S, C, N> {
     #[inline(always)]
     pub(super) fn close(&mut self, id: StateId) {
         self.table.value_mut(id).status = Status::Settled;
-    }
-
-    /// Makes the open list that of `states`, which are sorted by id. Returns whether it differed.
-    pub(super) fn requeue(&mut self, states: &mut [OpenEntry<C>]) -> Result<bool, OutOfMemory> {
-        if self.open.lists(states) {
-            return Ok(false);
-        }
-        let mut open = OpenList::new();
-        for state in states {
-            open.make_room()?;
-            open.push(state.g, state.h, state.id);
-        }
-        self.open = open;
-        Ok(true)
     }
 
     #[inline(always)]
@@ -209,14 +195,14 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> SearchTree<S, C, N> {
         }
         let h = valid(estimate(&state).map_err(SearchError::Closure)?)?;
         self.open.make_room()?;
-        let info = |goal| NodeInfo { g, step, parent, status: Status::Open, goal, is_stale: false };
+        let info = |is_returned| NodeInfo { g, step, parent, status: Status::Open, is_returned };
         let id = match lookup {
             Lookup::Known(id) => {
                 let old = self.table.value_mut(id);
-                *old = info(old.goal);
+                *old = info(old.is_returned);
                 id
             }
-            Lookup::New(key) => self.table.insert(key, state, info(Goal::No))?,
+            Lookup::New(key) => self.table.insert(key, state, info(false))?,
         };
         self.open.push(g, h, id);
         observe(self, id, g);

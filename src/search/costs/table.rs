@@ -224,41 +224,12 @@ pub(super) struct NodeInfo<C> {
     pub(super) step: C,
     pub(super) parent: StateId,
     pub(super) status: Status,
-    /// Rounding can open a goal again, so this is apart from the status.
-    pub(super) goal: Goal,
-    /// Whether the move from the parent was read for an earlier question.
-    pub(super) is_stale: bool,
-}
-
-impl<C> NodeInfo<C> {
-    pub(super) fn is_start(&self) -> bool {
-        self.parent == NO_PARENT
-    }
-}
-
-/// The part of a state in the list of goals.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Goal {
-    No,
-    /// The test has accepted it, and its turn is still to come.
-    Waiting,
-    Returned,
+    /// Whether it has been listed as a goal. Rounding can open a goal again.
+    pub(super) is_returned: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Status {
     Open,
-    /// Settled, but back on the open list to take its turn as a goal. It is not expanded again.
-    Requeued,
     Settled,
-    /// Settled, and a goal test has said that it is no goal.
-    Rejected,
-}
-
-impl Status {
-    /// Returns whether the state belongs on the open list.
-    #[inline(always)]
-    pub(super) fn is_queued(self) -> bool {
-        matches!(self, Self::Open | Self::Requeued)
-    }
 }

@@ -1,19 +1,15 @@
 //! A best-first search as a value, which can be kept, continued and reused.
 
-mod moves;
-mod review;
+mod goals;
 mod settle;
 
 use crate::engine::graph::StateId;
 use crate::search::costs::search_tree::SearchTree;
-use crate::search::costs::table::{Goal, NodeInfo, StateTable, Status};
+use crate::search::costs::table::{NodeInfo, StateTable, Status};
 use crate::search::costs::{Cost, SearchError};
-use moves::Moves;
-use review::Listing;
 use smallvec::SmallVec;
 use std::fmt;
 use std::hash::Hash;
-use std::panic::Location;
 
 /// An A* or Dijkstra search that can be paused, continued and reused, on states `S` with costs `C`.
 ///
@@ -24,7 +20,7 @@ use std::panic::Location;
 /// - `estimate` gives a lower bound on the cost from a state to the nearest goal; `|_| 0` makes
 ///   the search Dijkstra's. It need not be consistent. If it is too high, a path is still found,
 ///   but perhaps not the cheapest.
-/// - `is_goal` says whether a state is a goal. Like `estimate`, it may be asked again about a state.
+/// - `is_goal` says whether a state is a goal.
 ///
 /// [`find`](Self::find) answers a query from scratch, in the memory of the last one:
 ///
@@ -38,8 +34,8 @@ use std::panic::Location;
 /// # Ok::<(), searchspace::costs::SearchError>(())
 /// ```
 ///
-/// The other calls go on from the states that are known. Their closures may change, as
-/// [`run`](Self::run) describes.
+/// [`run_for`](Self::run_for) spreads a query over several calls, and [`goals`](Self::goals) lists
+/// every goal in reach.
 ///
 /// ```
 /// use searchspace::costs::{BestFirst, Step};
@@ -51,11 +47,10 @@ use std::panic::Location;
 ///     match search.run_for(5, moves, |_| 0.0, |&n| n == 20)? {
 ///         Step::Found(path, cost) => break (path, cost),
 ///         Step::Paused => continue,
-///         Step::Exhausted => panic!("there is no path"),
+///         Step::Unreachable => panic!("there is no path"),
 ///     }
 /// };
 /// assert_eq!((path, cost), (vec![1, 2, 3, 4, 5, 10, 20], 9.0));
-/// assert_eq!(search.run(moves, |_| 0.0, |&n| n == 3)?, Some((vec![1, 2, 3], 2.0)));
 /// # Ok::<(), searchspace::costs::SearchError>(())
 /// ```
 #[derive(Clone)]
@@ -65,7 +60,14 @@ pub struct BestFirst<S, C, N = fn(&S) -> usize> {
     /// How many of `starts` are in the tree. They wait for the first call, which has an estimate.
     started: usize,
     current: Current,
-    listing: Listing<C>,
+    unfinished: Option<Job>,
+}
+
+/// Work that a call may leave unfinished. Only a call for the same job resumes it.
+#[derive(Clone, Copy, PartialEq)]
+enum Job {
+    FindGoal,
+    Settle,
 }
 
 /// The state that has left the queue and is not yet expanded, where a call may stop.
@@ -85,17 +87,22 @@ enum Current {
 /// let mut run = |expansions| search.run_for(expansions, |&n| [((n + 1) % 3, 5)], |_| 0, |&n| n == 2);
 /// assert_eq!(run(1), Ok(Step::Paused));
 /// assert_eq!(run(1), Ok(Step::Found(vec![0, 1, 2], 10)));
-/// assert_eq!(run(1), Ok(Step::Exhausted));
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[must_use]
 pub enum Step<S, C> {
-    /// The states from a start to a goal, and the cost. The next call goes on to the next goal.
+    /// The states from a start to a goal, and the cost.
     Found(Vec<S>, C),
     /// The expansions are used up. The next call goes on from here.
     Paused,
-    /// No goal, or no further goal, can be reached.
-    Exhausted,
+    /// No goal can be reached.
+    Unreachable,
+}
+
+impl<S, C> Step<S, C> {
+    fn found(self) -> Option<(Vec<S>, C)> {
+        if let Self::Found(path, cost) = self { Some((path, cost)) } else { None }
+    }
 }
 
 enum Stop {
@@ -103,12 +110,6 @@ enum Stop {
     At(StateId),
     Paused,
     Exhausted,
-}
-
-impl Stop {
-    fn goal(self) -> Option<StateId> {
-        if let Self::At(id) = self { Some(id) } else { None }
-    }
 }
 
 impl<S: Clone + Eq + Hash, C: Cost> BestFirst<S, C> {
@@ -125,7 +126,7 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
             starts,
             started: 0,
             current: Current::None,
-            listing: Listing::new(),
+            unfinished: None,
         }
     }
 
@@ -173,84 +174,46 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
         self.tree.clear();
         self.started = 0;
         self.current = Current::None;
-        self.listing = Listing::new();
+        self.unfinished = None;
     }
 
-    /// Finds a cheapest path from any of `starts` to a goal, whatever was asked before. It is
-    /// [`reset`](Self::reset) and then [`run`](Self::run).
+    /// Goes on with `job` if the last call left it unfinished, and else starts it afresh.
+    fn resume_or_start(&mut self, job: Job) {
+        if self.unfinished != Some(job) && self.started > 0 {
+            self.start_over();
+        }
+        self.unfinished = Some(job);
+    }
+
+    /// Finds a cheapest path from any of `starts` to a goal, whatever was asked before.
     ///
     /// Returns the states of the path and its cost, or `None` if no goal can be reached.
     ///
     /// # Errors
-    /// As for `run`.
+    /// If a cost or an estimate is negative or NaN, if a sum [overflows](SearchError::Overflow),
+    /// or if the search needs more [memory](SearchError::Memory) than the system allows.
+    #[doc(alias = "run")]
     pub fn find<I: IntoIterator<Item = (S, C)>>(
         &mut self,
         starts: impl IntoIterator<Item = S>,
-        mut successors: impl FnMut(&S) -> I,
-        mut estimate: impl FnMut(&S) -> C,
-        mut is_goal: impl FnMut(&S) -> bool,
-    ) -> Result<Option<(Vec<S>, C)>, SearchError> {
-        self.reset(starts);
-        self.listing.is_guided = true;
-        let stop = self.advance(
-            &mut { u64::MAX },
-            Status::Rejected,
-            #[inline(always)]
-            |state| Ok(successors(state)),
-            #[inline(always)]
-            |state| Ok(estimate(state)),
-            #[inline(always)]
-            |state, _| Ok(is_goal(state)),
-        )?;
-        self.answer(stop.goal())
-    }
-
-    /// Goes on to the next goal, and returns the states on the way to it and their cost. `None`
-    /// means that every goal in reach has been returned.
-    ///
-    /// The calls make a *list* of goals: under an admissible estimate they come in order of cost,
-    /// each once and by a cheapest path. A path to one goal may pass through another.
-    ///
-    /// - A call whose `is_goal` takes back an earlier answer about a state asks a *new question*,
-    ///   and the list starts again. Once a list is long, calls look for that only now and then,
-    ///   and always before `None`, so that listing takes linear time.
-    /// - `estimate` may change at any call.
-    /// - A list reads a state's moves once. A new question, or a call after `None`, reads them all
-    ///   again, and starts over if they have changed.
-    ///
-    /// ```
-    /// use searchspace::costs::BestFirst;
-    ///
-    /// let mut search = BestFirst::new([1]);
-    /// let mut next = || search.run(|&n| [(n + 3, 1), (n * 2, 3)], |_| 0, |&n| n % 5 == 0);
-    /// assert_eq!(next()?, Some((vec![1, 4, 7, 10], 3)));
-    /// assert_eq!(next()?, Some((vec![1, 2, 5], 4)));
-    /// # Ok::<(), searchspace::costs::SearchError>(())
-    /// ```
-    ///
-    /// # Errors
-    /// If a cost or an estimate is negative or NaN, if a sum [overflows](SearchError::Overflow),
-    /// or if the search needs more [memory](SearchError::Memory) than the system allows.
-    #[track_caller]
-    pub fn run<I: IntoIterator<Item = (S, C)>>(
-        &mut self,
         successors: impl FnMut(&S) -> I,
         estimate: impl FnMut(&S) -> C,
         is_goal: impl FnMut(&S) -> bool,
     ) -> Result<Option<(Vec<S>, C)>, SearchError> {
+        self.reset(starts);
         // That many expansions take centuries, so it does not pause.
-        Ok(match self.run_for(u64::MAX, successors, estimate, is_goal)? {
-            Step::Found(path, cost) => Some((path, cost)),
-            Step::Paused | Step::Exhausted => None,
-        })
+        self.run_for(u64::MAX, successors, estimate, is_goal).map(Step::found)
     }
 
-    /// Goes on to the next goal as [`run`](Self::run) does, but pauses after `expansions` calls of
-    /// `successors`. Pausing changes neither the answer nor the expansions.
+    /// Searches for a cheapest path from the starts to a goal, and pauses after `expansions` calls
+    /// of `successors`. Pausing changes neither the answer nor the expansions.
+    ///
+    /// A call after a pause or an error resumes that query, so its closures must give the same
+    /// answers as before. If the goal or the map changes meanwhile, call [`reset`](Self::reset).
+    /// Any other call begins a new query from the same starts.
     ///
     /// # Errors
-    /// As for `run`.
-    #[track_caller]
+    /// As for [`find`](Self::find).
     pub fn run_for<I: IntoIterator<Item = (S, C)>>(
         &mut self,
         expansions: u64,
@@ -269,15 +232,11 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
         )
     }
 
-    /// Goes on to the next goal as [`run_for`](Self::run_for) does, with closures that can fail. To
-    /// never pause, pass `u64::MAX`.
+    /// Searches as [`run_for`](Self::run_for) does, with closures that can fail. To never pause,
+    /// pass `u64::MAX`.
     ///
-    /// Nothing is lost to an error: the next call asks the same question again. If `estimate`
+    /// Nothing is lost to an error: the next call repeats the call that failed. If `estimate`
     /// failed, it first asks again for the successors that were being estimated.
-    ///
-    /// With a goal test that is always false it settles every state, as
-    /// [`settle_all`](Self::settle_all) does. With one that is always true it returns each in turn,
-    /// as [`by_cost`](Self::by_cost) does.
     ///
     /// ```
     /// use searchspace::costs::{BestFirst, SearchError, Step};
@@ -292,29 +251,33 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
     /// ```
     ///
     /// # Errors
-    /// [`SearchError::Closure`] with a closure's error, or as for [`run`](Self::run).
-    #[track_caller]
+    /// [`SearchError::Closure`] with a closure's error, or as for [`find`](Self::find).
     pub fn try_run_for<I: IntoIterator<Item = (S, C)>, E>(
+        &mut self,
+        expansions: u64,
+        successors: impl FnMut(&S) -> Result<I, E>,
+        estimate: impl FnMut(&S) -> Result<C, E>,
+        is_goal: impl FnMut(&S) -> Result<bool, E>,
+    ) -> Result<Step<S, C>, SearchError<E>> {
+        self.resume_or_start(Job::FindGoal);
+        let step = self.next_goal(expansions, successors, estimate, is_goal)?;
+        if !matches!(step, Step::Paused) {
+            self.unfinished = None;
+        }
+        Ok(step)
+    }
+
+    /// Goes on to the next goal that has not been returned.
+    fn next_goal<I: IntoIterator<Item = (S, C)>, E>(
         &mut self,
         mut expansions: u64,
         mut successors: impl FnMut(&S) -> Result<I, E>,
         mut estimate: impl FnMut(&S) -> Result<C, E>,
         mut is_goal: impl FnMut(&S) -> Result<bool, E>,
     ) -> Result<Step<S, C>, SearchError<E>> {
-        let caller = Location::caller();
-        // Whether all that is known was worked out, or has been reviewed, with these closures.
-        let mut is_reviewed = self.begin_call(caller, &mut estimate, &mut is_goal)?;
         loop {
-            if self.listing.needs_review {
-                self.review(&mut estimate, &mut is_goal)?;
-                is_reviewed = true;
-            }
-            let share =
-                if is_reviewed { expansions } else { expansions.min(self.listing.until_review) };
-            let mut left = share;
             let stop = self.advance(
-                &mut left,
-                Status::Rejected,
+                &mut expansions,
                 #[inline(always)]
                 |state| successors(state),
                 #[inline(always)]
@@ -322,46 +285,25 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
                 #[inline(always)]
                 |state, _| is_goal(state),
             );
-            expansions -= share - left;
-            self.listing.count_expansions(share - left, stop.is_err());
-            let goal = match stop? {
-                Stop::Paused if expansions == 0 => return Ok(self.pause()),
-                Stop::Paused => {
-                    self.listing.needs_review = true;
-                    continue;
+            match stop? {
+                Stop::Paused => return Ok(Step::Paused),
+                Stop::Exhausted => return self.tree.check_exhausted().map(|()| Step::Unreachable),
+                Stop::At(goal) if self.tree.table.value(goal).is_returned => self.close(goal),
+                Stop::At(goal) => {
+                    let (path, cost) = self.tree.path(goal)?;
+                    self.close(goal);
+                    self.tree.table.value_mut(goal).is_returned = true;
+                    return Ok(Step::Found(path, cost));
                 }
-                Stop::At(goal) if self.tree.table.value(goal).goal == Goal::Returned => {
-                    self.close(goal, Status::Settled);
-                    continue;
-                }
-                stop => stop.goal(),
-            };
-            if goal.is_none() {
-                self.doubt_empty_list();
-            }
-            match self.check_moves(&mut expansions, &mut successors)? {
-                Moves::Paused => return Ok(self.pause()),
-                Moves::Changed => {
-                    is_reviewed = self.begin_call(caller, &mut estimate, &mut is_goal)?
-                }
-                Moves::Same if is_reviewed || (goal.is_some() && self.is_listing_long()) => {
-                    self.test_open_states(&mut is_goal)?;
-                    let found = self.answer(goal)?;
-                    return Ok(
-                        found.map_or(Step::Exhausted, |(path, cost)| Step::Found(path, cost))
-                    );
-                }
-                Moves::Same => self.listing.needs_review = true,
             }
         }
     }
 
-    /// Runs the search loop, up to a state that it `stops_at`. The others get the status `passed`.
+    /// Runs the search loop, up to a state that it `stops_at`.
     /// `current` is kept true at every point where a closure can fail.
     fn advance<I: IntoIterator<Item = (S, C)>, E>(
         &mut self,
         expansions: &mut u64,
-        passed: Status,
         mut successors: impl FnMut(&S) -> Result<I, E>,
         mut estimate: impl FnMut(&S) -> Result<C, E>,
         mut stops_at: impl FnMut(&S, C) -> Result<bool, E>,
@@ -380,7 +322,7 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
                 if stops_at(state, self.tree.g(id)).map_err(SearchError::Closure)? {
                     return Ok(Stop::At(id));
                 }
-                self.close(id, passed);
+                self.close(id);
             }
             if let Current::Closed(id) = self.current {
                 if *expansions == 0 {
@@ -394,13 +336,11 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
         }
     }
 
-    /// Settles the state that has left the queue. Returns whether it was not settled before.
+    /// Settles the state that has left the queue.
     #[inline(always)]
-    fn close(&mut self, id: StateId, status: Status) -> bool {
-        let was_open =
-            std::mem::replace(&mut self.tree.table.value_mut(id).status, status) == Status::Open;
-        self.current = if was_open { Current::Closed(id) } else { Current::None };
-        was_open
+    fn close(&mut self, id: StateId) {
+        self.tree.close(id);
+        self.current = Current::Closed(id);
     }
 }
 

@@ -1,7 +1,6 @@
 //! The methods of [`BestFirst`] that are about every state, and not about a goal.
 
-use super::moves::Moves;
-use super::{BestFirst, Stop};
+use super::{BestFirst, Job, Stop};
 use crate::engine::graph::StateId;
 use crate::search::costs::cost::{has_radix_key, valid};
 use crate::search::costs::precise::Precise;
@@ -11,11 +10,12 @@ use crate::search::costs::{Cost, SearchError};
 use std::hash::Hash;
 
 impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
-    /// Lists the states that are not yet [settled](Self::settled), cheapest first, with their
-    /// costs.
+    /// Lists the states that the starts can reach, cheapest first, with their costs.
     ///
     /// A state is expanded only when the one after it is asked for. The iterator ends after an
-    /// error, and can be dropped at any point: the search goes on from there.
+    /// error, and can be dropped at any point. A later call of this method or of
+    /// [`settle_within`](Self::settle_within) goes on from there, so it needs the same moves. If
+    /// they have changed, call [`reset`](Self::reset).
     ///
     /// ```
     /// use searchspace::costs::BestFirst;
@@ -33,24 +33,17 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
             if has_failed {
                 return None;
             }
-            loop {
-                match self.advance_unguided(&mut successors, |_| true).transpose()? {
-                    Ok(id) if !self.close(id, Status::Settled) => {}
-                    Ok(id) => {
-                        return Some(Ok((self.tree.table.state(id).clone(), self.tree.g(id))));
-                    }
-                    Err(error) => {
-                        has_failed = true;
-                        return Some(Err(error));
-                    }
-                }
-            }
+            let next = self.advance_unguided(&mut successors, |_| true).transpose()?;
+            has_failed = next.is_err();
+            Some(next.map(|id| {
+                self.close(id);
+                (self.tree.table.state(id).clone(), self.tree.g(id))
+            }))
         })
     }
 
-    /// Finds the least cost of every state that a start reaches. Read them with
-    /// [`settled`](Self::settled). It reads again the moves of the states that earlier calls have
-    /// found, and starts over if they have changed.
+    /// Finds the least cost of every state that a start reaches. It always starts afresh. Read
+    /// the costs with [`settled`](Self::settled).
     ///
     /// ```
     /// use searchspace::costs::BestFirst;
@@ -64,23 +57,20 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
     /// ```
     ///
     /// # Errors
-    /// As for [`run`](Self::run).
+    /// As for [`find`](Self::find).
     pub fn settle_all<I: IntoIterator<Item = (S, C)>>(
         &mut self,
-        mut successors: impl FnMut(&S) -> I,
+        successors: impl FnMut(&S) -> I,
     ) -> Result<(), SearchError> {
-        self.make_stale();
-        loop {
-            self.advance_unguided(&mut successors, |_| false)?;
-            let successors = &mut |state: &S| Ok(successors(state));
-            if let Moves::Same = self.check_moves(&mut { u64::MAX }, successors)? {
-                return Ok(());
-            }
-        }
+        self.start_over();
+        self.advance_unguided(successors, |_| false).map(drop)
     }
 
-    /// Settles every state that costs at most `bound`, and no other. A later call may raise the
-    /// bound. A sum of floats that passes it only by rounding is within it.
+    /// Settles every state that costs at most `bound`, and no other. A sum of floats that passes
+    /// the bound only by rounding is within it.
+    ///
+    /// A later call may raise the bound. It goes on from the settled states, as
+    /// [`by_cost`](Self::by_cost) does, so it needs the same moves.
     ///
     /// ```
     /// use searchspace::costs::BestFirst;
@@ -92,7 +82,7 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
     /// ```
     ///
     /// # Errors
-    /// As for [`run`](Self::run), and if the bound is negative or NaN.
+    /// As for [`find`](Self::find), and if the bound is negative or NaN.
     pub fn settle_within<I: IntoIterator<Item = (S, C)>>(
         &mut self,
         bound: C,
@@ -101,9 +91,7 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
         let bound = valid(bound)?;
         loop {
             match self.advance_unguided(&mut successors, |g| g > bound) {
-                Ok(Some(id)) if self.is_within_rounding(id, bound) => {
-                    self.close(id, Status::Settled)
-                }
+                Ok(Some(id)) if self.is_within_rounding(id, bound) => self.close(id),
                 // A number that overflows is past any bound.
                 Err(SearchError::Overflow) if has_radix_key::<C>() => return Ok(()),
                 result => return result.map(drop),
@@ -160,10 +148,10 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
         mut successors: impl FnMut(&S) -> I,
         stops_at: impl Fn(C) -> bool,
     ) -> Result<Option<StateId>, SearchError> {
-        self.drop_estimate()?;
+        self.resume_or_start(Job::Settle);
         let successors = |state: &S| Ok(successors(state));
         let stops_at = |_: &S, g| Ok(stops_at(g));
-        match self.advance(&mut { u64::MAX }, Status::Settled, successors, no_estimate, stops_at)? {
+        match self.advance(&mut { u64::MAX }, successors, no_estimate, stops_at)? {
             Stop::At(id) => Ok(Some(id)),
             Stop::Paused | Stop::Exhausted => self.tree.check_exhausted().map(|()| None),
         }
