@@ -9,9 +9,13 @@
 //! Every store numbers its states in the order found, and the open list sees only those numbers, so
 //! the store never shows in an answer.
 
+pub(crate) mod cost;
+mod error;
 mod open_list;
 mod radix_heap;
 
+pub use cost::Cost;
+pub use error::SearchError;
 pub(crate) use open_list::OpenList;
 
 /// Moves are listed first and relaxed later, so that the cache misses of their ends overlap. With no

@@ -1,10 +1,10 @@
 //! The open states in order of f. Ties go to the lower h, which heads for the goal.
 
+use super::Cost;
+use super::cost::has_radix_key;
 use super::radix_heap::{RadixHeap, TIES};
 use crate::engine::graph::StateId;
 use crate::engine::memory::growth::{self, OutOfMemory};
-use crate::search::costs::Cost;
-use crate::search::costs::cost::has_radix_key;
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 

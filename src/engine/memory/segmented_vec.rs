@@ -106,6 +106,14 @@ impl<T> SegmentedVec<T> {
         Some(())
     }
 
+    /// Empties the list, and keeps its memory.
+    pub(crate) fn clear(&mut self) {
+        self.tail_start = 0;
+        self.tail.clear();
+        self.full.iter_mut().for_each(Vec::clear);
+        self.spare.append(&mut self.full);
+    }
+
     /// Empties the list, and returns its items in pieces.
     pub(crate) fn take_segments(&mut self) -> impl Iterator<Item = Vec<T>> + use<T> {
         self.tail_start = 0;
@@ -235,6 +243,17 @@ impl<T> SegmentedVec<T> {
             }
         }
         None
+    }
+}
+
+impl<T: Clone> Clone for SegmentedVec<T> {
+    fn clone(&self) -> Self {
+        let mut copy = Self::new();
+        copy.full.clone_from(&self.full);
+        copy.tail.reserve_exact(self.tail.len());
+        copy.tail.extend_from_slice(&self.tail);
+        copy.tail_start = self.tail_start;
+        copy
     }
 }
 

@@ -70,7 +70,23 @@ pub(super) fn touch(slots: &[AtomicU32]) {
     slots.iter().step_by(1024).for_each(|slot| slot.store(0, Ordering::Relaxed));
 }
 
+impl Clone for IdTable {
+    fn clone(&self) -> Self {
+        let array = Zeroed::<AtomicU32>::new(self.array.len() as u64, &mut Budget::unlimited());
+        let mut array = array.expect("the system has no memory for a copy of the search");
+        for (copy, slot) in array.iter_mut().zip(self.array.iter()) {
+            *copy.get_mut() = slot.load(Ordering::Relaxed);
+        }
+        Self { array, ..*self }
+    }
+}
+
 impl IdTable {
+    /// Empties the table, and keeps its memory.
+    pub(super) fn clear(&mut self) {
+        self.array.fill_with(AtomicU32::default);
+    }
+
     #[inline]
     pub(super) fn new() -> Self {
         Self { hasher: StateHasher::default(), array: Zeroed::default(), capacity: 0 }

@@ -8,11 +8,11 @@
 //! The answer rests on the two closures listing the same moves. That is tested along the path, and
 //! on a sample of the states of each side.
 
-use super::cost::{extended, has_radix_key, is_wall, valid};
 use super::search_tree::path_bytes;
 use super::table::StateTable;
 use super::{Cost, SearchError};
 use crate::engine::best_first::OpenList;
+use crate::engine::best_first::cost::{extended, has_radix_key, is_wall, valid};
 use crate::engine::graph::{NO_PARENT, StateId};
 use crate::engine::impl_debug;
 use crate::engine::memory::growth;

@@ -3,15 +3,15 @@
 //! A* runs until f passes the cost of the first goal, and notes each move that gave its state a way
 //! as cheap as any before. Those that are still so at the end, and lead to a goal, form the graph.
 
-use super::cost::valid;
 use super::precise::Precise;
 use super::search_tree::SearchTree;
 use super::table::StateTable;
 use super::{Cost, SearchError};
+use crate::engine::best_first::cost::has_radix_key;
+use crate::engine::best_first::cost::valid;
 use crate::engine::graph::StateId;
 use crate::engine::impl_debug;
 use crate::engine::memory::growth;
-use crate::search::costs::cost::has_radix_key;
 use std::fmt::Debug;
 use std::hash::Hash;
 

@@ -1,7 +1,7 @@
 //! Real costs as the integers that a `SearchSpace` takes.
 
 use super::SearchError;
-use super::cost::valid;
+use crate::engine::best_first::cost::valid;
 use crate::space::heuristic::DEAD_END;
 
 /// A fixed-point scale, which turns real costs into the `u64` of a

@@ -19,8 +19,6 @@
 mod best_first;
 mod bidirectional;
 mod cheapest_paths;
-pub(crate) mod cost;
-mod error;
 mod fixed_point;
 mod landmarks;
 pub(crate) mod one_call;
@@ -29,11 +27,10 @@ mod search_tree;
 mod table;
 mod yen;
 
+pub use crate::engine::best_first::{Cost, SearchError};
 pub use best_first::{BestFirst, Step};
 pub use bidirectional::{BothEnds, dijkstra_bidirectional};
 pub use cheapest_paths::CheapestPaths;
-pub use cost::Cost;
-pub use error::SearchError;
 pub use fixed_point::FixedPoint;
 pub use landmarks::Landmarks;
 pub use yen::yen;

@@ -5,7 +5,7 @@
 //! of the sum. So the tolerance is a few units in the last place, however long the path.
 
 use super::Cost;
-use super::cost::{Queue, has_radix_key};
+use crate::engine::best_first::cost::{Queue, has_radix_key};
 use std::cmp::Ordering;
 
 /// Returns whether `C` is a tuple with a float, whose rounding could overrule a later part.

@@ -1,8 +1,8 @@
 //! The engine on a [`StateTable`], with costs checked: what the searches from closures share.
 
-use super::cost::{extended, is_wall, valid};
 use super::table::{NodeInfo, StateTable, Status, Unnumbered};
 use super::{Cost, SearchError};
+use crate::engine::best_first::cost::{extended, is_wall, valid};
 use crate::engine::best_first::{BATCH, OpenList};
 use crate::engine::graph::{NO_PARENT, StateId};
 use crate::engine::memory::growth::{self, OutOfMemory};

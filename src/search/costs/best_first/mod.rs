@@ -5,7 +5,7 @@ mod settle;
 
 use crate::engine::graph::StateId;
 use crate::search::costs::search_tree::SearchTree;
-use crate::search::costs::table::{NodeInfo, StateTable, Status};
+use crate::search::costs::table::{NodeInfo, StateTable};
 use crate::search::costs::{Cost, SearchError};
 use smallvec::SmallVec;
 use std::fmt;

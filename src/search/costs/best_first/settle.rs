@@ -1,8 +1,8 @@
 //! The methods of [`BestFirst`] that are about every state, and not about a goal.
 
 use super::{BestFirst, Job, Stop};
+use crate::engine::best_first::cost::{has_radix_key, valid};
 use crate::engine::graph::StateId;
-use crate::search::costs::cost::{has_radix_key, valid};
 use crate::search::costs::precise::Precise;
 use crate::search::costs::search_tree::no_estimate;
 use crate::search::costs::table::Status;

@@ -2,10 +2,10 @@
 
 use super::number::Number;
 use crate::engine::best_first::OpenList;
+use crate::engine::best_first::cost::{is_wall, valid};
 use crate::engine::graph::StateId;
 use crate::engine::memory::growth::{self, OutOfMemory};
 use crate::search::costs::SearchError;
-use crate::search::costs::cost::{is_wall, valid};
 use crate::search::costs::table::StateTable;
 use std::hash::{BuildHasher, Hash, RandomState};
 

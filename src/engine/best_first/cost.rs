@@ -43,8 +43,11 @@ pub trait Cost: Copy + PartialOrd {
 
     /// Not part of the public API.
     #[doc(hidden)]
-    #[allow(private_interfaces, reason = "no other crate can name the type, and so none sets it")]
     const QUEUE: Queue = Queue::Binary;
+
+    /// The least and the greatest value, if the type is one number. Not part of the public API.
+    #[doc(hidden)]
+    const RANGE: Option<(Self, Self)> = None;
 
     /// Returns a number that orders as costs from zero up do. Not part of the public API.
     #[doc(hidden)]
@@ -87,9 +90,9 @@ pub trait Cost: Copy + PartialOrd {
     }
 }
 
-/// The heap that a type of cost goes on. Only the radix heap calls the hidden methods.
+/// The heap that a type of cost goes on. No other crate can name this type, so none can choose.
 #[derive(Clone, Copy)]
-pub(crate) enum Queue {
+pub enum Queue {
     Binary,
     Radix,
 }
@@ -103,8 +106,8 @@ macro_rules! integer_costs {
     ($($integer:ty),*) => {$(
         impl Cost for $integer {
             const ZERO: Self = 0;
-            #[allow(private_interfaces)]
             const QUEUE: Queue = if Self::BITS <= u64::BITS { Queue::Radix } else { Queue::Binary };
+            const RANGE: Option<(Self, Self)> = Some((Self::MIN, Self::MAX));
 
             #[inline]
             fn checked_add(self, other: Self) -> Option<Self> {
@@ -129,8 +132,8 @@ macro_rules! float_costs {
     ($($float:ty),*) => {$(
         impl Cost for $float {
             const ZERO: Self = 0.0;
-            #[allow(private_interfaces)]
             const QUEUE: Queue = Queue::Radix;
+            const RANGE: Option<(Self, Self)> = Some((Self::NEG_INFINITY, Self::INFINITY));
 
             #[inline]
             fn checked_add(self, other: Self) -> Option<Self> {
@@ -180,6 +183,7 @@ float_costs!(f32, f64);
 
 impl Cost for Duration {
     const ZERO: Self = Duration::ZERO;
+    const RANGE: Option<(Self, Self)> = Some((Duration::ZERO, Duration::MAX));
 
     #[inline]
     fn checked_add(self, other: Self) -> Option<Self> {
@@ -226,7 +230,7 @@ tuple_cost!(A 0, B 1, C 2);
 
 /// Passes on a cost or an estimate that a search can use.
 #[inline(always)]
-pub(super) fn valid<C: Cost, E>(cost: C) -> Result<C, SearchError<E>> {
+pub(crate) fn valid<C: Cost, E>(cost: C) -> Result<C, SearchError<E>> {
     // A tuple can be above zero and yet hold a NaN, which only a comparison with itself finds.
     let is_number = || cost.partial_cmp(&cost).is_some();
     if cost >= C::ZERO && (has_radix_key::<C>() || is_number()) {
@@ -236,13 +240,13 @@ pub(super) fn valid<C: Cost, E>(cost: C) -> Result<C, SearchError<E>> {
 }
 
 /// Returns whether a move's cost, or a part of it, is infinite. That counts as no move.
-pub(super) fn is_wall<C: Cost>(step: C) -> bool {
+pub(crate) fn is_wall<C: Cost>(step: C) -> bool {
     C::ZERO.checked_add(step).is_none()
 }
 
 /// Adds a move to the cost `g` of a path. `None` if the sum is above every cost of its type.
 #[inline(always)]
-pub(super) fn extended<C: Cost, E>(g: C, step: C) -> Result<Option<C>, SearchError<E>> {
+pub(crate) fn extended<C: Cost, E>(g: C, step: C) -> Result<Option<C>, SearchError<E>> {
     let sum = g.checked_add(valid(step)?);
     match sum {
         _ if has_radix_key::<C>() => Ok(sum),

@@ -7,7 +7,7 @@ use std::fmt;
 /// The error of a search from closures. That there is no path is an answer, and not an error.
 ///
 /// `E` is the error of closures that can fail: see
-/// [`BestFirst::try_run_for`](super::BestFirst::try_run_for).
+/// [`BestFirst::try_run_for`](crate::costs::BestFirst::try_run_for).
 ///
 /// ```
 /// use searchspace::{costs::SearchError, dijkstra};
@@ -48,7 +48,7 @@ impl<E> From<OutOfMemory> for SearchError<E> {
 impl OutOfMemory {
     /// Panics, for a function that has no error to return.
     #[cold]
-    pub(super) fn panic(self) -> ! {
+    pub(crate) fn panic(self) -> ! {
         panic!("{}", <SearchError>::Memory)
     }
 }
