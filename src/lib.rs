@@ -110,7 +110,7 @@ pub use space::check::{Fault, SpaceCheck};
 pub use space::closures::{FnSpace, from_emit_fn, from_fn, from_moves_fn, from_weighted_fn};
 pub use space::path::Path;
 pub use space::reachable::reachable;
-pub use space::{Predecessors, Ranking, SearchSpace};
+pub use space::{Dominance, Predecessors, Ranking, SearchSpace};
 
 pub mod heuristic {
     //! Heuristics: estimates of the cost to the goal, which guide `AStar`, `IdaStar`, `Beam` and `Ray`.

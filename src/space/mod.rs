@@ -2,6 +2,7 @@
 
 pub(crate) mod check;
 pub(crate) mod closures;
+mod dominance;
 pub(crate) mod heuristic;
 pub(crate) mod path;
 pub(crate) mod promises;
@@ -13,6 +14,7 @@ pub(crate) mod serialize;
 pub(crate) mod symmetry;
 mod unpacked;
 
+pub use dominance::Dominance;
 pub use ranking::Ranking;
 pub(crate) use ranking::{BROKEN_RANKING, Unranked, checked_rank, covered_rank, expect_round_trip};
 pub(crate) use reversed::Reversed;
@@ -39,6 +41,7 @@ use std::sync::atomic::Ordering::Relaxed;
 ///   [`rules_out`](Self::rules_out) state facts that let a search prove more, or stop sooner.
 /// - [`ranking`](Self::ranking) numbers the states, so that arrays can replace hash tables.
 /// - [`canonical_form`](Self::canonical_form) merges symmetric states.
+/// - [`dominance`](Self::dominance) drops a state when one that is at least as good is known.
 /// - [`heap_bytes`](Self::heap_bytes) makes the memory limit exact.
 /// - [`successors_where`](Self::successors_where) and [`may_follow`](Self::may_follow) prune moves
 ///   in depth-first searches.
@@ -144,6 +147,37 @@ pub trait SearchSpace {
     #[doc(alias = "symmetry", alias = "representative")]
     fn canonical_form(&self) -> Option<impl Fn(&Self::State) -> Self::State> {
         symmetry::no_canonical_form()
+    }
+
+    /// Returns a rule by which one state makes another needless, such as a pair of closures
+    /// `(key, is_as_good)`. [`Dominance`] says what the rule promises.
+    ///
+    /// [`Dijkstra`](crate::Dijkstra), [`AStar`](crate::AStar), the beams and
+    /// [`Solver`](crate::Solver) use it, and prove what they would without it. It is called often and
+    /// on every thread, so it must be cheap.
+    ///
+    /// ```
+    /// use searchspace::{Dominance, SearchSpace};
+    ///
+    /// /// A state is a place and the fuel that is left. A leap takes fuel.
+    /// struct Road;
+    ///
+    /// impl SearchSpace for Road {
+    ///     type State = (u32, u8);
+    ///     type Move = ();
+    ///     fn successors(&self, &(place, fuel): &(u32, u8), mut emit: impl FnMut((), (u32, u8))) {
+    ///         emit((), (place + 1, fuel));
+    ///         if fuel > 0 {
+    ///             emit((), (place + 3, fuel - 1));
+    ///         }
+    ///     }
+    ///     fn dominance(&self) -> Option<impl Dominance<(u32, u8)>> {
+    ///         Some((|car: &(u32, u8)| car.0, |a: &(u32, u8), b: &(u32, u8)| a.1 >= b.1))
+    ///     }
+    /// }
+    /// ```
+    fn dominance(&self) -> Option<impl Dominance<Self::State>> {
+        None::<dominance::NoDominance>
     }
 
     /// Whether `goal` is known, without a search, to be out of reach from `start`.
@@ -331,6 +365,9 @@ impl<S: SearchSpace + ?Sized> SearchSpace for &S {
     }
     fn canonical_form(&self) -> Option<impl Fn(&S::State) -> S::State> {
         (**self).canonical_form()
+    }
+    fn dominance(&self) -> Option<impl Dominance<S::State>> {
+        (**self).dominance()
     }
     fn rules_out(&self, start: &S::State, goal: &S::State) -> bool {
         (**self).rules_out(start, goal)

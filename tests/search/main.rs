@@ -27,6 +27,7 @@ mod cost_limits;
 mod deepening;
 #[cfg(feature = "puzzles")]
 mod depth_limits;
+mod dominance_check;
 #[cfg(feature = "puzzles")]
 mod figures;
 mod graphs;

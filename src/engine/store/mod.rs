@@ -17,6 +17,7 @@ mod state_list;
 #[cfg(test)]
 mod tests;
 mod threaded;
+mod undominated;
 
 pub(crate) use bloom::BloomFilter;
 pub(crate) use free_slots::FreeSlots;
@@ -25,6 +26,7 @@ pub(crate) use node_table::{NodeStatus, NodeTable, SearchNode, Unaligned};
 pub(crate) use rank_index::{Lookup, RankIndex};
 pub(crate) use registry::StateRegistry;
 pub(crate) use state_list::StateList;
+pub(crate) use undominated::{Stored, Undominated};
 
 use crate::engine::graph::StateId;
 

@@ -1,5 +1,6 @@
 //! A test kit for users' own spaces.
 
+mod dominance;
 mod hooks;
 
 use crate::engine::impl_debug;
@@ -17,14 +18,15 @@ use std::fmt::{self, Debug};
 const SOURCES: usize = 16;
 
 type Neighbours<S> = Vec<(<S as SearchSpace>::Move, <S as SearchSpace>::State)>;
+type GoalTest<'a, State> = Box<dyn Fn(&State) -> bool + 'a>;
 type ListNeighbours<S> = fn(&S, &<S as SearchSpace>::State) -> Neighbours<S>;
 
 /// A test that a space keeps the contracts of its traits, on the states nearest to some starts.
 ///
 /// It checks that `successors` repeats itself, that ranks are in range and round-trip, and that
 /// `rules_out`, `is_reversible`, `has_unit_costs`, `canonical_form`, `successors_where` and
-/// `may_follow` are right; on request, also predecessors and a heuristic with its hooks. It covers
-/// only those states, and tests `rules_out` and `may_follow` from a few of them.
+/// `may_follow` are right; on request, also predecessors, dominance, and a heuristic with its hooks.
+/// It covers only those states, and tests `rules_out` and `may_follow` from a few of them.
 ///
 /// ```
 /// use searchspace::{SpaceCheck, from_fn};
@@ -39,6 +41,8 @@ pub struct SpaceCheck<'a, S: SearchSpace> {
     max_states: usize,
     predecessors: Option<ListNeighbours<S>>,
     heuristics: Vec<(&'a dyn Heuristic<S>, Vec<S::State>)>,
+    /// The goal test against which the dominance rule is checked.
+    dominance: Option<GoalTest<'a, S::State>>,
 }
 
 /// A broken contract that a [`SpaceCheck`] has found. It displays the method at fault and the
@@ -94,6 +98,7 @@ impl<'a, S: SearchSpace<State: Debug, Move: Debug + PartialEq>> SpaceCheck<'a, S
             max_states: 10_000,
             predecessors: None,
             heuristics: Vec::new(),
+            dominance: None,
         }
     }
 
@@ -129,6 +134,14 @@ impl<'a, S: SearchSpace<State: Debug, Move: Debug + PartialEq>> SpaceCheck<'a, S
     ) -> Self {
         self.heuristics.push((heuristic, goals.into_iter().collect()));
         self
+    }
+
+    /// Checks also that the space's [`Dominance`](crate::Dominance) rule keeps its promise for the
+    /// goals that pass `is_goal`. It is a fault if no goal is among the states explored, so use a
+    /// small instance.
+    #[must_use]
+    pub fn dominance(self, is_goal: impl Fn(&S::State) -> bool + 'a) -> Self {
+        Self { dominance: Some(Box::new(is_goal)), ..self }
     }
 
     /// Runs the checks.
@@ -187,6 +200,11 @@ impl<'a, S: SearchSpace<State: Debug, Move: Debug + PartialEq>> SpaceCheck<'a, S
                 );
             }
             hooks::check_move_rules(self.space, &states, &moves, from)?;
+        }
+        if let Some(is_goal) = &self.dominance {
+            let starts = self.starts.iter().filter_map(|start| numbers.get(start).copied());
+            let starts = Vec::from_iter(starts);
+            dominance::check_dominance(self.space, &states, &moves, &starts, is_goal)?;
         }
         for (heuristic, goals) in &self.heuristics {
             let class = |state| canonical(self.space, state).clone();

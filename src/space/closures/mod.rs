@@ -7,9 +7,11 @@ pub(crate) use forms::for_each_state;
 
 use crate::engine::impl_debug;
 use crate::space::{AnyLabels, TestCredit};
-use crate::{Predecessors, Ranking, SearchSpace};
+use crate::{Dominance, Predecessors, Ranking, SearchSpace};
 use forms::{CostHint, Emitted, Form, Labelled, MoveCost, MoveTuple, Returned, Weighted};
-use options::{HeapBytes, MaybeCanonical, MaybePredecessors, MaybeRanking, RankedBy};
+use options::{
+    HeapBytes, MaybeCanonical, MaybeDominance, MaybePredecessors, MaybeRanking, RankedBy,
+};
 use std::hash::Hash;
 use std::marker::PhantomData;
 
@@ -33,12 +35,13 @@ use std::marker::PhantomData;
 /// let report = Bidirectional::new().search(&Problem::new(&line, -2, 3));
 /// assert_eq!(report.path().unwrap().len(), 5);
 /// ```
-pub struct FnSpace<State, Move, F, P = (), R = (), H = (), K = Returned, C = ()> {
+pub struct FnSpace<State, Move, F, P = (), R = (), H = (), K = Returned, C = (), D = ()> {
     successors: F,
     predecessors: P,
     ranking: R,
     heap_bytes: H,
     canonical: C,
+    dominance: D,
     reversible: bool,
     credit: TestCredit,
     marker: Marker<State, Move, K>,
@@ -149,6 +152,7 @@ impl<State, Move, F, K> Bare<State, Move, F, K> {
             ranking: (),
             heap_bytes: (),
             canonical: (),
+            dominance: (),
             reversible: false,
             credit: TestCredit::new(),
             marker: PhantomData,
@@ -156,14 +160,14 @@ impl<State, Move, F, K> Bare<State, Move, F, K> {
     }
 }
 
-impl<State, Move, F, R, H, Items, C> FnSpace<State, Move, F, (), R, H, Returned<Items>, C> {
+impl<State, Move, F, R, H, Items, C, D> FnSpace<State, Move, F, (), R, H, Returned<Items>, C, D> {
     /// Adds a closure that returns a state's predecessors, in the form that its successors have.
     /// A label or a cost is that of the forward move, from the predecessor to the state.
     #[must_use]
     pub fn with_predecessors<I, P>(
         self,
         predecessors: P,
-    ) -> FnSpace<State, Move, F, P, R, H, Returned<Items>, C>
+    ) -> FnSpace<State, Move, F, P, R, H, Returned<Items>, C, D>
     where
         P: Fn(&State) -> I,
     {
@@ -171,14 +175,16 @@ impl<State, Move, F, R, H, Items, C> FnSpace<State, Move, F, (), R, H, Returned<
     }
 }
 
-impl<State, Move, F, R, H, T, Hint, C> FnSpace<State, Move, F, (), R, H, Emitted<T, Hint>, C> {
+impl<State, Move, F, R, H, T, Hint, C, D>
+    FnSpace<State, Move, F, (), R, H, Emitted<T, Hint>, C, D>
+{
     /// Adds a closure that emits a state's predecessors, in the form that its successors have.
     /// A label or a cost is that of the forward move, from the predecessor to the state.
     #[must_use]
     pub fn with_predecessors<P>(
         self,
         predecessors: P,
-    ) -> FnSpace<State, Move, F, P, R, H, Emitted<T, Hint>, C>
+    ) -> FnSpace<State, Move, F, P, R, H, Emitted<T, Hint>, C, D>
     where
         P: Fn(&State, &mut dyn FnMut(T)),
     {
@@ -186,13 +192,13 @@ impl<State, Move, F, R, H, T, Hint, C> FnSpace<State, Move, F, (), R, H, Emitted
     }
 }
 
-impl<State, Move, F, R, H, K, C> FnSpace<State, Move, F, (), R, H, K, C> {
+impl<State, Move, F, R, H, K, C, D> FnSpace<State, Move, F, (), R, H, K, C, D> {
     /// Declares that every move can be made backwards at the same cost, so that the successors
     /// also serve as predecessors. A search or table that meets a one-way move panics, and says so.
     ///
     /// The move back may have another label. A path always has the labels of its own direction.
     #[must_use]
-    pub fn undirected(self) -> FnSpace<State, Move, F, F, R, H, K, C>
+    pub fn undirected(self) -> FnSpace<State, Move, F, F, R, H, K, C, D>
     where
         F: Clone,
     {
@@ -204,8 +210,8 @@ impl<State, Move, F, R, H, K, C> FnSpace<State, Move, F, (), R, H, K, C> {
         self,
         predecessors: P,
         reversible: bool,
-    ) -> FnSpace<State, Move, F, P, R, H, K, C> {
-        let Self { successors, ranking, heap_bytes, canonical, marker, .. } = self;
+    ) -> FnSpace<State, Move, F, P, R, H, K, C, D> {
+        let Self { successors, ranking, heap_bytes, canonical, dominance, marker, .. } = self;
         let credit = TestCredit::new();
         FnSpace {
             successors,
@@ -213,6 +219,7 @@ impl<State, Move, F, R, H, K, C> FnSpace<State, Move, F, (), R, H, K, C> {
             ranking,
             heap_bytes,
             canonical,
+            dominance,
             reversible,
             credit,
             marker,
@@ -220,7 +227,7 @@ impl<State, Move, F, R, H, K, C> FnSpace<State, Move, F, (), R, H, K, C> {
     }
 }
 
-impl<State, Move, F, P, R, K, C> FnSpace<State, Move, F, P, R, (), K, C> {
+impl<State, Move, F, P, R, K, C, D> FnSpace<State, Move, F, P, R, (), K, C, D> {
     /// Declares how many bytes a state owns on the heap, in place of the
     /// [estimate](SearchSpace::heap_bytes) that the memory limit would otherwise count.
     ///
@@ -231,12 +238,20 @@ impl<State, Move, F, P, R, K, C> FnSpace<State, Move, F, P, R, (), K, C> {
     /// assert_eq!(words.heap_bytes(&String::with_capacity(100)), 100);
     /// ```
     #[must_use]
-    pub fn with_heap_bytes<H>(self, heap_bytes: H) -> FnSpace<State, Move, F, P, R, H, K, C>
+    pub fn with_heap_bytes<H>(self, heap_bytes: H) -> FnSpace<State, Move, F, P, R, H, K, C, D>
     where
         H: Fn(&State) -> usize,
     {
         let Self {
-            successors, predecessors, ranking, reversible, credit, canonical, marker, ..
+            successors,
+            predecessors,
+            ranking,
+            reversible,
+            credit,
+            canonical,
+            dominance,
+            marker,
+            ..
         } = self;
         FnSpace {
             successors,
@@ -244,6 +259,7 @@ impl<State, Move, F, P, R, K, C> FnSpace<State, Move, F, P, R, (), K, C> {
             ranking,
             heap_bytes,
             canonical,
+            dominance,
             reversible,
             credit,
             marker,
@@ -251,7 +267,7 @@ impl<State, Move, F, P, R, K, C> FnSpace<State, Move, F, P, R, (), K, C> {
     }
 }
 
-impl<State, Move, F, P, H, K, C> FnSpace<State, Move, F, P, (), H, K, C> {
+impl<State, Move, F, P, H, K, C, D> FnSpace<State, Move, F, P, (), H, K, C, D> {
     /// Numbers the states below `count`, so that searches and sweeps can keep them in arrays.
     /// `unrank` undoes `rank`, and both must keep the promises of a [`Ranking`].
     ///
@@ -270,12 +286,21 @@ impl<State, Move, F, P, H, K, C> FnSpace<State, Move, F, P, (), H, K, C> {
         count: u64,
         rank: Rank,
         unrank: Unrank,
-    ) -> FnSpace<State, Move, F, P, RankedBy<Rank, Unrank>, H, K, C>
+    ) -> FnSpace<State, Move, F, P, RankedBy<Rank, Unrank>, H, K, C, D>
     where
         Rank: Fn(&State) -> u64,
         Unrank: Fn(u64) -> State,
     {
-        let Self { successors, predecessors, heap_bytes, reversible, canonical, marker, .. } = self;
+        let Self {
+            successors,
+            predecessors,
+            heap_bytes,
+            reversible,
+            canonical,
+            dominance,
+            marker,
+            ..
+        } = self;
         let (ranking, credit) = ((count, rank, unrank), TestCredit::new());
         FnSpace {
             successors,
@@ -283,6 +308,7 @@ impl<State, Move, F, P, H, K, C> FnSpace<State, Move, F, P, (), H, K, C> {
             ranking,
             heap_bytes,
             canonical,
+            dominance,
             reversible,
             credit,
             marker,
@@ -290,7 +316,7 @@ impl<State, Move, F, P, H, K, C> FnSpace<State, Move, F, P, (), H, K, C> {
     }
 }
 
-impl<State, Move, F, P, R, H, K> FnSpace<State, Move, F, P, R, H, K> {
+impl<State, Move, F, P, R, H, K, D> FnSpace<State, Move, F, P, R, H, K, (), D> {
     /// Merges symmetric states. `canonical` maps all those that are symmetric to each other to the
     /// same one of them: see [`SearchSpace::canonical_form`].
     ///
@@ -304,11 +330,20 @@ impl<State, Move, F, P, R, H, K> FnSpace<State, Move, F, P, R, H, K> {
     /// ```
     #[must_use]
     #[doc(alias = "symmetry")]
-    pub fn with_canonical_form<C>(self, canonical: C) -> FnSpace<State, Move, F, P, R, H, K, C>
+    pub fn with_canonical_form<C>(self, canonical: C) -> FnSpace<State, Move, F, P, R, H, K, C, D>
     where
         C: Fn(&State) -> State,
     {
-        let Self { successors, predecessors, ranking, heap_bytes, reversible, marker, .. } = self;
+        let Self {
+            successors,
+            predecessors,
+            ranking,
+            heap_bytes,
+            reversible,
+            dominance,
+            marker,
+            ..
+        } = self;
         let credit = TestCredit::new();
         FnSpace {
             successors,
@@ -316,6 +351,7 @@ impl<State, Move, F, P, R, H, K> FnSpace<State, Move, F, P, R, H, K> {
             ranking,
             heap_bytes,
             canonical,
+            dominance,
             reversible,
             credit,
             marker,
@@ -323,7 +359,46 @@ impl<State, Move, F, P, R, H, K> FnSpace<State, Move, F, P, R, H, K> {
     }
 }
 
-impl<State, Move, F, P, R, H, K, C> SearchSpace for FnSpace<State, Move, F, P, R, H, K, C>
+impl<State, Move, F, P, R, H, K, C> FnSpace<State, Move, F, P, R, H, K, C> {
+    /// Lets a search drop a state `b` once it has reached, at no greater cost, a state `a` with the
+    /// same `key` for which `is_as_good(a, b)`. [`Dominance`] says what that promises.
+    ///
+    /// ```
+    /// use searchspace::{Dijkstra, Problem, Searcher, from_weighted_fn};
+    ///
+    /// // A state is a stop and the time. The slow road is free. At one stop, earlier is better.
+    /// let roads = from_weighted_fn(|&(stop, time): &(u32, u32)| {
+    ///     [((stop + 1, time + 1), 5), ((stop + 1, time + 4), 0)].into_iter().filter(|road| road.0.1 <= 20)
+    /// });
+    /// let roads = roads.with_dominance(|&(stop, _)| stop, |a, b| a.1 <= b.1);
+    /// let report = Dijkstra::new().search(&Problem::until(&roads, [(0, 0)], |&(stop, _)| stop == 8));
+    /// assert_eq!(report.path().unwrap().cost(), Some(20));
+    /// ```
+    #[must_use]
+    pub fn with_dominance<Key: Eq + Hash, KeyOf, AsGood>(
+        self,
+        key: KeyOf,
+        is_as_good: AsGood,
+    ) -> FnSpace<State, Move, F, P, R, H, K, C, (KeyOf, AsGood)>
+    where
+        KeyOf: Fn(&State) -> Key,
+        AsGood: Fn(&State, &State) -> bool,
+    {
+        FnSpace {
+            successors: self.successors,
+            predecessors: self.predecessors,
+            ranking: self.ranking,
+            heap_bytes: self.heap_bytes,
+            canonical: self.canonical,
+            dominance: (key, is_as_good),
+            reversible: self.reversible,
+            credit: self.credit,
+            marker: self.marker,
+        }
+    }
+}
+
+impl<State, Move, F, P, R, H, K, C, D> SearchSpace for FnSpace<State, Move, F, P, R, H, K, C, D>
 where
     State: Clone + Eq + Hash,
     Move: Clone,
@@ -332,6 +407,7 @@ where
     H: HeapBytes<State>,
     K: Form<State, Move, F>,
     C: MaybeCanonical<State>,
+    D: MaybeDominance<State>,
 {
     type State = State;
     type Move = Move;
@@ -358,6 +434,10 @@ where
         self.canonical.form()
     }
     #[inline]
+    fn dominance(&self) -> Option<impl Dominance<State>> {
+        self.dominance.rule()
+    }
+    #[inline]
     fn heap_bytes(&self, state: &State) -> usize {
         self.heap_bytes.of(state)
     }
@@ -371,7 +451,7 @@ where
 }
 
 #[diagnostic::do_not_recommend]
-impl<State, Move, F, P, R, H, K, C> Predecessors for FnSpace<State, Move, F, P, R, H, K, C>
+impl<State, Move, F, P, R, H, K, C, D> Predecessors for FnSpace<State, Move, F, P, R, H, K, C, D>
 where
     Self: SearchSpace<State = State, Move = Move>,
     State: Clone + Eq,
@@ -404,8 +484,8 @@ where
     }
 }
 
-impl<State, Move, F: Clone, P: Clone, R: Clone, H: Clone, K, C: Clone> Clone
-    for FnSpace<State, Move, F, P, R, H, K, C>
+impl<State, Move, F: Clone, P: Clone, R: Clone, H: Clone, K, C: Clone, D: Clone> Clone
+    for FnSpace<State, Move, F, P, R, H, K, C, D>
 {
     fn clone(&self) -> Self {
         Self {
@@ -414,10 +494,11 @@ impl<State, Move, F: Clone, P: Clone, R: Clone, H: Clone, K, C: Clone> Clone
             ranking: self.ranking.clone(),
             heap_bytes: self.heap_bytes.clone(),
             canonical: self.canonical.clone(),
+            dominance: self.dominance.clone(),
             credit: TestCredit::new(),
             ..*self
         }
     }
 }
 
-impl_debug!([State, Move, F, P, R, H, K, C] FnSpace<State, Move, F, P, R, H, K, C>: reversible);
+impl_debug!([State, Move, F, P, R, H, K, C, D] FnSpace<State, Move, F, P, R, H, K, C, D>: reversible);

@@ -1,10 +1,11 @@
 //! The optional closures of a space. Each is `()` until its `with_` method sets it.
 
 use super::forms::{Emitted, Form, Returned};
-use crate::Ranking;
 use crate::engine::memory::heap;
 use crate::space::Unranked;
+use crate::space::dominance::NoDominance;
 use crate::space::symmetry::no_canonical_form;
+use crate::{Dominance, Ranking};
 use std::hash::Hash;
 
 /// Measures a state's heap memory: by an estimate, or by the closure of `with_heap_bytes`.
@@ -41,6 +42,28 @@ impl<State> MaybeCanonical<State> for () {
 impl<State, C: Fn(&State) -> State> MaybeCanonical<State> for C {
     #[inline]
     fn form(&self) -> Option<impl Fn(&State) -> State> {
+        Some(self)
+    }
+}
+
+/// No dominance rule, or the closures of `with_dominance`.
+pub trait MaybeDominance<State> {
+    fn rule(&self) -> Option<impl Dominance<State>>;
+}
+
+impl<State> MaybeDominance<State> for () {
+    #[inline]
+    fn rule(&self) -> Option<impl Dominance<State>> {
+        None::<NoDominance>
+    }
+}
+
+impl<State, K, G> MaybeDominance<State> for (K, G)
+where
+    Self: Dominance<State>,
+{
+    #[inline]
+    fn rule(&self) -> Option<impl Dominance<State>> {
         Some(self)
     }
 }
