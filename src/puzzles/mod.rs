@@ -5,6 +5,7 @@ pub(crate) mod census;
 pub(crate) mod group;
 mod perestanovka;
 mod permutation;
+mod piece_rows;
 #[cfg(feature = "serde")]
 mod serialize;
 mod sliding;

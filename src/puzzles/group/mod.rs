@@ -8,16 +8,21 @@
 
 mod chain;
 mod giants;
+mod orbits;
 mod perm;
 mod pieces;
+pub(crate) mod points;
 mod random;
 #[cfg_attr(not(feature = "twisty"), allow(dead_code, reason = "only twisty puzzles take powers"))]
 mod transformation;
 
-pub(crate) use perm::Perm;
+pub(crate) use orbits::{Orbits, component_indexes, components};
+pub(crate) use perm::{Perm, places_of};
 pub(crate) use pieces::{Piece, PieceModel, PieceOrbit, PieceSource};
 pub(crate) use random::RandomElements;
-pub(crate) use transformation::{Transformation, add_twists, closure, components, gcd, lcm};
+pub(crate) use transformation::{
+    Transformation, add_twists, closure, cycle_order, gcd, lcm, negated_twist,
+};
 
 use crate::Limit;
 use crate::engine::budget::Budget;
@@ -65,10 +70,7 @@ impl Group {
     ) -> Result<Self, Limit> {
         let len = moduli.len();
         let components = components(len, generators);
-        let mut component_of = vec![0; len];
-        for (slots, index) in components.iter().zip(0..) {
-            slots.iter().for_each(|&slot| component_of[slot] = index);
-        }
+        let component_of = component_indexes(&components);
         let is_twisted = |&slot: &usize| generators.iter().any(|step| step.twists[slot] != 0);
         let is_twisted: Vec<_> =
             components.iter().map(|slots| slots.iter().any(is_twisted)).collect();

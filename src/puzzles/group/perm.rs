@@ -1,6 +1,6 @@
 //! A permutation of up to 256 places.
 
-use crate::rank::scalar;
+use crate::rank::{MAX_SIGNS, scalar};
 use std::ops::Deref;
 
 /// A one-to-one map of `0..len` onto itself: `i` goes to `self[i]`.
@@ -37,4 +37,11 @@ impl Deref for Perm {
     fn deref(&self) -> &[u8] {
         &self.0
     }
+}
+
+/// Returns the place of each sign in a row of distinct signs. A sign that the row lacks gets 0.
+pub(crate) fn places_of(row: &[u8]) -> [u8; MAX_SIGNS] {
+    let mut places = [0; MAX_SIGNS];
+    row.iter().enumerate().for_each(|(place, &sign)| places[usize::from(sign)] = place as u8);
+    places
 }

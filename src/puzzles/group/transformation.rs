@@ -21,6 +21,18 @@ pub(crate) fn add_twists(a: u8, b: u8, modulus: u8) -> u8 {
     sum.min(sum.wrapping_sub(modulus))
 }
 
+/// Returns the twist that undoes `twist`.
+#[inline]
+pub(crate) fn negated_twist(twist: u8, modulus: u8) -> u8 {
+    if twist == 0 { 0 } else { modulus - twist }
+}
+
+/// Returns the order of a cycle of `len` slots whose twists add up to `twist`.
+pub(crate) fn cycle_order(len: usize, twist: u64, modulus: u8) -> u64 {
+    let rounds = if twist == 0 { 1 } else { u64::from(modulus) / gcd(modulus.into(), twist) };
+    len as u64 * rounds
+}
+
 pub(crate) fn gcd(mut a: u64, mut b: u64) -> u64 {
     while b != 0 {
         (a, b) = (b, a % b);
@@ -84,7 +96,7 @@ impl Transformation {
         let mut inverse = self.clone();
         for (slot, (&twist, &modulus)) in self.twists.iter().zip(moduli).enumerate() {
             inverse.sources[self.source(slot)] = slot as u16;
-            inverse.twists[self.source(slot)] = if twist == 0 { 0 } else { modulus - twist };
+            inverse.twists[self.source(slot)] = negated_twist(twist, modulus);
         }
         inverse
     }
@@ -155,9 +167,11 @@ impl Transformation {
                 slot = self.source(slot);
                 len += 1;
             }
-            let modulus = u64::from(moduli[first]);
-            let rounds = modulus / gcd(modulus, twist.into());
-            (len > 0).then_some(Cycle { first, len, order: len as u64 * rounds })
+            (len > 0).then(|| Cycle {
+                first,
+                len,
+                order: cycle_order(len, twist.into(), moduli[first]),
+            })
         })
     }
 }
@@ -202,25 +216,4 @@ pub(crate) fn closure(
         }
     }
     Some(group)
-}
-
-/// Returns the sets of slots among which `generators` move pieces, each in rising order.
-pub(crate) fn components(len: usize, generators: &[Transformation]) -> Vec<Vec<usize>> {
-    let mut is_seen = vec![false; len];
-    let mut components = Vec::new();
-    for first in 0..len {
-        let mut component = Vec::new();
-        let mut stack = vec![first];
-        while let Some(slot) = stack.pop() {
-            if !std::mem::replace(&mut is_seen[slot], true) {
-                component.push(slot);
-                stack.extend(generators.iter().map(|generator| generator.source(slot)));
-            }
-        }
-        if !component.is_empty() {
-            component.sort_unstable();
-            components.push(component);
-        }
-    }
-    components
 }

@@ -2,7 +2,6 @@
 
 use super::construction::Construction;
 use super::deepening::Deepening;
-use super::outward::Outward;
 use super::{Rule, pairing};
 use crate::engine::budget::{Budget, HasBudget};
 use crate::engine::graph::{PuzzleAnswer, PuzzleMethod, PuzzleTask, Route};
@@ -18,8 +17,8 @@ const ROUND_MOVES: usize = 1 << 17;
 const SPARE_MOVES: usize = 3;
 const LEAST_ROUNDS: usize = 2;
 const MOST_ROUNDS: usize = 48;
-/// A beam takes longer than so many rounds.
-const ROUNDS_A_BEAM: usize = 8;
+/// The rounds of openings in the first turn of `improve`. Each later turn has twice as many.
+const FIRST_IMPROVING_ROUNDS: u64 = 8;
 /// Covers the linked rows and their paths.
 const CONSTRUCTION_BYTES: usize = 32 << 10;
 
@@ -77,8 +76,7 @@ impl PuzzleMethod for Any {
             return Ok(PuzzleAnswer::Unreachable);
         }
         let sides = [false, true].map(|it| Construction::new(rule, start, target, it, &mut best));
-        let outward = Outward::new(rule, start, target);
-        let mut bounds = Bounds { sides, outward, exact, best, least: 1 };
+        let mut bounds = Bounds { sides, exact, best, least: 1 };
         // There is a path now, so a limit only ends the search for a shorter one.
         if bounds.narrow(rule, start, target, budget).is_ok() && !task.improve.is_zero() {
             let _ = budget.within_time(task.improve, |budget| bounds.improve(budget));
@@ -96,7 +94,6 @@ impl PuzzleMethod for Any {
 struct Bounds {
     /// Sending the signs to the end, and to the front. A pair is seldom hard for both.
     sides: [Construction; 2],
-    outward: Outward,
     exact: Deepening,
     best: Vec<u32>,
     least: usize,
@@ -125,9 +122,6 @@ impl Bounds {
             {
                 self.best = moves;
             }
-            if round % ROUNDS_A_BEAM == LEAST_ROUNDS && self.best.len() > enough {
-                self.try_beam(budget)?;
-            }
             let is_gaining = std::mem::replace(&mut before, self.best.len()) > self.best.len() + 2;
             if self.is_shortest() || (round >= LEAST_ROUNDS && before <= enough && !is_gaining) {
                 break;
@@ -139,13 +133,10 @@ impl Bounds {
 
     /// Shares the time between the openings, the beams and the proof.
     fn improve(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
-        let mut rounds = 1;
+        let mut rounds = FIRST_IMPROVING_ROUNDS;
         while !self.is_shortest() {
-            for _ in 0..rounds {
-                self.try_beam(budget)?;
-                (0..ROUNDS_A_BEAM).try_for_each(|_| self.try_openings(budget))?;
-            }
-            self.deepen(rounds * (ROUNDS_A_BEAM * ROUND_MOVES) as u64, budget)?;
+            (0..rounds).try_for_each(|_| self.try_openings(budget))?;
+            self.deepen(rounds * ROUND_MOVES as u64, budget)?;
             rounds *= 2;
         }
         Ok(())
@@ -154,14 +145,6 @@ impl Bounds {
     fn try_openings(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
         let best = &mut self.best;
         self.sides.iter_mut().try_for_each(|side| side.try_openings(ROUND_MOVES / 2, best, budget))
-    }
-
-    fn try_beam(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
-        match budget.scope(|budget| self.outward.search(&mut self.best, budget)) {
-            // The openings need no more memory, and go on.
-            Err(Limit::Memory) => Ok(()),
-            ended => ended,
-        }
     }
 
     /// Raises the least length, for up to so many `expansions`.

@@ -5,7 +5,6 @@ mod construction;
 mod deepening;
 mod linked;
 mod methods;
-mod outward;
 mod pairing;
 mod rule;
 
@@ -16,6 +15,7 @@ use super::permutation::Signs;
 use super::{PermutationPuzzle, Row};
 use crate::engine::graph::{Bytes, Codec, Encoding, PackedMoves, PuzzleMethod, PuzzleMethodKind};
 use crate::engine::random::Random;
+use crate::puzzles::group::places_of;
 use crate::puzzles::solve::pruning;
 use crate::rank::surplus_sign;
 use crate::{Error, Predecessors, Ranking, SearchSpace};
@@ -128,8 +128,7 @@ impl Perestanovka {
 
 /// Returns the place in `row` of each of `signs`.
 fn places_in(row: &[u8], signs: &[u8]) -> Vec<u8> {
-    let mut places = [0; 256];
-    row.iter().enumerate().for_each(|(place, &sign)| places[usize::from(sign)] = place as u8);
+    let places = places_of(row);
     signs.iter().map(|&sign| places[usize::from(sign)]).collect()
 }
 

@@ -4,6 +4,7 @@ use super::{PermutationPuzzle, Row};
 use crate::Error;
 use crate::engine::graph::SearchDirection::Forward;
 use crate::engine::impl_debug;
+use crate::puzzles::group::places_of;
 use crate::rank::MAX_SIGNS;
 use crate::space::heuristic::{Heuristic, forward_heuristic};
 
@@ -53,11 +54,7 @@ impl PermutationPuzzle {
                 "a puzzle for the gap heuristic",
                 "of distinct signs, with moves that reverse the first few",
             ))?;
-        let mut homes = [0; MAX_SIGNS];
-        for (place, &sign) in goal.signs().iter().enumerate() {
-            homes[usize::from(sign)] = place as u8;
-        }
-        Ok(Gaps { goal, homes, flips })
+        Ok(Gaps { homes: places_of(goal.signs()), goal, flips })
     }
 }
 

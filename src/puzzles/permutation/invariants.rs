@@ -11,7 +11,7 @@ use crate::Limits;
 use crate::engine::budget::Budget;
 use crate::engine::graph::Bytes;
 use crate::engine::hasher::hash;
-use crate::puzzles::group::{Group, Perm, Transformation};
+use crate::puzzles::group::{Group, Orbits, Perm, Transformation, places_of};
 use crate::rank::scalar::is_odd;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -25,7 +25,7 @@ const MAX_GROUP_BYTES: usize = 4 << 20;
 /// The most sets of orbits whose cosets are remembered.
 const MAX_KEPT: usize = 16;
 
-type Orbits = Vec<Range<usize>>;
+type OrbitRanges = Vec<Range<usize>>;
 
 #[derive(Debug)]
 pub(super) struct Invariants {
@@ -35,27 +35,24 @@ pub(super) struct Invariants {
     /// The others, orbit by orbit.
     moved: Vec<u8>,
     /// The part of `moved` that each orbit has.
-    orbits: Orbits,
+    orbits: OrbitRanges,
     /// For each pair of `moved`. `None` if they would tell nothing new, or take too long.
-    orbitals: Option<Vec<u16>>,
+    orbitals: Option<Vec<u32>>,
     /// By the orbits whose colours are distinct.
-    cosets: Mutex<Vec<(Orbits, Arc<Cosets>)>>,
+    cosets: Mutex<Vec<(OrbitRanges, Arc<Cosets>)>>,
 }
 
 impl Invariants {
     pub(super) fn new(len: usize, moves: Arc<[Perm]>, has_distinct_signs: bool) -> Self {
-        let leaders = orbit_leaders(len, &moves, usize::MAX, |step, place| step[place].into())
-            .expect("nothing limits it");
-        let mut places: Vec<_> = (0..len).map(|place| place as u8).collect();
-        let leader = |&place: &u8| leaders[usize::from(place)];
-        places.sort_by_key(leader);
+        let mut all = Orbits::new(len);
+        moves.iter().for_each(|step| all.join(step.iter().map(|&place| place.into())));
         let (mut fixed, mut moved, mut orbits) = (Vec::new(), Vec::new(), Vec::new());
-        for orbit in places.chunk_by(|a, b| leader(a) == leader(b)) {
+        for orbit in all.members() {
             if let [place] = *orbit {
-                fixed.push(place);
+                fixed.push(place as u8);
             } else {
                 orbits.push(moved.len()..moved.len() + orbit.len());
-                moved.extend(orbit);
+                moved.extend(orbit.iter().map(|&place| place as u8));
             }
         }
         let orbitals = (!has_distinct_signs).then(|| orbitals(&moved, orbits.len(), &moves));
@@ -99,7 +96,7 @@ impl Invariants {
         self.moved.iter().enumerate().map(colour).collect()
     }
 
-    fn cosets(&self, orbits: Orbits) -> Arc<Cosets> {
+    fn cosets(&self, orbits: OrbitRanges) -> Arc<Cosets> {
         let mut kept = self.cosets.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, cosets)) = kept.iter().find(|(known, _)| *known == orbits) {
             return cosets.clone();
@@ -117,7 +114,7 @@ impl Invariants {
 /// Tells cosets apart on some orbits, as far as that is quick. It numbers their places in a row.
 #[derive(Debug)]
 struct Cosets {
-    orbits: Orbits,
+    orbits: OrbitRanges,
     /// A basis of the parities that moves can change together, with a bit for each orbit. Each has
     /// a highest bit that no later one has.
     parities: Vec<u128>,
@@ -167,13 +164,6 @@ impl Cosets {
     }
 }
 
-/// Returns, for each of `places`, its index among them.
-fn indexes_of(places: &[u8]) -> [usize; 256] {
-    let mut indexes = [0; 256];
-    places.iter().enumerate().for_each(|(index, &place)| indexes[usize::from(place)] = index);
-    indexes
-}
-
 /// Computes the group that acts on whole orbits of `places`, if one in `parts` of the allowance
 /// finds it.
 fn quick_group(places: &[u8], moves: &[Perm], parts: usize) -> Option<Group> {
@@ -181,9 +171,9 @@ fn quick_group(places: &[u8], moves: &[Perm], parts: usize) -> Option<Group> {
     if moves.len() * places.len() * size_of::<(u16, u8)>() > bytes {
         return None;
     }
-    let indexes = indexes_of(places);
+    let indexes = places_of(places);
     let restricted = |step: &Perm| {
-        let index = |&place: &u8| indexes[usize::from(step[usize::from(place)])];
+        let index = |&place: &u8| indexes[usize::from(step[usize::from(place)])].into();
         Transformation::untwisted(places.iter().map(index))
     };
     let generators: Vec<_> = moves.iter().map(restricted).collect();
@@ -192,47 +182,20 @@ fn quick_group(places: &[u8], moves: &[Perm], parts: usize) -> Option<Group> {
     Group::within(&vec![1; places.len()], &generators, &mut Budget::silent(&limits)).ok()
 }
 
-/// Returns the orbital of each pair of `places`, which make up so many orbits.
-fn orbitals(places: &[u8], orbits: usize, moves: &[Perm]) -> Option<Vec<u16>> {
-    let len = places.len();
-    let indexes = indexes_of(places);
-    let image = |step: &Perm, index: usize| indexes[usize::from(step[usize::from(places[index])])];
-    let leaders = orbit_leaders(len * len, moves, MAX_PAIR_IMAGES, |step, pair| {
-        image(step, pair / len) * len + image(step, pair % len)
-    })?;
-    let count = (0..leaders.len()).filter(|&pair| usize::from(leaders[pair]) == pair).count();
-    // The fewest there can be: one for each pair of orbits, and one for each orbit's diagonal.
-    (count > orbits * (orbits + 1)).then_some(leaders)
-}
-
-/// Returns, for each of up to 65,536 points, the least in its orbit. `None` if that takes too many
-/// images.
-fn orbit_leaders(
-    points: usize,
-    moves: &[Perm],
-    mut images_left: usize,
-    image: impl Fn(&Perm, usize) -> usize,
-) -> Option<Vec<u16>> {
-    let mut leaders = vec![None; points];
-    let mut unseen = points;
-    let mut stack = Vec::new();
-    for first in 0..points {
-        if leaders[first].is_none() {
-            leaders[first] = Some(first as u16);
-            unseen -= 1;
-            stack.push(first);
-        }
-        // With many moves, the last orbit is complete long before its points are all followed.
-        while let Some(point) = stack.pop().filter(|_| unseen > 0) {
-            images_left = images_left.checked_sub(moves.len())?;
-            for next in moves.iter().map(|step| image(step, point)) {
-                if leaders[next].is_none() {
-                    leaders[next] = Some(first as u16);
-                    unseen -= 1;
-                    stack.push(next);
-                }
-            }
+/// Returns the orbital of each pair of `places`, which make up `orbits` orbits. `None` if the
+/// orbitals tell no more than the orbits do, or take too long to find.
+fn orbitals(places: &[u8], orbits: usize, moves: &[Perm]) -> Option<Vec<u32>> {
+    let (len, indexes) = (places.len(), places_of(places));
+    let mut pairs = Orbits::new(len * len);
+    for (done, step) in moves.iter().enumerate() {
+        let images =
+            places.iter().map(|&place| usize::from(indexes[usize::from(step[usize::from(place)])]));
+        let images: Vec<_> = images.collect();
+        pairs.join(images.iter().flat_map(|a| images.iter().map(move |b| a * len + b)));
+        // There is at least one orbital for each pair of orbits, and one for each orbit's diagonal.
+        if pairs.count() == orbits * (orbits + 1) || done * len * len > MAX_PAIR_IMAGES {
+            return None;
         }
     }
-    leaders.into_iter().collect()
+    Some(pairs.leaders())
 }

@@ -1,6 +1,8 @@
 //! The solvers that serve any puzzle of pieces in slots.
 
-mod canonical;
+pub(crate) mod account;
+pub(crate) mod beam;
+pub(crate) mod canonical;
 mod phases;
 pub(crate) mod pruning;
 pub(crate) mod words;

@@ -5,17 +5,15 @@
 //! a move changes them in the same way whichever pieces carry them. The modes that the roots reach
 //! are listed beforehand by a plain breadth-first search, which also gives the moves between them.
 
+use super::row_list::RowList;
 use super::{Turn, TwistyPuzzle, TwistyState};
 use crate::engine::budget::Budget;
 use crate::engine::graph::{Bytes, Family, Roots, SearchDirection};
-use crate::engine::hasher::StateHasher;
 use crate::engine::workers::Workers;
 use crate::puzzles::census::{BlockModel, ModeGraph, ModeLink};
 use crate::puzzles::group::{Group, Perm, Transformation};
 use crate::rank::{FACTORIALS, MAX_LEN};
 use crate::{Limit, Ranking, SearchSpace};
-use hashbrown::HashTable;
-use std::hash::BuildHasher;
 use std::sync::Arc;
 
 /// With fewer arrangements of the signs, listing the modes is as much work as hashing the states.
@@ -43,16 +41,10 @@ const MIN_LISTING_BYTES: usize = 1 << 20;
 /// So many moves are made before any is looked up, so that the cache misses overlap.
 const BATCH: usize = 16;
 
-/// The modes, each as the cells of its state that has the signs in rising order.
-struct ModeList {
-    cell_count: usize,
-    cells: Vec<u8>,
-    indexes: HashTable<u32>,
-}
-
 pub(super) struct TwistyBlocks {
     slots: Vec<usize>,
-    list: ModeList,
+    /// The modes, each as the cells of its state that has the signs in rising order.
+    list: RowList,
     graph: Arc<ModeGraph>,
 }
 
@@ -97,54 +89,6 @@ fn sign_slots(
 /// Returns where `step` sends the sign on each place.
 fn map_of(step: &Transformation, slots: &[usize]) -> Perm {
     Perm::new(step.restricted(slots).sources.iter().map(|&place| place as u8).collect()).inverse()
-}
-
-impl ModeList {
-    fn len(&self) -> usize {
-        self.indexes.len()
-    }
-
-    fn get(&self, mode: usize) -> &[u8] {
-        &self.cells[mode * self.cell_count..][..self.cell_count]
-    }
-
-    fn find(&self, cells: &[u8]) -> Option<u32> {
-        let hash = StateHasher::default().hash_one(cells);
-        self.indexes.find(hash, |&mode| self.get(mode as usize) == cells).copied()
-    }
-
-    #[inline]
-    fn find_or_add(&mut self, cells: &[u8], budget: &mut Budget<'_>) -> Result<u32, Limit> {
-        if let Some(mode) = self.find(cells) {
-            return Ok(mode);
-        }
-        let mode = self.len();
-        if self.cells.capacity() - self.cells.len() < cells.len() {
-            budget.grow(&mut self.cells, (2 * mode).max(1) * cells.len())?;
-        }
-        if mode == self.indexes.capacity() {
-            self.grow_indexes(budget)?;
-        }
-        self.cells.extend_from_slice(cells);
-        self.index(mode);
-        Ok(mode as u32)
-    }
-
-    /// Finds or adds a mode. There is room for it, so the table hashes nothing itself.
-    fn index(&mut self, mode: usize) {
-        let hash = StateHasher::default().hash_one(self.get(mode));
-        self.indexes.insert_unique(hash, mode as u32, |_| unreachable!());
-    }
-
-    /// Fills a new table, since one that grows by itself does not look at the clock.
-    #[cold]
-    fn grow_indexes(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
-        let modes = self.len();
-        budget.release(std::mem::take(&mut self.indexes).allocation_size());
-        self.indexes.try_reserve(modes + 1, |_| unreachable!()).map_err(|_| Limit::Memory)?;
-        budget.reserve_bytes(self.indexes.allocation_size())?;
-        (0..modes).try_for_each(|mode| budget.tick(1).map(|()| self.index(mode)))
-    }
 }
 
 /// Returns the cells of the mode that a state lies in.
@@ -261,7 +205,7 @@ impl TwistyBlocks {
         }
 
         let cell_count = puzzle.layout.cell_count();
-        let mut list = ModeList { cell_count, cells: Vec::new(), indexes: HashTable::new() };
+        let mut list = RowList::new(cell_count);
         // Saved tables depend on the numbering, so it must not depend on the order of the roots.
         let mut first_modes: Vec<_> = roots.iter().map(|root| mode_of(&slots, root)).collect();
         first_modes.sort_unstable();
@@ -327,7 +271,7 @@ impl BlockModel for TwistyBlocks {
     }
 
     fn heap_bytes(&self) -> usize {
-        self.list.cells.capacity() + self.list.indexes.allocation_size() + self.graph.heap_bytes()
+        self.list.bytes() + self.graph.heap_bytes()
     }
 }
 

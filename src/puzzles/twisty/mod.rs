@@ -16,6 +16,7 @@ mod parts;
 mod rank_tables;
 mod ranking;
 mod rotations;
+mod row_list;
 mod scrambles;
 mod solvability;
 mod space;

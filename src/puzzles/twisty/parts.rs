@@ -6,23 +6,19 @@
 //! and is kept, so all the questions about one goal together cost one short search.
 
 use super::TwistyPuzzle;
+use super::row_list::RowList;
 use super::solvability::{BACKTRACKING_WORK, QUICK_BYTES, QUICK_WORK};
 use crate::engine::budget::Budget;
 use crate::puzzles::group::{Group, Transformation, add_twists};
 use crate::{Limit, Limits};
 use foldhash::fast::FixedState;
 use hashbrown::HashSet;
-use std::collections::VecDeque;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 /// What the lists of one puzzle may cost, in slots written: some 50 ms. None takes more than half.
 const LISTING_WORK: usize = 1 << 24;
-/// What a position costs besides its slots, in that unit, and in bytes.
+/// What a position costs besides its slots, in that unit.
 const POSITION_WORK: usize = 16;
-const POSITION_BYTES: usize = 64;
-
-/// The kind and the twist in each slot of a part.
-type PartState = Vec<(u8, u8)>;
 
 pub(super) struct Parts {
     /// In rising order of size, but for the whole puzzle, which is last.
@@ -36,10 +32,11 @@ pub(super) struct Parts {
 #[derive(Default)]
 struct PartBfs {
     turns: Vec<Transformation>,
-    seen: HashSet<PartState, FixedState>,
-    waiting: VecDeque<PartState>,
+    /// The kind and then the twist in each slot.
+    seen: RowList,
+    /// The positions before this one have been expanded.
+    expanded: usize,
     work: usize,
-    bytes: usize,
 }
 
 /// The most work and memory for one part's search.
@@ -135,7 +132,7 @@ impl Parts {
                 }
             }
             left.work = left.work.saturating_sub(list.work);
-            left.bytes = left.bytes.saturating_sub(list.bytes);
+            left.bytes = left.bytes.saturating_sub(list.seen.bytes());
         }
         Ok(false)
     }
@@ -152,54 +149,59 @@ impl PartBfs {
         budget: &mut Budget<'_>,
     ) -> Result<bool, Limit> {
         let ends = [start, goal].map(|cells| puzzle.layout.pieces(cells, slots.iter().copied()));
+        let ends = ends.map(|row| Vec::from_iter(row.into_iter().flat_map(<[u8; 2]>::from)));
         loop {
-            let found = ends.iter().filter(|&row| self.seen.contains(row)).count();
-            let is_closed = self.waiting.is_empty();
+            let found = ends.iter().filter(|&row| self.seen.find(row).is_some()).count();
+            let is_closed = self.expanded == self.seen.len();
             if found == 2 || (found == 1 && is_closed) {
                 return Ok(found == 1);
             }
             if is_closed {
                 let turns = puzzle.turns().iter().map(|turn| &turn.transformation);
                 budget.tick(turns.len())?;
-                *self = Self { turns: restricted(slots, turns), ..Self::default() };
-                self.add(&ends[1]);
+                *self = Self {
+                    turns: restricted(slots, turns),
+                    seen: RowList::new(2 * slots.len()),
+                    ..Self::default()
+                };
+                self.add(&ends[1])?;
             }
             let work = self.work + self.turns.len() * (slots.len() + POSITION_WORK);
-            if work > limits.work || self.bytes > limits.bytes {
+            if work > limits.work || 2 * self.seen.bytes() > limits.bytes {
                 return Ok(false);
             }
             budget.tick(1)?;
             self.work = work;
-            self.expand(puzzle, slots);
+            self.expand(puzzle, slots)?;
         }
     }
 
-    fn expand(&mut self, puzzle: &TwistyPuzzle, slots: &[usize]) {
+    fn expand(&mut self, puzzle: &TwistyPuzzle, slots: &[usize]) -> Result<(), Limit> {
         let layout = &puzzle.layout;
-        let row = self.waiting.pop_front().expect("the list is not closed");
+        let row = self.seen.get(self.expanded).to_vec();
+        self.expanded += 1;
         let own = |rule: &'_ super::IllegalSlot| slots.binary_search(&rule.slot).ok();
         let rules: Vec<_> = puzzle.illegal.iter().filter_map(|it| Some((own(it)?, it))).collect();
         let mut next = row.clone();
         for index in 0..self.turns.len() {
             let turn = &self.turns[index];
             for (at, &slot) in slots.iter().enumerate() {
-                let (kind, twist) = row[turn.source(at)];
+                let (kind, twist) = (row[2 * turn.source(at)], row[2 * turn.source(at) + 1]);
                 let twist = add_twists(twist, turn.twists[at], layout.moduli[slot]);
                 let is_reduced = twist == 0 || !layout.has_mixed_moduli();
                 let reduced = || twist % layout.piece_modulus(slot, kind);
-                next[at] = (kind, if is_reduced { twist } else { reduced() });
+                (next[2 * at], next[2 * at + 1]) =
+                    (kind, if is_reduced { twist } else { reduced() });
             }
-            if rules.iter().all(|&(at, rule)| !rule.is_banned[usize::from(next[at].0)]) {
-                self.add(&next);
+            if rules.iter().all(|&(at, rule)| !rule.is_banned[usize::from(next[2 * at])]) {
+                self.add(&next)?;
             }
         }
+        Ok(())
     }
 
-    fn add(&mut self, row: &PartState) {
-        if !self.seen.contains(row) {
-            self.seen.insert(row.clone());
-            self.waiting.push_back(row.clone());
-            self.bytes += 2 * (size_of_val(&row[..]) + POSITION_BYTES);
-        }
+    /// The list outlives the run, so the run's budget does not count it.
+    fn add(&mut self, row: &[u8]) -> Result<(), Limit> {
+        self.seen.find_or_add(row, &mut Budget::unlimited()).map(drop)
     }
 }

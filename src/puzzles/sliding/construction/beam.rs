@@ -9,6 +9,7 @@ use crate::Limit;
 use crate::engine::budget::Budget;
 use crate::engine::clock::Instant;
 use crate::engine::random::Random;
+use crate::puzzles::solve::beam::{keep_lowest, trace_back};
 use crate::rank::MAX_SIGNS;
 
 /// The slots of the cache of recent boards, for each board of a layer.
@@ -116,13 +117,9 @@ impl<'a> LineBeam<'a> {
                 (best, best_depth) = (leader, links.len());
             }
         }
-        let mut backward = (0..best_depth).rev().map(|depth| {
-            let link = best.link;
-            if depth > 0 {
-                best.link = links[depth - 1][link as usize / 4];
-            }
-            link % 4
-        });
+        let earlier = &links[..best_depth.saturating_sub(1)];
+        let way = trace_back(earlier, best.link, |link| link as usize / 4).take(best_depth);
+        let mut backward = way.map(|link| link % 4);
         walk.extend(plan.grid, &mut backward, budget)?;
         budget.release(held);
         Ok(())
@@ -202,12 +199,10 @@ impl<'a> LineBeam<'a> {
             let score = child.score - forgiven * i32::from(is_mixed);
             u64::from(score.abs_diff(i32::MIN)) << 32 | u64::from(child.link)
         };
-        let mut cut = u64::MAX;
-        if children.len() > self.width {
-            ranks.clear();
-            ranks.extend(children.iter().map(rank));
-            (cut, self.has_pruned) = (*ranks.select_nth_unstable(self.width).1, true);
-        }
+        ranks.clear();
+        ranks.extend(children.iter().map(rank));
+        let cut = keep_lowest(ranks, self.width).unwrap_or(u64::MAX);
+        self.has_pruned |= children.len() > self.width;
         layer.clear();
         boards.clear();
         for child in children.iter().filter(|child| rank(child) < cut) {

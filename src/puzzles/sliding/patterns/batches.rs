@@ -6,11 +6,12 @@
 //! is the first in the order of the moves, as in the plain search.
 
 use super::PatternTables;
-use super::automaton::{MoveAutomaton, REFUSED};
 use super::lookup::{Memo, PatternLookup, Probe};
 use crate::Limit;
 use crate::engine::budget::Budget;
-use crate::engine::graph::{Pause, Pruning, Route, Subtree, SubtreeResult, SubtreeSearch, lower};
+use crate::engine::graph::{
+    CanonicalSequences, Pause, Pruning, Route, Subtree, SubtreeResult, SubtreeSearch, lower,
+};
 use crate::engine::memory::os::prefetch;
 use crate::puzzles::sliding::geometry::SlidingGeometry;
 use crate::puzzles::sliding::incremental::{IncrementalHeuristic, Slide, Tiles};
@@ -76,7 +77,7 @@ impl<T: Tiles, const N: usize, const P: usize, const V: usize> BatchedDfs<'_, T,
         for (position, parent) in parents.iter().enumerate() {
             for (index, &state) in automaton[parent.state as usize].iter().enumerate() {
                 self.children[count % (4 * BATCH)].origin = (4 * position + index) as u8;
-                count += usize::from(state != REFUSED);
+                count += usize::from(state != CanonicalSequences::REFUSED);
             }
         }
         for child in &mut self.children[..count] {
@@ -234,7 +235,7 @@ impl PatternTables {
     /// is so large that a batch would not stay in the cache.
     pub(super) fn search_in_batches<'a>(
         &'a self,
-        automaton: &'a MoveAutomaton,
+        automaton: &'a CanonicalSequences,
         starts: &'a [&'a [u8]],
     ) -> Option<Box<dyn SubtreeSearch + 'a>> {
         let new = match (self.deltas.stride, self.views.len()) {
@@ -252,13 +253,13 @@ impl PatternTables {
 
 fn new_search<'a, T: Tiles + 'a, const N: usize, const P: usize, const V: usize>(
     tables: &'a PatternTables,
-    automaton: &'a MoveAutomaton,
+    automaton: &'a CanonicalSequences,
     starts: &'a [&'a [u8]],
 ) -> Box<dyn SubtreeSearch + 'a> {
     Box::new(BatchedDfs::<T, N, P, V> {
         grid: &tables.grid,
         lookup: PatternLookup::new(tables),
-        automaton: &automaton.0,
+        automaton: automaton.transitions.as_chunks().0,
         starts,
         bound: 0,
         root: Route::default(),
@@ -274,6 +275,7 @@ mod tests {
     use super::*;
     use crate::engine::graph::CellHeuristic;
     use crate::engine::random::Random;
+    use crate::puzzles::sliding::patterns::automaton::slide_automaton;
     use crate::puzzles::{AdditivePatterns, SlidingPuzzle};
 
     /// Returns the first shortest route, and the expansions that it took.
@@ -299,7 +301,7 @@ mod tests {
             let (grid, goal) = (&puzzle.grid, puzzle.solved());
             let tables =
                 AdditivePatterns::builder(&puzzle, &goal).max_tiles(tiles).build().unwrap().0;
-            let automaton = MoveAutomaton::new(grid, 2000, &mut Budget::unlimited()).unwrap();
+            let automaton = slide_automaton(grid, 2000, &mut Budget::unlimited()).unwrap();
             let (mut start, mut expanded) = (goal.cells().to_vec(), 0);
             // The boards get harder, until they fill many batches.
             while expanded < 10 * BATCH as u64 {

@@ -4,7 +4,7 @@
 //! again with them. A bound stays proved whatever the estimate, so no earlier iteration is repeated.
 //! The path is always the first of the shortest, by goal, then start, then the order of the moves.
 
-use super::ladder::Ladder;
+use super::schedule::PatternSchedule;
 use crate::engine::budget::Budget;
 use crate::engine::clock::Instant;
 use crate::engine::graph::{
@@ -21,14 +21,14 @@ use std::collections::BinaryHeap;
 /// An iteration is at most about this many times as large as the one before.
 const MAX_GROWTH: u64 = 12;
 /// Only this share of the next iteration is counted on, since the last one ends at its first goal.
-const FORESEEN_SHARE: u64 = 4;
+const FORECAST_DIVISOR: u64 = 4;
 
 pub(in crate::puzzles::sliding) struct GrowingPatterns {
     puzzle: SlidingPuzzle,
     cache: Option<TableCache>,
     /// One for each cell on which a goal has had its blank. By renaming the tiles, it serves all
     /// such goals.
-    ladders: Vec<Ladder>,
+    schedules: Vec<PatternSchedule>,
 }
 
 /// The iterations towards one goal. The least comes next.
@@ -44,9 +44,9 @@ struct Target {
 }
 
 impl Target {
-    fn foreseen(&self) -> u64 {
+    fn forecast(&self) -> u64 {
         let growth = self.last.checked_div(self.before_last).unwrap_or(0).min(MAX_GROWTH);
-        self.last.saturating_mul(growth) / FORESEEN_SHARE
+        self.last.saturating_mul(growth) / FORECAST_DIVISOR
     }
 }
 
@@ -58,29 +58,30 @@ enum Ending {
 
 impl GrowingPatterns {
     pub(in crate::puzzles::sliding) fn new(puzzle: &SlidingPuzzle) -> Self {
-        Self { puzzle: puzzle.clone(), cache: None, ladders: Vec::new() }
+        Self { puzzle: puzzle.clone(), cache: None, schedules: Vec::new() }
     }
 
     /// Reserves what it holds. Tables that are too large for this problem's limit are dropped.
     fn make_room(&mut self, goals: &[&[u8]], budget: &mut Budget<'_>) -> Result<(), Limit> {
         if self.bytes() > budget.bytes_left() / 2 {
-            self.ladders.retain(|ladder| goals.iter().any(|goal| goal[ladder.goal.blank()] == 0));
+            self.schedules
+                .retain(|schedule| goals.iter().any(|goal| goal[schedule.goal.blank()] == 0));
         }
         if self.bytes() > budget.bytes_left() {
-            self.ladders.clear();
+            self.schedules.clear();
         }
         budget.reserve_bytes(self.bytes())
     }
 
-    /// Returns the index of the ladder that serves `goal`.
-    fn ladder_for(&mut self, goal: &[u8], budget: &mut Budget<'_>) -> Result<usize, Limit> {
-        if let Some(index) = self.ladders.iter().position(|it| goal[it.goal.blank()] == 0) {
+    /// Returns the index of the schedule that serves `goal`.
+    fn schedule_for(&mut self, goal: &[u8], budget: &mut Budget<'_>) -> Result<usize, Limit> {
+        if let Some(index) = self.schedules.iter().position(|it| goal[it.goal.blank()] == 0) {
             return Ok(index);
         }
-        let ladder = Ladder::new(&self.puzzle, goal, self.cache.as_ref());
-        budget.reserve_bytes(ladder.bytes())?;
-        self.ladders.push(ladder);
-        Ok(self.ladders.len() - 1)
+        let schedule = PatternSchedule::new(&self.puzzle, goal, self.cache.as_ref());
+        budget.reserve_bytes(schedule.bytes())?;
+        self.schedules.push(schedule);
+        Ok(self.schedules.len() - 1)
     }
 
     /// Runs the next iteration towards a target to its end, and climbs as that pays.
@@ -92,28 +93,29 @@ impl GrowingPatterns {
         budget: &mut Budget<'_>,
     ) -> Result<Ending, Limit> {
         let goal = task.goals[target.goal];
-        let ladder = self.ladder_for(goal, budget)?;
-        let (ladder, puzzle) = (&mut self.ladders[ladder], &self.puzzle);
+        let schedule = self.schedule_for(goal, budget)?;
+        let (schedule, puzzle) = (&mut self.schedules[schedule], &self.puzzle);
         loop {
-            let foreseen = if target.tiles == ladder.tiles() { target.foreseen() } else { 0 };
-            let allowance = ladder.climb(puzzle, foreseen, workers, budget)?;
+            let forecast = if target.tiles == schedule.tiles() { target.forecast() } else { 0 };
+            let allowance = schedule.upgrade(puzzle, forecast, workers, budget)?;
             let (began, before) = (Instant::now(), budget.stats().expanded);
             let ending = budget.scope(|budget| {
-                let starts = Starts::new(puzzle, task.starts, goal, ladder, budget)?;
-                starts.iterate(ladder, target.bound, allowance, workers, budget)
+                let starts = Starts::new(puzzle, task.starts, goal, schedule, budget)?;
+                starts.iterate(schedule, target.bound, allowance, workers, budget)
             });
             let expanded = budget.stats().expanded - before;
             let is_due = ending.as_ref().is_err_and(|limit| *limit == Limit::Expanded)
                 && budget.expansions_left().is_ok();
             // Threads that are stopped leave some of their work uncounted.
-            ladder.spend(if is_due { expanded.max(allowance) } else { expanded }, began.elapsed());
+            schedule
+                .spend(if is_due { expanded.max(allowance) } else { expanded }, began.elapsed());
             match ending {
                 Err(_) if is_due => {}
-                Err(Limit::Memory) if ladder.step_down(budget) => {}
+                Err(Limit::Memory) if schedule.drop_tables(budget) => {}
                 ending => {
                     target.before_last =
-                        if target.tiles == ladder.tiles() { target.last } else { 0 };
-                    (target.tiles, target.last) = (ladder.tiles(), expanded);
+                        if target.tiles == schedule.tiles() { target.last } else { 0 };
+                    (target.tiles, target.last) = (schedule.tiles(), expanded);
                     return ending;
                 }
             }
@@ -121,7 +123,7 @@ impl GrowingPatterns {
     }
 }
 
-/// The starts as a ladder sees them: with the tiles renamed, so that the goal is the ladder's own.
+/// The starts as a schedule sees them: with the tiles renamed, so that the goal is the schedule's own.
 struct Starts {
     cells: Vec<u8>,
     /// The indexes of those that can reach the goal.
@@ -133,12 +135,12 @@ impl Starts {
         puzzle: &SlidingPuzzle,
         starts: &[&[u8]],
         goal: &[u8],
-        ladder: &Ladder,
+        schedule: &PatternSchedule,
         budget: &mut Budget<'_>,
     ) -> Result<Self, Limit> {
         // Each also gets a slice, and two places in lists of indexes.
         budget.reserve_bytes(starts.len() * (goal.len() + 4 * size_of::<usize>()))?;
-        let names = renaming_between(goal, ladder.goal.cells());
+        let names = renaming_between(goal, schedule.goal.cells());
         let component = puzzle.grid.component(goal);
         let mut cells = Vec::with_capacity(starts.len() * goal.len());
         let mut solvable = Vec::with_capacity(starts.len());
@@ -153,22 +155,22 @@ impl Starts {
     /// Runs one iteration. It fails with [`Limit::Expanded`] soon after `allowance` expansions.
     fn iterate(
         &self,
-        ladder: &Ladder,
+        schedule: &PatternSchedule,
         bound: u64,
         allowance: u64,
         workers: &Workers,
         budget: &mut Budget<'_>,
     ) -> Result<Ending, Limit> {
-        let starts: Vec<_> = self.cells.chunks(ladder.goal.cells().len()).collect();
+        let starts: Vec<_> = self.cells.chunks(schedule.goal.cells().len()).collect();
         let with_worker_search = &|_: &StopFlag, work: &mut dyn FnMut(&mut dyn SubtreeSearch)| {
-            work(&mut *ladder.search(&starts));
+            work(&mut *schedule.search(&starts));
         };
         let plan = ThreadPlan { workers, with_worker_search, answer_goal_requests: None };
         let mut iterations = Iterations::new(self.solvable[..].into());
         loop {
             iterations.allowance = Some(allowance);
             let step = budget.scope(|budget| {
-                let search = &mut *ladder.search(&starts);
+                let search = &mut *schedule.search(&starts);
                 iterations.begin(bound, search, budget);
                 iterations.step(search, Some(&plan), budget)
             });
@@ -215,7 +217,7 @@ impl PuzzleMethod for GrowingPatterns {
     }
 
     fn bytes(&self) -> usize {
-        self.ladders.iter().map(Ladder::bytes).sum()
+        self.schedules.iter().map(PatternSchedule::bytes).sum()
     }
 
     fn keep_tables_in(&mut self, cache: &TableCache) {

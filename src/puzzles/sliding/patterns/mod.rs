@@ -1,18 +1,18 @@
 //! Additive pattern databases for sliding boards.
 //!
 //! `partition`, `regions` and `fill` make the tables, and `lookup` reads them. `method` is the search
-//! of a `Solver`: it climbs a `ladder` of sizes, and expands `batches` under an `automaton`.
+//! of a `Solver`: it climbs a `schedule` of sizes, and expands `batches` under an `automaton`.
 
 mod automaton;
 mod batches;
 mod builder;
 mod cache;
 mod fill;
-mod ladder;
 mod lookup;
 mod method;
 mod partition;
 mod regions;
+mod schedule;
 
 pub use builder::AdditivePatternsBuilder;
 pub(super) use method::GrowingPatterns;

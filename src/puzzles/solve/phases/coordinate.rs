@@ -1,11 +1,11 @@
 //! Numbers for the values that some features take under a phase's steps, with a table of moves.
 
 use super::mask::Feature;
-use super::stickers::Points;
 use crate::Limit;
 use crate::engine::budget::Budget;
 use crate::engine::hasher::StateHasher;
 use crate::engine::random::Random;
+use crate::puzzles::group::points::Points;
 use std::collections::HashMap;
 
 /// The most that an entry of the hash table takes.

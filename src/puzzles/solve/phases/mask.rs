@@ -4,7 +4,8 @@
 //! exchange. At the end of the phase, each sticker is on a point of its class. That may not be
 //! enough: the later moves may keep a parity too.
 
-use super::stickers::{Points, Stickers, orbits};
+use super::stickers::Stickers;
+use crate::puzzles::group::points::{Points, orbits};
 
 /// The twists of a set of pieces are a feature of their own, if they have at most so many values.
 const MAX_TWISTS: f64 = 65536.0;

@@ -2,12 +2,13 @@
 
 use super::mask::{features, mask};
 use super::plan::Plan;
-use super::stickers::{Goal, Points, Stickers, identity};
+use super::stickers::{Goal, Stickers};
 use super::tables::{Table, TableBuilder};
 use crate::Limit;
 use crate::engine::budget::Budget;
 use crate::engine::graph::CanonicalSequences;
 use crate::puzzles::group::Group;
+use crate::puzzles::group::points::{Points, identity};
 use crate::puzzles::solve::DuplicateRule;
 
 /// A table's entries are 2 to the power of one of these.

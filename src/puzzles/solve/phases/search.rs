@@ -7,11 +7,12 @@
 
 use super::phase::{Context, Phase};
 use super::plan::Plan;
-use super::stickers::{Points, Stickers, then};
+use super::stickers::Stickers;
 use super::views::{Premoves, View, premoves, views};
 use crate::engine::budget::{Budget, HasBudget};
 use crate::engine::clock::Instant;
 use crate::engine::graph::{PuzzleAnswer, PuzzleMethod, PuzzleTask, Route};
+use crate::puzzles::group::points::{Points, then};
 use crate::{Limit, Setback};
 use std::sync::Arc;
 use std::time::Duration;

@@ -5,10 +5,8 @@
 //! identical pieces, and those of one wild piece, have one *colour*.
 
 use crate::engine::random::Random;
+use crate::puzzles::group::points::{Points, identity, inverse, then};
 use crate::puzzles::group::{Piece, PieceModel, Transformation};
-
-/// A map of the points.
-pub(super) type Points = Vec<u32>;
 
 pub(super) struct Stickers {
     /// Each point's slot and twist.
@@ -97,36 +95,4 @@ impl Stickers {
         }
         row
     }
-}
-
-pub(super) fn identity(len: usize) -> Points {
-    (0..len as u32).collect()
-}
-
-pub(super) fn inverse(map: &[u32]) -> Points {
-    let mut inverse = vec![0; map.len()];
-    (0..).zip(map).for_each(|(point, &image)| inverse[image as usize] = point);
-    inverse
-}
-
-/// Composes `first` and then `second`.
-pub(super) fn then(first: &[u32], second: &[u32]) -> Points {
-    first.iter().map(|&point| second[point as usize]).collect()
-}
-
-/// Returns for each point the first of those that `maps` link it with.
-pub(super) fn orbits(len: usize, maps: &[&Points]) -> Points {
-    let mut leaders = identity(len);
-    for (point, &image) in maps.iter().flat_map(|&map| (0..).zip(map)) {
-        let [a, b] = [point, image].map(|mut at: u32| {
-            while leaders[at as usize] != at {
-                leaders[at as usize] = leaders[leaders[at as usize] as usize];
-                at = leaders[at as usize];
-            }
-            at
-        });
-        leaders[a.max(b) as usize] = a.min(b);
-    }
-    (0..len).for_each(|point| leaders[point] = leaders[leaders[point] as usize]);
-    leaders
 }

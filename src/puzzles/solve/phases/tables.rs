@@ -7,10 +7,10 @@
 use super::coordinate::Coordinate;
 use super::mask::Feature;
 use super::plan::PhaseSteps;
-use super::stickers::Points;
 use crate::Limit;
 use crate::engine::budget::Budget;
 use crate::engine::memory::os::prefer_huge_pages;
+use crate::puzzles::group::points::Points;
 use std::cmp::Reverse;
 use std::sync::Arc;
 

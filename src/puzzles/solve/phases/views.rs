@@ -5,10 +5,11 @@
 
 use super::phase::Context;
 use super::plan::Power;
-use super::stickers::{Points, Stickers, identity, inverse, then};
+use super::stickers::Stickers;
 use crate::Limit;
 use crate::engine::budget::Budget;
 use crate::engine::hasher::hash;
+use crate::puzzles::group::points::{Points, identity, inverse, then};
 use std::collections::{HashMap, HashSet};
 
 /// Moves times moves times points. Beyond that, no symmetries are sought.

@@ -3,8 +3,8 @@
 //! The filters keep no states, so they are filled from the rim of this ball. If it ever closes, it
 //! is every state that reaches the goal, which proves all others unsolvable.
 
+use super::batch::{BatchNode, RowBatch};
 use super::puzzle::PreparedPuzzle;
-use super::rows::{BatchNode, RowBatch};
 use crate::Limit;
 use crate::engine::budget::Budget;
 use hashbrown::HashTable;
@@ -106,7 +106,7 @@ impl Ball {
         while self.expanded < end {
             let parents = self.expanded..end.min(self.expanded + at_once);
             let states = self.states.states(parents.clone());
-            puzzle.backward.expand(&puzzle.arrivals, states, &mut children, budget)?;
+            children.expand(&puzzle.backward, &puzzle.arrivals, states, budget)?;
             self.add(puzzle, &children, &mut keys, budget)?;
             self.expanded = parents.end;
             budget.tick(children.len)?;

@@ -111,7 +111,7 @@ impl Deepening<'_, '_, '_> {
             let next = self.run_leg(&mut iterations, coverage, budget);
             let work = budget.stats().generated - generated;
             let target = &mut self.targets[index];
-            target.table.add_work(work);
+            target.table.table.account.add(work);
             let (last_bound, last_work) = target.last_iteration;
             target.last_iteration = (bound, work + if last_bound == bound { last_work } else { 0 });
             let has_found = self.listing.last.is_some();

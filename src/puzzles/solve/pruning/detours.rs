@@ -3,8 +3,8 @@
 //!
 //! The automaton has refused most of them, but it sees only the last few moves and no state.
 
+use super::batch::{BatchNode, RowBatch};
 use super::puzzle::PreparedPuzzle;
-use super::rows::{BatchNode, RowBatch};
 use crate::Limit;
 use crate::engine::budget::Budget;
 use crate::puzzles::group::{PieceModel, Transformation};
@@ -52,7 +52,7 @@ impl<'a> Detours<'a> {
 
     /// Returns whether the last of `moves`, which led to the state just entered, spoils a solution
     /// of `length` moves.
-    pub(super) fn is_spoilt(&mut self, moves: &[u32], length: usize) -> bool {
+    pub(super) fn is_detour(&mut self, moves: &[u32], length: usize) -> bool {
         let Some((&last, earlier)) = moves.split_last() else { return false };
         let row = self.trail.row(moves.len());
         // The end is the goal, which only the start can have been before.

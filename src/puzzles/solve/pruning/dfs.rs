@@ -11,10 +11,10 @@
 //! No child is used to rule out its siblings, as in twsearch. That needs a child that is known to be
 //! too far by two, and so works only below a false positive, which 0.5% of states are.
 
+use super::batch::{BatchNode, GROUP, RowBatch};
 use super::detours::Detours;
 use super::layer::Layer;
 use super::puzzle::PreparedPuzzle;
-use super::rows::{BatchNode, GROUP, RowBatch};
 use super::sequences::Sequences;
 use crate::Limit;
 use crate::engine::budget::Budget;
@@ -108,7 +108,7 @@ impl<'a> PrunedDfs<'a> {
 
     fn expand_current(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
         let IterationContext { puzzle, sequences, .. } = self.context;
-        puzzle.forward.expand(sequences, self.current.all(), &mut self.children, budget)
+        self.children.expand(&puzzle.forward, sequences, self.current.all(), budget)
     }
 
     /// Leaves in `front` descendants of the children, which have `left` moves to go. A child that
@@ -119,7 +119,7 @@ impl<'a> PrunedDfs<'a> {
         let last =
             if left < layers.len() { left } else { layers.len().saturating_sub(LAYERS_AHEAD - 1) };
         let mut generated = 0;
-        puzzle.forward.expand(sequences, self.current.all(), &mut self.front, budget)?;
+        self.front.expand(&puzzle.forward, sequences, self.current.all(), budget)?;
         loop {
             if left <= layers.len() {
                 self.has_met_table |= self.front.len > 0;
@@ -129,7 +129,7 @@ impl<'a> PrunedDfs<'a> {
             if left == last || !(1..=self.max_batch_states).contains(&most_children) {
                 return Ok(generated);
             }
-            puzzle.forward.expand(sequences, self.front.all(), &mut self.spare, budget)?;
+            self.spare.expand(&puzzle.forward, sequences, self.front.all(), budget)?;
             std::mem::swap(&mut self.front, &mut self.spare);
             generated += self.front.len as u64;
             left -= 1;
@@ -184,7 +184,7 @@ impl<'a> PrunedDfs<'a> {
             *start == after.start && moves.len() < self.bound && after.moves.starts_with(moves)
         };
         after.is_some_and(|after| self.route <= *after && !leads_to(after))
-            || self.detours.is_spoilt(moves, self.bound)
+            || self.detours.is_detour(moves, self.bound)
     }
 }
 

@@ -3,9 +3,9 @@
 //! That reaches every state at the layer's distance, and some nearer ones, which do no harm.
 
 use super::ball::{BATCH_STATES, Ball};
+use super::batch::{RowBatch, States};
 use super::layer::{Filter, Layer};
 use super::puzzle::PreparedPuzzle;
-use super::rows::{RowBatch, States};
 use super::sequences::Sequences;
 use crate::Limit;
 use crate::engine::budget::Budget;
@@ -70,7 +70,7 @@ impl FillPlan {
                 let index = range.start + offset;
                 sample.push(source.row(index), source.nodes[index], budget)?;
             }
-            puzzle.backward.expand(sequences, sample.all(), &mut children, budget)?;
+            children.expand(&puzzle.backward, sequences, sample.all(), budget)?;
             leaves *= children.len as f64 / sample.len.max(1) as f64;
             work += leaves;
             budget.tick(children.len)?;
@@ -172,7 +172,7 @@ impl Fill<'_> {
             }
             let taken = parents.len.saturating_sub(at_once)..parents.len;
             parents.len = taken.start;
-            puzzle.backward.expand(sequences, parents.states(taken), children, budget)?;
+            children.expand(&puzzle.backward, sequences, parents.states(taken), budget)?;
             if depth + 1 < moves {
                 depth += 1;
             } else {

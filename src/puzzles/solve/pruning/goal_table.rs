@@ -21,8 +21,6 @@ pub(super) struct GoalTable {
     pub(super) table: LayerTable,
     /// By coverage, with the tries that each was built from.
     automata: [Option<(usize, Sequences)>; 3],
-    /// By all searches so far.
-    generated: u64,
 }
 
 impl GoalTable {
@@ -39,18 +37,12 @@ impl GoalTable {
             PreparedPuzzle::new(model, goal, budget)
         })?;
         let table = LayerTable::new(&puzzle);
-        Ok(Self { table, puzzle, automata: [None, None, None], generated: 0 })
+        Ok(Self { table, puzzle, automata: [None, None, None] })
     }
 
     pub(super) fn bytes(&self) -> usize {
         let automata = self.automata.iter().flatten().map(|(_, sequences)| sequences.bytes());
         self.puzzle.bytes() + self.table.bytes() + automata.sum::<usize>()
-    }
-
-    /// Counts states that a search has generated, which earns a larger table.
-    pub(super) fn add_work(&mut self, generated: u64) {
-        self.generated += generated;
-        self.table.credit += generated as f64;
     }
 
     /// Builds the automaton, or a larger one if the work so far has earned it.
@@ -62,7 +54,7 @@ impl GoalTable {
         // A long sequence is refused for a shorter one, which only a shortest path must avoid.
         let tries = match coverage {
             Coverage::EveryLength => 0,
-            _ => self.puzzle.tries(self.generated, budget.bytes_left()),
+            _ => self.puzzle.tries(self.table.account.total(), budget.bytes_left()),
         };
         let built = &mut self.automata[coverage as usize];
         if let Some((_, old)) = built.take_if(|(built_from, _)| *built_from < tries) {

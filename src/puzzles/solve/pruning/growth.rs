@@ -12,6 +12,7 @@ use super::sequences::Sequences;
 use crate::Limit;
 use crate::engine::budget::Budget;
 use crate::engine::workers::Workers;
+use crate::puzzles::solve::account::WorkAccount;
 
 /// Less work than this, some microseconds, is not worth weighing.
 const SMALL_WORK: f64 = 1024.0;
@@ -39,8 +40,8 @@ pub(super) struct LayerTable {
     plan: Option<FillPlan>,
     /// A layer whose fill a limit has stopped.
     unfinished: Option<Layer>,
-    /// States that searches have generated since the table last grew.
-    pub(super) credit: f64,
+    /// The states that searches have generated.
+    pub(super) account: WorkAccount,
     /// The free memory that was last too little for the ball.
     too_little_for_ball: usize,
 }
@@ -55,7 +56,7 @@ impl LayerTable {
             sequences: None,
             plan: None,
             unfinished: None,
-            credit: 0.0,
+            account: WorkAccount::default(),
             too_little_for_ball: 0,
         }
     }
@@ -108,7 +109,7 @@ impl LayerTable {
         if self.ball.is_closed() && depth >= self.ball.depth() {
             return Ok(false);
         }
-        let affordable = self.credit + forecast + SMALL_WORK;
+        let affordable = self.account.affordable(forecast as u64) as f64 + SMALL_WORK;
         let tries = puzzle.tries(affordable as u64, budget.bytes_left());
         let sequences = match &mut self.sequences {
             Some((built_from, sequences)) if *built_from >= tries => &*sequences,
@@ -141,7 +142,7 @@ impl LayerTable {
             if ball_work > affordable {
                 return Ok(false);
             }
-            self.credit = (self.credit - ball_work).max(0.0);
+            self.account.pay(ball_work as u64);
             self.plan = None;
             let grown = self.ball.grow(puzzle, budget);
             if grown == Err(Limit::Memory) {
@@ -161,7 +162,7 @@ impl LayerTable {
             }
             (None, None) => return Ok(false),
         };
-        self.credit = 0.0;
+        self.account.clear();
         Fill { puzzle, ball, sequences, layer }.run(plan, workers, budget)?;
         self.layer_bytes += layer.bytes();
         self.layers.extend(self.unfinished.take());

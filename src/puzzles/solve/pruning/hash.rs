@@ -6,9 +6,10 @@
 //! sum of a vector for each of its facts. A symmetry only permutes those lanes, so any sum over
 //! them is a key for the whole class.
 
+use super::batch::{GROUP, RowBatch};
 use super::layer::Layer;
-use super::rows::{GROUP, RowBatch, RowLayout, SlotLanes};
 use super::symmetry::Symmetry;
+use crate::puzzles::piece_rows::{RowLayout, SlotLanes};
 use crate::rank::lanes::CastLe;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, i16x32, i32x16, u16x32};

@@ -10,6 +10,7 @@
 //! gives to the one IDA*, for each `target`. `detours` and `listing` choose the solutions of a list.
 
 mod ball;
+mod batch;
 mod deepening;
 mod detours;
 mod dfs;
@@ -21,10 +22,8 @@ mod hash;
 mod layer;
 mod listing;
 mod method;
-pub(crate) mod moves;
 mod parity;
 mod puzzle;
-pub(crate) mod rows;
 mod sequences;
 mod solutions;
 mod symmetry;

@@ -1,8 +1,8 @@
 //! Where every move is an odd permutation of some pieces, as a cube's quarter turns are of its
 //! corners, a state's parity is that of the length of each of its solutions.
 
-use super::rows::RowLayout;
 use crate::puzzles::group::{Piece, PieceModel};
+use crate::puzzles::piece_rows::RowLayout;
 use crate::rank::scalar::is_odd;
 use std::ops::Range;
 

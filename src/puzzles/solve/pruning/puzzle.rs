@@ -1,16 +1,16 @@
 //! The move tables, symmetries and automata that are computed once for a puzzle and a goal.
 
+use super::batch::RowBatch;
 use super::hash::KeyFunction;
 use super::layer::Layer;
-use super::moves::RowMoves;
 use super::parity::Parity;
-use super::rows::{RowBatch, RowLayout};
 use super::sequences::Sequences;
 use super::symmetry::{Inversion, PieceRenaming, Symmetry, symmetries};
 use crate::Limit;
 use crate::engine::budget::Budget;
 use crate::engine::graph::CanonicalSequences;
 use crate::puzzles::group::{Piece, PieceModel, Transformation};
+use crate::puzzles::piece_rows::{RowLayout, RowMoves};
 use crate::puzzles::solve::DuplicateRule;
 use std::collections::HashMap;
 

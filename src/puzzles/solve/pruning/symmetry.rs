@@ -1,9 +1,9 @@
 //! Maps between states that keep their distances: renamings, symmetries and the inverse.
 
-use super::rows::RowLayout;
 use crate::Limit;
 use crate::engine::budget::Budget;
 use crate::puzzles::group::{Piece, PieceModel, PieceOrbit, Transformation, add_twists, closure};
+use crate::puzzles::piece_rows::RowLayout;
 use std::collections::HashSet;
 
 /// Twice the rotations of a dodecahedron.

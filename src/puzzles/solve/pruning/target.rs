@@ -1,7 +1,7 @@
 //! One table's part in a search: the starts as it sees them, and what is known of them so far.
 
+use super::batch::{BatchNode, RowBatch};
 use super::goal_table::GoalTable;
-use super::rows::{BatchNode, RowBatch};
 use super::symmetry::PieceRenaming;
 use crate::Limit;
 use crate::engine::budget::Budget;

@@ -1,11 +1,11 @@
 //! The kernels on every back end, and the aids that no answer would show.
 
 use super::ball::Ball;
+use super::batch::{BatchNode, RowBatch};
 use super::dfs::{IterationContext, PrunedDfs};
 use super::fill::{Fill, FillPlan};
 use super::layer::Layer;
 use super::puzzle::PreparedPuzzle;
-use super::rows::{BatchNode, RowBatch};
 use crate::engine::budget::Budget;
 use crate::engine::graph::Route;
 use crate::engine::random::Random;
@@ -75,7 +75,7 @@ fn every_back_end_moves_rows_of_every_shape() {
                 puzzle.forward.level = level;
                 let mut children = puzzle.batch();
                 let budget = &mut Budget::unlimited();
-                puzzle.forward.expand(&sequences, parents.all(), &mut children, budget).unwrap();
+                children.expand(&puzzle.forward, &sequences, parents.all(), budget).unwrap();
                 assert_eq!(children.all().rows, expected.all().rows, "{len} {modulus} {level:?}");
             }
         }

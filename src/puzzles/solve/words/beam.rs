@@ -5,16 +5,17 @@
 
 use super::HashSet;
 use super::alphabet::{END_LETTERS, Word};
+use super::arithmetic::WordArithmetic;
 use super::element::{Change, Element, Position, scatter};
-use super::parities::{Odd, Parities};
+use super::parities::{Parities, ParityBits};
+use super::stabiliser::GoalStabiliser;
 use super::table::WordTable;
-use super::twins::Twins;
-use super::workshop::Workshop;
 use crate::Limit;
 use crate::puzzles::group::add_twists;
+use crate::puzzles::solve::beam::{lowest_scores, trace_back};
 
 /// The most levels that an estimate looks at.
-const MAX_OUTLOOK: usize = 32;
+const MAX_LOOKAHEAD: usize = 32;
 /// It ends early once it has looked at so many pieces.
 const MAX_PIECES: usize = 64;
 /// A level is left out of an estimate if its piece is less likely to stay where it is.
@@ -26,20 +27,20 @@ pub(super) struct Stage {
     /// What each cell costs above the level's mean. 0 if it is empty.
     excess: Vec<f32>,
     /// This stage and the next few, each with the chance that its piece is not moved before then.
-    outlook: Vec<f32>,
+    lookahead: Vec<f32>,
 }
 
 impl Stage {
-    pub(super) fn all(table: &WordTable, shop: &mut Workshop) -> Result<Vec<Self>, Limit> {
+    pub(super) fn all(table: &WordTable, arith: &mut WordArithmetic) -> Result<Vec<Self>, Limit> {
         let mut stages: Vec<Self> = Vec::new();
         let mut changers = vec![0u32; table.base.len()];
         for (at, level) in
             table.levels.iter().enumerate().rev().filter(|it| !it.1.filled.is_empty())
         {
-            shop.budget.reserve_bytes(
-                2 * size_of::<Self>() + (level.cells.len() + MAX_OUTLOOK) * size_of::<f32>(),
+            arith.budget.reserve_bytes(
+                2 * size_of::<Self>() + (level.cells.len() + MAX_LOOKAHEAD) * size_of::<f32>(),
             )?;
-            shop.budget.tick(level.filled.len())?;
+            arith.budget.tick(level.filled.len())?;
             let mean = level.mean_cost();
             let excess =
                 |cell: &Vec<Element>| cell.first().map_or(0.0, |it| (it.word.cost - mean) as f32);
@@ -54,11 +55,12 @@ impl Stage {
                 let changers = changers[usize::from(table.levels[later.level].slot)];
                 1.0 - changers as f32 / (level.filled.len() + 1) as f32
             };
-            let after = stages.last().map_or(&[][..], |next| &next.outlook);
+            let after = stages.last().map_or(&[][..], |next| &next.lookahead);
             let later = stages.iter().rev().zip(after).map(|(later, chance)| chance * stays(later));
-            let mut outlook: Vec<_> = [1.0].into_iter().chain(later).take(MAX_OUTLOOK).collect();
-            while outlook.pop_if(|chance| *chance < MIN_CHANCE).is_some() {}
-            stages.push(Self { level: at, excess, outlook });
+            let mut lookahead: Vec<_> =
+                [1.0].into_iter().chain(later).take(MAX_LOOKAHEAD).collect();
+            while lookahead.pop_if(|chance| *chance < MIN_CHANCE).is_some() {}
+            stages.push(Self { level: at, excess, lookahead });
         }
         stages.reverse();
         Ok(stages)
@@ -69,16 +71,14 @@ struct LevelNode {
     position: Position,
     /// The last letters of its word, with the cost of the whole.
     tail: Word,
-    /// Its last step in the trail.
-    step: u32,
-    odd: Odd,
+    odd: ParityBits,
 }
 
 /// A node that may be made: its parent's pieces are renamed, and then an entry is applied.
 #[derive(Clone, Copy)]
 struct Child<'a> {
     parent: u32,
-    odd: Odd,
+    odd: ParityBits,
     renaming: &'a Element,
     entry: &'a Element,
 }
@@ -88,7 +88,7 @@ pub(super) struct LevelBeam<'a> {
     pub(super) stages: &'a [Stage],
     pub(super) parities: &'a Parities,
     pub(super) openings: &'a [Element],
-    pub(super) twins: &'a Twins,
+    pub(super) stabiliser: &'a GoalStabiliser,
 }
 
 impl LevelBeam<'_> {
@@ -102,7 +102,7 @@ impl LevelBeam<'_> {
                 .flatten()
                 .map(|it| it.changes.len() + 64 + self.table.base.len() / 8);
             entries.sum::<usize>() / level.filled.len()
-                * (1 + self.twins.renamings(stage.level).count())
+                * (1 + self.stabiliser.renamings(stage.level).count())
                 + 2 * self.table.base.len()
         };
         self.stages.iter().map(stage).sum()
@@ -110,7 +110,8 @@ impl LevelBeam<'_> {
 
     /// Returns the memory of a search of some width.
     pub(super) fn bytes(&self, width: usize) -> usize {
-        let renamings = self.stages.iter().map(|it| self.twins.renamings(it.level).count()).max();
+        let renamings =
+            self.stages.iter().map(|it| self.stabiliser.renamings(it.level).count()).max();
         let children = self.table.choices * (1 + renamings.unwrap_or(0));
         let nodes = (2 * width + 2) * (Position::bytes(self.table.base.len()) + 256);
         let trail = width * (self.stages.len() + 1) * size_of::<(u32, &Element)>();
@@ -118,14 +119,14 @@ impl LevelBeam<'_> {
     }
 
     /// Estimates what the stages from `first` on cost, above their mean.
-    fn estimate(&self, first: usize, position: &Position, odd: Odd) -> f32 {
+    fn estimate(&self, first: usize, position: &Position, odd: ParityBits) -> f32 {
         let Some(stage) = self.stages.get(first) else { return 0.0 };
         let term = |(stage, chance): (&Stage, &f32)| {
             let level = &self.table.levels[stage.level];
             let excess = |change| stage.excess[self.table.cell(level, change)];
             let mut least = excess(position.homing(level.slot));
-            for &(twin, twist) in &self.twins.pieces[stage.level] {
-                let change = position.homing(twin);
+            for &(piece, twist) in &self.stabiliser.pieces[stage.level] {
+                let change = position.homing(piece);
                 let twist = add_twists(change.twist, twist, change.modulus);
                 least = least.min(excess(Change { twist, ..change }));
             }
@@ -134,10 +135,10 @@ impl LevelBeam<'_> {
         let mut pieces = 0;
         let is_near = |(stage, _): &(&Stage, _)| {
             let is_near = pieces < MAX_PIECES;
-            pieces += 1 + self.twins.pieces[stage.level].len();
+            pieces += 1 + self.stabiliser.pieces[stage.level].len();
             is_near
         };
-        let near = self.stages[first..].iter().zip(&stage.outlook).take_while(is_near).map(term);
+        let near = self.stages[first..].iter().zip(&stage.lookahead).take_while(is_near).map(term);
         near.sum::<f32>() + self.parities.cost(stage.level, odd)
     }
 
@@ -148,16 +149,15 @@ impl LevelBeam<'_> {
         before: &Word,
         start: &Position,
         width: usize,
-        shop: &mut Workshop,
+        arith: &mut WordArithmetic,
     ) -> Result<Option<Word>, Limit> {
         let identity = Element::default();
         let odd = self.parities.of(&start.clone().take_all());
-        let mut nodes =
-            vec![LevelNode { position: start.clone(), tail: before.clone(), step: 0, odd }];
+        let mut nodes = vec![LevelNode { position: start.clone(), tail: before.clone(), odd }];
         let mut next: Vec<LevelNode> = Vec::new();
         let mut live = 1;
-        let mut trail = Vec::with_capacity(1 + width * (self.stages.len() + 1));
-        trail.push((0, &identity));
+        // For each round and each node, its parent and the entry that was applied.
+        let mut trail = Vec::with_capacity(self.stages.len() + 1);
         let (mut renamed, mut moved) = (start.clone(), start.clone());
         let (mut children, mut scores) = (Vec::new(), Vec::new());
         let mut seen = HashSet::default();
@@ -165,7 +165,7 @@ impl LevelBeam<'_> {
         for round in 0..=self.stages.len() {
             let at = round.checked_sub(1).map(|stage| self.stages[stage].level);
             for (node, parent) in nodes[..live].iter().zip(0..) {
-                let renamings = at.into_iter().flat_map(|at| self.twins.renamings(at));
+                let renamings = at.into_iter().flat_map(|at| self.stabiliser.renamings(at));
                 for renaming in [&identity].into_iter().chain(renamings) {
                     renamed.copy_from(&node.position);
                     renamed.rename(renaming);
@@ -176,11 +176,11 @@ impl LevelBeam<'_> {
                         (&level.cells[cell], cell == level.home)
                     });
                     for entry in may_pass.then_some(&identity).into_iter().chain(entries) {
-                        shop.count(entry.changes.len())?;
+                        arith.count(entry.changes.len())?;
                         moved.copy_from(&renamed);
                         moved.apply(entry.changes.iter().copied());
                         let odd = renamed_odd ^ self.parities.of(&entry.changes);
-                        let cost = shop.alphabet.joined_cost(&node.tail, &entry.word) as f32;
+                        let cost = arith.alphabet.joined_cost(&node.tail, &entry.word) as f32;
                         scores.push(cost + self.estimate(round, &moved, odd));
                         children.push(Child { parent, odd, renaming, entry });
                     }
@@ -188,71 +188,57 @@ impl LevelBeam<'_> {
             }
             live = 0;
             seen.clear();
-            for child in best_first(&scores, 2 * width + 4).into_iter().map(|index| children[index])
+            let mut links = Vec::with_capacity(width);
+            for child in
+                lowest_scores(&scores, 2 * width + 4).into_iter().map(|index| children[index])
             {
                 if live == width {
                     break;
                 }
-                shop.budget.tick(1)?;
+                arith.budget.tick(1)?;
                 if live == next.len() {
-                    next.push(LevelNode {
-                        position: start.clone(),
-                        tail: Word::default(),
-                        step: 0,
-                        odd,
-                    });
+                    next.push(LevelNode { position: start.clone(), tail: Word::default(), odd });
                 }
                 let (parent, node) = (&nodes[child.parent as usize], &mut next[live]);
                 node.position.copy_from(&parent.position);
                 node.position.rename(child.renaming);
                 node.position.apply(child.entry.changes.iter().copied());
-                if width > 1 && !seen.insert(self.look(&node.position)) {
+                if width > 1 && !seen.insert(self.hash_by_kinds(&node.position)) {
                     continue;
                 }
                 let letters = &parent.tail.letters;
                 node.tail.letters.clear();
                 node.tail.letters.extend(&letters[letters.len().saturating_sub(END_LETTERS)..]);
                 node.tail.cost = parent.tail.cost;
-                shop.alphabet.append(&mut node.tail, &child.entry.word);
-                (node.step, node.odd) = (trail.len() as u32, child.odd);
-                trail.push((parent.step, child.entry));
+                arith.alphabet.append(&mut node.tail, &child.entry.word);
+                node.odd = child.odd;
+                links.push((child.parent, child.entry));
                 live += 1;
             }
+            trail.push(links);
             children.clear();
             scores.clear();
             std::mem::swap(&mut nodes, &mut next);
         }
-        let solved = nodes[..live].iter().filter(|node| node.position.is_solved());
-        let Some(best) = solved.min_by(|a, b| a.tail.cost.total_cmp(&b.tail.cost)) else {
+        let last = trail.pop().unwrap_or_default();
+        let solved = nodes.iter().zip(last).filter(|(node, _)| node.position.is_solved());
+        let Some((_, best)) = solved.min_by(|a, b| a.0.tail.cost.total_cmp(&b.0.tail.cost)) else {
             return Ok(None);
         };
-        let earlier = |&step: &u32| (step != 0).then(|| trail[step as usize].0);
-        let steps: Vec<_> = std::iter::successors(Some(best.step), earlier).collect();
+        let links: Vec<_> = trace_back(&trail, best, |(parent, _)| parent as usize).collect();
         let mut word = before.clone();
-        for &step in steps.iter().rev() {
-            shop.alphabet.append(&mut word, &trail[step as usize].1.word);
-        }
+        links.iter().rev().for_each(|(_, entry)| arith.alphabet.append(&mut word, &entry.word));
         Ok(Some(word))
     }
 
     /// Hashes a position, with no regard to which of some identical pieces is which.
-    fn look(&self, position: &Position) -> u64 {
-        position.slots.iter().zip(0..).fold(0, |sum: u64, (held, slot)| {
-            sum.wrapping_add(scatter(slot, self.twins.kinds[usize::from(held.piece)], held.twist))
+    fn hash_by_kinds(&self, position: &Position) -> u64 {
+        position.slots.iter().zip(0..).fold(0, |sum: u64, (placed, slot)| {
+            sum.wrapping_add(scatter(
+                slot,
+                self.stabiliser.kinds[usize::from(placed.piece)],
+                placed.twist,
+            ))
         })
     }
-}
-
-/// Returns the indexes of up to `count` least scores, in rising order.
-pub(super) fn best_first(scores: &[f32], count: usize) -> Vec<usize> {
-    // The bits of a float rise with it, once a negative one is turned round.
-    let rank = |bits: u32| if bits >> 31 == 1 { !bits } else { bits | 1 << 31 };
-    let key = |(score, index): (&f32, u64)| u64::from(rank(score.to_bits())) << 32 | index;
-    let mut keys: Vec<_> = scores.iter().zip(0..).map(key).collect();
-    if keys.len() > count {
-        keys.select_nth_unstable(count);
-        keys.truncate(count);
-    }
-    keys.sort_unstable();
-    keys.into_iter().map(|key| key as u32 as usize).collect()
 }

@@ -3,7 +3,7 @@
 //! Most entries of a chain change a few slots, however large the puzzle is.
 
 use super::alphabet::Word;
-use crate::puzzles::group::{Transformation, add_twists};
+use crate::puzzles::group::{Transformation, add_twists, negated_twist};
 
 /// The piece from `source` comes to `slot`, and is twisted.
 #[derive(Clone, Copy, Debug)]
@@ -12,11 +12,6 @@ pub(super) struct Change {
     pub(super) source: u16,
     pub(super) twist: u8,
     pub(super) modulus: u8,
-}
-
-#[inline]
-pub(super) fn undone(twist: u8, modulus: u8) -> u8 {
-    if twist == 0 { 0 } else { modulus - twist }
 }
 
 /// Returns a number that tells apart, all but surely, sums of it over different sets of values.
@@ -30,7 +25,7 @@ pub(super) fn scatter(slot: u16, piece: u16, twist: u8) -> u64 {
 impl Change {
     #[inline]
     pub(super) fn inverse(self) -> Self {
-        let twist = undone(self.twist, self.modulus);
+        let twist = negated_twist(self.twist, self.modulus);
         Self { slot: self.source, source: self.slot, twist, ..self }
     }
 
@@ -39,7 +34,8 @@ impl Change {
     pub(super) fn conjugate(self, step: &Transformation) -> Self {
         let (slot, source) = (usize::from(self.slot), usize::from(self.source));
         let before = add_twists(step.twists[source], self.twist, self.modulus);
-        let twist = add_twists(before, undone(step.twists[slot], self.modulus), self.modulus);
+        let twist =
+            add_twists(before, negated_twist(step.twists[slot], self.modulus), self.modulus);
         Self { slot: step.sources[slot], source: step.sources[source], twist, ..self }
     }
 }
@@ -81,7 +77,7 @@ impl Element {
 
 /// A piece, which is named for its home, with its twist.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Held {
+pub(super) struct PlacedPiece {
     pub(super) piece: u16,
     pub(super) twist: u8,
     pub(super) modulus: u8,
@@ -90,17 +86,17 @@ pub(super) struct Held {
 /// What an element makes of the position with every piece at home.
 #[derive(Clone, Debug)]
 pub(super) struct Position {
-    pub(super) slots: Vec<Held>,
+    pub(super) slots: Vec<PlacedPiece>,
     /// The slot of each piece.
     pub(super) places: Vec<u16>,
     /// Pieces on their way, each with its new slot.
-    lifted: Vec<(u16, Held)>,
+    lifted: Vec<(u16, PlacedPiece)>,
 }
 
 impl Position {
     pub(super) fn new(element: &Transformation, moduli: &[u8]) -> Self {
         let slots = element.sources.iter().zip(&element.twists).zip(moduli);
-        let slots = slots.map(|((&piece, &twist), &modulus)| Held { piece, twist, modulus });
+        let slots = slots.map(|((&piece, &twist), &modulus)| PlacedPiece { piece, twist, modulus });
         Self { slots: slots.collect(), places: element.inverse(moduli).sources, lifted: Vec::new() }
     }
 
@@ -109,7 +105,7 @@ impl Position {
     }
 
     pub(super) fn bytes(slots: usize) -> usize {
-        size_of::<Self>() + slots * (2 * size_of::<(u16, Held)>())
+        size_of::<Self>() + slots * (2 * size_of::<(u16, PlacedPiece)>())
     }
 
     #[inline]
@@ -119,44 +115,47 @@ impl Position {
     }
 
     pub(super) fn is_solved(&self) -> bool {
-        self.slots.iter().zip(0..).all(|(held, slot)| (held.piece, held.twist) == (slot, 0))
+        self.slots.iter().zip(0..).all(|(placed, slot)| (placed.piece, placed.twist) == (slot, 0))
     }
 
     /// Returns the change that would bring this piece home.
     #[inline]
     pub(super) fn homing(&self, piece: u16) -> Change {
         let source = self.places[usize::from(piece)];
-        let Held { twist, modulus, .. } = self.slots[usize::from(source)];
-        Change { slot: piece, source, twist: undone(twist, modulus), modulus }
+        let PlacedPiece { twist, modulus, .. } = self.slots[usize::from(source)];
+        Change { slot: piece, source, twist: negated_twist(twist, modulus), modulus }
     }
 
     pub(super) fn apply(&mut self, changes: impl Iterator<Item = Change>) {
         self.lifted.extend(changes.map(|change| {
-            let held = self.slots[usize::from(change.source)];
+            let placed = self.slots[usize::from(change.source)];
             (
                 change.slot,
-                Held { twist: add_twists(held.twist, change.twist, held.modulus), ..held },
+                PlacedPiece {
+                    twist: add_twists(placed.twist, change.twist, placed.modulus),
+                    ..placed
+                },
             )
         }));
-        self.set_down();
+        self.put_down();
     }
 
     /// Undoes an element *before* this position's own. That renames pieces, and moves none.
     pub(super) fn rename(&mut self, element: &Element) {
         self.lifted.extend(element.inverse_changes().map(|change| {
             let slot = self.places[usize::from(change.slot)];
-            let Held { twist, modulus, .. } = self.slots[usize::from(slot)];
+            let PlacedPiece { twist, modulus, .. } = self.slots[usize::from(slot)];
             let twist = add_twists(twist, change.twist, modulus);
-            (slot, Held { piece: change.source, twist, modulus })
+            (slot, PlacedPiece { piece: change.source, twist, modulus })
         }));
-        self.set_down();
+        self.put_down();
     }
 
     #[inline]
-    fn set_down(&mut self) {
-        for &(slot, held) in &self.lifted {
-            self.slots[usize::from(slot)] = held;
-            self.places[usize::from(held.piece)] = slot;
+    fn put_down(&mut self) {
+        for &(slot, placed) in &self.lifted {
+            self.slots[usize::from(slot)] = placed;
+            self.places[usize::from(placed.piece)] = slot;
         }
         self.lifted.clear();
     }
@@ -166,13 +165,13 @@ impl Position {
         let mut changes = Vec::with_capacity(32);
         for mut slot in slots {
             loop {
-                let held = &mut self.slots[usize::from(slot)];
-                let Held { piece: source, twist, modulus } = *held;
+                let placed = &mut self.slots[usize::from(slot)];
+                let PlacedPiece { piece: source, twist, modulus } = *placed;
                 if (source, twist) == (slot, 0) {
                     break;
                 }
                 changes.push(Change { slot, source, twist, modulus });
-                (held.piece, held.twist) = (slot, 0);
+                (placed.piece, placed.twist) = (slot, 0);
                 self.places[usize::from(slot)] = slot;
                 slot = source;
             }

@@ -4,13 +4,14 @@
 //! The slots are put in an order, the *base*. Each has a level of the `table`, whose words bring its
 //! piece home and leave the earlier slots alone. `seeds` and `pool` find words that change few
 //! slots, and choose the base to suit them. `training` fills the table and shortens its words, and
-//! `beam` picks one from each level, with an eye on `parities`. `twins` deals with pieces that look
+//! `beam` picks one from each level, with an eye on `parities`. `stabiliser` deals with pieces that look
 //! the same, and `ring` sorts a long ring of pieces beforehand.
 //!
 //! A path is right because each entry is the product of its word. Only the exact [`Group`] says that
 //! there is none.
 
 mod alphabet;
+mod arithmetic;
 mod beam;
 mod element;
 mod parities;
@@ -19,10 +20,9 @@ mod powers;
 mod ring;
 mod seeds;
 mod shape;
+mod stabiliser;
 mod table;
 mod training;
-mod twins;
-mod workshop;
 
 use crate::engine::budget::Budget;
 use crate::engine::clock::Instant;
@@ -32,16 +32,16 @@ use crate::puzzles::group::{
 };
 use crate::{Limit, Setback};
 use alphabet::{Alphabet, Word};
+use arithmetic::WordArithmetic;
 use beam::{LevelBeam, Stage};
 use element::Position;
 use parities::Parities;
 use ring::Ring;
 use shape::{Effort, Shape};
+use stabiliser::{GoalStabiliser, Pieces};
 use std::sync::Arc;
 use std::time::Duration;
 use training::TrainedChain;
-use twins::{Pieces, Twins};
-use workshop::Workshop;
 
 type HashMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::FixedState>;
 type HashSet<T> = std::collections::HashSet<T, foldhash::fast::FixedState>;
@@ -70,7 +70,7 @@ struct Tables {
     /// What the beam knows of the chain as it is, with the memory of that.
     guide: Option<(Vec<Stage>, Parities, usize)>,
     /// For the last goal.
-    twins: Option<Twins>,
+    stabiliser: Option<GoalStabiliser>,
 }
 
 /// Returns the method for a family that has a piece model.
@@ -95,8 +95,15 @@ impl WordChain {
         let shape = Arc::new(Shape::new(&model.moduli, &generators));
         let mut random = RandomElements::new(&generators, &model.moduli);
         random.mix(budget)?;
-        let tables =
-            Tables { model, shape, random, group: None, chain: None, guide: None, twins: None };
+        let tables = Tables {
+            model,
+            shape,
+            random,
+            group: None,
+            chain: None,
+            guide: None,
+            stabiliser: None,
+        };
         Ok((alphabet, tables))
     }
 }
@@ -120,8 +127,8 @@ impl PuzzleMethod for WordChain {
         }
         // For copies of the generators, and of the source of random elements.
         budget.reserve_bytes(2 * alphabet.generator_bytes())?;
-        let shop = &mut Workshop::new(alphabet, budget, 0);
-        let Some(moves) = tables.solve(task, &self.usual_goal, shop)? else {
+        let arith = &mut WordArithmetic::new(alphabet, budget, 0);
+        let Some(moves) = tables.solve(task, &self.usual_goal, arith)? else {
             return Ok(PuzzleAnswer::Unreachable);
         };
         Ok(PuzzleAnswer::Found { route: Route { start: 0, moves }, is_shortest: false })
@@ -140,7 +147,7 @@ impl Tables {
             + self.group.as_ref().map_or(0, |group| group.1)
             + self.chain.as_ref().map_or(0, TrainedChain::bytes)
             + self.guide.as_ref().map_or(0, |guide| guide.2)
-            + self.twins.as_ref().map_or(0, Twins::bytes)
+            + self.stabiliser.as_ref().map_or(0, GoalStabiliser::bytes)
     }
 
     fn row(&self, cells: &[u8]) -> Pieces {
@@ -180,18 +187,18 @@ impl Tables {
         &mut self,
         task: &PuzzleTask<'_>,
         usual_goal: &[u8],
-        shop: &mut Workshop,
+        arith: &mut WordArithmetic,
     ) -> Result<Option<Vec<u32>>, Limit> {
         let (start, goal) = (self.row(task.starts[0]), self.row(task.goals[0]));
         let moduli = self.model.moduli.clone();
         let hides_some = goal.moduli != moduli || self.kind_counts(&goal).iter().any(|&it| it > 1);
         let element = if hides_some {
-            let group = group(&mut self.group, shop)?;
-            twins::element_between(group, (&start, &goal), &mut self.random.clone(), shop)?
+            let group = group(&mut self.group, arith)?;
+            stabiliser::element_between(group, (&start, &goal), &mut self.random.clone(), arith)?
         } else {
             matching(&self.shape.component_of, (&start.signs, &goal.signs), &moduli)
         };
-        let Some(element) = element.filter(|_| !shop.alphabet.steps.is_empty()) else {
+        let Some(element) = element.filter(|_| !arith.alphabet.steps.is_empty()) else {
             return Ok(None);
         };
         let position = Position::new(&element.inverse(&moduli), &moduli);
@@ -199,24 +206,27 @@ impl Tables {
         if self.chain.is_none() {
             let is_spare = self.spare_slots(&self.row(usual_goal));
             self.chain =
-                Some(TrainedChain::new(&self.shape, &is_spare, &mut self.random.clone(), shop)?);
+                Some(TrainedChain::new(&self.shape, &is_spare, &mut self.random.clone(), arith)?);
         }
         let chain = self.chain.as_mut().expect("it was just made");
-        if self.twins.as_ref().is_none_or(|twins| twins.goal != goal) {
-            shop.budget.release(self.twins.take().as_ref().map_or(0, Twins::bytes));
-            self.twins = Some(match &self.group {
-                Some((group, _)) if hides_some => {
-                    Twins::new(goal, (&chain.table, group), &mut self.random.clone(), shop)?
-                }
-                _ => Twins::none(goal, &chain.table),
+        if self.stabiliser.as_ref().is_none_or(|stabiliser| stabiliser.goal != goal) {
+            arith.budget.release(self.stabiliser.take().as_ref().map_or(0, GoalStabiliser::bytes));
+            self.stabiliser = Some(match &self.group {
+                Some((group, _)) if hides_some => GoalStabiliser::new(
+                    goal,
+                    (&chain.table, group),
+                    &mut self.random.clone(),
+                    arith,
+                )?,
+                _ => GoalStabiliser::none(goal, &chain.table),
             });
         }
-        let twins = self.twins.as_ref().expect("they were just made");
+        let stabiliser = self.stabiliser.as_ref().expect("they were just made");
         loop {
             if self.guide.is_none() {
-                let (before, table) = (shop.budget.bytes(), &chain.table);
-                let (stages, parities) = (Stage::all(table, shop)?, Parities::new(table, shop)?);
-                self.guide = Some((stages, parities, shop.budget.bytes() - before));
+                let (before, table) = (arith.budget.bytes(), &chain.table);
+                let (stages, parities) = (Stage::all(table, arith)?, Parities::new(table, arith)?);
+                self.guide = Some((stages, parities, arith.budget.bytes() - before));
             }
             let (stages, parities, _) = self.guide.as_ref().expect("it was just made");
             let beam = LevelBeam {
@@ -224,17 +234,17 @@ impl Tables {
                 stages,
                 parities,
                 openings: &chain.openings,
-                twins,
+                stabiliser,
             };
-            let ring = Ring::find(chain.moves(shop));
-            if let Some(moves) = search(&beam, ring, &position, task.improve, shop)? {
+            let ring = Ring::find(chain.moves(arith));
+            if let Some(moves) = search(&beam, ring, &position, task.improve, arith)? {
                 return Ok(Some(moves));
             }
-            if !group(&mut self.group, shop)?.contains(&element) {
+            if !group(&mut self.group, arith)?.contains(&element) {
                 return Ok(None);
             }
-            shop.budget.release(self.guide.take().map_or(0, |guide| guide.2));
-            chain.extend(shop)?;
+            arith.budget.release(self.guide.take().map_or(0, |guide| guide.2));
+            chain.extend(arith)?;
         }
     }
 }
@@ -242,12 +252,13 @@ impl Tables {
 /// Returns the exact group, which on some large puzzles takes far longer than the chain.
 fn group<'a>(
     kept: &'a mut Option<(Group, usize)>,
-    shop: &mut Workshop,
+    arith: &mut WordArithmetic,
 ) -> Result<&'a Group, Limit> {
     if kept.is_none() {
-        let before = shop.budget.bytes();
-        let group = Group::within(&shop.alphabet.moduli, &shop.alphabet.generators(), shop.budget)?;
-        *kept = Some((group, shop.budget.bytes() - before));
+        let before = arith.budget.bytes();
+        let group =
+            Group::within(&arith.alphabet.moduli, &arith.alphabet.generators(), arith.budget)?;
+        *kept = Some((group, arith.budget.bytes() - before));
     }
     Ok(&kept.as_ref().expect("it was just made").0)
 }
@@ -258,38 +269,39 @@ fn search(
     ring: Option<Ring<'_>>,
     position: &Position,
     improve: Duration,
-    shop: &mut Workshop,
+    arith: &mut WordArithmetic,
 ) -> Result<Option<Vec<u32>>, Limit> {
     let widest =
-        (shop.budget.bytes_left() / 2 / (beam.bytes(1) - beam.bytes(0))).clamp(1, MAX_WIDTH);
+        (arith.budget.bytes_left() / 2 / (beam.bytes(1) - beam.bytes(0))).clamp(1, MAX_WIDTH);
     let mut width =
         (BEAM_WORK.of(beam.table.shape.cells()) / beam.work_per_width()).clamp(1, widest);
-    let run = |(opening, position): &(Word, Position), width, shop: &mut Workshop| {
-        shop.budget.reserve_bytes(beam.bytes(width))?;
-        let word = beam.search(opening, position, width, shop);
-        shop.budget.release(beam.bytes(width));
+    let run = |(opening, position): &(Word, Position), width, arith: &mut WordArithmetic| {
+        arith.budget.reserve_bytes(beam.bytes(width))?;
+        let word = beam.search(opening, position, width, arith);
+        arith.budget.release(beam.bytes(width));
         word
     };
     let began = (!improve.is_zero()).then(Instant::now);
     let mut start = (Word::default(), position.clone());
-    let Some(mut best) = run(&start, width, shop)? else { return Ok(None) };
+    let Some(mut best) = run(&start, width, arith)? else { return Ok(None) };
     let mut last = began.map_or(Duration::ZERO, |began| began.elapsed());
     if let Some(ring) = ring {
         let mut position = position.clone();
-        let sorted = (ring.sort(&mut position, shop)?, position);
-        if let Some(word) = run(&sorted, width, shop)?.filter(|word| word.cost < best.cost) {
+        let sorted = (ring.sort(&mut position, arith)?, position);
+        if let Some(word) = run(&sorted, width, arith)?.filter(|word| word.cost < best.cost) {
             (start, best) = (sorted, word);
         }
     }
     // Spelt at once, as the time may be up later.
-    let mut moves = shop.alphabet.spell(&best, shop.budget)?;
+    let mut moves = arith.alphabet.spell(&best, arith.budget)?;
     let Some(improving) = began.map(|_| Instant::now()) else { return Ok(Some(moves)) };
     // Each run takes about twice as long as the last. The general shortening gets what is left.
     while width < widest && improving.elapsed() + last * 3 < improve {
         let began = Instant::now();
         width = widest.min(2 * width);
-        let spelt = run(&start, width, shop)
-            .and_then(|word| word.map(|word| shop.alphabet.spell(&word, shop.budget)).transpose());
+        let spelt = run(&start, width, arith).and_then(|word| {
+            word.map(|word| arith.alphabet.spell(&word, arith.budget)).transpose()
+        });
         match spelt {
             Ok(Some(other)) if other.len() < moves.len() => moves = other,
             Ok(_) => {}

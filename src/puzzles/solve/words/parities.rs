@@ -3,36 +3,36 @@
 //! A single move may change that parity at the start, where the last levels need a very long word,
 //! as on a cube of four layers. So the beam has to see it coming.
 
+use super::arithmetic::WordArithmetic;
 use super::element::{Change, Element};
 use super::shape::Shape;
 use super::table::{WordLevel, WordTable};
-use super::workshop::Workshop;
 use crate::Limit;
 
 /// A bit for each entry that mends a parity, set for those that a position will need. It is linear in
 /// the parities of the components.
-pub(super) type Odd = u64;
+pub(super) type ParityBits = u64;
 
 pub(super) struct Parities {
     /// By slot, what a swap in its component does to those bits.
-    bits: Vec<Odd>,
+    bits: Vec<ParityBits>,
     /// By level and then by bit, what it costs if that is set before the level.
     costs: Vec<Vec<f32>>,
 }
 
 impl Parities {
-    pub(super) fn new(table: &WordTable, shop: &mut Workshop) -> Result<Self, Limit> {
+    pub(super) fn new(table: &WordTable, arith: &mut WordArithmetic) -> Result<Self, Limit> {
         let shape = &table.shape;
         let mut parities = Self { bits: vec![0; table.base.len()], costs: Vec::new() };
         let mut costs: Vec<f32> = Vec::new();
         // By component, the mending entries that are odd on it.
-        let mut menders = vec![0; shape.components.len()];
+        let mut odd_entries = vec![0; shape.components.len()];
         for level in table.levels.iter().rev() {
             let known = costs.len();
             for entry in level.shortest() {
-                shop.budget.tick(1)?;
-                if costs.len() < Odd::BITS as usize
-                    && parities.add(entry, 1 << costs.len(), &mut menders, shape)
+                arith.budget.tick(1)?;
+                if costs.len() < ParityBits::BITS as usize
+                    && parities.add(entry, 1 << costs.len(), &mut odd_entries, shape)
                 {
                     // A position with the bit is in one half of the cells, and one without in the other.
                     let sign =
@@ -48,21 +48,29 @@ impl Parities {
             parities.costs.push(costs.clone());
         }
         parities.costs.reverse();
-        shop.budget.reserve_bytes(parities.bytes())?;
+        arith.budget.reserve_bytes(parities.bytes())?;
         Ok(parities)
     }
 
     /// Gives an entry this bit, unless those that have one make its parities between them. That is a
     /// step of Gauss-Jordan elimination.
-    fn add(&mut self, entry: &Element, bit: Odd, menders: &mut [Odd], shape: &Shape) -> bool {
-        let mut is_odd = vec![false; menders.len()];
+    fn add(
+        &mut self,
+        entry: &Element,
+        bit: ParityBits,
+        odd_entries: &mut [ParityBits],
+        shape: &Shape,
+    ) -> bool {
+        let mut is_odd = vec![false; odd_entries.len()];
         for change in swaps(&entry.changes) {
             is_odd[usize::from(shape.component_of[usize::from(change.slot)])] ^= true;
         }
         let needed = self.of(&entry.changes);
-        let makes_odd =
-            |component: usize, used: Odd| (menders[component] & used).count_ones() % 2 == 1;
-        let Some(pivot) = (0..menders.len()).find(|&it| is_odd[it] != makes_odd(it, needed)) else {
+        let makes_odd = |component: usize, used: ParityBits| {
+            (odd_entries[component] & used).count_ones() % 2 == 1
+        };
+        let Some(pivot) = (0..odd_entries.len()).find(|&it| is_odd[it] != makes_odd(it, needed))
+        else {
             return false;
         };
         for (bits, &component) in self.bits.iter_mut().zip(&shape.component_of) {
@@ -70,7 +78,11 @@ impl Parities {
                 *bits ^= bit | needed;
             }
         }
-        menders.iter_mut().zip(is_odd).filter(|it| it.1).for_each(|(menders, _)| *menders |= bit);
+        odd_entries
+            .iter_mut()
+            .zip(is_odd)
+            .filter(|it| it.1)
+            .for_each(|(odd_entries, _)| *odd_entries |= bit);
         true
     }
 
@@ -82,8 +94,9 @@ impl Parities {
             let entries: Vec<_> = level.cells[usize::from(cell)].iter().map(entry).collect();
             for (bit, (sum, later)) in sums.iter_mut().zip(&*costs).enumerate() {
                 let [even, odd] = [0, 1].map(|before| {
-                    let total =
-                        |(cost, odd): &(f32, Odd)| cost + later * (odd >> bit & 1 ^ before) as f32;
+                    let total = |(cost, odd): &(f32, ParityBits)| {
+                        cost + later * (odd >> bit & 1 ^ before) as f32
+                    };
                     entries.iter().map(total).fold(f32::INFINITY, f32::min)
                 });
                 *sum += odd - even;
@@ -95,12 +108,12 @@ impl Parities {
     }
 
     #[inline]
-    pub(super) fn of(&self, changes: &[Change]) -> Odd {
+    pub(super) fn of(&self, changes: &[Change]) -> ParityBits {
         swaps(changes).fold(0, |odd, change| odd ^ self.bits[usize::from(change.slot)])
     }
 
     #[inline]
-    pub(super) fn cost(&self, level: usize, odd: Odd) -> f32 {
+    pub(super) fn cost(&self, level: usize, odd: ParityBits) -> f32 {
         self.costs[level].iter().enumerate().map(|(bit, cost)| cost * (odd >> bit & 1) as f32).sum()
     }
 

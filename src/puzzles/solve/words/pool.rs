@@ -1,10 +1,10 @@
 //! A pool of short words, from which a chain takes its base and its first entries.
 
 use super::HashSet;
+use super::arithmetic::WordArithmetic;
 use super::element::{Element, fingerprint};
-use super::seeds::{Seeds, burden};
+use super::seeds::{Seeds, badness};
 use super::shape::Shape;
-use super::workshop::Workshop;
 use crate::Limit;
 
 /// What the sets and lists beside the pool take for each element.
@@ -23,17 +23,21 @@ pub(super) struct Pool {
 
 impl Pool {
     /// Adds an element, unless it is the identity or is there already.
-    pub(super) fn add(&mut self, element: Element, shop: &mut Workshop) -> Result<(), Limit> {
+    pub(super) fn add(
+        &mut self,
+        element: Element,
+        arith: &mut WordArithmetic,
+    ) -> Result<(), Limit> {
         if !element.changes.is_empty() && self.seen.insert(element.fingerprint()) {
-            self.push(element, shop)?;
+            self.push(element, arith)?;
         }
         Ok(())
     }
 
-    fn push(&mut self, element: Element, shop: &mut Workshop) -> Result<(), Limit> {
-        let element = shop.keep(element)?;
+    fn push(&mut self, element: Element, arith: &mut WordArithmetic) -> Result<(), Limit> {
+        let element = arith.keep(element)?;
         let index_bytes = INDEX_BYTES + 2 * size_of::<u32>() * element.changes.len();
-        shop.budget.reserve_bytes(index_bytes)?;
+        arith.budget.reserve_bytes(index_bytes)?;
         self.bytes += element.bytes() + index_bytes;
         self.elements.push(element);
         Ok(())
@@ -41,9 +45,13 @@ impl Pool {
 
     /// Returns a test of whether the pool may go on, until it has gained so many bytes. Work counts
     /// too, as all new words may be known ones.
-    fn allow(&self, bytes: usize, shop: &Workshop) -> impl Fn(&Self, &Workshop) -> bool + use<> {
-        let (most_bytes, most_work) = (self.bytes + bytes, shop.work_after(4 * bytes));
-        move |pool, shop| pool.bytes < most_bytes && shop.work < most_work
+    fn allow(
+        &self,
+        bytes: usize,
+        arith: &WordArithmetic,
+    ) -> impl Fn(&Self, &WordArithmetic) -> bool + use<> {
+        let (most_bytes, most_work) = (self.bytes + bytes, arith.work_after(4 * bytes));
+        move |pool, arith| pool.bytes < most_bytes && arith.work < most_work
     }
 
     /// Adds the products, or else the commutators, of its elements in turn with each move. The moves
@@ -52,15 +60,18 @@ impl Pool {
         &mut self,
         by_commutators: bool,
         bytes: usize,
-        shop: &mut Workshop,
+        arith: &mut WordArithmetic,
     ) -> Result<(), Limit> {
-        let (moves, may_go_on) = (shop.alphabet.steps.len(), self.allow(bytes, shop));
+        let (moves, may_go_on) = (arith.alphabet.steps.len(), self.allow(bytes, arith));
         let mut pair = 0;
-        while pair / moves < self.elements.len() && may_go_on(self, shop) {
+        while pair / moves < self.elements.len() && may_go_on(self, arith) {
             let (word, step) = (&self.elements[pair / moves], &self.elements[pair % moves]);
-            let new =
-                if by_commutators { shop.commutator(word, step) } else { shop.product(word, step) };
-            self.add(new?, shop)?;
+            let new = if by_commutators {
+                arith.commutator(word, step)
+            } else {
+                arith.product(word, step)
+            };
+            self.add(new?, arith)?;
             pair += 1;
         }
         Ok(())
@@ -71,16 +82,16 @@ impl Pool {
         &mut self,
         (seeds, shape): (&Seeds<'_>, &Shape),
         bytes: usize,
-        shop: &mut Workshop,
+        arith: &mut WordArithmetic,
     ) -> Result<(), Limit> {
         let bytes_per_cell = bytes as f64 / shape.cells() as f64;
-        let weight = |seed: &Element| 1.0 / burden(seed, 2);
+        let weight = |seed: &Element| 1.0 / badness(seed, 2);
         let mut done = HashSet::default();
         for (component, chosen) in seeds.chosen().enumerate() {
             let share = bytes_per_cell * shape.cells_of(component) as f64
                 / chosen.iter().map(|seed| weight(seed)).sum::<f64>();
             for seed in chosen.into_iter().filter(|seed| done.insert(seed.fingerprint())) {
-                self.add_class(seed, (share * weight(seed)) as usize, shop)?;
+                self.add_class(seed, (share * weight(seed)) as usize, arith)?;
             }
         }
         Ok(())
@@ -91,34 +102,34 @@ impl Pool {
         &mut self,
         seed: &Element,
         bytes: usize,
-        shop: &mut Workshop,
+        arith: &mut WordArithmetic,
     ) -> Result<(), Limit> {
-        let (first, may_go_on) = (self.elements.len(), self.allow(bytes, shop));
+        let (first, may_go_on) = (self.elements.len(), self.allow(bytes, arith));
         let mut seen = HashSet::default();
-        self.push(seed.clone(), shop)?;
+        self.push(seed.clone(), arith)?;
         let mut next = first;
-        while next < self.elements.len() && may_go_on(self, shop) {
-            for step in 0..shop.alphabet.steps.len() {
+        while next < self.elements.len() && may_go_on(self, arith) {
+            for step in 0..arith.alphabet.steps.len() {
                 // The seed goes all round each move, as the search might not cross a long ring.
                 let mut inner = next;
                 for _ in 0..if next == first { MAX_ROUND } else { 1 } {
                     let changes = &self.elements[inner].changes;
-                    shop.add_work(changes.len());
-                    let by = &shop.alphabet.moves[shop.alphabet.steps[step].0];
-                    if !may_go_on(self, shop)
+                    arith.add_work(changes.len());
+                    let by = &arith.alphabet.moves[arith.alphabet.steps[step].0];
+                    if !may_go_on(self, arith)
                         || !changes.iter().any(|it| by.changes(it.slot.into()))
                     {
                         break;
                     }
                     let conjugate = changes.iter().map(|change| change.conjugate(by));
                     let hash = fingerprint(conjugate.flat_map(|it| [it, it.inverse()]));
-                    shop.count(2 * changes.len())?;
+                    arith.count(2 * changes.len())?;
                     if !seen.insert(hash) {
                         break;
                     }
-                    let conjugate = shop.conjugate(&self.elements[inner], step)?;
+                    let conjugate = arith.conjugate(&self.elements[inner], step)?;
                     inner = self.elements.len();
-                    self.push(conjugate, shop)?;
+                    self.push(conjugate, arith)?;
                 }
             }
             next += 1;
@@ -128,7 +139,11 @@ impl Pool {
 
     /// Orders the slots: each in turn is the one that leaves the most short words alive, where a
     /// word is alive while it fixes the slots so far. Those that `is_spare` marks come last.
-    pub(super) fn base(&self, is_spare: &[bool], shop: &mut Workshop) -> Result<Vec<u16>, Limit> {
+    pub(super) fn base(
+        &self,
+        is_spare: &[bool],
+        arith: &mut WordArithmetic,
+    ) -> Result<Vec<u16>, Limit> {
         let least = self.elements.iter().map(|it| it.word.cost).fold(f64::INFINITY, f64::min);
         // Integers, so that the longest words still count when the shortest are taken out again.
         let weight = |element: &Element| {
@@ -137,7 +152,7 @@ impl Pool {
         let mut changers = vec![Vec::new(); is_spare.len()];
         let mut losses = vec![0; is_spare.len()];
         for (element, index) in self.elements.iter().zip(0u32..) {
-            shop.budget.tick(1)?;
+            arith.budget.tick(1)?;
             let weight = weight(element);
             for change in &element.changes {
                 changers[usize::from(change.slot)].push(index);
@@ -152,7 +167,7 @@ impl Pool {
             let best = (level..base.len()).min_by_key(key).unwrap_or(level);
             base[level..=best].rotate_right(1);
             let changers = &changers[usize::from(base[level])];
-            shop.budget.tick(changers.len() + base.len())?;
+            arith.budget.tick(changers.len() + base.len())?;
             for &index in changers {
                 if std::mem::take(&mut is_alive[index as usize]) {
                     let element = &self.elements[index as usize];

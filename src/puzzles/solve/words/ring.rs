@@ -6,15 +6,15 @@
 
 use super::HashSet;
 use super::alphabet::Word;
-use super::beam::best_first;
+use super::arithmetic::WordArithmetic;
 use super::element::{Element, Position, scatter};
-use super::workshop::Workshop;
 use crate::Limit;
+use crate::puzzles::solve::beam::{lowest_scores, trace_back};
 
 const MIN_LEN: usize = 16;
 /// The most slots that a stirring move changes, and the most such moves.
-const MAX_STIRRED: usize = 8;
-const MAX_STIRS: usize = 8;
+const MAX_LOCAL_SLOTS: usize = 8;
+const MAX_LOCAL_MOVES: usize = 8;
 const WIDTH: usize = 48;
 
 /// A move as the ring sees it. Turning is taken to move a head along pieces that stand still.
@@ -64,12 +64,12 @@ impl<'a> Ring<'a> {
             };
             if changes.len() == len && changes.iter().all(|(to, from)| (to + turn) % len == *from) {
                 on_ring.push(RingMove { element, turn, changes: Vec::new() });
-            } else if changes.len() <= MAX_STIRRED {
+            } else if changes.len() <= MAX_LOCAL_SLOTS {
                 on_ring.push(RingMove { element, turn: 0, changes });
             }
         }
-        let stirs = on_ring.iter().filter(|it| !it.changes.is_empty()).count();
-        (1..=MAX_STIRS).contains(&stirs).then_some(Self { slots, moves: on_ring })
+        let local_moves = on_ring.iter().filter(|it| !it.changes.is_empty()).count();
+        (1..=MAX_LOCAL_MOVES).contains(&local_moves).then_some(Self { slots, moves: on_ring })
     }
 
     #[inline]
@@ -108,18 +108,22 @@ impl<'a> Ring<'a> {
     }
 
     /// Brings the ring nearly into order, and returns the word that did so.
-    pub(super) fn sort(&self, position: &mut Position, shop: &mut Workshop) -> Result<Word, Limit> {
+    pub(super) fn sort(
+        &self,
+        position: &mut Position,
+        arith: &mut WordArithmetic,
+    ) -> Result<Word, Limit> {
         let len = self.slots.len();
         let mut nodes = vec![self.best_layout(position).1];
         // For each depth and each node, its parent and its move.
-        let mut trail: Vec<[(u16, u16); WIDTH]> = Vec::new();
+        let mut trail: Vec<Vec<(u16, u16)>> = Vec::new();
         let (mut least, mut best_depth) = (nodes[0].disorder, 0);
         let mut seen = HashSet::default();
         while least > 0 && trail.len() < best_depth + 2 * len {
             let mut children = Vec::new();
             let mut scores = Vec::new();
             for (parent, node) in nodes.iter().enumerate() {
-                shop.count(self.moves.len())?;
+                arith.count(self.moves.len())?;
                 for (index, step) in self.moves.iter().enumerate() {
                     let (disorder, hash) = self.after(node, step);
                     let head = (node.head + step.turn) % len;
@@ -131,15 +135,16 @@ impl<'a> Ring<'a> {
                 }
             }
             seen.clear();
-            let mut steps = [(0, 0); WIDTH];
-            let make = |(child, made): (usize, &mut (u16, u16))| {
+            let mut links = Vec::new();
+            arith.budget.grow(&mut links, WIDTH)?;
+            let make = |child: usize| {
                 let (parent, index, head, disorder, hash) = children[child];
                 let (node, step) = (&nodes[parent], &self.moves[index]);
                 let mut homes = node.homes.clone();
                 for &(to, from) in &step.changes {
                     homes[(head + to) % len] = node.homes[(head + from) % len];
                 }
-                *made = (parent as u16, index as u16);
+                links.push((parent as u16, index as u16));
                 RingNode {
                     homes,
                     head,
@@ -148,25 +153,22 @@ impl<'a> Ring<'a> {
                     parent_key: node.hash.wrapping_add(node.head as u64),
                 }
             };
-            nodes = best_first(&scores, WIDTH).into_iter().zip(&mut steps).map(make).collect();
-            shop.budget.push(&mut trail, steps)?;
+            nodes = lowest_scores(&scores, WIDTH).into_iter().map(make).collect();
+            arith.budget.push(&mut trail, links)?;
             if let Some(best) = nodes.first().filter(|best| best.disorder < least) {
                 (least, best_depth) = (best.disorder, trail.len());
             }
         }
-        let mut node = 0;
-        let back = |steps: &[(u16, u16); WIDTH]| {
-            let (parent, index) = steps[usize::from(node)];
-            node = parent;
-            self.moves[usize::from(index)].element
+        let links: Vec<_> = match trail[..best_depth].split_last() {
+            Some((last, earlier)) => trace_back(earlier, last[0], |link| link.0.into()).collect(),
+            None => Vec::new(),
         };
-        let elements: Vec<_> = trail[..best_depth].iter().rev().map(back).collect();
         let mut word = Word::default();
         let mut make = |element: &Element, position: &mut Position| {
             position.apply(element.changes.iter().copied());
-            shop.alphabet.append(&mut word, &element.word);
+            arith.alphabet.append(&mut word, &element.word);
         };
-        elements.into_iter().rev().for_each(|element| make(element, position));
+        links.iter().rev().for_each(|link| make(self.moves[usize::from(link.1)].element, position));
         let turn = self.moves.iter().find(|it| it.turn == 1).expect("it gave the ring its order");
         for _ in 0..self.best_layout(position).0 {
             make(turn.element, position);

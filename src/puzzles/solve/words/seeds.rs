@@ -5,11 +5,11 @@
 //! cycles whose orders divide it. Each component keeps the shortest word of each shape, and breeds
 //! from those (as in Mouret and Clune's MAP-Elites, 2015).
 
+use super::arithmetic::WordArithmetic;
 use super::element::{Change, Element};
 use super::shape::Shape;
-use super::workshop::Workshop;
 use crate::Limit;
-use crate::puzzles::group::{gcd, lcm};
+use crate::puzzles::group::{cycle_order, gcd, lcm};
 use std::rc::Rc;
 
 /// Up to so many slots, each size is a class of its own.
@@ -21,7 +21,7 @@ const MAX_WALK: usize = 32;
 const MAX_SETUP: usize = 8;
 const MAX_DRAWS: usize = 256;
 /// A seed may be so many times as bad as the best.
-const MAX_BURDEN: f64 = 100.0;
+const MAX_BADNESS: f64 = 100.0;
 /// The seeds that one component gives.
 const MAX_CHOSEN: usize = 8;
 
@@ -42,11 +42,10 @@ struct CycleType {
 
 fn cycles(element: &Element, shape: &Shape) -> Vec<CycleType> {
     let cycle = |changes: &[Change]| {
-        let modulus = u64::from(changes[0].modulus);
-        let twist: u64 = changes.iter().map(|change| u64::from(change.twist)).sum();
-        let rounds = if twist == 0 { 1 } else { modulus / gcd(modulus, twist) };
+        let twist = changes.iter().map(|change| u64::from(change.twist)).sum();
+        let order = cycle_order(changes.len(), twist, changes[0].modulus);
         let component = shape.component_of[usize::from(changes[0].slot)].into();
-        CycleType { component, len: changes.len(), order: changes.len() as u64 * rounds }
+        CycleType { component, len: changes.len(), order }
     };
     element.cycles().map(cycle).collect()
 }
@@ -87,21 +86,25 @@ impl<'a> Seeds<'a> {
     }
 
     /// Offers an element, and some of its powers.
-    pub(super) fn offer(&mut self, element: &Element, shop: &mut Workshop) -> Result<(), Limit> {
+    pub(super) fn offer(
+        &mut self,
+        element: &Element,
+        arith: &mut WordArithmetic,
+    ) -> Result<(), Limit> {
         let cycles = cycles(element, self.shape);
         if cycles.is_empty() {
             return Ok(());
         }
-        shop.count(element.changes.len() + 32 * cycles.len())?;
-        self.offer_power(element, &cycles, 1, shop)?;
+        arith.count(element.changes.len() + 32 * cycles.len())?;
+        self.offer_power(element, &cycles, 1, arith)?;
         // One power drops the longest cycle and another. The other keeps the last multiples of a prime.
         let longest = cycles.iter().map(|cycle| cycle.order).max().unwrap_or(1);
-        let other = cycles[shop.random.below(cycles.len())].order;
+        let other = cycles[arith.random.below(cycles.len())].order;
         let order = cycles.iter().try_fold(1, |all, cycle| lcm(all, cycle.order));
-        let prime = [2, 3, 3, 5][shop.random.below(4)];
+        let prime = [2, 3, 3, 5][arith.random.below(4)];
         let part = order.filter(|order| order.is_multiple_of(prime)).map(|order| order / prime);
         for exponent in [lcm(longest, other), Some(other), part].into_iter().flatten() {
-            self.offer_power(element, &cycles, exponent, shop)?;
+            self.offer_power(element, &cycles, exponent, arith)?;
         }
         Ok(())
     }
@@ -111,7 +114,7 @@ impl<'a> Seeds<'a> {
         element: &Element,
         cycles: &[CycleType],
         exponent: u64,
-        shop: &mut Workshop,
+        arith: &mut WordArithmetic,
     ) -> Result<(), Limit> {
         let class = Class::of_power(cycles, exponent);
         let cost = element.word.cost * exponent as f64;
@@ -126,11 +129,11 @@ impl<'a> Seeds<'a> {
                 continue;
             }
             if power.is_none() {
-                let made = shop.power(element, exponent)?;
-                power = Some(Rc::new(shop.keep(made)?));
+                let made = arith.power(element, exponent)?;
+                power = Some(Rc::new(arith.keep(made)?));
             }
             if has_rival && let Some(dropped) = Rc::into_inner(best.remove(at).1) {
-                shop.budget.release(dropped.bytes());
+                arith.budget.release(dropped.bytes());
             }
             best.insert(at, (class, power.clone().expect("it was just made")));
         }
@@ -142,65 +145,65 @@ impl<'a> Seeds<'a> {
         &mut self,
         moves: &[Element],
         work: usize,
-        shop: &mut Workshop,
+        arith: &mut WordArithmetic,
     ) -> Result<(), Limit> {
-        let (end, mut walked) = (shop.work_after(work), 0);
-        while shop.work < end {
-            let before = shop.work;
+        let (end, mut walked) = (arith.work_after(work), 0);
+        while arith.work < end {
+            let before = arith.work;
             if 4 * walked > work as u64 - (end - before) {
-                let slot = shop.random.below(self.shape.component_of.len());
-                self.cross(self.shape.component_of[slot], shop)?;
+                let slot = arith.random.below(self.shape.component_of.len());
+                self.cross(self.shape.component_of[slot], arith)?;
                 continue;
             }
             // Random words bring fresh cycles.
             let mut walk = Element::default();
-            for _ in 0..=shop.small_below(MAX_WALK) {
-                let step = shop.random.below(moves.len());
-                walk = shop.product(&walk, &moves[step])?;
-                self.offer(&walk, shop)?;
+            for _ in 0..=arith.small_below(MAX_WALK) {
+                let step = arith.random.below(moves.len());
+                walk = arith.product(&walk, &moves[step])?;
+                self.offer(&walk, arith)?;
             }
-            walked += shop.work - before;
+            walked += arith.work - before;
         }
         Ok(())
     }
 
     /// Makes a child of an element and a conjugate, of itself or of another.
-    fn cross(&mut self, component: u16, shop: &mut Workshop) -> Result<(), Limit> {
+    fn cross(&mut self, component: u16, arith: &mut WordArithmetic) -> Result<(), Limit> {
         let best = &self.best[usize::from(component)];
-        shop.count(0)?;
+        arith.count(0)?;
         if best.is_empty() {
             return Ok(());
         }
-        let parent = draw(best, shop);
-        let how = shop.random.below(6);
-        let mut mate = Element::clone(&*if how < 2 { draw(best, shop) } else { parent.clone() });
-        for _ in 0..=shop.small_below(MAX_SETUP).min(shop.small_below(MAX_SETUP)) {
+        let parent = draw(best, arith);
+        let how = arith.random.below(6);
+        let mut mate = Element::clone(&*if how < 2 { draw(best, arith) } else { parent.clone() });
+        for _ in 0..=arith.small_below(MAX_SETUP).min(arith.small_below(MAX_SETUP)) {
             let slots = mate.changes.iter().map(|change| usize::from(change.slot));
             let slots: Vec<_> =
                 slots.filter(|&it| self.shape.component_of[it] == component).collect();
-            let step = step_across(&slots, shop);
-            mate = shop.conjugate(&mate, step)?;
+            let step = step_across(&slots, arith);
+            mate = arith.conjugate(&mate, step)?;
         }
         let child = match how {
-            0 | 2 => shop.commutator(&parent, &mate)?,
-            1 => shop.product(&parent, &mate)?,
-            _ => shop.product(&parent, &shop.inverse(&mate))?,
+            0 | 2 => arith.commutator(&parent, &mate)?,
+            1 => arith.product(&parent, &mate)?,
+            _ => arith.product(&parent, &arith.inverse(&mate))?,
         };
-        self.offer(&child, shop)
+        self.offer(&child, arith)
     }
 
     /// Returns each component's smallest elements, less those that are far longer than they are worth.
     pub(super) fn chosen(&self) -> impl Iterator<Item = Vec<&Element>> {
         self.best.iter().map(|best| {
             let mut chosen: Vec<&(Class, Rc<Element>)> = Vec::new();
-            let least = best.iter().map(|it| burden(&it.1, 4)).fold(f64::INFINITY, f64::min);
+            let least = best.iter().map(|it| badness(&it.1, 4)).fold(f64::INFINITY, f64::min);
             for new @ (class, element) in best {
                 let is_no_better = chosen.iter().any(|(other, smaller)| {
                     (other.order, other.only_twists) == (class.order, class.only_twists)
                         && smaller.word.cost <= element.word.cost
                 });
                 if !is_no_better
-                    && burden(element, 4) <= MAX_BURDEN * least
+                    && badness(element, 4) <= MAX_BADNESS * least
                     && chosen.len() < MAX_CHOSEN
                 {
                     chosen.push(new);
@@ -212,28 +215,28 @@ impl<'a> Seeds<'a> {
 }
 
 /// Weighs an element's length against a power of its size.
-pub(super) fn burden(element: &Element, power: usize) -> f64 {
+pub(super) fn badness(element: &Element, power: usize) -> f64 {
     (0..power).fold(element.word.cost, |all, _| all * element.changes.len().max(3) as f64)
 }
 
 /// Draws an element, most likely a small and short one.
-fn draw(best: &[(Class, Rc<Element>)], shop: &mut Workshop) -> Rc<Element> {
-    let power = 1 + shop.random.below(4);
-    let rivals = 1 + shop.random.below(best.len());
-    shop.add_work(4 * rivals);
-    let rivals = (0..rivals).map(|_| &best[shop.random.below(best.len())].1);
-    let winner = rivals.min_by(|a, b| burden(a, power).total_cmp(&burden(b, power)));
+fn draw(best: &[(Class, Rc<Element>)], arith: &mut WordArithmetic) -> Rc<Element> {
+    let power = 1 + arith.random.below(4);
+    let rivals = 1 + arith.random.below(best.len());
+    arith.add_work(4 * rivals);
+    let rivals = (0..rivals).map(|_| &best[arith.random.below(best.len())].1);
+    let winner = rivals.min_by(|a, b| badness(a, power).total_cmp(&badness(b, power)));
     winner.expect("there is at least one").clone()
 }
 
 /// Draws one of the alphabet's steps, most likely one that changes some of these slots.
-fn step_across(slots: &[usize], shop: &mut Workshop) -> usize {
+fn step_across(slots: &[usize], arith: &mut WordArithmetic) -> usize {
     let mut step = 0;
     for _ in 0..MAX_DRAWS {
-        step = shop.random.below(shop.alphabet.steps.len());
-        let slot = slots[shop.random.below(slots.len())];
-        shop.add_work(8);
-        if shop.alphabet.moves[shop.alphabet.steps[step].0].changes(slot) {
+        step = arith.random.below(arith.alphabet.steps.len());
+        let slot = slots[arith.random.below(slots.len())];
+        arith.add_work(8);
+        if arith.alphabet.moves[arith.alphabet.steps[step].0].changes(slot) {
             break;
         }
     }

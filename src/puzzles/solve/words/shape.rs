@@ -1,6 +1,6 @@
 //! How a puzzle's slots hang together, and so how large its chain can be.
 
-use crate::puzzles::group::{Transformation, components};
+use crate::puzzles::group::{Transformation, component_indexes, components};
 
 /// Past so many pairs of a slot and a twist, a piece is placed and twisted at two levels.
 const MAX_CELLS: usize = 320;
@@ -31,12 +31,11 @@ pub(super) struct Shape {
 impl Shape {
     pub(super) fn new(moduli: &[u8], generators: &[Transformation]) -> Self {
         let components = components(moduli.len(), generators);
-        let (mut component_of, mut index_of) = (vec![0; moduli.len()], vec![0; moduli.len()]);
+        let component_of = component_indexes(&components);
+        let mut index_of = vec![0; moduli.len()];
         let mut twists = Vec::new();
-        for (slots, component) in components.iter().zip(0..) {
-            for (index, &slot) in slots.iter().enumerate() {
-                (component_of[slot], index_of[slot]) = (component, index as u8);
-            }
+        for slots in &components {
+            slots.iter().enumerate().for_each(|(index, &slot)| index_of[slot] = index as u8);
             let modulus = moduli[slots[0]];
             let is_small = slots.len() * usize::from(modulus) <= MAX_CELLS;
             twists.push(if is_small { (modulus, 1) } else { (1, modulus) });

@@ -2,9 +2,9 @@
 //! the piece home and leave the earlier levels alone (Minkwitz, 1998).
 
 use super::alphabet::Word;
+use super::arithmetic::WordArithmetic;
 use super::element::{Change, Element, Position};
 use super::shape::Shape;
-use super::workshop::Workshop;
 use crate::Limit;
 use std::sync::Arc;
 
@@ -40,7 +40,7 @@ impl WordTable {
         shape: Arc<Shape>,
         base: Vec<u16>,
         choices: usize,
-        shop: &mut Workshop,
+        arith: &mut WordArithmetic,
     ) -> Result<Self, Limit> {
         let (mut levels, mut level_of, mut bytes) = (Vec::new(), vec![0; base.len()], 0);
         for &slot in &base {
@@ -54,7 +54,7 @@ impl WordTable {
                 let count = places * usize::from(twists);
                 let level_bytes =
                     2 * size_of::<WordLevel>() + count * (size_of::<Vec<Element>>() + 8);
-                shop.budget.reserve_bytes(level_bytes)?;
+                arith.budget.reserve_bytes(level_bytes)?;
                 bytes += level_bytes;
                 let cells = vec![Vec::new(); count];
                 levels.push(WordLevel { slot, home, twists, is_twist, cells, filled: Vec::new() });
@@ -74,28 +74,32 @@ impl WordTable {
 
     /// Returns the cost below which a cell takes another entry.
     #[inline]
-    pub(super) fn bar(&self, at: usize, cell: usize) -> f64 {
+    pub(super) fn cost_to_beat(&self, at: usize, cell: usize) -> f64 {
         self.levels[at].cells[cell].get(self.choices - 1).map_or(f64::INFINITY, |it| it.word.cost)
     }
 
     /// Enters an element and its inverse, where they are among the shortest.
-    pub(super) fn offer(&mut self, element: &Element, shop: &mut Workshop) -> Result<(), Limit> {
+    pub(super) fn offer(
+        &mut self,
+        element: &Element,
+        arith: &mut WordArithmetic,
+    ) -> Result<(), Limit> {
         let level_of = |change: &Change| self.level_of[usize::from(change.slot)] as usize;
         let Some(&change) = element.changes.iter().min_by_key(|&it| level_of(it)) else {
             return Ok(());
         };
-        shop.count(2 * element.changes.len())?;
+        arith.count(2 * element.changes.len())?;
         let first = level_of(&change);
         let at =
             first + usize::from(self.cell(&self.levels[first], change) == self.levels[first].home);
         let cell = self.cell(&self.levels[at], change);
-        if element.word.cost < self.bar(at, cell) {
-            self.insert((at, cell), element.clone(), shop)?;
+        if element.word.cost < self.cost_to_beat(at, cell) {
+            self.insert((at, cell), element.clone(), arith)?;
         }
         let back = element.inverse_changes().find(|it| it.slot == change.slot);
         let cell = self.cell(&self.levels[at], back.expect("an inverse changes the same slots"));
-        if shop.alphabet.inverse_cost(&element.word) < self.bar(at, cell) {
-            self.insert((at, cell), shop.inverse(element), shop)?;
+        if arith.alphabet.inverse_cost(&element.word) < self.cost_to_beat(at, cell) {
+            self.insert((at, cell), arith.inverse(element), arith)?;
         }
         Ok(())
     }
@@ -104,7 +108,7 @@ impl WordTable {
         &mut self,
         (at, cell): (usize, usize),
         element: Element,
-        shop: &mut Workshop,
+        arith: &mut WordArithmetic,
     ) -> Result<(), Limit> {
         let level = &mut self.levels[at];
         let entries = &mut level.cells[cell];
@@ -112,19 +116,19 @@ impl WordTable {
         let is_same = |known: &Element| {
             known.changes.len() == element.changes.len() && known.fingerprint() == fingerprint
         };
-        shop.add_work(element.changes.len() * (2 + entries.len() / 4) + 64);
+        arith.add_work(element.changes.len() * (2 + entries.len() / 4) + 64);
         let same = entries.iter().position(is_same);
         if same.is_some_and(|same| entries[same].word.cost <= element.word.cost) {
             return Ok(());
         }
-        let element = shop.keep(element)?;
+        let element = arith.keep(element)?;
         self.bytes += element.bytes();
         if entries.is_empty() {
             level.filled.push(cell as u16);
         }
         if let Some(worst) = same.or((entries.len() == self.choices).then(|| self.choices - 1)) {
             let bytes = entries.remove(worst).bytes();
-            shop.budget.release(bytes);
+            arith.budget.release(bytes);
             self.bytes -= bytes;
         }
         // Of equal words, the one that changes less does less harm.
@@ -134,48 +138,49 @@ impl WordTable {
         Ok(())
     }
 
-    /// Divides what is in the sieve by the levels, and offers what is left at each, while its word
-    /// costs at most `limit`. The sieve ends up empty.
+    /// Divides what is in the sifter by the levels, and offers what is left at each, while its word
+    /// costs at most `limit`. The sifter ends up empty.
     pub(super) fn sift(
         &mut self,
-        sieve: &mut Sieve,
+        sifter: &mut Sifter,
         limit: f64,
-        shop: &mut Workshop,
+        arith: &mut WordArithmetic,
     ) -> Result<(), Limit> {
-        shop.count(sieve.changed.len())?;
+        arith.count(sifter.changed.len())?;
         let mut at = 0;
-        while let Some(next) = next_bit(&sieve.changed, at).filter(|_| sieve.word.cost <= limit) {
+        while let Some(next) = next_bit(&sifter.changed, at).filter(|_| sifter.word.cost <= limit) {
             let level = &self.levels[next];
             at = next + 1;
             if self.levels.get(at).is_some_and(|it| it.is_twist) {
-                sieve.mark(at);
+                sifter.mark(at);
             }
-            let cell = self.cell(level, sieve.position.homing(level.slot));
+            let cell = self.cell(level, sifter.position.homing(level.slot));
             if cell == level.home {
                 continue;
             }
-            let held = sieve.position.slots[usize::from(level.slot)];
-            let own = self.cell(level, sieve.position.homing(held.piece).inverse());
-            let is_wanted = shop.alphabet.inverse_cost(&sieve.word) < self.bar(next, cell)
-                || sieve.word.cost < self.bar(next, own);
+            let placed = sifter.position.slots[usize::from(level.slot)];
+            let own = self.cell(level, sifter.position.homing(placed.piece).inverse());
+            let is_wanted = arith.alphabet.inverse_cost(&sifter.word)
+                < self.cost_to_beat(next, cell)
+                || sifter.word.cost < self.cost_to_beat(next, own);
             let found = is_wanted.then(|| {
-                let changes = sieve.take(self);
-                sieve.position.apply(changes.iter().copied());
-                Element { changes, word: sieve.word.clone() }
+                let changes = sifter.take(self);
+                sifter.position.apply(changes.iter().copied());
+                Element { changes, word: sifter.word.clone() }
             });
             match level.cells[cell].first() {
-                Some(entry) => sieve.append(entry, self, shop)?,
+                Some(entry) => sifter.append(entry, self, arith)?,
                 None => at = self.levels.len(),
             }
             if let Some(found) = found {
-                shop.add_work(2 * found.changes.len() + found.word.letters.len());
-                self.offer(&found, shop)?;
+                arith.add_work(2 * found.changes.len() + found.word.letters.len());
+                self.offer(&found, arith)?;
             }
         }
-        sieve.take(self);
-        sieve.changed.fill(0);
-        sieve.word.letters.clear();
-        sieve.word.cost = 0.0;
+        sifter.take(self);
+        sifter.changed.fill(0);
+        sifter.word.letters.clear();
+        sifter.word.cost = 0.0;
         Ok(())
     }
 
@@ -212,14 +217,14 @@ impl WordLevel {
 }
 
 /// A product that is being sifted. It costs as much as the slots that it changes, not all there are.
-pub(super) struct Sieve {
+pub(super) struct Sifter {
     position: Position,
     word: Word,
     /// A bit for each level, which is set if its slot may have changed.
     changed: Vec<u64>,
 }
 
-impl Sieve {
+impl Sifter {
     pub(super) fn new(table: &WordTable, moduli: &[u8]) -> Self {
         let changed = vec![0; table.levels.len().div_ceil(64)];
         Self { position: Position::solved(moduli), word: Word::default(), changed }
@@ -230,15 +235,15 @@ impl Sieve {
         &mut self,
         element: &Element,
         table: &WordTable,
-        shop: &mut Workshop,
+        arith: &mut WordArithmetic,
     ) -> Result<(), Limit> {
         element
             .changes
             .iter()
             .for_each(|it| self.mark(table.level_of[usize::from(it.slot)] as usize));
         self.position.apply(element.changes.iter().copied());
-        shop.alphabet.append(&mut self.word, &element.word);
-        shop.count(2 * element.changes.len() + element.word.letters.len())
+        arith.alphabet.append(&mut self.word, &element.word);
+        arith.count(2 * element.changes.len() + element.word.letters.len())
     }
 
     #[inline]

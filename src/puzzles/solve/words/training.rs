@@ -4,12 +4,12 @@
 //! the chain is complete: random elements say when to stop, and a problem that it fails goes to the
 //! exact group.
 
+use super::arithmetic::WordArithmetic;
 use super::element::{Change, Element, Position};
 use super::pool::Pool;
 use super::seeds::Seeds;
 use super::shape::{Effort, Shape};
-use super::table::{Sieve, WordLevel, WordTable};
-use super::workshop::Workshop;
+use super::table::{Sifter, WordLevel, WordTable};
 use crate::Limit;
 use crate::puzzles::group::{RandomElements, add_twists};
 use std::sync::Arc;
@@ -49,26 +49,26 @@ impl TrainedChain {
         shape: &Arc<Shape>,
         is_spare: &[bool],
         random: &mut RandomElements,
-        shop: &mut Workshop,
+        arith: &mut WordArithmetic,
     ) -> Result<Self, Limit> {
         let mut seeds = Seeds::new(shape);
         let mut effort = 1;
         // Few groups need more moves for each bit of their order.
-        let fair = 4.0 * shape.components.iter().map(Vec::len).fold(8, usize::max) as f64;
-        let mut best = Self::from_seeds(shape, is_spare, (&mut seeds, effort), random, shop)?;
+        let moves_per_bit = 4.0 * shape.components.iter().map(Vec::len).fold(8, usize::max) as f64;
+        let mut best = Self::from_seeds(shape, is_spare, (&mut seeds, effort), random, arith)?;
         // Where no good seeds were at hand, the entries of this chain may lead to some.
-        while best.table.mean_cost() > fair * best.table.bits() && effort < MAX_EFFORT {
+        while best.table.mean_cost() > moves_per_bit * best.table.bits() && effort < MAX_EFFORT {
             for entry in best.table.levels.iter().flat_map(|level| level.shortest().take(16)) {
-                seeds.offer(entry, shop)?;
+                seeds.offer(entry, arith)?;
             }
             effort *= 4;
-            let mut other = Self::from_seeds(shape, is_spare, (&mut seeds, effort), random, shop)?;
+            let mut other = Self::from_seeds(shape, is_spare, (&mut seeds, effort), random, arith)?;
             let gain = best.table.mean_cost() / other.table.mean_cost();
             if gain > 1.0 {
                 std::mem::swap(&mut best, &mut other);
             }
-            shop.budget.release(other.bytes());
-            if gain < 1.5 && best.table.mean_cost() < 16.0 * fair * best.table.bits() {
+            arith.budget.release(other.bytes());
+            if gain < 1.5 && best.table.mean_cost() < 16.0 * moves_per_bit * best.table.bits() {
                 break;
             }
         }
@@ -80,58 +80,58 @@ impl TrainedChain {
         is_spare: &[bool],
         (seeds, effort): (&mut Seeds<'_>, usize),
         random: &mut RandomElements,
-        shop: &mut Workshop,
+        arith: &mut WordArithmetic,
     ) -> Result<Self, Limit> {
         let cells = shape.cells();
-        let bytes = POOL_BYTES.of(cells).min(shop.budget.bytes_left() / 3);
-        let moves = shop.moves()?;
+        let bytes = POOL_BYTES.of(cells).min(arith.budget.bytes_left() / 3);
+        let moves = arith.moves()?;
         let mut pool = Pool::default();
         for step in &moves {
-            seeds.offer(step, shop)?;
-            pool.add(step.clone(), shop)?;
+            seeds.offer(step, arith)?;
+            pool.add(step.clone(), arith)?;
         }
         let ball_bytes = MAX_BALL_BYTES.min(bytes / 4);
-        pool.grow(false, ball_bytes, shop)?;
+        pool.grow(false, ball_bytes, arith)?;
         let mut openings = moves;
         for element in pool.elements.iter().take(OPENINGS.of(cells)).skip(openings.len()) {
-            openings.push(shop.keep(element.clone())?);
+            openings.push(arith.keep(element.clone())?);
         }
-        pool.grow(true, ball_bytes, shop)?;
+        pool.grow(true, ball_bytes, arith)?;
         let ball = pool.elements.len();
-        let moves = &openings[..shop.alphabet.steps.len()];
-        seeds.breed(moves, BREEDING_WORK.of(cells).saturating_mul(effort), shop)?;
-        pool.add_conjugates((seeds, shape), bytes - 2 * ball_bytes, shop)?;
+        let moves = &openings[..arith.alphabet.steps.len()];
+        seeds.breed(moves, BREEDING_WORK.of(cells).saturating_mul(effort), arith)?;
+        pool.add_conjugates((seeds, shape), bytes - 2 * ball_bytes, arith)?;
 
-        let base = pool.base(is_spare, shop)?;
-        let room = USUAL_ENTRIES.min(shop.budget.bytes_left() / 2048);
+        let base = pool.base(is_spare, arith)?;
+        let room = USUAL_ENTRIES.min(arith.budget.bytes_left() / 2048);
         let choices = (room / cells).clamp(1, MAX_CHOICES);
-        let table = WordTable::new(shape.clone(), base, choices, shop)?;
+        let table = WordTable::new(shape.clone(), base, choices, arith)?;
         let mut chain = Self { table, openings, limit: FIRST_LIMIT };
         // A word that mends a parity is a move, with all else put back. That is short only while no
-        // entry stirs up the whole puzzle, so the conjugates go first.
+        // entry local_moves up the whole puzzle, so the conjugates go first.
         let (ball, conjugates) = pool.elements.split_at(ball);
-        conjugates.iter().try_for_each(|element| chain.table.offer(element, shop))?;
+        conjugates.iter().try_for_each(|element| chain.table.offer(element, arith))?;
         for _ in 0..MAX_SPARSE_ROUNDS {
-            chain.extend(shop)?;
-            if chain.seems_complete(random, shop)? {
+            chain.extend(arith)?;
+            if chain.seems_complete(random, arith)? {
                 break;
             }
         }
-        ball.iter().try_for_each(|element| chain.table.offer(element, shop))?;
-        shop.budget.release(pool.bytes());
+        ball.iter().try_for_each(|element| chain.table.offer(element, arith))?;
+        arith.budget.release(pool.bytes());
         drop(pool);
-        chain.finish(random, shop)?;
+        chain.finish(random, arith)?;
         Ok(chain)
     }
 
     fn seems_complete(
         &self,
         random: &mut RandomElements,
-        shop: &mut Workshop,
+        arith: &mut WordArithmetic,
     ) -> Result<bool, Limit> {
         for _ in 0..TESTS {
-            shop.budget.tick(self.table.levels.len())?;
-            if !self.table.solves(Position::new(random.draw(), &shop.alphabet.moduli)) {
+            arith.budget.tick(self.table.levels.len())?;
+            if !self.table.solves(Position::new(random.draw(), &arith.alphabet.moduli)) {
                 return Ok(false);
             }
         }
@@ -139,10 +139,14 @@ impl TrainedChain {
     }
 
     /// Trains until the chain seems complete, and its words get little shorter.
-    fn finish(&mut self, random: &mut RandomElements, shop: &mut Workshop) -> Result<(), Limit> {
+    fn finish(
+        &mut self,
+        random: &mut RandomElements,
+        arith: &mut WordArithmetic,
+    ) -> Result<(), Limit> {
         let mut cost = f64::INFINITY;
         loop {
-            let is_complete = self.seems_complete(random, shop)?;
+            let is_complete = self.seems_complete(random, arith)?;
             let before = std::mem::replace(&mut cost, self.table.mean_cost());
             if is_complete {
                 let longest =
@@ -157,12 +161,12 @@ impl TrainedChain {
             } else {
                 cost = f64::INFINITY;
             }
-            self.extend(shop)?;
+            self.extend(arith)?;
         }
     }
 
-    pub(super) fn moves(&self, shop: &Workshop) -> &[Element] {
-        &self.openings[..shop.alphabet.steps.len()]
+    pub(super) fn moves(&self, arith: &WordArithmetic) -> &[Element] {
+        &self.openings[..arith.alphabet.steps.len()]
     }
 
     pub(super) fn bytes(&self) -> usize {
@@ -170,7 +174,7 @@ impl TrainedChain {
     }
 
     /// Trains with longer words than before. Often enough, that completes the chain.
-    pub(super) fn extend(&mut self, shop: &mut Workshop) -> Result<(), Limit> {
+    pub(super) fn extend(&mut self, arith: &mut WordArithmetic) -> Result<(), Limit> {
         if self.limit > HOPELESS_LIMIT {
             return Err(Limit::Memory);
         }
@@ -179,28 +183,28 @@ impl TrainedChain {
         let mut means: Vec<_> = means.filter(|&mean| mean > 0).collect();
         means.sort_unstable();
         self.limit = self.limit.max(means.get(means.len() / 2).map_or(0.0, |&it| 3.0 * it as f64));
-        self.train(shop)?;
+        self.train(arith)?;
         self.limit *= 1.5 + self.limit.log2() / 16.0;
         // The products of entries make a group, and it must hold the moves.
-        let mut sieve = Sieve::new(&self.table, &shop.alphabet.moduli);
-        for step in &self.openings[..shop.alphabet.steps.len()] {
-            sieve.append(step, &self.table, shop)?;
-            self.table.sift(&mut sieve, f64::INFINITY, shop)?;
+        let mut sifter = Sifter::new(&self.table, &arith.alphabet.moduli);
+        for step in &self.openings[..arith.alphabet.steps.len()] {
+            sifter.append(step, &self.table, arith)?;
+            self.table.sift(&mut sifter, f64::INFINITY, arith)?;
         }
         Ok(())
     }
 
-    fn train(&mut self, shop: &mut Workshop) -> Result<(), Limit> {
+    fn train(&mut self, arith: &mut WordArithmetic) -> Result<(), Limit> {
         for at in (0..self.table.levels.len()).rev() {
-            self.spread(at, shop)?;
+            self.spread(at, arith)?;
         }
         let work = SIFTING_WORK.of(self.table.shape.cells());
-        self.sift_products(work, shop)
+        self.sift_products(work, arith)
     }
 
     /// Fills a level's cells from each other: a word of this level or a later one takes the piece
     /// to a cell that has an entry.
-    fn spread(&mut self, at: usize, shop: &mut Workshop) -> Result<(), Limit> {
+    fn spread(&mut self, at: usize, arith: &mut WordArithmetic) -> Result<(), Limit> {
         let table = &self.table;
         let level = &table.levels[at];
         let component = |slot: u16| table.shape.component_of[usize::from(slot)];
@@ -212,7 +216,7 @@ impl TrainedChain {
             .map(|it| (it.first().map_or(self.limit, |it| it.word.cost), None))
             .collect();
         for first in near.take(NEAR_LEVELS).flat_map(|level| level.shortest()) {
-            shop.count(first.changes.len())?;
+            arith.count(first.changes.len())?;
             for change in
                 first.changes.iter().filter(|it| component(it.slot) == component(level.slot))
             {
@@ -221,7 +225,7 @@ impl TrainedChain {
                     let Some(second) = level.cells[from].first() else { continue };
                     let twist = add_twists(twist, change.twist, change.modulus);
                     let to = table.cell(level, Change { twist, ..*change });
-                    let cost = shop.alphabet.joined_cost(&first.word, &second.word);
+                    let cost = arith.alphabet.joined_cost(&first.word, &second.word);
                     if cost < best[to].0 && to != level.home {
                         best[to] = (cost, Some((first, second)));
                     }
@@ -230,29 +234,29 @@ impl TrainedChain {
         }
         let pairs = best.into_iter().filter_map(|(_, pair)| pair);
         let products: Result<Vec<_>, _> =
-            pairs.map(|(first, second)| shop.product(first, second)).collect();
-        products?.iter().try_for_each(|product| self.table.offer(product, shop))
+            pairs.map(|(first, second)| arith.product(first, second)).collect();
+        products?.iter().try_for_each(|product| self.table.offer(product, arith))
     }
 
     /// Sifts the products of random pairs of entries.
-    fn sift_products(&mut self, work: usize, shop: &mut Workshop) -> Result<(), Limit> {
+    fn sift_products(&mut self, work: usize, arith: &mut WordArithmetic) -> Result<(), Limit> {
         let table = &mut self.table;
         let filled: Vec<_> =
             (0..table.levels.len()).filter(|&at| !table.levels[at].filled.is_empty()).collect();
-        let mut sieve = Sieve::new(table, &shop.alphabet.moduli);
-        let end = shop.work_after(work);
-        while shop.work < end && !filled.is_empty() {
-            let first = shop.random.below(filled.len());
-            let gap = shop.random.below(2) * shop.small_below(filled.len() - first);
-            let order = shop.random.below(2);
+        let mut sifter = Sifter::new(table, &arith.alphabet.moduli);
+        let end = arith.work_after(work);
+        while arith.work < end && !filled.is_empty() {
+            let first = arith.random.below(filled.len());
+            let gap = arith.random.below(2) * arith.small_below(filled.len() - first);
+            let order = arith.random.below(2);
             for at in [first + gap * order, first + gap * (1 - order)] {
                 let level = &table.levels[filled[at]];
                 let cell =
-                    &level.cells[usize::from(level.filled[shop.random.below(level.filled.len())])];
-                let entry = &cell[shop.small_below(cell.len())];
-                sieve.append(entry, table, shop)?;
+                    &level.cells[usize::from(level.filled[arith.random.below(level.filled.len())])];
+                let entry = &cell[arith.small_below(cell.len())];
+                sifter.append(entry, table, arith)?;
             }
-            table.sift(&mut sieve, self.limit, shop)?;
+            table.sift(&mut sifter, self.limit, arith)?;
         }
         Ok(())
     }

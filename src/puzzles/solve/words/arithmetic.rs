@@ -9,7 +9,7 @@ use crate::engine::random::Random;
 /// What a product costs beside the slots that it changes, in slots.
 const OVERHEAD: usize = 24;
 
-pub(super) struct Workshop<'a, 'b> {
+pub(super) struct WordArithmetic<'a, 'b> {
     pub(super) alphabet: &'a mut Alphabet,
     pub(super) budget: &'a mut Budget<'b>,
     pub(super) random: Random,
@@ -21,7 +21,7 @@ pub(super) struct Workshop<'a, 'b> {
     alphabet_bytes: usize,
 }
 
-impl<'a, 'b> Workshop<'a, 'b> {
+impl<'a, 'b> WordArithmetic<'a, 'b> {
     /// The budget counts the alphabet already.
     pub(super) fn new(alphabet: &'a mut Alphabet, budget: &'a mut Budget<'b>, seed: u64) -> Self {
         let (scratch, alphabet_bytes) = (Position::solved(&alphabet.moduli), alphabet.bytes());

@@ -4,8 +4,7 @@
 //! `min(x, x - m)`, where the difference wraps round. A lane with no twist has modulus 0. A row
 //! that is longer than a vector is put together from a shuffle of each vector that it draws on.
 
-use super::rows::{BatchNode, RowBatch, RowLayout, States};
-use super::sequences::Sequences;
+use super::RowLayout;
 use crate::Limit;
 use crate::engine::budget::Budget;
 use crate::puzzles::group::{PieceModel, Transformation};
@@ -34,8 +33,8 @@ struct GuardedSlot {
 }
 
 pub(crate) struct RowMoves {
-    pub(super) level: Level,
-    pub(super) count: usize,
+    pub(crate) level: Level,
+    pub(crate) count: usize,
     stride: usize,
     /// By lane.
     moduli: Vec<u8>,
@@ -122,22 +121,8 @@ impl RowMoves {
         Ok(Self { level, count: moves.len(), stride, moduli, spans, operands, mixed, guarded })
     }
 
-    pub(super) fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         self.operands.capacity() + size_of_val(&self.guarded[..])
-    }
-
-    /// Replaces `children` with those of `parents` that `sequences` allows, in order. A move that
-    /// changes nothing or is illegal gives none.
-    pub(super) fn expand(
-        &self,
-        sequences: &Sequences,
-        parents: States<'_>,
-        children: &mut RowBatch,
-        budget: &mut Budget<'_>,
-    ) -> Result<(), Limit> {
-        children.reserve(parents.nodes.len() * self.count, budget)?;
-        self.run(ExpandJob { sequences, parents, children });
-        Ok(())
     }
 
     /// Does `job` with the kernel that suits the rows.
@@ -220,31 +205,4 @@ pub(crate) trait RowJob {
     /// `make` writes the child of a move and a parent, and says whether it is legal and differs from
     /// the parent.
     fn run(self, stride: usize, make: impl Fn(usize, &[u8], &mut [u8]) -> bool);
-}
-
-/// Rows to expand, and the place for their children.
-struct ExpandJob<'a> {
-    sequences: &'a Sequences,
-    parents: States<'a>,
-    children: &'a mut RowBatch,
-}
-
-impl RowJob for ExpandJob<'_> {
-    #[inline(always)]
-    fn run(self, stride: usize, make: impl Fn(usize, &[u8], &mut [u8]) -> bool) {
-        let rows = &mut self.children.rows[..];
-        let nodes = &mut self.children.nodes[..];
-        let mut len = 0;
-        for (parent, node) in self.parents.rows.chunks_exact(stride).zip(self.parents.nodes) {
-            let is_root = node.first_move == BatchNode::NO_MOVE;
-            for transition in self.sequences.after(node.sequence) {
-                let first_move = if is_root { transition.step } else { node.first_move };
-                nodes[len] = BatchNode { sequence: transition.next, first_move };
-                if make(transition.step as usize, parent, &mut rows[len * stride..][..stride]) {
-                    len += 1;
-                }
-            }
-        }
-        self.children.len = len;
-    }
 }

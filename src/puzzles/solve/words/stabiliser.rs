@@ -4,9 +4,9 @@
 //! group that leaves the goal looking the same may then rename them, and it stays solvable. Those
 //! members have a chain of their own, without words. It need not be complete.
 
+use super::arithmetic::WordArithmetic;
 use super::element::{Change, Element, Position};
-use super::table::{Sieve, WordTable};
-use super::workshop::Workshop;
+use super::table::{Sifter, WordTable};
 use crate::Limit;
 use crate::puzzles::group::{Group, RandomElements, Transformation, TwistedSign, add_twists};
 
@@ -41,18 +41,18 @@ pub(super) fn element_between(
     group: &Group,
     (from, to): (&Pieces, &Pieces),
     random: &mut RandomElements,
-    shop: &mut Workshop,
+    arith: &mut WordArithmetic,
 ) -> Result<Option<Transformation>, Limit> {
-    let moduli = shop.alphabet.moduli.clone();
+    let moduli = arith.alphabet.moduli.clone();
     let mut opening = Transformation::identity(moduli.len());
     // An early choice may fail only after many later ones, so it is better to start again elsewhere.
     // Each length of run gets an equal share of the work (Luby, Sinclair and Zuckerman, 1993).
     for run in 1u64.. {
-        let end = shop.work + (((FIRST_WORK * moduli.len()) as u64) << run.trailing_zeros());
-        let mut outcome = shop.count(16 * moduli.len());
+        let end = arith.work + (((FIRST_WORK * moduli.len()) as u64) << run.trailing_zeros());
+        let mut outcome = arith.count(16 * moduli.len());
         let spend = &mut |slots| {
-            outcome = outcome.and_then(|()| shop.count(slots));
-            outcome.is_ok() && shop.work < end
+            outcome = outcome.and_then(|()| arith.count(slots));
+            outcome.is_ok() && arith.work < end
         };
         let row = from.after(&opening, &moduli);
         let found = group.element_between((&row, &to.signs), (&moduli, &to.moduli), spend);
@@ -65,7 +65,7 @@ pub(super) fn element_between(
     unreachable!("a long enough run tries every choice")
 }
 
-pub(super) struct Twins {
+pub(super) struct GoalStabiliser {
     pub(super) goal: Pieces,
     /// By slot, a number that its piece in the goal shares with those that are identical.
     pub(super) kinds: Vec<u16>,
@@ -74,7 +74,7 @@ pub(super) struct Twins {
     table: Option<WordTable>,
 }
 
-impl Twins {
+impl GoalStabiliser {
     /// Offers no choice.
     pub(super) fn none(goal: Pieces, words: &WordTable) -> Self {
         let kinds = goal.signs.iter().map(|&(kind, _)| kind.into()).collect();
@@ -85,37 +85,37 @@ impl Twins {
         goal: Pieces,
         (words, group): (&WordTable, &Group),
         random: &mut RandomElements,
-        shop: &mut Workshop,
+        arith: &mut WordArithmetic,
     ) -> Result<Self, Limit> {
-        let moduli = shop.alphabet.moduli.clone();
-        let mut table = WordTable::new(words.shape.clone(), words.base.clone(), 1, shop)?;
-        add_short_cycles(&mut table, (&goal, group), shop)?;
-        let (end, most_bytes) = (shop.work_after(MAX_WORK), shop.budget.bytes_left() / 4);
-        let mut sieve = Sieve::new(&table, &moduli);
+        let moduli = arith.alphabet.moduli.clone();
+        let mut table = WordTable::new(words.shape.clone(), words.base.clone(), 1, arith)?;
+        add_short_cycles(&mut table, (&goal, group), arith)?;
+        let (end, most_bytes) = (arith.work_after(MAX_WORK), arith.budget.bytes_left() / 4);
+        let mut sifter = Sifter::new(&table, &moduli);
         let mut known = 0;
-        while known < MAX_KNOWN && shop.work < end && table.bytes < most_bytes {
+        while known < MAX_KNOWN && arith.work < end && table.bytes < most_bytes {
             // The way back from a random position is seldom the way there.
             let there = random.draw().clone();
             let scrambled = goal.after(&there, &moduli);
-            let spend = &mut |slots| shop.count(slots).is_ok() && shop.work < end;
+            let spend = &mut |slots| arith.count(slots).is_ok() && arith.work < end;
             let back =
                 group.element_between((&scrambled, &goal.signs), (&moduli, &goal.moduli), spend);
-            shop.count(16 * moduli.len())?;
+            arith.count(16 * moduli.len())?;
             let Ok(Some(back)) = back else { break };
             let changes = Position::new(&there.then(&back, &moduli), &moduli).take_all();
-            sieve.append(&Element { changes, ..Element::default() }, &table, shop)?;
+            sifter.append(&Element { changes, ..Element::default() }, &table, arith)?;
             let before = table.bytes;
-            table.sift(&mut sieve, 0.0, shop)?;
+            table.sift(&mut sifter, 0.0, arith)?;
             known = if table.bytes == before { known + 1 } else { 0 };
         }
-        let mut twins = Self::none(goal, words);
-        for (pieces, level) in twins.pieces.iter_mut().zip(&table.levels) {
+        let mut stabiliser = Self::none(goal, words);
+        for (pieces, level) in stabiliser.pieces.iter_mut().zip(&table.levels) {
             let changes = level.shortest().flat_map(|renaming| &renaming.changes);
             pieces
                 .extend(changes.filter(|it| it.slot == level.slot).map(|it| (it.source, it.twist)));
         }
-        twins.table = Some(table);
-        Ok(twins)
+        stabiliser.table = Some(table);
+        Ok(stabiliser)
     }
 
     /// Returns the renamings that give a level's slot another piece or twist.
@@ -133,17 +133,17 @@ impl Twins {
 fn add_short_cycles(
     table: &mut WordTable,
     (goal, group): (&Pieces, &Group),
-    shop: &mut Workshop,
+    arith: &mut WordArithmetic,
 ) -> Result<(), Limit> {
     let shape = table.shape.clone();
     let class =
         |slot: &u16| (shape.component_of[usize::from(*slot)], goal.signs[usize::from(*slot)]);
     let mut slots: Vec<_> = table.base.iter().rev().copied().collect();
     slots.sort_by_key(class);
-    let most_bytes = shop.budget.bytes_left() / 4;
+    let most_bytes = arith.budget.bytes_left() / 4;
     // Each class has the slots of the last levels first.
-    'classes: for twins in slots.chunk_by(|a, b| class(a) == class(b)) {
-        let modulus = shop.alphabet.moduli[usize::from(twins[0])];
+    'classes: for identical in slots.chunk_by(|a, b| class(a) == class(b)) {
+        let modulus = arith.alphabet.moduli[usize::from(identical[0])];
         let cycle = |slots: &[u16]| {
             let mut whole = Transformation::identity(goal.signs.len());
             let change = |(&slot, &source)| Change { slot, source, twist: 0, modulus };
@@ -152,13 +152,13 @@ fn add_short_cycles(
             changes.iter().for_each(|it| whole.sources[usize::from(it.slot)] = it.source);
             group.contains(&whole).then_some(Element { changes, ..Element::default() })
         };
-        let may_swap = twins.len() > 1 && cycle(&twins[..2]).is_some();
-        for (count, &slot) in twins.iter().enumerate().skip(if may_swap { 1 } else { 2 }) {
-            for &other in &twins[..count] {
-                shop.count(0)?;
-                let third = twins[usize::from(other == twins[0])];
+        let may_swap = identical.len() > 1 && cycle(&identical[..2]).is_some();
+        for (count, &slot) in identical.iter().enumerate().skip(if may_swap { 1 } else { 2 }) {
+            for &other in &identical[..count] {
+                arith.count(0)?;
+                let third = identical[usize::from(other == identical[0])];
                 match cycle(&[slot, other, third][..if may_swap { 2 } else { 3 }]) {
-                    Some(cycle) if table.bytes < most_bytes => table.offer(&cycle, shop)?,
+                    Some(cycle) if table.bytes < most_bytes => table.offer(&cycle, arith)?,
                     _ => continue 'classes,
                 }
             }

@@ -1,93 +1,13 @@
-//! States as rows of bytes that suit vector registers, and batches of them.
-//!
-//! Each slot has a byte, its *lane*. Where they fit, the piece's kind is in the low bits and its
-//! twist above them, so that a cube takes 20 lanes. Other orbits keep their twists in further
-//! lanes. Rows are padded with zeros to 16 bytes, 32, or a multiple of 64.
+//! Batches of states as rows of bytes, and the expansion of one batch into another.
 
+use super::sequences::Sequences;
 use crate::Limit;
 use crate::engine::budget::Budget;
-use crate::puzzles::group::{Piece, PieceModel};
-
-/// The sum of two lanes must fit a byte.
-const MAX_PACKED_VALUES: usize = 128;
+use crate::puzzles::piece_rows::{RowJob, RowMoves};
 
 /// Rows are hashed this many at a time, which shares the cost of the loop over their slots. A batch
 /// has room for whole groups.
 pub(super) const GROUP: usize = 4;
-
-/// The lanes of a row that keep one slot's piece.
-#[derive(Clone, Copy)]
-pub(crate) struct SlotLanes {
-    /// The bits that the kind takes.
-    pub(super) shift: u32,
-    /// `None` if the twist shares the slot's own lane.
-    pub(super) twist_lane: Option<usize>,
-    /// The number of the slot's first fact.
-    pub(super) first_fact: usize,
-}
-
-/// A *fact* says that some slot holds some kind of piece with some twist. Facts are numbered, with
-/// gaps, and a state is a set of them.
-pub(crate) struct RowLayout {
-    pub(crate) slots: Vec<SlotLanes>,
-    /// The bytes of a row.
-    pub(crate) stride: usize,
-    pub(super) fact_count: usize,
-}
-
-impl RowLayout {
-    pub(crate) fn new(model: &PieceModel) -> Self {
-        let mut slots = Vec::new();
-        let mut lanes = model.moduli.len();
-        let mut fact_count = 0;
-        for orbit in &model.orbits {
-            let shift = orbit.kinds.len().next_power_of_two().ilog2();
-            let values = usize::from(orbit.modulus) << shift;
-            let is_split =
-                orbit.modulus > 1 && (values > MAX_PACKED_VALUES || orbit.has_mixed_moduli());
-            for _ in orbit.slots.clone() {
-                let twist_lane = is_split.then_some(lanes);
-                slots.push(SlotLanes { shift, twist_lane, first_fact: fact_count });
-                lanes += usize::from(is_split);
-                fact_count += values;
-            }
-        }
-        let stride = lanes.next_multiple_of(if lanes <= 32 { 16 } else { 64 });
-        Self { slots, stride, fact_count }
-    }
-
-    pub(super) fn row(&self, pieces: &[Piece]) -> Vec<u8> {
-        let mut row = vec![0; self.stride];
-        for (slot, &piece) in pieces.iter().enumerate() {
-            self.set(&mut row, slot, piece);
-        }
-        row
-    }
-
-    #[inline]
-    pub(crate) fn get(&self, row: &[u8], slot: usize) -> Piece {
-        let SlotLanes { shift, twist_lane, .. } = self.slots[slot];
-        let value = u32::from(row[slot]);
-        let twist = twist_lane.map_or((value >> shift) as u8, |lane| row[lane]);
-        Piece { kind: (value & ((1 << shift) - 1)) as u8, twist }
-    }
-
-    #[inline]
-    pub(crate) fn set(&self, row: &mut [u8], slot: usize, piece: Piece) {
-        let SlotLanes { shift, twist_lane, .. } = self.slots[slot];
-        row[slot] = piece.kind;
-        match twist_lane {
-            Some(lane) => row[lane] = piece.twist,
-            None => row[slot] |= (u32::from(piece.twist) << shift) as u8,
-        }
-    }
-
-    #[inline]
-    pub(super) fn fact(&self, slot: usize, piece: Piece) -> usize {
-        let SlotLanes { shift, first_fact, .. } = self.slots[slot];
-        first_fact + (usize::from(piece.twist) << shift | usize::from(piece.kind))
-    }
-}
 
 /// The search node of a state in a batch.
 #[derive(Clone, Copy, Debug, Default)]
@@ -183,6 +103,20 @@ impl RowBatch {
         Ok(())
     }
 
+    /// Replaces its states with the children of `parents` that `sequences` allows, in order. A move
+    /// that changes nothing or is illegal gives no child.
+    pub(super) fn expand(
+        &mut self,
+        moves: &RowMoves,
+        sequences: &Sequences,
+        parents: States<'_>,
+        budget: &mut Budget<'_>,
+    ) -> Result<(), Limit> {
+        self.reserve(parents.nodes.len() * moves.count, budget)?;
+        moves.run(ExpandJob { sequences, parents, children: self });
+        Ok(())
+    }
+
     /// Keeps only the states with these indexes, which rise.
     pub(super) fn keep(&mut self, indexes: impl IntoIterator<Item = usize>) {
         self.len = 0;
@@ -192,5 +126,32 @@ impl RowBatch {
             self.nodes[self.len] = self.nodes[index];
             self.len += 1;
         }
+    }
+}
+
+/// Rows to expand, and the place for their children.
+struct ExpandJob<'a> {
+    sequences: &'a Sequences,
+    parents: States<'a>,
+    children: &'a mut RowBatch,
+}
+
+impl RowJob for ExpandJob<'_> {
+    #[inline(always)]
+    fn run(self, stride: usize, make: impl Fn(usize, &[u8], &mut [u8]) -> bool) {
+        let rows = &mut self.children.rows[..];
+        let nodes = &mut self.children.nodes[..];
+        let mut len = 0;
+        for (parent, node) in self.parents.rows.chunks_exact(stride).zip(self.parents.nodes) {
+            let is_root = node.first_move == BatchNode::NO_MOVE;
+            for transition in self.sequences.after(node.sequence) {
+                let first_move = if is_root { transition.step } else { node.first_move };
+                nodes[len] = BatchNode { sequence: transition.next, first_move };
+                if make(transition.step as usize, parent, &mut rows[len * stride..][..stride]) {
+                    len += 1;
+                }
+            }
+        }
+        self.children.len = len;
     }
 }

@@ -4,14 +4,15 @@
 //! cost as much as they will, the total is within a small factor of the best choice in hindsight.
 //! Prices are in expansions, so the choice needs no clock.
 
-use super::automaton::{BYTES_PER_SEQUENCE, MAX_CELLS, MoveAutomaton};
+use super::automaton::{BYTES_PER_SEQUENCE, MAX_CELLS, slide_automaton};
 use super::cache::PatternFile;
 use super::regions::set_count;
 use super::{AdditivePatterns, partition};
 use crate::engine::budget::Budget;
 use crate::engine::clock::Instant;
-use crate::engine::graph::{CellHeuristic, SubtreeSearch, TableCache};
+use crate::engine::graph::{CanonicalSequences, CellHeuristic, SubtreeSearch, TableCache};
 use crate::engine::workers::Workers;
+use crate::puzzles::solve::account::WorkAccount;
 use crate::puzzles::{Board, LinearConflicts, SlidingPuzzle};
 use crate::rank::{MAX_LEN, partial_count};
 use crate::{Error, Limit};
@@ -29,10 +30,10 @@ const ENTRIES_LOADED_PER_EXPANSION: u64 = 64;
 const PRICE_PER_SEQUENCE: u64 = 256;
 
 /// A build that costs this many times what has been spent is far off: no forecast pays for it.
-const FAR_OFF: u64 = 8;
+const MAX_PRICE_FACTOR: u64 = 8;
 
 /// One size of patterns.
-struct Rung {
+struct PatternSize {
     tiles: usize,
     entries: u64,
     build_price: u64,
@@ -44,7 +45,7 @@ struct Rung {
     refused_under: u64,
 }
 
-impl Rung {
+impl PatternSize {
     /// `None` if the patterns are too large to number.
     fn new(cells: usize, tiles: usize) -> Option<Self> {
         let (mut entries, mut sets) = (0u64, 0);
@@ -71,53 +72,61 @@ impl Rung {
 }
 
 struct Tables {
-    rung: usize,
+    size: usize,
     patterns: AdditivePatterns,
-    automaton: Option<MoveAutomaton>,
+    automaton: Option<CanonicalSequences>,
 }
 
-pub(super) struct Ladder {
+pub(super) struct PatternSchedule {
     pub(super) goal: Board,
     conflicts: LinearConflicts,
-    rungs: Vec<Rung>,
+    sizes: Vec<PatternSize>,
     tables: Option<Tables>,
-    /// The expansions since the last build, over all problems, and their time.
-    spent: u64,
+    /// The expansions of the searches, over all problems.
+    account: WorkAccount,
+    /// The time that those since the last build have taken.
     spent_time: Duration,
 }
 
-impl Ladder {
+impl PatternSchedule {
     pub(super) fn new(puzzle: &SlidingPuzzle, goal: &[u8], cache: Option<&TableCache>) -> Self {
         const FITS: &str = "the goal is a board of this puzzle";
         let goal = puzzle.board(goal).expect(FITS);
         let (cells, default) = (puzzle.grid.len(), partition::default_size(&puzzle.grid));
-        let sizes = MIN_TILES..=(cells - 1).max(default).min(MAX_LEN);
-        let mut rungs: Vec<_> = sizes.map_while(|tiles| Rung::new(cells, tiles)).collect();
+        let counts = MIN_TILES..=(cells - 1).max(default).min(MAX_LEN);
+        let mut sizes: Vec<_> = counts.map_while(|tiles| PatternSize::new(cells, tiles)).collect();
         // Those below the default size are built about as quickly as they are saved.
-        for rung in rungs.iter_mut().filter(|rung| rung.tiles >= default) {
-            let tiles = Some(rung.tiles).filter(|&tiles| tiles != default);
-            rung.file = cache.map(|cache| PatternFile::new(cache, &goal, tiles));
-            rung.is_stored = rung.file.as_ref().is_some_and(|file| file.path.exists());
-            rung.is_first_cached = cache.is_some() && tiles.is_none();
+        for size in sizes.iter_mut().filter(|size| size.tiles >= default) {
+            let tiles = Some(size.tiles).filter(|&tiles| tiles != default);
+            size.file = cache.map(|cache| PatternFile::new(cache, &goal, tiles));
+            size.is_stored = size.file.as_ref().is_some_and(|file| file.path.exists());
+            size.is_first_cached = cache.is_some() && tiles.is_none();
         }
         let conflicts = puzzle.linear_conflicts(&goal).expect(FITS);
-        Self { goal, conflicts, rungs, tables: None, spent: 0, spent_time: Duration::ZERO }
+        Self {
+            goal,
+            conflicts,
+            sizes,
+            tables: None,
+            account: WorkAccount::default(),
+            spent_time: Duration::ZERO,
+        }
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.conflicts.bytes() + size_of_val(&self.rungs[..]) + self.table_bytes()
+        self.conflicts.bytes() + size_of_val(&self.sizes[..]) + self.table_bytes()
     }
 
     fn table_bytes(&self) -> usize {
         self.tables.as_ref().map_or(0, |Tables { patterns, automaton, .. }| {
-            let automaton = automaton.as_ref().map_or(0, MoveAutomaton::bytes);
+            let automaton = automaton.as_ref().map_or(0, |it| size_of_val(&it.transitions[..]));
             patterns.0.entries.len() + patterns.0.deltas.bytes() + automaton
         })
     }
 
     /// Returns the size of the patterns in use; 0 for none.
     pub(super) fn tiles(&self) -> usize {
-        self.tables.as_ref().map_or(0, |tables| self.rungs[tables.rung].tiles)
+        self.tables.as_ref().map_or(0, |tables| self.sizes[tables.size].tiles)
     }
 
     /// Returns a search under the best estimate at hand, for bounds that are proved.
@@ -130,27 +139,30 @@ impl Ladder {
     }
 
     pub(super) fn spend(&mut self, expansions: u64, time: Duration) {
-        self.spent += expansions;
+        self.account.add(expansions);
         self.spent_time += time;
     }
 
-    /// Returns the cheapest larger rung that the limits allow, and its price.
+    /// Returns the cheapest larger size that the limits allow, and its price.
     fn next(&self, budget: &Budget<'_>) -> Option<(usize, u64)> {
         let time_left = budget.deadline().time_left();
-        let priced = self.rungs.iter().enumerate().map(|(index, rung)| match rung {
-            Rung { is_first_cached: true, .. } if time_left.is_none() => (index, 0),
-            Rung { is_stored: true, .. } => (index, rung.entries / ENTRIES_LOADED_PER_EXPANSION),
-            _ => (index, rung.build_price),
+        let priced = self.sizes.iter().enumerate().map(|(index, size)| match size {
+            PatternSize { is_first_cached: true, .. } if time_left.is_none() => (index, 0),
+            PatternSize { is_stored: true, .. } => {
+                (index, size.entries / ENTRIES_LOADED_PER_EXPANSION)
+            }
+            _ => (index, size.build_price),
         });
         // A build that the deadline cuts short is lost, and may cost a problem its answer.
         // One that is far off is judged later, when the pace of the searches is known.
         let has_time = |price: u64| {
-            let needed = self.spent_time.as_secs_f64() * price as f64 / self.spent as f64;
-            price > self.spent.saturating_mul(FAR_OFF)
+            let needed =
+                self.spent_time.as_secs_f64() * price as f64 / self.account.balance() as f64;
+            price > self.account.balance().saturating_mul(MAX_PRICE_FACTOR)
                 || time_left.is_none_or(|left| 1.5 * needed <= left.as_secs_f64())
         };
         let is_allowed = |&(index, price): &(usize, u64)| {
-            let Rung { tiles, entries, refused_under, .. } = self.rungs[index];
+            let PatternSize { tiles, entries, refused_under, .. } = self.sizes[index];
             tiles > self.tiles()
                 && budget.max_bytes() > refused_under.max(entries)
                 && price <= budget.max_expanded()
@@ -159,65 +171,67 @@ impl Ladder {
         priced.filter(is_allowed).rev().min_by_key(|&(_, price)| price)
     }
 
-    /// Moves to larger patterns, if the searches so far and `foreseen` more expansions pay for them.
+    /// Moves to larger patterns, if the searches so far and `forecast` more expansions pay for them.
     /// Returns how many expansions may follow before it is to be asked again.
-    pub(super) fn climb(
+    pub(super) fn upgrade(
         &mut self,
         puzzle: &SlidingPuzzle,
-        mut foreseen: u64,
+        mut forecast: u64,
         workers: &Workers,
         budget: &mut Budget<'_>,
     ) -> Result<u64, Limit> {
-        while let Some((rung, price)) = self.next(budget) {
-            if self.spent + foreseen < price {
-                return Ok(price - self.spent);
+        while let Some((size, price)) = self.next(budget) {
+            if self.account.affordable(forecast) < price {
+                return Ok(price - self.account.balance());
             }
-            match self.build(puzzle, rung, workers, budget) {
+            match self.build(puzzle, size, workers, budget) {
                 Ok(tables) => {
                     budget.release(self.table_bytes());
                     self.tables = Some(tables);
-                    (self.spent, self.spent_time, foreseen) = (0, Duration::ZERO, 0);
+                    self.account.clear();
+                    (self.spent_time, forecast) = (Duration::ZERO, 0);
                     budget.reserve_bytes(self.table_bytes())?;
                 }
                 Err(Error::Stopped(limit)) if limit != Limit::Memory => {
-                    (self.spent, self.spent_time) = (0, Duration::ZERO);
+                    self.account.clear();
+                    self.spent_time = Duration::ZERO;
                     return Err(limit);
                 }
-                Err(_) => self.rungs[rung].refused_under = budget.max_bytes(),
+                Err(_) => self.sizes[size].refused_under = budget.max_bytes(),
             }
         }
         Ok(u64::MAX)
     }
 
     /// Gives up the patterns, which have left a search no room. Returns whether there were any.
-    pub(super) fn step_down(&mut self, budget: &mut Budget<'_>) -> bool {
+    pub(super) fn drop_tables(&mut self, budget: &mut Budget<'_>) -> bool {
         budget.release(self.table_bytes());
         let Some(tables) = self.tables.take() else { return false };
-        self.rungs[tables.rung].refused_under = budget.max_bytes();
+        self.sizes[tables.size].refused_under = budget.max_bytes();
         true
     }
 
-    /// Builds or loads a rung, and leaves nothing reserved.
+    /// Builds or loads a size, and leaves nothing reserved.
     fn build(
         &self,
         puzzle: &SlidingPuzzle,
-        rung: usize,
+        size: usize,
         workers: &Workers,
         budget: &mut Budget<'_>,
     ) -> Result<Tables, Error> {
-        let Rung { tiles, build_price, ref file, .. } = self.rungs[rung];
+        let PatternSize { tiles, build_price, ref file, .. } = self.sizes[size];
         let builder = AdditivePatterns::builder(puzzle, &self.goal).max_tiles(tiles);
         let build = |budget: &mut Budget<'_>| {
             let sequences = (build_price / PRICE_PER_SEQUENCE) as usize;
             let sequences = sequences.min(budget.bytes_left() / 4 / BYTES_PER_SEQUENCE);
             let automaton = (puzzle.grid.len() <= MAX_CELLS)
-                .then(|| MoveAutomaton::new(&puzzle.grid, sequences, budget))
+                .then(|| slide_automaton(&puzzle.grid, sequences, budget))
                 .transpose()?;
             let patterns = match file {
                 Some(file) => file.load_or_build(&builder, workers, budget)?,
                 None => builder.build_within(workers, budget)?,
             };
-            Ok(Tables { rung, patterns, automaton })
+            Ok(Tables { size, patterns, automaton })
         };
         // The states and the depths of a pattern's sweep are not those of the problem.
         let began = Instant::now();
