@@ -4,7 +4,8 @@ use super::{MAX_SIGNS, RankError, check_distinct, check_len, check_rank};
 use crate::engine::bits::ones;
 use std::sync::OnceLock;
 
-/// A binomial coefficient that takes this many and leaves as many does not fit a `u64`.
+/// A binomial coefficient `n` choose `k` does not fit a `u64` if both `k` and `n - k` are at least
+/// this.
 const MAX_TAKEN: usize = 34;
 
 /// The first columns of Pascal's triangle, which the last ones mirror. What does not fit is `u64::MAX`.

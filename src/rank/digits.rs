@@ -53,7 +53,7 @@ pub fn from_lehmer_digits(digits: &[u8], permutation: &mut [u8]) -> Result<(), R
     Ok(())
 }
 
-/// Works like [`count`](super::count), for up to [`MAX_LEN_U128`] signs.
+/// Returns `len!`, the number of permutations of that length, for up to [`MAX_LEN_U128`] signs.
 ///
 /// # Errors
 /// If `len` exceeds that.
@@ -63,7 +63,7 @@ pub fn count_u128(len: usize) -> Result<u128, RankError> {
     Ok((1..len as u128 + 1).product())
 }
 
-/// Works like [`rank`](super::rank), for up to [`MAX_LEN_U128`] signs.
+/// Returns the lexicographic rank of a permutation of up to [`MAX_LEN_U128`] signs.
 ///
 /// ```
 /// use searchspace::rank::{count_u128, rank_u128};
@@ -83,7 +83,7 @@ pub fn rank_u128(permutation: &[u8]) -> Result<u128, RankError> {
     Ok(digits.fold(0, |rank, (digit, radix)| rank * u128::from(radix) + u128::from(digit)))
 }
 
-/// Works like [`unrank`](super::unrank), for up to [`MAX_LEN_U128`] signs.
+/// Fills `permutation`, of up to [`MAX_LEN_U128`] signs, with the one of that length and rank.
 ///
 /// # Errors
 /// If the rank is out of range, or the slice is longer than that.

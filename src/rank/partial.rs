@@ -50,7 +50,7 @@ pub fn partial_count(bound: usize, len: usize) -> Result<u64, RankError> {
 #[inline]
 pub fn rank_partial(bound: usize, signs: &[u8]) -> Result<u64, RankError> {
     if MAX_LENS.get(bound).is_some_and(|&max| signs.len() <= max.into())
-        // For the instruction that counts bits.
+        // Dispatching lets the compiler use the instruction that counts bits.
         && let Some(Some(rank)) = with_shuffles!(Level::new(), _simd => scalar::rank_checked(bound, signs))
     {
         return Ok(rank);
@@ -58,7 +58,7 @@ pub fn rank_partial(bound: usize, signs: &[u8]) -> Result<u64, RankError> {
     check_and_rank(bound, signs)
 }
 
-/// Takes any bound, and names the cause of a refusal.
+/// Ranks a row for any bound, or names the cause of its refusal.
 fn check_and_rank(bound: usize, signs: &[u8]) -> Result<u64, RankError> {
     partial_count(bound, signs.len())?;
     check_distinct(signs, bound)?;

@@ -77,12 +77,12 @@ pub(super) fn rank_row<S: Simd>(simd: S, row: &[u8]) -> Option<u64> {
     rank_checked(simd, words.swizzle_dyn_within_blocks(PLANS[row.len()].gather), row.len())
 }
 
-/// Works like [`rank_row`], for a few signs more than a vector holds.
+/// Ranks a row that has a few signs more than a vector holds. `None` if it is no permutation.
 #[inline(always)]
 pub(super) fn rank_long_row<S: Simd>(simd: S, row: &[u8]) -> Option<u64> {
     let (head, &tail) = row.split_last_chunk()?;
     let head_rank = scalar::rank_checked(row.len(), head)?;
-    // With the gaps closed that the head leaves, the tail is a permutation of its own.
+    // The tail is a permutation of its own, once the gaps that the head's signs leave are closed.
     let tail: i8x16<S> = u8x16::simd_from(simd, tail).cast_le();
     let (mut signs, mut repeats) = (tail, i8x16::splat(simd, 0));
     for &sign in head {

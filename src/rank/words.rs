@@ -9,11 +9,11 @@ use super::Multiset;
 use super::multiset::Offsets;
 use fearless_simd::{Level, dispatch};
 
-/// A head or a tail has at most this many bits, and this many values. The entries in use then fit
-/// the second-level cache, and are filled in a few milliseconds.
+/// The most bits of a head or a tail. The entries in use then fit the second-level cache.
 const MAX_PART_BITS: usize = 18;
+/// The most values of a head or a tail. Their tables are then filled in a few milliseconds.
 const MAX_PART_VALUES: u64 = 1 << 16;
-/// 1 MiB of them.
+/// The most entries in the table for the middle of a row, which then takes 1 MiB.
 const MAX_MIDDLE_ENTRIES: usize = 1 << 17;
 /// Ranks are cut into about this many runs for each head, so that few runs hold two heads.
 const RUNS_PER_HEAD: u64 = 4;
@@ -30,14 +30,14 @@ pub(crate) struct WordRanks {
     middle: Option<Middle>,
     /// By a tail's bits, its rank among the arrangements of its signs.
     tail_ranks: Vec<u32>,
-    /// In rising order, and then one that no rank reaches.
+    /// The heads in rising order, and then a sentinel that no rank reaches.
     heads: Vec<Head>,
     /// For each run of ranks, the head of its first.
     head_of_run: Vec<u32>,
     run_shift: u32,
     /// The tails with the same signs lie together, in rising order.
     tails: Vec<u32>,
-    /// Where those begin, for each multiset.
+    /// For each multiset, where its tails begin.
     first_tails: Vec<u32>,
 }
 
@@ -53,7 +53,7 @@ struct Head {
 #[derive(Clone, Copy, Default)]
 struct Prefix {
     word: u32,
-    /// The first rank of a row that begins so.
+    /// The first rank of a row with this prefix.
     rank: u64,
     /// Its own signs, as an index into [`Offsets`].
     signs: usize,
@@ -147,7 +147,8 @@ impl WordRanks {
     }
 
     pub(crate) fn rank_all(&self, level: Level, rows: &[u64], ranks: &mut [u64]) {
-        // For the instructions that shift bits. What is bound outside would be read for each row.
+        // Dispatching lets the compiler use the quicker shifts. The tables are bound inside, or
+        // they would be read again for each row.
         dispatch!(level, _ => {
             let Self { middle_start, tail_start, .. } = *self;
             let head_ranks = &self.head_ranks[..];

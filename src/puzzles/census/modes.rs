@@ -77,7 +77,7 @@ impl ModeGraph {
         self.starts.push(self.links.len());
     }
 
-    /// As `push`, with the memory reserved.
+    /// Adds the next mode, and reserves its memory.
     #[cfg(feature = "twisty")]
     pub(crate) fn push_within(
         &mut self,

@@ -187,9 +187,11 @@ impl Chain {
         row
     }
 
-    /// Returns the representatives, from the last level back to `first`, that make `wanted` of `row`,
-    /// by backtracking over the ways to fill each slot. Each wanted twist comes with the modulus by
-    /// which it counts. `spend` hears of the slots written or looked at, and may call it off.
+    /// Returns the coset representatives that turn `row` into `wanted`, from the last level back to
+    /// `first`. It backtracks over the ways to fill each slot.
+    ///
+    /// Each wanted twist comes with the modulus by which it counts. `spend` is given the number of
+    /// slots that each step reads or writes, and ends the search by returning `false`.
     pub(super) fn steps_to(
         &self,
         first: usize,
@@ -229,6 +231,7 @@ impl Chain {
         Ok(Some(Vec::new()))
     }
 
+    /// Multiplies transformations that are listed from the last to the first.
     pub(super) fn product(&self, reversed: &[&Transformation]) -> Transformation {
         let identity = Transformation::identity(self.moduli.len());
         reversed.iter().fold(identity, |later, step| step.then(&later, &self.moduli))

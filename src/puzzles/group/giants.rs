@@ -17,14 +17,15 @@ use crate::puzzles::group::{Transformation, lcm};
 
 /// The least `n` for which Jordan's theorem has a prime.
 const MIN_LEN: usize = 8;
-/// At least one element in 16 of a giant has such a cycle, so this many all but never miss it.
+/// The random elements to try. At least one element in 16 of a giant has a cycle of such a prime
+/// length, so a giant is almost never missed.
 const TRIES: usize = 600;
 
 /// A component that may be a giant, and what is still to be shown.
 struct Candidate {
     component: usize,
     has_prime_cycle: bool,
-    /// The other components that it may be tied to.
+    /// The other components that are not yet known to move independently of it.
     rivals: Vec<u16>,
 }
 

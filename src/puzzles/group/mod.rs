@@ -33,7 +33,7 @@ use chain::Chain;
 /// A sign, and its twist.
 pub(crate) type TwistedSign = (u8, u8);
 
-/// A search has run out of the work that it was given.
+/// The error of a search that has used all the work that it was allowed.
 pub(crate) struct CalledOff;
 
 #[derive(Clone, Debug)]
@@ -41,15 +41,15 @@ pub(crate) struct Group {
     /// For each slot, the index of the component within which the group moves it.
     component_of: Vec<u16>,
     /// The components on which the group holds every even permutation, whatever the other slots do.
-    /// None is ever twisted.
+    /// Their pieces are never twisted.
     giants: Vec<Vec<usize>>,
     /// The other slots that are ever moved or twisted, in the order that the chain has them.
     chained: Vec<usize>,
-    /// For each slot, its index among those or within its giant.
+    /// For each slot, its index in `chained` or within its giant.
     index_of: Vec<u16>,
-    /// On `chained`, and then two slots for each giant.
+    /// The stabiliser chain on the slots of `chained`, followed by two slots for each giant.
     chain: Chain,
-    /// By component.
+    /// For each component, whether any move twists its pieces.
     is_twisted: Vec<bool>,
 }
 
@@ -169,8 +169,11 @@ impl Group {
         self.steps_between((from, to), &modulus, spend).ok().map(|steps| steps.is_some())
     }
 
-    /// Works like `turns_into`, and returns a member that does it. `moduli` are those of the slots,
-    /// and those by which the twists of `to` count. `spend` hears of the work, and may call it off.
+    /// Returns a member of the group that turns the row `from` into `to`, if there is one. Signs
+    /// may repeat.
+    ///
+    /// `moduli` are those of the slots, and the twists of `to` count modulo `counted`. `spend` is
+    /// given the work of each step, and ends the search by returning `false`.
     pub(crate) fn element_between(
         &self,
         (from, to): (&[TwistedSign], &[TwistedSign]),

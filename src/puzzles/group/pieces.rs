@@ -39,15 +39,15 @@ pub(crate) struct PieceModel {
     pub(crate) orbits: Vec<PieceOrbit>,
     /// Each slot's modulus.
     pub(crate) moduli: Vec<u8>,
-    /// By their indexes in the puzzle.
+    /// The moves, in the order of their indexes in the puzzle.
     pub(crate) moves: Vec<Transformation>,
     /// Transformations among whose products there may be symmetries.
     pub(crate) rotations: Vec<Transformation>,
-    /// Each slot with each kind that may not enter it, in rising order.
+    /// The pairs of a slot and a kind of piece that may not enter it, in rising order.
     pub(crate) illegal: Vec<(usize, u8)>,
 }
 
-/// A puzzle that can make its model later, when there is a memory limit to hold that against.
+/// A puzzle whose model is made later, when the memory for it can be counted against a limit.
 pub(crate) struct PieceSource {
     pub(crate) family: Box<dyn Family + Send + UnwindSafe + RefUnwindSafe>,
     /// How many moves and slots the model has.

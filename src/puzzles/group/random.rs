@@ -5,9 +5,9 @@ use crate::engine::budget::Budget;
 use crate::engine::random::Random;
 use crate::puzzles::group::Transformation;
 
-/// The usual least size of the pool.
+/// The smallest pool that product replacement usually takes.
 const MIN_POOL: usize = 10;
-/// The draws for each element of the pool that it needs in order to mix.
+/// The pool is mixed after this number of draws for each of its elements.
 const DRAWS_TO_MIX: usize = 10;
 
 #[derive(Clone)]
@@ -32,7 +32,7 @@ impl RandomElements {
         DRAWS_TO_MIX * self.pool.len()
     }
 
-    /// Skips those.
+    /// Skips the first draws, which are not yet random.
     pub(crate) fn mix(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
         for _ in 0..self.draws_to_mix() {
             budget.expand_one()?;

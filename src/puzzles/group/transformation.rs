@@ -64,7 +64,7 @@ impl Transformation {
         self.sources[slot].into()
     }
 
-    /// Returns the memory of one on so many slots.
+    /// Returns the memory of a transformation of `slots` slots.
     pub(crate) fn bytes(slots: usize) -> usize {
         size_of::<Self>() + slots * (size_of::<u16>() + size_of::<u8>())
     }
@@ -121,7 +121,8 @@ impl Transformation {
         self.source(slot) != slot || self.twists[slot] != 0
     }
 
-    /// Goes round each cycle, so a large exponent costs no more than a small one.
+    /// Returns a power. It goes round each cycle, so a large exponent costs no more than a small
+    /// one.
     pub(crate) fn power(&self, exponent: u64, moduli: &[u8]) -> Self {
         let mut power = self.clone();
         let mut is_seen = vec![exponent == 1; self.len()];

@@ -3,9 +3,10 @@
 //! A move sends one sign to the end. So send the target's signs there in order, but for the first
 //! few, which are *left out*. The run succeeds if those happen to end in order.
 //!
-//! With two left out, that is certain. Their order is a matter of parity alone. Where moves are even,
-//! a target that can be reached has the right one; where they are odd, one more move at the start
-//! changes it. Each further sign that is left out saves a move, if some *opening* brings the luck.
+//! With two left out, that is certain. Their order is a matter of parity alone. Where moves are
+//! even, a target that can be reached has the right one; where they are odd, one more move at the
+//! start changes it. Each further sign that is left out saves a move, but the run then succeeds
+//! only by chance. So it is tried after many *openings*: a few random first moves.
 
 use super::Rule;
 use super::linked::{EDGE, Linked};
@@ -24,7 +25,7 @@ pub(super) struct Construction {
     random: Random,
     /// The opening that the next runs vary, by the first sign of each pair.
     opening: Vec<usize>,
-    /// Its moves, and those that detours add early in its run.
+    /// The moves of that opening, plus those that detours add early in its run.
     waste: usize,
     /// Signs that have lately needed a detour. An opening that lifts one may spare it that.
     stuck: [u8; 32],
@@ -76,10 +77,11 @@ impl Construction {
         if self.is_mirrored { moves.into_iter().map(mirrored).collect() } else { moves }
     }
 
-    /// Tries openings for a path that is shorter than `best`, until about so many `moves` are made.
+    /// Tries openings for a path that is shorter than `best`, until about `moves` moves have been
+    /// made.
     ///
-    /// A small change to the opening alters the end of a run wholly, and its first part hardly. So
-    /// the first part is improved by hill climbing, and the end is left to luck.
+    /// A small change to the opening changes the end of a run completely, and its first part very
+    /// little. So the first part is improved by hill climbing, and the end is left to chance.
     pub(super) fn try_openings(
         &mut self,
         moves: usize,
@@ -134,7 +136,8 @@ impl Construction {
         }
     }
 
-    /// Sends `signs` to the end. Those from `left_out` up to them are there, and stay.
+    /// Sends `signs` to the end, one by one. The signs from `left_out` up to the first of them are
+    /// already there, and stay there.
     fn send(&mut self, left_out: usize, signs: Range<usize>) {
         let (rule, row) = (self.rule, &mut self.row);
         // Where both rules would do, most runs toss a coin. Some keep to one, which suits a rotation.

@@ -88,8 +88,9 @@ impl Deepening {
         })
     }
 
-    /// Lists the ways back from `row` to one whose middle fits `depth` moves. Its own fits one more.
-    /// Those that lengthen the middle most come last, and so are tried first.
+    /// Lists the ways to undo a move of `row` that leave a middle which is possible after `depth`
+    /// moves. The middle of `row` is possible after one move more. The ways that lengthen the
+    /// middle most come last, and so are tried first.
     #[inline(always)]
     fn expand(&self, row: &[u8], depth: usize, open: &mut Vec<Undo>) {
         let (len, rest) = (row.len(), &row[1..row.len() - 1]);

@@ -3,7 +3,7 @@
 use super::Rule;
 use std::ops::Deref;
 
-/// Stands before the first sign and after the last.
+/// The sentinel that stands before the first sign and after the last.
 pub(super) const EDGE: usize = 256;
 
 #[derive(Clone, Copy)]

@@ -7,19 +7,23 @@ use crate::engine::budget::{Budget, HasBudget};
 use crate::engine::graph::{PuzzleAnswer, PuzzleMethod, PuzzleTask, Route};
 use crate::{Limit, Setback};
 
-/// More pairs of a start and a goal are searched sooner all at once, with a table.
+/// The most pairs of a start and a goal that are searched one by one. For more, a pruning table is
+/// quicker.
 const MAX_PAIRS: usize = 1 << 12;
-/// The expansions that find a shortest path to a near target: some 12 moves, at any length.
+/// The expansions spent on a proof before any other work. They find a shortest path of up to about
+/// 12 moves, in a row of any length.
 const NEAR_EXPANSIONS: u64 = 200_000;
-/// The moves that a round of openings makes in all.
+/// The moves that one round of openings makes in all.
 const ROUND_MOVES: usize = 1 << 17;
-/// A path may have this many moves more than the row has signs, before more rounds are spent on it.
+/// A path is short enough if it has at most this many moves more than the row has signs.
 const SPARE_MOVES: usize = 3;
+/// The fewest rounds of openings, unless the path is proved shortest.
 const LEAST_ROUNDS: usize = 2;
+/// The most rounds of openings, unless `improve` gives more time.
 const MOST_ROUNDS: usize = 48;
 /// The rounds of openings in the first turn of `improve`. Each later turn has twice as many.
 const FIRST_IMPROVING_ROUNDS: u64 = 8;
-/// Covers the linked rows and their paths.
+/// The memory for the linked rows of a construction and their paths.
 const CONSTRUCTION_BYTES: usize = 32 << 10;
 
 pub(super) struct Shortest(pub(super) Rule);
@@ -92,7 +96,8 @@ impl PuzzleMethod for Any {
 
 /// The best path so far, and the least length that one may have.
 struct Bounds {
-    /// Sending the signs to the end, and to the front. A pair is seldom hard for both.
+    /// One construction sends the signs to the end, and the other to the front. A problem is seldom
+    /// hard for both.
     sides: [Construction; 2],
     exact: Deepening,
     best: Vec<u32>,
@@ -104,7 +109,8 @@ impl Bounds {
         self.least >= self.best.len()
     }
 
-    /// Does the work that needs no clock.
+    /// Narrows the bounds with a fixed amount of work, so that the answer does not depend on a
+    /// clock.
     fn narrow(
         &mut self,
         rule: Rule,
@@ -131,7 +137,7 @@ impl Bounds {
         Ok(())
     }
 
-    /// Shares the time between the openings, the beams and the proof.
+    /// Shares the time between the openings and the proof.
     fn improve(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
         let mut rounds = FIRST_IMPROVING_ROUNDS;
         while !self.is_shortest() {
@@ -147,7 +153,7 @@ impl Bounds {
         self.sides.iter_mut().try_for_each(|side| side.try_openings(ROUND_MOVES / 2, best, budget))
     }
 
-    /// Raises the least length, for up to so many `expansions`.
+    /// Raises the lower bound by iterative deepening, with at most `expansions` expansions.
     fn deepen(&mut self, expansions: u64, budget: &mut Budget<'_>) -> Result<(), Limit> {
         let deepen = |budget: &mut Budget<'_>| {
             while !self.is_shortest() {

@@ -12,10 +12,12 @@ use super::linked::{EDGE, Linked};
 use crate::Limit;
 use crate::engine::budget::Budget;
 
-/// A pass may end this many moves early or late, and leave twice as many signs without a partner.
+/// A pass may end this many moves early or late. It may leave twice this many signs without a
+/// partner.
 const SLACK: usize = 3;
-/// The expansions of one search for the rest of the path, for each sign; and those of all searches.
+/// One search for the rest of the path may take this many expansions for each sign of the row.
 const EXPANSIONS_A_SIGN: u64 = 20;
+/// The most expansions of all those searches together.
 const MAX_EXPANSIONS: u64 = 1 << 20;
 
 /// Tries a pass from each place, for a path of up to `most` moves.
@@ -62,7 +64,8 @@ pub(super) fn search(
     Ok(budget.within_expansions(MAX_EXPANSIONS, search)?.flatten())
 }
 
-/// Counts the signs that are left once partners are taken out, as brackets are.
+/// Counts the signs that are left when neighbouring partners are removed again and again, like
+/// matching brackets.
 fn unpaired(row: &Linked, len: usize, is_reverse: bool) -> usize {
     let mut open = Vec::with_capacity(len);
     for sign in row.signs().map(usize::from) {

@@ -18,7 +18,7 @@ const BASE: u64 = 1_000_000_000;
 pub struct StateCount {
     /// The number of groups, which decides a comparison first.
     len: usize,
-    /// Groups of nine decimal digits, the highest first. That one is not 0.
+    /// Groups of nine decimal digits, the highest first. The highest is never 0.
     groups: Vec<u64>,
 }
 

@@ -16,7 +16,7 @@ const MAX_LEN_FOR_QUICK_GROUP: usize = 64;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct OrbitBounds {
     pub(super) size: OrbitSize,
-    /// As [`Family::max_layers`](crate::engine::graph::Family::max_layers).
+    /// The value of [`Family::max_layers`](crate::engine::graph::Family::max_layers).
     pub(super) max_layers: u64,
 }
 

@@ -16,11 +16,11 @@ use crate::rank::scalar::is_odd;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
-/// The images of pairs that are looked up for the orbitals: some 10 ms.
+/// The most images of pairs of places that are looked up to find the orbitals: some 10 ms.
 const MAX_PAIR_IMAGES: usize = 1 << 22;
-/// What a group may take, in products of elements times places: some 30 ms.
+/// The most work for computing a group, in products of elements times places: some 30 ms.
 const MAX_GROUP_WORK: usize = 1 << 23;
-/// The memory for it, which no search's limit accounts for.
+/// The most memory for computing a group. It counts against no search's limit.
 const MAX_GROUP_BYTES: usize = 4 << 20;
 /// The most sets of orbits whose cosets are remembered.
 const MAX_KEPT: usize = 16;
@@ -32,13 +32,14 @@ pub(super) struct Invariants {
     moves: Arc<[Perm]>,
     /// The places that no move touches.
     fixed: Vec<u8>,
-    /// The others, orbit by orbit.
+    /// The places that some move touches, orbit by orbit.
     moved: Vec<u8>,
     /// The part of `moved` that each orbit has.
     orbits: OrbitRanges,
-    /// For each pair of `moved`. `None` if they would tell nothing new, or take too long.
+    /// The orbital of each pair of `moved`. `None` if the orbitals would tell nothing new, or take
+    /// too long to find.
     orbitals: Option<Vec<u32>>,
-    /// By the orbits whose colours are distinct.
+    /// A cache of cosets, keyed by the set of orbits whose colours are all distinct.
     cosets: Mutex<Vec<(OrbitRanges, Arc<Cosets>)>>,
 }
 
@@ -83,8 +84,8 @@ impl Invariants {
         Bytes::new(&label)
     }
 
-    /// Colours each of `moved` by its sign and a hash of its surroundings. A collision only tells
-    /// less.
+    /// Colours each of `moved` by its sign and a hash of its surroundings. A collision only makes
+    /// the invariant weaker.
     fn colours(&self, row: &[u8]) -> Vec<u64> {
         let sign = |&place: &u8| row[usize::from(place)];
         let colour = |(index, place): (usize, &u8)| {
@@ -111,7 +112,8 @@ impl Invariants {
     }
 }
 
-/// Tells cosets apart on some orbits, as far as that is quick. It numbers their places in a row.
+/// Tells cosets apart on some orbits, as far as that is quick. It numbers the places of those
+/// orbits consecutively.
 #[derive(Debug)]
 struct Cosets {
     orbits: OrbitRanges,
@@ -164,8 +166,8 @@ impl Cosets {
     }
 }
 
-/// Computes the group that acts on whole orbits of `places`, if one in `parts` of the allowance
-/// finds it.
+/// Computes the group that acts on `places`, which are whole orbits. `None` if that takes more than
+/// the limits on work and memory divided by `parts`.
 fn quick_group(places: &[u8], moves: &[Perm], parts: usize) -> Option<Group> {
     let bytes = MAX_GROUP_BYTES / parts;
     if moves.len() * places.len() * size_of::<(u16, u8)>() > bytes {

@@ -182,7 +182,8 @@ impl PermutationPuzzle {
         self.places.has_distinct_signs.then(count)
     }
 
-    /// Returns whether the rows' signs or their parities keep them apart.
+    /// Returns whether the two rows cannot reach each other because their signs or their parities
+    /// differ.
     pub(super) fn is_plainly_apart(&self, start: &Row, goal: &Row) -> bool {
         let keeps_parity = self.places.has_distinct_signs && self.places.is_even;
         match (self.places.holds(&start.0), self.places.holds(&goal.0)) {

@@ -10,10 +10,10 @@ use crate::puzzles::group::{Group, Perm, Transformation};
 
 /// Up to this length Schreier-Sims takes milliseconds, whatever the moves.
 const MAX_LEN_FOR_ANY_GROUP: usize = 40;
-/// A longer row gets this many products of permutations, which take some 10 ms. That is enough for
-/// a small group, and to recognise one that holds every even permutation.
+/// The products of permutations that Schreier-Sims may take on a long row: some 10 ms. That is
+/// enough for a small group, and to recognise a group that holds every even permutation.
 const MAX_PRODUCTS: u64 = 20_000;
-/// A random element that adds nothing to a Sims table this often in a row ends the attempt.
+/// The search for a larger Sims table ends when this many random elements in a row add nothing.
 const MAX_IDLE_SIFTS: usize = 256;
 
 fn log2_product(factors: impl Iterator<Item = usize>) -> f64 {
@@ -44,7 +44,7 @@ impl OrbitBounds {
         let size = if generators.has_distinct_signs {
             OrbitSize::exactly(group.order())
         } else if is_giant {
-            // Swapping two equal signs mends any parity.
+            // Swapping two equal signs changes the parity, so every arrangement is reached.
             OrbitSize::exactly(generators.rank_count())
         } else {
             // At most the permutations among equal signs leave a row as it is. Half a bit is far

@@ -9,8 +9,9 @@ use crate::engine::graph::{Batch, Bytes, Edge, PackedMoves, Parents, SearchDirec
 use crate::rank::nibbles;
 use fearless_simd::Level;
 
-/// A run of rows, and the ranks of their children, stay in the nearest cache.
+/// The most rows that `rank_children` takes at a time, so that they stay in the first-level cache.
 const RUN_ROWS: usize = 128;
+/// The most children that `rank_children` ranks at a time, for the same cache.
 const RUN_CHILDREN: usize = 2048;
 
 #[derive(Clone, Copy)]

@@ -10,7 +10,8 @@ pub(super) struct Packing {
     pub(super) sign_bits: usize,
     /// The moves, then their inverses.
     pub(super) moves: [WordMoves; 2],
-    /// For repeated signs, once very many ranks are wanted.
+    /// The tables that rank rows of repeated signs. They are built only when very many ranks are
+    /// wanted.
     word_ranks: OnceLock<Option<WordRanks>>,
 }
 

@@ -13,7 +13,8 @@ pub(super) struct Projection {
     kept: usize,
     len: usize,
     count: u64,
-    /// If a kept sign repeats, a state is the abstracted row. If not, it is the place of each.
+    /// Present if a kept sign repeats. A state is then the abstracted row. Otherwise a state lists
+    /// the place of each kept sign.
     multiset: Option<Multiset>,
 }
 

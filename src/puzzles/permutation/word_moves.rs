@@ -28,7 +28,7 @@ pub(super) struct WordMoves {
     count: usize,
     /// For nibbles: where the signs at even and at odd places come from.
     shuffles: Vec<[[u8; 32]; 2]>,
-    /// For narrower signs.
+    /// For signs narrower than a nibble: the masks and shifts.
     terms: Vec<Vec<Term>>,
 }
 

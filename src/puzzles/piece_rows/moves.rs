@@ -20,15 +20,15 @@ const NO_LANE: u8 = u8::MAX;
 struct MixedSlot {
     slot: usize,
     twist_lane: usize,
-    /// By kind, with the fraction of 2¹⁶ that takes a remainder with no division or branch (Lemire,
-    /// Kaser and Kurz, "Faster remainder by direct computation", 2019).
+    /// The modulus of each kind, with the fraction of 2¹⁶ that takes a remainder with no division
+    /// or branch (Lemire, Kaser and Kurz, "Faster remainder by direct computation", 2019).
     moduli: Vec<(u8, u16)>,
 }
 
 /// A slot that some pieces may not enter.
 struct GuardedSlot {
     slot: usize,
-    /// By the value of its lane.
+    /// For each value of the slot's lane, whether that piece may not enter.
     is_banned: [bool; 256],
 }
 
@@ -36,7 +36,7 @@ pub(crate) struct RowMoves {
     pub(crate) level: Level,
     pub(crate) count: usize,
     stride: usize,
-    /// By lane.
+    /// The modulus of each lane.
     moduli: Vec<u8>,
     /// For each vector of a row, those that it draws on.
     spans: Vec<Range<usize>>,

@@ -11,10 +11,11 @@ use crate::engine::graph::{CellHeuristic, Pruning, Route, SubtreeResult, Subtree
 use crate::rank::MAX_SIGNS;
 use crate::search::deepening::{BoundedDfs, Branch, DfsDomain};
 
-/// The blank arrives by one of four moves, or by none; rounded up to a power of two.
+/// The ways in which the blank can arrive on a cell, by four moves or by none, rounded up to a
+/// power of two.
 const ARRIVALS: usize = 8;
 const NO_MOVE: usize = 4;
-/// A node keeps its depth in 16 bits, and its children lie one deeper.
+/// The highest bound. A node keeps its depth in 16 bits, and its children lie one deeper.
 const MAX_BOUND: usize = u16::MAX as usize - 1;
 
 #[derive(Clone, Copy)]
@@ -69,7 +70,7 @@ struct SlidingStack<'a, T, H: IncrementalHeuristic> {
     geometry: &'a SlidingGeometry,
     heuristic: H,
     starts: &'a [&'a [u8]],
-    /// By arrival.
+    /// The moves to try, indexed by a frame's `arrival`.
     next_moves: Vec<NextMoves>,
     /// The nodes below `top` wait, and the one at `top` is the current one.
     nodes: Vec<BoardFrame<T, H::Memo>>,

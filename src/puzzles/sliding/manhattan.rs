@@ -23,9 +23,10 @@ use crate::space::heuristic::{Heuristic, forward_heuristic};
 pub struct Manhattan {
     pub(super) grid: SlidingGeometry,
     pub(super) goal: Board,
-    /// By cell, then by tile; 0 for the blank.
+    /// The distance from home, by cell and then by tile. It is 0 for the blank.
     distances: Vec<[u8; 256]>,
-    /// The same for each byte of a packed board.
+    /// The sum of the distances of two tiles, for each byte of a packed board and each value of
+    /// that byte.
     pair_distances: Box<[[u8; 256]; 8]>,
 }
 

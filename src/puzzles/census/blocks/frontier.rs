@@ -22,9 +22,10 @@ pub(super) struct LayerSize {
 /// A run of units from `first` on, which one thread writes.
 pub(super) struct PullJob<'a, Mark> {
     pub(super) first: usize,
-    /// Their states before the frontier, to become those up to the next layer.
+    /// The units' states before the frontier. The step overwrites them with the states up to the
+    /// next layer.
     pub(super) next: &'a mut [BitRow],
-    /// Their marks for the next layer.
+    /// The units' marks for the next layer.
     pub(super) marks: &'a mut [Mark],
     pub(super) filled: &'a mut [u16],
 }
@@ -35,11 +36,12 @@ pub(super) struct Frontier<'a, Mark: Send + 'static> {
     rows_per_unit: usize,
     /// The states found so far.
     seen: Zeroed<BitRow>,
-    /// The same without the newest layer. A step turns it into `seen` with the next, and swaps them.
+    /// The states found before the newest layer. A step overwrites them with `seen` plus the next
+    /// layer, and then swaps the two.
     seen_before: Zeroed<BitRow>,
-    /// Zero for a unit that holds none of the frontier.
+    /// The mark of each unit. It is zero if the unit holds none of the frontier.
     marks: Zeroed<Mark>,
-    /// The same for the layer before. A step overwrites it with that for the next.
+    /// The marks of the layer before. A step overwrites them with those of the next layer.
     spare_marks: Zeroed<Mark>,
     /// How many states of each unit have been seen.
     filled: Zeroed<u16>,
@@ -52,7 +54,8 @@ impl<'a, Mark: Zeroable + Copy + PartialEq + Send + Sync> Frontier<'a, Mark> {
         2 * index.words() * size_of::<u64>() as u128 + units * per_unit as u128
     }
 
-    /// Creates the frontier of the roots, and lets `mark` note each. A unit takes `pulls`.
+    /// Creates the frontier of the roots, and lets `mark` note each. `pulls` is the work of one
+    /// unit, in blocks pulled.
     pub(super) fn new(
         index: &BlockIndex,
         rows_per_unit: usize,

@@ -14,7 +14,8 @@ pub(super) struct BlockCoordinates {
 
 #[derive(Debug)]
 pub(super) struct Geometry {
-    /// At least five: a shorter row is padded with signs that never move.
+    /// The number of signs, which is at least five: a shorter row is padded with signs that never
+    /// move.
     pub(super) len: usize,
     pub(super) first_len: usize,
     pub(super) middle_len: usize,

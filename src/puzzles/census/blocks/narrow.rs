@@ -17,7 +17,8 @@ use crate::puzzles::census::ModeLink;
 use fearless_simd::{Level, Simd, dispatch};
 use std::collections::TryReserveError;
 
-/// The orders of a middle group of three. The next size, 12 or 24, repays `BlockSweep`.
+/// The most rows in a block: the orders of a middle group of three. With the next size, 12 or 24,
+/// `BlockSweep` is quicker.
 const MAX_ROWS: usize = 6;
 /// The rows in a cache line.
 const ROWS_PER_LINE: usize = 4;

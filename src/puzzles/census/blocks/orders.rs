@@ -5,7 +5,9 @@ use std::sync::OnceLock;
 
 /// The number of signs whose order picks a bit. Five is the most whose orders fit a vector lane.
 pub(crate) const GROUP_LEN: usize = 5;
+/// The number of orders of a group, and so of states in a row.
 pub(super) const ORDERS: usize = 120;
+/// The bits that a row takes.
 pub(super) const ROW_BITS: u64 = 128;
 
 /// An order: sign `i` of a group is on the `order[i]`th lowest of the group's places.
@@ -101,7 +103,8 @@ impl BitTables {
     }
 
     fn new() -> Self {
-        /// Of a dihedral group of order 8. The first so many generate its subgroups of orders 2 and 4.
+        /// The generators of a dihedral group of order 8. The first one generates a subgroup of
+        /// order 2, and the first two a subgroup of order 4.
         const GENERATORS: [Perm5; 3] = [[1, 0, 2, 3, 4], [0, 1, 3, 2, 4], [2, 3, 0, 1, 4]];
         let mut orders = [Perm5::default(); ORDERS];
         let mut of_rank = [u8::MAX; ORDERS];

@@ -19,9 +19,10 @@ const SINGLE_ROW_COST: u32 = 3;
 /// A block is nearly full when its rows lack fewer states than this on average. Before that, few
 /// rows are full, and looking for them does not pay.
 const NEARLY_FULL_GAPS: usize = 8;
-/// A look for full rows costs about one pull, so a nearly full block takes one every so many pulls,
+/// A nearly full block looks for full rows once in this many pulls. A look costs about one pull.
 const PULLS_PER_LOOK_WHEN_NEARLY_FULL: usize = 4;
-/// and a block with so many sources that it may fill up in one layer, every so many.
+/// A block that has enough sources to fill up in one layer looks for full rows once in this many
+/// pulls.
 const PULLS_PER_LOOK: usize = 8;
 /// Pulling two blocks takes about as long as fetching one from memory.
 const PREFETCH_DISTANCE: usize = 2;

@@ -9,8 +9,8 @@ use crate::engine::budget::Budget;
 use crate::engine::workers::Workers;
 use std::ops::Range;
 
-/// About a millisecond's work on full blocks: long enough to pay for handing it out, and short
-/// enough for a limit to be noticed promptly.
+/// The size of a job: about a millisecond's work on full blocks. That pays for handing it out, and
+/// a limit is still noticed promptly.
 const PULLS_PER_JOB: usize = 4096;
 /// Blocks differ much in their work, so each thread gets several jobs to even that out.
 const JOBS_PER_THREAD: usize = 8;
@@ -29,7 +29,8 @@ pub(super) struct Schedule<'a> {
 
 /// The units that a thin step can change.
 pub(super) struct Targets {
-    /// With room for twice `most`, as a unit may be added many times.
+    /// The units that have been added. It has room for twice `most`, as a unit may be added many
+    /// times.
     units: Vec<usize>,
     most: usize,
     is_overfull: bool,
@@ -55,8 +56,8 @@ impl Targets {
 }
 
 impl<'a> Schedule<'a> {
-    /// Creates the schedule of so many `units`, each of which takes `pulls`. It begins with all of
-    /// them.
+    /// Creates the schedule of `units` units, each of which pulls `pulls` blocks. The first step
+    /// goes through all of them.
     pub(super) fn new(units: usize, pulls: usize, workers: &'a Workers) -> Result<Self, Limit> {
         let shared_evenly = units.div_ceil(JOBS_PER_THREAD * workers.threads());
         let most = units / UNITS_PER_LISTED;

@@ -24,11 +24,12 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use table::LinkTable;
 
-/// Bounds the lists of the moves that may follow another, and the time to make them.
+/// The most pairs of moves in the lists of which move may follow which. It bounds their memory and
+/// the time to make them.
 const MAX_PAIRS: usize = 1 << 20;
-/// The rows that one job makes take about this much, and well under a millisecond.
+/// The bytes of rows that one job makes, in well under a millisecond.
 const JOB_BYTES: usize = 256 << 10;
-/// The rows of a batch stay in the first-level cache.
+/// The bytes of rows in a batch, so that they stay in the first-level cache.
 const BATCH_BYTES: usize = 8 << 10;
 
 /// The state that a move makes of a stored one.
@@ -94,8 +95,8 @@ impl Rows {
         BATCH_BYTES.div_ceil(self.stride)
     }
 
-    /// Cuts `len` parents, with about so many children, into jobs. Each begins at a multiple of 64,
-    /// so that no two share a word of a set of links.
+    /// Cuts `len` parents, which have about `children` children, into jobs. Each begins at a
+    /// multiple of 64, so that no two share a word of a set of links.
     fn jobs(
         &self,
         len: usize,
@@ -133,7 +134,7 @@ impl RowJob for MakeJob<'_> {
 pub(crate) struct RowSweep<'a> {
     workers: &'a Workers,
     layout: RowLayout,
-    /// The slots that have a twist in the cells are the first so many.
+    /// The number of slots whose twists are in the cells. They are the first slots.
     twisted: usize,
     rows: Rows,
     /// The newest layer: a bit for each link from the frontier, and how many are set.

@@ -13,21 +13,22 @@ use std::ops::Range;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// Progress is counted after each thread has done so many jobs.
+/// Progress is counted each time every thread has done this many jobs.
 const JOBS_PER_ROUND: usize = 64;
 /// A slot is fetched this many probes before it is needed.
 const LOOK_AHEAD: usize = 24;
 
 pub(super) struct LinkTable<'a> {
     rows: &'a Rows,
-    /// The stored states that no child may equal are the first so many.
+    /// The number of stored states that no child may equal. They are the first ones.
     old: usize,
     /// 0 is empty. From the lowest bit: the move, the parent plus 1, and the part of the hash.
     slots: Zeroed<AtomicU64>,
     step_bits: u32,
     tag_mask: u64,
     filled: AtomicU64,
-    /// Past this many, each thread stops after its batch, and there is room for that.
+    /// The most slots that may be filled. Past this, each thread stops after its batch, for which
+    /// there is room.
     max_filled: u64,
     /// Whether the memory limit has made it smaller than was asked.
     is_cut: bool,

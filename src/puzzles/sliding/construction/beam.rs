@@ -16,7 +16,7 @@ use crate::rank::MAX_SIGNS;
 const CACHE_SLOTS: usize = 8;
 /// A board is mixed if its tiles are this far from home, on average.
 const MIXED_DISTANCE: usize = 4;
-/// More than any two scores differ by.
+/// A bonus that puts a child before all others, since it is more than any two scores differ by.
 const HEAD_START: i32 = 1 << 29;
 
 /// Scores and hashes are relative to the board that the search began with.
@@ -51,10 +51,10 @@ pub(super) struct LineBeam<'a> {
 }
 
 impl<'a> LineBeam<'a> {
-    /// A link has room for no more.
+    /// The widest beam whose parents' places fit a link.
     pub(super) const MAX_WIDTH: usize = 1 << 28;
 
-    /// Returns the most memory for each unit of width, on the way to a path of so many `moves`.
+    /// Returns the most memory for each unit of width, on the way to a path of `moves` moves.
     pub(super) fn bytes_per_width(cells: usize, moves: usize) -> usize {
         4 * (2 * CACHE_SLOTS + moves) + 4 * size_of::<Node>() + 3 * 8 + 2 * cells
     }
@@ -182,9 +182,9 @@ impl<'a> LineBeam<'a> {
 
     /// Makes the best children the layer.
     ///
-    /// On a mixed board, scores favour some cells for the blank, and a beam that gathered there would
-    /// leave the rest unsorted. So then the best child with the blank in each cell comes first, and
-    /// the others are forgiven half of its score.
+    /// On a mixed board, scores favour some cells for the blank, and a beam that gathered there
+    /// would leave the rest unsorted. So then the best child with the blank in each cell comes
+    /// first, and half of its score is subtracted from the scores of the others there.
     fn select(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
         let Self { children, ranks, layer, boards: [parents, boards], .. } = self;
         let mut least = [i32::MAX; MAX_SIGNS];

@@ -21,9 +21,11 @@ use placer::Placer;
 use plan::{Plan, Walk, cell_of};
 use std::time::Duration;
 
-/// A beam is at most this many times as wide as the last, whose time then still predicts its own.
+/// Each beam is at most this many times as wide as the last, so that the last one's time predicts
+/// its own.
 const MAX_GROWTH: f64 = 6.0;
-/// The share of the time left that a beam is sized for. One that runs out of time gives nothing.
+/// A beam is sized for this share of the time left, since a beam that runs out of time gives no
+/// path.
 const TIME_SHARE: f64 = 0.7;
 
 pub(super) struct Construction(pub(super) SlidingGeometry);
@@ -73,8 +75,8 @@ impl Paths<'_> {
     /// Runs a narrow beam, and then wider ones for up to `time`.
     fn improve(&mut self, time: Duration, budget: &mut Budget<'_>) -> Result<(), Limit> {
         let cells = self.plan.grid.len();
-        // Small boards have short paths, so they can afford more. Large ones need a place for each
-        // cell that the blank can be in, and at any depth that is every other cell.
+        // Small boards have short paths, so they can afford a wider beam. A large board needs a
+        // node for each cell that the blank can be in, which at any one depth is every other cell.
         let mut width = (1_000_000 / (cells * cells)).clamp(cells * 5 / 8, 512);
         let mut began = Instant::now();
         let mut has_pruned = self.try_width(width, None, budget)?;

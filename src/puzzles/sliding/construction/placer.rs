@@ -1,4 +1,4 @@
-//! Fills a line tile by tile (Parberry, 1995). It cannot fail, but heeds no other tile.
+//! Fills a line tile by tile (Parberry, 1995). It cannot fail, but it ignores all other tiles.
 
 use super::plan::{Plan, Walk, cell_of};
 use crate::Limit;

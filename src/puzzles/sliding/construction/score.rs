@@ -1,4 +1,4 @@
-//! How near a board is to the goal, in the eyes of the beam. Lower is better.
+//! How near a board is to the goal, as the beam judges it. Lower is better.
 //!
 //! One part adds up all the tiles, so that they drift home together. The other draws the blank to
 //! the tile that the plan wants next. The weights were fitted on random boards of several sizes.
@@ -6,22 +6,27 @@
 use super::plan::Plan;
 use crate::rank::MAX_SIGNS;
 
-/// A tile that is `d` rows or columns from home costs `(LINEAR + SQUARE * d) * d` times its weight.
-/// The square sends far tiles on their way first, while most moves still help some tile.
+/// The linear term of a tile's cost. At `d` rows or columns from home, a tile costs `(LINEAR +
+/// SQUARE * d) * d` times its weight.
 const LINEAR: i32 = 13;
+/// The quadratic term of a tile's cost. It sends far tiles on their way first, while most moves
+/// still help some tile.
 const SQUARE: i32 = 8;
-/// A tile's weight is this, and 1 for each edge that its home lies on: edges are hard to reach.
+/// The least weight of a tile. It gets 1 more for each edge that its home lies on, since edges are
+/// hard to reach.
 const WEIGHT: i32 = 5;
-/// For two tiles that are in their home row or column, but in the wrong order.
+/// The cost of two tiles that are in their home row or column, but in the wrong order.
 const CONFLICT: i32 = 275;
-/// In a longer row or column, conflicts take long to count and say little.
+/// The longest row or column whose conflicts count. In a longer one they take long to count and say
+/// little.
 const MAX_CONFLICT_LINE: usize = 24;
-/// For each step from the blank to the next tile.
+/// The cost of each step from the blank to the next tile of the plan.
 const BLANK_STEP: i32 = 65;
-/// For each stage and each line that is not done.
+/// The cost of each stage that is not done.
 const STAGE: i32 = 50;
+/// The cost of each line that is not done.
 const LINE: i32 = 250;
-/// For a line that lacks only its last tile, unless the blank is there to let it in.
+/// The cost of a line that lacks only its last tile, unless the blank is there to let that tile in.
 const DEAD_END: i32 = 200;
 
 pub(super) struct Score<'a> {

@@ -231,8 +231,8 @@ impl<T: Tiles, const N: usize, const P: usize, const V: usize> SubtreeSearch
 }
 
 impl PatternTables {
-    /// Returns a search for bounds that no path from `starts` is shorter than. `None` if the board
-    /// is so large that a batch would not stay in the cache.
+    /// Returns a search that must be given only proved lower bounds. `None` if the board is so
+    /// large that a batch would not stay in the cache.
     pub(super) fn search_in_batches<'a>(
         &'a self,
         automaton: &'a CanonicalSequences,

@@ -18,7 +18,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// The sets that are put in order between two looks at the limits.
+/// The limits are checked each time this many sets of cells have been put in order.
 const SETS_PER_POLL: usize = 4096;
 
 pub(super) fn block_index(regions: &Regions, tiles: &[u8], goal: &Board) -> BlockIndex {
@@ -42,9 +42,9 @@ pub(super) struct Windows<'a> {
     slots: [u8; 128],
     /// By slot. A rank within a window is the sum of `weight * (cell - smaller cells before it)`
     /// over the last tiles, where cells are counted among those that the early tiles leave open.
-    /// This is the weight that each cell of the set gets, from the lowest up,
+    /// This is the weight of each cell of the set, from the lowest up.
     weights: Vec<Vec<u32>>,
-    /// and this is what the smaller cells take off.
+    /// By slot, what the smaller cells subtract from the rank.
     discounts: Vec<u32>,
 }
 
@@ -139,7 +139,7 @@ pub(super) fn fill(
             }
         })
     })?;
-    // The goal's entry has passed for empty, and may have been filled from another region.
+    // The goal's entry of 0 looked empty, so it may have been filled from another region.
     if let Some(entry) = goal.into_inner().flatten() {
         entry.store(0, Relaxed);
     }

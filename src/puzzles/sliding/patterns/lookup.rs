@@ -83,7 +83,8 @@ pub(super) struct RankDeltas {
 
 #[derive(Clone, Copy, Default)]
 struct SlideDeltas {
-    /// By view: how far the tile's cell moves, and the sign for its jumps; 0 where it makes none.
+    /// For each view: how far the tile's cell moves, and the sign for its jumps, which is 0 where
+    /// it makes none.
     distance: [i32; 2],
     sign: [i32; 2],
     vertical_view: usize,
@@ -219,7 +220,7 @@ impl<const N: usize, const P: usize, const V: usize> IncrementalHeuristic
 pub(super) struct Probe<const V: usize> {
     /// The new index of the tile's pattern.
     indexes: [u32; V],
-    /// Without that pattern's entry, until it is read.
+    /// The sums of the entries. Until `read`, they lack the entry of that pattern.
     sums: [u16; V],
 }
 

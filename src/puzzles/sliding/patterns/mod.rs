@@ -1,7 +1,8 @@
 //! Additive pattern databases for sliding boards.
 //!
-//! `partition`, `regions` and `fill` make the tables, and `lookup` reads them. `method` is the search
-//! of a `Solver`: it climbs a `schedule` of sizes, and expands `batches` under an `automaton`.
+//! `partition`, `regions` and `fill` make the tables, and `lookup` reads them. `method` is the
+//! search of a `Solver`: it moves through a `schedule` of larger and larger patterns, and expands
+//! `batches` under an `automaton`.
 
 mod automaton;
 mod batches;

@@ -4,9 +4,11 @@ use crate::Error;
 use crate::puzzles::sliding::geometry::SlidingGeometry;
 use crate::rank::{check_distinct, partial_count};
 
-/// A default pattern has at most this many tiles, entries and sets of cells.
+/// The most tiles in a default pattern.
 const MAX_TILES: usize = 6;
+/// The most entries in the table of a default pattern.
 const MAX_ENTRIES: u64 = 6_000_000;
+/// The most sets of cells that the tiles of a default pattern can fill.
 const MAX_SETS: u64 = 40_000;
 
 pub(super) fn default_size(grid: &SlidingGeometry) -> usize {

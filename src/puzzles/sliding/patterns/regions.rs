@@ -33,7 +33,8 @@ pub(super) fn set_count(cells: usize, tiles: usize) -> u128 {
     })
 }
 
-/// Moves on in colexicographic order: raises the first cell that has room, and drops those below it.
+/// Makes `set` the next set in colexicographic order. It raises the first cell that has room, and
+/// resets the cells below it.
 #[inline]
 pub(super) fn next_set(set: &mut [u8]) {
     let last = set.len() - 1;

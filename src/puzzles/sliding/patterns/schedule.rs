@@ -1,8 +1,7 @@
-//! Ever larger patterns for one goal, and when the next are worth their price.
+//! The sizes of patterns for one goal, their prices, and the tables in use.
 //!
-//! Nobody knows how much searching is still to come. But if tables are built once the searches have
-//! cost as much as they will, the total is within a small factor of the best choice in hindsight.
-//! Prices are in expansions, so the choice needs no clock.
+//! A [`WorkAccount`] says when the next size is worth building. Work and prices are counted in
+//! expansions.
 
 use super::automaton::{BYTES_PER_SEQUENCE, MAX_CELLS, slide_automaton};
 use super::cache::PatternFile;
@@ -18,18 +17,22 @@ use crate::rank::{MAX_LEN, partial_count};
 use crate::{Error, Limit};
 use std::time::Duration;
 
-/// Smaller patterns are no better than linear conflicts.
+/// The smallest pattern that is built. Smaller ones are no better than linear conflicts.
 const MIN_TILES: usize = 4;
-/// The price of a build has a fixed part. The rest is the work for its entries and its sets of cells,
-/// over that of an expansion, which grows with the board.
+/// The part of a build's price that does not depend on its size.
 const FIXED_PRICE: u64 = 5_000;
+/// The work of building one entry of a table. An expansion is 16 to 40 of these units, by the size
+/// of the board.
 const WORK_OF_ENTRY: u64 = 8;
+/// The work of preparing one set of cells that a pattern's tiles can fill, in the same units.
 const WORK_OF_SET: u64 = 400;
+/// Loading this many entries from a file takes as long as one expansion.
 const ENTRIES_LOADED_PER_EXPANSION: u64 = 64;
-/// The automaton learns from one sequence for so much of the price, and adds a few percent to it.
+/// The automaton is built from one sequence for each this much of the tables' price. That adds a
+/// few percent to the time of a build.
 const PRICE_PER_SEQUENCE: u64 = 256;
 
-/// A build that costs this many times what has been spent is far off: no forecast pays for it.
+/// No forecast pays for a build whose price is more than this many times the work so far.
 const MAX_PRICE_FACTOR: u64 = 8;
 
 /// One size of patterns.
@@ -39,7 +42,8 @@ struct PatternSize {
     build_price: u64,
     file: Option<PatternFile>,
     is_stored: bool,
-    /// Whether it is to be in the cache from the first problem on, if time is no object.
+    /// Whether it is built or loaded for the first problem that has no time limit, so that the
+    /// cache always has it.
     is_first_cached: bool,
     /// The greatest memory limit that was too low for it.
     refused_under: u64,
@@ -95,7 +99,8 @@ impl PatternSchedule {
         let (cells, default) = (puzzle.grid.len(), partition::default_size(&puzzle.grid));
         let counts = MIN_TILES..=(cells - 1).max(default).min(MAX_LEN);
         let mut sizes: Vec<_> = counts.map_while(|tiles| PatternSize::new(cells, tiles)).collect();
-        // Those below the default size are built about as quickly as they are saved.
+        // Patterns below the default size are built about as quickly as they are saved, so they get
+        // no file.
         for size in sizes.iter_mut().filter(|size| size.tiles >= default) {
             let tiles = Some(size.tiles).filter(|&tiles| tiles != default);
             size.file = cache.map(|cache| PatternFile::new(cache, &goal, tiles));
@@ -129,7 +134,8 @@ impl PatternSchedule {
         self.tables.as_ref().map_or(0, |tables| self.sizes[tables.size].tiles)
     }
 
-    /// Returns a search under the best estimate at hand, for bounds that are proved.
+    /// Returns a search under the best estimate at hand. Each bound that it is given must be a
+    /// proved lower bound.
     pub(super) fn search<'a>(&'a self, starts: &'a [&'a [u8]]) -> Box<dyn SubtreeSearch + 'a> {
         let Some(Tables { patterns, automaton, .. }) = &self.tables else {
             return self.conflicts.subtree_search(&[], starts);
@@ -143,7 +149,7 @@ impl PatternSchedule {
         self.spent_time += time;
     }
 
-    /// Returns the cheapest larger size that the limits allow, and its price.
+    /// Returns the index of the cheapest larger size that the limits allow, and its price.
     fn next(&self, budget: &Budget<'_>) -> Option<(usize, u64)> {
         let time_left = budget.deadline().time_left();
         let priced = self.sizes.iter().enumerate().map(|(index, size)| match size {
@@ -153,8 +159,8 @@ impl PatternSchedule {
             }
             _ => (index, size.build_price),
         });
-        // A build that the deadline cuts short is lost, and may cost a problem its answer.
-        // One that is far off is judged later, when the pace of the searches is known.
+        // A build that the deadline cuts short is lost, and may cost a problem its answer. A build
+        // that is far from due is judged later, when the pace of the searches is known.
         let has_time = |price: u64| {
             let needed =
                 self.spent_time.as_secs_f64() * price as f64 / self.account.balance() as f64;
@@ -171,8 +177,8 @@ impl PatternSchedule {
         priced.filter(is_allowed).rev().min_by_key(|&(_, price)| price)
     }
 
-    /// Moves to larger patterns, if the searches so far and `forecast` more expansions pay for them.
-    /// Returns how many expansions may follow before it is to be asked again.
+    /// Moves to larger patterns, if the searches so far and `forecast` more expansions pay for
+    /// them. Returns how many expansions may follow before the next call.
     pub(super) fn upgrade(
         &mut self,
         puzzle: &SlidingPuzzle,
@@ -203,7 +209,8 @@ impl PatternSchedule {
         Ok(u64::MAX)
     }
 
-    /// Gives up the patterns, which have left a search no room. Returns whether there were any.
+    /// Drops the patterns, because they have left a search no memory. Returns whether there were
+    /// any.
     pub(super) fn drop_tables(&mut self, budget: &mut Budget<'_>) -> bool {
         budget.release(self.table_bytes());
         let Some(tables) = self.tables.take() else { return false };
@@ -211,7 +218,7 @@ impl PatternSchedule {
         true
     }
 
-    /// Builds or loads a size, and leaves nothing reserved.
+    /// Builds or loads the tables of one size, and leaves nothing reserved.
     fn build(
         &self,
         puzzle: &SlidingPuzzle,

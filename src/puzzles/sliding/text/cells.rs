@@ -19,7 +19,7 @@ pub(super) struct Fault {
     pub(super) run: Range<u64>,
 }
 
-/// Bad cells are counted too, so that one slip spoils only its own board.
+/// The cells read so far. Bad cells are counted too, so that one mistake spoils only its own board.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Cells {
     /// The line of the first bad cell, or else the first line.

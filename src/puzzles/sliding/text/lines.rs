@@ -4,7 +4,7 @@
 
 use std::io::{self, BufRead};
 
-/// The rest of a line that is too long is skipped, up to this much; then reading ends.
+/// The most bytes that are skipped of a line that is too long. If it has more, reading ends.
 const MAX_SKIPPED: usize = 64 << 20;
 
 #[derive(Debug)]
@@ -12,7 +12,7 @@ pub(super) struct Lines<R> {
     input: R,
     max_len: usize,
     pub(super) text: Vec<u8>,
-    /// That of the line in `text`, counted from 1.
+    /// The number of the line in `text`, counted from 1.
     pub(super) number: u64,
     follows_return: bool,
     /// Whether `text` was cut at the limit, and the rest of its line is unread.

@@ -1,4 +1,4 @@
-//! What each line may be, by its looks and by the lines after it.
+//! The role of each line, judged by its own text and by the lines after it.
 //!
 //! To take a row for a title, a size or a count would shift every later answer. So would the
 //! opposite mistake.
@@ -15,11 +15,13 @@ use crate::puzzles::text::number;
 use std::collections::VecDeque;
 use std::io::{self, BufRead};
 
-/// Far more than the 256 cells of the largest board take, however they are padded.
+/// The longest line, in bytes. It is far more than the 256 cells of the largest board take.
 const MAX_LINE: usize = 64 << 10;
-/// A longer number is more likely a board that lacks a cell or two than a count.
+/// The most digits in a count of boards. A longer number is more likely a board that lacks a cell
+/// or two.
 const MAX_COUNT_DIGITS: usize = 7;
-/// A count that could be cells too is tested by reading that many boards ahead, and holding them.
+/// The largest count that may also look like cells. It is tested by reading that many boards ahead,
+/// which are held in memory.
 const MAX_TESTED_COUNT: usize = 9_999;
 /// What programs write for a missing value. A line of these is a bad board, not a header.
 const MISSING_VALUES: [&str; 5] = ["na", "n", "nan", "null", "none"];
@@ -96,7 +98,7 @@ impl<'a, R: BufRead> Lookahead<'a, R> {
         Ok(self.ahead.get(place).map_or(0, |line| line.cells.count))
     }
 
-    /// Returns whether the next line, which looks like the size, is that.
+    /// Returns whether the next line, which looks like the size, really is the size.
     pub(super) fn is_size(&mut self) -> io::Result<bool> {
         // Rows of the stated length belong to the turned puzzle.
         let is_turned = self.ahead[0].role == Role::Size { is_turned: true };

@@ -16,7 +16,8 @@ use std::ops::Range;
 const MAX_RUN_TOGETHER: usize = 10;
 /// How far into a line a board is looked for, to name its columns. Each try reads the line again.
 const MAX_LEADING_COLUMNS: usize = 16;
-/// The blanks that no number holds. The third and fourth are Cyrillic.
+/// The letters that stand for the blank. No number has one, so they may run together with tiles.
+/// The third and fourth are Cyrillic.
 const BLANK_LETTERS: [char; 5] = ['x', 'X', 'х', 'Х', '_'];
 const BLANK_MARKS: [&str; 7] = ["*", ".", "-", "–", "—", "-1", "−1"];
 
@@ -229,7 +230,7 @@ impl<'a> Notation<'a> {
         let mut first_words = words(text);
         match (first_words.next(), first_words.next()) {
             (Some(word), None) if word.starts_with('#') || whole_decimal(word).is_some() => false,
-            // But for one cell such as -1, on a line of its own.
+            // One word is a run of tiles, unless it is a single cell such as -1.
             (Some(word), None) => is_plain(word) || is_row(word) || self.tile(word).is_none(),
             _ => words(text).all(is_row) && words(text).any(is_plain),
         }

@@ -71,8 +71,8 @@ impl Fragment {
         }
     }
 
-    /// Returns how many answers `piece` gets, which are `alone` unless it goes on with this
-    /// fragment. Then becomes what is left over.
+    /// Returns how many answers `piece` gets: `alone`, unless it continues this fragment. The cells
+    /// that are left over become the new fragment.
     pub(super) fn answers(&mut self, piece: Piece<'_>, alone: usize, len: usize) -> usize {
         let Self { mut cells, is_answered } = std::mem::take(self);
         let (total, rest) = (cells.count + piece.cells, piece.cells % len);
@@ -97,7 +97,8 @@ pub(super) struct RowRun<'a> {
     puzzle: &'a SlidingPuzzle,
     /// The division in which every line is a part of a board.
     as_rows: Division,
-    /// That in which each odd line, if there is any, is a bad board by itself.
+    /// The division in which each line that looks unlike a row is a bad board by itself. `None`
+    /// until there is such a line.
     as_boards: Option<Division>,
     first: Cells,
     last: Cells,

@@ -50,8 +50,8 @@ impl<'a> Detours<'a> {
         self.trail.push(row, BatchNode::root(0), budget)
     }
 
-    /// Returns whether the last of `moves`, which led to the state just entered, spoils a solution
-    /// of `length` moves.
+    /// Returns whether the last of `moves`, which led to the state just entered, is a detour in a
+    /// solution of `length` moves.
     pub(super) fn is_detour(&mut self, moves: &[u32], length: usize) -> bool {
         let Some((&last, earlier)) = moves.split_last() else { return false };
         let row = self.trail.row(moves.len());

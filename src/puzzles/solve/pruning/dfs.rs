@@ -23,9 +23,11 @@ use crate::search::deepening::{Branch, DfsDomain};
 
 /// A look-ahead goes deep enough for this many look-ups: several times what can be in flight.
 const MIN_LOOK_UPS: f64 = 64.0;
-/// Where moves hardly branch, no depth would give that many.
+/// The most moves that a look-ahead goes ahead. Where moves hardly branch, no depth would give
+/// enough look-ups.
 const MAX_REACH: usize = 12;
-/// After this many layers, almost no false positive is left.
+/// A look-ahead tests its states against this many layers, after which almost no false positive is
+/// left.
 const LAYERS_AHEAD: usize = 3;
 /// A look-ahead ends before a batch grows past this, or past a small share of the free memory.
 const MAX_BATCH_BYTES: usize = 1 << 20;
@@ -191,7 +193,8 @@ impl<'a> PrunedDfs<'a> {
 impl Pruning for PrunedDfs<'_> {}
 
 impl DfsDomain for PrunedDfs<'_> {
-    /// A look-ahead on a large puzzle can take a millisecond.
+    /// No user code runs, but a look-ahead on a large puzzle can take a millisecond, so the clock
+    /// must be read as often.
     const RUNS_USER_CODE: bool = true;
 
     fn open(&mut self, root: &Route, bound: u64, budget: &mut Budget<'_>) -> Result<u64, Limit> {

@@ -16,7 +16,8 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, PoisonError};
 
-/// A forecast follows this many states, which gets it within some percent.
+/// The states that are sampled at each level to forecast a fill. The forecast is then right within
+/// a few percent.
 const SAMPLE_STATES: usize = 128;
 /// A job generates about this many bytes of states, in about a millisecond.
 const JOB_BYTES: f64 = (1 << 22) as f64;

@@ -19,7 +19,7 @@ pub(super) enum Coverage {
 pub(super) struct GoalTable {
     pub(super) puzzle: PreparedPuzzle,
     pub(super) table: LayerTable,
-    /// By coverage, with the tries that each was built from.
+    /// The automaton for each coverage, with the number of sequences that were tried to build it.
     automata: [Option<(usize, Sequences)>; 3],
 }
 

@@ -1,8 +1,8 @@
 //! The growth policy: when the table gains a layer, and when the ball does.
 //!
-//! A layer is built once the searches since the last one, and the iteration ahead, cost as much
-//! as it would. So an easy problem pays almost nothing, and a hard one or a long batch pays about
-//! as much for the table as for its searches. Work is counted in generated states, and never timed.
+//! A [`WorkAccount`] says when a layer is worth building. So an easy problem pays almost nothing,
+//! and a hard one or a long batch pays about as much for the table as for its searches. Work is
+//! counted in generated states.
 
 use super::ball::Ball;
 use super::fill::{Fill, FillPlan};
@@ -14,29 +14,30 @@ use crate::engine::budget::Budget;
 use crate::engine::workers::Workers;
 use crate::puzzles::solve::account::WorkAccount;
 
-/// Less work than this, some microseconds, is not worth weighing.
+/// Work of up to this many states takes microseconds, and is always affordable.
 const SMALL_WORK: f64 = 1024.0;
 /// A state costs the ball about this many times what it costs a filter.
 const BALL_COST: f64 = 8.0;
-/// While a fill meets few states twice, the ball saves it little, and may cost only this share.
+/// While a fill meets few states twice, the ball saves it little, and may cost only this share of
+/// the fill's work.
 const BALL_SHARE: f64 = 0.125;
 /// A fill is wasteful if it would meet each state more often than this.
 const MAX_REPEATS: f64 = 2.0;
-/// The layers leave one part in this many of the free memory to the search.
+/// The layers leave the free memory divided by this to the search.
 const SEARCH_SHARE: usize = 16;
 
 /// The filters and the ball, and the state of their growth.
 pub(super) struct LayerTable {
-    /// The first is for distance 1.
+    /// The filter for each distance, from 1 on.
     pub(super) layers: Vec<Layer>,
     /// The memory of `layers`, which may be as many as a path has moves.
     layer_bytes: usize,
     /// The highest memory limit under which it has grown or been loaded.
     pub(super) grown_under: u64,
     pub(super) ball: Ball,
-    /// With the tries that they were built from.
+    /// The automaton of the fills, with the number of sequences that were tried to build it.
     sequences: Option<(usize, Sequences)>,
-    /// For the next layer, as the ball stands.
+    /// The plan for the next layer. It holds until the ball grows.
     plan: Option<FillPlan>,
     /// A layer whose fill a limit has stopped.
     unfinished: Option<Layer>,
@@ -92,7 +93,7 @@ impl LayerTable {
         }
         budget.release(held);
         match grown.and_then(|grown| budget.reserve_bytes(self.bytes()).map(|()| grown)) {
-            // The search can do without.
+            // The search can go on without a new layer.
             Err(Limit::Memory) => budget.reserve_bytes(self.bytes()).map(|()| false),
             grown => grown,
         }

@@ -15,7 +15,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, i16x32, i32x16, u16x32};
 
 const LANES: usize = 32;
-/// The codes are padded with this many, so that any byte can index them from any slot with no check.
+/// The padding after the codes, so that any byte can index them from any slot with no bounds check.
 const BYTE_VALUES: usize = 256;
 /// The first hexadecimal digits of pi's fraction.
 const SEEDS: [u64; 3] = [0x243f_6a88_85a3_08d3, 0x1319_8a2e_0370_7344, 0xa409_3822_299f_31d1];
@@ -61,7 +61,7 @@ struct Codes([u16; LANES]);
 /// Computes the keys of rows, a batch at a time.
 pub(super) struct KeyFunction {
     pub(super) level: Level,
-    /// For each 32 lanes, and then by fact. Empty where there is no symmetry.
+    /// The codes, for each 32 lanes and then by fact. Empty where there is no symmetry.
     codes: Vec<Codes>,
     vectors: usize,
     /// The first fact of each slot, if no twist has a lane of its own.

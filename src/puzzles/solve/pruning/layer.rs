@@ -9,9 +9,11 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 pub(super) const MAX_PROBES: u64 = 4;
-/// With this many bits a state, the false-positive rate is 0.5%. More would only miss the cache.
+/// The most bits for each state. The false-positive rate is then 0.5%, and more bits would only
+/// miss the cache.
 const ROOMY_BITS: u64 = 16;
-/// With this many it is 40%, and the layer still halves the search.
+/// The fewest bits for each state. The false-positive rate is then 40%, and the layer still halves
+/// the search.
 const LEAST_BITS: u64 = 2;
 
 pub(super) struct Layer {

@@ -7,14 +7,14 @@ use crate::engine::graph::Route;
 use std::collections::{HashMap, HashSet};
 use std::ops::ControlFlow;
 
-/// An iteration below the least depth runs only to show how large a table pays. This many
-/// solutions tell it well enough how far apart they are.
+/// An iteration below the least depth runs only to show how large a table pays. It ends after this
+/// many solutions, which show well enough how far apart they are.
 const TRIAL_SOLUTIONS: usize = 16;
 
 /// The solutions that a search is after.
 #[derive(Clone, Copy)]
 pub(super) struct Wanted {
-    /// If not, it is only the first.
+    /// Whether a list is wanted, and not only the first solution.
     pub(super) is_list: bool,
     pub(super) min_depth: usize,
     /// Whether the list ends with the first length that it has.
@@ -45,13 +45,13 @@ pub(super) struct Listing<'a> {
     visit: Visitor<'a>,
     /// The routes of this iteration are dealt with up to this one.
     pub(super) last: Option<Route>,
-    /// In this iteration.
+    /// The number of routes found in this iteration.
     found: usize,
     pub(super) has_visited: bool,
     /// The solutions of this length in normal form, where one could come twice.
     seen: HashSet<(usize, Vec<u32>)>,
     commuting: HashMap<(u32, u32), bool>,
-    /// What `seen` takes.
+    /// The memory of `seen`.
     pub(super) bytes: usize,
 }
 
@@ -93,7 +93,7 @@ impl<'a> Listing<'a> {
             let before_end = &route.moves[..length - 1];
             let arrivals = targets.iter().filter_map(|it| it.first_arrival(start, before_end));
             if let Some(depth) = arrivals.min() {
-                // All that begins so passes through that goal.
+                // Every route that begins with these moves passes through that goal.
                 let moves = [&route.moves[..depth], &[u32::MAX]].concat();
                 self.last = Some(Route { moves, ..route });
                 return Ok(Next::Resume);

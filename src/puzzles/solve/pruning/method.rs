@@ -9,9 +9,10 @@ use crate::engine::budget::Budget;
 use crate::engine::graph::{Family, PuzzleAnswer, PuzzleMethod, PuzzleTask};
 use crate::puzzles::group::PieceSource;
 
-/// Each later goal is tried on the tables that a problem does not use, so only a few are kept.
+/// The most tables that are kept although the current problem does not use them. Each new goal is
+/// tried on all of them.
 const MAX_IDLE_TABLES: usize = 8;
-/// Those may hold one part in this many of the memory.
+/// The tables that the current problem does not use may hold the free memory divided by this.
 const IDLE_SHARE: usize = 8;
 
 /// Returns the method for a family that has a piece model.

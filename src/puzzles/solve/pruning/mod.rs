@@ -5,9 +5,10 @@
 //! Here each distance has a Bloom filter of its own (`layer`). That takes fewer bits for the same
 //! pruning than distances in one table, has no greatest depth, and is never rebuilt as it grows.
 //!
-//! `rows`, `moves` and `hash` are the kernels, and `puzzle` sets them up. `ball` and `fill` make the
-//! layers when `growth` says so. `goal_table` keeps all that. `dfs` is the stack that `deepening`
-//! gives to the one IDA*, for each `target`. `detours` and `listing` choose the solutions of a list.
+//! `batch` and `hash` are the kernels, on the rows of `piece_rows`, and `puzzle` sets them up.
+//! `ball` and `fill` make the layers when `growth` says so. `goal_table` keeps all that. `dfs` is
+//! the stack that `deepening` gives to IDA*, for each `target`. `detours` and `listing` choose the
+//! solutions of a list.
 
 mod ball;
 mod batch;
@@ -84,7 +85,8 @@ const MAX_EAGER_SLOTS: usize = 1 << 16;
 #[doc(alias = "twsearch", alias = "optimal solver", alias = "pruning table")]
 pub struct PruningTable {
     source: PieceSource,
-    /// That of a large puzzle is set up under the limits of the first search or load.
+    /// The table. That of a large puzzle is set up later, under the limits of the first search or
+    /// load.
     kept: Option<GoalTable>,
     goal: Vec<u8>,
     threads: usize,
@@ -243,7 +245,8 @@ impl PruningTable {
         Ok(())
     }
 
-    /// `None` if the problem is of another puzzle, or has a goal that is known not to be served.
+    /// Returns the cells of a problem's starts and goals. `None` if the problem is of another
+    /// puzzle, or has a goal that the table is known not to serve.
     fn read<'a, S: SearchSpace>(&self, problem: &'a Problem<'_, S>) -> Option<Reading<'a, S>> {
         let encoding = problem.space.encoding().filter(|its| its.is_of(&*self.source.family))?;
         let goals = problem.goals().filter(|&goals| encoding.covers(goals))?;
@@ -253,7 +256,8 @@ impl PruningTable {
         is_served.then_some((encoding, Ends { starts, goals }))
     }
 
-    /// Sets up, if that is still to do. `None` if a goal is not served.
+    /// Sets the table up if need be, and returns the target of a search. `None` if a goal is not
+    /// served.
     fn target(
         &mut self,
         ends: &Ends<'_>,

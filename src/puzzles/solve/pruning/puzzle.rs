@@ -14,16 +14,17 @@ use crate::puzzles::piece_rows::{RowLayout, RowMoves};
 use crate::puzzles::solve::DuplicateRule;
 use std::collections::HashMap;
 
-/// What trying a sequence costs beside its slots, in slots.
+/// The fixed work of trying a sequence for an automaton. Work is counted in slots written.
 const TRY_OVERHEAD: usize = 64;
-/// Pairs of moves are tried from the start up to this many slots in all: a few milliseconds.
+/// The work, in slots, that even the first automaton may spend on pairs of moves: a few
+/// milliseconds.
 const FIRST_PAIR_SLOTS: usize = 1 << 20;
-/// The automata may take this many slots' work for each state that has been generated. That is a
-/// few percent of the time.
+/// An automaton may spend one slot's work for each this many states that searches have generated.
+/// That is a few percent of the time.
 const STATES_PER_TRIED_SLOT: u64 = 4;
-/// A larger automaton would not stay in the cache.
+/// The most sequences that are tried. A larger automaton would not stay in the cache.
 const MAX_TRIES: usize = 1 << 16;
-/// The most that a try takes while an automaton is built, and afterwards.
+/// The most memory for each sequence that is tried, while an automaton is built and afterwards.
 const BYTES_PER_TRY: usize = 128;
 
 pub(super) struct PreparedPuzzle {
@@ -120,7 +121,7 @@ impl PreparedPuzzle {
         row == other || self.symmetries.iter().any(maps)
     }
 
-    /// Returns how many sequences an automaton may try once so many states have been generated,
+    /// Returns how many sequences an automaton may try once searches have made `generated` states,
     /// with `bytes` free. It rises in a few large steps.
     pub(super) fn tries(&self, generated: u64, bytes: usize) -> usize {
         let earned = generated / STATES_PER_TRIED_SLOT / (self.goal.len() + TRY_OVERHEAD) as u64;

@@ -1,4 +1,5 @@
-//! Canonical sequences, as a list of the moves that may come next.
+//! An automaton of canonical sequences, laid out for the expansion of a batch: each state has a
+//! list of only the moves that may come next.
 
 use crate::engine::graph::CanonicalSequences;
 

@@ -44,7 +44,7 @@ use std::ops::ControlFlow;
 pub struct TableSolutions<'a, S: SearchSpace> {
     problem: &'a Problem<'a, S>,
     tables: Vec<&'a mut PruningTable>,
-    /// For each table but the first. `None` if it has no such problem.
+    /// The problem for each table but the first. `None` if the table does not fit its puzzle.
     others: Vec<Option<Problem<'a, S>>>,
     wanted: Wanted,
     count: usize,

@@ -6,13 +6,16 @@ use crate::puzzles::group::{Piece, PieceModel, PieceOrbit, Transformation, add_t
 use crate::puzzles::piece_rows::RowLayout;
 use std::collections::HashSet;
 
-/// Twice the rotations of a dodecahedron.
+/// The most rotations that are used: twice those of a dodecahedron.
 const MAX_ROTATIONS: usize = 120;
-/// With fewer, the slower hash costs more than the smaller table saves.
+/// The fewest symmetries that are used. With fewer, the slower hash costs more than the smaller
+/// table saves.
 const MIN_SYMMETRIES: usize = 4;
-/// Rotations times facts. The hash's keys take up to four bytes for each, and the maps as many.
+/// The limit on rotations times facts. For each such pair, the hash takes up to four bytes, and the
+/// maps take four more.
 const MAX_MAPPED_FACTS: usize = 1 << 20;
-/// Rotations times moves times slots, which keeps the test of the rotations under a second.
+/// The limit on rotations times moves times slots, which keeps the test of the rotations under a
+/// second.
 const MAX_CONJUGATED_SLOTS: usize = 1 << 26;
 
 /// A new kind and an added twist for each kind of piece. That commutes with every move.

@@ -11,7 +11,8 @@ use std::collections::HashSet;
 /// The cells of states, each with its index in the problem's list.
 pub(super) type Listed<'a> = Vec<(usize, &'a [u8])>;
 
-/// Leaves out repeats, and the states of other puzzles, from which no move leads to one of ours.
+/// Lists states without repeats. It leaves out the states of other puzzles, from which no move
+/// leads to a state of this one.
 pub(super) fn distinct<'a>(states: &mut dyn Iterator<Item = Option<&'a [u8]>>) -> Listed<'a> {
     let mut listed: Vec<_> =
         states.enumerate().filter_map(|(index, cells)| Some((index, cells?))).collect();

@@ -10,18 +10,20 @@ use crate::Limit;
 use crate::engine::budget::Budget;
 use crate::puzzles::group::Transformation;
 
-/// A stored word has at most so many letters.
+/// The most letters in a stored word.
 const MAX_LETTERS: usize = 48;
 /// The letters that an abbreviation leaves at each end, where they may still cancel.
 pub(super) const END_LETTERS: usize = 12;
-/// How far back a letter may commute to find another of its base.
+/// The most letters that a new one may commute past, to merge with another of its base.
 const MAX_PASSED: usize = 48;
+/// The most entries in the cache of which pairs of bases commute.
 const COMMUTING_CACHE: usize = 1 << 16;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Word {
     pub(super) letters: Vec<u32>,
-    /// In moves. A float, as words in the making can be longer than any integer.
+    /// The length in moves. It is a float, since a word in the making can be longer than any
+    /// integer holds.
     pub(super) cost: f64,
 }
 
@@ -47,7 +49,7 @@ pub(super) struct Alphabet {
     /// Pairs of bases that were last asked about, and whether they commute.
     commuting: Vec<(u32, u32, bool)>,
     is_reversible: bool,
-    /// Of all but the letters.
+    /// The memory of everything but the letters.
     bytes: usize,
 }
 
@@ -94,7 +96,7 @@ impl Alphabet {
         self.bases.iter().map(|base| self.moves[base.index as usize].clone()).collect()
     }
 
-    /// Returns the memory of those, or of the pool that draws random elements from them.
+    /// Returns the memory of the generators, or of the pool that draws random elements from them.
     pub(super) fn generator_bytes(&self) -> usize {
         (self.bases.len() + 12) * Transformation::bytes(self.moduli.len())
     }
@@ -139,7 +141,8 @@ impl Alphabet {
         known.2
     }
 
-    /// Returns the power that two letters of one base make. `None` for an abbreviation twice over.
+    /// Returns the power that two letters of one base make. `None` if they are the same
+    /// abbreviation in the same direction.
     #[inline]
     fn merged(&self, first: Letter, second: Letter) -> Option<u64> {
         let Some(base) = self.bases.get(first.base as usize) else {
@@ -186,7 +189,8 @@ impl Alphabet {
         word.cost += cost;
     }
 
-    /// Returns at least the cost of the two words in a row, quickly: no letters commute.
+    /// Returns an upper bound on the cost of the two words joined. It is quick, since it lets no
+    /// letters commute.
     pub(super) fn joined_cost(&self, first: &Word, second: &Word) -> f64 {
         let mut cost = first.cost + second.cost;
         for (&old, &new) in first.letters.iter().rev().zip(&second.letters) {

@@ -6,29 +6,29 @@ use crate::Limit;
 use crate::engine::budget::Budget;
 use crate::engine::random::Random;
 
-/// What a product costs beside the slots that it changes, in slots.
+/// The fixed work of a product. Work is counted in slots written.
 const OVERHEAD: usize = 24;
 
 pub(super) struct WordArithmetic<'a, 'b> {
     pub(super) alphabet: &'a mut Alphabet,
     pub(super) budget: &'a mut Budget<'b>,
     pub(super) random: Random,
-    /// In slots written. It stands in for time, so that every run does the same.
+    /// The work so far, in slots written. It stands in for time, so that every run does the same.
     pub(super) work: u64,
-    /// Solved between uses.
+    /// A position to multiply in. It is solved between uses.
     scratch: Position,
-    /// What the budget has been told of the alphabet, which grows.
+    /// The memory that is reserved for the alphabet, which grows.
     alphabet_bytes: usize,
 }
 
 impl<'a, 'b> WordArithmetic<'a, 'b> {
-    /// The budget counts the alphabet already.
+    /// Creates the arithmetic. `budget` must already count the alphabet's memory.
     pub(super) fn new(alphabet: &'a mut Alphabet, budget: &'a mut Budget<'b>, seed: u64) -> Self {
         let (scratch, alphabet_bytes) = (Position::solved(&alphabet.moduli), alphabet.bytes());
         Self { alphabet, budget, random: Random::new(seed), work: 0, scratch, alphabet_bytes }
     }
 
-    /// Counts one product that writes so many slots.
+    /// Counts one product that writes `slots` slots.
     #[inline]
     pub(super) fn count(&mut self, slots: usize) -> Result<(), Limit> {
         self.add_work(slots + OVERHEAD);
@@ -40,12 +40,12 @@ impl<'a, 'b> WordArithmetic<'a, 'b> {
         self.work += slots as u64;
     }
 
-    /// Returns what [`work`](Self::work) will be after so much more.
+    /// Returns what [`work`](Self::work) will be after `slots` more.
     pub(super) fn work_after(&self, slots: usize) -> u64 {
         self.work + slots as u64
     }
 
-    /// Readies an element to be stored, and reserves its memory.
+    /// Prepares an element to be stored, and reserves its memory.
     pub(super) fn keep(&mut self, mut element: Element) -> Result<Element, Limit> {
         element.word = self.abridged(&element.word)?;
         self.budget.reserve_bytes(element.bytes())?;

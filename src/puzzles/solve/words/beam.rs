@@ -16,9 +16,10 @@ use crate::puzzles::solve::beam::{lowest_scores, trace_back};
 
 /// The most levels that an estimate looks at.
 const MAX_LOOKAHEAD: usize = 32;
-/// It ends early once it has looked at so many pieces.
+/// An estimate ends early once it has looked at this many pieces.
 const MAX_PIECES: usize = 64;
-/// A level is left out of an estimate if its piece is less likely to stay where it is.
+/// A level is left out of an estimate if the chance that its piece stays where it is falls below
+/// this.
 const MIN_CHANCE: f32 = 0.05;
 
 /// What the beam needs to know of a level that has entries.
@@ -26,7 +27,7 @@ pub(super) struct Stage {
     level: usize,
     /// What each cell costs above the level's mean. 0 if it is empty.
     excess: Vec<f32>,
-    /// This stage and the next few, each with the chance that its piece is not moved before then.
+    /// For this stage and the next few, the chance that its piece is not moved before its turn.
     lookahead: Vec<f32>,
 }
 
@@ -161,7 +162,7 @@ impl LevelBeam<'_> {
         let (mut renamed, mut moved) = (start.clone(), start.clone());
         let (mut children, mut scores) = (Vec::new(), Vec::new());
         let mut seen = HashSet::default();
-        // Round 0 makes the openings.
+        // Round 0 applies the openings.
         for round in 0..=self.stages.len() {
             let at = round.checked_sub(1).map(|stage| self.stages[stage].level);
             for (node, parent) in nodes[..live].iter().zip(0..) {

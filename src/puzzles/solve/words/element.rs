@@ -14,7 +14,7 @@ pub(super) struct Change {
     pub(super) modulus: u8,
 }
 
-/// Returns a number that tells apart, all but surely, sums of it over different sets of values.
+/// Hashes a piece in a slot. Sums of these hashes over different sets almost never agree.
 #[inline]
 pub(super) fn scatter(slot: u16, piece: u16, twist: u8) -> u64 {
     let value = u64::from(slot) << 24 | u64::from(piece) << 8 | u64::from(twist);
@@ -29,7 +29,8 @@ impl Change {
         Self { slot: self.source, source: self.slot, twist, ..self }
     }
 
-    /// Returns its counterpart in `step`, then its element, and then `step` undone.
+    /// Returns the matching change of a conjugate: of `step`, then this change's element, and then
+    /// `step` undone.
     #[inline]
     pub(super) fn conjugate(self, step: &Transformation) -> Self {
         let (slot, source) = (usize::from(self.slot), usize::from(self.source));

@@ -1,11 +1,11 @@
 //! Solves any puzzle of pieces in slots by a stabiliser chain of short words (Minkwitz, "An
 //! algorithm for solving the factorization problem in permutation groups", 1998).
 //!
-//! The slots are put in an order, the *base*. Each has a level of the `table`, whose words bring its
-//! piece home and leave the earlier slots alone. `seeds` and `pool` find words that change few
+//! The slots are put in an order, the *base*. Each has a level of the `table`, whose words bring
+//! its piece home and leave the earlier slots alone. `seeds` and `pool` find words that change few
 //! slots, and choose the base to suit them. `training` fills the table and shortens its words, and
-//! `beam` picks one from each level, with an eye on `parities`. `stabiliser` deals with pieces that look
-//! the same, and `ring` sorts a long ring of pieces beforehand.
+//! `beam` picks one from each level, and allows for costly `parities`. `stabiliser` deals with
+//! pieces that look the same, and `ring` sorts a long ring of pieces beforehand.
 //!
 //! A path is right because each entry is the product of its word. Only the exact [`Group`] says that
 //! there is none.
@@ -46,7 +46,7 @@ use training::TrainedChain;
 type HashMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::FixedState>;
 type HashSet<T> = std::collections::HashSet<T, foldhash::fast::FixedState>;
 
-/// For the beam of one problem.
+/// The work of the beam for one problem.
 const BEAM_WORK: Effort = Effort { per_cell: 16_000, most: 40 << 20 };
 const MAX_WIDTH: usize = 1 << 20;
 
@@ -60,16 +60,16 @@ struct WordChain {
 
 /// All that is kept beside the alphabet. Each part is made when it is first needed.
 struct Tables {
-    /// Its moves have gone to the alphabet.
+    /// The puzzle without its moves, which the alphabet has.
     model: PieceModel,
     shape: Arc<Shape>,
     random: RandomElements,
-    /// With its memory.
+    /// The exact group, and the memory that it takes.
     group: Option<(Group, usize)>,
     chain: Option<TrainedChain>,
-    /// What the beam knows of the chain as it is, with the memory of that.
+    /// What the beam has computed from the current chain, and the memory that it takes.
     guide: Option<(Vec<Stage>, Parities, usize)>,
-    /// For the last goal.
+    /// The stabiliser of the last goal.
     stabiliser: Option<GoalStabiliser>,
 }
 
@@ -292,7 +292,7 @@ fn search(
             (start, best) = (sorted, word);
         }
     }
-    // Spelt at once, as the time may be up later.
+    // The word is spelt out at once, since the time may be up later.
     let mut moves = arith.alphabet.spell(&best, arith.budget)?;
     let Some(improving) = began.map(|_| Instant::now()) else { return Ok(Some(moves)) };
     // Each run takes about twice as long as the last. The general shortening gets what is left.

@@ -1,7 +1,7 @@
 //! What it costs later if a component's pieces are in an odd order now.
 //!
 //! A single move may change that parity at the start, where the last levels need a very long word,
-//! as on a cube of four layers. So the beam has to see it coming.
+//! as on a cube of four layers. So the beam has to count that cost from the start.
 
 use super::arithmetic::WordArithmetic;
 use super::element::{Change, Element};
@@ -9,8 +9,8 @@ use super::shape::Shape;
 use super::table::{WordLevel, WordTable};
 use crate::Limit;
 
-/// A bit for each entry that mends a parity, set for those that a position will need. It is linear in
-/// the parities of the components.
+/// A bit for each entry that corrects a parity, which is set if a position will need that entry. It
+/// is linear in the parities of the components.
 pub(super) type ParityBits = u64;
 
 pub(super) struct Parities {
@@ -25,7 +25,7 @@ impl Parities {
         let shape = &table.shape;
         let mut parities = Self { bits: vec![0; table.base.len()], costs: Vec::new() };
         let mut costs: Vec<f32> = Vec::new();
-        // By component, the mending entries that are odd on it.
+        // For each component, the correcting entries that are odd on it.
         let mut odd_entries = vec![0; shape.components.len()];
         for level in table.levels.iter().rev() {
             let known = costs.len();
@@ -52,8 +52,8 @@ impl Parities {
         Ok(parities)
     }
 
-    /// Gives an entry this bit, unless those that have one make its parities between them. That is a
-    /// step of Gauss-Jordan elimination.
+    /// Gives an entry this bit, unless its parities are a sum of those of the entries that already
+    /// have a bit. That is a step of Gauss-Jordan elimination.
     fn add(
         &mut self,
         entry: &Element,

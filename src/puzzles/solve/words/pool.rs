@@ -7,11 +7,11 @@ use super::seeds::{Seeds, badness};
 use super::shape::Shape;
 use crate::Limit;
 
-/// What the sets and lists beside the pool take for each element.
+/// The memory for each element in the sets and lists that index the pool.
 const INDEX_BYTES: usize = 32;
-/// No cycle of a move is longer.
+/// The longest cycle that a move can have.
 const MAX_ROUND: usize = 256;
-/// In the choice of the base, a word counts by this power of its shortness.
+/// In the choice of the base, a word's weight is the inverse of its length to this power.
 const SHORTNESS: i32 = 8;
 
 #[derive(Default)]
@@ -43,7 +43,7 @@ impl Pool {
         Ok(())
     }
 
-    /// Returns a test of whether the pool may go on, until it has gained so many bytes. Work counts
+    /// Returns a test of whether the pool may go on, until it has grown by `bytes`. Work counts
     /// too, as all new words may be known ones.
     fn allow(
         &self,

@@ -8,12 +8,14 @@ use crate::engine::budget::Budget;
 use crate::engine::random::Random;
 use crate::puzzles::group::Transformation;
 
-/// The search for a base's powers among the moves ends after so many that are none.
+/// The search for a base's powers among the moves ends after this many powers that are not moves.
 const MAX_MISSING_POWERS: u64 = 64;
 /// Past this order, only a base and its inverse spell its powers.
 const MAX_TABULATED_ORDER: u64 = 1 << 16;
-/// The random words that are tried as a way to undo a move that has no inverse, for all such moves.
+/// The number of random words that are tried as ways to undo a move that has no inverse. All such
+/// moves share them.
 const DETOUR_TRIES: usize = 1 << 13;
+/// The most moves in one of the random words that may undo a move.
 const MAX_DETOUR: usize = 24;
 
 /// The index of a base, and an exponent.
@@ -23,7 +25,8 @@ type Power = (u32, u64);
 pub(super) struct Base {
     pub(super) index: u32,
     pub(super) order: u64,
-    /// Moves that undo it when they are repeated so often, less the first of them.
+    /// A word that begins with this move, and its order. That power of the word, without its first
+    /// move, undoes this move.
     undoing: Option<(Vec<u32>, u64)>,
     /// For each power: its cost, the last move of its spelling, and the power before that move.
     /// Empty if no power but the inverse is a move.

@@ -1,8 +1,8 @@
-//! A first sorting for puzzles such as LRX and TopSpin, where one move turns a long ring of pieces and
-//! others stir a few of them.
+//! A first sorting for puzzles such as LRX and TopSpin, where one move turns a long ring of pieces
+//! and others permute a few neighbours.
 //!
-//! A chain is poor there: it fetches one piece at a time, and the way out is wasted. A beam over
-//! single moves, which brings all pieces nearer to their homes, does some good on every way.
+//! A chain is poor there: it fetches one piece at a time, and the turns toward that piece are
+//! wasted. A beam over single moves brings all pieces nearer to their homes, so no turn is wasted.
 
 use super::HashSet;
 use super::alphabet::Word;
@@ -11,10 +11,13 @@ use super::element::{Element, Position, scatter};
 use crate::Limit;
 use crate::puzzles::solve::beam::{lowest_scores, trace_back};
 
+/// The fewest slots of a ring that is sorted in this way.
 const MIN_LEN: usize = 16;
-/// The most slots that a stirring move changes, and the most such moves.
+/// The most slots that a *local* move changes: a move that does not turn the ring.
 const MAX_LOCAL_SLOTS: usize = 8;
+/// The most local moves that the puzzle may have.
 const MAX_LOCAL_MOVES: usize = 8;
+/// The width of the beam.
 const WIDTH: usize = 48;
 
 /// A move as the ring sees it. Turning is taken to move a head along pieces that stand still.
@@ -39,7 +42,7 @@ struct RingNode {
 }
 
 pub(super) struct Ring<'a> {
-    /// A turn takes the piece in each to the one before.
+    /// The slots of the ring. A turn takes the piece in each slot to the slot before.
     slots: Vec<u16>,
     moves: Vec<RingMove<'a>>,
 }

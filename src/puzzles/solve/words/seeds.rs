@@ -12,17 +12,19 @@ use crate::Limit;
 use crate::puzzles::group::{cycle_order, gcd, lcm};
 use std::rc::Rc;
 
-/// Up to so many slots, each size is a class of its own.
+/// Elements that change up to this many slots have a class for each size.
 const EXACT_SIZES: usize = 12;
-/// Higher orders share a class.
+/// Elements of this order and all higher ones share a class.
 const MAX_ORDER: u64 = 6;
-/// The most moves in a random word, and on each side of a conjugate.
+/// The most moves in a random word.
 const MAX_WALK: usize = 32;
+/// The most moves on each side of a conjugate.
 const MAX_SETUP: usize = 8;
+/// The most draws in the search for a move that changes some given slots.
 const MAX_DRAWS: usize = 256;
-/// A seed may be so many times as bad as the best.
+/// A seed is dropped if its badness is more than this many times the least.
 const MAX_BADNESS: f64 = 100.0;
-/// The seeds that one component gives.
+/// The most seeds that one component gives.
 const MAX_CHOSEN: usize = 8;
 
 /// Elements of one class compete. Different orders keep a swap or a twist from hiding a 3-cycle.
@@ -140,7 +142,7 @@ impl<'a> Seeds<'a> {
         Ok(())
     }
 
-    /// Breeds for about so much work. `moves` are those of the workshop, and have been offered.
+    /// Breeds for about `work`. `moves` are those of `arith`, and have already been offered.
     pub(super) fn breed(
         &mut self,
         moves: &[Element],
@@ -155,7 +157,7 @@ impl<'a> Seeds<'a> {
                 self.cross(self.shape.component_of[slot], arith)?;
                 continue;
             }
-            // Random words bring fresh cycles.
+            // Random words bring in new cycles.
             let mut walk = Element::default();
             for _ in 0..=arith.small_below(MAX_WALK) {
                 let step = arith.random.below(moves.len());
@@ -214,7 +216,7 @@ impl<'a> Seeds<'a> {
     }
 }
 
-/// Weighs an element's length against a power of its size.
+/// Returns an element's length times a power of the number of slots that it changes.
 pub(super) fn badness(element: &Element, power: usize) -> f64 {
     (0..power).fold(element.word.cost, |all, _| all * element.changes.len().max(3) as f64)
 }

@@ -1,11 +1,12 @@
-//! How a puzzle's slots hang together, and so how large its chain can be.
+//! The components of a puzzle's slots, and so how large its chain can be.
 
 use crate::puzzles::group::{Transformation, component_indexes, components};
 
-/// Past so many pairs of a slot and a twist, a piece is placed and twisted at two levels.
+/// The most cells of a level. With more pairs of a slot and a twist, one level places a piece and a
+/// second twists it.
 const MAX_CELLS: usize = 320;
 
-/// An amount of work or memory that goes by the cells of the chain, up to a limit.
+/// An amount of work or memory that is proportional to the cells of the chain, up to a limit.
 pub(super) struct Effort {
     pub(super) per_cell: usize,
     pub(super) most: usize,

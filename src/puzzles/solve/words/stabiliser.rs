@@ -1,4 +1,4 @@
-//! The choices that identical pieces and wild twists leave.
+//! The stabiliser of a goal: the choices that identical pieces and wild twists leave.
 //!
 //! A problem is first given names for its pieces under which it can be solved. Any member of the
 //! group that leaves the goal looking the same may then rename them, and it stays solvable. Those
@@ -14,14 +14,14 @@ use crate::puzzles::group::{Group, RandomElements, Transformation, TwistedSign, 
 const FIRST_WORK: usize = 1 << 12;
 /// The most work for the random renamings of one goal.
 const MAX_WORK: usize = 1 << 25;
-/// So many random renamings in a row that are known end the search for more.
+/// The search for more renamings ends when this many random ones in a row are already known.
 const MAX_KNOWN: usize = 6;
 
 /// A position's pieces, as the group sees them.
 #[derive(PartialEq, Eq)]
 pub(super) struct Pieces {
     pub(super) signs: Vec<TwistedSign>,
-    /// By which the twist of each slot's piece counts.
+    /// The modulus by which the twist of each slot's piece counts.
     pub(super) moduli: Vec<u8>,
 }
 
@@ -75,7 +75,7 @@ pub(super) struct GoalStabiliser {
 }
 
 impl GoalStabiliser {
-    /// Offers no choice.
+    /// Returns the trivial stabiliser, which offers no choice.
     pub(super) fn none(goal: Pieces, words: &WordTable) -> Self {
         let kinds = goal.signs.iter().map(|&(kind, _)| kind.into()).collect();
         Self { goal, kinds, pieces: vec![Vec::new(); words.levels.len()], table: None }

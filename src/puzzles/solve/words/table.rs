@@ -17,9 +17,9 @@ pub(super) struct WordLevel {
     pub(super) twists: u8,
     /// Whether the level before has placed its piece.
     pub(super) is_twist: bool,
-    /// Each has its shortest entries, in rising order.
+    /// The shortest entries of each cell, in rising order of length.
     pub(super) cells: Vec<Vec<Element>>,
-    /// The cells that have any.
+    /// The cells that have an entry.
     pub(super) filled: Vec<u16>,
 }
 
@@ -216,7 +216,8 @@ impl WordLevel {
     }
 }
 
-/// A product that is being sifted. It costs as much as the slots that it changes, not all there are.
+/// A product that is being sifted. The work on it is proportional to the slots that it changes, not
+/// to all slots.
 pub(super) struct Sifter {
     position: Position,
     word: Word,

@@ -1,8 +1,8 @@
 //! Builds a chain, and shortens its words.
 //!
-//! The work goes by the number of cells, so a small puzzle pays little. Nothing here proves that
-//! the chain is complete: random elements say when to stop, and a problem that it fails goes to the
-//! exact group.
+//! The work is proportional to the number of cells, so a small puzzle pays little. Nothing here
+//! proves that the chain is complete: random elements say when to stop, and a problem that it fails
+//! goes to the exact group.
 
 use super::arithmetic::WordArithmetic;
 use super::element::{Change, Element, Position};
@@ -14,26 +14,33 @@ use crate::Limit;
 use crate::puzzles::group::{RandomElements, add_twists};
 use std::sync::Arc;
 
-/// A chain that solves so many random positions in a row solves most.
+/// A chain counts as complete if it solves this many random positions in a row.
 const TESTS: usize = 12;
-/// On the length of words. A chain that needs more than the second has no path that fits a memory.
+/// The first limit on the length of the words that are sifted.
 const FIRST_LIMIT: f64 = 16.0;
+/// A chain that needs words longer than this has no path that fits in memory.
 const HOPELESS_LIMIT: f64 = 1e40;
+/// The number of short words with which a solution may begin.
 const OPENINGS: Effort = Effort { per_cell: 4, most: 1 << 12 };
+/// The memory of the pool of short words.
 const POOL_BYTES: Effort = Effort { per_cell: 16_000, most: 96 << 20 };
+/// The most memory for the pool's products of moves, and again for its commutators.
 const MAX_BALL_BYTES: usize = 8 << 20;
+/// The work of breeding seeds for the first chain.
 const BREEDING_WORK: Effort = Effort { per_cell: 10_000, most: 200 << 20 };
-/// How many times that work a poor chain may get.
+/// A poor chain is built again with up to this many times the first work of breeding.
 const MAX_EFFORT: usize = 16;
-/// For one round.
+/// The work of one round of sifting.
 const SIFTING_WORK: Effort = Effort { per_cell: 5_000, most: 50 << 20 };
-/// The cells share so many entries, unless they are more.
+/// The number of entries that all cells share. Each cell has room for at least one.
 const USUAL_ENTRIES: usize = 100_000;
+/// The most entries in one cell.
 const MAX_CHOICES: usize = 16;
+/// The most rounds of training on words that change few slots, before the other words are offered.
 const MAX_SPARSE_ROUNDS: usize = 8;
 /// The share by which a round must shorten the words, to be followed by another.
 const MIN_GAIN: f64 = 0.02;
-/// A level's cells are filled from each other by the words of so many levels.
+/// A level's cells are filled from each other with the words of this many levels.
 const NEAR_LEVELS: usize = 4;
 
 pub(super) struct TrainedChain {
@@ -107,8 +114,8 @@ impl TrainedChain {
         let choices = (room / cells).clamp(1, MAX_CHOICES);
         let table = WordTable::new(shape.clone(), base, choices, arith)?;
         let mut chain = Self { table, openings, limit: FIRST_LIMIT };
-        // A word that mends a parity is a move, with all else put back. That is short only while no
-        // entry local_moves up the whole puzzle, so the conjugates go first.
+        // A word that corrects a parity is one move, after which all else is put back. That is
+        // short only while no entry changes the whole puzzle, so the conjugates go first.
         let (ball, conjugates) = pool.elements.split_at(ball);
         conjugates.iter().try_for_each(|element| chain.table.offer(element, arith))?;
         for _ in 0..MAX_SPARSE_ROUNDS {

@@ -22,14 +22,14 @@ use std::ops::Range;
 const LARGE_PART_BYTES: u64 = 8 << 20;
 /// No part needs to be smaller than this for the sake of memory.
 const SMALL_PART_BYTES: u64 = 1 << 20;
-/// So many parts spread evenly over a few dozen processes.
+/// The number of parts to aim for. It spreads evenly over a few dozen processes.
 const MANY_PARTS: u64 = 128;
 /// Even a tiny puzzle is cut into about this many, so that a few processes all have some.
 const FEW_PARTS: u64 = 8;
-/// A layer passes over each part that it touches. So in a deep space a part has only about this
-/// many layers of the modes.
+/// A layer passes over each part that it touches. So in a deep space, the modes of one part span
+/// only about this many layers.
 const MODE_LAYERS_PER_PART: u64 = 32;
-/// Each part is a file, and a line in every process's list.
+/// The most parts. Each is a file, and a line in every process's list.
 const MAX_PARTS: u64 = 1 << 16;
 
 #[derive(Clone, Copy)]

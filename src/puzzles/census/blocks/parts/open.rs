@@ -11,7 +11,7 @@ use crate::puzzles::census::blocks::kernel::{FULL, Permuter};
 use crate::puzzles::census::blocks::orders::{ORDERS, RowMap};
 use fearless_simd::{Level, Simd, dispatch};
 
-/// Up to half a megabyte, which makes a job of well under a millisecond.
+/// The size of a job: up to half a megabyte of blocks, which takes well under a millisecond.
 const BLOCKS_PER_JOB: usize = 256;
 
 pub(crate) struct OpenPart {
@@ -20,7 +20,7 @@ pub(crate) struct OpenPart {
     rows: Zeroed<BitRow>,
     /// How many states each row had at the last `close`, which tells the rows that are new.
     row_counts: Zeroed<u8>,
-    /// The same for each block.
+    /// How many states each block had at the last `close`.
     block_counts: Zeroed<u16>,
     /// Whether anything has been pulled into each block since.
     is_touched: Zeroed<bool>,
@@ -70,7 +70,7 @@ impl OpenPart {
         })
     }
 
-    /// Has the thread that drops it free it, even in a run that is out of time.
+    /// Makes the thread that drops this part free it, even in a run that is out of time.
     pub(crate) fn free_in_place(&mut self) {
         self.rows.keep();
         self.row_counts.keep();
