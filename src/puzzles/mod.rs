@@ -2,6 +2,7 @@
 //! heuristics.
 
 pub(crate) mod census;
+mod family;
 pub(crate) mod group;
 mod perestanovka;
 mod permutation;

@@ -217,6 +217,37 @@ impl<'a, S: SearchSpace> Problem<'a, S> {
         }
     }
 
+    /// The same problem on a `space` that writes the states in another way. Neither space may have a
+    /// canonical form.
+    #[cfg(feature = "puzzles")]
+    pub(crate) fn translated<'b, T: SearchSpace>(
+        &'b self,
+        space: &'b T,
+        there: impl Fn(&S::State) -> T::State,
+        back: &'b (impl Fn(&T::State) -> S::State + Sync),
+        begin_trace: BeginTrace<T>,
+    ) -> Problem<'b, T> {
+        let all = |states: &[S::State]| match states {
+            [state] => States::One(there(state)),
+            _ => States::Many(states.iter().map(&there).collect()),
+        };
+        Problem {
+            space,
+            starts: all(&self.starts),
+            goal: match &self.goal {
+                Goal::States(goals) => Goal::States(all(goals)),
+                Goal::Test(test) => Goal::Test(Rc::new(move |state| test(&back(state)))),
+            },
+            given: Vec::new(),
+            sync_test: (self.sync_test.as_deref())
+                .map(|test| Rc::new(move |state: &T::State| test(&back(state))) as _),
+            store: self.store,
+            traced_states: self.traced_states,
+            begin_trace: Some(begin_trace),
+            options: self.options.clone(),
+        }
+    }
+
     /// The goals as they were given. There are none if that was by a test.
     pub(crate) fn given_goals(&self) -> &[S::State] {
         if self.given.is_empty() {

@@ -101,8 +101,8 @@ impl fmt::Display for Setback {
 
 /// The outcome of a search, and the work that it took.
 ///
-/// The feature `serde` writes `outcome`, `stats`, `closest` and any `method`. The outcome has one key: `found` with
-/// a path, or `unreachable`, `gave_up` or `limit_reached` with a reason in `snake_case`.
+/// The feature `serde` writes `outcome`, `stats`, `closest`, and any `method` and `advice`. The outcome
+/// has one key: `found` with a path, or `unreachable`, `gave_up` or `limit_reached` with a reason in `snake_case`.
 ///
 /// ```
 /// use searchspace::{Bfs, Problem, Searcher, from_fn};
@@ -124,6 +124,8 @@ pub struct Report<State, Move> {
     pub(crate) trace: Option<Box<Trace<State, Move>>>,
     #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
     pub(crate) method: Option<&'static str>,
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Vec::is_empty"))]
+    pub(crate) advice: Vec<String>,
 }
 
 impl<State, Move> Report<State, Move> {
@@ -159,6 +161,12 @@ impl<State, Move> Report<State, Move> {
         self.method
     }
 
+    /// A sentence for each thing that a [`Solver`](crate::Solver) was given and could not use, such as
+    /// an estimate. It says what would let it be used. The wording may change between releases.
+    pub fn advice(&self) -> &[String] {
+        &self.advice
+    }
+
     /// After a guided search that found no goal, the path to the state with the lowest estimate.
     ///
     /// It is left out if building it would break the limits: past 100,000 moves, or an eighth of
@@ -170,5 +178,24 @@ impl<State, Move> Report<State, Move> {
     /// What the search explored, if the problem was [`traced`](crate::Problem::traced).
     pub fn trace(&self) -> Option<&Trace<State, Move>> {
         self.trace.as_deref()
+    }
+
+    /// The same report, with its states and moves written in another way.
+    #[cfg(feature = "puzzles")]
+    pub(crate) fn translated<A, B>(
+        self,
+        state: &dyn Fn(&State) -> A,
+        step: &dyn Fn(&Move) -> B,
+    ) -> Report<A, B> {
+        let Self { outcome, stats, closest, trace, method, advice } = self;
+        let outcome = match outcome {
+            Outcome::Found(path) => Outcome::Found(path.translated(state, step)),
+            Outcome::Unreachable(proof) => Outcome::Unreachable(proof),
+            Outcome::GaveUp(setback) => Outcome::GaveUp(setback),
+            Outcome::LimitReached(limit) => Outcome::LimitReached(limit),
+        };
+        let closest = closest.map(|path| path.translated(state, step));
+        let trace = trace.map(|trace| Box::new(trace.translated(state, step)));
+        Report { outcome, stats, closest, trace, method, advice }
     }
 }

@@ -20,7 +20,9 @@ pub(crate) use ranking::{BROKEN_RANKING, Unranked, checked_rank, covered_rank, e
 pub(crate) use reversed::Reversed;
 pub(crate) use unpacked::Unpacked;
 
-use crate::engine::graph::{Encoding, NeverPacked, PackedMoves, PuzzleMethod, PuzzleMethodKind};
+#[cfg(feature = "puzzles")]
+use crate::engine::graph::Puzzle;
+use crate::engine::graph::{Encoding, NeverPacked, PackedMoves};
 use crate::engine::memory::heap;
 use std::hash::Hash;
 use std::sync::atomic::AtomicU64;
@@ -247,9 +249,16 @@ pub trait SearchSpace {
         self.is_reversible()
     }
 
-    /// A built-in puzzle's own method of this kind. Not part of the public API.
+    /// Whether `puzzle` gives one. It is a constant so that a program compiles only the methods of
+    /// `Solver` that it can run. Not part of the public API.
+    #[cfg(feature = "puzzles")]
     #[doc(hidden)]
-    fn puzzle_method(&self, _: PuzzleMethodKind) -> Option<Box<dyn PuzzleMethod>> {
+    const IS_PUZZLE: bool = false;
+
+    /// The way by which `Solver` enters a built-in puzzle. Not part of the public API.
+    #[cfg(feature = "puzzles")]
+    #[doc(hidden)]
+    fn puzzle(&self) -> Option<Puzzle<'_, Self::State, Self::Move>> {
         None
     }
 
@@ -392,8 +401,11 @@ impl<S: SearchSpace + ?Sized> SearchSpace for &S {
     fn try_predecessors(&self, state: &S::State, emit: impl FnMut(S::Move, S::State)) -> bool {
         (**self).try_predecessors(state, emit)
     }
-    fn puzzle_method(&self, kind: PuzzleMethodKind) -> Option<Box<dyn PuzzleMethod>> {
-        (**self).puzzle_method(kind)
+    #[cfg(feature = "puzzles")]
+    const IS_PUZZLE: bool = S::IS_PUZZLE;
+    #[cfg(feature = "puzzles")]
+    fn puzzle(&self) -> Option<Puzzle<'_, S::State, S::Move>> {
+        (**self).puzzle()
     }
     fn encoding(&self) -> Option<Encoding<'_, S::State, S::Move>> {
         (**self).encoding()

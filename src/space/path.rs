@@ -177,6 +177,18 @@ impl<State, Move> Path<State, Move> {
         self.moves = moves.into_iter().map(|(step, _)| step).collect();
     }
 
+    /// The same path, with its states and moves written in another way. Each old state is freed at once.
+    #[cfg(feature = "puzzles")]
+    pub(crate) fn translated<A, B>(
+        self,
+        state: &dyn Fn(&State) -> A,
+        step: &dyn Fn(&Move) -> B,
+    ) -> Path<A, B> {
+        let states = self.states.into_iter().map(|old| state(&old)).collect();
+        let moves = self.moves.iter().map(step).collect();
+        Path { states, moves, cost: self.cost, proved: self.proved }
+    }
+
     /// The first state.
     pub fn start(&self) -> &State {
         &self.states[0]

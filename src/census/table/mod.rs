@@ -25,5 +25,12 @@ pub(crate) fn not_covered<S: SearchSpace>(problem: &Problem<'_, S>) -> Report<S:
     let trace =
         problem.traced_states.map(|most| TraceBuilder::new(problem.starts(), most).finish(None));
     let outcome = Outcome::GaveUp(Setback::NotCovered);
-    Report { outcome, stats: Stats::default(), closest: None, trace, method: None }
+    Report {
+        outcome,
+        stats: Stats::default(),
+        closest: None,
+        trace,
+        method: None,
+        advice: Vec::new(),
+    }
 }

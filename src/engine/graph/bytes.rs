@@ -3,13 +3,14 @@
 use smallvec::SmallVec;
 use std::ops::Deref;
 
-const INLINE: usize = 16;
-
 /// A row of bytes, inline up to the length of a vector register.
-#[derive(Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) struct Bytes(SmallVec<[u8; INLINE]>);
+pub(crate) type Bytes = InlineBytes<16>;
 
-impl Bytes {
+/// A row of bytes, which needs no allocation up to a length of `INLINE`.
+#[derive(Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct InlineBytes<const INLINE: usize>(SmallVec<[u8; INLINE]>);
+
+impl<const INLINE: usize> InlineBytes<INLINE> {
     #[inline]
     pub(crate) fn new(bytes: &[u8]) -> Self {
         Self(SmallVec::from_slice(bytes))
@@ -53,7 +54,7 @@ impl Bytes {
     }
 }
 
-impl Clone for Bytes {
+impl<const INLINE: usize> Clone for InlineBytes<INLINE> {
     /// `SmallVec`'s own clone goes byte by byte, and rounds a heap buffer up.
     #[inline]
     fn clone(&self) -> Self {
@@ -61,7 +62,7 @@ impl Clone for Bytes {
     }
 }
 
-impl Deref for Bytes {
+impl<const INLINE: usize> Deref for InlineBytes<INLINE> {
     type Target = [u8];
 
     #[inline]

@@ -7,13 +7,8 @@
 use super::{BlockEngine, Bytes, CanonicalSequences, CellSweep, RankMoves, SearchDirection};
 use crate::engine::budget::Budget;
 use crate::engine::workers::Workers;
-#[cfg(feature = "puzzles")]
-use crate::puzzles::census::BlockModel;
-#[cfg(feature = "puzzles")]
-use crate::puzzles::census::blocks::PuzzleIndex;
-#[cfg(feature = "puzzles")]
-use crate::puzzles::group::{PieceModel, PieceSource};
 use crate::{Limit, Path};
+use std::any::Any;
 
 /// A cell is a byte.
 const MAX_SIGNS: usize = 256;
@@ -21,10 +16,16 @@ const MAX_SIGNS: usize = 256;
 /// A new name for each sign.
 pub(crate) type Renaming = [u8; MAX_SIGNS];
 
-/// The capabilities of a family. Each but the fingerprint is optional.
-pub(crate) trait Family: Sync {
+/// The capabilities of a family. Most are optional.
+pub(crate) trait Family: Any + Sync {
     /// Describes the states and moves, in text that no other puzzle has. Files store it.
     fn fingerprint(&self) -> &str;
+
+    /// Returns whether `other` has the same fingerprint, without writing that long text.
+    fn is_same(&self, other: &dyn Family) -> bool;
+
+    /// Returns a copy that shares the moves, in a form that only the puzzles can open.
+    fn boxed_copy(&self) -> Box<dyn Any>;
 
     /// Returns how many states any one state reaches.
     fn orbit_size(&self) -> OrbitSize {
@@ -45,36 +46,13 @@ pub(crate) trait Family: Sync {
 
     /// Returns the block engine for a sweep from `roots`, if the puzzle has a model for it. Only a
     /// caller for whom it `is_required` gets an error: any other turns to a plainer engine.
-    #[cfg_attr(not(feature = "puzzles"), allow(unused_variables))]
     fn block_engine(
         &self,
         roots: Roots<'_>,
         direction: SearchDirection,
         is_required: bool,
         budget: &Budget<'_>,
-    ) -> Result<Option<Box<dyn BlockEngine>>, Limit> {
-        #[cfg(feature = "puzzles")]
-        return PuzzleIndex::of_family(self, roots, direction, is_required, budget);
-        #[cfg(not(feature = "puzzles"))]
-        Ok(None)
-    }
-
-    /// Returns the puzzle as the block engine sees it, at least as far as `roots` reach. A model
-    /// that takes work to make is made only if it is likely to pay within `budget`.
-    #[cfg(feature = "puzzles")]
-    fn block_model(&self, _roots: &[&[u8]], _budget: &Budget<'_>) -> Option<Box<dyn BlockModel>> {
-        None
-    }
-
-    /// Makes the model whether or not it pays. Fails if that does not keep to `budget`.
-    #[cfg(feature = "puzzles")]
-    fn required_block_model(
-        &self,
-        roots: &[&[u8]],
-        budget: &Budget<'_>,
-    ) -> Result<Option<Box<dyn BlockModel>>, Limit> {
-        Ok(self.block_model(roots, budget))
-    }
+    ) -> Result<Option<Box<dyn BlockEngine>>, Limit>;
 
     /// Returns whether a block model may exist although the states are too many to rank.
     fn has_blocks_without_ranks(&self) -> bool {
@@ -102,24 +80,6 @@ pub(crate) trait Family: Sync {
         None
     }
 
-    /// Returns the puzzle as a pruning table sees it, if each move permutes and twists the slots
-    /// alike in every state.
-    #[cfg(feature = "puzzles")]
-    fn piece_model(&self) -> Option<PieceModel> {
-        None
-    }
-
-    /// Returns a copy of the family, if it has a piece model. It shares the moves, and so is small.
-    #[cfg(feature = "puzzles")]
-    fn piece_source(&self) -> Option<PieceSource> {
-        None
-    }
-
-    /// Returns an address that only this puzzle and its copies have.
-    fn address(&self) -> *const () {
-        std::ptr::from_ref(self).cast()
-    }
-
     /// Starts a hashed sweep from `roots` that forms no states, if there is one within `budget`.
     fn cell_sweep<'a>(
         &self,
@@ -138,6 +98,13 @@ pub(crate) trait Family: Sync {
 
     /// Gets ready to compute very many ranks.
     fn prepare_ranks(&self) {}
+}
+
+impl dyn Family {
+    /// Returns the family as its own type, if that is `F`.
+    pub(crate) fn downcast<F: Family>(&self) -> Option<&F> {
+        (self as &dyn Any).downcast_ref()
+    }
 }
 
 /// The cells of the states that a sweep begins from. They may be too many to list for long.
@@ -210,8 +177,7 @@ impl<'a, State, Move> Encoding<'a, State, Move> {
 
     /// Returns whether `family` has the same states and moves.
     pub(crate) fn is_of(&self, family: &dyn Family) -> bool {
-        self.family.address() == family.address()
-            || self.family.fingerprint() == family.fingerprint()
+        self.family.is_same(family)
     }
 
     /// Returns the path that these moves take from `start`.

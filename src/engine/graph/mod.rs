@@ -9,11 +9,14 @@ mod bytes;
 mod canonical;
 mod children;
 mod dense;
+#[cfg(feature = "puzzles")]
+mod dyn_packed;
 mod family;
 mod packed;
 mod parents;
 mod planes;
-mod puzzle_method;
+#[cfg(feature = "puzzles")]
+mod solver;
 mod subtree;
 
 pub(crate) use crate::engine::memory::StateId;
@@ -30,12 +33,16 @@ pub(crate) use family::{
 pub(crate) use packed::{NeverPacked, Packed, PackedMoves, packed};
 pub(crate) use parents::Parents;
 pub(crate) use planes::BitPlanes;
-pub(crate) use puzzle_method::{
-    PuzzleAnswer, PuzzleMethod, PuzzleMethodKind, PuzzleTask, TableCache,
-};
 pub(crate) use subtree::{
     BuiltIn, CellHeuristic, Pause, Pruning, Route, SmallSpace, Subtree, SubtreeResult,
     SubtreeSearch, lower,
+};
+#[cfg(feature = "puzzles")]
+pub(crate) use {
+    dyn_packed::DynPackedMoves,
+    solver::{
+        CellPuzzle, CellRow, KeptData, MethodLog, Puzzle, PuzzleAnswer, PuzzleTask, RowCodec,
+    },
 };
 
 use crate::Path;

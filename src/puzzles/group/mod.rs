@@ -18,7 +18,7 @@ mod transformation;
 
 pub(crate) use orbits::{Orbits, component_indexes, components};
 pub(crate) use perm::{Perm, places_of};
-pub(crate) use pieces::{Piece, PieceModel, PieceOrbit, PieceSource};
+pub(crate) use pieces::{Piece, PieceModel, PieceOrbit};
 pub(crate) use random::RandomElements;
 pub(crate) use transformation::{
     Transformation, add_twists, closure, cycle_order, gcd, lcm, negated_twist,

@@ -1,9 +1,7 @@
 //! A puzzle as pieces in slots, which every move permutes and twists in a fixed way.
 
-use crate::engine::graph::Family;
 use crate::puzzles::group::Transformation;
 use std::ops::Range;
-use std::panic::{RefUnwindSafe, UnwindSafe};
 
 /// A piece with its twist. Identical pieces are of one kind, and each orbit numbers its kinds from
 /// 0.
@@ -45,14 +43,6 @@ pub(crate) struct PieceModel {
     pub(crate) rotations: Vec<Transformation>,
     /// The pairs of a slot and a kind of piece that may not enter it, in rising order.
     pub(crate) illegal: Vec<(usize, u8)>,
-}
-
-/// A puzzle whose model is made later, when the memory for it can be counted against a limit.
-pub(crate) struct PieceSource {
-    pub(crate) family: Box<dyn Family + Send + UnwindSafe + RefUnwindSafe>,
-    /// How many moves and slots the model has.
-    pub(crate) moves: usize,
-    pub(crate) slots: usize,
 }
 
 impl PieceModel {

@@ -3,9 +3,10 @@
 use super::construction::Construction;
 use super::deepening::Deepening;
 use super::{Rule, pairing};
+use crate::Limit;
 use crate::engine::budget::{Budget, HasBudget};
-use crate::engine::graph::{PuzzleAnswer, PuzzleMethod, PuzzleTask, Route};
-use crate::{Limit, Setback};
+use crate::engine::graph::{PuzzleAnswer, PuzzleTask, Route};
+use crate::puzzles::solve::PuzzleMethod;
 
 /// The most pairs of a start and a goal that are searched one by one. For more, a pruning table is
 /// quicker.
@@ -36,7 +37,7 @@ impl PuzzleMethod for Shortest {
     ) -> Result<PuzzleAnswer, Limit> {
         let count = task.starts.len().saturating_mul(task.goals.len());
         if count > MAX_PAIRS {
-            return Ok(PuzzleAnswer::GaveUp(Setback::NotCovered));
+            return Ok(PuzzleAnswer::GaveUp(None));
         }
         budget.reserve_bytes(count * (size_of::<(usize, Deepening)>() + task.starts[0].len()))?;
         let mut pairs = Vec::with_capacity(count);

@@ -13,12 +13,13 @@ pub use rule::{PairMove, Rule};
 
 use super::permutation::Signs;
 use super::{PermutationPuzzle, Row};
-use crate::engine::graph::{Bytes, Codec, Encoding, PackedMoves, PuzzleMethod, PuzzleMethodKind};
+use crate::engine::graph::{Bytes, CellRow, Codec, Encoding, PackedMoves, RowCodec};
 use crate::engine::random::Random;
 use crate::puzzles::group::places_of;
-use crate::puzzles::solve::pruning;
+use crate::puzzles::solve::{HasMethods, MakeMethod, MethodKind, pruning, solver_entry};
 use crate::rank::surplus_sign;
 use crate::{Error, Predecessors, Ranking, SearchSpace};
+use std::time::Duration;
 
 /// «Перестановка»: a row of up to 256 distinct signs, where a move takes out an adjacent pair and
 /// puts its signs at the two ends.
@@ -178,18 +179,7 @@ impl SearchSpace for Perestanovka {
         true
     }
 
-    #[inline]
-    fn puzzle_method(&self, kind: PuzzleMethodKind) -> Option<Box<dyn PuzzleMethod>> {
-        match kind {
-            PuzzleMethodKind::PruningTable => pruning::puzzle_method(&self.puzzle.places),
-            // A table of all short rows is soon made, and then answers without a search.
-            PuzzleMethodKind::Deepening if self.puzzle.places.len() > 8 => {
-                Some(Box::new(methods::Shortest(self.rule)))
-            }
-            PuzzleMethodKind::Construction => Some(Box::new(methods::Any(self.rule))),
-            _ => None,
-        }
-    }
+    solver_entry!();
 
     fn encoding(&self) -> Option<Encoding<'_, Row, PairMove>> {
         Some(Encoding::new(&self.puzzle.places, self))
@@ -222,6 +212,34 @@ impl Codec<Row, PairMove> for Perestanovka {
 
     fn walk(&self, indexes: &[u32], rows: &mut Vec<Row>) -> u64 {
         self.puzzle.walk(indexes, rows)
+    }
+}
+
+impl RowCodec<Row, PairMove> for Perestanovka {
+    fn to_row(&self, state: &Row) -> CellRow {
+        self.puzzle.to_row(state)
+    }
+
+    fn to_state(&self, row: &[u8]) -> Row {
+        self.puzzle.to_state(row)
+    }
+
+    fn to_index(&self, step: &PairMove) -> u32 {
+        self.moves.binary_search(step).expect("the moves are in rising order") as u32
+    }
+}
+
+impl HasMethods for Perestanovka {
+    fn method(&self, kind: MethodKind, _: Duration) -> Option<MakeMethod<Self>> {
+        match kind {
+            MethodKind::PruningTable => Some(|it| pruning::puzzle_method(&it.puzzle.places)),
+            // A table of all short rows is soon made, and then answers without a search.
+            MethodKind::Deepening if self.puzzle.places.len() > 8 => {
+                Some(|it| Box::new(methods::Shortest(it.rule)))
+            }
+            MethodKind::Construction => Some(|it| Box::new(methods::Any(it.rule))),
+            _ => None,
+        }
     }
 }
 

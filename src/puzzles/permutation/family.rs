@@ -8,7 +8,8 @@ use crate::engine::graph::{
     Bytes, CanonicalSequences, Family, OrbitSize, Renaming, numbers, renaming_between,
 };
 use crate::puzzles::census::BlockModel;
-use crate::puzzles::group::{PieceModel, PieceOrbit, PieceSource};
+use crate::puzzles::family::{PieceSource, PuzzleFamily, puzzle_family_methods};
+use crate::puzzles::group::{PieceModel, PieceOrbit};
 use crate::rank;
 
 impl Generators {
@@ -25,6 +26,15 @@ impl Family for Generators {
         })
     }
 
+    fn is_same(&self, other: &dyn Family) -> bool {
+        other.downcast::<Self>().is_some_and(|other| {
+            let (own, others) = (self.moves(Forward), other.moves(Forward));
+            self.sorted_signs == other.sorted_signs && (std::ptr::eq(own, others) || own == others)
+        })
+    }
+
+    puzzle_family_methods!();
+
     fn orbit_size(&self) -> OrbitSize {
         self.orbit().size
     }
@@ -40,11 +50,6 @@ impl Family for Generators {
         })
     }
 
-    fn block_model(&self, _: &[&[u8]], _: &Budget<'_>) -> Option<Box<dyn BlockModel>> {
-        let fits = self.has_distinct_signs && self.len() <= rank::MAX_LEN;
-        fits.then(|| Box::new(RowBlocks::new(self)) as _)
-    }
-
     fn renaming(&self, from: &[u8], to: &[u8]) -> Option<Renaming> {
         self.has_distinct_signs.then(|| renaming_between(from, to))
     }
@@ -52,6 +57,24 @@ impl Family for Generators {
     fn canonical_sequences(&self) -> Option<&CanonicalSequences> {
         let new = || CanonicalSequences::new(self.len(), self.moves(Forward));
         Some(self.canonical.get_or_init(new))
+    }
+
+    fn prepare_ranks(&self) {
+        if let Some(multiset) = &self.multiset {
+            multiset.prepare();
+            self.packing.iter().for_each(|packing| packing.prepare_ranks(multiset));
+        }
+    }
+}
+
+impl PuzzleFamily for Generators {
+    fn bytes(&self) -> usize {
+        2 * self.moves(Forward).len() * self.len()
+    }
+
+    fn block_model(&self, _: &[&[u8]], _: &Budget<'_>) -> Option<Box<dyn BlockModel>> {
+        let fits = self.has_distinct_signs && self.len() <= rank::MAX_LEN;
+        fits.then(|| Box::new(RowBlocks::new(self)) as _)
     }
 
     fn piece_model(&self) -> Option<PieceModel> {
@@ -68,16 +91,5 @@ impl Family for Generators {
     fn piece_source(&self) -> Option<PieceSource> {
         let (moves, slots) = (self.moves(Forward).len(), self.len());
         Some(PieceSource { family: Box::new(self.clone()), moves, slots })
-    }
-
-    fn address(&self) -> *const () {
-        self.moves(Forward).as_ptr().cast()
-    }
-
-    fn prepare_ranks(&self) {
-        if let Some(multiset) = &self.multiset {
-            multiset.prepare();
-            self.packing.iter().for_each(|packing| packing.prepare_ranks(multiset));
-        }
     }
 }

@@ -24,15 +24,18 @@ pub use row::Row;
 pub(super) use signs::Signs;
 
 use crate::engine::graph::SearchDirection::{Backward, Forward};
-use crate::engine::graph::{Bytes, Codec, Encoding, PackedMoves, PuzzleMethod, PuzzleMethodKind};
+use crate::engine::graph::{Bytes, CellRow, Codec, Encoding, PackedMoves, RowCodec};
 use crate::puzzles::group::{Perm, Transformation};
-use crate::puzzles::solve::{NamedMoves, pruning, words};
+use crate::puzzles::solve::{
+    HasMethods, MakeMethod, MethodKind, NamedMoves, pruning, solver_entry, words,
+};
 use crate::rank::scalar;
 use crate::{Error, Predecessors, Ranking, SearchSpace};
 use generators::Generators;
 use packed::PackedRows;
 use std::collections::HashSet;
 use std::fmt;
+use std::time::Duration;
 
 /// A row of up to 256 signs, and named moves that permute its places.
 ///
@@ -255,14 +258,7 @@ impl SearchSpace for PermutationPuzzle {
         true
     }
 
-    #[inline]
-    fn puzzle_method(&self, kind: PuzzleMethodKind) -> Option<Box<dyn PuzzleMethod>> {
-        match kind {
-            PuzzleMethodKind::PruningTable => pruning::puzzle_method(&self.places),
-            PuzzleMethodKind::WordChain => words::puzzle_method(&self.places, &self.signs.start),
-            _ => None,
-        }
-    }
+    solver_entry!();
 
     fn encoding(&self) -> Option<Encoding<'_, Row, usize>> {
         Some(Encoding::new(&self.places, self))
@@ -340,6 +336,30 @@ impl Codec<Row, usize> for PermutationPuzzle {
             rows.push(Row(rows[rows.len() - 1].0.permuted(places)));
         }
         indexes.len() as u64
+    }
+}
+
+impl RowCodec<Row, usize> for PermutationPuzzle {
+    fn to_row(&self, state: &Row) -> CellRow {
+        CellRow::new(&state.0)
+    }
+
+    fn to_state(&self, row: &[u8]) -> Row {
+        Row(Bytes::new(row))
+    }
+
+    fn to_index(&self, step: &usize) -> u32 {
+        *step as u32
+    }
+}
+
+impl HasMethods for PermutationPuzzle {
+    fn method(&self, kind: MethodKind, _: Duration) -> Option<MakeMethod<Self>> {
+        match kind {
+            MethodKind::PruningTable => Some(|it| pruning::puzzle_method(&it.places)),
+            MethodKind::WordChain => Some(|it| words::puzzle_method(&it.places, &it.signs.start)),
+            _ => None,
+        }
     }
 }
 

@@ -5,12 +5,19 @@ use super::geometry::SlidingGeometry;
 use crate::engine::budget::Budget;
 use crate::engine::graph::{Bytes, Family, OrbitSize, Renaming, renaming_between};
 use crate::puzzles::census::BlockModel;
+use crate::puzzles::family::{PuzzleFamily, puzzle_family_methods};
 use crate::rank;
 
 impl Family for SlidingGeometry {
     fn fingerprint(&self) -> &str {
         &self.fingerprint
     }
+
+    fn is_same(&self, other: &dyn Family) -> bool {
+        other.downcast::<Self>().is_some_and(|other| self.size() == other.size())
+    }
+
+    puzzle_family_methods!();
 
     /// Counts half of all boards (Johnson and Story, 1879), unless only the blank can move.
     fn orbit_size(&self) -> OrbitSize {
@@ -28,12 +35,18 @@ impl Family for SlidingGeometry {
         Some(Bytes::new(&[self.parity(cells, blank).into()]))
     }
 
-    fn block_model(&self, _: &[&[u8]], _: &Budget<'_>) -> Option<Box<dyn BlockModel>> {
-        (self.len() <= rank::MAX_LEN).then(|| Box::new(SlidingBlocks::new(self)) as _)
-    }
-
     /// Renames tiles. The blank must keep its name.
     fn renaming(&self, from: &[u8], to: &[u8]) -> Option<Renaming> {
         Some(renaming_between(from, to)).filter(|names| names[0] == 0)
+    }
+}
+
+impl PuzzleFamily for SlidingGeometry {
+    fn bytes(&self) -> usize {
+        self.len() * size_of::<[u8; 4]>()
+    }
+
+    fn block_model(&self, _: &[&[u8]], _: &Budget<'_>) -> Option<Box<dyn BlockModel>> {
+        (self.len() <= rank::MAX_LEN).then(|| Box::new(SlidingBlocks::new(self)) as _)
     }
 }

@@ -19,17 +19,17 @@ pub use manhattan::Manhattan;
 pub use patterns::{AdditivePatterns, AdditivePatternsBuilder};
 pub use text::{BoardReader, OtherReading, ReadError};
 
-use crate::engine::graph::{
-    Bytes, Codec, Encoding, Family, PackedMoves, PuzzleMethod, PuzzleMethodKind,
-};
+use crate::engine::graph::{Bytes, CellRow, Codec, Encoding, Family, PackedMoves, RowCodec};
 use crate::engine::impl_debug;
 use crate::engine::random::Random;
+use crate::puzzles::solve::{HasMethods, MakeMethod, MethodKind, solver_entry};
 use crate::rank::{self, MAX_SIGNS};
 use crate::{Error, Predecessors, Ranking, SearchSpace};
 use construction::Construction;
 use geometry::SlidingGeometry;
 use packed::PackedBoards;
 use std::io::BufRead;
+use std::time::Duration;
 
 /// A sliding-tile puzzle of any width and height, up to 256 cells.
 ///
@@ -226,14 +226,7 @@ impl SearchSpace for SlidingPuzzle {
         }
     }
 
-    #[inline]
-    fn puzzle_method(&self, kind: PuzzleMethodKind) -> Option<Box<dyn PuzzleMethod>> {
-        match kind {
-            PuzzleMethodKind::Patterns => Some(Box::new(patterns::GrowingPatterns::new(self))),
-            PuzzleMethodKind::Construction => Some(Box::new(Construction(self.grid.clone()))),
-            _ => None,
-        }
-    }
+    solver_entry!();
 
     fn encoding(&self) -> Option<Encoding<'_, Board, Direction>> {
         Some(Encoding::new(&self.grid, self))
@@ -290,6 +283,39 @@ impl Codec<Board, Direction> for SlidingPuzzle {
         let start = boards[boards.len() - 1].clone();
         start.walk(&self.grid, indexes, boards);
         indexes.len() as u64
+    }
+}
+
+impl RowCodec<Board, Direction> for SlidingPuzzle {
+    fn to_row(&self, state: &Board) -> CellRow {
+        match self.cells(state) {
+            Some(cells) => CellRow::new(cells),
+            // A board of another size needs its width too. No board begins with two blanks.
+            None => CellRow::new(&[&[0, 0, (state.width() - 1) as u8], state.cells()].concat()),
+        }
+    }
+
+    fn to_state(&self, row: &[u8]) -> Board {
+        match row {
+            [0, 0, last_column, cells @ ..] => {
+                Board::new(Bytes::new(cells), usize::from(*last_column) + 1)
+            }
+            _ => self.state(Bytes::new(row)),
+        }
+    }
+
+    fn to_index(&self, step: &Direction) -> u32 {
+        *step as u32
+    }
+}
+
+impl HasMethods for SlidingPuzzle {
+    fn method(&self, kind: MethodKind, _: Duration) -> Option<MakeMethod<Self>> {
+        match kind {
+            MethodKind::Patterns => Some(|it| Box::new(patterns::GrowingPatterns::new(it))),
+            MethodKind::Construction => Some(|it| Box::new(Construction(it.grid.clone()))),
+            _ => None,
+        }
     }
 }
 

@@ -7,15 +7,18 @@ use super::rotations::is_named_like_rotation;
 use super::{TwistyPuzzle, TwistyState};
 use crate::engine::budget::Budget;
 use crate::engine::graph::{
-    Bytes, CellSweep, Codec, Encoding, Family, OrbitSize, PuzzleMethod, PuzzleMethodKind,
-    RankMoves, Roots, numbers,
+    Bytes, CellRow, CellSweep, Codec, Encoding, Family, OrbitSize, RankMoves, Roots, RowCodec,
+    numbers,
 };
 use crate::engine::workers::Workers;
 use crate::puzzles::census::BlockModel;
 use crate::puzzles::census::hashed::RowSweep;
-use crate::puzzles::group::{PieceModel, PieceOrbit, PieceSource, Transformation};
-use crate::puzzles::solve::{pruning, words};
+use crate::puzzles::family::{PieceSource, PuzzleFamily, puzzle_family_methods};
+use crate::puzzles::group::{PieceModel, PieceOrbit, Transformation};
+use crate::puzzles::solve::{HasMethods, MakeMethod, MethodKind, pruning, solver_entry, words};
 use crate::{Limit, Predecessors, Ranking, SearchSpace};
+use std::sync::Arc;
+use std::time::Duration;
 
 impl SearchSpace for TwistyPuzzle {
     type State = TwistyState;
@@ -93,14 +96,7 @@ impl SearchSpace for TwistyPuzzle {
         true
     }
 
-    #[inline]
-    fn puzzle_method(&self, kind: PuzzleMethodKind) -> Option<Box<dyn PuzzleMethod>> {
-        match kind {
-            PuzzleMethodKind::PruningTable => pruning::puzzle_method(self),
-            PuzzleMethodKind::WordChain => words::puzzle_method(self, self.goal.cells()),
-            _ => None,
-        }
-    }
+    solver_entry!();
 
     fn encoding(&self) -> Option<Encoding<'_, TwistyState, usize>> {
         Some(Encoding::new(self, self))
@@ -126,6 +122,15 @@ impl TwistyPuzzle {
         row[second]
     }
 
+    /// Returns the kinds of piece in each orbit, in rising order, and each kind's modulus.
+    fn piece_kinds(&self) -> impl Iterator<Item = (Vec<u8>, Vec<u8>)> {
+        self.layout.orbits.iter().map(|orbit| {
+            let mut kinds = self.goal.cells()[orbit.slots.clone()].to_vec();
+            kinds.sort_unstable();
+            (kinds, orbit.piece_moduli())
+        })
+    }
+
     fn ranks(&self) -> Option<&Ranks> {
         self.ranks.get_or_init(|| Ranks::new(self)).as_ref()
     }
@@ -136,11 +141,9 @@ impl Family for TwistyPuzzle {
         self.fingerprint.get_or_init(|| {
             let mut text = "twisty".to_owned();
             let mut add = |name: &str, list: String| text.extend([" ", name, " ", &list]);
-            for orbit in &self.layout.orbits {
-                let mut kinds = self.goal.cells()[orbit.slots.clone()].to_vec();
-                kinds.sort_unstable();
+            for (kinds, moduli) in self.piece_kinds() {
                 add("orbit", numbers(&kinds));
-                add("moduli", numbers(&orbit.piece_moduli()));
+                add("moduli", numbers(&moduli));
             }
             for rule in &self.illegal {
                 add(
@@ -155,6 +158,19 @@ impl Family for TwistyPuzzle {
             text
         })
     }
+
+    fn is_same(&self, other: &dyn Family) -> bool {
+        other.downcast::<Self>().is_some_and(|other| {
+            let [own, others] =
+                [self, other].map(|it| it.turns().iter().map(|it| &it.transformation));
+            Arc::ptr_eq(&self.moves, &other.moves)
+                || (own.eq(others)
+                    && self.illegal == other.illegal
+                    && self.piece_kinds().eq(other.piece_kinds()))
+        })
+    }
+
+    puzzle_family_methods!();
 
     /// Labels a position by its coset, if nothing about it is hidden.
     fn component(&self, cells: &[u8]) -> Option<Bytes> {
@@ -176,6 +192,41 @@ impl Family for TwistyPuzzle {
         self.reachable_bounds()
     }
 
+    /// Needs no ranks, since the model has only the modes that the roots reach, as with two faces
+    /// of a cube.
+    fn has_blocks_without_ranks(&self) -> bool {
+        true
+    }
+
+    fn cell_sweep<'a>(
+        &self,
+        roots: Roots<'_>,
+        workers: &'a Workers,
+        budget: &mut Budget<'_>,
+    ) -> Option<Box<dyn CellSweep + 'a>> {
+        let model_bytes = self.bytes();
+        budget.reserve_bytes(model_bytes).ok()?;
+        let may_follow = |previous, next| self.may_follow(&previous, &next);
+        let sweep = RowSweep::new(self.piece_model()?, &may_follow, roots, workers, budget).ok()?;
+        budget.release(model_bytes);
+        Some(Box::new(sweep))
+    }
+
+    fn rank_moves(&self, budget: &mut Budget<'_>) -> Option<Box<dyn RankMoves + '_>> {
+        let ranking = TwistyRanking { puzzle: self, ranks: self.ranks()? };
+        Some(Box::new(RankTables::new(ranking, budget)?))
+    }
+
+    fn prepare_ranks(&self) {
+        self.ranks().into_iter().for_each(Ranks::prepare);
+    }
+}
+
+impl PuzzleFamily for TwistyPuzzle {
+    fn bytes(&self) -> usize {
+        self.turns().len() * Transformation::bytes(self.layout.len())
+    }
+
     fn block_model(&self, roots: &[&[u8]], budget: &Budget<'_>) -> Option<Box<dyn BlockModel>> {
         Some(Box::new(TwistyBlocks::new(self, roots, false, budget).ok()??))
     }
@@ -186,12 +237,6 @@ impl Family for TwistyPuzzle {
         budget: &Budget<'_>,
     ) -> Result<Option<Box<dyn BlockModel>>, Limit> {
         Ok(TwistyBlocks::new(self, roots, true, budget)?.map(|model| Box::new(model) as _))
-    }
-
-    /// Needs no ranks, since the model has only the modes that the roots reach, as with two faces
-    /// of a cube.
-    fn has_blocks_without_ranks(&self) -> bool {
-        true
     }
 
     fn piece_model(&self) -> Option<PieceModel> {
@@ -221,33 +266,6 @@ impl Family for TwistyPuzzle {
         let (moves, slots) = (self.moves.turns.len(), self.layout.len());
         Some(PieceSource { family: Box::new(self.clone()), moves, slots })
     }
-
-    fn address(&self) -> *const () {
-        std::sync::Arc::as_ptr(&self.moves).cast()
-    }
-
-    fn cell_sweep<'a>(
-        &self,
-        roots: Roots<'_>,
-        workers: &'a Workers,
-        budget: &mut Budget<'_>,
-    ) -> Option<Box<dyn CellSweep + 'a>> {
-        let model_bytes = self.turns().len() * Transformation::bytes(self.layout.len());
-        budget.reserve_bytes(model_bytes).ok()?;
-        let may_follow = |previous, next| self.may_follow(&previous, &next);
-        let sweep = RowSweep::new(self.piece_model()?, &may_follow, roots, workers, budget).ok()?;
-        budget.release(model_bytes);
-        Some(Box::new(sweep))
-    }
-
-    fn rank_moves(&self, budget: &mut Budget<'_>) -> Option<Box<dyn RankMoves + '_>> {
-        let ranking = TwistyRanking { puzzle: self, ranks: self.ranks()? };
-        Some(Box::new(RankTables::new(ranking, budget)?))
-    }
-
-    fn prepare_ranks(&self) {
-        self.ranks().into_iter().for_each(Ranks::prepare);
-    }
 }
 
 impl Codec<TwistyState, usize> for TwistyPuzzle {
@@ -269,5 +287,29 @@ impl Codec<TwistyState, usize> for TwistyPuzzle {
             states.push(self.apply(step, &states[states.len() - 1]));
         }
         indexes.len() as u64
+    }
+}
+
+impl RowCodec<TwistyState, usize> for TwistyPuzzle {
+    fn to_row(&self, state: &TwistyState) -> CellRow {
+        CellRow::new(state.cells())
+    }
+
+    fn to_state(&self, row: &[u8]) -> TwistyState {
+        TwistyState::new(row)
+    }
+
+    fn to_index(&self, step: &usize) -> u32 {
+        *step as u32
+    }
+}
+
+impl HasMethods for TwistyPuzzle {
+    fn method(&self, kind: MethodKind, _: Duration) -> Option<MakeMethod<Self>> {
+        match kind {
+            MethodKind::PruningTable => Some(|it| pruning::puzzle_method(it)),
+            MethodKind::WordChain => Some(|it| words::puzzle_method(it, it.goal.cells())),
+            _ => None,
+        }
     }
 }

@@ -94,7 +94,14 @@ impl<'a, G: Graph> Run<'a, G> {
         if path.is_some() || self.closest.as_ref().is_some_and(is_too_costly) {
             self.closest = None;
         }
-        Report { outcome, stats: budget.finish(), closest: self.closest, trace, method: None }
+        Report {
+            outcome,
+            stats: budget.finish(),
+            closest: self.closest,
+            trace,
+            method: None,
+            advice: Vec::new(),
+        }
     }
 
     /// Emits the end and the cost of each move. It serves the work that is rare, so that the space's

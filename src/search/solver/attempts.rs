@@ -8,6 +8,8 @@ pub(super) struct Attempts<'p, 'a, S: SearchSpace> {
     pub(super) problem: &'p Problem<'a, S>,
     /// How much of the time for improving a path the methods have used.
     pub(super) time_improving: Duration,
+    /// What the report will tell the user.
+    pub(super) advice: Vec<String>,
     started: Instant,
     spent: Stats,
 }
@@ -15,7 +17,7 @@ pub(super) struct Attempts<'p, 'a, S: SearchSpace> {
 impl<'p, 'a, S: SearchSpace> Attempts<'p, 'a, S> {
     pub(super) fn new(problem: &'p Problem<'a, S>) -> Self {
         let (started, spent) = (Instant::now(), Stats::default());
-        Self { problem, time_improving: Duration::ZERO, started, spent }
+        Self { problem, time_improving: Duration::ZERO, advice: Vec::new(), started, spent }
     }
 
     /// Runs the method `name` under what is left of the limits.
@@ -28,7 +30,7 @@ impl<'p, 'a, S: SearchSpace> Attempts<'p, 'a, S> {
         self.count(name, report)
     }
 
-    /// As `run`, but `None` if the method needs more than so many `expansions`.
+    /// As `run`, but `None` if the method needs more than this number of `expansions`.
     pub(super) fn run_briefly(
         &mut self,
         name: &'static str,
@@ -82,6 +84,11 @@ impl<'p, 'a, S: SearchSpace> Attempts<'p, 'a, S> {
 
     /// Gives `report` the statistics of all the attempts.
     pub(super) fn finish(self, report: Report<S::State, S::Move>) -> Report<S::State, S::Move> {
-        Report { stats: Stats { time: self.started.elapsed(), ..self.spent }, ..report }
+        let stats = Stats { time: self.started.elapsed(), ..self.spent };
+        Report { stats, advice: self.advice, ..report }
     }
+}
+
+pub(super) fn is_out_of_memory<State, Move>(report: &Report<State, Move>) -> bool {
+    matches!(report.outcome, Outcome::LimitReached(Limit::Memory))
 }

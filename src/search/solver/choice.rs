@@ -1,152 +1,71 @@
 //! Which method runs, and why.
 
-use super::attempts::Attempts;
+use super::attempts::{Attempts, is_out_of_memory};
 use super::cores::{Borrowed, Cores};
 use super::two_way::bidirectional;
-use super::{Aim, Solver};
-use crate::engine::graph::PuzzleMethodKind::{
-    self, Construction, Deepening, Patterns, Phases, PruningTable, WordChain,
-};
+use super::{Aim, Settings, Solver};
 use crate::space::heuristic::Heuristic;
 use crate::{
     AStar, Dfs, Dijkstra, Limit, Outcome, Path, Problem, Report, SearchSpace, Searcher, Setback,
 };
 use std::time::Duration;
 
-/// The states that a first look for a near goal generates: about a millisecond's worth.
-const NEAR_STATES: u64 = 10_000;
-/// The expansions of an exact search on a puzzle that no recipe has solved: some seconds' worth.
-const LAST_RESORT_EXPANSIONS: u64 = 10_000_000;
 const GREEDY_WEIGHT: f64 = 3.0;
 /// Weighted A* that needs more expansions is likely to be lost on a plateau.
 const GREEDY_EXPANSIONS: u64 = 1 << 20;
 const FIRST_BEAM_WIDTH: usize = 1000;
 
-#[derive(Clone, Copy)]
-enum Choice {
-    Puzzle(PuzzleMethodKind),
-    AStar,
-    Dijkstra,
-    Greedy,
-    BreadthFirst,
-}
-
-/// Picks the method that runs first.
-fn choose<S: SearchSpace, H: Heuristic<S>, T>(
-    solver: &Solver<H, T>,
-    aim: Aim,
-    problem: &Problem<'_, S>,
-) -> Choice {
-    let offers = |kind| solver.puzzle_methods.offer(kind, problem);
-    let heuristic = solver.heuristic.as_ref();
-    match aim {
-        // Tables that know the family prune far more than those that fit any puzzle.
-        Aim::Shortest if offers(Patterns) => Choice::Puzzle(Patterns),
-        // The family's own bound prunes as much as a large table does, at no price.
-        Aim::Shortest if offers(Deepening) => Choice::Puzzle(Deepening),
-        // It grows with the work, so an easy problem stays cheap, and it reaches deeper than a
-        // search that stores its states.
-        Aim::Shortest if offers(PruningTable) => Choice::Puzzle(PruningTable),
-        // No method expands fewer states under a consistent estimate. One that may be too high
-        // would prove nothing.
-        Aim::Shortest if heuristic.is_some_and(|it| problem.admits(it)) => Choice::AStar,
-        // Counting moves proves nothing about their cost.
-        Aim::Shortest if !problem.space.has_unit_costs() => Choice::Dijkstra,
-        // The user has asked for them, and they give far shorter paths than a chain.
-        Aim::Any if offers(Phases) => Choice::Puzzle(Phases),
-        // It needs no table, and its paths are shorter than a chain's.
-        Aim::Any if offers(Construction) => Choice::Puzzle(Construction),
-        // Its time is polynomial in the number of pieces, where a guided search may never end.
-        Aim::Any if offers(WordChain) => Choice::Puzzle(WordChain),
-        // Only an estimate can lead further than the memory holds whole layers.
-        Aim::Any if heuristic.is_some() => Choice::Greedy,
-        // The quickest for each state, and complete on an endless space too.
-        _ => Choice::BreadthFirst,
-    }
-}
-
+/// Solves a problem on a space that has no methods of its own.
 pub(super) fn solve<S: SearchSpace, H: Heuristic<S>, T: Cores<S, H>>(
     solver: &Solver<H, T>,
     problem: &Problem<'_, S>,
 ) -> Report<S::State, S::Move> {
+    solve_by(&solver.settings, problem, |aim, attempts| pursue(solver, aim, attempts))
+}
+
+/// Finds a path with `pursue`, and shortens it as the settings ask.
+pub(super) fn solve_by<'p, 'a, S: SearchSpace>(
+    settings: &Settings,
+    problem: &'p Problem<'a, S>,
+    pursue: impl Fn(Aim, &mut Attempts<'p, 'a, S>) -> Report<S::State, S::Move>,
+) -> Report<S::State, S::Move> {
     let mut attempts = Attempts::new(problem);
-    let mut report = pursue(solver, solver.aim, &mut attempts);
-    if solver.aim == Aim::Any {
+    let mut report = pursue(settings.aim, &mut attempts);
+    if settings.aim == Aim::Any {
         // A shorter or cheaper path may be within those limits.
         if matches!(report.outcome, Outcome::LimitReached(Limit::Depth | Limit::Cost)) {
-            report = pursue(solver, Aim::Shortest, &mut attempts);
+            report = pursue(Aim::Shortest, &mut attempts);
         }
-        let time = solver.improve.saturating_sub(attempts.time_improving);
+        let time = settings.improve.saturating_sub(attempts.time_improving);
         report = shorten(&mut attempts, report, time);
     }
     attempts.finish(report)
 }
 
-/// Runs the chosen method, and then those that may succeed where it has failed.
+/// Runs the method that suits the problem, and then those that may succeed where it has failed.
 fn pursue<S: SearchSpace, H: Heuristic<S>, T: Cores<S, H>>(
     solver: &Solver<H, T>,
     aim: Aim,
     attempts: &mut Attempts<'_, '_, S>,
 ) -> Report<S::State, S::Move> {
-    let (heuristic, cores) = (solver.heuristic.as_ref(), &solver.cores);
-    match choose(solver, aim, attempts.problem) {
-        Choice::Puzzle(kind) => puzzle(solver, aim, kind, attempts),
-        Choice::Dijkstra => attempts.run("dijkstra", |problem| Dijkstra::new().search(problem)),
-        // The constant keeps a solver with no heuristic from compiling the guided methods.
-        Choice::AStar if const { size_of::<Option<H>>() > 0 } => {
-            astar(heuristic.expect("it was chosen for that"), cores, attempts)
-        }
-        Choice::Greedy if const { size_of::<Option<H>>() > 0 } => {
-            greedy(heuristic.expect("it was chosen for that"), cores, attempts)
-        }
-        _ => breadth_first(aim, cores, attempts),
-    }
-}
-
-fn puzzle<S: SearchSpace, H, T: Cores<S, H>>(
-    solver: &Solver<H, T>,
-    aim: Aim,
-    kind: PuzzleMethodKind,
-    attempts: &mut Attempts<'_, '_, S>,
-) -> Report<S::State, S::Move> {
-    let (methods, threads) = (&solver.puzzle_methods, solver.cores.count());
-    // A recipe makes a long path even to a goal that is a few moves away.
-    if matches!(kind, Construction | WordChain) {
-        let mut moves = 1;
-        attempts.problem.space.successors(&attempts.problem.starts[0], |_, _| moves += 1);
-        let near = attempts.run_briefly("bidirectional", NEAR_STATES / moves, bidirectional);
-        if let Some(report) = near.filter(|it| !is_out_of_memory(it)) {
-            return report;
-        }
-    }
-    let mut improving = Duration::ZERO;
-    let mut run = |kind, problem: &Problem<'_, S>| {
-        methods.solve(kind, problem, threads, solver.improve, &mut improving)
-    };
-    let mut report = attempts.run(kind.name(), |problem| run(kind, problem));
-    let fallback = match kind {
-        // A phase may be too large to search.
-        Phases => Some(WordChain),
-        // It takes the pairs of a start and a goal one by one, and they may be too many.
-        Deepening => Some(PruningTable),
-        _ => None,
-    };
-    if let (Some(next), Outcome::GaveUp(_)) = (fallback, &report.outcome)
-        && methods.offer(next, attempts.problem)
+    let (problem, cores) = (attempts.problem, &solver.cores);
+    if Solver::<H, T>::HAS_HEURISTIC
+        && let Some(heuristic) = &solver.heuristic
     {
-        report = attempts.run(next.name(), |problem| run(next, problem));
+        match aim {
+            // Only an estimate can lead further than the memory holds whole layers.
+            Aim::Any => return greedy(heuristic, cores, attempts),
+            // No method expands fewer states under a consistent estimate.
+            Aim::Shortest if problem.admits(heuristic) => return astar(heuristic, cores, attempts),
+            // An estimate that may be too high would prove nothing.
+            Aim::Shortest => {}
+        }
     }
-    // A chain cannot keep the rules of a bandaged puzzle, and a search can.
-    if aim == Aim::Any
-        && matches!(report.outcome, Outcome::GaveUp(Setback::DeadEnd))
-        && methods.offer(PruningTable, attempts.problem)
-    {
-        let exact = |problem: &Problem<'_, S>| run(PruningTable, problem);
-        let name = PruningTable.name();
-        report = attempts.run_briefly(name, LAST_RESORT_EXPANSIONS, exact).unwrap_or(report);
+    // Counting moves proves nothing about their cost.
+    if aim == Aim::Shortest && !problem.space.has_unit_costs() {
+        return attempts.run("dijkstra", |problem| Dijkstra::new().search(problem));
     }
-    attempts.time_improving += improving;
-    report
+    unguided(aim, cores, bidirectional, attempts)
 }
 
 fn astar<S: SearchSpace, H: Heuristic<S>>(
@@ -186,10 +105,12 @@ fn greedy<S: SearchSpace, H: Heuristic<S>>(
     }
 }
 
-fn breadth_first<S: SearchSpace, H>(
+/// Searches breadth first, which is the quickest for each state, and complete on an endless space.
+pub(super) fn unguided<'a, S: SearchSpace, H>(
     aim: Aim,
     cores: &impl Cores<S, H>,
-    attempts: &mut Attempts<'_, '_, S>,
+    bidirectional: impl Fn(&Problem<'a, S>) -> Report<S::State, S::Move>,
+    attempts: &mut Attempts<'_, 'a, S>,
 ) -> Report<S::State, S::Move> {
     let problem = attempts.problem;
     // Two searches of half the depth store about the square root of the states.
@@ -206,10 +127,6 @@ fn breadth_first<S: SearchSpace, H>(
         return attempts.run("dfs", |problem| Dfs::new().search(problem));
     }
     report
-}
-
-fn is_out_of_memory<State, Move>(report: &Report<State, Move>) -> bool {
-    matches!(report.outcome, Outcome::LimitReached(Limit::Memory))
 }
 
 /// Shortens the path of `report`, for up to `time`.

@@ -9,7 +9,7 @@ use std::ops::Deref;
 #[derive(Debug)]
 pub struct OneThread;
 
-/// Marks a [`Solver`](super::Solver) that may use so many threads.
+/// Marks a [`Solver`](super::Solver) that may use this number of threads.
 #[derive(Debug)]
 pub struct Threads(pub(super) usize);
 

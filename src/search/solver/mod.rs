@@ -1,19 +1,21 @@
 //! [`Solver`]: the searcher that picks a method from the user's aim and from what the space offers.
 //!
-//! `choice` has the reasons. `attempts` runs several methods under one set of limits, `puzzle` runs
-//! and keeps those of the built-in puzzles, and `two_way` and `cores` adapt the general ones.
+//! `choice` has the reasons, and `attempts` runs several methods under one set of limits. `puzzle`
+//! enters the built-in puzzles. `two_way` and `cores` adapt the general searchers.
 
 mod attempts;
 mod choice;
 mod cores;
+#[cfg(feature = "puzzles")]
 mod puzzle;
 mod two_way;
 
-use crate::engine::{clock, impl_debug};
+use crate::engine::clock;
+#[cfg(feature = "puzzles")]
+use crate::engine::graph::KeptData;
 use crate::space::heuristic::Heuristic;
 use crate::{Error, Problem, Report, SearchSpace, Searcher};
 use cores::{Cores, OneThread, Threads};
-use puzzle::PuzzleMethods;
 use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
@@ -57,11 +59,17 @@ pub enum Aim {
 #[doc(alias = "auto", alias = "solve")]
 #[must_use]
 pub struct Solver<H = Unguided, T = OneThread> {
-    pub(crate) aim: Aim,
-    improve: Duration,
+    pub(crate) settings: Settings,
     heuristic: Option<H>,
     cores: T,
-    pub(crate) puzzle_methods: PuzzleMethods,
+}
+
+/// The part of a solver that is the same for every type of heuristic, with or without threads.
+pub(crate) struct Settings {
+    pub(crate) aim: Aim,
+    improve: Duration,
+    #[cfg(feature = "puzzles")]
+    pub(crate) kept: KeptData,
 }
 
 /// In place of a heuristic. It has no value, so the guided methods are not compiled.
@@ -76,53 +84,68 @@ impl<S: SearchSpace> Heuristic<S> for Unguided {
 
 impl Solver {
     /// Creates a solver with no heuristic, which works on the calling thread.
-    #[inline]
     pub fn new(aim: Aim) -> Self {
-        let puzzle_methods = PuzzleMethods::default();
-        Self { aim, improve: Duration::ZERO, heuristic: None, cores: OneThread, puzzle_methods }
+        let settings = Settings {
+            aim,
+            improve: Duration::ZERO,
+            #[cfg(feature = "puzzles")]
+            kept: KeptData::new(),
+        };
+        Self { settings, heuristic: None, cores: OneThread }
     }
 }
 
 impl<H, T> Solver<H, T> {
+    /// Whether `H` is a real heuristic. [`Unguided`] has no value, so an option of it takes no room.
+    /// A branch that this constant rules out is not compiled.
+    const HAS_HEURISTIC: bool = size_of::<Option<H>>() > 0;
+
     /// Spends up to this much more time on each problem, to shorten a path that is not proved
     /// shortest. The default is none, and then the path is the same on every run.
-    pub fn improve(self, time: Duration) -> Self {
+    pub fn improve(mut self, time: Duration) -> Self {
         // Without a clock, a method that waits for the time to pass would never see it do so.
         let is_up = clock::IS_STOPPED && time < Duration::MAX;
-        Self { improve: if is_up { Duration::ZERO } else { time }, ..self }
+        self.settings.improve = if is_up { Duration::ZERO } else { time };
+        self
     }
 
     /// Offers an estimate of the cost to the nearest goal. [`Aim::Shortest`] can use only one that is
     /// [admissible](crate::heuristic::Admissible). A built-in puzzle's own methods come first.
     pub fn heuristic<G>(self, heuristic: G) -> Solver<G, T> {
-        let Self { aim, improve, cores, puzzle_methods, .. } = self;
-        Solver { aim, improve, heuristic: Some(heuristic), cores, puzzle_methods }
+        Solver { settings: self.settings, heuristic: Some(heuristic), cores: self.cores }
     }
 
     /// Offers this many threads to the methods that can share their work; 0 means one for each
     /// core. The space, its states and the heuristic must then be `Sync`.
     pub fn threads(self, threads: usize) -> Solver<H, Threads> {
-        let Self { aim, improve, heuristic, puzzle_methods, .. } = self;
-        Solver { aim, improve, heuristic, cores: Threads(threads), puzzle_methods }
+        Solver { settings: self.settings, heuristic: self.heuristic, cores: Threads(threads) }
     }
 }
 
 impl<S: SearchSpace, H: Heuristic<S>, T: Cores<S, H>> Searcher<S> for Solver<H, T> {
     fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
+        #[cfg(feature = "puzzles")]
+        if S::IS_PUZZLE {
+            return puzzle::solve(self, problem);
+        }
         choice::solve(self, problem)
     }
 }
 
 impl<H, T> fmt::Display for Solver<H, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.aim.fmt(f)
+        self.settings.aim.fmt(f)
     }
 }
 
-impl_debug!([H, T] Solver<H, T>: aim, improve);
+impl<H, T> fmt::Debug for Solver<H, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Settings { aim, improve, .. } = &self.settings;
+        f.debug_struct("Solver").field("aim", aim).field("improve", improve).finish_non_exhaustive()
+    }
+}
 
 impl fmt::Display for Aim {
-    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::Shortest => "shortest",
@@ -134,7 +157,6 @@ impl fmt::Display for Aim {
 impl FromStr for Aim {
     type Err = Error;
 
-    #[inline]
     fn from_str(text: &str) -> Result<Self, Error> {
         match text.trim().to_ascii_lowercase().as_str() {
             "shortest" => Ok(Self::Shortest),

@@ -78,6 +78,20 @@ impl<State, Move> Trace<State, Move> {
         dot + "}\n"
     }
 
+    /// Returns the same trace, with its states and moves written in another way.
+    #[cfg(feature = "puzzles")]
+    pub(crate) fn translated<A, B>(
+        self,
+        state: &dyn Fn(&State) -> A,
+        step: &dyn Fn(&Move) -> B,
+    ) -> Trace<A, B> {
+        let Self { max_states, is_cut, states, edges, path, fronts } = self;
+        let states = states.into_iter().map(|old| old.as_ref().map(state)).collect();
+        let edge =
+            |old: &TracedMove<_>| TracedMove { from: old.from, to: old.to, step: step(&old.step) };
+        Trace { max_states, is_cut, states, edges: edges.iter().map(edge).collect(), path, fronts }
+    }
+
     /// Returns the states in the order of their numbers, which is the same on every run.
     fn states(&self) -> Vec<&State> {
         self.states.iter().flatten().collect()

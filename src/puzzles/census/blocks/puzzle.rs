@@ -6,10 +6,11 @@ use super::sweep::BlockSweep;
 use crate::Limit;
 use crate::engine::budget::Budget;
 use crate::engine::graph::{
-    BitPlanes, BlockEngine, Bytes, DenseSweep, Family, Roots, SearchDirection, WalkStep,
+    BitPlanes, BlockEngine, Bytes, DenseSweep, Roots, SearchDirection, WalkStep,
 };
 use crate::engine::workers::Workers;
 use crate::puzzles::census::BlockModel;
+use crate::puzzles::family::PuzzleFamily;
 use smallvec::SmallVec;
 
 /// The engine copies its roots. Up to this many take too little memory to ask the budget.
@@ -36,9 +37,9 @@ impl PuzzleIndex {
         Self { index: BlockIndex::new(signs, forward, backward, roots), model }
     }
 
-    /// Implements [`Family::block_engine`] for a family that has a block model.
+    /// Implements `Family::block_engine` for a family that has a block model.
     pub(crate) fn of_family(
-        family: &(impl Family + ?Sized),
+        family: &dyn PuzzleFamily,
         roots: Roots<'_>,
         direction: SearchDirection,
         is_required: bool,

@@ -5,6 +5,7 @@ use crate::SearchSpace;
 use crate::engine::budget::Budget;
 use crate::engine::graph::{Family, SearchDirection, numbers};
 use crate::puzzles::census::blocks::PuzzleIndex;
+use crate::puzzles::family::copy_of;
 use std::cell::OnceCell;
 use std::sync::Arc;
 
@@ -45,7 +46,7 @@ impl<'a> Origin<'a> {
     pub(super) fn index(&self, budget: &Budget<'_>) -> Result<PuzzleIndex, Failure> {
         let reason = "that takes up to 20 distinct signs, or in a twisty puzzle an orbit of them \
                       that the moves arrange in many ways, with few enough arrangements of all else";
-        let model = self.family.required_block_model(&self.roots, budget)?;
+        let model = copy_of(self.family).required_block_model(&self.roots, budget)?;
         let model = model.ok_or(ExternalError::Unsupported { reason })?;
         let mut puzzle = PuzzleIndex::new(model, self.direction, self.roots.iter().copied());
         puzzle.index.tabulate();

@@ -236,9 +236,10 @@ fn hash(hasher: StateHasher, row: &[u8]) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::graph::{Family, LayerSource, Roots};
+    use crate::engine::graph::{LayerSource, Roots};
     use crate::puzzles::TwistyBuilder;
     use crate::puzzles::census::hashed::RowSweep;
+    use crate::puzzles::family::PuzzleFamily;
 
     #[test]
     fn rows_with_one_tag_are_told_apart_and_a_small_table_is_made_again() {

@@ -75,7 +75,13 @@ fn a_tiny_path_is_called_shortest_only_if_it_is() {
                 return;
             }
             let (starts, goals) = (&[start], &[goal]);
-            let task = PuzzleTask { starts, goals, threads: 1, improve: Duration::ZERO };
+            let task = PuzzleTask {
+                starts,
+                goals,
+                needs_proof: false,
+                threads: 1,
+                improve: Duration::ZERO,
+            };
             let answer = Construction(grid.clone()).solve(&task, &mut Budget::unlimited());
             let Ok(PuzzleAnswer::Found { route, is_shortest }) = answer else { panic!("no path") };
             assert_solves(grid, start, &route.moves, goal);

@@ -2,9 +2,9 @@
 
 use super::{AdditivePatterns, AdditivePatternsBuilder};
 use crate::engine::budget::Budget;
-use crate::engine::graph::TableCache;
 use crate::engine::workers::Workers;
 use crate::puzzles::Board;
+use crate::puzzles::solve::{KeptMethods, TableCache};
 use crate::{Error, FileError, Solver};
 use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::path::{Path, PathBuf};
@@ -22,7 +22,7 @@ impl<H, T> Solver<H, T> {
     /// let solver = Solver::new(Aim::Shortest).pattern_cache("tables", |line| eprintln!("{line}"));
     /// ```
     pub fn pattern_cache(mut self, folder: impl Into<PathBuf>, warn: fn(&str)) -> Self {
-        self.puzzle_methods.set_cache(TableCache { folder: folder.into(), warn });
+        KeptMethods::set_cache(&mut self.settings.kept, TableCache { folder: folder.into(), warn });
         self
     }
 }

@@ -5,16 +5,16 @@
 //! The path is always the first of the shortest, by goal, then start, then the order of the moves.
 
 use super::schedule::PatternSchedule;
+use crate::Limit;
 use crate::engine::budget::Budget;
 use crate::engine::clock::Instant;
 use crate::engine::graph::{
-    Family, PuzzleAnswer, PuzzleMethod, PuzzleTask, Route, SubtreeSearch, TableCache,
-    renaming_between,
+    Family, PuzzleAnswer, PuzzleTask, Route, SubtreeSearch, renaming_between,
 };
 use crate::engine::workers::{StopFlag, Workers};
 use crate::puzzles::SlidingPuzzle;
+use crate::puzzles::solve::{PuzzleMethod, TableCache};
 use crate::search::deepening::{IterationStep, Iterations, ThreadPlan};
-use crate::{Limit, Setback};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -205,7 +205,7 @@ impl PuzzleMethod for GrowingPatterns {
                     // An estimate of 0 stands for the goal, and only a forged table has one elsewhere.
                     return Ok(match end == task.goals[target.goal] {
                         true => PuzzleAnswer::Found { route, is_shortest: true },
-                        false => PuzzleAnswer::GaveUp(Setback::DeadEnd),
+                        false => PuzzleAnswer::GaveUp(None),
                     });
                 }
                 Ending::Finished(next) => {

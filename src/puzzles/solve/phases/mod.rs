@@ -21,6 +21,8 @@ mod stickers;
 mod tables;
 mod views;
 
+use super::kept::KeptMethods;
+use crate::puzzles::family::copy_of;
 use crate::puzzles::group::Transformation;
 use crate::{Aim, Error, SearchSpace, Solver};
 use plan::Plan;
@@ -66,11 +68,11 @@ impl<H, T> Solver<H, T> {
         puzzle: &impl NamedMoves,
         phases: impl IntoIterator<Item: IntoIterator<Item: AsRef<str>>>,
     ) -> Result<Self, Error> {
-        if self.aim != Aim::Any {
+        if self.settings.aim != Aim::Any {
             return Err(Error::setting("the aim of a search in phases", "any, not shortest"));
         }
         let family = puzzle.encoding().expect("it is a built-in puzzle").family;
-        let mut plan = Plan::new(family.piece_model().expect("it has a model"));
+        let mut plan = Plan::new(copy_of(family).piece_model().expect("it has a model"));
         let mut is_empty = true;
         for (phase, names) in (2..).zip(phases) {
             let mut moves = Vec::new();
@@ -87,7 +89,7 @@ impl<H, T> Solver<H, T> {
         if !is_empty {
             let plan = Arc::new(plan);
             let make = move || Box::new(PhasedSolver::new(plan.clone())) as _;
-            self.puzzle_methods.prefer(family.fingerprint(), Box::new(make));
+            KeptMethods::set_phases(&mut self.settings.kept, family, Box::new(make));
         }
         Ok(self)
     }

@@ -9,11 +9,12 @@ use super::phase::{Context, Phase};
 use super::plan::Plan;
 use super::stickers::Stickers;
 use super::views::{Premoves, View, premoves, views};
+use crate::Limit;
 use crate::engine::budget::{Budget, HasBudget};
 use crate::engine::clock::Instant;
-use crate::engine::graph::{PuzzleAnswer, PuzzleMethod, PuzzleTask, Route};
+use crate::engine::graph::{PuzzleAnswer, PuzzleTask, Route};
 use crate::puzzles::group::points::{Points, then};
-use crate::{Limit, Setback};
+use crate::puzzles::solve::PuzzleMethod;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -148,7 +149,7 @@ impl PuzzleMethod for PhasedSolver {
     ) -> Result<PuzzleAnswer, Limit> {
         let moves = budget.scope(|budget| self.search(task, budget))?;
         budget.reserve_bytes(self.bytes())?;
-        Ok(moves.map_or(PuzzleAnswer::GaveUp(Setback::DeadEnd), |moves| PuzzleAnswer::Found {
+        Ok(moves.map_or(PuzzleAnswer::GaveUp(None), |moves| PuzzleAnswer::Found {
             route: Route { start: 0, moves },
             is_shortest: false,
         }))

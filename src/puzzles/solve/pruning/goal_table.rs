@@ -6,7 +6,8 @@ use super::sequences::Sequences;
 use crate::Limit;
 use crate::engine::budget::Budget;
 use crate::engine::workers::Workers;
-use crate::puzzles::group::{PieceSource, Transformation};
+use crate::puzzles::family::PieceSource;
+use crate::puzzles::group::Transformation;
 
 /// The sequences that an iteration must not miss.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -6,8 +6,9 @@ use super::symmetry::PieceRenaming;
 use super::target::{Target, distinct};
 use crate::Limit;
 use crate::engine::budget::Budget;
-use crate::engine::graph::{Family, PuzzleAnswer, PuzzleMethod, PuzzleTask};
-use crate::puzzles::group::PieceSource;
+use crate::engine::graph::{PuzzleAnswer, PuzzleTask};
+use crate::puzzles::family::{PieceSource, PuzzleFamily};
+use crate::puzzles::solve::PuzzleMethod;
 
 /// The most tables that are kept although the current problem does not use them. Each new goal is
 /// tried on all of them.
@@ -16,8 +17,9 @@ const MAX_IDLE_TABLES: usize = 8;
 const IDLE_SHARE: usize = 8;
 
 /// Returns the method for a family that has a piece model.
-pub(crate) fn puzzle_method(family: &dyn Family) -> Option<Box<dyn PuzzleMethod>> {
-    Some(Box::new(GoalTables { source: family.piece_source()?, tables: Vec::new() }))
+pub(crate) fn puzzle_method(family: &dyn PuzzleFamily) -> Box<dyn PuzzleMethod> {
+    let source = family.piece_source().expect("the family has a piece model");
+    Box::new(GoalTables { source, tables: Vec::new() })
 }
 
 struct GoalTables {

@@ -38,7 +38,7 @@ pub use solutions::TableSolutions;
 use crate::census::table::not_covered;
 use crate::engine::budget::Budget;
 use crate::engine::graph::Encoding;
-use crate::puzzles::group::PieceSource;
+use crate::puzzles::family::{PieceSource, copy_of};
 use crate::search::run_unpacked;
 use crate::space::path::Proved;
 use crate::{
@@ -107,7 +107,7 @@ impl PruningTable {
     /// Unless `puzzle` is a [`PermutationPuzzle`](crate::puzzles::PermutationPuzzle), a
     /// [`Perestanovka`](crate::puzzles::Perestanovka) or a `TwistyPuzzle`, and `goal` is its own.
     pub fn new<S: SearchSpace>(puzzle: &S, goal: &S::State) -> Result<Self, Error> {
-        let found = puzzle.encoding().and_then(|it| Some((it, it.family.piece_source()?)));
+        let found = puzzle.encoding().and_then(|it| Some((it, copy_of(it.family).piece_source()?)));
         let kinds = "a permutation puzzle or a twisty puzzle";
         let (encoding, source) =
             found.ok_or(Error::setting("the space of a pruning table", kinds))?;

@@ -24,13 +24,13 @@ mod stabiliser;
 mod table;
 mod training;
 
+use crate::Limit;
 use crate::engine::budget::Budget;
 use crate::engine::clock::Instant;
-use crate::engine::graph::{Family, PuzzleAnswer, PuzzleMethod, PuzzleTask, Route};
-use crate::puzzles::group::{
-    Group, PieceModel, PieceSource, RandomElements, Transformation, matching,
-};
-use crate::{Limit, Setback};
+use crate::engine::graph::{PuzzleAnswer, PuzzleTask, Route};
+use crate::puzzles::family::{PieceSource, PuzzleFamily};
+use crate::puzzles::group::{Group, PieceModel, RandomElements, Transformation, matching};
+use crate::puzzles::solve::PuzzleMethod;
 use alphabet::{Alphabet, Word};
 use arithmetic::WordArithmetic;
 use beam::{LevelBeam, Stage};
@@ -74,12 +74,9 @@ struct Tables {
 }
 
 /// Returns the method for a family that has a piece model.
-pub(crate) fn puzzle_method(
-    family: &dyn Family,
-    usual_goal: &[u8],
-) -> Option<Box<dyn PuzzleMethod>> {
-    let source = family.piece_source()?;
-    Some(Box::new(WordChain { source, usual_goal: usual_goal.to_vec(), parts: None }))
+pub(crate) fn puzzle_method(family: &dyn PuzzleFamily, usual_goal: &[u8]) -> Box<dyn PuzzleMethod> {
+    let source = family.piece_source().expect("the family has a piece model");
+    Box::new(WordChain { source, usual_goal: usual_goal.to_vec(), parts: None })
 }
 
 impl WordChain {
@@ -123,7 +120,7 @@ impl PuzzleMethod for WordChain {
         budget.reserve_bytes(self.bytes())?;
         let (alphabet, tables) = self.parts.as_mut().expect("it was just set up");
         if !tables.model.illegal.is_empty() {
-            return Ok(PuzzleAnswer::GaveUp(Setback::DeadEnd));
+            return Ok(PuzzleAnswer::GaveUp(None));
         }
         // For copies of the generators, and of the source of random elements.
         budget.reserve_bytes(2 * alphabet.generator_bytes())?;

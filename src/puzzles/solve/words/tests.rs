@@ -2,7 +2,7 @@
 
 use super::alphabet::{Alphabet, Word};
 use crate::engine::budget::Budget;
-use crate::engine::graph::{PuzzleAnswer, PuzzleMethodKind, PuzzleTask};
+use crate::engine::graph::{PuzzleAnswer, PuzzleTask};
 use crate::engine::random::Random;
 use crate::puzzles::group::Transformation;
 use crate::puzzles::{TwistyBuilder, TwistyPuzzle, TwistyState};
@@ -52,7 +52,7 @@ fn check_against_a_flood(seeds: std::ops::Range<usize>) {
             let step = |state, _| after(&wider, &state, random.below(wider.turns().len()));
             (0..moves).fold(wider.goal(), step)
         };
-        let mut method = puzzle.puzzle_method(PuzzleMethodKind::WordChain).unwrap();
+        let mut method = super::puzzle_method(&puzzle, puzzle.goal().cells());
         for goal in [puzzle.goal(), scrambled()] {
             let (mut reached, mut open) = (HashSet::from([goal.clone()]), vec![goal.clone()]);
             while let Some(state) = open.pop() {
@@ -62,7 +62,13 @@ fn check_against_a_flood(seeds: std::ops::Range<usize>) {
             }
             for start in (0..3).map(|_| scrambled()).filter(|start| *start != goal) {
                 let (starts, goals) = (&[start.cells()], &[goal.cells()]);
-                let task = PuzzleTask { starts, goals, threads: 1, improve: Duration::ZERO };
+                let task = PuzzleTask {
+                    starts,
+                    goals,
+                    needs_proof: false,
+                    threads: 1,
+                    improve: Duration::ZERO,
+                };
                 // Some runs are cut short first, each at another point.
                 let limits = Limits::new().expanded(1 << (seed % 12));
                 let cut = method.solve(&task, &mut Budget::silent(&limits));

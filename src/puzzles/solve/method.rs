@@ -1,15 +1,13 @@
-//! The methods that a built-in puzzle offers to [`Solver`](crate::Solver).
-//!
-//! They work on cells and on the indexes of moves, so the core needs to know no puzzle. They are no
-//! part of [`Family`](super::Family), whose functions are compiled into every puzzle program.
+//! What a built-in puzzle offers to [`Solver`](crate::Solver): methods of several kinds.
 
-use super::Route;
+use crate::Limit;
 use crate::engine::budget::Budget;
-use crate::{Limit, Setback};
+use crate::engine::graph::{PuzzleAnswer, PuzzleTask};
+use std::path::PathBuf;
 use std::time::Duration;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum PuzzleMethodKind {
+pub(crate) enum MethodKind {
     /// An exact search with tables that are designed for the family, and grow with the work.
     Patterns,
     /// An exact search under a bound that needs no table. It gives up on many starts and goals.
@@ -20,13 +18,13 @@ pub(crate) enum PuzzleMethodKind {
     Construction,
     /// A stabiliser chain of short words, for any puzzle of pieces in slots.
     WordChain,
-    /// A search through the subgroups that the user has listed.
+    /// A search through a chain of subgroups. The user's own chain replaces the puzzle's.
     Phases,
 }
 
-impl PuzzleMethodKind {
-    #[inline]
-    pub(crate) fn name(self) -> &'static str {
+impl MethodKind {
+    /// Returns the name that a report shows.
+    pub(super) fn name(self) -> &'static str {
         match self {
             Self::Patterns => "patterns",
             Self::Deepening => "deepening",
@@ -36,9 +34,24 @@ impl PuzzleMethodKind {
             Self::Phases => "phases",
         }
     }
+
+    /// Returns whether it proves its paths shortest. Any other method gets one start and one goal.
+    pub(super) fn is_exact(self) -> bool {
+        matches!(self, Self::Patterns | Self::Deepening | Self::PruningTable)
+    }
 }
 
-/// A method with its tables, which serves all problems of one puzzle. Making one is cheap.
+/// A puzzle with methods of its own. It has at least one that is exact, and one that is not.
+pub(crate) trait HasMethods {
+    /// Returns how to make the method of this kind, if the puzzle has one that is worth running
+    /// with `improve` as the time to shorten a path. It is asked for every problem.
+    fn method(&self, kind: MethodKind, improve: Duration) -> Option<MakeMethod<Self>>;
+}
+
+/// Makes a method. That takes little time and memory, since no limit is known yet.
+pub(crate) type MakeMethod<P> = fn(&P) -> Box<dyn PuzzleMethod>;
+
+/// A method with its tables, which serves all problems of one puzzle.
 pub(crate) trait PuzzleMethod: Send {
     /// Solves `task`, and sets up or grows its tables as that needs. All that it holds counts in
     /// `budget`. After a limit it is still fit for use.
@@ -58,28 +71,7 @@ pub(crate) trait PuzzleMethod: Send {
 /// A folder that keeps tables between runs.
 #[derive(Clone)]
 pub(crate) struct TableCache {
-    pub(crate) folder: std::path::PathBuf,
+    pub(crate) folder: PathBuf,
     /// Gets a line for each file that cannot be read or written.
     pub(crate) warn: fn(&str),
-}
-
-/// A problem in which no start is a goal, and some pair of a start and a goal is not ruled out.
-pub(crate) struct PuzzleTask<'a> {
-    /// A method that proves nothing gets one start and one goal.
-    pub(crate) starts: &'a [&'a [u8]],
-    pub(crate) goals: &'a [&'a [u8]],
-    /// 0 means one for each core.
-    pub(crate) threads: usize,
-    /// The most time to spend on a shorter path, once there is one.
-    pub(crate) improve: Duration,
-}
-
-pub(crate) enum PuzzleAnswer {
-    /// The moves are numbered as for [`Codec::walk`](super::Codec::walk).
-    Found {
-        route: Route,
-        is_shortest: bool,
-    },
-    Unreachable,
-    GaveUp(Setback),
 }

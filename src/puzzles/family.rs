@@ -1,0 +1,73 @@
+//! [`PuzzleFamily`]: what a family of puzzles tells the puzzles' own engines, beyond [`Family`].
+
+use super::census::BlockModel;
+use super::group::PieceModel;
+use crate::Limit;
+use crate::engine::budget::Budget;
+use crate::engine::graph::Family;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+
+/// The models of a family. A public table may hold one, hence the bounds.
+pub(crate) trait PuzzleFamily: Family + Send + UnwindSafe + RefUnwindSafe {
+    /// Returns roughly the memory of the moves, which a copy keeps alive after the puzzle is gone.
+    fn bytes(&self) -> usize;
+
+    /// Returns the puzzle as the block engine sees it, at least as far as `roots` reach. A model
+    /// that takes work to make is made only if it is likely to pay within `budget`.
+    fn block_model(&self, roots: &[&[u8]], budget: &Budget<'_>) -> Option<Box<dyn BlockModel>>;
+
+    /// Makes the model whether or not it pays. Fails if that does not keep to `budget`.
+    fn required_block_model(
+        &self,
+        roots: &[&[u8]],
+        budget: &Budget<'_>,
+    ) -> Result<Option<Box<dyn BlockModel>>, Limit> {
+        Ok(self.block_model(roots, budget))
+    }
+
+    /// Returns the puzzle as a pruning table sees it, if each move permutes and twists the slots
+    /// alike in every state.
+    fn piece_model(&self) -> Option<PieceModel> {
+        None
+    }
+
+    /// Returns a copy of the family, if it has a piece model. It shares the moves, and so is small.
+    fn piece_source(&self) -> Option<PieceSource> {
+        None
+    }
+}
+
+/// A puzzle that can make its model later, when there is a memory limit to hold that against.
+pub(crate) struct PieceSource {
+    pub(crate) family: Box<dyn PuzzleFamily>,
+    /// The number of moves in the model.
+    pub(crate) moves: usize,
+    /// The number of slots in the model.
+    pub(crate) slots: usize,
+}
+
+/// Returns a copy of a family that came through the core, which cannot name [`PuzzleFamily`].
+pub(crate) fn copy_of(family: &dyn Family) -> Box<dyn PuzzleFamily> {
+    *family.boxed_copy().downcast().expect("every family is a `PuzzleFamily`")
+}
+
+/// Writes the methods of [`Family`] that follow from [`PuzzleFamily`].
+macro_rules! puzzle_family_methods {
+    () => {
+        fn boxed_copy(&self) -> Box<dyn std::any::Any> {
+            Box::new(Box::new(self.clone()) as Box<dyn $crate::puzzles::family::PuzzleFamily>)
+        }
+
+        fn block_engine(
+            &self,
+            roots: $crate::engine::graph::Roots<'_>,
+            direction: $crate::engine::graph::SearchDirection,
+            is_required: bool,
+            budget: &$crate::engine::budget::Budget<'_>,
+        ) -> Result<Option<Box<dyn $crate::engine::graph::BlockEngine>>, $crate::Limit> {
+            use $crate::puzzles::census::blocks::PuzzleIndex;
+            PuzzleIndex::of_family(self, roots, direction, is_required, budget)
+        }
+    };
+}
+pub(crate) use puzzle_family_methods;

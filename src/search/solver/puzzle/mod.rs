@@ -1,0 +1,119 @@
+//! [`Solver`] on a built-in puzzle. Only the translation into rows of cells and back is generic.
+
+mod cell_space;
+
+use super::attempts::{Attempts, is_out_of_memory};
+use super::cores::{Cores, Threads};
+use super::{Aim, Settings, Solver, Unguided, choice};
+use crate::engine::clock::Instant;
+use crate::engine::graph::{CellRow, KeptData, MethodLog, PuzzleAnswer, PuzzleTask};
+use crate::search::driver::run_unpacked;
+use crate::search::trace::recorder::{Record, begin_trace};
+use crate::space::heuristic::Heuristic;
+use crate::space::path::Proved;
+use crate::{Bidirectional, Outcome, Problem, Proof, Report, SearchSpace, Searcher, Setback};
+use cell_space::CellSpace;
+
+type CellProblem<'a> = Problem<'a, CellSpace<'a>>;
+type CellReport = Report<CellRow, u32>;
+
+pub(super) fn solve<S: SearchSpace, H: Heuristic<S>, T: Cores<S, H>>(
+    solver: &Solver<H, T>,
+    problem: &Problem<'_, S>,
+) -> Report<S::State, S::Move> {
+    // The user's estimate reads the user's states, so the searches that it guides stay generic.
+    if Solver::<H, T>::HAS_HEURISTIC && !suits_own_methods(problem) {
+        return choice::solve(solver, problem);
+    }
+    let puzzle = problem.space.puzzle().expect("the space is a built-in puzzle");
+    let (space, codec) = (CellSpace::new(puzzle.cells), puzzle.codec);
+    let to_state = |row: &CellRow| codec.to_state(row);
+    let problem = problem.translated(&space, |state| codec.to_row(state), &to_state, trace_rows);
+    let report = solve_rows(&solver.settings, solver.cores.count(), &problem);
+    report.translated(&to_state, &|&index| codec.step(index))
+}
+
+/// Begins a trace. It is a function of its own so that the library compiles the recorder.
+fn trace_rows<'a>(
+    space: &'a CellSpace<'_>,
+    starts: &[CellRow],
+    max_states: usize,
+) -> Box<dyn Record<CellRow, u32> + 'a> {
+    begin_trace(space, starts, max_states)
+}
+
+/// A puzzle's own methods need a list of goals, and states that are all the puzzle's.
+fn suits_own_methods<S: SearchSpace>(problem: &Problem<'_, S>) -> bool {
+    problem.space.encoding().zip(problem.goals()).is_some_and(|(encoding, goals)| {
+        !problem.starts.is_empty() && encoding.covers(problem.starts.iter().chain(goals))
+    })
+}
+
+/// It is not generic and never inlined, so all that it calls is compiled once, in the library.
+#[inline(never)]
+fn solve_rows(settings: &Settings, threads: usize, problem: &CellProblem<'_>) -> CellReport {
+    choice::solve_by(settings, problem, |aim, attempts| {
+        if suits_own_methods(problem) {
+            return own_methods(settings, aim, threads, attempts);
+        }
+        let both_ways = |problem: &CellProblem<'_>| Bidirectional::new().search(problem);
+        choice::unguided::<_, Unguided>(aim, &Threads(threads), both_ways, attempts)
+    })
+}
+
+fn own_methods<'a>(
+    settings: &Settings,
+    aim: Aim,
+    threads: usize,
+    attempts: &mut Attempts<'_, 'a, CellSpace<'a>>,
+) -> CellReport {
+    if aim == Aim::Any
+        && let Some(report) = near_goal(attempts)
+    {
+        return report;
+    }
+    let problem = attempts.problem;
+    let goals = problem.goals().unwrap_or_default();
+    let [starts, goals] =
+        [&problem.starts[..], goals].map(|rows| Vec::from_iter(rows.iter().map(|row| &row[..])));
+    let (needs_proof, improve) = (aim == Aim::Shortest, settings.improve);
+    let task = PuzzleTask { starts: &starts, goals: &goals, needs_proof, threads, improve };
+    let name = problem.space.puzzle.first_method(&task, &settings.kept);
+    let mut log = MethodLog { name, advice: Vec::new() };
+    let began = Instant::now();
+    let report =
+        attempts.run(name, |problem| run_methods(problem, &task, &settings.kept, &mut log));
+    attempts.time_improving += began.elapsed();
+    attempts.advice.append(&mut log.advice);
+    Report { method: Some(log.name), ..report }
+}
+
+/// Searches briefly from both ends. Returns `None` if that has settled nothing.
+fn near_goal<'a>(attempts: &mut Attempts<'_, 'a, CellSpace<'a>>) -> Option<CellReport> {
+    let Problem { space, starts, .. } = attempts.problem;
+    let mut moves = 1;
+    space.successors(&starts[0], |_, _| moves += 1);
+    let expansions = space.puzzle.near_states() / moves;
+    let report = attempts.run_briefly("bidirectional", expansions, |it| Bidirectional.search(it));
+    report.filter(|report| !is_out_of_memory(report))
+}
+
+fn run_methods(
+    problem: &CellProblem<'_>,
+    task: &PuzzleTask<'_>,
+    kept: &KeptData,
+    log: &mut MethodLog,
+) -> CellReport {
+    let space = problem.space;
+    run_unpacked(problem, |run| match space.puzzle.solve(task, kept, log, &mut run.budget)? {
+        PuzzleAnswer::Found { route, is_shortest } => {
+            let start = problem.starts[route.start].clone();
+            let step_bytes = size_of::<(CellRow, u32)>() + start.heap_bytes();
+            run.budget.reserve_bytes(route.moves.len().saturating_mul(step_bytes))?;
+            let encoding = space.encoding().expect("rows of cells have one");
+            run.found_path(encoding.path(start, &route.moves), Proved::fewest_moves(is_shortest))
+        }
+        PuzzleAnswer::Unreachable => Ok(Outcome::Unreachable(Proof::Exhausted)),
+        PuzzleAnswer::GaveUp(_) => Ok(Outcome::GaveUp(Setback::DeadEnd)),
+    })
+}
