@@ -3,6 +3,7 @@
 mod any;
 mod census;
 mod families;
+mod held;
 mod hopeless;
 mod listing;
 mod model;
@@ -12,6 +13,7 @@ mod phases;
 mod readers;
 mod scrambles;
 mod solving;
+mod sticker_model;
 
 use searchspace::puzzles::TwistyPuzzle;
 use searchspace::{Census, Limits};

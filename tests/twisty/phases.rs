@@ -274,3 +274,44 @@ fn one_solver_keeps_the_phases_of_several_puzzles() {
         assert!(length(cube, &solver, &start) > 0);
     }
 }
+
+#[test]
+fn phases_that_cannot_end_give_up_soon_on_a_small_puzzle() {
+    let moves = [
+        ("a", [7, 6, 5, 4, 3, 2, 1, 0]),
+        ("b", [5, 4, 2, 3, 6, 7, 1, 0]),
+        ("c", [6, 3, 7, 2, 5, 4, 1, 0]),
+        ("d", [7, 6, 2, 3, 1, 0, 4, 5]),
+        ("e", [7, 6, 3, 1, 5, 4, 0, 2]),
+    ];
+    let puzzle = PermutationPuzzle::new([3, 5, 0, 1, 2, 4, 4, 2], moves).unwrap();
+    let solver = Solver::new(Aim::Any).phases(&puzzle, [["d", "e", "c", "a"]]).unwrap();
+    let [start, goal] = [[1, 4, 2, 5, 0, 4, 3, 5], [4, 5, 5, 1, 4, 3, 0, 2]];
+    let problem = Problem::new(&puzzle, puzzle.row(&start).unwrap(), puzzle.row(&goal).unwrap());
+    let report = solver.search(&problem.limits(Limits::new().expanded(2_000_000)));
+    assert!(matches!(report.outcome(), Outcome::Unreachable(_)), "{}", report.outcome());
+    assert!(report.stats().expanded() < 200_000);
+}
+
+#[test]
+fn a_phase_that_is_too_large_leaves_a_share_of_the_limit_to_the_chain() {
+    let cube = TwistyBuilder::cube(3).unwrap().only_moves(["U", "R", "F"]).build().unwrap();
+    let start = scrambled(&cube, &cube.goal(), &mut Rng::with_seed(7));
+    let problem = Problem::new(&cube, start, cube.goal());
+    let alone = Solver::new(Aim::Any).search(&problem).stats().expanded();
+    let limited = problem.limits(Limits::new().expanded(5 * alone));
+    let report = in_phases(&cube, &["U2"]).unwrap().search(&limited);
+    assert!(report.path().is_some() && report.method() != Some("phases"), "{}", report.outcome());
+}
+
+#[test]
+fn the_limit_on_expansions_is_never_passed() {
+    let cube = pocket_cube().build().unwrap();
+    let start = cube.parse_sequence("F R' U2 F' R F2 U' R U F'").unwrap();
+    for most in (0..400).step_by(7) {
+        let limits = Limits::new().expanded(most);
+        let problem = Problem::new(&cube, start.clone(), cube.goal()).limits(limits);
+        let report = in_phases(&cube, &["U R2 F2"]).unwrap().search(&problem);
+        assert!(report.stats().expanded() <= most, "{most}: {}", report.stats().expanded());
+    }
+}

@@ -101,7 +101,8 @@ impl Chain {
         tasks: &mut Vec<ChainTask>,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
-        if !self.sifts(at, element.clone(), &mut budget.stats_mut().expanded) {
+        let mut products = 1;
+        if !self.sifts(at, element.clone(), &mut products) {
             budget.reserve_bytes(Transformation::bytes(self.moduli.len()))?;
             let level = &mut self.levels[at];
             let generator = level.generators.len();
@@ -109,7 +110,7 @@ impl Chain {
             let cosets = (0..level.orbit.len()).map(Some).chain([None]);
             tasks.extend(cosets.map(|coset| ChainTask::Follow { level: at, generator, coset }));
         }
-        budget.expand_one()
+        (0..products).try_for_each(|_| budget.expand_one())
     }
 
     fn follow(

@@ -2,7 +2,7 @@
 
 use super::definition::{Definition, MoveBody, OrbitMove};
 use super::error::{Result, error};
-use super::target::Mask;
+use super::frames::Frames;
 use super::text::{kpuzzle, tws};
 use super::{SharedDefinition, TwistyError, TwistyPuzzle, moves};
 use crate::engine::error::Quoted;
@@ -30,7 +30,7 @@ use std::sync::Arc;
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct TwistyBuilder {
-    definition: Definition,
+    pub(super) definition: Definition,
     moves: Option<Vec<String>>,
     omitted: Vec<String>,
     is_quarter_turn: bool,
@@ -232,20 +232,21 @@ impl TwistyBuilder {
         if kept.is_empty() {
             return Err(error!("no orbit is left to search"));
         }
-        let masks = definition.goal.iter().map(Mask::identity).collect();
-        let named = moves::resolve(&definition)?;
+        let (named, derived) = moves::resolve(&definition)?;
         let (chosen, skipped_rotations) = match &listed {
             Some(listed) => (moves::choose(&definition, listed)?, Vec::new()),
             None => moves::choose_all(&definition, &named)?,
         };
         let source = SharedDefinition {
+            frames: Frames::new(&definition, &named, &derived, &chosen),
             named,
             chosen,
+            are_moves_listed: listed.is_some(),
             skipped_rotations,
             kept,
             is_quarter_turn,
             definition,
         };
-        TwistyPuzzle::new(Arc::new(source), masks)
+        TwistyPuzzle::new(Arc::new(source), None)
     }
 }

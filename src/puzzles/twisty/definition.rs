@@ -101,9 +101,17 @@ pub(crate) enum Format {
     KPuzzle,
 }
 
+/// A built-in puzzle that has a notation and rules of its own, beyond its named moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum BuiltIn {
+    Cube { layers: usize },
+    Megaminx,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Definition {
     pub(super) format: Format,
+    pub(super) built_in: Option<BuiltIn>,
     pub(super) orbits: Vec<OrbitDefinition>,
     /// The goal in each orbit.
     pub(super) goal: Vec<OrbitPattern>,

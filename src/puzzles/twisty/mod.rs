@@ -7,11 +7,14 @@
 
 mod blocks;
 mod builder;
+mod cube;
 mod definition;
 mod error;
-mod families;
+mod frames;
 mod layout;
+mod minxes;
 mod moves;
+mod orientations;
 mod parts;
 mod rank_tables;
 mod ranking;
@@ -64,8 +67,9 @@ use text::names::{Power, layer_amounts, write_pair};
 #[doc(alias = "KPuzzle", alias = "Rubik")]
 pub struct TwistyPuzzle {
     source: Arc<SharedDefinition>,
-    /// For each orbit of the definition.
+    /// How each orbit of the definition is renamed for the target.
     masks: Vec<Mask>,
+    has_target: bool,
     layout: Layout,
     moves: Arc<MoveSet>,
     illegal: Vec<IllegalSlot>,
@@ -81,8 +85,11 @@ struct SharedDefinition {
     definition: Definition,
     /// The transformation of each named move.
     named: Vec<Transformation>,
+    frames: frames::Frames,
     /// The base moves, as named moves with amounts.
     chosen: Vec<Power>,
+    /// Whether `only_moves` has listed the base moves.
+    are_moves_listed: bool,
     /// The named moves that would be base moves, if they were no rotations.
     skipped_rotations: Vec<usize>,
     /// The orbits that are not omitted.
@@ -105,8 +112,11 @@ impl IllegalSlot {
 }
 
 impl TwistyPuzzle {
-    fn new(source: Arc<SharedDefinition>, masks: Vec<Mask>) -> Result<Self> {
+    /// Creates the puzzle, with the masks of its target if it has one.
+    fn new(source: Arc<SharedDefinition>, masks: Option<Vec<Mask>>) -> Result<Self> {
         let definition = &source.definition;
+        let has_target = masks.is_some();
+        let masks = masks.unwrap_or_else(|| definition.goal.iter().map(Mask::identity).collect());
         let target: Vec<_> = masks.iter().map(|mask| mask.target.clone()).collect();
         let layout = Layout::new(definition, &source.kept, &target);
         let mut moves = MoveSet::default();
@@ -120,6 +130,7 @@ impl TwistyPuzzle {
             illegal: illegal_slots(definition, &layout, &masks)?,
             source,
             masks,
+            has_target,
             layout,
             moves: Arc::new(moves),
             fingerprint: OnceLock::new(),

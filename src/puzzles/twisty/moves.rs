@@ -4,6 +4,7 @@ use super::definition::{Definition, MAX_MOVE_ENTRIES, MoveBody, NamedMove, Orbit
 use super::error::{Result, error};
 use super::layout::Layout;
 use super::text::names::{Amount, Power, find_move, repeated, unknown_move, write_power};
+use super::text::notation;
 use super::text::sequence::Sequence;
 use super::{SharedDefinition, TwistyPuzzle, rotations};
 use crate::engine::error::Quoted;
@@ -51,8 +52,12 @@ pub(super) struct MoveSet {
     pub(super) names: Vec<String>,
 }
 
-/// Returns the transformation of each named move, on the slots of the definition.
-pub(super) fn resolve(definition: &Definition) -> Result<Vec<Transformation>> {
+/// The derived moves by index, with their sequences. Each comes after the moves that it uses.
+pub(super) type DerivedMoves = Vec<(usize, Sequence)>;
+
+/// Returns the transformation of each named move on the slots of the definition, and the derived
+/// moves.
+pub(super) fn resolve(definition: &Definition) -> Result<(Vec<Transformation>, DerivedMoves)> {
     let moves = &definition.moves;
     if moves.len() * definition.moduli.len() > MAX_MOVE_ENTRIES {
         let error = error!("the moves times the slots are more than {MAX_MOVE_ENTRIES}");
@@ -84,9 +89,11 @@ pub(super) fn resolve(definition: &Definition) -> Result<Vec<Transformation>> {
         }
     }
     let mut ready: Vec<_> = (0..moves.len()).filter(|&index| unresolved_uses[index] == 0).collect();
+    let mut derived = Vec::new();
     while let Some(index) = ready.pop() {
-        if let Some(sequence) = &sequences[index] {
+        if let Some(sequence) = sequences[index].take() {
             resolved[index] = sequence.evaluate(&resolved, &definition.moduli);
+            derived.push((index, sequence));
         }
         for &user in &users[index] {
             unresolved_uses[user] -= 1;
@@ -99,10 +106,10 @@ pub(super) fn resolve(definition: &Definition) -> Result<Vec<Transformation>> {
         let name = Quoted(&named.name);
         return Err(error!("move {name} rests on a circular definition").at(named.line));
     }
-    for (named, sequence) in moves.iter().zip(sequences) {
-        in_move(named, sequence.map_or(Ok(()), |it| it.check_words(definition, &resolved)))?;
+    for (index, sequence) in &derived {
+        in_move(&moves[*index], sequence.check_words(definition, &resolved))?;
     }
-    Ok(resolved)
+    Ok((resolved, derived))
 }
 
 fn in_move<T>(named: &NamedMove, result: Result<T>) -> Result<T> {
@@ -142,9 +149,10 @@ pub(super) fn choose_all(
 
 /// Returns the base moves that are `listed`, in the order of the definition.
 pub(super) fn choose(definition: &Definition, listed: &[String]) -> Result<Vec<Power>> {
-    let find = |name: &String| {
-        let (index, amount) = find_move(definition, name).ok_or_else(|| unknown_move(name))?;
-        Ok((index, amount.abs()))
+    let find = |name: &String| match find_move(definition, name) {
+        Some((index, amount)) => Ok((index, amount.abs())),
+        None if notation::expand(definition, name).is_none() => Err(unknown_move(name)),
+        None => Err(error!("move {} may be in a scramble, but not in a search", Quoted(name))),
     };
     let mut chosen = listed.iter().map(find).collect::<Result<Vec<_>>>()?;
     chosen.sort_unstable();
@@ -157,7 +165,6 @@ pub(super) fn choose(definition: &Definition, listed: &[String]) -> Result<Vec<P
 }
 
 impl NamedMoves for TwistyPuzzle {
-    #[inline]
     fn named_move(&self, name: &str) -> Option<Transformation> {
         let (index, amount) = find_move(&self.source.definition, name)?;
         let step = self.layout.project(&self.source.named[index]);

@@ -1,12 +1,12 @@
 //! From sequences, scramble files and targets to states.
 
-use super::definition::OrbitPattern;
+use super::definition::{OrbitDefinition, OrbitPattern};
 use super::error::{Result, error};
 use super::target::Mask;
 use super::text::sequence::Sequence;
 use super::text::{self, Entries, Position, ScrambleEntry, Settings};
 use super::{Layout, TwistyError, TwistyPuzzle, TwistyState};
-use crate::puzzles::group::add_twists;
+use crate::puzzles::group::{Transformation, add_twists};
 
 /// Bounds the steps of a scramble times the slots, and so its time, to a fraction of a second.
 const MAX_WORK: u64 = 1 << 26;
@@ -34,6 +34,16 @@ impl TwistyPuzzle {
     /// serves for Square-1 (`(1, -2) /`), Megaminx (`R++`) and Clock (`UR3+`), where the moves are
     /// named as in cubing.js: `U_SQ_`, `_SLASH_`, `R_PLUSPLUS_`, `UR_PLUS_` and so on. A megaminx
     /// in JSON that has `Lv` and `Uv` need not define `R++` and `D--`.
+    ///
+    /// The built-in cubes also read wide moves (`Rw`, `r`, `3Rw`, `2-3Rw`), any single layer (`3R`),
+    /// and the slices `M`, `E` and `S`. Those are the middle layer, or the middle two of an even
+    /// cube; `m`, `e` and `s` are all the inner layers. The built-in megaminx reads `R++` and `D--`.
+    ///
+    /// On the built-in puzzles and on Clock, a solution fits the puzzle as the sequence leaves it
+    /// held: rotations need not be undone, so `x2 R U` is the same position as `R U`. That does not
+    /// apply if a searched move is a rotation. A cube with an even number of layers has further
+    /// [orientations](Self::orientations). If the searched moves can solve only others than the
+    /// one written, this returns the first of those.
     ///
     /// If the puzzle has both `U` and another move `U2`, then `(U)2` is twice the first and `"U2"`
     /// is the second. A bare `U2` is refused if the puzzle came from a file, and else is the
@@ -171,7 +181,6 @@ impl TwistyPuzzle {
     ///
     /// # Errors
     /// If there is no position, or one is no target.
-    #[inline]
     pub fn with_targets(&self, text: &str) -> Result<Vec<Self>, TwistyError> {
         let puzzles = self.entries(text).map(|entry| self.aimed_at(entry?));
         Some(puzzles.collect::<Result<Vec<_>>>()?)
@@ -189,47 +198,76 @@ impl TwistyPuzzle {
             let mask = Mask::new(orbit, &definition.goal[index], &target[index]);
             masks[index] = orbit.locate(mask).map_err(|error| error.at(line))?;
         }
-        Self::new(self.source.clone(), masks).map_err(|error| error.at(line))
+        Self::new(self.source.clone(), Some(masks)).map_err(|error| error.at(line))
     }
 
     /// Returns what a scramble has in each orbit of the definition.
     fn patterns(&self, position: Position) -> Result<Vec<OrbitPattern>> {
         let definition = &self.source.definition;
-        let mut patterns = definition.goal.clone();
         match position {
             Position::Pattern(mut given) => {
-                for (index, pattern) in patterns.iter_mut().enumerate() {
-                    match given.remove(&index) {
-                        Some(given) => *pattern = given,
-                        None => pattern.twists.fill(0),
-                    }
-                }
+                let untwisted = |goal: &OrbitPattern| OrbitPattern {
+                    pieces: goal.pieces.clone(),
+                    twists: vec![0; goal.twists.len()],
+                };
+                let pattern =
+                    |(index, goal)| given.remove(&index).unwrap_or_else(|| untwisted(goal));
+                Ok(definition.goal.iter().enumerate().map(pattern).collect())
             }
             Position::Sequence(sequence) => {
-                if sequence.work(definition) > MAX_WORK {
-                    return Err(error!(
-                        "the sequence's steps times the slots are more than {MAX_WORK}"
-                    ));
-                }
-                sequence.check_words(definition, &self.source.named)?;
-                let product = sequence.evaluate(&self.source.named, &definition.moduli);
-                let goals = definition.orbits.iter().zip(&definition.goal);
-                for (pattern, (orbit, goal)) in patterns.iter_mut().zip(goals) {
-                    for (within, slot) in orbit.slots.clone().enumerate() {
-                        let source = product.source(slot) - orbit.slots.start;
-                        pattern.pieces[within] = goal.pieces[source];
-                        pattern.twists[within] =
-                            add_twists(goal.twists[source], product.twists[slot], orbit.modulus);
-                    }
-                }
+                let (product, moduli) = (self.product(&sequence)?, &definition.moduli);
+                Ok(self.goal_after(&match self.source.frames.rotation(&sequence, moduli) {
+                    Some(rotation) => rotation.inverse(moduli).then(&product, moduli),
+                    None => product,
+                }))
             }
         }
-        Ok(patterns)
+    }
+
+    /// Returns what `sequence` does to the slots of the definition.
+    fn product(&self, sequence: &Sequence) -> Result<Transformation> {
+        let definition = &self.source.definition;
+        if sequence.work(definition) > MAX_WORK {
+            return Err(error!("the sequence's steps times the slots are more than {MAX_WORK}"));
+        }
+        sequence.check_words(definition, &self.source.named)?;
+        Ok(sequence.evaluate(&self.source.named, &definition.moduli))
+    }
+
+    /// Returns what `change` makes of each orbit of the solved puzzle.
+    fn goal_after(&self, change: &Transformation) -> Vec<OrbitPattern> {
+        let definition = &self.source.definition;
+        let pattern = |(orbit, goal): (&OrbitDefinition, &OrbitPattern)| {
+            let entry = |slot: usize| {
+                let source = change.source(slot) - orbit.slots.start;
+                let twist = add_twists(goal.twists[source], change.twists[slot], orbit.modulus);
+                (goal.pieces[source], twist)
+            };
+            let (pieces, twists) = orbit.slots.clone().map(entry).unzip();
+            OrbitPattern { pieces, twists }
+        };
+        definition.orbits.iter().zip(&definition.goal).map(pattern).collect()
     }
 
     fn scrambled(&self, position: Position) -> Result<TwistyState> {
+        let is_sequence = matches!(position, Position::Sequence(_));
+        let state = self.state_of(&self.patterns(position)?)?;
+        Ok(if is_sequence { self.solvable_orientation(state) } else { state })
+    }
+
+    /// Returns `state`, or the same cube in another orientation if only that can be solved. For
+    /// example, `U`, `R` and `F` solve a 2x2x2 only around the one corner that they never move.
+    fn solvable_orientation(&self, state: TwistyState) -> TwistyState {
+        let has_choice = self.source.are_moves_listed && self.free_cube_layers().is_some();
+        if has_choice && self.is_solvable(&state) == Some(false) {
+            return self.orientations(&state).swap_remove(0);
+        }
+        state
+    }
+
+    /// Returns the state with these patterns, one for each orbit of the definition.
+    fn state_of(&self, patterns: &[OrbitPattern]) -> Result<TwistyState> {
         let definition = &self.source.definition;
-        let patterns = self.patterns(position)?;
         let state = encode(&self.layout, |index| {
             let orbit = &definition.orbits[index];
             orbit.locate(self.masks[index].apply(orbit, &definition.goal[index], &patterns[index]))

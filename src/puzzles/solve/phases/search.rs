@@ -14,6 +14,7 @@ use crate::engine::budget::{Budget, HasBudget};
 use crate::engine::clock::Instant;
 use crate::engine::graph::{PuzzleAnswer, PuzzleTask, Route};
 use crate::puzzles::group::points::{Points, then};
+use crate::puzzles::group::{Group, PieceModel};
 use crate::puzzles::solve::PuzzleMethod;
 use std::sync::Arc;
 use std::time::Duration;
@@ -22,8 +23,13 @@ const FIRST_WIDTH: usize = 8;
 const WIDENING: usize = 4;
 /// Premoves times views.
 const MAX_STARTS: usize = 1600;
-/// A phase gives up after this much work for a first solution, which is some seconds' worth.
+/// The most work that a phase does for a first solution, which takes some seconds.
 const MAX_WORK: u64 = 1 << 29;
+/// The work that a phase may do for a first solution on even the smallest puzzle.
+const MIN_WORK: u64 = 1 << 18;
+/// On a small puzzle, a phase gives up after this much work for each move from each position. An
+/// exact search is then the cheaper way.
+const WORK_PER_MOVE: f64 = 4.0;
 /// The stickers, a goal, and what is made of them for a moment, in maps of the points.
 const SPARE_MAPS: usize = 48;
 
@@ -39,6 +45,8 @@ struct Prepared {
     views: Vec<View>,
     premoves: Vec<Premoves>,
     phases: Vec<Phase>,
+    /// The work after which a phase gives up, if there is no solution yet.
+    max_work: u64,
     /// Before the phases have grown.
     bytes: usize,
 }
@@ -79,6 +87,7 @@ impl PhasedSolver {
         self.prepared = None;
         let held = budget.bytes();
         budget.reserve_bytes((model.moves.len() + SPARE_MAPS) * Stickers::map_bytes(model))?;
+        let max_work = max_work(model, goal, budget)?;
         let stickers = Stickers::new(model);
         let goal = stickers.goal(model, goal);
         let context = Context { plan, stickers: &stickers, goal: &goal };
@@ -87,8 +96,9 @@ impl PhasedSolver {
         let phases = (0..plan.phases.len()).map(|index| Phase::new(context, index, budget));
         let phases = phases.collect::<Result<_, _>>()?;
         let bytes = budget.bytes() - held;
+        let colours = goal.colours;
         self.prepared =
-            Some(Prepared { stickers, colours: goal.colours, views, premoves, phases, bytes });
+            Some(Prepared { stickers, colours, views, premoves, phases, max_work, bytes });
         Ok(())
     }
 
@@ -97,8 +107,11 @@ impl PhasedSolver {
         task: &PuzzleTask<'_>,
         budget: &mut Budget<'_>,
     ) -> Result<Option<Vec<u32>>, Limit> {
-        self.prepare(task.goals[0], budget)?;
-        let Prepared { stickers, views, premoves, phases, .. } =
+        let share = Share::of(budget);
+        if share.run(budget, |budget| self.prepare(task.goals[0], budget))?.is_none() {
+            return Ok(None);
+        }
+        let Prepared { stickers, views, premoves, phases, max_work, .. } =
             self.prepared.as_mut().expect("it is set up");
         let plan = &*self.plan;
         let goal = &stickers.goal(&plan.model, task.goals[0]);
@@ -114,6 +127,7 @@ impl PhasedSolver {
         budget.reserve_bytes(starts.iter().map(Partial::bytes).sum())?;
         let mut search = Search {
             context: Context { plan, stickers, goal },
+            max_work: *max_work,
             best: None,
             most: budget.max_depth(),
             width: FIRST_WIDTH,
@@ -121,12 +135,8 @@ impl PhasedSolver {
             improving: None,
         };
         phases.iter_mut().for_each(|phase| phase.earlier_work = phase.work);
-        // Only a limit on the length makes this take several rounds.
-        while search.best.is_none() && search.is_cut {
-            search.round(phases, &starts, budget)?;
-            if phases.iter().any(|phase| phase.work - phase.earlier_work >= MAX_WORK) {
-                break;
-            }
+        if share.run(budget, |budget| search.find_first(phases, &starts, budget))?.is_none() {
+            return Ok(None);
         }
         if search.best.is_some() {
             // No limit takes the answer away.
@@ -161,8 +171,57 @@ impl PuzzleMethod for PhasedSolver {
     }
 }
 
+/// Returns the work after which a phase gives up on a puzzle with this model and goal.
+fn max_work(model: &PieceModel, goal: &[u8], budget: &mut Budget<'_>) -> Result<u64, Limit> {
+    // The positions are at most the arrangements of the pieces, and at most the group's order.
+    let mut log2_arrangements = 0.0;
+    for orbit in &model.orbits {
+        let mut counts = [0.0; 256];
+        for (placed, &kind) in (1..).zip(&goal[orbit.slots.clone()]) {
+            counts[usize::from(kind)] += 1.0;
+            let twists = f64::from(orbit.kinds[usize::from(kind)]);
+            log2_arrangements += (f64::from(placed) / counts[usize::from(kind)] * twists).log2();
+        }
+    }
+    let group = budget.uncounted(|budget| Group::within(&model.moduli, &model.moves, budget))?;
+    let moves = group.log2_order().min(log2_arrangements).exp2() * model.moves.len() as f64;
+    Ok(((moves * WORK_PER_MOVE) as u64).clamp(MIN_WORK, MAX_WORK))
+}
+
+/// The part of a run's limits that the search for a first solution may use. A quarter of the time
+/// and of the expansions is left for the method that takes over if it fails.
+struct Share {
+    began: Instant,
+    time: Duration,
+    max_expanded: u64,
+}
+
+impl Share {
+    fn of(budget: &Budget<'_>) -> Self {
+        let time = budget.deadline().time_left().map_or(Duration::MAX, |left| left - left / 4);
+        let left = budget.max_expanded().saturating_sub(budget.stats().expanded);
+        Self { began: Instant::now(), time, max_expanded: budget.max_expanded() - left / 4 }
+    }
+
+    /// Runs `work`. Returns `None` if it has used up this share.
+    fn run(
+        &self,
+        budget: &mut Budget<'_>,
+        work: impl FnOnce(&mut Budget<'_>) -> Result<(), Limit>,
+    ) -> Result<Option<()>, Limit> {
+        let expansions = self.max_expanded.saturating_sub(budget.stats().expanded);
+        let time = self.time.saturating_sub(self.began.elapsed());
+        match budget.within_time(time, |budget| budget.within_expansions(expansions, work)) {
+            Err(Limit::Time) => budget.poll().map(|()| None),
+            result => result,
+        }
+    }
+}
+
 struct Search<'a> {
     context: Context<'a>,
+    /// The work after which a phase gives up, if there is no solution yet.
+    max_work: u64,
     best: Option<Partial>,
     /// The greatest length that is still wanted.
     most: usize,
@@ -175,6 +234,23 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
+    /// Runs rounds until one finds a solution. That is the first round, unless a limit on the
+    /// length or an `Illegal` rule refuses all that it has kept.
+    fn find_first(
+        &mut self,
+        phases: &mut [Phase],
+        starts: &[Partial],
+        budget: &mut Budget<'_>,
+    ) -> Result<(), Limit> {
+        while self.best.is_none() && self.is_cut {
+            self.round(phases, starts, budget)?;
+            if phases.iter().any(|phase| phase.work - phase.earlier_work >= self.max_work) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
     fn improve(
         &mut self,
         phases: &mut [Phase],
@@ -242,7 +318,8 @@ impl Search<'_> {
         budget: &mut Budget<'_>,
     ) -> Result<Vec<Partial>, Limit> {
         let (context, keys) = (self.context, &self.context.stickers.keys);
-        let max_work = if self.best.is_some() { u64::MAX } else { phase.earlier_work + MAX_WORK };
+        let max_work =
+            if self.best.is_some() { u64::MAX } else { phase.earlier_work + self.max_work };
         let is_streaming = later.len() == 1 && self.width > FIRST_WIDTH;
         let (mut next, mut found, mut last_total) = (Vec::new(), 0, usize::MAX);
         let Some(mut total) = front.iter().map(|from| from.bound).min() else { return Ok(next) };

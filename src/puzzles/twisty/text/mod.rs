@@ -2,6 +2,7 @@
 
 pub(super) mod kpuzzle;
 pub(super) mod names;
+pub(super) mod notation;
 mod scramble_file;
 pub(super) mod sequence;
 pub(super) mod tws;

@@ -14,7 +14,7 @@ use crate::puzzles::twisty::error::{Result, error};
 pub(super) const MAX_DIGITS: usize = 9;
 /// Word processors turn the first of each into the others.
 const PRIMES: [char; 3] = ['\'', '’', '′'];
-const MINUSES: [char; 3] = ['-', '−', '–'];
+pub(super) const MINUSES: [char; 3] = ['-', '−', '–'];
 
 const DIAL: &str = "_PLUS_";
 const DOUBLE_TURN: &str = "_PLUSPLUS_";
@@ -58,17 +58,26 @@ pub(crate) fn find_move(definition: &Definition, word: &str) -> Option<Power> {
         let (name, rest) = word.strip_prefix('"')?.rsplit_once('"')?;
         Some((definition.move_index(name)?, amount(rest)?))
     };
-    readings(definition, word).next().or_else(quoted).or_else(|| competition_move(definition, word))
+    let in_competition = || {
+        let (name, amount) = competition_name(word)?;
+        Some((definition.move_index(&name)?, amount))
+    };
+    readings(definition, word).next().or_else(quoted).or_else(in_competition)
 }
 
 pub(crate) fn unknown_move(word: &str) -> crate::puzzles::TwistyError {
     error!("the puzzle has no move {}", Quoted(word))
 }
 
-/// Reads `/`, `UR3+` or `R--`.
-fn competition_move(definition: &Definition, word: &str) -> Option<Power> {
+/// Returns whether the puzzle is a Clock, as cubing.js defines it.
+pub(crate) fn has_dials(definition: &Definition) -> bool {
+    definition.moves.iter().any(|named| named.name.ends_with(DIAL))
+}
+
+/// Reads `/`, `UR3+` or `R--` as the name that cubing.js gives the move, and an amount.
+pub(super) fn competition_name(word: &str) -> Option<(String, Amount)> {
     if word == "/" {
-        return Some((definition.move_index(SLASH)?, 1));
+        return Some((SLASH.to_owned(), 1));
     }
     let (unsigned, sign) = match word.trim_end_matches('+') {
         unsigned if unsigned.len() < word.len() => (unsigned, 1),
@@ -80,7 +89,7 @@ fn competition_move(definition: &Definition, word: &str) -> Option<Power> {
         (2, digits) => (DOUBLE_TURN, amount(digits)?),
         _ => return None,
     };
-    Some((definition.move_index(&format!("{stem}{ending}"))?, sign * count))
+    Some((format!("{stem}{ending}"), sign * count))
 }
 
 /// Reads Square-1's `(1, -2)` from just after its bracket: the two moves, and the text after them.

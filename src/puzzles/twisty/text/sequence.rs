@@ -9,6 +9,7 @@ use super::names::{
     Amount, MAX_DIGITS, Power, SLASH, amount, check_unambiguous, find_move, layer_pair, readings,
     repeated, unknown_move,
 };
+use super::notation;
 use crate::engine::error::Quoted;
 use crate::puzzles::group::Transformation;
 use crate::puzzles::text::is_space;
@@ -17,6 +18,8 @@ use crate::puzzles::twisty::error::{Result, error};
 use std::collections::BTreeMap;
 
 const MAX_SEQUENCE_BYTES: usize = 1 << 20;
+/// The most moves in a sequence, once its wide moves are written out layer by layer.
+const MAX_INSTRUCTIONS: usize = 1 << 21;
 /// Each open bracket holds up to two transformations.
 const MAX_NESTING: usize = 64;
 /// A power takes about as long as this many products.
@@ -120,15 +123,25 @@ impl Sequence {
 
     /// The product, given the transformation of each named move that it uses.
     pub(crate) fn evaluate(&self, named: &[Transformation], moduli: &[u8]) -> Transformation {
+        self.product(&|index| Some(&named[index]), moduli)
+    }
+
+    /// Returns the product of some of its moves. `effect` gives `None` for a move to leave out.
+    pub(crate) fn product<'t>(
+        &self,
+        effect: &dyn Fn(usize) -> Option<&'t Transformation>,
+        moduli: &[u8],
+    ) -> Transformation {
         let mut below = Vec::new();
         let mut top = Transformation::identity(moduli.len());
         for &instruction in &self.program {
             let mut pop = || below.pop().expect("the parser has matched the brackets");
             top = match instruction {
-                Instruction::Move(index, 1) => top.then(&named[index], moduli),
-                Instruction::Move(index, amount) => {
-                    top.then(&repeated(&named[index], amount, moduli), moduli)
-                }
+                Instruction::Move(index, amount) => match effect(index) {
+                    Some(step) if amount == 1 => top.then(step, moduli),
+                    Some(step) => top.then(&repeated(step, amount, moduli), moduli),
+                    None => top,
+                },
                 Instruction::Open => {
                     below.push(top);
                     Transformation::identity(moduli.len())
@@ -166,7 +179,7 @@ impl Parser<'_> {
             text = text.trim_start_matches(is_space);
             let (word, rest) = split_before(text, is_space);
             // A move's own name may hold brackets.
-            if self.try_move(word) {
+            if self.try_move(word)? {
                 text = rest;
             } else if text.is_empty() || text.starts_with("//") {
                 return Ok(());
@@ -177,13 +190,21 @@ impl Parser<'_> {
         }
     }
 
-    fn try_move(&mut self, word: &str) -> bool {
-        let Some(power) = find_move(self.definition, word) else { return false };
+    /// Appends `word` if it is a move, and returns whether it is.
+    fn try_move(&mut self, word: &str) -> Result<bool> {
+        if self.sequence.program.len() > MAX_INSTRUCTIONS {
+            return Err(error!("the sequence turns more than {MAX_INSTRUCTIONS} layers"));
+        }
+        let Some(power) = find_move(self.definition, word) else {
+            let Some(powers) = notation::expand(self.definition, word) else { return Ok(false) };
+            powers.into_iter().for_each(|power| self.push_move(power));
+            return Ok(true);
+        };
         if readings(self.definition, word).nth(1).is_some() {
             self.sequence.doubtful.entry(word.to_owned()).or_insert(self.line);
         }
         self.push_move(power);
-        true
+        Ok(true)
     }
 
     fn push_move(&mut self, (index, amount): Power) {
@@ -235,7 +256,7 @@ impl Parser<'_> {
     /// Reads a move, or several with only marks between them.
     fn moves<'t>(&mut self, text: &'t str) -> Result<&'t str> {
         let (mut run, rest) = split_before(text, ends_move);
-        if self.try_move(run) {
+        if self.try_move(run)? {
             return Ok(rest);
         }
         while !run.is_empty() {
@@ -250,7 +271,7 @@ impl Parser<'_> {
                 ("", _) => run.split_at(1),
                 split => split,
             };
-            if !self.try_move(word) && word != "." {
+            if !self.try_move(word)? && word != "." {
                 return Err(unknown_move(word));
             }
         }

@@ -1,24 +1,20 @@
-//! Cubes, the pyraminx and the megaminx, worked out from their geometry.
+//! The built-in cubes, worked out from their geometry.
 
+use super::definition::BuiltIn;
 use super::error::error;
+use super::text::notation::{ROTATION_NAMES, layer_name};
 use super::{TwistyBuilder, TwistyError};
 use crate::puzzles::group::{Transformation, components};
 
-/// A round number that keeps within the limit on slots.
+/// The most layers of a cube: a round number that keeps within the limit on slots.
 const MAX_LAYERS: usize = 40;
 
 /// A point whose axes go to the right, up and to the front. A cubie's centre has coordinates 2
 /// apart, around 0.
 type Vector = [i32; 3];
 
-const FACES: [(&str, Vector); 6] = [
-    ("U", [0, 1, 0]),
-    ("R", [1, 0, 0]),
-    ("F", [0, 0, 1]),
-    ("D", [0, -1, 0]),
-    ("L", [-1, 0, 0]),
-    ("B", [0, 0, -1]),
-];
+/// The direction of each face, in the order U, R, F, D, L, B.
+const FACES: [Vector; 6] = [[0, 1, 0], [1, 0, 0], [0, 0, 1], [0, -1, 0], [-1, 0, 0], [0, 0, -1]];
 
 fn dot(a: Vector, b: Vector) -> i32 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
@@ -37,7 +33,7 @@ fn turned(point: Vector, axis: Vector) -> Vector {
 struct Cube {
     /// The coordinate of an outer layer.
     edge: i32,
-    /// Those with stickers, but for the six on the axes, from the top layer down.
+    /// The cubies that have stickers, from the top layer down. The six fixed centres are left out.
     cubies: Vec<Vector>,
 }
 
@@ -56,7 +52,7 @@ impl Cube {
     /// Returns the faces of a cubie's stickers, clockwise from the one that twists are measured by:
     /// that on U or D, or else that on F or B.
     fn stickers(&self, cubie: Vector) -> Vec<Vector> {
-        let by_precedence = [0, 3, 2, 5, 1, 4].map(|face| FACES[face].1);
+        let by_precedence = [0, 3, 2, 5, 1, 4].map(|face| FACES[face]);
         let mut faces: Vec<_> =
             by_precedence.into_iter().filter(|&face| dot(cubie, face) == self.edge).collect();
         if faces.len() == 3 && dot(cross(faces[0], faces[1]), faces[2]) > 0 {
@@ -95,13 +91,12 @@ impl Cube {
         let mut moves = Vec::new();
         for layer in 1..=layers / 2 {
             let height = self.edge - 2 * (layer as i32 - 1);
-            for (face, axis) in FACES {
-                let name = if layer == 1 { face.to_owned() } else { format!("{layer}{face}") };
-                moves.push((name, self.turn(axis, |at| at == height)));
+            for (face, axis) in FACES.into_iter().enumerate() {
+                moves.push((layer_name(face, layer), self.turn(axis, |at| at == height)));
             }
         }
-        for (name, face) in [("x", 1), ("y", 0), ("z", 2)] {
-            moves.push((name.to_owned(), self.turn(FACES[face].1, |_| true)));
+        for face in [1, 0, 2] {
+            moves.push((ROTATION_NAMES[face].to_owned(), self.turn(FACES[face], |_| true)));
         }
         moves
     }
@@ -114,6 +109,8 @@ impl TwistyBuilder {
     /// of the middle one, and the rotations `x`, `y` and `z`. The orbits are `CORNERS`, `EDGES`
     /// (on a middle layer), `WINGS1`, ... and `CENTERS1`, ..., each numbered from the top layer
     /// down. Centres of one colour are identical, and the six that never move are left out.
+    ///
+    /// A [sequence](super::TwistyPuzzle::parse_sequence) may also have wide moves and slices.
     ///
     /// ```
     /// use searchspace::{Census, Limits, puzzles::TwistyBuilder};
@@ -150,7 +147,7 @@ impl TwistyBuilder {
             builder = builder.orbit(&name, slots.len(), cube.modulus(cubie))?;
             if cube.stickers(cubie).len() == 1 {
                 let colour = |&slot: &usize| {
-                    FACES.iter().position(|&(_, face)| dot(cube.cubies[slot], face) == cube.edge)
+                    FACES.iter().position(|&face| dot(cube.cubies[slot], face) == cube.edge)
                 };
                 let colours: Vec<_> = slots.iter().filter_map(colour).collect();
                 builder = builder.goal(&name, &colours, &vec![Some(0); slots.len()])?;
@@ -173,116 +170,7 @@ impl TwistyBuilder {
                 .collect();
             builder = builder.base_move(name, &parts)?;
         }
+        builder.definition.built_in = Some(BuiltIn::Cube { layers });
         Ok(builder)
     }
-
-    /// Defines the pyraminx, with the moves `U`, `L`, `R` and `B`, and `u`, `l`, `r` and `b` for
-    /// its tips. The orbits are `EDGES`, `CORNERS` and `TIPS`. A tip's twist is measured against
-    /// its corner.
-    ///
-    /// ```
-    /// use searchspace::{Limits, puzzles::TwistyBuilder};
-    ///
-    /// let pyraminx = TwistyBuilder::pyraminx().omit("TIPS").build()?;
-    /// assert_eq!(pyraminx.group_order(&Limits::new()).unwrap().to_u128(), Some(933_120));
-    /// # Ok::<(), searchspace::puzzles::TwistyError>(())
-    /// ```
-    pub fn pyraminx() -> Self {
-        pyraminx().expect("the definition is well formed")
-    }
-
-    /// Defines the megaminx, with the orbits `EDGES` and `CORNERS`. The moves are `U`, the faces
-    /// `F`, `L`, `BL`, `BR` and `R` around it, and their opposites `D`, `B`, `DR`, `FR`, `FL` and
-    /// `DL`. `Uv` and `Fv` are rotations.
-    ///
-    /// ```
-    /// let megaminx = searchspace::puzzles::TwistyBuilder::megaminx().build()?;
-    /// assert_eq!(megaminx.parse_sequence("[Uv: F]")?, megaminx.parse_sequence("R")?);
-    /// # Ok::<(), searchspace::puzzles::TwistyError>(())
-    /// ```
-    #[inline]
-    pub fn megaminx() -> Self {
-        megaminx().expect("the definition is well formed")
-    }
-}
-
-fn pyraminx() -> Result<TwistyBuilder, TwistyError> {
-    const VERTICES: [&str; 4] = ["U", "L", "R", "B"];
-    /// An edge joins two vertices, and is flipped if they change order.
-    const EDGES: [[usize; 2]; 6] = [[0, 1], [0, 2], [0, 3], [1, 2], [1, 3], [2, 3]];
-    /// Where `U` brings each vertex from: R to L, B to R, and L to B.
-    const SOURCES_UNDER_U: [usize; 4] = [0, 2, 3, 1];
-    const STILL: &[usize] = &[0, 1, 2, 3];
-
-    let builder = TwistyBuilder::new().orbit("EDGES", 6, 2)?.orbit("CORNERS", 4, 3)?;
-    let mut builder = builder.orbit("TIPS", 4, 3)?;
-    let twist_of = |vertex| [0, 1, 2, 3].map(|other| usize::from(other == vertex));
-    for (vertex, name) in VERTICES.into_iter().enumerate() {
-        let mut sources = [0, 1, 2, 3, 4, 5];
-        let mut flips = [0; 6];
-        for (slot, ends) in EDGES.iter().enumerate().filter(|(_, ends)| ends.contains(&vertex)) {
-            // `^ vertex` is the half turn of the whole puzzle that swaps this vertex with U.
-            let [a, b] = ends.map(|end| SOURCES_UNDER_U[end ^ vertex] ^ vertex);
-            sources[slot] = EDGES.partition_point(|&edge| edge < [a.min(b), a.max(b)]);
-            flips[slot] = usize::from(a > b);
-        }
-        let corners = ("CORNERS", STILL, &twist_of(vertex)[..]);
-        builder = builder.base_move(name, &[("EDGES", &sources, &flips), corners])?;
-    }
-    for (vertex, name) in VERTICES.into_iter().enumerate() {
-        builder = builder.base_move(&name.to_lowercase(), &[("TIPS", STILL, &twist_of(vertex))])?;
-    }
-    Ok(builder)
-}
-
-/// Opposite faces are six apart.
-const MEGAMINX_FACES: [&str; 12] =
-    ["U", "F", "L", "BL", "BR", "R", "D", "B", "DR", "FR", "FL", "DL"];
-
-/// Returns the faces around one of the megaminx, clockwise.
-#[inline]
-fn neighbours(face: usize) -> [usize; 5] {
-    match face {
-        0 => [1, 2, 3, 4, 5],
-        1..6 => [0, 1 + (face + 3) % 5, 7 + (face + 1) % 5, 7 + (face + 2) % 5, 1 + face % 5],
-        _ => [4, 3, 2, 1, 0].map(|place| (neighbours(face - 6)[place] + 6) % 12),
-    }
-}
-
-/// Returns the sources and twists of `pieces` under a turn about `face`. A piece is its faces,
-/// clockwise.
-#[inline]
-fn fifth_turn(pieces: &[Vec<usize>], face: usize, is_whole: bool) -> (Vec<usize>, Vec<usize>) {
-    let ring = neighbours(face);
-    let turned = |other: &usize| match ring.iter().position(|near| near % 6 == other % 6) {
-        Some(place) => (ring[(place + 1) % 5] + ring[place].abs_diff(*other)) % 12,
-        None => *other,
-    };
-    let (mut sources, mut twists) = (Vec::from_iter(0..pieces.len()), vec![0; pieces.len()]);
-    for (source, piece) in pieces.iter().enumerate().filter(|it| is_whole || it.1.contains(&face)) {
-        let image: Vec<_> = piece.iter().map(turned).collect();
-        let slot = pieces.iter().position(|faces| image.iter().all(|it| faces.contains(it)));
-        let slot = slot.expect("a turn takes pieces to pieces");
-        sources[slot] = source;
-        twists[slot] = pieces[slot].iter().take_while(|&&it| it != image[0]).count();
-    }
-    (sources, twists)
-}
-
-#[inline]
-fn megaminx() -> Result<TwistyBuilder, TwistyError> {
-    let [edges, corners] = [1, 2].map(|others| {
-        let piece = |place: usize| {
-            let around = neighbours(place / 5).into_iter().cycle().skip(place % 5);
-            Vec::from_iter([place / 5].into_iter().chain(around.take(others)))
-        };
-        Vec::from_iter((0..60).map(piece).filter(|faces| faces.iter().min() == faces.first()))
-    });
-    let mut builder = TwistyBuilder::new().orbit("EDGES", 30, 2)?.orbit("CORNERS", 20, 3)?;
-    for (index, name) in MEGAMINX_FACES.into_iter().chain(["Uv", "Fv"]).enumerate() {
-        let [edges, corners] = [&edges, &corners].map(|it| fifth_turn(it, index % 12, index >= 12));
-        let parts = [("EDGES", &edges.0[..], &edges.1[..]), ("CORNERS", &corners.0, &corners.1)];
-        builder = builder.base_move(name, &parts)?;
-    }
-    Ok(builder)
 }
