@@ -81,6 +81,10 @@ pub mod rank;
 mod search;
 mod space;
 
+#[cfg(feature = "mpi")]
+pub use census::external::Cluster;
+#[cfg(feature = "puzzles")]
+pub use census::external::{ExternalCensus, ExternalError};
 #[cfg(feature = "files")]
 pub use census::table::FileError;
 pub use census::table::{DistanceTable, DistanceTableBuilder};
@@ -88,10 +92,6 @@ pub use census::{Census, CensusReport, Engine};
 pub use engine::error::Error;
 pub use engine::limits::{CancelToken, Limit, Limits};
 pub use engine::stats::{Progress, Stats, Store};
-#[cfg(feature = "mpi")]
-pub use puzzles::census::external::Cluster;
-#[cfg(feature = "puzzles")]
-pub use puzzles::census::external::{ExternalCensus, ExternalError};
 #[cfg(feature = "puzzles")]
 pub use puzzles::solve::pruning::{PruningTable, TableSolutions};
 pub use search::costs::one_call::{astar, dijkstra};

@@ -9,6 +9,8 @@ pub(crate) mod bitmap;
 mod cells;
 mod count;
 mod engine;
+#[cfg(feature = "puzzles")]
+pub(crate) mod external;
 mod farthest;
 pub(crate) mod hashed;
 mod report;

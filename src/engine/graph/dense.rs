@@ -106,6 +106,11 @@ pub(crate) trait BlockEngine: Send + Sync + UnwindSafe + RefUnwindSafe {
     /// Makes the tables of moves, which a sweep and a walk need.
     fn tabulate(&mut self);
 
+    /// Returns the engine as an external census runs it: a `Box<dyn BlockCensus>`. That trait is
+    /// about folders and processes, which this room cannot name.
+    #[cfg(feature = "puzzles")]
+    fn into_external(self: Box<Self>) -> Box<dyn std::any::Any>;
+
     /// Starts a sweep from the roots.
     fn sweep<'a>(
         &'a self,

@@ -1,7 +1,7 @@
 //! The census engines that serve only the built-in puzzles.
 
 pub(crate) mod blocks;
-pub(crate) mod external;
+mod external;
 #[cfg(feature = "twisty")]
 pub(crate) mod hashed;
 mod modes;

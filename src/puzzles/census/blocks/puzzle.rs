@@ -4,6 +4,7 @@ use super::index::{BitAddress, BlockIndex};
 use super::narrow::NarrowSweep;
 use super::sweep::BlockSweep;
 use crate::Limit;
+use crate::census::external::BlockCensus;
 use crate::engine::budget::Budget;
 use crate::engine::graph::{
     BitPlanes, BlockEngine, Bytes, DenseSweep, Roots, SearchDirection, WalkStep,
@@ -78,6 +79,11 @@ impl BlockEngine for PuzzleIndex {
 
     fn tabulate(&mut self) {
         self.index.tabulate();
+    }
+
+    fn into_external(mut self: Box<Self>) -> Box<dyn std::any::Any> {
+        self.tabulate();
+        Box::new(self as Box<dyn BlockCensus>)
     }
 
     fn sweep<'a>(

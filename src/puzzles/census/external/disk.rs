@@ -1,22 +1,23 @@
 //! Parts that live in files. Every process reads any front that it needs from the same folder.
+//!
+//! A layer writes new files, and removes those that it has outdated once the manifest is replaced.
 
-use super::error::{ExternalError, Failure};
-use super::folder::{Folder, UnsyncedPart};
-use super::layers::{CensusContext, Records};
-use super::ledger::PartRecord;
+use super::context::{CensusContext, Records, next_record, section_rows};
+use super::part_file::{UnsyncedPart, read_part, write_part};
+use crate::census::external::{Failure, Folder, PartRecord, max_open_files};
 use crate::engine::budget::Budget;
 use crate::engine::graph::SearchDirection;
 use crate::engine::workers::Workers;
 use crate::puzzles::census::blocks::parts::{OpenPart, PartFront, Partition};
-use crate::{FileError, Limit};
+use crate::{ExternalError, FileError, Limit};
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{panic, thread};
 
-/// Buffers get one byte of memory in this many, and at most one for so many parts. The open parts
-/// get the rest, since the fronts are read once for each group of those.
+/// The buffers get this fraction of the memory, and there is at most one for this many parts. The
+/// open parts get the rest, since the fronts are read once for each group of open parts.
 const BUFFER_SHARE: u128 = 6;
-/// Parts keep their files open until they are synced. So many hold gigabytes.
+/// The most parts that wait to be synced, each with an open file. They hold gigabytes.
 const MAX_UNSYNCED: usize = 512;
 
 pub(super) struct Disk<'a> {
@@ -43,17 +44,6 @@ fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Leaves most of the files that the process may open to the rest of the program.
-fn max_unsynced() -> usize {
-    #[cfg(unix)]
-    if let Ok((files, _)) =
-        nix::sys::resource::getrlimit(nix::sys::resource::Resource::RLIMIT_NOFILE)
-    {
-        return MAX_UNSYNCED.min((files / 8).try_into().unwrap_or(usize::MAX));
-    }
-    MAX_UNSYNCED
-}
-
 /// Syncs `parts` until none is left, and looks at the limits between them.
 fn sync_all(
     folder: &Folder,
@@ -61,7 +51,7 @@ fn sync_all(
     mut poll: impl FnMut() -> Result<(), Limit>,
 ) -> Result<(), Failure> {
     std::iter::from_fn(|| lock(parts).pop())
-        .try_for_each(|part| folder.sync_part(part).and_then(|()| Ok(poll()?)))
+        .try_for_each(|part| part.sync(folder).and_then(|()| Ok(poll()?)))
 }
 
 /// Does `work` for each of `items` with a buffer of its own, on the run's threads.
@@ -110,7 +100,7 @@ impl<'a> Disk<'a> {
         let records = &cx.ledger.parts;
         let mut parts: Vec<_> = cx.own_parts().filter(|&part| records[part].states > 0).collect();
         with_buffers(&mut parts, &mut buffers, cx.workers, budget, |&mut part, buffer| {
-            folder.read_part::<2>(part, &records[part], &mut buffer.section)
+            read_part::<2>(folder, part, &records[part], &mut buffer.section)
         })?;
         let (open, unnamed, unsynced) = Default::default();
         Ok(Self {
@@ -120,7 +110,8 @@ impl<'a> Disk<'a> {
             buffers,
             unnamed,
             unsynced,
-            max_unsynced: max_unsynced(),
+            // Most of the files that the process may open are left to the rest of the program.
+            max_unsynced: MAX_UNSYNCED.min(max_open_files() / 8),
         })
     }
 
@@ -164,8 +155,8 @@ impl<'a> Disk<'a> {
         targets.iter_mut().zip(parts).for_each(|(open, &part)| open.part = part);
         with_buffers(targets, &mut self.buffers, workers, budget, |open, buffer| {
             let record = &ledger.parts[open.part];
-            folder.read_part::<2>(open.part, record, &mut buffer.section)?;
-            let front_rows = buffer.section.len().min(record.rows[0] as usize);
+            read_part::<2>(folder, open.part, record, &mut buffer.section)?;
+            let front_rows = buffer.section.len().min(section_rows(record)[0] as usize);
             match open.load(partition, buffer.section.split_at(front_rows).into()) {
                 Ok(states) if states == record.states => Ok(()),
                 _ => Err(damaged(folder, open.part, record)),
@@ -173,10 +164,10 @@ impl<'a> Disk<'a> {
         })?;
         targets.iter_mut().for_each(|open| cx.seed(open));
         let mut sources = partition.neighbours(parts, SearchDirection::Backward, budget)?;
-        sources.retain(|&part| ledger.has_front(part));
+        sources.retain(|&part| cx.has_front(part));
         for batch in sources.chunks_mut(self.buffers.len()) {
             with_buffers(batch, &mut self.buffers, workers, budget, |&mut part, buffer| {
-                folder.read_part::<1>(part, &ledger.parts[part], &mut buffer.section)?;
+                read_part::<1>(folder, part, &ledger.parts[part], &mut buffer.section)?;
                 buffer.index(partition).map_err(|_| damaged(folder, part, &ledger.parts[part]))
             })?;
             let mut fronts = vec![None; partition.len()];
@@ -204,11 +195,11 @@ impl<'a> Disk<'a> {
                 let front_rows = buffer.section.len();
                 open.append_rest(partition, buffer);
                 let rows = [front_rows, buffer.section.len() - front_rows];
-                let mut record = ledger.next_record(open.part, gain, rows);
-                let file = folder.write_part(open.part, &mut record, &mut buffer.section)?;
+                let mut record = next_record(ledger, open.part, gain, rows);
+                let file = write_part(folder, open.part, &mut record, &mut buffer.section)?;
                 lock(&records).push((open.part, record));
                 if lock(unsynced).len() >= *max_unsynced {
-                    return folder.sync_part(file);
+                    return file.sync(folder);
                 }
                 lock(unsynced).push(file);
                 Ok(())
@@ -226,16 +217,9 @@ impl<'a> Disk<'a> {
         budget: &mut Budget<'_>,
     ) -> Result<(), Failure> {
         sync_all(self.folder, &self.unsynced, || budget.poll())?;
-        self.folder.sync_names()?;
-        cx.peers.meet()?;
-        // From here on a manifest may name them, even if writing it seems to fail.
-        self.unnamed.clear();
-        if cx.peers.rank() == 0 {
-            self.folder.write_manifest(&cx.ledger)?;
-        }
-        cx.peers.meet()?;
+        self.folder.publish(&cx.ledger, cx.peers, || self.unnamed.clear())?;
         for (part, old) in outdated {
-            if old.states > 0 && cx.peers.owns(part) {
+            if old.states > 0 && cx.owns(part) {
                 self.folder.remove(&self.folder.part_path(part, old.depth))?;
             }
         }

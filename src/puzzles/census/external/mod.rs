@@ -1,204 +1,107 @@
-//! A census past one machine's memory.
+//! The block engine as an [`ExternalCensus`](crate::ExternalCensus) runs it.
 //!
-//! The block engine's bitmap is cut into parts. One loop, in `layers`, works on them wherever they
-//! live: in memory (`resident`), in files (`disk`), and either way on any number of processes
-//! (`peers`).
+//! The engine's bitmap is cut into parts. One loop, in `layers`, works on them wherever they live:
+//! in memory (`resident`) or in files (`disk`), and either way on any number of processes.
 
-#[cfg(feature = "mpi")]
-mod cluster;
+mod context;
 mod disk;
-mod error;
-mod folder;
 mod layers;
-mod ledger;
-mod lock;
-mod notice;
-mod origin;
-mod peers;
+mod part_file;
 mod resident;
-mod run;
 #[cfg(test)]
 mod tests;
 
-#[cfg(feature = "mpi")]
-pub use cluster::Cluster;
-pub use error::ExternalError;
-
-use crate::SearchSpace;
-use crate::census::{CensusReport, SizeBounds};
-use crate::engine::budget::{Budget, RunOptions, run_option_methods};
-use crate::engine::impl_debug;
-use crate::engine::workers::Workers;
+use crate::census::external::{BlockCensus, Failure, Job, Ledger, PartRecord, check_depth};
+use crate::engine::budget::Budget;
+use crate::engine::graph::BlockEngine;
 use crate::puzzles::census::blocks::PuzzleIndex;
-use error::Failure;
-use folder::Folder;
-use origin::Origin;
-use peers::{Peers, Transport};
-use run::CensusJob;
-use std::cell::OnceCell;
-use std::fmt::Debug;
-use std::path::PathBuf;
-use std::rc::Rc;
+use crate::puzzles::census::blocks::parts::{BitRow, Partition};
+use crate::{ExternalError, FileError};
+use context::{CensusContext, section_rows};
+use disk::Disk;
+use layers::{Store, sweep};
+use resident::Resident;
 
-/// A [`Census`](crate::Census) that can run from disk, survive being killed, and spread over MPI.
-///
-/// It takes the puzzles that [`Engine::Blocks`](crate::Engine::Blocks) does. The memory limit is
-/// for each process.
-///
-/// ```
-/// use searchspace::{ExternalCensus, Limits, puzzles::PermutationPuzzle};
-///
-/// let folder = std::env::temp_dir().join(format!("pancakes-{}", std::process::id()));
-/// let pancakes = PermutationPuzzle::pancakes(8)?;
-/// let census = ExternalCensus::new(&pancakes, [pancakes.start()]).disk(&folder);
-/// assert_eq!(census.clone().limits(Limits::new().depth(2)).run()?.counts(), [1, 7, 42]);
-///
-/// // This run goes on from depth 2.
-/// assert_eq!(census.run()?.max_depth(), Some(9));
-/// std::fs::remove_dir_all(folder)?;
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-#[doc(alias = "checkpoint", alias = "out of core", alias = "distributed")]
-pub struct ExternalCensus<'a, S: SearchSpace> {
-    space: &'a S,
-    starts: Vec<S::State>,
-    folder: Option<PathBuf>,
-    transport: Option<&'a dyn Transport>,
-    threads: usize,
-    options: RunOptions<'a>,
-    /// Made once for all clones, since listing the modes of a twisty puzzle takes a while.
-    puzzle: Rc<OnceCell<PuzzleIndex>>,
-}
+/// The memory for each part's record, the copies that a layer makes of it, and the lists of parts.
+const BOOKKEEPING_BYTES: usize = 5 * size_of::<PartRecord>();
 
-impl<'a, S: SearchSpace> ExternalCensus<'a, S> {
-    /// Creates a census in this process's memory and on the calling thread, with `starts` at depth
-    /// 0.
-    pub fn new(space: &'a S, starts: impl IntoIterator<Item = S::State>) -> Self {
-        let starts = starts.into_iter().collect();
-        Self {
-            space,
-            starts,
-            folder: None,
-            transport: None,
-            threads: 1,
-            options: RunOptions::default(),
-            puzzle: Rc::default(),
-        }
+impl BlockCensus for PuzzleIndex {
+    /// The folder holds two generations of every part while a layer is written.
+    fn disk_bytes(&self) -> Result<u128, ExternalError> {
+        let partition = self.usual_partition()?;
+        let part_bytes = partition.max_stored_rows() * size_of::<BitRow>() as u128;
+        Ok(2 * partition.len() as u128 * (part_bytes + size_of::<PartRecord>() as u128))
     }
 
-    run_option_methods!('a);
-
-    /// Uses this many threads in each process, up to 256. 0 means one for each core.
-    #[must_use]
-    pub fn threads(self, threads: usize) -> Self {
-        Self { threads, ..self }
-    }
-
-    /// Keeps the states in `folder`, which is made if need be, and goes on from the layers that
-    /// are there already. However a run ends, it loses at most the layer in progress.
-    ///
-    /// Only files whose names begin with `searchspace-` or `.searchspace-` are touched. A complete
-    /// census keeps just its counts.
-    #[must_use]
-    pub fn disk(self, folder: impl Into<PathBuf>) -> Self {
-        Self { folder: Some(folder.into()), ..self }
-    }
-
-    /// Shares the work among the processes of `cluster`. Each must run the same census, and each
-    /// gets the report. A limit or an error on one ends them all.
-    ///
-    /// With [`disk`](Self::disk), all must see the same folder.
-    #[cfg(feature = "mpi")]
-    #[must_use]
-    pub fn cluster(self, cluster: &'a Cluster) -> Self {
-        Self { transport: Some(cluster), ..self }
-    }
-
-    /// Returns the most that the files of this census will take on disk. For a twisty puzzle that
-    /// takes a while to find, within the limits, and [`run`](Self::run) does not repeat the work.
-    ///
-    /// # Errors
-    /// [`ExternalError::Unsupported`] if the space cannot be cut into parts, and
-    /// [`ExternalError::Stopped`] at a limit.
-    pub fn disk_bytes_needed(&self) -> Result<u128, ExternalError> {
-        let origin = Origin::new(self.space, &self.starts)?;
-        match self.puzzle(&origin, &Budget::new(&self.options)) {
-            Ok(puzzle) => run::disk_bytes(puzzle, origin.subject()),
-            Err(Failure::Limit(limit)) => Err(ExternalError::Stopped(limit)),
-            Err(Failure::Error(error)) => Err(error),
-        }
-    }
-
-    /// Takes the census. A limit is no error: the report then has the layers that are finished.
-    ///
-    /// # Errors
-    /// If the space cannot be cut into parts, or too few of them fit in memory. If the folder is in
-    /// use, damaged or of another census, and then it is left as it was. If a write fails.
-    /// In a cluster, also if another process fails or is not running the same census, or if the
-    /// program has ended MPI.
-    pub fn run(&self) -> Result<CensusReport<S::State>, ExternalError> {
-        let budget = &mut Budget::new(&self.options);
-        let peers = Peers::new(self.transport)?;
-        let mut counts = Vec::new();
-        let stopped_by = match peers.agree(self.count(&peers, &mut counts, budget)) {
-            Ok(()) => None,
-            Err(Failure::Limit(limit)) => Some(limit),
-            Err(Failure::Error(error)) => return Err(error),
-        };
-        Ok(CensusReport::of_blocks(counts, stopped_by, &budget.finish()))
-    }
-
-    /// Runs to the end or a failure. Meanwhile `counts` gets each layer that is finished.
-    fn count(
+    fn run(
         &self,
-        peers: &Peers<'_>,
+        job: Job<'_>,
         counts: &mut Vec<u64>,
         budget: &mut Budget<'_>,
     ) -> Result<(), Failure> {
-        let origin = Origin::new(self.space, &self.starts)?;
-        if peers.size() > 1 {
-            // Processes that differ in any of this would wait for each other at different places.
-            let subject = u64::from(crc32fast::hash(origin.subject().as_bytes()));
-            if !peers.are_alike(2 * subject + u64::from(self.folder.is_some()))? {
-                let reason = "differ in their puzzle, or in whether they have a folder";
-                return Err(ExternalError::Mismatch { reason }.into());
-            }
-        }
-        let folder = |path| Folder::new(path, origin.subject().clone());
-        // The first process looks alone. NFS remembers for a while that a name was missing, and
-        // would then hide a new folder from the others.
-        if let Some(path) = &self.folder
-            && peers.greatest((peers.rank() == 0 && Folder::has_manifest(path)).into())? > 0
-            && run::recall(&folder(path), peers, counts, budget)?
-        {
-            return Ok(());
-        }
-        let puzzle = self.puzzle(&origin, budget)?;
-        let job = CensusJob { puzzle, most: SizeBounds::new(self.space, &self.starts).most };
-        budget.set_total(job.most);
-        let workers = Workers::new(if peers.allow_threads() { self.threads } else { 1 });
-        job.run(self.folder.as_deref().map(folder), peers, &workers, counts, budget)
-    }
-
-    fn puzzle(&self, origin: &Origin<'_>, budget: &Budget<'_>) -> Result<&PuzzleIndex, Failure> {
-        if let Some(puzzle) = self.puzzle.get() {
-            return Ok(puzzle);
-        }
-        let puzzle = origin.index(budget)?;
-        Ok(self.puzzle.get_or_init(|| puzzle))
-    }
-}
-
-impl<S: SearchSpace> Clone for ExternalCensus<'_, S> {
-    fn clone(&self) -> Self {
-        Self {
-            starts: self.starts.clone(),
-            folder: self.folder.clone(),
-            options: self.options.clone(),
-            puzzle: self.puzzle.clone(),
-            ..*self
+        let Job { peers, workers, .. } = job;
+        let partition = self.usual_partition()?;
+        self.reserve_tables(&partition, job, budget)?;
+        let Some(folder) = job.folder else {
+            let cx = CensusContext::new(partition, peers, workers, empty_ledger(&partition));
+            let store = Store::Resident(Resident::new(&cx, budget)?);
+            return sweep(job, cx, store, counts, budget);
+        };
+        let (mut lock, found) = folder.enter(peers)?;
+        let ledger = found.unwrap_or_else(|| empty_ledger(&partition));
+        let partition =
+            self.partition_of(&ledger).ok_or_else(|| folder.refusal(FileError::Damaged))?;
+        counts.clone_from(&ledger.counts);
+        let cx = CensusContext::new(partition, peers, workers, ledger);
+        let is_complete = cx.ledger.parts.is_empty();
+        let disk = (!is_complete).then(|| Disk::new(folder, &cx, budget)).transpose()?;
+        folder.take_over(&mut lock, &cx.ledger, peers)?;
+        match disk {
+            Some(disk) => sweep(job, cx, Store::Disk(disk), counts, budget),
+            None => check_depth(counts, budget),
         }
     }
 }
 
-impl_debug!([S: SearchSpace<State: Debug>] ExternalCensus<'_, S>: starts, folder, threads, options);
+/// Creates the ledger of a census with no layers. Its engine word is the blocks in a part.
+fn empty_ledger(partition: &Partition<'_>) -> Ledger {
+    let parts = vec![PartRecord::default(); partition.len()];
+    Ledger { engine_word: partition.part_blocks() as u64, counts: Vec::new(), parts }
+}
+
+impl PuzzleIndex {
+    fn usual_partition(&self) -> Result<Partition<'_>, ExternalError> {
+        let reason = "it has more blocks than this processor can number";
+        Partition::new(&self.index, Partition::usual_part_blocks(&self.index))
+            .ok_or(ExternalError::Unsupported { reason })
+    }
+
+    /// Reserves what a run needs wherever its parts live.
+    fn reserve_tables(
+        &self,
+        partition: &Partition<'_>,
+        job: Job<'_>,
+        budget: &mut Budget<'_>,
+    ) -> Result<(), Failure> {
+        let bytes = self.table_bytes() + partition.len() * BOOKKEEPING_BYTES;
+        if bytes > budget.bytes_left() {
+            // The refusal names all that is needed, so that a second try is not refused again.
+            let part_bytes = match job.folder {
+                Some(_) => Disk::least_bytes(partition),
+                None => Resident::bytes(partition, job.peers.size()),
+            };
+            ExternalError::require(bytes as u128 + part_bytes, budget)?;
+        }
+        Ok(budget.reserve_bytes(bytes)?)
+    }
+
+    /// Returns the partition that `ledger` was written for, if it fits this puzzle.
+    fn partition_of(&self, ledger: &Ledger) -> Option<Partition<'_>> {
+        let partition = Partition::new(&self.index, ledger.engine_word)?;
+        let fits = |record: &PartRecord| {
+            section_rows(record).map(u128::from).iter().sum::<u128>() <= partition.max_stored_rows()
+        };
+        let is_sound = ledger.parts.len() == partition.len() && ledger.parts.iter().all(fits);
+        (is_sound || ledger.parts.is_empty()).then_some(partition)
+    }
+}

@@ -1,11 +1,11 @@
 //! Parts that stay in the memory of their process, which sends their fronts to those that need them.
 
-use super::error::{ExternalError, Failure};
-use super::layers::{CensusContext, Records};
-use crate::Limit;
+use super::context::{CensusContext, Records, next_record, section_rows};
+use crate::census::external::Failure;
 use crate::engine::budget::Budget;
 use crate::engine::graph::SearchDirection;
 use crate::puzzles::census::blocks::parts::{OpenPart, PartFront, Partition};
+use crate::{ExternalError, Limit};
 
 /// A process receives one front at a time for this many parts of its own. More at once would take
 /// more memory, and fewer would make it pass over its own parts more often.
@@ -25,13 +25,13 @@ struct Delivery {
 }
 
 impl Resident {
-    /// Counts the buffers. Every process goes by the one with the most parts, and so plans the same
-    /// rounds.
+    /// Returns the number of buffers. It is that of the process with the most parts, so that all
+    /// processes plan the same rounds.
     fn buffers(partition: &Partition<'_>, processes: usize) -> usize {
         if processes == 1 { 0 } else { partition.len().div_ceil(processes * PARTS_PER_BUFFER) }
     }
 
-    /// Returns the memory that each of so many processes needs.
+    /// Returns the memory that each process needs, if there are `processes` of them.
     pub(super) fn bytes(partition: &Partition<'_>, processes: usize) -> u128 {
         let parts = partition.len().div_ceil(processes);
         let fronts = parts + Self::buffers(partition, processes);
@@ -89,7 +89,7 @@ impl Resident {
             |((open, front), record), _| {
                 let (gain, rows) = (open.close(partition, front), [front.section.len(), 0]);
                 *record =
-                    (gain > 0).then(|| (open.part, ledger.next_record(open.part, gain, rows)));
+                    (gain > 0).then(|| (open.part, next_record(ledger, open.part, gain, rows)));
             },
         )?;
         Ok(records.into_iter().flatten().collect())
@@ -106,17 +106,18 @@ impl Resident {
         let peers = cx.peers;
         let mut fronts = vec![None; cx.partition.len()];
         let mut outgoing = Vec::new();
-        for Delivery { part, receivers } in round.iter().filter(|sent| peers.owns(sent.part)) {
+        for Delivery { part, receivers } in round.iter().filter(|sent| cx.owns(sent.part)) {
             let front = &self.fronts[part / peers.size()];
-            outgoing.extend(receivers.iter().map(|&rank| (rank, &front.section[..])));
+            let bytes = bytemuck::cast_slice(&front.section);
+            outgoing.extend(receivers.iter().map(|&rank| (rank, bytes)));
             fronts[*part] = Some(front);
         }
         let expected = || {
             round.iter().filter(|sent| sent.receivers.contains(&peers.rank())).map(|sent| sent.part)
         };
         let incoming = expected().zip(&mut self.buffers).map(|(part, buffer)| {
-            buffer.section.resize(cx.ledger.parts[part].rows[0] as usize, [0; 2]);
-            (peers.owner(part), &mut buffer.section[..])
+            buffer.section.resize(section_rows(&cx.ledger.parts[part])[0] as usize, [0; 2]);
+            (cx.owner(part), bytemuck::cast_slice_mut(&mut buffer.section))
         });
         peers.exchange(&outgoing, incoming.collect())?;
         for (part, buffer) in expected().zip(&mut self.buffers) {
@@ -146,8 +147,8 @@ fn receivers(
     if cx.peers.size() > 1 {
         budget.poll()?;
         cx.partition.for_each_neighbour(part, SearchDirection::Forward, |next| {
-            let rank = cx.peers.owner(next);
-            if cx.is_active[next] && rank != cx.peers.owner(part) && !ranks.contains(&rank) {
+            let rank = cx.owner(next);
+            if cx.is_active[next] && rank != cx.owner(part) && !ranks.contains(&rank) {
                 ranks.push(rank);
             }
         });

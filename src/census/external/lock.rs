@@ -9,27 +9,29 @@ use std::fs::{self, File, TryLockError};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+/// The file that the first process locks.
 const FIRST: &str = "searchspace-census.lock";
+/// The file on which the other processes share a lock.
 const OTHERS: &str = "searchspace-census.peers";
 
-pub(super) struct FolderLock {
+pub(crate) struct FolderLock {
     file: File,
-    /// What this run has made, until it takes the folder over.
+    /// The files that this run has made. They are removed again unless it takes the folder over.
     made_files: Vec<PathBuf>,
-    /// The innermost first.
+    /// Likewise the folders, the innermost first.
     made_folders: Vec<PathBuf>,
 }
 
 impl FolderLock {
     /// Locks for the first process of a run, and makes the folder if need be.
-    pub(super) fn for_first(folder: &Path, has_peers: bool) -> Result<Self, Failure> {
+    pub(crate) fn for_first(folder: &Path, has_peers: bool) -> Result<Self, Failure> {
         let is_missing = |path: &&Path| *path != Path::new("") && !path.exists();
         let made_folders = folder.ancestors().take_while(is_missing).map(Path::to_owned).collect();
         fs::create_dir_all(folder).map_err(Failure::at(folder))?;
         let mut made_files = Vec::new();
         let file = lock_exclusively(folder, FIRST, &mut made_files)?;
         let mut lock = Self { file, made_files, made_folders };
-        // Or else a power cut could take the folder, with all the layers that are synced in it.
+        // Without this, a power cut could lose a new folder, and all the synced layers in it.
         for made in &lock.made_folders {
             sync_folder(&made.join("..")).map_err(Failure::at(made))?;
         }
@@ -41,7 +43,7 @@ impl FolderLock {
     }
 
     /// Locks for each other process, once the first has its lock.
-    pub(super) fn for_other(folder: &Path) -> Result<Self, Failure> {
+    pub(crate) fn for_other(folder: &Path) -> Result<Self, Failure> {
         let path = folder.join(OTHERS);
         let file = match File::open(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => {
@@ -54,7 +56,7 @@ impl FolderLock {
     }
 
     /// Keeps what was made for the lock, since from here on the folder may change.
-    pub(super) fn keep(&mut self) {
+    pub(crate) fn keep(&mut self) {
         self.made_files.clear();
         self.made_folders.clear();
     }

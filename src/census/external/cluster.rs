@@ -1,7 +1,6 @@
 //! The processes of an MPI job.
 
 use super::peers::{Peers, Transport};
-use crate::puzzles::census::blocks::parts::BitRow;
 use mpi::Threading;
 use mpi::collective::SystemOperation;
 use mpi::environment::Universe;
@@ -123,7 +122,7 @@ impl Transport for Cluster {
     }
 
     fn least(&self, values: [u64; 2]) -> [u64; 2] {
-        // Some MPI libraries compare unsigned numbers as if they were signed, so these are.
+        // Some MPI libraries compare unsigned numbers as if they were signed, so signed ones are sent.
         let shifted = values.map(|value| (value ^ 1 << 63) as i64);
         let mut least = [0; 2];
         self.world.all_reduce_into(&shifted[..], &mut least[..], SystemOperation::min());
@@ -138,18 +137,16 @@ impl Transport for Cluster {
         self.world.process_at_rank(rank as i32).broadcast_into(bytes);
     }
 
-    fn exchange(&self, outgoing: &[(usize, &[BitRow])], incoming: &mut [(usize, &mut [BitRow])]) {
+    fn exchange(&self, outgoing: &[(usize, &[u8])], incoming: &mut [(usize, &mut [u8])]) {
         mpi::request::scope(|scope| {
             let process = |rank: usize| self.world.process_at_rank(rank as i32);
             let receipts: Vec<_> = incoming
                 .iter_mut()
-                .map(|(rank, rows)| {
-                    process(*rank).immediate_receive_into(scope, rows.as_flattened_mut())
-                })
+                .map(|(rank, bytes)| process(*rank).immediate_receive_into(scope, &mut **bytes))
                 .collect();
             let dispatches: Vec<_> = outgoing
                 .iter()
-                .map(|(rank, rows)| process(*rank).immediate_send(scope, rows.as_flattened()))
+                .map(|(rank, bytes)| process(*rank).immediate_send(scope, *bytes))
                 .collect();
             receipts.into_iter().for_each(|request| request.wait_without_status());
             dispatches.into_iter().for_each(|request| request.wait_without_status());

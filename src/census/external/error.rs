@@ -70,10 +70,10 @@ impl std::error::Error for ExternalError {
 }
 
 impl ExternalError {
-    pub(super) const NOT_SHARED: Self = Self::Mismatch { reason: "do not share one folder" };
+    pub(crate) const NOT_SHARED: Self = Self::Mismatch { reason: "do not share one folder" };
 
     /// Refuses to take `needed` bytes more than the budget has left.
-    pub(super) fn require(needed: u128, budget: &Budget<'_>) -> Result<(), Self> {
+    pub(crate) fn require(needed: u128, budget: &Budget<'_>) -> Result<(), Self> {
         let Err(Error::TooLarge { needed, limit }) = budget.require(needed) else { return Ok(()) };
         Err(Self::TooLarge { needed, limit })
     }
@@ -81,14 +81,14 @@ impl ExternalError {
 
 /// An error or a limit that ends a census early.
 #[derive(Debug)]
-pub(super) enum Failure {
+pub(crate) enum Failure {
     Limit(Limit),
     Error(ExternalError),
 }
 
 impl Failure {
     /// Attaches a path to an I/O error, for `map_err`.
-    pub(super) fn at<E: Into<FileError>>(path: &Path) -> impl Fn(E) -> Self {
+    pub(crate) fn at<E: Into<FileError>>(path: &Path) -> impl Fn(E) -> Self {
         |cause| Self::Error(ExternalError::File { path: path.to_owned(), cause: cause.into() })
     }
 }

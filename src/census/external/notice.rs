@@ -4,16 +4,18 @@ use super::error::{ExternalError, Failure};
 use crate::{FileError, Limit};
 use std::io::{self, ErrorKind};
 
-/// Longer text is cut.
+/// The size of a notice in bytes. Longer text is cut.
 const LEN: usize = 1024;
 pub(super) const BLANK: [u8; LEN] = [0; LEN];
 
-/// The first kinds.
+/// The limits, whose positions here are the first kinds of notice.
 const LIMITS: [Limit; 6] =
     [Limit::Depth, Limit::Expanded, Limit::Memory, Limit::Time, Limit::Cancelled, Limit::Cost];
-/// The next ones. They keep their `ErrorKind`, since a caller can make room and try again.
+/// The errors of a full disk, which are the next kinds. They keep their `ErrorKind`, since a caller
+/// can make room and try again.
 const NO_ROOM: [ErrorKind; 3] =
     [ErrorKind::StorageFull, ErrorKind::QuotaExceeded, ErrorKind::FileTooLarge];
+/// The kind of every other failure.
 const ANY_OTHER: usize = LIMITS.len() + NO_ROOM.len();
 
 pub(super) fn write(failure: &Failure) -> [u8; LEN] {

@@ -6,20 +6,21 @@
 
 use super::error::{ExternalError, Failure};
 use super::notice;
-use crate::puzzles::census::blocks::parts::BitRow;
 use std::cell::Cell;
 
-/// A quarter of a megabyte: enough to fill any network, and far below MPI's limit of 2³¹ items.
-const MAX_MESSAGE_ROWS: usize = 1 << 14;
+/// The size of the largest message. It fills any network, and is far below MPI's limit of 2³¹ items.
+const MAX_MESSAGE_BYTES: usize = 256 << 10;
 
-/// In an agreement: no process has failed, and some process is still in a census.
+/// The first value of an agreement is the lowest rank that has failed, or this if none has.
 const NOBODY: u64 = u64::MAX;
+/// The second value of an agreement is this as long as some process is still in a census.
 const STAYING: u64 = 0;
+/// What the others are told about a process that has dropped its cluster.
 #[cfg(feature = "mpi")]
 const LEFT: &str = "it has ended without coming to this census";
 
 /// The messages to the other processes. All must make the same calls, in the same order.
-pub(super) trait Transport {
+pub(crate) trait Transport {
     fn rank(&self) -> usize;
     fn size(&self) -> usize;
     /// Returns whether no more of the calls below may be made.
@@ -33,10 +34,10 @@ pub(super) trait Transport {
     /// Gives every process the bytes of `rank`.
     fn broadcast(&self, rank: usize, bytes: &mut [u8]);
     /// Sends and receives all of these. Messages between two processes keep their order.
-    fn exchange(&self, outgoing: &[(usize, &[BitRow])], incoming: &mut [(usize, &mut [BitRow])]);
+    fn exchange(&self, outgoing: &[(usize, &[u8])], incoming: &mut [(usize, &mut [u8])]);
 }
 
-pub(super) struct Peers<'a> {
+pub(crate) struct Peers<'a> {
     /// `None` for a process on its own.
     transport: Option<&'a dyn Transport>,
     /// Whether all processes know of a failure, and so will agree on nothing more.
@@ -44,37 +45,27 @@ pub(super) struct Peers<'a> {
 }
 
 impl<'a> Peers<'a> {
-    pub(super) fn new(transport: Option<&'a dyn Transport>) -> Result<Self, ExternalError> {
+    pub(crate) fn new(transport: Option<&'a dyn Transport>) -> Result<Self, ExternalError> {
         if transport.is_some_and(Transport::has_ended) {
             return Err(ExternalError::Mismatch { reason: "cannot talk, since MPI has ended" });
         }
         Ok(Self { transport, has_failed: false.into() })
     }
 
-    pub(super) fn allow_threads(&self) -> bool {
+    pub(crate) fn allow_threads(&self) -> bool {
         self.transport.is_none_or(Transport::allows_threads)
     }
 
-    pub(super) fn rank(&self) -> usize {
+    pub(crate) fn rank(&self) -> usize {
         self.transport.map_or(0, Transport::rank)
     }
 
-    pub(super) fn size(&self) -> usize {
+    pub(crate) fn size(&self) -> usize {
         self.transport.map_or(1, Transport::size)
     }
 
-    /// Returns the rank that works on `part`. Neighbouring parts fill up together, so they take
-    /// turns.
-    pub(super) fn owner(&self, part: usize) -> usize {
-        part % self.size()
-    }
-
-    pub(super) fn owns(&self, part: usize) -> bool {
-        self.owner(part) == self.rank()
-    }
-
-    /// Fails if any process has: with the failure of the lowest rank among them.
-    pub(super) fn agree<T>(&self, own: Result<T, Failure>) -> Result<T, Failure> {
+    /// Returns `own`, unless some process has failed. Then it returns the failure of the lowest rank.
+    pub(crate) fn agree<T>(&self, own: Result<T, Failure>) -> Result<T, Failure> {
         let Some(transport) = self.transport.filter(|_| !self.has_failed.get()) else { return own };
         let [first, _] =
             transport.least([if own.is_err() { self.rank() as u64 } else { NOBODY }, STAYING]);
@@ -84,7 +75,7 @@ impl<'a> Peers<'a> {
     /// Takes part in agreements, as one that has failed, until every process is leaving too. So a
     /// process that ends before it has come to a census does not leave the others waiting.
     #[cfg(feature = "mpi")]
-    pub(super) fn leave(transport: &'a dyn Transport) {
+    pub(crate) fn leave(transport: &'a dyn Transport) {
         let Ok(peers) = Self::new(Some(transport)) else { return };
         while let [first, STAYING] = transport.least([transport.rank() as u64, STAYING + 1]) {
             let left = ExternalError::Peer { rank: transport.rank(), message: LEFT.to_owned() };
@@ -106,12 +97,12 @@ impl<'a> Peers<'a> {
     }
 
     /// Waits for all processes.
-    pub(super) fn meet(&self) -> Result<(), Failure> {
+    pub(crate) fn meet(&self) -> Result<(), Failure> {
         self.agree(Ok(()))
     }
 
     /// Returns whether all processes have the same `value`.
-    pub(super) fn are_alike(&self, value: u64) -> Result<bool, Failure> {
+    pub(crate) fn are_alike(&self, value: u64) -> Result<bool, Failure> {
         self.meet()?;
         Ok(self.transport.is_none_or(|transport| {
             let [least, complement_of_greatest] = transport.least([value, !value]);
@@ -120,29 +111,29 @@ impl<'a> Peers<'a> {
     }
 
     /// Returns the greatest `value` of any process.
-    pub(super) fn greatest(&self, value: u64) -> Result<u64, Failure> {
+    pub(crate) fn greatest(&self, value: u64) -> Result<u64, Failure> {
         self.meet()?;
         Ok(self.transport.map_or(value, |transport| !transport.least([!value; 2])[0]))
     }
 
-    pub(super) fn sum(&self, values: &mut [u64]) -> Result<(), Failure> {
+    pub(crate) fn sum(&self, values: &mut [u64]) -> Result<(), Failure> {
         self.meet()?;
         self.transport.inspect(|transport| transport.sum(values));
         Ok(())
     }
 
     /// Sends each of `outgoing` to its rank, and fills each of `incoming` from its rank.
-    pub(super) fn exchange(
+    pub(crate) fn exchange(
         &self,
-        outgoing: &[(usize, &[BitRow])],
-        incoming: Vec<(usize, &mut [BitRow])>,
+        outgoing: &[(usize, &[u8])],
+        incoming: Vec<(usize, &mut [u8])>,
     ) -> Result<(), Failure> {
         self.meet()?;
-        let outgoing = outgoing.iter().flat_map(|&(rank, rows)| {
-            rows.chunks(MAX_MESSAGE_ROWS).map(move |message| (rank, message))
+        let outgoing = outgoing.iter().flat_map(|&(rank, bytes)| {
+            bytes.chunks(MAX_MESSAGE_BYTES).map(move |message| (rank, message))
         });
-        let incoming = incoming.into_iter().flat_map(|(rank, rows)| {
-            rows.chunks_mut(MAX_MESSAGE_ROWS).map(move |message| (rank, message))
+        let incoming = incoming.into_iter().flat_map(|(rank, bytes)| {
+            bytes.chunks_mut(MAX_MESSAGE_BYTES).map(move |message| (rank, message))
         });
         if let Some(transport) = self.transport {
             transport.exchange(&outgoing.collect::<Vec<_>>(), &mut incoming.collect::<Vec<_>>());
