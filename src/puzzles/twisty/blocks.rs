@@ -16,29 +16,32 @@ use crate::rank::{FACTORIALS, MAX_LEN};
 use crate::{Limit, Ranking, SearchSpace};
 use std::sync::Arc;
 
-/// With fewer arrangements of the signs, listing the modes is as much work as hashing the states.
+/// The fewest arrangements of the signs. With fewer, listing the modes is as much work as hashing the
+/// states.
 const MIN_ARRANGEMENTS: u64 = 6;
-/// Of all the arrangements of the signs, the moves must make one in this many, or blocks are empty.
+/// The moves must reach one in this many arrangements of the signs, or the blocks are mostly empty.
 const MAX_SPARSITY: u64 = 256;
-/// Bounds the listing of modes to some seconds, since it precedes any progress.
+/// The most links between modes. Listing them takes some seconds, with no report of progress.
 const MAX_LINKS: u64 = 1 << 24;
-/// So few modes are listed in a moment, even where it may turn out to be in vain.
+/// The most modes that are listed where their number is unknown, and the work may be in vain.
 const FEW_MODES: u64 = 1 << 16;
-/// So few links are listed too quickly to ask whether another engine would be quicker.
+/// Up to this many links are listed without asking whether another engine would be quicker.
 const FEW_LINKS: u64 = 1 << 16;
-/// A mode takes about as long as the bitmap engine does for this many ranks. Where few of them are
-/// reached, it is as long as for so many states, or so many empty ranks.
+/// Listing a mode takes about as long as the bitmap engine takes for this many ranks.
 const RANKS_PER_MODE: u64 = 250;
+/// Where few ranks are reached, listing a mode takes as long as the bitmap engine takes for this many
+/// states.
 const STATES_PER_MODE: u64 = 40;
+/// Listing a mode takes about as long as the bitmap engine takes to skip this many unreached ranks.
 const EMPTY_RANKS_PER_MODE: u64 = 5000;
-/// Listing a link and sweeping along it take about as long as hashing this many foreseen states.
+/// Listing a link and sweeping along it take about as long as hashing this many states.
 const STATES_PER_LINK: u64 = 8;
 /// The first layers are counted up to this many states, to tell how they grow.
 const SAMPLED_STATES: u64 = 1000;
-/// The listing may take this much under any memory limit, so that the refusal of a small puzzle can
-/// name all that it needs.
+/// The listing may take this much memory under any limit, so that the error for a small puzzle can
+/// say how much it needs in all.
 const MIN_LISTING_BYTES: usize = 1 << 20;
-/// So many moves are made before any is looked up, so that the cache misses overlap.
+/// The number of moves that are made before any is looked up, so that the cache misses overlap.
 const BATCH: usize = 16;
 
 pub(super) struct TwistyBlocks {
@@ -101,7 +104,7 @@ fn mode_of(slots: &[usize], cells: &[u8]) -> TwistyState {
     mode
 }
 
-/// Returns the most modes that pay in a sweep which holds all states in memory.
+/// Returns the most modes for which the block engine is the best choice for a census in memory.
 fn worthwhile_modes(
     puzzle: &TwistyPuzzle,
     signs: usize,
@@ -112,7 +115,7 @@ fn worthwhile_modes(
     // Lists double as they grow, and the sweep keeps two bits for each arrangement.
     let listed = turns * size_of::<ModeLink>() as u64 + puzzle.layout.cell_count() as u64 + 16;
     let in_memory = room / (3 * listed + arrangements / 4);
-    // Where the number of modes is not known, few signs would most likely have them listed in vain.
+    // If the number of modes is unknown and the signs are few, the listing is likely to be in vain.
     let may_pay = puzzle.layout.is_faithful() || FACTORIALS[signs] >= RANKS_PER_MODE;
     let beside_bitmap = match puzzle.ranking().map(|ranking| ranking.count()) {
         Some(ranks) if ranks / 2 < room => {
@@ -125,8 +128,8 @@ fn worthwhile_modes(
     in_memory.min(beside_bitmap.max(FEW_LINKS / turns))
 }
 
-/// Returns a lower bound on the modes: the positions of all but the signs' `slots`. Where those say
-/// much of where the signs are, the modes are far more than the states over the signs' arrangements.
+/// Returns a lower bound on the modes: the positions of all but the signs' `slots`. If those nearly
+/// decide where the signs are, there are far more modes than the states divided by the arrangements.
 fn other_arrangements(
     puzzle: &TwistyPuzzle,
     slots: &[usize],
@@ -144,7 +147,7 @@ fn other_arrangements(
 
 /// Estimates how many states a run sees before a limit on depth or expansions ends it, as if its
 /// layers went on growing like the first few.
-fn visited(
+fn expected_states(
     puzzle: &TwistyPuzzle,
     roots: &[&[u8]],
     run: &Budget<'_>,
@@ -194,7 +197,8 @@ impl TwistyBlocks {
         let max_modes = wanted.min(MAX_LINKS / turns.len() as u64);
         let mut max_modes = if least_states == 0 { max_modes.min(FEW_MODES) } else { max_modes };
         if !is_required && least_states / arrangements <= max_modes {
-            let links = (visited(puzzle, roots, run, budget) / STATES_PER_LINK).max(FEW_LINKS);
+            let links =
+                (expected_states(puzzle, roots, run, budget) / STATES_PER_LINK).max(FEW_LINKS);
             max_modes = max_modes.min(links / turns.len() as u64);
             if other_arrangements(puzzle, &slots, budget)? > max_modes {
                 return Ok(None);

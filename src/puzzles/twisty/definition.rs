@@ -7,13 +7,15 @@ use crate::engine::error::Quoted;
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
-/// A piece is a byte, and twists add up within one.
+/// The most slots of an orbit, so that a piece's number fits a byte.
 const MAX_ORBIT_LEN: usize = 255;
+/// The largest modulus, so that the sum of two twists fits a byte.
 const MAX_MODULUS: usize = 127;
-/// Enough for a cube of 53 layers, and a slot's index is a `u16`.
+/// The most slots in all: enough for a cube of 53 layers. A slot's index fits a `u16`.
 const MAX_SLOTS: usize = 1 << 14;
+/// The most moves that a definition may name.
 const MAX_NAMED_MOVES: usize = 1 << 12;
-/// Bounds moves times slots, and so the memory of a list of moves, to 48 MiB.
+/// The most moves times slots, which keeps a list of moves within 48 MiB.
 pub(super) const MAX_MOVE_ENTRIES: usize = 1 << 24;
 
 #[derive(Clone, Debug)]
@@ -34,7 +36,7 @@ pub(crate) struct OrbitMove {
 /// A piece as input names it. Two pieces are identical if both fields are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct NamedPiece {
-    /// From 0.
+    /// The piece's number, counted from 0.
     pub(crate) number: u8,
     /// Its twist counts modulo this divisor of the orbit's modulus. 1 is a wild twist.
     pub(crate) modulus: u8,
@@ -44,7 +46,7 @@ pub(crate) struct NamedPiece {
 #[derive(Clone, Debug)]
 pub(crate) struct OrbitPattern {
     pub(super) pieces: Vec<NamedPiece>,
-    /// By slot, and not yet reduced by the pieces' own moduli.
+    /// The twist in each slot, not yet reduced by the pieces' own moduli.
     pub(super) twists: Vec<u8>,
 }
 
@@ -69,7 +71,7 @@ pub(crate) enum MoveBody {
     Listed(Vec<OrbitMove>),
     /// A sequence of other moves.
     Sequence(String),
-    /// The same, but an alias if it is only another move's name.
+    /// A sequence of other moves, which is an alias if it is only one move's name.
     Derived(String),
     /// A sequence that is not searched.
     Alias(String),

@@ -19,7 +19,7 @@ pub struct TwistyError {
 
 pub(super) type Result<T, E = TwistyError> = std::result::Result<T, E>;
 
-/// A [`TwistyError`] from a format string.
+/// Makes a [`TwistyError`] from a format string.
 macro_rules! error {
     ($($cause:tt)*) => {
         $crate::puzzles::TwistyError::new(format!($($cause)*))
@@ -42,7 +42,7 @@ impl TwistyError {
         Self { line: self.line.or(line.into()), ..self }
     }
 
-    /// Says what the cause lies in.
+    /// Puts the name of the enclosing part, such as an orbit, before the cause.
     pub(super) fn within(self, whole: fmt::Arguments<'_>) -> Self {
         Self { cause: format!("{whole}: {}", self.cause), ..self }
     }

@@ -45,9 +45,9 @@ pub(crate) struct Layout {
     pub(crate) orbits: Vec<Orbit>,
     /// Each slot's modulus.
     pub(crate) moduli: Vec<u8>,
-    /// The same before any twist was made wild.
+    /// Each slot's modulus in the definition, before any twist was made wild.
     pub(super) defined_moduli: Vec<u8>,
-    /// The slots that have a twist in the cells are the first so many.
+    /// The number of slots that have a twist in the cells. They come first.
     pub(crate) twisted: usize,
     /// The orbits whose pieces have different moduli, so that a move reduces each twist by its own.
     mixed: Vec<usize>,
@@ -102,7 +102,7 @@ impl Layout {
         &self.orbits[self.orbits.partition_point(|orbit| orbit.slots.end <= slot)]
     }
 
-    /// Returns the twist in any slot, be it in the cells or not.
+    /// Returns the twist in a slot, which is 0 if the cells hold none for it.
     pub(crate) fn twist(&self, cells: &[u8], slot: usize) -> u8 {
         if slot < self.twisted { cells[self.len() + slot] } else { 0 }
     }
@@ -117,12 +117,13 @@ impl Layout {
         self.orbit_of(slot).kinds[usize::from(kind)].modulus
     }
 
-    /// Returns whether that differs between the pieces of some orbit.
+    /// Returns whether some orbit has pieces with different moduli.
     pub(super) fn has_mixed_moduli(&self) -> bool {
         !self.mixed.is_empty()
     }
 
-    /// Returns whether a state is one element of the group, with nothing about it hidden.
+    /// Returns whether each state is just one element of the group: no pieces are identical, and the
+    /// pieces of each orbit have one modulus.
     pub(crate) fn is_faithful(&self) -> bool {
         self.mixed.is_empty() && self.orbits.iter().all(Orbit::has_distinct_pieces)
     }

@@ -3,7 +3,8 @@
 //!
 //! The readers in `text` and the builder fill a `Definition`. A choice of orbits and a goal give
 //! the `Layout` of a state's bytes, and a choice of moves and a metric give the turns. Scrambles
-//! are worked out on the whole definition, and only then reduced to a state.
+//! are worked out on the whole definition, and only then reduced to a state. `cube` and `minxes`
+//! define the built-in puzzles, and `frames` and `orientations` deal with how those are held.
 
 mod blocks;
 mod builder;
@@ -90,7 +91,7 @@ struct SharedDefinition {
     chosen: Vec<Power>,
     /// Whether `only_moves` has listed the base moves.
     are_moves_listed: bool,
-    /// The named moves that would be base moves, if they were no rotations.
+    /// The named moves that would be base moves if they were not rotations.
     skipped_rotations: Vec<usize>,
     /// The orbits that are not omitted.
     kept: Vec<usize>,
@@ -101,7 +102,7 @@ struct SharedDefinition {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct IllegalSlot {
     pub(crate) slot: usize,
-    /// By kind.
+    /// For each kind of piece, whether it may not enter.
     pub(crate) is_banned: Vec<bool>,
 }
 

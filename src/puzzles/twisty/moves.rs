@@ -12,21 +12,23 @@ use crate::puzzles::group::{Transformation, gcd};
 use crate::puzzles::solve::NamedMoves;
 use std::sync::OnceLock;
 
-/// Bounds the steps of all derived moves times the slots, and so their time, to a few seconds.
+/// The most steps of all derived moves times the slots, which take a few seconds to work out.
 const MAX_WORK: u64 = 1 << 30;
-/// A turn's index fits 16 bits.
+/// The most moves of a search, so that a turn's index fits 16 bits.
 const MAX_TURNS: usize = u16::MAX as usize;
 
 /// A move that is searched, with its powers.
 #[derive(Clone, Debug)]
 pub(crate) struct BaseMove {
-    /// On the slots of the [`Layout`].
+    /// Its effect on the slots of the [`Layout`].
     pub(crate) transformation: Transformation,
-    /// At least 2. Wild twists count, so that the goal has no say in the names of moves.
+    /// Its order, which is at least 2. Wild twists count, so that the names of the moves do not
+    /// depend on the goal.
     pub(crate) order: u64,
     /// The named move that it is a power of, and which power.
     pub(super) named: Power,
-    /// By base move. Worked out when first needed, as the pairs can be millions.
+    /// For each base move, whether this one commutes with it. There can be millions of pairs, so
+    /// this is worked out when it is first needed.
     pub(super) commutes_with: OnceLock<Vec<bool>>,
 }
 
@@ -36,7 +38,7 @@ pub(crate) struct Turn {
     pub(crate) transformation: Transformation,
     /// The index of its base move.
     pub(crate) base: usize,
-    /// From 1 to one less than the base move's order.
+    /// Which power it is, from 1 to one less than the base move's order.
     pub(crate) power: u64,
     /// The index of the turn that undoes it.
     pub(crate) inverse: usize,
@@ -45,10 +47,11 @@ pub(crate) struct Turn {
 #[derive(Clone, Debug, Default)]
 pub(super) struct MoveSet {
     pub(super) bases: Vec<BaseMove>,
-    /// By base move, and then by power.
+    /// The turns, in the order of their base moves and then their powers.
     pub(super) turns: Vec<Turn>,
-    /// Each turn as a power of a named move, and as text.
+    /// Each turn as a power of a named move.
     pub(super) powers: Vec<Power>,
+    /// Each turn as text.
     pub(super) names: Vec<String>,
 }
 
@@ -129,8 +132,8 @@ fn listed(definition: &Definition, parts: &[OrbitMove]) -> Transformation {
     whole
 }
 
-/// Returns the base moves where none are listed: all but the aliases and rotations. Also those
-/// rotations.
+/// Returns the default base moves, which are all but the aliases and rotations, and the rotations
+/// that this leaves out.
 pub(super) fn choose_all(
     definition: &Definition,
     named: &[Transformation],

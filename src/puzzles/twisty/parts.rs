@@ -7,7 +7,6 @@
 
 use super::TwistyPuzzle;
 use super::row_list::RowList;
-use super::solvability::{BACKTRACKING_WORK, QUICK_BYTES, QUICK_WORK};
 use crate::engine::budget::Budget;
 use crate::puzzles::group::{Group, Transformation, add_twists};
 use crate::{Limit, Limits};
@@ -15,15 +14,23 @@ use foldhash::fast::FixedState;
 use hashbrown::HashSet;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-/// What the lists of one puzzle may cost, in slots written: some 50 ms. None takes more than half.
+/// The work limit for computing one group before a search, in products of elements times slots. It
+/// takes under 0.2 s, and is enough for a cube of 20 layers or an orbit of 50 twisted pieces.
+pub(super) const QUICK_WORK: u64 = 1 << 26;
+/// The memory limit for computing one group before a search. No search's own limit counts it.
+pub(super) const QUICK_BYTES: u64 = 16 << 20;
+/// The work limit for backtracking in a group for one position, in slots: about a millisecond.
+pub(super) const BACKTRACKING_WORK: usize = 1 << 19;
+/// The work limit for the lists of one puzzle, in slots written: about 50 ms. Each list may take half
+/// of what the earlier ones have left.
 const LISTING_WORK: usize = 1 << 24;
-/// What a position costs besides its slots, in that unit.
+/// Listing a position takes as long as writing its own slots and this many more.
 const POSITION_WORK: usize = 16;
 
 pub(super) struct Parts {
-    /// In rising order of size, but for the whole puzzle, which is last.
+    /// The slots of each part, the smallest part first. The last is the whole puzzle.
     slots: Vec<Vec<usize>>,
-    /// For all but the last, unless it takes too long.
+    /// The group of each part but the last, unless it takes too long to compute.
     groups: OnceLock<Vec<Option<Group>>>,
     lists: Mutex<Vec<PartBfs>>,
 }
@@ -57,10 +64,10 @@ fn restricted<'a>(
 }
 
 impl Parts {
-    /// Creates the orbits, the sets of slots within them that the moves keep apart, and the whole.
-    pub(super) fn new(puzzle: &TwistyPuzzle) -> Self {
+    /// Creates a part for each orbit, for each of the `components`, and for the whole puzzle.
+    pub(super) fn new(puzzle: &TwistyPuzzle, components: &[Vec<usize>]) -> Self {
         let orbits = puzzle.layout.orbits.iter().map(|orbit| orbit.slots.clone().collect());
-        let components = puzzle.solvability().components.iter().cloned();
+        let components = components.iter().cloned();
         let is_proper = |slots: &Vec<_>| (2..puzzle.layout.len()).contains(&slots.len());
         let mut slots: Vec<_> = components.chain(orbits).filter(is_proper).collect();
         slots.sort_by_key(|slots| (slots.len(), slots[0]));
@@ -139,7 +146,8 @@ impl Parts {
 }
 
 impl PartBfs {
-    /// Returns whether the part's positions are found to end with only one of `start` and `goal`.
+    /// Returns whether the list of the part's positions is complete, and has only one of `start` and
+    /// `goal`.
     fn separates(
         &mut self,
         puzzle: &TwistyPuzzle,

@@ -11,7 +11,7 @@ use crate::rank::{self, Multiset};
 
 #[derive(Clone, Debug)]
 pub(super) struct Ranks {
-    /// For each orbit.
+    /// The ranking of the arrangements of each orbit.
     arrangements: Vec<Multiset>,
     twist_count: u64,
     count: u64,
@@ -89,8 +89,7 @@ impl Ranking<TwistyState> for TwistyRanking<'_> {
         self.ranks.count
     }
 
-    /// Allows for illegal positions: an illegal position has a number too, but `rank` does not give
-    /// it.
+    /// An illegal position has a number too, but `rank` never returns that number.
     fn uses_every_rank(&self) -> bool {
         self.puzzle.illegal.is_empty()
     }

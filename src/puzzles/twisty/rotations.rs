@@ -1,14 +1,15 @@
 //! Which named moves turn the whole puzzle, and so are not searched.
 //!
-//! No format marks them, so the name tells. A grip with a `v`, as in `UFv`, is taken at its word.
-//! But `x`, `y` and `z` are also what people call the generators of a group, so those must also
+//! No format marks them, so the name tells. A *grip*, which names an axis, followed by `v`, as in
+//! `UFv`, is always a rotation. But `x`, `y` and `z` are also what people call the generators of a group, so those must also
 //! behave like rotations.
 
 use super::definition::{Definition, Format, MoveBody};
 use crate::puzzles::group::{Transformation, closure};
 use std::collections::HashSet;
 
-/// The symmetries of a dodecahedron, mirrors included. No solid has more, but for prisms.
+/// The most ways to hold a puzzle: the symmetries of a dodecahedron, mirrors included. Only a prism
+/// can have more.
 const MAX_ORIENTATIONS: usize = 120;
 
 fn is_axis(name: &str) -> bool {
@@ -51,7 +52,7 @@ pub(super) fn find(definition: &Definition, named: &[Transformation]) -> Vec<boo
     by_grip.into_iter().zip(by_axis).map(is_rotation).collect()
 }
 
-/// Returns the moves with a name that passes the test, be it only a second name.
+/// Returns, for each move, whether its name or an alias of it passes the test.
 fn marked(definition: &Definition, test: impl Fn(&str) -> bool) -> Vec<bool> {
     let mut is_marked = vec![false; definition.moves.len()];
     for (index, named) in definition.moves.iter().enumerate().filter(|(_, it)| test(&it.name)) {

@@ -8,7 +8,7 @@ use super::text::{self, Entries, Position, ScrambleEntry, Settings};
 use super::{Layout, TwistyError, TwistyPuzzle, TwistyState};
 use crate::puzzles::group::{Transformation, add_twists};
 
-/// Bounds the steps of a scramble times the slots, and so its time, to a fraction of a second.
+/// The most steps of a scramble times the slots, which take a fraction of a second to work out.
 const MAX_WORK: u64 = 1 << 26;
 
 /// A position from a scramble file, with what the file's commands ask of its solution.
@@ -167,7 +167,7 @@ impl TwistyPuzzle {
     /// the puzzle does not.
     pub fn with_target(&self, text: &str) -> Result<Self, TwistyError> {
         let mut entries = self.entries(text);
-        let puzzle = self.aimed_at(entries.next().ok_or_else(empty_target)??)?;
+        let puzzle = self.with_target_entry(entries.next().ok_or_else(empty_target)??)?;
         match entries.next() {
             Some(second) => {
                 Err(error!("a target is one position, and this is a second").at(second?.line))
@@ -182,13 +182,16 @@ impl TwistyPuzzle {
     /// # Errors
     /// If there is no position, or one is no target.
     pub fn with_targets(&self, text: &str) -> Result<Vec<Self>, TwistyError> {
-        let puzzles = self.entries(text).map(|entry| self.aimed_at(entry?));
+        let puzzles = self.entries(text).map(|entry| self.with_target_entry(entry?));
         Some(puzzles.collect::<Result<Vec<_>>>()?)
             .filter(|all| !all.is_empty())
             .ok_or_else(empty_target)
     }
 
-    fn aimed_at(&self, ScrambleEntry { position, line, settings }: ScrambleEntry) -> Result<Self> {
+    fn with_target_entry(
+        &self,
+        ScrambleEntry { position, line, settings }: ScrambleEntry,
+    ) -> Result<Self> {
         let definition = &self.source.definition;
         let position = self.check_settings(settings).and(position);
         let target = position.and_then(|it| self.patterns(it)).map_err(|error| error.at(line))?;

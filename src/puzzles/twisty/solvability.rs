@@ -7,7 +7,7 @@
 //! in the group that `G` and `H` generate, it is not. Where nothing is hidden the two coincide.
 //! Between them, a bounded backtracking search of `G` decides, and failing that the `parts` may.
 
-use super::parts::Parts;
+use super::parts::{BACKTRACKING_WORK, Parts, QUICK_BYTES, QUICK_WORK};
 use super::{TwistyPuzzle, TwistyState};
 use crate::engine::budget::Budget;
 use crate::engine::graph::OrbitSize;
@@ -16,14 +16,6 @@ use crate::puzzles::group::{Group, Transformation, add_twists, components};
 use crate::{Limit, Limits};
 use std::sync::Arc;
 
-/// What a search may spend on one group, in products of elements times slots: under 0.2 s, and
-/// enough for a cube of 20 layers or an orbit of 50 twisted pieces.
-pub(super) const QUICK_WORK: u64 = 1 << 26;
-/// The memory for it, which no search's limit accounts for.
-pub(super) const QUICK_BYTES: u64 = 16 << 20;
-/// What one question may spend on backtracking in a group, in slots: about a millisecond.
-pub(super) const BACKTRACKING_WORK: usize = 1 << 19;
-
 /// The groups that decide which positions can reach one goal.
 #[derive(Clone, Debug)]
 pub(super) struct Solvability {
@@ -31,7 +23,7 @@ pub(super) struct Solvability {
     pub(super) components: Vec<Vec<usize>>,
     /// `G`, unless it takes too long.
     pub(super) moves: Option<Arc<Group>>,
-    /// The group that `G` and `H` generate, likewise.
+    /// The group that `G` and `H` generate, unless it takes too long.
     extended: Option<Arc<Group>>,
 }
 
@@ -52,13 +44,16 @@ impl Solvability {
         solvability
     }
 
+    /// Returns the group that `G` and `H` generate for `goal`, unless it takes too long.
     fn extend(&self, puzzle: &TwistyPuzzle, goal: &[u8]) -> Option<Arc<Group>> {
         let moves = self.moves.as_ref()?;
         let moduli = &puzzle.layout.moduli;
         let mut generators = puzzle.generators();
         let given = generators.len();
-        for element in self.components.iter().flat_map(|slots| hidden(puzzle, goal, slots)) {
-            // A big cube has thousands of swaps, and each orbit's differ only by moves.
+        for element in
+            self.components.iter().flat_map(|slots| invisible_changes(puzzle, goal, slots))
+        {
+            // A big cube has thousands of swaps, but one for each orbit generates the rest with the moves.
             let last = &generators[generators.len().saturating_sub(1)..];
             let is_like = |last: &Transformation| moves.contains(&last.then(&element, moduli));
             if !moves.contains(&element) && !last.iter().any(is_like) {
@@ -77,7 +72,12 @@ impl Solvability {
 
     /// Returns a transformation that turns `from` into `to` and keeps each component together, if
     /// any does.
-    fn between(&self, puzzle: &TwistyPuzzle, from: &[u8], to: &[u8]) -> Option<Transformation> {
+    fn transformation_between(
+        &self,
+        puzzle: &TwistyPuzzle,
+        from: &[u8],
+        to: &[u8],
+    ) -> Option<Transformation> {
         let mut element = Transformation::identity(puzzle.layout.len());
         for slots in &self.components {
             for (source, slot) in by_kind(from, slots).into_iter().zip(by_kind(to, slots)) {
@@ -111,8 +111,8 @@ fn carry(
         add_twists(layout.twist(to, slot), modulus - layout.twist(from, source), modulus);
 }
 
-/// Generators of `H` within one component.
-fn hidden<'a>(
+/// Returns generators of `H` within one component.
+fn invisible_changes<'a>(
     puzzle: &'a TwistyPuzzle,
     goal: &'a [u8],
     slots: &[usize],
@@ -202,7 +202,9 @@ impl TwistyPuzzle {
     /// Tests reachability in the groups, for two positions that the puzzle holds.
     fn is_reachable_without_rules(&self, start: &[u8], goal: &[u8]) -> Option<bool> {
         let known = self.solvability();
-        let Some(element) = known.between(self, goal, start) else { return Some(false) };
+        let Some(element) = known.transformation_between(self, goal, start) else {
+            return Some(false);
+        };
         let verdict = known.moves.as_ref().and_then(|moves| {
             if moves.contains(&element) {
                 return Some(true);
@@ -242,7 +244,7 @@ impl TwistyPuzzle {
     }
 
     fn parts(&self) -> &Parts {
-        self.parts.get_or_init(|| Arc::new(Parts::new(self)))
+        self.parts.get_or_init(|| Arc::new(Parts::new(self, &self.solvability().components)))
     }
 
     pub(super) fn solvability(&self) -> &Solvability {

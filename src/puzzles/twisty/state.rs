@@ -4,7 +4,7 @@ use super::TwistyPuzzle;
 use super::layout::Orbit;
 use smallvec::SmallVec;
 
-/// The pieces and twists of a 3x3x3 cube.
+/// The most cells that a state holds without an allocation: enough for a 3x3x3 cube.
 const INLINE: usize = 40;
 
 /// A position of a [`TwistyPuzzle`](super::TwistyPuzzle): the piece in each slot, and its twist.

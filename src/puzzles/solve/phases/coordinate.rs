@@ -8,22 +8,22 @@ use crate::engine::random::Random;
 use crate::puzzles::group::points::Points;
 use std::collections::HashMap;
 
-/// The most that an entry of the hash table takes.
+/// An upper bound on the memory for one entry of the hash table.
 const ENTRY_BYTES: usize = 40;
 
-/// The goal's value is 0.
+/// A numbering of the joint values of some features. The goal has the number 0.
 pub(super) struct Coordinate {
-    /// Each with a random weight, which is the same within a feature.
+    /// The stickers of the features, each with a random weight that is the same within a feature.
     pub(super) stickers: Vec<(u32, u64)>,
-    /// By the sum of the weights times the keys of their points. Two values with one sum are too
-    /// rare to meet, and could only hide a solution.
+    /// The number of each value, by a hash: the sum of each weight times the key of its point. A
+    /// collision is very unlikely, and could only hide a solution.
     values: HashMap<u64, u32, StateHasher>,
-    /// By value, then by step.
+    /// The value that each step makes of each value, indexed by the value and then the step.
     pub(super) moves: Vec<u32>,
 }
 
 impl Coordinate {
-    /// Lists the values, unless they are more than `most`. Leaves nothing reserved.
+    /// Lists the values, unless they are more than `most`. The caller reserves the result.
     pub(super) fn new(
         features: &[&Feature],
         steps: &[Points],
@@ -41,7 +41,7 @@ impl Coordinate {
         let mut queue: Points = stickers.iter().map(|&(sticker, _)| sticker).collect();
         let mut this = Self { stickers, values: HashMap::default(), moves: Vec::new() };
         this.values.insert(this.key(keys, queue.iter().copied()), 0);
-        // A list that doubles has both its buffers for a moment.
+        // A list that doubles holds its old buffer and its new one for a moment.
         let value_bytes = 3 * (len + steps.len()) * size_of::<u32>() + 2 * ENTRY_BYTES;
         budget.scope(|budget| {
             let (mut value, mut places) = (0, Vec::new());
@@ -88,12 +88,11 @@ impl Coordinate {
         self.values.len()
     }
 
-    #[inline]
     pub(super) fn bytes(&self) -> usize {
         size_of_val(&*self.stickers) + size_of_val(&*self.moves) + self.len() * ENTRY_BYTES
     }
 
-    /// Returns the table of the moves undone, and reserves it.
+    /// Returns the table like `moves` for the inverse of each step, and reserves its memory.
     pub(super) fn backward(
         &self,
         steps: usize,

@@ -7,17 +7,18 @@
 use super::stickers::Stickers;
 use crate::puzzles::group::points::{Points, orbits};
 
-/// The twists of a set of pieces are a feature of their own, if they have at most so many values.
+/// The most values that the twists of a set of pieces may have, to be a feature of their own.
 const MAX_TWISTS: f64 = 65536.0;
 
-/// A set of stickers that are not told apart, with all others of their colours. Its value in a
-/// position is the set of their points.
+/// A set of stickers that count as alike. It holds all the stickers of each colour that it has. Its
+/// value in a position is the set of the points that they are on.
 pub(super) struct Feature {
     pub(super) stickers: Points,
-    /// Equal for the features among which the phase moves the same pieces.
+    /// The component of its pieces: the set of slots among which the phase moves them.
     pub(super) component: usize,
 }
 
+/// Returns the class of each sticker, given the steps of the next phase.
 pub(super) fn mask(colours: &Points, later: &[Points]) -> Points {
     orbits(colours.len(), &Vec::from_iter(later.iter().chain([colours])))
 }
@@ -46,7 +47,7 @@ pub(super) fn features(stickers: &Stickers, classes: &Points, steps: &[Points]) 
             .map(|(all, some)| (all.len() as f64 / some.len() as f64).powi(some.len() as i32));
         let is_split = sets.iter().all(shows_twist) && twists.product::<f64>() <= MAX_TWISTS;
         let twists = is_split.then(|| sets.iter().flat_map(|set| set.1).copied().collect());
-        // The other kinds show where the most frequent one is.
+        // The most frequent kind needs no feature, since it fills the slots that the others leave.
         let implied = (0..sets.len()).filter(|&at| is_split || !shows_twist(&sets[at]));
         if let Some(at) = implied.max_by_key(|&at| sets[at].0.len()) {
             sets.remove(at);

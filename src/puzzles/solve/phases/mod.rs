@@ -7,16 +7,17 @@
 //!   permutation puzzle.
 //! - `mask` finds what a phase must put right. `coordinate` numbers parts of that, and `tables`
 //!   holds the distances of pairs of those.
-//! - `phase` lists one phase's solutions. `search` trades length between the phases, in each of the
-//!   `views` of the start.
+//! - `phase` lists one phase's solutions. `search` combines those of all phases, in each of the
+//!   `views` of the start. `solver` sets all this up, and keeps it between problems.
 //!
-//! The tables only prune, so an answer that no clock has cut short does not depend on them.
+//! The tables only prune. So they do not change an answer, unless a time limit cuts it short.
 
 mod coordinate;
 mod mask;
 mod phase;
 mod plan;
 mod search;
+mod solver;
 mod stickers;
 mod tables;
 mod views;
@@ -26,7 +27,7 @@ use crate::puzzles::family::copy_of;
 use crate::puzzles::group::Transformation;
 use crate::{Aim, Error, SearchSpace, Solver};
 use plan::Plan;
-use search::PhasedSolver;
+use solver::PhasedSolver;
 use std::sync::Arc;
 
 /// A puzzle with a piece model, whose moves have names.
@@ -42,10 +43,12 @@ impl<H, T> Solver<H, T> {
     ///
     /// A phase ends where the next one's moves can solve the rest. The time to
     /// [`improve`](Self::improve) goes into longer early phases that shorten the whole, also on the
-    /// puzzle's other axes and on the inverse position. If a phase is too large to search in some
-    /// tens of seconds, the solver's other methods take over, as [`method`](crate::Report::method) shows.
-    /// They also serve every other puzzle, such as this one under a mask, unless a further call gives
-    /// it phases too.
+    /// puzzle's other axes and on the inverse position.
+    ///
+    /// A phase gives up after some tens of seconds, or sooner on a small puzzle, or when three
+    /// quarters of the limit on time or expansions are used. The solver's other methods then take
+    /// over, and [`advice`](crate::Report::advice) names the phase. Those methods also serve every other
+    /// puzzle, such as this one under a mask, unless a further call gives it phases too.
     ///
     /// ```
     /// use searchspace::puzzles::PermutationPuzzle;

@@ -11,18 +11,21 @@ use crate::puzzles::group::Group;
 use crate::puzzles::group::points::{Points, identity};
 use crate::puzzles::solve::DuplicateRule;
 
-/// A table's entries are 2 to the power of one of these.
+/// The sizes through which a table grows, as powers of 2.
 const TABLE_BITS: [u32; 6] = [11, 14, 17, 20, 23, 26];
-/// Work is counted in children that are looked up. One costs as much as so many steps from an entry
-/// while tables are built, and finding that entry as much as `STEPS_PER_ENTRY`.
+/// A search counts its work in children that it looks up. One of those takes as long as following
+/// this many steps while a table is built.
 const STEPS_PER_WORK: u64 = 4;
+/// Visiting an entry while a table is built takes as long as following this many steps from it.
 const STEPS_PER_ENTRY: usize = 8;
-/// The sequences that the automaton may try, times the slots.
+/// The most sequences that are tried to build the move automaton, times the slots.
 const MAX_TRIED_SLOTS: usize = 1 << 22;
+/// The most sequences of three or more steps that are tried to build the move automaton.
 const MAX_LONG_SEQUENCES: usize = 1 << 11;
-/// What the test of membership may spend on choosing among identical pieces, in slots.
+/// The work limit for matching identical pieces in one test of group membership, in slots visited.
 const BACKTRACKING_WORK: usize = 1 << 17;
-/// Once that test has failed this many times as often as it has passed, the mask is too coarse.
+/// The mask is too coarse if it lets through this many positions that the later phases cannot solve,
+/// for each one that they can.
 const MAX_MISSES: u64 = 16;
 
 /// The puzzle and the goal of a search.
@@ -39,27 +42,29 @@ struct Node {
     step: u32,
     state: u32,
     depth: u32,
-    /// The length that its solutions have.
+    /// The number of moves that are left to make.
     left: u32,
 }
 
 pub(super) struct Phase {
-    index: usize,
+    pub(super) index: usize,
     steps: Vec<Points>,
+    /// The mask: the class of each sticker.
     classes: Points,
-    /// That of the next phase's steps, if there is one.
+    /// The group of the next phase's steps, if there is a next phase.
     later_group: Option<Group>,
     costs: Vec<u32>,
     automaton: CanonicalSequences,
-    /// Sets of steps, 64 to a word: those that may follow each state of the automaton, and those
-    /// that fit each length that is left, up to one that all fit.
+    /// For each state of the automaton, the steps that may follow, as a set of bits.
     may_follow: Vec<u64>,
+    /// For each length that is left, the steps that fit it, as a set of bits. The last set is full.
     may_fit: Vec<u64>,
     tables: Vec<Table>,
-    /// The most entries that tables have been tried with.
+    /// The largest size of table that it has built, or tried to build.
     entries: usize,
-    /// Of all searches, and of those before the one at hand.
+    /// The work of all its searches.
     pub(super) work: u64,
+    /// The part of `work` that was done before the current search.
     pub(super) earlier_work: u64,
     /// How often the test of membership has passed and failed.
     hits: u64,
@@ -68,7 +73,7 @@ pub(super) struct Phase {
 
     stack: Vec<Node>,
     path: Vec<u32>,
-    /// By depth, then by table.
+    /// The coordinates along the path, indexed by the depth and then the table.
     values: Vec<[u32; 2]>,
     /// The places before the path and after each step, as far as they have been needed.
     trail: Points,
@@ -76,7 +81,7 @@ pub(super) struct Phase {
 }
 
 impl Phase {
-    /// Reserves what it holds.
+    /// Sets up the phase with this index, with no tables yet, and reserves its memory.
     pub(super) fn new(
         Context { plan, stickers, goal }: Context<'_>,
         index: usize,
@@ -100,7 +105,7 @@ impl Phase {
         let automaton = CanonicalSequences::refusing(rule, &model.moduli, &steps, tries);
         budget.reserve_bytes(3 * size_of_val(&*automaton.transitions))?;
         let costs: Vec<_> = own.steps.iter().map(|step| step.word.len() as u32).collect();
-        // A solution that ends in a step of the next phase has been found without it.
+        // A step of the next phase is never the last, since the solution without it is found first.
         let mut least = costs.clone();
         own.later.iter().for_each(|power| least[power.step] += u32::from(power.times == 1));
         let follows = |state, step| automaton.next(state, step as u32).is_some();
@@ -151,8 +156,8 @@ impl Phase {
             let mut tables = Vec::new();
             let mut builder = TableBuilder { phase, steps, keys: &stickers.keys, entries };
             builder.build(&features(stickers, &self.classes, steps), &mut tables, budget)?;
-            // Tables of the pieces themselves see more, as the later steps make only some of their
-            // values. To list those is slow, so these tables are smaller.
+            // Tables of the pieces themselves prune more than those of their classes, since the later
+            // steps reach only some of their values. Listing those is slow, so these tables are smaller.
             if self.is_mask_coarse {
                 builder.entries /= 8;
                 builder.build(&features(stickers, &goal.colours, steps), &mut tables, budget)?;
@@ -180,7 +185,7 @@ impl Phase {
         Ok(())
     }
 
-    /// Returns a length that no solution is below. `None` if there is none.
+    /// Returns a lower bound on the length of a solution, or `None` if there is no solution.
     pub(super) fn lower_bound(&self, keys: &[u64], places: &[u32]) -> Option<usize> {
         self.tables.iter().try_fold(0, |bound, table| {
             Some(usize::from(table.distances[table.index(table.values(keys, places)?)]).max(bound))
@@ -323,7 +328,6 @@ impl Phase {
     }
 
     /// Returns the puzzle's moves in that sequence.
-    #[inline]
     pub(super) fn word(&self, plan: &Plan) -> impl Iterator<Item = u32> {
         let steps = &plan.phases[self.index].steps;
         self.path.iter().flat_map(|&step| &steps[step as usize].word).copied()
@@ -354,7 +358,7 @@ impl Phase {
     }
 }
 
-/// Returns `count` sets of so many `steps`, as bits.
+/// Returns `count` sets of steps as bits, end to end. `steps` is the number of steps in the phase.
 fn sets(count: u32, steps: usize, holds: &dyn Fn(u32, usize) -> bool) -> Vec<u64> {
     let word = |set, first: usize| {
         let steps = (first..steps.min(first + 64)).rev();

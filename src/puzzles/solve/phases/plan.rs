@@ -4,12 +4,13 @@ use crate::Error;
 use crate::puzzles::group::{PieceModel, Transformation};
 use std::collections::{HashMap, HashSet};
 
-/// Powers are tried up to this many, and as many more as there are moves. An order may be far higher.
+/// The most powers of a move that are tried, plus one for each move of the puzzle. A move's order
+/// may be far higher.
 const MAX_POWERS: usize = 1024;
 
 pub(super) struct Plan {
     pub(super) model: PieceModel,
-    /// The first has the puzzle's moves.
+    /// The first phase has all the puzzle's moves.
     pub(super) phases: Vec<PhaseSteps>,
 }
 
@@ -21,6 +22,8 @@ pub(super) struct Step {
 }
 
 pub(super) struct PhaseSteps {
+    /// The phase's number in the user's list, where the first phase is 1.
+    pub(super) number: usize,
     pub(super) steps: Vec<Step>,
     /// Each step of the next phase, as a power of one of `steps`.
     pub(super) later: Vec<Power>,
@@ -39,7 +42,7 @@ impl Plan {
             word: vec![index],
         };
         let steps = (0..).zip(&model.moves).map(step).collect();
-        Self { model, phases: vec![PhaseSteps { steps, later: Vec::new() }] }
+        Self { model, phases: vec![PhaseSteps { number: 1, steps, later: Vec::new() }] }
     }
 
     /// Adds the phase with this number and these named moves, unless it has nothing to do.
@@ -66,7 +69,7 @@ impl Plan {
             once(wanted).or_else(|| before.iter().enumerate().filter_map(as_power).min_by_key(cost))
         };
         let mut later = Vec::new();
-        // A move that changes only what the puzzle omits is no step.
+        // A move that changes only omitted orbits does nothing, and is left out.
         for (name, listed) in moves.iter().filter(|(_, it)| self.powers(it).next().is_some()) {
             let outside = || Error::MoveOutsidePhase { name: name.clone(), phase };
             let power = find(listed).ok_or_else(outside)?;
@@ -86,11 +89,11 @@ impl Plan {
         };
         let steps = later.iter().map(step).collect();
         self.phases.last_mut().expect("there is a first phase").later = later;
-        self.phases.push(PhaseSteps { steps, later: Vec::new() });
+        self.phases.push(PhaseSteps { number: phase, steps, later: Vec::new() });
         Ok(())
     }
 
-    /// Returns the powers of `base` before the identity.
+    /// Returns `base`, its square and so on, short of the identity.
     fn powers(&self, base: &Transformation) -> impl Iterator<Item = Transformation> {
         let next = |power: &Transformation| Some(power.then(base, &self.model.moduli));
         std::iter::successors(Some(base.clone()), next)

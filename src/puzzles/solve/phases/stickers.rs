@@ -21,7 +21,7 @@ pub(super) struct Stickers {
     pub(super) keys: Vec<u64>,
 }
 
-/// What the stickers look like.
+/// The colours of the stickers, as one goal gives them.
 pub(super) struct Goal {
     /// What a slot shows when this sticker is on its first point.
     faces: Vec<Piece>,

@@ -14,28 +14,29 @@ use crate::puzzles::group::points::Points;
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-/// For one list of features.
+/// The most tables that are built from one list of features.
 const MAX_TABLES: usize = 4;
-/// A coordinate's value costs as much as several entries, so it has at most this share of them.
+/// A value of a coordinate costs as much as several entries of a table. So a coordinate has at most
+/// one value for this many entries.
 const ENTRIES_PER_VALUE: usize = 8;
-/// Features are joined up to so many values, whose moves still fit a cache, or this share of the
-/// entries if that is more.
+/// The most values of a coordinate of several features, so that its move table fits the cache.
 const MAX_JOINED: usize = 1 << 16;
+/// A large table may pass `MAX_JOINED`, with up to one value for this many of its entries.
 const ENTRIES_PER_JOINED_VALUE: usize = 32;
-/// A second coordinate is complete once so many features have not fitted.
+/// A table's second coordinate is complete once this many features have been too large for it.
 const MAX_MISFITS: usize = 3;
-/// Another is sought if the table could be this many times as large.
+/// Another second coordinate is tried if the table could be this many times as large.
 const MAX_WASTE: usize = 16;
-/// A weaker table costs more than it prunes.
+/// The least `strength` of a table that is kept. A weaker one costs more time than it saves.
 const MIN_STRENGTH: f64 = 2.0;
-/// This far at least, or out of reach.
+/// The entry for a position that is at least this far from the end of the phase, or cannot reach it.
 const FAR: u8 = u8::MAX;
 
 pub(super) struct Table {
     pub(super) coordinates: [Arc<Coordinate>; 2],
-    /// By the first coordinate, then by the second.
+    /// The distances, indexed by the first coordinate and then the second.
     pub(super) distances: Vec<u8>,
-    /// The values that can be solved, for each that ends the phase.
+    /// The number of entries that can be solved, divided by the number that end the phase.
     strength: f64,
 }
 
@@ -43,7 +44,7 @@ pub(super) struct TableBuilder<'a> {
     pub(super) phase: &'a PhaseSteps,
     pub(super) steps: &'a [Points],
     pub(super) keys: &'a [u64],
-    /// The most for one table.
+    /// The most entries of one table.
     pub(super) entries: usize,
 }
 
@@ -104,7 +105,7 @@ impl TableBuilder<'_> {
     }
 
     /// Returns a reserved coordinate of at most `room` values, and how many of `features` it has.
-    /// It takes them in order, until so many `misfits` have been too large.
+    /// It takes them in order, until `misfits` of them have been too large.
     fn join(
         &self,
         features: &mut dyn Iterator<Item = &Feature>,
@@ -135,7 +136,7 @@ impl TableBuilder<'_> {
     }
 }
 
-/// Some neighbours in a list of features, with their coordinate.
+/// A range of neighbouring features in a list, with their coordinate.
 type Run = (std::ops::Range<usize>, Arc<Coordinate>);
 
 impl Table {
@@ -160,7 +161,7 @@ impl Table {
         Ok(table)
     }
 
-    /// Gives distance 0 to all that the later steps make of the goal, and counts it.
+    /// Gives distance 0 to each entry that the later steps reach from the goal. Returns their number.
     fn mark_goals(&mut self, phase: &PhaseSteps, budget: &mut Budget<'_>) -> Result<usize, Limit> {
         self.distances[0] = 0;
         let (mut stack, mut goals) = (vec![[0, 0]], 0);
@@ -239,7 +240,7 @@ impl Table {
         Ok(distances.len() - counts[usize::from(FAR)])
     }
 
-    /// Returns the values after one of so many `steps`.
+    /// Returns the values after `step`. `steps` is the number of steps in the phase.
     #[inline(always)]
     pub(super) fn after(&self, [a, b]: [u32; 2], step: usize, steps: usize) -> [u32; 2] {
         let [first, second] = &self.coordinates;
@@ -257,7 +258,6 @@ impl Table {
         Some([self.coordinates[0].value(keys, places)?, self.coordinates[1].value(keys, places)?])
     }
 
-    #[inline]
     pub(super) fn bytes(&self) -> usize {
         self.distances.len() + self.coordinates[0].bytes() + self.coordinates[1].bytes()
     }

@@ -12,14 +12,17 @@ use crate::engine::hasher::hash;
 use crate::puzzles::group::points::{Points, identity, inverse, then};
 use std::collections::{HashMap, HashSet};
 
-/// Moves times moves times points. Beyond that, no symmetries are sought.
+/// Symmetries are sought only if the pairs of moves times the points are at most this many.
 const MAX_PAIRED_POINTS: usize = 1 << 24;
-/// Each symmetry of a dodecahedron, and each that only seems one.
+/// The most permutations of the moves that are tested for being a symmetry: twice the number that a
+/// dodecahedron has.
 const MAX_CANDIDATES: usize = 240;
+/// The most steps of the backtracking search for such permutations.
 const MAX_BACKTRACKING: usize = 1 << 15;
 
+/// A symmetry of the puzzle, perhaps followed by inversion.
 pub(super) struct View {
-    /// The symmetry.
+    /// The symmetry, as a map of the points.
     points: Points,
     /// The puzzle's move for each move in this view.
     moves: Vec<u32>,
@@ -27,12 +30,13 @@ pub(super) struct View {
 }
 
 impl View {
+    /// Returns a position as it appears in this view.
     pub(super) fn show(&self, places: &[u32]) -> Points {
         let shown = then(&then(&self.points, places), &inverse(&self.points));
         if self.is_inverse { inverse(&shown) } else { shown }
     }
 
-    /// Turns a solution of what it shows into one of the position itself.
+    /// Turns a solution of the position in this view into one of the position itself.
     pub(super) fn restore(&self, word: &[u32]) -> Vec<u32> {
         let mut word = then(word, &self.moves);
         if self.is_inverse {
@@ -42,7 +46,7 @@ impl View {
     }
 }
 
-/// Returns the views in which the later phases differ, the plain one first. Reserves them.
+/// Returns the views in which the later phases differ, the plain one first, and reserves their memory.
 pub(super) fn views(context: Context<'_>, budget: &mut Budget<'_>) -> Result<Vec<View>, Limit> {
     let Context { plan, stickers, goal } = context;
     let (maps, colours) = (&stickers.moves, &goal.colours);
@@ -95,7 +99,7 @@ pub(super) struct Premoves {
 }
 
 /// Returns the shortest premoves, at most `count`, that begin outside the second phase. Each gives
-/// the first phase as many more solutions of one total length. Reserves them.
+/// the first phase as many more solutions of one total length. Reserves their memory.
 pub(super) fn premoves(
     Context { plan, stickers, goal }: Context<'_>,
     count: usize,

@@ -17,8 +17,9 @@ use std::ops::Range;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// So many squares of 64 by 64 bits are transposed side by side, in the lanes of a vector.
+/// The number of squares of 64 by 64 bits that are transposed side by side, in the lanes of a vector.
 const LANES: usize = 4;
+/// The width of a tile, which is a row of such squares.
 const TILE_COLUMNS: usize = 64 * LANES;
 /// Finding where a row's move leads costs about as much as moving this many of its words.
 const ROW_WORDS: u64 = 2;

@@ -20,15 +20,18 @@ use crate::{Limit, Ranking};
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-/// The term of a move to an illegal position. It is more than any rank, and 64 of it fit a word.
+/// The term of a move to an illegal position. It is more than any rank, and a sum of 64 such terms
+/// fits a `u64`.
 const ILLEGAL: u64 = 1 << 56;
-/// Small parts are merged while their table has at most so many terms, which stay in the cache.
+/// Small parts are merged while their table has at most this many terms, which fit the cache.
 const CACHED_TERMS: u64 = 1 << 15;
 /// A part with fewer values than this would make runs short, and is merged up to a larger size.
 const SHORT_RUN: u64 = 256;
+/// The most terms of the table that results when a part with short runs is merged.
 const MERGED_TERMS: u64 = 1 << 19;
-/// A table of more terms than this is kept only if each row serves at least so many ranks.
+/// A table of more terms than this counts as large.
 const FEW_TERMS: u64 = 1 << 23;
+/// A large table is built only if each of its rows serves at least this many ranks.
 const MIN_REUSE: u64 = 8;
 /// Children are handed on about this many at a time.
 const CHILDREN: usize = 512;
@@ -53,7 +56,7 @@ impl Factor {
 #[derive(Default)]
 struct Part {
     factors: Vec<Factor>,
-    /// Those of the factors, from the highest, with neighbours joined.
+    /// The digits of the factors, from the highest. Neighbouring digits are joined into one.
     digits: Vec<Digit>,
     /// A row is its index plus 1 once it is filled, and then a term for each move. A part that has
     /// no table works out a row whenever its digits change.
@@ -83,7 +86,7 @@ impl Part {
 pub(super) struct RankTables<'a> {
     ranking: TwistyRanking<'a>,
     moves: usize,
-    /// The first has the last digit.
+    /// The parts of a rank. The first part has the last digit.
     parts: Vec<Part>,
     /// For each move, what it does to the columns of a band. Empty until a step needs it.
     columns: Zeroed<u32>,
@@ -145,7 +148,7 @@ impl<'a> RankTables<'a> {
     ) -> &'r [AtomicU64] {
         let width = self.moves + 1;
         let row = part.table.as_ref().map_or(spare, |it| &it[index as usize * width..][..width]);
-        // Threads that fill a row at once write the same.
+        // Threads that fill a row at the same time write the same values.
         if row[0].load(Ordering::Acquire) != index + 1 {
             self.fill(part, rank, &row[1..]);
             row[0].store(index + 1, Ordering::Release);

@@ -11,7 +11,7 @@ use super::definition::{Definition, Pattern};
 use super::error::{Result, error};
 use crate::puzzles::text::is_space;
 
-/// Eighty times the file of a cube of 20 layers. Scramble files in `.tws` form may be longer.
+/// The longest text: eighty times the file of a cube of 20 layers. Scramble files in `.tws` form may be longer.
 const MAX_TEXT_BYTES: usize = 16 << 20;
 
 /// A position as a scramble file gives it.
@@ -31,7 +31,7 @@ pub(super) struct Settings {
 /// One scramble of a file, good or bad.
 pub(super) struct ScrambleEntry {
     pub(super) position: Result<Position>,
-    /// Its first line.
+    /// The number of its first line.
     pub(super) line: usize,
     pub(super) settings: Settings,
 }

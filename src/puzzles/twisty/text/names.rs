@@ -10,15 +10,20 @@ use crate::puzzles::text::{is_space, number};
 use crate::puzzles::twisty::definition::{Definition, Format};
 use crate::puzzles::twisty::error::{Result, error};
 
-/// The digits of an amount: it fits 32 bits.
+/// The most digits of an amount, so that it fits 32 bits.
 pub(super) const MAX_DIGITS: usize = 9;
-/// Word processors turn the first of each into the others.
+/// The mark of an inverse move, and what word processors turn it into.
 const PRIMES: [char; 3] = ['\'', '’', '′'];
+/// The minus sign, and what word processors turn it into.
 pub(super) const MINUSES: [char; 3] = ['-', '−', '–'];
 
+/// The ending of the name of a Clock's move.
 const DIAL: &str = "_PLUS_";
+/// The ending of the names of a megaminx's `R++` and `D++`.
 const DOUBLE_TURN: &str = "_PLUSPLUS_";
+/// The name of a Square-1's `/`.
 pub(super) const SLASH: &str = "_SLASH_";
+/// The names of the turns of a Square-1's top and bottom.
 const LAYERS: [&str; 2] = ["U_SQ_", "D_SQ_"];
 
 /// How often to make a move; below 0, its inverse.
@@ -52,7 +57,7 @@ pub(super) fn readings(definition: &Definition, word: &str) -> impl Iterator<Ite
     })
 }
 
-/// The move that `word` stands for.
+/// Returns the move that `word` stands for.
 pub(crate) fn find_move(definition: &Definition, word: &str) -> Option<Power> {
     let quoted = || {
         let (name, rest) = word.strip_prefix('"')?.rsplit_once('"')?;
@@ -151,7 +156,7 @@ fn suffix(amount: Amount) -> String {
     digits(amount) + if amount < 0 { "'" } else { "" }
 }
 
-/// The text that reads back as this power.
+/// Returns the text that reads back as this power.
 pub(crate) fn write_power(
     definition: &Definition,
     named: &[Transformation],
@@ -183,7 +188,7 @@ pub(crate) fn write_power(
     }
 }
 
-/// How far a move turns the top and the bottom of a Square-1, if it is a turn of either.
+/// Returns how far a move turns the top and the bottom of a Square-1, if it is a turn of either.
 pub(crate) fn layer_amounts(
     definition: &Definition,
     (index, amount): Power,

@@ -8,9 +8,10 @@ use crate::puzzles::text::{is_space, words};
 use crate::puzzles::twisty::definition::{Definition, OrbitDefinition, Pattern};
 use crate::puzzles::twisty::error::{Result, TwistyError, error};
 
+/// The commands that begin a scramble of several lines.
 const SCRAMBLES: [&str; 5] =
     ["Scramble", "ScrambleState", "StartState", "ScrambleAlg", "RandomScramble"];
-/// These have no `End`.
+/// The commands that take one line, and have no `End`.
 const ONE_LINERS: [&str; 5] = ["CPOS", "QTM", "HTM", "MaxDepth", "Slack"];
 const MOVE_LIMITS: &str = "MoveLimits";
 
@@ -90,7 +91,7 @@ impl Commands {
                 self.settings.is_quarter_turn = Some(head.command == "QTM");
             }
             "MaxDepth" => self.settings.max_depth = Some(number()?),
-            // It allows longer solutions too, and changes no optimal one.
+            // `Slack` allows longer solutions too, and changes no optimal one.
             "Slack" => _ = number()?,
             MOVE_LIMITS => {
                 let is_empty = body(block)?.is_empty() && head.rest.is_empty();

@@ -17,13 +17,15 @@ use crate::puzzles::twisty::definition::Definition;
 use crate::puzzles::twisty::error::{Result, error};
 use std::collections::BTreeMap;
 
+/// The longest text of one sequence.
 const MAX_SEQUENCE_BYTES: usize = 1 << 20;
 /// The most moves in a sequence, once its wide moves are written out layer by layer.
 const MAX_INSTRUCTIONS: usize = 1 << 21;
-/// Each open bracket holds up to two transformations.
+/// The deepest nesting of brackets. Each open bracket holds up to two transformations.
 const MAX_NESTING: usize = 64;
 /// A power takes about as long as this many products.
 const POWER_STEPS: u64 = 6;
+/// The signs that group moves.
 const PUNCTUATION: [char; 6] = ['(', ')', '[', ']', ',', ':'];
 /// Square-1's move and the pause, which need no space around them.
 const MARKS: [char; 2] = ['/', '.'];
@@ -34,8 +36,9 @@ enum Instruction {
     Move(usize, Amount),
     /// Pushes an empty product.
     Open,
-    /// These replace the top two, `a` under `b`, by `a b a'` and by `a b a' b'`.
+    /// Replaces the top two products, `a` under `b`, by `a b a'`.
     Conjugate,
+    /// Replaces the top two products, `a` under `b`, by `a b a' b'`.
     Commutator,
     /// Pops a product, and appends it to the one below.
     Close(Amount),
@@ -46,7 +49,7 @@ enum Instruction {
 enum Bracket {
     Round,
     Square,
-    /// A square one past its `:` or `,`.
+    /// A square bracket whose `:` or `,` has been read.
     Divided(Instruction),
 }
 
@@ -54,7 +57,7 @@ enum Bracket {
 pub(crate) struct Sequence {
     program: Vec<Instruction>,
     /// The words that split into a name and an amount in more than one way, with their lines.
-    doubtful: BTreeMap<String, Option<usize>>,
+    ambiguous_words: BTreeMap<String, Option<usize>>,
 }
 
 struct Parser<'a> {
@@ -90,7 +93,7 @@ impl Sequence {
         }
     }
 
-    /// The named moves that it uses, by index.
+    /// Returns the named moves that it uses, by index.
     pub(crate) fn moves(&self) -> impl Iterator<Item = usize> {
         self.program.iter().filter_map(|instruction| match *instruction {
             Instruction::Move(index, _) => Some(index),
@@ -98,7 +101,7 @@ impl Sequence {
         })
     }
 
-    /// About how many products it takes to check and evaluate, times the slots.
+    /// Returns about how many products it takes to check and evaluate, times the slots.
     pub(crate) fn work(&self, definition: &Definition) -> u64 {
         let steps = |instruction: &Instruction| match *instruction {
             Instruction::Move(_, amount) | Instruction::Close(amount) => {
@@ -106,7 +109,7 @@ impl Sequence {
             }
             _ => 1,
         };
-        let checks = self.doubtful.len() as u64 * 3 * POWER_STEPS;
+        let checks = self.ambiguous_words.len() as u64 * 3 * POWER_STEPS;
         (self.program.iter().map(steps).sum::<u64>() + checks) * definition.moduli.len() as u64
     }
 
@@ -116,12 +119,12 @@ impl Sequence {
         definition: &Definition,
         named: &[Transformation],
     ) -> Result<()> {
-        self.doubtful.iter().try_for_each(|(word, &line)| {
+        self.ambiguous_words.iter().try_for_each(|(word, &line)| {
             check_unambiguous(definition, named, word).map_err(|error| error.at(line))
         })
     }
 
-    /// The product, given the transformation of each named move that it uses.
+    /// Returns the product, given the transformation of each named move that it uses.
     pub(crate) fn evaluate(&self, named: &[Transformation], moduli: &[u8]) -> Transformation {
         self.product(&|index| Some(&named[index]), moduli)
     }
@@ -201,7 +204,7 @@ impl Parser<'_> {
             return Ok(true);
         };
         if readings(self.definition, word).nth(1).is_some() {
-            self.sequence.doubtful.entry(word.to_owned()).or_insert(self.line);
+            self.sequence.ambiguous_words.entry(word.to_owned()).or_insert(self.line);
         }
         self.push_move(power);
         Ok(true)

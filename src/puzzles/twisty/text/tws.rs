@@ -23,7 +23,7 @@ pub(super) struct Line<'a> {
 /// One orbit's lines in a block.
 struct OrbitLines<'a> {
     orbit: usize,
-    /// Of pieces in a position, and of slots in a move.
+    /// The line of pieces in a position, or of slots in a move.
     values: Line<'a>,
     twists: Option<Line<'a>>,
 }
@@ -227,7 +227,7 @@ fn read_move(definition: &Definition, entry: OrbitLines<'_>, is_ksolve: bool) ->
     Ok(OrbitMove { orbit: entry.orbit, sources, twists })
 }
 
-/// Pieces count from `first`.
+/// Reads a position, whose pieces count from `first`.
 pub(super) fn read_pattern<'a>(
     definition: &Definition,
     lines: &mut Peekable<impl Iterator<Item = Line<'a>>>,
