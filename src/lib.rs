@@ -91,6 +91,7 @@ pub use census::table::{DistanceTable, DistanceTableBuilder};
 pub use census::{Census, CensusReport, Engine};
 pub use engine::error::Error;
 pub use engine::limits::{CancelToken, Limit, Limits};
+pub use engine::path::Path;
 pub use engine::stats::{Progress, Stats, Store};
 #[cfg(feature = "puzzles")]
 pub use puzzles::solve::pruning::{PruningTable, TableSolutions};
@@ -108,7 +109,6 @@ pub use search::{
 };
 pub use space::check::{Fault, SpaceCheck};
 pub use space::closures::{FnSpace, from_emit_fn, from_fn, from_moves_fn, from_weighted_fn};
-pub use space::path::Path;
 pub use space::reachable::reachable;
 pub use space::{Dominance, Predecessors, Ranking, SearchSpace};
 

@@ -5,7 +5,8 @@ use super::select::{Hashing, SweepPlan};
 use super::{Extent, for_each_layer};
 use crate::Limit;
 use crate::engine::budget::Budget;
-use crate::engine::graph::{Family, Roots, VisitCells};
+use crate::engine::interface::Family;
+use crate::engine::interface::sweep::{Roots, VisitCells};
 use crate::engine::workers::Workers;
 
 pub(super) enum CellHashing {

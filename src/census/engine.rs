@@ -3,7 +3,9 @@
 use super::bitmap::{self, Bitmap, Seed};
 use crate::engine::breadth_first::Executor;
 use crate::engine::budget::Budget;
-use crate::engine::graph::{BlockEngine, DenseSweep, Encoding, Graph, Roots};
+use crate::engine::graph::Graph;
+use crate::engine::interface::Encoding;
+use crate::engine::interface::sweep::{BlockEngine, DenseSweep, Roots};
 use crate::space::Unpacked;
 use crate::{Limit, SearchSpace};
 use std::fmt;
@@ -70,7 +72,7 @@ impl EngineChoice {
         }
     }
 
-    /// Sets up the block engine, by [`Family::block_engine`](crate::engine::graph::Family::block_engine).
+    /// Sets up the block engine, by [`Family::block_engine`](crate::engine::interface::Family::block_engine).
     pub(crate) fn blocks<S: SearchSpace>(
         space: &S,
         roots: &[S::State],

@@ -3,7 +3,7 @@
 use crate::Limit;
 use crate::engine::bits::ones;
 use crate::engine::budget::Budget;
-use crate::engine::graph::DenseSweep;
+use crate::engine::interface::sweep::DenseSweep;
 use std::collections::BinaryHeap;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;

@@ -27,7 +27,7 @@ pub struct CensusReport<State> {
     pub(super) peak_bytes: u64,
     #[cfg_attr(
         feature = "serde",
-        serde(rename = "seconds", with = "crate::space::serialize::seconds")
+        serde(rename = "seconds", with = "crate::engine::serialize::seconds")
     )]
     pub(super) time: Duration,
 }

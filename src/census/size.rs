@@ -1,7 +1,8 @@
 //! Bounds on the size of a sweep, and on the memory that hashing it takes.
 
 use crate::SearchSpace;
-use crate::engine::graph::{Graph, OrbitSize};
+use crate::engine::graph::Graph;
+use crate::engine::interface::OrbitSize;
 use crate::space::Unpacked;
 
 /// The least that the hashed engine takes for a state: a packed row, a parent and a bucket.

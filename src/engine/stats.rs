@@ -52,10 +52,7 @@ pub struct Stats {
     pub(crate) goal_tests: u64,
     pub(crate) peak_front: u64,
     pub(crate) peak_bytes: u64,
-    #[cfg_attr(
-        feature = "serde",
-        serde(rename = "seconds", with = "crate::space::serialize::seconds")
-    )]
+    #[cfg_attr(feature = "serde", serde(rename = "seconds", with = "super::serialize::seconds"))]
     pub(crate) time: Duration,
     #[cfg_attr(feature = "serde", serde(skip))]
     pub(crate) table_time: Duration,

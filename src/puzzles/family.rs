@@ -3,8 +3,7 @@
 use super::census::BlockModel;
 use super::group::PieceModel;
 use crate::Limit;
-use crate::engine::budget::Budget;
-use crate::engine::graph::Family;
+use crate::engine::interface::{Budget, Family, Renaming};
 use std::panic::{RefUnwindSafe, UnwindSafe};
 
 /// The models of a family. A public table may hold one, hence the bounds.
@@ -60,14 +59,23 @@ macro_rules! puzzle_family_methods {
 
         fn block_engine(
             &self,
-            roots: $crate::engine::graph::Roots<'_>,
-            direction: $crate::engine::graph::SearchDirection,
+            roots: $crate::engine::interface::sweep::Roots<'_>,
+            direction: $crate::engine::interface::SearchDirection,
             is_required: bool,
-            budget: &$crate::engine::budget::Budget<'_>,
-        ) -> Result<Option<Box<dyn $crate::engine::graph::BlockEngine>>, $crate::Limit> {
+            budget: &$crate::engine::interface::Budget<'_>,
+        ) -> Result<Option<Box<dyn $crate::engine::interface::sweep::BlockEngine>>, $crate::Limit> {
             use $crate::puzzles::census::blocks::PuzzleIndex;
             PuzzleIndex::of_family(self, roots, direction, is_required, budget)
         }
     };
 }
 pub(crate) use puzzle_family_methods;
+
+/// Returns the renaming that turns `from`, whose signs are distinct, into `to`.
+pub(crate) fn renaming_between(from: &[u8], to: &[u8]) -> Renaming {
+    let mut names = [0; size_of::<Renaming>()];
+    for (&old, &new) in from.iter().zip(to) {
+        names[usize::from(old)] = new;
+    }
+    names
+}

@@ -11,9 +11,9 @@ use super::least_cost::Guide;
 use super::{AStar, name};
 use crate::engine::budget::{Budget, HasBudget};
 use crate::engine::graph::Graph;
+use crate::engine::path::Proved;
 use crate::engine::store::NodeTable;
 use crate::space::heuristic::Heuristic;
-use crate::space::path::Proved;
 use crate::{Error, Limit, Outcome, Path, Problem, Report, SearchSpace, Searcher};
 
 /// Below this weight a run takes nearly as long as the last one, at weight 1, and proves less.

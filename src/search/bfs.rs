@@ -1,11 +1,12 @@
 //! Breadth-first search from the starts, on one thread or several.
 
 use crate::engine::breadth_first::{Executor, Layers, Parallel, Sequential, SyncTest};
-use crate::engine::graph::{Graph, SearchDirection};
+use crate::engine::graph::Graph;
+use crate::engine::interface::SearchDirection;
+use crate::engine::path::Proved;
 use crate::engine::workers::Workers;
 use crate::search::driver::{Run, SearchResult, run_search, with_fallback};
 use crate::search::name;
-use crate::space::path::Proved;
 use crate::{Limit, Problem, Report, SearchSpace, Searcher};
 
 /// Breadth-first search: finds a path with the fewest moves, and ignores their costs.

@@ -12,8 +12,8 @@ use super::name;
 use crate::engine::budget::Budget;
 use crate::engine::graph::{Children, Graph, StateId};
 use crate::engine::memory::SegmentedVec;
+use crate::engine::path::Proved;
 use crate::engine::store::HashedRegistry;
-use crate::space::path::Proved;
 use crate::{Limit, Problem, Report, SearchSpace, Searcher};
 
 /// Depth-first search: finds some path, by always expanding the newest state.

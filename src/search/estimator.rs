@@ -1,6 +1,7 @@
 //! A heuristic's estimates for a graph's nodes.
 
-use crate::engine::graph::{CellHeuristic, Graph};
+use crate::engine::graph::Graph;
+use crate::engine::interface::subtree::CellHeuristic;
 use crate::space::heuristic::Heuristic;
 use crate::space::if_present;
 use crate::{Problem, SearchSpace};

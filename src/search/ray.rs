@@ -3,10 +3,10 @@
 use super::driver::{Closest, Incompleteness, Run, SearchResult, run_search};
 use super::name;
 use crate::engine::graph::{Children, Graph};
+use crate::engine::path::Proved;
 use crate::engine::random::Random;
 use crate::engine::store::StateRegistry;
 use crate::space::heuristic::{Blind, Heuristic};
-use crate::space::path::Proved;
 use crate::{Limit, Problem, Report, SearchSpace, Searcher};
 
 /// A single walk that never enters a state twice: by the first moves, at random, or by hill climbing.

@@ -9,8 +9,6 @@ pub(crate) mod promises;
 mod ranking;
 pub(crate) mod reachable;
 mod reversed;
-#[cfg(feature = "serde")]
-pub(crate) mod serialize;
 pub(crate) mod symmetry;
 mod unpacked;
 

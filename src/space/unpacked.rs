@@ -2,7 +2,8 @@
 
 use super::Reversed;
 use crate::engine::budget::Budget;
-use crate::engine::graph::{Batch, Edge, Graph, Parents, RankMoves, Reversible};
+use crate::engine::graph::{Batch, Edge, Graph, Parents, Reversible};
+use crate::engine::interface::sweep::RankMoves;
 use crate::space::symmetry::into_canonical;
 use crate::space::{checked_rank, covered_rank, expect_round_trip, if_present};
 use crate::{Path, Predecessors, Ranking, SearchSpace};

@@ -3,7 +3,7 @@
 use crate::Limit;
 use crate::engine::bits::{Word, mask, with_bit_instructions};
 use crate::engine::budget::Budget;
-use crate::engine::graph::SeenRanks;
+use crate::engine::interface::sweep::SeenRanks;
 use crate::engine::memory::Zeroed;
 use crate::engine::memory::os::prefetch;
 use std::ops::Range;

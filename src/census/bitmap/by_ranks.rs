@@ -4,7 +4,7 @@ use super::bits::{RankBits, Scan};
 use super::scan::Check;
 use crate::Limit;
 use crate::engine::budget::Budget;
-use crate::engine::graph::RankMoves;
+use crate::engine::interface::sweep::RankMoves;
 use crate::engine::workers::Workers;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;

@@ -3,7 +3,8 @@
 use super::bits::{RankBits, Scan, TAKEN_ROOM};
 use super::{Expand, WORDS_PER_STATE, by_ranks};
 use crate::Limit;
-use crate::engine::graph::{Batch, Graph, Parents, RankMoves};
+use crate::engine::graph::{Batch, Graph, Parents};
+use crate::engine::interface::sweep::RankMoves;
 use std::ops::Range;
 
 /// States are unranked this many at a time, so that large ones take little memory.

@@ -1,6 +1,6 @@
 //! Why an external census could not be taken.
 
-use crate::engine::budget::Budget;
+use crate::engine::interface::Budget;
 use crate::{Error, FileError, Limit};
 use std::fmt;
 use std::path::{Path, PathBuf};

@@ -1,6 +1,6 @@
 //! The subject line of a file: the space, the goals and the kind of its table.
 
-use crate::engine::graph::numbers;
+use crate::engine::interface::numbers;
 use crate::space::covered_rank;
 use crate::{Error, Ranking, SearchSpace};
 

@@ -2,79 +2,34 @@
 //!
 //! Every method is written once, against [`Graph`]. A space has two forms: `Unpacked`, which
 //! stores its states as they are, and for the smaller built-in puzzles [`Packed`], which stores each
-//! in a word. What else a built-in puzzle can do for the engines it says as a [`Family`].
+//! in a word.
 
-mod batch;
-mod bytes;
-mod canonical;
 mod children;
-mod dense;
-#[cfg(feature = "puzzles")]
-mod dyn_packed;
-mod family;
 mod packed;
-mod parents;
-mod planes;
-#[cfg(feature = "puzzles")]
-mod solver;
-mod subtree;
 
-pub(crate) use crate::engine::memory::StateId;
-pub(crate) use batch::Batch;
-pub(crate) use bytes::Bytes;
-pub(crate) use canonical::CanonicalSequences;
+pub(crate) use crate::engine::buffers::{Batch, Edge, NO_PARENT, Parents, StateId};
 pub(crate) use children::Children;
-pub(crate) use dense::{
-    BlockEngine, CellSweep, DenseSweep, LayerSource, RankMoves, SeenRanks, VisitCells, WalkStep,
-};
-pub(crate) use family::{
-    Codec, Encoding, Family, OrbitSize, Renaming, Roots, numbers, renaming_between,
-};
-pub(crate) use packed::{NeverPacked, Packed, PackedMoves, packed};
-pub(crate) use parents::Parents;
-pub(crate) use planes::BitPlanes;
-pub(crate) use subtree::{
-    BuiltIn, CellHeuristic, Pause, Pruning, Route, SmallSpace, Subtree, SubtreeResult,
-    SubtreeSearch, lower,
-};
+pub(crate) use packed::{Packed, packed};
+
 #[cfg(feature = "puzzles")]
-pub(crate) use {
-    dyn_packed::DynPackedMoves,
-    solver::{
-        CellPuzzle, CellRow, KeptData, MethodLog, Puzzle, PuzzleAnswer, PuzzleTask, RowCodec,
-    },
+#[allow(
+    unused_imports,
+    reason = "these have moved, and some files still import them from here"
+)]
+pub(crate) use crate::engine::interface::solver::*;
+#[allow(
+    unused_imports,
+    reason = "these have moved, and some files still import them from here"
+)]
+pub(crate) use crate::engine::{
+    interface::{packed::*, subtree::*, sweep::*, *},
+    planes::BitPlanes,
 };
 
 use crate::Path;
 use crate::engine::budget::Budget;
 use std::hash::Hash;
 use std::ops::Deref;
-
-/// The parent of a root.
-pub(crate) const NO_PARENT: StateId = StateId::MAX;
-
-/// The direction of a search: along the moves from a start, or against them from a goal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum SearchDirection {
-    Forward,
-    Backward,
-}
-
-impl SearchDirection {
-    pub(crate) fn reversed(self) -> Self {
-        match self {
-            Self::Forward => Self::Backward,
-            Self::Backward => Self::Forward,
-        }
-    }
-}
-
-/// A move out of some node.
-pub(crate) struct Edge<Label, Node> {
-    pub(crate) label: Label,
-    pub(crate) to: Node,
-    pub(crate) cost: u64,
-}
 
 /// A space whose states may be stored in a smaller form, as nodes.
 pub(crate) trait Graph {
@@ -93,7 +48,7 @@ pub(crate) trait Graph {
         states: &'s [Self::State],
     ) -> impl Deref<Target = [Self::Node]> + use<'s, Self>;
     fn with_state<R>(&self, node: &Self::Node, read: impl FnOnce(&Self::State) -> R) -> R;
-    /// Works like `with_state`, for many nodes at once.
+    /// Calls `read` with the states of all of `nodes`.
     fn with_states<R>(&self, nodes: &[Self::Node], read: impl FnOnce(&[Self::State]) -> R) -> R {
         read(&nodes.iter().map(|node| self.state(node)).collect::<Vec<_>>())
     }

@@ -1,77 +1,16 @@
 //! A built-in puzzle with each state in one `u64`.
 //!
-//! A family implements [`PackedMoves`], which knows nothing of the puzzle's public types and so
-//! is compiled once. [`Packed`] makes a [`Graph`] of it.
+//! A family implements [`PackedMoves`], which knows nothing of the puzzle's public types.
+//! [`Packed`] makes a [`Graph`] of it.
 
-use super::{Batch, Codec, Edge, Encoding, Family, Graph, Parents, Reversible};
-use crate::engine::graph::Bytes;
+use super::{Batch, Edge, Graph, Parents, Reversible};
+use crate::engine::interface::packed::PackedMoves;
+use crate::engine::interface::{Codec, Encoding, Family};
 use crate::space::if_present;
 use crate::{Path, SearchSpace};
 use smallvec::SmallVec;
 use std::hash::Hash;
 use std::ops::Deref;
-
-/// The moves and ranks of a family's packed states.
-pub trait PackedMoves: Copy + Send + Sync {
-    fn pack(&self, cells: &[u8]) -> u64;
-    fn unpack(&self, word: u64) -> Bytes;
-
-    /// Returns the same puzzle with every move turned round.
-    fn reversed(self) -> Self;
-
-    /// Implements [`Graph::expand`].
-    fn expand(&self, parents: Parents<'_, u64>, batch: &mut Batch<u64>);
-    /// Implements [`Graph::edges`]. A label is the index of a forward move.
-    fn edges(&self, word: u64, origin: Option<u64>, emit: impl FnMut(Edge<u32, u64>)) -> usize;
-
-    fn rank_count(&self) -> Option<u64>;
-    fn rank_into(&self, words: &[u64], ranks: &mut [u64]);
-    fn unrank_into(&self, ranks: &[u64], words: &mut [u64]);
-    /// Implements [`Graph::rank_children`].
-    fn rank_children(&self, _parents: &[u64], _children: &mut Vec<u64>) -> usize {
-        0
-    }
-
-    /// Calls `work`. [`NeverPacked`] does not, so a user's space compiles no packed search.
-    #[inline]
-    fn enter<R>(self, work: impl FnOnce() -> R) -> R {
-        work()
-    }
-}
-
-/// The packed moves of a space that has none.
-#[derive(Clone, Copy)]
-pub(crate) enum NeverPacked {}
-
-impl PackedMoves for NeverPacked {
-    fn pack(&self, _: &[u8]) -> u64 {
-        match *self {}
-    }
-    fn unpack(&self, _: u64) -> Bytes {
-        match *self {}
-    }
-    fn reversed(self) -> Self {
-        self
-    }
-    fn expand(&self, _: Parents<'_, u64>, _: &mut Batch<u64>) {
-        match *self {}
-    }
-    fn edges(&self, _: u64, _: Option<u64>, _: impl FnMut(Edge<u32, u64>)) -> usize {
-        match *self {}
-    }
-    fn rank_count(&self) -> Option<u64> {
-        match *self {}
-    }
-    fn rank_into(&self, _: &[u64], _: &mut [u64]) {
-        match *self {}
-    }
-    fn unrank_into(&self, _: &[u64], _: &mut [u64]) {
-        match *self {}
-    }
-    fn enter<R>(self, _: impl FnOnce() -> R) -> R {
-        match self {}
-    }
-}
 
 pub(crate) struct Packed<'a, M, State, Move> {
     moves: M,

@@ -1,7 +1,7 @@
 //! A puzzle as the block engine takes it: distinct signs on places, and a *mode* for whatever
 //! else a state has. Which permutation a move is, and which mode it leads to, may depend on the mode.
 
-use crate::engine::graph::{Bytes, SearchDirection};
+use crate::engine::interface::{Bytes, SearchDirection};
 use crate::puzzles::group::Perm;
 use crate::rank::MAX_LEN;
 use std::panic::{RefUnwindSafe, UnwindSafe};
@@ -82,7 +82,7 @@ impl ModeGraph {
     pub(crate) fn push_within(
         &mut self,
         links: &[ModeLink],
-        budget: &mut crate::engine::budget::Budget<'_>,
+        budget: &mut crate::engine::interface::Budget<'_>,
     ) -> Result<(), crate::Limit> {
         links.iter().try_for_each(|&link| budget.push(&mut self.links, link))?;
         budget.push(&mut self.starts, self.links.len())

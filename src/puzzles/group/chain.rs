@@ -6,7 +6,7 @@
 
 use super::{CalledOff, TwistedSign};
 use crate::Limit;
-use crate::engine::budget::Budget;
+use crate::engine::interface::Budget;
 use crate::puzzles::group::{Transformation, add_twists};
 
 #[derive(Clone, Debug, Default)]

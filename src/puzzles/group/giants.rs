@@ -12,7 +12,7 @@
 
 use super::RandomElements;
 use crate::Limit;
-use crate::engine::budget::Budget;
+use crate::engine::interface::Budget;
 use crate::puzzles::group::{Transformation, lcm};
 
 /// The least `n` for which Jordan's theorem has a prime.

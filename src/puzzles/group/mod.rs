@@ -25,8 +25,7 @@ pub(crate) use transformation::{
 };
 
 use crate::Limit;
-use crate::engine::budget::Budget;
-use crate::engine::graph::Bytes;
+use crate::engine::interface::{Budget, Bytes};
 use crate::rank::scalar::is_odd;
 use chain::Chain;
 

@@ -5,7 +5,7 @@ use std::ops::Deref;
 
 /// A one-to-one map of `0..len` onto itself: `i` goes to `self[i]`.
 ///
-/// As a move it says where each place's sign comes from: see [`Bytes::permuted`](crate::engine::graph::Bytes::permuted).
+/// As a move it says where each place's sign comes from: see [`Bytes::permuted`](crate::engine::interface::Bytes::permuted).
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Perm(Vec<u8>);
 

@@ -1,8 +1,7 @@
 //! Random elements of a group, by product replacement with an accumulator.
 
 use crate::Limit;
-use crate::engine::budget::Budget;
-use crate::engine::random::Random;
+use crate::engine::interface::{Budget, Random};
 use crate::puzzles::group::Transformation;
 
 /// The smallest pool that product replacement usually takes.

@@ -1,7 +1,7 @@
 //! Group orders and membership, against closures that are listed in full.
 
 use super::*;
-use crate::engine::random::Random;
+use crate::engine::interface::Random;
 use std::collections::HashSet;
 
 /// A random element on orbits of `(slots, modulus)`.

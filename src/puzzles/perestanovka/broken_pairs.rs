@@ -2,9 +2,10 @@
 
 use super::Perestanovka;
 use crate::Error;
-use crate::engine::impl_debug;
+use crate::engine::interface::impl_debug;
+use crate::heuristic::Heuristic;
 use crate::puzzles::Row;
-use crate::space::heuristic::{Heuristic, forward_heuristic};
+use crate::space::heuristic::forward_heuristic;
 
 /// A move makes three new pairs: at the front, at the end, and across the gap.
 const MENDED_PER_MOVE: u64 = 3;

@@ -11,8 +11,7 @@
 use super::Rule;
 use super::linked::{EDGE, Linked};
 use crate::Limit;
-use crate::engine::budget::Budget;
-use crate::engine::random::Random;
+use crate::engine::interface::{Budget, Random};
 use std::ops::Range;
 
 /// The search for one pair of two or more signs. A sign is named by its place in the target.

@@ -7,7 +7,7 @@
 
 use super::Rule;
 use crate::Limit;
-use crate::engine::budget::Budget;
+use crate::engine::interface::Budget;
 use std::ops::Range;
 
 /// Rows are copied in pieces of this size, which is quicker than a copy of the exact length.

@@ -4,8 +4,9 @@ use super::construction::Construction;
 use super::deepening::Deepening;
 use super::{Rule, pairing};
 use crate::Limit;
-use crate::engine::budget::{Budget, HasBudget};
-use crate::engine::graph::{PuzzleAnswer, PuzzleTask, Route};
+use crate::engine::interface::solver::{PuzzleAnswer, PuzzleTask};
+use crate::engine::interface::subtree::Route;
+use crate::engine::interface::{Budget, HasBudget};
 use crate::puzzles::solve::PuzzleMethod;
 
 /// The most pairs of a start and a goal that are searched one by one. For more, a pruning table is

@@ -13,8 +13,9 @@ pub use rule::{PairMove, Rule};
 
 use super::permutation::Signs;
 use super::{PermutationPuzzle, Row};
-use crate::engine::graph::{Bytes, CellRow, Codec, Encoding, PackedMoves, RowCodec};
-use crate::engine::random::Random;
+use crate::engine::interface::packed::PackedMoves;
+use crate::engine::interface::solver::{CellRow, RowCodec};
+use crate::engine::interface::{Bytes, Codec, Encoding, Random};
 use crate::puzzles::group::places_of;
 use crate::puzzles::solve::{HasMethods, MakeMethod, MethodKind, pruning, solver_entry};
 use crate::rank::surplus_sign;

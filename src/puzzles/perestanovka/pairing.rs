@@ -10,7 +10,7 @@ use super::Rule;
 use super::deepening::Deepening;
 use super::linked::{EDGE, Linked};
 use crate::Limit;
-use crate::engine::budget::Budget;
+use crate::engine::interface::Budget;
 
 /// A pass may end this many moves early or late. It may leave twice this many signs without a
 /// partner.

@@ -1,8 +1,8 @@
 //! A puzzle of distinct signs for the block engine. It has one mode.
 
 use super::generators::Generators;
-use crate::engine::graph::Bytes;
-use crate::engine::graph::SearchDirection::{self, Backward, Forward};
+use crate::engine::interface::Bytes;
+use crate::engine::interface::SearchDirection::{self, Backward, Forward};
 use crate::puzzles::census::{BlockModel, ModeGraph, ModeLink, places_of_signs};
 use crate::rank::MAX_LEN;
 use std::sync::Arc;

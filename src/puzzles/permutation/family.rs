@@ -2,13 +2,12 @@
 
 use super::blocks::RowBlocks;
 use super::generators::{Generators, OrbitBounds};
-use crate::engine::budget::Budget;
-use crate::engine::graph::SearchDirection::Forward;
-use crate::engine::graph::{
-    Bytes, CanonicalSequences, Family, OrbitSize, Renaming, numbers, renaming_between,
+use crate::engine::interface::SearchDirection::Forward;
+use crate::engine::interface::{
+    Budget, Bytes, CanonicalSequences, Family, OrbitSize, Renaming, numbers,
 };
 use crate::puzzles::census::BlockModel;
-use crate::puzzles::family::{PieceSource, PuzzleFamily, puzzle_family_methods};
+use crate::puzzles::family::{PieceSource, PuzzleFamily, puzzle_family_methods, renaming_between};
 use crate::puzzles::group::{PieceModel, PieceOrbit};
 use crate::rank;
 

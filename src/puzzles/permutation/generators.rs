@@ -2,8 +2,8 @@
 
 use super::invariants::Invariants;
 use super::packing::Packing;
-use crate::engine::graph::SearchDirection::{self, Forward};
-use crate::engine::graph::{Bytes, CanonicalSequences, OrbitSize};
+use crate::engine::interface::SearchDirection::{self, Forward};
+use crate::engine::interface::{Bytes, CanonicalSequences, OrbitSize};
 use crate::puzzles::group::{Group, Perm};
 use crate::rank::{self, Multiset};
 use std::collections::HashSet;
@@ -16,7 +16,7 @@ const MAX_LEN_FOR_QUICK_GROUP: usize = 64;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct OrbitBounds {
     pub(super) size: OrbitSize,
-    /// The value of [`Family::max_layers`](crate::engine::graph::Family::max_layers).
+    /// The value of [`Family::max_layers`](crate::engine::interface::Family::max_layers).
     pub(super) max_layers: u64,
 }
 

@@ -8,9 +8,8 @@
 //! 3. The orbits whose colours are all distinct keep their coset of the group that acts on them.
 
 use crate::Limits;
-use crate::engine::budget::Budget;
-use crate::engine::graph::Bytes;
-use crate::engine::hasher::hash;
+use crate::engine::interface::hasher::hash;
+use crate::engine::interface::{Budget, Bytes};
 use crate::puzzles::group::{Group, Orbits, Perm, Transformation, places_of};
 use crate::rank::scalar::is_odd;
 use std::ops::Range;

@@ -23,8 +23,10 @@ pub use patterns::{PatternDatabase, PatternDatabaseBuilder};
 pub use row::Row;
 pub(super) use signs::Signs;
 
-use crate::engine::graph::SearchDirection::{Backward, Forward};
-use crate::engine::graph::{Bytes, CellRow, Codec, Encoding, PackedMoves, RowCodec};
+use crate::engine::interface::SearchDirection::{Backward, Forward};
+use crate::engine::interface::packed::PackedMoves;
+use crate::engine::interface::solver::{CellRow, RowCodec};
+use crate::engine::interface::{Bytes, Codec, Encoding};
 use crate::puzzles::group::{Perm, Transformation};
 use crate::puzzles::solve::{
     HasMethods, MakeMethod, MethodKind, NamedMoves, pruning, solver_entry, words,

@@ -2,10 +2,8 @@
 
 use super::generators::{Generators, OrbitBounds};
 use crate::Limits;
-use crate::engine::budget::Budget;
-use crate::engine::graph::OrbitSize;
-use crate::engine::graph::SearchDirection::Forward;
-use crate::engine::random::Random;
+use crate::engine::interface::SearchDirection::Forward;
+use crate::engine::interface::{Budget, OrbitSize, Random};
 use crate::puzzles::group::{Group, Perm, Transformation};
 
 /// Up to this length Schreier-Sims takes milliseconds, whatever the moves.

@@ -5,7 +5,8 @@
 use super::generators::Generators;
 use super::packing::Packing;
 use super::word_moves::{MAX_LEN, NIBBLE, WordMoves};
-use crate::engine::graph::{Batch, Bytes, Edge, PackedMoves, Parents, SearchDirection, StateId};
+use crate::engine::interface::packed::{Batch, Edge, PackedMoves, Parents, StateId};
+use crate::engine::interface::{Bytes, SearchDirection};
 use crate::rank::nibbles;
 use fearless_simd::Level;
 

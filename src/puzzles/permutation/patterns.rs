@@ -3,14 +3,14 @@
 use super::generators::Generators;
 use super::projection::{AbstractSpace, Projection};
 use super::{PermutationPuzzle, Row};
-use crate::census::table::{CostTable, FileError, Width};
-use crate::engine::breadth_first::Parallel;
-use crate::engine::budget::{Budget, RunOptions, run_option_methods};
-use crate::engine::graph::{Family, numbers};
-use crate::engine::impl_debug;
-use crate::engine::workers::{Workers, threads_method};
-use crate::space::heuristic::{Heuristic, forward_heuristic};
-use crate::{Error, Ranking, SearchSpace};
+use crate::census::table::{CostTable, Width};
+use crate::engine::interface::{
+    Budget, Family, Parallel, RunOptions, Workers, impl_debug, numbers, run_option_methods,
+    threads_method,
+};
+use crate::heuristic::Heuristic;
+use crate::space::heuristic::forward_heuristic;
+use crate::{Error, FileError, Ranking, SearchSpace};
 use std::path::Path;
 use std::sync::Arc;
 

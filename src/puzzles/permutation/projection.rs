@@ -1,6 +1,6 @@
 //! A permutation puzzle with all but some signs abstracted.
 
-use crate::engine::graph::{Bytes, SearchDirection};
+use crate::engine::interface::{Bytes, SearchDirection};
 use crate::puzzles::permutation::generators::Generators;
 use crate::rank::{MAX_SIGNS, Multiset, RankError, partial_count, rank_distinct, unrank_partial};
 use crate::{Predecessors, Ranking, SearchSpace};

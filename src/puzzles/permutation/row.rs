@@ -1,6 +1,6 @@
 //! A permutation puzzle's state.
 
-use crate::engine::graph::Bytes;
+use crate::engine::interface::Bytes;
 use std::fmt;
 
 /// A position of a [`PermutationPuzzle`](super::PermutationPuzzle) or of

@@ -141,7 +141,7 @@ impl WordMoves {
 
 #[test]
 fn every_back_end_moves_as_the_row_does() {
-    let random = &mut crate::engine::random::Random::new(2);
+    let random = &mut crate::engine::interface::Random::new(2);
     let narrow = [(64, 1, 5usize), (26, 1, 3), (32, 2, 37), (21, 3, 8), (2, 1, 1)];
     let nibbles = (1..=16).flat_map(|len| (0..10).map(move |count| (len, NIBBLE, count)));
     for (len, sign_bits, count) in nibbles.chain(narrow) {

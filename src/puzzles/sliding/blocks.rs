@@ -2,7 +2,7 @@
 //! other cells in order.
 
 use super::geometry::SlidingGeometry;
-use crate::engine::graph::{Bytes, SearchDirection};
+use crate::engine::interface::{Bytes, SearchDirection};
 use crate::puzzles::census::{BlockModel, ModeGraph, ModeLink, places_of_signs};
 use crate::puzzles::group::Perm;
 use crate::rank::MAX_LEN;

@@ -1,6 +1,6 @@
 //! A sliding puzzle's state and moves.
 
-use crate::engine::graph::Bytes;
+use crate::engine::interface::Bytes;
 use crate::puzzles::sliding::geometry::SlidingGeometry;
 use crate::puzzles::sliding::incremental::{Slide, Tiles};
 use crate::rank::nibbles;

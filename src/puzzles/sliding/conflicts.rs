@@ -3,10 +3,11 @@
 use super::dfs::{search_any_size, search_greatest};
 use super::{Board, Manhattan, SlidingPuzzle};
 use crate::Error;
-use crate::engine::graph::{BuiltIn, CellHeuristic, Family, SubtreeSearch};
-use crate::engine::impl_debug;
+use crate::engine::interface::subtree::{BuiltIn, CellHeuristic, SubtreeSearch};
+use crate::engine::interface::{Family, impl_debug};
+use crate::heuristic::Heuristic;
 use crate::puzzles::sliding::incremental::{IncrementalHeuristic, Slide, Tiles};
-use crate::space::heuristic::{Heuristic, forward_heuristic};
+use crate::space::heuristic::forward_heuristic;
 use smallvec::SmallVec;
 use std::sync::OnceLock;
 

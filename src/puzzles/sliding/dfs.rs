@@ -6,8 +6,10 @@
 use super::geometry::SlidingGeometry;
 use super::incremental::{IncrementalHeuristic, Slide, Tiles};
 use crate::Limit;
-use crate::engine::budget::Budget;
-use crate::engine::graph::{CellHeuristic, Pruning, Route, SubtreeResult, SubtreeSearch, lower};
+use crate::engine::interface::Budget;
+use crate::engine::interface::subtree::{
+    CellHeuristic, Pruning, Route, SubtreeResult, SubtreeSearch, lower,
+};
 use crate::rank::MAX_SIGNS;
 use crate::search::deepening::{BoundedDfs, Branch, DfsDomain};
 

@@ -2,10 +2,9 @@
 
 use super::blocks::SlidingBlocks;
 use super::geometry::SlidingGeometry;
-use crate::engine::budget::Budget;
-use crate::engine::graph::{Bytes, Family, OrbitSize, Renaming, renaming_between};
+use crate::engine::interface::{Budget, Bytes, Family, OrbitSize, Renaming};
 use crate::puzzles::census::BlockModel;
-use crate::puzzles::family::{PuzzleFamily, puzzle_family_methods};
+use crate::puzzles::family::{PuzzleFamily, puzzle_family_methods, renaming_between};
 use crate::rank;
 
 impl Family for SlidingGeometry {

@@ -5,9 +5,10 @@ use super::geometry::SlidingGeometry;
 use super::incremental::{IncrementalHeuristic, Slide, Tiles};
 use super::{Board, Direction, SlidingPuzzle};
 use crate::Error;
-use crate::engine::graph::{BuiltIn, CellHeuristic, Family, SubtreeSearch};
-use crate::engine::impl_debug;
-use crate::space::heuristic::{Heuristic, forward_heuristic};
+use crate::engine::interface::subtree::{BuiltIn, CellHeuristic, SubtreeSearch};
+use crate::engine::interface::{Family, impl_debug};
+use crate::heuristic::Heuristic;
+use crate::space::heuristic::forward_heuristic;
 
 /// The sum of the tiles' taxicab distances from their cells in a goal. Admissible for that goal.
 ///

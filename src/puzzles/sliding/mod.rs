@@ -19,9 +19,9 @@ pub use manhattan::Manhattan;
 pub use patterns::{AdditivePatterns, AdditivePatternsBuilder};
 pub use text::{BoardReader, OtherReading, ReadError};
 
-use crate::engine::graph::{Bytes, CellRow, Codec, Encoding, Family, PackedMoves, RowCodec};
-use crate::engine::impl_debug;
-use crate::engine::random::Random;
+use crate::engine::interface::packed::PackedMoves;
+use crate::engine::interface::solver::{CellRow, RowCodec};
+use crate::engine::interface::{Bytes, Codec, Encoding, Family, Random, impl_debug};
 use crate::puzzles::solve::{HasMethods, MakeMethod, MethodKind, solver_entry};
 use crate::rank::{self, MAX_SIGNS};
 use crate::{Error, Predecessors, Ranking, SearchSpace};

@@ -1,7 +1,8 @@
 //! Boards of up to 16 cells as nibbles, where a slide is two shifts.
 
 use super::geometry::{Exits, SlidingGeometry};
-use crate::engine::graph::{Batch, Bytes, Edge, PackedMoves, Parents, StateId};
+use crate::engine::interface::Bytes;
+use crate::engine::interface::packed::{Batch, Edge, PackedMoves, Parents, StateId};
 use crate::rank::{self, nibbles};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u64x4};

@@ -7,8 +7,8 @@
 //! undo, merge with or commute with each other.
 
 use crate::Limit;
-use crate::engine::graph::CanonicalSequences;
-use crate::engine::hasher::hash;
+use crate::engine::interface::CanonicalSequences;
+use crate::engine::interface::hasher::hash;
 use crate::puzzles::group::{Perm, Transformation};
 use hashbrown::HashTable;
 use smallvec::SmallVec;
@@ -284,8 +284,7 @@ impl CanonicalSequences {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::graph::Bytes;
-    use crate::engine::random::Random;
+    use crate::engine::interface::{Bytes, Random};
     use std::collections::HashSet;
 
     /// For each length, the rows that the automaton's sequences reach, with repeats.

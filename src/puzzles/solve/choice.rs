@@ -6,8 +6,8 @@ use super::method::MethodKind::{
 };
 use super::method::{HasMethods, PuzzleMethod};
 use crate::Limit;
-use crate::engine::budget::Budget;
-use crate::engine::graph::{CellPuzzle, MethodLog, PuzzleAnswer, PuzzleTask};
+use crate::engine::interface::Budget;
+use crate::engine::interface::solver::{CellPuzzle, MethodLog, PuzzleAnswer, PuzzleTask};
 
 /// The methods for a shortest path, in the order in which they are tried.
 const FOR_SHORTEST: &[MethodKind] = &[

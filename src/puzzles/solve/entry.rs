@@ -3,11 +3,10 @@
 use super::choice::Choice;
 use super::kept::KeptMethods;
 use super::method::HasMethods;
-use crate::engine::budget::Budget;
-use crate::engine::graph::{
-    CellPuzzle, CellRow, Codec, DynPackedMoves, Family, KeptData, MethodLog, PuzzleAnswer,
-    PuzzleTask, RowCodec, SearchDirection,
+use crate::engine::interface::solver::{
+    CellPuzzle, CellRow, DynPackedMoves, KeptData, MethodLog, PuzzleAnswer, PuzzleTask, RowCodec,
 };
+use crate::engine::interface::{Budget, Codec, Family, SearchDirection};
 use crate::{Limit, Predecessors, Ranking};
 
 /// The states that the first look for a near goal generates: about a millisecond's worth.
@@ -23,8 +22,10 @@ macro_rules! solver_entry {
         // If this were inlined, each program would compile its own copy of the `dyn` tables, and of
         // all the engines that they name.
         #[inline(never)]
-        fn puzzle(&self) -> Option<$crate::engine::graph::Puzzle<'_, Self::State, Self::Move>> {
-            Some($crate::engine::graph::Puzzle { cells: self, codec: self })
+        fn puzzle(
+            &self,
+        ) -> Option<$crate::engine::interface::solver::Puzzle<'_, Self::State, Self::Move>> {
+            Some($crate::engine::interface::solver::Puzzle { cells: self, codec: self })
         }
     };
 }

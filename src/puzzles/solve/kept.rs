@@ -1,7 +1,8 @@
 //! What a [`Solver`](crate::Solver) keeps for the puzzles: the user's settings, and the methods with their tables.
 
 use super::method::{MethodKind, PuzzleMethod, TableCache};
-use crate::engine::graph::{Family, KeptData};
+use crate::engine::interface::Family;
+use crate::engine::interface::solver::KeptData;
 use crate::puzzles::family::{PuzzleFamily, copy_of};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

@@ -1,8 +1,8 @@
 //! What a built-in puzzle offers to [`Solver`](crate::Solver): methods of several kinds.
 
 use crate::Limit;
-use crate::engine::budget::Budget;
-use crate::engine::graph::{PuzzleAnswer, PuzzleTask};
+use crate::engine::interface::Budget;
+use crate::engine::interface::solver::{PuzzleAnswer, PuzzleTask};
 use std::path::PathBuf;
 use std::time::Duration;
 

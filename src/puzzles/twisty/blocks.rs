@@ -7,9 +7,8 @@
 
 use super::row_list::RowList;
 use super::{Turn, TwistyPuzzle, TwistyState};
-use crate::engine::budget::Budget;
-use crate::engine::graph::{Bytes, Family, Roots, SearchDirection};
-use crate::engine::workers::Workers;
+use crate::engine::interface::sweep::Roots;
+use crate::engine::interface::{Budget, Bytes, Family, SearchDirection, Workers};
 use crate::puzzles::census::{BlockModel, ModeGraph, ModeLink};
 use crate::puzzles::group::{Group, Perm, Transformation};
 use crate::rank::{FACTORIALS, MAX_LEN};

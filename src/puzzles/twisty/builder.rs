@@ -5,7 +5,7 @@ use super::error::{Result, error};
 use super::frames::Frames;
 use super::text::{kpuzzle, tws};
 use super::{SharedDefinition, TwistyError, TwistyPuzzle, moves};
-use crate::engine::error::Quoted;
+use crate::engine::interface::Quoted;
 use std::sync::Arc;
 
 /// The definition of a [`TwistyPuzzle`], and the choice of what to search.

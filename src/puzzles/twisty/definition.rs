@@ -3,7 +3,7 @@
 //! Both readers and the builder enter their parts here, so each rule and limit is checked once.
 
 use super::error::{Result, error};
-use crate::engine::error::Quoted;
+use crate::engine::interface::Quoted;
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 

@@ -36,7 +36,7 @@ pub use state::TwistyState;
 pub(crate) use layout::Layout;
 pub(crate) use moves::{BaseMove, Turn};
 
-use crate::engine::error::Quoted;
+use crate::engine::interface::Quoted;
 use crate::puzzles::group::Transformation;
 use crate::rank::surplus_sign;
 use definition::Definition;

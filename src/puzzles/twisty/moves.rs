@@ -7,7 +7,7 @@ use super::text::names::{Amount, Power, find_move, repeated, unknown_move, write
 use super::text::notation;
 use super::text::sequence::Sequence;
 use super::{SharedDefinition, TwistyPuzzle, rotations};
-use crate::engine::error::Quoted;
+use crate::engine::interface::Quoted;
 use crate::puzzles::group::{Transformation, gcd};
 use crate::puzzles::solve::NamedMoves;
 use std::sync::OnceLock;

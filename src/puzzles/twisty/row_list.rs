@@ -3,8 +3,8 @@
 //! A breadth-first search that lists an orbit uses one list as both its queue and its visited set.
 
 use crate::Limit;
-use crate::engine::budget::Budget;
-use crate::engine::hasher::StateHasher;
+use crate::engine::interface::Budget;
+use crate::engine::interface::hasher::StateHasher;
 use hashbrown::HashTable;
 use std::hash::BuildHasher;
 

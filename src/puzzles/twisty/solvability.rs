@@ -9,8 +9,7 @@
 
 use super::parts::{BACKTRACKING_WORK, Parts, QUICK_BYTES, QUICK_WORK};
 use super::{TwistyPuzzle, TwistyState};
-use crate::engine::budget::Budget;
-use crate::engine::graph::OrbitSize;
+use crate::engine::interface::{Budget, OrbitSize};
 use crate::puzzles::StateCount;
 use crate::puzzles::group::{Group, Transformation, add_twists, components};
 use crate::{Limit, Limits};

@@ -5,12 +5,11 @@ use super::rank_tables::RankTables;
 use super::ranking::{Ranks, TwistyRanking};
 use super::rotations::is_named_like_rotation;
 use super::{TwistyPuzzle, TwistyState};
-use crate::engine::budget::Budget;
-use crate::engine::graph::{
-    Bytes, CellRow, CellSweep, Codec, Encoding, Family, OrbitSize, RankMoves, Roots, RowCodec,
-    numbers,
+use crate::engine::interface::solver::{CellRow, RowCodec};
+use crate::engine::interface::sweep::{CellSweep, RankMoves, Roots};
+use crate::engine::interface::{
+    Budget, Bytes, Codec, Encoding, Family, OrbitSize, Workers, numbers,
 };
-use crate::engine::workers::Workers;
 use crate::puzzles::census::BlockModel;
 use crate::puzzles::census::hashed::RowSweep;
 use crate::puzzles::family::{PieceSource, PuzzleFamily, puzzle_family_methods};

@@ -10,12 +10,13 @@ use super::candidates::{Candidates, EstimateAll};
 use super::selection::Selection;
 use crate::engine::breadth_first::{Executor, Layers, SyncTest};
 use crate::engine::budget::Budget;
-use crate::engine::graph::{Batch, Graph, SearchDirection, StateId};
+use crate::engine::graph::{Batch, Graph, StateId};
+use crate::engine::interface::SearchDirection;
 use crate::engine::memory::{SegmentedVec, Zeroed};
+use crate::engine::path::Proved;
 use crate::engine::random::Random;
 use crate::engine::store::StateRegistry;
 use crate::search::driver::{Closest, Incompleteness, Run, SearchResult};
-use crate::space::path::Proved;
 use crate::{Limit, Outcome, Path};
 
 /// Fewer states are not worth setting up a new registry for.

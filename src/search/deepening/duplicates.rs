@@ -14,7 +14,8 @@
 
 use super::transpositions::{TranspositionTable, Visit};
 use crate::engine::budget::Budget;
-use crate::engine::graph::{Graph, SmallSpace, StateId};
+use crate::engine::graph::{Graph, StateId};
+use crate::engine::interface::subtree::SmallSpace;
 use crate::space::Unpacked;
 use crate::space::symmetry::canonical;
 use crate::{Limit, SearchSpace};

@@ -1,7 +1,7 @@
 //! When the depth-first search pauses: to look at the limits, and for the background BFS.
 
 use crate::engine::budget::Budget;
-use crate::engine::graph::SubtreeSearch;
+use crate::engine::interface::subtree::SubtreeSearch;
 
 /// Expansions between two polls where no user code runs: a fraction of a millisecond.
 const KERNEL_SLICE: u64 = 1 << 12;

@@ -9,8 +9,8 @@ use crate::Limit;
 use crate::engine::best_first::{BATCH, OpenList};
 use crate::engine::budget::Budget;
 use crate::engine::graph::{Children, Graph, NO_PARENT, StateId};
+use crate::engine::path::Proved;
 use crate::engine::store::{Child, Lookup, NodeStatus, NodeTable, SearchNode, Unaligned};
-use crate::space::path::Proved;
 use cuts::Cuts;
 use within_depth::NumberedProblem;
 

@@ -2,7 +2,8 @@
 
 use crate::Limit;
 use crate::engine::budget::Budget;
-use crate::engine::graph::{NO_PARENT, SearchDirection, StateId};
+use crate::engine::graph::{NO_PARENT, StateId};
+use crate::engine::interface::SearchDirection;
 use crate::engine::memory::SegmentedVec;
 use crate::engine::store::HashedRegistry;
 use std::cmp::Reverse;

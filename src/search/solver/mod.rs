@@ -12,7 +12,7 @@ mod two_way;
 
 use crate::engine::clock;
 #[cfg(feature = "puzzles")]
-use crate::engine::graph::KeptData;
+use crate::engine::interface::solver::KeptData;
 use crate::space::heuristic::Heuristic;
 use crate::{Error, Problem, Report, SearchSpace, Searcher};
 use cores::{Cores, OneThread, Threads};

@@ -2,7 +2,7 @@
 
 use super::{Heuristic, forward_heuristic};
 use crate::SearchSpace;
-use crate::engine::graph::BuiltIn;
+use crate::engine::interface::subtree::BuiltIn;
 use smallvec::SmallVec;
 
 /// The greatest of a pair, or of a `Vec`, of heuristics. It is admissible if they all are, and

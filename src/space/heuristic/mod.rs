@@ -8,7 +8,7 @@ pub use max::Max;
 pub use sum::Sum;
 
 use crate::SearchSpace;
-use crate::engine::graph::BuiltIn;
+use crate::engine::interface::subtree::BuiltIn;
 
 /// The estimate of a dead end: a state from which no goal can be reached. No searcher expands it.
 ///
@@ -173,7 +173,7 @@ macro_rules! forward_heuristic {
                 $crate::space::heuristic::Heuristic::<$space>::estimate_all(&**self, states, estimates)
             }
             #[inline]
-            fn built_in(&self) -> Option<$crate::engine::graph::BuiltIn<'_>> {
+            fn built_in(&self) -> Option<$crate::engine::interface::subtree::BuiltIn<'_>> {
                 $crate::space::heuristic::Heuristic::<$space>::built_in(&**self)
             }
             $($sized_methods)*

@@ -6,8 +6,8 @@ use crate::census::table::layers::{Sweep, by_moves};
 use crate::census::{BackwardSweep, Engine, Hashing, Purpose, select};
 use crate::engine::breadth_first::{Executor, Parallel, Sequential};
 use crate::engine::budget::{Budget, RunOptions, run_option_methods};
-use crate::engine::graph::BitPlanes;
 use crate::engine::impl_debug;
+use crate::engine::planes::BitPlanes;
 use crate::engine::workers::{Workers, threads_method};
 use crate::space::promises::{Mirror, check_table};
 use crate::space::{Reversed, Unpacked};
@@ -138,7 +138,10 @@ impl<'a, 'c, S: Predecessors> DistanceTableBuilder<'a, 'c, S> {
         BackwardSweep { space: *space, goals, engine: &plan.dense, most, head_start }.run(
             executor,
             budget,
-            &mut |sweep, depth, budget| planes.write_layer(sweep, depth, budget),
+            &mut |sweep, depth, budget| {
+                let write = planes.begin_layer(depth, budget)?;
+                sweep.visit_front(budget, &write)
+            },
         )?;
         Ok(Distances::Dense(plan.dense, planes.kept()))
     }

@@ -7,7 +7,7 @@ use crate::census::table::staleness::{Loaded, stale};
 use crate::census::{Engine, EngineChoice};
 use crate::engine::bits::ones;
 use crate::engine::budget::Budget;
-use crate::engine::graph::BitPlanes;
+use crate::engine::planes::BitPlanes;
 use crate::space::Reversed;
 use crate::space::promises::{Mirror, check_table};
 use crate::{Error, Limit, Predecessors, SearchSpace};

@@ -3,7 +3,8 @@
 use super::{DistanceTable, Distances};
 use crate::SearchSpace;
 use crate::census::EngineChoice;
-use crate::engine::graph::{Graph, WalkStep};
+use crate::engine::graph::Graph;
+use crate::engine::interface::sweep::WalkStep;
 use crate::space::{Unpacked, checked_rank};
 
 /// A callback for each step of a walk, which returns whether to go on.

@@ -3,7 +3,7 @@
 use super::geometry::Geometry;
 use super::moves::{BlockMove, BlockMoveTable, CachedBlockMoves};
 use super::orders::{BitTables, GROUP_LEN, ORDERS, Perm5, ROW_BITS, RowTables};
-use crate::engine::bits::ones;
+use crate::engine::interface::bits::ones;
 use crate::puzzles::census::{ModeGraph, Placement, padded};
 use crate::rank::scalar::is_odd;
 use std::sync::{Arc, OnceLock};

@@ -1,8 +1,8 @@
 //! The vector loops that pull one block into another.
 
 use super::orders::{BitShuffle, ORDERS};
-use crate::engine::bits::ones;
-use crate::engine::memory::os::prefetch;
+use crate::engine::interface::bits::ones;
+use crate::engine::interface::os::prefetch;
 use crate::rank::lanes::CastLe;
 use fearless_simd::prelude::*;
 use fearless_simd::{u8x16, u8x32, u64x2, u64x4};
@@ -156,7 +156,7 @@ pub(super) fn gains(old: &[BitRow], new: &[BitRow], touched: u128) -> (u128, u32
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::random::Random;
+    use crate::engine::interface::Random;
     use crate::puzzles::census::blocks::orders::BitTables;
 
     #[test]

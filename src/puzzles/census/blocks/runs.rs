@@ -5,9 +5,8 @@ use super::narrow::NarrowSweep;
 use super::sweep::BlockSweep;
 use crate::Limit;
 use crate::census::{Extent, for_each_layer};
-use crate::engine::bits::ones;
-use crate::engine::budget::Budget;
-use crate::engine::workers::Workers;
+use crate::engine::interface::bits::ones;
+use crate::engine::interface::{Budget, Workers};
 
 impl BlockIndex {
     /// Returns the memory of the sweep that suits these blocks.

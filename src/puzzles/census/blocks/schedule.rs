@@ -5,8 +5,7 @@
 //! space is not scanned once a layer.
 
 use crate::Limit;
-use crate::engine::budget::Budget;
-use crate::engine::workers::Workers;
+use crate::engine::interface::{Budget, Workers};
 use std::ops::Range;
 
 /// The size of a job: about a millisecond's work on full blocks. That pays for handing it out, and

@@ -11,11 +11,9 @@
 mod table;
 
 use crate::Limit;
-use crate::engine::bits::ones;
-use crate::engine::budget::Budget;
-use crate::engine::graph::{Bytes, CellSweep, LayerSource, Roots, VisitCells};
-use crate::engine::memory::Zeroed;
-use crate::engine::workers::Workers;
+use crate::engine::interface::bits::ones;
+use crate::engine::interface::sweep::{CellSweep, LayerSource, Roots, VisitCells};
+use crate::engine::interface::{Budget, Bytes, Workers, Zeroed};
 use crate::puzzles::group::{PieceModel, Transformation};
 use crate::puzzles::piece_rows::{RowJob, RowLayout, RowMoves};
 use std::collections::BinaryHeap;

@@ -3,11 +3,9 @@
 
 use super::{Link, Rows};
 use crate::Limit;
-use crate::engine::budget::Budget;
-use crate::engine::hasher::StateHasher;
-use crate::engine::memory::Zeroed;
-use crate::engine::memory::os::prefetch;
-use crate::engine::workers::{StopFlag, Workers};
+use crate::engine::interface::hasher::StateHasher;
+use crate::engine::interface::os::prefetch;
+use crate::engine::interface::{Budget, StopFlag, Workers, Zeroed};
 use std::hash::{BuildHasher, Hasher};
 use std::ops::Range;
 use std::sync::atomic::AtomicU64;
@@ -236,7 +234,7 @@ fn hash(hasher: StateHasher, row: &[u8]) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::graph::{LayerSource, Roots};
+    use crate::engine::interface::sweep::{LayerSource, Roots};
     use crate::puzzles::TwistyBuilder;
     use crate::puzzles::census::hashed::RowSweep;
     use crate::puzzles::family::PuzzleFamily;

@@ -6,9 +6,7 @@
 use super::plan::{Plan, Walk, cell_of};
 use super::score::Score;
 use crate::Limit;
-use crate::engine::budget::Budget;
-use crate::engine::clock::Instant;
-use crate::engine::random::Random;
+use crate::engine::interface::{Budget, Instant, Random};
 use crate::puzzles::solve::beam::{keep_lowest, trace_back};
 use crate::rank::MAX_SIGNS;
 

@@ -13,9 +13,9 @@ mod tests;
 
 use super::geometry::SlidingGeometry;
 use crate::Limit;
-use crate::engine::budget::Budget;
-use crate::engine::clock::Instant;
-use crate::engine::graph::{PuzzleAnswer, PuzzleTask, Route};
+use crate::engine::interface::solver::{PuzzleAnswer, PuzzleTask};
+use crate::engine::interface::subtree::Route;
+use crate::engine::interface::{Budget, Instant};
 use crate::puzzles::solve::PuzzleMethod;
 use beam::LineBeam;
 use placer::Placer;

@@ -2,7 +2,7 @@
 
 use super::plan::{Plan, Walk, cell_of};
 use crate::Limit;
-use crate::engine::budget::Budget;
+use crate::engine::interface::Budget;
 use fixedbitset::FixedBitSet;
 
 /// The cells of the blank and of two tiles. All other tiles count as alike.

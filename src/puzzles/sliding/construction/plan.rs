@@ -1,7 +1,7 @@
 //! The order in which cells get their tiles, and a board on its way through that order.
 
 use crate::Limit;
-use crate::engine::budget::Budget;
+use crate::engine::interface::Budget;
 use crate::puzzles::sliding::geometry::SlidingGeometry;
 use crate::rank::MAX_SIGNS;
 use std::ops::Range;

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::SearchSpace;
-use crate::engine::random::Random;
+use crate::engine::interface::Random;
 use crate::puzzles::{Board, SlidingPuzzle};
 use std::collections::BTreeMap;
 

@@ -4,8 +4,7 @@
 //! whose number is the blank's cell.
 
 use crate::Limit;
-use crate::engine::budget::Budget;
-use crate::engine::graph::CanonicalSequences;
+use crate::engine::interface::{Budget, CanonicalSequences};
 use crate::puzzles::sliding::geometry::SlidingGeometry;
 use crate::puzzles::solve::canonical::{AutomatonBuilder, DuplicateRule, MoveEffects};
 

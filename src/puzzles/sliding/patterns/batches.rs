@@ -8,11 +8,11 @@
 use super::PatternTables;
 use super::lookup::{Memo, PatternLookup, Probe};
 use crate::Limit;
-use crate::engine::budget::Budget;
-use crate::engine::graph::{
-    CanonicalSequences, Pause, Pruning, Route, Subtree, SubtreeResult, SubtreeSearch, lower,
+use crate::engine::interface::os::prefetch;
+use crate::engine::interface::subtree::{
+    Pause, Pruning, Route, Subtree, SubtreeResult, SubtreeSearch, lower,
 };
-use crate::engine::memory::os::prefetch;
+use crate::engine::interface::{Budget, CanonicalSequences};
 use crate::puzzles::sliding::geometry::SlidingGeometry;
 use crate::puzzles::sliding::incremental::{IncrementalHeuristic, Slide, Tiles};
 use std::ops::Range;
@@ -273,8 +273,8 @@ fn new_search<'a, T: Tiles + 'a, const N: usize, const P: usize, const V: usize>
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::graph::CellHeuristic;
-    use crate::engine::random::Random;
+    use crate::engine::interface::Random;
+    use crate::engine::interface::subtree::CellHeuristic;
     use crate::puzzles::sliding::patterns::automaton::slide_automaton;
     use crate::puzzles::{AdditivePatterns, SlidingPuzzle};
 

@@ -2,12 +2,11 @@
 
 use super::regions::{Regions, set_count};
 use super::{AdditivePatterns, PatternTables, fill, partition};
-use crate::Error;
-use crate::census::table::{ByteTable, FileError};
-use crate::engine::budget::{Budget, RunOptions, run_option_methods};
-use crate::engine::workers::{Workers, threads_method};
+use crate::census::table::ByteTable;
+use crate::engine::interface::{Budget, RunOptions, Workers, run_option_methods, threads_method};
 use crate::puzzles::{Board, SlidingPuzzle};
 use crate::rank::{FACTORIALS, MAX_LEN};
+use crate::{Error, FileError};
 use std::path::Path;
 
 /// The settings for [`AdditivePatterns`], which can then be built or loaded.

@@ -1,8 +1,7 @@
 //! The folder in which a [`Solver`] keeps its patterns between runs.
 
 use super::{AdditivePatterns, AdditivePatternsBuilder};
-use crate::engine::budget::Budget;
-use crate::engine::workers::Workers;
+use crate::engine::interface::{Budget, Workers};
 use crate::puzzles::Board;
 use crate::puzzles::solve::{KeptMethods, TableCache};
 use crate::{Error, FileError, Solver};

@@ -8,8 +8,7 @@
 
 use super::regions::{Regions, next_set, set_count};
 use crate::Limit;
-use crate::engine::budget::Budget;
-use crate::engine::workers::{StopFlag, Workers};
+use crate::engine::interface::{Budget, StopFlag, Workers};
 use crate::puzzles::Board;
 use crate::puzzles::census::blocks::{BlockIndex, GROUP_LEN, StateRun, last_orders};
 use crate::rank::scalar::inverse;

@@ -4,7 +4,7 @@
 //! changes one cell, and that tile's order only against the tiles on the cells that it jumps over.
 
 use super::PatternTables;
-use crate::engine::memory::os::prefetch;
+use crate::engine::interface::os::prefetch;
 use crate::puzzles::Board;
 use crate::puzzles::sliding::geometry::SlidingGeometry;
 use crate::puzzles::sliding::incremental::{IncrementalHeuristic, Slide, Tiles};

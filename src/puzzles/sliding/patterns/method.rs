@@ -6,13 +6,11 @@
 
 use super::schedule::PatternSchedule;
 use crate::Limit;
-use crate::engine::budget::Budget;
-use crate::engine::clock::Instant;
-use crate::engine::graph::{
-    Family, PuzzleAnswer, PuzzleTask, Route, SubtreeSearch, renaming_between,
-};
-use crate::engine::workers::{StopFlag, Workers};
+use crate::engine::interface::solver::{PuzzleAnswer, PuzzleTask};
+use crate::engine::interface::subtree::{Route, SubtreeSearch};
+use crate::engine::interface::{Budget, Family, Instant, StopFlag, Workers};
 use crate::puzzles::SlidingPuzzle;
+use crate::puzzles::family::renaming_between;
 use crate::puzzles::solve::{PuzzleMethod, TableCache};
 use crate::search::deepening::{IterationStep, Iterations, ThreadPlan};
 use std::cmp::Reverse;

@@ -5,7 +5,7 @@
 //! of its regions. The places of an arrangement are the set's cells in order.
 
 use crate::Limit;
-use crate::engine::budget::Budget;
+use crate::engine::interface::Budget;
 use crate::puzzles::census::{ModeGraph, ModeLink};
 use crate::puzzles::sliding::blocks::{rotation, rotations};
 use crate::puzzles::sliding::geometry::SlidingGeometry;

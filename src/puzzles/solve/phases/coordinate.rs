@@ -2,9 +2,8 @@
 
 use super::mask::Feature;
 use crate::Limit;
-use crate::engine::budget::Budget;
-use crate::engine::hasher::StateHasher;
-use crate::engine::random::Random;
+use crate::engine::interface::hasher::StateHasher;
+use crate::engine::interface::{Budget, Random};
 use crate::puzzles::group::points::Points;
 use std::collections::HashMap;
 

@@ -4,7 +4,7 @@
 //! has in the goal, and a position by its *places*: the point of each sticker. The stickers of
 //! identical pieces, and those of one wild piece, have one *colour*.
 
-use crate::engine::random::Random;
+use crate::engine::interface::Random;
 use crate::puzzles::group::points::{Points, identity, inverse, then};
 use crate::puzzles::group::{Piece, PieceModel, Transformation};
 

@@ -7,8 +7,8 @@ use super::phase::Context;
 use super::plan::Power;
 use super::stickers::Stickers;
 use crate::Limit;
-use crate::engine::budget::Budget;
-use crate::engine::hasher::hash;
+use crate::engine::interface::Budget;
+use crate::engine::interface::hasher::hash;
 use crate::puzzles::group::points::{Points, identity, inverse, then};
 use std::collections::{HashMap, HashSet};
 

@@ -6,7 +6,7 @@
 use super::batch::{BatchNode, RowBatch};
 use super::puzzle::PreparedPuzzle;
 use crate::Limit;
-use crate::engine::budget::Budget;
+use crate::engine::interface::Budget;
 use hashbrown::HashTable;
 use std::ops::Range;
 

@@ -2,7 +2,7 @@
 
 use super::sequences::Sequences;
 use crate::Limit;
-use crate::engine::budget::Budget;
+use crate::engine::interface::Budget;
 use crate::puzzles::piece_rows::{RowJob, RowMoves};
 
 /// Rows are hashed this many at a time, which shares the cost of the loop over their slots. A batch

@@ -9,9 +9,8 @@ use super::goal_table::Coverage;
 use super::listing::{Listing, Next, Solution, Visitor, Wanted};
 use super::target::Target;
 use crate::Limit;
-use crate::engine::budget::Budget;
-use crate::engine::graph::{Route, SubtreeSearch};
-use crate::engine::workers::{StopFlag, Workers};
+use crate::engine::interface::subtree::{Route, SubtreeSearch};
+use crate::engine::interface::{Budget, StopFlag, Workers};
 use crate::search::deepening::{BoundedDfs, IterationStep, Iterations, ThreadPlan};
 use std::ops::ControlFlow;
 

@@ -6,7 +6,7 @@
 use super::batch::{BatchNode, RowBatch};
 use super::puzzle::PreparedPuzzle;
 use crate::Limit;
-use crate::engine::budget::Budget;
+use crate::engine::interface::Budget;
 use crate::puzzles::group::{PieceModel, Transformation};
 
 const MAX_KNOWN_PAIRS: usize = 1024;

@@ -17,8 +17,8 @@ use super::layer::Layer;
 use super::puzzle::PreparedPuzzle;
 use super::sequences::Sequences;
 use crate::Limit;
-use crate::engine::budget::Budget;
-use crate::engine::graph::{Pruning, Route, SubtreeResult, lower};
+use crate::engine::interface::Budget;
+use crate::engine::interface::subtree::{Pruning, Route, SubtreeResult, lower};
 use crate::search::deepening::{Branch, DfsDomain};
 
 /// A look-ahead goes deep enough for this many look-ups: several times what can be in flight.

@@ -2,9 +2,9 @@
 
 use super::layer::{Layer, MAX_PROBES};
 use super::puzzle::PreparedPuzzle;
-use crate::census::table::file::{self, FileError, Reader};
-use crate::engine::budget::Budget;
-use crate::engine::graph::{Family, numbers};
+use crate::FileError;
+use crate::census::table::file::{self, Reader};
+use crate::engine::interface::{Budget, Family, numbers};
 use std::path::Path;
 use std::sync::atomic::AtomicU64;
 

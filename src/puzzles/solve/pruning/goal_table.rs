@@ -4,8 +4,7 @@ use super::growth::LayerTable;
 use super::puzzle::PreparedPuzzle;
 use super::sequences::Sequences;
 use crate::Limit;
-use crate::engine::budget::Budget;
-use crate::engine::workers::Workers;
+use crate::engine::interface::{Budget, Workers};
 use crate::puzzles::family::PieceSource;
 use crate::puzzles::group::Transformation;
 

@@ -10,8 +10,7 @@ use super::layer::Layer;
 use super::puzzle::PreparedPuzzle;
 use super::sequences::Sequences;
 use crate::Limit;
-use crate::engine::budget::Budget;
-use crate::engine::workers::Workers;
+use crate::engine::interface::{Budget, Workers};
 use crate::puzzles::solve::account::WorkAccount;
 
 /// Work of up to this many states takes microseconds, and is always affordable.

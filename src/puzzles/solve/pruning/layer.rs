@@ -2,9 +2,8 @@
 //! (Putze, Sanders and Singler, "Cache-, hash- and space-efficient Bloom filters", 2007).
 
 use crate::Limit;
-use crate::engine::budget::Budget;
-use crate::engine::memory::Zeroed;
-use crate::engine::memory::os::prefetch;
+use crate::engine::interface::os::prefetch;
+use crate::engine::interface::{Budget, Zeroed};
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 

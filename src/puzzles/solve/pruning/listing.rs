@@ -2,8 +2,8 @@
 
 use super::target::Target;
 use crate::Limit;
-use crate::engine::budget::Budget;
-use crate::engine::graph::Route;
+use crate::engine::interface::Budget;
+use crate::engine::interface::subtree::Route;
 use std::collections::{HashMap, HashSet};
 use std::ops::ControlFlow;
 

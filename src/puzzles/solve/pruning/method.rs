@@ -5,8 +5,8 @@ use super::goal_table::GoalTable;
 use super::symmetry::PieceRenaming;
 use super::target::{Target, distinct};
 use crate::Limit;
-use crate::engine::budget::Budget;
-use crate::engine::graph::{PuzzleAnswer, PuzzleTask};
+use crate::engine::interface::Budget;
+use crate::engine::interface::solver::{PuzzleAnswer, PuzzleTask};
 use crate::puzzles::family::{PieceSource, PuzzleFamily};
 use crate::puzzles::solve::PuzzleMethod;
 

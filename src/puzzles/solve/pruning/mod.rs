@@ -36,11 +36,9 @@ pub(crate) use method::puzzle_method;
 pub use solutions::TableSolutions;
 
 use crate::census::table::not_covered;
-use crate::engine::budget::Budget;
-use crate::engine::graph::Encoding;
+use crate::engine::interface::{Budget, Encoding, Proved};
 use crate::puzzles::family::{PieceSource, copy_of};
 use crate::search::run_unpacked;
-use crate::space::path::Proved;
 use crate::{
     Error, FileError, Limit, Limits, Outcome, Path, Problem, Proof, Report, SearchSpace, Setback,
 };

@@ -1,7 +1,7 @@
 //! An automaton of canonical sequences, laid out for the expansion of a batch: each state has a
 //! list of only the moves that may come next.
 
-use crate::engine::graph::CanonicalSequences;
+use crate::engine::interface::CanonicalSequences;
 
 #[derive(Clone, Copy)]
 pub(super) struct Transition {

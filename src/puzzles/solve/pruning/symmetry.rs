@@ -1,7 +1,7 @@
 //! Maps between states that keep their distances: renamings, symmetries and the inverse.
 
 use crate::Limit;
-use crate::engine::budget::Budget;
+use crate::engine::interface::Budget;
 use crate::puzzles::group::{Piece, PieceModel, PieceOrbit, Transformation, add_twists, closure};
 use crate::puzzles::piece_rows::RowLayout;
 use std::collections::HashSet;

@@ -4,8 +4,7 @@ use super::batch::{BatchNode, RowBatch};
 use super::goal_table::GoalTable;
 use super::symmetry::PieceRenaming;
 use crate::Limit;
-use crate::engine::budget::Budget;
-use crate::engine::workers::Workers;
+use crate::engine::interface::{Budget, Workers};
 use std::collections::HashSet;
 
 /// The cells of states, each with its index in the problem's list.

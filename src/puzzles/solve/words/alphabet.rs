@@ -7,7 +7,7 @@
 use super::HashMap;
 use super::powers::{self, Base};
 use crate::Limit;
-use crate::engine::budget::Budget;
+use crate::engine::interface::Budget;
 use crate::puzzles::group::Transformation;
 
 /// The most letters in a stored word.

@@ -3,8 +3,7 @@
 use super::alphabet::{Alphabet, Word};
 use super::element::{Element, Position};
 use crate::Limit;
-use crate::engine::budget::Budget;
-use crate::engine::random::Random;
+use crate::engine::interface::{Budget, Random};
 
 /// The fixed work of a product. Work is counted in slots written.
 const OVERHEAD: usize = 24;

@@ -25,9 +25,9 @@ mod table;
 mod training;
 
 use crate::Limit;
-use crate::engine::budget::Budget;
-use crate::engine::clock::Instant;
-use crate::engine::graph::{PuzzleAnswer, PuzzleTask, Route};
+use crate::engine::interface::solver::{PuzzleAnswer, PuzzleTask};
+use crate::engine::interface::subtree::Route;
+use crate::engine::interface::{Budget, Instant};
 use crate::puzzles::family::{PieceSource, PuzzleFamily};
 use crate::puzzles::group::{Group, PieceModel, RandomElements, Transformation, matching};
 use crate::puzzles::solve::PuzzleMethod;

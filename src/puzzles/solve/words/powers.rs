@@ -4,8 +4,7 @@
 
 use super::HashMap;
 use crate::Limit;
-use crate::engine::budget::Budget;
-use crate::engine::random::Random;
+use crate::engine::interface::{Budget, Random};
 use crate::puzzles::group::Transformation;
 
 /// The search for a base's powers among the moves ends after this many powers that are not moves.

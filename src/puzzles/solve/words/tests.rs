@@ -1,9 +1,8 @@
 //! The method alone, on puzzles so small that `Solver` would not call it.
 
 use super::alphabet::{Alphabet, Word};
-use crate::engine::budget::Budget;
-use crate::engine::graph::{PuzzleAnswer, PuzzleTask};
-use crate::engine::random::Random;
+use crate::engine::interface::solver::{PuzzleAnswer, PuzzleTask};
+use crate::engine::interface::{Budget, Random};
 use crate::puzzles::group::Transformation;
 use crate::puzzles::{TwistyBuilder, TwistyPuzzle, TwistyState};
 use crate::{Limit, Limits, SearchSpace};

@@ -6,12 +6,10 @@
 //! makes the move on 64 states.
 
 use super::RankTables;
-use crate::engine::bits::with_bit_instructions;
-use crate::engine::budget::Budget;
-use crate::engine::graph::SeenRanks;
-use crate::engine::memory::Zeroed;
-use crate::engine::memory::os::prefetch;
-use crate::engine::workers::StopFlag;
+use crate::engine::interface::bits::with_bit_instructions;
+use crate::engine::interface::os::prefetch;
+use crate::engine::interface::sweep::SeenRanks;
+use crate::engine::interface::{Budget, StopFlag, Zeroed};
 use crate::{Limit, Ranking};
 use std::ops::Range;
 use std::sync::atomic::AtomicU64;
@@ -74,7 +72,7 @@ fn fetch(seen: SeenRanks<'_>, first: u64) -> [u64; LANES] {
 }
 
 impl RankTables<'_> {
-    /// Implements [`RankMoves::prepare_bands`](crate::engine::graph::RankMoves::prepare_bands).
+    /// Implements [`RankMoves::prepare_bands`](crate::engine::interface::sweep::RankMoves::prepare_bands).
     pub(super) fn tabulate_columns(
         &mut self,
         states: u64,
@@ -109,7 +107,7 @@ impl RankTables<'_> {
         Ok(Some(columns as usize))
     }
 
-    /// Implements [`RankMoves::bands_next_to_seen`](crate::engine::graph::RankMoves::bands_next_to_seen).
+    /// Implements [`RankMoves::bands_next_to_seen`](crate::engine::interface::sweep::RankMoves::bands_next_to_seen).
     pub(super) fn move_bands(
         &self,
         bands: Range<usize>,

@@ -11,10 +11,8 @@
 mod bands;
 
 use super::ranking::{Digit, TwistyRanking};
-use crate::engine::budget::Budget;
-use crate::engine::graph::{RankMoves, SeenRanks};
-use crate::engine::memory::Zeroed;
-use crate::engine::workers::StopFlag;
+use crate::engine::interface::sweep::{RankMoves, SeenRanks};
+use crate::engine::interface::{Budget, StopFlag, Zeroed};
 use crate::puzzles::group::{Transformation, add_twists};
 use crate::{Limit, Ranking};
 use std::ops::Range;

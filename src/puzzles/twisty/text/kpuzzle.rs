@@ -3,7 +3,7 @@
 //! Values are kept as slices of the text until they are needed. Where a slice lies gives the line
 //! for an error, and no nesting is ever followed deeper than the format goes.
 
-use crate::engine::error::Quoted;
+use crate::engine::interface::Quoted;
 use crate::puzzles::text::is_space;
 use crate::puzzles::twisty::definition::{
     Definition, Format, MoveBody, OrbitDefinition, OrbitMove, Pattern,

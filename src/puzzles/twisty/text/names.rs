@@ -4,7 +4,7 @@
 //! times `UR_PLUS_`, Megaminx's `R--` undoes `R_PLUSPLUS_`, and Square-1's `(1, -2) /` is
 //! `U_SQ_ D_SQ_2' _SLASH_`.
 
-use crate::engine::error::Quoted;
+use crate::engine::interface::Quoted;
 use crate::puzzles::group::Transformation;
 use crate::puzzles::text::{is_space, number};
 use crate::puzzles::twisty::definition::{Definition, Format};

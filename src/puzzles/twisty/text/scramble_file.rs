@@ -3,7 +3,7 @@
 use super::sequence::Sequence;
 use super::tws::{Line, lines, read_pattern, whole_number};
 use super::{Entries, Position, ScrambleEntry, Settings};
-use crate::engine::error::Quoted;
+use crate::engine::interface::Quoted;
 use crate::puzzles::text::{is_space, words};
 use crate::puzzles::twisty::definition::{Definition, OrbitDefinition, Pattern};
 use crate::puzzles::twisty::error::{Result, TwistyError, error};

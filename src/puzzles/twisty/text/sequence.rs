@@ -10,7 +10,7 @@ use super::names::{
     repeated, unknown_move,
 };
 use super::notation;
-use crate::engine::error::Quoted;
+use crate::engine::interface::Quoted;
 use crate::puzzles::group::Transformation;
 use crate::puzzles::text::is_space;
 use crate::puzzles::twisty::definition::Definition;

@@ -1,7 +1,7 @@
 //! twsearch's `.tws` definitions, whose lines and blocks its scramble files share.
 //! `docs/twisty.md` gives the format.
 
-use crate::engine::error::Quoted;
+use crate::engine::interface::Quoted;
 use crate::puzzles::text::{is_space, number, words};
 use crate::puzzles::twisty::definition::{
     Definition, Format, IllegalRule, MoveBody, OrbitDefinition, OrbitMove, OrbitPattern, Pattern,

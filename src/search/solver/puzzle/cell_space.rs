@@ -1,9 +1,9 @@
 //! Every built-in puzzle as one type of space.
 
-use crate::engine::graph::SearchDirection::{Backward, Forward};
-use crate::engine::graph::{
-    Bytes, CellPuzzle, CellRow, Codec, DynPackedMoves, Encoding, PackedMoves,
-};
+use crate::engine::interface::SearchDirection::{Backward, Forward};
+use crate::engine::interface::packed::PackedMoves;
+use crate::engine::interface::solver::{CellPuzzle, CellRow, DynPackedMoves};
+use crate::engine::interface::{Bytes, Codec, Encoding};
 use crate::{Predecessors, Ranking, SearchSpace};
 
 pub(super) struct CellSpace<'a> {

@@ -6,11 +6,11 @@ use super::attempts::{Attempts, is_out_of_memory};
 use super::cores::{Cores, Threads};
 use super::{Aim, Settings, Solver, Unguided, choice};
 use crate::engine::clock::Instant;
-use crate::engine::graph::{CellRow, KeptData, MethodLog, PuzzleAnswer, PuzzleTask};
+use crate::engine::interface::solver::{CellRow, KeptData, MethodLog, PuzzleAnswer, PuzzleTask};
+use crate::engine::path::Proved;
 use crate::search::driver::run_unpacked;
 use crate::search::trace::recorder::{Record, begin_trace};
 use crate::space::heuristic::Heuristic;
-use crate::space::path::Proved;
 use crate::{Bidirectional, Outcome, Problem, Proof, Report, SearchSpace, Searcher, Setback};
 use cell_space::CellSpace;
 

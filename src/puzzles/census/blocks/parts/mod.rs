@@ -14,8 +14,7 @@ pub(crate) use section::{MalformedSection, PartFront};
 
 use super::index::BlockIndex;
 use crate::Limit;
-use crate::engine::budget::Budget;
-use crate::engine::graph::SearchDirection;
+use crate::engine::interface::{Budget, SearchDirection};
 use std::ops::Range;
 
 /// A part of this size is still read in one long run, and is a small share of any memory.

@@ -3,10 +3,8 @@
 use super::section::{SectionWriter, UnreadEntry, for_each_entry};
 use super::{BitRow, MalformedSection, PartFront, Partition};
 use crate::Limit;
-use crate::engine::bits::{mask, ones};
-use crate::engine::budget::Budget;
-use crate::engine::memory::Zeroed;
-use crate::engine::workers::Workers;
+use crate::engine::interface::bits::{mask, ones};
+use crate::engine::interface::{Budget, Workers, Zeroed};
 use crate::puzzles::census::blocks::kernel::{FULL, Permuter};
 use crate::puzzles::census::blocks::orders::{ORDERS, RowMap};
 use fearless_simd::{Level, Simd, dispatch};

@@ -5,8 +5,8 @@
 
 use super::{BitRow, Partition};
 use crate::Limit;
-use crate::engine::budget::Budget;
-use crate::engine::memory::os::prefetch;
+use crate::engine::interface::Budget;
+use crate::engine::interface::os::prefetch;
 
 const ROW_MASK: u128 = (1 << 120) - 1;
 const SKIP_SHIFT: u32 = 120;
@@ -65,7 +65,7 @@ impl SectionWriter {
         if listed.count_ones() as usize == rows.len() {
             section.extend_from_slice(rows);
         } else {
-            section.extend(crate::engine::bits::ones(listed).map(|row| rows[row]));
+            section.extend(crate::engine::interface::bits::ones(listed).map(|row| rows[row]));
         }
         self.next_block = block + 1;
     }

@@ -4,7 +4,6 @@
 //! 3 tells which neighbour is nearer: Cooperman and Finkelstein, "New methods for using Cayley
 //! graphs in interconnection networks" (1992).
 
-use super::DenseSweep;
 use crate::Limit;
 use crate::engine::bits::ones;
 use crate::engine::budget::Budget;
@@ -44,22 +43,22 @@ impl BitPlanes {
         1 + if is_mod3 { depth % 3 } else { depth }
     }
 
-    /// Enters the newest layer of `sweep`.
-    pub(crate) fn write_layer(
+    /// Makes room for the layer at `depth`. Returns the function that enters some positions of it,
+    /// given as the index of a word and bits of that word. One thread at most may visit each word.
+    pub(crate) fn begin_layer(
         &mut self,
-        sweep: &dyn DenseSweep,
         depth: usize,
         budget: &mut Budget<'_>,
-    ) -> Result<(), Limit> {
+    ) -> Result<impl Fn(usize, u64) + Sync + use<'_>, Limit> {
         self.max_depth = depth;
         let code = Self::code_for(self.is_mod3, depth);
         if code >> self.planes.len() != 0 {
             self.planes.push(Zeroed::new(self.planes[0].len() as u64, budget)?);
         }
-        sweep.visit_front(budget, &|word, bits| {
+        let planes = &self.planes;
+        Ok(move |word: usize, bits: u64| {
             for plane in ones(code as u64) {
-                // Each word is visited by one thread only.
-                let word = &self.planes[plane][word];
+                let word = &planes[plane][word];
                 word.store(word.load(Relaxed) | bits, Relaxed);
             }
         })

@@ -1,7 +1,8 @@
 //! The packed moves of any puzzle as one type, so that a search on them is compiled once.
 
+use super::Bytes;
 use super::SearchDirection::{self, Forward};
-use super::{Batch, Bytes, Edge, PackedMoves, Parents};
+use super::packed::{Batch, Edge, PackedMoves, Parents};
 
 /// [`PackedMoves`] in a form that `dyn` allows. A breadth-first search makes one virtual call for a
 /// whole batch of states.

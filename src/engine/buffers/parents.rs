@@ -1,6 +1,6 @@
 //! The states that a batch is made from.
 
-use crate::engine::graph::{NO_PARENT, StateId};
+use super::{NO_PARENT, StateId};
 use crate::engine::memory::SegmentedVec;
 
 /// States to expand, side by side, and where each came from if the way back may be left out.

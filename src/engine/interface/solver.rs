@@ -5,7 +5,9 @@
 //! are compiled once in the library, and not again after each edit of a program.
 
 use super::bytes::InlineBytes;
-use super::{Codec, DynPackedMoves, Family, Route, SearchDirection};
+pub(crate) use super::dyn_packed::DynPackedMoves;
+use super::subtree::Route;
+use super::{Codec, Family, SearchDirection};
 use crate::Limit;
 use crate::engine::budget::Budget;
 use crate::engine::impl_debug;

@@ -4,7 +4,8 @@
 //! known of those rows, and is compiled once. [`Codec`] translates between them and a puzzle's
 //! public types. No engine knows which family it serves.
 
-use super::{BlockEngine, Bytes, CanonicalSequences, CellSweep, RankMoves, SearchDirection};
+use super::sweep::{BlockEngine, CellSweep, RankMoves, Roots};
+use super::{Bytes, CanonicalSequences, SearchDirection};
 use crate::engine::budget::Budget;
 use crate::engine::workers::Workers;
 use crate::{Limit, Path};
@@ -107,13 +108,6 @@ impl dyn Family {
     }
 }
 
-/// The cells of the states that a sweep begins from. They may be too many to list for long.
-#[derive(Clone, Copy)]
-pub(crate) struct Roots<'a> {
-    pub(crate) len: usize,
-    pub(crate) cells: &'a dyn Fn(usize) -> &'a [u8],
-}
-
 /// Bounds on the number of states that one state reaches.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct OrbitSize {
@@ -201,13 +195,4 @@ impl<State, Move> Copy for Encoding<'_, State, Move> {}
 /// Formats a list as `1,2,3`, as in fingerprints.
 pub(crate) fn numbers(values: &[impl ToString]) -> String {
     values.iter().map(ToString::to_string).collect::<Vec<_>>().join(",")
-}
-
-/// Returns the renaming that turns `from`, whose signs are distinct, into `to`.
-pub(crate) fn renaming_between(from: &[u8], to: &[u8]) -> Renaming {
-    let mut names = [0; MAX_SIGNS];
-    for (&old, &new) in from.iter().zip(to) {
-        names[usize::from(old)] = new;
-    }
-    names
 }

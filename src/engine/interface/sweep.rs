@@ -1,14 +1,22 @@
 //! The traits of the engines that sweep a whole space, some of which only built-in puzzles have.
 
-use super::{BitPlanes, Bytes};
+use super::Bytes;
 use crate::Limit;
 use crate::engine::budget::Budget;
+pub(crate) use crate::engine::planes::BitPlanes;
 use crate::engine::workers::{StopFlag, Workers};
 use smallvec::SmallVec;
 use std::ops::Range;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+
+/// The cells of the states that a sweep begins from. They may be too many to list for long.
+#[derive(Clone, Copy)]
+pub(crate) struct Roots<'a> {
+    pub(crate) len: usize,
+    pub(crate) cells: &'a dyn Fn(usize) -> &'a [u8],
+}
 
 /// A breadth-first search that is advanced a layer at a time.
 pub(crate) trait LayerSource {
@@ -60,8 +68,8 @@ pub(crate) trait RankMoves: Sync {
 
     /// Returns those of `ranks` that have a `seen` neighbour.
     fn next_to_seen(&self, ranks: &[u64], seen: SeenRanks<'_>) -> Vec<u64>;
-    /// Gets ready to treat all ranks at once, in *bands*, if that is quicker than so many `states`
-    /// one by one, and fits half of the free memory. Returns the words of bits that a band has.
+    /// Gets ready to treat all ranks at once, in *bands*, if that is quicker than this number of
+    /// `states` one by one, and fits half of the free memory. Returns the words of bits that a band has.
     fn prepare_bands(
         &mut self,
         states: u64,

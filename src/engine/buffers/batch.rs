@@ -2,7 +2,7 @@
 
 use crate::engine::bits::ones;
 use crate::engine::budget::Budget;
-use crate::engine::graph::StateId;
+use crate::engine::memory::StateId;
 use crate::{Limit, Store};
 
 /// The children of a run of states. Handling them together lets ranks be computed in vectors,
