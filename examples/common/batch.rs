@@ -11,7 +11,9 @@ pub fn run(rule: Rule, solver: &RowSolver) -> Result<u8, Failure> {
     let is_skipped = |line: &str| {
         line.trim().is_empty() || (lines::is_comment(line) && !line.trim().contains('\t'))
     };
-    lines::answer_all_but(is_skipped, |line| answer(line, rule, solver))
+    lines::answer_all_but(super::input::decoded(std::io::stdin()), is_skipped, |line| {
+        answer(line, rule, solver)
+    })
 }
 
 /// Spreadsheets may put a field in quotes.

@@ -43,14 +43,16 @@ pub fn decoded(input: impl Read) -> impl BufRead {
 /// The text of a file. The limit stops the reading of what is no such file, such as a device.
 #[allow(dead_code, reason = "some programs read only stdin")]
 pub fn read(path: &Path, max_bytes: u64) -> Result<String, Failure> {
+    File::open(path).and_then(|file| read_text(decoded(file), max_bytes)).map_err(in_file(path))
+}
+
+/// All the text of an input that is decoded already, unless it is longer than `max_bytes`.
+pub fn read_text(input: impl Read, max_bytes: u64) -> io::Result<String> {
     let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| decoded(file).take(max_bytes + 1).read_to_end(&mut bytes))
-        .map_err(in_file(path))?;
-    if bytes.len() as u64 > max_bytes {
-        return Err(in_file(path)(format!("the file is longer than {max_bytes} bytes")));
+    if input.take(max_bytes + 1).read_to_end(&mut bytes)? as u64 > max_bytes {
+        return Err(io::Error::other(format!("the file is longer than {max_bytes} bytes")));
     }
-    String::from_utf8(bytes).map_err(in_file(path))
+    String::from_utf8(bytes).map_err(io::Error::other)
 }
 
 /// For `map_err`: says which file is bad.

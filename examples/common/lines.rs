@@ -8,7 +8,7 @@ mod reader;
 use super::console::{BAD_INPUT, Failure, note};
 use super::input;
 use error_cell::{ErrorCell, error_cell_at};
-use std::io::{self, Write};
+use std::io::{self, BufRead, Write};
 
 /// Far more than any problem takes, and little enough to hold.
 const MAX_LINE_BYTES: usize = 1 << 20;
@@ -18,6 +18,7 @@ const MAX_LINE_BYTES: usize = 1 << 20;
 #[allow(dead_code, reason = "some programs skip other lines")]
 pub fn answer_each(mut answer: impl FnMut(&str) -> Result<String, String>) -> Result<u8, Failure> {
     answer_all_but(
+        input::decoded(io::stdin()),
         |line| is_empty_row(line) || is_comment(line),
         |line| {
             refuse_error_cell(line)?;
@@ -51,12 +52,13 @@ pub fn refuse_error_cell(line: &str) -> Result<(), String> {
     ))
 }
 
-/// As [`answer_each`], with whole lines, and another test for those that get no answer.
+/// As [`answer_each`], with the whole lines of any `input`, and another test for those that get no answer.
 pub fn answer_all_but(
+    input: impl BufRead,
     is_skipped: impl Fn(&str) -> bool,
     mut answer: impl FnMut(&str) -> Result<String, String>,
 ) -> Result<u8, Failure> {
-    let mut lines = reader::Lines::new(input::decoded(io::stdin()), MAX_LINE_BYTES);
+    let mut lines = reader::Lines::new(input, MAX_LINE_BYTES);
     let mut output = io::stdout().lock();
     let mut status = 0;
     while lines.advance().map_err(Failure::in_input("cannot read the input"))? {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 pub use crate::common::input::in_file;
 
 /// Stops the reading of something that is no puzzle file, such as a device or a table.
-const MAX_FILE_BYTES: u64 = 64 << 20;
+pub const MAX_FILE_BYTES: u64 = 64 << 20;
 const UNKNOWN: &str =
     "no such file, and the built-in puzzles are 2x2x2 to 40x40x40, pyraminx and megaminx";
 

@@ -1,4 +1,4 @@
-//! Counts and solves twisty puzzles that are built in, or come from `.tws` or KPuzzle JSON files.
+//! Counts, scrambles and solves twisty puzzles that are built in, or come from `.tws` or KPuzzle JSON files.
 
 #[path = "../common"]
 mod common {
@@ -13,10 +13,13 @@ mod common {
     pub mod lines;
     pub mod progress;
 }
+mod apply;
 mod census;
 mod input;
 mod order;
 mod outlook;
+mod positions;
+mod scramble;
 mod solve;
 mod tables;
 
@@ -24,7 +27,7 @@ use common::budget::Budget;
 use common::external;
 use std::process::ExitCode;
 
-/// The exit status when a limit stops a census or the finding of an order.
+/// The exit status when a limit stops a census, a scramble or the finding of an order.
 const STOPPED: u8 = 3;
 
 /// Works on a twisty puzzle that is built in, or defined in twsearch's format or in KPuzzle JSON.
@@ -43,6 +46,10 @@ enum Command {
     Census(census::Arguments),
     /// Print a solution for each scramble, by default an optimal one
     Solve(solve::Arguments),
+    /// Print sequences that lead to uniformly random positions
+    Scramble(scramble::Arguments),
+    /// Print the position after each sequence on stdin: a cube's letters, or else a scramble file
+    Apply(apply::Arguments),
     /// Print the order of the group that the moves generate
     Order(order::Arguments),
 }
@@ -51,6 +58,8 @@ fn main() -> ExitCode {
     external::run(|Arguments { command, budget }, site| match command {
         Command::Census(arguments) => census::run(&arguments, &budget, site),
         Command::Solve(arguments) => solve::run(&arguments, &budget),
+        Command::Scramble(arguments) => scramble::run(&arguments, &budget),
+        Command::Apply(arguments) => apply::run(&arguments),
         Command::Order(arguments) => order::run(&arguments, &budget),
     })
 }

@@ -3,9 +3,10 @@
 use crate::common::aim::Wish;
 use crate::common::budget::Budget;
 use crate::common::console::{BAD_INPUT, Failure, note};
-use crate::common::{lines, progress};
+use crate::common::progress;
 use crate::input::{PuzzleFile, Text, with_targets};
 use crate::outlook::Outlook;
+use crate::positions::{Scrambles, answer_lines, is_stickers, parse_line};
 use crate::tables::Tables;
 use searchspace::puzzles::{TwistyPuzzle, TwistyState};
 use searchspace::{Aim, Limit, Outcome, Path, Problem, Searcher, Solver};
@@ -25,7 +26,7 @@ type Answer = Outcome<TwistyState, usize>;
 pub struct Arguments {
     #[command(flatten)]
     puzzle: PuzzleFile,
-    /// A scramble file or a KPuzzle pattern [default: a sequence of moves on each line of stdin]
+    /// A scramble file, a KPuzzle pattern, or lines of moves or of a cube's letters [default: stdin]
     scrambles: Option<PathBuf>,
     #[command(flatten)]
     wish: Wish,
@@ -95,18 +96,17 @@ pub fn run(arguments: &Arguments, budget: &Budget) -> Result<u8, Failure> {
     let targets = Text::read_if_given(&arguments.target)?;
     let puzzles =
         with_targets(arguments.puzzle.build_as_asked(builder.clone())?, targets.as_ref())?;
-    let scrambles = Text::read_if_given(&arguments.scrambles)?;
     let mut session = Session::new(puzzles.clone(), arguments, budget)?;
-    let Some(Text { file, text }) = scrambles else {
-        // An empty line is a sequence too, and its answer keeps the lines in step.
-        let is_comment =
-            |line: &str| lines::is_comment(line) || line.trim_start().starts_with("//");
-        return lines::answer_all_but(is_comment, |line| {
-            lines::refuse_error_cell(line)?;
-            let starts = puzzles.iter().map(|puzzle| puzzle.parse_sequence(line));
-            let starts = starts.collect::<Result<_, _>>().map_err(|error| error.to_string())?;
-            Ok(session.answer(starts, None, arguments.written_length(line)))
-        });
+    let (name, text) = match Scrambles::open(arguments.scrambles.as_deref(), &puzzles[0])? {
+        Scrambles::File { name, text } => (name, text),
+        Scrambles::Lines(input) => {
+            return answer_lines(input, |line| {
+                let starts = puzzles.iter().map(|puzzle| parse_line(puzzle, line));
+                let length =
+                    arguments.written_length(line).filter(|_| !is_stickers(&puzzles[0], line));
+                Ok(session.answer(starts.collect::<Result<_, _>>()?, None, length))
+            });
+        }
     };
     let mut output = io::stdout().lock();
     let mut status = 0;
@@ -131,7 +131,7 @@ pub fn run(arguments: &Arguments, budget: &Budget) -> Result<u8, Failure> {
             }
             Err(error) => {
                 writeln!(output, "invalid")?;
-                note(format_args!("{}: {error}", file.display()));
+                note(format_args!("{name}: {error}"));
                 status = BAD_INPUT;
             }
         }
@@ -197,10 +197,12 @@ impl<'a> Session<'a> {
         let outcomes = self.puzzles.iter().zip(starts).map(|(puzzle, start)| {
             let time_limit = time_limit.map(|time| time.saturating_sub(began.elapsed()));
             let limits = Budget { time_limit, ..*self.budget }.limits();
-            let problem = Problem::new(puzzle, start, puzzle.goal())
+            let problem = Problem::many(puzzle, puzzle.orientations(&start), [puzzle.goal()])
                 .limits(limits.depth(max_depth.unwrap_or(usize::MAX)))
                 .on_progress(progress::bar("solving"));
-            self.solver.search(&problem).outcome().clone()
+            let report = self.solver.search(&problem);
+            report.advice().iter().for_each(note);
+            report.outcome().clone()
         });
         let rank = |outcome: &Answer| match outcome {
             Outcome::Found(path) => (0, path.len()),
@@ -224,17 +226,18 @@ impl<'a> Session<'a> {
         let would_any_help = || !has_found.get() && list.min_depth.is_none();
         let most = written_length.into_iter().chain(max_depth).min();
         let bar = progress::bar("solving");
-        let problem = Problem::new(&puzzles[0], starts[0].clone(), puzzles[0].goal())
-            .limits(budget.limits().depth(max_depth.unwrap_or(usize::MAX)))
-            .on_progress(|progress| {
-                bar(progress);
-                if wish.aim.is_none()
-                    && would_any_help()
-                    && outlook.is_bleak(puzzles, progress, most)
-                {
-                    wish.suggest_any("a shortest solution is likely to take very long");
-                }
-            });
+        let problem =
+            Problem::many(&puzzles[0], puzzles[0].orientations(&starts[0]), [puzzles[0].goal()])
+                .limits(budget.limits().depth(max_depth.unwrap_or(usize::MAX)))
+                .on_progress(|progress| {
+                    bar(progress);
+                    if wish.aim.is_none()
+                        && would_any_help()
+                        && outlook.is_bleak(puzzles, progress, most)
+                    {
+                        wish.suggest_any("a shortest solution is likely to take very long");
+                    }
+                });
         let room = MAX_LINE_BYTES.min(budget.limits().max_bytes() / 4);
         let (mut line, mut is_too_long) = (String::new(), false);
         let mut print = |path: Path<TwistyState, usize>| {

@@ -164,6 +164,19 @@ impl Chain {
         self.sifts(0, element, &mut 0)
     }
 
+    /// Draws an element uniformly: each is one product of a representative from each level.
+    #[cfg(feature = "twisty")]
+    pub(super) fn random_element(
+        &self,
+        random: &mut crate::engine::interface::Random,
+    ) -> Transformation {
+        let cosets = self.levels.iter().rev().filter_map(|level| {
+            // The last choice is the stabiliser itself, whose representative is the identity.
+            level.orbit.get(random.below(level.orbit.len() + 1))
+        });
+        self.product(&Vec::from_iter(cosets.map(|coset| &coset.representative)))
+    }
+
     pub(super) fn orbit_sizes(&self) -> impl Iterator<Item = usize> {
         self.levels.iter().map(|level| level.orbit.len() + 1)
     }

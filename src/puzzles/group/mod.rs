@@ -136,6 +136,30 @@ impl Group {
         self.order_factors().try_fold(1u64, |order, factor| order.checked_mul(factor as u64))
     }
 
+    /// Draws an element uniformly.
+    #[cfg(feature = "twisty")]
+    pub(crate) fn random_element(
+        &self,
+        random: &mut crate::engine::interface::Random,
+    ) -> Transformation {
+        let reduced = self.chain.random_element(random);
+        let mut element = Transformation::identity(self.component_of.len());
+        for (index, &slot) in self.chained.iter().enumerate() {
+            element.sources[slot] = self.chained[reduced.source(index)] as u16;
+            element.twists[slot] = reduced.twists[index];
+        }
+        for (slots, first) in self.giants.iter().zip((self.chained.len()..).step_by(2)) {
+            let mut order = random.permutation(slots.len());
+            if is_odd(&order) != reduced.changes(first) {
+                order.swap(0, 1);
+            }
+            for (&slot, &source) in slots.iter().zip(&order) {
+                element.sources[slot] = slots[usize::from(source)] as u16;
+            }
+        }
+        element
+    }
+
     pub(crate) fn contains(&self, element: &Transformation) -> bool {
         let is_possible = |slot: usize| {
             self.component_of[element.source(slot)] == self.component_of[slot]

@@ -85,6 +85,7 @@ impl TwistyBuilder {
     /// If the name is taken, `len` is not from 1 to 255, or `modulus` is not from 1 to 127.
     pub fn orbit(mut self, name: &str, len: usize, modulus: usize) -> Result<Self, TwistyError> {
         self.definition.add_orbit(name, len, modulus)?;
+        self.definition.stickers.clear();
         Ok(self)
     }
 
@@ -117,6 +118,7 @@ impl TwistyBuilder {
         pattern.twists = orbit.twists(&twists)?;
         orbit.set_moduli(&mut pattern, &moduli)?;
         self.definition.goal[index] = pattern;
+        self.definition.stickers.clear();
         Ok(self)
     }
 

@@ -16,6 +16,16 @@ type Vector = [i32; 3];
 /// The direction of each face, in the order U, R, F, D, L, B.
 const FACES: [Vector; 6] = [[0, 1, 0], [1, 0, 0], [0, 0, 1], [0, -1, 0], [-1, 0, 0], [0, 0, -1]];
 
+/// For each face, the directions in which its columns and its rows are counted in a line of letters.
+const READING_DIRECTIONS: [[Vector; 2]; 6] = [
+    [[1, 0, 0], [0, 0, 1]],
+    [[0, 0, -1], [0, -1, 0]],
+    [[1, 0, 0], [0, -1, 0]],
+    [[1, 0, 0], [0, 0, -1]],
+    [[0, 0, 1], [0, -1, 0]],
+    [[-1, 0, 0], [0, -1, 0]],
+];
+
 fn dot(a: Vector, b: Vector) -> i32 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
@@ -59,6 +69,23 @@ impl Cube {
             faces.swap(1, 2);
         }
         faces
+    }
+
+    /// Returns the places of a cubie's stickers in the cube's line of letters. Those of a wing are in
+    /// an order that every move keeps, which tells it from the other wing with the same colours.
+    fn letter_places(&self, cubie: Vector) -> Vec<usize> {
+        let mut faces = self.stickers(cubie);
+        if faces.len() == 2 && dot(cross(faces[0], faces[1]), cubie) < 0 {
+            faces.swap(0, 1);
+        }
+        let layers = self.edge as usize + 1;
+        let place = |normal: Vector| {
+            let face = FACES.iter().position(|&it| it == normal).expect("it is a face");
+            let [column, row] =
+                READING_DIRECTIONS[face].map(|it| (dot(cubie, it) + self.edge) as usize / 2);
+            (face * layers + row) * layers + column
+        };
+        faces.into_iter().map(place).collect()
     }
 
     /// Returns the modulus of a cubie's twist. An edge off the middle layer cannot be flipped where
@@ -110,7 +137,8 @@ impl TwistyBuilder {
     /// (on a middle layer), `WINGS1`, ... and `CENTERS1`, ..., each numbered from the top layer
     /// down. Centres of one colour are identical, and the six that never move are left out.
     ///
-    /// A [sequence](super::TwistyPuzzle::parse_sequence) may also have wide moves and slices.
+    /// A [sequence](super::TwistyPuzzle::parse_sequence) may also have wide moves and slices, and a
+    /// position may be given by its [stickers](super::TwistyPuzzle::parse_stickers).
     ///
     /// ```
     /// use searchspace::{Census, Limits, puzzles::TwistyBuilder};
@@ -170,6 +198,9 @@ impl TwistyBuilder {
                 .collect();
             builder = builder.base_move(name, &parts)?;
         }
+        let slots = orbits.iter().flat_map(|(_, slots)| slots);
+        builder.definition.stickers =
+            slots.map(|&slot| cube.letter_places(cube.cubies[slot])).collect();
         builder.definition.built_in = Some(BuiltIn::Cube { layers });
         Ok(builder)
     }

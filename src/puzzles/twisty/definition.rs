@@ -114,6 +114,10 @@ pub(crate) enum BuiltIn {
 pub(crate) struct Definition {
     pub(super) format: Format,
     pub(super) built_in: Option<BuiltIn>,
+    /// For each slot of a built-in cube, the places of its stickers in the cube's line of letters, in
+    /// the order of its twists. It is empty for any other puzzle, and once the orbits or the goal have
+    /// been changed.
+    pub(super) stickers: Vec<Vec<usize>>,
     pub(super) orbits: Vec<OrbitDefinition>,
     /// The goal in each orbit.
     pub(super) goal: Vec<OrbitPattern>,

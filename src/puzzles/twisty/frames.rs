@@ -14,12 +14,15 @@ use crate::puzzles::group::Transformation;
 
 /// The rotation of the whole puzzle that each named move makes, if it makes one.
 #[derive(Default)]
-pub(super) struct Frames(Vec<Option<Transformation>>);
+pub(super) struct Frames {
+    rotations: Vec<Option<Transformation>>,
+    /// Whether a move that is searched makes one. Rotations are then moves like any other.
+    pub(super) are_searched: bool,
+}
 
 impl Frames {
     /// Works out the rotations of a built-in puzzle or a Clock. Other puzzles get none, and so keep
-    /// twsearch's rule that a rotation is a move like any other. So does a puzzle whose `searched`
-    /// moves can rotate it.
+    /// twsearch's rule that a rotation is a move like any other.
     pub(super) fn new(
         definition: &Definition,
         named: &[Transformation],
@@ -32,17 +35,20 @@ impl Frames {
         let is_rotation = rotations::find(definition, named);
         let rotation =
             |(step, &is_rotation): (&Transformation, &bool)| is_rotation.then(|| step.clone());
-        let mut frames = Self(named.iter().zip(&is_rotation).map(rotation).collect());
+        let mut frames = Self {
+            rotations: named.iter().zip(&is_rotation).map(rotation).collect(),
+            are_searched: false,
+        };
         for (index, sequence) in derived.iter().filter(|(index, _)| !is_rotation[*index]) {
-            frames.0[*index] = frames.rotation(sequence, &definition.moduli);
+            frames.rotations[*index] = frames.rotation(sequence, &definition.moduli);
         }
-        let is_searched = searched.iter().any(|&(index, _)| frames.0[index].is_some());
-        if is_searched { Self::default() } else { frames }
+        frames.are_searched = searched.iter().any(|&(index, _)| frames.rotations[index].is_some());
+        frames
     }
 
     /// Returns the product of the rotations in `sequence`, unless they cancel.
     pub(super) fn rotation(&self, sequence: &Sequence, moduli: &[u8]) -> Option<Transformation> {
-        let effect = |index: usize| self.0.get(index)?.as_ref();
+        let effect = |index: usize| self.rotations.get(index)?.as_ref();
         sequence.moves().find_map(effect)?;
         let rotation = sequence.product(&effect, moduli);
         (0..rotation.len()).any(|slot| rotation.changes(slot)).then_some(rotation)

@@ -17,6 +17,7 @@ mod minxes;
 mod moves;
 mod orientations;
 mod parts;
+mod random;
 mod rank_tables;
 mod ranking;
 mod rotations;
@@ -25,6 +26,7 @@ mod scrambles;
 mod solvability;
 mod space;
 mod state;
+mod stickers;
 mod target;
 mod text;
 

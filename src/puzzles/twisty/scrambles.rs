@@ -219,16 +219,19 @@ impl TwistyPuzzle {
             }
             Position::Sequence(sequence) => {
                 let (product, moduli) = (self.product(&sequence)?, &definition.moduli);
-                Ok(self.goal_after(&match self.source.frames.rotation(&sequence, moduli) {
-                    Some(rotation) => rotation.inverse(moduli).then(&product, moduli),
-                    None => product,
+                let frames = &self.source.frames;
+                Ok(self.goal_after(&match frames.rotation(&sequence, moduli) {
+                    Some(turn) if !frames.are_searched => {
+                        turn.inverse(moduli).then(&product, moduli)
+                    }
+                    _ => product,
                 }))
             }
         }
     }
 
     /// Returns what `sequence` does to the slots of the definition.
-    fn product(&self, sequence: &Sequence) -> Result<Transformation> {
+    pub(super) fn product(&self, sequence: &Sequence) -> Result<Transformation> {
         let definition = &self.source.definition;
         if sequence.work(definition) > MAX_WORK {
             return Err(error!("the sequence's steps times the slots are more than {MAX_WORK}"));
@@ -238,7 +241,7 @@ impl TwistyPuzzle {
     }
 
     /// Returns what `change` makes of each orbit of the solved puzzle.
-    fn goal_after(&self, change: &Transformation) -> Vec<OrbitPattern> {
+    pub(super) fn goal_after(&self, change: &Transformation) -> Vec<OrbitPattern> {
         let definition = &self.source.definition;
         let pattern = |(orbit, goal): (&OrbitDefinition, &OrbitPattern)| {
             let entry = |slot: usize| {
@@ -260,7 +263,7 @@ impl TwistyPuzzle {
 
     /// Returns `state`, or the same cube in another orientation if only that can be solved. For
     /// example, `U`, `R` and `F` solve a 2x2x2 only around the one corner that they never move.
-    fn solvable_orientation(&self, state: TwistyState) -> TwistyState {
+    pub(super) fn solvable_orientation(&self, state: TwistyState) -> TwistyState {
         let has_choice = self.source.are_moves_listed && self.free_cube_layers().is_some();
         if has_choice && self.is_solvable(&state) == Some(false) {
             return self.orientations(&state).swap_remove(0);
@@ -269,7 +272,7 @@ impl TwistyPuzzle {
     }
 
     /// Returns the state with these patterns, one for each orbit of the definition.
-    fn state_of(&self, patterns: &[OrbitPattern]) -> Result<TwistyState> {
+    pub(super) fn state_of(&self, patterns: &[OrbitPattern]) -> Result<TwistyState> {
         let definition = &self.source.definition;
         let state = encode(&self.layout, |index| {
             let orbit = &definition.orbits[index];

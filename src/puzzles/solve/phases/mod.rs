@@ -12,6 +12,7 @@
 //!
 //! The tables only prune. So they do not change an answer, unless a time limit cuts it short.
 
+mod conjugator;
 mod coordinate;
 mod mask;
 mod phase;

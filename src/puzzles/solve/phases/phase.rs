@@ -341,7 +341,8 @@ impl Phase {
         let orbits = &plan.model.orbits;
         let modulus = |slot: usize| {
             let orbit = &orbits[orbits.partition_point(|orbit| orbit.slots.end <= slot)];
-            orbit.kinds[usize::from(to[slot].0)]
+            // An orbit with no twists may have more kinds here than in the model.
+            if orbit.modulus == 1 { 1 } else { orbit.kinds[usize::from(to[slot].0)] }
         };
         let verdict = group.turns_into(&from, &to, modulus, BACKTRACKING_WORK);
         self.work += if verdict.is_some() { 32 * to.len() } else { BACKTRACKING_WORK / 2 } as u64;

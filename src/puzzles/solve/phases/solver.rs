@@ -6,9 +6,9 @@ use super::search::{PartialSolution, Search};
 use super::stickers::Stickers;
 use super::views::{Premoves, View, premoves, views};
 use crate::Limit;
-use crate::engine::budget::{Budget, HasBudget};
-use crate::engine::clock::Instant;
-use crate::engine::graph::{PuzzleAnswer, PuzzleTask, Route};
+use crate::engine::interface::solver::{PuzzleAnswer, PuzzleTask};
+use crate::engine::interface::subtree::Route;
+use crate::engine::interface::{Budget, HasBudget, Instant};
 use crate::puzzles::group::points::Points;
 use crate::puzzles::group::{Group, PieceModel};
 use crate::puzzles::solve::PuzzleMethod;
@@ -90,7 +90,10 @@ impl PhasedSolver {
             self.prepared.as_mut().expect("it is set up");
         let plan = &*self.plan;
         let goal = &stickers.goal(&plan.model, task.goals[0]);
-        let places = stickers.places(&plan.model, goal, task.starts[0]);
+        let Some(places) = stickers.places(&plan.model, (goal, task.goals[0]), task.starts[0])
+        else {
+            return Ok(PuzzleAnswer::Unreachable);
+        };
         let start = |(index, view): (usize, &View)| PartialSolution::new(index, view.show(&places));
         let starts: Vec<_> = views.iter().enumerate().map(start).collect();
         budget.reserve_bytes(starts.iter().map(PartialSolution::bytes).sum())?;

@@ -3,10 +3,17 @@
 //! A *point* is a slot with a twist, and holds a sticker. A sticker is known by the point that it
 //! has in the goal, and a position by its *places*: the point of each sticker. The stickers of
 //! identical pieces, and those of one wild piece, have one *colour*.
+//!
+//! Many definitions have no twists, and give each sticker a slot of its own. The stickers that form a
+//! piece are then found from the moves. Two stickers count as identical only if their whole pieces are.
 
+use super::conjugator::Conjugator;
 use crate::engine::interface::Random;
 use crate::puzzles::group::points::{Points, identity, inverse, then};
 use crate::puzzles::group::{Piece, PieceModel, Transformation};
+
+/// The most stickers of a piece that is found from the moves: a corner of an icosahedron has five.
+const MAX_PIECE_STICKERS: usize = 5;
 
 pub(super) struct Stickers {
     /// Each point's slot and twist.
@@ -15,8 +22,10 @@ pub(super) struct Stickers {
     firsts: Vec<u32>,
     /// Where each of the puzzle's moves takes each point.
     pub(super) moves: Vec<Points>,
-    /// The next point of the same slot.
+    /// The next point of the same piece. This map commutes with every move.
     pub(super) twist: Points,
+    /// Whether the pieces were found from the moves, since each slot holds one sticker.
+    has_found_pieces: bool,
     /// A random number for each point.
     pub(super) keys: Vec<u64>,
 }
@@ -48,9 +57,31 @@ impl Stickers {
         }
         let mut random = Random::new(0);
         let keys = points.iter().map(|_| random.next() | 1).collect();
-        let mut stickers = Self { points, firsts, moves: Vec::new(), twist, keys };
+        let has_found_pieces = points.len() == firsts.len() && model.illegal.is_empty();
+        let mut stickers =
+            Self { points, firsts, moves: Vec::new(), twist, has_found_pieces, keys };
         stickers.moves = model.moves.iter().map(|step| stickers.map(model, step)).collect();
+        if has_found_pieces {
+            stickers.twist = find_pieces(&stickers.moves, stickers.points.len());
+        }
         stickers
+    }
+
+    /// Gives each sticker a kind that stands for the kinds of its whole piece, read from that sticker.
+    fn tell_pieces_apart(&self, model: &PieceModel, faces: &mut [Piece]) {
+        let piece = |point: usize| {
+            let points = std::iter::successors(Some(point), |&it| Some(self.twist[it] as usize));
+            Vec::from_iter(points.take(MAX_PIECE_STICKERS).map(|it| faces[it].kind))
+        };
+        let pieces = Vec::from_iter((0..faces.len()).map(piece));
+        for orbit in &model.orbits {
+            let mut kinds = pieces[orbit.slots.clone()].to_vec();
+            kinds.sort_unstable();
+            kinds.dedup();
+            for slot in orbit.slots.clone() {
+                faces[slot].kind = kinds.partition_point(|other| *other < pieces[slot]) as u8;
+            }
+        }
     }
 
     /// Returns where `step` takes each point.
@@ -66,7 +97,10 @@ impl Stickers {
     pub(super) fn goal(&self, model: &PieceModel, cells: &[u8]) -> Goal {
         let (pieces, slots) = (model.pieces(cells), Vec::from_iter(model.slots()));
         let face = |&(slot, twist): &(usize, u8)| slots[slot].1.twisted(pieces[slot], twist);
-        let faces: Vec<_> = self.points.iter().map(face).collect();
+        let mut faces: Vec<_> = self.points.iter().map(face).collect();
+        if self.has_found_pieces {
+            self.tell_pieces_apart(model, &mut faces);
+        }
         let look = |&point: &u32| {
             let Piece { kind, twist } = faces[point as usize];
             (slots[self.points[point as usize].0].1.slots.start, kind, twist)
@@ -80,9 +114,19 @@ impl Stickers {
         Goal { faces, colours, sorted }
     }
 
-    /// Returns the places of a position. Stickers of one colour take theirs in order.
-    pub(super) fn places(&self, model: &PieceModel, goal: &Goal, cells: &[u8]) -> Points {
-        then(&inverse(&goal.sorted), &self.goal(model, cells).sorted)
+    /// Returns the places of `start`, where `goal` has the cells `goal_cells`. Stickers of one colour
+    /// take theirs in order. Returns `None` if the two do not have the same pieces.
+    pub(super) fn places(
+        &self,
+        model: &PieceModel,
+        (goal, goal_cells): (&Goal, &[u8]),
+        start: &[u8],
+    ) -> Option<Points> {
+        let places = then(&inverse(&goal.sorted), &self.goal(model, start).sorted);
+        let keeps_kind = |(&(home, _), &place): (&(usize, u8), &u32)| {
+            goal_cells[home] == start[self.points[place as usize].0]
+        };
+        self.points.iter().zip(&places).all(keeps_kind).then_some(places)
     }
 
     /// Returns the kind and the twist in each slot.
@@ -95,4 +139,27 @@ impl Stickers {
         }
         row
     }
+}
+
+/// Returns a permutation of `len` points that commutes with all `moves`, and whose cycles are the
+/// pieces. The stickers of one piece are moved by the same moves, so only such points are tried.
+fn find_pieces(moves: &[Points], len: usize) -> Points {
+    let movers =
+        |&point: &u32| Vec::from_iter(moves.iter().map(|map| map[point as usize] != point));
+    let mut points = identity(len);
+    points.sort_by_cached_key(movers);
+    let same_moves = identity(moves.len());
+    let mut twist = Conjugator::new(moves, &same_moves, len);
+    for mates in points.chunk_by(|a, b| movers(a) == movers(b)) {
+        if let &[first, second, ..] = mates
+            && mates.len() <= MAX_PIECE_STICKERS
+            && movers(&first).contains(&true)
+            && [first, second].iter().all(|&point| twist.points[point as usize].is_none())
+            && twist.extend(first as usize, second as usize)
+        {
+            // If the two are in different orbits, the second orbit is sent back to the first.
+            twist.extend(second as usize, first as usize);
+        }
+    }
+    (0..).zip(twist.points).map(|(point, next)| next.unwrap_or(point)).collect()
 }

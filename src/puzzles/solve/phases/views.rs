@@ -3,6 +3,7 @@
 //!
 //! Many definitions list no rotations, so the symmetries are found from the moves alone.
 
+use super::conjugator::Conjugator;
 use super::phase::Context;
 use super::plan::Power;
 use super::stickers::Stickers;
@@ -179,36 +180,11 @@ fn cycle_shape(mut map: Points) -> u64 {
 
 /// Returns a permutation of `len` points that carries each move onto its image, if there is any.
 fn conjugator(maps: &[Points], images: &[u32], len: usize) -> Option<Points> {
-    let mut points = vec![None; len];
-    let mut is_taken = vec![false; len];
-    for first in 0..len {
-        if points[first].is_some() {
-            continue;
+    let mut conjugator = Conjugator::new(maps, images, len);
+    for point in 0..len {
+        if conjugator.points[point].is_none() {
+            (0..len).find(|&image| conjugator.extend(point, image))?;
         }
-        // One point's image decides those of its whole orbit.
-        (0..len).find(|&target| {
-            if is_taken[target] {
-                return false;
-            }
-            let (mut stack, mut placed) = (vec![(first, target)], Vec::new());
-            while let Some((point, image)) = stack.pop() {
-                if points[point] == Some(image as u32) {
-                    continue;
-                }
-                if points[point].is_some() || is_taken[image] {
-                    for (point, image) in placed {
-                        (points[point], is_taken[image]) = (None, false);
-                    }
-                    return false;
-                }
-                (points[point], is_taken[image]) = (Some(image as u32), true);
-                placed.push((point, image));
-                stack.extend(maps.iter().zip(images).map(|(map, &other)| {
-                    (map[point] as usize, maps[other as usize][image] as usize)
-                }));
-            }
-            true
-        })?;
     }
-    points.into_iter().collect()
+    conjugator.points.into_iter().collect()
 }

@@ -1,6 +1,8 @@
-//! The readers: `.tws` files, KPuzzle JSON, scramble files, and sequences of moves.
+//! The readers: `.tws` files, KPuzzle JSON, scramble files, sequences of moves, and the letters of a
+//! cube.
 
 pub(super) mod kpuzzle;
+pub(super) mod letters;
 pub(super) mod names;
 pub(super) mod notation;
 mod scramble_file;

@@ -1,0 +1,77 @@
+//! Where the scrambles come from, and the forms that a line of them may have.
+
+use crate::common::console::Failure;
+use crate::common::{input, lines};
+use crate::input::{MAX_FILE_BYTES, read};
+use searchspace::puzzles::{TwistyError, TwistyPuzzle, TwistyState};
+use std::io::{self, BufRead, Cursor};
+use std::path::Path;
+
+/// A line with fewer letters than this is not taken for stickers. A 2x2x2 has 24.
+const MIN_STICKERS: usize = 18;
+
+pub enum Scrambles {
+    /// A scramble file or a KPuzzle pattern, with its name for errors.
+    File { name: String, text: String },
+    /// A sequence or a cube's letters on each line.
+    Lines(Box<dyn BufRead>),
+}
+
+impl Scrambles {
+    /// Opens `file`, or else stdin. Either may have either form, so that `solve` reads whatever
+    /// `scramble` and `apply` print.
+    pub fn open(file: Option<&Path>, puzzle: &TwistyPuzzle) -> Result<Self, Failure> {
+        let Some(file) = file else { return Self::from_stdin() };
+        let text = read(file)?;
+        let first = text.split(['\n', '\r']).find(|it| !it.trim().is_empty() && !is_comment(it));
+        if first.is_some_and(|it| is_stickers(puzzle, it) || parse_line(puzzle, it).is_ok()) {
+            return Ok(Self::Lines(Box::new(Cursor::new(text))));
+        }
+        Ok(Self::File { name: file.display().to_string(), text })
+    }
+
+    fn from_stdin() -> Result<Self, Failure> {
+        let mut input = input::decoded(io::stdin());
+        let start = input.fill_buf().map_err(Failure::in_input("cannot read the input"))?;
+        let start = start.trim_ascii_start();
+        if !start.starts_with(b"Scramble") && !start.starts_with(b"{") {
+            return Ok(Self::Lines(Box::new(input)));
+        }
+        let text = input::read_text(input, MAX_FILE_BYTES).map_err(Failure::in_input("stdin"))?;
+        Ok(Self::File { name: "stdin".to_owned(), text })
+    }
+}
+
+/// Prints what `answer` says of each line that is no comment. An empty line is a sequence too, and
+/// its answer keeps the lines in step.
+pub fn answer_lines(
+    input: impl BufRead,
+    mut answer: impl FnMut(&str) -> Result<String, TwistyError>,
+) -> Result<u8, Failure> {
+    lines::answer_all_but(input, is_comment, |line| {
+        lines::refuse_error_cell(line)?;
+        answer(line).map_err(|error| error.to_string())
+    })
+}
+
+fn is_comment(line: &str) -> bool {
+    lines::is_comment(line) || line.trim_start().starts_with("//")
+}
+
+pub fn parse_line(puzzle: &TwistyPuzzle, line: &str) -> Result<TwistyState, TwistyError> {
+    if is_stickers(puzzle, line) {
+        return puzzle.parse_stickers(line);
+    }
+    // Stickers may also be digits, or have a space after each.
+    puzzle.parse_sequence(line).or_else(|error| puzzle.parse_stickers(line).map_err(|_| error))
+}
+
+/// Returns whether `line` is meant as a cube's stickers. No move of a built-in cube has three letters
+/// in a row.
+pub fn is_stickers(puzzle: &TwistyPuzzle, line: &str) -> bool {
+    let line = line.split_once("//").map_or(line, |(text, _comment)| text);
+    let runs = line.split(|sign: char| !sign.is_alphabetic()).map(|run| run.chars().count());
+    runs.clone().any(|len| len >= 3)
+        && runs.sum::<usize>() >= MIN_STICKERS
+        && puzzle.stickers_after("").is_ok()
+}
