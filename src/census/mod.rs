@@ -29,7 +29,7 @@ pub(crate) use size::SizeBounds;
 
 use crate::Limit;
 use crate::engine::budget::Budget;
-use crate::engine::graph::LayerSource;
+use crate::engine::interface::sweep::LayerSource;
 
 /// The bounds of a sweep, as far as they are known before it begins.
 #[derive(Clone, Copy, Default)]

@@ -6,8 +6,6 @@ use searchspace::{Aim, Bidirectional, Error, Limit, Limits, Outcome, Problem, Re
 use searchspace::{SearchSpace, Searcher, Solver};
 use std::time::Duration;
 
-/// A limit on expansions ends the improving long before.
-const AMPLE: Duration = Duration::from_secs(3600);
 const DOMINO: &str = "U D R2 L2 F2 B2";
 
 fn in_phases(puzzle: &TwistyPuzzle, phases: &[&str]) -> Result<Solver, Error> {
@@ -50,99 +48,6 @@ fn pocket_cube() -> TwistyBuilder {
     TwistyBuilder::cube(2).unwrap().only_moves(["U", "R", "F"])
 }
 
-/// Three moves on two orbits, with any twists. Some pieces are identical, and some are wild.
-fn random_puzzle(rng: &mut Rng) -> TwistyBuilder {
-    let orbits = [("A", 3, rng.usize(1..=4)), ("B", 4, rng.usize(1..=2))];
-    let mut builder = TwistyBuilder::new();
-    for (name, len, modulus) in orbits {
-        let (kinds, wild) = (rng.usize(2..=len + 1), rng.usize(..2 * len));
-        let pieces: Vec<_> = (0..len).map(|slot| slot % kinds).collect();
-        let twists: Vec<_> =
-            pieces.iter().map(|&piece| (piece != wild).then(|| rng.usize(..modulus))).collect();
-        builder = builder.orbit(name, len, modulus).unwrap().goal(name, &pieces, &twists).unwrap();
-    }
-    for name in ["a", "b", "c"] {
-        let [a, b] = orbits.map(|(_, len, modulus)| {
-            let mut sources: Vec<_> = (0..len).collect();
-            rng.shuffle(&mut sources);
-            (sources, Vec::from_iter((0..len).map(|_| rng.usize(..modulus))))
-        });
-        builder = builder.base_move(name, &[("A", &a.0, &a.1), ("B", &b.0, &b.1)]).unwrap();
-    }
-    builder
-}
-
-#[test]
-fn trading_ends_at_a_shortest_path_of_any_twisty_puzzle() {
-    let chains: [&[&str]; 4] = [&["a b"], &["a b2"], &["a c", "a"], &["a b c", "b c3", "b2"]];
-    let (mut rng, mut shortened) = (Rng::with_seed(1), 0);
-    for round in 0..16 {
-        let builder = random_puzzle(&mut rng);
-        let builder = if round % 8 < 4 { builder.quarter_turns() } else { builder };
-        let (puzzle, phases) = (builder.build().unwrap(), chains[round % 4]);
-        let start = scrambled(&puzzle, &puzzle.goal(), &mut rng);
-        let exact =
-            Bidirectional::new().search(&Problem::new(&puzzle, start.clone(), puzzle.goal()));
-        let solver = in_phases(&puzzle, phases).unwrap();
-        let first = length(&puzzle, &solver, &start);
-        let traded = within_depth(&puzzle, &solver, &start, exact.path().unwrap().len());
-        assert_eq!(traded, exact.path().unwrap().len(), "round {round}");
-        let problem = Problem::new(&puzzle, start.clone(), puzzle.goal());
-        let report = solver.improve(AMPLE).search(&problem.limits(Limits::new().expanded(2000)));
-        assert!(replayed(&puzzle, [&start, &puzzle.goal()], &report) <= first);
-        shortened += usize::from(traded < first);
-    }
-    assert!(shortened > 0);
-}
-
-/// A limit on the length drives the trading with no clock.
-fn within_depth(puzzle: &TwistyPuzzle, solver: &Solver, start: &TwistyState, most: usize) -> usize {
-    let problem = Problem::new(puzzle, start.clone(), puzzle.goal());
-    let report = solver.search(&problem.limits(Limits::new().depth(most)));
-    replayed(puzzle, [start, &puzzle.goal()], &report)
-}
-
-#[test]
-fn time_to_improve_shortens_the_first_solution() {
-    let cube = pocket_cube().build().unwrap();
-    let start = cube.parse_sequence("F R' U2 F' R F2 U' R U").unwrap();
-    let solver = in_phases(&cube, &["U R2 F2", "U2 R2 F2"]).unwrap();
-    let first = length(&cube, &solver, &start);
-    let problem = Problem::new(&cube, start.clone(), cube.goal());
-    let report = solver.improve(AMPLE).search(&problem.limits(Limits::new().expanded(20_000)));
-    assert!(replayed(&cube, [&start, &cube.goal()], &report) < first);
-}
-
-#[test]
-fn the_first_path_within_a_limit_on_depth_is_enough() {
-    let cube = pocket_cube().build().unwrap();
-    let (solver, mut rng) = (in_phases(&cube, &["U R2 F2"]).unwrap(), Rng::with_seed(6));
-    let stops_early = |_| {
-        let start = scrambled(&cube, &cube.goal(), &mut rng);
-        let problem = Problem::new(&cube, start.clone(), cube.goal());
-        let shortest = Bidirectional::new().search(&problem).into_path().unwrap().len();
-        let most = length(&cube, &solver, &start) - 1;
-        most > shortest && within_depth(&cube, &solver, &start, most) > shortest
-    };
-    assert!((0..20).any(stops_early));
-}
-
-#[test]
-fn one_solver_serves_any_goal_of_a_puzzle_with_one_way_moves() {
-    let moves = [("turn", "(0 1 2 3 4 5)"), ("swap", "(0 1)"), ("back", "(5 4 3)")];
-    let mut rng = Rng::with_seed(2);
-    // The mask of `turn` alone tells nothing.
-    for (signs, later) in [("abcdef", "turn"), ("aabbcd", "turn"), ("aabbcd", "swap back")] {
-        let puzzle = PermutationPuzzle::parse(signs, moves).unwrap();
-        let solver = Solver::new(Aim::Any).phases(&puzzle, [later.split(' ')]).unwrap();
-        for _ in 0..4 {
-            let [start, goal] = [(); 2].map(|()| scrambled(&puzzle, &puzzle.start(), &mut rng));
-            let report = solver.search(&Problem::new(&puzzle, start.clone(), goal.clone()));
-            replayed(&puzzle, [&start, &goal], &report);
-        }
-    }
-}
-
 #[test]
 fn tables_save_work_and_change_no_answer() {
     // `U` and `R` reach only a sixth of the orders of their corners, which no mask shows.
@@ -168,47 +73,6 @@ fn it_finds_the_other_axes_and_the_inverse() {
         let report = solver.search(&Problem::new(&cube, start.clone(), cube.goal()));
         assert_eq!(replayed(&cube, [&start, &cube.goal()], &report), scramble.split(' ').count());
     }
-}
-
-#[test]
-fn a_target_leaves_its_other_pieces_alone() {
-    let cube = TwistyBuilder::cube(3).unwrap().omit("CORNERS").build().unwrap();
-    let cross = "Scramble cross\nEDGES\n1 2 3 4 5 5 5 5 5 5 5 5\n0 0 0 0 ? ? ? ? ? ? ? ?\nEnd";
-    let cube = cube.with_target(cross).unwrap();
-    let start = scrambled(&cube, &cube.goal(), &mut Rng::with_seed(3));
-    assert!(length(&cube, &in_phases(&cube, &["U D R L"]).unwrap(), &start) <= 9);
-}
-
-#[test]
-fn no_path_passes_through_an_illegal_position() {
-    let free = pocket_cube().build().unwrap();
-    let bandaged = pocket_cube().illegal("CORNERS", 1, &[0, 3]).unwrap().quarter_turns();
-    let cube = bandaged.build().unwrap();
-    assert!(cube.parse_sequence("U").is_err() && free.parse_sequence("U").is_ok());
-    let solver = in_phases(&cube, &["U R F2"]).unwrap();
-    let mut rng = Rng::with_seed(4);
-    for _ in 0..4 {
-        let start = (0..6).fold(cube.goal(), |state, _| {
-            let mut next = Vec::new();
-            cube.successors(&state, |_, state| next.push(state));
-            rng.choice(next).unwrap()
-        });
-        length(&cube, &solver, &start);
-    }
-}
-
-#[test]
-fn another_method_takes_over_where_a_phase_is_stuck() {
-    // `U` alone would solve it, but for the rule: no turn of `U` may end in the goal.
-    let text = "Set RING 6 1\nSolved\nEnd\nIllegal RING 1 2 6\nMove U\nRING\n2 3 4 5 6 1\nEnd\n\
-        Move S\nRING\n1 5 3 4 2 6\nEnd";
-    let ring = TwistyBuilder::from_tws(text).unwrap().quarter_turns().build().unwrap();
-    let start = ring.parse_sequence("U3").unwrap();
-    let problem = Problem::new(&ring, start.clone(), ring.goal());
-    let report = in_phases(&ring, &["U"]).unwrap().search(&problem);
-    assert_ne!(report.method(), Some("phases"));
-    let moves = report.path().unwrap().moves().iter();
-    assert_eq!(moves.fold(start, |state, &step| after(&ring, &state, step)), ring.goal());
 }
 
 #[test]
@@ -265,17 +129,6 @@ fn random_cubes_take_few_moves_in_two_phases_and_in_four() {
 }
 
 #[test]
-fn one_solver_keeps_the_phases_of_several_puzzles() {
-    let cube = |moves: [&str; 2]| TwistyBuilder::cube(2).unwrap().only_moves(moves).build();
-    let cubes = [cube(["U", "R2"]).unwrap(), cube(["U", "F2"]).unwrap()];
-    let solver = in_phases(&cubes[0], &["U"]).unwrap().phases(&cubes[1], [["U"]]).unwrap();
-    for cube in &cubes {
-        let start = scrambled(cube, &cube.goal(), &mut Rng::with_seed(1));
-        assert!(length(cube, &solver, &start) > 0);
-    }
-}
-
-#[test]
 fn phases_that_cannot_end_give_up_soon_on_a_small_puzzle() {
     let moves = [
         ("a", [7, 6, 5, 4, 3, 2, 1, 0]),
@@ -314,4 +167,13 @@ fn the_limit_on_expansions_is_never_passed() {
         let report = in_phases(&cube, &["U R2 F2"]).unwrap().search(&problem);
         assert!(report.stats().expanded() <= most, "{most}: {}", report.stats().expanded());
     }
+}
+
+#[test]
+fn a_near_goal_is_found_before_the_phases_begin() {
+    let cube = TwistyBuilder::cube(3).unwrap().build().unwrap();
+    let problem = Problem::new(&cube, cube.parse_sequence("R U F L D B").unwrap(), cube.goal());
+    let report = in_phases(&cube, &[DOMINO]).unwrap().search(&problem);
+    assert!(report.path().is_some_and(|path| path.len() == 6 && path.has_fewest_moves()));
+    assert_eq!(report.method(), Some("bidirectional"));
 }

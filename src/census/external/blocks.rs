@@ -8,7 +8,7 @@ use super::peers::Peers;
 use crate::SearchSpace;
 use crate::census::EngineChoice;
 use crate::engine::budget::Budget;
-use crate::engine::graph::numbers;
+use crate::engine::interface::numbers;
 use std::cell::OnceCell;
 use std::sync::Arc;
 

@@ -6,7 +6,7 @@ use super::peers::Peers;
 use crate::Limit;
 use crate::census::{Extent, for_each_layer};
 use crate::engine::budget::Budget;
-use crate::engine::graph::LayerSource;
+use crate::engine::interface::sweep::LayerSource;
 use crate::engine::workers::Workers;
 
 /// Where one run takes place.

@@ -65,9 +65,9 @@ pub(crate) trait CellPuzzle: Sync {
     /// Returns the moves on rows that are packed into a word, if they fit one.
     fn packed(&self) -> Option<Box<dyn DynPackedMoves + '_>>;
 
-    /// Returns how many states a search from both ends should generate, before `solve` looks for a
-    /// path that need not be shortest. Such a method makes a long path even to a near goal.
-    fn near_states(&self) -> u64;
+    /// Returns how many states a search from `start` and the goal should expand, before `solve` looks
+    /// for a path that need not be shortest. Such a method makes a long path even to a near goal.
+    fn near_expansions(&self, start: &[u8]) -> u64;
 
     /// Returns the name of the method that `solve` begins with.
     fn first_method(&self, task: &PuzzleTask<'_>, kept: &KeptData) -> &'static str;

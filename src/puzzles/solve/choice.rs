@@ -7,7 +7,9 @@ use super::method::MethodKind::{
 use super::method::{HasMethods, PuzzleMethod};
 use crate::Limit;
 use crate::engine::interface::Budget;
+use crate::engine::interface::SearchDirection;
 use crate::engine::interface::solver::{CellPuzzle, MethodLog, PuzzleAnswer, PuzzleTask};
+use std::time::Duration;
 
 /// The methods for a shortest path, in the order in which they are tried.
 const FOR_SHORTEST: &[MethodKind] = &[
@@ -33,6 +35,27 @@ const FOR_ANY: &[MethodKind] = &[
 
 /// The most expansions of an exact search that stands in for a quick method: some seconds' worth.
 const LAST_RESORT_EXPANSIONS: u64 = 10_000_000;
+
+/// The least number of states that the search for a near goal generates: under a millisecond's worth.
+const LEAST_NEAR_STATES: u64 = 10_000;
+/// Before a word chain, that search may generate this number of states for each cell of a state. The
+/// chain's own work grows with the cells too, and stays several times larger.
+const NEAR_STATES_PER_CELL: u64 = 1000;
+/// The most bytes of states that it generates for that.
+const MOST_NEAR_BYTES: u64 = 1 << 27;
+
+/// Returns the expansions that the search for a near goal may take. If they are cheap beside the
+/// method that follows, they are enough for three moves from each end.
+pub(super) fn near_expansions(puzzle: &(impl HasMethods + CellPuzzle), start: &[u8]) -> u64 {
+    let (cells, mut moves) = (start.len().max(1) as u64, 0);
+    puzzle.moves(start, SearchDirection::Forward, &mut |_, _| moves += 1);
+    let affordable = match puzzle.method(Construction, Duration::ZERO) {
+        Some(_) => 0,
+        None => (NEAR_STATES_PER_CELL * cells).min(MOST_NEAR_BYTES / cells),
+    };
+    let three_moves = 2 * (1 + moves + moves * moves);
+    three_moves.min(affordable / moves.max(1)).max(LEAST_NEAR_STATES / (moves + 1))
+}
 
 /// The methods of one puzzle, for one task.
 pub(super) struct Choice<'a, P> {

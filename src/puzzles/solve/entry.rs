@@ -1,6 +1,6 @@
 //! Makes each puzzle a [`CellPuzzle`], which is how [`Solver`](crate::Solver) sees it.
 
-use super::choice::Choice;
+use super::choice::{Choice, near_expansions};
 use super::kept::KeptMethods;
 use super::method::HasMethods;
 use crate::engine::interface::solver::{
@@ -8,9 +8,6 @@ use crate::engine::interface::solver::{
 };
 use crate::engine::interface::{Budget, Codec, Family, SearchDirection};
 use crate::{Limit, Predecessors, Ranking};
-
-/// The states that the first look for a near goal generates: about a millisecond's worth.
-const NEAR_STATES: u64 = 10_000;
 
 const RANKED: &str = "the puzzle has a ranking";
 
@@ -83,8 +80,8 @@ impl<P: Predecessors + RowCodec<P::State, P::Move> + HasMethods> CellPuzzle for 
         Some(Box::new(self.packed_moves()?))
     }
 
-    fn near_states(&self) -> u64 {
-        NEAR_STATES
+    fn near_expansions(&self, start: &[u8]) -> u64 {
+        near_expansions(self, start)
     }
 
     fn first_method(&self, task: &PuzzleTask<'_>, kept: &KeptData) -> &'static str {

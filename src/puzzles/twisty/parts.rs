@@ -7,7 +7,7 @@
 
 use super::TwistyPuzzle;
 use super::row_list::RowList;
-use crate::engine::budget::Budget;
+use crate::engine::interface::Budget;
 use crate::puzzles::group::{Group, Transformation, add_twists};
 use crate::{Limit, Limits};
 use foldhash::fast::FixedState;

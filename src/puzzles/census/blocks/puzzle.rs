@@ -5,11 +5,8 @@ use super::narrow::NarrowSweep;
 use super::sweep::BlockSweep;
 use crate::Limit;
 use crate::census::external::BlockCensus;
-use crate::engine::budget::Budget;
-use crate::engine::graph::{
-    BitPlanes, BlockEngine, Bytes, DenseSweep, Roots, SearchDirection, WalkStep,
-};
-use crate::engine::workers::Workers;
+use crate::engine::interface::sweep::{BitPlanes, BlockEngine, DenseSweep, Roots, WalkStep};
+use crate::engine::interface::{Budget, Bytes, SearchDirection, Workers};
 use crate::puzzles::census::BlockModel;
 use crate::puzzles::family::PuzzleFamily;
 use smallvec::SmallVec;

@@ -2,8 +2,7 @@
 
 use crate::Limit;
 use crate::census::external::{Ledger, PartRecord, Peers};
-use crate::engine::budget::Budget;
-use crate::engine::workers::Workers;
+use crate::engine::interface::{Budget, Workers};
 use crate::puzzles::census::blocks::parts::{OpenPart, Partition};
 
 /// Some parts, each with a record.

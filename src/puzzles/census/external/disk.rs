@@ -5,9 +5,7 @@
 use super::context::{CensusContext, Records, next_record, section_rows};
 use super::part_file::{UnsyncedPart, read_part, write_part};
 use crate::census::external::{Failure, Folder, PartRecord, max_open_files};
-use crate::engine::budget::Budget;
-use crate::engine::graph::SearchDirection;
-use crate::engine::workers::Workers;
+use crate::engine::interface::{Budget, SearchDirection, Workers};
 use crate::puzzles::census::blocks::parts::{OpenPart, PartFront, Partition};
 use crate::{ExternalError, FileError, Limit};
 use std::path::PathBuf;

@@ -9,8 +9,7 @@ use super::disk::Disk;
 use super::resident::Resident;
 use crate::Limit;
 use crate::census::external::{ExternalLayers, Failure, Job, PartRecord};
-use crate::engine::budget::Budget;
-use crate::engine::graph::SearchDirection;
+use crate::engine::interface::{Budget, SearchDirection};
 
 /// Where a process's parts are between layers.
 pub(super) enum Store<'a> {

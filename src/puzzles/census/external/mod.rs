@@ -12,8 +12,8 @@ mod resident;
 mod tests;
 
 use crate::census::external::{BlockCensus, Failure, Job, Ledger, PartRecord, check_depth};
-use crate::engine::budget::Budget;
-use crate::engine::graph::BlockEngine;
+use crate::engine::interface::Budget;
+use crate::engine::interface::sweep::BlockEngine;
 use crate::puzzles::census::blocks::PuzzleIndex;
 use crate::puzzles::census::blocks::parts::{BitRow, Partition};
 use crate::{ExternalError, FileError};

@@ -2,8 +2,7 @@
 
 use super::context::{CensusContext, Records, next_record, section_rows};
 use crate::census::external::Failure;
-use crate::engine::budget::Budget;
-use crate::engine::graph::SearchDirection;
+use crate::engine::interface::{Budget, SearchDirection};
 use crate::puzzles::census::blocks::parts::{OpenPart, PartFront, Partition};
 use crate::{ExternalError, Limit};
 

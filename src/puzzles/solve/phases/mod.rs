@@ -21,6 +21,8 @@ mod search;
 mod solver;
 mod stickers;
 mod tables;
+#[cfg(all(test, feature = "twisty"))]
+mod tests;
 mod views;
 
 use super::kept::KeptMethods;

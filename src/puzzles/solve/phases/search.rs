@@ -8,8 +8,7 @@
 use super::phase::{Context, Phase};
 use super::views::{Premoves, View};
 use crate::Limit;
-use crate::engine::budget::{Budget, HasBudget};
-use crate::engine::clock::Instant;
+use crate::engine::interface::{Budget, HasBudget, Instant};
 use crate::puzzles::group::points::{Points, then};
 use std::time::Duration;
 

@@ -9,6 +9,7 @@ use crate::engine::clock::Instant;
 use crate::engine::interface::solver::{CellRow, KeptData, MethodLog, PuzzleAnswer, PuzzleTask};
 use crate::engine::path::Proved;
 use crate::search::driver::run_unpacked;
+use crate::search::problem::States;
 use crate::search::trace::recorder::{Record, begin_trace};
 use crate::space::heuristic::Heuristic;
 use crate::{Bidirectional, Outcome, Problem, Proof, Report, SearchSpace, Searcher, Setback};
@@ -91,11 +92,19 @@ fn own_methods<'a>(
 /// Searches briefly from both ends. Returns `None` if that has settled nothing.
 fn near_goal<'a>(attempts: &mut Attempts<'_, 'a, CellSpace<'a>>) -> Option<CellReport> {
     let Problem { space, starts, .. } = attempts.problem;
-    let mut moves = 1;
-    space.successors(&starts[0], |_, _| moves += 1);
-    let expansions = space.puzzle.near_states() / moves;
+    let expansions = space.puzzle.near_expansions(&starts[0]);
     let report = attempts.run_briefly("bidirectional", expansions, |it| Bidirectional.search(it));
-    report.filter(|report| !is_out_of_memory(report))
+    if report.is_some() || starts.len() == 1 {
+        return report.filter(|report| !is_out_of_memory(report));
+    }
+    // Many starts make the search shallow. From the first alone it reaches further, but proves nothing.
+    let report = attempts.run_briefly("bidirectional", expansions, |problem| {
+        let mut first = problem.clone();
+        first.starts = States::One(starts[0].clone());
+        Bidirectional.search(&first)
+    })?;
+    let Outcome::Found(path) = report.outcome else { return None };
+    Some(Report { outcome: Outcome::Found(path.proving(Proved::NOTHING, true)), ..report })
 }
 
 fn run_methods(
