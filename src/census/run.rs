@@ -15,7 +15,7 @@ use crate::engine::budget::Budget;
 use crate::engine::graph::{DenseSweep, Graph, Roots, StateId, packed};
 use crate::engine::workers::Workers;
 use crate::space::Unpacked;
-use crate::space::promises::{Claim, check_ranking, check_symmetry};
+use crate::space::promises::{check_rank, check_symmetry};
 use crate::space::symmetry::may_visit_every_rank;
 use crate::{Limit, SearchSpace};
 
@@ -51,7 +51,8 @@ impl<'a, S: SearchSpace> Census<'a, S> {
         if result.is_err() {
             report.farthest = Vec::new();
         }
-        check_symmetry(self.space, &self.starts, &|_| false, Claim::Exhausted, budget);
+        let expanded_layers = report.counts.len().saturating_sub(usize::from(result.is_err()));
+        check_symmetry(self.space, &self.starts, expanded_layers, [&|_| true, &|_| false], budget);
         let stats = budget.finish();
         report.stopped_by = result.err();
         report.peak_bytes = stats.peak_bytes;
@@ -176,10 +177,10 @@ impl<'a, S: SearchSpace> Census<'a, S> {
                 }
                 // Every rank is seen, so no step follows that could show two states to share one.
                 if Some(found) == size.most && self.space.encoding().is_none() {
-                    let last = lowest_positions(sweep, TESTED_LAST_STATES, budget)?;
-                    let states =
-                        Vec::from_iter(last.iter().map(|&rank| Unpacked(self.space).unrank(rank)));
-                    check_ranking(self.space, &states, Claim::Exhausted, budget);
+                    let graph = &Unpacked(self.space);
+                    for rank in lowest_positions(sweep, TESTED_LAST_STATES, budget)? {
+                        graph.successors(&graph.unrank(rank), |child| check_rank(graph, &child));
+                    }
                 }
                 Ok(())
             })

@@ -13,8 +13,9 @@ const PROGRESS_PERIOD: Duration = Duration::from_millis(50);
 const POLL_PERIOD: Duration = Duration::from_micros(500);
 const MAX_POLL_WORK: usize = 4096;
 
-pub(crate) const MISSING_MOVE: &str = "a move on the path is gone: `successors` must not change \
-    between calls, `predecessors` must mirror it, and an `undirected()` space must have no one-way move";
+pub(crate) const MISSING_MOVE: &str = "each move of a path must be one of `successors`, but one is \
+    missing. The usual cause is a one-way move in an `undirected()` space, `predecessors` that do \
+    not mirror the moves, or moves that change between calls. `SpaceCheck` names the states";
 
 type Callback<'a> = dyn Fn(&Progress) + 'a;
 

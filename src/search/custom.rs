@@ -193,11 +193,7 @@ impl<S: SearchSpace> SearchRun<'_, S> {
                 }
             }
             Outcome::LimitReached(limit) => Err(limit),
-            mut outcome => {
-                cut_by.map_or(Ok(()), Err)?;
-                run.unless_goal_never_emitted(&mut outcome);
-                Ok(outcome)
-            }
+            outcome => cut_by.map_or(Ok(outcome), Err),
         }
     }
 }

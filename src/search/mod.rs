@@ -89,13 +89,29 @@ use std::fmt::Display;
 /// let fork = from_fn(|&n: &u8| if n == 0 { vec![1, 2] } else { vec![] });
 /// assert!(RayThenBfs.search(&Problem::new(&fork, 0, 2)).path().is_some());
 /// ```
+///
+/// # Broken promises
+///
+/// What a space declares is a promise, and if one is broken an answer may be wrong. A search calls
+/// your functions only on the states that it has reached, and on their symmetric images. So it can
+/// test only this much, and it panics if a test fails:
+///
+/// | promise | what is tested |
+/// |---|---|
+/// | the moves are the same on each call | the path is replayed with `successors` |
+/// | predecessors mirror the moves | in a search from both ends: the moves of a shortest path, and before a proof the first moves by which states were found |
+/// | a ranking is one-to-one | if ranks were used: the states of the path, and before a proof every state that was made |
+/// | symmetric states are alike | the path is replayed on real states, and its end is tested. Before a proof, the first states are compared with their canonical forms |
+///
+/// [`IdaStar`], [`Iddfs`] and your own searchers make no test before a proof.
+/// [`SpaceCheck`](crate::SpaceCheck) tests every promise on as many states as you like, and names the
+/// states at fault.
 pub trait Searcher<S: SearchSpace>: Display {
     /// Looks for a path from a start of `problem` to a goal.
     ///
     /// # Panics
-    /// If one of the caller's own functions panics, on whichever thread, or is caught breaking
-    /// a promise: a one-way move in an undirected space, predecessors that do not mirror the moves,
-    /// or a ranking that is out of range or gives two states one rank. The message names it.
+    /// If one of the caller's own functions panics, on whichever thread, or is caught
+    /// [breaking a promise](Searcher#broken-promises).
     fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move>;
 }
 

@@ -36,8 +36,8 @@ impl<S: SearchSpace> Searcher<S> for ParallelFront {
     }
 }
 
-/// A state with at most this many moves lists them afresh for each try: that is quicker than
-/// keeping them, and takes no memory.
+/// A packed state with at most this many moves lists them afresh for each try. A user's moves are
+/// listed once and kept, because their order may differ between calls.
 const FEW_MOVES: usize = 64;
 
 struct Member<N> {
@@ -81,7 +81,7 @@ fn parallel_front<G: Graph>(run: &mut Run<'_, G>) -> SearchResult<G> {
                     let children =
                         buffer.list(graph, &registry.states.nodes[id], &mut run.budget)?;
                     let count = children.len();
-                    if count > FEW_MOVES {
+                    if count > if G::CAN_EXPAND_AHEAD { FEW_MOVES } else { 1 } {
                         let heap_bytes: usize =
                             children[1..].iter().map(|child| graph.heap_bytes(child)).sum();
                         run.budget.reserve_heap(heap_bytes)?;

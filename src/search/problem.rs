@@ -6,8 +6,7 @@ use crate::engine::graph::{Bytes, Family};
 use crate::search::trace::recorder::{BeginTrace, begin_trace};
 use crate::space::heuristic::Heuristic;
 use crate::space::if_present;
-use crate::space::reachable::reachable;
-use crate::space::symmetry::{Unmerged, canonical};
+use crate::space::symmetry::canonical;
 use crate::{Limit, Limits, SearchSpace, Store};
 use smallvec::SmallVec;
 use std::collections::HashSet;
@@ -115,9 +114,8 @@ impl<'a, S: SearchSpace> Problem<'a, S> {
         Self::with_goal(space, States::Many(starts.into_vec()), Goal::Test(Rc::new(is_goal)))
     }
 
-    /// Works like [`until`](Self::until), with a test that is `Sync`.
-    /// [`ThreadedBfs`](crate::ThreadedBfs) and [`ThreadedBeam`](crate::ThreadedBeam) run it on all
-    /// their threads, which pays if it is slow.
+    /// Creates a problem as [`until`](Self::until) does, with a test that is `Sync`. A searcher on
+    /// several threads runs the test on all of them, which pays if it is slow.
     pub fn until_sync(
         space: &'a S,
         starts: impl ListOf<S::State>,
@@ -271,20 +269,19 @@ impl<'a, S: SearchSpace> Problem<'a, S> {
         &self.options.limits
     }
 
-    /// Whether `heuristic` never overestimates here. One that tells symmetric states apart is taken
-    /// to measure the way to one goal of a class, when another may be nearer.
+    /// Whether `heuristic` never overestimates here. One that tells symmetric states apart measures
+    /// the way to one goal of a class, when another may be nearer. That is tested on the goals, the
+    /// starts, and the children of the first start, which every search makes.
     pub(crate) fn admits(&self, heuristic: &impl Heuristic<S>) -> bool {
-        const SAMPLE: usize = 256;
-        /// Further on, a state's numbers might overflow where the search itself never goes.
-        const SAMPLE_DEPTH: usize = 6;
-        let is_lopsided = if_present(self.space.canonical_form(), |form| {
+        let is_asymmetric = if_present(self.space.canonical_form(), |form| {
             let differs = |state: &_| heuristic.estimate(state) != heuristic.estimate(&form(state));
-            let real = Unmerged(self.space);
-            let near = reachable(&real, self.starts().iter().take(SAMPLE).cloned());
-            let mut near = near.take(SAMPLE).take_while(|&(_, depth)| depth < SAMPLE_DEPTH);
-            Some(self.given_goals().iter().any(differs) || near.any(|(state, _)| differs(&state)))
+            let mut is_asymmetric = self.given.iter().any(differs);
+            if let Some(start) = self.starts.first().filter(|&start| !self.is_goal(start)) {
+                self.space.successors(start, |_, child| is_asymmetric |= differs(&child));
+            }
+            Some(is_asymmetric)
         });
-        is_lopsided != Some(true) && heuristic.is_admissible(self.space, self.goals())
+        is_asymmetric != Some(true) && heuristic.is_admissible(self.space, self.goals())
     }
 
     /// Whether the space rules out every pair of a start and a goal.

@@ -58,10 +58,11 @@ pub enum Setback {
     DeadEnd,
     /// The table was built for another space or other goals.
     NotCovered,
-    /// Moves lead from a goal and none leads back, though the space is declared
-    /// [reversible](crate::SearchSpace::is_reversible), or emits the same state in another form. The
-    /// goal may be a wall. If `successors` merges symmetric states, give a
-    /// [canonical form](crate::SearchSpace::canonical_form) in its place.
+    /// A backward search has made moves out of a goal, and no move leads back to it, though the space
+    /// is declared [reversible](crate::SearchSpace::is_reversible). The goal may be a wall. Or
+    /// `successors` merges symmetric states, and the goal is in another form: then give the space a
+    /// [canonical form](crate::SearchSpace::canonical_form) instead. A search that only goes forward
+    /// proves such a goal unreachable.
     GoalNeverEmitted,
 }
 
@@ -92,8 +93,8 @@ impl fmt::Display for Setback {
             Self::DeadEnd => "the search ran into a dead end",
             Self::NotCovered => "the table does not cover this problem",
             Self::GoalNeverEmitted => {
-                "moves lead from a goal, but `successors` never emits it in that form: \
-                 to merge symmetric states, give the space a `canonical_form`"
+                "moves lead from the goal, but none leads back: it may be a wall, or not in the \
+                 form that `successors` emits. `SpaceCheck` names the states, with `.goals(..)`"
             }
         })
     }

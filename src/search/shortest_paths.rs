@@ -33,6 +33,9 @@ pub struct ShortestPaths<'a, S: SearchSpace> {
     space: &'a S,
     registry: HashedRegistry<S::State>,
     ways: Ways,
+    /// The label of each edge. The order of the moves may differ between calls, so it cannot be
+    /// looked up later.
+    labels: SegmentedVec<S::Move>,
     goals: Vec<StateId>,
 }
 
@@ -54,8 +57,8 @@ struct WaysIn {
 #[derive(Clone, Copy)]
 struct Edge {
     from: StateId,
-    /// Its position among the moves of `from`.
-    position: u32,
+    /// Its own number, under which its label is kept.
+    id: StateId,
     /// The previous edge into the same state.
     sibling: Option<StateId>,
 }
@@ -66,22 +69,17 @@ fn add_counts(a: u128, b: u128) -> u128 {
 
 impl Ways {
     /// Adds a move into the newest layer, to a state that is known or the next to be.
-    fn add(
-        &mut self,
-        from: StateId,
-        position: u32,
-        to: StateId,
-        budget: &mut Budget<'_>,
-    ) -> Result<(), Limit> {
+    fn add(&mut self, from: StateId, to: StateId, budget: &mut Budget<'_>) -> Result<(), Limit> {
         let count = self.ways_in[from].count;
-        let last_edge = Some(self.edges.len());
+        let id = self.edges.len();
+        let last_edge = Some(id);
         if to == self.ways_in.len() {
             self.ways_in.push(WaysIn { count, last_edge }, budget)?;
-            return self.edges.push(Edge { from, position, sibling: None }, budget);
+            return self.edges.push(Edge { from, id, sibling: None }, budget);
         }
         let known = self.ways_in[to];
         self.ways_in[to] = WaysIn { count: add_counts(known.count, count), last_edge };
-        self.edges.push(Edge { from, position, sibling: known.last_edge }, budget)
+        self.edges.push(Edge { from, id, sibling: known.last_edge }, budget)
     }
 
     /// The states that an edge into `id` comes from, each once.
@@ -129,7 +127,7 @@ impl<'a, S: SearchSpace> ShortestPaths<'a, S> {
         for _ in front.clone() {
             ways.ways_in.push(WaysIn { count: 1, last_edge: None }, budget)?;
         }
-        let mut goals = Vec::new();
+        let (mut goals, mut labels) = (Vec::new(), SegmentedVec::new());
         while !front.is_empty() {
             for id in front.clone() {
                 budget.tick(1)?;
@@ -146,12 +144,14 @@ impl<'a, S: SearchSpace> ShortestPaths<'a, S> {
                 return Err(budget.depth_limit());
             }
             for from in front.clone() {
-                let children = children.expand(graph, &registry.states.nodes[from], budget)?;
-                for (child, position) in children.drain(..).zip(0..) {
+                let state = &registry.states.nodes[from];
+                children.expand_edges(graph, state, budget, |edge| Some((edge.label, edge.to)))?;
+                for (label, child) in children.drain() {
                     budget.tick(1)?;
                     let (to, _) = registry.intern(graph, child, from, budget)?;
                     if to >= front.end {
-                        ways.add(from, position, to, budget)?;
+                        ways.add(from, to, budget)?;
+                        labels.push(label, budget)?;
                     }
                 }
             }
@@ -159,7 +159,7 @@ impl<'a, S: SearchSpace> ShortestPaths<'a, S> {
             budget.set_depth(budget.depth() + 1);
         }
         budget.check_cancelled()?;
-        Ok(Self { space: problem.space, registry, ways, goals })
+        Ok(Self { space: problem.space, registry, ways, labels, goals })
     }
 
     /// The number of paths, or `None` if it does not fit a `u128`.
@@ -205,23 +205,11 @@ impl<'a, S: SearchSpace> ShortestPaths<'a, S> {
     fn path(&self, edges: &[Edge], goal: StateId) -> Path<S::State, S::Move> {
         let ids = edges.iter().rev().map(|edge| edge.from).chain([goal]);
         let states: Vec<_> = ids.map(|id| self.registry.states.nodes[id].clone()).collect();
-        let mut moves = Vec::new();
-        let mut total = Some(0u64);
-        for (pair, edge) in states.windows(2).zip(edges.iter().rev()) {
-            let mut position = 0;
-            let mut label = None;
-            self.space.successors(&pair[0], |step, child| {
-                // The position only tells parallel moves apart, should their order have changed.
-                if child == pair[1] && (label.is_none() || position == edge.position) {
-                    label = Some(step);
-                }
-                position += 1;
-            });
-            let step = label.expect("`successors` must not change between calls");
-            total = total
-                .and_then(|total| total.checked_add(self.space.cost(&pair[0], &step, &pair[1])));
-            moves.push(step);
-        }
+        let moves = Vec::from_iter(edges.iter().rev().map(|edge| self.labels[edge.id].clone()));
+        let mut costs = states.windows(2).zip(&moves);
+        let total = costs.try_fold(0u64, |total, (ends, step)| {
+            total.checked_add(self.space.cost(&ends[0], step, &ends[1]))
+        });
         Path::new(states, moves, total)
             .proving(Proved::fewest_moves(true), self.space.has_unit_costs())
     }

@@ -3,6 +3,7 @@
 pub(crate) mod check;
 pub(crate) mod closures;
 mod dominance;
+mod forward;
 pub(crate) mod heuristic;
 pub(crate) mod path;
 pub(crate) mod promises;
@@ -13,6 +14,7 @@ pub(crate) mod symmetry;
 mod unpacked;
 
 pub use dominance::Dominance;
+pub(crate) use forward::{forward_space, forward_state_hooks};
 pub use ranking::Ranking;
 pub(crate) use ranking::{BROKEN_RANKING, Unranked, checked_rank, covered_rank, expect_round_trip};
 pub(crate) use reversed::Reversed;
@@ -23,8 +25,6 @@ use crate::engine::graph::Puzzle;
 use crate::engine::graph::{Encoding, NeverPacked, PackedMoves};
 use crate::engine::memory::heap;
 use std::hash::Hash;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
 
 /// A state space: a directed graph whose nodes are states and whose edges are moves.
 ///
@@ -48,7 +48,10 @@ use std::sync::atomic::Ordering::Relaxed;
 ///
 /// To search backwards from the goal, also implement [`Predecessors`], and offer them to a
 /// [`Solver`](crate::Solver) in [`try_predecessors`](Self::try_predecessors).
-/// [`SpaceCheck`](crate::SpaceCheck) tests that all these methods agree with each other.
+///
+/// What these methods declare is a promise, as `Eq` is to a map. If one is broken, an answer may be
+/// wrong. A search [tests only a little](crate::Searcher#broken-promises), on the states that it
+/// has reached. [`SpaceCheck`](crate::SpaceCheck) is the thorough test.
 ///
 /// ```
 /// use searchspace::{Bfs, Problem, SearchSpace, Searcher};
@@ -79,7 +82,8 @@ pub trait SearchSpace {
 
     /// Calls `emit` for each move that leaves `state`, with the state that it leads to.
     ///
-    /// Every call for a state must emit the same moves. Their order breaks ties between paths.
+    /// Every call for a state must emit the same moves. Their order breaks ties between paths. It may
+    /// differ between calls, as that of a `HashSet` does, and then only ties change.
     #[doc(alias = "neighbours", alias = "neighbors", alias = "expand")]
     fn successors(&self, state: &Self::State, emit: impl FnMut(Self::Move, Self::State));
 
@@ -110,6 +114,8 @@ pub trait SearchSpace {
 
     /// Returns a function that maps all the states that are symmetric to each other, a *class*, to
     /// the same one of them. Symmetric states must have moves to the same classes, at the same costs.
+    /// So if `successors` forces or prunes a move, it must not choose by a place in the state: force
+    /// the lowest card that can move, and not the first pile's.
     ///
     /// Searches, censuses and tables then visit one state of each class, and a ranking need cover
     /// only those. A goal stands for its class, so a goal test or a heuristic must give symmetric
@@ -200,8 +206,8 @@ pub trait SearchSpace {
 
     /// Calls `emit` for each move that leaves `state` and passes the test `keep`.
     ///
-    /// Depth-first searches reject most moves. Override this to ask `keep` about each move, once and
-    /// in order, before making its child, and to emit a kept move before asking about the next.
+    /// Depth-first searches reject most moves. Override this to ask `keep` about each move once,
+    /// before making its child, and to emit a kept move before asking about the next.
     /// The default makes every child first.
     #[inline]
     fn successors_where(
@@ -271,12 +277,6 @@ pub trait SearchSpace {
     fn packed_moves(&self) -> Option<impl PackedMoves> {
         None::<NeverPacked>
     }
-
-    /// The budget that is left for testing what the space declares. Not part of the public API.
-    #[doc(hidden)]
-    fn test_credit(&self) -> Option<&TestCredit> {
-        None
-    }
 }
 
 /// A space that can list the moves that lead to a state, so that it can be searched backwards.
@@ -330,89 +330,18 @@ pub trait Predecessors: SearchSpace {
 /// Says that a backward search reads no labels: it finds them afterwards, along the path.
 pub(crate) struct AnyLabels;
 
-/// How many moves may still be spent on thorough tests of what a space declares. After that, its
-/// searches make only light tests.
-#[derive(Debug)]
-pub(crate) struct TestCredit(AtomicU64);
-
-impl TestCredit {
-    /// The moves of one thorough test, which covers several hundred states of a grid.
-    pub(crate) const THOROUGH: u64 = 1 << 14;
-
-    pub(crate) fn new() -> Self {
-        Self(AtomicU64::new(2 * Self::THOROUGH))
-    }
-
-    /// Takes up to `wanted` moves.
-    pub(crate) fn take(&self, wanted: u64) -> u64 {
-        let spend = |left: u64| (left > 0).then(|| left.saturating_sub(wanted));
-        self.0.fetch_update(Relaxed, Relaxed, spend).map_or(0, |left| left.min(wanted))
-    }
-}
-
 impl<S: SearchSpace + ?Sized> SearchSpace for &S {
     type State = S::State;
     type Move = S::Move;
 
-    #[inline]
-    fn successors(&self, state: &S::State, emit: impl FnMut(S::Move, S::State)) {
-        (**self).successors(state, emit);
-    }
-    fn cost(&self, from: &S::State, step: &S::Move, to: &S::State) -> u64 {
-        (**self).cost(from, step, to)
-    }
-    fn has_unit_costs(&self) -> bool {
-        (**self).has_unit_costs()
-    }
-    fn is_reversible(&self) -> bool {
-        (**self).is_reversible()
-    }
-    fn ranking(&self) -> Option<impl Ranking<S::State>> {
-        (**self).ranking()
-    }
-    fn canonical_form(&self) -> Option<impl Fn(&S::State) -> S::State> {
-        (**self).canonical_form()
-    }
-    fn dominance(&self) -> Option<impl Dominance<S::State>> {
-        (**self).dominance()
-    }
-    fn rules_out(&self, start: &S::State, goal: &S::State) -> bool {
-        (**self).rules_out(start, goal)
-    }
-    fn heap_bytes(&self, state: &S::State) -> usize {
-        (**self).heap_bytes(state)
-    }
-    #[inline]
-    fn successors_where(
-        &self,
-        state: &S::State,
-        keep: impl FnMut(&S::Move) -> bool,
-        emit: impl FnMut(S::Move, S::State),
-    ) {
-        (**self).successors_where(state, keep, emit);
-    }
-    #[inline]
-    fn may_follow(&self, previous: &S::Move, next: &S::Move) -> bool {
-        (**self).may_follow(previous, next)
-    }
-    #[inline]
-    fn try_predecessors(&self, state: &S::State, emit: impl FnMut(S::Move, S::State)) -> bool {
-        (**self).try_predecessors(state, emit)
-    }
+    forward_space!(self => **self);
+
+    // Only a reference is still the same puzzle to `Solver`.
     #[cfg(feature = "puzzles")]
     const IS_PUZZLE: bool = S::IS_PUZZLE;
     #[cfg(feature = "puzzles")]
     fn puzzle(&self) -> Option<Puzzle<'_, S::State, S::Move>> {
         (**self).puzzle()
-    }
-    fn encoding(&self) -> Option<Encoding<'_, S::State, S::Move>> {
-        (**self).encoding()
-    }
-    fn packed_moves(&self) -> Option<impl PackedMoves> {
-        (**self).packed_moves()
-    }
-    fn test_credit(&self) -> Option<&TestCredit> {
-        (**self).test_credit()
     }
 }
 

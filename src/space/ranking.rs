@@ -1,12 +1,14 @@
 //! Dense numberings of states, and the checks that a user's numbering keeps its promises.
 
-pub(crate) const BROKEN_RANKING: &str = "a state does not come back from its rank: `Ranking::rank` \
-    must be one-to-one, with no field of the state left out, and `unrank` must undo it";
+pub(crate) const BROKEN_RANKING: &str = "`Ranking::rank` must be one-to-one, and `unrank` must undo \
+    it, but a state does not come back from its rank. The usual cause is a field of the state that \
+    the rank leaves out. `SpaceCheck` names the states";
 
 /// A one-to-one numbering of states by integers below [`count`](Self::count).
 ///
 /// It must cover every state that the space emits, as a predecessor too. Numbers may go unused. A
-/// search panics if it meets a rank that is out of range, or a state that `unrank` does not give back.
+/// search panics if it meets a rank that is out of range, or
+/// [notices](crate::Searcher#broken-promises) a state that `unrank` does not give back.
 ///
 /// ```
 /// use searchspace::Ranking;
@@ -84,8 +86,18 @@ pub(crate) fn covered_rank<State: Eq>(ranking: &impl Ranking<State>, state: &Sta
 #[inline]
 pub(crate) fn checked_rank<State>(ranking: &impl Ranking<State>, state: &State) -> u64 {
     let (rank, count) = (ranking.rank(state), ranking.count());
-    assert!(rank < count, "`Ranking::rank` returned {rank}, which is not below `count` ({count})");
+    if rank >= count {
+        rank_out_of_range(rank, count);
+    }
     rank
+}
+
+#[cold]
+fn rank_out_of_range(rank: u64, count: u64) -> ! {
+    panic!(
+        "`Ranking::rank` returned {rank}, which is not below `count` ({count}). The usual cause is \
+         a move that leaves the numbered states. `SpaceCheck` names the states"
+    )
 }
 
 /// Panics unless `state` comes back from `rank`, which is its own.

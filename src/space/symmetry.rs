@@ -7,12 +7,9 @@ use crate::{Path, Ranking, SearchSpace};
 use std::convert::Infallible;
 use std::ops::Deref;
 
-pub(crate) const BROKEN_SYMMETRY: &str = "the canonical form is wrong: symmetric states must all \
-    have the same form, and moves to the same classes at the same costs";
-
-/// A replay follows up to so many real states of each class. A cube has 48 symmetries.
+/// The most real states of one class that a replay follows. A cube has 48 symmetries.
 const MAX_IMAGES: usize = 64;
-/// It follows fewer along a path so long that they would be more than this in all.
+/// The most real states that a replay follows in all. On a long path it follows fewer of each class.
 const MAX_REPLAYED: usize = 1 << 18;
 
 /// The canonical form of a space that has none. Its type has no value, so code for it is left out.
@@ -141,24 +138,6 @@ fn replay<S: SearchSpace>(
     let mut states = Vec::from_iter(way_back.map(|index| images[index].0.clone()));
     states.reverse();
     Some(states)
-}
-
-/// Returns a move of one state that the other cannot match: none of its own leads into the same
-/// class as cheaply. `moves` lists the `(other end, cost)` of a state's moves.
-pub(crate) fn unmatched_move<S: SearchSpace>(
-    space: &S,
-    pair: [&S::State; 2],
-    moves: impl Fn(&S::State) -> Vec<(S::State, u64)>,
-) -> Option<S::State> {
-    let [first, second] = pair.map(|state| {
-        Vec::from_iter(moves(state).into_iter().map(|(to, cost)| (into_canonical(space, to), cost)))
-    });
-    let lacking = |wanted: &[(S::State, u64)], own: &[(S::State, u64)]| {
-        let is_matched =
-            |(class, most): &(_, u64)| own.iter().any(|it| it.0 == *class && it.1 <= *most);
-        wanted.iter().find(|wanted| !is_matched(wanted)).map(|(class, _)| class.clone())
-    };
-    lacking(&first, &second).or_else(|| lacking(&second, &first))
 }
 
 /// Lists the `(successor, cost)` of each move of `state`.

@@ -59,13 +59,10 @@ fn a_cost_whose_type_is_left_open_is_a_u64() {
     assert_eq!(successors(&from_moves_fn(|&n: &u8| [((), n, 10_000_000_000)]), 0)[0].2, LARGE);
     let emitted = from_emit_fn(|&n: &u8, emit| emit(((), n, [LARGE].iter().sum())));
     assert_eq!(successors(&emitted, 0)[0].2, LARGE);
+    let tolls = [3, 5];
+    let looked_up = from_weighted_fn(|&n: &usize| [(n, if n > 9 { 1 } else { 2 * tolls[n] + 1 })]);
+    assert_eq!(successors(&looked_up, 1), [(11, 1, 11)]);
     let _never_searched = from_weighted_fn(|&n: &u8| [(n, 1)]);
-}
-
-#[test]
-#[should_panic = "the cost of a move is negative"]
-fn a_negative_cost_is_refused() {
-    successors(&from_weighted_fn(|&n: &i32| [(n, n - 1)]), 0);
 }
 
 #[test]
@@ -91,10 +88,6 @@ fn an_undirected_space_gives_forward_labels() {
     let search = |start, goal| Bidirectional::new().search(&Problem::new(&ring, start, goal));
     assert_eq!(search(2, 9_998).path().unwrap().moves(), ['l'; 4]);
     // The backward half does not ask each neighbour for its labels, which would take four calls.
-    // These searches first use up the tests of the space's promises.
-    for _ in 0..2 {
-        let _ = search(0, 4_000);
-    }
     calls.set(0);
     assert_eq!(search(0, 4_000).path().unwrap().moves(), ['r'; 4_000]);
     assert!(calls.get() < 4 * 4_000, "{} calls", calls.get());

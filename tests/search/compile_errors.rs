@@ -14,6 +14,10 @@ const PRELUDE: &str = "#![allow(unused)] use searchspace::{costs::BestFirst, heu
 const MISTAKES: &[(&str, &str)] = &[
     ("from_weighted_fn(|&n: &u32| [(n + 1, 0.5)])", "must be an unsigned integer"),
     ("from_moves_fn(|&n: &u32| [('a', n + 1, -1i64)])", "must be an unsigned integer"),
+    ("Problem::new(&from_weighted_fn(|&n: &u32| [(n + 1, -1i32)]), 0, 3)", "an unsigned integer"),
+    ("Problem::new(&from_moves_fn(|&n: &i32| [('a', n + 1, n)]), 0, 3)", "an unsigned integer"),
+    ("Problem::new(&from_emit_fn(|&n: &i32, emit| emit(((), n, n))), 0, 3)", "an unsigned integer"),
+    ("Problem::new(&from_weighted_fn(|&n: &u32| [(n + 1, -1)]), 0, 3)", "`u64: Neg`"),
     ("from_moves_fn(|&n: &u32| [n + 1])", "write `(label, next)`"),
     ("from_emit_fn(|&n: &u32, emit| emit(n + 1))", "write `(label, next)`"),
     ("AStar::new(|&n: &u32| 9 - n as usize).search(&Problem::new(&line, 0, 9))", "with `as u64`"),

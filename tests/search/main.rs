@@ -39,6 +39,7 @@ mod heuristics;
 #[cfg(feature = "puzzles")]
 mod limits;
 mod method_names;
+mod move_order;
 mod own_methods;
 mod progress;
 mod promises;

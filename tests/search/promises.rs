@@ -1,11 +1,22 @@
 //! Slips in a user's space: each gets the right answer, or names the promise that it breaks.
 
-use crate::common::{Dice, assert_names, caught};
-use searchspace::heuristic::Abstraction;
+use crate::common::{Dice, caught};
+use searchspace::heuristic::{Abstraction, Admissible};
 use searchspace::*;
-use std::cell::Cell;
+use std::cell::RefCell;
+use std::collections::HashSet;
 
 type Moves<'a> = &'a dyn Fn(&u32) -> Vec<u32>;
+
+/// Checks that `work` panics, with a message that names `promise` and says where to find the states.
+#[track_caller]
+fn assert_names<T>(promise: &str, work: impl FnOnce() -> T) {
+    let message = caught(work).err().expect("it was not noticed");
+    assert!(
+        message.contains(promise) && message.contains("`SpaceCheck` names the states"),
+        "{message}"
+    );
+}
 
 fn around(side: u32, cell: u32) -> impl Iterator<Item = u32> {
     let (x, y) = (cell % side, cell / side);
@@ -18,60 +29,56 @@ fn line(len: u32, at: u32) -> Vec<u32> {
 }
 
 #[test]
-fn hills_that_are_called_undirected_give_no_wrong_answer() {
-    let mut named = 0;
+fn hills_that_are_called_undirected_are_named() {
+    let mut named = [0; 2];
     for seed in 0..40 {
         let mut dice = Dice(seed);
         let heights: Vec<_> = (0..144).map(|_| dice.below(4)).collect();
         let height = |cell: u32| heights[cell as usize];
         let climb: Moves =
             &|&at| around(12, at).filter(|&to| height(to) <= height(at) + 1).collect();
-        let length = |report: Report<u32, ()>| report.path().map(Path::len);
-        let space = || from_fn(climb).undirected();
-        let truth = length(Bfs::new().search(&Problem::new(&space(), 0, 143)));
+        let space = from_fn(climb).undirected();
+        let problem = Problem::new(&space, 0, 143);
+        let fewest = Bfs::new().search(&problem).path().map(Path::len);
         let answers = [
-            caught(|| length(Bidirectional::new().search(&Problem::new(&space(), 0, 143)))),
-            caught(|| {
-                let space = space();
-                length(
-                    DistanceTable::builder(&space, [143])
-                        .build()
-                        .unwrap()
-                        .search(&Problem::new(&space, 0, 143)),
-                )
-            }),
+            caught(|| Bidirectional::new().search(&problem)),
+            caught(|| DistanceTable::builder(&space, [143]).build().unwrap().search(&problem)),
         ];
-        for answer in answers {
+        let is_noticed = answers.iter().any(Result::is_err);
+        for (answer, named) in answers.into_iter().zip(&mut named) {
             match answer {
-                Ok(answer) => assert_eq!(answer, truth, "seed {seed}"),
-                Err(message) => named += u32::from(message.contains("`undirected()`")),
+                Ok(report) => assert!(report.path().is_none_or(|path| Some(path.len()) == fewest)),
+                Err(message) => *named += u32::from(message.contains("`undirected()`")),
             }
         }
+        // Where a search notices, so does the check.
+        assert!(!is_noticed || SpaceCheck::new(&space, 0..144).run().is_err());
     }
-    assert!(named > 60, "{named}");
+    // In the other cases a search from both ends mostly stops in a pit, after a few states.
+    assert!(named[0] >= 20 && named[1] > 30, "{named:?}");
 }
 
 #[test]
-fn a_single_one_way_move_is_named() {
-    // A short cut that the side from the goal cannot see, and a pit that it cannot leave.
-    let short_cut: Moves =
-        &|&at| [line(100, at), Vec::from_iter((at == 60).then_some(99))].concat();
-    let pit: Moves = &|&at| line(100, at).into_iter().filter(|&to| (at, to) != (97, 96)).collect();
-    for moves in [short_cut, pit] {
-        let space = from_fn(moves).undirected();
-        assert_names("`undirected()`", || {
-            Bidirectional::new().search(&Problem::new(&space, 0, 99))
-        });
-    }
-    let space = from_fn(pit).undirected();
-    assert_names("`undirected()`", || {
-        Multidirectional::new([]).search(&Problem::new(&space, 0, 99))
-    });
-    let forgetful: Moves = &|&at| Vec::from_iter((at != 97).then(|| at - 1));
+fn a_one_way_move_that_a_search_has_made_is_named() {
+    // The side from the start takes a short cut.
+    let short_cut: Moves = &|&at| [line(100, at), Vec::from_iter((at == 5).then_some(60))].concat();
+    let space = from_fn(short_cut).undirected();
+    assert_names("`undirected()`", || Bidirectional::new().search(&Problem::new(&space, 0, 99)));
+
+    // The predecessors forget the moves to multiples of 5.
+    let forgetful: Moves = &|&at| Vec::from_iter((at % 5 != 0).then(|| at - 1));
     let space = from_fn::<_, _, Moves>(&|&at| vec![at + 1]).with_predecessors(forgetful);
-    let problem = Problem::new(&space, 0, 99).limits(Limits::new().depth(2000));
+    let both: [&dyn Searcher<_>; 2] = [&Bidirectional::new(), &Multidirectional::new([])];
+    for method in both {
+        let problem = Problem::many(&space, [3], [99, 98, 97, 96]);
+        assert_names("`predecessors` must mirror", || method.search(&problem));
+    }
     let table = DistanceTable::builder(&space, [99]).build().unwrap();
-    assert_names("`predecessors` must mirror", || table.search(&problem));
+    assert_names("`predecessors` must mirror", || table.search(&Problem::new(&space, 94, 99)));
+    assert_eq!(
+        SpaceCheck::new(&space, [0]).predecessors().run().unwrap_err().method(),
+        "predecessors"
+    );
 }
 
 #[test]
@@ -91,46 +98,59 @@ fn nothing_needs_to_lead_back_to_the_start() {
 }
 
 #[test]
-fn a_goal_that_is_never_emitted_is_not_proved_unreachable() {
+fn a_goal_that_no_move_emits_is_unreachable_unless_a_backward_search_has_left_it() {
     // Mirror images are merged, and the goal is the image that is left out.
     let merged: Moves = &|&at| around(9, at).map(|to| to.min(to % 9 * 9 + to / 9)).collect();
     let space = from_fn(merged).undirected();
     let (kept, left_out) = (2 * 9 + 5, 5 * 9 + 2);
-    let methods: [&dyn Searcher<_>; 3] =
-        [&Bfs::new(), &Bidirectional::new(), &Multidirectional::new([])];
-    for method in methods {
+    let unreachable = Outcome::Unreachable(Proof::Exhausted);
+    let gave_up = Outcome::GaveUp(Setback::GoalNeverEmitted);
+    let methods: [(&dyn Searcher<_>, _); 3] = [
+        (&Bfs::new(), &unreachable),
+        (&Bidirectional::new(), &gave_up),
+        (&Multidirectional::new([]), &gave_up),
+    ];
+    for (method, expected) in methods {
         let outcome = |goals: &[u32]| {
-            method.search(&Problem::many(&space, [0], goals.to_vec())).outcome().clone()
+            let problem = Problem::many(&space, [0], goals.to_vec());
+            method.search(&problem.traced(100)).outcome().clone()
         };
-        assert_eq!(outcome(&[left_out]), Outcome::GaveUp(Setback::GoalNeverEmitted), "{method}");
+        assert_eq!(&outcome(&[left_out]), expected, "{method}");
         assert!(matches!(outcome(&[9, 80]), Outcome::Found(path) if path.len() == 16), "{method}");
         assert!(matches!(outcome(&[kept]), Outcome::Found(path) if path.len() == 7), "{method}");
-        assert_eq!(outcome(&[1000]), Outcome::Unreachable(Proof::Exhausted), "{method}");
+        assert_eq!(outcome(&[1000]), unreachable, "{method}");
     }
+    assert!(gave_up.to_string().contains("wall") && gave_up.to_string().contains("SpaceCheck"));
 }
 
 #[test]
-fn nor_is_a_goal_that_an_undeclared_space_emits_in_another_form() {
-    let outcomes = |moves: &dyn Fn(u32) -> Vec<u32>, goal: [u32; 2]| {
-        let cell = |at: u32| [at % 9, at / 9];
-        let space = from_fn(|&[x, y]: &[u32; 2]| {
-            assert!(x < 9 && y < 9, "the goal is no state, and must not be expanded");
-            moves(y * 9 + x).into_iter().map(cell)
-        });
-        let methods: [&dyn Searcher<_>; 4] =
-            [&Bfs::new(), &Dfs::new(), &ParallelFront::new(), &Dijkstra::new()];
-        let outcome = |method: &dyn Searcher<_>| method.search(&Problem::new(&space, [0, 0], goal));
-        Vec::from_iter(methods.map(|method| outcome(method).outcome().clone()))
-    };
-    let all = |outcome: Outcome<_, _>, found: Vec<_>| found.iter().all(|own| *own == outcome);
-    let merged = |at| around(9, at).map(|to| to.min(to % 9 * 9 + to / 9)).collect();
-    assert!(all(Outcome::GaveUp(Setback::GoalNeverEmitted), outcomes(&merged, [2, 5])));
-    assert!(all(Outcome::Unreachable(Proof::Exhausted), outcomes(&merged, [99, 5])));
+fn a_check_names_a_goal_that_no_move_emits() {
+    let merged: Moves = &|&at| around(9, at).map(|to| to.min(to % 9 * 9 + to / 9)).collect();
+    let check = |goal| SpaceCheck::new(&from_fn(merged), [0]).goals([goal]).run();
+    let fault = check(5 * 9 + 2).unwrap_err();
+    assert!(fault.method() == "goals" && fault.to_string().contains("another form of 23"));
+    assert_eq!((check(2 * 9 + 5), check(1000)), (Ok(()), Ok(())));
 
-    // The wall at (2, 3) has just the two open neighbours of (3, 2), its mirror image.
-    let walls = [(2, 3), (1, 3), (2, 4), (4, 2), (3, 1)].map(|(x, y)| y * 9 + x);
-    let maze = |at| around(9, at).filter(|to| !walls.contains(to)).collect();
-    assert!(all(Outcome::Unreachable(Proof::Exhausted), outcomes(&maze, [2, 3])));
+    // The state 2 is a wall, and 4 is in a room of its own.
+    let rooms: Moves = &|&at| line(5, at).into_iter().filter(|&to| to != 2).collect();
+    let check = |goal| SpaceCheck::new(&from_fn(rooms).undirected(), [0]).goals([goal]).run();
+    assert!(check(2).unwrap_err().to_string().contains("wall"));
+    assert_eq!(check(4), Ok(()));
+}
+
+#[test]
+fn a_move_that_is_forced_by_its_place_is_named() {
+    let first_pile = from_fn(|&piles: &[u8; 2]| {
+        let mut next = piles;
+        next[piles.iter().position(|&cards| cards > 0)?] -= 1;
+        Some(next)
+    });
+    let space = first_pile.with_canonical_form(|&[a, b]| [a.min(b), a.max(b)]);
+    assert_names("forces or prunes a move", || {
+        Bfs::new().search(&Problem::new(&space, [3, 2], [0, 0]))
+    });
+    let fault = SpaceCheck::new(&space, [[3, 2]]).run().unwrap_err().to_string();
+    assert!(fault.contains("[3, 2] is merged with [2, 3]") && fault.contains("forced"), "{fault}");
 }
 
 #[test]
@@ -159,23 +179,35 @@ fn unequal_costs_are_named_before_they_make_a_false_bound() {
     assert_names("same cost", || {
         Abstraction::builder(&uphill, [0], |&at: &u32| at).build().is_ok()
     });
+    let uphill = from_moves_fn(|&at: &u32| line(5, at).into_iter().map(|to| ((), to, to)));
+    let fault = SpaceCheck::new(&uphill.undirected(), [0]).predecessors().run().unwrap_err();
+    assert!(fault.to_string().contains("from 0 to 1 costs 1, and 0"), "{fault}");
 }
 
 #[test]
-fn a_space_that_has_passed_its_tests_pays_no_more_for_them() {
-    let calls = Cell::new(0);
-    let counted: Moves = &|&at| {
-        calls.set(calls.get() + 1);
-        around(20, at).collect()
-    };
-    let space = from_fn(counted).undirected();
-    let extra_calls = || {
-        calls.set(0);
-        let report = Bidirectional::new().search(&Problem::new(&space, 0, 399));
-        calls.get() - report.stats().expanded() - report.path().unwrap().len() as u64
-    };
-    let extra: Vec<_> = (0..10).map(|_| extra_calls()).collect();
-    assert!(extra[0] > 500 && extra[9] == 0, "{extra:?}");
+fn a_search_expands_only_the_states_that_it_has_reached() {
+    // An endless plane, folded along its diagonal, on which the goal is 6 moves away.
+    let expanded = RefCell::new(HashSet::new());
+    let plane = from_fn(|&(x, y): &(u32, u32)| {
+        expanded.borrow_mut().insert((x.min(y), x.max(y)));
+        [(x + 1, y), (x, y + 1)]
+    });
+    let plane = plane.with_canonical_form(|&(x, y)| (x.min(y), x.max(y)));
+    let plane = plane.with_ranking(
+        400,
+        |&(x, y)| u64::from(x * 20 + y),
+        |n| (n as u32 / 20, n as u32 % 20),
+    );
+    let guide = Admissible(|&(x, y): &(u32, u32)| u64::from(2 * x.min(y) + x.max(y).abs_diff(6)));
+    let methods: [&dyn Searcher<_>; 2] = [&AStar::new(guide), &IdaStar::new(guide)];
+    for method in methods {
+        assert!(
+            method.search(&Problem::new(&plane, (0, 0), (0, 6))).path().unwrap().has_least_cost()
+        );
+        assert_eq!(expanded.take(), HashSet::from_iter((0..6).map(|y| (0, y))), "{method}");
+    }
+    let _ = Census::new(&plane, [(0, 0)]).limits(Limits::new().depth(3)).run();
+    assert!(expanded.take().iter().all(|&(x, y)| x + y <= 3));
 }
 
 #[test]
@@ -207,17 +239,24 @@ fn a_test_does_not_follow_endless_moves_until_they_overflow() {
 }
 
 #[test]
-fn a_goal_in_a_pit_far_from_the_start_is_named() {
-    let last = 50 * 50 - 1;
-    let moves: Moves = &|&at| around(50, at).filter(|_| at != last).collect();
-    let space = from_fn(moves).undirected();
-    assert_names("`undirected()`", || Bidirectional::new().search(&Problem::new(&space, 0, last)));
+fn a_proof_from_the_goal_does_not_walk_on_from_the_start() {
+    let grow: Moves = &|&n| vec![n.checked_mul(2).unwrap(), n.checked_mul(10).unwrap() + 1];
+    let shrink: Moves = &|&n| {
+        (n % 2 == 0).then_some(n / 2).into_iter().chain((n % 10 == 1).then_some(n / 10)).collect()
+    };
+    let space = from_fn(grow).with_predecessors(shrink);
+    let report = Solver::new(Aim::Shortest).search(&Problem::new(&space, 4, 42));
+    assert_eq!(report.outcome(), &Outcome::Unreachable(Proof::Exhausted));
 }
 
 #[test]
 fn a_goal_that_is_no_state_is_unreachable() {
-    let roads = [vec![1], vec![0]];
-    let moves: Moves = &|&at| roads[at as usize].clone();
+    let expanded = RefCell::new(Vec::new());
+    let moves: Moves = &|&at| {
+        expanded.borrow_mut().push(at);
+        line(2, at)
+    };
     let report = Bfs::new().search(&Problem::new(&from_fn(moves).undirected(), 0, 9));
     assert_eq!(report.outcome(), &Outcome::Unreachable(Proof::Exhausted));
+    assert_eq!(expanded.take(), [0, 1]);
 }

@@ -178,8 +178,8 @@ fn a_rank_out_of_range_is_named() {
 }
 
 #[test]
-#[should_panic(expected = "`predecessors` must mirror")]
+#[should_panic(expected = "`predecessors` that do not mirror")]
 fn a_false_predecessor_is_named() {
-    let one_way = from_fn(|&n: &i32| [n + 1, n + 2]).undirected();
+    let one_way = from_fn(|&n: &i32| [n + 1, n + 2]).with_predecessors(|&n| [n + 1, n + 2]);
     let _ = Bidirectional::new().search(&Problem::many(&one_way, [10, 11], [9]));
 }

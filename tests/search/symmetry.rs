@@ -271,6 +271,8 @@ fn an_estimate_to_one_goal_of_a_class_proves_nothing() {
 #[test]
 fn a_goal_test_that_tells_symmetric_states_apart_is_named() {
     let space = square(octant);
+    let check = SpaceCheck::new(&space, [(0, 0)]).goal_test(|&cell| cell == (0, -2));
+    assert_eq!(check.run().unwrap_err().method(), "goal_test");
     let problem = Problem::until(&space, [(0, 0)], |&cell| cell == (5, 2));
     assert_names("the goal test must give the same answer", || Bfs::new().search(&problem));
 }

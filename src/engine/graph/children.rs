@@ -99,6 +99,28 @@ impl<T> Children<T> {
         self.finish(tally, budget)
     }
 
+    /// Expands `node` to the end of the buffer, and counts that. It keeps what `item` makes of each
+    /// move, if anything.
+    pub(crate) fn expand_edges<G: Graph>(
+        &mut self,
+        graph: &G,
+        node: &G::Node,
+        budget: &mut Budget<'_>,
+        mut item: impl FnMut(Edge<G::Label, G::Node>) -> Option<T>,
+    ) -> Result<(), Limit> {
+        budget.expand_one()?;
+        let (tally, mut moves) = (&mut Tally::default(), 0);
+        graph.edges(node, None, |edge| {
+            moves += 1;
+            let heap_bytes = graph.heap_bytes(&edge.to);
+            if let Some(item) = item(edge) {
+                self.push(heap_bytes, item, tally, budget);
+            }
+        });
+        budget.count_generated(moves as u64);
+        self.finish(tally, budget).and_then(|()| budget.tick(moves - self.items.len().min(moves)))
+    }
+
     /// Adds an item, with which all of them own `heap_bytes`.
     #[inline(never)]
     pub(crate) fn add(

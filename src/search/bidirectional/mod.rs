@@ -12,7 +12,7 @@ use crate::search::driver::{Run, SearchResult, run_search};
 use crate::search::name;
 use crate::space::BROKEN_RANKING;
 use crate::space::path::Proved;
-use crate::{Limit, Outcome, Predecessors, Problem, Proof, Report, Searcher};
+use crate::{Limit, Predecessors, Problem, Report, Searcher};
 use side::{Meeting, Side};
 use std::hash::Hash;
 
@@ -91,7 +91,7 @@ fn bidirectional<G: Reversible>(run: &mut Run<'_, G>) -> SearchResult<G> {
         }
         run.recorder.note_front(forward.front() + backward.front(), &mut run.budget);
     }
-    Ok(Outcome::Unreachable(Proof::Exhausted))
+    run.exhausted_side(&forward.layers, Some(&backward.layers))
 }
 
 fn is_turn_of<N: Clone + Eq + Hash>(side: &Side<N>, other: &Side<N>) -> bool {

@@ -19,6 +19,8 @@ use crate::engine::memory::growth;
 use crate::engine::store::Lookup;
 use std::hash::Hash;
 
+/// How far the start's side follows one-way moves after the goal's side has ended.
+const MAX_ONE_WAY_DEPTH: usize = 12;
 const FORWARD: usize = 0;
 const BACKWARD: usize = 1;
 /// The largest batch of states that one side expands.

@@ -6,15 +6,23 @@
 
 use super::bounded_dfs::{Branch, DfsDomain};
 use super::duplicates::Duplicates;
-use super::trail::{DfsFrame, Trail, follow};
+use super::routes::{SharedRoutes, Stop, Way};
+use super::trail::{DfsFrame, Trail};
 use super::transpositions::Visit;
 use crate::engine::budget::Budget;
-use crate::engine::graph::{CanonicalSequences, Pruning, Route, SmallSpace, SubtreeResult, lower};
+use crate::engine::graph::{
+    CanonicalSequences, Pruning, Route, SmallSpace, Subtree, SubtreeResult, lower,
+};
 use crate::space::Unpacked;
 use crate::space::heuristic::Heuristic;
 use crate::space::symmetry::canonical;
 use crate::{Limit, Limits, Problem, SearchSpace};
 use std::cell::Cell;
+use std::sync::Arc;
+
+/// Parallel moves are looked for in pairs, and so only among this many children. With more, threads
+/// may break a tie between paths in another way than one thread does.
+const MAX_MERGED: usize = 256;
 
 /// The quantity that a search minimises, and which paths it wants.
 #[derive(Clone, Copy, PartialEq)]
@@ -40,6 +48,7 @@ pub(super) struct Settings<'a, S: SearchSpace, H> {
     pub(super) objective: Objective,
     max_depth: usize,
     max_g: u64,
+    max_bytes: u64,
 }
 
 impl<'a, S: SearchSpace, H> Settings<'a, S, H> {
@@ -54,6 +63,7 @@ impl<'a, S: SearchSpace, H> Settings<'a, S, H> {
             objective,
             max_depth,
             max_g,
+            max_bytes: problem.options.limits.max_bytes(),
         }
     }
 }
@@ -78,6 +88,14 @@ type IsGoal<'a, State> = Box<dyn FnMut(&State) -> bool + 'a>;
 
 pub(super) struct AnySpace<'a, S: SearchSpace, H> {
     settings: Settings<'a, S, H>,
+    /// `None` if every path is wanted. The caller then reads each one from the trail.
+    routes: Option<&'a SharedRoutes<S::State>>,
+    /// The subtree that was opened last, in case it is opened again.
+    opened: Option<(Route, Way<S::State>)>,
+    /// The lowest estimate that `routes` is known to have a path to.
+    lowest_estimate: u64,
+    /// The memory that is reserved for that path.
+    closest_bytes: usize,
     is_goal: IsGoal<'a, S::State>,
     observer: Option<Observer<'a, S::State>>,
     is_observed: bool,
@@ -99,7 +117,8 @@ pub(super) struct AnySpace<'a, S: SearchSpace, H> {
     iteration: u64,
     bound: u64,
     left_out: SubtreeResult,
-    nearest_left_out: Option<(u64, u32)>,
+    /// The estimate, the move's index and the state: see [`DfsDomain::nearest_left_out`].
+    nearest_left_out: Option<(u64, u32, S::State)>,
     stack: Vec<DfsFrame<S>>,
     pub(super) trail: Trail<S>,
     children: Vec<Child<S::Move>>,
@@ -110,6 +129,7 @@ pub(super) struct AnySpace<'a, S: SearchSpace, H> {
 impl<'a, S: SearchSpace, H: Heuristic<S>> AnySpace<'a, S, H> {
     pub(super) fn new(
         settings: Settings<'a, S, H>,
+        routes: Option<&'a SharedRoutes<S::State>>,
         is_goal: impl FnMut(&S::State) -> bool + 'a,
         duplicates: Duplicates<S::State>,
     ) -> Self {
@@ -117,6 +137,10 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> AnySpace<'a, S, H> {
         let encoding = space.encoding().filter(|_| objective != Objective::EveryPath);
         Self {
             settings,
+            routes,
+            opened: None,
+            lowest_estimate: u64::MAX,
+            closest_bytes: 0,
             is_goal: Box::new(is_goal),
             observer: None,
             is_observed: false,
@@ -155,42 +179,106 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> AnySpace<'a, S, H> {
         self.canonical.and_then(|canonical| canonical.next(context, index)).unwrap_or(0)
     }
 
+    /// Returns the move into `node` that the space's rules are asked about, if they apply.
+    #[inline]
+    fn ruling_move<'n>(&self, node: &'n DfsFrame<S>) -> Option<&'n S::Move> {
+        node.step.as_ref().filter(|_| self.duplicates.obeys_rules() && !self.ignores_rules)
+    }
+
+    /// Returns the node for the child of `parent` that another thread has reached by the move with
+    /// this `index`. It finds that move's label again by where the move leads.
+    fn child_of(
+        &self,
+        parent: &DfsFrame<S>,
+        index: u32,
+        (state, g): &Stop<S::State>,
+    ) -> DfsFrame<S> {
+        let Settings { space, heuristic, .. } = self.settings;
+        let previous = self.ruling_move(parent);
+        let (mut position, mut steps) = (0, Vec::new());
+        let is_candidate = |step: &S::Move| {
+            position += 1;
+            // The moves of a built-in puzzle keep their order.
+            (space.encoding().is_none() || position == index + 1)
+                && previous.is_none_or(|previous| space.may_follow(previous, step))
+        };
+        space.successors_where(&parent.state, is_candidate, |step, child| {
+            let cost =
+                || if self.has_unit_costs { 1 } else { space.cost(&parent.state, &step, state) };
+            if child == *state && cost() == g - parent.g {
+                steps.push(step);
+            }
+        });
+        DfsFrame {
+            state: state.clone(),
+            step: steps.pop().filter(|_| steps.is_empty()),
+            g: *g,
+            h: heuristic.estimate(state),
+            depth: parent.depth + 1,
+            index,
+            context: self.context_after(parent.context, index),
+        }
+    }
+
+    /// Returns the way to `root`, unless that is a start.
+    fn way_to(&mut self, root: &Route) -> Option<Way<S::State>> {
+        let waiting = self.routes?.lock().subtrees.get(root).cloned();
+        waiting.or_else(|| self.opened.take().filter(|it| it.0 == *root).map(|it| it.1))
+    }
+
     /// Returns the node at the end of `root`, with those before it on the trail.
     fn walk_to(&mut self, root: &Route, budget: &mut Budget<'_>) -> Result<DfsFrame<S>, Limit> {
-        let Settings { space, heuristic, starts, objective, .. } = self.settings;
-        // Subtrees that follow each other share most of their routes.
-        let indexes = || [root.start as u32].into_iter().chain(root.moves.iter().copied());
-        let on_trail = self.trail.nodes().iter().zip(indexes()).take(root.moves.len());
-        let shared = on_trail.take_while(|(node, index)| node.index == *index).count();
+        let Settings { space, heuristic, starts, .. } = self.settings;
+        let start = || {
+            let (state, index) = (starts[root.start].clone(), root.start as u32);
+            let h = heuristic.estimate(&state);
+            DfsFrame { state, step: None, g: 0, h, depth: 0, index, context: 0 }
+        };
+        if root.moves.is_empty() {
+            self.trail.truncate(0, space, budget);
+            return budget.reserve_heap(space.heap_bytes(&starts[root.start])).map(|()| start());
+        }
+        let way = self.way_to(root).expect("the thread that gave up the subtree has left its way");
+        self.has_rules |= way.has_rules;
+        let ancestors = &way.trail[..root.moves.len()];
+        // Subtrees that follow each other share most of their ancestors.
+        let indexes = [root.start as u32].into_iter().chain(root.moves.iter().copied());
+        let shared = (self.trail.nodes().iter().zip(indexes).zip(ancestors))
+            .take_while(|((node, index), (state, g))| {
+                (node.index, node.g) == (*index, *g) && node.state == *state
+            })
+            .count();
         self.trail.truncate(shared, space, budget);
-        for (depth, index) in indexes().enumerate().skip(shared) {
-            let node = match self.trail.nodes().last() {
-                None => {
-                    let state = starts[root.start].clone();
-                    DfsFrame { state, step: None, g: 0, h: 0, depth, index, context: 0 }
-                }
-                Some(parent) => {
-                    let (step, state) =
-                        follow(space, &parent.state, index).ok_or_else(|| budget.missing_move())?;
-                    let cost = if self.has_unit_costs {
-                        1
-                    } else {
-                        space.cost(&parent.state, &step, &state)
-                    };
-                    let g = parent.g.saturating_add(cost);
-                    let context = self.context_after(parent.context, index);
-                    DfsFrame { state, step: Some(step), g, h: 0, depth, index, context }
-                }
-            };
-            let node = DfsFrame { h: heuristic.estimate(&node.state), ..node };
+        loop {
+            let node = self.trail.nodes().last().map_or_else(start, |parent| {
+                let stop = ancestors.get(parent.depth + 1).unwrap_or(&way.root);
+                self.child_of(parent, root.moves[parent.depth], stop)
+            });
             budget.reserve_heap(space.heap_bytes(&node.state))?;
-            if depth == root.moves.len() {
+            if node.depth == root.moves.len() {
+                self.opened = Some((root.clone(), way));
                 return Ok(node);
             }
             self.trail.push(node, budget)?;
-            self.trail.has_looped(objective == Objective::EveryPath, budget)?;
+            self.trail.has_looped(false, budget)?;
         }
-        unreachable!("the root itself is never taken from the trail")
+    }
+
+    /// Merges the children from `first` on that are the same state at the same cost, and lets any
+    /// move follow them. Another thread could not tell which of their moves it has been given.
+    fn merge_parallel_moves(&mut self, first: usize, budget: &mut Budget<'_>) {
+        let mut later = if self.stack.len() - first <= MAX_MERGED { first } else { return };
+        while later + 1 < self.stack.len() {
+            let (node, earlier) = self.stack[later..].split_first_mut().expect("it is in range");
+            let is_twin =
+                |it: &&mut DfsFrame<S>| (it.g, it.h) == (node.g, node.h) && it.state == node.state;
+            if let Some(twin) = earlier.iter_mut().find(is_twin) {
+                twin.step = None;
+                budget.release(self.settings.space.heap_bytes(&self.stack.remove(later).state));
+            } else {
+                later += 1;
+            }
+        }
     }
 
     /// Gives up the table. The iteration can go on without it, unless moves cost nothing.
@@ -208,8 +296,7 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> AnySpace<'a, S, H> {
         let nodes = self.trail.nodes();
         let parent = &nodes[nodes.len() - 1];
         let grandparent = &nodes[nodes.len().saturating_sub(2)];
-        let obeys_rules = self.duplicates.obeys_rules() && !self.ignores_rules;
-        let previous = parent.step.as_ref().filter(|_| obeys_rules);
+        let previous = self.ruling_move(parent);
         // Asking the space lets the compiler drop the automaton from a user's search.
         let automaton = self.canonical.filter(|_| space.encoding().is_some());
         let may_ask = self.is_incremental != Some(false);
@@ -314,10 +401,10 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> AnySpace<'a, S, H> {
             if f > self.bound {
                 lower(&mut self.left_out.next_bound, Some(f));
                 // The children come last first, so of equals the first stays.
-                if h < parent.h && self.nearest_left_out.is_none_or(|(least, _)| h <= least) {
-                    self.nearest_left_out = Some((h, index));
-                }
                 budget.release(space.heap_bytes(&state));
+                if h < parent.h && self.nearest_left_out.as_ref().is_none_or(|least| h <= least.0) {
+                    self.nearest_left_out = Some((h, index, state));
+                }
                 continue;
             }
             let context = self.context_after(parent.context, index);
@@ -337,7 +424,6 @@ impl<S: SearchSpace, H: Heuristic<S>> DfsDomain for AnySpace<'_, S, H> {
     fn open(&mut self, root: &Route, bound: u64, budget: &mut Budget<'_>) -> Result<u64, Limit> {
         self.drop_bottom(self.stack.len(), budget);
         self.bound = bound;
-        self.nearest_left_out = None;
         let node = self.walk_to(root, budget)?;
         let h = node.h;
         // A root below a start was within the bound when it was given up.
@@ -345,6 +431,9 @@ impl<S: SearchSpace, H: Heuristic<S>> DfsDomain for AnySpace<'_, S, H> {
             budget.push(&mut self.stack, node)?;
         } else {
             budget.release(self.settings.space.heap_bytes(&node.state));
+        }
+        if let Some(routes) = self.routes.filter(|_| !root.moves.is_empty()) {
+            routes.lock().subtrees.remove(root);
         }
         Ok(h)
     }
@@ -363,6 +452,43 @@ impl<S: SearchSpace, H: Heuristic<S>> DfsDomain for AnySpace<'_, S, H> {
     fn drop_bottom(&mut self, count: usize, budget: &mut Budget<'_>) {
         for node in self.stack.drain(..count) {
             budget.release(self.settings.space.heap_bytes(&node.state));
+        }
+    }
+
+    fn give_away(&mut self, subtrees: &[Subtree], budget: &mut Budget<'_>) {
+        let (Some(routes), Some(deepest)) = (self.routes, subtrees.last()) else { return };
+        let ancestors = &self.trail.nodes()[..deepest.root.moves.len()];
+        let trail: Arc<[_]> = ancestors.iter().map(|node| (node.state.clone(), node.g)).collect();
+        let mut routes = routes.lock();
+        for (subtree, node) in subtrees.iter().zip(self.stack.drain(..subtrees.len())) {
+            budget.release(self.settings.space.heap_bytes(&node.state));
+            let way =
+                Way { trail: trail.clone(), root: (node.state, node.g), has_rules: self.has_rules };
+            routes.subtrees.insert(subtree.root.clone(), way);
+        }
+    }
+
+    fn note_goal(&mut self, route: &Route, budget: &mut Budget<'_>) {
+        if let Some(routes) = self.routes {
+            let states = self.trail.take_states(self.settings.space, budget);
+            routes.lock().goals.insert(route.clone(), states);
+        }
+    }
+
+    #[cold]
+    fn note_closest(&mut self, estimate: u64, route: &Route, budget: &mut Budget<'_>) {
+        let Some(routes) = self.routes.filter(|_| estimate <= self.lowest_estimate) else { return };
+        let left_out = self.nearest_left_out.iter().map(|(.., state)| state);
+        let states = self.trail.nodes().iter().map(|node| &node.state).chain(left_out);
+        let states = states.take(route.moves.len() + 1);
+        let bytes = |state| size_of::<S::State>() + self.settings.space.heap_bytes(state);
+        let bytes = states.clone().last().map_or(0, bytes).saturating_mul(route.moves.len() + 1);
+        // A report leaves out a path that takes more than an eighth of the memory.
+        if bytes as u64 <= self.settings.max_bytes / 8
+            && budget.grow_reservation(&mut self.closest_bytes, bytes).is_ok()
+        {
+            self.lowest_estimate =
+                routes.offer_closest((estimate, self.bound, route.clone()), states);
         }
     }
 
@@ -413,8 +539,13 @@ impl<S: SearchSpace, H: Heuristic<S>> DfsDomain for AnySpace<'_, S, H> {
     #[inline(always)]
     fn expand(&mut self, budget: &mut Budget<'_>) -> Result<u64, Limit> {
         let (tried, is_refused_by_rule) = self.make_children(budget)?;
+        let first = self.stack.len();
+        self.nearest_left_out = None;
         self.push_children(budget)?;
         self.has_rules |= is_refused_by_rule;
+        if self.has_rules && self.routes.is_some() && self.settings.space.encoding().is_none() {
+            self.merge_parallel_moves(first, budget);
+        }
         if is_refused_by_rule && self.duplicates.has_table() {
             self.drop_table(budget);
             self.duplicates = Duplicates::background_bfs(budget);
@@ -431,7 +562,7 @@ impl<S: SearchSpace, H: Heuristic<S>> DfsDomain for AnySpace<'_, S, H> {
 
     #[inline]
     fn nearest_left_out(&mut self) -> Option<(u64, u32)> {
-        self.nearest_left_out.take()
+        self.nearest_left_out.as_ref().map(|&(estimate, index, _)| (estimate, index))
     }
 
     #[inline]

@@ -29,6 +29,10 @@ pub(crate) trait DfsDomain: Pruning {
     /// Returns the waiting state at `position`, counted from the bottom.
     fn branch(&self, position: usize) -> Branch;
     fn drop_bottom(&mut self, count: usize, budget: &mut Budget<'_>);
+    /// Removes the states at the bottom, which are the roots of `subtrees`, for other threads.
+    fn give_away(&mut self, subtrees: &[Subtree], budget: &mut Budget<'_>) {
+        self.drop_bottom(subtrees.len(), budget);
+    }
 
     /// Makes the top state the current one. Returns its estimate, or `None` to pass it over.
     fn pop(&mut self, budget: &mut Budget<'_>) -> Result<Option<u64>, Limit>;
@@ -39,6 +43,12 @@ pub(crate) trait DfsDomain: Pruning {
 
     /// Moves what it has noted of the states that it left out to `findings`.
     fn report(&mut self, findings: &mut SubtreeResult);
+
+    /// Is told that the current state, which `route` leads to, is a goal.
+    fn note_goal(&mut self, _route: &Route, _: &mut Budget<'_>) {}
+    /// Is told that the state which `route` leads to has the lowest `estimate` so far. It is the
+    /// current state, or the child from `nearest_left_out`.
+    fn note_closest(&mut self, _estimate: u64, _route: &Route, _: &mut Budget<'_>) {}
 
     /// Returns whether the current state is as deep as the depth limit allows.
     fn is_cut_off(&mut self) -> bool {
@@ -69,16 +79,20 @@ impl<D: DfsDomain> BoundedDfs<D> {
     }
 }
 
-// What follows is not generic, so that the many domains share one copy.
-
 /// Records the state at the end of `route`, or its `child`, as the closest so far.
 #[cold]
-fn note_closest(route: &Route, estimate: u64, child: Option<u32>, findings: &mut SubtreeResult) {
+fn note_closest<'f>(
+    route: &Route,
+    estimate: u64,
+    child: Option<u32>,
+    findings: &'f mut SubtreeResult,
+) -> &'f Route {
     let (lowest, closest) = findings.closest.get_or_insert_default();
     *lowest = estimate;
     closest.start = route.start;
     closest.moves.clone_from(&route.moves);
     closest.moves.extend(child);
+    closest
 }
 
 /// Records a start that is past the bound. Its f is its estimate.
@@ -156,10 +170,12 @@ impl<D: DfsDomain> SubtreeSearch for BoundedDfs<D> {
             };
             if estimate < lowest && depth < MAX_CLOSEST_DEPTH {
                 lowest = estimate;
-                note_closest(&self.route, estimate, None, findings);
+                let route = note_closest(&self.route, estimate, None, findings);
+                self.domain.note_closest(estimate, route, budget);
             }
             tested += 1;
             if self.domain.is_goal(estimate) {
+                self.domain.note_goal(&self.route, budget);
                 findings.goal = Some(self.route.clone());
                 break Ok(Pause::Goal);
             }
@@ -179,7 +195,8 @@ impl<D: DfsDomain> SubtreeSearch for BoundedDfs<D> {
                 && depth + 1 < MAX_CLOSEST_DEPTH
             {
                 lowest = estimate;
-                note_closest(&self.route, estimate, Some(index), findings);
+                let route = note_closest(&self.route, estimate, Some(index), findings);
+                self.domain.note_closest(estimate, route, budget);
             }
             if self.domain.must_restart() {
                 break Ok(Pause::Restart);
@@ -202,7 +219,7 @@ impl<D: DfsDomain> SubtreeSearch for BoundedDfs<D> {
     fn split(&mut self, depth: usize, budget: &mut Budget<'_>) -> Vec<Subtree> {
         let branches = &mut (0..self.domain.waiting()).map(|position| self.domain.branch(position));
         let subtrees = shallow_subtrees(&self.route, branches, depth, self.waiting_elsewhere);
-        self.domain.drop_bottom(subtrees.len(), budget);
+        self.domain.give_away(&subtrees, budget);
         self.waiting_elsewhere += subtrees.len();
         subtrees
     }

@@ -71,18 +71,18 @@ impl<State> DeferredGoalSearch<'_, State> {
         }
     }
 
-    /// Searches the subtree again as far as it had come, and so up to the goal that it has passed.
+    /// Searches the subtree again, up to the goal that it has passed.
     fn replay(
         &mut self,
         findings: &mut SubtreeResult,
         budget: &mut Budget<'_>,
     ) -> Result<Pause, Limit> {
-        let most = std::mem::take(findings).expanded + 1;
+        *findings = SubtreeResult::default();
         self.search.open(&self.opened.0, self.opened.1, findings, budget)?;
         loop {
-            let slice = slice_between_polls(self.search, budget).min(most - findings.expanded);
+            let slice = slice_between_polls(self.search, budget);
             match self.search.advance(slice, findings, budget)? {
-                Pause::Spent if findings.expanded < most => budget.tick(slice as usize)?,
+                Pause::Spent if !self.stop.is_raised() => budget.tick(slice as usize)?,
                 pause => return Ok(pause),
             }
         }

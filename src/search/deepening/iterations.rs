@@ -34,6 +34,8 @@ pub(crate) struct Iterations {
     /// Whether the search was told to [prune by depth](crate::engine::graph::Pruning::prune_by_depth).
     pub(super) prunes_by_depth: bool,
     pub(super) bfs_schedule: BfsSchedule,
+    /// The memory of one state that is kept for a subtree. A built-in search keeps none.
+    pub(super) state_bytes: usize,
     max_threads: usize,
     /// How many threads have shared an iteration, if any have.
     pub(super) threads_used: usize,
@@ -140,8 +142,13 @@ impl Iterations {
     }
 
     fn reset(&mut self, max_threads: usize) -> IterationStep {
-        let max_bound = self.max_bound;
-        *self = Self { max_threads, max_bound, ..Self::new(std::mem::take(&mut self.starts)) };
+        let Self { max_bound, state_bytes, .. } = *self;
+        *self = Self {
+            max_threads,
+            max_bound,
+            state_bytes,
+            ..Self::new(std::mem::take(&mut self.starts))
+        };
         IterationStep::NeedsFewerThreads
     }
 
@@ -184,7 +191,7 @@ impl Iterations {
                 && !budget.limits_expansions()
                 && self.expanded >= UNSHARED_EXPANSIONS
                 && search.pruning().is_shareable()
-                && can_split(search, &self.findings, budget)
+                && can_split(search, &self.findings, self.state_bytes, budget)
                 && plan.workers.threads().min(self.max_threads) > 1
             {
                 return self.share_rest(search, plan, budget);

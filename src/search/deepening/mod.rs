@@ -9,6 +9,7 @@ mod bounded_dfs;
 mod deferred_goal;
 mod duplicates;
 mod iterations;
+mod routes;
 mod run;
 mod schedule;
 mod solutions;
@@ -29,6 +30,7 @@ use crate::engine::workers::Workers;
 use crate::space::heuristic::{Blind, Heuristic};
 use crate::{Problem, Report, SearchSpace, Searcher};
 use any_space::{Objective, Settings};
+use routes::SharedRoutes;
 use run::{built_in_for, deepen, deepen_built_in};
 
 /// IDA*: finds a cheapest path in little memory, by depth-first searches under a rising bound on
@@ -95,7 +97,8 @@ impl<S: SearchSpace, H: Heuristic<S>> Searcher<S> for IdaStar<H> {
             return run_unpacked(problem, |run| deepen_built_in(run, problem, &built_in, workers));
         }
         let settings = Settings::new(problem, &self.heuristic, Objective::Cost);
-        run_unpacked(problem, |run| deepen(run, problem, settings, None))
+        let routes = &SharedRoutes::new();
+        run_unpacked(problem, |run| deepen(run, problem, settings, routes, None))
     }
 }
 
@@ -126,6 +129,7 @@ name!(Iddfs, "iddfs");
 impl<S: SearchSpace> Searcher<S> for Iddfs {
     fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
         let settings = Settings::new(problem, &Blind, Objective::Moves);
-        run_unpacked(problem, |run| deepen(run, problem, settings, None))
+        let routes = &SharedRoutes::new();
+        run_unpacked(problem, |run| deepen(run, problem, settings, routes, None))
     }
 }

@@ -4,8 +4,8 @@ use super::any_space::{AnySpace, Objective, Observer, Settings};
 use super::bounded_dfs::BoundedDfs;
 use super::duplicates::Duplicates;
 use super::iterations::{IterationStep, Iterations};
+use super::routes::SharedRoutes;
 use super::split::ThreadPlan;
-use super::trail::follow;
 use crate::engine::budget::Budget;
 use crate::engine::graph::{BuiltIn, Encoding, Route, SubtreeSearch};
 use crate::engine::workers::{StopFlag, Workers};
@@ -81,32 +81,40 @@ pub(super) fn deepen<'a, S: SearchSpace, H: Heuristic<S>>(
     run: &mut Run<'_, Unpacked<&'a S>>,
     problem: &Problem<'a, S>,
     settings: Settings<'_, S, H>,
+    routes: &SharedRoutes<S::State>,
     plan: Option<&ThreadPlan<'_>>,
 ) -> SearchResult<Unpacked<&'a S>> {
     let mut iterations = Iterations::new(problem.solvable_starts(&mut run.budget)?);
+    let heap_bytes = problem.starts.first().map_or(0, |start| problem.space.heap_bytes(start));
+    iterations.state_bytes = size_of::<(S::State, u64)>() + heap_bytes;
     let is_limited = settings.objective == Objective::Cost && run.budget.max_cost() < u64::MAX;
     if is_limited && problem.admits(settings.heuristic) {
         iterations.max_bound = run.budget.max_cost();
     }
-    let conclusion = iterate(run, &mut iterations, settings, plan);
+    let conclusion = iterate(run, &mut iterations, settings, routes, plan);
+    let mut routes = routes.lock();
     let result = conclusion.and_then(|conclusion| match conclusion {
         Some(route) => {
-            let states = states_along(problem, &route, &run.budget)?;
+            let states = routes.goals.remove(&route).expect("each goal leaves its states");
             let is_admissible = problem.admits(settings.heuristic);
             let proved = match settings.objective {
                 Objective::Moves => Proved::fewest_moves(true),
                 _ => Proved::least_cost(is_admissible && !iterations.may_have_missed_cheaper()),
             };
-            run.found_nodes(states, proved)
+            run.found_nodes(all_canonical(problem.space, states), proved)
         }
         None => Ok(Outcome::Unreachable(Proof::Exhausted)),
     });
     if settings.objective == Objective::Cost
         && !matches!(result, Ok(Outcome::Found(_)))
-        && let Some((_, route)) = &iterations.findings.closest
-        && let Ok(states) = states_along(problem, route, &run.budget)
+        && let Some((estimate, route)) = &iterations.findings.closest
     {
-        run.set_closest(&result, states.iter().rev());
+        // A start that is past the bound is never visited, and so leaves no states.
+        let closest =
+            routes.closest.take().filter(|it| !route.moves.is_empty() || it.key.0 < *estimate);
+        let states =
+            closest.map_or_else(|| vec![problem.starts[route.start].clone()], |it| it.states);
+        run.set_closest(&result, all_canonical(problem.space, states).iter().rev());
     }
     result
 }
@@ -115,6 +123,7 @@ fn iterate<S: SearchSpace, H: Heuristic<S>>(
     run: &mut Run<'_, Unpacked<&S>>,
     iterations: &mut Iterations,
     settings: Settings<'_, S, H>,
+    routes: &SharedRoutes<S::State>,
     plan: Option<&ThreadPlan<'_>>,
 ) -> Result<Option<Route>, Limit> {
     let Run { goal, recorder, budget, .. } = run;
@@ -127,7 +136,7 @@ fn iterate<S: SearchSpace, H: Heuristic<S>>(
         };
     on_enough_threads(budget, |budget| {
         let duplicates = Duplicates::table(true, budget);
-        let domain = AnySpace::new(settings, |state| goal.accepts(state), duplicates)
+        let domain = AnySpace::new(settings, Some(routes), |state| goal.accepts(state), duplicates)
             .observed_by(is_tracing.then_some(&mut record as Observer<'_, S::State>));
         let mut search = BoundedDfs::new(domain);
         let conclusion = iterations.run(&mut search, plan, budget);
@@ -149,19 +158,4 @@ fn on_enough_threads(
             _ => return Ok(None),
         }
     }
-}
-
-fn states_along<S: SearchSpace>(
-    problem: &Problem<'_, S>,
-    route: &Route,
-    budget: &Budget<'_>,
-) -> Result<Vec<S::State>, Limit> {
-    let mut states = Vec::new();
-    states.try_reserve_exact(route.moves.len() + 1).map_err(|_| Limit::Memory)?;
-    states.push(problem.starts()[route.start].clone());
-    for (depth, &index) in route.moves.iter().enumerate() {
-        let step = follow(problem.space, &states[depth], index);
-        states.push(step.ok_or_else(|| budget.missing_move())?.1);
-    }
-    Ok(all_canonical(problem.space, states))
 }

@@ -67,8 +67,8 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> Solutions<'a, S, H> {
         let settings = Settings::new(problem, heuristic, Objective::EveryPath);
         let duplicates = Duplicates::background_bfs(&budget);
         let domain = match &problem.goal {
-            Goal::States(goals) => AnySpace::new(settings, is_among(goals), duplicates),
-            Goal::Test(test) => AnySpace::new(settings, |state| test(state), duplicates),
+            Goal::States(goals) => AnySpace::new(settings, None, is_among(goals), duplicates),
+            Goal::Test(test) => AnySpace::new(settings, None, |state| test(state), duplicates),
         };
         Self {
             problem,

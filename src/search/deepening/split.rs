@@ -16,7 +16,7 @@ use crate::engine::budget::Budget;
 use crate::engine::graph::{Pause, Route, Subtree, SubtreeResult, SubtreeSearch};
 use crate::engine::workers::{StopFlag, Workers, fork};
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, VecDeque};
+use std::collections::{BTreeSet, BinaryHeap, VecDeque};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -63,6 +63,9 @@ struct WorkQueue<'a> {
     expanded: u64,
     idle_threads: usize,
     is_abandoned: bool,
+    /// The last root of each split that still waits. The subtrees of a split share one copy of the
+    /// states above them.
+    splits: BTreeSet<Route>,
 }
 
 impl WorkQueue<'_> {
@@ -75,7 +78,8 @@ impl WorkQueue<'_> {
         is_empty || self.merged.goal.is_some() || self.is_abandoned
     }
 
-    fn add(&mut self, subtrees: impl IntoIterator<Item = Subtree>) {
+    fn add(&mut self, subtrees: Vec<Subtree>) {
+        self.splits.extend(subtrees.first().map(|last| last.root.clone()));
         self.waiting.extend(subtrees.into_iter().map(Reverse));
     }
 
@@ -93,10 +97,11 @@ impl WorkQueue<'_> {
     fn take(&mut self) -> Option<Subtree> {
         if self.waiting.is_empty() {
             let start = *self.starts.split_off_first()?;
-            self.add([Subtree::whole(start)]);
+            self.add(vec![Subtree::whole(start)]);
         }
         self.first_waiting().filter(|root| self.is_wanted(root))?;
         let Reverse(subtree) = self.waiting.pop()?;
+        self.splits.remove(&subtree.root);
         self.set_status(&subtree.root, SubtreeStatus::Running { expanded: 0 });
         Some(subtree)
     }
@@ -132,34 +137,40 @@ impl WorkQueue<'_> {
     }
 
     /// Estimates how much memory the subtrees take. The first to wait is among the deepest.
-    fn bytes(&self) -> usize {
+    fn bytes(&self, state_bytes: usize) -> usize {
         let depth = self.first_waiting().map_or(0, |root| root.moves.len());
         let done_bytes = 2 * subtree_bytes(depth) + size_of::<SubtreeResult>();
-        self.waiting.len() * subtree_bytes(depth) + self.taken.len() * done_bytes
+        self.waiting.len() * subtree_bytes(depth)
+            + self.splits.len() * depth * state_bytes
+            + self.taken.len() * done_bytes
     }
 }
 
 fn max_queue_bytes(budget: &Budget<'_>) -> usize {
-    MAX_QUEUE_BYTES.min(budget.bytes_left() / 8)
+    MAX_QUEUE_BYTES.min(budget.bytes_left() / 4)
 }
 
-/// Estimates how much memory a subtree at this depth takes, with the slack of a half-empty queue.
+/// Estimates the memory of a subtree at this depth, with the slack of a half-empty queue. The state
+/// at its root is not included, since that only moves here from a stack.
 fn subtree_bytes(depth: usize) -> usize {
-    2 * size_of::<(Route, SubtreeStatus)>() + size_of::<u32>() * depth
+    2 * size_of::<(Route, SubtreeStatus)>() + 2 * size_of::<u32>() * depth
 }
 
-/// Returns a bound on the memory for all that `search` has waiting.
-fn split_bytes(search: &dyn SubtreeSearch, findings: &SubtreeResult) -> usize {
-    findings.peak_front.saturating_mul(subtree_bytes(search.moves().len()))
+/// Returns a bound on the memory that a split of all that `search` has waiting would add.
+fn split_bytes(search: &dyn SubtreeSearch, findings: &SubtreeResult, state_bytes: usize) -> usize {
+    let depth = search.moves().len();
+    let routes = findings.peak_front.saturating_mul(subtree_bytes(depth));
+    routes.saturating_add(state_bytes.saturating_mul(depth + 1))
 }
 
 /// Returns whether there is memory to share what `search` has waiting.
 pub(super) fn can_split(
     search: &dyn SubtreeSearch,
     findings: &SubtreeResult,
+    state_bytes: usize,
     budget: &Budget<'_>,
 ) -> bool {
-    split_bytes(search, findings) <= max_queue_bytes(budget)
+    split_bytes(search, findings, state_bytes) <= max_queue_bytes(budget)
 }
 
 /// The state that all threads of an iteration share.
@@ -172,6 +183,8 @@ struct SharedIteration<'a> {
     /// Expansions before the threads began.
     searched: u64,
     max_queue_bytes: usize,
+    /// See [`Iterations::state_bytes`].
+    state_bytes: usize,
 }
 
 /// Work between two slices. Only the calling thread has any: progress, and the background BFS.
@@ -198,7 +211,7 @@ impl<'a> SharedIteration<'a> {
             if is_helper && opened == Err(Limit::Memory) {
                 let mut queue = self.queue();
                 queue.taken.retain(|(root, _)| *root != subtree.root);
-                queue.add([subtree]);
+                queue.add(vec![subtree]);
                 return Ok(());
             }
             let searched = opened.and_then(|()| {
@@ -263,7 +276,9 @@ impl<'a> SharedIteration<'a> {
                 depth = depth.max(search.least_waiting_depth().unwrap_or(0));
                 self.has_changed.notify_all();
             }
-            if queue.bytes() + split_bytes(search, findings) <= self.max_queue_bytes {
+            if queue.bytes(self.state_bytes) + split_bytes(search, findings, self.state_bytes)
+                <= self.max_queue_bytes
+            {
                 queue.add(search.split(depth, budget));
             }
             queue.set_status(root, SubtreeStatus::Running { expanded: findings.expanded });
@@ -321,6 +336,7 @@ impl Iterations {
             threads: threads as u64,
             searched: bfs_schedule.searched,
             max_queue_bytes: max_queue_bytes(budget),
+            state_bytes: self.state_bytes,
         };
 
         let helpers = threads - usize::from(plan.answer_goal_requests.is_none());
@@ -346,7 +362,11 @@ impl Iterations {
             if allowance.is_some_and(|most| queue.expanded >= most) && !queue.is_finished() {
                 return Err(Limit::Expanded);
             }
-            budget.grow_reservation(&mut queue_bytes, queue.bytes())?;
+            let root_bytes = queue.waiting.len() * sharing.state_bytes;
+            budget.grow_reservation(
+                &mut queue_bytes,
+                queue.bytes(sharing.state_bytes) + root_bytes,
+            )?;
             let due = bfs_schedule.due(queue.expanded_in_order());
             drop(queue);
             if let Some(work) = due

@@ -4,6 +4,7 @@ use super::any_space::{AnySpace, Objective, Settings};
 use super::bounded_dfs::BoundedDfs;
 use super::deferred_goal::{DeferredGoalSearch, DeferredGoalTest, answer_goal_request};
 use super::duplicates::Duplicates;
+use super::routes::SharedRoutes;
 use super::run::{built_in_for, deepen, deepen_built_in, is_among};
 use super::split::ThreadPlan;
 use crate::engine::graph::{Subtree, SubtreeSearch};
@@ -23,9 +24,11 @@ use std::sync::mpsc::channel;
 /// `Send + Sync`. The path and the counts are the same as on one thread.
 ///
 /// The threads start once the search has dropped its transposition table, or at once if the space
-/// has rules for [`may_follow`](SearchSpace::may_follow). A traced search first fills its trace. A
-/// goal test runs on the calling thread, in batches, and under a limit on expansions everything
-/// does. If the threads run out of memory, the search starts over on fewer. If it is out of time or
+/// has rules for [`may_follow`](SearchSpace::may_follow). A traced search first fills its trace. The
+/// goal test of [`Problem::until`] runs on the calling thread, in batches, and under a limit on
+/// expansions everything does.
+///
+/// If the threads run out of memory, the search starts over on fewer. If it is out of time or
 /// cancelled when a later subtree has given a path, that path is returned: it is as cheap as the first.
 ///
 /// ```
@@ -73,19 +76,27 @@ where
             Goal::States(goals) => (Some(is_among(goals)), None),
             Goal::Test(test) => (None, Some(&**test)),
         };
+        let sync_test = problem.sync_test.as_deref();
+        let test = test.filter(|_| sync_test.is_none());
+        let routes = &SharedRoutes::new();
         let (requests, inbox) = &channel();
         let heap_bytes = problem.starts.first().map_or(0, |start| problem.space.heap_bytes(start));
         let with_worker_search =
             &|stop: &StopFlag, work: &mut dyn FnMut(&mut dyn SubtreeSearch)| {
                 let goal_test =
                     &RefCell::new(DeferredGoalTest { collected: Vec::new(), goal: None });
-                let is_goal = |state: &S::State| match &is_among_goals {
-                    Some(is_goal) => is_goal(state),
-                    None => goal_test.borrow_mut().is_goal(state),
+                let is_goal = |state: &S::State| match (&is_among_goals, sync_test) {
+                    (Some(is_goal), _) => is_goal(state),
+                    (_, Some(is_goal)) => is_goal(state),
+                    _ => goal_test.borrow_mut().is_goal(state),
                 };
-                let search =
-                    &mut BoundedDfs::new(AnySpace::new(settings, is_goal, Duplicates::Rules));
-                if is_among_goals.is_some() {
+                let search = &mut BoundedDfs::new(AnySpace::new(
+                    settings,
+                    Some(routes),
+                    is_goal,
+                    Duplicates::Rules,
+                ));
+                if is_among_goals.is_some() || sync_test.is_some() {
                     return work(search);
                 }
                 let (state_bytes, opened) =
@@ -102,6 +113,6 @@ where
         let answer = test.map(|test| move || answer_goal_request(inbox, test));
         let answer_goal_requests = answer.as_ref().map(|answer| answer as _);
         let plan = ThreadPlan { workers, with_worker_search, answer_goal_requests };
-        run_unpacked(problem, |run| deepen(run, problem, settings, Some(&plan)))
+        run_unpacked(problem, |run| deepen(run, problem, settings, routes, Some(&plan)))
     }
 }

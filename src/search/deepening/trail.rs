@@ -7,7 +7,8 @@ use hashbrown::HashTable;
 
 pub(super) struct DfsFrame<S: SearchSpace> {
     pub(super) state: S::State,
-    /// The move that led here; `None` for a start.
+    /// The move that led here. It is `None` for a start, and where several moves did, so that
+    /// any move may follow.
     pub(super) step: Option<S::Move>,
     pub(super) g: u64,
     pub(super) h: u64,
@@ -55,6 +56,14 @@ impl<S: SearchSpace> Trail<S> {
         self.nodes.truncate(len);
     }
 
+    /// Empties the trail, and returns its states.
+    pub(super) fn take_states(&mut self, space: &S, budget: &mut Budget<'_>) -> Vec<S::State> {
+        self.listed.clear();
+        self.listed_in_order.clear();
+        let states = self.nodes.drain(..).map(|node| node.state);
+        states.inspect(|state| budget.release(space.heap_bytes(state))).collect()
+    }
+
     /// Appends a node whose heap memory is reserved already.
     #[inline]
     pub(super) fn push(&mut self, node: DfsFrame<S>, budget: &mut Budget<'_>) -> Result<(), Limit> {
@@ -95,20 +104,4 @@ impl<S: SearchSpace> Trail<S> {
             |node: &DfsFrame<S>| (any_loop || node.g == last.g) && node.state == last.state;
         Ok(self.listed.find(hash(&last.state), |&depth| closes(&nodes[depth])).is_some())
     }
-}
-
-/// Returns the move with this index out of `state`, and the state that it leads to.
-pub(super) fn follow<S: SearchSpace>(
-    space: &S,
-    state: &S::State,
-    index: u32,
-) -> Option<(S::Move, S::State)> {
-    let mut asked = 0;
-    let mut found = None;
-    let is_wanted = |_: &S::Move| {
-        asked += 1;
-        asked == u64::from(index) + 1
-    };
-    space.successors_where(state, is_wanted, |step, child| found = Some((step, child)));
-    found
 }

@@ -1,15 +1,15 @@
-//! Starts a method: on packed or plain states, and with the tests that its answer needs.
+//! Starts a method: on packed or plain states, and turns its result into a report.
 
+mod checks;
 mod run;
-mod stray_goal;
 
 pub(super) use run::{Closest, Incompleteness, Run, SearchResult};
 
 use crate::engine::budget::Budget;
 use crate::engine::graph::{Graph, Packed, PackedMoves, packed};
 use crate::engine::workers::Workers;
-use crate::space::promises::{Claim, LOPSIDED_GOAL, check_ranking, check_symmetry};
-use crate::space::symmetry::{BROKEN_SYMMETRY, make_playable};
+use crate::space::promises::{ASYMMETRIC_GOAL_TEST, BROKEN_SYMMETRY};
+use crate::space::symmetry::make_playable;
 use crate::space::{Unpacked, if_present};
 use crate::{Limit, Outcome, Path, Problem, Report, SearchSpace};
 
@@ -41,11 +41,12 @@ impl<'a, S: SearchSpace> Problem<'a, S> {
 
     /// Tests the real end of a solution, of which the goal test has seen only the canonical form.
     pub(super) fn check_end(&self, end: &S::State) -> Result<(), Limit> {
-        let is_lopsided = if_present(self.space.canonical_form(), |form| {
+        let is_asymmetric = if_present(self.space.canonical_form(), |form| {
             (form(end) != *end && !self.is_goal(end)).then_some(())
         });
-        is_lopsided
-            .map_or(Ok(()), |()| Err(Budget::new(&self.options).broken_promise(LOPSIDED_GOAL)))
+        is_asymmetric.map_or(Ok(()), |()| {
+            Err(Budget::new(&self.options).broken_promise(ASYMMETRIC_GOAL_TEST))
+        })
     }
 
     /// Makes the paths of a finished search playable.
@@ -99,18 +100,7 @@ pub(crate) fn run_unpacked<'a, S: SearchSpace>(
     problem: &Problem<'a, S>,
     method: impl FnOnce(&mut Run<'_, Unpacked<&'a S>>) -> Result<Outcome<S::State, S::Move>, Limit>,
 ) -> Report<S::State, S::Move> {
-    problem.finish(run_on(&Unpacked(problem.space), problem, |run| {
-        let mut outcome = method(run)?;
-        if let Some(claim) = claim(&outcome) {
-            let is_goal = &|state: &_| problem.goals().is_none() && problem.is_goal(state);
-            check_symmetry(problem.space, problem.starts(), is_goal, claim, &run.budget);
-            if run.budget.has_trusted_ranks() {
-                check_ranking(problem.space, run.starts, claim, &run.budget);
-            }
-        }
-        run.unless_goal_never_emitted(&mut outcome);
-        Ok(outcome)
-    }))
+    problem.finish(run_on(&Unpacked(problem.space), problem, method))
 }
 
 /// Runs a `method` for a built-in puzzle, even if a start is a goal or the goals are ruled out.
@@ -123,17 +113,6 @@ pub(crate) fn run_in_full<S: SearchSpace>(
     let mut run = Run::new(&graph, problem, &problem.starts, problem.goals());
     let result = method(&mut run.budget);
     run.into_report(result)
-}
-
-/// What `outcome` claims beyond a path that can be played.
-pub(super) fn claim<State, Move>(outcome: &Outcome<State, Move>) -> Option<Claim<'_, State>> {
-    match outcome {
-        Outcome::Found(path) if path.has_fewest_moves() || path.has_least_cost() => {
-            Some(Claim::Path(path.states()))
-        }
-        Outcome::Unreachable(_) => Some(Claim::Exhausted),
-        _ => None,
-    }
 }
 
 /// Runs a `method` that shares its work among `workers`, and again on the calling thread alone if

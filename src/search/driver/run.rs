@@ -1,12 +1,15 @@
 //! A search in progress: its trivial cases, the path that it finds, and its report.
 
+use super::checks::ClassTest;
 use crate::engine::budget::{Budget, Checkpoint, HasBudget};
 use crate::engine::graph::{Graph, SearchDirection, StateId};
 use crate::engine::memory::probe;
 use crate::engine::store::{StateList, StateRegistry};
 use crate::search::goal::GoalTest;
 use crate::search::trace::recorder::TraceRecorder;
+use crate::space::if_present;
 use crate::space::path::Proved;
+use crate::space::promises::{ONE_WAY, mirror_promise};
 use crate::{Limit, Outcome, Path, Problem, Proof, Report, SearchSpace, Setback, Store};
 
 const MAX_CLOSEST_MOVES: usize = 100_000;
@@ -27,8 +30,11 @@ pub(crate) struct Run<'a, G: Graph> {
     pub(crate) goal: GoalTest<'a, G>,
     pub(crate) recorder: TraceRecorder<'a, G>,
     has_unit_costs: bool,
-    /// Whether the space is a user's, and claims that every move can be undone.
-    pub(super) is_declared_reversible: bool,
+    /// The promise by which the moves can be walked backwards. `None` for a built-in puzzle, whose
+    /// promises are not tested.
+    pub(super) mirror_promise: Option<&'static str>,
+    /// `None` if the space has no canonical form.
+    pub(super) class_test: Option<&'a dyn ClassTest<G::State>>,
     pub(crate) closest: Option<Path<G::State, G::Move>>,
 }
 
@@ -65,7 +71,8 @@ impl<'a, G: Graph> Run<'a, G> {
             goal: GoalTest::new(graph, &problem.goal, goals),
             recorder: TraceRecorder::new(graph, recording),
             has_unit_costs: space.has_unit_costs(),
-            is_declared_reversible: space.encoding().is_none() && space.is_reversible(),
+            mirror_promise: space.encoding().is_none().then(|| mirror_promise(space)),
+            class_test: if_present(space.canonical_form(), |_| Some(problem as _)),
             closest: None,
         }
     }
@@ -264,12 +271,12 @@ impl<'a, G: Graph> Run<'a, G> {
     #[inline(never)]
     pub(crate) fn found_nodes(&self, nodes: Vec<G::Node>, proved: Proved) -> SearchResult<G> {
         probe(self.measure(nodes.iter(), usize::MAX).1)?;
+        self.check_path_ranks(&nodes);
+        let goal = nodes.last().filter(|_| self.mirror_promise == Some(ONE_WAY)).cloned();
         match self.graph.path(nodes) {
             Some(path) => self.found_path(path, proved),
-            None if const { !G::CAN_EXPAND_AHEAD } && self.has_goal_never_emitted() => {
-                Ok(Outcome::GaveUp(Setback::GoalNeverEmitted))
-            }
-            None => Err(self.budget.missing_move()),
+            None if const { G::CAN_EXPAND_AHEAD } => Err(self.budget.missing_move()),
+            None => self.unplayable(goal),
         }
     }
 
@@ -339,12 +346,12 @@ impl Incompleteness {
     pub(crate) fn exhausted_outcome<'n, G: Graph<Node: 'n>>(
         &self,
         run: &Run<'_, G>,
-        seen: impl Iterator<Item = &'n G::Node> + Clone,
+        expanded: impl Iterator<Item = &'n G::Node> + Clone,
     ) -> SearchResult<G> {
         match self.limit {
             Some(limit) => Err(limit),
             None if self.has_pruned => Ok(Outcome::GaveUp(Setback::DeadEnd)),
-            None => Ok(run.exhausted(seen)),
+            None => Ok(run.exhausted(expanded)),
         }
     }
 }

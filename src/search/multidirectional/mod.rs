@@ -17,7 +17,7 @@ use crate::search::goal::GoalTest;
 use crate::search::name;
 use crate::space::path::Proved;
 use crate::space::symmetry::all_canonical;
-use crate::{Limit, Outcome, Predecessors, Problem, Proof, Report, Searcher};
+use crate::{Limit, Predecessors, Problem, Report, Searcher};
 use network::{FrontEntry, FrontId, Link, Network};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -123,7 +123,7 @@ fn multidirectional<G: Reversible>(
         }
         let is_open = ends().all(|end| !end.front.is_empty());
         let Some(Reverse(turn)) = turns.pop().filter(|_| is_open) else {
-            return Ok(Outcome::Unreachable(Proof::Exhausted));
+            return run.exhausted_side(&search.from_starts, search.from_goals.as_ref());
         };
         let next = match turn.front.direction() {
             SearchDirection::Forward => search.advance(run, graph, &turn)?,

@@ -188,7 +188,8 @@ where
 
     fn add_edge(&mut self, from: &State, to: &State, budget: &mut Budget<'_>) -> Result<(), Limit> {
         budget.tick(1)?;
-        let label = self.label(from, to, budget)?.ok_or_else(|| budget.missing_move())?;
+        // A backward search may walk out of a wall, by a move that cannot be made forward.
+        let Some(label) = self.label(from, to, budget)? else { return Ok(()) };
         self.trace.reserve_edge()?;
         if self.trace.add_edge(from, self.graph.step(label), to) {
             let bytes = TraceBuilder::<State, G::Move>::BYTES_PER_EDGE + self.graph.heap_bytes(to);

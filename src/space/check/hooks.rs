@@ -1,6 +1,6 @@
 //! Checks of the hooks that only make a search faster, against the methods that they stand in for.
 
-use super::{AdjacencyLists, Fault, Neighbours, ensure, least_costs};
+use super::{AdjacencyLists, Fault, Neighbours, ensure, first_unpaired, least_costs};
 use crate::SearchSpace;
 use crate::space::heuristic::Heuristic;
 use std::cell::{Cell, RefCell};
@@ -29,11 +29,6 @@ pub(super) fn check_filter<S: SearchSpace<State: Debug, Move: Debug + PartialEq>
 ) -> Result<(), Fault> {
     let filters: [fn(usize) -> bool; 3] = [|_| true, |_| false, |index| index % 2 == 1];
     for is_kept in filters {
-        let mut expected = Vec::new();
-        for (index, (step, next)) in successors.iter().enumerate() {
-            expected.push(Call::Keep(step.clone()));
-            expected.extend(is_kept(index).then(|| Call::Emit(step.clone(), next.clone())));
-        }
         let calls = RefCell::new(Vec::new());
         let asked = Cell::new(0);
         let keep = |step: &S::Move| {
@@ -44,14 +39,39 @@ pub(super) fn check_filter<S: SearchSpace<State: Debug, Move: Debug + PartialEq>
             calls.borrow_mut().push(Call::Emit(step, next));
         });
         let calls = calls.into_inner();
-        let agreeing = calls.iter().zip(&expected).take_while(|(call, due)| call == due).count();
+        // The order of the moves may differ between calls, so the questions decide what is due.
+        let (mut labels, mut emitted, mut rest) = (Vec::new(), Vec::new(), &calls[..]);
+        while !rest.is_empty() {
+            rest = match (rest, is_kept(labels.len())) {
+                ([Call::Keep(step), rest @ ..], false) => {
+                    labels.push(step);
+                    rest
+                }
+                ([Call::Keep(step), Call::Emit(same, next), rest @ ..], true) if step == same => {
+                    labels.push(step);
+                    emitted.push((step.clone(), next.clone()));
+                    rest
+                }
+                _ => break,
+            };
+        }
         ensure!(
-            calls == expected,
+            rest.is_empty(),
             "successors_where",
-            "for {state:?}, its call {agreeing} (from 0) is {:?}, where `successors` implies {:?}",
-            calls.get(agreeing),
-            expected.get(agreeing)
+            "for {state:?}, it must emit each kept move, and no other, straight after asking. \
+             It calls {:?}",
+            &rest[..rest.len().min(2)]
         );
+        let due = Vec::from_iter(successors.iter().map(|(step, _)| step));
+        let stray = if emitted.len() == successors.len() {
+            first_unpaired(&emitted, successors)
+        } else {
+            emitted.iter().find(|made| !successors.contains(made))
+        };
+        if let Some(step) = first_unpaired(&labels, &due).copied().or(stray.map(|it| &it.0)) {
+            let evidence = format!("for {state:?}, it differs from `successors` in {step:?}");
+            return Err(Fault { method: "successors_where", evidence });
+        }
     }
     Ok(())
 }

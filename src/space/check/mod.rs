@@ -4,10 +4,12 @@ mod dominance;
 mod hooks;
 
 use crate::engine::impl_debug;
+use crate::space::Reversed;
 use crate::space::heuristic::Heuristic;
+use crate::space::promises::{least_cost, unmatched_move};
 use crate::space::reachable::reachable;
 use crate::space::symmetry::{
-    Unmerged, canonical, may_visit_every_rank, moves_from, unmatched_move,
+    Unmerged, canonical, into_canonical, may_visit_every_rank, moves_from,
 };
 use crate::{Predecessors, Ranking, SearchSpace};
 use std::cmp::Reverse;
@@ -19,14 +21,20 @@ const SOURCES: usize = 16;
 
 type Neighbours<S> = Vec<(<S as SearchSpace>::Move, <S as SearchSpace>::State)>;
 type GoalTest<'a, State> = Box<dyn Fn(&State) -> bool + 'a>;
-type ListNeighbours<S> = fn(&S, &<S as SearchSpace>::State) -> Neighbours<S>;
+
+/// The moves of a space with [`Predecessors`], as seen from their ends.
+struct Backward<S: SearchSpace> {
+    list: fn(&S, &S::State) -> Neighbours<S>,
+    /// The cost that a backward search pays to go from the first state to the second.
+    cost: fn(&S, &S::State, &S::State) -> Option<u64>,
+}
 
 /// A test that a space keeps the contracts of its traits, on the states nearest to some starts.
 ///
-/// It checks that `successors` repeats itself, that ranks are in range and round-trip, and that
+/// It checks that `successors` repeats its moves, in any order, that ranks round-trip, and that
 /// `rules_out`, `is_reversible`, `has_unit_costs`, `canonical_form`, `successors_where` and
-/// `may_follow` are right; on request, also predecessors, dominance, and a heuristic with its hooks.
-/// It covers only those states, and tests `rules_out` and `may_follow` from a few of them.
+/// `may_follow` are right; on request, also predecessors, goals, dominance, and a heuristic with its
+/// hooks. It covers only those states, and tests `rules_out` and `may_follow` from a few of them.
 ///
 /// ```
 /// use searchspace::{SpaceCheck, from_fn};
@@ -39,7 +47,9 @@ pub struct SpaceCheck<'a, S: SearchSpace> {
     space: &'a S,
     starts: Vec<S::State>,
     max_states: usize,
-    predecessors: Option<ListNeighbours<S>>,
+    predecessors: Option<Backward<S>>,
+    goals: Vec<S::State>,
+    goal_test: Option<GoalTest<'a, S::State>>,
     heuristics: Vec<(&'a dyn Heuristic<S>, Vec<S::State>)>,
     /// The goal test against which the dominance rule is checked.
     dominance: Option<GoalTest<'a, S::State>>,
@@ -63,7 +73,8 @@ pub struct Fault {
 }
 
 impl Fault {
-    /// Returns the name of the trait method at fault, such as `"predecessors"`.
+    /// Returns the name of the trait method at fault, such as `"predecessors"`. For a fault in the
+    /// goals it is `"goals"` or `"goal_test"`.
     pub fn method(&self) -> &str {
         self.method
     }
@@ -71,7 +82,9 @@ impl Fault {
 
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "`{}` is wrong: {}", self.method, self.evidence)
+        // Either of the two may be at fault.
+        let other = if self.method == "canonical_form" { " or `successors`" } else { "" };
+        write!(f, "`{}`{other} is wrong: {}", self.method, self.evidence)
     }
 }
 
@@ -97,6 +110,8 @@ impl<'a, S: SearchSpace<State: Debug, Move: Debug + PartialEq>> SpaceCheck<'a, S
             starts: starts.into_iter().collect(),
             max_states: 10_000,
             predecessors: None,
+            goals: Vec::new(),
+            goal_test: None,
             heuristics: Vec::new(),
             dominance: None,
         }
@@ -120,7 +135,23 @@ impl<'a, S: SearchSpace<State: Debug, Move: Debug + PartialEq>> SpaceCheck<'a, S
             space.predecessors(state, |step, previous| found.push((step, previous)));
             found
         };
-        Self { predecessors: Some(list), ..self }
+        let cost = |space: &S, to: &_, from: &_| least_cost(Reversed(space), to, from);
+        Self { predecessors: Some(Backward { list, cost }), ..self }
+    }
+
+    /// Checks also for a goal that no move emits, which a search can only call unreachable. It finds
+    /// a wall in a reversible space, and a goal that has just the moves of another state, as when
+    /// `successors` sorts the parts of a state and the goal is not sorted. It expands the goals.
+    #[must_use]
+    pub fn goals(self, goals: impl IntoIterator<Item = S::State>) -> Self {
+        Self { goals: goals.into_iter().collect(), ..self }
+    }
+
+    /// Checks also that `is_goal` gives the same answer for each state and its
+    /// [canonical form](SearchSpace::canonical_form).
+    #[must_use]
+    pub fn goal_test(self, is_goal: impl Fn(&S::State) -> bool + 'a) -> Self {
+        Self { goal_test: Some(Box::new(is_goal)), ..self }
     }
 
     /// Checks also that `heuristic` never exceeds the cost to the nearest of `goals`. It is a fault
@@ -161,11 +192,10 @@ impl<'a, S: SearchSpace<State: Debug, Move: Debug + PartialEq>> SpaceCheck<'a, S
             self.check_rank(state)?;
             self.check_class(state)?;
             let children = successors(self.space, state);
-            ensure!(
-                children == successors(self.space, state),
-                "successors",
-                "two calls for {state:?} differ"
-            );
+            if let Some((step, next)) = first_unpaired(&children, &successors(self.space, state)) {
+                let evidence = format!("two calls for {state:?} differ, in {step:?} to {next:?}");
+                return Err(Fault { method: "successors", evidence });
+            }
             hooks::check_filter(self.space, state, &children)?;
             for (heuristic, _) in &self.heuristics {
                 hooks::check_estimates(*heuristic, state, &children)?;
@@ -181,14 +211,13 @@ impl<'a, S: SearchSpace<State: Debug, Move: Debug + PartialEq>> SpaceCheck<'a, S
                 }
             }
             moves.push(own_moves);
-            for (step, previous) in
-                self.predecessors.map_or_else(Vec::new, |list| list(self.space, state))
-            {
+            for (step, previous) in self.arriving(state) {
                 self.check_mirror(&previous, &step, state)?;
                 self.check_rank(&previous)?;
             }
         }
         self.check_every_rank()?;
+        self.goals.iter().try_for_each(|goal| self.check_goal(goal, &states))?;
         for from in (0..states.len()).step_by(states.len().div_ceil(SOURCES).max(1)) {
             let start = &states[from];
             for (goal, _) in least_costs(&leaving, [from]).map(|(to, cost)| (&states[to], cost)) {
@@ -242,19 +271,52 @@ impl<'a, S: SearchSpace<State: Debug, Move: Debug + PartialEq>> SpaceCheck<'a, S
             "canonical_form",
             "it takes {state:?} to {class:?}, and that to {again:?}"
         );
+        ensure!(
+            self.goal_test.as_ref().is_none_or(|is_goal| is_goal(state) == is_goal(&class)),
+            "goal_test",
+            "it tells {state:?} from its canonical form {class:?}"
+        );
         let arriving = |to: &S::State| {
-            let moves = self.predecessors.map_or_else(Vec::new, |list| list(space, to));
-            Vec::from_iter(
-                moves.into_iter().map(|(step, from)| (from.clone(), space.cost(&from, &step, to))),
-            )
+            let with_cost =
+                |(step, from): (_, S::State)| (from.clone(), space.cost(&from, &step, to));
+            Vec::from_iter(self.arriving(to).into_iter().map(with_cost))
         };
         let unmatched = unmatched_move(space, [state, &class], |from| moves_from(space, from))
             .or_else(|| unmatched_move(space, [state, &class], arriving));
         let Some(other) = unmatched else { return Ok(()) };
         let evidence = format!(
-            "it merges {state:?} with {class:?}, but their moves differ: at the class of {other:?}"
+            "{state:?} is merged with {class:?}, but their moves differ at the class of {other:?}. \
+             Either they are not symmetric, or a move is forced or pruned by its place in the state"
         );
         Err(Fault { method: "canonical_form", evidence })
+    }
+
+    /// Checks that `goal` is not a state that moves only lead from.
+    fn check_goal(&self, goal: &S::State, explored: &[S::State]) -> Result<(), Fault> {
+        let (space, goal) = (self.space, &*canonical(self.space, goal));
+        let neighbours = |state: &S::State| -> HashSet<_> {
+            let children = successors(space, state).into_iter();
+            children.map(|(_, next)| into_canonical(space, next)).filter(|it| it != state).collect()
+        };
+        let around = neighbours(goal);
+        let leads_back = |next| least_cost(space, next, goal).is_some();
+        let is_explored = explored.iter().any(|state| *canonical(space, state) == *goal);
+        if is_explored || around.is_empty() || around.iter().any(leads_back) {
+            return Ok(());
+        }
+        let twin = explored.iter().find(|state| neighbours(state) == around);
+        let form = twin.map_or("another state".into(), |twin| format!("{twin:?}"));
+        ensure!(
+            twin.is_none() && !space.is_reversible(),
+            "goals",
+            "moves lead from {goal:?}, and none leads back. It may be a wall, or another form of \
+             {form}. To merge symmetric states, give the space a `canonical_form`"
+        );
+        Ok(())
+    }
+
+    fn arriving(&self, state: &S::State) -> Neighbours<S> {
+        self.predecessors.as_ref().map_or_else(Vec::new, |back| (back.list)(self.space, state))
     }
 
     fn check_rank(&self, state: &S::State) -> Result<(), Fault> {
@@ -300,7 +362,7 @@ impl<'a, S: SearchSpace<State: Debug, Move: Debug + PartialEq>> SpaceCheck<'a, S
             "{step:?} from {from:?} costs {cost}"
         );
         if self.space.is_reversible() {
-            let is_undone = successors(self.space, to).iter().any(|(_, back)| back == from);
+            let is_undone = least_cost(Unmerged(self.space), to, from).is_some();
             ensure!(is_undone, "is_reversible", "no move undoes {step:?} from {from:?} to {to:?}");
         }
         self.check_mirror(from, step, to)?;
@@ -309,18 +371,27 @@ impl<'a, S: SearchSpace<State: Debug, Move: Debug + PartialEq>> SpaceCheck<'a, S
 
     /// Checks that a move is listed as often from one end as from the other.
     fn check_mirror(&self, from: &S::State, step: &S::Move, to: &S::State) -> Result<(), Fault> {
-        let Some(predecessors) = self.predecessors else { return Ok(()) };
+        let Some(back) = &self.predecessors else { return Ok(()) };
         let count = |moves: Neighbours<S>, end: &S::State| {
             moves.iter().filter(|(label, state)| label == step && state == end).count()
         };
         let forward = count(successors(self.space, from), to);
-        let backward = count(predecessors(self.space, to), from);
+        let backward = count(self.arriving(to), from);
         ensure!(
             forward == backward,
             "predecessors",
             "of the move {step:?} from {from:?} to {to:?}, it lists {backward}, and `successors` \
              lists {forward}"
         );
+        if let (Some(cost), Some(back)) =
+            (least_cost(self.space, from, to), (back.cost)(self.space, to, from))
+        {
+            ensure!(
+                cost == back,
+                "predecessors",
+                "the move from {from:?} to {to:?} costs {cost}, and {back} when it is made backwards"
+            );
+        }
         Ok(())
     }
 }
@@ -329,6 +400,15 @@ fn successors<S: SearchSpace>(space: &S, state: &S::State) -> Neighbours<S> {
     let mut found = Vec::new();
     space.successors(state, |step, next| found.push((step, next)));
     found
+}
+
+/// Returns an item that one list has more often than the other.
+fn first_unpaired<'t, T: PartialEq>(first: &'t [T], second: &'t [T]) -> Option<&'t T> {
+    let count = |list: &[T], item: &T| list.iter().filter(|&other| other == item).count();
+    // Most spaces keep one order, and that takes no search.
+    let same = first.iter().zip(second).take_while(|(a, b)| a == b).count();
+    let (first, second) = (&first[same..], &second[same..]);
+    first.iter().chain(second).find(|item| count(first, item) != count(second, item))
 }
 
 /// Yields each state that `sources` reach, with the least cost, by none of the searchers' code.

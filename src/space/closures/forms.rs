@@ -40,7 +40,7 @@ where
     }
 }
 
-/// Works like `for_each`, by the kind of loop that compiles to better code.
+/// Calls `take` for each state, by the kind of loop that compiles to better code.
 ///
 /// A filter or a chain is best left to drive the loop. So is a state with a spare value for `None`,
 /// which `next` would copy in pieces. In the other cases `for` is more often inlined and unrolled.
@@ -62,7 +62,7 @@ impl<State, I, T, F, Shape, Hint> Form<State, T::Move, F> for Returned<(Shape, H
 where
     F: Fn(&State) -> I,
     I: IntoIterator<Item = T>,
-    T: MoveTuple<State, Shape, Hint>,
+    T: MoveTuple<State, Shape, Hint, Cost: Unsigned>,
 {
     const IS_LABELLED: bool = T::IS_LABELLED;
     const HAS_UNIT_COSTS: bool = T::HAS_UNIT_COSTS;
@@ -82,7 +82,7 @@ where
 impl<State, T, F, Hint> Form<State, T::Move, F> for Emitted<T, Hint>
 where
     F: Fn(&State, &mut dyn FnMut(T)),
-    T: MoveTuple<State, Labelled, Hint>,
+    T: MoveTuple<State, Labelled, Hint, Cost: Unsigned>,
 {
     const IS_LABELLED: bool = true;
     const HAS_UNIT_COSTS: bool = T::HAS_UNIT_COSTS;
@@ -117,6 +117,7 @@ pub struct Labelled;
 )]
 pub trait MoveTuple<State, Shape, Hint = ()> {
     type Move;
+    type Cost;
     const IS_LABELLED: bool = true;
     const HAS_UNIT_COSTS: bool = false;
 
@@ -126,6 +127,7 @@ pub trait MoveTuple<State, Shape, Hint = ()> {
 
 impl<State, C: MoveCost, Hint: CostHint<C>> MoveTuple<State, Weighted, Hint> for (State, C) {
     type Move = u64;
+    type Cost = C;
     const IS_LABELLED: bool = false;
 
     #[inline(always)]
@@ -139,6 +141,7 @@ impl<State, C: MoveCost, Hint: CostHint<C>> MoveTuple<State, Weighted, Hint> for
 
 impl<State, Label, Hint> MoveTuple<State, Labelled, Hint> for (Label, State) {
     type Move = Label;
+    type Cost = u64;
     const HAS_UNIT_COSTS: bool = true;
 
     #[inline(always)]
@@ -154,6 +157,7 @@ impl<State, Label, C: MoveCost, Hint: CostHint<C>> MoveTuple<State, Labelled, Hi
     for (Label, State, C)
 {
     type Move = (Label, u64);
+    type Cost = C;
 
     #[inline(always)]
     fn pass_to(self, emit: &mut impl FnMut((Label, u64), State)) {
@@ -173,7 +177,10 @@ pub trait CostHint<C> {}
 
 impl<Hint, C> CostHint<C> for Hint {}
 
-/// An integer that a closure may give as a cost.
+/// A cost that a constructor accepts: an unsigned integer, or an `i32`.
+///
+/// A literal is an `i32` in a space that nothing uses yet, because the hint works only where the
+/// space is used. [`Unsigned`] refuses any `i32` that is left there.
 #[diagnostic::on_unimplemented(
     message = "the cost of a move must be an unsigned integer, not `{Self}`",
     note = "convert it to `u64`; for floats, use `searchspace::dijkstra` or `costs::FixedPoint`"
@@ -181,15 +188,23 @@ impl<Hint, C> CostHint<C> for Hint {}
 pub trait MoveCost: TryInto<u64> {
     #[inline(always)]
     fn to_u64(self) -> u64 {
-        self.try_into().ok().expect("the cost of a move is negative, or does not fit a `u64`")
+        self.try_into().ok().expect("the cost of a move does not fit a `u64`")
     }
 }
 
-impl MoveCost for u8 {}
-impl MoveCost for u16 {}
-impl MoveCost for u32 {}
-impl MoveCost for u64 {}
-impl MoveCost for u128 {}
-impl MoveCost for usize {}
-/// The type of a literal in a space that nothing uses yet, where the hint has no effect.
 impl MoveCost for i32 {}
+
+/// The cost of a move in a space that can be searched.
+#[diagnostic::on_unimplemented(
+    message = "the cost of a move must be an unsigned integer, not `{Self}`",
+    note = "a cost cannot be negative; if it never is, convert it to `u64`"
+)]
+pub trait Unsigned {}
+
+macro_rules! unsigned_costs {
+    ($($number:ty),*) => {$(
+        impl MoveCost for $number {}
+        impl Unsigned for $number {}
+    )*};
+}
+unsigned_costs!(u8, u16, u32, u64, u128, usize);

@@ -6,7 +6,7 @@ mod options;
 pub(crate) use forms::for_each_state;
 
 use crate::engine::impl_debug;
-use crate::space::{AnyLabels, TestCredit};
+use crate::space::AnyLabels;
 use crate::{Dominance, Predecessors, Ranking, SearchSpace};
 use forms::{CostHint, Emitted, Form, Labelled, MoveCost, MoveTuple, Returned, Weighted};
 use options::{
@@ -24,8 +24,8 @@ use std::marker::PhantomData;
 /// | [`from_moves_fn`], [`from_emit_fn`] | `(label, next)` | `label` |
 /// | the same two | `(label, next, cost)` | `(label, cost)`, with a `u64` cost |
 ///
-/// A cost has any unsigned integer type, and is 1 where none is given. A search panics if it meets
-/// one that does not fit a `u64`. To return a space from a function, write
+/// A cost has any unsigned integer type, and is 1 where none is given. A signed one does not compile,
+/// and a search panics if it meets one that does not fit a `u64`. To return a space from a function, write
 /// `impl SearchSpace<State = .., Move = ..>`.
 ///
 /// ```
@@ -43,11 +43,18 @@ pub struct FnSpace<State, Move, F, P = (), R = (), H = (), K = Returned, C = (),
     canonical: C,
     dominance: D,
     reversible: bool,
-    credit: TestCredit,
     marker: Marker<State, Move, K>,
 }
 
 type Marker<State, Move, K> = PhantomData<fn(&State) -> (Move, K)>;
+
+/// Builds a space from new fields, and from the other fields of `$old`. The syntax `..old` cannot do
+/// that, because the type changes.
+macro_rules! rebuild {
+    ($old:ident, $($new:ident),*; $($kept:ident),*) => {
+        FnSpace { $($new,)* $($kept: $old.$kept,)* marker: PhantomData }
+    };
+}
 
 /// A space with none of the optional closures.
 type Bare<State, Move, F, K> = FnSpace<State, Move, F, (), (), (), K>;
@@ -154,7 +161,6 @@ impl<State, Move, F, K> Bare<State, Move, F, K> {
             canonical: (),
             dominance: (),
             reversible: false,
-            credit: TestCredit::new(),
             marker: PhantomData,
         }
     }
@@ -194,7 +200,8 @@ impl<State, Move, F, R, H, T, Hint, C, D>
 
 impl<State, Move, F, R, H, K, C, D> FnSpace<State, Move, F, (), R, H, K, C, D> {
     /// Declares that every move can be made backwards at the same cost, so that the successors
-    /// also serve as predecessors. A search or table that meets a one-way move panics, and says so.
+    /// also serve as predecessors. This is a [promise](crate::Searcher#broken-promises): with a
+    /// one-way move an answer may be wrong. [`SpaceCheck`](crate::SpaceCheck) tests it.
     ///
     /// The move back may have another label. A path always has the labels of its own direction.
     #[must_use]
@@ -211,19 +218,7 @@ impl<State, Move, F, R, H, K, C, D> FnSpace<State, Move, F, (), R, H, K, C, D> {
         predecessors: P,
         reversible: bool,
     ) -> FnSpace<State, Move, F, P, R, H, K, C, D> {
-        let Self { successors, ranking, heap_bytes, canonical, dominance, marker, .. } = self;
-        let credit = TestCredit::new();
-        FnSpace {
-            successors,
-            predecessors,
-            ranking,
-            heap_bytes,
-            canonical,
-            dominance,
-            reversible,
-            credit,
-            marker,
-        }
+        rebuild!(self, predecessors, reversible; successors, ranking, heap_bytes, canonical, dominance)
     }
 }
 
@@ -242,28 +237,7 @@ impl<State, Move, F, P, R, K, C, D> FnSpace<State, Move, F, P, R, (), K, C, D> {
     where
         H: Fn(&State) -> usize,
     {
-        let Self {
-            successors,
-            predecessors,
-            ranking,
-            reversible,
-            credit,
-            canonical,
-            dominance,
-            marker,
-            ..
-        } = self;
-        FnSpace {
-            successors,
-            predecessors,
-            ranking,
-            heap_bytes,
-            canonical,
-            dominance,
-            reversible,
-            credit,
-            marker,
-        }
+        rebuild!(self, heap_bytes; successors, predecessors, ranking, reversible, canonical, dominance)
     }
 }
 
@@ -291,28 +265,8 @@ impl<State, Move, F, P, H, K, C, D> FnSpace<State, Move, F, P, (), H, K, C, D> {
         Rank: Fn(&State) -> u64,
         Unrank: Fn(u64) -> State,
     {
-        let Self {
-            successors,
-            predecessors,
-            heap_bytes,
-            reversible,
-            canonical,
-            dominance,
-            marker,
-            ..
-        } = self;
-        let (ranking, credit) = ((count, rank, unrank), TestCredit::new());
-        FnSpace {
-            successors,
-            predecessors,
-            ranking,
-            heap_bytes,
-            canonical,
-            dominance,
-            reversible,
-            credit,
-            marker,
-        }
+        let ranking = (count, rank, unrank);
+        rebuild!(self, ranking; successors, predecessors, heap_bytes, reversible, canonical, dominance)
     }
 }
 
@@ -334,28 +288,7 @@ impl<State, Move, F, P, R, H, K, D> FnSpace<State, Move, F, P, R, H, K, (), D> {
     where
         C: Fn(&State) -> State,
     {
-        let Self {
-            successors,
-            predecessors,
-            ranking,
-            heap_bytes,
-            reversible,
-            dominance,
-            marker,
-            ..
-        } = self;
-        let credit = TestCredit::new();
-        FnSpace {
-            successors,
-            predecessors,
-            ranking,
-            heap_bytes,
-            canonical,
-            dominance,
-            reversible,
-            credit,
-            marker,
-        }
+        rebuild!(self, canonical; successors, predecessors, ranking, heap_bytes, reversible, dominance)
     }
 }
 
@@ -384,17 +317,8 @@ impl<State, Move, F, P, R, H, K, C> FnSpace<State, Move, F, P, R, H, K, C> {
         KeyOf: Fn(&State) -> Key,
         AsGood: Fn(&State, &State) -> bool,
     {
-        FnSpace {
-            successors: self.successors,
-            predecessors: self.predecessors,
-            ranking: self.ranking,
-            heap_bytes: self.heap_bytes,
-            canonical: self.canonical,
-            dominance: (key, is_as_good),
-            reversible: self.reversible,
-            credit: self.credit,
-            marker: self.marker,
-        }
+        let dominance = (key, is_as_good);
+        rebuild!(self, dominance; successors, predecessors, ranking, heap_bytes, canonical, reversible)
     }
 }
 
@@ -445,9 +369,6 @@ where
     fn try_predecessors(&self, state: &State, emit: impl FnMut(Move, State)) -> bool {
         self.predecessors.list(state, emit)
     }
-    fn test_credit(&self) -> Option<&TestCredit> {
-        Some(&self.credit)
-    }
 }
 
 #[diagnostic::do_not_recommend]
@@ -495,7 +416,6 @@ impl<State, Move, F: Clone, P: Clone, R: Clone, H: Clone, K, C: Clone, D: Clone>
             heap_bytes: self.heap_bytes.clone(),
             canonical: self.canonical.clone(),
             dominance: self.dominance.clone(),
-            credit: TestCredit::new(),
             ..*self
         }
     }

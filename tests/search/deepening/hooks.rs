@@ -43,11 +43,11 @@ fn wrappers_and_a_trace_make_only_the_children_that_are_visited() {
     let start = [0, 0, 0, 15];
     for guide in guides {
         let problem = Problem::new(&lattice, start, ORIGIN);
-        // Once in the search, once to follow the route, and all eight to find each move's label.
+        // Once in the search, and all eight to find each move's label.
         for (problem, labels) in [(problem.clone(), 8), (problem.traced(100), 16)] {
             lattice.made.store(0, Relaxed);
             assert_eq!(IdaStar::new(guide).search(&problem).path().unwrap().len(), 15);
-            assert_eq!(lattice.made.load(Relaxed), 15 * (2 + labels));
+            assert_eq!(lattice.made.load(Relaxed), 15 * (1 + labels));
         }
     }
 }

@@ -14,7 +14,8 @@ use crate::engine::graph::{BitPlanes, Graph};
 use crate::engine::impl_debug;
 use crate::engine::store::StateRegistry;
 use crate::space::path::Proved;
-use crate::space::symmetry::{BROKEN_SYMMETRY, all_canonical, canonical, make_playable};
+use crate::space::promises::BROKEN_SYMMETRY;
+use crate::space::symmetry::{all_canonical, canonical, make_playable};
 use crate::space::{Unpacked, covered_rank};
 use crate::{Path, Predecessors, SearchSpace};
 

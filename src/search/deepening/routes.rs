@@ -1,0 +1,72 @@
+//! The states along the routes that a search of a user's space hands on.
+//!
+//! A [`Route`] holds the positions of moves. That puts subtrees in order, but it cannot lead to a
+//! state again, because the order of a user's moves may differ between calls. So a thread that hands
+//! on a route leaves its states here. It cannot leave the moves, which need not be `Send`.
+
+use crate::engine::graph::Route;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+/// A state, and the cost from the start to it.
+pub(super) type Stop<State> = (State, u64);
+
+/// The way to the root of a subtree.
+#[derive(Clone)]
+pub(super) struct Way<State> {
+    /// It begins with the root's ancestors. The subtrees of one split share it.
+    pub(super) trail: Arc<[Stop<State>]>,
+    pub(super) root: Stop<State>,
+    /// Whether the thread that gave it up had seen `may_follow` refuse a move.
+    pub(super) has_rules: bool,
+}
+
+/// The path to the state with the lowest estimate.
+pub(super) struct Closest<State> {
+    /// The estimate, the bound of the iteration and the route. The least is the one that a single
+    /// thread would keep.
+    pub(super) key: (u64, u64, Route),
+    pub(super) states: Vec<State>,
+}
+
+pub(super) struct RouteStates<State> {
+    /// The subtrees that wait for a thread.
+    pub(super) subtrees: BTreeMap<Route, Way<State>>,
+    pub(super) goals: BTreeMap<Route, Vec<State>>,
+    pub(super) closest: Option<Closest<State>>,
+}
+
+/// The [`RouteStates`] of all threads of one search.
+pub(super) struct SharedRoutes<State>(Mutex<RouteStates<State>>);
+
+impl<State: Clone + Eq> SharedRoutes<State> {
+    pub(super) fn new() -> Self {
+        let (subtrees, goals) = Default::default();
+        Self(Mutex::new(RouteStates { subtrees, goals, closest: None }))
+    }
+
+    pub(super) fn lock(&self) -> MutexGuard<'_, RouteStates<State>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Keeps the path through `states` if its `key` is the least so far. Returns the lowest estimate.
+    pub(super) fn offer_closest<'s>(
+        &self,
+        key: (u64, u64, Route),
+        states: impl Iterator<Item = &'s State> + Clone,
+    ) -> u64
+    where
+        State: 's,
+    {
+        let mut all = self.lock();
+        if let Some(closest) = all.closest.as_ref().filter(|closest| closest.key <= key) {
+            return closest.key.0;
+        }
+        let mut kept = all.closest.take().map_or_else(Vec::new, |closest| closest.states);
+        // A search that descends offers the same path with one more state each time.
+        let shared = kept.iter().zip(states.clone()).take_while(|(a, b)| a == b).count();
+        kept.truncate(shared);
+        kept.extend(states.skip(shared).cloned());
+        all.closest.insert(Closest { key, states: kept }).key.0
+    }
+}
