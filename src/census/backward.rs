@@ -19,7 +19,7 @@ pub(crate) struct BackwardSweep<'a, 's, S: SearchSpace> {
     pub(crate) goals: &'a [S::State],
     /// A dense engine for the reversed space, which is prepared.
     pub(crate) engine: &'a EngineChoice,
-    /// As [`Extent::most`].
+    /// An upper bound on the number of states, if one is known.
     pub(crate) most: Option<u64>,
     pub(crate) head_start: HeadStart,
 }

@@ -11,7 +11,7 @@ use crate::engine::workers::Workers;
 
 pub(super) enum CellHashing {
     /// The puzzle has no such form, or that cannot be set up within the limits.
-    Unfit,
+    Unavailable,
     Finished,
     /// The dense engine takes over.
     Outgrown(HeadStart),
@@ -32,7 +32,7 @@ pub(super) fn hash_cells(
     let Some(mut sweep) = is_wanted.then(|| family.cell_sweep(roots, workers, budget)).flatten()
     else {
         budget.release(budget.bytes() - held);
-        return Ok(CellHashing::Unfit);
+        return Ok(CellHashing::Unavailable);
     };
     let room = if let Hashing::UpTo { bytes } = plan.hashing { bytes } else { usize::MAX };
     let extent = Extent::at_most(plan.size.most);

@@ -30,7 +30,7 @@ pub struct Census<'a, S: SearchSpace> {
     pub(super) space: &'a S,
     pub(super) starts: Vec<S::State>,
     pub(super) farthest: usize,
-    /// Runs on one thread, until `threads` replaces it.
+    /// The function that runs the census. `threads` replaces it with one that needs `Sync`.
     sweep: fn(&Self) -> CensusReport<S::State>,
     pub(super) engine: Option<Engine>,
     threads: usize,

@@ -52,8 +52,8 @@ pub(crate) enum EngineChoice {
 }
 
 impl EngineChoice {
-    /// Returns the densest engine that the space allows, up to `wanted`. Blocks are left out if
-    /// they would not pay, unless that choice `is_forced`.
+    /// Returns the densest engine that the space allows, up to `wanted`. The block engine is left
+    /// out if setting it up would cost more than it saves, unless the choice `is_forced`.
     pub(crate) fn densest<S: SearchSpace>(
         space: &S,
         roots: &[S::State],
@@ -91,6 +91,14 @@ impl EngineChoice {
             Self::Hashed => Engine::Hashed,
             Self::Bitmap { .. } => Engine::Bitmap,
             Self::Blocks(_) => Engine::Blocks,
+        }
+    }
+
+    /// Returns the state of `space` at a position of this dense engine.
+    pub(crate) fn state<S: SearchSpace>(&self, space: &S, position: u64) -> S::State {
+        match (self, space.encoding()) {
+            (Self::Blocks(blocks), Some(encoding)) => encoding.codec.state(blocks.cells(position)),
+            _ => Unpacked(space).unrank(position),
         }
     }
 

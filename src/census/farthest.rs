@@ -19,7 +19,7 @@ pub(super) fn lowest_positions(
         let mut positions = Vec::new();
         budget.grow(&mut positions, sweep.front().min(wanted as u64) as usize)?;
         let shared = Mutex::new(BinaryHeap::from(positions));
-        // The highest position kept, once there are enough. Most words lie past it, and take no lock.
+        // Once the heap is full, this is its highest position. Words past it are skipped without a lock.
         let ceiling = AtomicU64::new(u64::MAX);
         sweep.visit_front(budget, &|word, bits| {
             let first = 64 * word as u64;

@@ -14,17 +14,19 @@ use crate::space::promises::ONE_WAY;
 use crate::{Limit, Store};
 use std::ops::Range;
 
-/// Old layers are left in a table smaller than this, which fits the cache either way.
+/// A table smaller than this keeps its old layers, since it fits the cache with them too.
 const MIN_FORGOTTEN_BYTES: u64 = 256 << 10;
-/// Forgetting hashes two layers anew, which is worth it once the older ones are this share of them.
-/// A space that more than doubles with each layer never gets there, and has little to forget.
+/// Forgetting old layers means hashing the newest two again. It is done once the old layers are
+/// larger than those two divided by this. A space that grows fast has little to forget.
 const FORGOTTEN_SHARE: StateId = 4;
-/// A hashing phase ends between two layers, unless one outgrows all forecasts by this factor.
+/// A hashing phase normally ends between two layers. It ends within a layer if it takes this many
+/// times the memory that it was given.
 const MAX_OVERRUN: usize = 4;
-/// One state with very many moves says little of the next layer, so no more growth is forecast.
+/// The greatest growth that is forecast for a layer. One state with very many moves says little
+/// about the next layer.
 const MAX_FORECAST_GROWTH: f64 = 16.0;
 
-/// So many of the forgotten states are kept, to tell whether a move has led back to them.
+/// The most forgotten states that are kept, to notice a move that leads back to them.
 const MAX_SENTINELS: usize = 64;
 
 /// The states that a hashed sweep keeps in its table.
@@ -32,14 +34,14 @@ const MAX_SENTINELS: usize = 64;
 enum Keep {
     All,
     ThreeLayers,
-    /// All, but it stops before a layer that is likely to take it past this many bytes.
+    /// All states, but the sweep stops before a layer that is likely to take it past this many bytes.
     Within(usize),
 }
 
 struct HashedSweep<'a, G: Graph, E> {
     graph: &'a G,
     executor: &'a E,
-    /// `None` only if a limit struck while old layers were being forgotten.
+    /// `None` only if a limit was reached while old layers were being forgotten.
     search: Option<Layers<G::Node>>,
     keep: Keep,
     /// Where the layer before the newest begins.
@@ -146,12 +148,12 @@ impl<'a, G: Graph, E: Executor<G>> HashedSweep<'a, G, E> {
         let result = for_each_layer(self, Extent::at_most(most), budget, |sweep, _, budget| {
             budget.push(counts, sweep.front())
         });
-        // Any other limit may have struck while the table was being rebuilt.
+        // Any other limit may have been reached while the table was being rebuilt.
         if matches!(result, Ok(()) | Err(Limit::Depth | Limit::Cost | Limit::Expanded)) {
             self.check_sentinels(budget)?;
         }
         result?;
-        Ok(self.search.take().expect("no limit has struck").registry)
+        Ok(self.search.take().expect("no limit was reached").registry)
     }
 
     /// Ends a hashing phase that has found layers of these sizes.
@@ -236,7 +238,7 @@ fn copy<G: Graph>(
 /// The first layers of a sweep, as a hashing phase hands them to the dense engine.
 #[derive(Default)]
 pub(crate) struct HeadStart {
-    /// As [`Extent::expanded_layers`].
+    /// See [`Extent::expanded_layers`].
     pub(crate) expanded_layers: usize,
     /// For the bitmap engine, the ranks of each layer.
     pub(crate) layers: Vec<Vec<u64>>,

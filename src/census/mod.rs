@@ -34,10 +34,10 @@ use crate::engine::interface::sweep::LayerSource;
 /// The bounds of a sweep, as far as they are known before it begins.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Extent {
-    /// A bound on the number of states. Reaching it saves the step that would find nothing.
+    /// An upper bound on the number of states. A sweep that reaches it skips the last, empty step.
     pub(crate) most: Option<u64>,
-    /// The first layers, which another engine has expanded and counted. This one passes through
-    /// them without calling a user's function.
+    /// The number of first layers that another engine has already expanded and counted. This engine
+    /// passes through them without calling a user's function.
     pub(crate) expanded_layers: usize,
 }
 
@@ -73,7 +73,7 @@ pub(crate) fn for_each_layer<L: LayerSource + ?Sized>(
         }
         budget.tick(1)?;
         source.step(budget)?;
-        // A function that fails cancels the token and emits nothing, which leaves the layer short.
+        // A user's function that fails cancels the token and emits nothing, so states may be missing.
         budget.check_cancelled()?;
         budget.stats_mut().expanded = expanded;
         depth += 1;

@@ -9,7 +9,7 @@ use super::cells::{CellHashing, hash_cells};
 use super::farthest::lowest_positions;
 use super::hashed::{HashingResult, HeadStart, hash_first};
 use super::select::{Purpose, SweepPlan, select};
-use super::{Census, CensusReport, Engine, EngineChoice, Extent, SizeBounds, for_each_layer};
+use super::{Census, CensusReport, Engine, Extent, SizeBounds, for_each_layer};
 use crate::engine::breadth_first::{Executor, Parallel};
 use crate::engine::budget::Budget;
 use crate::engine::graph::{DenseSweep, Graph, Roots, StateId, packed};
@@ -19,10 +19,10 @@ use crate::space::promises::{check_rank, check_symmetry};
 use crate::space::symmetry::may_visit_every_rank;
 use crate::{Limit, SearchSpace};
 
-/// Up to this many states of each layer are noted as it passes, in case it turns out to be the
-/// last. More would take memory out of proportion to a small bitmap.
-const MAX_NOTED: u64 = 1 << 12;
-/// The ranking is tested on the moves of so many states of a last layer that is never expanded.
+/// The most positions that are copied from each layer, in case that layer turns out to be the last.
+/// More would take too much memory beside a small bitmap.
+const MAX_COPIED: u64 = 1 << 12;
+/// If the last layer is never expanded, the ranking is tested on the moves of this many of its states.
 const TESTED_LAST_STATES: usize = 16;
 
 impl<'a, S: SearchSpace> Census<'a, S> {
@@ -96,7 +96,7 @@ impl<'a, S: SearchSpace> Census<'a, S> {
         let hashed = match self.hash_cells(&plan, executor.workers(), report, budget)? {
             CellHashing::Finished => return Ok(()),
             CellHashing::Outgrown(head_start) => HashingResult::Outgrown(head_start),
-            CellHashing::Unfit => {
+            CellHashing::Unavailable => {
                 hash_first(graph, executor, &roots, &plan, &mut report.counts, budget)?
             }
         };
@@ -117,12 +117,7 @@ impl<'a, S: SearchSpace> Census<'a, S> {
                 };
                 let positions =
                     self.count_densely(&start, &plan, head_start, &mut report.counts, budget)?;
-                let state = |position| match (&plan.dense, self.space.encoding()) {
-                    (EngineChoice::Blocks(puzzle), Some(encoding)) => {
-                        encoding.codec.state(puzzle.cells(position))
-                    }
-                    _ => graph.state(&graph.unrank(position)),
-                };
+                let state = |position| plan.dense.state(self.space, position);
                 budget.reserve_bytes(size_of_val(&positions[..]))?;
                 self.keep(positions.into_iter().map(state), &mut report.farthest, budget)
             }
@@ -138,7 +133,7 @@ impl<'a, S: SearchSpace> Census<'a, S> {
         budget: &mut Budget<'_>,
     ) -> Result<CellHashing, Limit> {
         let Some(encoding) = self.space.encoding().filter(|it| it.covers(&self.starts)) else {
-            return Ok(CellHashing::Unfit);
+            return Ok(CellHashing::Unavailable);
         };
         let cells = &|index| encoding.codec.cells(&self.starts[index]).expect("it is covered");
         let puzzle = (encoding.family, Roots { len: self.starts.len(), cells });
@@ -169,7 +164,7 @@ impl<'a, S: SearchSpace> Census<'a, S> {
                     budget.push(counts, sweep.front())?;
                 }
                 found += sweep.front();
-                let is_cheap = sweep.front().min(wanted as u64) <= MAX_NOTED;
+                let is_cheap = sweep.front().min(wanted as u64) <= MAX_COPIED;
                 let may_be_last = found >= size.least;
                 positions = None;
                 if wanted > 0 && may_be_last && (is_cheap || Some(found) == size.most) {
@@ -185,7 +180,7 @@ impl<'a, S: SearchSpace> Census<'a, S> {
                 Ok(())
             })
         })?;
-        // The last layer was too large to note on the way, so a second sweep stops at it.
+        // The last layer was too large to copy on the way, so a second sweep stops at it.
         if positions.is_none() && wanted > 0 && found > 0 {
             return budget.scope(|budget| {
                 let mut sweep = start(Vec::new(), budget)?;
@@ -212,9 +207,9 @@ impl<'a, S: SearchSpace> Census<'a, S> {
         Ok(())
     }
 
-    /// Returns whether the last layer may be too large to note, and not be known as the last.
+    /// Returns whether the last layer may be too large to copy, and not be known as the last.
     fn may_sweep_twice(&self, plan: &SweepPlan) -> bool {
-        self.farthest as u64 > MAX_NOTED
+        self.farthest as u64 > MAX_COPIED
             && plan.dense.engine() != Engine::Hashed
             && !plan.size.is_exact()
     }

@@ -4,22 +4,23 @@ use super::{Engine, EngineChoice, SizeBounds};
 use crate::SearchSpace;
 use crate::engine::budget::Budget;
 
-/// A space with at most this many states is hashed before a dense engine would be set up.
+/// A space with at most this many states is hashed, which is quicker than setting up a dense engine.
 const FEW_STATES: u64 = 1000;
 /// With fewer states than one in this many positions, hashing takes less memory and less time.
 const SPARSE_SHARE: u128 = 1024;
-/// A table that is built in one huge page's worth of memory is cheap however empty it stays.
+/// A dense table of up to this size, one huge page, is cheap even if most of it stays empty.
 const SMALL_TABLE_BYTES: u128 = 2 << 20;
 /// With less memory than this, a hashing phase would not get far enough to matter.
 const MIN_HASHING_BYTES: u128 = 64 << 10;
-/// Hashing that ends in a refusal should end soon. This is a few million states, or a second.
+/// The most memory for hashing a table that is likely to be refused. It takes about a second to fill.
 const MAX_BYTES_BEFORE_REFUSAL: u128 = 64 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Purpose {
-    /// The layers that were finished are worth having, even if the rest do not fit.
+    /// A census reports the layers that it has finished, even if the rest do not fit.
     Census,
-    /// All or nothing. A dense table takes this many bits a position, beside those of the sweep.
+    /// A table is of use only if it is whole. A dense one takes `bits` for each position, beside
+    /// those of the sweep.
     Table { bits: u32 },
 }
 
@@ -95,9 +96,9 @@ pub(crate) fn select<S: SearchSpace>(
         (_, Purpose::Census) if dense_bytes > room => to_the_end,
         // The table is refused, unless its goals turn out to be reached from few states.
         _ if dense_bytes > room => hash_up_to(room.min(MAX_BYTES_BEFORE_REFUSAL)),
-        // Few of the ranks may be reachable, or a limit may end the sweep early. Hashing in vain
-        // should cost a small share of the whole. The bitmap takes about as long for a state as
-        // hashing does, and blocks take a thousandth.
+        // Few of the ranks may be reachable, or a limit may end the sweep early. If not, the hashing
+        // is wasted, so it gets a small share of the time. The bitmap takes about as long for a
+        // state as hashing does, and the block engine takes a thousandth of that.
         (Engine::Bitmap, _) => hash_up_to(dense_bytes / 4),
         (Engine::Blocks, _) => hash_up_to(dense_bytes / if may_end_early { 32 } else { 1024 }),
     };
@@ -112,7 +113,7 @@ pub(super) fn census_bytes<S: SearchSpace>(
     budget: &Budget<'_>,
 ) -> Option<u128> {
     let size = Some(SizeBounds::new(space, roots)).filter(|size| size.least > 0)?;
-    // A plainer engine cannot stand in for blocks that a limit has stopped: it may need more.
+    // If a limit stops the block engine's set-up, there is no bound: a simpler engine may need more.
     let dense = match wanted(forced, Purpose::Census, &size) {
         Engine::Blocks => EngineChoice::blocks(space, roots, true, budget)
             .ok()?

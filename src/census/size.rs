@@ -10,7 +10,7 @@ const HASHED_STATE_BYTES: u128 = 8 + 4 + 6;
 
 /// Bounds on the number of states that some roots reach.
 pub(crate) struct SizeBounds {
-    /// `u64::MAX` stands for that or more.
+    /// `u64::MAX` means at least that many.
     pub(crate) least: u64,
     pub(crate) most: Option<u64>,
     max_layers: Option<u64>,
@@ -50,7 +50,7 @@ impl SizeBounds {
             return all;
         }
         // Some three layers in a row hold their share of the states, and each layer's count takes
-        // 8 bytes. So few layers are wide, and many make a long list.
+        // 8 bytes. So a shallow space has wide layers, and a deep one has a long list of counts.
         let for_any_depth = (8 * all).isqrt();
         let by_depth = self.max_layers.map_or(0, |layers| all / u128::from(layers.div_ceil(3)));
         for_any_depth.max(by_depth)

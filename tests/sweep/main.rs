@@ -17,6 +17,7 @@ mod plain_patterns;
 mod pruning;
 #[cfg(unix)]
 mod saving;
+mod shuffled;
 mod space_check;
 mod stale_tables;
 mod table_format;

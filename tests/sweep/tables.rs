@@ -6,6 +6,7 @@ use proptest::prelude::*;
 use searchspace::puzzles::{Perestanovka, PermutationPuzzle, Rule, SlidingPuzzle};
 use searchspace::{DistanceTable, DistanceTableBuilder, Engine, Error, Limit, Limits};
 use searchspace::{Outcome, Problem, Searcher, Setback};
+use std::collections::HashMap;
 use std::slice::from_ref;
 
 fn tables<'a, S: Shared>(space: &'a S, goals: &[S::State]) -> Vec<DistanceTable<'a, S>> {
@@ -23,6 +24,18 @@ fn assert_tables<S: Shared>(space: &S, goals: &[S::State], states: &[S::State]) 
     for table in tables(space, goals) {
         assert_table(&table, space, &truth, states.iter().cloned());
         assert_table(&table, space, &truth, truth.keys().filter(|_| states.is_empty()).cloned());
+        assert_lists(&table, &truth);
+    }
+}
+
+fn assert_lists<S: Shared>(table: &DistanceTable<'_, S>, truth: &HashMap<S::State, usize>) {
+    let all = Vec::from_iter(table.states(..));
+    assert!(all.len() == truth.len() && all.is_sorted_by_key(|&(_, distance)| distance));
+    assert_eq!(&HashMap::from_iter(all.iter().cloned()), truth, "{table:?}");
+    let last = table.max_depth();
+    for range in [1..3, last..usize::MAX, last + 1..last + 9, 2..2] {
+        let wanted = all.iter().filter(|(_, distance)| range.contains(distance)).cloned();
+        assert!(table.states(range.clone()).eq(wanted), "{range:?} in {table:?}");
     }
 }
 

@@ -13,19 +13,25 @@ use std::sync::atomic::{AtomicU64, AtomicUsize};
 /// The frontier is listed while it lies in at most one word in this many. Past that, a scan in
 /// order is about as quick as a cache miss for each word.
 const WORDS_PER_LISTED: u64 = 32;
-/// 8 MiB. The nearer caches answer for so few words before a prefetch would have paid for itself.
+/// A bitmap of up to this many words, 8 MiB, stays in the cache, so prefetching would not help.
 const CACHED_WORDS: usize = 1 << 19;
-/// One call of `take` ends with this many ranks, which make a few batches, or this many words.
+/// One call of `take` ends once it has found this many ranks, which make a few batches.
 const TAKEN_RANKS: usize = 256;
+/// The most words that one call of `take` looks at.
 const TAKEN_WORDS: usize = 4096;
 /// Words are looked at this many at a time, and the empty ones dropped without a branch.
 const GROUP_WORDS: usize = 32;
-/// So many ranks of a word are written whether it has them or not, which spares most words a
-/// branch that cannot be predicted.
+/// The ranks of a word are written in groups of this size, even if it has fewer. For most words that
+/// avoids a branch that cannot be predicted.
 const UNROLLED_RANKS: usize = 4;
 
+/// Scanning this many words takes about as long as expanding one state.
+pub(super) const WORDS_PER_STATE: u64 = 16;
 /// Room for what one call of `take` can find.
 pub(super) const TAKEN_ROOM: usize = TAKEN_RANKS + 64 * GROUP_WORDS;
+
+/// A callback for the states expanded and the work done since its last call. It may end the job.
+pub(super) type Check<'a> = dyn FnMut(usize, usize) -> Result<(), Limit> + 'a;
 
 /// The states that a step scans: the frontier (top-down) or the unvisited ones (bottom-up).
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -49,7 +55,7 @@ pub(super) struct RankBits {
 
 struct WordList {
     words: Zeroed<AtomicUsize>,
-    /// May pass the room in `words`; then the list is void.
+    /// If this is greater than the length of `words`, the list has overflowed and is not used.
     len: AtomicUsize,
 }
 
@@ -175,7 +181,7 @@ impl RankBits {
         &room[..len]
     }
 
-    /// Returns the bits of a word that stand for ranks: all, but in the last.
+    /// Returns the bits of a word that stand for ranks: all of them, except in the last word.
     #[inline(always)]
     fn ranks_in(&self, word: usize) -> u64 {
         u64::MAX >> (64 - (self.count - 64 * word as u64).min(64))
@@ -221,7 +227,7 @@ impl RankBits {
                 let (seen, next) = pairs.get((rank / 64) as usize);
                 let before = set_bits(next, bit, is_shared);
                 found += u64::from(before & bit == 0);
-                // A word is listed by whoever gives it the first state of the new layer.
+                // A word is listed by the thread that gives it the first state of the new layer.
                 if is_listing {
                     opened |= u64::from(before & !seen.load(Relaxed) == 0) << index;
                 }
@@ -271,8 +277,8 @@ impl RankBits {
     }
 }
 
-/// Sets `bits`, and returns the word as it was. A thread that is alone spares itself the locked
-/// instruction, which costs more than all else here.
+/// Sets `bits`, and returns the word as it was. A single thread avoids the atomic
+/// instruction, which costs more than all the rest of marking.
 #[inline(always)]
 fn set_bits(word: &AtomicU64, bits: u64, is_shared: bool) -> u64 {
     if is_shared {

@@ -1,7 +1,6 @@
 //! The steps of a puzzle whose moves act on its ranks, so that no state is formed.
 
-use super::bits::{RankBits, Scan};
-use super::scan::Check;
+use super::bits::{Check, RankBits, Scan};
 use crate::Limit;
 use crate::engine::budget::Budget;
 use crate::engine::interface::sweep::RankMoves;
@@ -37,8 +36,8 @@ pub(super) fn mark(
     Ok(found)
 }
 
-/// Finds the whole next layer by bands, and returns its size. `None` if it is quicker to scan so many
-/// `states`.
+/// Finds the whole next layer by bands, and returns its size. Returns `None` if it is quicker to
+/// scan the `states` one by one.
 pub(super) fn mark_bands(
     moves: &mut dyn RankMoves,
     bits: &mut RankBits,

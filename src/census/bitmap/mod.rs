@@ -17,7 +17,8 @@ use crate::engine::budget::Budget;
 use crate::engine::graph::{Batch, Graph, Parents, Reversible};
 use crate::engine::interface::sweep::{DenseSweep, LayerSource, RankMoves};
 pub(crate) use bits::bytes;
-use bits::{RankBits, Scan};
+use bits::{RankBits, Scan, WORDS_PER_STATE};
+pub(super) use scan::Expand;
 use scan::{Buffers, LayerScan, make_room_to_take};
 use std::ops::Range;
 use std::sync::atomic::AtomicU64;
@@ -25,15 +26,10 @@ use std::sync::atomic::Ordering::Relaxed;
 
 /// A job of this many states takes well under a millisecond, and far longer than handing it out.
 const STATES_PER_JOB: u64 = 4096;
-/// So that an empty stretch, too, is over in time for the limits to be checked.
+/// The most words in a job, so that the limits are checked in time even where the bitmap is empty.
 const MAX_WORDS_PER_JOB: u64 = 1 << 16;
-/// Scanning this many words takes about as long as expanding one state.
-const WORDS_PER_STATE: u64 = 16;
 /// Room for one batch of small states, whatever the memory limit.
 const MIN_BUFFER_BYTES: usize = 16 << 10;
-
-/// A function like [`Graph::expand`], which may follow the moves backwards.
-pub(super) type Expand<G> = fn(&G, Parents<'_, <G as Graph>::Node>, &mut Batch<<G as Graph>::Node>);
 
 pub(super) fn expand_reversed<G: Reversible>(
     graph: &G,
@@ -75,7 +71,8 @@ impl<'a, G: Graph, E: Executor<G>> Bitmap<'a, G, E> {
         seed: Seed<'_, G>,
         budget: &mut Budget<'_>,
     ) -> Result<Self, Limit> {
-        // Its small tables come first, so that it is the bits that a system short of memory refuses.
+        // The small tables of the ranking come first. If the system is short of memory, it then
+        // refuses the bits, and that failure can be reported.
         graph.prepare_ranks();
         let mut sweep = Self {
             graph,
@@ -126,7 +123,7 @@ impl<'a, G: Graph, E: Executor<G>> Bitmap<'a, G, E> {
     }
 }
 
-/// Divides a scan of `len` words, with so many `states`. Returns the number of jobs, and the words
+/// Divides a scan of `len` words, which hold this number of `states`. Returns the number of jobs, and the words
 /// of each.
 fn split(len: usize, states: u64) -> (usize, impl Fn(usize) -> Range<usize> + Sync) {
     let per_job = len as u64 / states.div_ceil(STATES_PER_JOB).max(1);
@@ -183,7 +180,7 @@ impl<G: Graph, E: Executor<G>> LayerSource for Bitmap<'_, G, E> {
         } else {
             let found = AtomicU64::new(0);
             self.executor.for_each_job(self.graph, jobs, budget, &|graph, index, stop| {
-                // The flag keeps the first limit that it was given, which is the true one.
+                // The flag keeps the first limit that it was given, so this one is never reported.
                 let mut check = |_, _| if stop.is_set() { Err(Limit::Cancelled) } else { Ok(()) };
                 match layer.run(graph, words(index), &mut Buffers::new(), &mut check) {
                     Ok(more) => _ = found.fetch_add(more, Relaxed),

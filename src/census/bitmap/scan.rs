@@ -1,7 +1,7 @@
 //! One thread's share of a step: from ranks to states, along their moves, and back to ranks.
 
-use super::bits::{RankBits, Scan, TAKEN_ROOM};
-use super::{Expand, WORDS_PER_STATE, by_ranks};
+use super::bits::{Check, RankBits, Scan, TAKEN_ROOM, WORDS_PER_STATE};
+use super::by_ranks;
 use crate::Limit;
 use crate::engine::graph::{Batch, Graph, Parents};
 use crate::engine::interface::sweep::RankMoves;
@@ -10,8 +10,8 @@ use std::ops::Range;
 /// States are unranked this many at a time, so that large ones take little memory.
 const PARENTS: usize = 64;
 
-/// A callback for the states expanded and the work done since its last call. It may end the job.
-pub(super) type Check<'a> = dyn FnMut(usize, usize) -> Result<(), Limit> + 'a;
+/// A function like [`Graph::expand`], which may follow the moves backwards.
+pub(crate) type Expand<G> = fn(&G, Parents<'_, <G as Graph>::Node>, &mut Batch<<G as Graph>::Node>);
 
 pub(super) struct Buffers<N> {
     pub(super) taken: Vec<u64>,
@@ -37,14 +37,14 @@ impl<N> Buffers<N> {
 }
 
 /// Empties a buffer, and makes room in it for `len` items.
-fn renew<T>(buffer: &mut Vec<T>, len: usize) -> Result<(), Limit> {
+fn reset<T>(buffer: &mut Vec<T>, len: usize) -> Result<(), Limit> {
     buffer.clear();
     buffer.try_reserve(len).map_err(|_| Limit::Memory)
 }
 
 pub(super) fn make_room_to_take(taken: &mut Vec<u64>) -> Result<(), Limit> {
     if taken.is_empty() {
-        renew(taken, TAKEN_ROOM)?;
+        reset(taken, TAKEN_ROOM)?;
         taken.resize(TAKEN_ROOM, 0);
     }
     Ok(())
@@ -56,7 +56,7 @@ pub(super) struct LayerScan<'a, G: Graph> {
     pub(super) scan: Scan,
     /// Along the moves for a scan of the frontier, and against them for one of the unseen states.
     pub(super) expand: Expand<G>,
-    /// Takes the place of `expand`.
+    /// The moves on ranks, which are used in place of `expand` if the puzzle has them.
     pub(super) moves: Option<&'a dyn RankMoves>,
     /// The memory that each thread's batch may take.
     pub(super) room: usize,
@@ -88,7 +88,7 @@ impl<G: Graph> LayerScan<'_, G> {
                 Scan::Unseen => taken,
             };
             for ranks in taken.chunks(PARENTS) {
-                renew(parents, ranks.len())?;
+                reset(parents, ranks.len())?;
                 graph.unrank_all(ranks, parents);
                 let mut done = 0;
                 while done < parents.len() {
@@ -132,7 +132,7 @@ impl<G: Graph> LayerScan<'_, G> {
 
     fn mark_children(&self, graph: &G, children: &mut ChildBuffers<G::Node>) -> Result<u64, Limit> {
         let ChildBuffers { batch, ranks, .. } = children;
-        renew(ranks, batch.nodes.len())?;
+        reset(ranks, batch.nodes.len())?;
         graph.rank_all(&batch.nodes, ranks);
         self.bits.prefetch_all(ranks);
         graph.check_ranks(&batch.nodes, ranks);
@@ -140,8 +140,8 @@ impl<G: Graph> LayerScan<'_, G> {
     }
 
     /// Marks those of the `unseen` states that have a parent among the seen. The batch holds their
-    /// parents. Each round tries one more of every state that is still open, so that a state stops
-    /// at its first hit, and the look-ups still overlap.
+    /// parents. Each round tries one more parent of every state that has had no hit yet. So a
+    /// state stops at its first hit, and the look-ups still overlap.
     fn mark_bottom_up(
         &self,
         graph: &G,
@@ -161,9 +161,9 @@ impl<G: Graph> LayerScan<'_, G> {
         let mut reached = [0; PARENTS + 1];
         let mut reached_len = 0;
         while open_len > 0 {
-            renew(probes, open_len)?;
+            reset(probes, open_len)?;
             probes.extend(open[..open_len].iter().map(|&(_, next)| batch.nodes[next].clone()));
-            renew(ranks, open_len)?;
+            reset(ranks, open_len)?;
             graph.rank_all(probes, ranks);
             self.bits.prefetch_all(ranks);
             open_len = 0;

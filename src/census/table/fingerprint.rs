@@ -4,11 +4,13 @@ use crate::engine::interface::numbers;
 use crate::space::covered_rank;
 use crate::{Error, Ranking, SearchSpace};
 
+/// The error for a table that has no positions, and so cannot be written as a file.
 pub(crate) const UNRANKED: Error = Error::Setting {
     name: "a table in a file",
     expected: "built by `Engine::Blocks` or `Engine::Bitmap`, not hashed",
 };
 
+/// The error for a user's space that has no name.
 const UNNAMED: Error = Error::Setting {
     name: "a table of your own space",
     expected: "given a name to be saved or loaded",

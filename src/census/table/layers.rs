@@ -10,12 +10,12 @@ use crate::engine::workers::Workers;
 use crate::space::{Reversed, Unpacked};
 use crate::{Error, Limit, Predecessors, SearchSpace};
 
-/// Gets each layer and its cost. The costs never fall.
+/// A callback for each layer and its cost. The costs come in rising order.
 pub(super) type VisitLayer<'a> =
     dyn FnMut(&dyn DenseSweep, u64, &mut Budget<'_>) -> Result<(), Limit> + 'a;
 
-/// Visits the layers of a space and its goals. A builder holds one that runs on one thread, until
-/// `threads` replaces it.
+/// Visits the layers of a space and its goals. A builder holds one for a single thread, and
+/// `threads` replaces it with one that needs `Sync`.
 pub(super) type Sweep<S, State = <S as SearchSpace>::State> =
     fn(&S, &[State], &Workers, &mut Budget<'_>, &mut VisitLayer<'_>) -> Result<(), Error>;
 

@@ -3,7 +3,7 @@
 //! Editing a space and running the program again is the ordinary way to work, and the name seldom
 //! changes with it. One new move can spoil any entry, so the space is swept again, and each layer
 //! is compared with the table. A test of each entry against its neighbours would take longer, and
-//! could not see a short cut among depths modulo 3.
+//! could not notice a new short cut in a table of depths modulo 3.
 
 use super::file::FileError;
 use super::layers::{Sweep, VisitLayer};
@@ -17,10 +17,11 @@ use std::sync::atomic::Ordering::Relaxed;
 pub(super) struct Loaded<'a> {
     /// The name of its space.
     pub(super) name: Option<&'a str>,
-    /// Returns, given `(word, bits, cost)`, whether these of 64 ranks have the entry for that cost.
+    /// Takes `(word, bits, cost)`, and returns whether all ranks of those bits have that cost.
     pub(super) holds: &'a (dyn Fn(usize, u64, u64) -> bool + Sync),
-    /// How many entries are not 0, and the least cost that such an entry stands for.
+    /// The number of entries that are not 0.
     pub(super) entries: u64,
+    /// The least cost whose entry is not 0.
     pub(super) least_cost: u64,
     /// The greatest cost, if the file states it.
     pub(super) greatest_cost: Option<u64>,
@@ -61,13 +62,13 @@ impl Loaded<'_> {
                     differs.store(true, Relaxed);
                 }
             })?;
-            // Only a limit can end a sweep early.
+            // A sweep can be ended early only by a limit, so one stands in for the mismatch.
             if differs.load(Relaxed) { Err(Limit::Cancelled) } else { Ok(()) }
         });
         if differs.into_inner() {
             return Ok(false);
         }
-        // Any further entry is that of a state which reaches no goal today.
+        // If the table has more entries, some state that reached a goal no longer does.
         swept?;
         Ok(entries == self.entries && self.greatest_cost.is_none_or(|cost| cost == greatest_cost))
     }

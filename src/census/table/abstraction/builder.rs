@@ -108,7 +108,7 @@ fn by_cost<'s, S: Predecessors>(
 }
 
 impl CostTable {
-    /// Builds the table of a space with unit costs, and compiles nothing for other costs.
+    /// Builds the table of a space with unit costs.
     pub(crate) fn build_unweighted<'s, S: Predecessors>(
         space: &'s S,
         goals: &[S::State],

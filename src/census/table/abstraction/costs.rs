@@ -24,7 +24,7 @@ pub(crate) struct CostTable {
 }
 
 impl CostTable {
-    /// Creates the table of so many `ranks`, and enters each of the `layers`.
+    /// Creates a table with an entry for each of `ranks`, and enters each of the `layers`.
     pub(super) fn fill(
         ranks: u64,
         width: Width,
@@ -76,7 +76,7 @@ impl CostTable {
         rank: impl Fn(&State) -> u64,
         costs: &mut [u64],
     ) {
-        /// Enough for the first fetch to have arrived, and few enough to stay in the nearest cache.
+        /// The entries that are fetched together. They fit the first-level cache.
         const RUN: usize = 64;
         for (states, costs) in states.chunks(RUN).zip(costs.chunks_mut(RUN)) {
             for (slot, state) in costs.iter_mut().zip(states) {

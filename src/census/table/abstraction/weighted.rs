@@ -14,13 +14,13 @@ use crate::engine::memory::Zeroed;
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
-/// A job takes far longer than handing it out, and its moves fit the nearer caches.
+/// The states in one job. It takes far longer than handing it out, and its moves fit the cache.
 const STATES_PER_JOB: usize = 256;
-/// The moves that threads find wait, unreserved, until this many jobs a thread are done.
+/// The jobs for each thread in one round. The moves that a round finds are queued at its end.
 const JOBS_PER_THREAD: usize = 16;
-/// The ranking is tested on the children of one state in so many.
+/// The ranking is tested on the children of one state out of this many.
 const TEST_STEP: usize = 16;
-/// A bucket's share of the nodes of the map, which are at least half full.
+/// The memory that a bucket takes in the map, whose nodes are at least half full.
 const BUCKET_BYTES: usize = 2 * size_of::<(u64, Vec<u64>)>();
 
 struct UniformCost<'a, G, E> {
@@ -44,7 +44,7 @@ fn is_set(bits: &[u64], rank: u64) -> bool {
     bits[(rank / 64) as usize] >> (rank % 64) & 1 == 1
 }
 
-/// Visits the states of `graph`, which has so many `ranks`, by their least cost from `roots`.
+/// Visits the states of `graph`, which has this number of `ranks`, by their least cost from `roots`.
 pub(super) fn sweep<G: Graph>(
     graph: &G,
     ranks: u64,
@@ -156,7 +156,7 @@ impl<G: Graph, E: Executor<G>> LayerSource for UniformCost<'_, G, E> {
 }
 
 impl<G: Graph, E: Executor<G>> DenseSweep for UniformCost<'_, G, E> {
-    /// Visits one state a call, so a word may come several times, but on one thread.
+    /// Each call of `visit` has one state. So a word may be visited several times, all on one thread.
     fn visit_front(
         &self,
         budget: &mut Budget<'_>,

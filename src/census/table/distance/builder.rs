@@ -31,7 +31,7 @@ pub struct DistanceTableBuilder<'a, 'c, S: SearchSpace> {
     pub(super) goals: Vec<S::State>,
     pub(super) name: Option<String>,
     pub(super) is_unchanged: bool,
-    /// What builds a table, and what tests a loaded one.
+    /// The function that builds a table, and the one that tests a loaded table.
     pub(super) sweep: (Build<Self, S::State>, Sweep<S>),
     engine: Option<Engine>,
     pub(super) threads: usize,

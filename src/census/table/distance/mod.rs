@@ -1,6 +1,7 @@
 //! Every state's distance to some goals, in two bits or a few more.
 
 mod builder;
+mod listing;
 #[cfg(feature = "files")]
 mod saved;
 mod searcher;

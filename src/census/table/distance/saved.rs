@@ -48,8 +48,8 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
         file::save(path.as_ref(), &subject?, &parts)
     }
 
-    /// Returns the planes that `engine` would have filled. They ask for no huge pages, so only the
-    /// small ones that hold a state take memory.
+    /// Returns the planes that `engine` would have filled. They do not use huge pages, so only
+    /// the pages that hold a state take memory.
     fn spread(
         &self,
         table: &HashedDistances<S::State>,

@@ -16,20 +16,20 @@ use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::fmt;
 
-/// A walk leaves a landmark after each so many steps, and a later one that joins it ends there.
+/// The steps between two landmarks of a walk. A later walk ends at the first landmark that it meets.
 const LANDMARK_STEPS: usize = 8;
-/// The most that a landmark takes in a hash table that has just doubled.
+/// The memory that a landmark takes in a hash table that has just doubled.
 const LANDMARK_BYTES: usize = 40;
-/// So few pairs of a start and a goal are tried in a few milliseconds, whatever the table.
+/// Up to this many pairs of a start and a goal are always tried. That takes a few milliseconds.
 const FEW_PAIRS: u64 = 4096;
 
 type PathIn<S> = Path<<S as SearchSpace>::State, <S as SearchSpace>::Move>;
 
 /// The relation of a problem's goals to those of a table.
 enum Cover<'p, State> {
-    /// They are its own.
+    /// They are the table's goals.
     Same,
-    /// Each can be renamed to its one goal.
+    /// Each can be renamed to the table's only goal.
     Renamed(&'p [State]),
 }
 
@@ -162,7 +162,8 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
         Ok(Some(distance))
     }
 
-    /// Returns the first of the pairs that are the fewest moves apart; or the only pair, unchecked.
+    /// Returns the first of the pairs that are the fewest moves apart. A single pair is returned
+    /// without a look-up.
     fn nearest<'p>(
         &self,
         starts: &'p [S::State],

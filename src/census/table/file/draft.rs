@@ -13,17 +13,16 @@ use std::time::{Duration, SystemTime};
 
 const PREFIX: &str = ".searchspace-";
 const SUFFIX: &str = ".tmp";
-/// As many links as Linux follows, before it takes them for a loop.
+/// The most symbolic links that are followed. Linux has the same limit.
 const MAX_LINKS: usize = 40;
-/// Where no lock can tell, a draft is abandoned once it has lain unchanged far longer than any
-/// write stalls.
+/// An empty draft may not be locked yet, so it counts as abandoned only after this time unchanged.
 const STALE_AFTER: Duration = Duration::from_secs(24 * 60 * 60);
 
-/// The treatment of the drafts that killed writers have left in its folder.
+/// What a save does with the drafts that killed writers have left in its folder.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Abandoned {
     Remove,
-    /// For a file that is saved again and again, since looking for them lists the whole folder.
+    /// Looking for them lists the whole folder, so a file that is saved often leaves them.
     Leave,
 }
 
@@ -38,9 +37,9 @@ pub(super) fn replace(
     let options = options_for(old.as_ref());
     let draft =
         Draft::unnamed(folder, &options).map_or_else(|| Draft::named(folder, &options), Ok)?;
-    // Where files cannot be locked, no other save can get the lock that removing this one takes.
+    // If locking fails, the file system has no locks. Then no other save removes this draft either.
     let _ = draft.file.lock();
-    // The file system's own clock, which on a network is not this machine's.
+    // The draft's time comes from the file system's clock, which on a network is not this machine's.
     if abandoned == Abandoned::Remove
         && let Ok(now) = draft.file.metadata().and_then(|draft| draft.modified())
     {
@@ -56,7 +55,7 @@ pub(super) fn replace(
 
 /// Returns where `path` leads, and any file there. `canonicalize` fails on a dangling link.
 fn follow_links(path: &Path) -> io::Result<(PathBuf, Option<Metadata>)> {
-    // The system goes first, since it may forbid following another user's link in a shared folder.
+    // The system follows the links first, since it may forbid following another user's link in a shared folder.
     let old = match fs::metadata(path) {
         Ok(old) if old.is_file() => Some(old),
         Ok(old) if old.is_dir() => return Err(ErrorKind::IsADirectory.into()),
@@ -89,7 +88,7 @@ fn options_for(old: Option<&Metadata>) -> OpenOptions {
     options
 }
 
-/// Copies what it may: only root can give a file away, and some file systems have no permissions.
+/// Copies the owner and permissions, and ignores failures: only root can give a file away, and some file systems have no permissions.
 fn copy_access(old: &Metadata, draft: &File) {
     #[cfg(unix)]
     {
@@ -100,7 +99,7 @@ fn copy_access(old: &Metadata, draft: &File) {
     let _ = draft.set_permissions(old.permissions());
 }
 
-/// A new file, which goes when it is dropped unpublished.
+/// A new file, which is removed if it is dropped before it is published.
 struct Draft {
     file: File,
     path: Option<PathBuf>,
@@ -201,7 +200,7 @@ mod tests {
     use super::*;
     use std::io::Write;
 
-    /// The way of systems without unnamed files, which a save on Linux seldom takes.
+    /// Named drafts serve systems without unnamed files, so a save on Linux seldom makes one.
     #[test]
     fn a_named_draft_is_spared_while_it_lives_and_leaves_nothing() {
         let folder = fresh_path(&std::env::temp_dir());

@@ -18,10 +18,15 @@ use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU8, AtomicU64};
 
+/// The first bytes of every file.
 const MAGIC: [u8; 8] = *b"SRCHSPC\n";
+/// The version of the container.
 const VERSION: u32 = 1;
+/// The size of the header before the subject, in bytes.
 const FIXED_HEADER: u64 = 24;
+/// The size of a checksum, in bytes.
 const CHECKSUM: u64 = 4;
+/// The payload is converted and checksummed in pieces of this size.
 const PIECE_BYTES: usize = 32 << 10;
 
 /// A table's element, as little-endian bytes.
@@ -127,10 +132,10 @@ impl Reader {
         let Some(rest) = file_len.checked_sub(FIXED_HEADER + subject_len + CHECKSUM) else {
             return Err(if version == VERSION { FileError::CutShort } else { FileError::Damaged });
         };
-        // Another subject may be of any length, and only its start is of use.
+        // The subject of another table may be of any length, and the error shows only its start.
         let found = reader.up_to(subject_len.min((subject.len() + PIECE_BYTES) as u64))?;
         io::copy(&mut reader.by_ref().take(subject_len - found.len() as u64), &mut io::sink())?;
-        // The version is believed only once the checksum has vouched for it.
+        // The version is trusted only once the checksum is known to be right.
         reader.test_checksum()?;
         match (version, rest.cmp(&reader.left.saturating_add(CHECKSUM))) {
             _ if version > VERSION => Err(FileError::LaterVersion { version }),
@@ -151,7 +156,7 @@ impl Reader {
         self.read_exact(&mut bytes[..len]).map(|()| u64::from_le_bytes(bytes))
     }
 
-    /// Reads the checksum of all since the last one.
+    /// Reads a checksum, and compares it with that of the bytes since the previous one.
     fn test_checksum(&mut self) -> Result<(), FileError> {
         let due = self.checksum.clone().finalize();
         let is_sound = self.number(CHECKSUM as usize)? == u64::from(due);
