@@ -79,3 +79,11 @@ pub(crate) fn renaming_between(from: &[u8], to: &[u8]) -> Renaming {
     }
     names
 }
+
+/// Returns the memory that [`Family::analysis_fits`] allows for an analysis.
+pub(crate) fn room_for_analysis(budget: &Budget<'_>) -> usize {
+    /// An analysis may always take this much, so that a tiny limit does not cost a small puzzle its
+    /// proofs.
+    const LEAST_BYTES: usize = 256 << 10;
+    budget.bytes_left().max(LEAST_BYTES)
+}

@@ -7,8 +7,10 @@ use crate::engine::interface::{
     Budget, Bytes, CanonicalSequences, Family, OrbitSize, Renaming, numbers,
 };
 use crate::puzzles::census::BlockModel;
-use crate::puzzles::family::{PieceSource, PuzzleFamily, puzzle_family_methods, renaming_between};
-use crate::puzzles::group::{PieceModel, PieceOrbit};
+use crate::puzzles::family::{
+    PieceSource, PuzzleFamily, puzzle_family_methods, renaming_between, room_for_analysis,
+};
+use crate::puzzles::group::{PieceModel, PieceOrbit, Transformation};
 use crate::rank;
 
 impl Generators {
@@ -33,6 +35,12 @@ impl Family for Generators {
     }
 
     puzzle_family_methods!();
+
+    fn analysis_fits(&self, budget: &Budget<'_>) -> bool {
+        // It holds two copies of the moves, in the wider form of a transformation.
+        let copy = self.moves(Forward).len() * Transformation::bytes(self.len());
+        2 * copy <= room_for_analysis(budget)
+    }
 
     fn orbit_size(&self) -> OrbitSize {
         self.orbit().size

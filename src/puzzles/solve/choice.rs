@@ -135,11 +135,12 @@ fn first_solvable_pair(
     budget: &mut Budget<'_>,
 ) -> Result<PuzzleAnswer, Limit> {
     let is_one_pair = task.starts.len() == 1 && task.goals.len() == 1;
+    let tests_pairs = !is_one_pair && puzzle.family().analysis_fits(budget);
     let mut failure = PuzzleAnswer::Unreachable;
     for start in 0..task.starts.len() {
         for goal in 0..task.goals.len() {
             budget.tick(1)?;
-            if !is_one_pair && puzzle.keeps_apart(task.starts[start], task.goals[goal]) {
+            if tests_pairs && puzzle.keeps_apart(task.starts[start], task.goals[goal]) {
                 continue;
             }
             let (starts, goals) = (&task.starts[start..=start], &task.goals[goal..=goal]);

@@ -71,6 +71,9 @@ fn sign_slots(
             && puzzle.illegal.iter().all(|rule| !slots.contains(&rule.slot))
             && roots.iter().all(has_plain_signs)
     };
+    if !puzzle.analysis_fits(budget) {
+        return Err(Limit::Memory);
+    }
     let mut best = None;
     for slots in puzzle.solvability().components.iter().filter(can_serve) {
         // The base moves give the same group as their powers, which can be tens of thousands.

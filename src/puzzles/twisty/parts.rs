@@ -17,7 +17,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 /// The work limit for computing one group before a search, in products of elements times slots. It
 /// takes under 0.2 s, and is enough for a cube of 20 layers or an orbit of 50 twisted pieces.
 pub(super) const QUICK_WORK: u64 = 1 << 26;
-/// The memory limit for computing one group before a search. No search's own limit counts it.
+/// The memory limit for computing one group before a search.
 pub(super) const QUICK_BYTES: u64 = 16 << 20;
 /// The work limit for backtracking in a group for one position, in slots: about a millisecond.
 pub(super) const BACKTRACKING_WORK: usize = 1 << 19;

@@ -11,6 +11,7 @@ use super::parts::{BACKTRACKING_WORK, Parts, QUICK_BYTES, QUICK_WORK};
 use super::{TwistyPuzzle, TwistyState};
 use crate::engine::interface::{Budget, OrbitSize};
 use crate::puzzles::StateCount;
+use crate::puzzles::family::room_for_analysis;
 use crate::puzzles::group::{Group, Transformation, add_twists, components};
 use crate::{Limit, Limits};
 use std::sync::Arc;
@@ -26,26 +27,53 @@ pub(super) struct Solvability {
     extended: Option<Arc<Group>>,
 }
 
-fn quick_group(moduli: &[u8], generators: &[Transformation]) -> Option<Arc<Group>> {
-    let limits = Limits::new().expanded(QUICK_WORK / moduli.len() as u64).memory(QUICK_BYTES);
-    Group::within(moduli, generators, &mut Budget::silent(&limits)).ok().map(Arc::new)
+/// The error of an analysis that has less memory than it would take.
+struct NoRoom;
+
+/// Returns the group, unless it takes too long or is too large for any analysis.
+///
+/// The group outlives the run, so it gets only a quarter of `room`.
+fn quick_group(
+    moduli: &[u8],
+    generators: &[Transformation],
+    room: usize,
+) -> Result<Option<Arc<Group>>, NoRoom> {
+    let bytes = QUICK_BYTES.min(room as u64 / 4);
+    let limits = Limits::new().expanded(QUICK_WORK / moduli.len() as u64).memory(bytes);
+    match Group::within(moduli, generators, &mut Budget::silent(&limits)) {
+        Err(Limit::Memory) if bytes < QUICK_BYTES => Err(NoRoom),
+        group => Ok(group.ok().map(Arc::new)),
+    }
+}
+
+/// Fails unless this number of generators fits the rest of `room`, with the copy that a group makes.
+fn check_room(puzzle: &TwistyPuzzle, generators: usize, room: usize) -> Result<(), NoRoom> {
+    let bytes = 2 * generators * Transformation::bytes(puzzle.layout.len());
+    if bytes <= room / 4 * 3 { Ok(()) } else { Err(NoRoom) }
 }
 
 impl Solvability {
-    fn new(puzzle: &TwistyPuzzle) -> Self {
+    fn new(puzzle: &TwistyPuzzle, room: usize) -> Result<Self, NoRoom> {
+        check_room(puzzle, puzzle.moves.bases.len(), room)?;
         let generators = puzzle.generators();
         let mut solvability = Self {
             components: components(puzzle.layout.len(), &generators),
-            moves: quick_group(&puzzle.layout.moduli, &generators),
+            moves: quick_group(&puzzle.layout.moduli, &generators, room)?,
             extended: None,
         };
-        solvability.extended = solvability.extend(puzzle, puzzle.goal.cells());
-        solvability
+        drop(generators);
+        solvability.extended = solvability.extend(puzzle, puzzle.goal.cells(), room)?;
+        Ok(solvability)
     }
 
     /// Returns the group that `G` and `H` generate for `goal`, unless it takes too long.
-    fn extend(&self, puzzle: &TwistyPuzzle, goal: &[u8]) -> Option<Arc<Group>> {
-        let moves = self.moves.as_ref()?;
+    fn extend(
+        &self,
+        puzzle: &TwistyPuzzle,
+        goal: &[u8],
+        room: usize,
+    ) -> Result<Option<Arc<Group>>, NoRoom> {
+        let Some(moves) = &self.moves else { return Ok(None) };
         let moduli = &puzzle.layout.moduli;
         let mut generators = puzzle.generators();
         let given = generators.len();
@@ -59,13 +87,14 @@ impl Solvability {
                 generators.push(element);
             }
             if (generators.len() * moduli.len()) as u64 > QUICK_BYTES / 8 {
-                return None;
+                return Ok(None);
             }
+            check_room(puzzle, generators.len(), room)?;
         }
         if generators.len() == given {
-            Some(moves.clone())
+            Ok(Some(moves.clone()))
         } else {
-            quick_group(moduli, &generators)
+            quick_group(moduli, &generators, room)
         }
     }
 
@@ -194,12 +223,12 @@ impl TwistyPuzzle {
             (false, _) => return (start.len() != goal.len()).then_some(false),
         }
         // The moves that would do it may pass through an illegal position.
-        let verdict = self.is_reachable_without_rules(start, goal);
+        let verdict = self.is_reachable_without_rules(start, goal, usize::MAX);
         verdict.filter(|&is_reachable| !is_reachable || self.illegal.is_empty())
     }
 
     /// Tests reachability in the groups, for two positions that the puzzle holds.
-    fn is_reachable_without_rules(&self, start: &[u8], goal: &[u8]) -> Option<bool> {
+    fn is_reachable_without_rules(&self, start: &[u8], goal: &[u8], room: usize) -> Option<bool> {
         let known = self.solvability();
         let Some(element) = known.transformation_between(self, goal, start) else {
             return Some(false);
@@ -218,7 +247,8 @@ impl TwistyPuzzle {
             let row = |cells| self.layout.pieces(cells, 0..self.layout.len());
             let modulus = |slot| self.layout.piece_modulus(slot, goal[slot]);
             moves.turns_into(&row(start), &row(goal), modulus, BACKTRACKING_WORK).or_else(|| {
-                (!is_extended_known && lacks(&known.extend(self, goal))).then_some(false)
+                (!is_extended_known && lacks(&known.extend(self, goal, room).ok()?))
+                    .then_some(false)
             })
         });
         verdict.or_else(|| self.parts().rule_out(self, start, goal).then_some(false))
@@ -232,7 +262,7 @@ impl TwistyPuzzle {
         may_list_whole: bool,
         budget: &mut Budget<'_>,
     ) -> Result<bool, Limit> {
-        match self.is_reachable_without_rules(start, goal) {
+        match self.is_reachable_without_rules(start, goal, room_for_analysis(budget)) {
             Some(false) => Ok(true),
             Some(true) if self.illegal.is_empty() => Ok(false),
             verdict => {
@@ -247,7 +277,15 @@ impl TwistyPuzzle {
     }
 
     pub(super) fn solvability(&self) -> &Solvability {
-        self.solvability.get_or_init(|| Solvability::new(self))
+        self.solvability_within(usize::MAX).expect("the room has no limit")
+    }
+
+    /// Returns `None` if the analysis has not been made yet, and would take more than `room` bytes.
+    pub(super) fn solvability_within(&self, room: usize) -> Option<&Solvability> {
+        self.solvability.get().or_else(|| {
+            let made = Solvability::new(self, room).ok()?;
+            Some(self.solvability.get_or_init(|| made))
+        })
     }
 
     pub(super) fn generators(&self) -> Vec<Transformation> {

@@ -12,7 +12,7 @@ use crate::engine::interface::{
 };
 use crate::puzzles::census::BlockModel;
 use crate::puzzles::census::hashed::RowSweep;
-use crate::puzzles::family::{PieceSource, PuzzleFamily, puzzle_family_methods};
+use crate::puzzles::family::{PieceSource, PuzzleFamily, puzzle_family_methods, room_for_analysis};
 use crate::puzzles::group::{PieceModel, PieceOrbit, Transformation};
 use crate::puzzles::solve::{HasMethods, MakeMethod, MethodKind, pruning, solver_entry, words};
 use crate::{Limit, Predecessors, Ranking, SearchSpace};
@@ -171,6 +171,10 @@ impl Family for TwistyPuzzle {
 
     puzzle_family_methods!();
 
+    fn analysis_fits(&self, budget: &Budget<'_>) -> bool {
+        self.solvability_within(room_for_analysis(budget)).is_some()
+    }
+
     /// Labels a position by its coset, if nothing about it is hidden.
     fn component(&self, cells: &[u8]) -> Option<Bytes> {
         let is_plain = self.layout.is_faithful() && self.holds(cells);
@@ -184,6 +188,9 @@ impl Family for TwistyPuzzle {
         may_list_whole: bool,
         budget: &mut Budget<'_>,
     ) -> Option<Result<bool, Limit>> {
+        if !self.analysis_fits(budget) {
+            return Some(Ok(false));
+        }
         Some(self.is_out_of_reach(ends, may_list_whole, budget))
     }
 

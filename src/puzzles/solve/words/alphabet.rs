@@ -61,6 +61,7 @@ impl Alphabet {
     ) -> Result<Self, Limit> {
         let (bases, powers) = powers::bases(&moves, &moduli, budget)?;
         let cache = (bases.len() * bases.len()).next_power_of_two().min(COMMUTING_CACHE);
+        budget.reserve_bytes(cache * size_of::<(u32, u32, bool)>())?;
         let mut alphabet = Self {
             bytes: moves.len() * Transformation::bytes(moduli.len())
                 + bases.iter().map(Base::bytes).sum::<usize>()
