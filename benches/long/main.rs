@@ -71,7 +71,7 @@ enum Job {
     },
     /// Two 15-puzzles of 80 moves, by `Solver` on one thread
     Eighty,
-    /// The processor time of building a program of one A* call, beside pathfinding (Linux)
+    /// The processor time of building a program, cold and after an edit, beside pathfinding (Linux)
     BuildTime,
     /// The `eight` example on every board, beside pathfinding
     Eight,

@@ -17,7 +17,7 @@ fn parse(text: &str) -> Method {
 fn every_name_gives_the_searcher_of_that_name() {
     let graph = Digraph::random(30, 90, 1);
     let table = DistanceTable::builder(&graph, [0]).build().unwrap();
-    assert_eq!(Method::names().count(), 16);
+    assert_eq!(Method::names().count(), 14);
     for name in Method::names() {
         let builder = parse(name).with_heuristic(GUIDE).table(&table);
         let searcher = builder.allow_threads().allow_predecessors().build().unwrap();
@@ -83,7 +83,7 @@ fn bad_text_is_refused_with_the_cause() {
         ("bfs:threads=-1", "found \"-1\""),
         ("beam:width=1,width=1", "given twice"),
         ("beam:width=0", "at least 1"),
-        ("threaded-beam:window=0", "at least 1"),
+        ("beam:window=0", "at least 1"),
         ("astar:weight=nan", "a finite number"),
     ] {
         let error = text.parse::<Method>().unwrap_err().to_string();
@@ -96,7 +96,7 @@ fn what_cannot_run_is_refused() {
     let refusal = |builder: SearcherBuilder<'_, Digraph, _>| builder.build().err().unwrap();
     for (text, need) in [
         ("bfs:threads=2", "allow_threads"),
-        ("threaded-ida", "allow_threads"),
+        ("threaded-bfs", "allow_threads"),
         ("bidirectional", "allow_predecessors"),
         ("multidirectional", "allow_predecessors"),
         ("table", "distance table"),
@@ -114,7 +114,7 @@ fn a_space_needs_no_heuristic_threads_or_predecessors() {
         let searcher = parse(name).without_heuristic().build().unwrap();
         assert_eq!(searcher.search(&Problem::new(&line, 0, 9)).path().unwrap().len(), 9);
     }
-    for name in ["astar", "ida", "beam", "threaded-beam"] {
+    for name in ["astar", "ida", "beam", "beam:threads=2"] {
         let built = parse(name).without_heuristic().build();
         let error = built.map(|it| it.search(&Problem::new(&line, 0, 9))).unwrap_err();
         assert!(parse(name).uses_heuristic() && error.to_string().contains("needs a heuristic"));

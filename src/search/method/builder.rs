@@ -50,7 +50,7 @@ impl Method {
 }
 
 impl<'a, S: SearchSpace + 'a, H: Heuristic<S> + 'a> SearcherBuilder<'a, S, H> {
-    /// Allows the setting `threads`, and the methods whose names begin with `threaded-`.
+    /// Allows the setting `threads`, and the method `threaded-bfs`.
     pub fn allow_threads(mut self) -> Self
     where
         S: SearchSpace<State: Send + Sync> + Sync,

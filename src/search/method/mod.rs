@@ -1,6 +1,4 @@
 //! Choosing a search method at run time, from its name and settings.
-//!
-//! The functions here are generic or `#[inline]`, so only a program that uses them compiles them.
 
 mod builder;
 
@@ -29,7 +27,7 @@ enum Kind {
 }
 
 /// Each name, its algorithm, and the settings that it takes.
-const METHODS: [(&str, Kind, &[&str]); 16] = [
+const METHODS: &[(&str, Kind, &[&str])] = &[
     ("bfs", Kind::Bfs, &["threads"]),
     ("dfs", Kind::Dfs, &[]),
     ("ray", Kind::Ray, &["seed"]),
@@ -43,20 +41,18 @@ const METHODS: [(&str, Kind, &[&str]); 16] = [
     ("iddfs", Kind::Iddfs, &[]),
     ("multidirectional", Kind::Multidirectional, &[]),
     ("table", Kind::Table, &[]),
-    ("threaded-beam", Kind::Beam, &["width", "window", "seed", "threads"]),
-    ("threaded-ida", Kind::IdaStar, &["threads"]),
     ("anytime-astar", Kind::AnytimeAStar, &["weight"]),
 ];
 
 /// A search method and its settings, parsed from text such as `bfs` or `beam:width=500,seed=1`.
 ///
-/// The name is the one that the searcher displays as: see [`names`](Self::names). Case and spaces
-/// around the parts do not matter. A method displays as text that parses back to it.
+/// [`names`](Self::names) lists the methods. Case and spaces around the parts do not matter. A method
+/// displays as text that parses back to it. `threaded-bfs` is short for `bfs:threads=0`.
 ///
 /// | name | settings |
 /// |---|---|
-/// | `bfs`, `threaded-bfs`, `ida`, `threaded-ida` | `threads` |
-/// | `beam`, `threaded-beam` | `width`, `window`, `seed`, `threads` |
+/// | `bfs`, `threaded-bfs`, `ida` | `threads` |
+/// | `beam` | `width`, `window`, `seed`, `threads` |
 /// | `astar`, `anytime-astar` | `weight` |
 /// | `ray` | `seed`, for a random walk |
 ///
@@ -103,19 +99,16 @@ impl Settings {
 
 impl Method {
     /// Lists the name of every method.
-    #[inline]
     pub fn names() -> impl Iterator<Item = &'static str> {
         METHODS.iter().map(|&(name, ..)| name)
     }
 
     /// The name, without the settings.
-    #[inline]
     pub fn name(&self) -> &'static str {
         self.name
     }
 
     /// Whether the method asks a heuristic, so that one is worth setting up.
-    #[inline]
     pub fn uses_heuristic(&self) -> bool {
         match self.kind {
             Kind::Ray => self.settings.seed.is_none(),
@@ -123,17 +116,15 @@ impl Method {
         }
     }
 
-    /// `None` for the searcher that stays on the calling thread.
-    #[inline]
+    /// Returns the number of threads, or `None` for a searcher that stays on the calling thread.
     fn threads(&self) -> Option<usize> {
-        self.settings.threads.or(self.name.starts_with("threaded-").then_some(0))
+        self.settings.threads.or((self.name == "threaded-bfs").then_some(0))
     }
 }
 
 impl FromStr for Method {
     type Err = MethodError;
 
-    #[inline]
     fn from_str(text: &str) -> Result<Self, MethodError> {
         let text = text.to_ascii_lowercase();
         let mut parts = text.split([':', ',']).map(str::trim);
@@ -174,7 +165,6 @@ fn set<T: FromStr>(slot: &mut Option<T>, key: &str, text: &str, kind: &str) -> R
 }
 
 impl fmt::Display for Method {
-    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Settings { width, window, weight, seed, threads } = self.settings;
         let settings = [
@@ -196,14 +186,12 @@ impl fmt::Display for Method {
 pub struct MethodError(String);
 
 impl MethodError {
-    #[inline]
     fn of_setting(error: Error) -> Self {
         Self(error.to_string())
     }
 }
 
 impl fmt::Display for MethodError {
-    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
     }
