@@ -5,7 +5,6 @@
 //! caller's: those could deadlock on a lock that it holds, or start more searches than it has
 //! memory for.
 
-use super::memory::gauge::adopt_page_faults;
 use super::memory::os;
 use std::any::Any;
 use std::cell::Cell;
@@ -82,7 +81,7 @@ impl Shared {
             self.busy.fetch_add(1, Ordering::Relaxed);
             drop(offer);
             let panic = catch_unwind(AssertUnwindSafe(task)).err();
-            let before = std::mem::replace(&mut page_faults, os::page_faults());
+            let before = std::mem::replace(&mut page_faults, os::own_page_faults());
             let mut offer = self.offer();
             offer.page_faults += page_faults - before;
             // Only one panic can be passed on, and dropping another might panic again.
@@ -124,7 +123,7 @@ impl Helpers {
         self.shared.offer().task = None;
         wait_until(|| self.shared.busy.load(Ordering::Acquire) == 0);
         let offer = std::mem::take(&mut *self.shared.offer());
-        adopt_page_faults(offer.page_faults);
+        os::adopt_page_faults(offer.page_faults);
         if let Some(panic) = led.err().or(offer.panic) {
             resume_unwind(panic);
         }

@@ -2,7 +2,7 @@
 
 use super::budget::{Budget, Deadline};
 use super::helpers::{Helpers, SEAT, stack_bytes};
-use super::memory::os;
+use super::memory::os::Ulimits;
 use crate::{Error, Limit};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
@@ -36,6 +36,8 @@ pub(crate) struct Workers {
     /// Counting the cores takes tens of microseconds, which a small run never pays.
     allowed: OnceLock<usize>,
     is_alone: AtomicBool,
+    /// Whether the run stores heap that its helpers have allocated.
+    holds_helpers_heap: AtomicBool,
     /// `None` until work is shared, and while it is.
     helpers: Mutex<Option<Helpers>>,
 }
@@ -86,7 +88,13 @@ impl Workers {
     /// Allows so many `threads`; 0 means one for each core.
     pub(crate) fn new(threads: usize) -> Self {
         let is_alone = (threads == 1).into();
-        Self { wanted: threads, allowed: OnceLock::new(), is_alone, helpers: None.into() }
+        Self {
+            wanted: threads,
+            allowed: OnceLock::new(),
+            is_alone,
+            holds_helpers_heap: false.into(),
+            helpers: None.into(),
+        }
     }
 
     fn replace_helpers(&self, helpers: Option<Helpers>) -> Option<Helpers> {
@@ -107,20 +115,28 @@ impl Workers {
                 0 => thread::available_parallelism().map_or(1, usize::from),
                 wanted => wanted,
             };
-            // Under `ulimit -v`, the helpers take at most half of what a default run leaves.
-            let helpers = os::address_space_limit() / 8 / (stack_bytes() as u64 + ARENA_BYTES);
+            // Under a `ulimit`, the helpers take at most half of what a default run leaves.
+            let (Ulimits { address_space, data }, stack) = (Ulimits::now(), stack_bytes() as u64);
+            let helpers = (address_space / (stack + ARENA_BYTES)).min(data / stack) / 8;
             (wanted.min(MAX_THREADS) as u64).min(helpers + 1) as usize
         })
+    }
+
+    /// Notes that the run stores heap which its helpers have allocated, and so must not start over.
+    /// An allocator may keep that memory for those threads, so a second attempt would take as much
+    /// again. Such a run has to stop sharing its work before its memory is full.
+    pub(crate) fn note_helpers_heap(&self) {
+        self.holds_helpers_heap.store(true, Ordering::Relaxed);
     }
 
     /// Returns whether a run that has ended with `result` is to start over on the calling thread.
     /// Threads take more memory than one does, and must not lose an answer that it would find.
     pub(crate) fn falls_back<T>(&self, result: &Result<T, Limit>) -> bool {
-        let falls_back =
-            matches!(result, Err(Limit::Memory)) && !self.is_alone.swap(true, Ordering::Relaxed);
+        let falls_back = matches!(result, Err(Limit::Memory))
+            && !self.holds_helpers_heap.load(Ordering::Relaxed)
+            && !self.is_alone.swap(true, Ordering::Relaxed);
         if falls_back {
             self.replace_helpers(None);
-            os::release_free_memory();
         }
         falls_back
     }

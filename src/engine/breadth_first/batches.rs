@@ -52,6 +52,11 @@ impl<N> Batches<N> {
         Ok(batch)
     }
 
+    /// Frees the batches of a round.
+    pub(super) fn release_round(&mut self, budget: &mut Budget<'_>) {
+        self.round.drain(..).for_each(|batch| batch.release(budget));
+    }
+
     #[inline]
     pub(crate) fn in_use(&mut self) -> &mut [Batch<N>] {
         match self.round_len {

@@ -214,10 +214,16 @@ impl<G: Graph<Node: Send + Sync> + Sync> Executor<G> for Parallel<'_> {
     ) -> Result<(), Limit> {
         let heap_bytes = graph.heap_bytes(&registry.states.nodes[ids.start]);
         let child_bytes = Batch::<G::Node>::BYTES_PER_NODE.saturating_add(heap_bytes);
-        if ids.start >= batches.unshared_until
+        // States that own heap fill the last eighth of the memory on one thread, with no rounds.
+        if heap_bytes > 0 && (budget.bytes_left() as u64) < budget.max_bytes() / 8 {
+            batches.release_round(budget);
+        } else if ids.start >= batches.unshared_until
             && Executor::<G>::shares(self, ids.len(), budget)
             && let Some(states) = self.round_len(ids.len(), registry.store(), child_bytes, budget)
         {
+            if heap_bytes > 0 {
+                self.0.note_helpers_heap();
+            }
             let last = ids.start + states as StateId;
             let shares = self.jobs(ids.start..last, states);
             let jobs = shares.clone().count();
@@ -258,7 +264,7 @@ impl<G: Graph<Node: Send + Sync> + Sync> Executor<G> for Parallel<'_> {
             }
             // These states have far more children than those before; take them one by one.
             batches.unshared_until = last;
-            batches.round.drain(..).for_each(|batch| batch.release(budget));
+            batches.release_round(budget);
         }
         batches.fill(graph, &registry.states, ids, budget).map(drop)
     }

@@ -1,34 +1,31 @@
 //! Compares the memory that a run has reserved with what the system sees, as the run grows.
 //!
-//! Any run must stop before the process is out of memory. And where the heap of the states is only
-//! [estimated](super::heap), the total is corrected by what the run has really taken. Other threads
-//! of the program may grow meanwhile, so growth counts only as far as the run's own threads have
-//! touched new pages.
+//! The gauge has two jobs. It stops any run before the whole process is out of memory. And where
+//! the heap of the states is only [estimated](super::heap), it corrects the run's total by how much
+//! the process has grown since the run began.
 
-use super::system::Usage;
+use super::system::{self, Usage};
 use super::{heap, os};
 use crate::Limit;
-use std::cell::Cell;
 
-/// The first reading comes early, since a state may own a hundred times what its hash shows.
-const FIRST_READING_BYTES: u64 = 16 << 10;
-/// A smaller run is not worth reading the system's figures for.
+/// The least that a run reserves between two readings.
+const MIN_STEP: u64 = 16 << 10;
+/// Until a run's true rate of growth is known, its limit has room for this many steps. A state may
+/// own a hundred times what its hash shows.
+const SHORT_STEPS: u64 = 512;
+/// A run whose reservations are exact takes no reading below this size.
 const SMALL_BYTES: u64 = 1 << 20;
 
-thread_local! {
-    static FAULTS_OF_HELPERS: Cell<u64> = const { Cell::new(0) };
+/// The state of the process at one reading.
+#[derive(Clone, Copy)]
+struct Reading {
+    private_bytes: u64,
+    own_faults: u64,
+    all_faults: u64,
+    reserved: u64,
 }
 
-/// Counts the page faults of a helper's finished task as this thread's.
-pub(crate) fn adopt_page_faults(faults: u64) {
-    FAULTS_OF_HELPERS.set(FAULTS_OF_HELPERS.get() + faults);
-}
-
-/// Returns the bytes of new pages that this thread and its helpers have touched.
-fn touched_bytes() -> u64 {
-    (os::page_faults() + FAULTS_OF_HELPERS.get()) * os::page_bytes()
-}
-
+#[derive(Clone, Copy)]
 pub(crate) struct MemoryGauge {
     /// The next reading is due once more bytes than this are reserved.
     pub(crate) due: u64,
@@ -36,108 +33,143 @@ pub(crate) struct MemoryGauge {
     pub(crate) correction: i64,
     /// All that has ever been reserved for the heap of states.
     pub(crate) heap_bytes: u64,
-    estimates_before: u64,
-    /// [`touched_bytes`] and the resident memory of the process, as they were last read.
-    touched: Option<u64>,
-    resident: u64,
-    /// The resident memory that the run has added, and what it had reserved by then.
+    /// This thread's count of estimates when the run began. `None` once the run is measured.
+    estimates_before: Option<u64>,
+    last: Option<Reading>,
+    /// The sum of all rises of the process's memory. The run cannot have added more than this.
+    rises: u64,
+    /// The run's own share of the growth.
     growth: u64,
-    reserved: u64,
-    /// Whether the allocator may still hold pages that earlier work has touched.
-    may_reuse_pages: bool,
+    /// The growth that an earlier attempt of this run has left with the allocator.
+    left_over: u64,
+}
+
+impl Default for MemoryGauge {
+    #[inline]
+    fn default() -> Self {
+        Self {
+            due: MIN_STEP,
+            correction: 0,
+            heap_bytes: 0,
+            estimates_before: Some(heap::estimates_made()),
+            last: None,
+            rises: 0,
+            growth: 0,
+            left_over: 0,
+        }
+    }
 }
 
 impl MemoryGauge {
-    #[inline]
-    pub(crate) fn new() -> Self {
-        Self {
-            due: FIRST_READING_BYTES,
-            correction: 0,
-            heap_bytes: 0,
-            estimates_before: heap::estimates_made(),
-            touched: None,
-            resident: 0,
-            growth: 0,
-            reserved: 0,
-            may_reuse_pages: true,
-        }
-    }
-
     /// Takes a reading for a run that has `reserved` bytes of its `limit`, and wants `more`.
     #[cold]
     pub(crate) fn read(&mut self, reserved: u64, more: u64, limit: u64) -> Result<(), Limit> {
+        self.estimates_before.take_if(|before| *before != heap::estimates_made());
+        let is_measured = self.estimates_before.is_none();
         let wanted = reserved.saturating_add(more);
-        let is_estimated = heap::estimates_made() != self.estimates_before;
-        if !is_estimated && wanted > limit {
-            return Err(Limit::Memory);
+        let short_step = (limit.min(system::last_default_limit()) / SHORT_STEPS).max(MIN_STEP);
+        if wanted < if is_measured { short_step.min(SMALL_BYTES) } else { SMALL_BYTES } {
+            self.due = 2 * wanted;
+            return Ok(());
         }
-        let touched = is_estimated.then(touched_bytes);
-        self.touched = self.touched.or(touched);
-        let newly_touched = touched.zip(self.touched).map_or(0, |(now, last)| now - last);
-        self.due = wanted.saturating_mul(2);
-        if is_estimated && self.may_reuse_pages && wanted > limit / 64 {
-            self.release_old_pages(limit);
-        }
-        if wanted.max(self.growth + newly_touched) < SMALL_BYTES.min(limit / 4) {
+        let (before, growth_before) = (self.last.map_or(0, |last| last.reserved), self.growth);
+        self.due = wanted.saturating_add(short_step.min(wanted));
+        if is_measured && more <= short_step && self.is_unchanged(0) {
+            self.correct(reserved, limit);
             return Ok(());
         }
         let Some(usage) = Usage::now() else { return Ok(()) };
-        if is_estimated {
-            self.touched = touched;
-            self.correct(reserved, usage.resident, newly_touched);
+        if is_measured {
+            self.note(Reading::of(usage, reserved));
+            self.correct(reserved, limit);
         }
         let held = reserved.saturating_add_signed(self.correction);
-        let allowed = limit.saturating_sub(held);
-        let room = usage.room_for(more.min(allowed)).min(allowed);
-        if more > room {
+        let allowed = limit.checked_sub(held).filter(|&allowed| allowed >= more);
+        let room = allowed.map(|allowed| usage.room_for(more.max(MIN_STEP), held).min(allowed));
+        let Some(room) = room.and_then(|room| room.checked_sub(more)) else {
             self.due = reserved;
             return Err(Limit::Memory);
+        };
+        // Pages that the allocator uses again show no growth, and so tell nothing of the rate.
+        let (grown, span) = (self.growth.saturating_sub(growth_before), wanted.abs_diff(before));
+        if !is_measured || (before > 0 && grown >= span / 2) {
+            // The next reading comes when a quarter of the room is gone, at the latest rate.
+            let step = (room / 4).max(held / 128) / grown.div_ceil(span.max(1)).max(1);
+            self.due = wanted.saturating_add(step.min(span.saturating_mul(2)).min(wanted));
         }
-        // The next reading comes when a quarter of the room is gone, at the rate so far.
-        let rate = self.growth.div_ceil(reserved.max(1)).max(1);
-        self.due = wanted.saturating_add((((room - more) / 4).max(held / 128) / rate).min(wanted));
         Ok(())
     }
 
-    /// Takes a reading for a run that cannot estimate its heap, if it has touched enough new pages.
-    #[inline]
+    /// Takes a reading for a run that cannot estimate its heap, unless it has hardly grown.
     pub(crate) fn measure(&mut self, reserved: u64, limit: u64) -> Result<(), Limit> {
-        // No count is this, so every reading corrects the total.
-        self.estimates_before = u64::MAX;
-        match self.touched {
-            Some(last) if touched_bytes() - last < limit / 64 => Ok(()),
-            _ => self.read(reserved, 1, limit),
-        }
-    }
-
-    /// Pages that are used again show no growth. So if earlier work may have freed enough to matter,
-    /// they go back to the system.
-    fn release_old_pages(&mut self, limit: u64) {
-        self.may_reuse_pages = false;
-        let resident = || Usage::now().map_or(0, |usage| usage.resident);
-        let before = resident();
-        if before > limit / 4 {
-            os::release_free_memory();
-            self.resident = self.resident.saturating_sub(before.saturating_sub(resident()));
-        }
-    }
-
-    fn correct(&mut self, reserved: u64, resident: u64, newly_touched: u64) {
-        self.growth = match resident.checked_sub(self.resident) {
-            Some(rise) => self.growth + rise.min(newly_touched),
-            // Another thread may have freed that, so the run is taken to keep its rate.
-            None => {
-                let rate = self.growth as f64 / self.reserved.max(1) as f64;
-                ((rate * reserved as f64) as u64).min(self.growth + newly_touched).min(resident)
+        self.estimates_before = None;
+        if !self.is_unchanged(limit.min(system::last_default_limit()) / 64)
+            && let Some(usage) = Usage::now()
+        {
+            self.note(Reading::of(usage, reserved));
+            self.correct(reserved, limit);
+            let held = reserved.saturating_add_signed(self.correction);
+            if usage.room_for(held / 16, held) <= held / 16 {
+                return Err(Limit::Memory);
             }
+        }
+        Ok(())
+    }
+
+    /// Begins another attempt, once all of the run's memory is freed.
+    pub(crate) fn restart(&mut self) {
+        let before = self.last.map_or(0, |last| last.private_bytes);
+        let now = self.last.and_then(|_| Usage::now()).map(|usage| Reading::of(usage, 0));
+        let returned = before.saturating_sub(now.map_or(0, |now| now.private_bytes));
+        let left_over = (self.left_over + self.growth).saturating_sub(returned);
+        *self = Self { last: now, left_over, ..Self::default() };
+    }
+
+    /// Returns whether the run has surely added at most `bytes` since the last reading. That takes
+    /// far less time than a reading does.
+    fn is_unchanged(&self, bytes: u64) -> bool {
+        // A system that does not count page faults reports none.
+        let last = self.last.filter(|last| last.own_faults > 0);
+        last.is_some_and(|last| {
+            os::own_page_faults().abs_diff(last.own_faults) <= bytes / os::HUGE_PAGE_BYTES as u64
+        })
+    }
+
+    /// Adds up the growth since the last reading.
+    fn note(&mut self, now: Reading) {
+        let Some(last) = self.last.replace(now) else {
+            // What was reserved before the first reading is taken to be right, if it is little.
+            self.growth = now.reserved.saturating_sub(self.heap_bytes.saturating_sub(SMALL_BYTES));
+            self.rises = self.growth;
+            return;
         };
-        (self.resident, self.reserved) = (resident, reserved);
-        // A total that is nearly right is left alone, so that such a run always ends at one point.
-        let with_margin = |bytes: u64| bytes + bytes / 8 + SMALL_BYTES / 4;
-        let missing = self.growth.saturating_sub(with_margin(reserved));
-        // The run cannot hold more than the whole process does.
-        let excess = reserved.saturating_sub(with_margin(resident)).min(self.heap_bytes);
-        self.correction = missing as i64 - excess as i64;
+        // Other threads of the program may have grown too. Pages differ in size, so page faults do
+        // not tell how much the process has grown, but they do tell who has caused it.
+        let own = now.own_faults.saturating_sub(last.own_faults);
+        let all = now.all_faults.saturating_sub(last.all_faults);
+        let share = if own < all { own as f64 / all as f64 } else { 1.0 };
+        let change = now.private_bytes as f64 - last.private_bytes as f64;
+        self.rises += change as u64;
+        self.growth = self.growth.saturating_add_signed((change * share) as i64);
+    }
+
+    /// Moves the total into the range that the growth allows. A total that is nearly right is left
+    /// alone, so that such a run always ends at the same point.
+    fn correct(&mut self, reserved: u64, limit: u64) {
+        // An attempt that outgrows its reservations has used up what the earlier one left.
+        let has_outgrown = self.growth > reserved + limit / 16;
+        let least = self.growth + if has_outgrown { self.left_over } else { 0 };
+        let missing = least.saturating_sub(reserved + reserved / 8 + os::HUGE_PAGE_BYTES as u64);
+        let most = self.rises + self.rises / 8 + self.left_over;
+        let shared = reserved.saturating_sub(most).min(self.heap_bytes);
+        self.correction = missing as i64 - shared as i64;
+    }
+}
+
+impl Reading {
+    fn of(usage: Usage, reserved: u64) -> Self {
+        let (own_faults, all_faults) = (os::own_page_faults(), os::all_page_faults());
+        Self { private_bytes: usage.private_bytes, own_faults, all_faults, reserved }
     }
 }
 
@@ -147,23 +179,29 @@ mod tests {
 
     const MIB: u64 = 1 << 20;
 
-    /// Returns the correction after readings of `(reserved, resident, newly touched)`, in MiB.
-    fn correction(heap: u64, readings: &[(u64, u64, u64)]) -> i64 {
-        let mut gauge = MemoryGauge { heap_bytes: heap * MIB, ..MemoryGauge::new() };
-        for &(reserved, resident, touched) in readings {
-            gauge.correct(reserved * MIB, resident * MIB, touched * MIB);
+    /// Returns the correction after readings of `(reserved, process, own faults, all faults)`. The
+    /// sizes are in MiB, and the process begins at 500.
+    fn correction(heap: u64, readings: &[(u64, u64, u64, u64)]) -> i64 {
+        let mut gauge = MemoryGauge { heap_bytes: heap * MIB, ..MemoryGauge::default() };
+        for &(reserved, process, own_faults, all_faults) in [(0, 500, 0, 0)].iter().chain(readings)
+        {
+            let (reserved, private_bytes) = (reserved * MIB, process * MIB);
+            gauge.note(Reading { private_bytes, own_faults, all_faults, reserved });
+            gauge.correct(reserved, 1000 * MIB);
         }
         gauge.correction / MIB as i64
     }
 
     #[test]
     fn only_the_growth_of_the_run_itself_corrects_its_total() {
-        assert_eq!(correction(8, &[(8, 508, 8), (16, 517, 9)]), 0, "a right total");
-        assert_eq!(correction(8, &[(8, 540, 40), (16, 580, 40)]), 61, "hidden heap");
-        assert_eq!(correction(8, &[(8, 508, 8), (16, 900, 8)]), 0, "another thread has grown");
-        assert_eq!(correction(8, &[(8, 508, 8), (16, 516, 700)]), 0, "pages came and went");
-        assert_eq!(correction(8, &[(8, 540, 40), (16, 280, 40)]), 61, "another thread has ended");
-        assert_eq!(correction(800, &[(800, 8, 8)]), -790, "shared heap");
-        assert_eq!(correction(1, &[(800, 8, 8)]), -1, "a table that is not yet touched");
+        assert_eq!(correction(8, &[(8, 508, 8, 8), (16, 517, 17, 17)]), 0, "a right total");
+        assert_eq!(correction(8, &[(16, 580, 20_000, 20_000)]), 60, "hidden heap");
+        assert_eq!(correction(8, &[(16, 580, 40, 40)]), 60, "hidden heap in huge pages");
+        assert_eq!(correction(8, &[(16, 580, 0, 0)]), 60, "a system that counts no faults");
+        assert_eq!(correction(8, &[(16, 900, 16, 400)]), 0, "another thread has grown");
+        assert_eq!(correction(8, &[(8, 508, 8, 8), (16, 100, 16, 16)]), -7, "and has ended");
+        assert_eq!(correction(8, &[(16, 516, 700, 700)]), 0, "pages came and went");
+        assert_eq!(correction(800, &[(800, 508, 8, 8)]), -791, "shared heap");
+        assert_eq!(correction(1, &[(800, 508, 8, 8)]), -1, "a table that is not yet touched");
     }
 }

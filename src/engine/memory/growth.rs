@@ -5,7 +5,7 @@
 
 use super::probe;
 use crate::Limit;
-use crate::engine::memory::system::{Usage, memory_allowed};
+use crate::engine::memory::system::{Usage, last_default_limit};
 use std::collections::TryReserveError;
 
 /// Less than this is taken without asking the system.
@@ -32,8 +32,8 @@ impl From<OutOfMemory> for Limit {
 /// the search has `held` stands in where the process cannot be measured.
 fn room(usage: Option<Usage>, needed: u64, held: usize) -> Result<u64, OutOfMemory> {
     let room = match usage {
-        Some(usage) => usage.room_for(needed),
-        None => memory_allowed().saturating_sub(held as u64),
+        Some(usage) => usage.room_for(needed, usage.resident),
+        None => last_default_limit().saturating_sub(held as u64),
     };
     if room < needed { Err(OutOfMemory) } else { Ok(room) }
 }

@@ -1,5 +1,6 @@
 //! Containers whose memory is reserved with the run's budget before it is taken.
 
+mod cgroup;
 mod deferred_drop;
 pub(crate) mod gauge;
 pub(crate) mod growth;

@@ -1,8 +1,9 @@
 //! Raw memory: hints to the processor and the kernel, what the system says of it, and allocations
-//! that outlive their items.
+//! that outlive their items. Under Miri the system is asked nothing.
 #![allow(unsafe_code)]
 
 use std::alloc::{Layout, dealloc};
+use std::cell::Cell;
 use std::mem::ManuallyDrop;
 use std::ops::Range;
 
@@ -27,12 +28,14 @@ enum Advice {
     Collapse = 25,
 }
 
-const PAGE_BYTES: usize = 4 << 10;
-const HUGE_PAGE_BYTES: usize = 2 << 20;
+/// The smallest page of any system.
+pub(super) const PAGE_BYTES: usize = 4 << 10;
+/// A huge page, on a system with pages of 4 KiB.
+pub(super) const HUGE_PAGE_BYTES: usize = 2 << 20;
 
 /// Gives `advice` on the whole pages of `page` bytes that lie within `addresses`.
 fn advise(addresses: Range<usize>, page: usize, advice: Advice) {
-    #[cfg(target_os = "linux")]
+    #[cfg(all(target_os = "linux", not(miri)))]
     {
         let start = addresses.start.next_multiple_of(page);
         let bytes = addresses.end.saturating_sub(start) / page * page;
@@ -42,7 +45,7 @@ fn advise(addresses: Range<usize>, page: usize, advice: Advice) {
             unsafe { libc::madvise(std::ptr::without_provenance_mut(start), bytes, advice as i32) };
         }
     }
-    #[cfg(not(target_os = "linux"))]
+    #[cfg(not(all(target_os = "linux", not(miri))))]
     let _ = (addresses, page, advice);
 }
 
@@ -57,7 +60,7 @@ pub(crate) fn prefer_huge_pages<T>(items: &mut [T], are_touched: bool) {
     prefer_huge_pages_at(addresses(items), are_touched);
 }
 
-/// Works like `prefer_huge_pages`, for memory that a library holds.
+/// Asks for huge pages for a range of memory that a library holds.
 pub(crate) fn prefer_huge_pages_at(addresses: Range<usize>, are_touched: bool) {
     let advice = if are_touched { Advice::Collapse } else { Advice::HugePages };
     advise(addresses, HUGE_PAGE_BYTES, advice);
@@ -68,39 +71,24 @@ pub(crate) fn populate<T>(items: &mut Vec<T>) {
     advise(addresses(items.spare_capacity_mut()), PAGE_BYTES, Advice::Populate);
 }
 
-/// Makes the allocator return its free memory to the system. glibc keeps what one thread has freed
-/// for that thread alone.
-pub(crate) fn release_free_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: it touches only memory that is free, under the allocator's own locks.
-    unsafe {
-        libc::malloc_trim(0);
-    }
-}
-
-/// Returns the size of a page of memory.
-pub(crate) fn page_bytes() -> u64 {
-    #[cfg(unix)]
-    // SAFETY: it only reads a setting.
-    if let Ok(bytes) = u64::try_from(unsafe { libc::sysconf(libc::_SC_PAGESIZE) }) {
-        return bytes;
-    }
-    PAGE_BYTES as u64
-}
-
 /// Returns the machine's memory in bytes, or `u64::MAX` if that is not known.
 pub(crate) fn physical_memory() -> u64 {
-    #[cfg(any(
-        target_os = "linux",
-        target_os = "android",
-        target_os = "freebsd",
-        target_vendor = "apple"
+    #[cfg(all(
+        not(miri),
+        any(
+            target_os = "linux",
+            target_os = "android",
+            target_os = "freebsd",
+            target_vendor = "apple"
+        )
     ))]
-    // SAFETY: it only reads a setting.
-    if let Ok(pages) = u64::try_from(unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) }) {
-        return pages.saturating_mul(page_bytes());
+    if let [Ok(pages), Ok(page_bytes)] = [libc::_SC_PHYS_PAGES, libc::_SC_PAGESIZE]
+        // SAFETY: it only reads a setting.
+        .map(|name| u64::try_from(unsafe { libc::sysconf(name) }))
+    {
+        return pages.saturating_mul(page_bytes);
     }
-    #[cfg(windows)]
+    #[cfg(all(windows, not(miri)))]
     {
         #[link(name = "kernel32")]
         unsafe extern "system" {
@@ -116,35 +104,63 @@ pub(crate) fn physical_memory() -> u64 {
     u64::MAX
 }
 
-/// Returns the lower of the limits of `ulimit -v` and `ulimit -d`, in bytes, or `u64::MAX`.
-pub(crate) fn address_space_limit() -> u64 {
-    #[cfg(any(target_os = "linux", target_os = "freebsd"))]
-    {
-        let [all, data] = [libc::RLIMIT_AS, libc::RLIMIT_DATA].map(|resource| {
-            let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
-            // SAFETY: it writes only to `limit`, and not at all if it fails.
-            unsafe { libc::getrlimit(resource, &mut limit) };
-            limit.rlim_cur
-        });
-        #[allow(clippy::unnecessary_cast, reason = "the type differs between systems")]
-        if all.min(data) != libc::RLIM_INFINITY {
-            return all.min(data) as u64;
-        }
-    }
-    u64::MAX
+/// The limits that `ulimit` sets, in bytes. `u64::MAX` stands for none.
+pub(crate) struct Ulimits {
+    /// `ulimit -v`.
+    pub(crate) address_space: u64,
+    /// `ulimit -d`. Only on Linux does it cover what an allocator maps.
+    pub(crate) data: u64,
 }
 
-/// Returns how many pages this thread has touched for the first time, or 0 if that is not known.
-pub(crate) fn page_faults() -> u64 {
-    #[cfg(target_os = "linux")]
+impl Ulimits {
+    pub(crate) fn now() -> Self {
+        #[cfg(all(any(target_os = "linux", target_os = "freebsd"), not(miri)))]
+        {
+            let [address_space, data] = [libc::RLIMIT_AS, libc::RLIMIT_DATA].map(|resource| {
+                let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
+                // SAFETY: it writes only to `limit`, and not at all if it fails.
+                unsafe { libc::getrlimit(resource, &mut limit) };
+                #[allow(clippy::unnecessary_cast, reason = "the type differs between systems")]
+                if limit.rlim_cur == libc::RLIM_INFINITY { u64::MAX } else { limit.rlim_cur as u64 }
+            });
+            Self { address_space, data: if cfg!(target_os = "linux") { data } else { u64::MAX } }
+        }
+        #[cfg(not(all(any(target_os = "linux", target_os = "freebsd"), not(miri))))]
+        Self { address_space: u64::MAX, data: u64::MAX }
+    }
+}
+
+thread_local! {
+    static FAULTS_OF_HELPERS: Cell<u64> = const { Cell::new(0) };
+}
+
+/// Counts the page faults of a helper's finished task as this thread's.
+pub(crate) fn adopt_page_faults(faults: u64) {
+    FAULTS_OF_HELPERS.set(FAULTS_OF_HELPERS.get() + faults);
+}
+
+/// Returns the page faults of this thread and its helpers, or 0 if they are not known.
+pub(crate) fn own_page_faults() -> u64 {
+    page_faults(true) + FAULTS_OF_HELPERS.get()
+}
+
+/// Returns the page faults of the whole process, or 0 if they are not known.
+pub(super) fn all_page_faults() -> u64 {
+    page_faults(false)
+}
+
+fn page_faults(is_for_thread: bool) -> u64 {
+    #[cfg(all(target_os = "linux", not(miri)))]
     {
+        let who = if is_for_thread { libc::RUSAGE_THREAD } else { libc::RUSAGE_SELF };
         // SAFETY: the structure holds only numbers, for which zero is valid.
         let mut usage: libc::rusage = unsafe { std::mem::zeroed() };
         // SAFETY: it writes only to `usage`.
-        if unsafe { libc::getrusage(libc::RUSAGE_THREAD, &mut usage) } == 0 {
+        if unsafe { libc::getrusage(who, &mut usage) } == 0 {
             return usage.ru_minflt as u64;
         }
     }
+    let _ = is_for_thread;
     0
 }
 

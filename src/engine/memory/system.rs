@@ -4,10 +4,22 @@
 //! And where one does fail, as under `ulimit -v`, it may be inside a `clone`, which aborts. So a run
 //! has to stop by itself before then.
 
-use super::os;
+use super::cgroup::Group;
+use super::os::{self, Ulimits};
 use crate::Limits;
+use crate::engine::clock::Instant;
+use std::hint::black_box;
 use std::path::Path;
-use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::Duration;
+
+/// A container can be resized while it runs, so its limits are read again after this time. Reading
+/// them takes as long as a search of a thousand states.
+const REREAD_AFTER: Duration = Duration::from_secs(1);
+
+/// The default memory limit as it was last worked out, or 0 before that.
+static DEFAULT_LIMIT: AtomicU64 = AtomicU64::new(0);
 
 impl Limits {
     /// Returns the memory limit in bytes: the one that was set, or else the default on this system.
@@ -18,136 +30,160 @@ impl Limits {
     /// assert!(Limits::new().max_bytes() <= Limits::DEFAULT_MEMORY);
     /// assert_eq!(Limits::new().memory(1 << 40).max_bytes(), 1 << 40);
     /// ```
-    #[inline]
     pub fn max_bytes(&self) -> u64 {
-        self.memory.unwrap_or_else(|| Self::DEFAULT_MEMORY.min(memory_allowed()))
+        self.max_bytes_at(Instant::now())
+    }
+
+    /// Returns the memory limit for a caller that has just read the clock.
+    pub(crate) fn max_bytes_at(&self, now: Instant) -> u64 {
+        self.memory.unwrap_or_else(|| Self::DEFAULT_MEMORY.min(default_limit(now)))
     }
 }
 
-/// Returns the bytes that a run may take by default: three quarters of what the process may have.
-pub(crate) fn memory_allowed() -> u64 {
-    static ALLOWED: OnceLock<u64> = OnceLock::new();
-    *ALLOWED.get_or_init(|| resident_ceiling().min(os::address_space_limit()) / 4 * 3)
+/// Returns three quarters of the memory that the process may have. It mostly takes no lock, since
+/// every search asks.
+fn default_limit(now: Instant) -> u64 {
+    static FIRST_CALL: OnceLock<Instant> = OnceLock::new();
+    static VALID_UNTIL_SECOND: AtomicU64 = AtomicU64::new(0);
+    let second = (now - *FIRST_CALL.get_or_init(|| now)).as_secs();
+    if second >= VALID_UNTIL_SECOND.load(Relaxed) || DEFAULT_LIMIT.load(Relaxed) == 0 {
+        let Ulimits { address_space, data } = Ulimits::now();
+        let groups = limited_groups();
+        let limits = groups.iter().map(|group| group.limit).chain([address_space, data]);
+        DEFAULT_LIMIT.store(limits.fold(os::physical_memory(), u64::min) / 4 * 3, Relaxed);
+        VALID_UNTIL_SECOND.store(second + REREAD_AFTER.as_secs(), Relaxed);
+    }
+    DEFAULT_LIMIT.load(Relaxed)
 }
 
-/// Returns the most that the process can keep in memory: the machine's, or its container's.
-fn resident_ceiling() -> u64 {
-    static CEILING: OnceLock<u64> = OnceLock::new();
-    *CEILING.get_or_init(|| {
-        let groups = read("/proc/self/cgroup".as_ref()).unwrap_or_default();
-        os::physical_memory().min(cgroup_limit(&groups, &read))
-    })
+/// Returns three quarters of the memory that the process may have, without reading the clock.
+pub(crate) fn last_default_limit() -> u64 {
+    match DEFAULT_LIMIT.load(Relaxed) {
+        0 => default_limit(Instant::now()),
+        limit => limit,
+    }
 }
 
+/// Returns the control groups that give this process less than the machine has.
+fn limited_groups() -> Arc<[Group]> {
+    static KNOWN: Mutex<Option<(Instant, Arc<[Group]>)>> = Mutex::new(None);
+    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    known.take_if(|(read_at, _)| read_at.elapsed() >= REREAD_AFTER);
+    let list = || (Instant::now(), Group::limited_below(os::physical_memory(), &read).into());
+    known.get_or_insert_with(list).1.clone()
+}
+
+/// Reads one of Linux's files about the process. Miri would abort on it.
 fn read(path: &Path) -> Option<String> {
-    cfg!(target_os = "linux").then(|| std::fs::read_to_string(path).ok())?
-}
-
-/// Returns the lowest memory limit of the control groups in `groups`, and of their ancestors.
-fn cgroup_limit(groups: &str, read: &dyn Fn(&Path) -> Option<String>) -> u64 {
-    let mut least = u64::MAX;
-    for line in groups.lines() {
-        let mut fields = line.splitn(3, ':').skip(1);
-        let (root, file) = match fields.next() {
-            Some("") => ("/sys/fs/cgroup", "memory.max"),
-            Some(controllers) if controllers.split(',').any(|name| name == "memory") => {
-                ("/sys/fs/cgroup/memory", "memory.limit_in_bytes")
-            }
-            _ => continue,
-        };
-        // A container may see its own group as the root, whatever path the list gives.
-        for group in Path::new(fields.next().unwrap_or("").trim_start_matches('/')).ancestors() {
-            let text = read(&Path::new(root).join(group).join(file));
-            least = least.min(text.and_then(|text| text.trim().parse().ok()).unwrap_or(u64::MAX));
-        }
-    }
-    least
+    use std::io::Read;
+    cfg!(all(target_os = "linux", not(miri))).then_some(())?;
+    // These files report no size, and the kernel writes one anew for each call that reads a part.
+    let mut text = String::with_capacity(4 << 10);
+    std::fs::File::open(path).ok()?.read_to_string(&mut text).ok()?;
+    Some(text)
 }
 
 /// The memory that the whole process uses, in bytes.
 #[derive(Clone, Copy)]
 pub(crate) struct Usage {
-    /// Without the pages of files, which the system can take back.
+    /// The pages of the heap and the stacks that have been touched, even if they are swapped out.
+    pub(super) private_bytes: u64,
+    /// What is in memory, without the pages of files, which the system can take back.
     pub(crate) resident: u64,
+    /// What `ulimit -v` counts.
     address_space: u64,
+    /// What `ulimit -d` counts: the mappings that are private and writable.
+    data: u64,
 }
 
 impl Usage {
     /// Reads the usage, in some ten microseconds. `None` on any system but Linux.
     pub(crate) fn now() -> Option<Self> {
-        let text = read("/proc/self/statm".as_ref())?;
-        let mut pages = text.split(' ').map(|field| field.parse::<u64>().ok());
-        let (size, resident, of_files) = (pages.next()??, pages.next()??, pages.next()??);
-        let page = os::page_bytes();
+        Self::parse(&read("/proc/self/status".as_ref())?)
+    }
+
+    fn parse(status: &str) -> Option<Self> {
+        let status = &status[status.find("\nVm")?..];
+        let bytes = |name: &str| {
+            let kib = status.split_once(name)?.1.split_whitespace().next()?;
+            Some(kib.parse::<u64>().ok()? << 10)
+        };
+        // Some sandboxes report only the sum of the three kinds of resident pages.
+        let anonymous = bytes("RssAnon:").or_else(|| bytes("VmRSS:"))?;
         Some(Self {
-            resident: resident.saturating_sub(of_files) * page,
-            address_space: size * page,
+            private_bytes: anonymous + bytes("VmSwap:").unwrap_or(0),
+            resident: anonymous + bytes("RssShmem:").unwrap_or(0),
+            address_space: bytes("VmSize:")?,
+            data: bytes("VmData:")?,
         })
     }
 
-    /// Returns the bytes that the process can still take. A sixteenth is kept for ending the run.
-    pub(crate) fn room(self) -> u64 {
-        left(resident_ceiling(), self.resident)
-            .min(left(os::address_space_limit(), self.address_space))
-    }
-
-    /// As `room`. If that is less than is `needed`, it also counts what the allocator keeps of the
-    /// memory that earlier work has freed.
-    pub(crate) fn room_for(self, needed: u64) -> u64 {
-        if self.room() >= needed {
-            return self.room();
-        }
-        os::release_free_memory();
-        let before = Self::now().unwrap_or(self);
-        // Address space in the middle of the heap cannot be given back, but it can be used again.
+    /// Returns the bytes that a run which has `held` some can still take. If the system has fewer
+    /// than are `needed`, it also counts memory that earlier work has left with the allocator.
+    pub(crate) fn room_for(self, needed: u64, held: u64) -> u64 {
+        // Some memory is kept for ending the run. A small run needs little for that.
+        let left = |limit: u64, used| {
+            let kept = (limit / 16).min(held.max(needed).max(1 << 20).saturating_mul(16));
+            (limit - kept).saturating_sub(used)
+        };
+        let in_memory = limited_groups()
+            .iter()
+            .map(|group| left(group.limit, group.used(&read).max(self.resident)))
+            .fold(left(os::physical_memory(), self.resident), u64::min);
+        let ulimits = Ulimits::now();
+        let room = in_memory
+            .min(left(ulimits.address_space, self.address_space))
+            .min(left(ulimits.data, self.data));
         // A small block is always at hand, and would show nothing.
-        let len = usize::try_from(needed.max(before.address_space / 32)).unwrap_or(usize::MAX);
-        let mut block = Vec::<u8>::new();
-        let is_at_hand = block.try_reserve_exact(len).is_ok()
-            && Self::now().is_some_and(|after| after.address_space <= before.address_space);
-        std::hint::black_box(&mut block);
-        let at_hand = if is_at_hand { needed } else { 0 };
-        before.room().max(at_hand.min(left(resident_ceiling(), before.resident)))
+        let block = needed.max(held / 32).max(1 << 20);
+        if room < needed && self.is_at_hand(block, in_memory < needed) { block } else { room }
     }
-}
 
-fn left(ceiling: u64, used: u64) -> u64 {
-    (ceiling - ceiling / 16).saturating_sub(used)
+    /// Returns whether the allocator has a free block of `bytes` that the process has mapped
+    /// already, and whose pages are in memory if they `must_be_resident`.
+    fn is_at_hand(self, bytes: u64, must_be_resident: bool) -> bool {
+        /// The process grows by at most about twice this much during the test.
+        const PIECE_BYTES: usize = 256 << 10;
+        let has_not_grown = || {
+            Self::now().is_some_and(|now| {
+                now.address_space <= self.address_space
+                    && now.data <= self.data
+                    && (!must_be_resident || now.resident <= self.resident + PIECE_BYTES as u64)
+            })
+        };
+        let mut block = Vec::<u8>::new();
+        let is_mapped = usize::try_from(bytes).is_ok_and(|it| block.try_reserve_exact(it).is_ok());
+        let mut pieces = black_box(&mut block).spare_capacity_mut().chunks_mut(PIECE_BYTES);
+        is_mapped
+            && has_not_grown()
+            && (!must_be_resident
+                || pieces.all(|piece| {
+                    piece.iter_mut().step_by(os::PAGE_BYTES).for_each(|byte| _ = byte.write(1));
+                    black_box(piece);
+                    has_not_grown()
+                }))
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn limit(groups: &str, files: &[(&str, &str)]) -> u64 {
-        cgroup_limit(groups, &|path| {
-            files.iter().find(|file| path == Path::new(file.0)).map(|file| file.1.to_owned())
-        })
+    #[test]
+    fn shared_memory_counts_and_the_pages_of_files_do_not() {
+        let status = "Name:\tVmSize: 1\nVmSize:\t 9000 kB\nVmRSS:\t 700 kB\nRssAnon:\t 100 kB\n\
+            RssFile:\t 200 kB\nRssShmem:\t 400 kB\nVmData:\t 800 kB\nVmSwap:\t 10 kB\n";
+        let Usage { private_bytes, resident, address_space, data } = Usage::parse(status).unwrap();
+        let kib = [private_bytes, resident, address_space, data].map(|bytes| bytes >> 10);
+        assert_eq!(kib, [110, 500, 9000, 800]);
     }
 
     #[test]
-    fn the_lowest_group_on_the_way_to_the_root_sets_the_limit() {
-        let unified = [
-            ("/sys/fs/cgroup/jobs/one/memory.max", "max\n"),
-            ("/sys/fs/cgroup/jobs/memory.max", "2000\n"),
-            ("/sys/fs/cgroup/jobs/two/memory.max", "1000\n"),
-        ];
-        assert_eq!(limit("0::/jobs/one\n", &unified), 2000);
-        assert_eq!(limit("0::/jobs/two\n", &unified), 1000);
-        assert_eq!(limit("0::/other\n", &unified), u64::MAX);
-        assert_eq!(limit("0::/\n", &[("/sys/fs/cgroup/memory.max", "500\n")]), 500);
-
-        let legacy = [("/sys/fs/cgroup/memory/memory.limit_in_bytes", "700\n")];
-        assert_eq!(limit("5:cpu:/a\n4:blkio,memory:/docker/a\n0::/\n", &legacy), 700);
-        assert_eq!(limit("5:cpu:/a\n", &legacy), u64::MAX);
-    }
-
-    #[test]
-    #[cfg(target_os = "linux")]
+    #[cfg(all(target_os = "linux", not(miri)))]
     fn a_run_may_take_less_than_the_machine_has() {
         let text = std::fs::read_to_string("/proc/meminfo").unwrap();
         let kib: u64 = text.split_whitespace().nth(1).unwrap().parse().unwrap();
-        assert!((1..kib << 10).contains(&memory_allowed()));
-        assert!((1..kib << 10).contains(&Usage::now().unwrap().room()));
+        assert!((1..kib << 10).contains(&last_default_limit()));
+        assert!((1..kib << 10).contains(&Usage::now().unwrap().room_for(1, 0)));
     }
 }

@@ -8,7 +8,6 @@ use super::pace::Pace;
 use super::pool::{Candidate, Pool, ScoredMoves};
 use super::{Play, ScoreBeam};
 use crate::engine::budget::Budget;
-use crate::engine::memory::os;
 use crate::engine::workers::Workers;
 use crate::search::beam::checked_width;
 use crate::search::beam::selection::Selection;
@@ -106,7 +105,6 @@ pub(super) fn play<State: Clone, Move: Clone, Score: Clone + PartialOrd, Key: Cl
         } else if result == Err(Limit::Memory) && search.widest() > 1 && !search.pool.has_nan {
             (width, limit) = (search.widest() / 2, result.err());
             drop(search);
-            os::release_free_memory();
             budget = budget.afresh();
             continue;
         }

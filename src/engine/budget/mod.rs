@@ -1,11 +1,12 @@
 //! The one place that counts work and memory, reads the clock and reports progress.
 
+pub(crate) mod memory;
+
 use super::clock::{self, Instant};
 use super::memory::gauge::MemoryGauge;
-use crate::{CancelToken, Error, Limit, Limits, Progress, Stats};
+use crate::{CancelToken, Limit, Limits, Progress, Stats};
 use std::fmt;
 use std::rc::Rc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 const PROGRESS_PERIOD: Duration = Duration::from_millis(50);
@@ -110,8 +111,9 @@ pub(crate) struct Budget<'a> {
     expanded_in_vain: u64,
     bytes: u64,
     gauge: MemoryGauge,
-    started: Instant,
-    polled: Instant,
+    /// `None` in a run that never reads the clock.
+    started: Option<Instant>,
+    polled: Option<Instant>,
     reported: Option<Instant>,
     work_per_poll: usize,
     work_left: usize,
@@ -122,39 +124,58 @@ impl<'a> Budget<'a> {
         Self { progress: options.progress.as_deref(), ..Self::silent(&options.limits) }
     }
 
+    /// Creates a budget that refuses nothing, for work that is known to be small.
     pub(crate) fn unlimited() -> Self {
-        let mut budget = Self::silent(&Limits::new().memory(u64::MAX));
+        let mut budget = Self::for_process();
         budget.gauge.due = u64::MAX;
         budget
     }
 
-    pub(crate) fn silent(limits: &Limits) -> Self {
-        let started = Instant::now();
-        let max_depth = limits.depth.min(limits.cost.try_into().unwrap_or(usize::MAX));
+    /// Creates a budget whose only limit is the memory that the system gives the process. It reads
+    /// no clock, so it costs next to nothing.
+    #[inline]
+    pub(crate) fn for_process() -> Self {
         Self {
             stats: Stats::default(),
             depth: 0,
             total: None,
             expanded_elsewhere: 0,
-            max_depth,
-            depth_limit: if max_depth < limits.depth { Limit::Cost } else { Limit::Depth },
-            max_cost: limits.cost,
-            max_expanded: limits.expanded,
-            max_bytes: limits.max_bytes().min(isize::MAX as u64),
-            deadline: Deadline {
-                instant: limits.time.and_then(|time| started.checked_add(time)),
-                cancel: limits.cancel.clone(),
-            },
+            max_depth: usize::MAX,
+            depth_limit: Limit::Depth,
+            max_cost: u64::MAX,
+            max_expanded: u64::MAX,
+            max_bytes: isize::MAX as u64,
+            deadline: Deadline { instant: None, cancel: None },
             has_trusted_ranks: false,
             progress: None,
             expanded_in_vain: 0,
             bytes: 0,
-            gauge: MemoryGauge::new(),
-            started,
-            polled: started,
+            gauge: MemoryGauge::default(),
+            started: None,
+            polled: None,
             reported: None,
             work_per_poll: 1,
             work_left: 0,
+        }
+    }
+
+    /// Creates a budget that keeps to `limits`, and reports no progress.
+    pub(crate) fn silent(limits: &Limits) -> Self {
+        let now = Instant::now();
+        let max_depth = limits.depth.min(limits.cost.try_into().unwrap_or(usize::MAX));
+        Self {
+            max_depth,
+            depth_limit: if max_depth < limits.depth { Limit::Cost } else { Limit::Depth },
+            max_cost: limits.cost,
+            max_expanded: limits.expanded,
+            max_bytes: limits.max_bytes_at(now).min(isize::MAX as u64),
+            deadline: Deadline {
+                instant: limits.time.and_then(|time| now.checked_add(time)),
+                cancel: limits.cancel.clone(),
+            },
+            started: Some(now),
+            polled: Some(now),
+            ..Self::for_process()
         }
     }
 
@@ -213,13 +234,21 @@ impl<'a> Budget<'a> {
     }
 
     /// Goes on with the counts and the deadline, once all of the run's memory is freed.
-    #[inline]
-    pub(crate) fn afresh(self) -> Self {
-        Self { bytes: 0, gauge: MemoryGauge::new(), ..self }
+    pub(crate) fn afresh(mut self) -> Self {
+        self.gauge.restart();
+        Self { bytes: 0, ..self }
     }
 
     pub(crate) fn finish(&self) -> Stats {
-        Stats { time: self.started.elapsed(), ..self.stats }
+        Stats {
+            time: self.started.map_or(Duration::ZERO, |started| started.elapsed()),
+            ..self.stats
+        }
+    }
+
+    /// Returns whether the run has a limit on expansions, whatever `start_over` has taken off it.
+    pub(crate) fn limits_expansions(&self) -> bool {
+        self.max_expanded.saturating_add(self.expanded_in_vain) < u64::MAX
     }
 
     /// Returns how many more states may be expanded; an error if none.
@@ -283,7 +312,7 @@ impl<'a> Budget<'a> {
         } else {
             let now = Instant::now();
             self.report(now);
-            let is_early = now - std::mem::replace(&mut self.polled, now) < POLL_PERIOD;
+            let is_early = self.polled.replace(now).is_none_or(|last| now - last < POLL_PERIOD);
             if is_early { self.work_per_poll * 2 } else { self.work_per_poll / 4 }
                 .clamp(1, MAX_POLL_WORK)
         };
@@ -300,132 +329,10 @@ impl<'a> Budget<'a> {
                 total: self.total,
                 depth: self.depth,
                 bytes: self.held_bytes(),
-                time: now - self.started,
+                time: now - self.started.unwrap_or(now),
             });
             self.reported = Some(Instant::now());
         }
-    }
-
-    /// Returns the bytes that are reserved.
-    pub(crate) fn bytes(&self) -> usize {
-        self.bytes as usize
-    }
-
-    /// Returns the bytes that count towards the limit.
-    #[inline]
-    fn held_bytes(&self) -> u64 {
-        self.bytes.saturating_add_signed(self.gauge.correction)
-    }
-
-    /// Returns the bytes that may still be allocated.
-    #[inline]
-    pub(crate) fn bytes_left(&self) -> usize {
-        self.max_bytes.saturating_sub(self.held_bytes()) as usize
-    }
-
-    /// Refuses a table that cannot fit, before any of it is allocated.
-    pub(crate) fn require(&self, needed: u128) -> Result<(), Error> {
-        if needed > self.bytes_left() as u128 {
-            return Err(Error::TooLarge {
-                needed: needed + u128::from(self.bytes),
-                limit: self.max_bytes,
-            });
-        }
-        Ok(())
-    }
-
-    /// Reserves memory, before it is allocated.
-    #[inline]
-    pub(crate) fn reserve_bytes(&mut self, bytes: usize) -> Result<(), Limit> {
-        if self.bytes.saturating_add(bytes as u64) > self.gauge.due {
-            self.gauge.read(self.bytes, bytes as u64, self.max_bytes)?;
-        }
-        if bytes > self.bytes_left() {
-            return Err(Limit::Memory);
-        }
-        self.bytes += bytes as u64;
-        self.stats.peak_bytes = self.stats.peak_bytes.max(self.held_bytes());
-        Ok(())
-    }
-
-    /// Reserves a state's own heap. Most spaces have none, and then this compiles away.
-    #[inline(always)]
-    pub(crate) fn reserve_heap(&mut self, bytes: usize) -> Result<(), Limit> {
-        if bytes > 0 { self.reserve_owned(bytes) } else { Ok(()) }
-    }
-
-    fn reserve_owned(&mut self, bytes: usize) -> Result<(), Limit> {
-        self.reserve_bytes(bytes)?;
-        self.gauge.heap_bytes += bytes as u64;
-        Ok(())
-    }
-
-    /// Counts the heap of values that are not even `Hash`, by how the process has grown.
-    #[inline]
-    pub(crate) fn measure_heap(&mut self) -> Result<(), Limit> {
-        self.gauge.measure(self.bytes, self.max_bytes)?;
-        self.reserve_bytes(0)
-    }
-
-    #[inline]
-    pub(crate) fn release(&mut self, bytes: usize) {
-        self.bytes = self.bytes.saturating_sub(bytes as u64);
-    }
-
-    /// Runs `work`, which frees all that it allocates, and releases its reservations.
-    pub(crate) fn scope<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let held = self.bytes;
-        let result = work(self);
-        self.bytes = held;
-        result
-    }
-
-    /// Raises the reservation for a buffer from `*reserved` bytes to `bytes`, if that is more.
-    #[inline]
-    pub(crate) fn grow_reservation(
-        &mut self,
-        reserved: &mut usize,
-        bytes: usize,
-    ) -> Result<(), Limit> {
-        if bytes > *reserved {
-            self.reserve_bytes(bytes - *reserved)?;
-            *reserved = bytes;
-        }
-        Ok(())
-    }
-
-    /// Makes room in `items` for one more.
-    #[inline]
-    pub(crate) fn reserve<T>(&mut self, items: &mut Vec<T>) -> Result<(), Limit> {
-        if items.len() == items.capacity() {
-            self.grow(items, (items.len() * 2).max(16))?;
-        }
-        Ok(())
-    }
-
-    #[inline]
-    pub(crate) fn push<T>(&mut self, items: &mut Vec<T>, item: T) -> Result<(), Limit> {
-        self.reserve(items)?;
-        items.push(item);
-        Ok(())
-    }
-
-    /// Raises the capacity of `items`.
-    #[inline(never)]
-    pub(crate) fn grow<T>(&mut self, items: &mut Vec<T>, capacity: usize) -> Result<(), Limit> {
-        self.resize(items.capacity() * size_of::<T>(), capacity.saturating_mul(size_of::<T>()))?;
-        items.try_reserve_exact(capacity - items.len()).map_err(|_| Limit::Memory)
-    }
-
-    /// Reserves a block that grows from `old` bytes to `new`. The allocator may have to move it, so
-    /// the limit must have room for both.
-    #[inline(never)]
-    pub(crate) fn resize(&mut self, old: usize, new: usize) -> Result<(), Limit> {
-        if new > self.bytes_left() {
-            return Err(Limit::Memory);
-        }
-        self.release(old);
-        self.reserve_bytes(new)
     }
 }
 
@@ -562,15 +469,6 @@ impl Budget<'_> {
         self.deadline = Deadline { instant: Instant::now().checked_add(time), cancel: None };
     }
 
-    /// Runs `work`, which may reserve at most `room` more bytes.
-    pub(crate) fn within_bytes<T>(&mut self, room: usize, work: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.max_bytes;
-        self.lower_max_bytes(self.bytes().saturating_add(room));
-        let result = work(self);
-        self.max_bytes = outer;
-        result
-    }
-
     /// Runs `work` under the limits on time and memory alone. Its counts and reservations are
     /// then forgotten.
     #[cfg(feature = "puzzles")]
@@ -612,53 +510,5 @@ pub(crate) trait HasBudget<'a>: Sized {
 impl<'a> HasBudget<'a> for Budget<'a> {
     fn budget_mut(&mut self) -> &mut Budget<'a> {
         self
-    }
-}
-
-/// Equal shares of a run's memory, for helper threads that each keep a budget of their own.
-pub(crate) struct Allotment {
-    deadline: Deadline,
-    helpers: u64,
-    bytes_each: u64,
-    /// The sum of the peaks of the budgets that are closed, and how many those are.
-    peak_bytes: AtomicUsize,
-    closed: AtomicUsize,
-}
-
-impl Allotment {
-    pub(crate) fn budget(&self) -> Budget<'static> {
-        let limits = Limits::new().memory(self.bytes_each);
-        Budget { deadline: self.deadline.clone(), ..Budget::silent(&limits) }
-    }
-
-    pub(crate) fn close(&self, budget: &Budget<'_>) {
-        self.peak_bytes.fetch_add(budget.stats.peak_bytes as usize, Ordering::Relaxed);
-        self.closed.fetch_add(1, Ordering::Relaxed);
-    }
-
-    pub(crate) fn closed(&self) -> usize {
-        self.closed.load(Ordering::Relaxed)
-    }
-}
-
-impl Budget<'_> {
-    /// Returns whether the run has a limit on expansions, whatever `start_over` has taken off it.
-    pub(crate) fn limits_expansions(&self) -> bool {
-        self.max_expanded.saturating_add(self.expanded_in_vain) < u64::MAX
-    }
-
-    /// Sets aside `bytes` of the free memory for `helpers`, until `take_back`.
-    pub(crate) fn allot(&mut self, helpers: usize, bytes: usize) -> Allotment {
-        let helpers = helpers as u64;
-        let bytes_each = bytes as u64 / helpers.max(1);
-        self.max_bytes -= helpers * bytes_each;
-        let deadline = self.deadline.clone();
-        Allotment { deadline, helpers, bytes_each, peak_bytes: 0.into(), closed: 0.into() }
-    }
-
-    pub(crate) fn take_back(&mut self, allotment: &Allotment) {
-        self.max_bytes += allotment.helpers * allotment.bytes_each;
-        let peak = self.bytes + allotment.peak_bytes.load(Ordering::Relaxed) as u64;
-        self.stats.peak_bytes = self.stats.peak_bytes.max(peak);
     }
 }
