@@ -40,6 +40,10 @@ pub(crate) struct MemoryGauge {
     rises: u64,
     /// The run's own share of the growth.
     growth: u64,
+    /// The growth for each reserved byte, between the last few readings that have shown growth.
+    rates: [f32; 3],
+    /// The growth and the reserved bytes at the latest of those readings.
+    last_rise: (u64, u64),
     /// The growth that an earlier attempt of this run has left with the allocator.
     left_over: u64,
 }
@@ -55,6 +59,8 @@ impl Default for MemoryGauge {
             last: None,
             rises: 0,
             growth: 0,
+            rates: [0.0; 3],
+            last_rise: (0, 0),
             left_over: 0,
         }
     }
@@ -72,7 +78,6 @@ impl MemoryGauge {
             self.due = 2 * wanted;
             return Ok(());
         }
-        let (before, growth_before) = (self.last.map_or(0, |last| last.reserved), self.growth);
         self.due = wanted.saturating_add(short_step.min(wanted));
         if is_measured && more <= short_step && self.is_unchanged(0) {
             self.correct(reserved, limit);
@@ -90,12 +95,13 @@ impl MemoryGauge {
             self.due = reserved;
             return Err(Limit::Memory);
         };
-        // Pages that the allocator uses again show no growth, and so tell nothing of the rate.
-        let (grown, span) = (self.growth.saturating_sub(growth_before), wanted.abs_diff(before));
-        if !is_measured || (before > 0 && grown >= span / 2) {
-            // The next reading comes when a quarter of the room is gone, at the latest rate.
-            let step = (room / 4).max(held / 128) / grown.div_ceil(span.max(1)).max(1);
-            self.due = wanted.saturating_add(step.min(span.saturating_mul(2)).min(wanted));
+        // Short steps go on until growth is seen, since pages that are used again show none.
+        if !is_measured || self.steady_rate() >= 0.25 {
+            // The next reading comes when a quarter of the room is gone, at the rate so far.
+            let rate = self.growth as f32 / reserved.max(1) as f32;
+            let rate = self.rates.into_iter().fold(rate.max(1.0), f32::max);
+            let step = ((room / 4).max(held / 128) as f32 / rate) as u64;
+            self.due = wanted.saturating_add(step.min(wanted));
         }
         Ok(())
     }
@@ -151,6 +157,18 @@ impl MemoryGauge {
         let change = now.private_bytes as f64 - last.private_bytes as f64;
         self.rises += change as u64;
         self.growth = self.growth.saturating_add_signed((change * share) as i64);
+        self.last_rise.0 = self.last_rise.0.min(self.growth);
+        let (growth, reserved) = self.last_rise;
+        if self.growth >= growth + 4 * MIN_STEP && now.reserved >= reserved.saturating_add(MIN_STEP) {
+            self.rates.rotate_left(1);
+            self.rates[0] = (self.growth - growth) as f32 / (now.reserved - reserved) as f32;
+            self.last_rise = (self.growth, now.reserved);
+        }
+    }
+
+    /// Returns the growth for each reserved byte that all of the latest rises have shown, up to 1.
+    fn steady_rate(&self) -> f32 {
+        self.rates.into_iter().fold(1.0, f32::min)
     }
 
     /// Moves the total into the range that the growth allows. A total that is nearly right is left
@@ -160,8 +178,11 @@ impl MemoryGauge {
         let has_outgrown = self.growth > reserved + limit / 16;
         let least = self.growth + if has_outgrown { self.left_over } else { 0 };
         let missing = least.saturating_sub(reserved + reserved / 8 + os::HUGE_PAGE_BYTES as u64);
-        let most = self.rises + self.rises / 8 + self.left_over;
-        let shared = reserved.saturating_sub(most).min(self.heap_bytes);
+        // A run that fills pages which an earlier one has freed looks like one whose states share
+        // their heap. Once those pages are used up, its steady rate shows what it really holds.
+        // Without that, each run in turn would add its whole limit to the process.
+        let most = self.rises.max((reserved as f32 * self.steady_rate()) as u64);
+        let shared = reserved.saturating_sub(most + most / 8).min(self.heap_bytes);
         self.correction = missing as i64 - shared as i64;
     }
 }
@@ -203,5 +224,14 @@ mod tests {
         assert_eq!(correction(8, &[(16, 516, 700, 700)]), 0, "pages came and went");
         assert_eq!(correction(800, &[(800, 508, 8, 8)]), -791, "shared heap");
         assert_eq!(correction(1, &[(800, 508, 8, 8)]), -1, "a table that is not yet touched");
+    }
+
+    #[test]
+    fn steady_growth_shows_that_pages_were_used_again_and_one_jump_does_not() {
+        let later = |sizes: [u64; 4]| {
+            correction(800, &[0, 1, 2, 3].map(|at| (800 + at as u64, sizes[at], 0, 0)))
+        };
+        assert_eq!(later([501, 502, 503, 504]), 0);
+        assert_eq!(later([501, 516, 516, 516]), -785);
     }
 }
