@@ -8,7 +8,7 @@ use std::time::Duration;
 /// Limits on the depth, cost, work, memory and time of a search, a census or the building of a table.
 ///
 /// By default only memory is limited: to [`DEFAULT_MEMORY`](Self::DEFAULT_MEMORY), or to less where
-/// the machine, the container or `ulimit -v` allows less.
+/// the machine, the container or a `ulimit` allows less.
 ///
 /// ```
 /// use searchspace::{Bfs, Limit, Limits, Outcome, Problem, Searcher, from_fn};

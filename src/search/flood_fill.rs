@@ -1,6 +1,6 @@
 //! Flood fill: a breadth-first search with no goal, whose table of states is the result.
 
-use super::one_call::{HeapWatch, expand_layer, path_to};
+use super::one_call::{expand_layer, path_to};
 use crate::engine::budget::Budget;
 use crate::engine::graph::{Batch, NO_PARENT, StateId};
 use crate::engine::impl_debug;
@@ -11,9 +11,10 @@ use crate::{Limit, Limits};
 use std::hash::Hash;
 use std::ops::Range;
 
-/// A numbered fill hashes its states until its array would have no more than so many slots for each,
-/// and so many more. So a small fill of a large map stays cheap.
+/// A numbered fill hashes its states until its array would have at most this many slots for each
+/// of them. So a small fill of a large map stays cheap.
 const SLOTS_A_STATE: usize = 64;
+/// An array of up to this many slots is used from the start.
 const FREE_SLOTS: usize = 1 << 16;
 
 /// Finds the fewest moves from the nearest of `starts` to every state in reach: a flood fill.
@@ -98,16 +99,11 @@ impl<S: Clone + Eq + Hash, N: Fn(&S) -> usize> FloodFill<S, N> {
         let budget = &mut Budget::silent(&self.limits);
         let (seen, slots) = (HashedRegistry::empty(), Zeroed::default());
         let mut far = Distances { seen, numbering: self.numbering, slots, ends: Vec::new() };
-        let mut watch = HeapWatch::default();
-        // The heap of a new state counts against the limit, and against what the system has left.
-        // No state is a goal.
-        let mut admit = |id, state: &S, budget: &mut Budget<'_>| {
-            watch.check(id, state)?;
-            budget.reserve_heap(heap::estimate(state)).map(|()| false)
-        };
         for start in self.starts {
             if let (id, true) = far.seen.add(start, NO_PARENT, budget).map_err(no_memory)? {
-                admit(id, &far.seen.states.nodes[id], budget).map_err(no_memory)?;
+                budget
+                    .reserve_heap(heap::estimate(&far.seen.states.nodes[id]))
+                    .map_err(no_memory)?;
             }
         }
         // In the order found, the states are their own queue.
@@ -122,13 +118,13 @@ impl<S: Clone + Eq + Hash, N: Fn(&S) -> usize> FloodFill<S, N> {
                     &mut far.seen,
                     layer.clone(),
                     &mut successors,
-                    &mut admit,
+                    &mut |_| false,
                     &mut batch,
                     budget,
                 )
                 .map_err(no_memory)?;
             } else {
-                far.expand_numbered(layer.clone(), &mut successors, &mut admit, budget)?;
+                far.expand_numbered(layer.clone(), &mut successors, budget)?;
             }
             layer = layer.end..far.seen.len();
         }
@@ -164,7 +160,7 @@ impl<S: Clone + Eq + Hash, N: Fn(&S) -> usize> Distances<S, N> {
     /// # Panics
     /// If the system has no memory for the path.
     pub fn path_to(&self, state: &S) -> Option<Vec<S>> {
-        let path = path_to(&self.seen, self.id(state)?);
+        let path = path_to(&self.seen, self.id(state)?, &mut Budget::for_process());
         Some(path.unwrap_or_else(|_| panic!("{}", <SearchError>::Memory)))
     }
 
@@ -221,7 +217,6 @@ impl<S: Clone + Eq + Hash, N: Fn(&S) -> usize> Distances<S, N> {
         &mut self,
         layer: Range<StateId>,
         successors: &mut impl FnMut(&S) -> I,
-        admit: &mut impl FnMut(StateId, &S, &mut Budget<'_>) -> Result<bool, Limit>,
         budget: &mut Budget<'_>,
     ) -> Result<(), SearchError> {
         let (_, number) = self.numbering.as_ref().expect("only a numbering makes slots");
@@ -230,7 +225,7 @@ impl<S: Clone + Eq + Hash, N: Fn(&S) -> usize> Distances<S, N> {
             for child in successors(&states.nodes[parent]) {
                 let slot = slots.get_mut(number(&child)).ok_or(SearchError::Numbering)?;
                 if *slot == 0 {
-                    admit(states.len(), &child, budget).map_err(no_memory)?;
+                    budget.reserve_heap(heap::estimate(&child)).map_err(no_memory)?;
                     *slot = states.push(child, parent, budget).map_err(no_memory)? + 1;
                 } else if states.nodes[*slot - 1] != child {
                     return Err(SearchError::Numbering);

@@ -1,23 +1,23 @@
 //! Breadth-first search as a plain function of a start and closures.
 //!
-//! It has the store of the searchers, and shares a loop with the flood fill: their closures may
-//! change their state, and an iterator of moves may be left half way.
+//! It uses the store of the searchers, but not their loop: here the closures are `FnMut`, and the
+//! iterator of a state's moves may be endless. The flood fill uses the same loop.
 
+use crate::Limit;
 use crate::engine::breadth_first::is_direct;
 use crate::engine::budget::Budget;
 use crate::engine::graph::{Batch, NO_PARENT, StateId};
-use crate::engine::memory::{growth, heap};
+use crate::engine::memory::heap;
 use crate::engine::store::HashedRegistry;
 use crate::search::costs::SearchError;
 use crate::space::closures::for_each_state;
-use crate::{Limit, Limits};
 use std::hash::Hash;
 use std::mem::needs_drop;
 use std::ops::Range;
 
-/// So many children of one state may wait in a batch.
+/// The most children of one state that wait in a batch.
 const FEW_CHILDREN: usize = 1024;
-/// Fewer wait if they own heap, as that is not counted until they are stored.
+/// The most children that wait if they own heap, which is not counted until they are stored.
 const FEW_OWNERS: usize = 64;
 
 /// Finds a path with the fewest moves, by breadth-first search.
@@ -55,35 +55,32 @@ fn try_bfs<S: Clone + Eq + Hash, I: IntoIterator<Item = S>>(
     if is_goal(start) {
         return Ok(Some(vec![start.clone()]));
     }
-    let budget = &mut Budget::silent(&Limits::new().memory(u64::MAX));
+    let budget = &mut Budget::for_process();
     let mut seen = HashedRegistry::empty();
     seen.preallocate(budget)?;
     seen.add(start.clone(), NO_PARENT, budget)?;
-    let mut watch = HeapWatch::default();
-    let mut test =
-        |id, state: &S, _: &mut Budget<'_>| watch.check(id, state).map(|()| is_goal(state));
 
     // In the order found, the states are their own queue.
     let mut layer = 0..1;
     let batch = &mut Batch::new();
     while !layer.is_empty() {
         let end = layer.end;
-        let goal = expand_layer(&mut seen, layer, &mut successors, &mut test, batch, budget)?;
+        let goal = expand_layer(&mut seen, layer, &mut successors, &mut is_goal, batch, budget)?;
         if let Some(goal) = goal {
-            return path_to(&seen, goal).map(Some);
+            return path_to(&seen, goal, budget).map(Some);
         }
         layer = end..seen.len();
     }
     Ok(None)
 }
 
-/// Adds the children of `layer` to `seen`, and returns the first new one that passes `test`.
+/// Adds the children of `layer` to `seen`, and returns the first new one that is a goal.
 #[inline(always)]
 pub(super) fn expand_layer<S: Clone + Eq + Hash, I: IntoIterator<Item = S>>(
     seen: &mut HashedRegistry<S>,
     mut layer: Range<StateId>,
     successors: &mut impl FnMut(&S) -> I,
-    test: &mut impl FnMut(StateId, &S, &mut Budget<'_>) -> Result<bool, Limit>,
+    is_goal: &mut impl FnMut(&S) -> bool,
     batch: &mut Batch<S>,
     budget: &mut Budget<'_>,
 ) -> Result<Option<StateId>, Limit> {
@@ -92,7 +89,7 @@ pub(super) fn expand_layer<S: Clone + Eq + Hash, I: IntoIterator<Item = S>>(
         let Some(parent) = layer.next() else { return Ok(None) };
         for child in successors(&seen.states.nodes[parent]) {
             let (id, is_new) = seen.add(child, parent, budget)?;
-            if is_new && test(id, &seen.states.nodes[id], budget)? {
+            if is_new && admit(&seen.states.nodes[id], is_goal, budget)? {
                 return Ok(Some(id));
             }
         }
@@ -112,7 +109,7 @@ pub(super) fn expand_layer<S: Clone + Eq + Hash, I: IntoIterator<Item = S>>(
             for child in children {
                 batch.push_node(child, 0);
                 if (batch.nodes.len() >= batch_len || batch.is_overfull())
-                    && let Some(id) = store(batch, parent, seen, test, budget)?
+                    && let Some(id) = store(batch, parent, seen, is_goal, budget)?
                 {
                     return Ok(Some(id));
                 }
@@ -120,7 +117,7 @@ pub(super) fn expand_layer<S: Clone + Eq + Hash, I: IntoIterator<Item = S>>(
         }
         batch.assign_parent(parent);
         if (batch.nodes.len() >= batch_len || parent + 1 == end)
-            && let Some(id) = store(batch, parent, seen, test, budget)?
+            && let Some(id) = store(batch, parent, seen, is_goal, budget)?
         {
             return Ok(Some(id));
         }
@@ -128,31 +125,24 @@ pub(super) fn expand_layer<S: Clone + Eq + Hash, I: IntoIterator<Item = S>>(
     Ok(None)
 }
 
-/// Asks the system for room as the states grow in number, since they may own any amount of heap.
-#[derive(Default)]
-pub(super) struct HeapWatch {
-    next_check: StateId,
+/// Reserves the heap of a state that has just been stored, and returns whether it is a goal.
+#[inline(always)]
+fn admit<S: Hash>(
+    state: &S,
+    is_goal: &mut impl FnMut(&S) -> bool,
+    budget: &mut Budget<'_>,
+) -> Result<bool, Limit> {
+    budget.reserve_heap(heap::estimate(state))?;
+    Ok(is_goal(state))
 }
 
-impl HeapWatch {
-    #[inline(always)]
-    pub(super) fn check<S: Hash>(&mut self, id: StateId, state: &S) -> Result<(), Limit> {
-        if needs_drop::<S>() && id >= self.next_check {
-            let (len, heap_bytes) = (id as usize, heap::estimate(state));
-            let more = growth::allowed(len, len.max(64), size_of::<S>(), heap_bytes)?;
-            self.next_check = id.saturating_add(more as StateId);
-        }
-        Ok(())
-    }
-}
-
-/// Empties `batch`, whose last children are of `parent`, and returns the first new one to pass `test`.
+/// Empties `batch`, whose last children are of `parent`, and returns the first new one that is a goal.
 #[inline(never)]
 fn store<S: Clone + Eq + Hash>(
     batch: &mut Batch<S>,
     parent: StateId,
     seen: &mut HashedRegistry<S>,
-    test: &mut impl FnMut(StateId, &S, &mut Budget<'_>) -> Result<bool, Limit>,
+    is_goal: &mut impl FnMut(&S) -> bool,
     budget: &mut Budget<'_>,
 ) -> Result<Option<StateId>, Limit> {
     let first = seen.len();
@@ -161,23 +151,25 @@ fn store<S: Clone + Eq + Hash>(
     seen.add_batch(batch, budget)?;
     batch.reset(0, usize::MAX);
     for id in first..seen.len() {
-        if test(id, &seen.states.nodes[id], budget)? {
+        if admit(&seen.states.nodes[id], is_goal, budget)? {
             return Ok(Some(id));
         }
     }
     Ok(None)
 }
 
-#[inline]
+/// Returns the states from a start to `goal`.
 pub(super) fn path_to<S: Clone + Hash>(
     seen: &HashedRegistry<S>,
     goal: StateId,
+    budget: &mut Budget<'_>,
 ) -> Result<Vec<S>, Limit> {
-    let (ancestry, nodes) = (seen.states.ancestry(goal), &seen.states.nodes);
-    let len = ancestry.clone().count();
-    growth::require(len.saturating_mul(size_of::<S>() + heap::estimate(&nodes[goal])))?;
-    let mut path = Vec::with_capacity(len);
-    ancestry.for_each(|id| path.push(nodes[id].clone()));
+    let (ancestry, mut path) = (seen.states.ancestry(goal), Vec::new());
+    budget.grow(&mut path, ancestry.clone().count())?;
+    for state in ancestry.map(|id| &seen.states.nodes[id]) {
+        budget.reserve_heap(heap::estimate(state))?;
+        path.push(state.clone());
+    }
     path.reverse();
     Ok(path)
 }

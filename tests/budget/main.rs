@@ -2,9 +2,13 @@
 
 mod allocator;
 mod measure;
+#[cfg(target_os = "linux")]
+mod own_process;
 mod spaces;
 
 mod growing_patterns;
+#[cfg(target_os = "linux")]
+mod host;
 mod panics;
 #[cfg(target_os = "linux")]
 mod processes;

@@ -1,42 +1,14 @@
 //! Memory as the system sees it. Each case runs in a process of its own.
 
+use crate::own_process::{in_own_process, leave_free_blocks, peak_growth, status_bytes};
 use searchspace::heuristic::Blind;
 use searchspace::puzzles::PermutationPuzzle;
 use searchspace::*;
 use std::collections::BTreeSet;
 use std::hash::{Hash, Hasher};
-use std::process::Command;
 use std::rc::Rc;
 
-const CASE: &str = "SEARCHSPACE_TEST_CASE";
 const LIMIT: u64 = 8 << 20;
-
-/// Runs `work` on each case, in a copy of the test `name` that starts after the shell's `setup`.
-fn in_own_process(name: &str, setup: &str, cases: &[&str], work: impl Fn(&str)) {
-    if let Ok(case) = std::env::var(CASE) {
-        return work(&case);
-    }
-    let _turn = crate::measure::alone();
-    for case in cases {
-        let output = Command::new("sh")
-            .args([
-                "-c",
-                &format!("{setup} exec \"$0\" --include-ignored --exact processes::{name}"),
-            ])
-            .arg(std::env::current_exe().unwrap())
-            .env(CASE, case)
-            .output()
-            .unwrap();
-        let said = String::from_utf8_lossy(&output.stdout);
-        assert!(output.status.success() && said.contains("1 passed"), "{case}: {output:?}");
-    }
-}
-
-fn status_bytes(field: &str) -> u64 {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap();
-    let kib = status.lines().find_map(|line| line.strip_prefix(field)).unwrap();
-    kib.trim_end_matches("kB").trim().parse::<u64>().unwrap() << 10
-}
 
 /// A number, and heap memory of one of several shapes.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -74,11 +46,15 @@ fn load(case: &str) -> Load {
 
 /// Fills the memory with an endless tree of states, each with its own `load`.
 fn fill(method: &str, load: &dyn Fn() -> Load) -> Stats {
+    fill_to(LIMIT, method, load)
+}
+
+fn fill_to(limit: u64, method: &str, load: &dyn Fn() -> Load) -> Stats {
     let space = from_fn(|&(n, _): &(u64, Load)| {
         [1, 2].map(|step| (n.wrapping_mul(3).wrapping_add(step), load()))
     });
     let problem =
-        Problem::until(&space, [(0, load())], |_| false).limits(Limits::new().memory(LIMIT));
+        Problem::until(&space, [(0, load())], |_| false).limits(Limits::new().memory(limit));
     let report = match method {
         "bfs" => Bfs::new().search(&problem),
         "astar" => AStar::new(Blind).search(&problem),
@@ -101,40 +77,36 @@ fn undeclared_heap_stays_within_the_limit_and_fills_most_of_it() {
         "astar unhashed",
         "beam grid",
     ];
-    in_own_process(
-        "undeclared_heap_stays_within_the_limit_and_fills_most_of_it",
-        "",
-        &cases,
-        |case| {
-            let (method, shape) = case.split_once(' ').unwrap();
-            let before = status_bytes("RssAnon:");
-            fill(method, &|| load(shape));
-            let resident = status_bytes("VmHWM:") - status_bytes("RssFile:") - before;
-            assert!((LIMIT * 6 / 10..LIMIT * 3 / 2).contains(&resident), "{resident}");
-        },
+    in_own_process("", &cases, |case| {
+        let (method, shape) = case.split_once(' ').unwrap();
+        let resident = peak_growth(|| _ = fill(method, &|| load(shape)));
+        assert!((LIMIT * 6 / 10..LIMIT * 3 / 2).contains(&resident), "{resident}");
+    });
+}
+
+/// Plays a game whose states own `bytes` each, in a beam that is too wide for `limit`.
+fn play_to(limit: u64, bytes: usize) {
+    let beam = ScoreBeam::new(5000).turns(5).limits(Limits::new().memory(limit));
+    let best = beam.run(
+        Vec::new(),
+        0,
+        |_, moves| (1..20u8).for_each(|step| moves.push(step, step)),
+        |_, &step| vec![step; bytes],
     );
+    assert!(best.is_ok_and(|best| best.is_complete && best.limit == Some(Limit::Memory)));
 }
 
 #[test]
 fn a_score_beam_narrows_to_the_heap_that_fits() {
-    in_own_process("a_score_beam_narrows_to_the_heap_that_fits", "", &["2000", "50000"], |bytes| {
-        let before = status_bytes("RssAnon:");
-        let beam = ScoreBeam::new(5000).turns(5).limits(Limits::new().memory(LIMIT));
-        let best = beam.run(
-            Vec::new(),
-            0,
-            |_, moves| (1..20u8).for_each(|step| moves.push(step, step)),
-            |_, &step| vec![step; bytes.parse().unwrap()],
-        );
-        assert!(best.is_ok_and(|best| best.is_complete && best.limit == Some(Limit::Memory)));
-        let resident = status_bytes("VmHWM:") - status_bytes("RssFile:") - before;
-        assert!((LIMIT * 6 / 10..LIMIT * 3 / 2).contains(&resident), "{resident}");
+    in_own_process("", &["2000", "50000"], |bytes| {
+        let grown = peak_growth(|| play_to(LIMIT, bytes.parse().unwrap()));
+        assert!((LIMIT * 6 / 10..LIMIT * 3 / 2).contains(&grown), "{grown}");
     });
 }
 
 #[test]
 fn heap_that_states_share_is_not_counted_for_each() {
-    in_own_process("heap_that_states_share_is_not_counted_for_each", "", &["bfs"], |method| {
+    in_own_process("", &["bfs"], |method| {
         let shared = Rc::new(vec![1; 1000]);
         let stats = fill(method, &|| Load::Shared(shared.clone()));
         assert!(stats.generated() > 5 * LIMIT / 1000, "{stats:?}");
@@ -143,7 +115,7 @@ fn heap_that_states_share_is_not_counted_for_each() {
 
 #[test]
 fn heap_that_a_path_shares_is_not_counted_for_each_step() {
-    in_own_process("heap_that_a_path_shares_is_not_counted_for_each_step", "", &["bfs"], |_| {
+    in_own_process("", &["bfs"], |_| {
         let chain = from_fn(|(n, load): &(u64, Load)| [(n + 1, load.clone())]);
         let start = (0, Load::Shared(Rc::new(vec![1; 10_000])));
         let problem = Problem::until(&chain, [start], |state| state.0 == 2000);
@@ -152,28 +124,37 @@ fn heap_that_a_path_shares_is_not_counted_for_each_step() {
     });
 }
 
-/// Frees `bytes` in small blocks, which the allocator keeps while the one that is returned lives.
-fn leave_free_blocks(bytes: u64) -> Vec<u8> {
-    let mut blocks: Vec<_> = (0..bytes / 1000).map(|_| vec![1u8; 1000]).collect();
-    blocks.pop().unwrap()
-}
-
 #[test]
-fn pages_that_earlier_work_has_freed_hide_no_heap() {
-    in_own_process("pages_that_earlier_work_has_freed_hide_no_heap", "", &["bfs"], |method| {
+fn pages_that_earlier_work_has_freed_do_not_raise_the_growth_that_is_allowed() {
+    in_own_process("", &["spare capacity", "unhashed", "vector"], |shape| {
         let _kept = leave_free_blocks(4 * LIMIT);
-        let stats = fill(method, &|| load("spare capacity"));
-        assert!(stats.generated() * 2000 < LIMIT * 3 / 2, "{stats:?}");
+        let grown = peak_growth(|| _ = fill("bfs", &|| load(shape)));
+        assert!(grown < LIMIT * 3 / 2, "{grown}");
     });
 }
 
 #[test]
+fn the_limit_holds_under_huge_pages() {
+    const LIMIT: u64 = 32 << 20;
+    in_own_process(
+        "GLIBC_TUNABLES=glibc.malloc.hugetlb=1 MALLOC_ARENA_MAX=1",
+        &["bfs", "beam"],
+        |method| {
+            let grown = peak_growth(|| match method {
+                "bfs" => _ = fill_to(LIMIT, method, &|| load("unhashed")),
+                _ => play_to(LIMIT, 50_000),
+            });
+            assert!((LIMIT * 6 / 10..LIMIT * 3 / 2).contains(&grown), "{grown}");
+        },
+    );
+}
+
+#[test]
 fn address_space_that_earlier_work_has_freed_is_room() {
-    let name = "address_space_that_earlier_work_has_freed_is_room";
-    in_own_process(name, "export MALLOC_ARENA_MAX=1; ulimit -v 150000;", &["bfs"], |method| {
+    in_own_process("export MALLOC_ARENA_MAX=1; ulimit -v 150000;", &["bfs"], |method| {
         let _kept = leave_free_blocks((140_000 << 10) - status_bytes("VmSize:"));
         let stats = fill(method, &|| load("vector"));
-        assert!(stats.peak_bytes() > LIMIT * 3 / 4, "{stats:?}");
+        assert!(stats.generated() * 2000 > LIMIT * 3 / 4, "{stats:?}");
     });
 }
 
@@ -191,21 +172,16 @@ fn a_declared_heap_is_believed() {
 #[ignore = "slow"]
 fn a_small_address_space_is_a_limit_and_no_abort() {
     let cases = ["default", "limit too high", "many threads"];
-    in_own_process(
-        "a_small_address_space_is_a_limit_and_no_abort",
-        "ulimit -v 300000;",
-        &cases,
-        |case| {
-            assert!(Limits::new().max_bytes() < 300_000 << 10);
-            let pancakes = PermutationPuzzle::pancakes(200).unwrap();
-            let census = Census::new(&pancakes, [pancakes.start()]);
-            let census = match case {
-                "default" => census,
-                "limit too high" => census.limits(Limits::new().memory(u64::MAX)),
-                _ => census.threads(64),
-            };
-            let report = census.run();
-            assert_eq!((report.stopped_by(), report.counts().len()), (Some(Limit::Memory), 3));
-        },
-    );
+    in_own_process("ulimit -v 300000;", &cases, |case| {
+        assert!(Limits::new().max_bytes() < 300_000 << 10);
+        let pancakes = PermutationPuzzle::pancakes(200).unwrap();
+        let census = Census::new(&pancakes, [pancakes.start()]);
+        let census = match case {
+            "default" => census,
+            "limit too high" => census.limits(Limits::new().memory(u64::MAX)),
+            _ => census.threads(64),
+        };
+        let report = census.run();
+        assert_eq!((report.stopped_by(), report.counts().len()), (Some(Limit::Memory), 3));
+    });
 }

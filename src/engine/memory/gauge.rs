@@ -8,11 +8,15 @@ use super::system::{self, Usage};
 use super::{heap, os};
 use crate::Limit;
 
+/// A run that reserves less than this never calls the gauge.
+const FIRST_STEP: u64 = 16 << 10;
 /// The least that a run reserves between two readings.
-const MIN_STEP: u64 = 16 << 10;
+const MIN_STEP: u64 = 4 << 10;
+/// A smaller rise of the process says nothing of the run's rate.
+const MIN_RISE: u64 = 64 << 10;
 /// Until a run's true rate of growth is known, its limit has room for this many steps. A state may
-/// own a hundred times what its hash shows.
-const SHORT_STEPS: u64 = 512;
+/// own hundreds of times what its hash shows.
+const SHORT_STEPS: u64 = 1024;
 /// A run whose reservations are exact takes no reading below this size.
 const SMALL_BYTES: u64 = 1 << 20;
 
@@ -52,7 +56,7 @@ impl Default for MemoryGauge {
     #[inline]
     fn default() -> Self {
         Self {
-            due: MIN_STEP,
+            due: FIRST_STEP,
             correction: 0,
             heap_bytes: 0,
             estimates_before: Some(heap::estimates_made()),
@@ -89,18 +93,18 @@ impl MemoryGauge {
             self.correct(reserved, limit);
         }
         let held = reserved.saturating_add_signed(self.correction);
-        let allowed = limit.checked_sub(held).filter(|&allowed| allowed >= more);
-        let room = allowed.map(|allowed| usage.room_for(more.max(MIN_STEP), held).min(allowed));
-        let Some(room) = room.and_then(|room| room.checked_sub(more)) else {
+        let needed = more.max(MIN_STEP);
+        let (allowed, available) = (limit.saturating_sub(held), usage.room_for(needed, held));
+        if allowed < more || available < needed {
             self.due = reserved;
             return Err(Limit::Memory);
-        };
+        }
         // Short steps go on until growth is seen, since pages that are used again show none.
         if !is_measured || self.steady_rate() >= 0.25 {
             // The next reading comes when a quarter of the room is gone, at the rate so far.
             let rate = self.growth as f32 / reserved.max(1) as f32;
             let rate = self.rates.into_iter().fold(rate.max(1.0), f32::max);
-            let step = ((room / 4).max(held / 128) as f32 / rate) as u64;
+            let step = (((allowed.min(available) - more) / 4).max(held / 128) as f32 / rate) as u64;
             self.due = wanted.saturating_add(step.min(wanted));
         }
         Ok(())
@@ -159,7 +163,7 @@ impl MemoryGauge {
         self.growth = self.growth.saturating_add_signed((change * share) as i64);
         self.last_rise.0 = self.last_rise.0.min(self.growth);
         let (growth, reserved) = self.last_rise;
-        if self.growth >= growth + 4 * MIN_STEP && now.reserved >= reserved.saturating_add(MIN_STEP) {
+        if self.growth >= growth + MIN_RISE && now.reserved >= reserved.saturating_add(MIN_STEP) {
             self.rates.rotate_left(1);
             self.rates[0] = (self.growth - growth) as f32 / (now.reserved - reserved) as f32;
             self.last_rise = (self.growth, now.reserved);
