@@ -102,7 +102,7 @@ impl<S: Clone + Eq + Hash, N: Fn(&S) -> usize> FloodFill<S, N> {
         for start in self.starts {
             if let (id, true) = far.seen.add(start, NO_PARENT, budget).map_err(no_memory)? {
                 budget
-                    .reserve_heap(heap::estimate(&far.seen.states.nodes[id]))
+                    .reserve_heap(heap::of_state(&far.seen.states.nodes[id]))
                     .map_err(no_memory)?;
             }
         }
@@ -225,7 +225,7 @@ impl<S: Clone + Eq + Hash, N: Fn(&S) -> usize> Distances<S, N> {
             for child in successors(&states.nodes[parent]) {
                 let slot = slots.get_mut(number(&child)).ok_or(SearchError::Numbering)?;
                 if *slot == 0 {
-                    budget.reserve_heap(heap::estimate(&child)).map_err(no_memory)?;
+                    budget.reserve_heap(heap::of_state(&child)).map_err(no_memory)?;
                     *slot = states.push(child, parent, budget).map_err(no_memory)? + 1;
                 } else if states.nodes[*slot - 1] != child {
                     return Err(SearchError::Numbering);

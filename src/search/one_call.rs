@@ -127,12 +127,12 @@ pub(super) fn expand_layer<S: Clone + Eq + Hash, I: IntoIterator<Item = S>>(
 
 /// Reserves the heap of a state that has just been stored, and returns whether it is a goal.
 #[inline(always)]
-fn admit<S: Hash>(
+fn admit<S: Clone + Hash>(
     state: &S,
     is_goal: &mut impl FnMut(&S) -> bool,
     budget: &mut Budget<'_>,
 ) -> Result<bool, Limit> {
-    budget.reserve_heap(heap::estimate(state))?;
+    budget.reserve_heap(heap::of_state(state))?;
     Ok(is_goal(state))
 }
 
@@ -167,7 +167,7 @@ pub(super) fn path_to<S: Clone + Hash>(
     let (ancestry, mut path) = (seen.states.ancestry(goal), Vec::new());
     budget.grow(&mut path, ancestry.clone().count())?;
     for state in ancestry.map(|id| &seen.states.nodes[id]) {
-        budget.reserve_heap(heap::estimate(state))?;
+        budget.reserve_heap(heap::of_state(state))?;
         path.push(state.clone());
     }
     path.reverse();

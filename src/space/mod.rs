@@ -201,7 +201,7 @@ pub trait SearchSpace {
     /// Add some 16 bytes for each allocation, which the allocator takes for itself.
     #[inline]
     fn heap_bytes(&self, state: &Self::State) -> usize {
-        heap::estimate(state)
+        heap::of_state(state)
     }
 
     /// Calls `emit` for each move that leaves `state` and passes the test `keep`.

@@ -4,6 +4,7 @@
 //! the heap of the states is only [estimated](super::heap), it corrects the run's total by how much
 //! the process has grown since the run began.
 
+use super::ownership::Ownership;
 use super::system::{self, Usage};
 use super::{heap, os};
 use crate::Limit;
@@ -25,7 +26,8 @@ const SMALL_BYTES: u64 = 1 << 20;
 struct Reading {
     private_bytes: u64,
     own_faults: u64,
-    all_faults: u64,
+    /// The page faults of all other threads, just before and just after the reading.
+    other_faults: [u64; 2],
     reserved: u64,
 }
 
@@ -39,6 +41,11 @@ pub(crate) struct MemoryGauge {
     pub(crate) heap_bytes: u64,
     /// This thread's count of estimates when the run began. `None` once the run is measured.
     estimates_before: Option<u64>,
+    ownership: Ownership,
+    /// The room that the system had at the last reading.
+    available: u64,
+    /// The most that one page fault of this run has been seen to add.
+    page_bytes: u64,
     last: Option<Reading>,
     /// The sum of all rises of the process's memory. The run cannot have added more than this.
     rises: u64,
@@ -60,6 +67,9 @@ impl Default for MemoryGauge {
             correction: 0,
             heap_bytes: 0,
             estimates_before: Some(heap::estimates_made()),
+            ownership: Ownership::new(),
+            available: u64::MAX,
+            page_bytes: os::PAGE_BYTES as u64,
             last: None,
             rises: 0,
             growth: 0,
@@ -77,9 +87,11 @@ impl MemoryGauge {
         self.estimates_before.take_if(|before| *before != heap::estimates_made());
         let is_measured = self.estimates_before.is_none();
         let wanted = reserved.saturating_add(more);
-        let short_step = (limit.min(system::last_default_limit()) / SHORT_STEPS).max(MIN_STEP);
-        if wanted < if is_measured { short_step.min(SMALL_BYTES) } else { SMALL_BYTES } {
-            self.due = 2 * wanted;
+        let scale = limit.min(self.available).min(system::last_default_limit());
+        let short_step = (scale / SHORT_STEPS).max(MIN_STEP);
+        let first_reading = if is_measured { short_step.min(SMALL_BYTES) } else { SMALL_BYTES };
+        if wanted < first_reading {
+            self.due = first_reading.min(2 * wanted);
             return Ok(());
         }
         self.due = wanted.saturating_add(short_step.min(wanted));
@@ -87,15 +99,13 @@ impl MemoryGauge {
             self.correct(reserved, limit);
             return Ok(());
         }
-        let Some(usage) = Usage::now() else { return Ok(()) };
-        if is_measured {
-            self.note(Reading::of(usage, reserved));
-            self.correct(reserved, limit);
-        }
+        let usage = if is_measured { self.take_reading(reserved, limit) } else { Usage::now() };
+        let Some(usage) = usage else { return Ok(()) };
         let held = reserved.saturating_add_signed(self.correction);
         let needed = more.max(MIN_STEP);
-        let (allowed, available) = (limit.saturating_sub(held), usage.room_for(needed, held));
-        if allowed < more || available < needed {
+        self.available = usage.room_for(needed, held);
+        let room = limit.saturating_sub(held).min(self.available);
+        if room < more || self.available < needed {
             self.due = reserved;
             return Err(Limit::Memory);
         }
@@ -104,7 +114,7 @@ impl MemoryGauge {
             // The next reading comes when a quarter of the room is gone, at the rate so far.
             let rate = self.growth as f32 / reserved.max(1) as f32;
             let rate = self.rates.into_iter().fold(rate.max(1.0), f32::max);
-            let step = (((allowed.min(available) - more) / 4).max(held / 128) as f32 / rate) as u64;
+            let step = (((room - more) / 4).max(held / 128) as f32 / rate) as u64;
             self.due = wanted.saturating_add(step.min(wanted));
         }
         Ok(())
@@ -114,10 +124,8 @@ impl MemoryGauge {
     pub(crate) fn measure(&mut self, reserved: u64, limit: u64) -> Result<(), Limit> {
         self.estimates_before = None;
         if !self.is_unchanged(limit.min(system::last_default_limit()) / 64)
-            && let Some(usage) = Usage::now()
+            && let Some(usage) = self.take_reading(reserved, limit)
         {
-            self.note(Reading::of(usage, reserved));
-            self.correct(reserved, limit);
             let held = reserved.saturating_add_signed(self.correction);
             if usage.room_for(held / 16, held) <= held / 16 {
                 return Err(Limit::Memory);
@@ -129,7 +137,7 @@ impl MemoryGauge {
     /// Begins another attempt, once all of the run's memory is freed.
     pub(crate) fn restart(&mut self) {
         let before = self.last.map_or(0, |last| last.private_bytes);
-        let now = self.last.and_then(|_| Usage::now()).map(|usage| Reading::of(usage, 0));
+        let now = self.last.and_then(|_| Reading::take(0)).map(|(reading, _)| reading);
         let returned = before.saturating_sub(now.map_or(0, |now| now.private_bytes));
         let left_over = (self.left_over + self.growth).saturating_sub(returned);
         *self = Self { last: now, left_over, ..Self::default() };
@@ -145,6 +153,13 @@ impl MemoryGauge {
         })
     }
 
+    fn take_reading(&mut self, reserved: u64, limit: u64) -> Option<Usage> {
+        let (reading, usage) = Reading::take(reserved)?;
+        self.note(reading);
+        self.correct(reserved, limit);
+        Some(usage)
+    }
+
     /// Adds up the growth since the last reading.
     fn note(&mut self, now: Reading) {
         let Some(last) = self.last.replace(now) else {
@@ -153,14 +168,18 @@ impl MemoryGauge {
             self.rises = self.growth;
             return;
         };
-        // Other threads of the program may have grown too. Pages differ in size, so page faults do
-        // not tell how much the process has grown, but they do tell who has caused it.
-        let own = now.own_faults.saturating_sub(last.own_faults);
-        let all = now.all_faults.saturating_sub(last.all_faults);
-        let share = if own < all { own as f64 / all as f64 } else { 1.0 };
-        let change = now.private_bytes as f64 - last.private_bytes as f64;
+        let own = now.own_faults.saturating_sub(last.own_faults) as f64;
+        let others = now.other_faults[1].saturating_sub(last.other_faults[0]) as f64;
+        let mut change = now.private_bytes as f64 - last.private_bytes as f64;
         self.rises += change as u64;
-        self.growth = self.growth.saturating_add_signed((change * share) as i64);
+        if others == 0.0 {
+            self.page_bytes = self.page_bytes.max((change / own.max(1.0)) as u64);
+        } else {
+            // Pages differ in size, so page faults do not tell how much the process has grown. But
+            // they do tell which threads have caused it.
+            change = (change * own / (own + others)).min(own * self.page_bytes as f64);
+        }
+        self.growth = self.growth.saturating_add_signed(change as i64);
         self.last_rise.0 = self.last_rise.0.min(self.growth);
         let (growth, reserved) = self.last_rise;
         if self.growth >= growth + MIN_RISE && now.reserved >= reserved.saturating_add(MIN_STEP) {
@@ -181,20 +200,34 @@ impl MemoryGauge {
         // An attempt that outgrows its reservations has used up what the earlier one left.
         let has_outgrown = self.growth > reserved + limit / 16;
         let least = self.growth + if has_outgrown { self.left_over } else { 0 };
-        let missing = least.saturating_sub(reserved + reserved / 8 + os::HUGE_PAGE_BYTES as u64);
+        let margin = reserved / 8 + (limit / 16).clamp(SMALL_BYTES / 4, os::HUGE_PAGE_BYTES as u64);
+        let missing = least.saturating_sub(reserved + margin);
         // A run that fills pages which an earlier one has freed looks like one whose states share
         // their heap. Once those pages are used up, its steady rate shows what it really holds.
         // Without that, each run in turn would add its whole limit to the process.
         let most = self.rises.max((reserved as f32 * self.steady_rate()) as u64);
-        let shared = reserved.saturating_sub(most + most / 8).min(self.heap_bytes);
+        let mut shared = reserved.saturating_sub(most + most / 8).min(self.heap_bytes);
+        if shared > 0 {
+            let doubtful = 1.0 - self.ownership.proven_share(reserved);
+            shared = shared.min((self.heap_bytes as f64 * doubtful) as u64);
+        }
         self.correction = missing as i64 - shared as i64;
     }
 }
 
 impl Reading {
-    fn of(usage: Usage, reserved: u64) -> Self {
-        let (own_faults, all_faults) = (os::own_page_faults(), os::all_page_faults());
-        Self { private_bytes: usage.private_bytes, own_faults, all_faults, reserved }
+    fn take(reserved: u64) -> Option<(Self, Usage)> {
+        let (own_faults, all_before) = (os::own_page_faults(), os::all_page_faults());
+        let usage = Usage::now()?;
+        let all_after = os::all_page_faults();
+        let other_faults = [
+            all_before.saturating_sub(own_faults),
+            all_after.saturating_sub(os::own_page_faults()),
+        ];
+        Some((
+            Self { private_bytes: usage.private_bytes, own_faults, other_faults, reserved },
+            usage,
+        ))
     }
 }
 
@@ -211,7 +244,8 @@ mod tests {
         for &(reserved, process, own_faults, all_faults) in [(0, 500, 0, 0)].iter().chain(readings)
         {
             let (reserved, private_bytes) = (reserved * MIB, process * MIB);
-            gauge.note(Reading { private_bytes, own_faults, all_faults, reserved });
+            let other_faults = [all_faults - own_faults; 2];
+            gauge.note(Reading { private_bytes, own_faults, other_faults, reserved });
             gauge.correct(reserved, 1000 * MIB);
         }
         gauge.correction / MIB as i64
@@ -223,8 +257,13 @@ mod tests {
         assert_eq!(correction(8, &[(16, 580, 20_000, 20_000)]), 60, "hidden heap");
         assert_eq!(correction(8, &[(16, 580, 40, 40)]), 60, "hidden heap in huge pages");
         assert_eq!(correction(8, &[(16, 580, 0, 0)]), 60, "a system that counts no faults");
-        assert_eq!(correction(8, &[(16, 900, 16, 400)]), 0, "another thread has grown");
-        assert_eq!(correction(8, &[(8, 508, 8, 8), (16, 100, 16, 16)]), -7, "and has ended");
+        assert_eq!(correction(8, &[(16, 900, 4096, 102_400)]), 0, "another thread has grown");
+        assert_eq!(correction(8, &[(16, 900, 4096, 4288)]), 0, "in huge pages");
+        assert_eq!(
+            correction(8, &[(8, 508, 8, 8), (16, 100, 16, 16)]),
+            -7,
+            "another thread has ended"
+        );
         assert_eq!(correction(8, &[(16, 516, 700, 700)]), 0, "pages came and went");
         assert_eq!(correction(800, &[(800, 508, 8, 8)]), -791, "shared heap");
         assert_eq!(correction(1, &[(800, 508, 8, 8)]), -1, "a table that is not yet touched");

@@ -9,7 +9,7 @@ use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
 /// The pointer, length and capacity of a collection, and what the allocator adds to its block.
-const BLOCK_BYTES: usize = 3 * size_of::<usize>() + MIN_BYTES;
+pub(super) const BLOCK_BYTES: usize = 3 * size_of::<usize>() + MIN_BYTES;
 /// A value that needs dropping is taken to own this much, even if its hash shows nothing.
 const MIN_BYTES: usize = 16;
 
@@ -17,7 +17,17 @@ thread_local! {
     static ESTIMATES: Cell<u64> = const { Cell::new(0) };
 }
 
-/// Estimates the bytes that `value` owns on the heap. It compiles to 0 for a type that owns none.
+/// Estimates the bytes that `state` owns on the heap. It compiles to 0 for a type that owns none.
+#[inline]
+pub(crate) fn of_state<T: Clone + Hash>(state: &T) -> usize {
+    let bytes = estimate(state);
+    if bytes > 0 {
+        super::ownership::sample_if_asked(state, bytes);
+    }
+    bytes
+}
+
+/// Estimates the bytes that `value` owns, and takes no sample of its ownership.
 #[inline]
 pub(crate) fn estimate<T: Hash>(value: &T) -> usize {
     if !std::mem::needs_drop::<T>() {
@@ -99,7 +109,7 @@ mod tests {
     use std::collections::{BTreeSet, VecDeque};
 
     #[track_caller]
-    fn assert_near(value: impl Hash, bytes: usize) {
+    fn assert_near(value: impl Clone + Hash, bytes: usize) {
         let estimate = estimate(&value);
         assert!((bytes * 9 / 10..=bytes * 2 + 40).contains(&estimate), "{estimate} for {bytes}");
     }

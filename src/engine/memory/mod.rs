@@ -6,6 +6,7 @@ pub(crate) mod gauge;
 pub(crate) mod growth;
 pub(crate) mod heap;
 pub(crate) mod os;
+mod ownership;
 mod segmented_vec;
 pub(crate) mod system;
 mod zeroed;

@@ -13,10 +13,10 @@ pub trait HeapBytes<State> {
     fn of(&self, state: &State) -> usize;
 }
 
-impl<State: Hash> HeapBytes<State> for () {
+impl<State: Clone + Hash> HeapBytes<State> for () {
     #[inline]
     fn of(&self, state: &State) -> usize {
-        heap::estimate(state)
+        heap::of_state(state)
     }
 }
 
