@@ -29,13 +29,6 @@ impl Seeds {
 
 static SEEDS: OnceLock<Seeds> = OnceLock::new();
 
-/// Draws the seeds. It is not inlined, so that each user of a hasher does not compile it again.
-#[cold]
-#[inline(never)]
-fn first_seeds() -> &'static Seeds {
-    SEEDS.get_or_init(Seeds::draw)
-}
-
 /// All of these agree within a process, so one table may look up the hashes made for another.
 #[derive(Clone, Copy)]
 pub(crate) struct StateHasher(&'static Seeds);
@@ -43,13 +36,13 @@ pub(crate) struct StateHasher(&'static Seeds);
 impl Default for StateHasher {
     #[inline]
     fn default() -> Self {
-        Self(SEEDS.get().unwrap_or_else(first_seeds))
+        Self(SEEDS.get_or_init(Seeds::draw))
     }
 }
 
 impl StateHasher {
-    /// Works like `hash_one`. It is not always inlined, so that a state's own `hash` has this one
-    /// caller: the compiler then inlines that however long it is, and only so does it become short.
+    /// Hashes a node. This is the only caller of the node's own `hash`, so the compiler inlines that
+    /// here however long it is, and can then fold away the packing of its fields.
     #[allow(clippy::manual_hash_one)]
     #[inline]
     pub(crate) fn hash(self, node: &impl Hash) -> u64 {

@@ -109,8 +109,8 @@ impl Stats {
         self.states
     }
 
-    /// The depth of the last layer that [`Bfs`](crate::Bfs) has completed: no state within so many
-    /// moves of a start is a goal. It is `None` where [`states`](Self::states) is.
+    /// The depth of the last layer that [`Bfs`](crate::Bfs) has completed: no state within this
+    /// number of moves of a start is a goal. It is `None` where [`states`](Self::states) is.
     pub fn depth(&self) -> Option<usize> {
         self.depth
     }

@@ -1,6 +1,6 @@
 //! Shares jobs among threads. The calling thread is one of them, and alone reports progress.
 
-use super::budget::{Budget, Deadline};
+use super::budget::{Budget, Deadline, HasBudget};
 use super::helpers::{Helpers, SEAT, stack_bytes};
 use super::memory::os::Ulimits;
 use crate::{Error, Limit};
@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::thread;
 
+/// The most threads in one run.
 const MAX_THREADS: usize = 256;
 /// The address space that glibc sets aside for each thread that allocates.
 const ARENA_BYTES: u64 = 64 << 20;
@@ -31,7 +32,7 @@ pub(crate) use threads_method;
 
 /// The threads of one run.
 pub(crate) struct Workers {
-    /// 0 for one a core.
+    /// 0 means one for each core.
     wanted: usize,
     /// Counting the cores takes tens of microseconds, which a small run never pays.
     allowed: OnceLock<usize>,
@@ -65,7 +66,7 @@ impl StopFlag {
         self.is_raised()
     }
 
-    /// Works like `is_set`, for a thread that looks at the clock and the token by itself.
+    /// Returns whether some thread has set the flag. It checks neither the clock nor the token.
     pub(crate) fn is_raised(&self) -> bool {
         self.limit.get().is_some() || self.panicked.load(Ordering::Relaxed)
     }
@@ -85,7 +86,7 @@ impl Drop for StopOnPanic<'_> {
 }
 
 impl Workers {
-    /// Allows so many `threads`; 0 means one for each core.
+    /// Allows this number of `threads`; 0 means one for each core.
     pub(crate) fn new(threads: usize) -> Self {
         let is_alone = (threads == 1).into();
         Self {
@@ -147,18 +148,13 @@ impl Workers {
         budget: &mut Budget<'_>,
         mut build: impl FnMut(&mut Budget<'_>) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let start = budget.checkpoint();
-        loop {
-            match build(budget) {
-                Err(Error::Stopped(limit)) if self.falls_back(&Err::<(), _>(limit)) => {
-                    budget.roll_back(start)
-                }
-                result => return result,
-            }
-        }
+        budget.retry_on_fewer_threads(|budget| match build(budget) {
+            Err(Error::Stopped(limit)) if self.falls_back(&Err::<(), _>(limit)) => None,
+            result => Some(result),
+        })
     }
 
-    /// Does every job, handing them out in order, unless a limit steps in.
+    /// Does every job, handing them out in order, until a limit is reached.
     pub(crate) fn for_each_job<Job>(
         &self,
         budget: &mut Budget<'_>,
@@ -173,7 +169,7 @@ impl Workers {
         })
     }
 
-    /// Works like `for_each_job`, but each thread begins with a stretch of its own. So over several
+    /// Does every job, and gives each thread its own stretch of them to begin with. So over several
     /// calls a job mostly goes to the same thread, whose cache still holds its data.
     pub(crate) fn for_each_nearby<Job: Send>(
         &self,

@@ -9,9 +9,11 @@ use std::fmt;
 use std::rc::Rc;
 use std::time::Duration;
 
+/// The least time between two progress reports.
 const PROGRESS_PERIOD: Duration = Duration::from_millis(50);
 /// The work between two readings of the clock adapts, so that they are about this far apart.
 const POLL_PERIOD: Duration = Duration::from_micros(500);
+/// The most work, in states, between two readings of the clock.
 const MAX_POLL_WORK: usize = 4096;
 
 pub(crate) const MISSING_MOVE: &str = "each move of a path must be one of `successors`, but one is \
@@ -199,7 +201,7 @@ impl<'a> Budget<'a> {
         self.broken_promise(MISSING_MOVE)
     }
 
-    /// Works like `missing_move`, for any other `promise` that the space seems to have broken.
+    /// Explains a `promise` that the space seems to have broken. It panics as `missing_move` does.
     #[cold]
     pub(crate) fn broken_promise(&self, promise: &str) -> Limit {
         self.check_cancelled().err().unwrap_or_else(|| panic!("{promise}"))
@@ -216,7 +218,7 @@ impl<'a> Budget<'a> {
         Budget { deadline: self.deadline.clone(), ..Budget::silent(&limits) }
     }
 
-    /// Runs `work`, and returns `None` if it needs more than so many `expansions`.
+    /// Runs `work`, and returns `None` if it needs more than this number of `expansions`.
     #[cfg(feature = "puzzles")]
     pub(crate) fn within_expansions<T>(
         &mut self,
@@ -298,7 +300,8 @@ impl<'a> Budget<'a> {
         Checkpoint { stats: self.stats, bytes: self.bytes }
     }
 
-    /// Works like `start_over`, once all that was allocated since `checkpoint` is freed.
+    /// Goes back to the counts and the reservations of `checkpoint`. All that was allocated since
+    /// then must be freed.
     pub(crate) fn roll_back(&mut self, checkpoint: Checkpoint) {
         self.start_over(checkpoint.stats);
         self.bytes = checkpoint.bytes;
@@ -495,6 +498,19 @@ pub(crate) trait HasBudget<'a>: Sized {
         let result = work(self);
         self.budget_mut().deadline.instant = outer;
         result
+    }
+
+    /// Repeats `attempt` until it gives a result. An attempt whose threads have run out of memory
+    /// frees all that it holds, arranges for fewer threads, and returns `None`. Its counts are
+    /// then taken back, since threads must not show in a report.
+    fn retry_on_fewer_threads<T>(&mut self, mut attempt: impl FnMut(&mut Self) -> Option<T>) -> T {
+        let start = self.budget_mut().checkpoint();
+        loop {
+            match attempt(self) {
+                Some(result) => return result,
+                None => self.budget_mut().roll_back(start),
+            }
+        }
     }
 
     /// Runs `work`, whose paths may cost at most `cost`.

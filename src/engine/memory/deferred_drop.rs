@@ -1,24 +1,14 @@
 //! Freeing memory in the background. Giving a gigabyte back to the system takes some 50 ms, which a
 //! run that is out of time or cancelled does not have.
 
-use super::os::RawAllocation;
 use crate::engine::budget::{Budget, Deadline};
-use std::mem::ManuallyDrop;
 
 /// Less than this is freed in a few milliseconds.
 const LARGE_BYTES: usize = 64 << 20;
 
 /// A field by which a large store is freed in the background, once its run is out of time.
 #[derive(Default)]
-pub(crate) struct DeferredDrop(ManuallyDrop<Option<Box<Deadline>>>);
-
-/// By hand, since a program compiles automatic drops afresh wherever it has them.
-impl Drop for DeferredDrop {
-    #[inline(never)]
-    fn drop(&mut self) {
-        *self.0 = None;
-    }
-}
+pub(crate) struct DeferredDrop(Option<Box<Deadline>>);
 
 impl DeferredDrop {
     /// Notes that the store has grown to `bytes`.
@@ -36,20 +26,13 @@ impl DeferredDrop {
         }
     }
 
-    /// Works like `drop_in_background`, for allocations that come one by one.
-    #[inline(never)]
-    pub(super) fn free_in_background(&self, next: &mut dyn FnMut() -> Option<RawAllocation>) {
-        self.drop_in_background(|| std::iter::from_fn(next).collect::<Vec<_>>());
-    }
-
     #[inline]
     fn is_hurried(&self) -> bool {
         self.0.as_ref().is_some_and(|deadline| deadline.check().is_err())
     }
 }
 
-/// Frees `memory` on a new thread. It is not generic, since starting a thread is a great deal of
-/// code to compile for each type.
+/// Frees `memory` on a new thread.
 #[cold]
 fn drop_elsewhere(memory: Box<dyn Send>) {
     // If the system gives no thread, the closure is dropped here, with the memory.

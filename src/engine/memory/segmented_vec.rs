@@ -4,35 +4,35 @@ use super::deferred_drop::DeferredDrop;
 use super::os::{RawAllocation, populate};
 use crate::Limit;
 use crate::engine::budget::Budget;
-use std::mem::{ManuallyDrop, replace, take};
+use std::mem::{replace, take};
 use std::ops::{Index, IndexMut, Range};
 
 /// An index into a list. States are numbered as they are found.
 pub(crate) type StateId = u32;
 
-/// Large enough that most look-ups, which are for recent items, end in the tail.
+/// The size of a segment. It is large enough that most look-ups, which are for recent items, end in
+/// the tail.
 const SEGMENT_BYTES: usize = 1 << 20;
-/// Small enough for the allocator's quickest lists, since most searches are tiny.
+/// The first allocation. It is small enough for the allocator's quickest lists, since most
+/// searches are tiny.
 const FIRST_BYTES: usize = 512;
 
 /// A growing list that never moves its bulk, so it has little slack and no long pauses.
 pub(crate) struct SegmentedVec<T> {
-    full: ManuallyDrop<Vec<Vec<T>>>,
-    tail: ManuallyDrop<Vec<T>>,
+    full: Vec<Vec<T>>,
+    tail: Vec<T>,
     /// The number of items in `full`.
     tail_start: StateId,
     /// Empty segments, reserved already.
-    spare: ManuallyDrop<Vec<Vec<T>>>,
+    spare: Vec<Vec<T>>,
     deferred_drop: DeferredDrop,
 }
 
-/// By hand, so that a program compiles it only once for each type of item.
 impl<T> Drop for SegmentedVec<T> {
-    #[inline(never)]
     fn drop(&mut self) {
-        let (mut full, _tail, _spare) =
-            (take(&mut *self.full), take(&mut *self.tail), take(&mut *self.spare));
-        self.deferred_drop.free_in_background(&mut || full.pop().map(RawAllocation::from));
+        // The items are dropped here, since they need not be `Send`.
+        let segments = || Vec::from_iter(self.full.drain(..).map(RawAllocation::from));
+        self.deferred_drop.drop_in_background(segments);
     }
 }
 
@@ -42,10 +42,10 @@ impl<T> SegmentedVec<T> {
 
     pub(crate) fn new() -> Self {
         Self {
-            full: ManuallyDrop::new(Vec::new()),
-            tail: ManuallyDrop::new(Vec::new()),
+            full: Vec::new(),
+            tail: Vec::new(),
             tail_start: 0,
-            spare: ManuallyDrop::new(Vec::new()),
+            spare: Vec::new(),
             deferred_drop: DeferredDrop::default(),
         }
     }
@@ -96,7 +96,7 @@ impl<T> SegmentedVec<T> {
     /// hovers at the boundary would allocate at each crossing.
     #[cold]
     fn step_back(&mut self, budget: &mut Budget<'_>) -> Option<()> {
-        let emptied = replace(&mut *self.tail, self.full.pop()?);
+        let emptied = replace(&mut self.tail, self.full.pop()?);
         self.tail_start -= Self::LEN as StateId;
         if self.spare.is_empty() && self.spare.capacity() > 0 {
             self.spare.push(emptied);
@@ -117,7 +117,7 @@ impl<T> SegmentedVec<T> {
     /// Empties the list, and returns its items in pieces.
     pub(crate) fn take_segments(&mut self) -> impl Iterator<Item = Vec<T>> + use<T> {
         self.tail_start = 0;
-        take(&mut *self.full).into_iter().chain([take(&mut *self.tail)])
+        take(&mut self.full).into_iter().chain([take(&mut self.tail)])
     }
 
     /// Moves all of `items` in.
@@ -200,11 +200,12 @@ impl<T> SegmentedVec<T> {
     /// Makes a spare segment the tail, in place of one that is full.
     fn step_forward(&mut self) {
         let next = self.spare.pop().expect("`reserve` has made a spare segment");
-        self.full.push(replace(&mut *self.tail, next));
+        self.full.push(replace(&mut self.tail, next));
         self.tail_start += Self::LEN as StateId;
     }
 
-    /// Works like indexing, with no branch on whether the item is in the tail.
+    /// Returns an item without a branch on whether it is in the tail. That is quicker than indexing
+    /// when the ids are scattered.
     #[inline(always)]
     pub(crate) fn get_far(&self, id: StateId) -> &T {
         &self.full.get(id as usize / Self::LEN).unwrap_or(&self.tail)[id as usize % Self::LEN]

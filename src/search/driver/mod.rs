@@ -5,7 +5,7 @@ mod run;
 
 pub(super) use run::{Closest, Incompleteness, Run, SearchResult};
 
-use crate::engine::budget::Budget;
+use crate::engine::budget::{Budget, HasBudget};
 use crate::engine::graph::{Graph, Packed, PackedMoves, packed};
 use crate::engine::workers::Workers;
 use crate::space::promises::{ASYMMETRIC_GOAL_TEST, BROKEN_SYMMETRY};
@@ -123,14 +123,15 @@ pub(super) fn with_fallback<'r, S: SearchSpace, G: Graph<State = S::State, Move 
     workers: &Workers,
     method: impl Fn(&mut Run<'r, G>) -> SearchResult<G>,
 ) -> SearchResult<G> {
-    let start = run.budget.checkpoint();
-    loop {
+    run.retry_on_fewer_threads(|run| {
         let result = method(run);
         if !workers.falls_back(&result) {
-            return result;
+            return Some(result);
         }
-        run.start_over(start, &problem.starts);
-    }
+        run.recorder.restart(&problem.starts);
+        run.closest = None;
+        None
+    })
 }
 
 fn run_on<S: SearchSpace, G: Graph<State = S::State, Move = S::Move>>(
