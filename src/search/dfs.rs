@@ -13,8 +13,9 @@ use crate::engine::budget::Budget;
 use crate::engine::graph::{Children, Graph, StateId};
 use crate::engine::memory::SegmentedVec;
 use crate::engine::path::Proved;
-use crate::engine::store::HashedRegistry;
-use crate::{Limit, Problem, Report, SearchSpace, Searcher};
+use crate::engine::store::{HashedRegistry, StateRegistry};
+use crate::{Limit, Outcome, Problem, Report, SearchSpace, Searcher, Stats};
+use std::hash::Hash;
 
 /// Depth-first search: finds some path, by always expanding the newest state.
 ///
@@ -51,20 +52,66 @@ struct Entry {
 }
 
 fn depth_first<G: Graph>(run: &mut Run<'_, G>) -> SearchResult<G> {
-    if run.budget.max_depth() != usize::MAX {
-        return depth_limited(run);
+    let answer = DepthFirst::new(run)?.resume(run, |_| false)?;
+    Ok(answer.expect("it never pauses"))
+}
+
+/// A depth-first search that can pause, so that `Solver` can run it in turns with another.
+pub(super) struct DepthFirst<N> {
+    children: Children<N>,
+    form: Form<N>,
+}
+
+enum Form<N> {
+    Unlimited(StateRegistry<N>, SegmentedVec<Entry>),
+    Limited(HashedRegistry<N>, LimitedStack),
+}
+
+impl<N: Clone + Eq + Hash> DepthFirst<N> {
+    pub(super) fn new<G: Graph<Node = N>>(run: &mut Run<'_, G>) -> Result<Self, Limit> {
+        let form = if run.budget.max_depth() == usize::MAX {
+            let (registry, mut stack) = (run.registry(run.store)?, SegmentedVec::new());
+            for id in 0..registry.len() {
+                stack.push(Entry { id, depth: 0 }, &mut run.budget)?;
+            }
+            Form::Unlimited(registry, stack)
+        } else {
+            let registry = HashedRegistry::new(run.graph, run.starts, &mut run.budget)?;
+            let stack = LimitedStack::new(registry.len(), &mut run.budget)?;
+            Form::Limited(registry, stack)
+        };
+        Ok(Self { children: Children::new(), form })
     }
+
+    /// Goes on until there is an answer. Returns `None` if it `pauses` first, between two expansions.
+    pub(super) fn resume<G: Graph<Node = N>>(
+        &mut self,
+        run: &mut Run<'_, G>,
+        pauses: impl Fn(&Stats) -> bool,
+    ) -> Result<Option<Outcome<G::State, G::Move>>, Limit> {
+        match &mut self.form {
+            Form::Unlimited(registry, stack) => {
+                dive(run, registry, stack, &mut self.children, pauses)
+            }
+            Form::Limited(registry, stack) => {
+                dive_within_depth(run, registry, stack, &mut self.children, pauses)
+            }
+        }
+    }
+}
+
+fn dive<G: Graph>(
+    run: &mut Run<'_, G>,
+    registry: &mut StateRegistry<G::Node>,
+    stack: &mut SegmentedVec<Entry>,
+    children: &mut Children<G::Node>,
+    pauses: impl Fn(&Stats) -> bool,
+) -> Result<Option<Outcome<G::State, G::Move>>, Limit> {
     let graph = run.graph;
-    let mut registry = run.registry(run.store)?;
-    let mut children = Children::new();
-    let mut stack = SegmentedVec::new();
-    for id in 0..registry.len() {
-        stack.push(Entry { id, depth: 0 }, &mut run.budget)?;
-    }
-    loop {
+    while !pauses(run.budget.stats()) {
         run.recorder.note_front(stack.len() as usize, &mut run.budget);
         let Some(Entry { id, depth }) = stack.pop(&mut run.budget) else {
-            return Ok(run.exhausted(registry.states.iter()));
+            return Ok(Some(run.exhausted(registry.states.iter())));
         };
         run.budget.set_depth(depth as usize);
         let children = children.expand(graph, &registry.states.nodes[id], &mut run.budget)?;
@@ -73,23 +120,27 @@ fn depth_first<G: Graph>(run: &mut Run<'_, G>) -> SearchResult<G> {
             run.budget.tick(1)?;
             if let Some(child) = registry.insert(graph, child, id, &mut run.budget)? {
                 if run.is_new_goal(&registry.states, child)? {
-                    return run.found(&registry.states, child, Proved::NOTHING);
+                    return run.found(&registry.states, child, Proved::NOTHING).map(Some);
                 }
                 stack.push(Entry { id: child, depth: depth + 1 }, &mut run.budget)?;
             }
         }
     }
+    Ok(None)
 }
 
-fn depth_limited<G: Graph>(run: &mut Run<'_, G>) -> SearchResult<G> {
+fn dive_within_depth<G: Graph>(
+    run: &mut Run<'_, G>,
+    registry: &mut HashedRegistry<G::Node>,
+    stack: &mut LimitedStack,
+    children: &mut Children<G::Node>,
+    pauses: impl Fn(&Stats) -> bool,
+) -> Result<Option<Outcome<G::State, G::Move>>, Limit> {
     let graph = run.graph;
-    let mut registry = HashedRegistry::new(graph, run.starts, &mut run.budget)?;
-    let mut stack = LimitedStack::new(registry.len(), &mut run.budget)?;
-    let mut children = Children::new();
-    loop {
+    while !pauses(run.budget.stats()) {
         run.recorder.note_front(stack.entries.len() as usize, &mut run.budget);
         let Some(parent) = stack.entries.pop(&mut run.budget) else {
-            let exhausted = || Ok(run.exhausted(registry.states.iter()));
+            let exhausted = || Ok(Some(run.exhausted(registry.states.iter())));
             return if stack.goes_back { Err(Limit::Depth) } else { exhausted() };
         };
         if !stack.is_to_be_expanded(parent, &mut run.budget)? {
@@ -112,7 +163,7 @@ fn depth_limited<G: Graph>(run: &mut Run<'_, G>) -> SearchResult<G> {
             let (child, is_new) = registry.intern(graph, child, parent.id, &mut run.budget)?;
             if is_new {
                 if run.is_new_goal(&registry.states, child)? {
-                    return run.found(&registry.states, child, Proved::NOTHING);
+                    return run.found(&registry.states, child, Proved::NOTHING).map(Some);
                 }
                 stack.reach_first(child, parent, &mut run.budget)?;
             } else if stack.reach_again(child, parent, &mut run.budget)? {
@@ -121,6 +172,7 @@ fn depth_limited<G: Graph>(run: &mut Run<'_, G>) -> SearchResult<G> {
         }
         stack.note(Journal::END, &mut run.budget)?;
     }
+    Ok(None)
 }
 
 /// The stack of a search under a depth limit.
