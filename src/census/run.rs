@@ -223,7 +223,7 @@ impl<'a, S: SearchSpace> Census<'a, S> {
         report.engine == Engine::Hashed
             && last > earlier
             && budget.stats().expanded < earlier + last / 2
-            && SizeBounds::new(self.space, &self.starts).least_hashed_bytes()
+            && SizeBounds::new(self.space, &self.starts, budget).least_hashed_bytes()
                 > budget.max_bytes().into()
     }
 }

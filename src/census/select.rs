@@ -60,7 +60,7 @@ pub(crate) fn select<S: SearchSpace>(
     purpose: Purpose,
     budget: &Budget<'_>,
 ) -> SweepPlan {
-    let size = SizeBounds::new(space, roots);
+    let size = SizeBounds::new(space, roots, budget);
     let wanted = wanted(forced, purpose, &size);
     let dense = EngineChoice::densest(space, roots, wanted, forced.is_some(), budget);
     let dense_bytes = match purpose {
@@ -112,7 +112,7 @@ pub(super) fn census_bytes<S: SearchSpace>(
     forced: Option<Engine>,
     budget: &Budget<'_>,
 ) -> Option<u128> {
-    let size = Some(SizeBounds::new(space, roots)).filter(|size| size.least > 0)?;
+    let size = Some(SizeBounds::new(space, roots, budget)).filter(|size| size.least > 0)?;
     // If a limit stops the block engine's set-up, there is no bound: a simpler engine may need more.
     let dense = match wanted(forced, Purpose::Census, &size) {
         Engine::Blocks => EngineChoice::blocks(space, roots, true, budget)

@@ -1,6 +1,7 @@
 //! Bounds on the size of a sweep, and on the memory that hashing it takes.
 
 use crate::SearchSpace;
+use crate::engine::budget::Budget;
 use crate::engine::graph::Graph;
 use crate::engine::interface::OrbitSize;
 use crate::space::Unpacked;
@@ -17,8 +18,9 @@ pub(crate) struct SizeBounds {
 }
 
 impl SizeBounds {
-    pub(crate) fn new<S: SearchSpace>(space: &S, roots: &[S::State]) -> Self {
-        let encoding = space.encoding().filter(|encoding| encoding.covers(roots));
+    pub(crate) fn new<S: SearchSpace>(space: &S, roots: &[S::State], budget: &Budget<'_>) -> Self {
+        let encoding =
+            space.encoding().filter(|it| it.covers(roots) && it.family.analysis_fits(budget));
         let orbit = encoding.map_or(OrbitSize::UNKNOWN, |encoding| encoding.family.orbit_size());
         let in_all_orbits = orbit.most.and_then(|most| most.checked_mul(roots.len() as u64));
         Self {

@@ -342,6 +342,9 @@ fn solvable_starts(
     let Some(goals) = goals else {
         return Ok((0..starts).take(wanted).collect());
     };
+    if family.is_some_and(|family| !family.analysis_fits(budget)) {
+        return Ok((0..starts).take(wanted).collect());
+    }
     // A built-in puzzle labels its components, so that no pair of its own states is tried.
     let mut components = HashSet::<Bytes>::new();
     let mut unlabelled = SmallVec::<[usize; 1]>::new();

@@ -177,7 +177,7 @@ impl<'a, S: SearchSpace> ExternalCensus<'a, S> {
             return Ok(());
         }
         let puzzle = self.puzzle(&origin, budget)?;
-        let most = SizeBounds::new(self.space, &self.starts).most;
+        let most = SizeBounds::new(self.space, &self.starts, budget).most;
         budget.set_total(most);
         let workers = &Workers::new(if peers.allow_threads() { self.threads } else { 1 });
         let folder = self.folder.as_deref().map(folder);

@@ -29,8 +29,8 @@ pub(crate) trait Family: Any + Sync {
     fn boxed_copy(&self) -> Box<dyn Any>;
 
     /// Returns whether the analysis of the moves fits the memory of `budget`, and may make it now.
-    /// `orbit_size`, `max_layers`, `component`, `canonical_sequences` and the puzzle's `rules_out`
-    /// rest on it. They only save work, so a run that has no room for it does without them.
+    /// `orbit_size`, `max_layers`, `component` and the tests that rule a goal out rest on it.
+    /// They only save work, so a run that has no room for it does without them.
     fn analysis_fits(&self, _budget: &Budget<'_>) -> bool {
         true
     }

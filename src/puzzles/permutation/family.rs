@@ -62,6 +62,12 @@ impl Family for Generators {
     }
 
     fn canonical_sequences(&self) -> Option<&CanonicalSequences> {
+        /// With more places in all moves together, the automaton would refuse next to nothing, and
+        /// making it would take megabytes that no limit counts.
+        const MAX_PLACES: usize = 1 << 17;
+        if self.moves(Forward).len() * self.len() > MAX_PLACES {
+            return None;
+        }
         let new = || CanonicalSequences::new(self.len(), self.moves(Forward));
         Some(self.canonical.get_or_init(new))
     }

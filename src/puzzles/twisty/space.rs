@@ -188,9 +188,6 @@ impl Family for TwistyPuzzle {
         may_list_whole: bool,
         budget: &mut Budget<'_>,
     ) -> Option<Result<bool, Limit>> {
-        if !self.analysis_fits(budget) {
-            return Some(Ok(false));
-        }
         Some(self.is_out_of_reach(ends, may_list_whole, budget))
     }
 
