@@ -152,7 +152,7 @@ fn a_refused_allocation_is_a_limit() {
         &ThreadedBeam::new(Blind).width(usize::MAX).unwrap().window(2).unwrap().threads(2),
         &AStar::new(guide),
         &IdaStar::new(guide),
-        &ThreadedIdaStar::new(guide).threads(2),
+        &IdaStar::new(guide).threads(2),
     ];
     // One long path, one wide state, and a bush; whose ranks are one page, many, and too many.
     for (branching, ranks) in [(1, 1 << 19), (LEN, 1 << 24), (3, 1 << 50)] {

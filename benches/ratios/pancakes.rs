@@ -5,7 +5,7 @@ mod space;
 
 use crate::duel::{Arena, Side};
 use searchspace::puzzles::{Perestanovka, Rule};
-use searchspace::{IdaStar, Problem, Searcher, ThreadedIdaStar};
+use searchspace::{IdaStar, Problem, Searcher};
 use space::{GapCount, Pancakes};
 
 const LEN: usize = 40;
@@ -64,7 +64,7 @@ pub fn run(arena: &mut Arena) {
     let all = |solve: &dyn Fn(&[u8]) -> Vec<usize>| -> Vec<_> {
         stacks.iter().map(|stack| solve(stack.signs())).collect()
     };
-    let on = |threads| all(&|sizes| by(&ThreadedIdaStar::new(GapCount).threads(threads), sizes));
+    let on = |threads| all(&|sizes| by(&IdaStar::new(GapCount).threads(threads), sizes));
     arena.duel(
         "40 pancakes, one thread",
         Side("ours", STACKS, || on(1)),

@@ -3,9 +3,8 @@
 //! Under a limit, a state that is reached again by fewer moves must be expanded again, since the
 //! limit may have cut off a goal behind it. That can take quadratic time. But until the limit has
 //! cut something off, such a state and all behind it are known, so going back finds nothing and
-//! changes no path. So the search does not go back until then, and only keeps a journal. At the
-//! first cut it starts afresh, going back this time. The journal stands in for the expansions that
-//! were made already, so the path and the counts are as if it had gone back all along.
+//! changes no path. So the search does not go back until then. If it has passed over such a state
+//! by the first cut, it starts afresh, and goes back this time.
 
 use super::driver::{Run, SearchResult, run_search};
 use super::name;
@@ -146,15 +145,6 @@ fn dive_within_depth<G: Graph>(
         if !stack.is_to_be_expanded(parent, &mut run.budget)? {
             continue;
         }
-        if stack.journal.starts_replaying(parent.id) {
-            while let Some(child) = stack.journal.next_child(&mut run.budget)? {
-                if stack.reach_again(child, parent, &mut run.budget)? {
-                    registry.set_parent(child, parent.id);
-                }
-            }
-            continue;
-        }
-        stack.note(parent.id, &mut run.budget)?;
         let children =
             children.expand(graph, &registry.states.nodes[parent.id], &mut run.budget)?;
         run.budget.count_generated(children.len() as u64);
@@ -170,7 +160,6 @@ fn dive_within_depth<G: Graph>(
                 registry.set_parent(child, parent.id);
             }
         }
-        stack.note(Journal::END, &mut run.budget)?;
     }
     Ok(None)
 }
@@ -181,11 +170,10 @@ struct LimitedStack {
     /// The fewest moves by which each state has been entered.
     depths: SegmentedVec<u32>,
     starts: StateId,
-    /// Whether the limit has been reached, so that the search goes back and the journal is closed.
+    /// Whether the limit has been reached, so that the search goes back.
     goes_back: bool,
     /// Whether there has been a state to go back to.
     owes_a_visit: bool,
-    journal: Journal,
 }
 
 impl LimitedStack {
@@ -196,7 +184,6 @@ impl LimitedStack {
             starts,
             goes_back: false,
             owes_a_visit: false,
-            journal: Journal { ids: SegmentedVec::new(), next: None },
         };
         for id in 0..starts {
             stack.entries.push(Entry { id, depth: 0 }, budget)?;
@@ -213,12 +200,8 @@ impl LimitedStack {
         if budget.depth() < budget.max_depth() {
             return Ok(true);
         }
-        if !std::mem::replace(&mut self.goes_back, true) {
-            if self.owes_a_visit {
-                self.start_afresh(budget)?;
-            } else {
-                self.journal.clear(budget);
-            }
+        if !std::mem::replace(&mut self.goes_back, true) && self.owes_a_visit {
+            self.start_afresh(budget)?;
         }
         Ok(false)
     }
@@ -232,12 +215,7 @@ impl LimitedStack {
             self.depths[id] = u32::MAX;
             budget.tick(1)?;
         }
-        self.journal.next = Some(0);
         Ok(())
-    }
-
-    fn note(&mut self, id: StateId, budget: &mut Budget<'_>) -> Result<(), Limit> {
-        if self.goes_back { Ok(()) } else { self.journal.ids.push(id, budget) }
     }
 
     fn reach_first(
@@ -247,7 +225,6 @@ impl LimitedStack {
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
         let depth = parent.depth + 1;
-        self.note(id, budget)?;
         self.depths.push(depth, budget)?;
         self.entries.push(Entry { id, depth }, budget)
     }
@@ -268,44 +245,7 @@ impl LimitedStack {
             self.entries.push(Entry { id, depth }, budget)?;
         } else {
             self.owes_a_visit = true;
-            self.note(id, budget)?;
         }
         Ok(self.goes_back)
-    }
-}
-
-/// The expansions before the first cut.
-struct Journal {
-    /// For each: the state, its children that were new or were reached by fewer moves, and `END`.
-    ids: SegmentedVec<StateId>,
-    /// Where the replay has got to.
-    next: Option<StateId>,
-}
-
-impl Journal {
-    const END: StateId = StateId::MAX;
-
-    /// Whether the next expansion to replay is that of `id`. First expansions come in the same
-    /// order whether or not the search goes back, so any other is a repeat.
-    fn starts_replaying(&mut self, id: StateId) -> bool {
-        let is_next = self.next.is_some_and(|next| self.ids[next] == id);
-        self.next = self.next.map(|next| next + StateId::from(is_next));
-        is_next
-    }
-
-    fn next_child(&mut self, budget: &mut Budget<'_>) -> Result<Option<StateId>, Limit> {
-        budget.tick(1)?;
-        let Some(next) = self.next else { return Ok(None) };
-        let child = self.ids[next];
-        self.next = Some(next + 1);
-        if next + 1 == self.ids.len() {
-            self.clear(budget);
-        }
-        Ok(Some(child).filter(|&child| child != Self::END))
-    }
-
-    fn clear(&mut self, budget: &mut Budget<'_>) {
-        budget.release(self.ids.bytes());
-        *self = Self { ids: SegmentedVec::new(), next: None };
     }
 }

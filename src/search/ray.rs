@@ -22,7 +22,8 @@ use crate::{Limit, Problem, Report, SearchSpace, Searcher};
 /// assert_eq!(report.path().unwrap().len(), 5);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Ray<H = Blind /* type a closure's parameter, as in `|state: &State|` */> {
+#[rustfmt::skip] // The compiler quotes the next line, where it shows no note of `Heuristic`.
+pub struct Ray<H = Blind> { // A closure must name its parameter's type: `|state: &State|`.
     choice: Choice<H>,
 }
 

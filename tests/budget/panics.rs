@@ -150,6 +150,6 @@ fn a_heuristic_that_panics_under_threaded_ida() {
         let caller = thread::current().id();
         let estimate =
             |_: &puzzles::Board| if thread::current().id() == caller { 0 } else { trip() };
-        _ = ThreadedIdaStar::new(estimate).threads(3).search(&problem);
+        _ = IdaStar::new(estimate).threads(3).search(&problem);
     });
 }

@@ -61,7 +61,13 @@ fn compare(case: &Case, limit: usize) -> bool {
     let rebuilding = report.path().map_or(0, |path| path.len() as u64);
     assert_eq!(space.take_calls(), report.stats().expanded() + rebuilding);
     if eager.is_cut {
-        assert_eq!(counts(&report), eager.counts);
+        // The work before the first cut may be done again, which expands each state once at most.
+        let [expanded, _, goal_tests, _] = counts(&report);
+        assert!(
+            (eager.counts[0]..=eager.counts[0] + u64::from(case.graph.states()))
+                .contains(&expanded)
+        );
+        assert_eq!(goal_tests, eager.counts[2]);
         assert!(eager.path.is_some() || report.outcome() == &Outcome::LimitReached(Limit::Depth));
     } else {
         assert_eq!(answer(&report), answer(&Dfs::new().search(&free)));

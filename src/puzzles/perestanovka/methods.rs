@@ -8,6 +8,7 @@ use crate::engine::interface::solver::{PuzzleAnswer, PuzzleTask};
 use crate::engine::interface::subtree::Route;
 use crate::engine::interface::{Budget, HasBudget};
 use crate::puzzles::solve::PuzzleMethod;
+use crate::search::deepening::{Ending, Iterations};
 
 /// The most pairs of a start and a goal that are searched one by one. For more, a pruning table is
 /// quicker.
@@ -40,7 +41,12 @@ impl PuzzleMethod for Shortest {
         if count > MAX_PAIRS {
             return Ok(PuzzleAnswer::GaveUp(None));
         }
-        budget.reserve_bytes(count * (size_of::<(usize, Deepening)>() + task.starts[0].len()))?;
+        budget.reserve_bytes(
+            count
+                * (size_of::<(usize, Deepening)>()
+                    + Iterations::TARGET_BYTES
+                    + task.starts[0].len()),
+        )?;
         let mut pairs = Vec::with_capacity(count);
         for (index, start) in task.starts.iter().enumerate() {
             pairs
@@ -48,23 +54,31 @@ impl PuzzleMethod for Shortest {
             budget.tick(task.goals.len())?;
         }
         pairs.retain(|(_, pair)| pair.has_path());
-        if pairs.is_empty() {
-            return Ok(PuzzleAnswer::Unreachable);
-        }
-        for moves in 1..=budget.max_depth() {
-            for (start, pair) in &pairs {
-                if let Some(moves) = pair.search(moves, budget)? {
-                    let route = Route { start: *start, moves };
-                    return Ok(PuzzleAnswer::Found { route, is_shortest: true });
-                }
-            }
-        }
-        Err(Limit::Depth)
+        let most = (budget.max_depth() as u64, Limit::Depth);
+        let found = Iterations::new(1, pairs.len()).run(most, |index, bound| {
+            let (start, pair) = &pairs[index];
+            iterate(pair, *start, bound, budget)
+        })?;
+        Ok(found.map_or(PuzzleAnswer::Unreachable, |route| PuzzleAnswer::Found {
+            route,
+            is_shortest: true,
+        }))
     }
 
     fn bytes(&self) -> usize {
         0
     }
+}
+
+/// Searches for a path of just `bound` moves from the start with this index.
+fn iterate(
+    pair: &Deepening,
+    start: usize,
+    bound: u64,
+    budget: &mut Budget<'_>,
+) -> Result<Ending<Route>, Limit> {
+    let found = pair.search(bound as usize, budget)?;
+    Ok(found.map_or(Ending::Raise(Some(bound + 1)), |moves| Ending::Found(Route { start, moves })))
 }
 
 pub(super) struct Any(pub(super) Rule);
@@ -82,7 +96,7 @@ impl PuzzleMethod for Any {
             return Ok(PuzzleAnswer::Unreachable);
         }
         let sides = [false, true].map(|it| Construction::new(rule, start, target, it, &mut best));
-        let mut bounds = Bounds { sides, exact, best, least: 1 };
+        let mut bounds = Bounds { sides, exact, best, iterations: Iterations::new(1, 1) };
         // There is a path now, so a limit only ends the search for a shorter one.
         if bounds.narrow(rule, start, target, budget).is_ok() && !task.improve.is_zero() {
             let _ = budget.within_time(task.improve, |budget| bounds.improve(budget));
@@ -103,12 +117,12 @@ struct Bounds {
     sides: [Construction; 2],
     exact: Deepening,
     best: Vec<u32>,
-    least: usize,
+    iterations: Iterations,
 }
 
 impl Bounds {
     fn is_shortest(&self) -> bool {
-        self.least >= self.best.len()
+        self.iterations.bound().is_none_or(|least| least >= self.best.len() as u64)
     }
 
     /// Narrows the bounds with a fixed amount of work, so that the answer does not depend on a
@@ -158,11 +172,12 @@ impl Bounds {
     /// Raises the lower bound by iterative deepening, with at most `expansions` expansions.
     fn deepen(&mut self, expansions: u64, budget: &mut Budget<'_>) -> Result<(), Limit> {
         let deepen = |budget: &mut Budget<'_>| {
-            while !self.is_shortest() {
-                match self.exact.search(self.least, budget)? {
-                    Some(moves) => self.best = moves,
-                    None => self.least += 1,
-                }
+            // At the length of the best path, the proof is complete.
+            let most = ((self.best.len() as u64).saturating_sub(1), Limit::Depth);
+            match self.iterations.run(most, |_, bound| iterate(&self.exact, 0, bound, budget)) {
+                Ok(Some(route)) => self.best = route.moves,
+                Ok(None) | Err(Limit::Depth) => {}
+                Err(limit) => return Err(limit),
             }
             Ok(())
         };

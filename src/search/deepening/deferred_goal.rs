@@ -13,7 +13,7 @@ use crate::engine::workers::StopFlag;
 use std::cell::RefCell;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 
-/// Enough states that the two thread switches for a reply cost little.
+/// The most states in one request. With this many, the two thread switches for a reply cost little.
 const MAX_REQUEST_STATES: u64 = 4096;
 
 /// Some states to test, and where to send the first goal among them.

@@ -1,13 +1,16 @@
 //! Iterative deepening: depth-first iterations under a rising bound.
 //!
-//! There is one IDA*. `iterations` raises the bound, `split` shares an iteration among threads, and
-//! `bounded_dfs` searches a subtree. Only the stack differs: `any_space` serves every space, and a
+//! There is one IDA*. `iterations` raises the bound, `iteration` searches under one bound, `split`
+//! shares that among threads, and `bounded_dfs` searches a subtree.
+//!
+//! Only the stack differs: `any_space` serves every space, and a
 //! built-in heuristic may bring a quicker one for its own puzzle.
 
 mod any_space;
 mod bounded_dfs;
 mod deferred_goal;
 mod duplicates;
+mod iteration;
 mod iterations;
 mod routes;
 mod run;
@@ -18,11 +21,15 @@ mod threaded;
 mod trail;
 mod transpositions;
 
+#[cfg(feature = "puzzles")]
 pub(crate) use bounded_dfs::{BoundedDfs, Branch, DfsDomain};
-pub(crate) use iterations::{IterationStep, Iterations};
 pub use solutions::Solutions;
-pub(crate) use split::ThreadPlan;
 pub use threaded::ThreadedIdaStar;
+#[cfg(feature = "puzzles")]
+pub(crate) use {
+    iteration::Iteration,
+    iterations::{Ending, Iterations},
+};
 
 use super::driver::run_unpacked;
 use super::name;
@@ -59,7 +66,8 @@ use run::{built_in_for, deepen, deepen_built_in};
 /// ```
 #[doc(alias = "IDA*", alias = "idastar")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct IdaStar<H /* type a closure's parameter, as in `|state: &State|` */> {
+#[rustfmt::skip] // The compiler quotes the next line, where it shows no note of `Heuristic`.
+pub struct IdaStar<H> { // A closure must name its parameter's type: `|state: &State|`.
     heuristic: H,
 }
 
@@ -72,7 +80,7 @@ impl<H> IdaStar<H> {
     /// Shares each iteration among this many threads, up to 256. 0 means one for each core.
     #[must_use]
     pub fn threads(self, threads: usize) -> ThreadedIdaStar<H> {
-        ThreadedIdaStar::new(self.heuristic).threads(threads)
+        ThreadedIdaStar { heuristic: self.heuristic, threads }
     }
 
     /// Lists every solution with the least cost, one at a time, and on request more expensive ones.

@@ -3,7 +3,7 @@
 use super::any_space::{AnySpace, Objective, Observer, Settings};
 use super::bounded_dfs::BoundedDfs;
 use super::duplicates::Duplicates;
-use super::iterations::{IterationStep, Iterations};
+use super::iteration::{Iteration, on_enough_threads};
 use super::routes::SharedRoutes;
 use super::split::ThreadPlan;
 use crate::engine::budget::Budget;
@@ -56,10 +56,10 @@ pub(super) fn deepen_built_in<'a, S: SearchSpace>(
     };
     let plan =
         ThreadPlan { workers, with_worker_search: &with_worker_search, answer_goal_requests: None };
-    let mut iterations = Iterations::new(problem.solvable_starts(&mut run.budget)?);
-    iterations.max_bound = run.budget.max_cost();
+    let mut iteration = Iteration::new(problem.solvable_starts(&mut run.budget)?);
+    let max_bound = run.budget.max_cost();
     let conclusion = on_enough_threads(&mut run.budget, |budget| {
-        iterations.run(&mut *new_search(), Some(&plan), budget)
+        Ok(iteration.deepen(max_bound, &mut *new_search(), Some(&plan), budget)?.conclusion())
     });
     let path = |route: &Route| encoding.path(problem.starts[route.start].clone(), &route.moves);
     let result = conclusion.and_then(|conclusion| match conclusion {
@@ -70,7 +70,7 @@ pub(super) fn deepen_built_in<'a, S: SearchSpace>(
         },
         None => Ok(Outcome::Unreachable(Proof::Exhausted)),
     });
-    if let (Err(_), Some((_, route))) = (&result, &iterations.findings.closest) {
+    if let (Err(_), Some((_, route))) = (&result, &iteration.findings.closest) {
         run.set_closest(&result, path(route).states().iter().rev());
     }
     result
@@ -84,22 +84,21 @@ pub(super) fn deepen<'a, S: SearchSpace, H: Heuristic<S>>(
     routes: &SharedRoutes<S::State>,
     plan: Option<&ThreadPlan<'_>>,
 ) -> SearchResult<Unpacked<&'a S>> {
-    let mut iterations = Iterations::new(problem.solvable_starts(&mut run.budget)?);
+    let mut iteration = Iteration::new(problem.solvable_starts(&mut run.budget)?);
     let heap_bytes = problem.starts.first().map_or(0, |start| problem.space.heap_bytes(start));
-    iterations.state_bytes = size_of::<(S::State, u64)>() + heap_bytes;
-    let is_limited = settings.objective == Objective::Cost && run.budget.max_cost() < u64::MAX;
-    if is_limited && problem.admits(settings.heuristic) {
-        iterations.max_bound = run.budget.max_cost();
-    }
-    let conclusion = iterate(run, &mut iterations, settings, routes, plan);
+    iteration.state_bytes = size_of::<(S::State, u64)>() + heap_bytes;
+    let bounds_cost = settings.objective == Objective::Cost;
+    let is_admissible = problem.admits(settings.heuristic);
+    // Only an admissible estimate shows that a higher bound would find nothing within the limit.
+    let max_bound = if bounds_cost && is_admissible { run.budget.max_cost() } else { u64::MAX };
+    let conclusion = iterate(run, &mut iteration, max_bound, settings, routes, plan);
     let mut routes = routes.lock();
     let result = conclusion.and_then(|conclusion| match conclusion {
         Some(route) => {
             let states = routes.goals.remove(&route).expect("each goal leaves its states");
-            let is_admissible = problem.admits(settings.heuristic);
             let proved = match settings.objective {
                 Objective::Moves => Proved::fewest_moves(true),
-                _ => Proved::least_cost(is_admissible && !iterations.may_have_missed_cheaper()),
+                _ => Proved::least_cost(is_admissible && !iteration.may_have_missed_cheaper()),
             };
             run.found_nodes(all_canonical(problem.space, states), proved)
         }
@@ -107,7 +106,7 @@ pub(super) fn deepen<'a, S: SearchSpace, H: Heuristic<S>>(
     });
     if settings.objective == Objective::Cost
         && !matches!(result, Ok(Outcome::Found(_)))
-        && let Some((estimate, route)) = &iterations.findings.closest
+        && let Some((estimate, route)) = &iteration.findings.closest
     {
         // A start that is past the bound is never visited, and so leaves no states.
         let closest =
@@ -121,7 +120,8 @@ pub(super) fn deepen<'a, S: SearchSpace, H: Heuristic<S>>(
 
 fn iterate<S: SearchSpace, H: Heuristic<S>>(
     run: &mut Run<'_, Unpacked<&S>>,
-    iterations: &mut Iterations,
+    iteration: &mut Iteration,
+    max_bound: u64,
     settings: Settings<'_, S, H>,
     routes: &SharedRoutes<S::State>,
     plan: Option<&ThreadPlan<'_>>,
@@ -139,23 +139,8 @@ fn iterate<S: SearchSpace, H: Heuristic<S>>(
         let domain = AnySpace::new(settings, Some(routes), |state| goal.accepts(state), duplicates)
             .observed_by(is_tracing.then_some(&mut record as Observer<'_, S::State>));
         let mut search = BoundedDfs::new(domain);
-        let conclusion = iterations.run(&mut search, plan, budget);
+        let step = iteration.deepen(max_bound, &mut search, plan, budget);
         budget.stats_mut().store = search.domain.duplicates.has_table().then_some(Store::Hashed);
-        conclusion
+        Ok(step?.conclusion())
     })
-}
-
-/// Repeats `attempt` until it has few enough threads. Returns the route to a goal, if there is any.
-fn on_enough_threads(
-    budget: &mut Budget<'_>,
-    mut attempt: impl FnMut(&mut Budget<'_>) -> Result<IterationStep, Limit>,
-) -> Result<Option<Route>, Limit> {
-    let stats = *budget.stats();
-    loop {
-        match budget.scope(&mut attempt)? {
-            IterationStep::Found(route) => return Ok(Some(route)),
-            IterationStep::NeedsFewerThreads => budget.start_over(stats),
-            _ => return Ok(None),
-        }
-    }
 }

@@ -7,7 +7,7 @@ use crate::engine::interface::subtree::SubtreeSearch;
 const KERNEL_SLICE: u64 = 1 << 12;
 /// The background BFS makes one move for this many expansions, and so takes about 5% of the time.
 const EXPANSIONS_PER_BFS_MOVE: u64 = 16;
-/// A shorter search runs no background BFS.
+/// The background BFS first runs after this many depth-first expansions.
 const FIRST_BFS: u64 = 1 << 10;
 
 /// The background BFS advances each time that the depth-first search has doubled its work.

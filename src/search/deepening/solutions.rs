@@ -3,7 +3,8 @@
 use super::any_space::{AnySpace, Objective, Settings};
 use super::bounded_dfs::BoundedDfs;
 use super::duplicates::Duplicates;
-use super::iterations::{IterationStep, Iterations};
+use super::iteration::{Iteration, IterationStep};
+use super::iterations::{Ending, Iterations};
 use super::run::is_among;
 use crate::engine::budget::Budget;
 use crate::engine::graph::SmallSpace;
@@ -48,7 +49,9 @@ pub struct Solutions<'a, S: SearchSpace, H> {
     search: BoundedDfs<AnySpace<'a, S, H>>,
     budget: Budget<'a>,
     /// `None` until the first solution is asked for.
-    iterations: Option<Iterations>,
+    progress: Option<(Iterations, Iteration)>,
+    /// Whether an iteration has paused at a solution.
+    is_paused: bool,
     /// `None` for the cheapest only.
     costs: Option<RangeInclusive<u64>>,
     /// The bound of the iteration before this one.
@@ -74,7 +77,8 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> Solutions<'a, S, H> {
             problem,
             search: BoundedDfs::new(domain),
             budget,
-            iterations: None,
+            progress: None,
+            is_paused: false,
             costs: None,
             earlier_bound: None,
             first_goal_bound: None,
@@ -104,83 +108,81 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> Solutions<'a, S, H> {
         Self {
             has_ended: self.has_no_goal || costs.as_ref().is_none_or(RangeInclusive::is_empty),
             costs,
-            iterations: None,
+            progress: None,
+            is_paused: false,
             earlier_bound: None,
             first_goal_bound: None,
             ..self
         }
     }
 
-    fn first_iteration(&mut self) -> Result<Iterations, Limit> {
+    fn start(&mut self) -> Result<(Iterations, Iteration), Limit> {
         let mut starts = self.problem.solvable_starts(&mut self.budget)?;
         let mut seen = HashSet::new();
         starts.retain(|&mut index| seen.insert(&self.problem.starts()[index]));
         self.search.domain.ignores_rules = false;
-        let mut iterations = Iterations::new(starts);
         let bound = self.costs.as_ref().map_or(0, |costs| *costs.start());
-        iterations.begin(bound, &mut self.search, &mut self.budget);
-        Ok(iterations)
+        Ok((Iterations::new(bound, 1), Iteration::new(starts)))
     }
 
-    fn find(&mut self, iterations: &mut Iterations) -> Result<Option<PathIn<S>>, Limit> {
+    /// Goes on with the iteration under `bound`, to its next solution or its end.
+    fn iterate(
+        &mut self,
+        iteration: &mut Iteration,
+        bound: u64,
+    ) -> Result<Ending<PathIn<S>>, Limit> {
+        if !std::mem::take(&mut self.is_paused) {
+            iteration.begin(bound, &mut self.search, &mut self.budget);
+        }
         loop {
-            match iterations.step(&mut self.search, None, &mut self.budget)? {
+            match iteration.step(&mut self.search, None, &mut self.budget)? {
                 IterationStep::Found(_) => {
-                    self.first_goal_bound.get_or_insert(iterations.bound);
+                    self.first_goal_bound.get_or_insert(bound);
                     self.budget.tick(1)?;
-                    if let Some(path) = self.wanted_path(iterations) {
-                        return self.problem.check_end(path.end()).map(|()| Some(path));
+                    if let Some(path) = self.wanted_path(iteration) {
+                        self.is_paused = true;
+                        return self.problem.check_end(path.end()).map(|()| Ending::Found(path));
                     }
                 }
                 IterationStep::Small(SmallSpace::HasNoGoal) => {
                     self.budget.check_cancelled()?;
                     self.has_no_goal = true;
-                    return Ok(None);
+                    return Ok(Ending::Raise(None));
                 }
                 IterationStep::Small(SmallSpace::HasGoal) | IterationStep::NeedsFewerThreads => {}
-                IterationStep::Finished if self.may_have_refused_first(iterations) => {
-                    self.search.domain.ignores_rules = true;
-                    iterations.begin(iterations.bound, &mut self.search, &mut self.budget);
-                }
-                IterationStep::Finished => {
-                    self.search.domain.ignores_rules = false;
-                    let most = self.costs.as_ref().map(|costs| *costs.end());
-                    let last_bound = most.or(self.first_goal_bound).unwrap_or(u64::MAX);
-                    match iterations.findings.next_bound {
-                        Some(bound) if bound <= last_bound => {
-                            if self.is_admissible && bound > self.budget.max_cost() {
-                                return Err(Limit::Cost);
-                            }
-                            self.earlier_bound = Some(iterations.bound);
-                            iterations.begin(bound, &mut self.search, &mut self.budget);
-                        }
-                        _ => {
-                            return self
-                                .check_nothing_is_hidden(iterations, last_bound)
-                                .map(|()| None);
-                        }
-                    }
-                }
+                IterationStep::Finished => break,
             }
         }
+        self.search.domain.ignores_rules = self.may_have_refused_first(iteration);
+        if self.search.domain.ignores_rules {
+            return Ok(Ending::Raise(Some(bound)));
+        }
+        let most = self.costs.as_ref().map(|costs| *costs.end());
+        let last_bound = most.or(self.first_goal_bound).unwrap_or(u64::MAX);
+        let next = iteration.findings.next_bound.filter(|&next| next <= last_bound);
+        if next.is_none() {
+            self.check_nothing_is_hidden(iteration, last_bound)?;
+        }
+        self.earlier_bound = Some(bound);
+        Ok(Ending::Raise(next))
     }
 
     /// Returns whether the rules may have refused each of the cheapest paths within the depth
     /// limit.
-    fn may_have_refused_first(&self, iterations: &Iterations) -> bool {
+    fn may_have_refused_first(&self, iteration: &Iteration) -> bool {
         self.first_goal_bound.is_none()
             && self.costs.as_ref().is_none_or(|costs| *costs.start() == 0)
-            && iterations.findings.least_cut.is_some()
+            && iteration.findings.least_cut.is_some()
             && self.search.domain.rules_may_hide_short_paths()
     }
 
     /// Fails after the last iteration if a limit may have hidden a solution up to `most`.
-    fn check_nothing_is_hidden(&self, iterations: &Iterations, most: u64) -> Result<(), Limit> {
+    fn check_nothing_is_hidden(&self, iteration: &Iteration, most: u64) -> Result<(), Limit> {
         let is_deep_enough =
             self.problem.space.has_unit_costs() && self.budget.max_depth() as u64 >= most;
-        if iterations.findings.least_cut.is_some() && !is_deep_enough {
+        if iteration.findings.least_cut.is_some() && !is_deep_enough {
             Err(Limit::Depth)
-        } else if iterations.findings.has_overflowed
+        } else if iteration.findings.has_overflowed
             && (most == u64::MAX || most > self.budget.max_cost())
         {
             Err(Limit::Cost)
@@ -191,7 +193,7 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> Solutions<'a, S, H> {
 
     /// Returns the path to the goal at hand, unless an earlier iteration has met it or its cost is
     /// unwanted.
-    fn wanted_path(&self, iterations: &Iterations) -> Option<PathIn<S>> {
+    fn wanted_path(&self, iteration: &Iteration) -> Option<PathIn<S>> {
         let nodes = self.search.domain.trail.nodes();
         let cost = nodes.last()?.g;
         let greatest_f = nodes.iter().map(|node| node.g.saturating_add(node.h)).max()?;
@@ -201,10 +203,10 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> Solutions<'a, S, H> {
             return None;
         }
         // An iteration with none before it may hold cheaper solutions too.
-        let is_first = self.first_goal_bound == Some(iterations.bound)
-            && (self.earlier_bound.is_some() || iterations.bound == 0);
+        let is_first = self.first_goal_bound == Some(iteration.bound)
+            && (self.earlier_bound.is_some() || iteration.bound == 0);
         let is_least = is_first
-            && !iterations.may_have_missed_cheaper()
+            && !iteration.may_have_missed_cheaper()
             && self.is_admissible
             && self.budget.check_cancelled().is_ok();
         let states = nodes.iter().map(|node| node.state.clone()).collect();
@@ -221,10 +223,12 @@ impl<S: SearchSpace, H: Heuristic<S>> Iterator for Solutions<'_, S, H> {
         if self.has_ended {
             return None;
         }
-        let iterations = self.iterations.take().map_or_else(|| self.first_iteration(), Ok);
-        let found = iterations.and_then(|mut iterations| {
-            let found = self.find(&mut iterations);
-            self.iterations = Some(iterations);
+        let progress = self.progress.take().map_or_else(|| self.start(), Ok);
+        let found = progress.and_then(|(mut iterations, mut iteration)| {
+            let max_bound = if self.is_admissible { self.budget.max_cost() } else { u64::MAX };
+            let found = iterations
+                .run((max_bound, Limit::Cost), |_, bound| self.iterate(&mut iteration, bound));
+            self.progress = Some((iterations, iteration));
             found
         });
         self.has_ended = !matches!(found, Ok(Some(_)));

@@ -9,8 +9,7 @@
 //! for the whole slice. Their subtrees are likely to be large too, while the rest of its stack is
 //! likely to be done soon.
 
-use super::iterations::Iterations;
-use super::schedule::slice_between_polls;
+use super::schedule::{BfsSchedule, slice_between_polls};
 use crate::Limit;
 use crate::engine::budget::Budget;
 use crate::engine::graph::{Pause, Route, Subtree, SubtreeResult, SubtreeSearch};
@@ -20,27 +19,29 @@ use std::collections::{BTreeSet, BinaryHeap, VecDeque};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-/// Below this, finding a subtree's root again would cost as much as searching it.
+/// The fewest expansions in a slice. With fewer, to open a subtree would cost as much as to search it.
 const MIN_SLICE: u64 = 256;
-/// Past this, a longer slice saves nothing, and only keeps threads waiting at the end.
+/// The most expansions in a slice. A longer one saves nothing, and keeps threads waiting at the end.
 const MAX_SLICE: u64 = 1 << 16;
-/// A slice is this small a share of each thread's work so far, which bounds the waste past a goal.
+/// Each thread's work so far, divided by this, is the length of a slice. That bounds the work which is
+/// wasted past a goal.
 const SLICES_PER_THREAD: u64 = 128;
-/// Each subtree has a copy of its route, so a stack that is both deep and full is not split.
+/// The most memory for waiting subtrees. Each has a copy of its route, so a stack that is both deep
+/// and full is not split.
 const MAX_QUEUE_BYTES: usize = 16 << 20;
 /// An idle thread looks at the limits this often.
 pub(super) const IDLE_PERIOD: Duration = Duration::from_millis(2);
 
 /// Makes a search for a helper thread, and lends it to the closure.
-pub(crate) type WithWorkerSearch<'a> =
+pub(super) type WithWorkerSearch<'a> =
     &'a (dyn Fn(&StopFlag, &mut dyn FnMut(&mut dyn SubtreeSearch)) + Sync);
 
 /// The threads that share the iterations, and how each gets its search.
-pub(crate) struct ThreadPlan<'a> {
-    pub(crate) workers: &'a Workers,
-    pub(crate) with_worker_search: WithWorkerSearch<'a>,
+pub(super) struct ThreadPlan<'a> {
+    pub(super) workers: &'a Workers,
+    pub(super) with_worker_search: WithWorkerSearch<'a>,
     /// If given, the calling thread runs this over and over in place of searching.
-    pub(crate) answer_goal_requests: Option<&'a dyn Fn()>,
+    pub(super) answer_goal_requests: Option<&'a dyn Fn()>,
 }
 
 enum SubtreeStatus {
@@ -183,7 +184,7 @@ struct SharedIteration<'a> {
     /// Expansions before the threads began.
     searched: u64,
     max_queue_bytes: usize,
-    /// See [`Iterations::state_bytes`].
+    /// The memory of one state that is kept for a subtree.
     state_bytes: usize,
 }
 
@@ -313,96 +314,103 @@ impl<'a> SharedIteration<'a> {
     }
 }
 
-impl Iterations {
-    /// Finishes the iteration on the plan's threads, and adds to the findings. Returns whether the
-    /// background BFS has seen the whole space.
-    pub(super) fn share(
-        &mut self,
-        search: &mut dyn SubtreeSearch,
-        plan: &ThreadPlan<'_>,
-        budget: &mut Budget<'_>,
-    ) -> Result<bool, Limit> {
-        let Self { bound, prunes_by_depth, threads_used: threads, ref mut bfs_schedule, .. } =
-            *self;
-        let allowance = self.allowance.map(|most| most.saturating_sub(self.expanded));
-        let mut queue =
-            WorkQueue { starts: &self.starts[self.next_start..], ..WorkQueue::default() };
-        queue.add(search.split(usize::MAX, budget));
-        let sharing = SharedIteration {
-            queue: Mutex::new(queue),
-            has_changed: Condvar::new(),
-            stop: StopFlag::new(budget),
-            bound,
-            threads: threads as u64,
-            searched: bfs_schedule.searched,
-            max_queue_bytes: max_queue_bytes(budget),
-            state_bytes: self.state_bytes,
-        };
+/// The rest of an iteration that one thread has begun.
+pub(super) struct Handover<'a> {
+    /// The starts that are not opened yet.
+    pub(super) starts: &'a [usize],
+    pub(super) bound: u64,
+    pub(super) threads: usize,
+    /// Soon after this many further expansions, the iteration fails with [`Limit::Expanded`].
+    pub(super) allowance: Option<u64>,
+    pub(super) prunes_by_depth: bool,
+    /// The memory of one state that is kept for a subtree.
+    pub(super) state_bytes: usize,
+    pub(super) bfs_schedule: &'a mut BfsSchedule,
+    pub(super) findings: &'a mut SubtreeResult,
+}
 
-        let helpers = threads - usize::from(plan.answer_goal_requests.is_none());
-        // The background BFS may take half of the memory, as it does beside one thread.
-        let share = if search.pruning().has_background_bfs() { 4 } else { 2 };
-        let allotment = budget.allot(helpers, budget.bytes_left() / share);
-        let help = || {
-            let mut budget = allotment.budget();
-            (plan.with_worker_search)(&sharing.stop, &mut |search| {
-                if prunes_by_depth {
-                    search.pruning().prune_by_depth(&mut budget);
-                }
-                let worked = sharing.work(search, true, &mut budget, &mut |_, _| Ok(()));
-                worked.unwrap_or_else(|limit| sharing.stop.set(limit));
-            });
-            allotment.close(&budget);
-        };
+/// Finishes an iteration on the plan's threads, and adds to its findings. Returns whether the
+/// background BFS has seen the whole space.
+pub(super) fn share(
+    rest: Handover<'_>,
+    search: &mut dyn SubtreeSearch,
+    plan: &ThreadPlan<'_>,
+    budget: &mut Budget<'_>,
+) -> Result<bool, Limit> {
+    let Handover { bound, threads, allowance, prunes_by_depth, bfs_schedule, findings, .. } = rest;
+    let mut queue = WorkQueue { starts: rest.starts, ..WorkQueue::default() };
+    queue.add(search.split(usize::MAX, budget));
+    let sharing = SharedIteration {
+        queue: Mutex::new(queue),
+        has_changed: Condvar::new(),
+        stop: StopFlag::new(budget),
+        bound,
+        threads: threads as u64,
+        searched: bfs_schedule.searched,
+        max_queue_bytes: max_queue_bytes(budget),
+        state_bytes: rest.state_bytes,
+    };
 
-        let mut queue_bytes = 0;
-        let mut between_slices = |search: &mut dyn SubtreeSearch, budget: &mut Budget<'_>| {
-            let queue = sharing.queue();
-            budget.set_expanded_elsewhere(queue.expanded);
-            if allowance.is_some_and(|most| queue.expanded >= most) && !queue.is_finished() {
-                return Err(Limit::Expanded);
+    let helpers = threads - usize::from(plan.answer_goal_requests.is_none());
+    // The background BFS may take half of the memory, as it does beside one thread.
+    let share = if search.pruning().has_background_bfs() { 4 } else { 2 };
+    let allotment = budget.allot(helpers, budget.bytes_left() / share);
+    let help = || {
+        let mut budget = allotment.budget();
+        (plan.with_worker_search)(&sharing.stop, &mut |search| {
+            if prunes_by_depth {
+                search.pruning().prune_by_depth(&mut budget);
             }
-            let root_bytes = queue.waiting.len() * sharing.state_bytes;
-            budget.grow_reservation(
-                &mut queue_bytes,
-                queue.bytes(sharing.state_bytes) + root_bytes,
-            )?;
-            let due = bfs_schedule.due(queue.expanded_in_order());
-            drop(queue);
-            if let Some(work) = due
-                && search.pruning().advance_bfs(work, budget)?.is_some()
-            {
-                sharing.queue().is_abandoned = true;
-            }
-            Ok(())
-        };
-        let mut lead = |helpers: usize| {
-            let mut run = || {
-                while let Some(answer) = plan.answer_goal_requests
-                    && allotment.closed() < helpers
-                    && !sharing.stop.is_raised()
-                {
-                    answer();
-                    between_slices(search, budget)?;
-                    budget.poll()?;
-                }
-                sharing.work(search, false, budget, &mut between_slices)
-            };
-            run().unwrap_or_else(|limit| sharing.stop.set(limit));
-        };
-        fork(helpers, &sharing.stop, &mut lead, &help);
-        budget.take_back(&allotment);
-        budget.release(queue_bytes);
-        budget.set_expanded_elsewhere(0);
+            let worked = sharing.work(search, true, &mut budget, &mut |_, _| Ok(()));
+            worked.unwrap_or_else(|limit| sharing.stop.set(limit));
+        });
+        allotment.close(&budget);
+    };
 
-        let queue = sharing.queue.into_inner().unwrap_or_else(PoisonError::into_inner);
-        self.findings.merge(queue.merged);
-        // These are left only after a stop, or past the goal.
-        for (_, status) in queue.taken {
-            if let (SubtreeStatus::Done(later), None) = (status, &self.findings.goal) {
-                self.findings.merge(*later);
-            }
+    let mut queue_bytes = 0;
+    let mut between_slices = |search: &mut dyn SubtreeSearch, budget: &mut Budget<'_>| {
+        let queue = sharing.queue();
+        budget.set_expanded_elsewhere(queue.expanded);
+        if allowance.is_some_and(|most| queue.expanded >= most) && !queue.is_finished() {
+            return Err(Limit::Expanded);
         }
-        sharing.stop.into_result().map(|()| queue.is_abandoned)
+        let root_bytes = queue.waiting.len() * sharing.state_bytes;
+        budget.grow_reservation(&mut queue_bytes, queue.bytes(sharing.state_bytes) + root_bytes)?;
+        let due = bfs_schedule.due(queue.expanded_in_order());
+        drop(queue);
+        if let Some(work) = due
+            && search.pruning().advance_bfs(work, budget)?.is_some()
+        {
+            sharing.queue().is_abandoned = true;
+        }
+        Ok(())
+    };
+    let mut lead = |helpers: usize| {
+        let mut run = || {
+            while let Some(answer) = plan.answer_goal_requests
+                && allotment.closed() < helpers
+                && !sharing.stop.is_raised()
+            {
+                answer();
+                between_slices(search, budget)?;
+                budget.poll()?;
+            }
+            sharing.work(search, false, budget, &mut between_slices)
+        };
+        run().unwrap_or_else(|limit| sharing.stop.set(limit));
+    };
+    fork(helpers, &sharing.stop, &mut lead, &help);
+    budget.take_back(&allotment);
+    budget.release(queue_bytes);
+    budget.set_expanded_elsewhere(0);
+
+    let queue = sharing.queue.into_inner().unwrap_or_else(PoisonError::into_inner);
+    findings.merge(queue.merged);
+    // These are left only after a stop, or past the goal.
+    for (_, status) in queue.taken {
+        if let (SubtreeStatus::Done(later), None) = (status, &findings.goal) {
+            findings.merge(*later);
+        }
     }
+    sharing.stop.into_result().map(|()| queue.is_abandoned)
 }

@@ -41,17 +41,12 @@ use std::sync::mpsc::channel;
 /// ```
 #[doc(alias = "parallel IDA*")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ThreadedIdaStar<H /* type a closure's parameter, as in `|state: &State|` */> {
-    heuristic: H,
-    threads: usize,
+pub struct ThreadedIdaStar<H> {
+    pub(super) heuristic: H,
+    pub(super) threads: usize,
 }
 
 impl<H> ThreadedIdaStar<H> {
-    /// Creates an IDA* searcher with a thread for each core.
-    pub const fn new(heuristic: H) -> Self {
-        Self { heuristic, threads: 0 }
-    }
-
     /// Uses this many threads, up to 256. 0 means one for each core.
     #[must_use]
     pub fn threads(self, threads: usize) -> Self {

@@ -8,7 +8,7 @@ use crate::engine::store::HashedRegistry;
 use crate::{Limit, Limits};
 use std::hash::Hash;
 
-/// Enough for the 8-puzzle, and few enough that the table's memory is of no account.
+/// The most states in the table. That is enough for the 8-puzzle, and takes little memory.
 const MAX_STATES: StateId = 1 << 18;
 
 #[derive(Clone, Copy)]

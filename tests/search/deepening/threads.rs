@@ -93,8 +93,7 @@ fn threads_that_run_out_of_memory_give_way_to_fewer() {
         assert_eq!(serial.path().map(Path::len), Some(12));
         lattice.helped.store(0, Relaxed);
         for threads in [5, 32] {
-            let report =
-                ThreadedIdaStar::new(&along as Guide<'_>).threads(threads).search(&problem);
+            let report = IdaStar::new(&along as Guide<'_>).threads(threads).search(&problem);
             assert_eq!(report.outcome(), serial.outcome(), "{threads} threads, {bytes} bytes");
             assert!(report.stats().peak_bytes() <= bytes);
         }
@@ -106,7 +105,7 @@ fn threads_that_run_out_of_memory_give_way_to_fewer() {
 fn limits_stop_every_thread() {
     let lattice = Lattice::new(200, [1; AXES]);
     let along = Along::new(&lattice, 0..0);
-    let search = ThreadedIdaStar::new(&along as Guide<'_>).threads(3);
+    let search = IdaStar::new(&along as Guide<'_>).threads(3);
     let by_state = Problem::new(&lattice, [99; AXES], ORIGIN);
     for problem in [by_state, Problem::until(&lattice, [ORIGIN], |_| false)] {
         lattice.helped.store(0, Relaxed);

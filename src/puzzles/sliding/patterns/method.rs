@@ -7,14 +7,12 @@
 use super::schedule::PatternSchedule;
 use crate::Limit;
 use crate::engine::interface::solver::{PuzzleAnswer, PuzzleTask};
-use crate::engine::interface::subtree::{Route, SubtreeSearch};
-use crate::engine::interface::{Budget, Family, Instant, StopFlag, Workers};
+use crate::engine::interface::subtree::Route;
+use crate::engine::interface::{Budget, Family, Instant, Workers};
 use crate::puzzles::SlidingPuzzle;
 use crate::puzzles::family::renaming_between;
 use crate::puzzles::solve::{PuzzleMethod, TableCache};
-use crate::search::deepening::{IterationStep, Iterations, ThreadPlan};
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use crate::search::deepening::{Ending, Iteration, Iterations};
 
 /// An iteration is at most about this many times as large as the one before.
 const MAX_GROWTH: u64 = 12;
@@ -29,12 +27,9 @@ pub(in crate::puzzles::sliding) struct GrowingPatterns {
     schedules: Vec<PatternSchedule>,
 }
 
-/// The iterations towards one goal. The least comes next.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+/// The work of the last iterations towards one goal.
+#[derive(Clone, Copy, Default)]
 struct Target {
-    /// No path to it is shorter.
-    bound: u64,
-    goal: usize,
     /// The size of the patterns in its last iteration, and the expansions of the last two with them.
     tiles: usize,
     last: u64,
@@ -46,12 +41,6 @@ impl Target {
         let growth = self.last.checked_div(self.before_last).unwrap_or(0).min(MAX_GROWTH);
         self.last.saturating_mul(growth) / FORECAST_DIVISOR
     }
-}
-
-enum Ending {
-    Found(Route),
-    /// The next bound, if any board was left out.
-    Finished(Option<u64>),
 }
 
 impl GrowingPatterns {
@@ -82,15 +71,15 @@ impl GrowingPatterns {
         Ok(self.schedules.len() - 1)
     }
 
-    /// Runs the next iteration towards a target to its end, and climbs as that pays.
+    /// Runs the next iteration towards a target to its end, and enlarges the patterns when that pays.
     fn deepen(
         &mut self,
         target: &mut Target,
-        task: &PuzzleTask<'_>,
+        (starts, goal): (&[&[u8]], &[u8]),
+        bound: u64,
         workers: &Workers,
         budget: &mut Budget<'_>,
-    ) -> Result<Ending, Limit> {
-        let goal = task.goals[target.goal];
+    ) -> Result<Ending<Route>, Limit> {
         let schedule = self.schedule_for(goal, budget)?;
         let (schedule, puzzle) = (&mut self.schedules[schedule], &self.puzzle);
         loop {
@@ -98,8 +87,8 @@ impl GrowingPatterns {
             let allowance = schedule.upgrade(puzzle, forecast, workers, budget)?;
             let (began, before) = (Instant::now(), budget.stats().expanded);
             let ending = budget.scope(|budget| {
-                let starts = Starts::new(puzzle, task.starts, goal, schedule, budget)?;
-                starts.iterate(schedule, target.bound, allowance, workers, budget)
+                let starts = Starts::new(puzzle, starts, goal, schedule, budget)?;
+                starts.iterate(schedule, bound, allowance, workers, budget)
             });
             let expanded = budget.stats().expanded - before;
             let is_due = ending.as_ref().is_err_and(|limit| *limit == Limit::Expanded)
@@ -158,26 +147,12 @@ impl Starts {
         allowance: u64,
         workers: &Workers,
         budget: &mut Budget<'_>,
-    ) -> Result<Ending, Limit> {
+    ) -> Result<Ending<Route>, Limit> {
         let starts: Vec<_> = self.cells.chunks(schedule.goal.cells().len()).collect();
-        let with_worker_search = &|_: &StopFlag, work: &mut dyn FnMut(&mut dyn SubtreeSearch)| {
-            work(&mut *schedule.search(&starts));
-        };
-        let plan = ThreadPlan { workers, with_worker_search, answer_goal_requests: None };
-        let mut iterations = Iterations::new(self.solvable[..].into());
-        loop {
-            iterations.allowance = Some(allowance);
-            let step = budget.scope(|budget| {
-                let search = &mut *schedule.search(&starts);
-                iterations.begin(bound, search, budget);
-                iterations.step(search, Some(&plan), budget)
-            });
-            match step? {
-                IterationStep::Found(route) => return Ok(Ending::Found(route)),
-                IterationStep::NeedsFewerThreads => {}
-                _ => return Ok(Ending::Finished(iterations.findings.next_bound)),
-            }
-        }
+        let mut iteration = Iteration::new(self.solvable[..].into());
+        iteration.allowance = Some(allowance);
+        let new_search = &|| schedule.search(&starts);
+        iteration.run(bound, new_search, workers, budget, |route, _, _| Ok(Some(route)))
     }
 }
 
@@ -189,29 +164,23 @@ impl PuzzleMethod for GrowingPatterns {
     ) -> Result<PuzzleAnswer, Limit> {
         self.make_room(task.goals, budget)?;
         let workers = &Workers::new(task.threads);
-        budget.reserve_bytes(task.goals.len() * size_of::<Target>())?;
-        let target = |goal| Reverse(Target { goal, ..Target::default() });
-        let mut targets: BinaryHeap<_> = (0..task.goals.len()).map(target).collect();
-        while let Some(Reverse(mut target)) = targets.pop() {
-            if target.bound > budget.max_depth() as u64 {
-                return Err(budget.depth_limit());
-            }
-            match self.deepen(&mut target, task, workers, budget)? {
-                Ending::Found(route) => {
-                    let mut end = task.starts[route.start].to_vec();
-                    self.puzzle.grid.replay(task.starts[route.start], &route.moves, &mut end);
-                    // An estimate of 0 stands for the goal, and only a forged table has one elsewhere.
-                    return Ok(match end == task.goals[target.goal] {
-                        true => PuzzleAnswer::Found { route, is_shortest: true },
-                        false => PuzzleAnswer::GaveUp(None),
-                    });
-                }
-                Ending::Finished(next) => {
-                    targets.extend(next.map(|bound| Reverse(Target { bound, ..target })));
-                }
-            }
-        }
-        Ok(PuzzleAnswer::Unreachable)
+        budget
+            .reserve_bytes(task.goals.len() * (size_of::<Target>() + Iterations::TARGET_BYTES))?;
+        let mut targets = vec![Target::default(); task.goals.len()];
+        let mut goal: &[u8] = &[];
+        let most = (budget.max_depth() as u64, budget.depth_limit());
+        let found = Iterations::new(0, targets.len()).run(most, |index, bound| {
+            goal = task.goals[index];
+            self.deepen(&mut targets[index], (task.starts, goal), bound, workers, budget)
+        })?;
+        let Some(route) = found else { return Ok(PuzzleAnswer::Unreachable) };
+        let mut end = task.starts[route.start].to_vec();
+        self.puzzle.grid.replay(task.starts[route.start], &route.moves, &mut end);
+        // An estimate of 0 stands for the goal, and only a forged table has one elsewhere.
+        Ok(match end == goal {
+            true => PuzzleAnswer::Found { route, is_shortest: true },
+            false => PuzzleAnswer::GaveUp(None),
+        })
     }
 
     fn bytes(&self) -> usize {

@@ -10,8 +10,8 @@ use super::listing::{Listing, Next, Solution, Visitor, Wanted};
 use super::target::Target;
 use crate::Limit;
 use crate::engine::interface::subtree::{Route, SubtreeSearch};
-use crate::engine::interface::{Budget, StopFlag, Workers};
-use crate::search::deepening::{BoundedDfs, IterationStep, Iterations, ThreadPlan};
+use crate::engine::interface::{Budget, Workers};
+use crate::search::deepening::{BoundedDfs, Ending, Iteration, Iterations};
 use std::ops::ControlFlow;
 
 /// An iteration that has a solution ends half way, on average.
@@ -42,15 +42,16 @@ pub(super) fn deepen(
     budget: &mut Budget<'_>,
 ) -> Result<(), Limit> {
     let listing = Listing::new(wanted, visit);
+    let iterations = &mut Iterations::new(1, targets.len());
     let mut search = Deepening { targets, listing, bound: 1, index: 0, may_grow: true };
-    let ended = budget.scope(|budget| search.run(budget));
+    let ended = budget.scope(|budget| search.run(iterations, budget));
     let is_outgrown = |target: &Target<'_>| target.table.table.grown_under > budget.max_bytes();
     if ended != Err(Limit::Memory) || !search.targets.iter().any(is_outgrown) {
         return ended;
     }
     // The layers were built under a higher limit. To drop them would lose that work.
     search.may_grow = false;
-    budget.scope(|budget| search.run(budget))
+    budget.scope(|budget| search.run(iterations, budget))
 }
 
 struct Deepening<'a, 't, 'v> {
@@ -63,38 +64,38 @@ struct Deepening<'a, 't, 'v> {
 }
 
 impl Deepening<'_, '_, '_> {
-    /// Goes on from where it stands.
-    fn run(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
+    /// Runs the iterations that are due.
+    fn run(&mut self, iterations: &mut Iterations, budget: &mut Budget<'_>) -> Result<(), Limit> {
         let tables = || self.targets.iter().map(|target| &target.table);
         let layers: usize = tables().map(|it| it.table.bytes()).sum();
         let all: usize = tables().map(|it| it.bytes()).sum();
         budget.reserve_bytes(all - layers + self.listing.bytes)?;
         let counted = if self.may_grow { layers } else { layers.min(budget.bytes_left() / 2) };
         budget.reserve_bytes(counted)?;
-        while self.targets.iter().any(|target| !target.is_exhausted) {
-            if self.bound > budget.max_depth() {
-                return Err(Limit::Depth);
-            }
-            while let Some(target) = self.targets.get(self.index) {
-                if target.may_have_length(self.bound) && self.iterate(budget)? == Next::EndSearch {
-                    return Ok(());
+        let most = (budget.max_depth() as u64, Limit::Depth);
+        let ended = iterations.run(most, |index, bound| {
+            if bound as usize > self.bound {
+                if self.listing.wanted.is_one_length && self.listing.has_visited {
+                    return Ok(Ending::Found(()));
                 }
-                self.listing.end_iteration();
-                self.index += 1;
+                self.listing.end_length(budget);
             }
-            if self.listing.wanted.is_one_length && self.listing.has_visited {
-                break;
+            (self.bound, self.index) = (bound as usize, index);
+            if self.targets[index].may_have_length(self.bound)
+                && self.iterate(budget)? == Next::EndSearch
+            {
+                return Ok(Ending::Found(()));
             }
-            self.listing.end_length(budget);
-            (self.bound, self.index) = (self.bound + 1, 0);
-        }
-        Ok(())
+            self.listing.end_iteration();
+            Ok(Ending::Raise((!self.targets[index].is_exhausted).then_some(bound + 1)))
+        });
+        ended.map(drop)
     }
 
     /// Searches the target at hand for solutions of just `bound` moves.
     fn iterate(&mut self, budget: &mut Budget<'_>) -> Result<Next, Limit> {
         let (bound, index) = (self.bound, self.index);
-        let mut iterations = Iterations::new((0..self.targets[index].starts.len).collect());
+        let mut iteration = Iteration::new((0..self.targets[index].starts.len).collect());
         let coverage = match self.targets[index].shortest {
             _ if !self.listing.wanted.is_list => Coverage::FirstShortest,
             Some(shortest) if shortest < bound => Coverage::EveryLength,
@@ -107,7 +108,7 @@ impl Deepening<'_, '_, '_> {
                 return Ok(Next::EndIteration);
             }
             let (generated, listed) = (budget.stats().generated, self.listing.bytes);
-            let next = self.run_leg(&mut iterations, coverage, budget);
+            let next = self.run_leg(&mut iteration, coverage, budget);
             let work = budget.stats().generated - generated;
             let target = &mut self.targets[index];
             target.table.table.account.add(work);
@@ -115,12 +116,16 @@ impl Deepening<'_, '_, '_> {
             target.last_iteration = (bound, work + if last_bound == bound { last_work } else { 0 });
             let has_found = self.listing.last.is_some();
             target.shortest = target.shortest.or(has_found.then_some(bound));
-            let next = next?;
+            let ending = next?;
             budget.reserve_bytes(self.listing.bytes - listed)?;
-            if next != Next::Resume {
-                // With no state left for later, the starts reach nothing that has not been seen.
-                target.is_exhausted = !has_found && iterations.findings.next_bound.is_none();
-                return Ok(next);
+            match ending {
+                Ending::Found(Next::Resume) => {}
+                Ending::Found(next) => return Ok(next),
+                Ending::Raise(next_bound) => {
+                    // With no state left for later, the starts reach nothing that has not been seen.
+                    target.is_exhausted = !has_found && next_bound.is_none();
+                    return Ok(Next::EndIteration);
+                }
             }
             // Threads that a limit has stopped may have left out an earlier solution.
             budget.poll()?;
@@ -152,10 +157,10 @@ impl Deepening<'_, '_, '_> {
     /// Searches on from the last solution, and leaves nothing reserved.
     fn run_leg(
         &mut self,
-        iterations: &mut Iterations,
+        iteration: &mut Iteration,
         coverage: Coverage,
         budget: &mut Budget<'_>,
-    ) -> Result<Next, Limit> {
+    ) -> Result<Ending<Next>, Limit> {
         let Self { ref targets, ref mut listing, bound, index, .. } = *self;
         let Target { table, starts, workers, shortest, .. } = &targets[index];
         // Helpers share half of the free memory.
@@ -172,35 +177,19 @@ impl Deepening<'_, '_, '_> {
             bytes,
             list: listing.wanted.is_list.then_some(ListContext { after: after.as_ref(), slack }),
         };
-        let new_search = || BoundedDfs::new(PrunedDfs::new(context));
-        let with_worker_search = &|_: &StopFlag, work: &mut dyn FnMut(&mut dyn SubtreeSearch)| {
-            work(&mut new_search());
-        };
-        let plan = ThreadPlan { workers, with_worker_search, answer_goal_requests: None };
-        let stats = *budget.stats();
-        loop {
-            let next = budget.scope(|budget| -> Result<_, Limit> {
-                let mut search = new_search();
-                iterations.begin(bound as u64, &mut search, budget);
-                loop {
-                    let next = match iterations.step(&mut search, Some(&plan), budget)? {
-                        IterationStep::Found(route) => {
-                            listing.offer(route, (targets, index), budget)?
-                        }
-                        IterationStep::NeedsFewerThreads => return Ok(None),
-                        _ => Next::EndIteration,
-                    };
-                    if next != Next::GoOn {
-                        return Ok(Some(next));
-                    } else if iterations.may_have_shared() {
-                        return Ok(Some(Next::Resume));
-                    }
-                }
-            })?;
-            match next {
-                Some(next) => return Ok(next),
-                None => budget.start_over(stats),
-            }
-        }
+        let new_search =
+            &|| Box::new(BoundedDfs::new(PrunedDfs::new(context))) as Box<dyn SubtreeSearch>;
+        iteration.run(
+            bound as u64,
+            new_search,
+            workers,
+            budget,
+            |route, may_have_shared, budget| {
+                Ok(match listing.offer(route, (targets, index), budget)? {
+                    Next::GoOn => may_have_shared.then_some(Next::Resume),
+                    next => Some(next),
+                })
+            },
+        )
     }
 }
