@@ -149,7 +149,7 @@ fn a_refused_allocation_is_a_limit() {
         &Beam::new(Blind).width(usize::MAX).unwrap().window(2).unwrap(),
         &Ray::guided(guide),
         &Dijkstra::new(),
-        &ThreadedBeam::new(Blind).width(usize::MAX).unwrap().window(2).unwrap().threads(2),
+        &Beam::new(Blind).width(usize::MAX).unwrap().window(2).unwrap().threads(2),
         &AStar::new(guide),
         &IdaStar::new(guide),
         &IdaStar::new(guide).threads(2),

@@ -63,6 +63,11 @@ impl Arena {
         Self { options: Options::parse(), rows: Vec::new() }
     }
 
+    /// Returns whether the filter lets this job run.
+    pub fn wants(&self, job: &str) -> bool {
+        self.options.filter.as_ref().is_none_or(|filter| filter.is_match(job))
+    }
+
     /// The sides take turns, so that a machine whose speed drifts treats both alike. Both must
     /// give the same answer.
     pub fn duel<T: PartialEq + Debug>(
@@ -71,7 +76,7 @@ impl Arena {
         mut ours: Side<impl FnMut() -> T>,
         mut peer: Side<impl FnMut() -> T>,
     ) {
-        if self.options.filter.as_ref().is_some_and(|filter| !filter.is_match(job)) {
+        if !self.wants(job) {
             return;
         }
         eprintln!("{job}: {} beside {}", ours.0, peer.0);

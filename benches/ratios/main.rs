@@ -1,5 +1,6 @@
 //! This crate beside its peers, with the two sides taking turns. The run ends with a table of ratios.
 
+mod beams;
 #[path = "../common/mod.rs"]
 mod common;
 mod costs;
@@ -22,6 +23,7 @@ fn main() {
     puzzles::run(&mut arena);
     own_spaces::run(&mut arena);
     pancakes::run(&mut arena);
+    beams::run(&mut arena);
     costs::run(&mut arena);
     jobs::run(&mut arena);
     arena.print();

@@ -81,6 +81,29 @@ impl<S: SearchSpace> Graph for Unpacked<S> {
         }
     }
 
+    #[inline]
+    fn expand_where(
+        &self,
+        parent: &S::State,
+        mut keep: impl FnMut(&S::Move) -> bool,
+        batch: &mut Batch<S::State>,
+    ) {
+        let mut left_out = 0;
+        let counted = |step: &S::Move| {
+            let is_kept = keep(step);
+            left_out += u64::from(!is_kept);
+            is_kept
+        };
+        self.0.successors_where(parent, counted, |_, child| {
+            let child = into_canonical(&self.0, child);
+            let heap_bytes = self.0.heap_bytes(&child);
+            batch.push_node(child, heap_bytes);
+        });
+        batch.dropped += left_out;
+        batch.assign_parent(batch.next_parent());
+        batch.close_parent();
+    }
+
     #[inline(always)]
     fn edges(
         &self,

@@ -1,12 +1,13 @@
-//! The beam's estimates in bulk, its threads, its seed and its window.
+//! The beam's estimates in bulk, its threads, its seed, its window, dead ends and dominance.
 
 use crate::common::{Digraph, cases, seeded};
 use crate::judge::{Promise, Truth, answer};
 use crate::threads::Meeting;
 use crate::watched::{Watched, binary_tree, graph, grid};
 use proptest::prelude::*;
-use searchspace::heuristic::Heuristic;
+use searchspace::heuristic::{Admissible, DEAD_END, Heuristic};
 use searchspace::*;
+use std::cell::Cell;
 use std::collections::HashSet;
 use std::sync::Mutex;
 
@@ -75,7 +76,7 @@ fn assert_threads_never_show(len: usize, width: usize, steps: usize) {
         let problem = Problem::until(&space, [0, 1], |&state| state == goal);
         let problem = problem.limits(Limits::new().depth(steps));
         let plain = Beam::new(SCRAMBLED).width(width).unwrap();
-        let threaded = ThreadedBeam::new(SCRAMBLED).width(width).unwrap();
+        let threaded = Beam::new(SCRAMBLED).threads(0).width(width).unwrap();
         let set = (plain.seed(3).window(1).unwrap(), threaded.seed(3).window(1).unwrap());
         for (plain, threaded) in [(plain, threaded), set] {
             let expected = plain.search(&problem);
@@ -165,7 +166,7 @@ proptest! {
 #[test]
 fn an_empty_window_is_refused() {
     assert!(matches!(Beam::new(FLAT).window(0), Err(Error::Setting { .. })));
-    assert!(matches!(ThreadedBeam::new(FLAT).window(0), Err(Error::Setting { .. })));
+    assert!(matches!(Beam::new(FLAT).threads(0).window(0), Err(Error::Setting { .. })));
 }
 
 /// A state whose score is no part of its identity.
@@ -228,7 +229,7 @@ fn a_beam_that_drops_only_equal_states_finds_the_best_score() {
         assert_eq!(Some(path.end().score), best);
         let played = Path::from_moves(&contest, start, path.moves().to_vec()).unwrap();
         assert_eq!(Some(played.end().score), best);
-        assert_eq!(ThreadedBeam::new(loss).threads(2).search(&problem).path(), Some(&path));
+        assert_eq!(Beam::new(loss).threads(2).search(&problem).path(), Some(&path));
     }
 }
 
@@ -239,4 +240,150 @@ fn a_goal_test_sees_the_better_of_two_equal_states() {
     let problem = Problem::until(&contest, [start], |state| state.score >= 68);
     let path = Beam::new(|state: &Scored| 10_000 - state.score).search(&problem).into_path();
     assert_eq!(path.unwrap().moves(), [2]);
+}
+
+#[test]
+fn a_step_with_many_more_repeats_than_the_last_loses_no_state() {
+    // Two hundred ways to state 1 come before the only way to the goal.
+    let expansions = Cell::new(0);
+    let space = from_fn(|&state: &u32| {
+        expansions.set(expansions.get() + u32::from(state == 0));
+        match state {
+            0 => [vec![1; 200], vec![2]].concat(),
+            2 => vec![3],
+            _ => vec![],
+        }
+    });
+    let beam = |width| Beam::new(|&state: &u32| u64::from(state)).width(width).unwrap();
+    let report = beam(2).search(&Problem::new(&space, 0, 9));
+    assert!(matches!(report.outcome(), Outcome::Unreachable(_)));
+    assert_eq!(
+        (report.stats().expanded(), report.stats().generated(), expansions.get()),
+        (4, 202, 2)
+    );
+    assert!(beam(2).search(&Problem::new(&space, 0, 3)).path().unwrap().has_fewest_moves());
+    assert!(matches!(beam(1).search(&Problem::new(&space, 0, 3)).outcome(), Outcome::GaveUp(_)));
+}
+
+#[test]
+fn a_dead_end_is_never_expanded_and_proves_something_only_if_admissible() {
+    let is_dead = |state: u32| state % 3 == 2;
+    let space = from_fn(|&state: &u32| {
+        assert!(!is_dead(state), "{state} was expanded");
+        [state + 1, state + 3].into_iter().filter(|&next| next < 30)
+    });
+    let guide = |&state: &u32| if is_dead(state) { DEAD_END } else { 0 };
+    for (starts, goal, moves) in
+        [(vec![0], 28, Some(10)), (vec![2, 1], 27, None), (vec![5], 6, None)]
+    {
+        let problem = Problem::many(&space, starts, [goal]);
+        let proved = Beam::new(Admissible(guide)).search(&problem);
+        let unproved = Beam::new(guide).threads(2).search(&problem);
+        let claim =
+            |report: &Report<_, _>| report.path().map(|path| (path.len(), path.has_fewest_moves()));
+        assert_eq!(claim(&proved), moves.map(|moves| (moves, true)));
+        assert_eq!(claim(&unproved), moves.map(|moves| (moves, false)));
+        assert_eq!(matches!(proved.outcome(), Outcome::Unreachable(_)), moves.is_none());
+        assert_eq!(matches!(unproved.outcome(), Outcome::GaveUp(_)), moves.is_none());
+    }
+}
+
+/// A town, and the fuel and the money that are left.
+type Trip = (usize, u8, u8);
+
+/// Roads with cycles, which take fuel and money. Some give fuel back.
+fn roads(seed: u64, towns: usize) -> impl Fn(&Trip) -> Vec<Trip> + Sync + Clone {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut road = |_| (random.usize(..towns), random.i8(-4..3), random.u8(..4));
+    let roads = Vec::from_iter((0..towns).map(|_| [0; 3].map(&mut road)));
+    move |&(town, fuel, money)| {
+        let take = |&(to, gain, toll): &(usize, i8, u8)| {
+            Some((to, fuel.checked_add_signed(gain)?.min(9), money.checked_sub(toll)?))
+        };
+        roads[town].iter().filter_map(take).collect()
+    }
+}
+
+#[test]
+fn dominance_saves_work_and_keeps_every_claim() {
+    let (mut expanded, mut solved) = ([0; 2], 0);
+    for seed in 0..120 {
+        let towns = if seed % 20 == 0 { 400 } else { 3 + seed as usize % 12 };
+        let plain = from_fn(roads(seed, towns));
+        let ruled = from_fn(roads(seed, towns))
+            .with_dominance(|trip| trip.0, |a, b| a.1 >= b.1 && a.2 >= b.2);
+        let starts = [(0, 5, 20), (0, 4, 9), (1, 3, 12)];
+        let is_goal = |&(town, fuel, _): &Trip| town == 2 && fuel >= (seed % 11) as u8;
+        let distances = crate::common::depths(&plain, &starts);
+        let fewest =
+            distances.iter().filter(|(trip, _)| is_goal(trip)).map(|(_, &moves)| moves).min();
+        solved += usize::from(fewest.is_some());
+        // It prefers the worse of two states, so the better one has to push that out.
+        let guide = |trip: &Trip| u64::from(trip.1 + trip.2) / 2;
+        let problem = Problem::until_sync(&ruled, starts, is_goal);
+        for (width, window) in [(usize::MAX, usize::MAX), (usize::MAX, 1), (3, 2), (1, 1)] {
+            let beam = Beam::new(guide).width(width).unwrap().window(window).unwrap();
+            let report = beam.search(&problem);
+            match report.outcome() {
+                Outcome::Found(path) => {
+                    assert!(path.replay(&plain).is_ok() && is_goal(path.end()), "seed {seed}");
+                    assert!(path.has_fewest_moves() || width < usize::MAX, "seed {seed}");
+                    assert!(!path.has_fewest_moves() || Some(path.len()) == fewest, "seed {seed}");
+                }
+                Outcome::Unreachable(_) => assert_eq!(fewest, None, "seed {seed}"),
+                _ => assert!(width < usize::MAX, "seed {seed}"),
+            }
+            assert_eq!(answer(&beam.threads(2).search(&problem)), answer(&report), "seed {seed}");
+            if window == usize::MAX {
+                expanded[0] += report.stats().expanded();
+                expanded[1] +=
+                    beam.search(&Problem::until(&plain, starts, is_goal)).stats().expanded();
+            }
+        }
+    }
+    assert!((30..100).contains(&solved) && 2 * expanded[0] < expanded[1], "{solved} {expanded:?}");
+}
+
+/// A closure sees whole states, so it is neither read from packed rows nor asked about moves.
+#[cfg(feature = "puzzles")]
+#[test]
+fn a_built_in_heuristic_guides_as_a_closure_would() {
+    use searchspace::puzzles::{Perestanovka, Rule, SlidingPuzzle};
+
+    fn compare<S: SearchSpace<State: std::fmt::Debug>>(
+        problem: Problem<'_, S>,
+        guide: impl Heuristic<S> + Clone,
+    ) {
+        let problem = problem.limits(Limits::new().depth(25));
+        let built_in = Beam::new(guide.clone()).width(20).unwrap().search(&problem);
+        let plain =
+            Beam::new(|state: &S::State| guide.estimate(state)).width(20).unwrap().search(&problem);
+        let paths = [&built_in, &plain].map(|it| it.path().or(it.closest()).unwrap().states());
+        assert_eq!(paths[0], paths[1]);
+        assert_eq!(built_in.stats().generated(), plain.stats().generated());
+    }
+    for rule in [Rule::Forward, Rule::Reverse, Rule::Both] {
+        for len in [2, 7, 16, 17, 24] {
+            let game = Perestanovka::new(len, rule).unwrap();
+            let rows = Vec::from_iter(game.random_rows(1).take(3));
+            let guide = game.broken_pairs(&rows[1]).unwrap();
+            game.successors(&rows[0], |step, child| {
+                let after = guide.estimate_after(&rows[0], guide.estimate(&rows[0]), &step);
+                assert_eq!(after, Some(guide.estimate(&child)), "{rule} {step}");
+            });
+            compare(Problem::new(&game, rows[0].clone(), rows[1].clone()), &guide);
+            compare(
+                Problem::new(&game, rows[0].clone(), rows[1].clone()),
+                game.lower_bound(&rows[1]).unwrap(),
+            );
+            // This goal has a high estimate, and must be found all the same.
+            let near = crate::common::Dice(2).walk(&game, &rows[0], 2);
+            compare(Problem::new(&game, rows[0].clone(), near), &guide);
+        }
+    }
+    let puzzle = SlidingPuzzle::new(4, 3).unwrap();
+    let (goal, start) =
+        (puzzle.solved(), puzzle.random_boards(&puzzle.solved(), 1).unwrap().next().unwrap());
+    compare(Problem::new(&puzzle, start.clone(), goal.clone()), puzzle.manhattan(&goal).unwrap());
+    compare(Problem::new(&puzzle, start, goal.clone()), puzzle.linear_conflicts(&goal).unwrap());
 }

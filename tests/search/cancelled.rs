@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 fn searchers<'a>() -> Vec<Box<dyn Searcher<Watched<'a>> + 'a>> {
     let blind: &dyn Heuristic<_> = &Blind;
     let mut searchers: Vec<_> = methods(blind, &[4]).into_iter().map(|method| method.0).collect();
-    searchers.push(Box::new(ThreadedBeam::new(FLAT).threads(2)));
+    searchers.push(Box::new(Beam::new(FLAT).threads(2)));
     searchers.push(Box::new(IdaStar::new(Blind).threads(2)));
     searchers
 }

@@ -10,7 +10,8 @@ use searchspace::*;
 fn underestimates(case: &Case, seed: u64) -> Vec<u64> {
     let (left, mut dice) = (costs(&case.graph.reversed(), &case.goals), Dice(seed));
     let estimate = |state| match left.get(&state) {
-        Some(&cost) => u64::try_from(cost * dice.below(3) as u128 / 2).unwrap_or(u64::MAX),
+        // `u64::MAX` would mark a dead end.
+        Some(&cost) => (cost * dice.below(3) as u128 / 2).min((u64::MAX - 1).into()) as u64,
         None => [0, 5, u64::MAX][dice.below(3)],
     };
     (0..case.graph.states()).map(estimate).collect()

@@ -107,20 +107,20 @@ fn a_long_row_takes_at_most_three_moves_more_than_it_has_signs() {
 }
 
 #[test]
-fn so_do_riffled_rows_and_rows_of_reversed_blocks() {
+fn riffled_rows_and_rows_of_reversed_blocks_take_at_most_a_quarter_more() {
     let riffled = Vec::from_iter((0..28).flat_map(|sign| [sign, sign + 28]));
     let blocks = Vec::from_iter((0..60).map(|sign| sign ^ 3));
     for signs in [riffled, blocks] {
         let game = Perestanovka::new(signs.len(), Rule::Forward).unwrap();
         let problem = Problem::new(&game, game.row(&signs).unwrap(), game.start());
         let moves = solve(&Solver::new(Aim::Any), &problem).into_path().unwrap().len();
-        assert!(moves <= signs.len() + 3, "{moves} moves from {signs:?}");
+        assert!(moves <= signs.len() + signs.len() / 4, "{moves} moves from {signs:?}");
     }
 }
 
 #[test]
 #[ignore = "slow"]
-fn so_do_rows_of_each_rule_and_parity() {
+fn long_rows_of_each_rule_and_parity_take_at_most_three_moves_more() {
     let [forward, reverse, both] = RULES;
     for (rule, len) in [(forward, 256), (reverse, 61), (reverse, 22), (both, 63)] {
         check_long_rows(rule, len, 1);

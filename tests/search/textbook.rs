@@ -98,35 +98,28 @@ fn score(&state: &u32) -> u64 {
 
 fn beam(books: &mut Books<'_>, mut front: Vec<u32>, width: usize) {
     while books.goes_on(front.len()) {
+        let mut children = Vec::new();
         for state in std::mem::take(&mut front) {
-            if books.goal.is_some_and(|goal| score(&goal) == 0) {
+            let is_unbeatable =
+                |&(child, _): &(u32, u32)| score(&child) == 0 && books.case.goals.contains(&child);
+            if children.iter().any(is_unbeatable) {
                 break;
             }
-            for child in books.make_all_moves(state) {
-                let Some(first) = books.goal else {
-                    front.extend(books.discover(child, state).then_some(child));
-                    continue;
-                };
-                if score(&first) > 0 && !books.parents.contains_key(&child) {
-                    books.parents.insert(child, Some(state));
-                    front.push(child);
-                }
-            }
+            children.extend(books.make_all_moves(state).into_iter().map(|child| (child, state)));
         }
-        // After a goal, only a state with a lower score is tested.
-        if let Some(first) = books.goal {
-            for &state in front.iter().skip_while(|&&state| state != first) {
-                if books.goal.is_some_and(|best| score(&state) < score(&best)) {
-                    books.goal_tests += 1;
-                    books.goal = books.case.goals.contains(&state).then_some(state).or(books.goal);
-                }
-            }
+        books.goal_tests += children.len() as u64;
+        children.sort_by_key(|(child, _)| score(child));
+        if let Some(&(goal, parent)) =
+            children.iter().find(|(child, _)| books.case.goals.contains(child))
+        {
+            books.parents.insert(goal, Some(parent));
+            books.goal = Some(goal);
         }
-        if books.goal.is_none() {
-            let mut by_score = front.clone();
-            by_score.sort_by_key(score);
-            by_score.iter().skip(width).for_each(|dropped| _ = books.parents.remove(dropped));
-            front.retain(|state| books.parents.contains_key(state));
+        for (child, parent) in children {
+            if front.len() < width && !books.parents.contains_key(&child) {
+                books.parents.insert(child, Some(parent));
+                front.push(child);
+            }
         }
     }
 }

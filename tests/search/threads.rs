@@ -160,7 +160,7 @@ fn a_callback_on_a_helper_may_take_six_mebibytes_of_stack() {
             true
         });
         let problem = Problem::until(&space, [1], |_| false);
-        let beam = ThreadedBeam::new(FLAT);
+        let beam = Beam::new(FLAT);
         let is_complete =
             |report: Report<_, _>| matches!(report.outcome(), Outcome::Unreachable(_));
         assert!(match method {

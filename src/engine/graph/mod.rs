@@ -53,13 +53,24 @@ pub(crate) trait Graph {
         read(&nodes.iter().map(|node| self.state(node)).collect::<Vec<_>>())
     }
     fn heap_bytes(&self, node: &Self::Node) -> usize;
-    /// Returns the node as a packed word, if that is how it is stored.
-    fn word(&self, _: &Self::Node) -> Option<u64> {
+    /// Returns the nodes as packed words, if that is how they are stored.
+    fn words<'n>(&self, _: &'n [Self::Node]) -> Option<&'n [u64]> {
         None
     }
 
     /// Expands one or more of `parents` into `batch`, until that has grown by its target.
     fn expand(&self, parents: Parents<'_, Self::Node>, batch: &mut Batch<Self::Node>);
+    /// Expands one state into `batch`. It may leave out the children whose moves fail `keep`, but
+    /// counts them as generated.
+    fn expand_where(
+        &self,
+        parent: &Self::Node,
+        _keep: impl FnMut(&Self::Move) -> bool,
+        batch: &mut Batch<Self::Node>,
+    ) {
+        self.expand(Parents::new(std::slice::from_ref(parent)), batch);
+    }
+
     /// Emits each move, with its true cost. Moves back to `origin`, the state that
     /// `node` was reached from, may be left out; returns how many were.
     fn edges(

@@ -80,8 +80,8 @@ impl<'a, M: PackedMoves, State: Clone + Eq + Hash, Move: Clone> Graph
     }
 
     #[inline]
-    fn word(&self, &node: &u64) -> Option<u64> {
-        Some(node)
+    fn words<'n>(&self, nodes: &'n [u64]) -> Option<&'n [u64]> {
+        Some(nodes)
     }
 
     #[inline]

@@ -14,6 +14,7 @@
 //! | `packed_moves` | [`packed`] moves, on rows that fit a `u64`. They stay generic, as the inner loop | every searcher and census |
 //! | `puzzle` | the [`solver`] entry | `Solver` |
 //! | `built_in` | a heuristic's own [`subtree`] search | `IdaStar` |
+//! | `packed` | a heuristic's estimates for [`packed`] rows | `AStar` and `Beam` |
 //! | methods of `Family` | engines that [`sweep`] the whole puzzle | censuses and tables |
 //!
 //! # What the core lends to a puzzle

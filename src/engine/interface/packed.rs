@@ -70,3 +70,15 @@ impl PackedMoves for NeverPacked {
         match self {}
     }
 }
+
+/// A built-in heuristic, as it reads the packed states of its puzzle.
+pub trait PackedHeuristic: Sync {
+    fn estimate_word(&self, word: u64) -> u64;
+
+    /// Writes the estimate for each of `words` into `estimates`, which is as long.
+    fn estimate_words(&self, words: &[u64], estimates: &mut [u64]) {
+        for (estimate, &word) in estimates.iter_mut().zip(words) {
+            *estimate = self.estimate_word(word);
+        }
+    }
+}

@@ -174,11 +174,6 @@ pub(crate) trait CellHeuristic: Sync {
     fn goal(&self) -> &[u8];
     fn estimate_cells(&self, cells: &[u8]) -> u64;
 
-    /// Returns the estimate for a packed state, where there is a quicker way than unpacking it.
-    fn estimate_word(&self, _: u64) -> Option<u64> {
-        None
-    }
-
     /// Returns a search from `starts` under the greatest of `parts`, of which this is the first.
     fn subtree_search<'a>(
         &'a self,

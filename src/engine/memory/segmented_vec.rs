@@ -4,7 +4,7 @@ use super::deferred_drop::DeferredDrop;
 use super::os::{RawAllocation, populate};
 use crate::Limit;
 use crate::engine::budget::Budget;
-use std::mem::{replace, take};
+use std::mem::replace;
 use std::ops::{Index, IndexMut, Range};
 
 /// An index into a list. States are numbered as they are found.
@@ -112,12 +112,6 @@ impl<T> SegmentedVec<T> {
         self.tail.clear();
         self.full.iter_mut().for_each(Vec::clear);
         self.spare.append(&mut self.full);
-    }
-
-    /// Empties the list, and returns its items in pieces.
-    pub(crate) fn take_segments(&mut self) -> impl Iterator<Item = Vec<T>> + use<T> {
-        self.tail_start = 0;
-        take(&mut self.full).into_iter().chain([take(&mut self.tail)])
     }
 
     /// Moves all of `items` in.

@@ -34,10 +34,6 @@ const PIECE: usize = 64;
 /// Hashes the nodes from an id on, until the slice is full.
 pub(crate) type KeysFrom<'a> = dyn Fn(StateId, &mut [u64]) + 'a;
 
-/// Takes a known node, with its parent and the id of the node that it equals.
-pub(crate) type Repeated<'a, N> =
-    dyn FnMut(N, StateId, StateId, &mut Budget<'_>) -> Result<(), Limit> + 'a;
-
 pub(super) struct IdTable {
     pub(super) hasher: StateHasher,
     pub(super) array: Zeroed<AtomicU32>,
@@ -268,14 +264,12 @@ impl IdTable {
     }
 
     /// Moves the new nodes of a keyed batch to `nodes`. The batch keeps their keys and parents.
-    /// `repeated` gets the others.
     #[inline(never)]
     pub(super) fn insert_batch<N: Clone + Eq + Hash>(
         &mut self,
         batch: &mut Batch<N>,
         nodes: &mut SegmentedVec<N>,
         budget: &mut Budget<'_>,
-        mut repeated: Option<&mut Repeated<'_, N>>,
     ) -> Result<(), Limit> {
         let len = batch.nodes.len();
         let keys = &mut batch.keys[..len];
@@ -289,11 +283,9 @@ impl IdTable {
             if end.is_multiple_of(8 * PIECE) {
                 budget.tick(8 * PIECE)?;
             }
-            let mut open = u64::MAX >> (first + PIECE - end);
-            if repeated.is_none() {
-                let piece = &children.as_slice()[children.len() - (len - first)..];
-                open &= !self.known_at_home(&keys[first..end], piece, nodes);
-            }
+            let piece = &children.as_slice()[children.len() - (len - first)..];
+            let open = !self.known_at_home(&keys[first..end], piece, nodes)
+                & u64::MAX >> (first + PIECE - end);
             slots.prefetch(&keys[end..len.min(end + PIECE)]);
             for index in ones(open).map(|at| first + at) {
                 let node = if needs_drop::<N>() {
@@ -302,16 +294,12 @@ impl IdTable {
                     children.as_slice()[index].clone()
                 };
                 let key = keys[index];
-                match (slots.find(key, |id| nodes[id] == node), &mut repeated) {
-                    (Ok(_), None) => {}
-                    (Ok(id), Some(repeated)) => repeated(node, parents[index], id, budget)?,
-                    (Err(vacancy), _) => {
-                        nodes.push(node, budget)?;
-                        slots.fill(vacancy, key, nodes.len() - 1);
-                        keys[kept] = key;
-                        parents[kept] = parents[index];
-                        kept += 1;
-                    }
+                if let Err(vacancy) = slots.find(key, |id| nodes[id] == node) {
+                    nodes.push(node, budget)?;
+                    slots.fill(vacancy, key, nodes.len() - 1);
+                    keys[kept] = key;
+                    parents[kept] = parents[index];
+                    kept += 1;
                 }
             }
         }

@@ -99,7 +99,7 @@ impl<N: Clone + Eq + Hash> HashedRegistry<N> {
     ) -> Result<(), Limit> {
         self.reserve(batch.nodes.len(), budget)?;
         self.table.key_all(&batch.nodes, &mut batch.keys);
-        self.table.insert_batch(batch, &mut self.states.nodes, budget, None)?;
+        self.table.insert_batch(batch, &mut self.states.nodes, budget)?;
         self.states.parents.append(&mut batch.parents, budget)
     }
 

@@ -26,7 +26,7 @@ pub(crate) use node_table::{NodeStatus, NodeTable, SearchNode, Unaligned};
 pub(crate) use rank_index::{Lookup, RankIndex};
 pub(crate) use registry::StateRegistry;
 pub(crate) use state_list::StateList;
-pub(crate) use undominated::{Stored, Undominated};
+pub(crate) use undominated::{Group, Stored, Undominated};
 
 use crate::engine::graph::StateId;
 

@@ -1,7 +1,7 @@
 //! The closed list of the searches that only ask whether a state is known.
 
 use super::StateList;
-use super::hashed::{IdTable, Repeated};
+use super::hashed::IdTable;
 use super::ranked::RankSet;
 use crate::engine::budget::Budget;
 use crate::engine::graph::{Batch, Graph, NO_PARENT, StateId};
@@ -390,24 +390,12 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
         batch: &mut Batch<N>,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
-        self.insert_batch_with(graph, batch, budget, None)
-    }
-
-    /// Works like `insert_batch`. A hashed registry gives each known node to `repeated`.
-    #[inline]
-    pub(crate) fn insert_batch_with(
-        &mut self,
-        graph: &impl Graph<Node = N>,
-        batch: &mut Batch<N>,
-        budget: &mut Budget<'_>,
-        repeated: Option<&mut Repeated<'_, N>>,
-    ) -> Result<(), Limit> {
         let first = self.len();
         self.reserve(graph, batch.nodes.len(), budget)?;
         self.key_batch(graph, batch);
         match &mut self.seen {
             VisitedSet::Hashed(table) => {
-                table.insert_batch(batch, &mut self.states.nodes, budget, repeated)?
+                table.insert_batch(batch, &mut self.states.nodes, budget)?
             }
             VisitedSet::Ranked(bits) => {
                 bits.insert_batch(batch, budget)?;
@@ -416,12 +404,6 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
         }
         self.states.parents.append(&mut batch.parents, budget)?;
         budget.reserve_heap(self.states.heap_bytes(graph, first))
-    }
-
-    /// Puts an equal `node` in the place of the one with this id, which it returns.
-    pub(crate) fn replace(&mut self, id: StateId, node: N, parent: StateId) -> N {
-        self.states.parents[id] = parent;
-        std::mem::replace(&mut self.states.nodes[id], node)
     }
 
     /// Returns the first of `other`'s `ids` that this registry also holds. `batch` is the one that

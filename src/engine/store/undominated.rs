@@ -130,6 +130,19 @@ impl Undominated {
         }
     }
 
+    /// Returns the ids in a group, newest first.
+    #[inline(always)]
+    pub(crate) fn members(&self, group: Group) -> impl Iterator<Item = StateId> {
+        let some = |id| (id != NONE).then_some(id);
+        std::iter::successors(some(self.slots[group.slot].first), move |&id| {
+            some(self.next[id as usize])
+        })
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.keys == 0
+    }
+
     /// Compares a new state with those of its group, newest first, and returns whether it is
     /// admitted. If that empties the group, the state must be added before the next `find`.
     #[inline(always)]

@@ -3,6 +3,7 @@
 use super::dfs::{search_any_size, search_greatest};
 use super::{Board, Manhattan, SlidingPuzzle};
 use crate::Error;
+use crate::engine::interface::packed::PackedHeuristic;
 use crate::engine::interface::subtree::{BuiltIn, CellHeuristic, SubtreeSearch};
 use crate::engine::interface::{Family, impl_debug};
 use crate::heuristic::Heuristic;
@@ -120,6 +121,10 @@ impl Heuristic<SlidingPuzzle> for LinearConflicts {
     fn built_in(&self) -> Option<BuiltIn<'_>> {
         Some(BuiltIn::of(self))
     }
+
+    fn packed(&self, puzzle: &SlidingPuzzle) -> Option<&dyn PackedHeuristic> {
+        puzzle.holds(&self.manhattan.goal).then_some(self)
+    }
 }
 
 forward_heuristic!([] SlidingPuzzle: &LinearConflicts);
@@ -145,6 +150,13 @@ impl IncrementalHeuristic for &LinearConflicts {
                     - 2 * line.conflicts(|cell| before.get(cell));
             }
         }
+    }
+}
+
+impl PackedHeuristic for LinearConflicts {
+    fn estimate_word(&self, board: u64) -> u64 {
+        let conflicts = self.lines.iter().map(|line| line.conflicts(|cell| board.get(cell)));
+        self.manhattan.estimate_word(board) + 2 * u64::from(conflicts.sum::<u32>())
     }
 }
 

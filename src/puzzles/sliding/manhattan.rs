@@ -5,6 +5,7 @@ use super::geometry::SlidingGeometry;
 use super::incremental::{IncrementalHeuristic, Slide, Tiles};
 use super::{Board, Direction, SlidingPuzzle};
 use crate::Error;
+use crate::engine::interface::packed::PackedHeuristic;
 use crate::engine::interface::subtree::{BuiltIn, CellHeuristic, SubtreeSearch};
 use crate::engine::interface::{Family, impl_debug};
 use crate::heuristic::Heuristic;
@@ -85,6 +86,10 @@ impl Heuristic<SlidingPuzzle> for Manhattan {
     fn built_in(&self) -> Option<BuiltIn<'_>> {
         Some(BuiltIn::of(self))
     }
+
+    fn packed(&self, puzzle: &SlidingPuzzle) -> Option<&dyn PackedHeuristic> {
+        puzzle.holds(&self.goal).then_some(self)
+    }
 }
 
 forward_heuristic!([] SlidingPuzzle: &Manhattan);
@@ -104,6 +109,17 @@ impl IncrementalHeuristic for &Manhattan {
     }
 }
 
+impl PackedHeuristic for Manhattan {
+    #[inline(always)]
+    fn estimate_word(&self, board: u64) -> u64 {
+        let mut sum = 0;
+        for (at, distances) in self.pair_distances.iter().enumerate() {
+            sum += u64::from(distances[usize::from((board >> (8 * at)) as u8)]);
+        }
+        sum
+    }
+}
+
 impl CellHeuristic for Manhattan {
     fn family(&self) -> &dyn Family {
         &self.grid
@@ -115,11 +131,6 @@ impl CellHeuristic for Manhattan {
 
     fn estimate_cells(&self, cells: &[u8]) -> u64 {
         self.evaluate(cells).into()
-    }
-
-    fn estimate_word(&self, board: u64) -> Option<u64> {
-        let distances = self.pair_distances.iter().zip(board.to_le_bytes());
-        Some(distances.map(|(distances, pair)| u64::from(distances[usize::from(pair)])).sum())
     }
 
     fn subtree_search<'a>(
@@ -140,9 +151,11 @@ fn a_packed_board_has_the_same_estimate() {
         let puzzle = SlidingPuzzle::new(width, height).unwrap();
         let boards: Vec<_> = puzzle.random_boards(&puzzle.solved(), 2).unwrap().take(30).collect();
         let manhattan = puzzle.manhattan(&boards[0]).unwrap();
+        let conflicts = puzzle.linear_conflicts(&boards[0]).unwrap();
         for board in &boards {
             let word = Tiles::new(board.cells());
-            assert_eq!(manhattan.estimate_word(word), Some(manhattan.estimate(board)), "{board}");
+            assert_eq!(manhattan.estimate_word(word), manhattan.estimate(board), "{board}");
+            assert_eq!(conflicts.estimate_word(word), conflicts.estimate(board), "{board}");
         }
     }
 }

@@ -1,27 +1,27 @@
 //! Beam search: breadth-first search that keeps only the best states of each layer.
 
-mod candidates;
+mod buckets;
+mod expansion;
+mod guide;
+mod kept;
+mod rivals;
 mod score;
 mod search;
 mod selection;
+mod threaded;
+mod window;
 
 pub use score::{Play, ScoreBeam, ScoredMoves, ThreadedScoreBeam};
 
 use super::driver::{run_search, with_fallback};
 use super::name;
-use crate::engine::breadth_first::{Parallel, Sequential};
-use crate::engine::budget::Budget;
-use crate::engine::graph::Graph;
 use crate::engine::workers::Workers;
 use crate::space::heuristic::Heuristic;
-use crate::{Error, Limit, Problem, Report, SearchSpace, Searcher};
+use crate::{Error, Problem, Report, SearchSpace, Searcher};
+use expansion::expand_alone;
+use guide::HeuristicGuide;
 use search::{Settings, beam_search};
-
-/// The most states in one call of `estimate_all`: a good batch for a neural network, and a few
-/// milliseconds of an ordinary heuristic, between which the limits are checked.
-const MAX_ESTIMATES: usize = 2048;
-/// A shorter job is not worth handing to a thread.
-const MIN_SHARED_ESTIMATES: usize = 64;
+use threaded::SharedExpansion;
 
 /// Beam search: finds some path in a space that is too large for a proof, and ignores costs.
 ///
@@ -32,6 +32,14 @@ const MIN_SHARED_ESTIMATES: usize = 64;
 /// Of the goals in one layer it returns the one with the lowest estimate, and of equal states it
 /// keeps that one. So a state may carry a score that its `Eq` ignores. It asks for a layer's
 /// estimates in bulk, through [`Heuristic::estimate_all`].
+///
+/// It never expands a state whose estimate is [`DEAD_END`](crate::heuristic::DEAD_END), nor one that
+/// a kept state [dominates](crate::Dominance). Neither costs it a proof, if a heuristic that marks
+/// dead ends is admissible.
+///
+/// The front is expanded in rising order of estimates. Children are estimated and tested before most
+/// repeats are found among them, and each counts as one goal test. If a step has far more repeats
+/// than the last, its moves are made a second time, which is not counted.
 ///
 /// ```
 /// use searchspace::{Beam, Problem, Searcher, from_fn};
@@ -121,7 +129,6 @@ impl<H> Beam<H> {
     }
 }
 
-#[inline]
 fn checked_width(width: usize) -> Result<usize, Error> {
     if width == 0 {
         return Err(Error::Setting { name: "the width of a beam", expected: "at least 1" });
@@ -134,10 +141,19 @@ name!(Beam<H>, "beam");
 impl<S: SearchSpace, H: Heuristic<S>> Searcher<S> for Beam<H> {
     fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
         let Self { heuristic, settings } = self;
-        let executor = Sequential::new();
-        let is_own = problem.space.encoding().is_none();
+        let (guide, rule) = (&HeuristicGuide::new(heuristic, problem), problem.space.dominance());
+        let is_admissible = &|| heuristic.is_admissible(problem.space, problem.goals());
         run_search!(problem, |run| {
-            beam_search(run, settings, &executor, is_own, &in_turn(run.graph, heuristic), None)
+            let graph = run.graph;
+            beam_search(
+                run,
+                settings,
+                (guide, is_admissible),
+                &rule,
+                &|front, ids, chunks, budget| {
+                    expand_alone((graph, guide), front, ids, chunks, budget)
+                },
+            )
         })
     }
 }
@@ -164,11 +180,6 @@ pub struct ThreadedBeam<H /* type a closure's parameter, as in `|state: &State|`
 }
 
 impl<H> ThreadedBeam<H> {
-    /// Creates a beam searcher of width 1,000, with a thread for each core.
-    pub const fn new(heuristic: H) -> Self {
-        Beam::new(heuristic).threads(0)
-    }
-
     /// Uses this many threads, up to 256. 0 means one for each core.
     #[must_use]
     pub const fn threads(mut self, threads: usize) -> Self {
@@ -209,58 +220,20 @@ where
     fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
         let Beam { heuristic, settings } = &self.beam;
         let workers = &Workers::new(self.threads);
-        let executor = Parallel(workers);
-        let is_own = problem.space.encoding().is_none();
+        let (guide, rule) = (&HeuristicGuide::new(heuristic, problem), problem.space.dominance());
+        let is_admissible = &|| heuristic.is_admissible(problem.space, problem.goals());
         run_search!(problem, |run| {
-            let estimate_all = shared(run.graph, heuristic, workers);
-            let sync_test = problem.sync_test.as_deref();
+            let shared =
+                SharedExpansion::new(run.graph, guide, problem.sync_test.as_deref(), workers);
             with_fallback(run, problem, workers, |run| {
-                beam_search(run, settings, &executor, is_own, &estimate_all, sync_test)
+                beam_search(
+                    run,
+                    settings,
+                    (guide, is_admissible),
+                    &rule,
+                    &|front, ids, chunks, budget| shared.expand(front, ids, chunks, budget),
+                )
             })
-        })
-    }
-}
-
-/// A list of nodes, in several slices.
-type Slices<'a, G> = &'a [&'a [<G as Graph>::Node]];
-
-/// Cuts runs of nodes and the room for their estimates into matching pieces of at most `len`.
-fn pieces<'a, N>(
-    runs: &'a [&'a [N]],
-    mut estimates: &'a mut [u64],
-    len: usize,
-) -> impl Iterator<Item = (&'a [N], &'a mut [u64])> {
-    let pieces = runs.iter().flat_map(move |run| run.chunks(len));
-    pieces.map_while(move |nodes| Some((nodes, estimates.split_off_mut(..nodes.len())?)))
-}
-
-/// Estimates a list of nodes on the calling thread.
-fn in_turn<S: SearchSpace, G: Graph<State = S::State>>(
-    graph: &G,
-    heuristic: &impl Heuristic<S>,
-) -> impl Fn(Slices<'_, G>, &mut [u64], &mut Budget<'_>) -> Result<(), Limit> {
-    move |states, estimates, budget| {
-        pieces(states, estimates, MAX_ESTIMATES).try_for_each(|(nodes, estimates)| {
-            graph.with_states(nodes, |states| heuristic.estimate_all(states, estimates));
-            budget.tick(nodes.len())
-        })
-    }
-}
-
-/// Estimates a list of nodes on all threads.
-fn shared<S: SearchSpace, G: Graph<State = S::State, Node: Sync> + Sync>(
-    graph: &G,
-    heuristic: &(impl Heuristic<S> + Sync),
-    workers: &Workers,
-) -> impl Fn(Slices<'_, G>, &mut [u64], &mut Budget<'_>) -> Result<(), Limit> {
-    move |states, estimates, budget| {
-        // Four jobs a thread even out their speeds.
-        let len = estimates.len().div_ceil(4 * workers.threads());
-        let len = len.clamp(MIN_SHARED_ESTIMATES, MAX_ESTIMATES);
-        // Collected, so that no more threads start than there are jobs.
-        let jobs: Vec<_> = pieces(states, estimates, len).collect();
-        workers.for_each_job(budget, jobs.into_iter(), |(nodes, estimates), _| {
-            graph.with_states(nodes, |states| heuristic.estimate_all(states, estimates));
         })
     }
 }

@@ -1,26 +1,25 @@
-//! The steps of a beam, and its window.
+//! The steps of a beam.
 //!
-//! Under a window the registry is collected like a heap: the last few layers and their ancestors
-//! are copied to a new one, and the rest is forgotten. The paths of a beam soon run together, so
-//! the ancestors are few. Since they stay known, no path has a loop, and none is longer than a
-//! finite space is large. And a state is only ever refused for having been in an earlier layer, so
-//! until one is dropped each layer has all states at its distance: the proofs stand.
+//! A step makes and estimates the children of the front (`expansion`), and sorts them by estimate
+//! (`buckets`). Only then does it hash any: the best are admitted until the layer is full (`kept`).
 
-use super::candidates::{Candidates, EstimateAll};
-use super::selection::Selection;
-use crate::engine::breadth_first::{Executor, Layers, SyncTest};
+use super::buckets::{Buckets, Candidate};
+use super::expansion::{CHUNK_LEN, Chunk, EarlyLookup, Expand, Front};
+use super::guide::Guide;
+use super::kept::KeptStates;
+use super::window::Window;
 use crate::engine::budget::Budget;
-use crate::engine::graph::{Batch, Graph, StateId};
-use crate::engine::interface::SearchDirection;
-use crate::engine::memory::{SegmentedVec, Zeroed};
-use crate::engine::path::Proved;
+use crate::engine::graph::{Graph, SearchDirection, StateId};
 use crate::engine::random::Random;
-use crate::engine::store::StateRegistry;
 use crate::search::driver::{Closest, Incompleteness, Run, SearchResult};
-use crate::{Limit, Outcome, Path};
+use crate::space::heuristic::DEAD_END;
+use crate::space::path::Proved;
+use crate::{Dominance, Limit, Outcome};
+use std::borrow::Cow;
+use std::ops::{ControlFlow, Range};
 
-/// Fewer states are not worth setting up a new registry for.
-const MIN_COLLECTED: StateId = 256;
+/// The quota of candidates has room for this many more duplicates than a step is likely to have.
+const MIN_SPARE_QUOTA: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Settings {
@@ -29,289 +28,319 @@ pub(super) struct Settings {
     pub(super) window: Option<usize>,
 }
 
-struct BeamSearch<'a, N> {
-    settings: &'a Settings,
-    estimate_all: EstimateAll<'a, N>,
-    /// The survivors of a step, on their way to the registry.
-    batches: Vec<Batch<N>>,
+struct BeamSearch<'a, G: Graph, D> {
+    width: usize,
+    is_admissible: &'a dyn Fn() -> bool,
+    expand: &'a Expand<'a, G::Node>,
+    early_lookup: EarlyLookup,
     /// The states that were kept. Those that were dropped are forgotten, and may be met again.
-    layers: Layers<N>,
-    /// Whether equal states may differ, as those of a user's space may, and whether any have.
-    compares_repeats: bool,
-    has_unlike_repeats: bool,
+    kept: KeptStates<'a, G, D>,
+    front: Range<StateId>,
+    chunks: Vec<Chunk<G::Node>>,
+    candidates: Buckets<G::Node>,
+    /// The heap that the candidates own.
+    candidate_bytes: usize,
+    /// The number of candidates that the next step is sure to hold.
+    quota: usize,
     random: Option<Random>,
     skipped: Incompleteness,
     closest: Closest,
-    /// Under a window, the size of each layer.
-    layer_lens: SegmentedVec<StateId>,
-    /// How many states the last collection left.
-    survivors: StateId,
 }
 
 pub(super) fn beam_search<G: Graph>(
     run: &mut Run<'_, G>,
     settings: &Settings,
-    executor: &impl Executor<G>,
-    compares_repeats: bool,
-    estimate_all: EstimateAll<'_, G::Node>,
-    sync_test: Option<&SyncTest<'_, G::State>>,
+    (guide, is_admissible): (&impl Guide<G>, &dyn Fn() -> bool),
+    rule: &Option<impl Dominance<G::State>>,
+    expand: &Expand<'_, G::Node>,
 ) -> SearchResult<G> {
+    let (starts, lowest) = live_starts(run.graph, run.starts, guide, &mut run.budget)?;
+    let kept = KeptStates::new(run.graph, rule, &starts, run.store, &mut run.budget)?;
     let mut search = BeamSearch {
-        settings,
-        estimate_all,
-        batches: Vec::new(),
-        layers: Layers::new(run.graph, run.starts, run.store, &mut run.budget)?,
-        compares_repeats,
-        has_unlike_repeats: false,
+        width: settings.width,
+        is_admissible,
+        expand,
+        early_lookup: match settings.seed {
+            // The draws depend on the number of candidates, which must not depend on a sample.
+            Some(_) => EarlyLookup::Always,
+            None if guide.is_cheap(run.graph) => EarlyLookup::Never,
+            None => EarlyLookup::IfOftenKnown,
+        },
+        front: 0..kept.states().len(),
+        kept,
+        chunks: vec![Chunk::new()],
+        candidates: Buckets::new(),
+        candidate_bytes: 0,
+        quota: quota_for(settings.width),
         random: settings.seed.map(Random::new),
         skipped: Incompleteness::default(),
         closest: Closest::default(),
-        layer_lens: SegmentedVec::new(),
-        survivors: 0,
     };
-    let mut result = search.run(run, executor, sync_test);
-    run.set_closest(&result, search.closest.nodes(&search.layers.registry.states));
-    if const { !G::CAN_EXPAND_AHEAD } && search.has_unlike_repeats {
-        let found = if let Ok(Outcome::Found(path)) = &mut result { Some(path) } else { None };
-        if let Some(path) = found.or(run.closest.as_mut()) {
-            choose_moves(run.graph, path, estimate_all);
+    search.skipped.has_pruned = starts.len() < run.starts.len() && !is_admissible();
+    if let Some((estimate, index)) = lowest
+        && let Some(id) = search.kept.states().iter().position(|node| *node == run.starts[index])
+    {
+        search.closest.note(estimate, id as StateId);
+    }
+    let mut goal = None;
+    let result = search.run(run, settings.window.map(Window::new), (rule, &starts), &mut goal);
+    let states = search.kept.states();
+    // A limit in the last step only ends the search for a goal with a lower estimate.
+    if let Some(Candidate { child, parent, .. }) = &goal {
+        let nodes =
+            std::iter::once(child).chain(states.ancestry(*parent).map(|id| &states.nodes[id]));
+        let moves = exact_moves(run.graph, nodes.clone(), guide);
+        let mut outcome =
+            run.found_backward(nodes, Proved::fewest_moves(!search.skipped.has_pruned))?;
+        if let (Outcome::Found(path), Some(moves)) = (&mut outcome, moves) {
+            path.set_moves(moves);
         }
+        return Ok(outcome);
+    }
+    let result = result.and_then(|()| search.skipped.exhausted_outcome(run, states.iter()));
+    let nodes = search.closest.nodes(states);
+    run.set_closest(&result, nodes.clone());
+    if let Some(path) = &mut run.closest
+        && let Some(moves) = exact_moves(run.graph, nodes, guide)
+    {
+        path.set_moves(moves);
     }
     result
 }
 
-/// Gives `path` the moves that lead to the best of equal children, which are those that were kept.
-fn choose_moves<G: Graph>(
+/// Returns the quota for a step that is likely to need this many candidates.
+fn quota_for(needed: usize) -> usize {
+    needed.saturating_add(needed / 2).saturating_add(MIN_SPARE_QUOTA)
+}
+
+/// The starts that are not dead ends, and the lowest estimate with the index of its start.
+type LiveStarts<'a, N> = (Cow<'a, [N]>, Option<(u64, usize)>);
+
+fn live_starts<'a, G: Graph>(
     graph: &G,
-    path: &mut Path<G::State, G::Move>,
-    estimate_all: EstimateAll<'_, G::Node>,
-) {
-    let best_move = |pair: &[G::Node]| {
-        let (mut children, mut moves) = (Vec::new(), Vec::new());
-        graph.edges(&pair[0], None, |edge| {
-            if edge.to == pair[1] {
+    starts: &'a [G::Node],
+    guide: &impl Guide<G>,
+    budget: &mut Budget<'_>,
+) -> Result<LiveStarts<'a, G::Node>, Limit> {
+    let mut estimates = Vec::new();
+    budget.grow(&mut estimates, starts.len())?;
+    estimates.resize(starts.len(), 0);
+    for (nodes, estimates) in starts.chunks(CHUNK_LEN).zip(estimates.chunks_mut(CHUNK_LEN)) {
+        guide.estimate_all(graph, nodes, estimates);
+        budget.tick(nodes.len())?;
+    }
+    let mut live = Cow::Borrowed(starts);
+    if estimates.contains(&DEAD_END) {
+        budget.reserve_bytes(size_of_val(starts))?;
+        let pairs = starts.iter().zip(&estimates).filter(|pair| *pair.1 != DEAD_END);
+        live = pairs.map(|pair| pair.0.clone()).collect();
+    }
+    budget.release(size_of_val(&estimates[..]));
+    Ok((live, estimates.into_iter().zip(0..).min()))
+}
+
+/// Returns the moves that lead to these very `nodes`, which run from the end of a path back, with their
+/// costs. Equal states may carry different scores, and then only their estimates tell them apart.
+/// `None` if no step of the path has a choice.
+fn exact_moves<'n, G: Graph<Node: 'n>>(
+    graph: &G,
+    nodes: impl Iterator<Item = &'n G::Node> + Clone,
+    guide: &impl Guide<G>,
+) -> Option<Vec<(G::Move, u64)>> {
+    if const { G::CAN_EXPAND_AHEAD } {
+        return None;
+    }
+    let (mut moves, mut children, mut has_choice) = (Vec::new(), Vec::new(), false);
+    for (to, from) in nodes.clone().zip(nodes.skip(1)) {
+        let first = moves.len();
+        children.clear();
+        graph.edges(from, None, |edge| {
+            if edge.to == *to {
                 children.push(edge.to);
                 moves.push((graph.step(edge.label), edge.cost));
             }
         });
-        let mut estimates = vec![0; children.len()];
-        estimate_all(&[&children], &mut estimates, &mut Budget::unlimited()).ok()?;
-        let best =
-            moves.into_iter().zip(estimates).min_by_key(|&((_, cost), estimate)| (estimate, cost));
-        best.map(|(step, _)| step)
-    };
-    let moves = graph.nodes(path.states()).windows(2).map(best_move).collect();
-    if let Some(moves) = moves {
-        path.set_moves(moves);
+        if children.len() != 1 {
+            children.push(to.clone());
+            let mut estimates = vec![0; children.len()];
+            guide.estimate_all(graph, &children, &mut estimates);
+            let wanted = estimates.pop()?;
+            let choices = moves.drain(first..).zip(estimates);
+            let (best, _) =
+                choices.min_by_key(|&((_, cost), estimate)| (estimate != wanted, cost))?;
+            moves.push(best);
+            has_choice = true;
+        }
     }
+    moves.reverse();
+    has_choice.then_some(moves)
 }
 
-impl<N: Clone + Eq + std::hash::Hash> BeamSearch<'_, N> {
-    fn run<G: Graph<Node = N>>(
+impl<'a, G: Graph, D: Dominance<G::State>> BeamSearch<'a, G, D> {
+    /// Takes steps until one sets `goal`, or the front is empty.
+    fn run(
         &mut self,
         run: &mut Run<'_, G>,
-        executor: &impl Executor<G>,
-        sync_test: Option<&SyncTest<'_, G::State>>,
-    ) -> SearchResult<G> {
-        let graph = run.graph;
-        let starts = &self.layers.registry.states.nodes;
-        let mut estimates = Zeroed::new(starts.len().into(), &mut run.budget)?;
-        let runs: Vec<_> = starts.runs(0..starts.len()).map(|(_, run)| run).collect();
-        (self.estimate_all)(&runs, &mut estimates, &mut run.budget)?;
-        (0..).zip(&*estimates).for_each(|(id, &estimate)| self.closest.note(estimate, id));
-        estimates.release(&mut run.budget);
-        let mut expected = 0;
+        mut window: Option<Window>,
+        (rule, starts): (&'a Option<D>, &[G::Node]),
+        goal: &mut Option<Candidate<G::Node>>,
+    ) -> Result<(), Limit> {
+        let mut depth = 0;
         loop {
-            run.budget.set_depth(self.layers.depth);
-            run.recorder.note_front(self.layers.front.len(), &mut run.budget);
-            if self.layers.front.is_empty() {
-                return self.skipped.exhausted_outcome(run, self.layers.registry.states.iter());
-            } else if self.layers.depth == run.budget.max_depth() {
+            let budget = &mut run.budget;
+            budget.set_depth(depth);
+            run.recorder.note_front(self.front.len(), budget);
+            if self.front.is_empty() {
+                return Ok(());
+            } else if depth == budget.max_depth() {
                 return Err(Limit::Depth);
             }
-            self.slide_window(run)?;
-            let mut candidates =
-                Candidates::new(graph, expected, self.estimate_all, &mut run.budget)?;
-            let goal = self.expand(run, executor, sync_test, &mut candidates);
-            self.has_unlike_repeats |= candidates.has_unlike_repeats;
-            let found = &candidates.registry.states;
-            if let Some(goal) = goal?
-                && let Some(parent) = found.parent(goal)
-                && let node = found.nodes[goal].clone()
-                && let Some(goal) =
-                    self.layers.registry.insert(graph, node, parent, &mut run.budget)?
+            if let Some(window) = &mut window
+                && window.slide(self.front.len(), self.front.end, budget)?
             {
-                let proved = Proved::fewest_moves(!self.skipped.has_pruned);
-                return run.found(&self.layers.registry.states, goal, proved);
+                budget.stats_mut().store = None;
+                let mut new = KeptStates::new(self.kept.graph, rule, starts, run.store, budget)?;
+                window.collect(self.kept.states(), &mut new, &mut self.closest.id, budget)?;
+                let end = new.states().len();
+                self.front = end - self.front.len() as StateId..end;
+                std::mem::replace(&mut self.kept, new).release(budget);
             }
-            expected = found.len() as usize;
-            self.select(graph, executor, candidates, &mut run.budget)?;
-            let Layers { registry, front, .. } = &self.layers;
-            let (ids, budget) = (front.clone(), &mut run.budget);
-            run.recorder.record(&registry.states, ids, SearchDirection::Forward, budget)?;
+
+            self.expand_front(run, goal)?;
+            if goal.is_some() {
+                return Ok(());
+            }
+            self.select(&mut run.budget)?;
+            let (states, ids) = (self.kept.states(), self.front.clone());
+            run.recorder.record(states, ids, SearchDirection::Forward, &mut run.budget)?;
+            depth += 1;
         }
     }
 
-    /// Gathers and estimates the new children of the front. If any are goals, returns the one with
-    /// the lowest estimate, or the first if a limit steps in.
-    fn expand<G: Graph<Node = N>>(
+    /// Makes the children of the front the candidates. If any are goals, sets `goal` to the one with
+    /// the lowest estimate. An estimate of 0 cannot be beaten, and ends the step at once.
+    fn expand_front(
         &mut self,
         run: &mut Run<'_, G>,
-        executor: &impl Executor<G>,
-        sync_test: Option<&SyncTest<'_, G::State>>,
-        candidates: &mut Candidates<'_, N>,
-    ) -> Result<Option<StateId>, Limit> {
-        let graph = run.graph;
-        let front = self.layers.front.clone();
-        let mut first_goal = None;
-        let mut is_unbeatable = false;
-        let mut result =
-            self.layers.for_each_batch(front, &mut run.budget, |registry, ids, batches, budget| {
-                executor.expand(graph, registry, ids, batches, budget)?;
-                batches.in_use().iter_mut().for_each(|batch| registry.remove_known(graph, batch));
-                let first = candidates.registry.len();
-                if const { !G::CAN_EXPAND_AHEAD } && self.compares_repeats {
-                    for batch in batches.in_use() {
-                        candidates.insert(graph, batch, budget)?;
-                    }
-                } else {
-                    executor.insert(graph, &mut candidates.registry, batches.in_use(), budget)?;
-                }
-                if first_goal.is_none() {
-                    let end = candidates.registry.len();
-                    let (states, ids) = (&candidates.registry.states, first..end);
-                    first_goal = match sync_test {
-                        Some(test) if executor.shares(ids.len(), budget) => {
-                            executor.position(graph, states, ids, test, budget)?
-                        }
-                        _ => run.goal.first_among(states, ids, budget)?,
-                    };
-                    budget.count_goal_tests(u64::from(first_goal.map_or(end, |id| id + 1) - first));
-                    if let Some(goal) = first_goal
-                        && candidates.estimate(goal, budget)? == 0
-                    {
-                        is_unbeatable = true;
-                        return Ok(candidates.registry.states.parent(goal));
-                    }
-                }
-                if candidates.has_many_repeats() {
-                    candidates.settle(graph, budget)?;
-                }
-                Ok(None)
-            });
-        if result.is_ok() && !is_unbeatable {
-            result = candidates.settle(graph, &mut run.budget);
-        }
-        if result.is_ok() && !is_unbeatable && candidates.has_unlike_repeats {
-            // A better copy has replaced a state, and the goal test may read its score.
-            let len = candidates.registry.len();
-            first_goal = run.goal.first_among(&candidates.registry.states, 0..len, &run.budget)?;
-            run.budget.count_goal_tests(u64::from(first_goal.map_or(len, |id| id + 1)));
-        }
-        let Some(mut best) = first_goal else { return result.map(|()| None) };
-        if result.is_ok() && !is_unbeatable {
-            let Candidates { registry, estimates, .. } = candidates;
-            for id in best + 1..registry.len() {
-                if run.budget.tick(1).is_err() {
-                    break;
-                }
-                if estimates[id as usize] < estimates[best as usize]
-                    && run.goal.is_goal(&registry.states.nodes[id], &mut run.budget)
-                {
-                    best = id;
-                }
-            }
-        }
-        Ok(Some(best))
-    }
-
-    /// Makes the best of `candidates` the front, in the order found.
-    fn select<G: Graph<Node = N>>(
-        &mut self,
-        graph: &G,
-        executor: &impl Executor<G>,
-        candidates: Candidates<'_, N>,
-        budget: &mut Budget<'_>,
+        goal: &mut Option<Candidate<G::Node>>,
     ) -> Result<(), Limit> {
-        let (width, found) = (self.settings.width, candidates.estimates.len());
-        let mut selection = Selection::new(&candidates.estimates, width, budget)?;
-        self.skipped.has_pruned |= found > width;
-        let first = self.layers.registry.len();
-        let (mut kept, mut lowest) = (0, (u64::MAX, StateId::MAX));
-        let batches = &mut self.batches;
-        batches.resize_with(found.min(width).div_ceil(Batch::<N>::TARGET).max(1), Batch::new);
-        for (batch, before) in batches.iter_mut().zip((0..).step_by(Batch::<N>::TARGET)) {
-            batch.reset(0, budget.bytes_left());
-            batch.reserve(Batch::<N>::TARGET.min(found.min(width) - before));
-            batch.account_memory(budget)?;
-        }
-        candidates.drain(graph, budget, |node, parent, estimate| {
-            if selection.keeps(estimate, &mut self.random) {
-                batches[kept / Batch::<N>::TARGET].push(node, parent, 0);
-                lowest = lowest.min((estimate, first + kept as StateId));
-                kept += 1;
+        let mut ids = self.front.clone();
+        // With a seed, any of the ties may be drawn, so none can be dropped early.
+        self.candidates.begin(if self.random.is_some() { usize::MAX } else { self.quota });
+        let budget = &mut run.budget;
+        while !ids.is_empty() {
+            let end = ids.start + budget.expansions_left()?.min(ids.len()) as StateId;
+            let front =
+                Front { cutoff: self.candidates.cutoff(), ..self.kept.front(self.early_lookup) };
+            let filled = (self.expand)(front, ids.start..end, &mut self.chunks, budget)?;
+            for chunk in &mut self.chunks[..filled] {
+                let hit = match (chunk.goal, run.goals) {
+                    (Some(hit), _) => hit,
+                    // `contains` is vectorised, and nearly always says no.
+                    (None, Some([only])) if !chunk.batch.nodes.contains(only) => None,
+                    (None, _) => {
+                        let is_goal = |node: &_| run.goal.accepts(node);
+                        chunk.best_goal(run.graph, front, is_goal, budget.deadline())?
+                    }
+                };
+                let batch = &mut chunk.batch;
+                if let Some(index) = hit
+                    && goal.as_ref().is_none_or(|best| batch.keys[index] < best.estimate)
+                {
+                    let (estimate, parent) = (batch.keys[index], batch.parents[index]);
+                    *goal = Some(Candidate { estimate, parent, child: batch.nodes[index].clone() });
+                }
+                let unbeatable = goal.as_ref().filter(|goal| goal.estimate == 0);
+                ids.start = batch.next_parent();
+                let before = budget.stats().generated;
+                batch.count(unbeatable.map_or(ids.start - 1, |goal| goal.parent), budget);
+                budget.count_goal_tests(budget.stats().generated - before);
+                if unbeatable.is_some() {
+                    return Ok(());
+                }
             }
-        })?;
-        executor.insert(graph, &mut self.layers.registry, batches, budget)?;
-        batches.drain(1..).for_each(|batch| batch.release(budget));
-        // A broken ranking may have lost states.
-        if lowest.1 < self.layers.registry.len() {
-            self.closest.note(lowest.0, lowest.1);
+            if goal.is_none() {
+                self.collect(filled, budget)?;
+            }
         }
-        self.layers.front = first..self.layers.registry.len();
-        self.layers.depth += 1;
         Ok(())
     }
 
-    /// Forgets what has left the window, if the registry has doubled. So each state that is kept
-    /// pays for the copying of two at most.
-    fn slide_window<G: Graph<Node = N>>(&mut self, run: &mut Run<'_, G>) -> Result<(), Limit> {
-        let Some(window) = self.settings.window else { return Ok(()) };
-        let budget = &mut run.budget;
-        let old = &self.layers.registry;
-        let front_len = self.layers.front.len() as StateId;
-        self.layer_lens.push(front_len, budget)?;
-        let steps = self.layer_lens.len();
-        if steps as usize <= window || old.len() < MIN_COLLECTED || old.len() / 2 < self.survivors {
-            return Ok(());
+    /// Moves the children of the first `filled` chunks to the candidates.
+    fn collect(&mut self, filled: usize, budget: &mut Budget<'_>) -> Result<(), Limit> {
+        for Chunk { batch, .. } in &mut self.chunks[..filled] {
+            batch.hand_over(budget)?;
+            let each = batch.heap_bytes.div_ceil(batch.nodes.len().max(1));
+            let added =
+                self.candidates.extend(&batch.keys, &batch.parents, &mut batch.nodes, budget)?;
+            budget.reserve_heap(added * each)?;
+            self.candidate_bytes += added * each;
         }
-        let recent: StateId =
-            (steps - window as StateId..steps).map(|step| self.layer_lens[step]).sum();
-
-        // First 1 for a state that stays, and then its new id. A parent comes before its children.
-        let mut new_ids = Zeroed::<StateId>::new(old.len().into(), budget)?;
-        for id in (0..old.len()).rev() {
-            budget.tick(1)?;
-            let is_root = id >= old.len() - recent || self.closest.id == Some(id);
-            if is_root || new_ids[id as usize] == 1 {
-                new_ids[id as usize] = 1;
-                old.states.parent(id).into_iter().for_each(|parent| new_ids[parent as usize] = 1);
-            }
-        }
-        budget.stats_mut().store = None;
-        // The starts all stay, under the ids that they have.
-        let mut new = StateRegistry::new(run.graph, run.starts, run.store, budget)?;
-        for id in 0..old.len() {
-            budget.tick(1)?;
-            let Some(parent) = old.states.parent(id) else {
-                new_ids[id as usize] = id;
-                continue;
-            };
-            if new_ids[id as usize] == 1 {
-                new_ids[id as usize] = new.len();
-                new.insert(
-                    run.graph,
-                    old.states.nodes[id].clone(),
-                    new_ids[parent as usize],
-                    budget,
-                )?;
-            }
-        }
-        self.closest.id = self.closest.id.map(|id| new_ids[id as usize]);
-        self.survivors = new.len();
-        self.layers.front = new.len() - front_len..new.len();
-        std::mem::replace(&mut self.layers.registry, new).release(run.graph, budget);
-        new_ids.release(budget);
         Ok(())
+    }
+
+    /// Makes the best new candidates the front, in rising order of their estimates.
+    fn select(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
+        let mut taken = 0;
+        if self.admit(&mut taken, budget)?.is_continue() && self.candidates.cutoff().is_some() {
+            // The quota was too low. What is admitted already will be refused as known.
+            self.candidates.begin(usize::MAX);
+            let mut ids = self.front.clone();
+            while !ids.is_empty() {
+                let front = self.kept.front(self.early_lookup);
+                let filled = (self.expand)(front, ids.clone(), &mut self.chunks, budget)?;
+                ids.start = self.chunks[filled - 1].batch.next_parent();
+                self.collect(filled, budget)?;
+            }
+            _ = self.admit(&mut taken, budget)?;
+        }
+        // The quota follows the candidates that a step has needed, and falls only slowly.
+        self.quota = quota_for(taken.max(self.width)).max(self.quota - self.quota / 8);
+        let (front, lowest) = self.kept.close_layer(budget)?;
+        if !front.is_empty() {
+            self.closest.note(lowest, front.start);
+        }
+        self.front = front;
+        Ok(())
+    }
+
+    /// Offers the candidates to the new layer, and counts in `taken` those that it looks at. Breaks if
+    /// no further candidate could change the layer, or what the beam can prove.
+    fn admit(
+        &mut self,
+        taken: &mut usize,
+        budget: &mut Budget<'_>,
+    ) -> Result<ControlFlow<()>, Limit> {
+        let Self { width, is_admissible, kept, random, skipped, .. } = self;
+        let seed = random.as_mut().map(Random::next);
+        let sink = &mut |sorted: &mut Vec<Candidate<G::Node>>, budget: &mut Budget<'_>| {
+            if let Some(seed) = seed {
+                // Each estimate has its own draws, so it does not matter which share a bucket.
+                for ties in sorted.chunk_by_mut(|a, b| a.estimate == b.estimate) {
+                    Random::new(seed ^ ties[0].estimate).shuffle(ties);
+                }
+            }
+            let live = sorted.partition_point(|candidate| candidate.estimate < DEAD_END);
+            let (len, mut candidates) = (sorted.len(), sorted.drain(..));
+            kept.offer(&mut candidates.by_ref().take(live), *width, budget)?;
+            // A proof is lost with the first new state that is dropped.
+            while !skipped.has_pruned
+                && let Some(Candidate { estimate, child, .. }) = candidates.next()
+            {
+                budget.tick(1)?;
+                if kept.admits(&child) {
+                    if estimate == DEAD_END && is_admissible() {
+                        return Ok(ControlFlow::Break(()));
+                    }
+                    skipped.has_pruned = true;
+                }
+            }
+            *taken += len - candidates.len();
+            let is_done = skipped.has_pruned && kept.layer_len() == *width;
+            Ok(if is_done { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+        };
+        let flow = self.candidates.drain(sink, budget)?;
+        budget.release(std::mem::take(&mut self.candidate_bytes));
+        Ok(flow)
     }
 }

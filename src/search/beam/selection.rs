@@ -1,65 +1,15 @@
 //! Choosing the lowest estimates of a step, in linear time, and keeping them in their order.
 
-use crate::Limit;
-use crate::engine::budget::Budget;
 use crate::engine::random::Random;
 use std::cmp::Ordering;
 
-/// The counts of a digit fit the first-level cache, and most estimates have only one such digit.
-const DIGIT_BITS: u32 = 8;
-/// The limits are checked after so many estimates: some ten microseconds.
-const PIECE: usize = 4096;
-
 /// A top-k filter, which tells of each estimate in turn whether it is among the lowest.
-pub(super) struct Selection<T = u64> {
+pub(super) struct Selection<T> {
     /// The highest estimate that is kept.
     pub(super) worst: T,
     /// How many with that estimate are still to come, and how many of those are kept.
     ties: usize,
     places: usize,
-}
-
-impl Selection {
-    /// Finds the `width` lowest by radix selection, with no memory: each pass settles a digit of the worst of them.
-    pub(super) fn new(
-        estimates: &[u64],
-        width: usize,
-        budget: &mut Budget<'_>,
-    ) -> Result<Self, Limit> {
-        let mut selection = Self { worst: u64::MAX, ties: estimates.len(), places: width };
-        if estimates.len() <= width {
-            return Ok(selection);
-        }
-        let mut differing = 0;
-        for piece in estimates.chunks(PIECE) {
-            differing |= piece.iter().fold(0, |bits, estimate| bits | (estimate ^ estimates[0]));
-            budget.tick(piece.len())?;
-        }
-        selection.worst = estimates[0];
-        let mut unsettled = u64::BITS - differing.leading_zeros();
-        while unsettled > 0 {
-            let shift = unsettled.saturating_sub(DIGIT_BITS);
-            let digits = 1 << (unsettled - shift);
-            let least = selection.worst >> shift & !(digits - 1);
-            let mut counts = [0usize; 1 << DIGIT_BITS];
-            for piece in estimates.chunks(PIECE) {
-                let offsets = piece.iter().map(|estimate| (estimate >> shift).wrapping_sub(least));
-                offsets
-                    .filter(|&digit| digit < digits)
-                    .for_each(|digit| counts[digit as usize] += 1);
-                budget.tick(piece.len())?;
-            }
-            let mut digit = 0;
-            while counts[digit] < selection.places {
-                selection.places -= counts[digit];
-                digit += 1;
-            }
-            selection.worst = (least + digit as u64) << shift;
-            selection.ties = counts[digit];
-            unsettled = shift;
-        }
-        Ok(selection)
-    }
 }
 
 impl<T: Clone + PartialOrd> Selection<T> {
@@ -95,7 +45,8 @@ mod tests {
     use super::*;
 
     fn kept(estimates: &[u64], width: usize, seed: Option<u64>) -> Vec<usize> {
-        let mut selection = Selection::new(estimates, width, &mut Budget::unlimited()).unwrap();
+        let mut selection =
+            Selection::by_comparison(&mut estimates.to_vec(), width.min(estimates.len())).unwrap();
         let mut random = seed.map(Random::new);
         (0..estimates.len()).filter(|&at| selection.keeps(estimates[at], &mut random)).collect()
     }

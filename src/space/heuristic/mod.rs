@@ -8,6 +8,7 @@ pub use max::Max;
 pub use sum::Sum;
 
 use crate::SearchSpace;
+use crate::engine::interface::packed::PackedHeuristic;
 use crate::engine::interface::subtree::BuiltIn;
 
 /// The estimate of a dead end: a state from which no goal can be reached. No searcher expands it.
@@ -96,6 +97,12 @@ pub trait Heuristic<S: SearchSpace> {
     fn built_in(&self) -> Option<BuiltIn<'_>> {
         None
     }
+
+    /// This heuristic as it reads the packed states of `space`. Not part of the public API.
+    #[doc(hidden)]
+    fn packed(&self, _space: &S) -> Option<&dyn PackedHeuristic> {
+        None
+    }
 }
 
 impl<S: SearchSpace + EstimatedIn<N>, N, F: Fn(&S::State) -> N> Heuristic<S> for F {
@@ -176,6 +183,12 @@ macro_rules! forward_heuristic {
             fn built_in(&self) -> Option<$crate::engine::interface::subtree::BuiltIn<'_>> {
                 $crate::space::heuristic::Heuristic::<$space>::built_in(&**self)
             }
+            fn packed(
+                &self,
+                space: &$space,
+            ) -> Option<&dyn $crate::engine::interface::packed::PackedHeuristic> {
+                $crate::space::heuristic::Heuristic::<$space>::packed(&**self, space)
+            }
             $($sized_methods)*
         }
     };
@@ -228,6 +241,9 @@ impl<S: SearchSpace, H: Heuristic<S>> Heuristic<S> for Admissible<H> {
     }
     fn built_in(&self) -> Option<BuiltIn<'_>> {
         self.0.built_in()
+    }
+    fn packed(&self, space: &S) -> Option<&dyn PackedHeuristic> {
+        self.0.packed(space)
     }
 }
 
