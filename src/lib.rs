@@ -102,8 +102,8 @@ pub use search::problem::Problem;
 pub use search::report::{Outcome, Proof, Report, Setback};
 pub use search::trace::Trace;
 pub use search::{
-    AStar, Aim, AnytimeAStar, Beam, Bfs, Bidirectional, Dfs, Dijkstra, Guarantee, IdaStar, Iddfs,
-    Method, MethodError, Multidirectional, ParallelFront, Play, Ray, ScoreBeam, ScoredMoves,
+    AStar, Aim, AnytimeAStar, Beam, Bfs, Bidirectional, Dfs, Dijkstra, Greedy, Guarantee, IdaStar,
+    Iddfs, Method, MethodError, Multidirectional, ParallelFront, Play, Ray, ScoreBeam, ScoredMoves,
     SearchRun, Searcher, SearcherBuilder, ShortestPaths, Solutions, Solver, ThreadedBeam,
     ThreadedBfs, ThreadedIdaStar, ThreadedScoreBeam, costs,
 };

@@ -6,13 +6,13 @@
 //! such a state is only marked. A cheapest path passes an open or a marked state at its true cost,
 //! so the least g + h among those is a lower bound under any admissible estimate.
 
+use super::astar::{Tree, guided, new_tree};
 use super::driver::{Run, SearchResult, run_search};
-use super::least_cost::Guide;
 use super::{AStar, name};
+use crate::engine::best_first::{Guide, Order, Status};
 use crate::engine::budget::{Budget, HasBudget};
 use crate::engine::graph::Graph;
 use crate::engine::path::Proved;
-use crate::engine::store::NodeTable;
 use crate::space::heuristic::Heuristic;
 use crate::{Error, Limit, Outcome, Path, Problem, Report, SearchSpace, Searcher};
 
@@ -102,8 +102,12 @@ impl<H> AnytimeAStar<H> {
             let cost_before = best.as_ref().and_then(Path::cost);
             // The last run may find the same cost again, and so prove it.
             let max_cost = cost_before.map_or(u64::MAX, |cost| cost - u64::from(weight.is_some()));
-            let guide = Guide { weight, is_admissible, reopens: weight.is_none() || limits_depth };
-            let (result, table) = run.within_cost(max_cost, |run| self.0.run(run, problem, guide));
+            let order = weight.map_or(Order::Sum, Order::Weighted);
+            let guide = Guide { order, is_admissible, reopens: weight.is_none() || limits_depth };
+            let mut tree = new_tree(run);
+            let result = run.within_cost(max_cost, |run| {
+                guided(run, &mut tree, problem, &self.0.heuristic, guide)
+            });
             let is_finished =
                 matches!(result, Ok(Outcome::Found(_)) | Err(Limit::Cost | Limit::Depth));
             let mut failure = None;
@@ -117,7 +121,7 @@ impl<H> AnytimeAStar<H> {
             let cost = best.as_ref().and_then(Path::cost);
             if let Some(cost) = cost.filter(|_| is_admissible) {
                 if is_finished && !guide.reopens {
-                    let least = least_f(&table, &estimate, &mut run.budget).unwrap_or(0);
+                    let least = least_f(&tree, &estimate, &mut run.budget).unwrap_or(0);
                     lower_bound = lower_bound.max(least);
                 }
                 let is_proved = best.as_ref().is_some_and(Path::has_least_cost);
@@ -140,7 +144,7 @@ impl<H> AnytimeAStar<H> {
             // A run that finds nothing has done most of the work of a proof.
             weight =
                 weight.map(lower).filter(|&weight| weight >= LEAST_WEIGHT && failure.is_none());
-            drop(table);
+            drop(tree);
             run.budget.release(run.budget.bytes().saturating_sub(held + best_bytes));
             run.recorder.restart(&problem.starts);
         };
@@ -149,22 +153,21 @@ impl<H> AnytimeAStar<H> {
 }
 
 /// Halves what a weight has above 1. A huge one falls faster.
-#[inline]
 fn lower(weight: f64) -> f64 {
     weight.midpoint(1.0).min(4.0 * weight.sqrt())
 }
 
 /// Returns the least g + h of the states that were not expanded at their g.
-fn least_f<N>(
-    table: &NodeTable<N>,
-    estimate: &dyn Fn(&N) -> u64,
+fn least_f<G: Graph>(
+    tree: &Tree<'_, G>,
+    estimate: &dyn Fn(&G::Node) -> u64,
     budget: &mut Budget<'_>,
 ) -> Result<u64, Limit> {
     let mut least = u64::MAX;
-    for node in table.nodes.runs(0..table.nodes.len()).flat_map(|(_, run)| run) {
+    for (node, label) in tree.table.iter() {
         budget.tick(1)?;
-        if node.status.is_open() || node.status.is_inconsistent() {
-            least = least.min({ node.g.0 }.saturating_add(estimate(&node.state)));
+        if label.is(Status::Open) || label.is(Status::Outdated) {
+            least = least.min(label.g.saturating_add(estimate(node)));
         }
     }
     // A cancelled run may have missed any move.

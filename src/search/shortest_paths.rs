@@ -1,17 +1,15 @@
 //! All paths with the fewest moves, as the edges that lead from each layer to the next.
 
-use crate::engine::budget::Budget;
-use crate::engine::graph::{Children, StateId};
-use crate::engine::hasher::StateHasher;
+use super::path_graph::{Parallel, PathGraph, Ways};
+use crate::engine::budget::MISSING_MOVE;
+use crate::engine::graph::Children;
 use crate::engine::impl_debug;
-use crate::engine::memory::SegmentedVec;
+use crate::engine::path::Proved;
 use crate::engine::store::HashedRegistry;
 use crate::search::driver::Run;
 use crate::space::Unpacked;
-use crate::space::path::Proved;
 use crate::space::symmetry::{Unmerged, canonical};
 use crate::{Limit, Path, Problem, SearchSpace};
-use std::collections::HashSet;
 
 /// Every path with the fewest moves, from any start to any goal.
 ///
@@ -31,83 +29,7 @@ use std::collections::HashSet;
 /// ```
 pub struct ShortestPaths<'a, S: SearchSpace> {
     space: &'a S,
-    registry: HashedRegistry<S::State>,
-    ways: Ways,
-    /// The label of each edge. The order of the moves may differ between calls, so it cannot be
-    /// looked up later.
-    labels: SegmentedVec<S::Move>,
-    goals: Vec<StateId>,
-}
-
-/// The shortest ways to every state.
-struct Ways {
-    ways_in: SegmentedVec<WaysIn>,
-    edges: SegmentedVec<Edge>,
-}
-
-/// The shortest ways to one state.
-#[derive(Clone, Copy)]
-struct WaysIn {
-    /// 0 once it has overflowed.
-    count: u128,
-    last_edge: Option<StateId>,
-}
-
-/// A move on a shortest way to some state.
-#[derive(Clone, Copy)]
-struct Edge {
-    from: StateId,
-    /// Its own number, under which its label is kept.
-    id: StateId,
-    /// The previous edge into the same state.
-    sibling: Option<StateId>,
-}
-
-fn add_counts(a: u128, b: u128) -> u128 {
-    if a == 0 || b == 0 { 0 } else { a.checked_add(b).unwrap_or(0) }
-}
-
-impl Ways {
-    /// Adds a move into the newest layer, to a state that is known or the next to be.
-    fn add(&mut self, from: StateId, to: StateId, budget: &mut Budget<'_>) -> Result<(), Limit> {
-        let count = self.ways_in[from].count;
-        let id = self.edges.len();
-        let last_edge = Some(id);
-        if to == self.ways_in.len() {
-            self.ways_in.push(WaysIn { count, last_edge }, budget)?;
-            return self.edges.push(Edge { from, id, sibling: None }, budget);
-        }
-        let known = self.ways_in[to];
-        self.ways_in[to] = WaysIn { count: add_counts(known.count, count), last_edge };
-        self.edges.push(Edge { from, id, sibling: known.last_edge }, budget)
-    }
-
-    /// The states that an edge into `id` comes from, each once.
-    fn parents(&self, id: StateId) -> impl Iterator<Item = StateId> {
-        let edge = |id: Option<StateId>| id.map(|id| self.edges[id]);
-        let edges =
-            std::iter::successors(edge(self.ways_in[id].last_edge), move |e| edge(e.sibling));
-        // Parallel moves lie side by side.
-        let mut last = None;
-        edges.map(|edge| edge.from).filter(move |&from| last.replace(from) != Some(from))
-    }
-
-    /// The states on the ways to `goals`, which lie in one layer. The nearest come first.
-    fn leading_to(&self, goals: &[StateId]) -> impl Iterator<Item = StateId> + use<> {
-        let (mut ids, mut seen) = (goals.to_vec(), HashSet::with_hasher(StateHasher::default()));
-        let mut done = 0;
-        while let Some(&id) = ids.get(done) {
-            ids.extend(self.parents(id).filter(|&parent| seen.insert(parent)));
-            done += 1;
-        }
-        ids.into_iter().rev()
-    }
-
-    /// The edges from `first` back to a start, each the last into its state.
-    fn way_back(&self, first: Option<StateId>) -> impl Iterator<Item = Edge> {
-        let edge = |id: Option<StateId>| id.map(|id| self.edges[id]);
-        std::iter::successors(edge(first), move |last| edge(self.ways_in[last.from].last_edge))
-    }
+    graph: PathGraph<S::State>,
 }
 
 impl<'a, S: SearchSpace> ShortestPaths<'a, S> {
@@ -123,11 +45,8 @@ impl<'a, S: SearchSpace> ShortestPaths<'a, S> {
         run.goal.prepare(budget)?;
         let mut registry = HashedRegistry::new(graph, run.starts, budget)?;
         let (mut front, mut children) = (0..registry.len(), Children::new());
-        let mut ways = Ways { ways_in: SegmentedVec::new(), edges: SegmentedVec::new() };
-        for _ in front.clone() {
-            ways.ways_in.push(WaysIn { count: 1, last_edge: None }, budget)?;
-        }
-        let (mut goals, mut labels) = (Vec::new(), SegmentedVec::new());
+        let (mut ways, mut goals) = (Ways::new(), Vec::new());
+        front.clone().try_for_each(|start| ways.reset(start, budget))?;
         while !front.is_empty() {
             for id in front.clone() {
                 budget.tick(1)?;
@@ -144,14 +63,15 @@ impl<'a, S: SearchSpace> ShortestPaths<'a, S> {
                 return Err(budget.depth_limit());
             }
             for from in front.clone() {
-                let state = &registry.states.nodes[from];
-                children.expand_edges(graph, state, budget, |edge| Some((edge.label, edge.to)))?;
-                for (label, child) in children.drain() {
+                for child in children.expand(graph, &registry.states.nodes[from], budget)?.drain(..)
+                {
                     budget.tick(1)?;
-                    let (to, _) = registry.intern(graph, child, from, budget)?;
+                    let (to, is_new) = registry.intern(graph, child, from, budget)?;
+                    if is_new {
+                        ways.reset(to, budget)?;
+                    }
                     if to >= front.end {
                         ways.add(from, to, budget)?;
-                        labels.push(label, budget)?;
                     }
                 }
             }
@@ -159,53 +79,63 @@ impl<'a, S: SearchSpace> ShortestPaths<'a, S> {
             budget.set_depth(budget.depth() + 1);
         }
         budget.check_cancelled()?;
-        Ok(Self { space: problem.space, registry, ways, labels, goals })
+        let (space, state) = (problem.space, |id| &registry.states.nodes[id]);
+        let heap_bytes = |state: &S::State| space.heap_bytes(state);
+        let graph = PathGraph::new(&ways, &goals, Parallel::Apart, state, heap_bytes, budget)?;
+        Ok(Self { space, graph: graph.expect("each move leads to the next layer") })
     }
 
     /// The number of paths, or `None` if it does not fit a `u128`.
     pub fn count(&self) -> Option<u128> {
-        let total = self.goals.iter().map(|&goal| self.ways.ways_in[goal].count).reduce(add_counts);
-        total.map_or(Some(0), |total| (total > 0).then_some(total))
+        self.graph.count()
     }
 
     /// The states that lie on any of the paths, each once and nearest first. No path is listed.
     pub fn states(&self) -> impl Iterator<Item = &S::State> {
-        self.ways.leading_to(&self.goals).map(|id| &self.registry.states.nodes[id])
+        self.graph.states()
     }
 
     /// The moves that lie on any of the paths, as `(from, to)`. Each pair comes once.
     pub fn edges(&self) -> impl Iterator<Item = (&S::State, &S::State)> {
-        let state = |id| &self.registry.states.nodes[id];
-        let moves_into = move |to| self.ways.parents(to).map(move |from| (state(from), state(to)));
-        self.ways.leading_to(&self.goals).flat_map(moves_into)
+        self.graph.edges()
     }
 
     /// The paths, each built when it is asked for.
     pub fn iter(&self) -> impl Iterator<Item = Path<S::State, S::Move>> {
-        self.goals.iter().flat_map(move |&goal| {
-            // The edges of the next path, from the goal back. They turn over like an odometer.
-            let mut edges =
-                Some(self.ways.way_back(self.ways.ways_in[goal].last_edge).collect::<Vec<_>>());
-            std::iter::from_fn(move || {
-                let current = edges.as_mut()?;
-                let path = self.path(current, goal);
-                match current.iter().rposition(|edge| edge.sibling.is_some()) {
-                    Some(turning) => {
-                        let sibling = current[turning].sibling;
-                        current.truncate(turning);
-                        current.extend(self.ways.way_back(sibling));
-                    }
-                    None => edges = None,
+        self.graph.paths().flat_map(move |states| {
+            // One call lists all moves between two states, so their order need not be fixed.
+            let choices = Vec::from_iter(states.windows(2).map(|ends| self.moves_between(ends)));
+            // The choices turn over like an odometer.
+            let chosen = std::iter::successors(Some(vec![0; choices.len()]), {
+                let counts = Vec::from_iter(choices.iter().map(Vec::len));
+                move |last: &Vec<usize>| {
+                    let turning =
+                        last.iter().zip(&counts).position(|(at, count)| at + 1 < *count)?;
+                    let mut next = last.clone();
+                    next[..turning].fill(0);
+                    next[turning] += 1;
+                    Some(next)
                 }
-                Some(path)
+            });
+            chosen.map(move |chosen| {
+                let moves = choices.iter().zip(chosen).map(|(moves, at)| moves[at].clone());
+                self.path(states.clone(), moves.collect())
             })
         })
     }
 
-    fn path(&self, edges: &[Edge], goal: StateId) -> Path<S::State, S::Move> {
-        let ids = edges.iter().rev().map(|edge| edge.from).chain([goal]);
-        let states: Vec<_> = ids.map(|id| self.registry.states.nodes[id].clone()).collect();
-        let moves = Vec::from_iter(edges.iter().rev().map(|edge| self.labels[edge.id].clone()));
+    fn moves_between(&self, ends: &[S::State]) -> Vec<S::Move> {
+        let mut moves = Vec::new();
+        self.space.successors(&ends[0], |step, next| {
+            if next == ends[1] {
+                moves.push(step);
+            }
+        });
+        assert!(!moves.is_empty(), "{MISSING_MOVE}");
+        moves
+    }
+
+    fn path(&self, states: Vec<S::State>, moves: Vec<S::Move>) -> Path<S::State, S::Move> {
         let mut costs = states.windows(2).zip(&moves);
         let total = costs.try_fold(0u64, |total, (ends, step)| {
             total.checked_add(self.space.cost(&ends[0], step, &ends[1]))

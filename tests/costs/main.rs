@@ -8,6 +8,7 @@ mod graph;
 mod large;
 mod many_queries;
 mod memory;
+mod pruning;
 mod questions;
 mod rounding;
 mod searchers;

@@ -3,16 +3,15 @@
 use crate::common::{Case, Dice, Digraph, cases, costs, seeded};
 use crate::judge::{Promise, Truth, answer, methods};
 use proptest::prelude::*;
-use searchspace::heuristic::Admissible;
+use searchspace::heuristic::{Admissible, DEAD_END};
 use searchspace::*;
 
 /// A random part of each state's true cost: admissible, and far from consistent.
 fn underestimates(case: &Case, seed: u64) -> Vec<u64> {
     let (left, mut dice) = (costs(&case.graph.reversed(), &case.goals), Dice(seed));
     let estimate = |state| match left.get(&state) {
-        // `u64::MAX` would mark a dead end.
-        Some(&cost) => (cost * dice.below(3) as u128 / 2).min((u64::MAX - 1).into()) as u64,
-        None => [0, 5, u64::MAX][dice.below(3)],
+        Some(&cost) => (cost * dice.below(3) as u128 / 2).min((DEAD_END - 1).into()) as u64,
+        None => [0, 5, DEAD_END][dice.below(3)],
     };
     (0..case.graph.states()).map(estimate).collect()
 }
@@ -93,7 +92,7 @@ proptest! {
             if let Outcome::LimitReached(limit) = report.outcome() {
                 assert_eq!(*limit, Limit::Depth, "{name}");
             }
-            if promise == Promise::FewestMoves || ["dfs", "multidirectional"].contains(&&*name) {
+            if promise == Promise::FewestMoves || ["dfs", "greedy", "multidirectional"].contains(&&*name) {
                 let is_within = truth.fewest_moves.is_some_and(|moves| moves <= depth);
                 assert_eq!(report.path().is_some(), is_within, "{name}");
             }

@@ -29,6 +29,7 @@ where
         (Box::new(AStar::new(guide)), Promise::LeastCost),
         (Box::new(IdaStar::new(guide)), Promise::LeastCost),
         (Box::new(AStar::new(guide).weight(2.5).unwrap()), Promise::SomePath),
+        (Box::new(Greedy::new(guide)), Promise::SomePath),
         (Box::new(Dfs::new()), Promise::SomePath),
         (Box::new(ParallelFront::new()), Promise::SomePath),
         (Box::new(Multidirectional::new([])), Promise::SomePath),

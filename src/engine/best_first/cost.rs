@@ -91,7 +91,7 @@ pub trait Cost: Copy + PartialOrd {
 }
 
 /// The heap that a type of cost goes on. No other crate can name this type, so none can choose.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub enum Queue {
     Binary,
     Radix,
@@ -242,6 +242,16 @@ pub(crate) fn valid<C: Cost, E>(cost: C) -> Result<C, SearchError<E>> {
 /// Returns whether a move's cost, or a part of it, is infinite. That counts as no move.
 pub(crate) fn is_wall<C: Cost>(step: C) -> bool {
     C::ZERO.checked_add(step).is_none()
+}
+
+/// Returns whether an estimate marks a dead end: if it is infinite, or the greatest value of its
+/// type. A real cost can well reach the greatest value of a type with fewer than 32 bits.
+#[inline(always)]
+pub(crate) fn is_dead_end<C: Cost>(estimate: C) -> bool {
+    match C::RANGE {
+        Some((_, greatest)) => size_of::<C>() >= size_of::<u32>() && estimate == greatest,
+        None => is_wall(estimate),
+    }
 }
 
 /// Adds a move to the cost `g` of a path. `None` if the sum is above every cost of its type.

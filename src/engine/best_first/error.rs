@@ -1,6 +1,6 @@
 //! The error of the searches from closures.
 
-use crate::engine::memory::growth::OutOfMemory;
+use crate::engine::store::StoreError;
 use std::convert::Infallible;
 use std::fmt;
 
@@ -39,17 +39,10 @@ pub enum SearchError<E = Infallible> {
     Memory,
 }
 
-impl<E> From<OutOfMemory> for SearchError<E> {
-    fn from(_: OutOfMemory) -> Self {
-        Self::Memory
-    }
-}
-
-impl OutOfMemory {
-    /// Panics, for a function that has no error to return.
-    #[cold]
-    pub(crate) fn panic(self) -> ! {
-        panic!("{}", <SearchError>::Memory)
+/// Memory is the only limit of a search from closures.
+impl<E> From<StoreError> for SearchError<E> {
+    fn from(error: StoreError) -> Self {
+        if error == StoreError::Numbering { Self::Numbering } else { Self::Memory }
     }
 }
 

@@ -1,24 +1,31 @@
-//! What every best-first search in the crate shares: the list of open states (Hart, Nilsson and
-//! Raphael, 1968).
+//! Best-first search (Hart, Nilsson and Raphael, 1968): the one loop under A*, Dijkstra's algorithm
+//! and greedy search, whether they run on a space or on closures.
 //!
-//! A state's *g* is the cost of the cheapest way to it that is known, its *h* the estimate of what
-//! is left, and *f* their sum. It is *open* from when its g is lowered until it is taken. A closed
-//! state can be opened again, so h need not be consistent. One that was improved is on the list more
-//! than once: its best entry comes first, and the others find it closed.
+//! A state's *g* is the cost of the cheapest known way to it, its *h* the estimate of what is left,
+//! and *f* their sum. It is *open* from when its g is lowered until it is taken from the open list,
+//! and then *closed*. A closed state can be opened again, so h need not be consistent.
 //!
-//! Every store numbers its states in the order found, and the open list sees only those numbers, so
-//! the store never shows in an answer.
+//! A [`SearchTree`] holds the states and the open list, and runs the loop. An [`Explorer`] supplies
+//! the moves, the estimates and the decision to stop. The open list sees only ids, which are given
+//! in the order found, so the kind of store never shows in an answer.
 
 pub(crate) mod cost;
+mod cuts;
 mod error;
+mod explorer;
+pub(crate) mod numbered;
 mod open_list;
 mod radix_heap;
+mod tree;
 
 pub use cost::Cost;
+pub(crate) use cuts::{Cuts, Guide, Order};
 pub use error::SearchError;
+pub(crate) use explorer::{Child, Explorer, Label, Status};
 pub(crate) use open_list::OpenList;
+pub(crate) use tree::SearchTree;
 
-/// Moves are listed first and relaxed later, so that the cache misses of their ends overlap. With no
-/// estimate, the moves of one state cannot overtake another of the same cost. So such states list
-/// theirs together, up to this many.
-pub(crate) const BATCH: usize = 48;
+/// The message of the panic when a path that was found cannot be played as it was found.
+pub(crate) const HIDDEN_FIELD: &str = "two equal states have different moves or costs: if `Eq` \
+    ignores a field that matters, such as the time, compare that field too, and give the space a \
+    `dominance` rule to drop the worse state";

@@ -2,16 +2,17 @@
 
 use super::Cost;
 use super::cost::has_radix_key;
-use super::radix_heap::{RadixHeap, TIES};
+use super::radix_heap::{RadixHeap, TIES, double};
+use crate::Limit;
+use crate::engine::budget::Budget;
 use crate::engine::graph::StateId;
-use crate::engine::memory::growth::{self, OutOfMemory};
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
 /// Numbers go on a radix heap, and other costs on a binary one.
 #[derive(Clone)]
 pub(crate) struct OpenList<C> {
-    pub(crate) radix: RadixHeap,
+    radix: RadixHeap,
     /// The magnitude that has the tie digit 0, once the first estimate has set it.
     lowest_magnitude: Option<u32>,
     binary: BinaryHeap<Entry<C>>,
@@ -52,15 +53,15 @@ impl<C: Cost> OpenList<C> {
         self.binary.clear();
     }
 
-    /// Makes room for a push, within what the system allows.
+    /// Makes room for a push.
     #[inline(always)]
-    pub(crate) fn make_room(&mut self) -> Result<(), OutOfMemory> {
+    pub(crate) fn make_room(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
         if const { has_radix_key::<C>() } {
             if self.radix.is_full() {
-                self.radix.grow_freely()?;
+                self.radix.grow(budget)?;
             }
         } else if self.binary.len() == self.binary.capacity() {
-            self.binary.try_reserve_exact(growth::doubling::<Entry<C>>(self.binary.len())?)?;
+            double(&mut self.binary, budget)?;
         }
         Ok(())
     }

@@ -13,10 +13,8 @@
 use crate::Limit;
 use crate::engine::budget::Budget;
 use crate::engine::graph::StateId;
-use crate::engine::memory::growth::{self, OutOfMemory};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::mem::ManuallyDrop;
 
 /// A level's buckets fit the bits of one word.
 const DIGIT_BITS: u32 = 6;
@@ -27,12 +25,13 @@ pub(super) const TIES: u32 = BUCKETS as u32;
 
 /// The end of a list.
 const NO_LINK: u32 = u32::MAX;
-/// Enough for a search of a hundred states.
+/// The links that a heap first has room for, which serve a search of a hundred states.
 const FIRST_LINKS: usize = 64;
+/// The links that are put on the free list at a time.
 const LINKS_AT_ONCE: usize = 16;
 
 #[derive(Clone)]
-pub(crate) struct RadixHeap {
+pub(super) struct RadixHeap {
     last: u64,
     /// A bit for each level above 0 that is not empty. That of level 0 means nothing.
     occupied_levels: u32,
@@ -40,19 +39,11 @@ pub(crate) struct RadixHeap {
     occupied: [u64; LEVELS],
     /// Each bucket is a list through `links`, so that moving an entry allocates nothing.
     heads: [[u32; BUCKETS]; LEVELS],
-    links: ManuallyDrop<Vec<Link>>,
+    links: Vec<Link>,
     /// The list of links that hold no entry.
     free: u32,
     /// Key, tie digit and the complement of the id, from the top bit down.
-    below_last: ManuallyDrop<BinaryHeap<Reverse<u128>>>,
-}
-
-/// By hand, since a program compiles automatic drops afresh wherever it has them.
-impl Drop for RadixHeap {
-    #[inline(never)]
-    fn drop(&mut self) {
-        (*self.links, *self.below_last) = Default::default();
-    }
+    below_last: BinaryHeap<Reverse<u128>>,
 }
 
 /// Packed, it takes 17 bytes and not 24.
@@ -73,9 +64,9 @@ impl RadixHeap {
             occupied_levels: 0,
             occupied: [0; LEVELS],
             heads: [[NO_LINK; BUCKETS]; LEVELS],
-            links: ManuallyDrop::new(Vec::new()),
+            links: Vec::new(),
             free: NO_LINK,
-            below_last: ManuallyDrop::new(BinaryHeap::new()),
+            below_last: BinaryHeap::new(),
         }
     }
 
@@ -94,7 +85,7 @@ impl RadixHeap {
 
     /// Returns whether a push might allocate.
     #[inline(always)]
-    pub(crate) fn is_full(&self) -> bool {
+    pub(super) fn is_full(&self) -> bool {
         self.free == NO_LINK || self.is_full_below_last()
     }
 
@@ -104,39 +95,19 @@ impl RadixHeap {
         !self.below_last.is_empty() && self.below_last.len() == self.below_last.capacity()
     }
 
-    /// Makes room for a push, within a memory limit.
+    /// Makes room for a push.
     #[cold]
-    pub(crate) fn grow(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
+    pub(super) fn grow(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
         if self.free == NO_LINK {
             let len = self.links.len();
             u32::try_from(len + LINKS_AT_ONCE).map_err(|_| Limit::Memory)?;
-            if len == self.links.capacity() {
+            if len + LINKS_AT_ONCE > self.links.capacity() {
                 budget.grow(&mut self.links, (2 * len).max(FIRST_LINKS))?;
             }
             self.add_links();
         }
         if self.is_full_below_last() {
-            let len = self.below_last.len();
-            budget.resize(len * size_of::<u128>(), len.saturating_mul(2 * size_of::<u128>()))?;
-            self.below_last.try_reserve_exact(len).map_err(|_| Limit::Memory)?;
-        }
-        Ok(())
-    }
-
-    /// Makes room for a push, within what the system allows.
-    #[cold]
-    pub(super) fn grow_freely(&mut self) -> Result<(), OutOfMemory> {
-        if self.free == NO_LINK {
-            let len = self.links.len();
-            u32::try_from(len + LINKS_AT_ONCE).map_err(|_| OutOfMemory)?;
-            if len + LINKS_AT_ONCE > self.links.capacity() {
-                self.links.try_reserve_exact(growth::doubling::<Link>(len)?.max(FIRST_LINKS))?;
-            }
-            self.add_links();
-        }
-        if self.is_full_below_last() {
-            let more = growth::doubling::<u128>(self.below_last.len())?;
-            self.below_last.try_reserve_exact(more)?;
+            double(&mut self.below_last, budget)?;
         }
         Ok(())
     }
@@ -270,6 +241,17 @@ impl RadixHeap {
         }
         Some(self.pop_tied())
     }
+}
+
+/// Doubles the capacity of a binary heap that is full.
+#[cold]
+pub(super) fn double<T: Ord>(
+    heap: &mut BinaryHeap<T>,
+    budget: &mut Budget<'_>,
+) -> Result<(), Limit> {
+    let (len, more) = (heap.len(), heap.len().max(16));
+    budget.resize(len * size_of::<T>(), (len + more).saturating_mul(size_of::<T>()))?;
+    heap.try_reserve_exact(more).map_err(|_| Limit::Memory)
 }
 
 #[cfg(test)]

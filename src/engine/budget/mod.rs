@@ -18,7 +18,8 @@ const MAX_POLL_WORK: usize = 4096;
 
 pub(crate) const MISSING_MOVE: &str = "each move of a path must be one of `successors`, but one is \
     missing. The usual cause is a one-way move in an `undirected()` space, `predecessors` that do \
-    not mirror the moves, or moves that change between calls. `SpaceCheck` names the states";
+    not mirror the moves, or moves that change between calls. `SpaceCheck` names the states. If \
+    the moves depend on a field that `Eq` ignores, compare it too, and add a `dominance` rule";
 
 type Callback<'a> = dyn Fn(&Progress) + 'a;
 

@@ -8,6 +8,7 @@ use crate::Limit;
 use crate::engine::budget::Budget;
 
 /// Holds nodes, perhaps with their costs. Its memory is reserved once, and reused for the next node.
+#[derive(Clone)]
 pub(crate) struct Children<T> {
     items: Vec<T>,
     reserved_heap: usize,
@@ -99,28 +100,6 @@ impl<T> Children<T> {
         self.finish(tally, budget)
     }
 
-    /// Expands `node` to the end of the buffer, and counts that. It keeps what `item` makes of each
-    /// move, if anything.
-    pub(crate) fn expand_edges<G: Graph>(
-        &mut self,
-        graph: &G,
-        node: &G::Node,
-        budget: &mut Budget<'_>,
-        mut item: impl FnMut(Edge<G::Label, G::Node>) -> Option<T>,
-    ) -> Result<(), Limit> {
-        budget.expand_one()?;
-        let (tally, mut moves) = (&mut Tally::default(), 0);
-        graph.edges(node, None, |edge| {
-            moves += 1;
-            let heap_bytes = graph.heap_bytes(&edge.to);
-            if let Some(item) = item(edge) {
-                self.push(heap_bytes, item, tally, budget);
-            }
-        });
-        budget.count_generated(moves as u64);
-        self.finish(tally, budget).and_then(|()| budget.tick(moves - self.items.len().min(moves)))
-    }
-
     /// Adds an item, with which all of them own `heap_bytes`.
     #[inline(never)]
     pub(crate) fn add(
@@ -132,6 +111,31 @@ impl<T> Children<T> {
         self.make_room(heap_bytes, budget)?;
         self.items.push(item);
         budget.tick(1)
+    }
+
+    /// Adds items whose heap is not counted.
+    #[inline(always)]
+    pub(crate) fn extend(
+        &mut self,
+        items: impl Iterator<Item = T>,
+        budget: &mut Budget<'_>,
+    ) -> Result<(), Limit> {
+        let tally = &mut Tally::default();
+        items.for_each(
+            #[inline(always)]
+            |item| self.push(0, item, tally, budget),
+        );
+        if tally.refused > 0 { Err(Limit::Memory) } else { Ok(()) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn len(&self) -> usize {
+        self.items.len()
+    }
+
+    #[inline(always)]
+    pub(crate) fn clear(&mut self) {
+        self.items.clear();
     }
 
     #[inline(always)]
@@ -146,10 +150,7 @@ impl<T> Children<T> {
 
     /// Works like `drain`. Items that own nothing are copied, which takes less code and less time.
     #[inline(always)]
-    pub(crate) fn try_drain(
-        &mut self,
-        mut take: impl FnMut(T) -> Result<(), Limit>,
-    ) -> Result<(), Limit>
+    pub(crate) fn try_drain<E>(&mut self, mut take: impl FnMut(T) -> Result<(), E>) -> Result<(), E>
     where
         T: Clone,
     {

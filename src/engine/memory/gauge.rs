@@ -112,7 +112,10 @@ impl MemoryGauge {
         // Short steps go on until growth is seen, since pages that are used again show none.
         if !is_measured || self.steady_rate() >= 0.25 {
             // The next reading comes when a quarter of the room is gone, at the rate so far.
-            let rate = self.growth as f32 / reserved.max(1) as f32;
+            // Tables are reserved in large steps, so between those only the heap of states counts.
+            let counted =
+                if is_measured && self.heap_bytes > 0 { self.heap_bytes } else { reserved };
+            let rate = self.growth as f32 / counted.min(reserved).max(1) as f32;
             let rate = self.rates.into_iter().fold(rate.max(1.0), f32::max);
             let step = (((room - more) / 4).max(held / 128) as f32 / rate) as u64;
             self.due = wanted.saturating_add(step.min(wanted));

@@ -3,7 +3,6 @@
 mod cgroup;
 mod deferred_drop;
 pub(crate) mod gauge;
-pub(crate) mod growth;
 pub(crate) mod heap;
 pub(crate) mod os;
 mod ownership;

@@ -6,7 +6,6 @@
 //!
 //! The slots are atomic so that threads can fill one table. On one thread that costs nothing.
 
-use super::Lookup;
 use crate::engine::graph::StateId;
 use crate::engine::memory::os::prefetch;
 use std::sync::atomic::AtomicU32;
@@ -22,6 +21,13 @@ static NO_SLOTS: [AtomicU32; 1] = [AtomicU32::new(EMPTY)];
 /// A power of two slots, of which one is always empty.
 #[derive(Clone, Copy)]
 pub(crate) struct Slots<'a>(&'a [AtomicU32]);
+
+/// The result of a look-up.
+pub(super) enum Lookup {
+    Known(StateId),
+    /// The key under which the state would be entered.
+    New(u64),
+}
 
 /// The empty slot at which a probe has ended.
 pub(super) struct Vacancy(usize);
@@ -137,7 +143,7 @@ impl<'a> Slots<'a> {
 
     /// Works like `find`. The key of a new node holds its vacancy in the half that is not used.
     #[inline(always)]
-    pub(crate) fn look_up(self, key: u64, is_it: impl Fn(StateId) -> bool) -> Lookup {
+    pub(super) fn look_up(self, key: u64, is_it: impl Fn(StateId) -> bool) -> Lookup {
         match self.find(key, is_it) {
             Ok(id) => Lookup::Known(id),
             Err(Vacancy(slot)) => Lookup::New((slot as u64) << 32 | u64::from(key as u32)),

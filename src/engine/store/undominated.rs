@@ -42,7 +42,7 @@ pub(crate) struct Group {
 }
 
 /// A hash table with linear probing, from each key to a linked list of ids.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Undominated {
     /// A power of two of them, and at most half are used.
     slots: Vec<Slot>,

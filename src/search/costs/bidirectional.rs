@@ -8,19 +8,17 @@
 //! The answer rests on the two closures listing the same moves. That is tested along the path, and
 //! on a sample of the states of each side.
 
-use super::search_tree::path_bytes;
-use super::table::StateTable;
+use super::search::{cheapest_move, is_move, vec_for_path};
 use super::{Cost, SearchError};
 use crate::engine::best_first::OpenList;
-use crate::engine::best_first::cost::{extended, has_radix_key, is_wall, valid};
+use crate::engine::best_first::cost::{extended, has_radix_key, is_wall};
+use crate::engine::budget::Budget;
+use crate::engine::budget::memory::MemoryAccount;
 use crate::engine::graph::{NO_PARENT, StateId};
 use crate::engine::impl_debug;
-use crate::engine::memory::growth;
-use crate::engine::store::Lookup;
+use crate::engine::store::{Found, StateTable, StoreError};
 use std::hash::Hash;
 
-/// How far the start's side follows one-way moves after the goal's side has ended.
-const MAX_ONE_WAY_DEPTH: usize = 12;
 const FORWARD: usize = 0;
 const BACKWARD: usize = 1;
 /// The largest batch of states that one side expands.
@@ -84,7 +82,9 @@ where
 #[derive(Clone)]
 #[doc(alias = "bidirectional")]
 pub struct BothEnds<S, C: Copy, N = fn(&S) -> usize> {
-    table: StateTable<S, Labels<C>, N>,
+    table: StateTable<S, Labels<C>, Option<N>>,
+    /// The memory that the search holds between calls.
+    account: MemoryAccount,
     open: [OpenList<C>; 2],
     /// How many states each side has seen.
     seen: [usize; 2],
@@ -128,7 +128,7 @@ struct Taken<C, I: Iterator> {
 impl<S: Clone + Eq + Hash, C: Cost> BothEnds<S, C> {
     /// Creates a search that keeps its states in a hash table.
     pub fn new() -> Self {
-        Self::with_table(StateTable::hashed(), TEST_CREDIT)
+        Self::with_numbering(None, TEST_CREDIT)
     }
 }
 
@@ -139,10 +139,11 @@ impl<S: Clone + Eq + Hash, C: Cost> Default for BothEnds<S, C> {
 }
 
 impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BothEnds<S, C, N> {
-    fn with_table(table: StateTable<S, Labels<C>, N>, test_credit: usize) -> Self {
+    fn with_numbering(numbering: Option<(usize, N)>, test_credit: usize) -> Self {
         let open = [OpenList::new(), OpenList::new()];
         Self {
-            table,
+            table: StateTable::numbered(numbering),
+            account: MemoryAccount::default(),
             open,
             seen: [0; 2],
             reopened: 0,
@@ -157,7 +158,7 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BothEnds<S, C, N> {
     /// answers.
     #[must_use]
     pub fn numbered<M: Fn(&S) -> usize>(self, count: usize, number: M) -> BothEnds<S, C, M> {
-        BothEnds::with_table(StateTable::numbered(count, number), self.test_credit)
+        BothEnds::with_numbering(Some((count, number)), self.test_credit)
     }
 
     /// Finds a cheapest path from `start` to `goal`, and its cost, or `None` if there is none.
@@ -175,15 +176,29 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BothEnds<S, C, N> {
         &mut self,
         start: &S,
         goal: &S,
+        successors: impl FnMut(&S) -> I,
+        predecessors: impl FnMut(&S) -> J,
+    ) -> Result<Option<(Vec<S>, C)>, SearchError> {
+        let mut budget = Budget::resume(self.account);
+        let found = self.answer(start, goal, successors, predecessors, &mut budget);
+        self.account = budget.suspend();
+        found
+    }
+
+    fn answer<I: IntoIterator<Item = (S, C)>, J: IntoIterator<Item = (S, C)>>(
+        &mut self,
+        start: &S,
+        goal: &S,
         mut successors: impl FnMut(&S) -> I,
         mut predecessors: impl FnMut(&S) -> J,
+        budget: &mut Budget<'_>,
     ) -> Result<Option<(Vec<S>, C)>, SearchError> {
-        self.table.clear();
+        self.table.clear(budget);
         self.open.iter_mut().for_each(OpenList::clear);
         (self.seen, self.reopened, self.best, self.has_overflowed) = ([0; 2], 0, None, false);
-        self.relax::<FORWARD>(start.clone(), C::ZERO, NO_PARENT)?;
-        self.relax::<BACKWARD>(goal.clone(), C::ZERO, NO_PARENT)?;
-        let has_ended = self.search(&mut successors, &mut predecessors)?;
+        self.relax::<FORWARD>(start.clone(), C::ZERO, NO_PARENT, budget)?;
+        self.relax::<BACKWARD>(goal.clone(), C::ZERO, NO_PARENT, budget)?;
+        let has_ended = self.search(&mut successors, &mut predecessors, budget)?;
         // Only numbers can be set aside as too costly: see `extended`.
         if self.has_overflowed && (self.best.is_none() || !has_radix_key::<C>()) {
             return Err(SearchError::Overflow);
@@ -201,7 +216,7 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BothEnds<S, C, N> {
             return Err(SearchError::Predecessors);
         }
         match self.best {
-            Some((middle, _)) => self.join(middle, successors, predecessors).map(Some),
+            Some((middle, _)) => self.join(middle, successors, predecessors, budget).map(Some),
             None if is_exhausted[BACKWARD] => Ok(None),
             None => Err(SearchError::Overflow),
         }
@@ -212,24 +227,25 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BothEnds<S, C, N> {
         &mut self,
         successors: &mut impl FnMut(&S) -> I,
         predecessors: &mut impl FnMut(&S) -> J,
+        budget: &mut Budget<'_>,
     ) -> Result<[bool; 2], SearchError> {
         let (mut ahead, mut behind) = (Vec::new(), Vec::new());
-        self.take_turn::<FORWARD, _>(&mut ahead, successors)?;
-        self.take_turn::<BACKWARD, _>(&mut behind, predecessors)?;
+        self.take_turn::<FORWARD, _>(&mut ahead, successors, budget)?;
+        self.take_turn::<BACKWARD, _>(&mut behind, predecessors, budget)?;
         while let (Some(front), Some(back)) = (ahead.first(), behind.first())
             && !self.is_unbeatable(front.g, back.g)
         {
             // The smaller side goes, which pays where one end has few moves.
             if self.seen[FORWARD] <= self.seen[BACKWARD] {
-                self.take_turn::<FORWARD, _>(&mut ahead, successors)?;
+                self.take_turn::<FORWARD, _>(&mut ahead, successors, budget)?;
             } else {
-                self.take_turn::<BACKWARD, _>(&mut behind, predecessors)?;
+                self.take_turn::<BACKWARD, _>(&mut behind, predecessors, budget)?;
             }
         }
         // If costs have overflowed on the goal's side, only the start's side can show "no path".
         let is_alone = self.best.is_none() && !self.has_overflowed && self.has_set_aside(BACKWARD);
         while is_alone && !ahead.is_empty() && self.best.is_none() {
-            self.take_turn::<FORWARD, _>(&mut ahead, successors)?;
+            self.take_turn::<FORWARD, _>(&mut ahead, successors, budget)?;
         }
         Ok([ahead.is_empty(), behind.is_empty()])
     }
@@ -248,13 +264,14 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BothEnds<S, C, N> {
         &mut self,
         batch: &mut Vec<Taken<C, I::IntoIter>>,
         moves: &mut impl FnMut(&S) -> I,
+        budget: &mut Budget<'_>,
     ) -> Result<(), SearchError> {
         for Taken { id, g, mut next, mut rest } in batch.drain(..) {
             while let Some((child, step)) = next {
                 match extended(g, step)? {
-                    Some(g) => self.relax::<SIDE>(child, g, id)?,
+                    Some(g) => self.relax::<SIDE>(child, g, id, budget)?,
                     None if is_wall(step) => {}
-                    None => self.set_aside(SIDE, child)?,
+                    None => self.set_aside(SIDE, child, budget)?,
                 }
                 next = rest.next();
             }
@@ -282,22 +299,23 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BothEnds<S, C, N> {
         state: S,
         g: C,
         parent: StateId,
-    ) -> Result<(), SearchError> {
+        budget: &mut Budget<'_>,
+    ) -> Result<(), StoreError> {
         let open = |mut labels: Labels<C>| {
             (labels.g[SIDE], labels.parent[SIDE], labels.mark[SIDE]) = (g, parent, Mark::Open);
             labels
         };
-        let id = match self.table.look_up(&state).ok_or(SearchError::Numbering)? {
-            Lookup::New(key) => {
+        let id = match self.table.find(&state, None)? {
+            Found::New(key) => {
                 self.seen[SIDE] += 1;
-                self.table.insert(key, state, open(Labels::UNSEEN))?
+                self.table.insert(key, state, open(Labels::UNSEEN), budget)?
             }
-            Lookup::Known(id) => {
-                let labels = self.table.value_mut(id);
+            Found::Known(id, labels) => {
                 let is_known = labels.mark[SIDE] >= Mark::Open;
                 if is_known & ({ labels.g[SIDE] } <= g) {
                     return Ok(());
                 }
+                let labels = self.table.value_mut(id);
                 self.seen[SIDE] += usize::from(!is_known);
                 self.reopened += usize::from(labels.mark[SIDE] == Mark::Closed);
                 *labels = open(*labels);
@@ -311,14 +329,19 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BothEnds<S, C, N> {
                 id
             }
         };
-        self.open[SIDE].make_room()?;
+        self.open[SIDE].make_room(budget)?;
         self.open[SIDE].push(g, C::ZERO, id);
         Ok(())
     }
 
     #[cold]
-    fn set_aside(&mut self, side: usize, state: S) -> Result<(), SearchError> {
-        let id = self.table.intern(state, Labels::UNSEEN)?;
+    fn set_aside(
+        &mut self,
+        side: usize,
+        state: S,
+        budget: &mut Budget<'_>,
+    ) -> Result<(), StoreError> {
+        let id = self.table.intern(state, Labels::UNSEEN, budget)?;
         let labels = self.table.value_mut(id);
         if labels.mark[side] == Mark::Unseen {
             labels.mark[side] = Mark::Overflowed;
@@ -327,7 +350,7 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BothEnds<S, C, N> {
     }
 
     fn has_set_aside(&self, side: usize) -> bool {
-        self.table.entries.iter().any(|(_, labels)| labels.mark[side] == Mark::Overflowed)
+        self.table.iter().any(|(_, labels)| labels.mark[side] == Mark::Overflowed)
     }
 
     /// Yields `id`, its parent, and so on to the side's end.
@@ -344,18 +367,18 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BothEnds<S, C, N> {
         opposite: &mut dyn FnMut(&S) -> J,
     ) -> bool {
         // The sides take turns, so this side's states are about half of the first `len`.
-        let len = self.table.entries.len().min(2 * self.seen[side]);
+        let len = (self.table.len() as usize).min(2 * self.seen[side]);
         let credit = len.min(self.test_credit.div_ceil(2));
         self.test_credit -= credit;
         // The sample is a shrinking share of the work.
         let size = credit + len.isqrt() / 3 + if self.best.is_some() { 8 } else { 64 };
-        let sample = self.table.entries[..len].iter().step_by(len.div_ceil(size));
+        let sample = (0..len as StateId).step_by(len.div_ceil(size)).map(|id| self.table.get(id));
         sample.filter(|(_, labels)| labels.mark[side] == Mark::Closed).all(|(state, _)| {
             let moves = moves(state).into_iter().filter(|(to, step)| to != state && is_move(*step));
             // The search may have ended before it followed these moves.
             let moves = moves.filter(|(to, _)| self.table.id(to).is_some());
             moves.take(SAMPLED_MOVES).all(|(to, step)| {
-                cheapest_move(opposite(&to), state).is_some_and(|back| is_at_most(back, step))
+                cheapest_move(opposite(&to), state).is_some_and(|(_, back)| is_at_most(back, step))
             })
         })
     }
@@ -367,39 +390,31 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BothEnds<S, C, N> {
         middle: StateId,
         successors: &mut dyn FnMut(&S) -> I,
         predecessors: &mut dyn FnMut(&S) -> J,
+        budget: &mut Budget<'_>,
     ) -> Result<(Vec<S>, C), SearchError> {
         let len = self.ancestry(FORWARD, middle).chain(self.ancestry(BACKWARD, middle)).count() - 1;
-        growth::require(path_bytes::<S>(len, self.table.state(middle)))?;
         let state = |id| self.table.state(id).clone();
-        let mut path = Vec::with_capacity(len);
+        let mut path = vec_for_path(len, self.table.state(middle), budget)?;
         path.extend(self.ancestry(FORWARD, middle).map(state));
         path.reverse();
         path.extend(self.ancestry(BACKWARD, middle).skip(1).map(state));
-        let cost = path.windows(2).try_fold(C::ZERO, |cost, pair| {
-            let there = cheapest_move(successors(&pair[0]), &pair[1]);
-            match there.zip(cheapest_move(predecessors(&pair[1]), &pair[0])) {
-                Some((step, back)) if is_at_most(step, back) && is_at_most(back, step) => {
-                    cost.checked_add(step).ok_or(SearchError::Overflow)
-                }
-                _ => Err(SearchError::Predecessors),
-            }
-        })?;
+        let mut cost = C::ZERO;
+        for index in 1..len {
+            let (from, to) = (&path[index - 1], &path[index]);
+            let moves =
+                cheapest_move(successors(from), to).zip(cheapest_move(predecessors(to), from));
+            let ((next, step), _) = moves
+                .filter(|&((_, step), (_, back))| is_at_most(step, back) && is_at_most(back, step))
+                .ok_or(SearchError::Predecessors)?;
+            // The state that the move really gives may differ in a field that `Eq` ignores.
+            (path[index], cost) = (next, cost.checked_add(step).ok_or(SearchError::Overflow)?);
+        }
         Ok((path, cost))
     }
 }
 
-fn is_move<C: Cost>(step: C) -> bool {
-    valid::<C, ()>(step).is_ok() && !is_wall(step)
-}
-
 fn is_at_most<C: Cost>(left: C, right: C) -> bool {
     left.below_rounding() <= right
-}
-
-/// Returns the least cost of those `moves` that lead to `end`.
-fn cheapest_move<S: Eq, C: Cost>(moves: impl IntoIterator<Item = (S, C)>, end: &S) -> Option<C> {
-    let steps = moves.into_iter().filter(|(to, step)| to == end && is_move(*step));
-    steps.map(|(_, step)| step).reduce(|least, step| if step < least { step } else { least })
 }
 
 impl_debug!([S, C: Copy, N] BothEnds<S, C, N>: seen);

@@ -1,18 +1,19 @@
-//! All the cheapest paths, kept as the acyclic graph of the moves that lie on one.
+//! All the cheapest paths between a start and the goals.
 //!
-//! A* runs until f passes the cost of the first goal, and notes each move that gave its state a way
-//! as cheap as any before. Those that are still so at the end, and lead to a goal, form the graph.
+//! A* runs until f passes the cost of the first goal, and notes each move that gives its end a way
+//! as cheap as any before. The moves that are left at the end, and lead to a goal, form the paths.
 
 use super::precise::Precise;
-use super::search_tree::SearchTree;
-use super::table::StateTable;
+use super::search::{Options, Search, Visit, Watcher};
 use super::{Cost, SearchError};
-use crate::engine::best_first::cost::has_radix_key;
-use crate::engine::best_first::cost::valid;
+use crate::engine::best_first::cost::{has_radix_key, valid};
+use crate::engine::budget::Budget;
 use crate::engine::graph::StateId;
-use crate::engine::impl_debug;
-use crate::engine::memory::growth;
-use std::fmt::Debug;
+use crate::engine::memory::heap;
+use crate::engine::store::{StateTable, StoreError};
+use crate::search::path_graph::{Parallel, PathGraph, Ways};
+use std::cell::RefCell;
+use std::fmt::{self, Debug};
 use std::hash::Hash;
 
 /// The start is the first state found.
@@ -37,30 +38,27 @@ const START: StateId = 0;
 /// ```
 #[derive(Clone)]
 pub struct CheapestPaths<S, C> {
-    states: Vec<S>,
-    /// The states on the paths, each after those that lead to it.
-    on_paths: Vec<StateId>,
-    /// Sorted, so that the moves into a state lie side by side.
-    edges: Vec<Edge>,
-    goals: Vec<StateId>,
+    graph: PathGraph<S>,
     cost: Option<C>,
-    count: Option<u128>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Edge {
-    to: StateId,
-    from: StateId,
-}
-
-/// The progress of counting the paths to a state.
-#[derive(Clone, Copy)]
-enum Count {
-    Unknown,
-    /// It waits for the counts of the states before it.
-    Pending,
-    /// `None` if it does not fit.
-    Known(Option<u128>),
+impl Watcher for Ways {
+    #[inline]
+    fn note(
+        &mut self,
+        from: StateId,
+        to: StateId,
+        is_tie: bool,
+        budget: &mut Budget<'_>,
+    ) -> Result<(), StoreError> {
+        if !is_tie {
+            self.reset(to, budget)?;
+        }
+        if to != from && to != START {
+            self.add(from, to, budget)?;
+        }
+        Ok(())
+    }
 }
 
 impl<S: Clone + Eq + Hash, C: Cost> CheapestPaths<S, C> {
@@ -79,72 +77,67 @@ impl<S: Clone + Eq + Hash, C: Cost> CheapestPaths<S, C> {
         if const { !C::IS_ROUNDED } {
             return Self::find_ties(start, successors, estimate, is_goal);
         }
-        let CheapestPaths { states, on_paths, edges, goals, cost, count } =
-            CheapestPaths::find_ties(
-                start,
-                |state| Precise::moves(successors(state)),
-                |state| Precise::estimate(estimate(state)),
-                is_goal,
-            )?;
-        Ok(Self { states, on_paths, edges, goals, cost: cost.map(|cost| cost.sum), count })
+        let CheapestPaths { graph, cost } = CheapestPaths::find_ties(
+            start,
+            |state| Precise::moves(successors(state)),
+            |state| Precise::estimate(estimate(state)),
+            is_goal,
+        )?;
+        Ok(Self { graph, cost: cost.map(|cost| cost.sum) })
     }
 
-    /// Searches like `find`, where costs tie if they are equal.
+    /// Searches as `find` does, with costs that tie only if they compare as equal.
     fn find_ties<I: IntoIterator<Item = (S, C)>>(
         start: &S,
         mut successors: impl FnMut(&S) -> I,
-        mut estimate: impl FnMut(&S) -> C,
+        estimate: impl FnMut(&S) -> C,
         mut is_goal: impl FnMut(&S) -> bool,
     ) -> Result<Self, SearchError> {
-        let mut tree: SearchTree<S, C> = SearchTree::new(StateTable::hashed());
-        let mut ways: Vec<(Edge, C)> = Vec::new();
-        let mut goals = Vec::new();
-        let mut cost = None;
-        tree.add_start(start.clone(), C::ZERO, &mut |state| Ok(estimate(state)))?;
-        while let Some(from) = tree.pop() {
-            tree.close(from);
-            let state = tree.table.state(from);
+        let (budget, mut search) = (&mut Budget::for_process(), Search::new(StateTable::hashed()));
+        let options = &mut Options { expansions: u64::MAX, batches: false, watcher: Ways::new() };
+        let estimate = RefCell::new(estimate);
+        let estimate = |state: &S| estimate.borrow_mut()(state);
+        let (mut goals, mut cost) = (Vec::new(), None);
+        let visit = |id, state: &S, g| {
             if let Some(cost) = cost
-                && is_above(tree.g(from), valid(estimate(state))?, cost)
+                && is_above(g, valid(estimate(state))?, cost)
             {
-                break;
+                return Ok(Visit::Stop);
+            } else if !is_goal(state) {
+                return Ok(Visit::Expand);
             }
-            if is_goal(state) {
-                if cost.is_none_or(|cost| tree.g(from) < cost) {
-                    cost = Some(tree.g(from));
-                }
-                growth::push(&mut goals, from)?;
-                continue;
-            }
-            let mut noted = Ok(());
-            let note = |tree: &SearchTree<S, C>, to, g| {
-                if g == tree.g(to) && to != from && to != START && noted.is_ok() {
-                    noted = growth::push(&mut ways, (Edge { to, from }, g));
-                }
-            };
-            tree.expand(from, successors(state), &mut |state| Ok(estimate(state)), note)?;
-            noted?;
-        }
+            cost = Some(cost.filter(|&cost| cost <= g).unwrap_or(g));
+            goals.try_reserve(1).map_err(|_| SearchError::Memory)?;
+            goals.push(id);
+            Ok(Visit::Skip)
+        };
+        search.add_start(start.clone(), C::ZERO, budget)?;
+        search.run(
+            |state| Ok(successors(state)),
+            |state| Ok(estimate(state)),
+            visit,
+            options,
+            budget,
+        )?;
         if cost.is_none() {
-            tree.check_exhausted()?;
+            search.check_exhausted()?;
         }
 
         // Under an estimate that is too high, a cheaper goal can come later.
-        goals.retain(|&goal| Some(tree.g(goal)) == cost);
+        goals.retain(|&goal| Some(search.tree.g(goal)) == cost);
         goals.sort_unstable();
         goals.dedup();
-
-        growth::require(ways.len() * size_of::<Edge>())?;
-        let mut edges = Vec::with_capacity(ways.len());
-        let still_cheapest = ways.into_iter().filter(|&(edge, g)| g == tree.g(edge.to));
-        edges.extend(still_cheapest.map(|(edge, _)| edge));
-        edges.sort_unstable();
-        edges.dedup();
-        growth::require(tree.table.entries.len() * size_of::<S>())?;
-        let states = tree.table.entries.into_iter().map(|(state, _)| state).collect();
-        let mut paths = Self { states, on_paths: Vec::new(), edges, goals, cost, count: None };
-        paths.trace_back()?;
-        Ok(paths)
+        let state = |id| search.tree.table.state(id);
+        let graph = PathGraph::new(
+            &options.watcher,
+            &goals,
+            Parallel::AsOne,
+            state,
+            heap::of_state,
+            budget,
+        );
+        let graph = graph.map_err(StoreError::Limit)?.ok_or(SearchError::ZeroCostCycle)?;
+        Ok(Self { graph, cost })
     }
 
     /// Returns the cost of each path, or `None` if there is no path.
@@ -154,89 +147,23 @@ impl<S: Clone + Eq + Hash, C: Cost> CheapestPaths<S, C> {
 
     /// Returns the number of paths, or `None` if it does not fit a `u128`.
     pub fn count(&self) -> Option<u128> {
-        self.count
+        self.graph.count()
     }
 
     /// Iterates over the states that lie on any of the paths. Each comes once, after those that
     /// lead to it.
     pub fn states(&self) -> impl Iterator<Item = &S> {
-        self.on_paths.iter().map(|&id| &self.states[id as usize])
+        self.graph.states()
     }
 
     /// Iterates over the moves that lie on any of the paths, as `(from, to)`. Each pair comes once.
     pub fn edges(&self) -> impl Iterator<Item = (&S, &S)> {
-        let state = |id: StateId| &self.states[id as usize];
-        self.edges.iter().map(move |edge| (state(edge.from), state(edge.to)))
+        self.graph.edges()
     }
 
     /// Iterates lazily over the paths, each from the start to a goal.
     pub fn iter(&self) -> impl Iterator<Item = Vec<S>> {
-        let mut goals = self.goals.iter();
-        // From a goal back: each state, with the moves into it that are yet to be tried.
-        let mut stack: Vec<(StateId, &[Edge])> = Vec::new();
-        std::iter::from_fn(move || {
-            loop {
-                let id = match stack.last_mut() {
-                    None => *goals.next()?,
-                    Some((_, untried)) => match untried.split_off_first() {
-                        Some(edge) => edge.from,
-                        None => {
-                            stack.pop();
-                            continue;
-                        }
-                    },
-                };
-                stack.push((id, self.edges_into(id)));
-                if id == START {
-                    let states = stack.iter().rev().map(|&(id, _)| &self.states[id as usize]);
-                    return Some(states.cloned().collect());
-                }
-            }
-        })
-    }
-
-    fn edges_into(&self, id: StateId) -> &[Edge] {
-        let rest = &self.edges[self.edges.partition_point(|edge| edge.to < id)..];
-        &rest[..rest.partition_point(|edge| edge.to == id)]
-    }
-
-    /// Counts the paths and drops the moves that lie on none, by a depth-first search back from the
-    /// goals, which also finds any cycle.
-    fn trace_back(&mut self) -> Result<(), SearchError> {
-        growth::require(self.states.len() * size_of::<Count>())?;
-        let mut counts = vec![Count::Unknown; self.states.len()];
-        counts[START as usize] = Count::Known(Some(1));
-        let sum = |counts: &[Count], ids: &mut dyn Iterator<Item = StateId>| {
-            let known = |id: StateId| match counts[id as usize] {
-                Count::Known(count) => count,
-                Count::Unknown | Count::Pending => unreachable!("it was counted first"),
-            };
-            ids.map(known).try_fold(0, |sum: u128, count| sum.checked_add(count?))
-        };
-        let mut on_paths = Vec::from_iter(self.cost.map(|_| START));
-        let mut stack = Vec::new();
-        self.goals.iter().try_for_each(|&goal| growth::push(&mut stack, goal))?;
-        while let Some(&id) = stack.last() {
-            let mut parents = self.edges_into(id).iter().map(|edge| edge.from);
-            match counts[id as usize] {
-                Count::Unknown => {
-                    counts[id as usize] = Count::Pending;
-                    if parents.clone().any(|from| matches!(counts[from as usize], Count::Pending)) {
-                        return Err(SearchError::ZeroCostCycle);
-                    }
-                    parents.try_for_each(|from| growth::push(&mut stack, from))?;
-                }
-                Count::Pending => {
-                    counts[id as usize] = Count::Known(sum(&counts, &mut parents));
-                    growth::push(&mut on_paths, id)?;
-                }
-                Count::Known(_) => _ = stack.pop(),
-            }
-        }
-        self.count = sum(&counts, &mut self.goals.iter().copied());
-        self.edges.retain(|edge| matches!(counts[edge.to as usize], Count::Known(_)));
-        self.on_paths = on_paths;
-        Ok(())
+        self.graph.paths()
     }
 }
 
@@ -245,4 +172,9 @@ fn is_above<C: Cost>(g: C, h: C, cost: C) -> bool {
     g.checked_add(h).map_or(has_radix_key::<C>() || g > cost, |f| f > cost)
 }
 
-impl_debug!([S, C: Debug] CheapestPaths<S, C>: cost, count);
+impl<S, C: Debug> Debug for CheapestPaths<S, C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("CheapestPaths");
+        fields.field("cost", &self.cost).field("count", &self.graph.count()).finish_non_exhaustive()
+    }
+}

@@ -23,8 +23,7 @@ mod fixed_point;
 mod landmarks;
 pub(crate) mod one_call;
 mod precise;
-mod search_tree;
-mod table;
+mod search;
 mod yen;
 
 pub use crate::engine::best_first::{Cost, SearchError};

@@ -1,10 +1,10 @@
 //! The common searches as plain functions of a start and closures.
 
 use super::precise::{Precise, needs_precise_sums};
-use super::search_tree::SearchTree;
-use super::table::StateTable;
+use super::search::{Options, Search, Stop, Visit};
 use super::{Cost, SearchError};
-use crate::engine::graph::NO_PARENT;
+use crate::engine::budget::Budget;
+use crate::engine::store::StateTable;
 use std::hash::Hash;
 
 /// Finds a cheapest path, by Dijkstra's algorithm.
@@ -41,7 +41,9 @@ pub fn dijkstra<S: Clone + Eq + Hash, C: Cost, I: IntoIterator<Item = (S, C)>>(
 /// - `successors` lists a state's moves, as `(next state, cost)` pairs. A [`Cost`] is an integer, a
 ///   float, a `Duration`, a tuple of those, or a type of your own.
 /// - `estimate` gives a lower bound on the cost from a state to the nearest goal. It need not be
-///   consistent. If it is too high, a path is still found, but perhaps not the cheapest.
+///   consistent. If it is too high, a path is still found, but perhaps not the cheapest. An
+///   infinite estimate marks a dead end, which is never expanded. So does the greatest value of an
+///   integer type that has 32 bits or more.
 /// - `is_goal` says whether a state is a goal.
 ///
 /// Returns the states from `start` to the cheapest goal, both included, and the cost of that path;
@@ -92,36 +94,23 @@ fn search<const IS_BLIND: bool, S: Clone + Eq + Hash, C: Cost, I: IntoIterator<I
     mut estimate: impl FnMut(&S) -> C,
     mut is_goal: impl FnMut(&S) -> bool,
 ) -> Result<Option<(Vec<S>, C)>, SearchError> {
-    let estimate = &mut {
+    let (budget, mut search) = (&mut Budget::for_process(), Search::new(StateTable::hashed()));
+    search.add_start(start.clone(), C::ZERO, budget)?;
+    let stop = search.run(
         #[inline(always)]
-        |state: &S| Ok(estimate(state))
-    };
-    let mut tree = SearchTree::new(StateTable::hashed_only());
-    tree.list(NO_PARENT, [(start.clone(), C::ZERO)])?;
-    let (mut g, mut goal) = (C::ZERO, None);
-    while tree.has_listed() {
-        // Even after the goal, since a cost may be negative.
-        tree.relax_listed(g, estimate, |_, _, _| ())?;
-        while goal.is_none()
-            && let Some(id) = tree.pop_before_listed(IS_BLIND)
-        {
-            tree.close(id);
-            g = tree.g(id);
-            let state = tree.table.state(id);
-            if is_goal(state) {
-                goal = Some(id);
-                continue;
-            }
-            let moves = successors(state);
-            if tree.table.is_quick() {
-                tree.expand_at_once(id, moves, estimate, |_, _, _| ())?;
-            } else {
-                tree.list(id, moves)?;
-            }
+        |state| Ok(successors(state)),
+        #[inline(always)]
+        |state| Ok(estimate(state)),
+        #[inline(always)]
+        |_, state, _| Ok(Visit::stop_if(is_goal(state))),
+        &mut Options { batches: IS_BLIND, ..Options::PLAIN },
+        budget,
+    )?;
+    match stop {
+        Stop::At(goal) if IS_BLIND => Ok(Some(search.path(goal, budget)?)),
+        Stop::At(goal) => {
+            search.replayed_path(goal, &mut |state| Ok(successors(state)), budget).map(Some)
         }
-    }
-    match goal {
-        Some(goal) => Ok(Some(tree.path(goal)?)),
-        None => tree.check_exhausted().map(|()| None),
+        Stop::Paused | Stop::Exhausted => search.check_exhausted().map(|()| None),
     }
 }

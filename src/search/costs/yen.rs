@@ -6,10 +6,11 @@
 //! overlap, so no path is found twice.
 
 use super::precise::{Precise, needs_precise_sums};
-use super::search_tree::{SearchTree, no_estimate, path_bytes};
-use super::table::StateTable;
+use super::search::{Options, Search, Stop, Visit, no_estimate, path_bytes};
 use super::{Cost, SearchError};
-use crate::engine::memory::growth::{self, Meter};
+use crate::engine::budget::Budget;
+use crate::engine::memory::probe;
+use crate::engine::store::{StateTable, StoreError};
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::hash::Hash;
@@ -58,21 +59,21 @@ fn cheapest<S: Clone + Eq + Hash, C: Cost, I: IntoIterator<Item = (S, C)>>(
     let mut yen = Yen {
         successors,
         is_goal,
-        tree: SearchTree::new(StateTable::hashed()),
+        search: Search::new(StateTable::hashed()),
         root: StateTable::hashed(),
         banned: StateTable::hashed(),
         candidates: BTreeMap::new(),
         made: 0,
-        meter: Meter::new::<S>(),
+        budget: Budget::for_process(),
         wanted: k,
         has_overflowed: false,
     };
-    yen.root.intern(start.clone(), C::ZERO)?;
+    yen.root.intern(start.clone(), C::ZERO, &mut yen.budget)?;
     yen.add_candidate(Vec::new())?;
     while let Some((Priority { cost, .. }, candidate)) = yen.candidates.pop_first() {
-        yen.meter.take(path_bytes::<S>(candidate.path.len(), start))?;
+        reserve(path_bytes::<S>(candidate.path.len(), start), &mut yen.budget)?;
         let states = candidate.path.iter().map(|(state, _)| state.clone());
-        growth::push(&mut paths, (states.collect(), cost))?;
+        yen.budget.push(&mut paths, (states.collect(), cost)).map_err(StoreError::Limit)?;
         yen.wanted -= 1;
         if yen.wanted == 0 {
             return Ok(paths);
@@ -82,6 +83,12 @@ fn cheapest<S: Clone + Eq + Hash, C: Cost, I: IntoIterator<Item = (S, C)>>(
     if yen.has_overflowed { Err(SearchError::Overflow) } else { Ok(paths) }
 }
 
+/// Reserves the memory of a path, whose allocation would abort if it failed.
+fn reserve(bytes: usize, budget: &mut Budget<'_>) -> Result<(), StoreError> {
+    budget.reserve_heap(bytes)?;
+    Ok(probe(bytes)?)
+}
+
 struct Candidate<S, C> {
     /// Each state, with the cost up to it.
     path: Vec<(S, C)>,
@@ -89,13 +96,13 @@ struct Candidate<S, C> {
     banned: Vec<S>,
 }
 
-impl<S: Hash, C> Candidate<S, C> {
+impl<S: Clone + Hash, C> Candidate<S, C> {
     fn bytes(len: usize, spur_state: &S) -> usize {
         size_of::<(Priority<C>, Self)>() + path_bytes::<(S, C)>(len, spur_state)
     }
 
-    fn give_back(&self, meter: &mut Meter) {
-        meter.give_back(Self::bytes(self.path.len(), &self.path[self.spur].0));
+    fn release(&self, budget: &mut Budget<'_>) {
+        budget.release(Self::bytes(self.path.len(), &self.path[self.spur].0));
     }
 }
 
@@ -124,15 +131,15 @@ impl<C: Cost> Eq for Priority<C> {}
 struct Yen<S, C, Successors, IsGoal> {
     successors: Successors,
     is_goal: IsGoal,
-    tree: SearchTree<S, C>,
+    search: Search<S, C>,
     /// The states up to and including the spur, in order, with the cost up to each.
     root: StateTable<S, C>,
     /// The states that the search in progress may not go to from the spur.
     banned: StateTable<S, ()>,
-    /// No more than are wanted.
+    /// It holds no more candidates than are wanted.
     candidates: BTreeMap<Priority<C>, Candidate<S, C>>,
     made: u64,
-    meter: Meter,
+    budget: Budget<'static>,
     wanted: usize,
     has_overflowed: bool,
 }
@@ -147,14 +154,14 @@ where
 {
     /// Adds a candidate for each way to leave `taken`.
     fn split(&mut self, mut taken: Candidate<S, C>) -> Result<(), SearchError> {
-        taken.give_back(&mut self.meter);
-        self.root.clear();
+        taken.release(&mut self.budget);
+        self.root.clear(&mut self.budget);
         for (index, pair) in taken.path.windows(2).enumerate() {
-            self.root.intern(pair[0].0.clone(), pair[0].1)?;
+            self.root.intern(pair[0].0.clone(), pair[0].1, &mut self.budget)?;
             if index >= taken.spur {
                 // The old bans hold at the old spur alone.
                 let mut banned = std::mem::take(&mut taken.banned);
-                growth::push(&mut banned, pair[1].0.clone())?;
+                self.budget.push(&mut banned, pair[1].0.clone()).map_err(StoreError::Limit)?;
                 self.add_candidate(banned)?;
             }
         }
@@ -163,43 +170,43 @@ where
 
     /// Searches on from the end of the root, and not back into it.
     fn add_candidate(&mut self, banned: Vec<S>) -> Result<(), SearchError> {
-        let tree = &mut self.tree;
-        let spur = self.root.entries.len() - 1;
-        let (spur_state, spur_cost) = self.root.entries[spur].clone();
+        let Self { successors, is_goal, search, root, budget, .. } = self;
+        let spur = root.len() - 1;
+        let (spur_state, &spur_cost) = root.get(spur);
         let last =
             self.candidates.last_key_value().filter(|_| self.candidates.len() == self.wanted);
-        let cost_to_beat = last.map(|(priority, _)| priority.cost);
-        self.banned.clear();
+        let is_too_costly = |g| last.is_some_and(|(priority, _)| g >= priority.cost);
+        self.banned.clear(budget);
         for state in &banned {
-            self.banned.intern(state.clone(), ())?;
+            self.banned.intern(state.clone(), (), budget)?;
         }
-        tree.clear();
-        tree.add_start(spur_state, spur_cost, &mut no_estimate)?;
-        let goal = loop {
-            let Some(id) = tree.pop() else {
-                self.has_overflowed |= tree.check_exhausted::<()>().is_err();
-                return Ok(());
-            };
-            if cost_to_beat.is_some_and(|cost| tree.g(id) >= cost) {
-                return Ok(());
-            }
-            if (self.is_goal)(tree.table.state(id)) {
-                break id;
-            }
-            tree.close(id);
-            let is_spur = tree.parent(id).is_none();
-            let moves = (self.successors)(tree.table.state(id)).into_iter();
-            let allowed = |(to, _): &(S, C)| {
-                self.root.id(to).is_none() && !(is_spur && self.banned.id(to).is_some())
-            };
-            tree.expand(id, moves.filter(allowed), &mut no_estimate, |_, _, _| ())?;
+        search.clear(budget);
+        search.add_start(spur_state.clone(), spur_cost, budget)?;
+        // The spur is the first state to be expanded.
+        let (root, mut bans) = (&*root, Some(&self.banned));
+        let allowed_moves = |state: &S| {
+            let bans = bans.take();
+            Ok(successors(state).into_iter().filter(move |(to, _)| {
+                root.id(to).is_none() && bans.is_none_or(|bans| bans.id(to).is_none())
+            }))
         };
+        let visit = |_, state: &S, g| Ok(Visit::stop_if(is_too_costly(g) || is_goal(state)));
+        let goal =
+            match search.run(allowed_moves, no_estimate, visit, &mut { Options::PLAIN }, budget)? {
+                Stop::At(id) if is_too_costly(search.tree.g(id)) => return Ok(()),
+                Stop::At(id) => id,
+                Stop::Paused | Stop::Exhausted => {
+                    self.has_overflowed |= search.check_exhausted::<()>().is_err();
+                    return Ok(());
+                }
+            };
 
-        let len = spur + tree.ancestry(goal).count();
-        self.meter.take(Candidate::<S, C>::bytes(len, &self.root.entries[spur].0))?;
+        let (tree, spur) = (&search.tree, spur as usize);
+        let len = spur + tree.way_back(Some(goal)).count();
+        reserve(Candidate::<S, C>::bytes(len, spur_state), budget)?;
         let mut path = Vec::with_capacity(len);
-        path.extend_from_slice(&self.root.entries[..spur]);
-        path.extend(tree.ancestry(goal).map(|id| (tree.table.state(id).clone(), tree.g(id))));
+        path.extend(root.iter().take(spur).map(|(state, &g)| (state.clone(), g)));
+        path.extend(tree.way_back(Some(goal)).map(|(state, label)| (state.clone(), label.g)));
         path[spur..].reverse();
         self.made += 1;
         let priority = Priority { cost: tree.g(goal), number: self.made };
@@ -207,7 +214,7 @@ where
         if self.candidates.len() > self.wanted
             && let Some((_, dropped)) = self.candidates.pop_last()
         {
-            dropped.give_back(&mut self.meter);
+            dropped.release(&mut self.budget);
         }
         Ok(())
     }

@@ -7,7 +7,7 @@ use super::{Kind, Method, MethodError};
 use crate::engine::impl_debug;
 use crate::space::heuristic::{Blind, Heuristic};
 use crate::{
-    AnytimeAStar, Bfs, Bidirectional, Dfs, Dijkstra, IdaStar, Iddfs, Multidirectional,
+    AnytimeAStar, Bfs, Bidirectional, Dfs, Dijkstra, Greedy, IdaStar, Iddfs, Multidirectional,
     ParallelFront, Predecessors, Ray, SearchSpace, Searcher,
 };
 
@@ -114,7 +114,10 @@ impl<'a, S: SearchSpace + 'a, H: Heuristic<S> + 'a> SearcherBuilder<'a, S, H> {
         let Method { kind, settings, .. } = method;
         let needs = |what| Err(MethodError(format!("{method} needs {what}")));
         Ok(match (kind, heuristic) {
-            (Kind::AStar | Kind::AnytimeAStar | Kind::IdaStar | Kind::Beam, None) => {
+            (
+                Kind::AStar | Kind::AnytimeAStar | Kind::Greedy | Kind::IdaStar | Kind::Beam,
+                None,
+            ) => {
                 return needs("a heuristic (`Method::with_heuristic`)");
             }
             _ if method.threads().is_some() => {
@@ -139,6 +142,7 @@ impl<'a, S: SearchSpace + 'a, H: Heuristic<S> + 'a> SearcherBuilder<'a, S, H> {
                 let anytime = settings.weight.into_iter().try_fold(anytime, AnytimeAStar::weight);
                 Box::new(anytime.map_err(MethodError::of_setting)?)
             }
+            (Kind::Greedy, Some(heuristic)) => Box::new(Greedy::new(heuristic)),
             (Kind::Beam, Some(heuristic)) => {
                 Box::new(settings.beam(heuristic).map_err(MethodError::of_setting)?)
             }

@@ -19,6 +19,7 @@ enum Kind {
     Bidirectional,
     AStar,
     AnytimeAStar,
+    Greedy,
     Dijkstra,
     IdaStar,
     Iddfs,
@@ -42,6 +43,7 @@ const METHODS: &[(&str, Kind, &[&str])] = &[
     ("multidirectional", Kind::Multidirectional, &[]),
     ("table", Kind::Table, &[]),
     ("anytime-astar", Kind::AnytimeAStar, &["weight"]),
+    ("greedy", Kind::Greedy, &[]),
 ];
 
 /// A search method and its settings, parsed from text such as `bfs` or `beam:width=500,seed=1`.
@@ -112,7 +114,10 @@ impl Method {
     pub fn uses_heuristic(&self) -> bool {
         match self.kind {
             Kind::Ray => self.settings.seed.is_none(),
-            kind => matches!(kind, Kind::AStar | Kind::AnytimeAStar | Kind::IdaStar | Kind::Beam),
+            kind => matches!(
+                kind,
+                Kind::AStar | Kind::AnytimeAStar | Kind::Greedy | Kind::IdaStar | Kind::Beam
+            ),
         }
     }
 

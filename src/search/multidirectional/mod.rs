@@ -244,7 +244,7 @@ impl<N: Clone + Eq + Hash> Search<N> {
         let mut walked = HashedRegistry::empty();
         let mut last = NO_PARENT;
         let mut nodes = Vec::new();
-        for link in self.network.chain(&mut run.budget)? {
+        for link in self.network.chain() {
             for entry in std::iter::once(link.forward).chain(link.backward) {
                 match self.end(entry.front).filter(|_| !entry.front.is_of_waypoint()) {
                     Some(end) => run.trace_back(&end.registry.states, entry.id, &mut nodes)?,

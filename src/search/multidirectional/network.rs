@@ -1,13 +1,13 @@
 //! The links between terminals: the starts, the goals, and then each waypoint.
 
 use crate::Limit;
+use crate::engine::best_first::numbered::{self, NumberedProblem};
+use crate::engine::best_first::{Cuts, Guide};
 use crate::engine::budget::Budget;
 use crate::engine::graph::{NO_PARENT, StateId};
 use crate::engine::interface::SearchDirection;
 use crate::engine::memory::SegmentedVec;
-use crate::engine::store::HashedRegistry;
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use crate::engine::store::{HashedRegistry, StoreError};
 
 const START: u32 = 0;
 const GOAL: u32 = 1;
@@ -88,9 +88,6 @@ struct Terminal {
     /// The newest link that leaves it.
     last_link: Option<StateId>,
     is_reached: bool,
-    /// The fewest moves from the starts, and the link that they end with, as last worked out.
-    moves: u64,
-    way_in: Option<StateId>,
 }
 
 pub(super) struct Network {
@@ -100,23 +97,25 @@ pub(super) struct Network {
     links: SegmentedVec<Link>,
     /// The number of links at which the shortest chain is next worked out.
     next_try: StateId,
-    is_complete: bool,
+    /// The terminals of a chain that is within the depth limit, from the goals back. It is empty
+    /// until there is one.
+    chain: Vec<u32>,
 }
 
 impl Network {
     pub(super) fn new(waypoints: usize, budget: &mut Budget<'_>) -> Result<Self, Limit> {
-        let unreached = Terminal { last_link: None, is_reached: false, moves: 0, way_in: None };
+        let unreached = Terminal { last_link: None, is_reached: false };
         let mut terminals = Vec::new();
         budget.grow(&mut terminals, waypoints + 2)?;
         terminals.resize(waypoints + 2, unreached);
         terminals[START as usize].is_reached = true;
         let ends = HashedRegistry::empty();
-        Ok(Self { terminals, ends, links: SegmentedVec::new(), next_try: 0, is_complete: false })
+        Ok(Self { terminals, ends, links: SegmentedVec::new(), next_try: 0, chain: Vec::new() })
     }
 
     /// Returns whether links lead from the starts to the goals within the depth limit.
     pub(super) fn is_complete(&self) -> bool {
-        self.is_complete
+        !self.chain.is_empty()
     }
 
     /// Returns whether a meeting of two fronts that go opposite ways would add a link.
@@ -141,7 +140,6 @@ impl Network {
         let is_due = id >= self.next_try || ends == Ends { from: START, to: GOAL };
         if self.terminals[GOAL as usize].is_reached && is_due {
             budget.scope(|budget| self.find_shortest_chain(budget))?;
-            self.is_complete = self.terminals[GOAL as usize].moves <= budget.max_depth() as u64;
             self.next_try = id.saturating_add(id / 8);
         }
         Ok(())
@@ -168,44 +166,43 @@ impl Network {
 
     /// Runs Dijkstra's algorithm on the links, from the starts to the goals.
     fn find_shortest_chain(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
-        // Only the ends of links, so that the work does not follow the number of waypoints.
-        for id in 0..self.ends.len() {
-            self.terminals[self.ends.states.nodes[id].to as usize].moves = u64::MAX;
-            budget.tick(1)?;
-        }
-        let mut open = Vec::new();
-        budget.grow(&mut open, self.ends.len() as usize + 1)?;
-        let mut open = BinaryHeap::from(open);
-        open.push(Reverse((0, START)));
-        while let Some(Reverse((moves, from))) = open.pop()
-            && from != GOAL
-        {
-            let from = self.terminals[from as usize];
-            let last_link = from.last_link.filter(|_| from.moves == moves);
-            for link in last_link.into_iter().flat_map(|last| self.ends.states.ancestry(last)) {
-                budget.tick(1)?;
-                let to = self.ends.states.nodes[link].to;
-                let moves = moves + self.links[link].moves();
-                let terminal = &mut self.terminals[to as usize];
-                if moves < terminal.moves {
-                    terminal.moves = moves;
-                    terminal.way_in = Some(link);
-                    open.push(Reverse((moves, to)));
-                }
-            }
+        // The terminals are hashed, so that the work does not follow the number of waypoints.
+        let cuts = &mut Cuts::new(Guide::BLIND, usize::MAX, budget.max_depth() as u64);
+        let answer = numbered::search(self, None, Guide::BLIND, cuts, budget);
+        if answer.cost.map_err(StoreError::limit)?.is_some() {
+            self.chain = answer.way_back;
         }
         Ok(())
     }
 
-    /// Returns the links of the complete chain, from the starts on.
-    pub(super) fn chain(&self, budget: &mut Budget<'_>) -> Result<Vec<Link>, Limit> {
-        let mut chain = Vec::new();
-        let mut terminal = GOAL;
-        while let Some(link) = self.terminals[terminal as usize].way_in {
-            budget.push(&mut chain, self.links[link])?;
-            terminal = self.ends.states.nodes[link].from;
+    /// Yields the links of the complete chain, from the starts on.
+    pub(super) fn chain(&self) -> impl Iterator<Item = Link> {
+        self.chain.windows(2).rev().map(|pair| {
+            let link = self.ends.find(&Ends { from: pair[1], to: pair[0] });
+            self.links[link.expect("the chain follows links")]
+        })
+    }
+}
+
+impl NumberedProblem for Network {
+    fn expand(
+        &mut self,
+        terminal: u32,
+        moves: &mut Vec<(u32, u64)>,
+        budget: &mut Budget<'_>,
+    ) -> Result<(), StoreError> {
+        if terminal == NO_PARENT {
+            return Ok(budget.push(moves, (START, 0))?);
         }
-        chain.reverse();
-        Ok(chain)
+        let last_link = self.terminals[terminal as usize].last_link;
+        for link in last_link.into_iter().flat_map(|last| self.ends.states.ancestry(last)) {
+            budget.tick(1)?;
+            budget.push(moves, (self.ends.states.nodes[link].to, self.links[link].moves()))?;
+        }
+        Ok(())
+    }
+
+    fn is_goal(&mut self, terminal: u32, _: u32, _: usize, _: &mut Budget<'_>) -> bool {
+        terminal == GOAL
     }
 }

@@ -8,7 +8,7 @@ use crate::engine::memory::SegmentedVec;
 use crate::engine::store::HashedRegistry;
 use std::hash::Hash;
 
-/// A front passes over a state that so many others which go its way hold. Without such a bound,
+/// A front passes over a state if this number of other fronts that go its way hold it. Without such a bound,
 /// waypoints that lie close together would each search the same states, and each meet all the rest.
 const MAX_HOLDERS: usize = 8;
 

@@ -7,7 +7,9 @@
 
 mod neighbourhood;
 
+use super::astar::emitted;
 use super::driver::{Run, SearchResult, run_search, run_unpacked};
+use crate::engine::best_first::HIDDEN_FIELD;
 use crate::engine::budget::{Budget, HasBudget};
 use crate::engine::graph::Graph;
 use crate::engine::path::Proved;
@@ -16,12 +18,13 @@ use crate::{Error, Limit, Outcome, Path, Problem, Report, SearchSpace, Setback};
 use neighbourhood::{Ends, Neighbourhood};
 use std::time::Duration;
 
-/// The states in a window, and how many of them it shares with the one before.
+/// The states of the path in one window.
 const WINDOW: usize = 96;
+/// The states that a window shares with the one before.
 const OVERLAP: usize = 24;
 /// A window's neighbourhood has this many times the breadth of the whole path's.
 const WINDOW_BREADTH: usize = 4;
-/// With no time given, the first round runs only if its children take at most so many bytes.
+/// With no time given, the first round runs only if its children take at most this many bytes.
 const CHEAP_BYTES: usize = 1 << 27;
 
 impl<S: SearchSpace> Problem<'_, S> {
@@ -109,11 +112,21 @@ fn shorten<G: Graph>(
     if search.whole(1) == Ok(false) && !time.is_zero() {
         let _ = search.within_time(time, Shortening::rounds);
     }
-    let Shortening { run, nodes, score, is_cheapest, .. } = search;
+    let Shortening { run, mut nodes, score, is_cheapest, .. } = search;
     if score == first && !is_cheapest {
         return nothing;
     }
-    run.found_nodes(nodes, Proved::least_cost(is_cheapest))
+    // A neighbourhood holds one of several equal states, which may differ in a field that `Eq` ignores.
+    for index in (1..nodes.len()).filter(|_| !G::CAN_EXPAND_AHEAD) {
+        let next = emitted(run.graph, &nodes[index - 1], &nodes[index]);
+        nodes[index] = next.ok_or_else(|| run.budget.missing_move())?;
+    }
+    match run.found_nodes(nodes, Proved::least_cost(is_cheapest))? {
+        Outcome::Found(path) if path.cost() != score.cost.try_into().ok() => {
+            Err(run.budget.broken_promise(HIDDEN_FIELD))
+        }
+        outcome => Ok(outcome),
+    }
 }
 
 fn is_cheap<G: Graph>(graph: &G, path: &[G::Node]) -> bool {

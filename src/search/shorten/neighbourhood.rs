@@ -1,13 +1,13 @@
 //! The states near a path, and the cheapest way through them.
 
 use crate::Limit;
-use crate::engine::best_first::OpenList;
+use crate::engine::best_first::numbered::{self, NumberedProblem};
+use crate::engine::best_first::{Cuts, Guide};
 use crate::engine::budget::Budget;
 use crate::engine::graph::{Children, Graph, NO_PARENT, StateId};
-use crate::engine::store::HashedRegistry;
+use crate::engine::store::{HashedRegistry, StoreError};
 use crate::search::driver::Run;
-use crate::search::least_cost::within_depth::{self, NumberedProblem};
-use crate::search::least_cost::{End, Guide};
+use crate::search::goal::GoalTest;
 
 /// What a way through a neighbourhood must join.
 #[derive(PartialEq, Eq)]
@@ -20,7 +20,7 @@ pub(super) enum Ends {
 
 pub(super) struct Neighbourhood<N> {
     registry: HashedRegistry<N>,
-    /// The starts are the first so many states.
+    /// The number of starts, which are the first states.
     starts: StateId,
     /// `None` for the problem's goals.
     goal: Option<StateId>,
@@ -64,31 +64,30 @@ impl<N: Clone + Eq + std::hash::Hash> Neighbourhood<N> {
         &mut self,
         run: &mut Run<'_, G>,
     ) -> Result<Option<Vec<N>>, Limit> {
-        let len = self.registry.len() as usize;
-        let goal = dijkstra(&mut Numbered { near: self, run }, len)?;
-        goal.map(|goal| self.path_to(goal, run)).transpose()
+        self.search(run, usize::MAX, u64::MAX)
     }
 
     pub(super) fn cheapest_within_depth<G: Graph<Node = N>>(
         &mut self,
         run: &mut Run<'_, G>,
     ) -> Result<Option<Vec<N>>, Limit> {
-        let blind = Guide { weight: None, is_admissible: true, reopens: true };
-        match within_depth::search(&mut Numbered { near: self, run }, blind).0? {
-            End::Goal { id, .. } => self.path_to(id, run).map(Some),
-            End::Exhausted(_) => Ok(None),
-        }
+        self.search(run, run.budget.max_depth(), run.budget.max_cost())
     }
 
-    fn path_to<G: Graph<Node = N>>(
-        &self,
-        goal: StateId,
+    fn search<G: Graph<Node = N>>(
+        &mut self,
         run: &mut Run<'_, G>,
-    ) -> Result<Vec<N>, Limit> {
-        let mut nodes = Vec::new();
-        run.trace_back(&self.registry.states, goal, &mut nodes)?;
-        nodes.reverse();
-        Ok(nodes)
+        max_depth: usize,
+        max_cost: u64,
+    ) -> Result<Option<Vec<N>>, Limit> {
+        let (count, cuts) =
+            (self.registry.len(), &mut Cuts::new(Guide::BLIND, max_depth, max_cost));
+        let problem = &mut Numbered { near: self, graph: run.graph, goal: &run.goal };
+        let answer = numbered::search(problem, Some(count), Guide::BLIND, cuts, &mut run.budget);
+        let Some(_) = answer.cost.map_err(StoreError::limit)? else { return Ok(None) };
+        let (states, mut nodes) = (&self.registry.states.nodes, Vec::new());
+        run.copy_path(answer.way_back.iter().rev().map(|&id| &states[id]), &mut nodes)?;
+        Ok(Some(nodes))
     }
 }
 
@@ -96,22 +95,23 @@ impl<N: Clone + Eq + std::hash::Hash> Neighbourhood<N> {
 /// than the states do.
 struct Numbered<'s, 'a, G: Graph> {
     near: &'s mut Neighbourhood<G::Node>,
-    run: &'s mut Run<'a, G>,
+    graph: &'s G,
+    goal: &'s GoalTest<'a, G>,
 }
 
-impl<'a, G: Graph> NumberedProblem<'a> for Numbered<'_, 'a, G> {
-    fn budget(&mut self) -> &mut Budget<'a> {
-        &mut self.run.budget
-    }
-
-    fn expand(&mut self, parent: StateId, moves: &mut Vec<(StateId, u64)>) -> Result<(), Limit> {
+impl<G: Graph> NumberedProblem for Numbered<'_, '_, G> {
+    fn expand(
+        &mut self,
+        parent: StateId,
+        moves: &mut Vec<(StateId, u64)>,
+        budget: &mut Budget<'_>,
+    ) -> Result<(), StoreError> {
         let Neighbourhood { registry, starts, children, has_exit, .. } = &mut *self.near;
-        let (graph, budget) = (self.run.graph, &mut self.run.budget);
         if parent == NO_PARENT {
-            return (0..*starts).try_for_each(|start| budget.push(moves, (start, 0)));
+            return Ok((0..*starts).try_for_each(|start| budget.push(moves, (start, 0)))?);
         }
         let node = &registry.states.nodes[parent];
-        children.expand_with_costs(graph, node, None, budget, |child, cost| (child, cost))?;
+        children.expand_with_costs(self.graph, node, None, budget, |child, cost| (child, cost))?;
         for (child, cost) in children.drain() {
             match registry.find(&child) {
                 Some(id) => budget.push(moves, (id, cost))?,
@@ -121,55 +121,8 @@ impl<'a, G: Graph> NumberedProblem<'a> for Numbered<'_, 'a, G> {
         Ok(())
     }
 
-    fn estimate(&self, _: StateId) -> u64 {
-        0
-    }
-
-    fn is_goal(&mut self, id: StateId, _: usize) -> bool {
-        let Run { goal, budget, .. } = &mut *self.run;
+    fn is_goal(&mut self, id: StateId, _: u32, _: usize, budget: &mut Budget<'_>) -> bool {
         let node = &self.near.registry.states.nodes[id];
-        self.near.goal.map_or_else(|| goal.is_goal(node, budget), |goal| id == goal)
-    }
-
-    fn set_parent(&mut self, id: StateId, parent: StateId) {
-        self.near.registry.set_parent(id, parent);
-    }
-}
-
-/// Returns the cheapest goal among `len` states, to which the parents then lead.
-fn dijkstra(problem: &mut dyn NumberedProblem<'_>, len: usize) -> Result<Option<StateId>, Limit> {
-    #[derive(Clone, Copy, PartialEq)]
-    enum Status {
-        New,
-        Open(u64),
-        Closed,
-    }
-    let (mut states, mut open, mut moves) = (Vec::new(), OpenList::<u64>::new(), Vec::new());
-    problem.budget().grow(&mut states, len)?;
-    states.resize(len, Status::New);
-    let (mut parent, mut parent_g) = (NO_PARENT, 0u64);
-    loop {
-        problem.expand(parent, &mut moves)?;
-        for (id, step) in moves.drain(..) {
-            let Some(g) = parent_g.checked_add(step) else { continue };
-            let status = &mut states[id as usize];
-            if *status == Status::New || matches!(*status, Status::Open(known) if g < known) {
-                *status = Status::Open(g);
-                problem.set_parent(id, parent);
-                if open.radix.is_full() {
-                    open.radix.grow(problem.budget())?;
-                }
-                open.push(g, 0, id);
-            }
-        }
-        (parent, parent_g) = loop {
-            let Some(id) = open.pop() else { return Ok(None) };
-            if let Status::Open(g) = std::mem::replace(&mut states[id as usize], Status::Closed) {
-                break (id, g);
-            }
-        };
-        if problem.is_goal(parent, 0) {
-            return Ok(Some(parent));
-        }
+        self.near.goal.map_or_else(|| self.goal.is_goal(node, budget), |goal| id == goal)
     }
 }

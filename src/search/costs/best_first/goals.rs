@@ -2,6 +2,7 @@
 
 use super::{BestFirst, Step};
 use crate::search::costs::{Cost, SearchError};
+use fixedbitset::FixedBitSet;
 use std::hash::Hash;
 
 impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
@@ -64,12 +65,20 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
         mut is_goal: impl FnMut(&S) -> Result<bool, E>,
     ) -> impl Iterator<Item = Result<Step<S, C>, SearchError<E>>> {
         self.reset(starts);
-        let mut has_ended = false;
+        // A cheaper way can open a goal again, but it is listed only once.
+        let (mut listed, mut has_ended) = (FixedBitSet::new(), false);
         std::iter::from_fn(move || {
             if has_ended {
                 return None;
             }
-            let step = self.next_goal(expansions, &mut successors, &mut estimate, &mut is_goal);
+            let mut last = 0;
+            let step = self.next_goal(expansions, &mut successors, &mut estimate, |id, state| {
+                last = id as usize;
+                Ok(!listed.contains(last) && is_goal(state)?)
+            });
+            if let Ok(Step::Found(..)) = step {
+                listed.grow_and_insert(last);
+            }
             has_ended =
                 !matches!(step, Ok(Step::Found(..) | Step::Paused) | Err(SearchError::Closure(_)));
             Some(step).filter(|step| !matches!(step, Ok(Step::Unreachable)))

@@ -3,9 +3,11 @@
 mod goals;
 mod settle;
 
+use crate::engine::budget::Budget;
+use crate::engine::budget::memory::MemoryAccount;
 use crate::engine::graph::StateId;
-use crate::search::costs::search_tree::SearchTree;
-use crate::search::costs::table::{NodeInfo, StateTable};
+use crate::engine::store::StateTable;
+use crate::search::costs::search::{Options, Search, Stop, Visit};
 use crate::search::costs::{Cost, SearchError};
 use smallvec::SmallVec;
 use std::fmt;
@@ -19,7 +21,7 @@ use std::hash::Hash;
 /// - `successors` lists a state's `(successor, cost)` pairs. It is called once for an expansion.
 /// - `estimate` gives a lower bound on the cost from a state to the nearest goal; `|_| 0` makes
 ///   the search Dijkstra's. It need not be consistent. If it is too high, a path is still found,
-///   but perhaps not the cheapest.
+///   but perhaps not the cheapest. It can mark a dead end, as in [`astar`](crate::astar).
 /// - `is_goal` says whether a state is a goal.
 ///
 /// [`find`](Self::find) answers a query from scratch, in the memory of the last one:
@@ -55,11 +57,10 @@ use std::hash::Hash;
 /// ```
 #[derive(Clone)]
 pub struct BestFirst<S, C, N = fn(&S) -> usize> {
-    tree: SearchTree<S, C, N>,
+    search: Search<S, C, Option<N>>,
     starts: SmallVec<[S; 1]>,
-    /// How many of `starts` are in the tree. They wait for the first call, which has an estimate.
-    started: usize,
-    current: Current,
+    /// The memory that the search holds between calls.
+    account: MemoryAccount,
     unfinished: Option<Job>,
 }
 
@@ -68,14 +69,6 @@ pub struct BestFirst<S, C, N = fn(&S) -> usize> {
 enum Job {
     FindGoal,
     Settle,
-}
-
-/// The state that has left the queue and is not yet expanded, where a call may stop.
-#[derive(Clone, Copy)]
-enum Current {
-    None,
-    Popped(StateId),
-    Closed(StateId),
 }
 
 /// The result of one call of [`BestFirst::run_for`].
@@ -105,29 +98,17 @@ impl<S, C> Step<S, C> {
     }
 }
 
-enum Stop {
-    /// The state has left the queue, and is not yet closed.
-    At(StateId),
-    Paused,
-    Exhausted,
-}
-
 impl<S: Clone + Eq + Hash, C: Cost> BestFirst<S, C> {
     /// Creates a search from any of `starts`, which keeps its states in a hash table.
     pub fn new(starts: impl IntoIterator<Item = S>) -> Self {
-        Self::with_table(StateTable::hashed(), starts.into_iter().collect())
+        Self::with_numbering(None, starts.into_iter().collect())
     }
 }
 
 impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
-    fn with_table(table: StateTable<S, NodeInfo<C>, N>, starts: SmallVec<[S; 1]>) -> Self {
-        Self {
-            tree: SearchTree::new(table),
-            starts,
-            started: 0,
-            current: Current::None,
-            unfinished: None,
-        }
+    fn with_numbering(numbering: Option<(usize, N)>, starts: SmallVec<[S; 1]>) -> Self {
+        let search = Search::new(StateTable::numbered(numbering));
+        Self { search, starts, account: MemoryAccount::default(), unfinished: None }
     }
 
     /// Makes a new search from the same starts, which looks its states up in an array. It is
@@ -159,7 +140,7 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
     where
         M: Fn(&S) -> usize,
     {
-        BestFirst::with_table(StateTable::numbered(count, number), self.starts)
+        BestFirst::with_numbering(Some((count, number)), self.starts)
     }
 
     /// Begins a new search from `starts`, in the memory of the old one. It takes time in proportion
@@ -171,15 +152,21 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
     }
 
     fn start_over(&mut self) {
-        self.tree.clear();
-        self.started = 0;
-        self.current = Current::None;
+        self.with_budget(|kept, budget| kept.search.clear(budget));
         self.unfinished = None;
+    }
+
+    #[inline(always)]
+    fn with_budget<T>(&mut self, work: impl FnOnce(&mut Self, &mut Budget<'_>) -> T) -> T {
+        let mut budget = Budget::resume(self.account);
+        let result = work(self, &mut budget);
+        self.account = budget.suspend();
+        result
     }
 
     /// Goes on with `job` if the last call left it unfinished, and else starts it afresh.
     fn resume_or_start(&mut self, job: Job) {
-        if self.unfinished != Some(job) && self.started > 0 {
+        if self.unfinished != Some(job) {
             self.start_over();
         }
         self.unfinished = Some(job);
@@ -201,6 +188,7 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
         is_goal: impl FnMut(&S) -> bool,
     ) -> Result<Option<(Vec<S>, C)>, SearchError> {
         self.reset(starts);
+        self.unfinished = Some(Job::FindGoal);
         // That many expansions take centuries, so it does not pause.
         self.run_for(u64::MAX, successors, estimate, is_goal).map(Step::found)
     }
@@ -257,90 +245,76 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
         expansions: u64,
         successors: impl FnMut(&S) -> Result<I, E>,
         estimate: impl FnMut(&S) -> Result<C, E>,
-        is_goal: impl FnMut(&S) -> Result<bool, E>,
+        mut is_goal: impl FnMut(&S) -> Result<bool, E>,
     ) -> Result<Step<S, C>, SearchError<E>> {
         self.resume_or_start(Job::FindGoal);
-        let step = self.next_goal(expansions, successors, estimate, is_goal)?;
+        let step = self.next_goal(
+            expansions,
+            successors,
+            estimate,
+            #[inline(always)]
+            |_, state| is_goal(state),
+        )?;
         if !matches!(step, Step::Paused) {
             self.unfinished = None;
         }
         Ok(step)
     }
 
-    /// Goes on to the next goal that has not been returned.
+    /// Goes on to the next goal, and settles it.
     fn next_goal<I: IntoIterator<Item = (S, C)>, E>(
         &mut self,
-        mut expansions: u64,
+        expansions: u64,
         mut successors: impl FnMut(&S) -> Result<I, E>,
-        mut estimate: impl FnMut(&S) -> Result<C, E>,
-        mut is_goal: impl FnMut(&S) -> Result<bool, E>,
+        estimate: impl FnMut(&S) -> Result<C, E>,
+        mut is_goal: impl FnMut(StateId, &S) -> Result<bool, E>,
     ) -> Result<Step<S, C>, SearchError<E>> {
-        loop {
-            let stop = self.advance(
-                &mut expansions,
-                #[inline(always)]
-                |state| successors(state),
-                #[inline(always)]
-                |state| estimate(state),
-                #[inline(always)]
-                |state, _| is_goal(state),
-            );
-            match stop? {
-                Stop::Paused => return Ok(Step::Paused),
-                Stop::Exhausted => return self.tree.check_exhausted().map(|()| Step::Unreachable),
-                Stop::At(goal) if self.tree.table.value(goal).is_returned => self.close(goal),
-                Stop::At(goal) => {
-                    let (path, cost) = self.tree.path(goal)?;
-                    self.close(goal);
-                    self.tree.table.value_mut(goal).is_returned = true;
-                    return Ok(Step::Found(path, cost));
-                }
+        let stop = self.advance(
+            expansions,
+            #[inline(always)]
+            |state| successors(state),
+            estimate,
+            #[inline(always)]
+            |id, state, _| is_goal(id, state),
+        )?;
+        match stop {
+            Stop::Paused => Ok(Step::Paused),
+            Stop::Exhausted => self.search.check_exhausted().map(|()| Step::Unreachable),
+            Stop::At(goal) => {
+                let (path, cost) = self.with_budget(|kept, budget| {
+                    kept.search.replayed_path(goal, &mut successors, budget)
+                })?;
+                self.search.tree.close(goal);
+                Ok(Step::Found(path, cost))
             }
         }
     }
 
-    /// Runs the search loop, up to a state that it `stops_at`.
-    /// `current` is kept true at every point where a closure can fail.
+    /// Runs the search up to a state that it `stops_at`, which stays open.
     fn advance<I: IntoIterator<Item = (S, C)>, E>(
         &mut self,
-        expansions: &mut u64,
-        mut successors: impl FnMut(&S) -> Result<I, E>,
-        mut estimate: impl FnMut(&S) -> Result<C, E>,
-        mut stops_at: impl FnMut(&S, C) -> Result<bool, E>,
+        expansions: u64,
+        successors: impl FnMut(&S) -> Result<I, E>,
+        estimate: impl FnMut(&S) -> Result<C, E>,
+        mut stops_at: impl FnMut(StateId, &S, C) -> Result<bool, E>,
     ) -> Result<Stop, SearchError<E>> {
-        while let Some(start) = self.starts.get(self.started) {
-            self.tree.add_start(start.clone(), C::ZERO, &mut estimate)?;
-            self.started += 1;
-        }
-        loop {
-            if let Current::None = self.current {
-                let Some(id) = self.tree.pop() else { return Ok(Stop::Exhausted) };
-                self.current = Current::Popped(id);
-            }
-            if let Current::Popped(id) = self.current {
-                let state = self.tree.table.state(id);
-                if stops_at(state, self.tree.g(id)).map_err(SearchError::Closure)? {
-                    return Ok(Stop::At(id));
+        self.with_budget(|Self { search, starts, .. }, budget| {
+            if !search.tree.is_under_way() {
+                for start in &*starts {
+                    search.add_start(start.clone(), C::ZERO, budget)?;
                 }
-                self.close(id);
             }
-            if let Current::Closed(id) = self.current {
-                if *expansions == 0 {
-                    return Ok(Stop::Paused);
-                }
-                *expansions -= 1;
-                let moves = successors(self.tree.table.state(id)).map_err(SearchError::Closure)?;
-                self.tree.expand(id, moves, &mut estimate, |_, _, _| ())?;
-                self.current = Current::None;
-            }
-        }
-    }
-
-    /// Settles the state that has left the queue.
-    #[inline(always)]
-    fn close(&mut self, id: StateId) {
-        self.tree.close(id);
-        self.current = Current::Closed(id);
+            search.run(
+                successors,
+                estimate,
+                #[inline(always)]
+                |id, state, g| {
+                    stops_at(id, state, g).map(Visit::stop_if).map_err(SearchError::Closure)
+                },
+                &mut Options { expansions, ..Options::PLAIN },
+                budget,
+            )
+        })
     }
 }
 
@@ -348,7 +322,7 @@ impl<S: fmt::Debug, C, N> fmt::Debug for BestFirst<S, C, N> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("BestFirst")
             .field("starts", &self.starts)
-            .field("states_seen", &self.tree.table.entries.len())
+            .field("states_seen", &self.search.tree.table.len())
             .finish_non_exhaustive()
     }
 }

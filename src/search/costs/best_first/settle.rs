@@ -1,11 +1,12 @@
 //! The methods of [`BestFirst`] that are about every state, and not about a goal.
 
-use super::{BestFirst, Job, Stop};
+use super::{BestFirst, Job};
+use crate::engine::best_first::Status;
 use crate::engine::best_first::cost::{has_radix_key, valid};
+use crate::engine::budget::Budget;
 use crate::engine::graph::StateId;
 use crate::search::costs::precise::Precise;
-use crate::search::costs::search_tree::no_estimate;
-use crate::search::costs::table::Status;
+use crate::search::costs::search::{Stop, no_estimate};
 use crate::search::costs::{Cost, SearchError};
 use std::hash::Hash;
 
@@ -36,8 +37,8 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
             let next = self.advance_unguided(&mut successors, |_| true).transpose()?;
             has_failed = next.is_err();
             Some(next.map(|id| {
-                self.close(id);
-                (self.tree.table.state(id).clone(), self.tree.g(id))
+                self.search.tree.close(id);
+                (self.search.tree.table.state(id).clone(), self.search.tree.g(id))
             }))
         })
     }
@@ -91,7 +92,7 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
         let bound = valid(bound)?;
         loop {
             match self.advance_unguided(&mut successors, |g| g > bound) {
-                Ok(Some(id)) if self.is_within_rounding(id, bound) => self.close(id),
+                Ok(Some(id)) if self.is_within_rounding(id, bound) => self.search.tree.close(id),
                 // A number that overflows is past any bound.
                 Err(SearchError::Overflow) if has_radix_key::<C>() => return Ok(()),
                 result => return result.map(drop),
@@ -102,9 +103,9 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
     /// Returns whether a state's cost, which is above `bound`, is so only by rounding.
     fn is_within_rounding(&self, id: StateId, bound: C) -> bool {
         let mut steps =
-            self.tree.ancestry(id).map(|id| Precise::new(self.tree.table.value(id).step));
+            self.search.tree.way_back(Some(id)).map(|(_, label)| Precise::new(label.step));
         C::IS_ROUNDED
-            && self.tree.g(id).below_rounding() <= bound
+            && self.search.tree.g(id).below_rounding() <= bound
             && steps
                 .try_fold(Precise::ZERO, Precise::checked_add)
                 .is_some_and(|cost| cost <= Precise::new(bound))
@@ -116,18 +117,18 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
     /// A settled state has its least cost if it was settled under a consistent estimate, as zero
     /// is. Under any other estimate, that is certain only for a goal.
     pub fn settled(&self) -> impl Iterator<Item = (&S, C)> {
-        let entries = self.tree.table.entries.iter();
-        entries.filter(|(_, info)| info.status != Status::Open).map(|(state, info)| (state, info.g))
+        let entries = self.search.tree.table.iter();
+        entries.filter(|(_, label)| !label.is(Status::Open)).map(|(state, label)| (state, label.g))
     }
 
     /// Returns the cost of a [settled](Self::settled) state.
     pub fn cost(&self, state: &S) -> Option<C> {
-        self.settled_id(state).map(|id| self.tree.g(id))
+        self.settled_id(state).map(|id| self.search.tree.g(id))
     }
 
     /// Returns the state before a [settled](Self::settled) state on its path. A start has none.
     pub fn parent(&self, state: &S) -> Option<&S> {
-        self.tree.parent(self.settled_id(state)?).map(|id| self.tree.table.state(id))
+        self.search.tree.parent(self.settled_id(state)?).map(|id| self.search.tree.table.state(id))
     }
 
     /// Returns the path from a start to a [settled](Self::settled) state, and its cost.
@@ -135,11 +136,16 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
     /// # Panics
     /// If the system has no memory for the path.
     pub fn path_to(&self, state: &S) -> Option<(Vec<S>, C)> {
-        self.settled_id(state).map(|id| self.tree.path(id).unwrap_or_else(|error| error.panic()))
+        let path = self.search.path(self.settled_id(state)?, &mut Budget::for_process());
+        Some(path.unwrap_or_else(|error| panic!("{}", <SearchError>::from(error))))
     }
 
     fn settled_id(&self, state: &S) -> Option<StateId> {
-        self.tree.table.id(state).filter(|&id| self.tree.table.value(id).status != Status::Open)
+        self.search
+            .tree
+            .table
+            .id(state)
+            .filter(|&id| !self.search.tree.table.value(id).is(Status::Open))
     }
 
     /// Goes on with no estimate, up to a state at whose cost it stops. `None` if there is none.
@@ -150,10 +156,10 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
     ) -> Result<Option<StateId>, SearchError> {
         self.resume_or_start(Job::Settle);
         let successors = |state: &S| Ok(successors(state));
-        let stops_at = |_: &S, g| Ok(stops_at(g));
-        match self.advance(&mut { u64::MAX }, successors, no_estimate, stops_at)? {
+        let stops_at = |_, _: &S, g| Ok(stops_at(g));
+        match self.advance(u64::MAX, successors, no_estimate, stops_at)? {
             Stop::At(id) => Ok(Some(id)),
-            Stop::Paused | Stop::Exhausted => self.tree.check_exhausted().map(|()| None),
+            Stop::Paused | Stop::Exhausted => self.search.check_exhausted().map(|()| None),
         }
     }
 }

@@ -8,15 +8,15 @@
 mod number;
 mod survey;
 
-use super::SearchError;
-use super::table::StateTable;
+use super::{BestFirst, SearchError};
+use crate::engine::budget::Budget;
 use crate::engine::graph::StateId;
 use crate::engine::impl_debug;
-use crate::engine::store::Lookup;
+use crate::engine::store::StateTable;
 use number::Number;
 use std::hash::Hash;
 use std::marker::PhantomData;
-use survey::{Survey, filled, sweep};
+use survey::{Survey, filled};
 
 /// The distances that fit one vector register.
 const LANES: usize = 8;
@@ -45,7 +45,7 @@ const MAX_COST: f64 = 1e290;
 #[derive(Clone)]
 #[doc(alias = "ALT")]
 pub struct Landmarks<S, C, N = fn(&S) -> usize> {
-    table: StateTable<S, (), N>,
+    table: StateTable<S, (), Option<N>>,
     rows: Rows,
     cost: PhantomData<C>,
 }
@@ -78,13 +78,14 @@ impl<S: Clone + Eq + Hash, C: Number> Landmarks<S, C> {
         states: impl IntoIterator<Item = S>,
         mut successors: impl FnMut(&S) -> I,
     ) -> Result<Self, SearchError> {
-        let survey = Survey::new(states, &mut successors)?;
+        let budget = &mut Budget::for_process();
+        let survey = Survey::new(states, &mut successors, budget)?;
         let (len, is_whole) = (survey.component.len(), survey.has_whole_costs);
         let count = count.min(len);
         let (each_way, ways) =
             (count.div_ceil(LANES), 1 + usize::from(!survey.reversed.is_empty()));
         let mut rows = Rows {
-            blocks: filled(len.saturating_mul(ways * each_way), [0; LANES])?,
+            blocks: filled(len.saturating_mul(ways * each_way), [0; LANES], budget)?,
             width: ways * each_way,
             each_way,
             unit: if is_whole { 1.0 } else { (survey.least_cost / 1e5).max(f64::MIN_POSITIVE) },
@@ -92,7 +93,9 @@ impl<S: Clone + Eq + Hash, C: Number> Landmarks<S, C> {
         };
         // Each landmark is the state whose distances from the earlier ones have the greatest
         // product, which spreads them along the rim. A first round finds the rim, and is not kept.
-        let (mut sources, mut remoteness) = (survey.firsts.clone(), filled(len, 0f32)?);
+        let (mut sources, mut remoteness) = (survey.firsts.clone(), filled(len, 0f32, budget)?);
+        let mut search = BestFirst::new([]).numbered(len, |&id: &StateId| id as usize);
+        let mut distances = filled(len, 0.0, budget)?;
         let (mut dearest, mut greatest) = (MAX_COST, 0f64);
         for round in 0..=count {
             // On a path of this range, each addition of a search may round down by the slack.
@@ -102,10 +105,15 @@ impl<S: Clone + Eq + Hash, C: Number> Landmarks<S, C> {
             let weigh = move |cost: f64| (cost.min(dearest) - slack).max(0.0);
             let mut spread = 0f64;
             for way in 0..ways {
-                let distances = match way {
-                    0 => sweep(len, &sources, weigh, |id| survey.moves_from(id, &mut successors))?,
-                    _ => sweep(len, &sources, weigh, |id| survey.moves_into(id))?,
-                };
+                search.reset(sources.iter().copied());
+                let weighed = move |(id, cost)| (id, weigh(cost));
+                match way {
+                    0 => search
+                        .settle_all(|&id| survey.moves_from(id, &mut successors).map(weighed))?,
+                    _ => search.settle_all(|&id| survey.moves_into(id).map(weighed))?,
+                }
+                distances.fill(f64::INFINITY);
+                search.settled().for_each(|(&id, distance)| distances[id as usize] = distance);
                 let reached = distances.iter().zip(&mut remoteness).filter(|at| at.0.is_finite());
                 for (&distance, remoteness) in reached {
                     *remoteness += ((distance / survey.least_cost) as f32).ln();
@@ -147,12 +155,10 @@ impl<S: Clone + Eq + Hash, C: Number, N: Fn(&S) -> usize> Landmarks<S, C, N> {
         count: usize,
         number: M,
     ) -> Result<Landmarks<S, C, M>, SearchError> {
-        let mut table = StateTable::numbered(count, number);
-        for (state, ()) in self.table.entries {
-            let Some(Lookup::New(key)) = table.look_up(&state) else {
-                return Err(SearchError::Numbering);
-            };
-            table.insert(key, state, ())?;
+        let mut table = StateTable::numbered(Some((count, number)));
+        let budget = &mut Budget::for_process();
+        for (state, ()) in self.table.iter() {
+            table.intern(state.clone(), (), budget)?;
         }
         Ok(Landmarks { table, rows: self.rows, cost: PhantomData })
     }

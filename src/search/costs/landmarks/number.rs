@@ -12,6 +12,7 @@ pub trait Number: Cost {
     const ROUNDING: f64 = f64::EPSILON;
 
     fn to_f64(self) -> f64;
+    /// Converts an estimate. One that is too large for the type does not become a dead end.
     fn from_f64(value: f64) -> Self;
 }
 
@@ -26,7 +27,9 @@ macro_rules! numbers {
             }
             #[inline]
             fn from_f64(value: f64) -> Self {
-                value as Self
+                let (estimate, one) = (value as Self, 1u8 as Self);
+                // This lowers the greatest integer by one, and infinity to the greatest float.
+                if estimate >= Self::MAX { Self::MAX - one } else { estimate }
             }
         }
     )*};

@@ -1,17 +1,18 @@
-//! The graph as landmarks see it: every state, and the distances from or to a set of them.
+//! The graph as landmarks see it: its states, its components and its moves in both directions.
 
 use super::number::Number;
-use crate::engine::best_first::OpenList;
 use crate::engine::best_first::cost::{is_wall, valid};
+use crate::engine::budget::Budget;
 use crate::engine::graph::StateId;
-use crate::engine::memory::growth::{self, OutOfMemory};
+use crate::engine::store::{StateTable, StoreError};
 use crate::search::costs::SearchError;
-use crate::search::costs::table::StateTable;
 use std::hash::{BuildHasher, Hash, RandomState};
+
+type Table<S> = StateTable<S, (), Option<fn(&S) -> usize>>;
 
 /// What one pass over all moves has shown.
 pub(super) struct Survey<S> {
-    pub(super) table: StateTable<S, ()>,
+    pub(super) table: Table<S>,
     /// For each state, the number of its component. A move joins its ends, whichever way it leads.
     pub(super) component: Vec<StateId>,
     /// The first state of each component.
@@ -27,14 +28,15 @@ impl<S: Clone + Eq + Hash> Survey<S> {
     pub(super) fn new<C: Number, I: IntoIterator<Item = (S, C)>>(
         states: impl IntoIterator<Item = S>,
         successors: &mut impl FnMut(&S) -> I,
+        budget: &mut Budget<'_>,
     ) -> Result<Self, SearchError> {
-        let (mut table, mut links) = (StateTable::hashed(), Vec::new());
-        let intern = |table: &mut StateTable<S, ()>, links: &mut Vec<StateId>, state| {
-            let id = table.intern(state, ())?;
+        let (mut table, mut links) = (Table::numbered(None), Vec::new());
+        let mut intern = |table: &mut Table<S>, links: &mut Vec<StateId>, state| {
+            let id = table.intern(state, (), budget)?;
             if id as usize == links.len() {
-                growth::push(links, id)?;
+                budget.push(links, id)?;
             }
-            Ok::<_, SearchError>(id)
+            Ok::<_, StoreError>(id)
         };
         for state in states {
             intern(&mut table, &mut links, state)?;
@@ -44,8 +46,8 @@ impl<S: Clone + Eq + Hash> Survey<S> {
         // hash is a strong one, so that nothing else does.
         let (hasher, mut imbalance) = (RandomState::new(), 0u64);
         let mut from = 0;
-        while let Some((state, ())) = table.entries.get(from as usize) {
-            for (state, cost) in successors(state) {
+        while from < table.len() {
+            for (state, cost) in successors(table.state(from)) {
                 if is_wall(valid(cost)?) {
                     continue;
                 }
@@ -65,7 +67,7 @@ impl<S: Clone + Eq + Hash> Survey<S> {
         for id in 0..component.len() {
             let link = std::mem::replace(&mut component[id], firsts.len() as StateId);
             match link as usize == id {
-                true => growth::push(&mut firsts, link)?,
+                true => budget.push(&mut firsts, link).map_err(StoreError::Limit)?,
                 false => component[id] = component[link as usize],
             }
         }
@@ -75,7 +77,9 @@ impl<S: Clone + Eq + Hash> Survey<S> {
             let mut reversed = Vec::new();
             for from in 0..from {
                 let mut moves = survey.moves_from(from, successors);
-                moves.try_for_each(|(to, cost)| growth::push(&mut reversed, (to, from, cost)))?;
+                moves
+                    .try_for_each(|(to, cost)| budget.push(&mut reversed, (to, from, cost)))
+                    .map_err(StoreError::Limit)?;
             }
             reversed.sort_unstable_by_key(|&(to, from, _)| (to, from));
             survey.reversed = reversed;
@@ -108,37 +112,13 @@ fn root(links: &mut [StateId], mut id: StateId) -> StateId {
 }
 
 /// Returns `len` copies of `item`, if the system has room for them.
-pub(super) fn filled<T: Clone>(len: usize, item: T) -> Result<Vec<T>, OutOfMemory> {
-    growth::require(len.saturating_mul(size_of::<T>()))?;
-    Ok(vec![item; len])
-}
-
-/// Returns the distance of each of `len` states from the nearest source, where `weigh` changes the
-/// costs. It is Dijkstra's algorithm on bare arrays, to need little memory beside the result.
-pub(super) fn sweep<I: Iterator<Item = (StateId, f64)>>(
+pub(super) fn filled<T: Clone>(
     len: usize,
-    sources: &[StateId],
-    weigh: impl Fn(f64) -> f64,
-    mut moves: impl FnMut(StateId) -> I,
-) -> Result<Vec<f64>, OutOfMemory> {
-    let (mut distances, mut is_closed) = (filled(len, f64::INFINITY)?, filled(len, false)?);
-    let mut open = OpenList::new();
-    let relax = |distances: &mut [f64], open: &mut OpenList<f64>, id: StateId, distance| {
-        if distance < distances[id as usize] {
-            distances[id as usize] = distance;
-            open.make_room()?;
-            open.push(distance, 0.0, id);
-        }
-        Ok::<_, OutOfMemory>(())
-    };
-    sources.iter().try_for_each(|&source| relax(&mut distances, &mut open, source, 0.0))?;
-    while let Some(from) = open.pop() {
-        if !std::mem::replace(&mut is_closed[from as usize], true) {
-            let before = distances[from as usize];
-            moves(from).try_for_each(|(to, cost)| {
-                relax(&mut distances, &mut open, to, before + weigh(cost))
-            })?;
-        }
-    }
-    Ok(distances)
+    item: T,
+    budget: &mut Budget<'_>,
+) -> Result<Vec<T>, StoreError> {
+    let mut items = Vec::new();
+    budget.grow(&mut items, len)?;
+    items.resize(len, item);
+    Ok(items)
 }

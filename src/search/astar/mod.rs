@@ -1,13 +1,19 @@
-//! A* and Dijkstra's algorithm as searchers.
+//! The best-first searchers: A*, Dijkstra's algorithm and greedy search.
+
+mod explorer;
+mod greedy;
+
+pub(super) use explorer::{Tree, emitted, new_tree};
+pub use greedy::Greedy;
 
 use super::driver::{Run, SearchResult, run_search};
 use super::estimator::NodeEstimator;
-use super::least_cost::{Guide, least_cost};
 use super::name;
+use crate::engine::best_first::{Guide, Order};
 use crate::engine::graph::Graph;
-use crate::engine::store::NodeTable;
 use crate::space::heuristic::Heuristic;
 use crate::{Error, Problem, Report, SearchSpace, Searcher};
+use explorer::best_first;
 
 /// A*: finds a cheapest path, guided by a heuristic that estimates the cost that is left.
 ///
@@ -17,7 +23,8 @@ use crate::{Error, Problem, Report, SearchSpace, Searcher};
 /// The path has the least cost, and says so, at weight 1 under a heuristic that is
 /// [admissible](Heuristic::is_admissible) for the problem. A state that is reached more cheaply
 /// is reopened, so the heuristic need not be consistent. Under a depth limit, the path is the
-/// cheapest within the limit.
+/// cheapest within the limit. It stores no [dead end](crate::heuristic::DEAD_END), and drops the
+/// states that the space's [`Dominance`](crate::Dominance) rule makes needless.
 ///
 /// ```
 /// use searchspace::heuristic::Admissible;
@@ -60,33 +67,29 @@ name!(AStar<H>, "astar");
 
 impl<S: SearchSpace, H: Heuristic<S>> Searcher<S> for AStar<H> {
     fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
-        run_search!(problem, |run| {
-            let weight = Some(self.weight).filter(|&weight| weight != 1.0);
-            let is_admissible = problem.admits(&self.heuristic);
-            self.run(run, problem, Guide { weight, is_admissible, reopens: true }).0
-        })
+        let order = if self.weight == 1.0 { Order::Sum } else { Order::Weighted(self.weight) };
+        let guide = Guide { order, is_admissible: problem.admits(&self.heuristic), reopens: true };
+        run_search!(problem, |run| guided(run, &mut new_tree(run), problem, &self.heuristic, guide))
     }
 }
 
-impl<H> AStar<H> {
-    pub(super) fn run<S: SearchSpace, G: Graph<State = S::State>>(
-        &self,
-        run: &mut Run<'_, G>,
-        problem: &Problem<'_, S>,
-        guide: Guide,
-    ) -> (SearchResult<G>, NodeTable<G::Node>)
-    where
-        H: Heuristic<S>,
-    {
-        let estimator = NodeEstimator::new(&self.heuristic, problem);
-        let graph = run.graph;
-        least_cost::<false, G>(
-            run,
-            #[inline(always)]
-            |node| estimator.estimate(graph, node),
-            guide,
-        )
-    }
+/// Runs a best-first search under `heuristic`, and leaves its states in `tree`.
+pub(super) fn guided<'a, S: SearchSpace, G: Graph<State = S::State>>(
+    run: &mut Run<'a, G>,
+    tree: &mut Tree<'a, G>,
+    problem: &Problem<'_, S>,
+    heuristic: &impl Heuristic<S>,
+    guide: Guide,
+) -> SearchResult<G> {
+    let (graph, estimator) = (run.graph, NodeEstimator::new(heuristic, problem));
+    best_first::<false, G>(
+        run,
+        tree,
+        #[inline(always)]
+        |node| estimator.estimate(graph, node),
+        problem.space.dominance(),
+        guide,
+    )
 }
 
 /// Dijkstra's algorithm, or uniform-cost search: finds a cheapest path, with no heuristic.
@@ -109,11 +112,9 @@ name!(Dijkstra, "dijkstra", new);
 
 impl<S: SearchSpace> Searcher<S> for Dijkstra {
     fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
-        run_search!(problem, dijkstra)
+        run_search!(problem, |run| {
+            let (tree, rule) = (&mut new_tree(run), problem.space.dominance());
+            best_first::<true, _>(run, tree, |_| 0, rule, Guide::BLIND)
+        })
     }
-}
-
-fn dijkstra<G: Graph>(run: &mut Run<'_, G>) -> SearchResult<G> {
-    let guide = Guide { weight: None, is_admissible: true, reopens: true };
-    least_cost::<true, G>(run, |_| 0, guide).0
 }

@@ -1,0 +1,466 @@
+//! The best-first engine on a problem: under its limits, with its counts, its trace and its closest
+//! state.
+
+use crate::engine::best_first::numbered::{self, NumberedProblem};
+use crate::engine::best_first::{
+    Child, Cuts, Explorer, Guide, HIDDEN_FIELD, Label, Order, SearchTree, Status,
+};
+use crate::engine::budget::Budget;
+use crate::engine::graph::{Graph, NO_PARENT, StateId};
+use crate::engine::hasher;
+use crate::engine::path::Proved;
+use crate::engine::store::{Layout, Numbering, StateTable, StoreError};
+use crate::search::driver::{Closest, Incompleteness, Run, SearchResult};
+use crate::search::goal::GoalTest;
+use crate::search::trace::recorder::TraceRecorder;
+use crate::space::BROKEN_RANKING;
+use crate::{Dominance, Outcome, Store};
+use std::ops::ControlFlow;
+
+/// An array by rank may take this much from the start. It is cleared in some ten microseconds.
+const SMALL_ARRAY_BYTES: u64 = 272 << 10;
+/// An array by rank may take this much from the start, if the caller has asked for ranks.
+const REQUESTED_ARRAY_BYTES: u64 = 32 << 20;
+/// An array may take this much for each state found. That is cleared faster than one is hashed.
+const ARRAY_BYTES_PER_STATE: u64 = 128;
+/// A packed state is hashed faster than it is ranked, so there an array must save memory.
+const ARRAY_BYTES_PER_PACKED_STATE: u64 = 8;
+/// Packed states are expanded so quickly that growing a table from less than this would show.
+const FIRST_PACKED_STATES: usize = 1792;
+
+pub(crate) type Tree<'a, G> = SearchTree<<G as Graph>::Node, u64, Ranks<'a, G>, ()>;
+
+/// A graph's ranks, as the numbering of a table.
+pub(crate) struct Ranks<'a, G>(&'a G);
+
+impl<G: Graph> Numbering<G::Node> for Ranks<'_, G> {
+    #[inline(always)]
+    fn if_numbered<R>(&self, work: impl FnOnce() -> Option<R>) -> Option<R> {
+        self.0.if_ranked(work)
+    }
+
+    #[inline(always)]
+    fn number(&self, node: &G::Node) -> u64 {
+        self.0.rank(node)
+    }
+
+    #[inline(always)]
+    fn heap_bytes(&self, node: &G::Node) -> usize {
+        self.0.heap_bytes(node)
+    }
+}
+
+fn layout<G: Graph>(run: &Run<'_, G>) -> Layout {
+    let is_requested = run.store == Some(Store::Ranked);
+    let mut layout = Layout {
+        count: run.graph.rank_count(run.starts).filter(|_| run.store != Some(Store::Hashed)),
+        is_paged: is_requested,
+        free_bytes: if is_requested { REQUESTED_ARRAY_BYTES } else { SMALL_ARRAY_BYTES },
+        bytes_per_state: ARRAY_BYTES_PER_STATE,
+        ..Layout::HASHED
+    };
+    if G::CAN_EXPAND_AHEAD {
+        layout.bytes_per_state = ARRAY_BYTES_PER_PACKED_STATE;
+        if run.budget.bytes_left() > 1 << 20 {
+            layout.first_states = FIRST_PACKED_STATES;
+        }
+    }
+    layout
+}
+
+/// Searches under `estimate`, which is 0 if the search `IS_BLIND`, and prunes by `rule` if there is
+/// one. It leaves the states that it has found in `tree`, which must be empty.
+// If it were inlined, the optimiser would go through it again in each caller up to `main`.
+#[inline(never)]
+pub(crate) fn best_first<'a, const IS_BLIND: bool, G: Graph>(
+    run: &mut Run<'a, G>,
+    tree: &mut Tree<'a, G>,
+    estimate: impl Fn(&G::Node) -> u64,
+    rule: Option<impl Dominance<G::State>>,
+    guide: Guide,
+) -> SearchResult<G> {
+    let Run { graph, starts, budget, goal, recorder, .. } = run;
+    budget.stats_mut().store = Some(Store::Hashed);
+    let mut search = Search::<IS_BLIND, _, _, _> {
+        graph: *graph,
+        goal,
+        recorder,
+        estimate,
+        rule,
+        guide,
+        cuts: Cuts::new(guide, budget.max_depth(), budget.max_cost()),
+        steps: StepCosts::Unknown,
+        needs_more_ways: false,
+        closest: Closest::default(),
+    };
+    let mut end = search.find_goal(tree, starts, budget);
+    if search.needs_more_ways {
+        end = search.find_goal_within_depth(tree, starts, budget);
+    }
+    budget.stats_mut().states = Some(tree.table.len().into());
+
+    let Search { cuts, mut closest, needs_more_ways, .. } = search;
+    if const { !G::CAN_EXPAND_AHEAD } && (tree.has_rerouted() || needs_more_ways) {
+        if let Ok(Some((goal, _))) = end {
+            refresh_way(run.graph, tree, goal).ok_or_else(|| run.budget.missing_move())?;
+        } else {
+            closest.id = closest.id.filter(|&id| refresh_way(run.graph, tree, id).is_some());
+        }
+    }
+    let way_back = |end| tree.way_back(end).map(|(node, _)| node);
+    let result = match end {
+        Ok(Some((id, g))) => {
+            let is_least = guide.is_admissible && guide.order == Order::Sum;
+            let proved = Proved::least_cost(is_least && g <= cuts.least_cut_f);
+            match run.found_backward(way_back(Some(id)), proved) {
+                // The path has been replayed. It can cost more than its g only if equal states differ.
+                Ok(Outcome::Found(path))
+                    if path.has_least_cost() && path.cost().is_none_or(|cost| cost > g) =>
+                {
+                    Err(run.budget.broken_promise(HIDDEN_FIELD))
+                }
+                result => result,
+            }
+        }
+        Ok(None) => {
+            let has_pruned = cuts.has_dead_ends && !guide.is_admissible;
+            let expanded = tree.table.iter().filter(|(_, label)| label.is(Status::Closed));
+            Incompleteness { limit: cuts.limit(), has_pruned }
+                .exhausted_outcome(run, expanded.map(|(node, _)| node))
+        }
+        Err(StoreError::Limit(limit)) => Err(limit),
+        Err(StoreError::Numbering) => panic!("{BROKEN_RANKING}"),
+    };
+    if const { !IS_BLIND } {
+        run.set_closest(&result, way_back(closest.id));
+    }
+    result
+}
+
+/// Replaces each state on the way to `end` by the equal one that the move to it gives now. They may
+/// differ in a field that `Eq` ignores, if a state has got another way since it was expanded.
+/// Returns `None` if a move is gone.
+#[inline(never)]
+fn refresh_way<G: Graph>(graph: &G, tree: &mut Tree<'_, G>, end: StateId) -> Option<()> {
+    // The parent links are turned round for the walk from the start, which then restores them.
+    let (mut id, mut next) = (end, NO_PARENT);
+    while id != NO_PARENT {
+        (next, id) = (id, std::mem::replace(&mut tree.table.value_mut(id).parent, next));
+    }
+    while next != NO_PARENT {
+        if id != NO_PARENT {
+            let state = emitted(graph, tree.table.state(id), tree.table.state(next))?;
+            *tree.table.get_mut(next).0 = state;
+        }
+        (id, next) = (next, std::mem::replace(&mut tree.table.value_mut(next).parent, id));
+    }
+    Some(())
+}
+
+/// Returns the state equal to `to` that the cheapest move from `from` gives.
+pub(crate) fn emitted<G: Graph>(graph: &G, from: &G::Node, to: &G::Node) -> Option<G::Node> {
+    let mut cheapest: Option<(G::Node, u64)> = None;
+    Run::each_edge(graph, from, &mut |end, cost| {
+        if end == *to && cheapest.as_ref().is_none_or(|&(_, least)| cost < least) {
+            cheapest = Some((end, cost));
+        }
+    });
+    cheapest.map(|(end, _)| end)
+}
+
+/// Returns an empty tree for the states of `run`.
+#[inline(always)]
+pub(crate) fn new_tree<'a, G: Graph>(run: &Run<'a, G>) -> Tree<'a, G> {
+    SearchTree::new(StateTable::new(Ranks(run.graph), layout(run)))
+}
+
+/// The costs of the moves that a search under a depth limit has met.
+#[derive(Clone, Copy, PartialEq)]
+enum StepCosts {
+    Unknown,
+    /// All cost this, which is above zero. The cheapest way to a state then has the fewest moves.
+    Equal(u64),
+    Mixed,
+}
+
+impl StepCosts {
+    #[inline]
+    fn note(&mut self, step: u64) {
+        *self = match *self {
+            Self::Unknown if step > 0 => Self::Equal(step),
+            Self::Equal(cost) if cost == step => *self,
+            _ => Self::Mixed,
+        };
+    }
+}
+
+struct Search<'r, 'a, const IS_BLIND: bool, G: Graph, H, D> {
+    graph: &'a G,
+    goal: &'r GoalTest<'a, G>,
+    recorder: &'r mut TraceRecorder<'a, G>,
+    estimate: H,
+    rule: Option<D>,
+    guide: Guide,
+    cuts: Cuts,
+    steps: StepCosts,
+    /// Whether the depth limit may hide a path that only a dearer way to some state leads to.
+    needs_more_ways: bool,
+    closest: Closest,
+}
+
+/// The goal and the cost of the way to it, or `None` if the open states have run out.
+type End = Result<Option<(StateId, u64)>, StoreError>;
+
+impl<'a, const IS_BLIND: bool, G, H, D> Search<'_, 'a, IS_BLIND, G, H, D>
+where
+    G: Graph,
+    H: Fn(&G::Node) -> u64,
+    D: Dominance<G::State>,
+{
+    /// Keeps only the cheapest way to each state.
+    #[inline(always)]
+    fn find_goal(
+        &mut self,
+        tree: &mut Tree<'a, G>,
+        starts: &[G::Node],
+        budget: &mut Budget<'_>,
+    ) -> End {
+        for start in starts {
+            tree.add_start(start.clone(), 0, budget)?;
+        }
+        let Some(id) = tree.run(self, budget)? else { return Ok(None) };
+        // A state on the path may since have got a cheaper way with more moves.
+        if self.steps == StepCosts::Mixed {
+            self.needs_more_ways |= tree.way_back(Some(id)).count() - 1 > self.cuts.max_depth;
+        }
+        Ok(Some((id, tree.g(id))))
+    }
+
+    /// Searches again, and keeps several ways to each state. The tree then only numbers the states.
+    #[inline(never)]
+    fn find_goal_within_depth(
+        &mut self,
+        tree: &mut Tree<'a, G>,
+        starts: &[G::Node],
+        budget: &mut Budget<'_>,
+    ) -> End {
+        let Self { graph, goal, recorder, estimate, guide, cuts, closest, .. } = self;
+        *cuts = Cuts::new(*guide, cuts.max_depth, cuts.max_cost);
+        let problem = &mut Renumbered { graph: *graph, starts, goal, recorder, estimate, tree };
+        let answer = numbered::search(problem, None, *guide, cuts, budget);
+        // A way with a loop is dominated, so no state is given two parents.
+        for (index, &id) in answer.way_back.iter().enumerate() {
+            let parent = answer.way_back.get(index + 1);
+            tree.table.value_mut(id).parent = parent.copied().unwrap_or(NO_PARENT);
+        }
+        closest.id = answer.way_back.first().copied();
+        Ok(closest.id.zip(answer.cost?))
+    }
+
+    /// Calls `compare` with the rule and the states of two nodes.
+    #[inline(always)]
+    fn by_rule(
+        &self,
+        [left, right]: [&G::Node; 2],
+        compare: impl FnOnce(&D, &G::State, &G::State) -> bool,
+    ) -> bool {
+        let Self { graph, rule: Some(rule), .. } = self else { return false };
+        graph.with_state(left, |left| graph.with_state(right, |right| compare(rule, left, right)))
+    }
+}
+
+impl<'a, const IS_BLIND: bool, G, H, D> Explorer<G::Node, u64, Ranks<'a, G>>
+    for Search<'_, 'a, IS_BLIND, G, H, D>
+where
+    G: Graph,
+    H: Fn(&G::Node) -> u64,
+    D: Dominance<G::State>,
+{
+    type Step = ();
+    type Error = StoreError;
+
+    /// The rule of a space that has none is a type with no value.
+    const MAY_DOMINATE: bool = size_of::<Option<D>>() > 0;
+
+    #[inline(always)]
+    fn keep_step(_: u64) {}
+
+    #[inline(always)]
+    fn visit(
+        &mut self,
+        tree: &mut Tree<'a, G>,
+        id: StateId,
+        budget: &mut Budget<'_>,
+    ) -> Result<ControlFlow<()>, StoreError> {
+        self.recorder.note_front(tree.front(), budget);
+        tree.close(id);
+        let (node, label) = tree.table.get(id);
+        budget.set_depth(label.depth() as usize);
+        if self.goal.is_goal(node, budget) {
+            return Ok(ControlFlow::Break(()));
+        }
+        if !self.cuts.may_cut || self.cuts.admits(label.g, label.depth(), &|| (self.estimate)(node))
+        {
+            let origin = (G::CAN_EXPAND_AHEAD && label.parent != NO_PARENT)
+                .then(|| tree.table.state(label.parent));
+            tree.listed.expand_with_costs(
+                self.graph,
+                node,
+                origin,
+                budget,
+                #[inline(always)]
+                |state, step| Child::new(state, step, id),
+            )?;
+        } else {
+            budget.tick(1)?;
+        }
+        // A dominance rule compares depths, and so keeps every way that is needed.
+        if self.cuts.limits_depth() && self.rule.is_none() {
+            for child in tree.listed.items() {
+                self.steps.note(child.step);
+            }
+            self.needs_more_ways = self.steps == StepCosts::Mixed && self.cuts.has_cut_by_depth;
+            if self.needs_more_ways {
+                return Ok(ControlFlow::Break(()));
+            }
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+
+    #[inline(always)]
+    fn batches(&self) -> bool {
+        IS_BLIND && !self.cuts.may_cut
+    }
+
+    #[inline(always)]
+    fn extend(&self, g: u64, step: u64) -> Result<Option<u64>, StoreError> {
+        Ok(self.cuts.extend(g, step))
+    }
+
+    fn refuse(&mut self, _: G::Node, _: u64, _: &mut Budget<'_>) -> Result<(), StoreError> {
+        self.cuts.has_cut_by_cost = true;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn estimate(&mut self, node: &G::Node) -> Result<Option<u64>, StoreError> {
+        Ok(self.cuts.unless_dead_end((self.estimate)(node)))
+    }
+
+    #[inline(always)]
+    fn priority(&self, g: u64, h: u64) -> (u64, u64) {
+        if IS_BLIND { (g, 0) } else { self.guide.priority(g, h) }
+    }
+
+    #[inline(always)]
+    fn reopens(&self) -> bool {
+        self.guide.reopens
+    }
+
+    #[inline(always)]
+    fn reached(
+        &mut self,
+        tree: &Tree<'a, G>,
+        id: StateId,
+        h: u64,
+        is_new: bool,
+        budget: &mut Budget<'_>,
+    ) -> Result<(), StoreError> {
+        if !IS_BLIND {
+            self.closest.note(h, id);
+        }
+        if is_new && self.recorder.wants_edges() {
+            record(self.recorder, &tree.table, id, budget)?;
+        }
+        Ok(budget.tick(1)?)
+    }
+
+    #[inline(always)]
+    fn key_hash(&self, node: &G::Node) -> Option<u64> {
+        let rule = self.rule.as_ref()?;
+        Some(self.graph.with_state(node, |state| hasher::hash(&rule.key(state))))
+    }
+
+    #[inline(always)]
+    fn have_same_key(&self, left: &G::Node, right: &G::Node) -> bool {
+        self.by_rule([left, right], |rule, left, right| rule.key(left) == rule.key(right))
+    }
+
+    #[inline(always)]
+    fn dominates(&self, a: (&G::Node, &Label<u64, ()>), b: (&G::Node, &Label<u64, ()>)) -> bool {
+        (self.guide.ignores_cost() || a.1.g <= b.1.g)
+            && (!self.cuts.limits_depth() || a.1.depth() <= b.1.depth())
+            && self.by_rule([a.0, b.0], D::is_as_good)
+    }
+}
+
+/// Adds the move to a new state to the trace.
+#[cold]
+#[inline(never)]
+fn record<'a, G: Graph>(
+    recorder: &mut TraceRecorder<'a, G>,
+    table: &StateTable<G::Node, Label<u64, ()>, Ranks<'a, G>>,
+    id: StateId,
+    budget: &mut Budget<'_>,
+) -> Result<(), StoreError> {
+    match table.value(id).parent {
+        NO_PARENT => Ok(()),
+        parent => Ok(recorder.record_move(table.state(parent), table.state(id), budget)?),
+    }
+}
+
+/// A problem whose states are numbered by their ids in `tree`.
+struct Renumbered<'s, 'a, G: Graph> {
+    graph: &'a G,
+    starts: &'s [G::Node],
+    goal: &'s GoalTest<'a, G>,
+    recorder: &'s mut TraceRecorder<'a, G>,
+    estimate: &'s dyn Fn(&G::Node) -> u64,
+    tree: &'s mut Tree<'a, G>,
+}
+
+impl<G: Graph> NumberedProblem for Renumbered<'_, '_, G> {
+    fn expand(
+        &mut self,
+        parent: StateId,
+        moves: &mut Vec<(StateId, u64)>,
+        budget: &mut Budget<'_>,
+    ) -> Result<(), StoreError> {
+        let Self { graph, starts, recorder, tree, .. } = self;
+        if parent == NO_PARENT {
+            for start in *starts {
+                tree.add_start(start.clone(), 0, budget)?;
+            }
+        } else {
+            budget.expand_one()?;
+            let (mut result, mut heap_bytes) = (Ok(()), 0usize);
+            Run::each_edge(*graph, tree.table.state(parent), &mut |state, step| {
+                budget.count_generated(1);
+                heap_bytes = heap_bytes.saturating_add(graph.heap_bytes(&state));
+                if result.is_ok() {
+                    result = tree.listed.add(Child::new(state, step, parent), heap_bytes, budget);
+                }
+            });
+            result?;
+        }
+        for Child { state, step, .. } in tree.listed.drain() {
+            let len = tree.table.len();
+            let id = tree.table.intern(state, Label::new(0, (), parent, 0), budget)?;
+            if id == len && recorder.wants_edges() {
+                record(recorder, &tree.table, id, budget)?;
+            }
+            budget.push(moves, (id, step))?;
+        }
+        Ok(())
+    }
+
+    fn estimate(&self, id: StateId) -> u64 {
+        (self.estimate)(self.tree.table.state(id))
+    }
+
+    fn is_goal(&mut self, id: StateId, depth: u32, front: usize, budget: &mut Budget<'_>) -> bool {
+        budget.set_depth(depth as usize);
+        self.recorder.note_front(front, budget);
+        self.goal.is_goal(self.tree.table.state(id), budget)
+    }
+}
