@@ -23,11 +23,16 @@ pub(crate) const MISSING_MOVE: &str = "each move of a path must be one of `succe
 
 type Callback<'a> = dyn Fn(&Progress) + 'a;
 
+/// Takes the place of a limit on expansions. It gets the counts of a run, and returns how many more
+/// states may be expanded before it is asked again. It may do other work first.
+pub(crate) type Pacer<'a> = dyn Fn(&Stats) -> Result<u64, Limit> + 'a;
+
 /// The limits and the progress callback of a run.
 #[derive(Clone, Default)]
 pub(crate) struct RunOptions<'a> {
     pub(crate) limits: Limits,
     pub(crate) progress: Option<Rc<Callback<'a>>>,
+    pub(crate) pacer: Option<&'a Pacer<'a>>,
 }
 
 impl fmt::Debug for RunOptions<'_> {
@@ -110,6 +115,8 @@ pub(crate) struct Budget<'a> {
     /// Whether states have been told apart by their ranks alone.
     has_trusted_ranks: bool,
     progress: Option<&'a Callback<'a>>,
+    /// With a pacer, `max_expanded` is 0, so that it is asked each time.
+    pacer: Option<&'a Pacer<'a>>,
     /// Expansions that `start_over` has taken out of `stats`.
     expanded_in_vain: u64,
     bytes: u64,
@@ -124,7 +131,9 @@ pub(crate) struct Budget<'a> {
 
 impl<'a> Budget<'a> {
     pub(crate) fn new(options: &'a RunOptions<'_>) -> Self {
-        Self { progress: options.progress.as_deref(), ..Self::silent(&options.limits) }
+        let RunOptions { limits, progress, pacer } = options;
+        let max_expanded = if pacer.is_some() { 0 } else { limits.expanded };
+        Self { progress: progress.as_deref(), pacer: *pacer, max_expanded, ..Self::silent(limits) }
     }
 
     /// Creates a budget that refuses nothing, for work that is known to be small.
@@ -151,6 +160,7 @@ impl<'a> Budget<'a> {
             deadline: Deadline { instant: None, cancel: None },
             has_trusted_ranks: false,
             progress: None,
+            pacer: None,
             expanded_in_vain: 0,
             bytes: 0,
             gauge: MemoryGauge::default(),
@@ -258,9 +268,16 @@ impl<'a> Budget<'a> {
     #[inline]
     pub(crate) fn expansions_left(&self) -> Result<usize, Limit> {
         match self.max_expanded.saturating_sub(self.stats.expanded) {
-            0 => Err(Limit::Expanded),
+            0 => self.ask_pacer(),
             left => Ok(usize::try_from(left).unwrap_or(usize::MAX)),
         }
+    }
+
+    #[cold]
+    fn ask_pacer(&self) -> Result<usize, Limit> {
+        let expanded = self.stats.expanded + self.expanded_in_vain;
+        let left = self.pacer.ok_or(Limit::Expanded)?(&Stats { expanded, ..self.stats })?;
+        Ok(usize::try_from(left).unwrap_or(usize::MAX))
     }
 
     /// Counts one state that is about to be expanded.

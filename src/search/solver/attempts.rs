@@ -1,15 +1,18 @@
 //! Several searches of one problem, which share its limits and make one report.
 
+use crate::engine::budget::RunOptions;
 use crate::engine::clock::Instant;
-use crate::{Limit, Outcome, Problem, Progress, Report, SearchSpace, Stats};
+use crate::{Limit, Limits, Outcome, Problem, Progress, Report, SearchSpace, Stats};
+use std::rc::Rc;
 use std::time::Duration;
+
+/// One method, ready to run. It is behind `dyn` so that the code around it is compiled once.
+pub(super) type Search<'f, S> =
+    &'f dyn Fn(&Problem<'_, S>) -> Report<<S as SearchSpace>::State, <S as SearchSpace>::Move>;
 
 pub(super) struct Attempts<'p, 'a, S: SearchSpace> {
     pub(super) problem: &'p Problem<'a, S>,
-    /// How much of the time for improving a path the methods have used.
-    pub(super) time_improving: Duration,
-    /// What the report will tell the user.
-    pub(super) advice: Vec<String>,
+    advice: Vec<String>,
     started: Instant,
     spent: Stats,
 }
@@ -17,78 +20,108 @@ pub(super) struct Attempts<'p, 'a, S: SearchSpace> {
 impl<'p, 'a, S: SearchSpace> Attempts<'p, 'a, S> {
     pub(super) fn new(problem: &'p Problem<'a, S>) -> Self {
         let (started, spent) = (Instant::now(), Stats::default());
-        Self { problem, time_improving: Duration::ZERO, advice: Vec::new(), started, spent }
+        Self { problem, advice: Vec::new(), started, spent }
     }
 
     /// Runs the method `name` under what is left of the limits.
     pub(super) fn run(
         &mut self,
         name: &'static str,
-        search: impl FnOnce(&Problem<'a, S>) -> Report<S::State, S::Move>,
+        search: Search<'_, S>,
     ) -> Report<S::State, S::Move> {
-        let report = search(&self.rest());
-        self.count(name, report)
+        self.run_within(name, &|_| (), search)
     }
 
-    /// As `run`, but `None` if the method needs more than this number of `expansions`.
+    /// Runs a method for at most this number of `expansions`, and leaves half of the user's limit on
+    /// them for the next method.
     pub(super) fn run_briefly(
         &mut self,
         name: &'static str,
         expansions: u64,
-        search: impl FnOnce(&Problem<'a, S>) -> Report<S::State, S::Move>,
-    ) -> Option<Report<S::State, S::Move>> {
-        let mut problem = self.rest();
-        let left = problem.options.limits.expanded;
-        // Half of the user's limit is left for the next method.
-        problem.options.limits.expanded = expansions.min(left / 2);
-        let report = self.count(name, search(&problem));
-        (!matches!(report.outcome, Outcome::LimitReached(Limit::Expanded))).then_some(report)
+        search: Search<'_, S>,
+    ) -> Report<S::State, S::Move> {
+        self.run_within(name, &|left| left.expanded = expansions.min(left.expanded / 2), search)
     }
 
-    /// The problem with the limits that are left, and with progress that goes on counting.
-    fn rest(&self) -> Problem<'a, S> {
+    /// Runs a method under what is left of the limits, which `narrow` may lower.
+    pub(super) fn run_within(
+        &mut self,
+        name: &'static str,
+        narrow: &dyn Fn(&mut Limits),
+        search: Search<'_, S>,
+    ) -> Report<S::State, S::Move> {
         let mut problem = self.problem.clone();
-        let (expanded, time) = (self.spent.expanded, self.started.elapsed());
-        let limits = &mut problem.options.limits;
-        limits.time = limits.time.map(|limit| limit.saturating_sub(time));
-        if limits.expanded < u64::MAX {
-            limits.expanded = limits.expanded.saturating_sub(expanded);
-        }
-        let Some(callback) = problem.options.progress.take() else { return problem };
-        problem.on_progress(move |now| {
+        deduct(&mut problem.options, self.spent.expanded, self.started.elapsed());
+        narrow(&mut problem.options.limits);
+        let mut report = search(&problem);
+        self.spent = combined(self.spent, report.stats);
+        report.method = Some(name);
+        report
+    }
+
+    /// Returns the lesser of `time` and what is left of the limit on time.
+    pub(super) fn time_left(&self, time: Duration) -> Duration {
+        let limit = self.problem.get_limits().time.unwrap_or(Duration::MAX);
+        time.min(limit.saturating_sub(self.started.elapsed()))
+    }
+
+    /// Has the report say this sentence, once.
+    pub(super) fn advise(&mut self, sentence: &str) {
+        add_once(&mut self.advice, sentence);
+    }
+
+    /// Gives `report` the statistics and the advice of all the attempts.
+    pub(super) fn finish(
+        &mut self,
+        mut report: Report<S::State, S::Move>,
+    ) -> Report<S::State, S::Move> {
+        report.stats = Stats { time: self.started.elapsed(), ..self.spent };
+        report.advice = std::mem::take(&mut self.advice);
+        report
+    }
+}
+
+/// Takes earlier work off the limits, and has the progress go on counting from it.
+fn deduct(options: &mut RunOptions<'_>, expanded: u64, time: Duration) {
+    let limits = &mut options.limits;
+    limits.time = limits.time.map(|limit| limit.saturating_sub(time));
+    if limits.expanded < u64::MAX {
+        limits.expanded = limits.expanded.saturating_sub(expanded);
+    }
+    if let Some(callback) = options.progress.take() {
+        options.progress = Some(Rc::new(move |now| {
             callback(&Progress {
                 expanded: expanded + now.expanded,
                 time: time + now.time,
                 ..*now
             });
-        })
+        }));
     }
+}
 
-    fn count(
-        &mut self,
-        name: &'static str,
-        report: Report<S::State, S::Move>,
-    ) -> Report<S::State, S::Move> {
-        let (spent, last) = (self.spent, report.stats);
-        self.spent = Stats {
-            expanded: spent.expanded + last.expanded,
-            generated: spent.generated + last.generated,
-            goal_tests: spent.goal_tests + last.goal_tests,
-            table_time: spent.table_time + last.table_time,
-            peak_front: spent.peak_front.max(last.peak_front),
-            peak_bytes: spent.peak_bytes.max(last.peak_bytes),
-            ..last
-        };
-        Report { method: Some(name), ..report }
+fn add_once(sentences: &mut Vec<String>, sentence: &str) {
+    if !sentences.iter().any(|other| other == sentence) {
+        sentences.push(sentence.to_owned());
     }
+}
 
-    /// Gives `report` the statistics of all the attempts.
-    pub(super) fn finish(self, report: Report<S::State, S::Move>) -> Report<S::State, S::Move> {
-        let stats = Stats { time: self.started.elapsed(), ..self.spent };
-        Report { stats, advice: self.advice, ..report }
+/// Adds up the work of two searches. What describes only one, such as its store, is that of `last`.
+pub(super) fn combined(earlier: Stats, last: Stats) -> Stats {
+    Stats {
+        expanded: earlier.expanded + last.expanded,
+        generated: earlier.generated + last.generated,
+        goal_tests: earlier.goal_tests + last.goal_tests,
+        table_time: earlier.table_time + last.table_time,
+        peak_front: earlier.peak_front.max(last.peak_front),
+        peak_bytes: earlier.peak_bytes.max(last.peak_bytes),
+        ..last
     }
 }
 
 pub(super) fn is_out_of_memory<State, Move>(report: &Report<State, Move>) -> bool {
     matches!(report.outcome, Outcome::LimitReached(Limit::Memory))
+}
+
+pub(super) fn needs_more_expansions<State, Move>(report: &Report<State, Move>) -> bool {
+    matches!(report.outcome, Outcome::LimitReached(Limit::Expanded))
 }

@@ -1,45 +1,64 @@
-//! Which method runs, and why.
+//! Which method runs on a space that has none of its own, and why.
 
-use super::attempts::{Attempts, is_out_of_memory};
-use super::cores::{Borrowed, Cores};
+use super::attempts::Attempts;
+use super::cores::Cores;
 use super::two_way::bidirectional;
-use super::{Aim, Settings, Solver};
+use super::{Aim, Solver, advice, guided, unguided};
+use crate::engine::clock::Instant;
 use crate::space::heuristic::Heuristic;
-use crate::{
-    AStar, Dfs, Dijkstra, Limit, Outcome, Path, Problem, Report, SearchSpace, Searcher, Setback,
-};
+use crate::{Dijkstra, Limit, Outcome, Path, Problem, Report, SearchSpace, Searcher};
+use std::cell::Cell;
 use std::time::Duration;
 
-const GREEDY_WEIGHT: f64 = 3.0;
-/// Weighted A* that needs more expansions is likely to be lost on a plateau.
-const GREEDY_EXPANSIONS: u64 = 1 << 20;
-const FIRST_BEAM_WIDTH: usize = 1000;
+/// The beams get this many of every four parts of the time to improve. Shortening gets the rest.
+const BEAM_QUARTERS: u32 = 3;
 
-/// Solves a problem on a space that has no methods of its own.
 pub(super) fn solve<S: SearchSpace, H: Heuristic<S>, T: Cores<S, H>>(
     solver: &Solver<H, T>,
     problem: &Problem<'_, S>,
 ) -> Report<S::State, S::Move> {
-    solve_by(&solver.settings, problem, |aim, attempts| pursue(solver, aim, attempts))
-}
-
-/// Finds a path with `pursue`, and shortens it as the settings ask.
-pub(super) fn solve_by<'p, 'a, S: SearchSpace>(
-    settings: &Settings,
-    problem: &'p Problem<'a, S>,
-    pursue: impl Fn(Aim, &mut Attempts<'p, 'a, S>) -> Report<S::State, S::Move>,
-) -> Report<S::State, S::Move> {
-    let mut attempts = Attempts::new(problem);
-    let mut report = pursue(settings.aim, &mut attempts);
+    let (settings, attempts) = (&solver.settings, &mut Attempts::new(problem));
+    let mut report = find(settings.aim, attempts, &|aim, attempts| pursue(solver, aim, attempts));
+    let has_threaded_form = matches!(report.method, Some("bfs" | "ida" | "beam"));
+    if solver.cores.count() != 1 && !has_threaded_form {
+        attempts.advise(advice::THREADS_NOT_USED);
+    }
     if settings.aim == Aim::Any {
-        // A shorter or cheaper path may be within those limits.
-        if matches!(report.outcome, Outcome::LimitReached(Limit::Depth | Limit::Cost)) {
-            report = pursue(Aim::Shortest, &mut attempts);
+        let mut time = attempts.time_left(settings.improve);
+        if Solver::<H, T>::HAS_HEURISTIC
+            && let Some(heuristic) = &solver.heuristic
+            && !time.is_zero()
+        {
+            let (began, share) = (Instant::now(), time / 4 * BEAM_QUARTERS);
+            report = guided::improve(heuristic, &solver.cores, attempts, report, share);
+            time = time.saturating_sub(began.elapsed());
         }
-        let time = settings.improve.saturating_sub(attempts.time_improving);
-        report = shorten(&mut attempts, report, time);
+        report = shorten(attempts, report, time);
     }
     attempts.finish(report)
+}
+
+/// Runs the methods for an aim.
+type Pursue<'f, 'p, 'a, S> =
+    &'f dyn Fn(
+        Aim,
+        &mut Attempts<'p, 'a, S>,
+    ) -> Report<<S as SearchSpace>::State, <S as SearchSpace>::Move>;
+
+/// Finds a first path within the limits on depth and cost.
+pub(super) fn find<'p, 'a, S: SearchSpace>(
+    aim: Aim,
+    attempts: &mut Attempts<'p, 'a, S>,
+    pursue: Pursue<'_, 'p, 'a, S>,
+) -> Report<S::State, S::Move> {
+    let report = pursue(aim, attempts);
+    match report.outcome {
+        // A shorter or cheaper path may be within those limits.
+        Outcome::LimitReached(Limit::Depth | Limit::Cost) if aim == Aim::Any => {
+            pursue(Aim::Shortest, attempts)
+        }
+        _ => report,
+    }
 }
 
 /// Runs the method that suits the problem, and then those that may succeed where it has failed.
@@ -52,85 +71,50 @@ fn pursue<S: SearchSpace, H: Heuristic<S>, T: Cores<S, H>>(
     if Solver::<H, T>::HAS_HEURISTIC
         && let Some(heuristic) = &solver.heuristic
     {
-        match aim {
+        if aim == Aim::Any {
             // Only an estimate can lead further than the memory holds whole layers.
-            Aim::Any => return greedy(heuristic, cores, attempts),
+            return guided::any(heuristic, cores, attempts);
+        } else if problem.admits(heuristic) {
             // No method expands fewer states under a consistent estimate.
-            Aim::Shortest if problem.admits(heuristic) => return astar(heuristic, cores, attempts),
-            // An estimate that may be too high would prove nothing.
-            Aim::Shortest => {}
+            return guided::shortest(heuristic, cores, attempts);
+        } else if solver.settings.aim == Aim::Shortest {
+            attempts.advise(match heuristic.is_admissible(problem.space, problem.goals()) {
+                true => advice::ESTIMATE_NOT_SYMMETRIC,
+                false => advice::ESTIMATE_NOT_ADMISSIBLE,
+            });
         }
     }
     // Counting moves proves nothing about their cost.
     if aim == Aim::Shortest && !problem.space.has_unit_costs() {
-        return attempts.run("dijkstra", |problem| Dijkstra::new().search(problem));
+        return dijkstra(attempts);
     }
-    unguided(aim, cores, bidirectional, attempts)
+    unguided::solve(aim, [&|problem| cores.bfs(problem), &bidirectional], attempts)
 }
 
-fn astar<S: SearchSpace, H: Heuristic<S>>(
-    heuristic: &H,
-    cores: &impl Cores<S, H>,
-    attempts: &mut Attempts<'_, '_, S>,
-) -> Report<S::State, S::Move> {
-    let report = attempts.run("astar", |it| AStar::new(Borrowed(heuristic)).search(it));
-    // A front as large as what lies behind it shows a tree-like space. On a map, IDA* would walk
-    // the same states again without end.
-    let is_tree_like = report.stats.peak_front >= report.stats.expanded / 4;
-    if is_out_of_memory(&report) && is_tree_like {
-        return attempts.run("ida", |problem| cores.ida(heuristic, problem));
-    }
-    report
-}
-
-fn greedy<S: SearchSpace, H: Heuristic<S>>(
-    heuristic: &H,
-    cores: &impl Cores<S, H>,
-    attempts: &mut Attempts<'_, '_, S>,
-) -> Report<S::State, S::Move> {
-    // Under a good estimate it walks straight to the goal, where a beam pays its width at each step.
-    let astar = AStar { heuristic: Borrowed(heuristic), weight: GREEDY_WEIGHT };
-    let first = attempts.run_briefly("astar", GREEDY_EXPANSIONS, |problem| astar.search(problem));
-    if let Some(report) = first.filter(|it| !is_out_of_memory(it)) {
+fn dijkstra<S: SearchSpace>(attempts: &mut Attempts<'_, '_, S>) -> Report<S::State, S::Move> {
+    let Problem { space, starts, .. } = attempts.problem;
+    let report = attempts.run("dijkstra", &|problem| Dijkstra::new().search(problem));
+    if report.stats.expanded == 0 {
         return report;
     }
-    // A beam that drops no state is complete, so this ends with an answer or at a limit.
-    let mut width = FIRST_BEAM_WIDTH;
-    loop {
-        let report = attempts.run("beam", |problem| cores.beam(heuristic, width, problem));
-        if !matches!(report.outcome, Outcome::GaveUp(Setback::DeadEnd)) {
-            return report;
-        }
-        width = width.saturating_mul(8);
+    // The moves of the path are the sample, or else those of a start.
+    let mut costs_are_1 = true;
+    match report.path() {
+        Some(path) => costs_are_1 = path.cost() == Some(path.len() as u64),
+        None => space.successors(&starts[0], |step, next| {
+            costs_are_1 &= space.cost(&starts[0], &step, &next) == 1;
+        }),
     }
-}
-
-/// Searches breadth first, which is the quickest for each state, and complete on an endless space.
-pub(super) fn unguided<'a, S: SearchSpace, H>(
-    aim: Aim,
-    cores: &impl Cores<S, H>,
-    bidirectional: impl Fn(&Problem<'a, S>) -> Report<S::State, S::Move>,
-    attempts: &mut Attempts<'_, 'a, S>,
-) -> Report<S::State, S::Move> {
-    let problem = attempts.problem;
-    // Two searches of half the depth store about the square root of the states.
-    let is_two_way = problem
-        .goals()
-        .and_then(<[_]>::first)
-        .is_some_and(|goal| problem.space.try_predecessors(goal, |_, _| ()));
-    let report = match is_two_way {
-        true => attempts.run("bidirectional", bidirectional),
-        false => attempts.run("bfs", |problem| cores.bfs(problem)),
-    };
-    // Where goals are deep but many, as in a puzzle of constraints, a dive finds one.
-    if aim == Aim::Any && is_out_of_memory(&report) {
-        return attempts.run("dfs", |problem| Dfs::new().search(problem));
+    if costs_are_1 {
+        attempts.advise(advice::UNIT_COSTS_NOT_DECLARED);
+    } else if advice::has_predecessors(*space) {
+        attempts.advise(advice::PREDECESSORS_NEED_UNIT_COSTS);
     }
     report
 }
 
 /// Shortens the path of `report`, for up to `time`.
-fn shorten<S: SearchSpace>(
+pub(super) fn shorten<S: SearchSpace>(
     attempts: &mut Attempts<'_, '_, S>,
     report: Report<S::State, S::Move>,
     time: Duration,
@@ -140,7 +124,9 @@ fn shorten<S: SearchSpace>(
         |path: &Path<_, _>| !(path.has_least_cost() || (path.has_fewest_moves() && time.is_zero()));
     match (report.outcome, report.method) {
         (Outcome::Found(path), Some(name)) if may_gain(&path) => {
-            let shorter = attempts.run(name, |problem| problem.shorten_for(path, time));
+            let path = Cell::new(Some(path));
+            let once = || path.take().expect("the search runs once");
+            let shorter = attempts.run(name, &|problem| problem.shorten_for(once(), time));
             Report { trace: report.trace, ..shorter }
         }
         (outcome, _) => Report { outcome, ..report },

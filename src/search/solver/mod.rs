@@ -1,14 +1,19 @@
 //! [`Solver`]: the searcher that picks a method from the user's aim and from what the space offers.
 //!
-//! `choice` has the reasons, and `attempts` runs several methods under one set of limits. `puzzle`
-//! enters the built-in puzzles. `two_way` and `cores` adapt the general searchers.
+//! `choice` picks between the `guided` and the `unguided` searches, and `puzzle` enters the built-in
+//! puzzles. `attempts` runs several methods under one set of limits, and `advice` has what a report
+//! tells the user. `two_way` and `cores` adapt the general searchers.
 
+mod advice;
 mod attempts;
 mod choice;
 mod cores;
+mod guided;
 #[cfg(feature = "puzzles")]
 mod puzzle;
+mod turns;
 mod two_way;
+mod unguided;
 
 use crate::engine::clock;
 #[cfg(feature = "puzzles")]
@@ -34,7 +39,8 @@ pub enum Aim {
 
 /// Finds a shortest path, or any path, by the method that suits the space. Start with this one.
 ///
-/// [`Report::method`] names the method that gave the answer.
+/// [`Report::method`] names the method that gave the answer. If the solver has passed over something
+/// that it was given, [`Report::advice`] says why, and what would let it be used.
 ///
 /// | the space | [`Aim::Shortest`] | [`Aim::Any`] |
 /// |---|---|---|
@@ -42,7 +48,11 @@ pub enum Aim {
 /// | Perestanovka | iterative deepening from the target | a construction |
 /// | a permutation or twisty puzzle | a growing pruning table | a stabiliser chain of short words |
 /// | any other, with a [`heuristic`](Self::heuristic) | A*; IDA* if a tree-like space outgrows the memory | weighted A*, then ever wider beams |
-/// | with none | breadth-first search, from both ends [if it can](SearchSpace::try_predecessors); Dijkstra's if moves may have costs | breadth-first search, then depth-first |
+/// | with none | breadth-first search, from both ends [if it can](SearchSpace::try_predecessors); Dijkstra's if moves may have costs | breadth-first and depth-first search, in turns |
+///
+/// For any path on a puzzle, a short exact search comes first. On another space, the depth-first
+/// turns begin only after some thousands of states. They may then go very deep, so give a space of
+/// numbers a bound, or checked arithmetic.
 ///
 /// A puzzle's tables are built as the work calls for them, and are kept, so use one solver for many
 /// problems. They count against each problem's memory limit. The limits and the statistics cover all
@@ -102,6 +112,9 @@ impl<H, T> Solver<H, T> {
 
     /// Spends up to this much more time on each problem, to shorten a path that is not proved
     /// shortest. The default is none, and then the path is the same on every run.
+    ///
+    /// With a [`heuristic`](Self::heuristic), most of the time goes to ever wider [beams](crate::Beam).
+    /// The rest, or else all of it, goes to [`Problem::shorten`].
     pub fn improve(mut self, time: Duration) -> Self {
         // Without a clock, a method that waits for the time to pass would never see it do so.
         let is_up = clock::IS_STOPPED && time < Duration::MAX;
@@ -111,6 +124,8 @@ impl<H, T> Solver<H, T> {
 
     /// Offers an estimate of the cost to the nearest goal. [`Aim::Shortest`] can use only one that is
     /// [admissible](crate::heuristic::Admissible). A built-in puzzle's own methods come first.
+    ///
+    /// A search that uses the estimate expands no [dead end](crate::heuristic::DEAD_END).
     pub fn heuristic<G>(self, heuristic: G) -> Solver<G, T> {
         Solver { settings: self.settings, heuristic: Some(heuristic), cores: self.cores }
     }

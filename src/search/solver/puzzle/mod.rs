@@ -2,9 +2,9 @@
 
 mod cell_space;
 
-use super::attempts::{Attempts, is_out_of_memory};
-use super::cores::{Cores, Threads};
-use super::{Aim, Settings, Solver, Unguided, choice};
+use super::attempts::{Attempts, is_out_of_memory, needs_more_expansions};
+use super::cores::Cores;
+use super::{Aim, Settings, Solver, advice, choice, unguided};
 use crate::engine::clock::Instant;
 use crate::engine::interface::solver::{CellRow, KeptData, MethodLog, PuzzleAnswer, PuzzleTask};
 use crate::engine::path::Proved;
@@ -12,10 +12,11 @@ use crate::search::driver::run_unpacked;
 use crate::search::problem::States;
 use crate::search::trace::recorder::{Record, begin_trace};
 use crate::space::heuristic::Heuristic;
-use crate::{Bidirectional, Outcome, Problem, Proof, Report, SearchSpace, Searcher, Setback};
+use crate::{Bfs, Bidirectional, Outcome, Problem, Proof, Report, SearchSpace, Searcher, Setback};
 use cell_space::CellSpace;
+use std::cell::{Cell, RefCell};
+use std::time::Duration;
 
-type CellProblem<'a> = Problem<'a, CellSpace<'a>>;
 type CellReport = Report<CellRow, u32>;
 
 pub(super) fn solve<S: SearchSpace, H: Heuristic<S>, T: Cores<S, H>>(
@@ -30,7 +31,10 @@ pub(super) fn solve<S: SearchSpace, H: Heuristic<S>, T: Cores<S, H>>(
     let (space, codec) = (CellSpace::new(puzzle.cells), puzzle.codec);
     let to_state = |row: &CellRow| codec.to_state(row);
     let problem = problem.translated(&space, |state| codec.to_row(state), &to_state, trace_rows);
-    let report = solve_rows(&solver.settings, solver.cores.count(), &problem);
+    let mut report = solve_rows(&solver.settings, solver.cores.count(), &problem);
+    if Solver::<H, T>::HAS_HEURISTIC {
+        report.advice.push(advice::ESTIMATE_ON_PUZZLE.to_owned());
+    }
     report.translated(&to_state, &|&index| codec.step(index))
 }
 
@@ -52,27 +56,64 @@ fn suits_own_methods<S: SearchSpace>(problem: &Problem<'_, S>) -> bool {
 
 /// It is not generic and never inlined, so all that it calls is compiled once, in the library.
 #[inline(never)]
-fn solve_rows(settings: &Settings, threads: usize, problem: &CellProblem<'_>) -> CellReport {
-    choice::solve_by(settings, problem, |aim, attempts| {
-        if suits_own_methods(problem) {
-            return own_methods(settings, aim, threads, attempts);
+fn solve_rows(
+    settings: &Settings,
+    threads: usize,
+    problem: &Problem<'_, CellSpace<'_>>,
+) -> CellReport {
+    let (attempts, time_improving) = (&mut Attempts::new(problem), Cell::new(Duration::ZERO));
+    let mut report = choice::find(settings.aim, attempts, &|aim, attempts| {
+        if !suits_own_methods(problem) {
+            let one_way = |problem: &Problem<'_, _>| Bfs::new().threads(threads).search(problem);
+            return unguided::solve(aim, [&one_way, &both_ways], attempts);
         }
-        let both_ways = |problem: &CellProblem<'_>| Bidirectional::new().search(problem);
-        choice::unguided::<_, Unguided>(aim, &Threads(threads), both_ways, attempts)
-    })
+        (aim == Aim::Any).then(|| near_goal(attempts)).flatten().unwrap_or_else(|| {
+            let began = Instant::now();
+            let report = own_methods(settings, aim, threads, attempts);
+            time_improving.set(time_improving.get() + began.elapsed());
+            report
+        })
+    });
+    if settings.aim == Aim::Any {
+        report = choice::shorten(
+            attempts,
+            report,
+            settings.improve.saturating_sub(time_improving.get()),
+        );
+    }
+    attempts.finish(report)
 }
 
-fn own_methods<'a>(
+fn both_ways(problem: &Problem<'_, CellSpace<'_>>) -> CellReport {
+    Bidirectional::new().search(problem)
+}
+
+/// Searches briefly from both ends. Returns `None` if that has settled nothing.
+fn near_goal(attempts: &mut Attempts<'_, '_, CellSpace<'_>>) -> Option<CellReport> {
+    let Problem { space, starts, .. } = attempts.problem;
+    let expansions = space.puzzle.near_expansions(&starts[0]);
+    let report = attempts.run_briefly("bidirectional", expansions, &both_ways);
+    if !needs_more_expansions(&report) {
+        return (!is_out_of_memory(&report)).then_some(report);
+    } else if starts.len() == 1 {
+        return None;
+    }
+    // Many starts make the search shallow. From the first alone it reaches further, but proves nothing.
+    let report = attempts.run_briefly("bidirectional", expansions, &|problem| {
+        let mut first = problem.clone();
+        first.starts = States::One(starts[0].clone());
+        both_ways(&first)
+    });
+    let Outcome::Found(path) = report.outcome else { return None };
+    Some(Report { outcome: Outcome::Found(path.proving(Proved::NOTHING, true)), ..report })
+}
+
+fn own_methods(
     settings: &Settings,
     aim: Aim,
     threads: usize,
-    attempts: &mut Attempts<'_, 'a, CellSpace<'a>>,
+    attempts: &mut Attempts<'_, '_, CellSpace<'_>>,
 ) -> CellReport {
-    if aim == Aim::Any
-        && let Some(report) = near_goal(attempts)
-    {
-        return report;
-    }
     let problem = attempts.problem;
     let goals = problem.goals().unwrap_or_default();
     let [starts, goals] =
@@ -80,35 +121,16 @@ fn own_methods<'a>(
     let (needs_proof, improve) = (aim == Aim::Shortest, settings.improve);
     let task = PuzzleTask { starts: &starts, goals: &goals, needs_proof, threads, improve };
     let name = problem.space.puzzle.first_method(&task, &settings.kept);
-    let mut log = MethodLog { name, advice: Vec::new() };
-    let began = Instant::now();
+    let log = RefCell::new(MethodLog { name, advice: Vec::new() });
     let report =
-        attempts.run(name, |problem| run_methods(problem, &task, &settings.kept, &mut log));
-    attempts.time_improving += began.elapsed();
-    attempts.advice.append(&mut log.advice);
-    Report { method: Some(log.name), ..report }
-}
-
-/// Searches briefly from both ends. Returns `None` if that has settled nothing.
-fn near_goal<'a>(attempts: &mut Attempts<'_, 'a, CellSpace<'a>>) -> Option<CellReport> {
-    let Problem { space, starts, .. } = attempts.problem;
-    let expansions = space.puzzle.near_expansions(&starts[0]);
-    let report = attempts.run_briefly("bidirectional", expansions, |it| Bidirectional.search(it));
-    if report.is_some() || starts.len() == 1 {
-        return report.filter(|report| !is_out_of_memory(report));
-    }
-    // Many starts make the search shallow. From the first alone it reaches further, but proves nothing.
-    let report = attempts.run_briefly("bidirectional", expansions, |problem| {
-        let mut first = problem.clone();
-        first.starts = States::One(starts[0].clone());
-        Bidirectional.search(&first)
-    })?;
-    let Outcome::Found(path) = report.outcome else { return None };
-    Some(Report { outcome: Outcome::Found(path.proving(Proved::NOTHING, true)), ..report })
+        attempts.run(name, &|it| run_methods(it, &task, &settings.kept, &mut log.borrow_mut()));
+    let MethodLog { name, advice } = log.into_inner();
+    advice.iter().for_each(|sentence| attempts.advise(sentence));
+    Report { method: Some(name), ..report }
 }
 
 fn run_methods(
-    problem: &CellProblem<'_>,
+    problem: &Problem<'_, CellSpace<'_>>,
     task: &PuzzleTask<'_>,
     kept: &KeptData,
     log: &mut MethodLog,
