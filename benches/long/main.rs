@@ -3,6 +3,7 @@
 mod boards;
 mod build_time;
 mod census;
+mod choosing;
 #[path = "../common/mod.rs"]
 mod common;
 mod example;
@@ -51,6 +52,8 @@ enum Job {
     Rows,
     /// Shortening the paths of depth-first and beam search (five seconds)
     Shorten,
+    /// `Solver` on users' games, beside the best choice of searcher (ten seconds)
+    Choosing,
     /// How long each method runs past its time limit in the middle of a large search (4 GB)
     Overshoot {
         #[arg(default_value_t = 5.0)]
@@ -131,6 +134,7 @@ fn main() {
         Job::Words { files } => words::run(&files),
         Job::Rows => rows::run(),
         Job::Shorten => shorten::run(),
+        Job::Choosing => choosing::run(),
         Job::Overshoot { seconds } => overshoot::run(seconds),
         Job::Growth { tables } => {
             tables.iter().flat_map(|table| rows(table)).for_each(|row| growth::check(&row))

@@ -21,7 +21,7 @@ const FIRST_TURN: u64 = 64;
 type Dive<'a> = dyn FnMut(&dyn Fn(&Stats) -> bool) -> Result<bool, Limit> + 'a;
 
 pub(super) struct Turns {
-    /// The work that the breadth-first search does before the dive begins.
+    /// The states that the breadth-first search generates before the dive begins.
     lead: u64,
     /// The limit on the expansions of both searches together.
     max_expanded: u64,
@@ -40,8 +40,15 @@ struct Race<'a, 'b> {
     turn_end: u64,
 }
 
+/// Estimates the time that a search has taken, in units of one move.
 fn work(stats: &Stats) -> u64 {
-    stats.expanded + stats.generated
+    /// Storing a state takes as long as this number of moves, mostly for its fresh memory.
+    const MOVES_PER_STORED: u64 = 4;
+    /// A front is taken to grow at most by this factor before its size is next noted.
+    const FRONT_GROWTH: u64 = 8;
+    // A goal test is made for each new state, but in a search from both ends for each child.
+    let stored = stats.goal_tests.min(stats.expanded + FRONT_GROWTH * stats.peak_front);
+    stats.expanded + stats.generated + MOVES_PER_STORED * stored
 }
 
 impl Turns {
@@ -90,7 +97,7 @@ impl Turns {
     fn pace(&self, race: &mut Race<'_, '_>, wide: &Stats) -> Result<u64, Limit> {
         race.wide_expanded = wide.expanded;
         if wide.expanded >= race.turn_end {
-            if race.ending.is_none() && work(wide) >= self.lead {
+            if race.ending.is_none() && wide.generated >= self.lead {
                 self.dive_to(race, work(wide));
             }
             race.turn_end = wide.expanded + wide.expanded / TURN_GROWTH;
