@@ -9,6 +9,7 @@ mod spaces;
 mod growing_patterns;
 #[cfg(target_os = "linux")]
 mod host;
+mod large_puzzles;
 mod panics;
 #[cfg(target_os = "linux")]
 mod processes;

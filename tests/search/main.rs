@@ -53,6 +53,7 @@ mod score_beams;
 mod shorten;
 mod shortest_paths;
 mod solver;
+mod solver_choices;
 mod spaces;
 #[cfg(feature = "puzzles")]
 mod stores;

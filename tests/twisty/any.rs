@@ -130,3 +130,38 @@ fn rows_are_solved_with_equal_signs_and_with_one_way_moves_of_high_order() {
     let alike = length(PermutationPuzzle::new((0..41).map(|sign| sign % 3), moves).unwrap());
     assert!(distinct < 30_000 && alike < distinct / 2, "{distinct} {alike}");
 }
+
+#[test]
+fn a_few_turns_of_a_big_cube_are_undone_exactly() {
+    for (size, scramble) in [(4, "D 2R2 F' 2U L B2"), (5, "R U F L D"), (7, "R 2U F' 3R D")] {
+        let cube = TwistyBuilder::cube(size).unwrap().build().unwrap();
+        let problem = Problem::new(&cube, cube.parse_sequence(scramble).unwrap(), cube.goal());
+        let path = Solver::new(Aim::Any).search(&problem).into_path().unwrap();
+        assert!(path.has_fewest_moves() && path.len() == scramble.split(' ').count());
+    }
+}
+
+#[test]
+fn of_many_starts_the_first_is_searched_as_deep_as_a_single_one() {
+    let cube = TwistyBuilder::cube(3).unwrap().build().unwrap();
+    let near = cube.parse_sequence("R U F L D B").unwrap();
+    let starts = std::iter::once(near).chain((1..24).map(|seed| scrambled(&cube, seed)));
+    let report = Solver::new(Aim::Any).search(&Problem::many(&cube, starts, [cube.goal()]));
+    assert!(report.path().is_some_and(|path| path.len() == 6 && !path.has_fewest_moves()));
+}
+
+#[test]
+fn a_limit_that_stops_the_search_of_a_bandaged_puzzle_is_reported() {
+    let cube = TwistyBuilder::cube(3).unwrap().only_moves(["U", "R", "F"]);
+    let cube = cube.illegal("CORNERS", 1, &[3]).unwrap().build().unwrap();
+    let mut dice = Rng::with_seed(1);
+    let start = (0..100).fold(cube.goal(), |state, _| {
+        let mut next = Vec::new();
+        cube.successors(&state, |_, state| next.push(state));
+        dice.choice(next).unwrap()
+    });
+    let problem = Problem::new(&cube, start, cube.goal()).limits(Limits::new().expanded(20_000));
+    let report = Solver::new(Aim::Any).search(&problem);
+    assert_eq!(report.outcome(), &Outcome::LimitReached(Limit::Expanded));
+    assert_eq!(report.method(), Some("pruning-table"));
+}

@@ -58,9 +58,14 @@ fn beside_beam(width: usize) {
         let (report, seconds) = timed(|| beam.search(&problem));
         let Some(path) = report.path() else { continue };
         let length = |time| solver().improve(time).search(&problem).path().unwrap().len();
-        lengths.push([length(Duration::ZERO), length(Duration::from_secs_f64(4.0 * seconds)), path.len()]);
+        lengths.push([
+            length(Duration::ZERO),
+            length(Duration::from_secs_f64(4.0 * seconds)),
+            path.len(),
+        ]);
     }
-    let mean = |at: usize| lengths.iter().map(|it| it[at]).sum::<usize>() as f64 / lengths.len() as f64;
+    let mean =
+        |at: usize| lengths.iter().map(|it| it[at]).sum::<usize>() as f64 / lengths.len() as f64;
     let worse = lengths.iter().filter(|[_, improved, beam]| improved > beam).count();
     println!(
         "FreeCell, beam of {width:<5} first path {:.1} moves, improved {:.1}, the beam {:.1}; \
@@ -93,7 +98,10 @@ pub fn run() {
     let steps = |&(x, y): &(i32, i32)| [(x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1)];
     let plane = from_fn(steps);
     for goal in [(30, 40), (150, 200), (500, 400), (0, -100_000)] {
-        without_estimate(&format!("an endless plane, to {goal:?}"), &[Problem::new(&plane, (0, 0), goal)]);
+        without_estimate(
+            &format!("an endless plane, to {goal:?}"),
+            &[Problem::new(&plane, (0, 0), goal)],
+        );
     }
 
     [100, 300, 1000].into_iter().for_each(beside_beam);
