@@ -102,7 +102,7 @@ impl<P: HasMethods + CellPuzzle> Choice<'_, P> {
         let answer = answer.and_then(|()| match kind.is_exact() {
             true if self.task.needs_proof => kept.method.solve(self.task, budget),
             true => last_resort(&mut *kept.method, self.task, budget),
-            false => first_solvable_pair(&mut *kept.method, self.task, self.puzzle, budget),
+            false => first_solvable_pair(kind, &mut *kept.method, self.task, self.puzzle, budget),
         });
         self.kept.put_back(kept);
         answer
@@ -129,6 +129,7 @@ fn last_resort(
 
 /// Gives a method that proves nothing one pair of a start and a goal at a time.
 fn first_solvable_pair(
+    kind: MethodKind,
     method: &mut dyn PuzzleMethod,
     task: &PuzzleTask<'_>,
     puzzle: &dyn CellPuzzle,
@@ -152,6 +153,8 @@ fn first_solvable_pair(
                     return Ok(PuzzleAnswer::Found { route, is_shortest });
                 }
                 PuzzleAnswer::Unreachable => {}
+                // Phases take seconds to give up, and would most likely do so for each pair.
+                gave_up @ PuzzleAnswer::GaveUp(_) if kind == Phases => return Ok(gave_up),
                 gave_up @ PuzzleAnswer::GaveUp(_) => failure = gave_up,
             }
             // The next call counts the method's tables again.

@@ -10,7 +10,7 @@ mod choice;
 mod entry;
 mod kept;
 mod method;
-mod phases;
+pub(crate) mod phases;
 pub(crate) mod pruning;
 pub(crate) mod words;
 

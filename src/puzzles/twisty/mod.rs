@@ -9,6 +9,7 @@
 mod blocks;
 mod builder;
 mod cube;
+mod cube_phases;
 mod definition;
 mod error;
 mod frames;

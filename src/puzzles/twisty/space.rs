@@ -308,9 +308,10 @@ impl RowCodec<TwistyState, usize> for TwistyPuzzle {
 }
 
 impl HasMethods for TwistyPuzzle {
-    fn method(&self, kind: MethodKind, _: Duration) -> Option<MakeMethod<Self>> {
+    fn method(&self, kind: MethodKind, improve: Duration) -> Option<MakeMethod<Self>> {
         match kind {
             MethodKind::PruningTable => Some(|it| pruning::puzzle_method(it)),
+            MethodKind::Phases => super::cube_phases::method(self, improve),
             MethodKind::WordChain => Some(|it| words::puzzle_method(it, it.goal.cells())),
             _ => None,
         }

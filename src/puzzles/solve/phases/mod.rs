@@ -26,6 +26,7 @@ mod tests;
 mod views;
 
 use super::kept::KeptMethods;
+use crate::engine::interface::Family;
 use crate::puzzles::family::copy_of;
 use crate::puzzles::group::Transformation;
 use crate::{Aim, Error, SearchSpace, Solver};
@@ -42,7 +43,8 @@ pub(crate) trait NamedMoves: SearchSpace {
 
 impl<H, T> Solver<H, T> {
     /// Solves a permutation or twisty `puzzle` in phases. The first has all its moves, and `phases`
-    /// lists those of each later one. A name stands for a move and its powers.
+    /// lists those of each later one. A name stands for a move and its powers. The built-in 3x3x3 and
+    /// 4x4x4 have phases of their own, which this replaces.
     ///
     /// A phase ends where the next one's moves can solve the rest. The time to
     /// [`improve`](Self::improve) goes into longer early phases that shorten the whole, also on the
@@ -77,26 +79,47 @@ impl<H, T> Solver<H, T> {
         if self.settings.aim != Aim::Any {
             return Err(Error::setting("the aim of a search in phases", "any, not shortest"));
         }
-        let family = puzzle.encoding().expect("it is a built-in puzzle").family;
-        let mut plan = Plan::new(copy_of(family).piece_model().expect("it has a model"));
-        let mut is_empty = true;
-        for (phase, names) in (2..).zip(phases) {
-            let mut moves = Vec::new();
-            for name in names {
-                let name = name.as_ref().to_owned();
-                let Some(step) = puzzle.named_move(&name) else {
-                    return Err(Error::UnknownMove { name });
-                };
-                moves.push((name, step));
-            }
-            plan.add(phase, &moves)?;
-            is_empty = false;
-        }
-        if !is_empty {
-            let plan = Arc::new(plan);
+        let mut phases = phases.into_iter().peekable();
+        if phases.peek().is_some() {
+            let plan = Arc::new(plan(puzzle, phases)?);
             let make = move || Box::new(PhasedSolver::new(plan.clone())) as _;
-            KeptMethods::set_phases(&mut self.settings.kept, family, Box::new(make));
+            KeptMethods::set_phases(&mut self.settings.kept, family(puzzle), Box::new(make));
         }
         Ok(self)
     }
+}
+
+/// Returns the method for a puzzle's own `phases`, each a list of moves with spaces between.
+/// `table_bits` is empty, or gives the size of each phase's tables as a power of 2.
+#[cfg(feature = "twisty")]
+pub(crate) fn puzzle_method(
+    puzzle: &impl NamedMoves,
+    phases: &[&str],
+    table_bits: &'static [u32],
+) -> Box<dyn super::PuzzleMethod> {
+    let plan = plan(puzzle, phases.iter().map(|list| list.split(' '))).expect("the phases nest");
+    Box::new(PhasedSolver::new(Arc::new(Plan { table_bits, ..plan })))
+}
+
+fn family(puzzle: &impl NamedMoves) -> &dyn Family {
+    puzzle.encoding().expect("it is a built-in puzzle").family
+}
+
+fn plan(
+    puzzle: &impl NamedMoves,
+    phases: impl Iterator<Item: IntoIterator<Item: AsRef<str>>>,
+) -> Result<Plan, Error> {
+    let mut plan = Plan::new(copy_of(family(puzzle)).piece_model().expect("it has a model"));
+    for (phase, names) in (2..).zip(phases) {
+        let mut moves = Vec::new();
+        for name in names {
+            let name = name.as_ref().to_owned();
+            let Some(step) = puzzle.named_move(&name) else {
+                return Err(Error::UnknownMove { name });
+            };
+            moves.push((name, step));
+        }
+        plan.add(phase, &moves)?;
+    }
+    Ok(plan)
 }

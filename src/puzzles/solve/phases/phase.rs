@@ -138,7 +138,8 @@ impl Phase {
         self.buffer_bytes + self.tables.iter().map(Table::bytes).sum::<usize>()
     }
 
-    /// Builds larger tables, if they cost no more than `work` and fit.
+    /// Builds larger tables, if they cost no more than `work` and fit. If the plan gives their size,
+    /// it builds those once.
     pub(super) fn grow(
         &mut self,
         Context { plan, stickers, goal }: Context<'_>,
@@ -147,19 +148,26 @@ impl Phase {
     ) -> Result<(), Limit> {
         let affordable = work * STEPS_PER_WORK / (self.steps.len() + STEPS_PER_ENTRY) as u64;
         let sizes = TABLE_BITS.map(|bits| 1usize << bits);
-        let is_due = |&size: &usize| size > self.entries && size as u64 <= affordable;
-        let Some(entries) = sizes.into_iter().rfind(is_due) else { return Ok(()) };
+        let is_due = |&size: &usize| size as u64 <= affordable;
+        let preset = plan.table_bits.get(self.index).map(|bits| 1usize << bits);
+        let due = preset.or_else(|| sizes.into_iter().rfind(is_due));
+        let Some(entries) = due.filter(|&size| size > self.entries) else { return Ok(()) };
         self.is_mask_coarse |= self.misses > MAX_MISSES * (self.hits + 1);
         let (phase, steps) = (&plan.phases[self.index], &self.steps[..]);
         let build = |budget: &mut Budget<'_>| {
             let mut tables = Vec::new();
             let mut builder = TableBuilder { phase, steps, keys: &stickers.keys, entries };
-            builder.build(&features(stickers, &self.classes, steps), &mut tables, budget)?;
+            let [pieces, classes] =
+                [&goal.colours, &self.classes].map(|it| features(stickers, it, steps));
+            builder.build(&classes, &mut tables, budget)?;
+            if self.is_mask_coarse || (preset.is_some() && self.later_group.is_some()) {
+                builder.build_exact([&pieces, &classes], &mut tables, budget)?;
+            }
             // Tables of the pieces themselves prune more than those of their classes, since the later
             // steps reach only some of their values. Listing those is slow, so these tables are smaller.
             if self.is_mask_coarse {
                 builder.entries /= 8;
-                builder.build(&features(stickers, &goal.colours, steps), &mut tables, budget)?;
+                builder.build(&pieces, &mut tables, budget)?;
             }
             Ok(tables)
         };

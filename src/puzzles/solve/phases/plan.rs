@@ -12,6 +12,8 @@ pub(super) struct Plan {
     pub(super) model: PieceModel,
     /// The first phase has all the puzzle's moves.
     pub(super) phases: Vec<PhaseSteps>,
+    /// The size of each phase's tables, as a power of 2. If this is empty, they grow with the work.
+    pub(super) table_bits: &'static [u32],
 }
 
 /// A move of a phase.
@@ -42,7 +44,11 @@ impl Plan {
             word: vec![index],
         };
         let steps = (0..).zip(&model.moves).map(step).collect();
-        Self { model, phases: vec![PhaseSteps { number: 1, steps, later: Vec::new() }] }
+        Self {
+            model,
+            phases: vec![PhaseSteps { number: 1, steps, later: Vec::new() }],
+            table_bits: &[],
+        }
     }
 
     /// Adds the phase with this number and these named moves, unless it has nothing to do.

@@ -102,18 +102,20 @@ impl PhasedSolver {
         let ended = share.run(budget, |budget| search.find_first(phases, &starts, budget))?;
         if search.best.is_none() {
             let number = plan.phases[search.last_phase].number;
-            return match ended {
-                None => Ok(gave_up(number, Share::CAUSE)),
-                Some(()) if search.is_incomplete => Ok(gave_up(
-                    number,
-                    "it has no solution that is quick to find, so try to split it",
-                )),
-                Some(()) if budget.max_depth() < usize::MAX => Err(budget.depth_limit()),
-                Some(()) => Ok(gave_up(number, "it has no solution")),
+            let cause = match (ended, search.is_incomplete, budget.max_depth() < usize::MAX) {
+                (None, ..) => Share::CAUSE,
+                (_, true, true) => "it found no solution that is short enough",
+                (_, true, false) => "it is too large to search, so try to split it",
+                (_, false, true) => return Err(budget.depth_limit()),
+                (_, false, false) => "it has no solution",
             };
+            return Ok(gave_up(number, cause));
         }
+        // Tables of a preset size are built only because there is time to improve, so they use it.
+        let spent = if plan.table_bits.is_empty() { Duration::ZERO } else { share.began.elapsed() };
         // A limit ends only the improving, and the answer stays.
-        let _ = search.improve(phases, starts, premoves, task.improve, budget);
+        let _ =
+            search.improve(phases, starts, premoves, task.improve.saturating_sub(spent), budget);
         let moves = search.best.expect("there is a solution").into_moves(views);
         Ok(PuzzleAnswer::Found { route: Route { start: 0, moves }, is_shortest: false })
     }

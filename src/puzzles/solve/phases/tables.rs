@@ -85,6 +85,40 @@ impl TableBuilder<'_> {
         Ok(())
     }
 
+    /// Adds a table for each small component that the later steps cannot arrange freely within its
+    /// classes. It has all the component's `pieces`, so it sees parities and the like, which the
+    /// features of the `classes` miss.
+    pub(super) fn build_exact(
+        &self,
+        [pieces, classes]: [&[Feature]; 2],
+        tables: &mut Vec<Table>,
+        budget: &mut Budget<'_>,
+    ) -> Result<(), Limit> {
+        let most = MAX_JOINED.min(self.entries);
+        for own in pieces.chunk_by(|a, b| a.component == b.component) {
+            let is_own = |feature: &&Feature| feature.component == own[0].component;
+            let new = |features: Vec<&Feature>, budget: &mut Budget<'_>| {
+                Coordinate::new(&features, self.steps, self.keys, most, budget)
+            };
+            let Some(first) = new(own.iter().collect(), budget)? else { continue };
+            budget.reserve_bytes(first.bytes())?;
+            let masked =
+                new(classes.iter().filter(is_own).collect(), budget)?.map_or(0, |it| it.len());
+            let mut others = classes.iter().filter(|it| !is_own(it));
+            let (second, _) =
+                self.join(&mut others, self.entries / first.len(), MAX_MISFITS, budget)?;
+            let strength_of_mask = (masked * second.len()) as f64;
+            let table = Table::new([first, second].map(Arc::new), self.phase, budget)?;
+            if table.strength > strength_of_mask {
+                tables.push(table);
+            } else {
+                budget.release(table.bytes());
+            }
+        }
+        tables.sort_by(|a, b| b.strength.total_cmp(&a.strength));
+        Ok(())
+    }
+
     /// Returns the largest runs of features within one component.
     fn runs(&self, features: &[Feature], budget: &mut Budget<'_>) -> Result<Vec<Run>, Limit> {
         let mut runs: Vec<Run> = Vec::new();
