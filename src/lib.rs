@@ -62,16 +62,6 @@
 //! | `serde` | off | `Serialize` for paths, reports, statistics and limits, and `Deserialize` for [`Path`], [`Stats`] and [`Limits`] |
 //! | `mpi` | off | `Cluster`, which spreads an `ExternalCensus` over processes. It needs an MPI library and libclang to build |
 
-#![cfg_attr(
-    not(feature = "puzzles"),
-    allow(dead_code, unused_imports, reason = "the core has hooks that only the puzzles use")
-)]
-#![allow(
-    private_bounds,
-    private_interfaces,
-    reason = "the hidden hooks name private types, so that nobody outside can call or override them"
-)]
-
 mod census;
 mod engine;
 #[cfg(feature = "puzzles")]

@@ -89,6 +89,7 @@ impl BitPlanes {
     }
 
     /// Returns how many positions have a code.
+    #[cfg(feature = "files")]
     pub(crate) fn entries(&self) -> u64 {
         let used = |word: usize| {
             self.planes.iter().fold(0, |used, plane| used | plane[word].load(Relaxed))
@@ -97,6 +98,7 @@ impl BitPlanes {
     }
 
     /// Returns whether the positions of these `bits` of a word all have the code for `depth`.
+    #[cfg(feature = "files")]
     pub(crate) fn holds(&self, word: usize, bits: u64, depth: usize) -> bool {
         let code = Self::code_for(self.is_mod3, depth);
         let agrees = |(index, plane): (usize, &Zeroed<AtomicU64>)| {

@@ -34,6 +34,7 @@ impl Random {
         }
     }
 
+    #[cfg(feature = "puzzles")]
     pub(crate) fn permutation(&mut self, len: usize) -> Vec<u8> {
         let mut signs: Vec<u8> = (0..len).map(|sign| sign as u8).collect();
         self.shuffle(&mut signs);

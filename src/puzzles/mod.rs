@@ -11,9 +11,12 @@ mod piece_rows;
 mod serialize;
 mod sliding;
 pub(crate) mod solve;
+#[cfg(test)]
+mod tests;
 mod text;
 #[cfg(feature = "twisty")]
 pub(crate) mod twisty;
+mod upper_rooms;
 
 pub use perestanovka::{BrokenPairs, PairMove, Perestanovka, Rule};
 pub use permutation::{

@@ -2,8 +2,8 @@
 
 use super::driver::Run;
 use crate::engine::graph::Children;
+use crate::engine::path::Proved;
 use crate::space::Unpacked;
-use crate::space::path::Proved;
 use crate::space::symmetry::canonical;
 use crate::{Limit, Outcome, Path, Problem, Report, SearchSpace};
 use std::fmt;

@@ -6,7 +6,7 @@ use super::name;
 use crate::engine::breadth_first::Sequential;
 use crate::engine::graph::{Children, Graph, StateId};
 use crate::engine::memory::SegmentedVec;
-use crate::space::path::Proved;
+use crate::engine::path::Proved;
 use crate::{Problem, Report, SearchSpace, Searcher};
 
 /// A search in which every state of the frontier tries one move a step. It uses no threads.

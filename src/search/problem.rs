@@ -2,7 +2,7 @@
 
 use crate::engine::breadth_first::SyncTest;
 use crate::engine::budget::{Budget, RunOptions, run_option_methods};
-use crate::engine::graph::{Bytes, Family};
+use crate::engine::interface::{Bytes, Family};
 use crate::search::trace::recorder::{BeginTrace, begin_trace};
 use crate::space::heuristic::Heuristic;
 use crate::space::if_present;
@@ -73,7 +73,7 @@ impl<State> Deref for States<State> {
     message = "expected a list of starts, each a `{State}`",
     label = "for one start, write `[start]`"
 )]
-trait ListOf<State> {
+pub trait ListOf<State> {
     fn into_vec(self) -> Vec<State>;
 }
 
@@ -414,57 +414,5 @@ impl<S: SearchSpace<State: fmt::Debug>> fmt::Debug for Problem<'_, S> {
             .field("goals", &self.goals())
             .field("limits", &self.options)
             .finish_non_exhaustive()
-    }
-}
-
-#[cfg(all(test, feature = "puzzles"))]
-mod tests {
-    use super::*;
-    use crate::engine::graph::Encoding;
-    use crate::puzzles::SlidingPuzzle;
-    use std::cell::Cell;
-
-    /// A puzzle, with a count of the pairs that it is asked about.
-    struct Counting<S>(S, Cell<usize>);
-
-    impl<S: SearchSpace> SearchSpace for Counting<S> {
-        type State = S::State;
-        type Move = S::Move;
-
-        fn successors(&self, _: &S::State, _: impl FnMut(S::Move, S::State)) {}
-        fn rules_out(&self, start: &S::State, goal: &S::State) -> bool {
-            self.1.set(self.1.get() + 1);
-            self.0.rules_out(start, goal)
-        }
-        fn encoding(&self) -> Option<Encoding<'_, S::State, S::Move>> {
-            self.0.encoding()
-        }
-    }
-
-    #[test]
-    #[cfg(feature = "twisty")]
-    fn positions_of_a_cube_are_not_tried_in_pairs() {
-        let cube = crate::puzzles::TwistyBuilder::cube(3).unwrap().only_moves(["U", "R"]);
-        let space = Counting(cube.build().unwrap(), Cell::new(0));
-        let positions = |all: [&str; 3]| all.map(|moves| space.0.parse_sequence(moves).unwrap());
-        let problem =
-            Problem::many(&space, positions(["F", "F2 R", "U R"]), positions(["", "D", "F2 U'"]));
-        let solvable = problem.solvable_starts(&mut Budget::unlimited()).unwrap();
-        assert_eq!((&solvable[..], space.1.get()), (&[1, 2][..], 0));
-    }
-
-    #[test]
-    fn thousands_of_starts_and_goals_are_not_tried_in_pairs() {
-        let space = Counting(SlidingPuzzle::eight(), Cell::new(0));
-        let boards = |like: &str| {
-            let like = space.0.parse(like).unwrap();
-            space.0.random_boards(&like, 1).unwrap().take(8000).collect::<Vec<_>>()
-        };
-        let goals = boards("12345678x");
-        let mut starts = boards("21345678x");
-        starts[5000] = goals[0].clone();
-        let problem = Problem::many(&space, starts, goals);
-        let solvable = problem.solvable_starts(&mut Budget::unlimited()).unwrap();
-        assert_eq!((&solvable[..], space.1.get()), (&[5000][..], 0));
     }
 }

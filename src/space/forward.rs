@@ -65,10 +65,10 @@ macro_rules! forward_space {
         ) -> bool {
             $inner.try_predecessors(state, emit)
         }
-        fn encoding(&$this) -> Option<$crate::engine::graph::Encoding<'_, Self::State, Self::Move>> {
+        fn encoding(&$this) -> Option<$crate::engine::interface::Encoding<'_, Self::State, Self::Move>> {
             $inner.encoding()
         }
-        fn packed_moves(&$this) -> Option<impl $crate::engine::graph::PackedMoves> {
+        fn packed_moves(&$this) -> Option<impl $crate::engine::interface::packed::PackedMoves> {
             $inner.packed_moves()
         }
     };

@@ -5,6 +5,7 @@ pub(crate) mod closures;
 mod dominance;
 mod forward;
 pub(crate) mod heuristic;
+mod packed;
 pub(crate) mod path;
 pub(crate) mod promises;
 mod ranking;
@@ -15,6 +16,7 @@ mod unpacked;
 
 pub use dominance::Dominance;
 pub(crate) use forward::{forward_space, forward_state_hooks};
+pub(crate) use packed::packed;
 pub use ranking::Ranking;
 pub(crate) use ranking::{BROKEN_RANKING, Unranked, checked_rank, covered_rank, expect_round_trip};
 pub(crate) use reversed::Reversed;
@@ -328,7 +330,8 @@ pub trait Predecessors: SearchSpace {
 }
 
 /// Says that a backward search reads no labels: it finds them afterwards, along the path.
-pub(crate) struct AnyLabels;
+#[derive(Debug)]
+pub struct AnyLabels;
 
 impl<S: SearchSpace + ?Sized> SearchSpace for &S {
     type State = S::State;

@@ -114,6 +114,8 @@ fn check_first_moves<S: SearchSpace>(
     _ = walk();
 }
 
+type StateTest<'a, State> = &'a dyn Fn(&State) -> bool;
+
 /// Tests that the first real states which `starts` reach are like their canonical forms, in their
 /// moves and to `is_goal`. It keeps to the first `layers`, and to the classes that `is_expanded`.
 ///
@@ -123,7 +125,7 @@ pub(crate) fn check_symmetry<S: SearchSpace>(
     space: &S,
     starts: &[S::State],
     layers: usize,
-    [is_expanded, is_goal]: [&dyn Fn(&S::State) -> bool; 2],
+    [is_expanded, is_goal]: [StateTest<'_, S::State>; 2],
     budget: &Budget<'_>,
 ) {
     if_present(space.canonical_form(), |form| {

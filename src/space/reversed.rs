@@ -1,6 +1,7 @@
 //! Walking a space against its moves.
 
-use crate::engine::graph::{Encoding, PackedMoves};
+use crate::engine::interface::Encoding;
+use crate::engine::interface::packed::PackedMoves;
 use crate::space::{AnyLabels, forward_state_hooks};
 use crate::{Predecessors, SearchSpace};
 

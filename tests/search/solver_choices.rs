@@ -1,8 +1,8 @@
 //! `Solver` with `Aim::Any` on users' spaces, and the advice that its reports give.
 
-use searchspace::heuristic::Admissible;
+use searchspace::heuristic::{Admissible, DEAD_END};
 use searchspace::*;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::time::Duration;
 
 /// A limit on expansions ends the improving long before.
@@ -103,6 +103,28 @@ fn time_to_improve_finds_a_plan_that_is_far_from_the_first() {
     assert_eq!(problem.shorten(&first).unwrap().path().map(Path::len), Some(91));
     let improved = solver().improve(AMPLE).search(&problem);
     assert_eq!((improved.path().map(Path::len), improved.method()), (Some(41), Some("beam")));
+}
+
+#[test]
+fn no_dead_end_is_expanded_and_only_an_admissible_one_proves_anything() {
+    let lowest = Cell::new(0);
+    let line = from_fn(|&n: &i64| {
+        lowest.set(lowest.get().min(n));
+        [n - 1, n + 1, n + 2].into_iter().filter(|&next| next < 3000)
+    });
+    let estimate = |&n: &i64| if n < 0 { DEAD_END } else { u64::from(n % 7 == 0) };
+    let to = |goal| Problem::new(&line, 0, goal).limits(Limits::new().expanded(200_000));
+    let solver = Solver::new(Aim::Any).heuristic(estimate).improve(AMPLE);
+    assert_eq!(solver.search(&to(50)).path().map(Path::len), Some(25));
+    assert_eq!(solver.search(&to(5000)).outcome(), &Outcome::GaveUp(Setback::DeadEnd));
+    // The first search runs out of expansions here, and the beams must not widen for ever.
+    let brief = solver.search(&to(5000).limits(Limits::new().expanded(5990)));
+    assert!(brief.path().is_none() && brief.method() == Some("beam"));
+    for aim in [Aim::Any, Aim::Shortest] {
+        let report = Solver::new(aim).heuristic(Admissible(estimate)).search(&to(5000));
+        assert_eq!(report.outcome(), &Outcome::Unreachable(Proof::Exhausted));
+    }
+    assert_eq!(lowest.get(), 0);
 }
 
 /// A ring that implements `Predecessors`, and may have forgotten to say more.

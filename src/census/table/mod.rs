@@ -11,6 +11,7 @@ mod layers;
 mod staleness;
 
 pub use abstraction::{Abstraction, AbstractionBuilder};
+#[cfg(feature = "puzzles")]
 pub(crate) use abstraction::{CostTable, Width};
 pub(crate) use bytes::ByteTable;
 pub use distance::{DistanceTable, DistanceTableBuilder};

@@ -76,6 +76,7 @@ impl Deadline {
         Ok(())
     }
 
+    #[cfg(feature = "puzzles")]
     #[inline]
     pub(crate) fn time_left(&self) -> Option<Duration> {
         self.instant.map(|instant| instant - Instant::now())

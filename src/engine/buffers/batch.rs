@@ -7,7 +7,7 @@ use crate::{Limit, Store};
 
 /// The children of a run of states. Handling them together lets ranks be computed in vectors,
 /// and lets the cache misses of the visited set overlap.
-pub(crate) struct Batch<N> {
+pub struct Batch<N> {
     pub(crate) nodes: Vec<N>,
     pub(crate) parents: Vec<StateId>,
     /// Each node's hash or rank, as `keyed_for` says.

@@ -7,6 +7,8 @@ pub(crate) use crate::engine::memory::StateId;
 pub(crate) use batch::Batch;
 pub(crate) use parents::Parents;
 
+use crate::engine::impl_debug;
+
 /// The parent of a root.
 pub(crate) const NO_PARENT: StateId = StateId::MAX;
 
@@ -17,3 +19,6 @@ pub struct Edge<Label, Node> {
     pub(crate) to: Node,
     pub(crate) cost: u64,
 }
+
+impl_debug!([N] Batch<N>: first_parent);
+impl_debug!([N] Parents<'_, N>:);

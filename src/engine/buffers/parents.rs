@@ -4,7 +4,7 @@ use super::{NO_PARENT, StateId};
 use crate::engine::memory::SegmentedVec;
 
 /// States to expand, side by side, and where each came from if the way back may be left out.
-pub(crate) struct Parents<'a, N> {
+pub struct Parents<'a, N> {
     pub(crate) nodes: &'a [N],
     origins: Option<(&'a [StateId], &'a SegmentedVec<N>)>,
 }

@@ -9,7 +9,7 @@ mod packed;
 
 pub(crate) use crate::engine::buffers::{Batch, Edge, NO_PARENT, Parents, StateId};
 pub(crate) use children::Children;
-pub(crate) use packed::{Packed, packed};
+pub(crate) use packed::Packed;
 
 #[cfg(feature = "puzzles")]
 #[allow(

@@ -4,10 +4,9 @@
 //! [`Packed`] makes a [`Graph`] of it.
 
 use super::{Batch, Edge, Graph, Parents, Reversible};
+use crate::Path;
 use crate::engine::interface::packed::PackedMoves;
 use crate::engine::interface::{Codec, Encoding, Family};
-use crate::space::if_present;
-use crate::{Path, SearchSpace};
 use smallvec::SmallVec;
 use std::hash::Hash;
 use std::ops::Deref;
@@ -18,18 +17,11 @@ pub(crate) struct Packed<'a, M, State, Move> {
     codec: &'a dyn Codec<State, Move>,
 }
 
-/// Returns the packed graph of `space`, if it has one that covers all of `states`.
-pub(crate) fn packed<'a, 's, S: SearchSpace<State: 's>, I: IntoIterator<Item = &'s S::State>>(
-    space: &'a S,
-    states: I,
-) -> Option<Packed<'a, impl PackedMoves + use<'a, S, I>, S::State, S::Move>> {
-    if_present(space.packed_moves(), |moves| {
-        let Encoding { family, codec, .. } = space.encoding().filter(|all| all.covers(states))?;
-        Some(Packed { moves, family, codec })
-    })
-}
+impl<'a, M: PackedMoves, State, Move> Packed<'a, M, State, Move> {
+    pub(crate) fn new(moves: M, Encoding { family, codec, .. }: Encoding<'a, State, Move>) -> Self {
+        Self { moves, family, codec }
+    }
 
-impl<M: PackedMoves, State, Move> Packed<'_, M, State, Move> {
     /// Runs `work` on this graph. Go through here, so that it is compiled only where it can run.
     #[inline]
     pub(crate) fn enter<R>(&self, work: impl FnOnce(&Self) -> R) -> R {

@@ -17,15 +17,18 @@ impl<const INLINE: usize> InlineBytes<INLINE> {
     }
 
     /// Returns the first `len` of `bytes`, without the call that a copy of unknown length takes.
+    #[cfg(feature = "puzzles")]
     #[inline]
     pub(crate) fn inline(bytes: [u8; INLINE], len: usize) -> Self {
         Self(SmallVec::from_buf_and_len(bytes, len))
     }
 
+    #[cfg(feature = "puzzles")]
     pub(crate) fn heap_bytes(&self) -> usize {
         if self.0.spilled() { self.0.capacity() } else { 0 }
     }
 
+    #[cfg(feature = "puzzles")]
     #[inline]
     pub(crate) fn swapped(&self, a: usize, b: usize) -> Self {
         let mut bytes = self.clone();
@@ -42,6 +45,7 @@ impl<const INLINE: usize> InlineBytes<INLINE> {
     }
 
     /// Returns the row `y` with `y[i] = self[places[i]]`.
+    #[cfg(feature = "puzzles")]
     #[inline]
     pub(crate) fn permuted(&self, places: &[u8]) -> Self {
         let (source, mut bytes) = (&self.0[..], self.clone());

@@ -11,11 +11,13 @@ pub(crate) struct CanonicalSequences {
 impl CanonicalSequences {
     pub(crate) const REFUSED: u32 = u32::MAX;
 
+    #[cfg(feature = "puzzles")]
     pub(crate) fn state_count(&self) -> u32 {
         self.transitions.len().checked_div(self.moves).unwrap_or(1) as u32
     }
 
     /// Returns the moves that may come next, each with the state after it.
+    #[cfg(feature = "puzzles")]
     pub(crate) fn successors(&self, state: u32) -> impl Iterator<Item = (u32, u32)> {
         (0..self.moves as u32).filter_map(move |index| Some((index, self.next(state, index)?)))
     }

@@ -7,6 +7,7 @@
 use super::sweep::{BlockEngine, CellSweep, RankMoves, Roots};
 use super::{Bytes, CanonicalSequences, SearchDirection};
 use crate::engine::budget::Budget;
+use crate::engine::impl_debug;
 use crate::engine::workers::Workers;
 use crate::{Limit, Path};
 use std::any::Any;
@@ -26,6 +27,7 @@ pub(crate) trait Family: Any + Sync {
     fn is_same(&self, other: &dyn Family) -> bool;
 
     /// Returns a copy that shares the moves, in a form that only the puzzles can open.
+    #[cfg(feature = "puzzles")]
     fn boxed_copy(&self) -> Box<dyn Any>;
 
     /// Returns whether the analysis of the moves fits the memory of `budget`, and may make it now.
@@ -108,6 +110,7 @@ pub(crate) trait Family: Any + Sync {
     fn prepare_ranks(&self) {}
 }
 
+#[cfg(feature = "puzzles")]
 impl dyn Family {
     /// Returns the family as its own type, if that is `F`.
     pub(crate) fn downcast<F: Family>(&self) -> Option<&F> {
@@ -126,6 +129,7 @@ impl OrbitSize {
     pub(crate) const UNKNOWN: Self = Self { least: 0, most: None };
 
     /// Creates the bounds for exactly `count`, where `None` is more than a `u64` holds.
+    #[cfg(feature = "puzzles")]
     pub(crate) fn exactly(count: Option<u64>) -> Self {
         Self { least: count.unwrap_or(u64::MAX), most: count }
     }
@@ -152,7 +156,7 @@ pub(crate) trait Codec<State, Move>: Sync {
 }
 
 /// The value of the hidden hook [`SearchSpace::encoding`](crate::SearchSpace::encoding).
-pub(crate) struct Encoding<'a, State, Move> {
+pub struct Encoding<'a, State, Move> {
     pub(crate) family: &'a dyn Family,
     pub(crate) codec: &'a dyn Codec<State, Move>,
     /// Whether the space is the puzzle with its moves turned round.
@@ -190,6 +194,8 @@ impl<'a, State, Move> Encoding<'a, State, Move> {
         Path::new(states, moves, Some(cost))
     }
 }
+
+impl_debug!([State, Move] Encoding<'_, State, Move>: direction);
 
 impl<State, Move> Clone for Encoding<'_, State, Move> {
     fn clone(&self) -> Self {

@@ -37,15 +37,18 @@ pub(crate) mod sweep;
 pub(crate) use bytes::Bytes;
 pub(crate) use canonical::CanonicalSequences;
 pub(crate) use direction::SearchDirection;
-pub(crate) use family::{Codec, Encoding, Family, OrbitSize, Renaming, numbers};
+#[cfg(feature = "puzzles")]
+pub(crate) use family::Renaming;
+pub(crate) use family::{Codec, Encoding, Family, OrbitSize, numbers};
 
+#[cfg(feature = "twisty")]
+pub(crate) use crate::engine::error::Quoted;
 #[cfg(feature = "puzzles")]
 pub(crate) use crate::engine::{
     bits,
     breadth_first::Parallel,
     budget::{Budget, HasBudget, RunOptions, run_option_methods},
     clock::Instant,
-    error::Quoted,
     hasher, impl_debug,
     memory::{Zeroed, os},
     path::Proved,

@@ -7,6 +7,7 @@
 
 use super::{Encoding, Family};
 use crate::engine::budget::Budget;
+use crate::engine::impl_debug;
 use crate::{Limit, Stats};
 use smallvec::SmallVec;
 
@@ -172,6 +173,7 @@ pub(crate) trait CellHeuristic: Sync {
     fn family(&self) -> &dyn Family;
     /// Returns the only state whose estimate is 0.
     fn goal(&self) -> &[u8];
+    #[cfg(feature = "puzzles")]
     fn estimate_cells(&self, cells: &[u8]) -> u64;
 
     /// Returns a search from `starts` under the greatest of `parts`, of which this is the first.
@@ -185,9 +187,12 @@ pub(crate) trait CellHeuristic: Sync {
 /// The value of the hidden hook [`Heuristic::built_in`](crate::heuristic::Heuristic::built_in):
 /// the greatest of some built-in heuristics, or 0 if there are none.
 #[derive(Default)]
-pub(crate) struct BuiltIn<'a>(pub(crate) SmallVec<[&'a dyn CellHeuristic; 2]>);
+pub struct BuiltIn<'a>(pub(crate) SmallVec<[&'a dyn CellHeuristic; 2]>);
+
+impl_debug!(BuiltIn<'_>:);
 
 impl<'a> BuiltIn<'a> {
+    #[cfg(feature = "puzzles")]
     pub(crate) fn of(heuristic: &'a dyn CellHeuristic) -> Self {
         Self(SmallVec::from_slice(&[heuristic]))
     }

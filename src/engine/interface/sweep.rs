@@ -12,6 +12,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 /// The cells of the states that a sweep begins from. They may be too many to list for long.
+#[cfg_attr(not(feature = "puzzles"), expect(dead_code, reason = "only the puzzles read it"))]
 #[derive(Clone, Copy)]
 pub(crate) struct Roots<'a> {
     pub(crate) len: usize,

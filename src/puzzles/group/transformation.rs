@@ -9,7 +9,7 @@ use std::collections::HashSet;
 
 /// Turns position `(p, o)` into `p'[i] = p[sources[i]]`, `o'[i] = o[sources[i]] + twists[i]`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Transformation {
+pub struct Transformation {
     pub(crate) sources: Vec<u16>,
     pub(crate) twists: Vec<u8>,
 }

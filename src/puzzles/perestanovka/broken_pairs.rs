@@ -6,9 +6,9 @@ use crate::engine::interface::impl_debug;
 use crate::engine::interface::packed::PackedHeuristic;
 use crate::heuristic::Heuristic;
 use crate::puzzles::Row;
+use crate::puzzles::upper_rooms::forward_heuristic;
 use crate::rank::lanes::CastLe;
 use crate::rank::nibbles::{self, LOW_NIBBLES};
-use crate::space::heuristic::forward_heuristic;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x16, u8x32, u64x4};
 

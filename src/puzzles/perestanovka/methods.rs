@@ -8,7 +8,7 @@ use crate::engine::interface::solver::{PuzzleAnswer, PuzzleTask};
 use crate::engine::interface::subtree::Route;
 use crate::engine::interface::{Budget, HasBudget};
 use crate::puzzles::solve::PuzzleMethod;
-use crate::search::deepening::{Ending, Iterations};
+use crate::puzzles::upper_rooms::{Ending, Iterations};
 
 /// The most pairs of a start and a goal that are searched one by one. For more, a pruning table is
 /// quicker.

@@ -6,8 +6,8 @@ use crate::engine::interface::SearchDirection::Forward;
 use crate::engine::interface::impl_debug;
 use crate::heuristic::Heuristic;
 use crate::puzzles::group::places_of;
+use crate::puzzles::upper_rooms::forward_heuristic;
 use crate::rank::MAX_SIGNS;
-use crate::space::heuristic::forward_heuristic;
 
 /// Counts the neighbours in a stack of pancakes that are not neighbours in a goal, with the plate
 /// as one more pancake (Helmert, "Landmark heuristics for the pancake problem", 2010).

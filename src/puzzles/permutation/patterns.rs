@@ -3,13 +3,12 @@
 use super::generators::Generators;
 use super::projection::{AbstractSpace, Projection};
 use super::{PermutationPuzzle, Row};
-use crate::census::table::{CostTable, Width};
 use crate::engine::interface::{
     Budget, Family, Parallel, RunOptions, Workers, impl_debug, numbers, run_option_methods,
     threads_method,
 };
 use crate::heuristic::Heuristic;
-use crate::space::heuristic::forward_heuristic;
+use crate::puzzles::upper_rooms::{CostTable, Width, forward_heuristic};
 use crate::{Error, FileError, Ranking, SearchSpace};
 use std::path::Path;
 use std::sync::Arc;

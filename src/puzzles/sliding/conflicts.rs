@@ -8,7 +8,7 @@ use crate::engine::interface::subtree::{BuiltIn, CellHeuristic, SubtreeSearch};
 use crate::engine::interface::{Family, impl_debug};
 use crate::heuristic::Heuristic;
 use crate::puzzles::sliding::incremental::{IncrementalHeuristic, Slide, Tiles};
-use crate::space::heuristic::forward_heuristic;
+use crate::puzzles::upper_rooms::forward_heuristic;
 use smallvec::SmallVec;
 use std::sync::OnceLock;
 

@@ -10,8 +10,8 @@ use crate::engine::interface::Budget;
 use crate::engine::interface::subtree::{
     CellHeuristic, Pruning, Route, SubtreeResult, SubtreeSearch, lower,
 };
+use crate::puzzles::upper_rooms::{BoundedDfs, Branch, DfsDomain};
 use crate::rank::MAX_SIGNS;
-use crate::search::deepening::{BoundedDfs, Branch, DfsDomain};
 
 /// The ways in which the blank can arrive on a cell, by four moves or by none, rounded up to a
 /// power of two.

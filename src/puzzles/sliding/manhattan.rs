@@ -9,7 +9,7 @@ use crate::engine::interface::packed::PackedHeuristic;
 use crate::engine::interface::subtree::{BuiltIn, CellHeuristic, SubtreeSearch};
 use crate::engine::interface::{Family, impl_debug};
 use crate::heuristic::Heuristic;
-use crate::space::heuristic::forward_heuristic;
+use crate::puzzles::upper_rooms::forward_heuristic;
 
 /// The sum of the tiles' taxicab distances from their cells in a goal. Admissible for that goal.
 ///

@@ -10,8 +10,9 @@ use super::routes::{SharedRoutes, Stop, Way};
 use super::trail::{DfsFrame, Trail};
 use super::transpositions::Visit;
 use crate::engine::budget::Budget;
-use crate::engine::graph::{
-    CanonicalSequences, Pruning, Route, SmallSpace, Subtree, SubtreeResult, lower,
+use crate::engine::interface::CanonicalSequences;
+use crate::engine::interface::subtree::{
+    Pruning, Route, SmallSpace, Subtree, SubtreeResult, lower,
 };
 use crate::space::Unpacked;
 use crate::space::heuristic::Heuristic;

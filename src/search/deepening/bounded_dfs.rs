@@ -5,7 +5,9 @@
 
 use crate::Limit;
 use crate::engine::budget::Budget;
-use crate::engine::graph::{Pause, Pruning, Route, Subtree, SubtreeResult, SubtreeSearch, lower};
+use crate::engine::interface::subtree::{
+    Pause, Pruning, Route, Subtree, SubtreeResult, SubtreeSearch, lower,
+};
 
 /// The route to the closest state is copied each time that it changes, so only a short one is kept.
 const MAX_CLOSEST_DEPTH: usize = 4096;

@@ -8,7 +8,7 @@ use super::schedule::slice_between_polls;
 use super::split::IDLE_PERIOD;
 use crate::Limit;
 use crate::engine::budget::Budget;
-use crate::engine::graph::{Pause, Pruning, Subtree, SubtreeResult, SubtreeSearch};
+use crate::engine::interface::subtree::{Pause, Pruning, Subtree, SubtreeResult, SubtreeSearch};
 use crate::engine::workers::StopFlag;
 use std::cell::RefCell;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};

@@ -8,7 +8,7 @@ use super::schedule::{BfsSchedule, slice_between_polls};
 use super::split::{Handover, ThreadPlan, can_split, share};
 use crate::Limit;
 use crate::engine::budget::{Budget, HasBudget};
-use crate::engine::graph::{
+use crate::engine::interface::subtree::{
     Pause, Route, SmallSpace, Subtree, SubtreeResult, SubtreeSearch, lower,
 };
 #[cfg(feature = "puzzles")]
@@ -35,7 +35,7 @@ pub(crate) struct Iteration {
     /// The least f that the depth limit has cut off in earlier iterations. No path through such a
     /// state costs less.
     least_earlier_cut: Option<u64>,
-    /// Whether the search was told to [prune by depth](crate::engine::graph::Pruning::prune_by_depth).
+    /// Whether the search was told to [prune by depth](crate::engine::interface::subtree::Pruning::prune_by_depth).
     prunes_by_depth: bool,
     bfs_schedule: BfsSchedule,
     /// The memory of one state that is kept for a subtree. A built-in search keeps none.

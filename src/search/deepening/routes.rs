@@ -4,7 +4,7 @@
 //! state again, because the order of a user's moves may differ between calls. So a thread that hands
 //! on a route leaves its states here. It cannot leave the moves, which need not be `Send`.
 
-use crate::engine::graph::Route;
+use crate::engine::interface::subtree::Route;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 

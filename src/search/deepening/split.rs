@@ -12,7 +12,7 @@
 use super::schedule::{BfsSchedule, slice_between_polls};
 use crate::Limit;
 use crate::engine::budget::Budget;
-use crate::engine::graph::{Pause, Route, Subtree, SubtreeResult, SubtreeSearch};
+use crate::engine::interface::subtree::{Pause, Route, Subtree, SubtreeResult, SubtreeSearch};
 use crate::engine::workers::{StopFlag, Workers, fork};
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap, VecDeque};

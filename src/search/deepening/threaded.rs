@@ -7,7 +7,7 @@ use super::duplicates::Duplicates;
 use super::routes::SharedRoutes;
 use super::run::{built_in_for, deepen, deepen_built_in, is_among};
 use super::split::ThreadPlan;
-use crate::engine::graph::{Subtree, SubtreeSearch};
+use crate::engine::interface::subtree::{Subtree, SubtreeSearch};
 use crate::engine::workers::{StopFlag, Workers};
 use crate::search::driver::run_unpacked;
 use crate::search::name;

@@ -6,8 +6,10 @@ mod run;
 pub(super) use run::{Closest, Incompleteness, Run, SearchResult};
 
 use crate::engine::budget::{Budget, HasBudget};
-use crate::engine::graph::{Graph, Packed, PackedMoves, packed};
+use crate::engine::graph::{Graph, Packed};
+use crate::engine::interface::packed::PackedMoves;
 use crate::engine::workers::Workers;
+use crate::space::packed;
 use crate::space::promises::{ASYMMETRIC_GOAL_TEST, BROKEN_SYMMETRY};
 use crate::space::symmetry::make_playable;
 use crate::space::{Unpacked, if_present};

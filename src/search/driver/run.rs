@@ -2,13 +2,14 @@
 
 use super::checks::ClassTest;
 use crate::engine::budget::{Budget, Checkpoint, HasBudget};
-use crate::engine::graph::{Graph, SearchDirection, StateId};
+use crate::engine::graph::{Graph, StateId};
+use crate::engine::interface::SearchDirection;
 use crate::engine::memory::probe;
+use crate::engine::path::Proved;
 use crate::engine::store::{StateList, StateRegistry};
 use crate::search::goal::GoalTest;
 use crate::search::trace::recorder::TraceRecorder;
 use crate::space::if_present;
-use crate::space::path::Proved;
 use crate::space::promises::{ONE_WAY, mirror_promise};
 use crate::{Limit, Outcome, Path, Problem, Proof, Report, SearchSpace, Setback, Store};
 

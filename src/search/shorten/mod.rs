@@ -27,6 +27,9 @@ const WINDOW_BREADTH: usize = 4;
 /// With no time given, the first round runs only if its children take at most this many bytes.
 const CHEAP_BYTES: usize = 1 << 27;
 
+/// Tells whether an estimate calls a state a dead end.
+pub(super) type DeadEndTest<'a, State> = &'a dyn Fn(&State) -> bool;
+
 impl<S: SearchSpace> Problem<'_, S> {
     /// Makes a solution of this problem shorter, or cheaper if moves have costs. It works on any
     /// space, by searching ever more of the states near the path.
@@ -59,14 +62,15 @@ impl<S: SearchSpace> Problem<'_, S> {
         }
         // This also drops what was proved, perhaps of another problem.
         let path = Path::from_states(self.space, path.states().iter().cloned())?;
-        Ok(self.shorten_for(path, Duration::MAX))
+        Ok(self.shorten_for(path, Duration::MAX, None))
     }
 
-    /// Shortens a solution by the first round, and then for up to `time`.
+    /// Shortens a solution by the first round, and then for up to `time`. It expands no dead end.
     pub(super) fn shorten_for(
         &self,
         path: Path<S::State, S::Move>,
         time: Duration,
+        is_dead_end: Option<DeadEndTest<'_, S::State>>,
     ) -> Report<S::State, S::Move> {
         let forms = if_present(self.space.canonical_form(), |form| {
             Some(Vec::from_iter(path.states().iter().map(form)))
@@ -74,7 +78,7 @@ impl<S: SearchSpace> Problem<'_, S> {
         let states = forms.as_deref().unwrap_or(path.states());
         let has_unit_costs = self.space.has_unit_costs();
         let mut report = run_search!(self, states, run_unpacked, |run| {
-            shorten(run, states, has_unit_costs, time)
+            shorten(run, states, has_unit_costs, time, is_dead_end)
         });
         if let Outcome::Found(new) = &mut report.outcome {
             new.inherit_fewest_moves(&path);
@@ -97,6 +101,7 @@ fn shorten<G: Graph>(
     states: &[G::State],
     has_unit_costs: bool,
     time: Duration,
+    is_dead_end: Option<DeadEndTest<'_, G::State>>,
 ) -> SearchResult<G> {
     let nothing = Ok(Outcome::GaveUp(Setback::DeadEnd));
     let (given, mut nodes) = (run.graph.nodes(states), Vec::new());
@@ -105,7 +110,10 @@ fn shorten<G: Graph>(
     }
     run.copy_path(given.iter(), &mut nodes)?;
     let score = Score { cost: 0, moves: 0 };
-    let mut search = Shortening { run, has_unit_costs, nodes, score, is_cheapest: false };
+    let graph = run.graph;
+    let is_dead_end = &|node: &_| is_dead_end.is_some_and(|test| graph.with_state(node, test));
+    let mut search =
+        Shortening { run, is_dead_end, has_unit_costs, nodes, score, is_cheapest: false };
     let first = search.measure(&given)?;
     search.score = first;
     // A limit only ends the rounds.
@@ -144,6 +152,7 @@ struct Score {
 
 struct Shortening<'r, 'a, G: Graph> {
     run: &'r mut Run<'a, G>,
+    is_dead_end: &'r dyn Fn(&G::Node) -> bool,
     has_unit_costs: bool,
     /// The best path so far.
     nodes: Vec<G::Node>,
@@ -184,7 +193,8 @@ impl<G: Graph> Shortening<'_, '_, G> {
     }
 
     fn search_whole(&mut self, breadth: usize) -> Result<bool, Limit> {
-        let mut near = Neighbourhood::new(self.run, &self.nodes, breadth, Ends::Problem)?;
+        let mut near =
+            Neighbourhood::new(self.run, &self.nodes, breadth, Ends::Problem, self.is_dead_end)?;
         let cheapest = near.cheapest_path(self.run)?;
         let max_depth = self.run.budget.max_depth();
         let is_too_deep = cheapest.as_ref().is_some_and(|nodes| nodes.len() - 1 > max_depth);
@@ -201,7 +211,7 @@ impl<G: Graph> Shortening<'_, '_, G> {
             }
         }
         // If no move that was tried leaves the neighbourhood, this was a search of the whole space.
-        self.is_cheapest = !near.has_exit && self.score.cost == least_cost;
+        self.is_cheapest = !near.has_exit && !near.has_dead_end && self.score.cost == least_cost;
         Ok(!near.has_exit)
     }
 
@@ -231,7 +241,8 @@ impl<G: Graph> Shortening<'_, '_, G> {
         first: usize,
         breadth: usize,
     ) -> Result<(), Limit> {
-        let mut near = Neighbourhood::new(self.run, &path[first..], breadth, Ends::Path)?;
+        let mut near =
+            Neighbourhood::new(self.run, &path[first..], breadth, Ends::Path, self.is_dead_end)?;
         let Some(nodes) = near.cheapest_path(self.run)? else { return Ok(()) };
         let (old, new) = (self.measure(&path[first..])?, self.measure(&nodes)?);
         let Score { cost, moves } = self.score;

@@ -18,7 +18,9 @@ pub(super) enum Ends {
     Path,
 }
 
-pub(super) struct Neighbourhood<N> {
+pub(super) struct Neighbourhood<'d, N> {
+    /// Tells the states that must not be expanded.
+    is_dead_end: &'d dyn Fn(&N) -> bool,
     registry: HashedRegistry<N>,
     /// The number of starts, which are the first states.
     starts: StateId,
@@ -27,15 +29,18 @@ pub(super) struct Neighbourhood<N> {
     children: Children<(N, u64)>,
     /// Whether a search has come upon a move that leads out.
     pub(super) has_exit: bool,
+    /// Whether a search has left out the moves of a dead end.
+    pub(super) has_dead_end: bool,
 }
 
-impl<N: Clone + Eq + std::hash::Hash> Neighbourhood<N> {
+impl<'d, N: Clone + Eq + std::hash::Hash> Neighbourhood<'d, N> {
     /// Collects `breadth` states for each of `path`, by a breadth-first search from all of those.
     pub(super) fn new<G: Graph<Node = N>>(
         run: &mut Run<'_, G>,
         path: &[N],
         breadth: usize,
         ends: Ends,
+        is_dead_end: &'d dyn Fn(&N) -> bool,
     ) -> Result<Self, Limit> {
         let (graph, budget) = (run.graph, &mut run.budget);
         let starts = if ends == Ends::Problem { run.starts } else { &path[..1] };
@@ -49,14 +54,25 @@ impl<N: Clone + Eq + std::hash::Hash> Neighbourhood<N> {
         let (mut children, mut id) = (Children::new(), 0);
         while id < registry.len() && (registry.len() as usize) < size {
             let node = &registry.states.nodes[id];
+            id += 1;
+            if is_dead_end(node) {
+                continue;
+            }
             children.expand_with_costs(graph, node, None, budget, |child, cost| (child, cost))?;
             for (child, _) in children.drain() {
                 registry.intern(graph, child, NO_PARENT, budget)?;
             }
-            id += 1;
         }
         let goal = (ends == Ends::Path).then_some(last);
-        Ok(Self { registry, starts, goal, children, has_exit: false })
+        Ok(Self {
+            is_dead_end,
+            registry,
+            starts,
+            goal,
+            children,
+            has_exit: false,
+            has_dead_end: false,
+        })
     }
 
     /// Returns `None` only if the cost overflows.
@@ -93,24 +109,30 @@ impl<N: Clone + Eq + std::hash::Hash> Neighbourhood<N> {
 
 /// A neighbourhood as a problem. Its moves are made again, since storing them would take more memory
 /// than the states do.
-struct Numbered<'s, 'a, G: Graph> {
-    near: &'s mut Neighbourhood<G::Node>,
+struct Numbered<'s, 'd, 'a, G: Graph> {
+    near: &'s mut Neighbourhood<'d, G::Node>,
     graph: &'s G,
     goal: &'s GoalTest<'a, G>,
 }
 
-impl<G: Graph> NumberedProblem for Numbered<'_, '_, G> {
+impl<G: Graph> NumberedProblem for Numbered<'_, '_, '_, G> {
     fn expand(
         &mut self,
         parent: StateId,
         moves: &mut Vec<(StateId, u64)>,
         budget: &mut Budget<'_>,
     ) -> Result<(), StoreError> {
-        let Neighbourhood { registry, starts, children, has_exit, .. } = &mut *self.near;
+        let Neighbourhood {
+            is_dead_end, registry, starts, children, has_exit, has_dead_end, ..
+        } = &mut *self.near;
         if parent == NO_PARENT {
             return Ok((0..*starts).try_for_each(|start| budget.push(moves, (start, 0)))?);
         }
         let node = &registry.states.nodes[parent];
+        if is_dead_end(node) {
+            *has_dead_end = true;
+            return Ok(());
+        }
         children.expand_with_costs(self.graph, node, None, budget, |child, cost| (child, cost))?;
         for (child, cost) in children.drain() {
             match registry.find(&child) {

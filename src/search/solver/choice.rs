@@ -5,7 +5,8 @@ use super::cores::Cores;
 use super::two_way::bidirectional;
 use super::{Aim, Solver, advice, guided, unguided};
 use crate::engine::clock::Instant;
-use crate::space::heuristic::Heuristic;
+use crate::search::shorten::DeadEndTest;
+use crate::space::heuristic::{DEAD_END, Heuristic};
 use crate::{Dijkstra, Limit, Outcome, Path, Problem, Report, SearchSpace, Searcher};
 use std::cell::Cell;
 use std::time::Duration;
@@ -33,7 +34,9 @@ pub(super) fn solve<S: SearchSpace, H: Heuristic<S>, T: Cores<S, H>>(
             report = guided::improve(heuristic, &solver.cores, attempts, report, share);
             time = time.saturating_sub(began.elapsed());
         }
-        report = shorten(attempts, report, time);
+        let is_dead_end =
+            solver.heuristic.as_ref().map(|it| |state: &_| it.estimate(state) == DEAD_END);
+        report = shorten(attempts, report, time, is_dead_end.as_ref().map(|test| test as _));
     }
     attempts.finish(report)
 }
@@ -118,6 +121,7 @@ pub(super) fn shorten<S: SearchSpace>(
     attempts: &mut Attempts<'_, '_, S>,
     report: Report<S::State, S::Move>,
     time: Duration,
+    is_dead_end: Option<DeadEndTest<'_, S::State>>,
 ) -> Report<S::State, S::Move> {
     // A path of the fewest moves has no loop and no short cut, though a longer one may cost less.
     let may_gain =
@@ -126,7 +130,8 @@ pub(super) fn shorten<S: SearchSpace>(
         (Outcome::Found(path), Some(name)) if may_gain(&path) => {
             let path = Cell::new(Some(path));
             let once = || path.take().expect("the search runs once");
-            let shorter = attempts.run(name, &|problem| problem.shorten_for(once(), time));
+            let shorter =
+                attempts.run(name, &|problem| problem.shorten_for(once(), time, is_dead_end));
             Report { trace: report.trace, ..shorter }
         }
         (outcome, _) => Report { outcome, ..report },

@@ -5,8 +5,9 @@
 
 use super::builder::TraceBuilder;
 use crate::engine::budget::Budget;
-use crate::engine::graph::{Edge, Graph, SearchDirection, StateId};
+use crate::engine::graph::{Edge, Graph, StateId};
 use crate::engine::hasher::StateHasher;
+use crate::engine::interface::SearchDirection;
 use crate::engine::store::StateList;
 use crate::space::Unpacked;
 use crate::{Limit, Path, SearchSpace, Trace};

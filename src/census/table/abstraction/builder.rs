@@ -30,6 +30,7 @@ pub struct AbstractionBuilder<'c, A: SearchSpace, F> {
     pub(super) goals: Vec<A::State>,
     map: F,
     pub(super) name: Option<String>,
+    #[cfg_attr(not(feature = "files"), expect(dead_code, reason = "only a file needs it"))]
     pub(super) is_unchanged: bool,
     pub(super) sweep: Sweep<A>,
     pub(super) threads: usize,
@@ -107,6 +108,7 @@ fn by_cost<'s, S: Predecessors>(
     Ok(weighted::sweep(&Unpacked(Reversed(space)), ranks, executor, goals, budget, visit)?)
 }
 
+#[cfg(feature = "puzzles")]
 impl CostTable {
     /// Builds the table of a space with unit costs.
     pub(crate) fn build_unweighted<'s, S: Predecessors>(

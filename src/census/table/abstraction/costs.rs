@@ -12,6 +12,7 @@ type Layers<'a> = dyn Fn(&mut Budget<'_>, &mut VisitLayer<'_>) -> Result<(), Err
 /// The greatest size of an entry, in bytes. A greater cost is capped, and stays a lower bound.
 #[derive(Clone, Copy)]
 pub(crate) enum Width {
+    #[cfg(feature = "puzzles")]
     Byte = 1,
     /// As many bytes as the greatest cost has.
     Any = 8,

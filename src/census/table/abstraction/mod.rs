@@ -53,6 +53,7 @@ pub struct Abstraction<A, F> {
     map: F,
     costs: Arc<CostTable>,
     /// What a file would say that it is for, or why there can be none.
+    #[cfg_attr(not(feature = "files"), expect(dead_code, reason = "only a file needs it"))]
     subject: Result<String, Error>,
 }
 

@@ -30,6 +30,7 @@ pub struct DistanceTableBuilder<'a, 'c, S: SearchSpace> {
     pub(super) space: &'a S,
     pub(super) goals: Vec<S::State>,
     pub(super) name: Option<String>,
+    #[cfg_attr(not(feature = "files"), expect(dead_code, reason = "only a file needs it"))]
     pub(super) is_unchanged: bool,
     /// The function that builds a table, and the one that tests a loaded table.
     pub(super) sweep: (Build<Self, S::State>, Sweep<S>),

@@ -11,10 +11,11 @@ pub use builder::DistanceTableBuilder;
 
 use crate::census::{Engine, EngineChoice};
 use crate::engine::budget::MISSING_MOVE;
-use crate::engine::graph::{BitPlanes, Graph};
+use crate::engine::graph::Graph;
 use crate::engine::impl_debug;
+use crate::engine::path::Proved;
+use crate::engine::planes::BitPlanes;
 use crate::engine::store::StateRegistry;
-use crate::space::path::Proved;
 use crate::space::promises::BROKEN_SYMMETRY;
 use crate::space::symmetry::{all_canonical, canonical, make_playable};
 use crate::space::{Unpacked, covered_rank};
@@ -45,6 +46,7 @@ use crate::{Path, Predecessors, SearchSpace};
 pub struct DistanceTable<'a, S: SearchSpace> {
     space: &'a S,
     goals: Vec<S::State>,
+    #[cfg_attr(not(feature = "files"), expect(dead_code, reason = "only a file needs it"))]
     name: Option<String>,
     distances: Distances<S::State>,
 }
@@ -61,6 +63,7 @@ struct HashedDistances<State> {
     ends: Vec<u64>,
     bytes: usize,
     /// The dense engine that was passed over only to save memory. A file has that engine's form.
+    #[cfg_attr(not(feature = "files"), expect(dead_code, reason = "only a file needs it"))]
     saved_as: Option<EngineChoice>,
 }
 

@@ -4,11 +4,11 @@ use super::index::{BitAddress, BlockIndex};
 use super::narrow::NarrowSweep;
 use super::sweep::BlockSweep;
 use crate::Limit;
-use crate::census::external::BlockCensus;
 use crate::engine::interface::sweep::{BitPlanes, BlockEngine, DenseSweep, Roots, WalkStep};
 use crate::engine::interface::{Budget, Bytes, SearchDirection, Workers};
 use crate::puzzles::census::BlockModel;
 use crate::puzzles::family::PuzzleFamily;
+use crate::puzzles::upper_rooms::external::BlockCensus;
 use smallvec::SmallVec;
 
 /// The engine copies its roots. Up to this many take too little memory to ask the budget.

@@ -4,9 +4,9 @@ use super::index::{BlockIndex, StateRun};
 use super::narrow::NarrowSweep;
 use super::sweep::BlockSweep;
 use crate::Limit;
-use crate::census::{Extent, for_each_layer};
 use crate::engine::interface::bits::ones;
 use crate::engine::interface::{Budget, Workers};
+use crate::puzzles::upper_rooms::{Extent, for_each_layer};
 
 impl BlockIndex {
     /// Returns the memory of the sweep that suits these blocks.

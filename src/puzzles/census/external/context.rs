@@ -1,9 +1,9 @@
 //! What the loop over layers shares with the place where the parts live.
 
 use crate::Limit;
-use crate::census::external::{Ledger, PartRecord, Peers};
 use crate::engine::interface::{Budget, Workers};
 use crate::puzzles::census::blocks::parts::{OpenPart, Partition};
+use crate::puzzles::upper_rooms::external::{Ledger, PartRecord, Peers};
 
 /// Some parts, each with a record.
 pub(super) type Records = Vec<(usize, PartRecord)>;

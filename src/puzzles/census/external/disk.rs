@@ -4,9 +4,9 @@
 
 use super::context::{CensusContext, Records, next_record, section_rows};
 use super::part_file::{UnsyncedPart, read_part, write_part};
-use crate::census::external::{Failure, Folder, PartRecord, max_open_files};
 use crate::engine::interface::{Budget, SearchDirection, Workers};
 use crate::puzzles::census::blocks::parts::{OpenPart, PartFront, Partition};
+use crate::puzzles::upper_rooms::external::{Failure, Folder, PartRecord, max_open_files};
 use crate::{ExternalError, FileError, Limit};
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};

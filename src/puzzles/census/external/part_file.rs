@@ -2,8 +2,8 @@
 
 use super::context::section_rows;
 use crate::FileError;
-use crate::census::external::{Failure, Folder, PartRecord};
 use crate::puzzles::census::blocks::parts::BitRow;
+use crate::puzzles::upper_rooms::external::{Failure, Folder, PartRecord};
 use std::fs::{self, File};
 use std::io::{Read, Write};
 use std::path::PathBuf;

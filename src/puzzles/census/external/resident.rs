@@ -1,9 +1,9 @@
 //! Parts that stay in the memory of their process, which sends their fronts to those that need them.
 
 use super::context::{CensusContext, Records, next_record, section_rows};
-use crate::census::external::Failure;
 use crate::engine::interface::{Budget, SearchDirection};
 use crate::puzzles::census::blocks::parts::{OpenPart, PartFront, Partition};
+use crate::puzzles::upper_rooms::external::Failure;
 use crate::{ExternalError, Limit};
 
 /// A process receives one front at a time for this many parts of its own. More at once would take

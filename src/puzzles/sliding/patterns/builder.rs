@@ -2,8 +2,8 @@
 
 use super::regions::{Regions, set_count};
 use super::{AdditivePatterns, PatternTables, fill, partition};
-use crate::census::table::ByteTable;
 use crate::engine::interface::{Budget, RunOptions, Workers, run_option_methods, threads_method};
+use crate::puzzles::upper_rooms::ByteTable;
 use crate::puzzles::{Board, SlidingPuzzle};
 use crate::rank::{FACTORIALS, MAX_LEN};
 use crate::{Error, FileError};

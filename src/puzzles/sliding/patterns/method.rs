@@ -12,7 +12,7 @@ use crate::engine::interface::{Budget, Family, Instant, Workers};
 use crate::puzzles::SlidingPuzzle;
 use crate::puzzles::family::renaming_between;
 use crate::puzzles::solve::{PuzzleMethod, TableCache};
-use crate::search::deepening::{Ending, Iteration, Iterations};
+use crate::puzzles::upper_rooms::{Ending, Iteration, Iterations};
 
 /// An iteration is at most about this many times as large as the one before.
 const MAX_GROWTH: u64 = 12;

@@ -36,7 +36,7 @@ use std::sync::Arc;
 
 /// A puzzle with a piece model, whose moves have names.
 #[diagnostic::on_unimplemented(message = "phases need a `PermutationPuzzle` or a `TwistyPuzzle`")]
-pub(crate) trait NamedMoves: SearchSpace {
+pub trait NamedMoves: SearchSpace {
     /// Returns what the move of this name does to the slots of the model.
     fn named_move(&self, name: &str) -> Option<Transformation>;
 }

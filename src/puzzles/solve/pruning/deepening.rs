@@ -11,7 +11,7 @@ use super::target::Target;
 use crate::Limit;
 use crate::engine::interface::subtree::{Route, SubtreeSearch};
 use crate::engine::interface::{Budget, Workers};
-use crate::search::deepening::{BoundedDfs, Ending, Iteration, Iterations};
+use crate::puzzles::upper_rooms::{BoundedDfs, Ending, Iteration, Iterations};
 use std::ops::ControlFlow;
 
 /// An iteration that has a solution ends half way, on average.

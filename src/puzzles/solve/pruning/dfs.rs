@@ -19,7 +19,7 @@ use super::sequences::Sequences;
 use crate::Limit;
 use crate::engine::interface::Budget;
 use crate::engine::interface::subtree::{Pruning, Route, SubtreeResult, lower};
-use crate::search::deepening::{Branch, DfsDomain};
+use crate::puzzles::upper_rooms::{Branch, DfsDomain};
 
 /// A look-ahead goes deep enough for this many look-ups: several times what can be in flight.
 const MIN_LOOK_UPS: f64 = 64.0;

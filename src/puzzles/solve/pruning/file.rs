@@ -3,8 +3,8 @@
 use super::layer::{Layer, MAX_PROBES};
 use super::puzzle::PreparedPuzzle;
 use crate::FileError;
-use crate::census::table::file::{self, Reader};
 use crate::engine::interface::{Budget, Family, numbers};
+use crate::puzzles::upper_rooms::file::{self, Reader};
 use std::path::Path;
 use std::sync::atomic::AtomicU64;
 

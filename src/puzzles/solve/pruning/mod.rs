@@ -35,10 +35,9 @@ mod tests;
 pub(crate) use method::puzzle_method;
 pub use solutions::TableSolutions;
 
-use crate::census::table::not_covered;
 use crate::engine::interface::{Budget, Encoding, Proved};
 use crate::puzzles::family::{PieceSource, copy_of};
-use crate::search::run_unpacked;
+use crate::puzzles::upper_rooms::{not_covered, run_unpacked};
 use crate::{
     Error, FileError, Limit, Limits, Outcome, Path, Problem, Proof, Report, SearchSpace, Setback,
 };

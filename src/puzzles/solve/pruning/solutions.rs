@@ -3,10 +3,9 @@
 use super::deepening::deepen;
 use super::listing::{Solution, Visitor, Wanted};
 use super::{Ends, PruningTable};
-use crate::census::table::not_covered;
 use crate::engine::interface::subtree::Route;
 use crate::engine::interface::{Budget, Bytes, Proved, impl_debug};
-use crate::search::run_in_full;
+use crate::puzzles::upper_rooms::{not_covered, run_in_full};
 use crate::{Limit, Outcome, Path, Problem, Proof, Report, SearchSpace, Setback};
 use std::collections::HashSet;
 use std::ops::ControlFlow;

@@ -9,8 +9,8 @@ use super::puzzle::PreparedPuzzle;
 use crate::engine::interface::subtree::Route;
 use crate::engine::interface::{Budget, Random, Workers};
 use crate::puzzles::group::{Piece, PieceModel, PieceOrbit, Transformation};
+use crate::puzzles::upper_rooms::DfsDomain;
 use crate::rank::tests::levels;
-use crate::search::deepening::DfsDomain;
 
 /// A ring of distinct pieces whose first twist is wild or not. One random move comes with its
 /// inverse, in each of `symmetries` rotated forms.

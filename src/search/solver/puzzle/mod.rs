@@ -75,11 +75,8 @@ fn solve_rows(
         })
     });
     if settings.aim == Aim::Any {
-        report = choice::shorten(
-            attempts,
-            report,
-            settings.improve.saturating_sub(time_improving.get()),
-        );
+        let time = settings.improve.saturating_sub(time_improving.get());
+        report = choice::shorten(attempts, report, time, None);
     }
     attempts.finish(report)
 }
