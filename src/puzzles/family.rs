@@ -1,9 +1,11 @@
 //! [`PuzzleFamily`]: what a family of puzzles tells the puzzles' own engines, beyond [`Family`].
 
 use super::census::BlockModel;
+use super::census::blocks::PuzzleIndex;
 use super::group::PieceModel;
 use crate::Limit;
-use crate::engine::interface::{Budget, Family, Renaming};
+use crate::engine::interface::sweep::{BlockEngine, Roots};
+use crate::engine::interface::{Budget, Family, Renaming, SearchDirection};
 use std::panic::{RefUnwindSafe, UnwindSafe};
 
 /// The models of a family. A public table may hold one, hence the bounds.
@@ -50,6 +52,24 @@ pub(crate) fn copy_of(family: &dyn Family) -> Box<dyn PuzzleFamily> {
     *family.boxed_copy().downcast().expect("every family is a `PuzzleFamily`")
 }
 
+/// Implements [`Family::block_engine`] by the family's block model.
+pub(crate) fn block_engine(
+    family: &dyn PuzzleFamily,
+    roots: Roots<'_>,
+    direction: SearchDirection,
+    is_required: bool,
+    budget: &Budget<'_>,
+) -> Result<Option<Box<dyn BlockEngine>>, Limit> {
+    let cells = || (0..roots.len).map(roots.cells);
+    let model = match (PuzzleIndex::has_room_for(roots.len, budget), is_required) {
+        (true, true) => family.required_block_model(&Vec::from_iter(cells()), budget)?,
+        (true, false) => family.block_model(&Vec::from_iter(cells()), budget),
+        (false, true) => return Err(Limit::Memory),
+        (false, false) => None,
+    };
+    Ok(model.map(|model| Box::new(PuzzleIndex::new(model, direction, cells())) as _))
+}
+
 /// Writes the methods of [`Family`] that follow from [`PuzzleFamily`].
 macro_rules! puzzle_family_methods {
     () => {
@@ -64,8 +84,7 @@ macro_rules! puzzle_family_methods {
             is_required: bool,
             budget: &$crate::engine::interface::Budget<'_>,
         ) -> Result<Option<Box<dyn $crate::engine::interface::sweep::BlockEngine>>, $crate::Limit> {
-            use $crate::puzzles::census::blocks::PuzzleIndex;
-            PuzzleIndex::of_family(self, roots, direction, is_required, budget)
+            $crate::puzzles::family::block_engine(self, roots, direction, is_required, budget)
         }
     };
 }

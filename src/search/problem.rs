@@ -193,28 +193,6 @@ impl<'a, S: SearchSpace> Problem<'a, S> {
         }
     }
 
-    /// The same problem on a `space` that has the same states and moves.
-    pub(crate) fn with_space<'b, T>(&self, space: &'b T) -> Problem<'b, T>
-    where
-        T: SearchSpace<State = S::State>,
-        'a: 'b,
-    {
-        let Self { starts, goal, given, sync_test, store, traced_states, options, .. } =
-            self.clone();
-        let begin_trace = self.begin_trace.map(|_| begin_trace::<T> as BeginTrace<T>);
-        Problem {
-            space,
-            starts,
-            goal,
-            given,
-            sync_test,
-            store,
-            traced_states,
-            begin_trace,
-            options,
-        }
-    }
-
     /// The same problem on a `space` that writes the states in another way. Neither space may have a
     /// canonical form.
     #[cfg(feature = "puzzles")]

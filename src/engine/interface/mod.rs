@@ -46,7 +46,6 @@ pub(crate) use crate::engine::error::Quoted;
 #[cfg(feature = "puzzles")]
 pub(crate) use crate::engine::{
     bits,
-    breadth_first::Parallel,
     budget::{Budget, HasBudget, RunOptions, run_option_methods},
     clock::Instant,
     hasher, impl_debug,

@@ -4,8 +4,7 @@ use super::generators::Generators;
 use super::projection::{AbstractSpace, Projection};
 use super::{PermutationPuzzle, Row};
 use crate::engine::interface::{
-    Budget, Family, Parallel, RunOptions, Workers, impl_debug, numbers, run_option_methods,
-    threads_method,
+    Budget, Family, RunOptions, Workers, impl_debug, numbers, run_option_methods, threads_method,
 };
 use crate::heuristic::Heuristic;
 use crate::puzzles::upper_rooms::{CostTable, Width, forward_heuristic};
@@ -143,9 +142,9 @@ impl<'a> PatternDatabaseBuilder<'a> {
         let space =
             AbstractSpace { projection: &pattern.projection, generators: &pattern.generators };
         let goal = pattern.projection.project(self.goal.signs());
-        let executor = Parallel(&Workers::new(self.threads));
+        let workers = &Workers::new(self.threads);
         let budget = &mut Budget::new(&self.options);
-        let costs = CostTable::build_unweighted(&space, &[goal], Width::Byte, &executor, budget)?;
+        let costs = CostTable::build_unweighted(&space, &[goal], Width::Byte, workers, budget)?;
         Ok(PatternDatabase { pattern: pattern.into(), costs: costs.into() })
     }
 

@@ -58,9 +58,18 @@ impl<S: Predecessors> Searcher<S> for Bidirectional {
 }
 
 fn bidirectional<G: Reversible>(run: &mut Run<'_, G>) -> SearchResult<G> {
+    let graph = run.graph;
+    bidirectional_by(run, graph, &graph.reversed())
+}
+
+/// Searches by the `ahead` moves, which are those of the run's graph, and by the `reversed` ones.
+pub(super) fn bidirectional_by<G: Graph>(
+    run: &mut Run<'_, G>,
+    ahead: &impl Graph<Node = G::Node>,
+    reversed: &impl Graph<Node = G::Node>,
+) -> SearchResult<G> {
     let Some(goals) = run.goals else { return breadth_first(run, &Sequential::new()) };
     let graph = run.graph;
-    let reversed = graph.reversed();
     let mut forward =
         Side::new(StateRegistry::small(graph, run.starts, run.store, &mut run.budget)?);
     let mut backward = Side::new(StateRegistry::small(graph, goals, run.store, &mut run.budget)?);
@@ -72,9 +81,9 @@ fn bidirectional<G: Reversible>(run: &mut Run<'_, G>) -> SearchResult<G> {
         }
         let before = *run.budget.stats();
         let meeting = if is_turn_of(&forward, &backward) {
-            advance(run, &mut forward, graph, &mut backward, &reversed, SearchDirection::Forward)
+            advance(run, &mut forward, ahead, &mut backward, reversed, SearchDirection::Forward)
         } else {
-            advance(run, &mut backward, &reversed, &mut forward, graph, SearchDirection::Backward)
+            advance(run, &mut backward, reversed, &mut forward, ahead, SearchDirection::Backward)
                 .map(|met| met.map(|Meeting { own, other }| Meeting { own: other, other: own }))
         };
         // Each child counts as tested, since a layer that is not stored cannot tell the new ones.
@@ -92,7 +101,7 @@ fn bidirectional<G: Reversible>(run: &mut Run<'_, G>) -> SearchResult<G> {
         }
         run.recorder.note_front(forward.front() + backward.front(), &mut run.budget);
     }
-    run.exhausted_side(&forward.layers, Some(&backward.layers))
+    run.exhausted_side(&forward.layers, Some(&backward.layers), reversed)
 }
 
 fn is_turn_of<N: Clone + Eq + Hash>(side: &Side<N>, other: &Side<N>) -> bool {

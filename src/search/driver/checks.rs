@@ -3,7 +3,7 @@
 use super::run::{Answer, Run, SearchResult};
 use crate::engine::breadth_first::Layers;
 use crate::engine::budget::Budget;
-use crate::engine::graph::{Graph, Reversible};
+use crate::engine::graph::Graph;
 use crate::engine::hasher::hash;
 use crate::space::promises::{ONE_WAY, SAMPLE_MOVES, check_rank, check_symmetry};
 use crate::space::symmetry::canonical;
@@ -112,14 +112,13 @@ impl<G: Graph> Run<'_, G> {
             Err(self.budget.broken_promise(ONE_WAY))
         }
     }
-}
 
-impl<G: Reversible> Run<'_, G> {
     /// Ends a search from both ends, in which one side has no state left to expand.
     pub(crate) fn exhausted_side(
         &self,
         forward: &Layers<G::Node>,
         backward: Option<&Layers<G::Node>>,
+        reversed: &impl Graph<Node = G::Node>,
     ) -> SearchResult<G> {
         fn expanded<N>(side: &Layers<N>) -> impl Iterator<Item = &N> + Clone {
             side.registry.states.iter().take(side.front.start as usize)
@@ -133,11 +132,11 @@ impl<G: Reversible> Run<'_, G> {
                 .filter_map(move |id| Some([&states.nodes[parent(id)?], &states.nodes[id]]))
         }
         if let Some(backward) = backward {
-            self.check_predecessors(first_moves(forward))?;
+            self.check_predecessors(reversed, first_moves(forward))?;
             if self.mirror_promise == Some(ONE_WAY) {
-                self.check_predecessors(first_moves(backward))?;
+                self.check_predecessors(reversed, first_moves(backward))?;
             }
-            self.check_child_ranks(&self.graph.reversed(), expanded(backward));
+            self.check_child_ranks(reversed, expanded(backward));
         }
         Ok(self.exhausted(expanded(forward)))
     }
@@ -145,13 +144,14 @@ impl<G: Reversible> Run<'_, G> {
     /// Tests that the predecessors list the first few of these `moves`, which are given by their ends.
     pub(crate) fn check_predecessors<'n>(
         &self,
+        reversed: &impl Graph<Node = G::Node>,
         moves: impl Iterator<Item = [&'n G::Node; 2]>,
     ) -> Result<(), Limit>
     where
         G::Node: 'n,
     {
         let Some(promise) = self.mirror_promise else { return Ok(()) };
-        let (reversed, mut tried) = (self.graph.reversed(), 0);
+        let mut tried = 0;
         for [from, to] in moves {
             if tried >= SAMPLE_MOVES || self.budget.deadline().check().is_err() {
                 break;

@@ -124,7 +124,8 @@ fn multidirectional<G: Reversible>(
         }
         let is_open = ends().all(|end| !end.front.is_empty());
         let Some(Reverse(turn)) = turns.pop().filter(|_| is_open) else {
-            return run.exhausted_side(&search.from_starts, search.from_goals.as_ref());
+            let reversed = &run.graph.reversed();
+            return run.exhausted_side(&search.from_starts, search.from_goals.as_ref(), reversed);
         };
         let next = match turn.front.direction() {
             SearchDirection::Forward => search.advance(run, graph, &turn)?,

@@ -1,25 +1,32 @@
 //! Bidirectional search of a space whose type does not promise predecessors.
 
-use crate::space::forward_space;
-use crate::{Bidirectional, Predecessors, Problem, Report, SearchSpace, Searcher};
+use crate::engine::interface::SearchDirection::{self, Backward, Forward};
+use crate::search::bidirectional::bidirectional_by;
+use crate::search::both_ends::run_with_reversed;
+use crate::space::{Unpacked, forward_state_hooks};
+use crate::{Problem, Report, SearchSpace};
 
 /// Searches from both ends. The space's `try_predecessors` must succeed.
 pub(super) fn bidirectional<S: SearchSpace>(problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
-    Bidirectional::new().search(&problem.with_space(&TwoWay(problem.space)))
+    let [ahead, back] = &[Forward, Backward].map(|way| Unpacked(Directed(problem.space, way)));
+    run_with_reversed(problem, back, |run| bidirectional_by(run, ahead, back))
 }
 
-struct TwoWay<'a, S>(&'a S);
+/// The moves of a space in one direction, with no costs. Both directions have one type, so that the
+/// loop of the search is compiled once.
+struct Directed<'a, S>(&'a S, SearchDirection);
 
-impl<S: SearchSpace> SearchSpace for TwoWay<'_, S> {
+impl<S: SearchSpace> SearchSpace for Directed<'_, S> {
     type State = S::State;
     type Move = S::Move;
 
-    forward_space!(self => self.0);
-}
-
-impl<S: SearchSpace> Predecessors for TwoWay<'_, S> {
     #[inline]
-    fn predecessors(&self, state: &S::State, emit: impl FnMut(S::Move, S::State)) {
-        self.0.try_predecessors(state, emit);
+    fn successors(&self, state: &S::State, emit: impl FnMut(S::Move, S::State)) {
+        match self.1 {
+            Forward => self.0.successors(state, emit),
+            Backward => _ = self.0.try_predecessors(state, emit),
+        }
     }
+
+    forward_state_hooks!(self => self.0);
 }

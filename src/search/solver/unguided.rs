@@ -10,7 +10,7 @@ use super::attempts::{Attempts, Search, combined, is_out_of_memory, needs_more_e
 use super::turns::Turns;
 use crate::search::dfs::DepthFirst;
 use crate::search::driver::run_unpacked;
-use crate::{Dfs, Limit, Problem, Report, SearchSpace, Searcher, Stats};
+use crate::{Limit, Problem, Report, SearchSpace, Stats};
 use std::cell::Cell;
 
 /// The expansions of a first breadth-first search alone. Most problems end there, and never pay for
@@ -53,9 +53,17 @@ pub(super) fn solve<S: SearchSpace>(
         }
     }
     if is_out_of_memory(&report) {
-        report = attempts.run("dfs", &|problem| Dfs::new().search(problem));
+        report = attempts.run("dfs", &|problem| dive_alone(problem));
     }
     report
+}
+
+/// Does what `Dfs` does, by the code that the turns have compiled already.
+fn dive_alone<S: SearchSpace>(problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
+    let never: &dyn Fn(&Stats) -> bool = &|_| false;
+    run_unpacked(problem, |run| {
+        Ok(DepthFirst::new(run)?.resume(run, never)?.expect("it never pauses"))
+    })
 }
 
 fn take_turns<S: SearchSpace>(

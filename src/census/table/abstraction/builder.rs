@@ -111,15 +111,15 @@ fn by_cost<'s, S: Predecessors>(
 #[cfg(feature = "puzzles")]
 impl CostTable {
     /// Builds the table of a space with unit costs.
-    pub(crate) fn build_unweighted<'s, S: Predecessors>(
-        space: &'s S,
+    pub(crate) fn build_unweighted<S: Predecessors<State: Send + Sync> + Sync>(
+        space: &S,
         goals: &[S::State],
         width: Width,
-        executor: &impl Executor<Unpacked<Reversed<&'s S>>>,
+        workers: &Workers,
         budget: &mut Budget<'_>,
     ) -> Result<Self, Error> {
         Self::fill(rank_count(space, goals)?, width, budget, &|budget, visit| {
-            by_moves(space, goals, executor, budget, visit)
+            by_moves(space, goals, &Parallel(workers), budget, visit)
         })
     }
 }

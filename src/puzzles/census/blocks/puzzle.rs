@@ -4,10 +4,9 @@ use super::index::{BitAddress, BlockIndex};
 use super::narrow::NarrowSweep;
 use super::sweep::BlockSweep;
 use crate::Limit;
-use crate::engine::interface::sweep::{BitPlanes, BlockEngine, DenseSweep, Roots, WalkStep};
+use crate::engine::interface::sweep::{BitPlanes, BlockEngine, DenseSweep, WalkStep};
 use crate::engine::interface::{Budget, Bytes, SearchDirection, Workers};
 use crate::puzzles::census::BlockModel;
-use crate::puzzles::family::PuzzleFamily;
 use crate::puzzles::upper_rooms::external::BlockCensus;
 use smallvec::SmallVec;
 
@@ -35,23 +34,9 @@ impl PuzzleIndex {
         Self { index: BlockIndex::new(signs, forward, backward, roots), model }
     }
 
-    /// Implements `Family::block_engine` for a family that has a block model.
-    pub(crate) fn of_family(
-        family: &dyn PuzzleFamily,
-        roots: Roots<'_>,
-        direction: SearchDirection,
-        is_required: bool,
-        budget: &Budget<'_>,
-    ) -> Result<Option<Box<dyn BlockEngine>>, Limit> {
-        let fits = roots.len <= (budget.bytes_left() / BlockIndex::ROOT_BYTES).max(FEW_ROOTS);
-        let cells = || (0..roots.len).map(roots.cells);
-        let model = match (fits, is_required) {
-            (true, true) => family.required_block_model(&Vec::from_iter(cells()), budget)?,
-            (true, false) => family.block_model(&Vec::from_iter(cells()), budget),
-            (false, true) => return Err(Limit::Memory),
-            (false, false) => None,
-        };
-        Ok(model.map(|model| Box::new(Self::new(model, direction, cells())) as _))
+    /// Returns whether the engine has room in `budget` for its copy of this number of roots.
+    pub(crate) fn has_room_for(roots: usize, budget: &Budget<'_>) -> bool {
+        roots <= (budget.bytes_left() / BlockIndex::ROOT_BYTES).max(FEW_ROOTS)
     }
 
     #[inline]
