@@ -13,10 +13,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle, Thread};
 
-/// Twice what a main thread usually has, so that a callback that runs there runs on a helper too.
-/// Pages that are never touched cost nothing.
+/// The size of a helper's stack. It is twice what a main thread usually has, so that a callback
+/// that runs there runs on a helper too. Pages that are never touched cost nothing.
 const STACK_BYTES: usize = 16 << 20;
-/// A waiting thread looks this often before it sleeps, which takes about as long as waking it.
+/// A waiting thread checks this many times before it sleeps. That takes about as long as waking it.
 const LOOKS_BEFORE_SLEEP: usize = 512;
 
 thread_local! {
@@ -66,7 +66,7 @@ impl Shared {
         self.offer.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The life of a helper.
+    /// Runs on a helper: does each task that is offered, until the run ends.
     fn serve(&self, seat: usize) {
         SEAT.set(seat);
         let (mut seen, mut page_faults) = (0, 0);

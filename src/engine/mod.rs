@@ -21,6 +21,7 @@ pub(crate) mod planes;
 pub(crate) mod random;
 #[cfg(feature = "serde")]
 pub(crate) mod serialize;
+mod sharing;
 pub(crate) mod stats;
 pub(crate) mod store;
 pub(crate) mod workers;

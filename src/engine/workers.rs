@@ -1,11 +1,13 @@
 //! Shares jobs among threads. The calling thread is one of them, and alone reports progress.
 
 use super::budget::{Budget, Deadline, HasBudget};
+use super::clock::Instant;
 use super::helpers::{Helpers, SEAT, stack_bytes};
 use super::memory::os::Ulimits;
+use super::sharing::{Sharing, Step};
 use crate::{Error, Limit};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread;
 
 /// The most threads in one run.
@@ -41,6 +43,7 @@ pub(crate) struct Workers {
     holds_helpers_heap: AtomicBool,
     /// `None` until work is shared, and while it is.
     helpers: Mutex<Option<Helpers>>,
+    sharing: Mutex<Sharing>,
 }
 
 /// The flag by which a limit or a panic stops all the jobs of a run.
@@ -95,6 +98,7 @@ impl Workers {
             is_alone,
             holds_helpers_heap: false.into(),
             helpers: None.into(),
+            sharing: Mutex::default(),
         }
     }
 
@@ -121,6 +125,33 @@ impl Workers {
             let helpers = (address_space / (stack + ARENA_BYTES)).min(data / stack) / 8;
             (wanted.min(MAX_THREADS) as u64).min(helpers + 1) as usize
         })
+    }
+
+    fn sharing(&self) -> MutexGuard<'_, Sharing> {
+        self.sharing.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Returns whether the run has found that threads do not pay at present.
+    pub(crate) fn is_resting(&self, budget: &Budget<'_>) -> bool {
+        let step = self.sharing().next_step(budget.stats().generated);
+        !step.is_shared && !step.is_timed
+    }
+
+    /// Does one step of work that is large enough to share. `work` is told whether sharing
+    /// [pays](super::sharing), and returns how many children it has made.
+    pub(crate) fn share_if_it_pays(
+        &self,
+        budget: &mut Budget<'_>,
+        work: impl FnOnce(Step, &mut Budget<'_>) -> Result<u64, Limit>,
+    ) -> Result<(), Limit> {
+        let generated = budget.stats().generated;
+        let step = self.sharing().next_step(generated);
+        let began = step.is_timed.then(Instant::now);
+        let children = work(step, budget)?;
+        if let Some(began) = began {
+            self.sharing().record(step, began.elapsed(), children, generated);
+        }
+        Ok(())
     }
 
     /// Notes that the run stores heap which its helpers have allocated, and so must not start over.

@@ -15,21 +15,13 @@ pub(crate) struct Batches<N> {
     pub(super) round: Vec<Batch<N>>,
     /// How many of `round` are in use; 0 if `single` is.
     pub(super) round_len: usize,
-    /// The states of this layer up to here have been too much for a round.
+    /// The states of this layer below this id had too many children for a round.
     pub(super) unshared_until: StateId,
-    /// As [`Batch::may_drop_repeats`], for a round.
-    pub(super) may_drop_repeats: bool,
 }
 
 impl<N> Batches<N> {
     pub(super) fn new() -> Self {
-        Self {
-            single: Batch::new(),
-            round: Vec::new(),
-            round_len: 0,
-            unshared_until: 0,
-            may_drop_repeats: false,
-        }
+        Self { single: Batch::new(), round: Vec::new(), round_len: 0, unshared_until: 0 }
     }
 
     /// Expands one or more states from the start of `ids` into a single batch.

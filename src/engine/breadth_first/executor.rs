@@ -11,18 +11,20 @@ use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-/// So many states are always worth sharing.
+/// The work on this many states is always large enough to share.
 const MIN_SHARED_STATES: usize = 256;
-/// Fewer are shared if they take this long, in a run that is long enough to start a thread for.
+/// The work on fewer states is large enough to share if it takes this long.
 const MIN_SHARED_TIME: Duration = Duration::from_micros(50);
+/// A run that is shorter than this starts no thread for a few slow states.
 const MIN_RUN_TIME: Duration = Duration::from_millis(2);
-/// Fewer children are stored in the time that it takes to hand them out.
+/// One thread stores a round with fewer children than this, which is quicker than handing them out.
 const MIN_SHARED_CHILDREN: usize = 1 << 10;
 /// A job is a thread's share of the work that is left, divided by this.
 const JOBS_PER_THREAD: usize = 2;
-/// A thread's share of a round. Repeats within a round are slow to find in a hash table, so there a
-/// round is only long enough to hide the waits between its steps.
+/// The children that each thread makes in a round, if the visited set has a bit for each rank.
 const RANKED_CHILDREN_PER_THREAD: u64 = 1 << 20;
+/// The children that each thread makes in a round, if the visited set is a hash table. Repeats
+/// within a round are slow to find there, so a round is only long enough to hide its waits.
 const HASHED_CHILDREN_PER_THREAD: u64 = 1 << 15;
 
 pub(crate) type SyncTest<'a, State> = dyn Fn(&State) -> bool + Sync + 'a;
@@ -32,7 +34,7 @@ pub(crate) type Work<'a, G> = &'a (dyn Fn(&G, usize, &StopFlag) + Sync);
 pub(crate) trait Executor<G: Graph> {
     fn workers(&self) -> &Workers;
 
-    /// Returns whether the work on so many states is worth sharing among threads.
+    /// Returns whether the work on this number of states is large enough to share among threads.
     #[inline]
     fn shares(&self, _states: usize, _: &Budget<'_>) -> bool {
         false
@@ -59,35 +61,35 @@ pub(crate) trait Executor<G: Graph> {
         work: Work<'_, G>,
     ) -> Result<(), Limit>;
 
-    /// Expands one or more states from the start of `ids`. Known children may be left out.
+    /// Expands one or more states from the start of `ids`, and adds their new children to
+    /// `registry`, in order.
     #[inline]
     fn expand(
         &self,
         graph: &G,
-        registry: &StateRegistry<G::Node>,
+        registry: &mut StateRegistry<G::Node>,
         ids: Range<StateId>,
         batches: &mut Batches<G::Node>,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
-        batches.fill(graph, &registry.states, ids, budget).map(drop)
-    }
-
-    /// Moves the new nodes of `batches` into `registry`, in order.
-    #[inline]
-    fn insert(
-        &self,
-        graph: &G,
-        registry: &mut StateRegistry<G::Node>,
-        batches: &mut [Batch<G::Node>],
-        budget: &mut Budget<'_>,
-    ) -> Result<(), Limit> {
-        batches.iter_mut().try_for_each(|batch| {
-            budget.tick(batch.nodes.len())?;
-            registry.insert_batch(graph, batch, budget)
-        })
+        expand_alone(graph, registry, ids, batches, budget)
     }
 }
 
+#[inline]
+fn expand_alone<G: Graph>(
+    graph: &G,
+    registry: &mut StateRegistry<G::Node>,
+    ids: Range<StateId>,
+    batches: &mut Batches<G::Node>,
+    budget: &mut Budget<'_>,
+) -> Result<(), Limit> {
+    let batch = batches.fill(graph, &registry.states, ids, budget)?;
+    budget.tick(batch.nodes.len())?;
+    registry.insert_batch(graph, batch, budget)
+}
+
+/// The executor for the calling thread alone.
 pub(crate) struct Sequential(Workers);
 
 impl Sequential {
@@ -207,69 +209,94 @@ impl<G: Graph<Node: Send + Sync> + Sync> Executor<G> for Parallel<'_> {
     fn expand(
         &self,
         graph: &G,
-        registry: &StateRegistry<G::Node>,
+        registry: &mut StateRegistry<G::Node>,
         ids: Range<StateId>,
         batches: &mut Batches<G::Node>,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
+        if ids.start < batches.unshared_until || !Executor::<G>::shares(self, ids.len(), budget) {
+            return expand_alone(graph, registry, ids, batches, budget);
+        }
+        self.0.share_if_it_pays(budget, |step, budget| {
+            let ids = ids.start..ids.start + ids.len().min(step.max_states) as StateId;
+            if step.is_shared && self.fill_round(graph, registry, ids.clone(), batches, budget)? {
+                self.store_round(graph, registry, batches.in_use(), budget)?;
+            } else {
+                expand_alone(graph, registry, ids, batches, budget)?;
+            }
+            Ok(batches.in_use().iter().filter_map(|batch| batch.generated.last()).sum())
+        })
+    }
+}
+
+impl Parallel<'_> {
+    /// Expands a round of states from the start of `ids`, and drops their known children. Returns
+    /// `false` if the memory has no room for a round.
+    fn fill_round<G: Graph<Node: Send + Sync> + Sync>(
+        &self,
+        graph: &G,
+        registry: &StateRegistry<G::Node>,
+        ids: Range<StateId>,
+        batches: &mut Batches<G::Node>,
+        budget: &mut Budget<'_>,
+    ) -> Result<bool, Limit> {
         let heap_bytes = graph.heap_bytes(&registry.states.nodes[ids.start]);
-        let child_bytes = Batch::<G::Node>::BYTES_PER_NODE.saturating_add(heap_bytes);
-        // States that own heap fill the last eighth of the memory on one thread, with no rounds.
+        // A run whose states own heap cannot start over, so it fills the last eighth of its memory
+        // just as one thread would.
         if heap_bytes > 0 && (budget.bytes_left() as u64) < budget.max_bytes() / 8 {
             batches.release_round(budget);
-        } else if ids.start >= batches.unshared_until
-            && Executor::<G>::shares(self, ids.len(), budget)
-            && let Some(states) = self.round_len(ids.len(), registry.store(), child_bytes, budget)
-        {
-            if heap_bytes > 0 {
-                self.0.note_helpers_heap();
-            }
-            let last = ids.start + states as StateId;
-            let shares = self.jobs(ids.start..last, states);
-            let jobs = shares.clone().count();
-            if batches.round.capacity() < jobs {
-                budget.grow(&mut batches.round, jobs)?;
-            }
-            batches.round.resize_with(jobs.max(batches.round.len()), Batch::new);
-            batches.round_len = jobs;
-            let room = budget.bytes_left() / states;
-            // The more children are filtered at once, the more repeats are found among them. But
-            // memory that is freed soon is the quickest to allocate again.
-            let is_plain = heap_bytes == 0 && registry.store() == Store::Hashed;
-            let unfiltered = if is_plain { 8 * Batch::<G::Node>::TARGET } else { 0 };
-            let may_drop_repeats = batches.may_drop_repeats;
-            let shares = batches.in_use().iter_mut().zip(shares);
-            self.0.for_each_job(budget, shares, |(shared, ids), stop| {
-                let end = ids.end;
-                // Neighbours in the list share cache lines, so each is filled on the stack.
-                let mut batch = std::mem::replace(shared, Batch::new());
-                batch.reset(ids.start, room * ids.len());
-                batch.reserve_parents(ids.len());
-                batch.may_drop_repeats = may_drop_repeats;
-                while batch.next_parent() < end && !batch.is_overfull() && !stop.is_set() {
-                    graph.expand(
-                        registry.states.parents_slice(batch.next_parent()..end),
-                        &mut batch,
-                    );
-                    if batch.nodes.len() - batch.keys.len() >= unfiltered
-                        || batch.next_parent() == end
-                    {
-                        registry.remove_known(graph, &mut batch);
-                    }
+            return Ok(false);
+        }
+        let child_bytes = Batch::<G::Node>::BYTES_PER_NODE.saturating_add(heap_bytes);
+        let Some(states) = self.round_len(ids.len(), registry.store(), child_bytes, budget) else {
+            return Ok(false);
+        };
+        if heap_bytes > 0 {
+            self.0.note_helpers_heap();
+        }
+        let last = ids.start + states as StateId;
+        let shares = self.jobs(ids.start..last, states);
+        let jobs = shares.clone().count();
+        if batches.round.capacity() < jobs {
+            budget.grow(&mut batches.round, jobs)?;
+        }
+        batches.round.resize_with(jobs.max(batches.round.len()), Batch::new);
+        batches.round_len = jobs;
+        let room = budget.bytes_left() / states;
+        // The more children are filtered at once, the more repeats are found among them. But
+        // memory that is freed soon is the quickest to allocate again.
+        let is_plain = heap_bytes == 0 && registry.store() == Store::Hashed;
+        let unfiltered = if is_plain { 8 * Batch::<G::Node>::TARGET } else { 0 };
+        let shares = batches.in_use().iter_mut().zip(shares);
+        self.0.for_each_job(budget, shares, |(shared, ids), stop| {
+            let end = ids.end;
+            // Neighbours in the list share cache lines, so each is filled on the stack.
+            let mut batch = std::mem::replace(shared, Batch::new());
+            batch.reset(ids.start, room * ids.len());
+            batch.reserve_parents(ids.len());
+            batch.may_drop_repeats = true;
+            while batch.next_parent() < end && !batch.is_overfull() && !stop.is_set() {
+                graph.expand(registry.states.parents_slice(batch.next_parent()..end), &mut batch);
+                if batch.nodes.len() - batch.keys.len() >= unfiltered || batch.next_parent() == end
+                {
+                    registry.remove_known(graph, &mut batch);
                 }
-                *shared = batch;
-            })?;
-            if !batches.in_use().iter().any(Batch::is_overfull) {
-                return batches.in_use().iter_mut().try_for_each(|batch| batch.hand_over(budget));
             }
-            // These states have far more children than those before; take them one by one.
+            *shared = batch;
+        })?;
+
+        if batches.in_use().iter().any(Batch::is_overfull) {
+            // These states have far more children than those before, so they go one by one.
             batches.unshared_until = last;
             batches.release_round(budget);
+            return Ok(false);
         }
-        batches.fill(graph, &registry.states, ids, budget).map(drop)
+        batches.in_use().iter_mut().try_for_each(|batch| batch.hand_over(budget))?;
+        Ok(true)
     }
 
-    fn insert(
+    /// Moves the new nodes of a round into `registry`, in order.
+    fn store_round<G: Graph<Node: Send + Sync> + Sync>(
         &self,
         graph: &G,
         registry: &mut StateRegistry<G::Node>,
@@ -277,9 +304,12 @@ impl<G: Graph<Node: Send + Sync> + Sync> Executor<G> for Parallel<'_> {
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
         let children: usize = batches.iter().map(|batch| batch.nodes.len()).sum();
-        if batches.len() > 1 && children >= MIN_SHARED_CHILDREN && self.0.threads() > 1 {
+        if batches.len() > 1 && children >= MIN_SHARED_CHILDREN {
             return registry.insert_round(graph, batches, self.0, budget);
         }
-        Sequential::new().insert(graph, registry, batches, budget)
+        batches.iter_mut().try_for_each(|batch| {
+            budget.tick(batch.nodes.len())?;
+            registry.insert_batch(graph, batch, budget)
+        })
     }
 }

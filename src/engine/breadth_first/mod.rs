@@ -1,4 +1,4 @@
-//! Breadth-first search, a layer at a time. Every layered method, and the beam, is built on it.
+//! Breadth-first search, a layer at a time. Every layered method is built on it.
 //!
 //! A registry numbers states in the order found, so it is also the queue, and a layer is a range
 //! of ids: those added while the layer before was expanded. This is Moore's search ("The shortest
@@ -25,6 +25,12 @@ use std::ops::Range;
 
 /// How many states are expanded straight into the registry before their children are inspected.
 const DIRECT_RUN: usize = 32;
+/// Fewer states than this fit the caches, with their table.
+const CACHED_STATES: StateId = 1 << 16;
+/// A layer with fewer states than this cannot fill a batch.
+const NARROW_LAYER: usize = 4;
+/// A layer with this many states repays a batch even in the cache, where it saves branches.
+const WIDE_LAYER: usize = 512;
 
 pub(crate) struct Layers<N> {
     pub(crate) registry: StateRegistry<N>,
@@ -57,34 +63,6 @@ impl<N: Clone + Eq + Hash> Layers<N> {
         StateRegistry::new(graph, roots, store, budget).map(Self::of)
     }
 
-    /// Loops over a layer in batches, counts the expansions, and keeps to their limit.
-    ///
-    /// `step` expands one or more states from the start of the ids that it is given, and deals with
-    /// their children. It may return one of those states, to stop there.
-    #[inline]
-    pub(crate) fn for_each_batch(
-        &mut self,
-        mut ids: Range<StateId>,
-        budget: &mut Budget<'_>,
-        mut step: impl FnMut(
-            &mut StateRegistry<N>,
-            Range<StateId>,
-            &mut Batches<N>,
-            &mut Budget<'_>,
-        ) -> Result<Option<StateId>, Limit>,
-    ) -> Result<(), Limit> {
-        self.batches.unshared_until = 0;
-        while !ids.is_empty() {
-            let end = ids.start + budget.expansions_left()?.min(ids.len()) as StateId;
-            let last_parent = step(&mut self.registry, ids.start..end, &mut self.batches, budget)?;
-            ids.start = self.batches.count(last_parent, budget);
-            if last_parent.is_some() {
-                break;
-            }
-        }
-        Ok(())
-    }
-
     /// Expands the front into the next one. If `inspect` picks a new node, stops and returns it.
     #[inline]
     pub(crate) fn advance<G: Graph<Node = N>, E: Executor<G>>(
@@ -95,29 +73,44 @@ impl<N: Clone + Eq + Hash> Layers<N> {
         mut inspect: impl FnMut(NewNodes<'_, N>, &mut Budget<'_>) -> Result<Option<StateId>, Limit>,
     ) -> Result<Option<StateId>, Limit> {
         let mut ids = self.front.clone();
-        let mut picked = None;
         self.depth += 1;
-        self.batches.may_drop_repeats = true;
-        let mut result = Ok(());
-        if const { !G::CAN_EXPAND_AHEAD } && !executor.shares(ids.len(), budget) {
-            result =
-                self.advance_directly(graph, &mut ids, budget, &mut inspect).map(|id| picked = id);
+        self.batches.unshared_until = 0;
+        let mut result = Ok(None);
+        if const { !G::CAN_EXPAND_AHEAD }
+            && (!executor.shares(ids.len(), budget) || executor.workers().is_resting(budget))
+        {
+            result = self.advance_directly(graph, &mut ids, budget, &mut inspect);
         }
-        if result.is_ok() && picked.is_none() {
-            result = self.for_each_batch(ids, budget, |registry, ids, batches, budget| {
-                let first = registry.len();
-                executor.expand(graph, registry, ids, batches, budget)?;
-                executor.insert(graph, registry, batches.in_use(), budget)?;
-                let batch = (batches.round_len == 0).then_some(&batches.single);
-                picked = inspect(NewNodes { registry, ids: first..registry.len(), batch }, budget)?;
-                Ok(picked.and_then(|id| registry.states.parent(id)))
-            });
+        while result == Ok(None) && !ids.is_empty() {
+            result = self.advance_by_batch(graph, executor, &mut ids, budget, &mut inspect);
         }
-        self.front = self.front.end..picked.map_or(self.registry.len(), |id| id + 1);
-        result.map(|()| picked)
+        let end = result.ok().flatten().map_or(self.registry.len(), |id| id + 1);
+        self.front = self.front.end..end;
+        result
     }
 
-    /// Works like `advance`, with no batch, for as long as that is quicker.
+    /// Expands one batch or round of states from the start of `ids`, and takes them off `ids`.
+    #[inline]
+    fn advance_by_batch<G: Graph<Node = N>>(
+        &mut self,
+        graph: &G,
+        executor: &impl Executor<G>,
+        ids: &mut Range<StateId>,
+        budget: &mut Budget<'_>,
+        mut inspect: impl FnMut(NewNodes<'_, N>, &mut Budget<'_>) -> Result<Option<StateId>, Limit>,
+    ) -> Result<Option<StateId>, Limit> {
+        let Self { registry, batches, .. } = self;
+        let first = registry.len();
+        let end = ids.start + budget.expansions_left()?.min(ids.len()) as StateId;
+        executor.expand(graph, registry, ids.start..end, batches, budget)?;
+        let batch = (batches.round_len == 0).then_some(&batches.single);
+        let picked = inspect(NewNodes { registry, ids: first..registry.len(), batch }, budget)?;
+        ids.start = batches.count(picked.and_then(|id| registry.states.parent(id)), budget);
+        Ok(picked)
+    }
+
+    /// Expands states from the start of `ids` and stores each child at once, for as long as that is
+    /// quicker than a batch.
     #[inline]
     fn advance_directly(
         &mut self,
@@ -173,20 +166,16 @@ impl<N: Clone + Eq + Hash> Layers<N> {
     }
 }
 
-/// Returns whether children are best stored as they are made, when so many `states` are known and
-/// the layer has this `width`.
+/// Returns whether children are best stored as they are made, when this number of `states` is known
+/// and the layer has this `width`.
 ///
 /// A batch pays if it has cache misses to overlap. It also helps a node of many small fields, which
 /// is written byte by byte and then hashed as words. That defeats store-to-load forwarding, so a
 /// look-up at once would stall until the writes have reached the cache.
 #[inline]
 pub(crate) fn is_direct<N>(states: StateId, width: usize) -> bool {
-    let most = if std::mem::needs_drop::<N>() {
-        1 << 14
-    } else if size_of::<N>() <= 4 * align_of::<N>() {
-        1 << 16
-    } else {
-        UNBATCHED_STATES
-    };
-    states < most || width < 4
+    // A batch of nodes that own heap also keeps the allocator from using a duplicate's block again.
+    let is_word_like = size_of::<N>() <= 4 * align_of::<N>();
+    let is_suited = std::mem::needs_drop::<N>() || (is_word_like && width < WIDE_LAYER);
+    states < if is_suited { CACHED_STATES } else { UNBATCHED_STATES } || width < NARROW_LAYER
 }

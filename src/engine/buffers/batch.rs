@@ -75,7 +75,8 @@ impl<N> Batch<N> {
 
     #[cold]
     fn grow(&mut self, more: usize) -> bool {
-        let capacity = (self.nodes.len() + more).max(2 * self.nodes.len()).max(Self::TARGET / 4);
+        let capacity =
+            (self.nodes.len() + more).max(2 * self.nodes.capacity()).max(Self::TARGET / 4);
         // While a vector moves, the old one is held too.
         let bytes = (capacity + self.nodes.len()).saturating_mul(Self::BYTES_PER_NODE);
         self.is_overfull = self.is_overfull
@@ -201,25 +202,41 @@ impl<N: Clone> Batch<N> {
         );
     }
 
-    /// Works like `retain` from the start, in one pass that moves every node. That is quicker for
-    /// small plain nodes, if `keep` never waits for memory.
+    /// Keeps the nodes whose key passes `keep`, and moves every node. That is quicker than `retain`
+    /// for small plain nodes, if `keep` never waits for memory.
     #[inline(always)]
     pub(crate) fn retain_in_one_pass(&mut self, mut keep: impl FnMut(u64) -> bool) {
+        // Some processors start no load until they know the address of each earlier store. Here an
+        // address depends on the answers so far, so a group's answers are all found first.
+        const GROUP: usize = 8;
         let len = self.nodes.len();
         let nodes = &mut self.nodes[..len];
         let parents = &mut self.parents[..len];
         let keys = &mut self.keys[..len];
         let mut kept = 0;
-        for index in 0..len {
-            let key = keys[index];
+        let mut settle = |index: usize, keys: &mut [u64], key: u64, is_kept: bool| {
             (nodes[kept], parents[kept], keys[kept]) = (nodes[index].clone(), parents[index], key);
-            kept += usize::from(keep(key));
+            kept += usize::from(is_kept);
+        };
+        for first in (0..len / GROUP).map(|group| group * GROUP) {
+            let group: [u64; GROUP] = *keys[first..].first_chunk().expect("the group is whole");
+            let mut answers = [false; GROUP];
+            for (answer, key) in answers.iter_mut().zip(group) {
+                *answer = keep(key);
+            }
+            for at in 0..GROUP {
+                settle(first + at, keys, group[at], answers[at]);
+            }
+        }
+        for index in len / GROUP * GROUP..len {
+            let key = keys[index];
+            settle(index, keys, key, keep(key));
         }
         self.drop_from(kept);
     }
 
-    /// Works like `retain`. `keep` gets up to 64 nodes, after the index of the first and their keys,
-    /// and returns a bit for each.
+    /// Keeps, in order, the nodes from `from` on that `keep` picks. It gets the index of the first of
+    /// up to 64 nodes, their keys and the nodes, and returns a bit for each.
     #[inline(always)]
     pub(crate) fn retain_masked(
         &mut self,

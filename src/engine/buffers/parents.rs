@@ -30,6 +30,30 @@ impl<'a, N> Parents<'a, N> {
         Self { nodes: &self.nodes[..count.min(self.nodes.len())], ..self }
     }
 
+    /// Writes each state's origin to `origins`, or the state itself if it has none.
+    #[cfg(feature = "puzzles")]
+    #[inline(always)]
+    pub(crate) fn copy_origins(&self, origins: &mut [N])
+    where
+        N: Copy,
+    {
+        // In a breadth-first search the origins lie side by side, from the first one on.
+        let (ids, first, run) = match self.origins {
+            Some((ids @ &[first, ..], list)) if first != NO_PARENT => {
+                (ids, first, list.run(first..list.len()))
+            }
+            _ => (&[][..], 0, &[][..]),
+        };
+        let mut done = 0;
+        for (origin, id) in origins[..self.nodes.len()].iter_mut().zip(ids) {
+            let Some(&node) = run.get(id.wrapping_sub(first) as usize) else { break };
+            (*origin, done) = (node, done + 1);
+        }
+        for index in done..self.nodes.len() {
+            origins[index] = *self.origin(index).unwrap_or(&self.nodes[index]);
+        }
+    }
+
     #[inline(always)]
     pub(crate) fn origin(&self, index: usize) -> Option<&'a N> {
         let (ids, registry) = self.origins?;

@@ -3,7 +3,7 @@
 
 use crate::engine::budget::{Budget, Deadline};
 
-/// Less than this is freed in a few milliseconds.
+/// A smaller store than this is freed at once, which takes a few milliseconds.
 const LARGE_BYTES: usize = 64 << 20;
 
 /// A field by which a large store is freed in the background, once its run is out of time.

@@ -17,16 +17,19 @@ use std::mem::{needs_drop, replace};
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-/// Holds a search of fifty states, and is still cleared in no time.
+/// The smallest table. It holds a search of fifty states, and is quick to clear.
 const MIN_SLOTS: usize = 128;
-/// Up to here the table quadruples, which saves rehashing while memory is of no account.
+/// A table of fewer slots than this grows fourfold, which saves rehashing and takes little memory.
 const SMALL_SLOTS: usize = 1 << 15;
-/// From here on, memory counts for more than the length of a probe.
+/// A small table of at least this many slots is filled only to a quarter. In the cache, a look-up
+/// mostly pays for the mispredicted branch of a collision.
+const SPARSE_SLOTS: usize = 1 << 11;
+/// A table of at least this many slots is filled further, since its memory matters more.
 const LARGE_SLOTS: usize = 1 << 23;
-/// An id and the bits that choose a slot are 32 bits wide.
+/// The largest table. An id and the bits that choose a slot are 32 bits wide.
 pub(super) const MAX_SLOTS: usize = if usize::BITS > 32 { (1u64 << 32) as usize } else { 1 << 29 };
 const SLOT_BYTES: usize = size_of::<StateId>();
-/// So many slots are mapped, or nodes entered, between two looks at the limits.
+/// The limits are checked after this many slots are touched, or nodes are entered.
 pub(super) const STRIDE: usize = 1 << 12;
 /// Nodes are looked up this many at a time: a word of bits.
 const PIECE: usize = 64;
@@ -46,6 +49,7 @@ pub(super) fn capacity_of(slots: usize, is_tight: bool) -> usize {
         MAX_SLOTS => slots - 2,
         _ if is_tight => slots / 8 * 7,
         LARGE_SLOTS.. => slots / 4 * 3,
+        SPARSE_SLOTS..=SMALL_SLOTS => slots / 4,
         _ => slots / 16 * 7,
     }
 }
@@ -217,7 +221,7 @@ impl IdTable {
         from: usize,
         nodes: &SegmentedVec<N>,
     ) {
-        /// The latest child is remembered for each of so many classes of keys.
+        /// The latest child is remembered for each of this many classes of keys.
         const CLASSES: usize = 1 << 10;
         let (slots, keys, children) = (self.slots(), &batch.keys, &batch.nodes);
         let mut latest = [0u32; CLASSES];

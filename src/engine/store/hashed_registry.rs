@@ -46,7 +46,7 @@ impl<N: Clone + Eq + Hash> HashedRegistry<N> {
         Ok(registry)
     }
 
-    /// Returns the id of `node`, which is added if need be, and whether it was.
+    /// Returns the id of `node`, which is added with its heap if it is new, and whether it was.
     #[inline(always)]
     pub(crate) fn intern(
         &mut self,
@@ -62,7 +62,8 @@ impl<N: Clone + Eq + Hash> HashedRegistry<N> {
         Ok((id, is_new))
     }
 
-    /// Works like `intern`, for a value that owns no heap.
+    /// Returns the id of `node`, which is added if it is new, and whether it was. The caller
+    /// reserves its heap.
     #[inline(always)]
     pub(crate) fn add(
         &mut self,

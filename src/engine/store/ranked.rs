@@ -11,14 +11,15 @@ use crate::engine::memory::os::{prefer_huge_pages, prefetch};
 use crate::engine::memory::{DeferredDrop, probe};
 use fixedbitset::FixedBitSet;
 
-/// A page has 2 to this power bits: 64 KiB.
+/// The base-2 logarithm of the bits in a page, which makes it 64 KiB.
 const PAGE_SHIFT: u32 = 19;
-/// 16 MiB, for a set whose every page is sure to be needed.
+/// The base-2 logarithm of the bits in a page of a set that will need every page: 16 MiB.
 const LARGE_PAGE_SHIFT: u32 = 27;
 /// The most ranks in a list. Its page then costs 256 bytes a state, and an insertion moves 1 KiB.
 const MAX_LISTED: usize = 256;
-/// A set of more ranks does not fit the nearer caches.
+/// A set of more ranks than this does not fit the nearer caches.
 const CACHED_RANKS: u64 = 1 << 22;
+/// The bits in a word.
 const WORD: usize = usize::BITS as usize;
 
 #[derive(Clone)]
@@ -106,6 +107,21 @@ impl RankSet {
             Some(Page::Listed(listed)) => listed.binary_search(&(bit as u32)).is_ok(),
             None => false,
         }
+    }
+
+    /// Returns the index of the first of `ranks` that is in the set, where there seldom is one.
+    #[inline]
+    pub(super) fn first_known(&self, ranks: &[u64]) -> Option<usize> {
+        self.prefetch_all(ranks);
+        let [Page::Bits(bits)] = &self.pages[..] else {
+            return ranks.iter().position(|&rank| self.contains(rank));
+        };
+        let words = bits.as_slice();
+        ranks.iter().position(|&rank| {
+            words
+                .get(rank as usize / WORD)
+                .is_some_and(|word| word >> (rank as usize % WORD) & 1 == 1)
+        })
     }
 
     /// Adds a rank, and returns whether it is new.

@@ -9,16 +9,19 @@ use crate::{Limit, Store};
 use std::hash::Hash;
 use std::ops::Range;
 
-/// Bits for every rank are taken from the start up to this size, which takes a microsecond to clear.
+/// A bit set of up to this size is used from the start. It takes a microsecond to clear.
 const SMALL_RANKED_BYTES: u64 = 64 << 10;
 /// The bits replace a growing hash table once they are at most this many times its size.
 const RANKED_PREMIUM: u64 = 4;
-/// Past this many ranks, the mere list of pages would dwarf a small search.
+/// The most ranks for which `Store::Ranked` is obeyed from the start. With more, the list of pages
+/// alone would be far larger than a small search.
 const MAX_FORCED_RANKS: u64 = 1 << 37;
-/// With this much memory left, `new` makes room for a few hundred hashed states. That is cleared in
-/// the time that it takes to store ten, and saves a small search a tenth of its time.
+/// With this much memory left, `new` makes room for a small search at once. That saves such a
+/// search a tenth of its time.
 const AMPLE_BYTES: usize = 1 << 20;
+/// The states that a new hash table has room for, if memory is ample.
 const FIRST_STATES: usize = 224;
+/// The size of a new list of states, if memory is ample.
 const FIRST_BYTES: usize = 4 << 10;
 
 /// The distinct states that a search has found, behind a hash table or a bit for each rank.
@@ -52,7 +55,8 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
         Self::create(graph, roots, store, is_roomy, budget)
     }
 
-    /// Works like `new`, for one side of a search, which often ends before it has a hundred states.
+    /// Creates a registry with no room to spare, for one side of a search. A side often ends before
+    /// it has a hundred states.
     pub(crate) fn small(
         graph: &impl Graph<Node = N>,
         roots: &[N],
@@ -251,9 +255,13 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
         let (hasher, slots) = (table.hasher, table.slots());
         let mut room = table.capacity().saturating_sub(states.len() as usize);
         spill.reset(first, budget.bytes_left());
+        // The list grows meanwhile, so each state is copied out of it, into the same heap memory.
+        let mut node = states.nodes[first].clone();
         while expanded < totals.len() && generated < Batch::<N>::TARGET && result.is_ok() {
             let parent = first + expanded as StateId;
-            let node = states.nodes[parent].clone();
+            if expanded > 0 {
+                node.clone_from(&states.nodes[parent]);
+            }
             if let Some(bits) = &mut bits {
                 graph.successors(
                     &node,
@@ -325,8 +333,8 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
         }
     }
 
-    /// Works like `contains`, for a node from another search: a ranking that covers this registry's
-    /// roots need not cover that one's.
+    /// Returns whether a node from another search is known. The ranking that covers this registry's
+    /// roots need not cover that node.
     #[inline(always)]
     pub(crate) fn contains_foreign(&self, graph: &impl Graph<Node = N>, node: &N) -> bool {
         (self.store() == Store::Hashed || graph.rank_count(std::slice::from_ref(node)).is_some())
@@ -435,10 +443,7 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
                     table.find(key, &other.states.nodes[id], &self.states.nodes).is_ok()
                 })
             }
-            VisitedSet::Ranked(bits) => {
-                bits.prefetch_all(&batch.keys);
-                batch.keys.iter().position(|&rank| bits.contains(rank))
-            }
+            VisitedSet::Ranked(bits) => bits.first_known(&batch.keys),
         };
         position.map(|index| ids.start + index as StateId)
     }

@@ -79,7 +79,7 @@ impl<N> StateList<N> {
         Ok(id)
     }
 
-    /// Works like `push`, and reserves the heap that `node` owns.
+    /// Adds `node`, and reserves the heap that it owns.
     #[inline(always)]
     pub(super) fn adopt(
         &mut self,

@@ -25,9 +25,9 @@ use std::sync::{Mutex, PoisonError};
 /// A round is cut into blocks of up to this many nodes, so that a block's losers are one word. A
 /// node's place is its block's index times this, plus its index in the block.
 const BLOCK: usize = 64;
-/// Each thread reads every key, so more than this many gain little.
+/// The most threads that fill one set. Each reads every key, so more would gain little.
 const MAX_GROUPS: usize = 16;
-/// So many pieces of the ranks even out the threads' shares, and are divided in microseconds.
+/// The ranks are cut into this many pieces, which evens out the threads' shares.
 const RANK_PIECES: usize = 512;
 
 /// Sets the bits of the ranks in `blocks`, and marks those that were set already as `lost`.
@@ -161,7 +161,7 @@ fn rebuild(
 }
 
 impl<N: Clone + Eq + Hash + Send + Sync> StateRegistry<N> {
-    /// Works like [`insert_batch`](Self::insert_batch) for each of `batches` in turn.
+    /// Moves the new nodes of `batches` into the registry, in order, on all of the threads.
     pub(crate) fn insert_round(
         &mut self,
         graph: &(impl Graph<Node = N> + Sync),

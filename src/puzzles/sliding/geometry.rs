@@ -132,9 +132,9 @@ impl SlidingGeometry {
         exits
     }
 
-    /// Looks up `exits` in a table, for a board of up to 16 cells.
+    /// Returns the table of `exits`, for a board of up to 16 cells.
     #[inline(always)]
-    pub(super) fn packed_exits(&self, blank: usize, left: usize) -> &Exits {
-        &self.packed_exits[blank][left]
+    pub(super) fn packed_exits(&self) -> &[[Exits; nibbles::MAX_LEN]; nibbles::MAX_LEN] {
+        &self.packed_exits
     }
 }

@@ -2,10 +2,13 @@
 
 use super::geometry::{Exits, SlidingGeometry};
 use crate::engine::interface::Bytes;
-use crate::engine::interface::packed::{Batch, Edge, PackedMoves, Parents, StateId};
+use crate::engine::interface::packed::{Batch, Edge, PackedMoves, Parents};
 use crate::rank::{self, nibbles};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u64x4};
+
+/// The most boards that are expanded at once. Each has about two moves that do not turn back.
+const MAX_BOARDS: usize = Batch::<u64>::TARGET / 2;
 
 /// Returns the blank's cell.
 #[inline(always)]
@@ -21,10 +24,10 @@ pub(super) fn slide(board: u64, tile: u64, from: usize, to: usize) -> u64 {
     board ^ tile << (4 * from) ^ tile << (4 * to)
 }
 
-/// Does a [`slide`] for each of four exits at once.
+/// Does a [`slide`] from each of four `cells` at once.
 #[inline(always)]
-fn slide_four<S: Simd>(simd: S, board: u64, blank: usize, exits: &Exits) -> [u64; 4] {
-    let shifts = u64x4::splat(simd, 4 * u64::from(u32::from_le_bytes(exits.cells)));
+fn slide_four<S: Simd>(simd: S, board: u64, blank: usize, cells: [u8; 4]) -> [u64; 4] {
+    let shifts = u64x4::splat(simd, 4 * u64::from(u32::from_le_bytes(cells)));
     let shifts = (shifts >> u64x4::simd_from(simd, [0, 8, 16, 24])) & 0xff;
     let board = u64x4::splat(simd, board);
     let tiles = (board >> shifts) & 15;
@@ -49,39 +52,41 @@ impl<'a> PackedBoards<'a> {
     #[inline(always)]
     fn exits(&self, board: u64, origin: Option<u64>) -> (usize, &Exits) {
         let cell = blank(board);
-        (cell, self.geometry.packed_exits(cell, blank(origin.unwrap_or(board))))
+        (cell, &self.geometry.packed_exits()[cell][blank(origin.unwrap_or(board))])
     }
 
     /// Expands one or more boards into a batch that has room for four children of each.
     #[inline(always)]
     fn slide_all<S: Simd>(&self, simd: S, parents: Parents<'_, u64>, batch: &mut Batch<u64>) {
-        let first = batch.next_parent();
-        let done = batch.generated.len();
+        let (first, done) = (batch.next_parent(), batch.generated.len());
         let mut len = batch.nodes.len();
+        // The first pass finds the place of each board's children. Were it one loop with the second,
+        // the address of each store would wait for a long chain of loads.
+        let mut plans = [([0; 4], 0); MAX_BOARDS];
         let mut generated = batch.dropped + len as u64;
-        // Room must be cleared before it is written, so it is made for the usual number of children.
-        let end = len + (4 * parents.nodes.len()).min(2 * parents.nodes.len() + 32);
-        let mut expanded = parents.nodes.len();
-        batch.nodes.resize(end, 0);
-        batch.parents.resize(end, 0);
         batch.generated.resize(done + parents.nodes.len(), 0);
-        let nodes = &mut batch.nodes[..end];
-        let ids = &mut batch.parents[..end];
-        let totals = &mut batch.generated[done..];
-        for (index, (&board, total)) in parents.nodes.iter().zip(totals).enumerate() {
-            if len + 4 > end {
-                expanded = index;
-                break;
-            }
-            let (blank, exits) = self.exits(board, parents.origin(index).copied());
-            // All four are written, and the next board's overwrite those that are no moves.
-            nodes[len..][..4].copy_from_slice(&slide_four(simd, board, blank, exits));
-            ids[len..][..4].fill(first + index as StateId);
+        let mut origins = [0; MAX_BOARDS];
+        parents.copy_origins(&mut origins);
+        let table = self.geometry.packed_exits();
+        let boards = parents.nodes.iter().zip(&origins).zip(&mut plans);
+        for (((&board, &origin), plan), total) in boards.zip(&mut batch.generated[done..]) {
+            let cell = blank(board);
+            let exits = table[cell][blank(origin)];
+            *plan = (exits.cells, (len as u32) << 4 | cell as u32);
             len += usize::from(exits.count);
             generated += u64::from(exits.count + exits.left_out);
             *total = generated;
         }
-        batch.generated.truncate(done + expanded);
+        batch.nodes.resize(len + 4, 0);
+        batch.parents.resize(len + 4, 0);
+        let (nodes, ids) = (&mut batch.nodes[..len + 4], &mut batch.parents[..len + 4]);
+        for ((&board, &(cells, place)), id) in parents.nodes.iter().zip(&plans).zip(first..) {
+            let (at, blank) = (place as usize >> 4, place as usize % 16);
+            // All four are written, and the next board's overwrite those that are no moves.
+            let places = at..at + 4;
+            nodes[places.clone()].copy_from_slice(&slide_four(simd, board, blank, cells));
+            ids[places].fill(id);
+        }
         batch.nodes.truncate(len);
         batch.parents.truncate(len);
         batch.dropped = generated - len as u64;
@@ -104,9 +109,8 @@ impl PackedMoves for PackedBoards<'_> {
     }
 
     fn expand(&self, parents: Parents<'_, u64>, batch: &mut Batch<u64>) {
-        // A board has about two moves that do not turn back.
-        let parents = parents.first(Batch::<u64>::TARGET / 2);
-        if batch.reserve(4 * parents.nodes.len()) {
+        let parents = parents.first(MAX_BOARDS);
+        if batch.reserve(4 * parents.nodes.len() + 4) {
             dispatch!(self.level, simd => self.slide_all(simd, parents, batch));
         } else {
             batch.close_parent();
@@ -160,7 +164,7 @@ mod tests {
                 let word = nibbles::pack(board.cells());
                 let (blank, exits) = packed.exits(word, Some(expected.remove(0)));
                 for level in rank::tests::levels() {
-                    let four = dispatch!(level, simd => slide_four(simd, word, blank, exits));
+                    let four = dispatch!(level, simd => slide_four(simd, word, blank, exits.cells));
                     assert_eq!(four[..exits.count.into()], expected, "{level:?}");
                 }
             }

@@ -68,8 +68,29 @@ impl<'a, G: Graph<Node: Send + Sync> + Sync, H: Guide<G> + Sync> SharedExpansion
         chunks: &mut Vec<Chunk<G::Node>>,
         budget: &mut Budget<'_>,
     ) -> Result<usize, Limit> {
+        let (mut jobs, mut each) = self.plan(ids.len());
+        if jobs == 1 {
+            return self.fill(front, ids, (1, each), chunks, budget).map(|_| 1);
+        }
+        self.workers.share_if_it_pays(budget, |step, budget| {
+            if !step.is_shared {
+                (jobs, each) = (1, ids.len().min(step.max_states));
+            }
+            self.fill(front, ids, (jobs, each), chunks, budget)
+        })?;
+        Ok(jobs)
+    }
+
+    /// Fills the first `jobs` chunks from `each` states apiece. Returns the number of children.
+    fn fill(
+        &self,
+        front: Front<'_, G::Node>,
+        ids: Range<StateId>,
+        (jobs, each): (usize, usize),
+        chunks: &mut Vec<Chunk<G::Node>>,
+        budget: &mut Budget<'_>,
+    ) -> Result<u64, Limit> {
         let Self { graph, guide, goal_test, workers, .. } = *self;
-        let (jobs, each) = self.plan(ids.len());
         while chunks.len() < jobs {
             budget.push(chunks, Chunk::new())?;
         }
@@ -106,6 +127,6 @@ impl<'a, G: Graph<Node: Send + Sync> + Sync, H: Guide<G> + Sync> SharedExpansion
         let states = total(|batch| batch.generated.len());
         let children = total(|batch| batch.nodes.len()) / states;
         self.pace.set(Pace { children, nanos: nanos.into_inner() as f64 / states });
-        Ok(jobs)
+        Ok(chunks[..jobs].iter().filter_map(|chunk| chunk.batch.generated.last()).sum())
     }
 }
