@@ -141,7 +141,7 @@ fn a_refused_allocation_is_a_limit() {
     let guide = |&state: &u64| LEN.saturating_sub(state);
     let searchers: [&dyn Searcher<Tree>; 13] = [
         &Bfs::new(),
-        &ThreadedBfs::new().threads(2),
+        &Bfs::new().threads(2),
         &Bidirectional::new(),
         &Multidirectional::new(1..600),
         &Dfs::new(),

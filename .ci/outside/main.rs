@@ -3,8 +3,7 @@
 
 use searchspace::{
     Bfs, Bidirectional, Dfs, Outcome, ParallelFront, Predecessors, Problem, Ray, SearchSpace,
-    Searcher, ThreadedBfs,
-};
+    Searcher, };
 
 /// A dial that turns only clockwise.
 struct Dial {
@@ -35,7 +34,7 @@ fn main() {
         &Bidirectional::new(),
         &ParallelFront::new(),
         &Ray::new(),
-        &ThreadedBfs::new(),
+        &Bfs::new().threads(0),
     ];
     for searcher in searchers {
         let report = searcher.search(&problem);

@@ -22,7 +22,7 @@ pub fn run(seconds: f64) {
         (Multidirectional::new(game.random_rows(1).take(2)), IdaStar::new(&score), Ray::random(1));
     let methods: [&dyn Searcher<_>; 12] = [
         &Bfs::new(),
-        &ThreadedBfs::new(),
+        &Bfs::new().threads(0),
         &Bidirectional::new(),
         &Dfs::new(),
         &ray,

@@ -3,9 +3,7 @@
 use crate::common::peers::{Sliding, pack, pancake_flips};
 use crate::duel::{Arena, Side};
 use pathfinding::prelude::{bfs, bfs_bidirectional, dijkstra};
-use searchspace::{
-    Bfs, Bidirectional, Dijkstra, Problem, Searcher, ThreadedBfs, from_fn, from_weighted_fn,
-};
+use searchspace::{Bfs, Bidirectional, Dijkstra, Problem, Searcher, from_fn, from_weighted_fn};
 use std::hash::Hash;
 
 fn both_methods<State: Clone + Eq + Hash, I: IntoIterator<Item = State>>(
@@ -78,7 +76,7 @@ pub fn run(arena: &mut Arena) {
     let expanded = |method: &dyn Searcher<_>| method.search(&problem).stats().expanded();
     arena.duel(
         "own 10 pancakes, all, two threads",
-        Side("ours", 1, || expanded(&ThreadedBfs::new().threads(2))),
+        Side("ours", 1, || expanded(&Bfs::new().threads(2))),
         Side("our bfs", 1, || expanded(&Bfs::new())),
     );
 
@@ -87,7 +85,7 @@ pub fn run(arena: &mut Arena) {
     let expanded = |method: &dyn Searcher<_>| method.search(&problem).stats().expanded();
     arena.duel(
         "own knight, far, two threads",
-        Side("ours", 1, || expanded(&ThreadedBfs::new().threads(2))),
+        Side("ours", 1, || expanded(&Bfs::new().threads(2))),
         Side("our bfs", 1, || expanded(&Bfs::new())),
     );
 

@@ -5,8 +5,7 @@ use crate::duel::{Arena, Side};
 use pathfinding::prelude::{astar, bfs, bfs_bidirectional, idastar};
 use searchspace::puzzles::{Board, Perestanovka, Row, Rule, SlidingPuzzle};
 use searchspace::{
-    AStar, Bfs, Bidirectional, DistanceTable, IdaStar, Problem, SearchSpace, Searcher, ThreadedBfs,
-    reachable,
+    AStar, Bfs, Bidirectional, DistanceTable, IdaStar, Problem, SearchSpace, Searcher, reachable,
 };
 
 type Eight = Sliding<3, 3>;
@@ -151,7 +150,7 @@ fn threads(arena: &mut Arena) {
     let pairs = [(game.start(), census.farthest().iter().max().unwrap().clone())];
     arena.duel(
         "perestanovka 11, farthest, two threads",
-        Side("ours", 1, || total_moves(&ThreadedBfs::new().threads(2), &game, &pairs)),
+        Side("ours", 1, || total_moves(&Bfs::new().threads(2), &game, &pairs)),
         Side("our bfs", 1, || total_moves(&Bfs::new(), &game, &pairs)),
     );
 }

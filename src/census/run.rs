@@ -11,7 +11,7 @@ use super::hashed::{HashingResult, HeadStart, hash_first};
 use super::select::{Purpose, SweepPlan, select};
 use super::{Census, CensusReport, Engine, Extent, SizeBounds, for_each_layer};
 use crate::engine::breadth_first::{Executor, Parallel};
-use crate::engine::budget::Budget;
+use crate::engine::budget::{Budget, HasBudget};
 use crate::engine::graph::{Graph, StateId};
 use crate::engine::interface::sweep::{DenseSweep, Roots};
 use crate::engine::workers::Workers;
@@ -34,9 +34,8 @@ impl<'a, S: SearchSpace> Census<'a, S> {
         executor: &impl Executor<Unpacked<&'a S>>,
     ) -> CensusReport<S::State> {
         let budget = &mut Budget::new(&self.options);
-        let start = budget.checkpoint();
         let mut most_layers = CensusReport::empty();
-        let (result, mut report) = loop {
+        let (result, mut report) = budget.retry_on_fewer_threads(|budget| {
             let mut report = CensusReport::empty();
             let result = self.attempt(executor, &mut report, budget);
             let is_hopeless = result == Err(Limit::Memory)
@@ -45,11 +44,14 @@ impl<'a, S: SearchSpace> Census<'a, S> {
             if is_hopeless || !executor.workers().falls_back(&result) {
                 // Another limit may have ended the second attempt before it got as far as the first.
                 let is_behind = report.counts.len() < most_layers.counts.len();
-                break (result, if is_behind { most_layers } else { report });
+                if is_behind {
+                    std::mem::swap(&mut report, &mut most_layers);
+                }
+                return Some((result, report));
             }
             most_layers = report;
-            budget.roll_back(start);
-        };
+            None
+        });
         if result.is_err() {
             report.farthest = Vec::new();
         }

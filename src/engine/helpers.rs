@@ -5,7 +5,7 @@
 //! caller's: those could deadlock on a lock that it holds, or start more searches than it has
 //! memory for.
 
-use super::memory::os;
+use super::system::os;
 use std::any::Any;
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};

@@ -24,6 +24,7 @@ pub(crate) mod serialize;
 mod sharing;
 pub(crate) mod stats;
 pub(crate) mod store;
+mod system;
 pub(crate) mod workers;
 
 pub(crate) use debug::impl_debug;

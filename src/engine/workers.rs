@@ -3,8 +3,8 @@
 use super::budget::{Budget, Deadline, HasBudget};
 use super::clock::Instant;
 use super::helpers::{Helpers, SEAT, stack_bytes};
-use super::memory::os::Ulimits;
 use super::sharing::{Sharing, Step};
+use super::system::os::Ulimits;
 use crate::{Error, Limit};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
@@ -154,11 +154,15 @@ impl Workers {
         Ok(())
     }
 
-    /// Notes that the run stores heap which its helpers have allocated, and so must not start over.
-    /// An allocator may keep that memory for those threads, so a second attempt would take as much
-    /// again. Such a run has to stop sharing its work before its memory is full.
-    pub(crate) fn note_helpers_heap(&self) {
-        self.holds_helpers_heap.store(true, Ordering::Relaxed);
+    /// Returns whether helpers may make more states that own heap.
+    ///
+    /// An allocator may keep a helper's memory for that thread, so a second attempt would take as
+    /// much again. Such a run therefore never starts over. In place of that, it fills the last
+    /// eighth of its memory just as one thread would.
+    pub(crate) fn may_allocate_states(&self, budget: &Budget<'_>) -> bool {
+        let has_room = budget.bytes_left() as u64 >= budget.max_bytes() / 8;
+        self.holds_helpers_heap.fetch_or(has_room, Ordering::Relaxed);
+        has_room
     }
 
     /// Returns whether a run that has ended with `result` is to start over on the calling thread.

@@ -65,11 +65,6 @@ pub struct ThreadedBfs {
 }
 
 impl ThreadedBfs {
-    /// Creates a breadth-first searcher with a thread for each core.
-    pub const fn new() -> Self {
-        Bfs::new().threads(0)
-    }
-
     /// Uses this many threads, up to 256. 0 means one for each core.
     #[must_use]
     pub const fn threads(self, threads: usize) -> Self {

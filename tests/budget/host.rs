@@ -39,7 +39,7 @@ fn shared_heap_is_not_charged_in_a_large_host() {
         // By their hashes the states own 40 MB.
         let level = Rc::new(vec![0u8; 2000]);
         assert_eq!(search(level.clone(), 20_000, limits()), None);
-        let mut fill = FloodFill::new([(1, level)]).memory(8 * MIB).within(13);
+        let fill = FloodFill::new([(1, level)]).memory(8 * MIB).within(13);
         assert!(fill.run(|(n, level)| tree(n).map(|n| (n, level.clone()))).is_ok());
     });
 }

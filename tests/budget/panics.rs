@@ -86,7 +86,7 @@ fn moves_that_panic_on_a_worker() {
         assert_trips("threaded-bfs", move || {
             let mined = Mined::new();
             let problem = Problem::new(&mined, 0, mined.space.apart().1).store(store);
-            _ = ThreadedBfs::new().threads(3).search(&problem);
+            _ = Bfs::new().threads(3).search(&problem);
         });
     }
     for engine in [Engine::Hashed, Engine::Bitmap] {

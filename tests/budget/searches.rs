@@ -17,7 +17,7 @@ where
     space.successors(&start, |_, next| waypoint = next);
     let methods: [&dyn Searcher<S>; 9] = [
         &Bfs::new(),
-        &ThreadedBfs::new().threads(3),
+        &Bfs::new().threads(3),
         &Bidirectional::new(),
         &Dfs::new(),
         &ParallelFront::new(),

@@ -15,7 +15,7 @@ fn assert_solved<S>(
 {
     let shortest: [&dyn Searcher<S>; 8] = [
         &Bfs::new(),
-        &ThreadedBfs::new().threads(2),
+        &Bfs::new().threads(2),
         &Bidirectional::new(),
         &Iddfs::new(),
         &Dijkstra::new(),

@@ -23,7 +23,7 @@ fn eight_puzzle_distances() {
     let guide = puzzle.linear_conflicts(&goal).unwrap();
     let exact: [&dyn Searcher<SlidingPuzzle>; 5] = [
         &Bfs::new(),
-        &ThreadedBfs::new(),
+        &Bfs::new().threads(0),
         &Bidirectional::new(),
         &AStar::new(&guide),
         &IdaStar::new(&guide),

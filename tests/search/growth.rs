@@ -52,7 +52,7 @@ fn threads_do_not_start_over_again_and_again_before_a_hub() {
     let space = Watched::new(graph(3 * LAYER + HUB_MOVES, edges.chain(from_hub)));
     let problem =
         Problem::until(&space, 0..LAYER, |_| false).limits(Limits::new().memory(16 << 20));
-    let report = ThreadedBfs::new().threads(2).search(&problem);
+    let report = Bfs::new().threads(2).search(&problem);
     assert_eq!(report.outcome(), &Outcome::Unreachable(Proof::Exhausted));
     let calls = space.take_calls();
     assert!(calls <= 2 * report.stats().expanded());

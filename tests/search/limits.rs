@@ -180,7 +180,7 @@ fn limits_stop_threads_on_a_hard_board() {
     let board = puzzle.random_boards(&puzzle.solved(), 1).unwrap().next().unwrap();
     let manhattan = puzzle.manhattan(&puzzle.solved()).unwrap();
     let threaded: [&dyn Searcher<SlidingPuzzle>; 2] =
-        [&IdaStar::new(&manhattan).threads(2), &ThreadedBfs::new().threads(2)];
+        [&IdaStar::new(&manhattan).threads(2), &Bfs::new().threads(2)];
     for method in threaded {
         let problem = Problem::new(&puzzle, board.clone(), puzzle.solved());
         let report =

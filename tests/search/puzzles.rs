@@ -233,7 +233,7 @@ fn check_wide<S: Puzzle>(puzzle: &S, start: S::State, goal: S::State) {
         [problem.clone().store(Store::Hashed), problem.clone().store(Store::Ranked), problem]
     {
         for threads in 1..=3 {
-            let report = ThreadedBfs::new().threads(threads).search(&problem);
+            let report = Bfs::new().threads(threads).search(&problem);
             assert_eq!(answer(&report), answer(&expected), "{threads} threads");
         }
     }

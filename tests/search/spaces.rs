@@ -34,7 +34,7 @@ fn the_fixed_surface() {
         &Bidirectional::new(),
         &ParallelFront::new(),
         &Ray::new(),
-        &ThreadedBfs::new(),
+        &Bfs::new().threads(0),
     ];
     let names = ["bfs", "dfs", "bidirectional", "parallel-front", "ray", "threaded-bfs"];
     for (method, name) in methods.into_iter().zip(names) {
@@ -114,7 +114,7 @@ fn states_may_be_borrowed() {
         words.iter().copied().filter(|other| is_step(word, other)).collect::<Vec<_>>()
     });
     let problem = Problem::new(&ladder, words[0], words[4]);
-    for report in [Bfs::new().search(&problem), ThreadedBfs::new().search(&problem)] {
+    for report in [Bfs::new().search(&problem), Bfs::new().threads(0).search(&problem)] {
         assert_eq!(report.path().unwrap().states(), ["cold", "cord", "card", "ward", "warm"]);
     }
 }

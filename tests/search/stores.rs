@@ -97,7 +97,7 @@ fn check_threads(graph: &Digraph, halfway: usize, expanded: u64) {
         ] {
             let serial = Bfs::new().search(&problem);
             for threads in 1..=3 {
-                let threaded = ThreadedBfs::new().threads(threads).search(&problem);
+                let threaded = Bfs::new().threads(threads).search(&problem);
                 assert_eq!(answer(&threaded), answer(&serial), "{threads} threads");
             }
         }
@@ -164,7 +164,7 @@ fn wide_layers_are_shared_but_callbacks_stay_on_the_calling_thread() {
     };
     let problem = Problem::until(&space, [1], is_goal)
         .on_progress(|_| assert_eq!(thread::current().id(), caller));
-    assert_eq!(ThreadedBfs::new().threads(3).search(&problem).path().unwrap().len(), 14);
+    assert_eq!(Bfs::new().threads(3).search(&problem).path().unwrap().len(), 14);
     assert!(space.threads.lock().unwrap().len() >= 2);
 }
 
@@ -172,7 +172,7 @@ fn wide_layers_are_shared_but_callbacks_stay_on_the_calling_thread() {
 #[should_panic(expected = "on a worker")]
 fn a_panic_on_a_worker_reaches_the_caller() {
     let space = Rendezvous { panics_off: Some(thread::current().id()), ..Rendezvous::default() };
-    let _ = ThreadedBfs::new().threads(2).search(&Problem::new(&space, 1, 30_000));
+    let _ = Bfs::new().threads(2).search(&Problem::new(&space, 1, 30_000));
 }
 
 #[test]

@@ -156,7 +156,7 @@ fn compare(case: &Case, method: &dyn Searcher<Digraph>, model: impl Fn(&mut Book
 
 fn compare_all(case: &Case, width: usize) {
     compare(case, &Bfs::new(), bfs);
-    compare(case, &ThreadedBfs::new().threads(3), bfs);
+    compare(case, &Bfs::new().threads(3), bfs);
     compare(case, &Dfs::new(), dfs);
     compare(case, &ParallelFront::new(), parallel_front);
     compare(case, &Beam::new(score).width(width).unwrap(), |books, front| {

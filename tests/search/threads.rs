@@ -6,6 +6,7 @@ use crate::judge::answer;
 use crate::watched::{Watched, binary_tree};
 use searchspace::*;
 use std::collections::HashSet;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::mpsc::channel;
 use std::sync::{Condvar, Mutex};
 use std::thread;
@@ -137,6 +138,56 @@ fn a_thin_layer_of_slow_states_is_shared() {
     });
     let report = Bfs::new().threads(2).search(&Problem::until(&space, [1], |_| false));
     assert!(meeting.has_met() && report.stats().depth() == Some(4));
+}
+
+/// Runs `Bfs`, `Beam` and a census on two threads, and checks their answers. Each thread sleeps for
+/// its `delay` at one state in 32. Returns the helper's share of the last layer in each run.
+fn helpers_shares(caller_delay: Duration, helper_delay: Duration) -> [f64; 3] {
+    const LEVELS: u32 = 17;
+    let (caller, helped) = (thread::current().id(), AtomicU32::new(0));
+    let meetings = [(); 3].map(|()| Meeting::new());
+    let plain = Watched::new(binary_tree(LEVELS));
+    let beam = Beam::new(FLAT).width(1 << 20).unwrap();
+    [0, 1, 2].map(|method| {
+        let space = Watched::with_hook(binary_tree(LEVELS), |state| {
+            let is_helper = thread::current().id() != caller;
+            if state.ilog2() == 12 {
+                meetings[method].attend(|| {});
+            } else if state.ilog2() == LEVELS - 2 {
+                helped.fetch_add(is_helper.into(), Relaxed);
+            }
+            if state % 32 == 0 {
+                thread::sleep(if is_helper { helper_delay } else { caller_delay });
+            }
+            true
+        });
+        let problem = |space| Problem::new(space, 1, (1 << LEVELS) - 1);
+        let (threaded, serial): (&dyn Searcher<_>, &dyn Searcher<_>) = match method {
+            0 => (&Bfs::new().threads(2), &Bfs::new()),
+            _ => (&beam.clone().threads(2), &beam),
+        };
+        if method == 2 {
+            let counts = Census::new(&space, [1]).threads(2).run();
+            assert_eq!(counts.counts(), Census::new(&plain, [1]).run().counts());
+        } else {
+            let report = threaded.search(&problem(&space));
+            assert_eq!(answer(&report), answer(&serial.search(&problem(&plain))));
+        }
+        assert!(meetings[method].has_met());
+        f64::from(helped.swap(0, Relaxed)) / f64::from(1 << (LEVELS - 2))
+    })
+}
+
+#[test]
+fn a_run_goes_on_alone_where_its_helper_slows_it_down() {
+    let shares = helpers_shares(Duration::ZERO, Duration::from_millis(5));
+    assert_eq!(shares, [0.0; 3]);
+}
+
+#[test]
+fn a_run_keeps_its_helper_where_that_pays() {
+    let shares = helpers_shares(Duration::from_micros(500), Duration::ZERO);
+    assert!(shares.iter().all(|&share| share > 0.25), "{shares:?}");
 }
 
 #[inline(never)]

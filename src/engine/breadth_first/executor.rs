@@ -241,9 +241,7 @@ impl Parallel<'_> {
         budget: &mut Budget<'_>,
     ) -> Result<bool, Limit> {
         let heap_bytes = graph.heap_bytes(&registry.states.nodes[ids.start]);
-        // A run whose states own heap cannot start over, so it fills the last eighth of its memory
-        // just as one thread would.
-        if heap_bytes > 0 && (budget.bytes_left() as u64) < budget.max_bytes() / 8 {
+        if heap_bytes > 0 && !self.0.may_allocate_states(budget) {
             batches.release_round(budget);
             return Ok(false);
         }
@@ -251,9 +249,6 @@ impl Parallel<'_> {
         let Some(states) = self.round_len(ids.len(), registry.store(), child_bytes, budget) else {
             return Ok(false);
         };
-        if heap_bytes > 0 {
-            self.0.note_helpers_heap();
-        }
         let last = ids.start + states as StateId;
         let shares = self.jobs(ids.start..last, states);
         let jobs = shares.clone().count();

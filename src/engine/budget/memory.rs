@@ -1,7 +1,7 @@
 //! The budget's account of memory. A search reserves bytes before it allocates them.
 
 use super::{Budget, Deadline};
-use crate::engine::memory::gauge::MemoryGauge;
+use crate::engine::system::gauge::MemoryGauge;
 use crate::{Error, Limit, Limits};
 use std::sync::atomic::{AtomicUsize, Ordering};
 

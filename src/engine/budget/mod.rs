@@ -3,7 +3,7 @@
 pub(crate) mod memory;
 
 use super::clock::{self, Instant};
-use super::memory::gauge::MemoryGauge;
+use super::system::gauge::MemoryGauge;
 use crate::{CancelToken, Limit, Limits, Progress, Stats};
 use std::fmt;
 use std::rc::Rc;
@@ -118,7 +118,7 @@ pub(crate) struct Budget<'a> {
     progress: Option<&'a Callback<'a>>,
     /// With a pacer, `max_expanded` is 0, so that it is asked each time.
     pacer: Option<&'a Pacer<'a>>,
-    /// Expansions that `start_over` has taken out of `stats`.
+    /// Expansions that `roll_back` has taken out of `stats`.
     expanded_in_vain: u64,
     bytes: u64,
     gauge: MemoryGauge,
@@ -260,7 +260,7 @@ impl<'a> Budget<'a> {
         }
     }
 
-    /// Returns whether the run has a limit on expansions, whatever `start_over` has taken off it.
+    /// Returns whether the run has a limit on expansions, whatever `roll_back` has taken off it.
     pub(crate) fn limits_expansions(&self) -> bool {
         self.max_expanded.saturating_add(self.expanded_in_vain) < u64::MAX
     }
@@ -307,22 +307,17 @@ impl<'a> Budget<'a> {
         self.work_left
     }
 
-    /// Goes back to the counts of `earlier`. The work since still counts for progress and the limit.
-    pub(crate) fn start_over(&mut self, earlier: Stats) {
-        let in_vain = self.stats.expanded - earlier.expanded;
-        self.expanded_in_vain += in_vain;
-        self.max_expanded = self.max_expanded.saturating_sub(in_vain);
-        self.stats = Stats { peak_bytes: self.stats.peak_bytes, ..earlier };
-    }
-
     pub(crate) fn checkpoint(&self) -> Checkpoint {
         Checkpoint { stats: self.stats, bytes: self.bytes }
     }
 
     /// Goes back to the counts and the reservations of `checkpoint`. All that was allocated since
-    /// then must be freed.
+    /// then must be freed. The work since then still counts for progress and for the limit.
     pub(crate) fn roll_back(&mut self, checkpoint: Checkpoint) {
-        self.start_over(checkpoint.stats);
+        let in_vain = self.stats.expanded - checkpoint.stats.expanded;
+        self.expanded_in_vain += in_vain;
+        self.max_expanded = self.max_expanded.saturating_sub(in_vain);
+        self.stats = Stats { peak_bytes: self.stats.peak_bytes, ..checkpoint.stats };
         self.bytes = checkpoint.bytes;
     }
 

@@ -1,15 +1,10 @@
 //! Containers whose memory is reserved with the run's budget before it is taken.
 
-mod cgroup;
 mod deferred_drop;
-pub(crate) mod gauge;
-pub(crate) mod heap;
-pub(crate) mod os;
-mod ownership;
 mod segmented_vec;
-pub(crate) mod system;
 mod zeroed;
 
+pub(crate) use super::system::{heap, os};
 pub(crate) use deferred_drop::DeferredDrop;
 pub(crate) use segmented_vec::{SegmentedVec, StateId};
 pub(crate) use zeroed::Zeroed;

@@ -288,6 +288,10 @@ impl<N: Clone + Eq + Hash> StateRegistry<N> {
                             return;
                         };
                         if room == 0 {
+                            if spill.nodes.is_empty() {
+                                // The children that are stored already have taken memory.
+                                spill.reset(first, budget.bytes_left());
+                            }
                             let heap_bytes = graph.heap_bytes(&child);
                             return spill.push(child, parent, heap_bytes);
                         }

@@ -116,7 +116,7 @@ impl<'a> Slots<'a> {
         home.store(self.code(key, id), Relaxed);
     }
 
-    /// Works like `fill`, for a node that is known to be new.
+    /// Enters the id of a node that is known to be new.
     #[inline(always)]
     pub(super) fn insert(self, key: u64, id: StateId) {
         if let Err(vacancy) = self.find(key, |_| false) {
@@ -141,7 +141,7 @@ impl<'a> Slots<'a> {
         std::hint::select_unpredictable(id < self.mask() as u32, id, 0)
     }
 
-    /// Works like `find`. The key of a new node holds its vacancy in the half that is not used.
+    /// Returns the id of a known node, or else a key for `enter`, whose high half is the vacancy.
     #[inline(always)]
     pub(super) fn look_up(self, key: u64, is_it: impl Fn(StateId) -> bool) -> Lookup {
         match self.find(key, is_it) {
@@ -150,7 +150,7 @@ impl<'a> Slots<'a> {
         }
     }
 
-    /// Works like `fill`, under the key that `look_up` has just given.
+    /// Enters an id under the key that `look_up` has just given.
     #[inline(always)]
     pub(crate) fn enter(self, key: u64, id: StateId) {
         self.fill(Vacancy((key >> 32) as usize), key, id);
@@ -167,7 +167,7 @@ impl<'a> Slots<'a> {
         }
     }
 
-    /// Works like `insert` beside threads that fill other parts, unless the probe gets to `end`.
+    /// Enters the id of a new node, unless the probe gets to `end`, where another thread's part begins.
     #[inline(always)]
     pub(super) fn insert_before(self, end: usize, key: u64, id: StateId) -> bool {
         let mut probe = key as usize & self.mask()..end;

@@ -69,6 +69,17 @@ impl<'a, G: Graph<Node: Send + Sync> + Sync, H: Guide<G> + Sync> SharedExpansion
         budget: &mut Budget<'_>,
     ) -> Result<usize, Limit> {
         let (mut jobs, mut each) = self.plan(ids.len());
+        let heap_bytes = self.graph.heap_bytes(&front.states.nodes[ids.start]);
+        if jobs > 1 && heap_bytes > 0 {
+            // Such a run cannot start over, so its chunks must take only a little of the memory.
+            let child_bytes = (Batch::<G::Node>::BYTES_PER_NODE + heap_bytes) as f64;
+            let most = budget.max_bytes() as f64 / 32.0 / (self.pace.get().children * child_bytes);
+            each = each.min(most as usize / jobs);
+            if each == 0 || !self.workers.may_allocate_states(budget) {
+                chunks.drain(1..).for_each(|chunk| chunk.batch.release(budget));
+                (jobs, each) = (1, ids.len());
+            }
+        }
         if jobs == 1 {
             return self.fill(front, ids, (1, each), chunks, budget).map(|_| 1);
         }

@@ -5,7 +5,7 @@
 //! the process has grown since the run began.
 
 use super::ownership::Ownership;
-use super::system::{self, Usage};
+use super::usage::{Usage, last_default_limit};
 use super::{heap, os};
 use crate::Limit;
 
@@ -87,7 +87,7 @@ impl MemoryGauge {
         self.estimates_before.take_if(|before| *before != heap::estimates_made());
         let is_measured = self.estimates_before.is_none();
         let wanted = reserved.saturating_add(more);
-        let scale = limit.min(self.available).min(system::last_default_limit());
+        let scale = limit.min(self.available).min(last_default_limit());
         let short_step = (scale / SHORT_STEPS).max(MIN_STEP);
         let first_reading = if is_measured { short_step.min(SMALL_BYTES) } else { SMALL_BYTES };
         if wanted < first_reading {
@@ -126,7 +126,7 @@ impl MemoryGauge {
     /// Takes a reading for a run that cannot estimate its heap, unless it has hardly grown.
     pub(crate) fn measure(&mut self, reserved: u64, limit: u64) -> Result<(), Limit> {
         self.estimates_before = None;
-        if !self.is_unchanged(limit.min(system::last_default_limit()) / 64)
+        if !self.is_unchanged(limit.min(last_default_limit()) / 64)
             && let Some(usage) = self.take_reading(reserved, limit)
         {
             let held = reserved.saturating_add_signed(self.correction);

@@ -57,7 +57,7 @@ fn default_limit(now: Instant) -> u64 {
 }
 
 /// Returns three quarters of the memory that the process may have, without reading the clock.
-pub(crate) fn last_default_limit() -> u64 {
+pub(super) fn last_default_limit() -> u64 {
     match DEFAULT_LIMIT.load(Relaxed) {
         0 => default_limit(Instant::now()),
         limit => limit,
@@ -85,11 +85,11 @@ fn read(path: &Path) -> Option<String> {
 
 /// The memory that the whole process uses, in bytes.
 #[derive(Clone, Copy)]
-pub(crate) struct Usage {
+pub(super) struct Usage {
     /// The pages of the heap and the stacks that have been touched, even if they are swapped out.
     pub(super) private_bytes: u64,
     /// What is in memory, without the pages of files, which the system can take back.
-    pub(crate) resident: u64,
+    resident: u64,
     /// What `ulimit -v` counts.
     address_space: u64,
     /// What `ulimit -d` counts: the mappings that are private and writable.
@@ -98,7 +98,7 @@ pub(crate) struct Usage {
 
 impl Usage {
     /// Reads the usage, in some ten microseconds. `None` on any system but Linux.
-    pub(crate) fn now() -> Option<Self> {
+    pub(super) fn now() -> Option<Self> {
         Self::parse(&read("/proc/self/status".as_ref())?)
     }
 
@@ -120,7 +120,7 @@ impl Usage {
 
     /// Returns the bytes that a run which has `held` some can still take. If the system has fewer
     /// than are `needed`, it also counts memory that earlier work has left with the allocator.
-    pub(crate) fn room_for(self, needed: u64, held: u64) -> u64 {
+    pub(super) fn room_for(self, needed: u64, held: u64) -> u64 {
         // Some memory is kept for ending the run. A small run needs little for that.
         let left = |limit: u64, used| {
             let kept = (limit / 16).min(held.max(needed).max(1 << 20).saturating_mul(16));

@@ -5,9 +5,11 @@
 //! tells the two apart: a slice that the state owns has another address in the clone. Items that
 //! are hashed one by one show no address, so nothing is proven about them.
 
-use super::heap::{BLOCK_BYTES, estimates_made};
 use std::cell::Cell;
 use std::hash::{Hash, Hasher};
+
+/// The pointer, length and capacity of a collection, and what the allocator adds to its block.
+pub(super) const BLOCK_BYTES: usize = 3 * size_of::<usize>() + 16;
 
 /// The gauge never sees a state, so it asks the next estimate on its thread to take a sample.
 #[derive(Clone, Copy)]
@@ -18,6 +20,7 @@ enum Sample {
 }
 
 thread_local! {
+    static TICKETS: Cell<u64> = const { Cell::new(0) };
     static SAMPLE: Cell<Sample> = const { Cell::new(Sample::None) };
 }
 
@@ -50,7 +53,8 @@ impl Ownership {
             SAMPLE.set(Sample::None);
         }
         if reserved >= self.due {
-            (self.ticket, self.due) = (estimates_made(), reserved + reserved / 8);
+            (self.ticket, self.due) =
+                (TICKETS.replace(TICKETS.get() + 1) + 1, reserved + reserved / 8);
             SAMPLE.set(Sample::Asked { ticket: self.ticket });
         }
         self.owned as f64 / self.estimated.max(1) as f64
@@ -98,7 +102,7 @@ fn slices(value: &impl Hash) -> Vec<(usize, usize)> {
 #[cfg(all(test, not(miri)))]
 mod tests {
     use super::*;
-    use crate::engine::memory::heap::of_state;
+    use crate::engine::system::heap::of_state;
     use std::rc::Rc;
 
     #[test]

@@ -4,12 +4,11 @@
 //! its size, but not spare capacity, fields that the hash leaves out, or what is only borrowed. So
 //! a run that rests on estimates also [measures](super::gauge) itself.
 
+use super::ownership::{BLOCK_BYTES, sample_if_asked};
 use std::cell::Cell;
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
-/// The pointer, length and capacity of a collection, and what the allocator adds to its block.
-pub(super) const BLOCK_BYTES: usize = 3 * size_of::<usize>() + MIN_BYTES;
 /// A value that needs dropping is taken to own this much, even if its hash shows nothing.
 const MIN_BYTES: usize = 16;
 
@@ -20,25 +19,17 @@ thread_local! {
 /// Estimates the bytes that `state` owns on the heap. It compiles to 0 for a type that owns none.
 #[inline]
 pub(crate) fn of_state<T: Clone + Hash>(state: &T) -> usize {
-    let bytes = estimate(state);
-    if bytes > 0 {
-        super::ownership::sample_if_asked(state, bytes);
-    }
-    bytes
-}
-
-/// Estimates the bytes that `value` owns, and takes no sample of its ownership.
-#[inline]
-pub(crate) fn estimate<T: Hash>(value: &T) -> usize {
     if !std::mem::needs_drop::<T>() {
         return 0;
     }
     ESTIMATES.set(ESTIMATES.get().wrapping_add(1));
-    let start = std::ptr::from_ref(value).addr();
+    let start = std::ptr::from_ref(state).addr();
     let mut counter =
         ByteCounter { inline: start..start + size_of::<T>(), bytes: 0, follows_length: false };
-    value.hash(&mut counter);
-    counter.bytes.saturating_sub(size_of::<T>()).max(MIN_BYTES)
+    state.hash(&mut counter);
+    let bytes = counter.bytes.saturating_sub(size_of::<T>()).max(MIN_BYTES);
+    sample_if_asked(state, bytes);
+    bytes
 }
 
 /// Counts this thread's estimates, which tell a run whether its space declares its heap.
@@ -110,7 +101,7 @@ mod tests {
 
     #[track_caller]
     fn assert_near(value: impl Clone + Hash, bytes: usize) {
-        let estimate = estimate(&value);
+        let estimate = of_state(&value);
         assert!((bytes * 9 / 10..=bytes * 2 + 40).contains(&estimate), "{estimate} for {bytes}");
     }
 
@@ -130,8 +121,8 @@ mod tests {
 
     #[test]
     fn what_lies_in_the_value_itself_is_not_heap() {
-        assert_eq!(estimate(&([0u8; 1000], "borrowed")), 0);
-        assert_eq!(estimate(&smallvec::SmallVec::from_buf([0u8; 100])), MIN_BYTES);
+        assert_eq!(of_state(&([0u8; 1000], "borrowed")), 0);
+        assert_eq!(of_state(&smallvec::SmallVec::from_buf([0u8; 100])), MIN_BYTES);
         assert_near(([0u8; 1000], vec![0u8; 100]), 100);
     }
 }
