@@ -73,7 +73,7 @@ mod space;
 
 #[cfg(feature = "mpi")]
 pub use census::external::Cluster;
-#[cfg(feature = "puzzles")]
+#[cfg(feature = "files")]
 pub use census::external::{ExternalCensus, ExternalError};
 #[cfg(feature = "files")]
 pub use census::table::FileError;

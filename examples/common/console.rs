@@ -28,6 +28,7 @@ pub enum Failure {
 
 impl Failure {
     /// For `map_err`: says which part of the input is bad.
+    #[allow(dead_code, reason = "`lock` reads no input")]
     pub fn in_input<E: Display>(part: &str) -> impl Fn(E) -> Self {
         move |cause| Self::BadInput(format!("{part}: {cause}"))
     }

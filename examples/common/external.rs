@@ -1,10 +1,7 @@
 //! The flags that put a census on disk, or spread it over MPI.
 
-use super::console::{self, Failure, note};
-use super::progress;
-use indicatif::HumanBytes;
-use searchspace::{CensusReport, ExternalCensus, ExternalError, FileError, Limits, SearchSpace};
-use std::cell::Cell;
+use super::console::{self, Failure};
+use searchspace::{ExternalCensus, ExternalError, FileError, SearchSpace};
 use std::io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -52,16 +49,13 @@ impl External {
         self.disk.is_some() || self.mpi
     }
 
+    /// Gives `census` the folder and the processes that the flags ask for.
     #[cfg_attr(not(feature = "mpi"), allow(unused_variables))]
-    pub fn count<S: SearchSpace>(
+    pub fn place<'a, S: SearchSpace, const IS_ENCODED: bool>(
         &self,
-        site: &Site,
-        space: &S,
-        starts: Vec<S::State>,
-        threads: usize,
-        limits: Limits,
-    ) -> Result<CensusReport<S::State>, Failure> {
-        let mut census = ExternalCensus::new(space, starts).threads(threads).limits(limits);
+        site: &'a Site,
+        mut census: ExternalCensus<'a, S, IS_ENCODED>,
+    ) -> ExternalCensus<'a, S, IS_ENCODED> {
         #[cfg(feature = "mpi")]
         if let Some(cluster) = &site.cluster {
             census = census.cluster(cluster);
@@ -69,6 +63,26 @@ impl External {
         if let Some(folder) = &self.disk {
             census = census.disk(folder);
         }
+        census
+    }
+
+    /// Takes the census of a built-in puzzle.
+    #[cfg(feature = "puzzles")]
+    #[allow(dead_code, reason = "`lock` has a space of its own")]
+    pub fn count<S: SearchSpace>(
+        &self,
+        site: &Site,
+        space: &S,
+        starts: Vec<S::State>,
+        threads: usize,
+        limits: searchspace::Limits,
+    ) -> Result<searchspace::CensusReport<S::State>, Failure> {
+        use super::{console::note, progress};
+        use indicatif::HumanBytes;
+        use std::cell::Cell;
+
+        let census = ExternalCensus::new(space, starts).threads(threads).limits(limits);
+        let census = self.place(site, census);
         // By its first report the run has set itself up, so the size then costs nothing to ask for.
         let (sizer, untold, bar) =
             (census.clone(), Cell::new(self.disk.as_ref()), progress::bar("census"));
@@ -84,13 +98,18 @@ impl External {
             }
             bar(progress);
         });
-        census.run().map_err(|error| match &error {
-            ExternalError::File { cause: FileError::Io(cause), .. }
-                if matches!(cause.kind(), StorageFull | QuotaExceeded | FileTooLarge) =>
-            {
-                Failure::Unwritten(format!("{error}; make room, and the same command goes on"))
-            }
-            _ => Failure::BadInput(error.to_string()),
-        })
+        census.run().map_err(failure)
+    }
+}
+
+/// Tells a full disk from bad input.
+pub fn failure(error: ExternalError) -> Failure {
+    match &error {
+        ExternalError::File { cause: FileError::Io(cause), .. }
+            if matches!(cause.kind(), StorageFull | QuotaExceeded | FileTooLarge) =>
+        {
+            Failure::Unwritten(format!("{error}; make room, and the same command goes on"))
+        }
+        _ => Failure::BadInput(error.to_string()),
     }
 }

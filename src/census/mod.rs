@@ -9,7 +9,7 @@ pub(crate) mod bitmap;
 mod cells;
 mod count;
 mod engine;
-#[cfg(feature = "puzzles")]
+#[cfg(feature = "files")]
 pub(crate) mod external;
 mod farthest;
 pub(crate) mod hashed;

@@ -1,7 +1,7 @@
 //! The result of a census.
 
 use super::Engine;
-use crate::{Limit, Stats};
+use crate::Limit;
 use std::time::Duration;
 
 /// The layers that a [`Census`](crate::Census) finished.
@@ -33,10 +33,16 @@ pub struct CensusReport<State> {
 }
 
 impl<State> CensusReport<State> {
-    /// Creates the report of a census by blocks that keeps no states.
-    pub(crate) fn of_blocks(counts: Vec<u64>, stopped_by: Option<Limit>, stats: &Stats) -> Self {
-        let Stats { peak_bytes, time, .. } = *stats;
-        Self { counts, stopped_by, engine: Engine::Blocks, peak_bytes, time, ..Self::empty() }
+    /// Creates the report of a census that keeps no states.
+    #[cfg(feature = "files")]
+    pub(super) fn of_counts(
+        counts: Vec<u64>,
+        stopped_by: Option<Limit>,
+        engine: Engine,
+        stats: &crate::Stats,
+    ) -> Self {
+        let (peak_bytes, time) = (stats.peak_bytes, stats.time);
+        Self { counts, stopped_by, engine, peak_bytes, time, farthest: Vec::new() }
     }
 
     pub(super) fn empty() -> Self {

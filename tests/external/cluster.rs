@@ -1,9 +1,10 @@
-//! `census --mpi` on real processes of this machine.
+//! `census --mpi`, `lock --mpi` and the library on real processes of this machine.
 
 use crate::part_files;
 use crate::program::{Ended, Scratch, command, finish, piped, run};
+use crate::spaces::{Tangle, tiny};
 use searchspace::puzzles::PermutationPuzzle;
-use searchspace::{Cluster, ExternalCensus, ExternalError};
+use searchspace::{Census, Cluster, ExternalCensus, ExternalError};
 use std::process::Command;
 use std::{fs, thread, time::Duration};
 
@@ -142,6 +143,54 @@ fn a_write_with_no_room_on_one_process_gives_status_1_on_all() {
     assert_eq!(launch(&scratch, &[(3, line)]).lines(0), run("census pancake 9").lines(0));
 }
 
+#[test]
+fn a_lock_is_checked_by_any_number_of_processes_with_or_without_a_folder() {
+    let scratch = Scratch::new("mpi-lock");
+    let alone = scratch.feed("lock 3 --broken --disk alone", "");
+    assert_eq!(launch(&scratch, &[(3, "lock 3 --broken")]).lines(0), alone.lines(0));
+    assert_eq!(launch(&scratch, &[(2, "lock 3 --disk d --threads 2")]).lines(0), ["safe 1671"]);
+    assert_eq!(launch(&scratch, &[(3, "lock 3 --disk d")]).lines(0), ["safe 1671"]);
+    let with = |last: &str| launch(&scratch, &[(1, "lock 3"), (1, last)]);
+    assert_eq!(with("lock 3 --time-limit 0").lines(3), ["limit reached"]);
+    with("lock 3 --broken").assert_refused("the processes differ");
+    with("lock 3 --memory-limit 0").assert_refused("process 1: the census needs");
+}
+
+#[test]
+fn each_process_takes_a_share_of_any_space() {
+    if !is_in_job("each_process_takes_a_share_of_any_space") {
+        return;
+    }
+    let (cluster, space) = (Cluster::join(), Tangle::new(3000, 5, 4));
+    let expected = Census::new(&space, [0]).keep_farthest(1).run();
+    let goals = || expected.farthest().to_vec();
+    let path = space.census().search(goals()).unwrap().into_path();
+    let census = space.census().cluster(&cluster);
+    space.take_expansions();
+    assert_eq!(census.run().unwrap().counts(), expected.counts());
+    assert!((45..55).contains(&(100 * space.take_expansions() / expected.total())));
+    assert_eq!(census.search(goals()).unwrap().into_path(), path);
+    assert_eq!(census.search([0]).unwrap().path().unwrap().len(), 0);
+    let differing = census.search([[0], [goals()[0]]][cluster.rank()]);
+    assert!(differing.unwrap_err().to_string().contains("the processes differ"));
+
+    // Both processes are children of one `mpirun`. A limit on one saves the layers of both.
+    let name = format!("shared-{}", std::os::unix::process::parent_id());
+    let folder = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    let census = census.disk(&folder).limits(tiny(2)).threads(1 + cluster.rank());
+    let stopped = census.clone().limits(tiny(1).depth([99, 6][cluster.rank()])).run().unwrap();
+    assert_eq!(stopped.counts(), &expected.counts()[..7]);
+    assert_eq!(part_files(&folder).len(), 2);
+    assert_eq!(census.threads(2).search(goals()).unwrap().into_path(), path);
+
+    let broken = |&n: &u32, bytes: &mut Vec<u8>| bytes.push((n % 256) as u8);
+    let broken = ExternalCensus::with_bytes(&space, [0], broken, |it| Some(it[0].into()));
+    assert!(broken.cluster(&cluster).run().unwrap_err().to_string().contains("another state"));
+    if cluster.rank() == 0 {
+        fs::remove_dir_all(folder).unwrap();
+    }
+}
+
 fn count(cluster: &Cluster) -> Result<(), ExternalError> {
     let pancakes = PermutationPuzzle::pancakes(6).unwrap();
     let census = ExternalCensus::new(&pancakes, [pancakes.start()]).threads(2).cluster(cluster);
@@ -165,6 +214,14 @@ fn clusters_share_mpi_until_the_last_is_dropped() {
         assert!(mpi::is_finalized());
         let again = std::panic::catch_unwind(|| _ = Cluster::join());
         assert!(panic_message(again).contains("cannot be started again"));
+    }
+}
+
+#[test]
+fn a_panic_between_censuses_leaves_no_process_waiting() {
+    if is_in_job("a_panic_between_censuses_leaves_no_process_waiting") {
+        let ended = std::panic::catch_unwind(|| assert_eq!(Cluster::join().rank(), 0));
+        assert!(mpi::is_finalized(), "{ended:?}");
     }
 }
 

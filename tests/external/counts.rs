@@ -89,15 +89,12 @@ fn puzzles_whose_parts_fix_a_sign() {
 }
 
 #[test]
-fn a_space_that_has_no_blocks_is_refused_with_the_reason() {
+fn a_census_that_could_never_end_is_refused_with_the_reason() {
     let scratch = Scratch::new("refused");
     let repeated = PermutationPuzzle::parse("aabb", [("turn", "1 2 3 0")]).unwrap();
     let long = PermutationPuzzle::pancakes(21).unwrap();
-    let cases = [
-        (&repeated, repeated.start(), "20 distinct signs"),
-        (&long, long.start(), "20 distinct signs"),
-        (&long, repeated.start(), "another puzzle"),
-    ];
+    let cases =
+        [(&long, long.start(), "limit the depth"), (&long, repeated.start(), "another puzzle")];
     for (puzzle, start, reason) in cases {
         let error =
             ExternalCensus::new(puzzle, [start]).disk(scratch.0.join("new")).run().unwrap_err();

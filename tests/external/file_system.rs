@@ -15,14 +15,14 @@ pub fn with_mock(name: &str) -> Scratch {
     scratch
 }
 
-fn mocked(scratch: &Scratch, line: &str) -> Command {
+pub fn mocked(scratch: &Scratch, line: &str) -> Command {
     let mut program = command(line);
     program.current_dir(&scratch.0).env("LD_PRELOAD", "./mock.so");
     program
 }
 
 /// Runs `program` so that `call` fails on the paths that have this text in them.
-fn failing(mut program: Command, call: &str, path: &str) -> Ended {
+pub fn failing(mut program: Command, call: &str, path: &str) -> Ended {
     let ended = finish(program.env("FAILING_CALL", call).env("FAILING_PATH", path), "");
     assert_eq!(ended.status, 1, "{call} on {path}: {ended:?}");
     ended.assert_says("quota");

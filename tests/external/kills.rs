@@ -6,11 +6,13 @@ use std::process::{Child, Command};
 use std::time::Instant;
 use std::{fs, thread};
 
-/// Kills the runs that `start` begins at seeded moments, until one gets to its end.
-fn kill_until_done(
+/// Kills the runs that `start` begins at seeded moments, until one gets to its end. The moments
+/// grow by a whole run's time in this number of `steps`.
+pub fn kill_until_done(
     scratch: &Scratch,
     folder: &str,
     seed: u64,
+    steps: f64,
     mut start: impl FnMut() -> Child,
 ) -> usize {
     let began = Instant::now();
@@ -21,7 +23,7 @@ fn kill_until_done(
     for kills in 0.. {
         let mut child = start();
         // The moments grow later, so that on any machine a run ends at last.
-        thread::sleep(whole.mul_f64(random.f64() * (kills + 4) as f64 / 40.0));
+        thread::sleep(whole.mul_f64(random.f64() * (kills + 4) as f64 / steps));
         child.kill().unwrap();
         let output = child.wait_with_output().unwrap();
         if output.status.code().is_some() {
@@ -38,7 +40,7 @@ fn check_kills(puzzle: &str, seeds: std::ops::Range<u64>) {
     let mut kills = 0;
     for seed in seeds.clone() {
         let scratch = Scratch::new(&format!("kills-{seed}"));
-        kills += kill_until_done(&scratch, "states", seed, || {
+        kills += kill_until_done(&scratch, "states", seed, 40.0, || {
             command(&line).current_dir(&scratch.0).spawn().unwrap()
         });
         assert_eq!(scratch.feed(&line, "").stdout, expected, "{seed}");
@@ -69,7 +71,7 @@ fn the_example_says_what_it_needs_and_what_it_refuses() {
     scratch.feed("census lrx 6 --disk d", "").assert_refused("another puzzle");
     scratch
         .feed("census moves --start aab --move '1 2 0' --disk d", "")
-        .assert_refused("distinct signs");
+        .assert_refused("another puzzle");
     scratch.feed("census pancake 6 --disk d --engine hashed", "").assert_refused("--engine");
     scratch.feed("census pancake 6 --disk d --memory-limit 0", "").assert_refused("memory limit");
     assert_eq!(snapshot(&scratch.0.join("d")), before);

@@ -1,9 +1,11 @@
-//! The external census: its counts, its folder, and the `census` example under kills and MPI.
+//! The external census: its answers, its folder, and the examples `census` and `lock` under kills and MPI.
 
 #[allow(dead_code, reason = "shared with the tests of the examples")]
 #[path = "../examples/program.rs"]
 mod program;
 
+mod any_space;
+mod checkpoints;
 #[cfg(feature = "mpi")]
 mod cluster;
 mod counts;
@@ -11,6 +13,8 @@ mod counts;
 mod file_system;
 mod folder;
 mod kills;
+mod lock;
+mod spaces;
 #[cfg(feature = "twisty")]
 mod twisty;
 

@@ -121,10 +121,10 @@ impl Transport for Cluster {
         self.level > Threading::Single
     }
 
-    fn least(&self, values: [u64; 2]) -> [u64; 2] {
+    fn least(&self, values: [u64; 3]) -> [u64; 3] {
         // Some MPI libraries compare unsigned numbers as if they were signed, so signed ones are sent.
         let shifted = values.map(|value| (value ^ 1 << 63) as i64);
-        let mut least = [0; 2];
+        let mut least = [0; 3];
         self.world.all_reduce_into(&shifted[..], &mut least[..], SystemOperation::min());
         least.map(|value: i64| value as u64 ^ 1 << 63)
     }

@@ -1,12 +1,12 @@
 //! Why an external census could not be taken.
 
-use crate::engine::interface::Budget;
+use crate::engine::budget::Budget;
 use crate::{Error, FileError, Limit};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 /// Why an [`ExternalCensus`](crate::ExternalCensus) could not be taken. Its folder still holds
-/// every finished layer.
+/// the last checkpoint.
 ///
 /// ```
 /// use searchspace::{ExternalCensus, ExternalError, from_fn};
@@ -19,13 +19,16 @@ use std::path::{Path, PathBuf};
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's text names its fields")]
 pub enum ExternalError {
-    /// The space cannot be cut into parts, for this `reason`.
+    /// The space or the settings do not allow the run, for this `reason`.
     #[non_exhaustive]
     Unsupported { reason: &'static str },
+    /// The two functions that turn states into bytes and back do not agree, for this `reason`.
+    #[non_exhaustive]
+    Encoding { reason: &'static str },
     /// A process needs `needed` bytes of memory, and its limit is `limit`.
     #[non_exhaustive]
     TooLarge { needed: u128, limit: u64 },
-    /// A limit stopped [`disk_bytes_needed`](crate::ExternalCensus::disk_bytes_needed).
+    /// A limit stopped `ExternalCensus::disk_bytes_needed`.
     Stopped(Limit),
     /// A run that is still alive is using `folder`.
     #[non_exhaustive]
@@ -46,8 +49,9 @@ impl fmt::Display for ExternalError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Unsupported { reason } => {
-                write!(f, "the census cannot be cut into parts: {reason}")
+                write!(f, "the census cannot be taken: {reason}")
             }
+            Self::Encoding { reason } => write!(f, "the encoding of states is wrong: {reason}"),
             Self::TooLarge { needed, limit } => {
                 write!(
                     f,
@@ -70,6 +74,9 @@ impl std::error::Error for ExternalError {
 }
 
 impl ExternalError {
+    #[cfg(feature = "puzzles")]
+    pub(super) const FOREIGN_START: Self =
+        Self::Unsupported { reason: "a start is a state of another puzzle" };
     pub(crate) const NOT_SHARED: Self = Self::Mismatch { reason: "do not share one folder" };
 
     /// Refuses to take `needed` bytes more than the budget has left.

@@ -1,5 +1,6 @@
 //! Lets a test fail each change to a folder in turn, which no test from outside can do.
 
+use super::Folder;
 use crate::{ExternalError, FileError};
 use std::cell::RefCell;
 use std::collections::HashSet;
@@ -31,6 +32,16 @@ pub(super) fn current() -> Arc<Faults> {
 }
 
 impl Faults {
+    /// Creates faults that fail one change, counted from 1.
+    pub(crate) fn at(failing: u64) -> Self {
+        Self { failing: Some(failing), ..Self::default() }
+    }
+
+    /// Returns the number of changes so far.
+    pub(crate) fn changes(&self) -> u64 {
+        self.changes.load(SeqCst)
+    }
+
     /// Applies these faults to the folders that this thread opens from now on.
     pub(crate) fn install(self) -> Arc<Self> {
         FAULTS.set(Arc::new(self));
@@ -54,24 +65,24 @@ impl Faults {
 }
 
 /// Fails each change that `run` makes to `folder`, and checks that a second run then gives the
-/// `expected` counts. Between the two, `kept_layers` says how many layers the folder has.
+/// `expected` counts. The folder's manifest has this `subject`.
 pub(crate) fn fail_each_change(
     folder: &Path,
     expected: &[u64],
     run: &dyn Fn() -> Result<Vec<u64>, ExternalError>,
-    kept_layers: &dyn Fn() -> usize,
+    subject: &str,
 ) {
+    let ledger = || Folder::new(folder, subject.into()).read_manifest().unwrap();
     let counter = Faults::default().install();
     assert_eq!(run().unwrap(), expected);
-    let changes = counter.changes.load(SeqCst);
+    let changes = counter.changes();
     assert!(changes > 40, "{changes}");
-    let files = fs::read_dir(folder).unwrap().count();
 
     let mut most_kept = 0;
     for (failing, is_fatal) in (1..=changes).flat_map(|failing| [(failing, false), (failing, true)])
     {
         fs::remove_dir_all(folder).unwrap();
-        Faults { failing: Some(failing), is_fatal, ..Faults::default() }.install();
+        Faults { is_fatal, ..Faults::at(failing) }.install();
         let error = run().unwrap_err();
         let is_full = |error: &io::Error| error.kind() == io::ErrorKind::StorageFull;
         assert!(
@@ -81,12 +92,14 @@ pub(crate) fn fail_each_change(
 
         // A later failure never keeps fewer layers.
         Faults::default().install();
-        let kept = kept_layers();
+        let kept = ledger().map_or(0, |ledger| ledger.counts.len());
         assert!((most_kept..=most_kept + 1).contains(&kept), "{failing}: {kept} after {most_kept}");
         most_kept = kept;
 
         assert_eq!(run().unwrap(), expected, "{failing}");
-        assert_eq!(fs::read_dir(folder).unwrap().count(), files, "{failing}");
+        // The two further files are the manifest and the lock.
+        let parts = ledger().unwrap().parts.iter().filter(|part| part.states > 0).count();
+        assert_eq!(fs::read_dir(folder).unwrap().count(), parts + 2, "{failing}");
     }
     assert_eq!(most_kept, expected.len());
     fs::remove_dir_all(folder).unwrap();

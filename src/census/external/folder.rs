@@ -64,8 +64,17 @@ impl Folder {
         make().map_err(Failure::at(path))
     }
 
-    pub(super) fn has_manifest(path: &Path) -> bool {
-        path.join(MANIFEST).exists()
+    pub(super) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Creates a file in the folder that has no name, and so ends with the run.
+    pub(super) fn nameless_file(&self) -> io::Result<File> {
+        file::nameless(&self.path)
+    }
+
+    pub(super) fn has_manifest(&self) -> bool {
+        self.path.join(MANIFEST).exists()
     }
 
     /// Returns the failure for a manifest that cannot be used, for this `cause`.
@@ -116,7 +125,7 @@ impl Folder {
         peers: &Peers<'_>,
     ) -> Result<(), Failure> {
         peers.meet()?;
-        if peers.rank() == 0 && Self::has_manifest(&self.path) {
+        if peers.rank() == 0 && self.has_manifest() {
             self.remove_strays(ledger)?;
         } else if peers.rank() == 0 {
             if !self.part_files()?.is_empty() {

@@ -69,9 +69,3 @@ impl LayerSource for Source<'_> {
         })
     }
 }
-
-/// Fails if the limit on depth leaves out some of the `counts` of a complete census.
-pub(crate) fn check_depth(counts: &[u64], budget: &Budget<'_>) -> Result<(), Failure> {
-    let is_cut = counts.len() > budget.max_depth().saturating_add(1);
-    if is_cut { Err(budget.depth_limit().into()) } else { Ok(()) }
-}

@@ -6,6 +6,7 @@
 
 use super::error::{ExternalError, Failure};
 use super::notice;
+use crate::Limit;
 use std::cell::Cell;
 
 /// The size of the largest message. It fills any network, and is far below MPI's limit of 2³¹ items.
@@ -27,8 +28,8 @@ pub(crate) trait Transport {
     fn has_ended(&self) -> bool;
     /// Returns whether this process may start threads.
     fn allows_threads(&self) -> bool;
-    /// Returns, for each of two values, the least over all processes.
-    fn least(&self, values: [u64; 2]) -> [u64; 2];
+    /// Returns, for each of three values, the least over all processes.
+    fn least(&self, values: [u64; 3]) -> [u64; 3];
     /// Replaces each value by its sum over all processes.
     fn sum(&self, values: &mut [u64]);
     /// Gives every process the bytes of `rank`.
@@ -66,10 +67,37 @@ impl<'a> Peers<'a> {
 
     /// Returns `own`, unless some process has failed. Then it returns the failure of the lowest rank.
     pub(crate) fn agree<T>(&self, own: Result<T, Failure>) -> Result<T, Failure> {
-        let Some(transport) = self.transport.filter(|_| !self.has_failed.get()) else { return own };
-        let [first, _] =
-            transport.least([if own.is_err() { self.rank() as u64 } else { NOBODY }, STAYING]);
-        if first == NOBODY { own } else { self.hear_of(transport, first as usize, own) }
+        self.agree_with_least(own, 0).map(|(own, _)| own)
+    }
+
+    /// Agrees, and finds the least `value` of any process in the same message.
+    fn agree_with_least<T>(
+        &self,
+        own: Result<T, Failure>,
+        value: u64,
+    ) -> Result<(T, u64), Failure> {
+        let Some(transport) = self.transport.filter(|_| !self.has_failed.get()) else {
+            return Ok((own?, value));
+        };
+        let failed = if own.is_err() { self.rank() as u64 } else { NOBODY };
+        match transport.least([failed, STAYING, value]) {
+            [NOBODY, _, least] => Ok((own?, least)),
+            [first, ..] => Ok((self.hear_of(transport, first as usize, own)?, value)),
+        }
+    }
+
+    /// Agrees on `own`. If that gives a limit, it is returned, and the processes can go on together.
+    pub(crate) fn agree_on_limit(
+        &self,
+        own: Result<(), Failure>,
+    ) -> Result<Option<Limit>, Failure> {
+        match self.agree(own) {
+            Err(Failure::Limit(limit)) => {
+                self.has_failed.set(false);
+                Ok(Some(limit))
+            }
+            agreed => agreed.map(|()| None),
+        }
     }
 
     /// Takes part in agreements, as one that has failed, until every process is leaving too. So a
@@ -77,7 +105,9 @@ impl<'a> Peers<'a> {
     #[cfg(feature = "mpi")]
     pub(crate) fn leave(transport: &'a dyn Transport) {
         let Ok(peers) = Self::new(Some(transport)) else { return };
-        while let [first, STAYING] = transport.least([transport.rank() as u64, STAYING + 1]) {
+        // During a panic, dropping `peers` would otherwise begin an agreement that nobody joins.
+        peers.has_failed.set(true);
+        while let [first, STAYING, _] = transport.least([transport.rank() as u64, STAYING + 1, 0]) {
             let left = ExternalError::Peer { rank: transport.rank(), message: LEFT.to_owned() };
             _ = peers.hear_of::<()>(transport, first as usize, Err(left.into()));
         }
@@ -103,19 +133,47 @@ impl<'a> Peers<'a> {
 
     /// Returns whether all processes have the same `value`.
     pub(crate) fn are_alike(&self, value: u64) -> Result<bool, Failure> {
-        self.meet()?;
-        Ok(self.transport.is_none_or(|transport| {
-            let [least, complement_of_greatest] = transport.least([value, !value]);
-            least == !complement_of_greatest
-        }))
+        Ok(self.least(value)? == !self.least(!value)?)
     }
 
-    /// Returns the greatest `value` of any process.
-    pub(crate) fn greatest(&self, value: u64) -> Result<u64, Failure> {
-        self.meet()?;
-        Ok(self.transport.map_or(value, |transport| !transport.least([!value; 2])[0]))
+    /// Returns the least `value` of any process.
+    pub(crate) fn least(&self, value: u64) -> Result<u64, Failure> {
+        self.agree_with_least(Ok(()), value).map(|((), least)| least)
     }
 
+    /// Returns whether something `holds` for any process.
+    pub(crate) fn any(&self, holds: bool) -> Result<bool, Failure> {
+        Ok(self.least((!holds).into())? == 0)
+    }
+
+    /// Gives all processes the bytes of the lowest rank that has some.
+    pub(crate) fn first(&self, own: Option<Vec<u8>>) -> Result<Option<Vec<u8>>, Failure> {
+        let rank = self.least(if own.is_some() { self.rank() as u64 } else { NOBODY })?;
+        let Some(transport) = self.transport.filter(|_| rank != NOBODY) else { return Ok(own) };
+        let mut bytes = own.unwrap_or_default();
+        let mut len = (bytes.len() as u64).to_le_bytes();
+        transport.broadcast(rank as usize, &mut len);
+        bytes.resize(u64::from_le_bytes(len) as usize, 0);
+        transport.broadcast(rank as usize, &mut bytes);
+        Ok(Some(bytes))
+    }
+
+    /// Sends some bytes to one rank, and receives any number of bytes from another. Returns whether
+    /// any process `has_more` to send.
+    pub(crate) fn swap(
+        &self,
+        (to, outgoing): (usize, &[u8]),
+        (from, incoming): (usize, &mut Vec<u8>),
+        has_more: bool,
+    ) -> Result<bool, Failure> {
+        let (has_more, mut len) = (self.any(has_more)?, [0; 8]);
+        self.send(&[(to, &(outgoing.len() as u64).to_le_bytes())], vec![(from, &mut len)]);
+        incoming.resize(u64::from_le_bytes(len) as usize, 0);
+        self.send(&[(to, outgoing)], vec![(from, incoming)]);
+        Ok(has_more)
+    }
+
+    /// Replaces each value by its sum over all processes, modulo 2⁶⁴.
     pub(crate) fn sum(&self, values: &mut [u64]) -> Result<(), Failure> {
         self.meet()?;
         self.transport.inspect(|transport| transport.sum(values));
@@ -123,12 +181,16 @@ impl<'a> Peers<'a> {
     }
 
     /// Sends each of `outgoing` to its rank, and fills each of `incoming` from its rank.
+    #[cfg(feature = "puzzles")]
     pub(crate) fn exchange(
         &self,
         outgoing: &[(usize, &[u8])],
         incoming: Vec<(usize, &mut [u8])>,
     ) -> Result<(), Failure> {
-        self.meet()?;
+        self.meet().map(|()| self.send(outgoing, incoming))
+    }
+
+    fn send(&self, outgoing: &[(usize, &[u8])], incoming: Vec<(usize, &mut [u8])>) {
         let outgoing = outgoing.iter().flat_map(|&(rank, bytes)| {
             bytes.chunks(MAX_MESSAGE_BYTES).map(move |message| (rank, message))
         });
@@ -138,7 +200,6 @@ impl<'a> Peers<'a> {
         if let Some(transport) = self.transport {
             transport.exchange(&outgoing.collect::<Vec<_>>(), &mut incoming.collect::<Vec<_>>());
         }
-        Ok(())
     }
 }
 

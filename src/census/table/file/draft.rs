@@ -34,9 +34,7 @@ pub(super) fn replace(
 ) -> io::Result<()> {
     let (target, old) = follow_links(path)?;
     let folder = target.parent().filter(|folder| *folder != Path::new("")).unwrap_or(".".as_ref());
-    let options = options_for(old.as_ref());
-    let draft =
-        Draft::unnamed(folder, &options).map_or_else(|| Draft::named(folder, &options), Ok)?;
+    let draft = Draft::new(folder, &options_for(old.as_ref()))?;
     // If locking fails, the file system has no locks. Then no other save removes this draft either.
     let _ = draft.file.lock();
     // The draft's time comes from the file system's clock, which on a network is not this machine's.
@@ -51,6 +49,14 @@ pub(super) fn replace(
     }
     draft.publish(folder, &target)?;
     sync_folder(folder)
+}
+
+/// Creates a file in `folder` that has no name, and so disappears when it is closed.
+pub(crate) fn nameless(folder: &Path) -> io::Result<File> {
+    let mut options = File::options();
+    options.read(true).write(true);
+    // Dropping a draft removes its name, if it has one.
+    Draft::new(folder, &options)?.file.try_clone()
 }
 
 /// Returns where `path` leads, and any file there. `canonicalize` fails on a dangling link.
@@ -106,6 +112,10 @@ struct Draft {
 }
 
 impl Draft {
+    fn new(folder: &Path, options: &OpenOptions) -> io::Result<Self> {
+        Self::unnamed(folder, options).map_or_else(|| Self::named(folder, options), Ok)
+    }
+
     /// Creates a draft that vanishes if its writer is killed: see `O_TMPFILE` in open(2). `None` if
     /// the file system has no such files, or there is no `/proc` to name one through.
     #[cfg(target_os = "linux")]

@@ -5,7 +5,7 @@ mod draft;
 mod error;
 mod sync;
 
-pub(crate) use draft::Abandoned;
+pub(crate) use draft::{Abandoned, nameless};
 pub use error::FileError;
 pub(crate) use sync::{sync_and_close, sync_folder};
 

@@ -8,8 +8,8 @@ use super::context::{CensusContext, Records};
 use super::disk::Disk;
 use super::resident::Resident;
 use crate::Limit;
-use crate::census::external::{ExternalLayers, Failure, Job, PartRecord};
 use crate::engine::interface::{Budget, SearchDirection};
+use crate::puzzles::upper_rooms::external::{ExternalLayers, Failure, Job, PartRecord};
 
 /// Where a process's parts are between layers.
 pub(super) enum Store<'a> {
@@ -77,9 +77,7 @@ impl ExternalLayers for BlockLayers<'_> {
             own.chunks(if let Store::Disk(disk) = store { disk.capacity } else { usize::MAX });
         // All processes take the same number of turns, since even one with no active part has
         // fronts to send.
-        for _ in 0..cx.peers.greatest(groups.len() as u64)? {
-            // A process that has failed should not have to wait until the others finish the layer.
-            cx.peers.meet()?;
+        while cx.peers.any(groups.len() > 0)? {
             let group = groups.next().unwrap_or_default();
             let gained = match store {
                 Store::Resident(resident) => resident.advance(group, cx, budget)?,

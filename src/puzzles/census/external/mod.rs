@@ -11,11 +11,13 @@ mod resident;
 #[cfg(test)]
 mod tests;
 
-use crate::census::external::{BlockCensus, Failure, Job, Ledger, PartRecord, check_depth};
 use crate::engine::interface::Budget;
 use crate::engine::interface::sweep::BlockEngine;
 use crate::puzzles::census::blocks::PuzzleIndex;
 use crate::puzzles::census::blocks::parts::{BitRow, Partition};
+use crate::puzzles::upper_rooms::external::{
+    BlockCensus, Failure, Job, Ledger, PartRecord, check_depth,
+};
 use crate::{ExternalError, FileError};
 use context::{CensusContext, section_rows};
 use disk::Disk;
@@ -33,6 +35,15 @@ impl BlockCensus for PuzzleIndex {
         Ok(2 * partition.len() as u128 * (part_bytes + size_of::<PartRecord>() as u128))
     }
 
+    fn least_bytes(&self, job: Job<'_>) -> Option<u128> {
+        let partition = self.usual_partition().ok()?;
+        let part_bytes = match job.folder {
+            Some(_) => Disk::least_bytes(&partition),
+            None => Resident::bytes(&partition, job.peers.size()),
+        };
+        Some(self.fixed_bytes(&partition) as u128 + part_bytes)
+    }
+
     fn run(
         &self,
         job: Job<'_>,
@@ -41,7 +52,11 @@ impl BlockCensus for PuzzleIndex {
     ) -> Result<(), Failure> {
         let Job { peers, workers, .. } = job;
         let partition = self.usual_partition()?;
-        self.reserve_tables(&partition, job, budget)?;
+        if self.fixed_bytes(&partition) > budget.bytes_left() {
+            // The refusal names all that is needed, so that a second try is not refused again.
+            ExternalError::require(self.least_bytes(job).unwrap_or_default(), budget)?;
+        }
+        budget.reserve_bytes(self.fixed_bytes(&partition))?;
         let Some(folder) = job.folder else {
             let cx = CensusContext::new(partition, peers, workers, empty_ledger(&partition));
             let store = Store::Resident(Resident::new(&cx, budget)?);
@@ -76,23 +91,9 @@ impl PuzzleIndex {
             .ok_or(ExternalError::Unsupported { reason })
     }
 
-    /// Reserves what a run needs wherever its parts live.
-    fn reserve_tables(
-        &self,
-        partition: &Partition<'_>,
-        job: Job<'_>,
-        budget: &mut Budget<'_>,
-    ) -> Result<(), Failure> {
-        let bytes = self.table_bytes() + partition.len() * BOOKKEEPING_BYTES;
-        if bytes > budget.bytes_left() {
-            // The refusal names all that is needed, so that a second try is not refused again.
-            let part_bytes = match job.folder {
-                Some(_) => Disk::least_bytes(partition),
-                None => Resident::bytes(partition, job.peers.size()),
-            };
-            ExternalError::require(bytes as u128 + part_bytes, budget)?;
-        }
-        Ok(budget.reserve_bytes(bytes)?)
+    /// Returns the memory that a run needs wherever its parts live.
+    fn fixed_bytes(&self, partition: &Partition<'_>) -> usize {
+        self.table_bytes() + partition.len() * BOOKKEEPING_BYTES
     }
 
     /// Returns the partition that `ledger` was written for, if it fits this puzzle.

@@ -1,8 +1,8 @@
 //! A block census whose folder fails, and one that may start no threads.
 
-use crate::census::external::faults::{self, Faults};
-use crate::census::external::{Folder, Origin, Transport};
 use crate::puzzles::SlidingPuzzle;
+use crate::puzzles::upper_rooms::external::Transport;
+use crate::puzzles::upper_rooms::external::faults::{self, Faults};
 use crate::{Census, ExternalCensus, ExternalError, Limits};
 use std::{fs, thread};
 
@@ -30,13 +30,9 @@ fn fail_each_change(name: &str, adjust: fn(BoardCensus<'_>) -> BoardCensus<'_>) 
     let puzzle = SlidingPuzzle::new(2, 2).unwrap();
     let expected = Census::new(&puzzle, [puzzle.solved()]).run();
     let census = adjust(ExternalCensus::new(&puzzle, [puzzle.solved()]).disk(&folder));
-    let subject = Origin::new(&puzzle, &[puzzle.solved()]).unwrap().subject().clone();
+    let subject = census.block_subject();
     let run = || census.run().map(|report| report.counts().to_vec());
-    let kept_layers = || {
-        let manifest = Folder::new(&folder, subject.clone()).read_manifest();
-        manifest.unwrap().map_or(0, |ledger| ledger.counts.len())
-    };
-    faults::fail_each_change(&folder, expected.counts(), &run, &kept_layers);
+    faults::fail_each_change(&folder, expected.counts(), &run, &subject);
 }
 
 /// One process, under an MPI that was started for a single thread.
@@ -55,7 +51,7 @@ impl Transport for SingleThread {
     fn allows_threads(&self) -> bool {
         false
     }
-    fn least(&self, values: [u64; 2]) -> [u64; 2] {
+    fn least(&self, values: [u64; 3]) -> [u64; 3] {
         values
     }
     fn sum(&self, _: &mut [u64]) {}
