@@ -8,7 +8,7 @@ const MAX_MIB: u64 = u64::MAX >> 20;
 
 #[derive(clap::Args, Clone, Copy, Debug)]
 pub struct Budget {
-    /// Threads for threaded-bfs, ida, pancake, censuses and tables; 0 means all cores
+    /// Threads for threaded-bfs, ida, pancake, tour, censuses and tables; 0 means all cores
     #[arg(long, global = true, value_name = "N", default_value_t = 0)]
     #[arg(allow_negative_numbers = true)]
     pub threads: usize,

@@ -7,7 +7,7 @@ use std::error::Error;
 
 /// The names that `--method` takes. Settings, threads among them, have flags of their own.
 pub fn names() -> impl Iterator<Item = &'static str> {
-    Method::names().filter(|name| !["anytime-astar", "greedy"].contains(name))
+    Method::names().filter(|name| !["anytime-astar", "anytime-beam", "greedy"].contains(name))
 }
 
 pub fn parser() -> impl TypedValueParser<Value = Method> {

@@ -59,6 +59,8 @@ pub struct Stats {
     pub(crate) store: Option<Store>,
     pub(crate) states: Option<u64>,
     pub(crate) depth: Option<usize>,
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
+    pub(crate) lower_bound: Option<u64>,
 }
 
 impl Stats {
@@ -113,6 +115,12 @@ impl Stats {
     /// number of moves of a start is a goal. It is `None` where [`states`](Self::states) is.
     pub fn depth(&self) -> Option<usize> {
         self.depth
+    }
+
+    /// What [`AnytimeBeam`](crate::AnytimeBeam) has proved: no path costs less. The cost of its path
+    /// less this is the gap. It is `None` for another method.
+    pub fn lower_bound(&self) -> Option<u64> {
+        self.lower_bound
     }
 }
 

@@ -29,6 +29,7 @@ pub(crate) mod trace;
 
 pub use anytime::AnytimeAStar;
 pub use astar::{AStar, Dijkstra, Greedy};
+pub use beam::plans;
 pub use beam::{Beam, Play, ScoreBeam, ScoredMoves, ThreadedBeam, ThreadedScoreBeam};
 pub use bfs::{Bfs, ThreadedBfs};
 pub use bidirectional::Bidirectional;

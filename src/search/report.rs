@@ -169,6 +169,8 @@ impl<State, Move> Report<State, Move> {
     }
 
     /// After a guided search that found no goal, the path to the state with the lowest estimate.
+    /// If a limit has stopped a [`Solver`](crate::Solver)'s proof on a space with a dominance rule, it
+    /// is the best path to a goal so far.
     ///
     /// It is left out if building it would break the limits: past 100,000 moves, or an eighth of
     /// the memory limit.

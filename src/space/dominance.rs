@@ -80,7 +80,8 @@ impl<State, D: Dominance<State>> Dominance<State> for &D {
 }
 
 /// The rule of a space that has none. The type has no value, so code for it is left out.
-pub(crate) enum NoDominance {}
+#[derive(Clone, Copy, Debug)]
+pub enum NoDominance {}
 
 impl<State> Dominance<State> for NoDominance {
     fn key(&self, _: &State) -> impl Eq + Hash {}

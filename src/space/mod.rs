@@ -2,7 +2,7 @@
 
 pub(crate) mod check;
 pub(crate) mod closures;
-mod dominance;
+pub(crate) mod dominance;
 mod forward;
 pub(crate) mod heuristic;
 mod packed;

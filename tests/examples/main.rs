@@ -14,5 +14,6 @@ mod perestanovka;
 mod pictures;
 mod sliding;
 mod solving;
+mod tour;
 #[cfg(feature = "twisty")]
 mod twisty;

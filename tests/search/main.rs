@@ -41,6 +41,7 @@ mod limits;
 mod method_names;
 mod move_order;
 mod own_methods;
+mod plans;
 mod progress;
 mod promises;
 #[cfg(feature = "puzzles")]

@@ -17,7 +17,7 @@ fn parse(text: &str) -> Method {
 fn every_name_gives_the_searcher_of_that_name() {
     let graph = Digraph::random(30, 90, 1);
     let table = DistanceTable::builder(&graph, [0]).build().unwrap();
-    assert_eq!(Method::names().count(), 15);
+    assert_eq!(Method::names().count(), 16);
     for name in Method::names() {
         let builder = parse(name).with_heuristic(GUIDE).table(&table);
         let searcher = builder.allow_threads().allow_predecessors().build().unwrap();

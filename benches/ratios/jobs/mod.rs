@@ -3,6 +3,7 @@
 mod beams;
 mod breadth_first;
 mod graphs;
+mod plans;
 mod weighted;
 
 use crate::duel::Arena;
@@ -11,5 +12,6 @@ pub fn run(arena: &mut Arena) {
     beams::run(arena);
     breadth_first::run(arena);
     graphs::run(arena);
+    plans::run(arena);
     weighted::run(arena);
 }

@@ -32,6 +32,9 @@ pub enum SearchError<E = Infallible> {
     Numbering,
     /// Cheapest paths touch a cycle of moves that cost nothing, so they cannot be counted.
     ZeroCostCycle,
+    /// A cycle of moves makes a plan better each time round, so there may be no best plan. Bound the
+    /// number of moves, in the state or by [`Limits::depth`](crate::Limits::depth).
+    GainfulCycle,
     /// `predecessors` does not list the same moves at the same costs as `successors`.
     Predecessors,
     /// The search needs more memory than the system allows the process, or 2³² states; or a flood
@@ -55,6 +58,9 @@ impl<E: fmt::Display> fmt::Display for SearchError<E> {
             Self::Overflow => "the cost of a path is too large for its type",
             Self::Numbering => "a state's number is not below the count, or is another state's too",
             Self::ZeroCostCycle => "the cheapest paths touch a cycle that costs nothing",
+            Self::GainfulCycle => {
+                "a cycle of moves gains each time round, so no plan may be the best"
+            }
             Self::Predecessors => {
                 "`predecessors` must mirror `successors`, but a move or its cost differs"
             }

@@ -1,9 +1,12 @@
 //! Beam search: breadth-first search that keeps only the best states of each layer.
 
+mod allowance;
 mod buckets;
 mod expansion;
 mod guide;
+mod history;
 mod kept;
+pub mod plans;
 mod rivals;
 mod score;
 mod search;

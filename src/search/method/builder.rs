@@ -7,8 +7,8 @@ use super::{Kind, Method, MethodError};
 use crate::engine::impl_debug;
 use crate::space::heuristic::{Blind, Heuristic};
 use crate::{
-    AnytimeAStar, Bfs, Bidirectional, Dfs, Dijkstra, Greedy, IdaStar, Iddfs, Multidirectional,
-    ParallelFront, Predecessors, Ray, SearchSpace, Searcher,
+    AnytimeAStar, AnytimeBeam, Bfs, Bidirectional, Dfs, Dijkstra, Greedy, IdaStar, Iddfs,
+    Multidirectional, ParallelFront, Predecessors, Ray, SearchSpace, Searcher,
 };
 
 /// Makes the searcher for a [`Method`], from what your space and your program can offer.
@@ -61,6 +61,9 @@ impl<'a, S: SearchSpace + 'a, H: Heuristic<S> + 'a> SearcherBuilder<'a, S, H> {
             (Kind::Bfs, _) => self.choose(Bfs::new().threads(threads)),
             (Kind::IdaStar, Some(heuristic)) => {
                 self.choose(IdaStar::new(heuristic).threads(threads))
+            }
+            (Kind::AnytimeBeam, Some(heuristic)) => {
+                self.choose(AnytimeBeam::new(heuristic).threads(threads))
             }
             (Kind::Beam, Some(heuristic)) => {
                 let beam = self.method.settings.beam(heuristic).expect("parsing has checked it");
@@ -115,7 +118,12 @@ impl<'a, S: SearchSpace + 'a, H: Heuristic<S> + 'a> SearcherBuilder<'a, S, H> {
         let needs = |what| Err(MethodError(format!("{method} needs {what}")));
         Ok(match (kind, heuristic) {
             (
-                Kind::AStar | Kind::AnytimeAStar | Kind::Greedy | Kind::IdaStar | Kind::Beam,
+                Kind::AStar
+                | Kind::AnytimeAStar
+                | Kind::AnytimeBeam
+                | Kind::Greedy
+                | Kind::IdaStar
+                | Kind::Beam,
                 None,
             ) => {
                 return needs("a heuristic (`Method::with_heuristic`)");
@@ -137,6 +145,7 @@ impl<'a, S: SearchSpace + 'a, H: Heuristic<S> + 'a> SearcherBuilder<'a, S, H> {
             (Kind::AStar, Some(heuristic)) => {
                 Box::new(settings.astar(heuristic).map_err(MethodError::of_setting)?)
             }
+            (Kind::AnytimeBeam, Some(heuristic)) => Box::new(AnytimeBeam::new(heuristic)),
             (Kind::AnytimeAStar, Some(heuristic)) => {
                 let anytime = AnytimeAStar::new(heuristic);
                 let anytime = settings.weight.into_iter().try_fold(anytime, AnytimeAStar::weight);

@@ -19,6 +19,7 @@ enum Kind {
     Bidirectional,
     AStar,
     AnytimeAStar,
+    AnytimeBeam,
     Greedy,
     Dijkstra,
     IdaStar,
@@ -44,6 +45,7 @@ const METHODS: &[(&str, Kind, &[&str])] = &[
     ("table", Kind::Table, &[]),
     ("anytime-astar", Kind::AnytimeAStar, &["weight"]),
     ("greedy", Kind::Greedy, &[]),
+    ("anytime-beam", Kind::AnytimeBeam, &["threads"]),
 ];
 
 /// A search method and its settings, parsed from text such as `bfs` or `beam:width=500,seed=1`.
@@ -53,7 +55,7 @@ const METHODS: &[(&str, Kind, &[&str])] = &[
 ///
 /// | name | settings |
 /// |---|---|
-/// | `bfs`, `threaded-bfs`, `ida` | `threads` |
+/// | `bfs`, `threaded-bfs`, `ida`, `anytime-beam` | `threads` |
 /// | `beam` | `width`, `window`, `seed`, `threads` |
 /// | `astar`, `anytime-astar` | `weight` |
 /// | `ray` | `seed`, for a random walk |
@@ -116,7 +118,12 @@ impl Method {
             Kind::Ray => self.settings.seed.is_none(),
             kind => matches!(
                 kind,
-                Kind::AStar | Kind::AnytimeAStar | Kind::Greedy | Kind::IdaStar | Kind::Beam
+                Kind::AStar
+                    | Kind::AnytimeAStar
+                    | Kind::AnytimeBeam
+                    | Kind::Greedy
+                    | Kind::IdaStar
+                    | Kind::Beam
             ),
         }
     }

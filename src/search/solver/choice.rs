@@ -3,10 +3,11 @@
 use super::attempts::Attempts;
 use super::cores::Cores;
 use super::two_way::bidirectional;
-use super::{Aim, Solver, advice, guided, unguided};
+use super::{Aim, Solver, advice, guided, layered, unguided};
 use crate::engine::clock::Instant;
 use crate::search::shorten::DeadEndTest;
 use crate::space::heuristic::{DEAD_END, Heuristic};
+use crate::space::if_present;
 use crate::{Dijkstra, Limit, Outcome, Path, Problem, Report, SearchSpace, Searcher};
 use std::cell::Cell;
 use std::time::Duration;
@@ -20,12 +21,17 @@ pub(super) fn solve<S: SearchSpace, H: Heuristic<S>, T: Cores<S, H>>(
 ) -> Report<S::State, S::Move> {
     let (settings, attempts) = (&solver.settings, &mut Attempts::new(problem));
     let mut report = find(settings.aim, attempts, &|aim, attempts| pursue(solver, aim, attempts));
-    let has_threaded_form = matches!(report.method, Some("bfs" | "ida" | "beam"));
+    let has_threaded_form = matches!(report.method, Some("bfs" | "ida" | "beam" | layered::NAME));
     if solver.cores.count() != 1 && !has_threaded_form {
         attempts.advise(advice::THREADS_NOT_USED);
     }
     if settings.aim == Aim::Any {
         let mut time = attempts.time_left(settings.improve);
+        if_present(problem.space.dominance().filter(|_| !time.is_zero()), |_| {
+            let (heuristic, time) = (solver.heuristic.as_ref(), std::mem::take(&mut time));
+            layered::improve(heuristic, &solver.cores, attempts, &mut report, time);
+            Some(())
+        });
         if Solver::<H, T>::HAS_HEURISTIC
             && let Some(heuristic) = &solver.heuristic
             && !time.is_zero()
@@ -71,6 +77,11 @@ fn pursue<S: SearchSpace, H: Heuristic<S>, T: Cores<S, H>>(
     attempts: &mut Attempts<'_, '_, S>,
 ) -> Report<S::State, S::Move> {
     let (problem, cores) = (attempts.problem, &solver.cores);
+    let by_layers = |heuristic, attempts: &mut Attempts<'_, '_, S>| {
+        if_present(problem.space.dominance(), |_| {
+            Some(layered::solve(aim, heuristic, cores, attempts))
+        })
+    };
     if Solver::<H, T>::HAS_HEURISTIC
         && let Some(heuristic) = &solver.heuristic
     {
@@ -79,13 +90,17 @@ fn pursue<S: SearchSpace, H: Heuristic<S>, T: Cores<S, H>>(
             return guided::any(heuristic, cores, attempts);
         } else if problem.admits(heuristic) {
             // No method expands fewer states under a consistent estimate.
-            return guided::shortest(heuristic, cores, attempts);
+            let report = by_layers(Some(heuristic), attempts);
+            return report.unwrap_or_else(|| guided::shortest(heuristic, cores, attempts));
         } else if solver.settings.aim == Aim::Shortest {
             attempts.advise(match heuristic.is_admissible(problem.space, problem.goals()) {
                 true => advice::ESTIMATE_NOT_SYMMETRIC,
                 false => advice::ESTIMATE_NOT_ADMISSIBLE,
             });
         }
+    }
+    if let Some(report) = by_layers(None, attempts) {
+        return report;
     }
     // Counting moves proves nothing about their cost.
     if aim == Aim::Shortest && !problem.space.has_unit_costs() {

@@ -1,8 +1,9 @@
 //! The methods that have a threaded form. Only that form asks the space to be `Sync`, so the choice
 //! between the two is made by a type.
 
+use super::layered::OrBlind;
 use crate::space::heuristic::{Heuristic, forward_heuristic};
-use crate::{Beam, Bfs, IdaStar, Problem, Report, SearchSpace, Searcher};
+use crate::{AnytimeBeam, Beam, Bfs, IdaStar, Problem, Report, SearchSpace, Searcher};
 use std::ops::Deref;
 
 /// Marks a [`Solver`](super::Solver) that stays on the calling thread.
@@ -18,6 +19,11 @@ pub struct Threads(pub(super) usize);
 )]
 pub(super) trait Cores<S: SearchSpace, H> {
     fn count(&self) -> usize;
+    fn anytime_beam(
+        &self,
+        beam: AnytimeBeam<OrBlind<'_, H>>,
+        problem: &Problem<'_, S>,
+    ) -> Report<S::State, S::Move>;
     fn bfs(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move>;
     fn ida(&self, heuristic: &H, problem: &Problem<'_, S>) -> Report<S::State, S::Move>;
     fn beam(
@@ -31,6 +37,13 @@ pub(super) trait Cores<S: SearchSpace, H> {
 impl<S: SearchSpace, H: Heuristic<S>> Cores<S, H> for OneThread {
     fn count(&self) -> usize {
         1
+    }
+    fn anytime_beam(
+        &self,
+        beam: AnytimeBeam<OrBlind<'_, H>>,
+        problem: &Problem<'_, S>,
+    ) -> Report<S::State, S::Move> {
+        beam.search(problem)
     }
     fn bfs(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
         Bfs::new().search(problem)
@@ -55,6 +68,13 @@ where
 {
     fn count(&self) -> usize {
         self.0
+    }
+    fn anytime_beam(
+        &self,
+        beam: AnytimeBeam<OrBlind<'_, H>>,
+        problem: &Problem<'_, S>,
+    ) -> Report<S::State, S::Move> {
+        beam.threads(self.0).search(problem)
     }
     fn bfs(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
         Bfs::new().threads(self.0).search(problem)

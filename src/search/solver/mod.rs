@@ -9,6 +9,7 @@ mod attempts;
 mod choice;
 mod cores;
 mod guided;
+mod layered;
 #[cfg(feature = "puzzles")]
 mod puzzle;
 mod turns;
@@ -47,6 +48,7 @@ pub enum Aim {
 /// | a sliding board | IDA* under ever larger patterns | a construction |
 /// | Perestanovka | iterative deepening from the target | a construction |
 /// | a permutation or twisty puzzle | a growing pruning table | a stabiliser chain of short words |
+/// | one with a [dominance](SearchSpace::dominance) rule | [`AnytimeBeam`](crate::AnytimeBeam); A* or Dijkstra's if states come back in later layers | weighted A* under a heuristic, or else the first path of that beam |
 /// | any other, with a [`heuristic`](Self::heuristic) | A*; IDA* if a tree-like space outgrows the memory | weighted A*, then ever wider beams |
 /// | with none | breadth-first search, from both ends [if it can](SearchSpace::try_predecessors); Dijkstra's if moves may have costs | breadth-first and depth-first search, in turns |
 ///

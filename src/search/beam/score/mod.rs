@@ -1,6 +1,5 @@
 //! A beam with no goal, which plays a game of one player for the highest score.
 
-mod history;
 mod pace;
 mod pool;
 mod search;

@@ -193,7 +193,7 @@ impl<Move: Clone, Score: Clone + PartialOrd, Key: Clone + Eq + Hash> Pool<Move, 
                 budget.deadline().check()?;
                 for &found in piece.iter().flatten() {
                     let score = Reverse(found.score.clone());
-                    if selection.as_mut().is_none_or(|best| best.keeps(score, &mut None)) {
+                    if selection.as_mut().is_none_or(|best| best.keeps(score)) {
                         kept.push(found.clone());
                     }
                 }

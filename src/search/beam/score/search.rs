@@ -3,13 +3,13 @@
 //! A turn makes each survivor of the turn before and lists its moves at once, while it is in the
 //! cache. So threads share all of the user's work, and meet once a round.
 
-use super::history::{History, LinkId};
 use super::pace::Pace;
 use super::pool::{Candidate, Pool, ScoredMoves};
 use super::{Play, ScoreBeam};
 use crate::engine::budget::Budget;
 use crate::engine::workers::Workers;
 use crate::search::beam::checked_width;
+use crate::search::beam::history::{History, LinkId};
 use crate::search::beam::selection::Selection;
 use crate::{Error, Limit};
 use std::cmp::Reverse;
@@ -196,7 +196,7 @@ impl<State: Clone, Move: Clone, Score: Clone + PartialOrd, Key: Clone + Eq + Has
             let score = |survivor: &Candidate<_, Score, _>| Reverse(survivor.score.clone());
             let mut scores = Vec::from_iter(self.survivors.iter().map(score));
             if let Some(mut best) = Selection::by_comparison(&mut scores, width) {
-                self.survivors.retain(|survivor| best.keeps(score(survivor), &mut None));
+                self.survivors.retain(|survivor| best.keeps(score(survivor)));
             }
         }
     }
@@ -270,7 +270,7 @@ impl<State: Clone, Move: Clone, Score: Clone + PartialOrd, Key: Clone + Eq + Has
                 turn: self.turn,
                 step: last.map(|last| last.step.clone()),
                 parent: parent.clone(),
-                link: last.map_or(0, |last| self.history.layer + last.parent),
+                link: last.map_or(0, |last| self.history.id(last.parent)),
             });
         }
         is_best
@@ -284,7 +284,7 @@ impl<State: Clone, Move: Clone, Score: Clone + PartialOrd, Key: Clone + Eq + Has
         let is_alive = self.note_end(first_best(&self.survivors, 0..self.len()));
         let End { score, step, parent, link, .. } =
             self.ended.expect("a play is alive or has ended");
-        let mut moves = self.history.moves_to(link);
+        let mut moves = self.history.path_to(link);
         moves.extend(step);
         Play {
             score,

@@ -1,0 +1,5 @@
+//! Best plans: `minimize`, `maximize` and `AnytimeBeam`.
+
+mod edges;
+mod routes;
+mod seeded;
