@@ -18,11 +18,13 @@ pub(super) struct History<T> {
     newest: LinkId,
     /// The ids of the first and the last link of the layer that `restore` goes back to.
     saved: [LinkId; 2],
+    /// It grows to this many times its live links. More room makes collections rarer.
+    growth: usize,
 }
 
 impl<T: Clone> History<T> {
-    pub(super) fn new() -> Self {
-        Self { links: Vec::new(), newest: 0, saved: [0; 2] }
+    pub(super) fn new(growth: usize) -> Self {
+        Self { links: Vec::new(), newest: 0, saved: [0; 2], growth }
     }
 
     /// Leaves only the root, and keeps the memory.
@@ -71,13 +73,12 @@ impl<T: Clone> History<T> {
         if collects {
             budget.scope(|budget| self.collect(pinned, budget))?;
         }
-        // A third or more is then free, so a collection looks at no more than two links for each
-        // that is added.
+        // A fixed share is then free, so the new links pay for the next collection.
         let needed = self.links.len() + more;
         if needed >= LinkId::MAX as usize / 4 {
             return Err(Limit::Memory);
-        } else if 3 * needed > 2 * self.links.capacity() {
-            budget.grow(&mut self.links, 2 * needed + MIN_COLLECTED / 4)?;
+        } else if (self.growth + 1) * needed > 2 * self.links.capacity() {
+            budget.grow(&mut self.links, self.growth * needed + MIN_COLLECTED / 4)?;
         }
         Ok(collects)
     }

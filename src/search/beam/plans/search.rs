@@ -23,6 +23,8 @@ const MIN_SHARED_TIME: Duration = Duration::from_micros(200);
 const SPARE_NODES: usize = 64;
 /// Within a beam, at least this many expansions lie between two reports of a better plan.
 const MIN_EXPANSIONS_PER_REPORT: u64 = 4096;
+/// The history has room for this many times its live states.
+const HISTORY_GROWTH: usize = 2;
 
 const BROKEN_PLAN: &str = "a plan cannot be played again at its cost: the moves of a state must not \
     change between calls, and equal states must have the same moves. If `Eq` leaves out a field, \
@@ -126,7 +128,7 @@ impl<'a, M: Model, H: Host<M>> Search<'a, M, H> {
             layer: Layer::new(),
             past: Past::new(),
             whole: WholeLayer { nodes: Vec::new(), depth: 0, growth: 1.0, heap_bytes: 0 },
-            history: History::new(),
+            history: History::new(HISTORY_GROWTH),
             costs: Vec::new(),
             history_heap: 0,
             reserved_heap: 0,
@@ -138,7 +140,8 @@ impl<'a, M: Model, H: Host<M>> Search<'a, M, H> {
 
     /// Frees the memory of the beams. `kept` bytes of the rest stay reserved.
     pub(super) fn free(&mut self, kept: usize, budget: &mut Budget<'_>) {
-        (self.layer, self.history, self.costs) = (Layer::new(), History::new(), Vec::new());
+        (self.layer, self.history, self.costs) =
+            (Layer::new(), History::new(HISTORY_GROWTH), Vec::new());
         self.whole.nodes = Vec::new();
         let counts = (self.past.lookups, self.past.repeats);
         self.past = Past::new();

@@ -2,12 +2,14 @@
 
 mod pace;
 mod pool;
+mod prune;
 mod search;
 
 pub use pool::ScoredMoves;
 
 use crate::engine::workers::Workers;
 use crate::{Error, Limit, Limits, Stats};
+use prune::Share;
 use std::hash::Hash;
 
 /// A beam search that maximises a score over a number of turns, as in an optimisation contest.
@@ -84,7 +86,7 @@ impl ScoreBeam {
         Self { turns: Some(turns), may_end_early: true, ..self }
     }
 
-    /// Plays just this many turns. A state that runs out of moves earlier is a dead end. If all are,
+    /// Plays exactly this many turns. A state that runs out of moves earlier is a dead end. If all are,
     /// the answer is the best of those that lasted longest, and is not complete.
     pub fn exact_turns(self, turns: usize) -> Self {
         Self { turns: Some(turns), may_end_early: false, ..self }
@@ -123,7 +125,7 @@ impl ScoreBeam {
         mut list_moves: impl FnMut(&State, &mut ScoredMoves<Move, Score, Key>),
         mut apply: impl FnMut(&State, &Move) -> State,
     ) -> Result<Play<State, Move, Score>, Error> {
-        let play = search::play(self, (start, score), &Workers::new(1), &mut |jobs, budget| {
+        let play = search::play(self, (start, score), None, &mut |jobs, budget| {
             let mut result = Ok(());
             for job in jobs {
                 job.run(&mut list_moves, &mut apply, |_| {
@@ -146,8 +148,9 @@ pub struct ThreadedScoreBeam {
 }
 
 impl ThreadedScoreBeam {
-    /// Works like [`ScoreBeam::run`], and gives the same play unless a limit steps in. For that,
-    /// random moves must come from a seed in the state.
+    /// Plays as [`ScoreBeam::run`] does, and gives the same play unless a limit is reached. For
+    /// that, random moves must come from a seed in the state. Where the threads do not make it
+    /// faster, it goes on without them.
     ///
     /// # Errors
     /// [`Error::Setting`] if the width is 0, or a score is NaN.
@@ -164,14 +167,24 @@ impl ThreadedScoreBeam {
         Score: Clone + PartialOrd + Send + Sync,
         Key: Clone + Eq + Hash + Send + Sync,
     {
-        /// Reading the clock takes as long as a cheap state does.
+        /// A job reads the clock once in this many states, since that takes as long as a cheap state.
         const STATES_PER_CHECK: usize = 32;
         let workers = &Workers::new(self.threads);
-        let play = search::play(&self.beam, (start, score), workers, &mut |jobs, budget| {
-            workers.for_each_nearby(budget, jobs, |job, stop| {
-                job.run(&list_moves, &apply, |done| done % STATES_PER_CHECK == 0 && stop.is_set());
-            })
-        });
+        let share: Share<Move, Score, Key> = |workers, tasks, budget| {
+            workers.for_each_nearby(budget, tasks, |task, stop| task.run(&|| stop.is_set()))
+        };
+        let play = search::play(
+            &self.beam,
+            (start, score),
+            Some((workers, share)),
+            &mut |jobs, budget| {
+                workers.for_each_nearby(budget, jobs, |job, stop| {
+                    job.run(&list_moves, &apply, |done| {
+                        done % STATES_PER_CHECK == 0 && stop.is_set()
+                    });
+                })
+            },
+        );
         Ok(play?.with_last_move(apply))
     }
 }

@@ -8,11 +8,12 @@ use std::time::Duration;
 const UNKNOWN_TURNS: usize = 16;
 /// The share of the time that is planned for. The rest makes up for a turn that is slow.
 const PLANNED: f64 = 0.97;
-/// The share that is spent freely, since the first turns are too short to time.
+/// The share of the time that is spent without a plan, since the first turns are too short to time.
 const FREE: f64 = 1.0 / 16.0;
-/// How much of a turn's timing still counts one turn later.
+/// The weight that the timing of a turn keeps from one turn to the next.
 const DECAY: f64 = 0.8;
 
+/// A running measure of the time that a state takes.
 pub(super) struct Pace {
     pub(super) started: Instant,
     time: Option<Duration>,
@@ -24,12 +25,10 @@ pub(super) struct Pace {
 }
 
 impl Pace {
-    #[inline]
     pub(super) fn new(time: Option<Duration>) -> Self {
         Self { started: Instant::now(), time, elapsed: 0.0, seconds: 0.0, states: 0.0 }
     }
 
-    #[inline]
     pub(super) fn end_turn(&mut self, states: usize) {
         let before = std::mem::replace(&mut self.elapsed, self.started.elapsed().as_secs_f64());
         self.seconds = self.seconds * DECAY + (self.elapsed - before);
@@ -37,7 +36,6 @@ impl Pace {
     }
 
     /// Returns how many states take this long.
-    #[inline]
     pub(super) fn states_in(&self, seconds: f64) -> usize {
         if self.seconds > 0.0 {
             (seconds * self.states / self.seconds) as usize
@@ -46,8 +44,8 @@ impl Pace {
         }
     }
 
-    /// Returns how many states the next of so many `turns` may expand, and the limit that says so.
-    #[inline]
+    /// Returns how many states the next turn may expand if `turns` are left, and which limit
+    /// sets that number.
     pub(super) fn width(&self, turns: Option<usize>, expansions: usize) -> (usize, Limit) {
         let turns = turns.unwrap_or(UNKNOWN_TURNS).max(1);
         let in_time = self.time.map_or(usize::MAX, |time| {

@@ -1,13 +1,14 @@
 //! The turns of a score beam.
 //!
 //! A turn makes each survivor of the turn before and lists its moves at once, while it is in the
-//! cache. So threads share all of the user's work, and meet once a round.
+//! cache. So threads share all of the user's work. A turn is cut into rounds, between which the pool
+//! of moves is pruned, and a round into jobs.
 
 use super::pace::Pace;
 use super::pool::{Candidate, Pool, ScoredMoves};
+use super::prune::Crew;
 use super::{Play, ScoreBeam};
 use crate::engine::budget::Budget;
-use crate::engine::workers::Workers;
 use crate::search::beam::checked_width;
 use crate::search::beam::history::{History, LinkId};
 use crate::search::beam::selection::Selection;
@@ -19,14 +20,18 @@ use std::time::Duration;
 
 /// How long a run that is out of time, or cancelled, may take to finish its game greedily.
 const GRACE: Duration = Duration::from_millis(50);
-/// The pool holds about this many moves for each place in the beam, and some more.
+/// The pool holds about this many moves for each place in the beam.
 const MOVES_PER_PLACE: usize = 6;
+/// The pool holds this many more moves, so that a narrow beam is not pruned too often.
 const MIN_MOVES: usize = 2048;
+/// The history has room for this many times its live moves. Moves are small, so it can be generous.
+const HISTORY_GROWTH: usize = 4;
+/// Several jobs for each thread even out their speeds.
 const JOBS_PER_THREAD: usize = 8;
-/// A shorter job is not worth handing to a thread.
+/// A job that takes less time than this is not worth handing to a thread.
 const MIN_JOB_SECONDS: f64 = 40e-6;
 
-/// A share of a turn.
+/// A part of a round: some states to make, and the list for their moves.
 pub(super) struct Job<'a, State, Move, Score, Key> {
     parents: &'a [State],
     /// The move that leads to each of `states`. The start has none.
@@ -65,6 +70,7 @@ impl<State, Move, Score: PartialOrd, Key> Job<'_, State, Move, Score, Key> {
     }
 }
 
+/// Runs the jobs of a round with the user's closures, on one thread or on several.
 pub(super) type RunJobs<'a, State, Move, Score, Key> =
     dyn FnMut(Vec<Job<'_, State, Move, Score, Key>>, &mut Budget<'_>) -> Result<(), Limit> + 'a;
 
@@ -72,7 +78,7 @@ pub(super) type RunJobs<'a, State, Move, Score, Key> =
 pub(super) fn play<State: Clone, Move: Clone, Score: Clone + PartialOrd, Key: Clone + Eq + Hash>(
     beam: &ScoreBeam,
     start: (State, Score),
-    workers: &Workers,
+    crew: Crew<'_, Move, Score, Key>,
     run_jobs: &mut RunJobs<'_, State, Move, Score, Key>,
 ) -> Result<Play<State, Move, Score>, Error> {
     let nan = Err(Error::Setting { name: "a score", expected: "an ordered value, and not NaN" });
@@ -86,14 +92,14 @@ pub(super) fn play<State: Clone, Move: Clone, Score: Clone + PartialOrd, Key: Cl
         let mut search = Search {
             beam,
             start: &start,
-            workers,
+            crew,
             width,
             limit,
             turn: 0,
             survivors: Vec::new(),
             parents: Vec::new(),
             front: Vec::new(),
-            history: History::new(),
+            history: History::new(HISTORY_GROWTH),
             pool: Pool::new(),
             ended: None,
         };
@@ -125,7 +131,7 @@ struct End<State, Move, Score> {
 struct Search<'a, State, Move, Score, Key> {
     beam: &'a ScoreBeam,
     start: &'a (State, Score),
-    workers: &'a Workers,
+    crew: Crew<'a, Move, Score, Key>,
     width: usize,
     limit: Option<Limit>,
     /// How many moves lead to each of the survivors.
@@ -167,13 +173,16 @@ impl<State: Clone, Move: Clone, Score: Clone + PartialOrd, Key: Clone + Eq + Has
             // The next turn may be able to afford more.
             selected = self.width.min(affordable.saturating_mul(4));
             let width = if turns == Some(1) { 1 } else { selected };
-            self.expand(width, pace.states_in(MIN_JOB_SECONDS), run_jobs, budget)?;
+            let min_job_len = pace.states_in(MIN_JOB_SECONDS);
+            let crew = self.crew.filter(|crew| self.len() / 2 >= min_job_len && !crew.0.is_alone());
+            self.expand(width, crew, min_job_len, run_jobs, budget)?;
 
             let ended = self.ended.as_mut().map(|end| &mut end.link);
             self.history.reserve(self.survivors.len(), ended, budget)?;
             pace.end_turn(self.len());
             if self.turn > 0 {
-                self.history.push_layer(self.survivors.drain(..).map(|s| (s.parent, s.step)));
+                self.history
+                    .push_layer(self.survivors.iter().map(|it| (it.parent, it.step.clone())));
             }
             swap(&mut self.survivors, &mut self.pool.kept);
             swap(&mut self.parents, &mut self.front);
@@ -205,6 +214,7 @@ impl<State: Clone, Move: Clone, Score: Clone + PartialOrd, Key: Clone + Eq + Has
     fn expand(
         &mut self,
         width: usize,
+        crew: Crew<'_, Move, Score, Key>,
         min_job_len: usize,
         run_jobs: &mut RunJobs<'_, State, Move, Score, Key>,
         budget: &mut Budget<'_>,
@@ -219,20 +229,20 @@ impl<State: Clone, Move: Clone, Score: Clone + PartialOrd, Key: Clone + Eq + Has
         let most_moves = width.max(len).saturating_mul(MOVES_PER_PLACE).saturating_add(MIN_MOVES);
         let mut branching =
             budget.stats().generated.div_ceil(budget.stats().expanded.max(1)) as usize;
-        let mut first = 0;
+        let (mut first, threads) = (0, crew.map_or(1, |crew| crew.0.threads()));
         while first < len {
             let held = self.pool.len();
             let mut round = (most_moves.saturating_sub(held) / branching.max(1)).max(1);
             if needs_drop::<(State, Move, Score, Key)>() {
                 // The heap is measured between rounds, so it may grow only a little in one.
                 budget.measure_heap()?;
-                round = round.min((self.parents.len() + first) / 8 + self.workers.threads());
+                round = round.min((self.parents.len() + first) / 8 + threads);
             }
             let round = round.min(len - first);
             self.front.resize_with(self.front.len().max(first + round), || self.start.0.clone());
             let mut job_len = round;
-            if !self.workers.is_alone() && round / 2 >= min_job_len {
-                job_len = round.div_ceil(self.workers.threads() * JOBS_PER_THREAD).max(min_job_len);
+            if threads > 1 && round / 2 >= min_job_len {
+                job_len = round.div_ceil(threads * JOBS_PER_THREAD).max(min_job_len);
             }
             let jobs = round.div_ceil(job_len);
             let lists = self.pool.open(jobs, budget.bytes_left());
@@ -249,7 +259,7 @@ impl<State: Clone, Move: Clone, Score: Clone + PartialOrd, Key: Clone + Eq + Has
             first += round;
             branching = (self.pool.len() - held).div_ceil(round);
             if first == len || self.pool.len() > most_moves / 4 * 3 {
-                self.pool.prune(width, budget)?;
+                self.pool.prune(width, crew, budget)?;
             }
         }
         Ok(())
