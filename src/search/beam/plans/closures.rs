@@ -1,7 +1,6 @@
 //! A user's closures as a model: the direction of the search, and sums that cannot go wrong unseen.
 
-use super::dive::Ends;
-use super::model::{Estimate, Model};
+use super::model::{Ends, Estimate, Model};
 use crate::Dominance;
 use crate::engine::best_first::{Cost, SearchError};
 use crate::engine::memory::heap;

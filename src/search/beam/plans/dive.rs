@@ -7,15 +7,15 @@
 //! rounds, and learn of each other's plans only between rounds. So threads can run the lanes, and
 //! find what one thread finds.
 
+use super::lane::{Lane, Round};
 use super::layer::STATES_PER_CHECK;
-use super::model::{Floor, Model, Node, Stop};
+use super::model::{Ends, Floor, Model, Node, Stop};
 use super::search::{Host, Pass, Search};
 use super::widening::{Interlude, Next};
 use crate::Limit;
 use crate::engine::budget::Budget;
 use crate::engine::workers::Workers;
 use crate::search::beam::allowance::Allowance;
-use std::mem::take;
 
 /// The number of lanes, and so the most threads that a dive can use.
 const LANES: usize = 16;
@@ -27,126 +27,6 @@ const MIN_RARITY: u64 = 8;
 const STATES_PER_BEAM_STATE: u64 = 4;
 /// A dive goes at most this many times as deep as a beam has gone.
 const HORIZON_FACTOR: usize = 4;
-
-/// A model whose ends any thread may test.
-pub(super) trait Ends: Model {
-    /// Returns the cost of the plan that ends in `state`, if one may end there.
-    fn end(&self, state: &Self::State, g: Self::Cost) -> Option<Self::Cost>;
-
-    /// Whether a path was left out because its cost is too large for its type.
-    fn has_set_aside(&self) -> bool;
-}
-
-/// What all lanes are told for one round.
-#[derive(Clone, Copy)]
-pub(super) struct Round<C> {
-    best: Option<C>,
-    expansions: u64,
-    depth_limit: usize,
-    /// A lane that gets this deep may be in a cycle, and waits.
-    horizon: usize,
-}
-
-/// A depth-first search of some subtrees. Each lane has cache lines of its own.
-#[repr(align(128))]
-pub(super) struct Lane<M: Model> {
-    /// Each node is a child of a state of the trail, and the deepest come last.
-    stack: Vec<Node<M>>,
-    /// The path to the state that was expanded last.
-    trail: Vec<M::State>,
-    /// The cost and the states of the best plan of this round.
-    found: Option<(M::Cost, Vec<M::State>)>,
-    at_depth_limit: Floor<M::Cost>,
-    allowance: Allowance,
-    expanded: u64,
-    generated: u64,
-    has_met_horizon: bool,
-}
-
-impl<M: Ends> Lane<M> {
-    fn new() -> Self {
-        let (stack, trail, found, allowance, expanded, generated) = Default::default();
-        let (at_depth_limit, has_met_horizon) = (Floor::NoPlan, false);
-        Self {
-            stack,
-            trail,
-            found,
-            at_depth_limit,
-            allowance,
-            expanded,
-            generated,
-            has_met_horizon,
-        }
-    }
-
-    #[inline(never)]
-    fn run(&mut self, model: &M, round: Round<M::Cost>, is_stopped: &mut dyn FnMut() -> bool) {
-        let (mut stack, mut trail) = (take(&mut self.stack), take(&mut self.trail));
-        let (mut best, mut expanded, mut generated) = (round.best, 0, 0);
-        let deepest = round.depth_limit.min(round.horizon);
-        // The first child goes on at once. To read it from the stack so soon after writing it
-        // would stall the processor.
-        let mut first_child = None;
-        while let Some(node) = first_child.take().or_else(|| stack.pop()) {
-            let depth = node.origin as usize;
-            if !node.floor().may_beat(best) {
-                continue;
-            }
-            trail.truncate(depth);
-            if let Some(cost) = model.end(&node.state, node.g)
-                && Floor::At(cost).may_beat(best)
-            {
-                best = Some(cost);
-                self.found = Some((cost, [&trail[..], std::slice::from_ref(&node.state)].concat()));
-            }
-            if depth >= deepest {
-                if depth == round.depth_limit {
-                    self.at_depth_limit = self.at_depth_limit.min(node.floor());
-                    continue;
-                }
-                (first_child, self.has_met_horizon) = (Some(node), true);
-                break;
-            }
-            let waiting = stack.len();
-            model.moves(
-                &node.state,
-                node.g,
-                #[inline(always)]
-                |_, state, g| {
-                    generated += 1;
-                    match Node::new(model, state, g, node.origin + 1, best) {
-                        Some(child) if first_child.is_some() => {
-                            self.allowance.push(&mut stack, child, 0)
-                        }
-                        Some(child) => first_child = Some(child),
-                        None => {}
-                    }
-                },
-            );
-            // Users tend to list their best moves first.
-            if stack.len() > waiting + 1 {
-                stack[waiting..].reverse();
-            }
-            self.allowance.push(&mut trail, node.state, 0);
-            expanded += 1;
-            let is_due = expanded % STATES_PER_CHECK as u64 == 0;
-            if expanded == round.expansions || self.allowance.is_exceeded || is_due && is_stopped()
-            {
-                break;
-            }
-        }
-        stack.extend(first_child);
-        (self.stack, self.trail, self.expanded, self.generated) =
-            (stack, trail, expanded, generated);
-    }
-
-    fn bytes(&self, model: &M) -> usize {
-        let states = self.stack.iter().map(|node| &node.state).chain(&self.trail);
-        self.stack.capacity() * size_of::<Node<M>>()
-            + self.trail.capacity() * size_of::<M::State>()
-            + states.map(|state| model.heap_bytes(state)).sum::<usize>()
-    }
-}
 
 type Share<M> = fn(
     &Workers,

@@ -8,9 +8,10 @@
 
 // `closures` and `searcher` each turn a user's problem into a `model`. `widening` runs ever wider
 // beams on it, and `search` runs one: it makes each `layer`, and checks it against the `past`.
-// Between beams, `dive` may search depth-first.
+// Between beams, `dive` may search depth-first, in several of `lane`.
 mod closures;
 mod dive;
+mod lane;
 mod layer;
 mod model;
 pub(crate) mod optimizer;

@@ -39,6 +39,15 @@ pub(super) trait Model {
     }
 }
 
+/// A model whose ends any thread may test.
+pub(super) trait Ends: Model {
+    /// Returns the cost of the plan that ends in `state`, if one may end there.
+    fn end(&self, state: &Self::State, g: Self::Cost) -> Option<Self::Cost>;
+
+    /// Whether a path was left out because its cost is too large for its type.
+    fn has_set_aside(&self) -> bool;
+}
+
 /// The f of a state: g, plus an estimate of the rest.
 #[derive(Clone, Copy)]
 pub(super) enum Estimate<C> {

@@ -1,9 +1,9 @@
 //! `minimize` and `maximize`, and the builder that they return.
 
 use super::closures::{Closures, Directed, Errors};
-use super::dive::{Dive, Ends};
+use super::dive::Dive;
 use super::layer::Crew;
-use super::model::{Floor, Model, PlanOf, Stop};
+use super::model::{Ends, Floor, Model, PlanOf, Stop};
 use super::search::{Host, Search};
 use super::widening::prove;
 use super::{Optimum, Plan, Verdict};
