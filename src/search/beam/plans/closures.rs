@@ -30,11 +30,12 @@ impl<C: PartialOrd, const MAXIMIZES: bool> PartialOrd for Directed<C, MAXIMIZES>
     }
 }
 
-pub(super) struct Closures<'a, State, C, F, E, B, D, const MAXIMIZES: bool> {
-    pub(super) moves: &'a F,
-    pub(super) end: &'a E,
-    pub(super) bound: Option<&'a B>,
-    pub(super) dominance: &'a Option<D>,
+/// The closures of an `Optimizer`.
+pub(super) struct Closures<State, C, F, E, B, D, const MAXIMIZES: bool> {
+    pub(super) moves: F,
+    pub(super) end: E,
+    pub(super) bound: Option<B>,
+    pub(super) dominance: Option<D>,
     pub(super) errors: Errors,
     pub(super) marker: PhantomData<fn(&State) -> C>,
 }
@@ -48,7 +49,7 @@ pub(super) struct Errors {
 }
 
 impl<State, C: Cost, F, E, B, D, const MAXIMIZES: bool>
-    Closures<'_, State, C, F, E, B, D, MAXIMIZES>
+    Closures<State, C, F, E, B, D, MAXIMIZES>
 {
     /// Whether no move can make a plan better: the costs are unsigned, and are minimised.
     #[inline(always)]
@@ -89,7 +90,7 @@ impl<State, C: Cost, F, E, B, D, const MAXIMIZES: bool>
 }
 
 impl<State, Move, C, I, F, E, B, D, const MAXIMIZES: bool> Model
-    for Closures<'_, State, C, F, E, B, D, MAXIMIZES>
+    for Closures<State, C, F, E, B, D, MAXIMIZES>
 where
     State: Clone + Eq + Hash,
     C: Cost,
@@ -121,7 +122,7 @@ where
 
     #[inline(always)]
     fn estimate(&self, state: &State, g: Self::Cost) -> Option<Estimate<Self::Cost>> {
-        let Some(bound) = self.bound else { return Some(Estimate::Guess(g)) };
+        let Some(bound) = &self.bound else { return Some(Estimate::Guess(g)) };
         let rest = bound(state);
         if Self::is_impossible(rest) {
             return None;
@@ -153,7 +154,7 @@ where
 }
 
 impl<State, C: Cost, F, E, B, D, const MAXIMIZES: bool> Ends
-    for Closures<'_, State, C, F, E, B, D, MAXIMIZES>
+    for Closures<State, C, F, E, B, D, MAXIMIZES>
 where
     Self: Model<State = State, Cost = Directed<C, MAXIMIZES>>,
     E: Fn(&State) -> Option<C>,

@@ -64,7 +64,6 @@ impl<M: Ends> Lane<M> {
         let levels = (MAX_LEVEL_BYTES / size_of::<Node<M>>()).clamp(1, MAX_LEVELS);
         let mut descent = Descent {
             lane: self,
-            model,
             round,
             is_stopped,
             next_check: 0,
@@ -81,7 +80,7 @@ impl<M: Ends> Lane<M> {
                 descent.lane.trail.truncate(depth);
                 descent.deepest = (depth + levels).min(round.depth_limit).min(round.horizon);
                 descent.is_returning = false;
-                descent.visit(node, None);
+                descent.visit(model, node, None);
                 // The deepest level has returned first.
                 descent.lane.stack[waiting..].reverse();
             }
@@ -112,7 +111,6 @@ fn extend_path<State: Clone>(path: &mut Vec<State>, level: Option<&Level<'_, Sta
 /// A lane while it runs.
 struct Descent<'a, M: Model> {
     lane: &'a mut Lane<M>,
-    model: &'a M,
     round: Round<M::Cost>,
     is_stopped: &'a mut dyn FnMut() -> bool,
     /// The count of expansions at which it next asks whether to pause.
@@ -125,8 +123,7 @@ struct Descent<'a, M: Model> {
 }
 
 impl<M: Ends> Descent<'_, M> {
-    fn visit(&mut self, node: Node<M>, above: Option<&Level<'_, M::State>>) {
-        let model = self.model;
+    fn visit(&mut self, model: &M, node: Node<M>, above: Option<&Level<'_, M::State>>) {
         let level = Level { state: &node.state, above };
         if let Some(cost) = model.end(&node.state, node.g)
             && Floor::At(cost).may_beat(self.round.best)
@@ -134,7 +131,7 @@ impl<M: Ends> Descent<'_, M> {
             self.note_plan(cost, &level);
         }
         let is_due = self.lane.expanded == self.next_check || node.origin as usize >= self.deepest;
-        if is_due && !self.may_expand(&node, above) {
+        if is_due && !self.may_expand(model, &node, above) {
             return;
         }
         self.lane.expanded += 1;
@@ -145,8 +142,8 @@ impl<M: Ends> Descent<'_, M> {
             |_, state, g| {
                 self.lane.generated += 1;
                 match Node::new(model, state, g, node.origin + 1, self.round.best) {
-                    Some(child) if self.is_returning => self.put_off(child),
-                    Some(child) => self.visit(child, Some(&level)),
+                    Some(child) if self.is_returning => self.put_off(model, child),
+                    Some(child) => self.visit(model, child, Some(&level)),
                     None => {}
                 }
             },
@@ -162,7 +159,7 @@ impl<M: Ends> Descent<'_, M> {
 
     /// Checks the limits. If the recursion has to end, it puts `node` off and records its ancestors.
     #[cold]
-    fn may_expand(&mut self, node: &Node<M>, above: Option<&Level<'_, M::State>>) -> bool {
+    fn may_expand(&mut self, model: &M, node: &Node<M>, above: Option<&Level<'_, M::State>>) -> bool {
         let (lane, depth) = (&mut *self.lane, node.origin as usize);
         if depth == self.round.depth_limit {
             lane.at_depth_limit = lane.at_depth_limit.min(node.floor());
@@ -177,14 +174,14 @@ impl<M: Ends> Descent<'_, M> {
         self.is_returning = self.is_paused || depth >= self.deepest;
         if self.is_returning {
             extend_path(&mut lane.trail, above);
-            self.put_off(node.clone());
+            self.put_off(model, node.clone());
         }
         !self.is_returning
     }
 
     #[cold]
-    fn put_off(&mut self, node: Node<M>) {
-        let heap_bytes = self.model.heap_bytes(&node.state);
+    fn put_off(&mut self, model: &M, node: Node<M>) {
+        let heap_bytes = model.heap_bytes(&node.state);
         self.lane.allowance.push(&mut self.lane.stack, node, heap_bytes);
     }
 }

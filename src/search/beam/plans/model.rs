@@ -4,7 +4,7 @@ use super::Plan;
 use crate::engine::best_first::SearchError;
 use crate::engine::hasher::StateHasher;
 use crate::{Dominance, Limit};
-use std::cmp::Reverse;
+use std::cmp::Ordering;
 use std::hash::Hash;
 
 /// States and moves with costs. A lower cost is better, and g is the cost of the moves so far.
@@ -105,8 +105,26 @@ impl<M: Model> Clone for Node<M> {
     }
 }
 
-/// The order in which a beam prefers nodes: by f, and then the one with less left to do.
-pub(super) type Rank<C> = (C, Reverse<C>);
+/// The order in which a beam prefers nodes: by f, and then the one whose f rests least on the
+/// estimate. That is the one whose g is nearest to f.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Rank<C> {
+    f: C,
+    g: C,
+}
+
+impl<C: PartialOrd> PartialOrd for Rank<C> {
+    #[inline(always)]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        if self.f != other.f {
+            self.f.partial_cmp(&other.f)
+        } else if self.g <= self.f && other.g <= other.f {
+            other.g.partial_cmp(&self.g)
+        } else {
+            self.g.partial_cmp(&other.g)
+        }
+    }
+}
 
 impl<M: Model> Node<M> {
     /// Returns `None` if the state is ruled out, or cannot lead to a plan below `best`.
@@ -138,7 +156,7 @@ impl<M: Model> Node<M> {
 
     #[inline(always)]
     pub(super) fn rank(&self) -> Rank<M::Cost> {
-        (self.f, Reverse(self.g))
+        Rank { f: self.f, g: self.g }
     }
 }
 

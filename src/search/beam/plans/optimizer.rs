@@ -1,6 +1,6 @@
 //! `minimize` and `maximize`, and the builder that they return.
 
-use super::closures::{Closures, Directed, Errors};
+use super::closures::{Closures, Directed};
 use super::dive::Dive;
 use super::layer::Crew;
 use super::model::{Ends, Floor, Model, PlanOf, Stop};
@@ -14,7 +14,6 @@ use crate::engine::workers::Workers;
 use crate::space::dominance::NoDominance;
 use crate::{Dominance, Limit};
 use std::hash::Hash;
-use std::marker::PhantomData;
 
 /// Prepares a search for the plan of least cost. [`run`](Optimizer::run) carries it out.
 ///
@@ -108,12 +107,8 @@ pub struct Optimizer<
     D = NoDominance,
 > {
     start: State,
-    moves: F,
-    end: E,
-    bound: Option<B>,
-    dominance: Option<D>,
+    model: Closures<State, C, F, E, B, D, MAXIMIZES>,
     options: RunOptions<'a>,
-    marker: PhantomData<fn() -> C>,
 }
 
 impl_debug!([State, C, F, E, const MAXIMIZES: bool, B, D] Optimizer<'_, State, C, F, E, MAXIMIZES, B, D>: options);
@@ -122,8 +117,9 @@ impl<'a, State, C, F, E, const MAXIMIZES: bool, B, D>
     Optimizer<'a, State, C, F, E, MAXIMIZES, B, D>
 {
     fn new(start: State, moves: F, end: E) -> Self {
-        let (options, marker) = Default::default();
-        Self { start, moves, end, bound: None, dominance: None, options, marker }
+let (errors, marker, options) = Default::default();
+let model = Closures { moves, end, bound: None, dominance: None, errors, marker };
+Self { start, model, options }
     }
 
     /// Prunes by a bound on the rest of a plan from a state, the value of its end included. It must
@@ -140,8 +136,9 @@ impl<'a, State, C, F, E, const MAXIMIZES: bool, B, D>
         self,
         bound: G,
     ) -> Optimizer<'a, State, C, F, E, MAXIMIZES, G, D> {
-        let Self { start, moves, end, dominance, options, marker, .. } = self;
-        Optimizer { start, moves, end, bound: Some(bound), dominance, options, marker }
+let Closures { moves, end, dominance, errors, marker, .. } = self.model;
+let model = Closures { moves, end, bound: Some(bound), dominance, errors, marker };
+Optimizer { start: self.start, model, options: self.options }
     }
 
     /// Drops a state `b` once a state `a` with the same `key` has been reached with a value that is
@@ -157,8 +154,9 @@ impl<'a, State, C, F, E, const MAXIMIZES: bool, B, D>
         KeyOf: Fn(&State) -> Key,
         AsGood: Fn(&State, &State) -> bool,
     {
-        let Self { start, moves, end, bound, options, marker, .. } = self;
-        Optimizer { start, moves, end, bound, dominance: Some((key, is_as_good)), options, marker }
+let Closures { moves, end, bound, errors, marker, .. } = self.model;
+let model = Closures { moves, end, bound, dominance: Some((key, is_as_good)), errors, marker };
+Optimizer { start: self.start, model, options: self.options }
     }
 
     run_option_methods!('a);
@@ -167,12 +165,6 @@ impl<'a, State, C, F, E, const MAXIMIZES: bool, B, D>
     /// the other settings.
     pub fn threads(self, threads: usize) -> ThreadedOptimizer<Self> {
         ThreadedOptimizer { optimizer: self, threads }
-    }
-
-    fn model(&self) -> Closures<'_, State, C, F, E, B, D, MAXIMIZES> {
-        let Self { moves, end, bound, dominance, .. } = self;
-        let (bound, errors) = (bound.as_ref(), Errors::default());
-        Closures { moves, end, bound, dominance, errors, marker: PhantomData }
     }
 }
 
@@ -196,8 +188,8 @@ where
     ///
     /// # Panics
     /// If a plan cannot be played again, because the moves of equal states differ.
-    pub fn run(&self) -> Result<Optimum<State, Move, C>, SearchError> {
-        self.solve(&self.model(), None, Dive::new(), None)
+    pub fn run(self) -> Result<Optimum<State, Move, C>, SearchError> {
+        self.solve(&self.model, None, Dive::new(), None)
     }
 
     /// Searches as [`run`](Self::run) does, and calls `on_improved` with each plan that is better
@@ -206,10 +198,10 @@ where
     /// # Errors
     /// Those of `run`.
     pub fn run_with(
-        &self,
+        self,
         mut on_improved: impl FnMut(&Plan<State, Move, C>, Option<C>),
     ) -> Result<Optimum<State, Move, C>, SearchError> {
-        self.solve(&self.model(), None, Dive::new(), Some(&mut on_improved))
+        self.solve(&self.model, None, Dive::new(), Some(&mut on_improved))
     }
 
     fn solve<M: Ends<State = State, Move = Move, Cost = Directed<C, MAXIMIZES>>>(
@@ -268,7 +260,7 @@ where
     ///
     /// # Errors
     /// Those of `Optimizer::run`.
-    pub fn run(&self) -> Result<Optimum<State, Move, C>, SearchError> {
+    pub fn run(self) -> Result<Optimum<State, Move, C>, SearchError> {
         self.run_with(|_, _| ())
     }
 
@@ -277,12 +269,12 @@ where
     /// # Errors
     /// Those of `Optimizer::run`.
     pub fn run_with(
-        &self,
+        self,
         mut on_improved: impl FnMut(&Plan<State, Move, C>, Option<C>),
     ) -> Result<Optimum<State, Move, C>, SearchError> {
         let (optimizer, workers) = (&self.optimizer, Workers::new(self.threads));
         let crew = Some(Crew::new(&workers));
-        optimizer.solve(&optimizer.model(), crew, Dive::threaded(), Some(&mut on_improved))
+        optimizer.solve(&optimizer.model, crew, Dive::threaded(), Some(&mut on_improved))
     }
 }
 

@@ -1,7 +1,7 @@
 //! One beam, from the starts to its last layer, and the best plan that the beams have found.
 
 use super::layer::{Crew, Layer, Parents};
-use super::model::{Floor, Model, Node, PlanOf, Rank, Stop, replay};
+use super::model::{Estimate, Floor, Model, Node, PlanOf, Rank, Stop, replay};
 use super::past::Past;
 use crate::Limit;
 use crate::engine::best_first::SearchError;
@@ -136,6 +136,12 @@ impl<'a, M: Model, H: Host<M>> Search<'a, M, H> {
             foreign_bytes: budget.bytes(),
             time_per_state: Duration::ZERO,
         }
+    }
+
+    /// Whether the model expects the rest of a plan to cost nothing from the first start.
+    pub(super) fn is_blind(&self) -> bool {
+        let estimate = self.starts.first().and_then(|start| self.model.estimate(start, M::ZERO));
+        matches!(estimate, Some(Estimate::Bound(f) | Estimate::Guess(f)) if f == M::ZERO)
     }
 
     /// Frees the memory of the beams. `kept` bytes of the rest stay reserved.

@@ -14,6 +14,8 @@ const GROWTH: usize = 4;
 /// A beam drops no state until its layers are this many times its width. No later beam repeats that
 /// part, so the beams before the last one add only a fraction to its work.
 const WHOLE_FACTOR: usize = 16;
+/// The same factor where there is no estimate. Beams then seldom make the proof any shorter.
+const BLIND_WHOLE_FACTOR: usize = 64;
 /// The depth at which the first beam is stopped, in case it is lost in an endless space.
 const FIRST_HORIZON: usize = 1024;
 
@@ -64,10 +66,11 @@ pub(super) fn prove<M: Model, H: Host<M>>(
     let mut probe = None;
     // Either of these holds even a whole layer to the width, to save memory.
     let (mut has_lacked_memory, mut is_frugal) = (false, false);
+    let whole_factor = if search.is_blind() { BLIND_WHOLE_FACTOR } else { WHOLE_FACTOR };
     let at_depth_limit = loop {
         let far = probe.take();
         let whole_width =
-            if has_lacked_memory || is_frugal { width } else { width.saturating_mul(WHOLE_FACTOR) };
+            if has_lacked_memory || is_frugal { width } else { width.saturating_mul(whole_factor) };
         let shape = Shape {
             width: far.map_or(width, |_| FIRST_WIDTH),
             whole_width,
