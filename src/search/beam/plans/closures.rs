@@ -48,9 +48,7 @@ pub(super) struct Errors {
     has_set_aside: AtomicBool,
 }
 
-impl<State, C: Cost, F, E, B, D, const MAXIMIZES: bool>
-    Closures<State, C, F, E, B, D, MAXIMIZES>
-{
+impl<State, C: Cost, F, E, B, D, const MAXIMIZES: bool> Closures<State, C, F, E, B, D, MAXIMIZES> {
     /// Whether no move can make a plan better: the costs are unsigned, and are minimised.
     #[inline(always)]
     fn only_loses() -> bool {

@@ -159,7 +159,12 @@ impl<M: Ends> Descent<'_, M> {
 
     /// Checks the limits. If the recursion has to end, it puts `node` off and records its ancestors.
     #[cold]
-    fn may_expand(&mut self, model: &M, node: &Node<M>, above: Option<&Level<'_, M::State>>) -> bool {
+    fn may_expand(
+        &mut self,
+        model: &M,
+        node: &Node<M>,
+        above: Option<&Level<'_, M::State>>,
+    ) -> bool {
         let (lane, depth) = (&mut *self.lane, node.origin as usize);
         if depth == self.round.depth_limit {
             lane.at_depth_limit = lane.at_depth_limit.min(node.floor());

@@ -117,9 +117,9 @@ impl<'a, State, C, F, E, const MAXIMIZES: bool, B, D>
     Optimizer<'a, State, C, F, E, MAXIMIZES, B, D>
 {
     fn new(start: State, moves: F, end: E) -> Self {
-let (errors, marker, options) = Default::default();
-let model = Closures { moves, end, bound: None, dominance: None, errors, marker };
-Self { start, model, options }
+        let (errors, marker, options) = Default::default();
+        let model = Closures { moves, end, bound: None, dominance: None, errors, marker };
+        Self { start, model, options }
     }
 
     /// Prunes by a bound on the rest of a plan from a state, the value of its end included. It must
@@ -136,9 +136,9 @@ Self { start, model, options }
         self,
         bound: G,
     ) -> Optimizer<'a, State, C, F, E, MAXIMIZES, G, D> {
-let Closures { moves, end, dominance, errors, marker, .. } = self.model;
-let model = Closures { moves, end, bound: Some(bound), dominance, errors, marker };
-Optimizer { start: self.start, model, options: self.options }
+        let Closures { moves, end, dominance, errors, marker, .. } = self.model;
+        let model = Closures { moves, end, bound: Some(bound), dominance, errors, marker };
+        Optimizer { start: self.start, model, options: self.options }
     }
 
     /// Drops a state `b` once a state `a` with the same `key` has been reached with a value that is
@@ -154,9 +154,10 @@ Optimizer { start: self.start, model, options: self.options }
         KeyOf: Fn(&State) -> Key,
         AsGood: Fn(&State, &State) -> bool,
     {
-let Closures { moves, end, bound, errors, marker, .. } = self.model;
-let model = Closures { moves, end, bound, dominance: Some((key, is_as_good)), errors, marker };
-Optimizer { start: self.start, model, options: self.options }
+        let Closures { moves, end, bound, errors, marker, .. } = self.model;
+        let model =
+            Closures { moves, end, bound, dominance: Some((key, is_as_good)), errors, marker };
+        Optimizer { start: self.start, model, options: self.options }
     }
 
     run_option_methods!('a);

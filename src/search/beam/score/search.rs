@@ -42,7 +42,7 @@ pub(super) struct Job<'a, State, Move, Score, Key> {
 }
 
 impl<State, Move, Score: PartialOrd, Key> Job<'_, State, Move, Score, Key> {
-    #[inline(never)]
+    #[inline]
     pub(super) fn run(
         self,
         mut list_moves: impl FnMut(&State, &mut ScoredMoves<Move, Score, Key>),
