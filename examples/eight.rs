@@ -55,7 +55,7 @@ fn main() -> ExitCode {
             && budget.max_bytes.is_none_or(|bytes| bytes >= AnswerSheet::MAX_BYTES);
         let mut sheet = None;
         let mut boards = 0u64;
-        judge::answer_stdin(&puzzle, &layout, |board, output| {
+        judge::answer_stdin(&puzzle, &layout, &[], |board, output| {
             boards += 1;
             if may_use_sheet && boards > AnswerSheet::PRICE_IN_BOARDS {
                 let moves = sheet.get_or_insert_with(AnswerSheet::new).moves(board);

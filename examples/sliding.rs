@@ -13,6 +13,7 @@ mod common {
     pub mod progress;
     pub mod size;
     pub mod solver;
+    pub mod stated_size;
     pub mod strategy;
 }
 
@@ -25,6 +26,7 @@ use common::method::Tuning;
 use common::progress;
 use common::size::puzzle_of_size;
 use common::solver::{Answer, LIMIT_REACHED};
+use common::stated_size::read_stated_size;
 use common::strategy::{Choices, Strategy};
 use searchspace::puzzles::{Board, Direction, SlidingPuzzle};
 use searchspace::{Aim, Path, Problem, Progress, Searcher, Solver, Stats};
@@ -43,14 +45,14 @@ const QUICK_EXPANSIONS: u64 = 20_000;
 #[command(name = "sliding")]
 #[command(mut_arg("aim", |aim| aim.conflicts_with_all(["width", "weight", "waypoints"])))]
 struct Arguments {
-    /// The width and the height, such as 4x4
+    /// The width and the height, such as 4x4 [default: the size that the input begins with]
     #[arg(long = "size", value_name = "WxH", value_parser = puzzle_of_size)]
-    puzzle: SlidingPuzzle,
-    /// The board to reach [default: the tiles in order, and the blank last]
+    puzzle: Option<SlidingPuzzle>,
+    /// The board to reach, or "snail" for the tiles in a spiral [default: the tiles in order, and the blank last]
     #[arg(long, value_name = "BOARD")]
     goal: Option<String>,
     /// Solve N random solvable boards instead of stdin's, and list them on stderr
-    #[arg(long, value_name = "N", conflicts_with = "columns")]
+    #[arg(long, value_name = "N", conflicts_with = "columns", requires = "puzzle")]
     random: Option<usize>,
     /// Draw the steps after each answer
     #[arg(long)]
@@ -87,15 +89,19 @@ fn solve_all(arguments: Arguments) -> Result<u8, Failure> {
         mut tuning,
         budget,
     } = arguments;
+    let seed = tuning.seed.take_if(|_| random.is_some()).unwrap_or(0);
+    refuse_clashes(wish, &choices, &tuning)?;
+    let mut consumed = Vec::new();
+    let puzzle = puzzle.map_or_else(|| read_stated_size(&mut consumed), Ok)?;
     for board in goal.iter_mut().chain(&mut tuning.waypoints) {
         layout.respell(&puzzle, board)?;
     }
     let goal = match goal {
+        Some(text) if text.trim().eq_ignore_ascii_case("snail") => puzzle.board(&snail(&puzzle))?,
         Some(text) => puzzle.parse(&text).map_err(Failure::in_input("--goal"))?,
         None => puzzle.solved(),
     };
-    let seed = tuning.seed.take_if(|_| random.is_some()).unwrap_or(0);
-    refuse_clashes(wish, &choices, &tuning)?;
+
     let aim = wish.aim.unwrap_or(Aim::Shortest);
     let mut solver = Solver::new(aim).improve(wish.improve()?).threads(budget.threads);
     if let Some(folder) = choices.cache() {
@@ -132,7 +138,7 @@ fn solve_all(arguments: Arguments) -> Result<u8, Failure> {
         Ok(())
     };
     let status = match random {
-        None => judge::answer_stdin(&puzzle, &layout, solve)?,
+        None => judge::answer_stdin(&puzzle, &layout, &consumed, solve)?,
         Some(count) => {
             let mut output = Output::new(io::stdout().lock());
             for board in puzzle.random_boards(&goal, seed)?.take(count) {
@@ -147,6 +153,26 @@ fn solve_all(arguments: Arguments) -> Result<u8, Failure> {
         totals.report();
     }
     Ok(status)
+}
+
+/// Returns the cells of the goal whose tiles run clockwise in a spiral, from the top left corner
+/// inward. The blank ends the spiral.
+fn snail(puzzle: &SlidingPuzzle) -> Vec<u8> {
+    let (width, len) = (puzzle.width(), puzzle.width() * puzzle.height());
+    let mut cells = vec![0; len];
+    let ((mut column, mut row), (mut right, mut down)) = ((0, 0), (1, 0));
+    for tile in 1..len {
+        cells[row * width + column] = tile as u8;
+        let ahead = |right, down| {
+            let (column, row) = (column.checked_add_signed(right)?, row.checked_add_signed(down)?);
+            (column < width && cells.get(row * width + column) == Some(&0)).then_some((column, row))
+        };
+        if ahead(right, down).is_none() {
+            (right, down) = (-down, right);
+        }
+        (column, row) = ahead(right, down).expect("a spiral covers the board");
+    }
+    cells
 }
 
 fn refuse_clashes(wish: Wish, choices: &Choices, tuning: &Tuning) -> Result<(), Failure> {

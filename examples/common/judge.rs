@@ -23,15 +23,17 @@ impl Read for PoliteInput<'_> {
     }
 }
 
-/// Calls `answer` for each good board, and returns the exit status.
+/// Calls `answer` for each good board, and returns the exit status. `consumed` has the bytes that
+/// have been read from stdin already.
 pub fn answer_stdin(
     puzzle: &SlidingPuzzle,
     layout: &Layout,
+    consumed: &[u8],
     mut answer: impl FnMut(&Board, &mut Output) -> Result<(), Failure>,
 ) -> Result<u8, Failure> {
     let output = RefCell::new(BufWriter::with_capacity(BUFFER_BYTES, io::stdout().lock()));
     let mut status = 0;
-    let mut boards = layout.reader(puzzle, input::decoded(PoliteInput(&output)))?;
+    let mut boards = layout.reader(puzzle, input::decoded(consumed.chain(PoliteInput(&output))))?;
     let mut last_message = String::new();
     for board in &mut boards {
         let output = &mut *output.borrow_mut();

@@ -20,6 +20,41 @@ fn boards_are_read_and_answered_as_by_eight() {
 }
 
 #[test]
+fn the_size_may_come_from_the_input_but_a_count_is_no_size() {
+    for input in [
+        "# made by a program\n3\n1 2 3 # top\n4 5 6\n7 0 8\n",
+        "\u{feff}Week 2\r\n\r\n3x3\r\n1,2,3,4,5,6,7,x,8\r\n",
+        "1\r3\r123\r456\r7x8",
+        "3 2\n1 2 3\n4 0 5\n",
+        "2 3\n1 2 3\n4 0 5\n",
+    ] {
+        assert_eq!(feed("sliding", input).quiet_lines(), ["r"], "{input:?}");
+    }
+    let counted = feed("sliding", "2\n3 3\n1 2 3 4 5 6 7 0 8\n1 2 3 4 5 0 7 8 6\n");
+    assert_eq!(counted.quiet_lines(), ["r", "d"]);
+    for input in ["", "2\n1 2 3 4 5 6 7 0 8\n1 2 3 4 5 6 7 0 8\n", "1 2 3\n4 5 6\n7 0 8\n"] {
+        feed("sliding", input).assert_refused("give --size");
+    }
+    feed("sliding", format!("17\n{}", "1 ".repeat(17))).assert_refused("1 to 256 cells");
+    run("sliding --random 1").assert_refused("--size");
+}
+
+#[test]
+fn the_snail_is_a_spiral_on_any_board() {
+    for (size, board, moves) in [
+        ("3x3", "1 2 3 / 8 4 x / 7 6 5", "l"),
+        ("4x4", "1 2 3 4 / 12 13 14 5 / 11 15 x 6 / 10 9 8 7", "l"),
+        ("4x2", "1 2 3 4 / 7 x 6 5", "l"),
+        ("1x3", "1 x 2", "d"),
+    ] {
+        assert_eq!(
+            feed(&format!("sliding --size {size} --goal snail"), board).quiet_lines(),
+            [moves]
+        );
+    }
+}
+
+#[test]
 fn any_board_can_be_the_goal() {
     let line = format!("sliding --size 3x3 --goal '{HARDEST_EIGHT}'");
     for flags in [

@@ -16,9 +16,17 @@ use std::sync::Arc;
 ///
 /// A board on one line is given as soon as it is read. Lines that each hold a part of a board form a
 /// *run*, which ends at an empty line, a rule between boards, a board on one line or the end of the
-/// input. Its boards are held until then, since a lost or doubled row would shift the others. If
-/// the run does not divide into whole boards, all of them are invalid. A board that an empty line or
-/// a line break has cut into pieces is one invalid board, if its tiles show that they belong together.
+/// input. Its boards are held until then, since a lost or doubled row would shift the others. A
+/// wrong cell, or a row with one cell too many or too few, makes only its own board invalid.
+///
+/// All boards of a run are invalid, and the error names its first line, if the run:
+///
+/// - does not divide into whole boards in exactly one way;
+/// - repeats more tiles than one wrong cell would; or
+/// - ends the input before the stated number of boards.
+///
+/// A board that an empty line or a line break has cut into pieces is one invalid board, if its tiles
+/// show that they belong together.
 ///
 /// Before the first board, these are skipped: lines of words or marks, such as a title and a header
 /// row; the size, as `3`, `3 3` or `3x3`, which may then precede each board; and the number of
