@@ -17,6 +17,8 @@ const SCREENED_CHUNK_LEN: usize = 128;
 const SAMPLE_STEP: usize = 61;
 /// The limits are checked after about this many children of a user's space, whose moves may be slow.
 const CHILDREN_PER_TICK: usize = 32;
+/// Where states have more children than this, too few lead back to pay for comparing them all.
+const MAX_COMPARED_CHILDREN: usize = 8;
 /// The heap of one child in this many is measured, and its next siblings share that figure.
 const HEAP_SAMPLE_STEP: u32 = 8;
 /// The clock is read after this many of a user's goal tests.
@@ -144,8 +146,9 @@ impl<N: Clone + Eq + Hash> Chunk<N> {
     }
 }
 
-/// Expands a few of a user's `parents`. Where moves can be undone, the way back is the commonest known
-/// child, and one comparison finds it. If `may_drop` allows, it is dropped.
+/// Expands a few of a user's `parents`. Where moves can be undone, the way back is the commonest
+/// known child, and one comparison finds it. If `may_drop` allows, and states have few moves, it is
+/// dropped.
 #[inline(never)]
 fn expand_without_origins<G: Graph>(
     graph: &G,
@@ -154,6 +157,7 @@ fn expand_without_origins<G: Graph>(
     batch: &mut Batch<G::Node>,
 ) {
     let enough = batch.nodes.len() + CHILDREN_PER_TICK;
+    let may_drop = may_drop && batch.nodes.len() <= MAX_COMPARED_CHILDREN * batch.generated.len();
     for (index, parent) in parents.nodes.iter().take(CHILDREN_PER_TICK).enumerate() {
         let (id, origin) = (batch.next_parent(), parents.origin(index).filter(|_| may_drop));
         let (mut siblings, mut heap_bytes) = (0u32, 0);

@@ -13,7 +13,7 @@ use crate::{Dominance, Limit, Store};
 use std::ops::Range;
 
 /// Fewer candidates than this are quicker to look up one by one.
-const MIN_BATCH: usize = 16;
+const MIN_BATCH: usize = 4;
 
 pub(super) struct KeptStates<'a, G: Graph, D> {
     pub(super) graph: &'a G,
