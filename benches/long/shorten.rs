@@ -43,9 +43,11 @@ pub fn run() {
 
     #[cfg(feature = "twisty")]
     {
-        let cube = searchspace::puzzles::TwistyBuilder::cube(3).unwrap().build().unwrap();
+        let cube = searchspace::puzzles::TwistyBuilder::cube(3).unwrap();
+        // With all six faces, it would be solved in phases.
+        let cube = cube.only_moves(["U", "R", "F", "D", "L"]).build().unwrap();
         let scramble = cube.parse_sequence(&"R U2 F' L D B2 R' D2 F U' L2 ".repeat(7)).unwrap();
         let chain = searchspace::Solver::new(searchspace::Aim::Any);
-        row("cube, word chain", &chain, Problem::new(&cube, scramble, cube.goal()));
+        row("cube, word chain of five faces", &chain, Problem::new(&cube, scramble, cube.goal()));
     }
 }

@@ -16,6 +16,7 @@ mod common {
 mod apply;
 mod census;
 mod input;
+mod near;
 mod order;
 mod outlook;
 mod positions;

@@ -5,6 +5,7 @@ use crate::common::budget::Budget;
 use crate::common::console::{BAD_INPUT, Failure, note};
 use crate::common::progress;
 use crate::input::{PuzzleFile, Text, with_targets};
+use crate::near::NearSearch;
 use crate::outlook::Outlook;
 use crate::positions::{Scrambles, answer_lines, is_stickers, parse_line};
 use crate::tables::Tables;
@@ -147,6 +148,8 @@ struct Session<'a> {
     puzzles: Vec<TwistyPuzzle>,
     /// For `--aim any`. Targets with the same pieces share its tables.
     solver: Box<dyn Searcher<TwistyPuzzle>>,
+    /// For `--aim any` with one target.
+    near: NearSearch,
     /// For every other aim.
     tables: Tables,
     outlook: Outlook,
@@ -171,7 +174,8 @@ impl<'a> Session<'a> {
             }
         }
         let solver = Box::new(solver);
-        Ok(Self { arguments, budget, puzzles, solver, tables, outlook: Outlook::default() })
+        let near = NearSearch::default();
+        Ok(Self { arguments, budget, puzzles, solver, near, tables, outlook: Outlook::default() })
     }
 
     /// Returns the scramble's line, or the rest of it if some solutions are printed already.
@@ -192,17 +196,26 @@ impl<'a> Session<'a> {
     }
 
     /// The shortest of the paths to each target. They share the time and the memory.
-    fn any(&self, starts: Vec<TwistyState>, max_depth: Option<usize>) -> Answer {
-        let (began, time_limit) = (Instant::now(), self.budget.time_limit);
+    fn any(&mut self, starts: Vec<TwistyState>, max_depth: Option<usize>) -> Answer {
+        let began = Instant::now();
+        let limits_left = || {
+            let time_limit =
+                self.budget.time_limit.map(|time| time.saturating_sub(began.elapsed()));
+            Budget { time_limit, ..*self.budget }.limits()
+        };
         let outcomes = self.puzzles.iter().zip(starts).map(|(puzzle, start)| {
-            let time_limit = time_limit.map(|time| time.saturating_sub(began.elapsed()));
-            let limits = Budget { time_limit, ..*self.budget }.limits();
             let problem = Problem::many(puzzle, puzzle.orientations(&start), [puzzle.goal()])
-                .limits(limits.depth(max_depth.unwrap_or(usize::MAX)))
+                .limits(limits_left().depth(max_depth.unwrap_or(usize::MAX)))
                 .on_progress(progress::bar("solving"));
             let report = self.solver.search(&problem);
             report.advice().iter().for_each(note);
-            report.outcome().clone()
+            let room = limits_left().max_bytes().saturating_sub(report.stats().peak_bytes());
+            let path = report.path().filter(|_| self.puzzles.len() == 1);
+            match path.and_then(|path| self.near.shorter(puzzle, path, limits_left().memory(room)))
+            {
+                Some(path) => Outcome::Found(path),
+                None => report.outcome().clone(),
+            }
         });
         let rank = |outcome: &Answer| match outcome {
             Outcome::Found(path) => (0, path.len()),

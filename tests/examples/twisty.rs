@@ -1,6 +1,6 @@
-//! `twisty census` and `twisty order`.
+//! `twisty census`, `order`, `scramble` and `apply`, and cubes as cubers type them.
 
-use crate::program::{Ended, Scratch};
+use crate::program::{Ended, Scratch, feed};
 use std::fs;
 
 /// Four coins in a ring, and a dial that turns with them.
@@ -107,4 +107,77 @@ fn bad_input_names_the_file_the_line_and_the_cause() {
     run("bad.json", COINS, "order").assert_refused("bad.json: line 1: bad JSON");
     run("good.tws", COINS, "census --moves U,Q").assert_refused("no move \"Q\"");
     crate::program::run("twisty order missing.tws").assert_refused("missing.tws");
+}
+
+#[test]
+fn a_cube_is_solved_as_it_is_held() {
+    let solve = |line: &str, input| feed(&format!("twisty solve {line}"), input);
+    for flags in ["3x3x3", "3x3x3 --aim any", "5x5x5"] {
+        assert_eq!(solve(flags, "x2 R U\nx y R\ny R U").quiet_lines(), ["U' R'", "R'", "U' R'"]);
+    }
+    assert_eq!(solve("3x3x3", "Rw U\nM").quiet_lines(), ["U' L'", "R' L"]);
+    for flags in ["4x4x4", "4x4x4 --aim any"] {
+        assert_eq!(solve(flags, "x y\nRw Lw'\nRw 2L'").quiet_lines(), ["", "", "L'"]);
+    }
+    for flags in ["2x2x2", "2x2x2 --moves U,R,F"] {
+        assert_eq!(solve(flags, "L U").quiet_lines(), ["U' R'"]);
+    }
+    assert_eq!(solve("megaminx", "R++ U").quiet_lines(), ["U' L2'"]);
+}
+
+#[test]
+fn letters_are_solved_or_told_what_is_wrong() {
+    let letters = feed("twisty apply 3x3x3", "R\n// a comment\nQ").stdout;
+    let turned = "UUFUUFUUFRRRRRRRRRFFDFFDFFDDDBDDBDDBLLLLLLLLLUBBUBBUBB";
+    assert_eq!(letters, format!("{turned}\ninvalid\n"));
+    let spaced = Vec::from_iter(turned.replace('U', "w").chars().map(String::from)).join(" ");
+    let flipped = "UUUUUUUFU RRRRRRRRR FUFFFFFFF DDDDDDDDD LLLLLLLLL BBBBBBBBB";
+    let ended = feed("twisty solve 3x3x3", [turned, &spaced, flipped, &turned[1..]].join("\r\n"));
+    assert_eq!(ended.lines(2), ["R'", "R'", "invalid", "invalid"]);
+    ended.assert_says("line 3: no turns can make this cube: an edge is flipped");
+    ended.assert_says("line 4: a cube of 3 layers has 54 stickers, not 53");
+}
+
+#[test]
+fn solve_reads_what_scramble_and_apply_print() {
+    let scratch = Scratch::new("twisty-scramble");
+    fs::write(scratch.0.join("coins.tws"), COINS).unwrap();
+    for puzzle in ["coins.tws", "2x2x2 --moves U,R"] {
+        let run = |line: &str, input: &str| {
+            let ended = scratch.feed(&format!("twisty {}", line.replace("PUZZLE", puzzle)), input);
+            assert_eq!((ended.status, ended.stderr.as_str()), (0, ""));
+            ended.stdout
+        };
+        let scrambles = run("scramble PUZZLE --count 3 --seed 5", "");
+        assert_eq!(scrambles.lines().count(), 3);
+        assert!(scrambles.starts_with(&run("scramble PUZZLE --seed 5", "")));
+        assert_ne!(scrambles, run("scramble PUZZLE --count 3 --seed 6", ""));
+        let solutions = run("solve PUZZLE", &scrambles);
+        for text in [run("apply PUZZLE", &scrambles), scrambles] {
+            fs::write(scratch.0.join("saved"), &text).unwrap();
+            assert_eq!(run("solve PUZZLE", &text), solutions);
+            assert_eq!(run("solve PUZZLE saved", ""), solutions);
+        }
+    }
+}
+
+#[test]
+fn a_phase_that_gives_up_is_named() {
+    // `U` alone would solve the ring, but for the rule. The dials put the goal past the first, exact
+    // search. With a limit on its work that ignored the puzzle's size, the phase would take minutes.
+    let text = "Set RING 6 1\nSet DIALS 2 60\nSolved\nEnd\nIllegal RING 1 2 6\n\
+        Move U\nRING\n2 3 4 5 6 1\nEnd\nMove S\nRING\n1 5 3 4 2 6\nEnd\n\
+        Move D\nDIALS\n1 2\n1 0\nEnd\nMove E\nDIALS\n1 2\n0 1\nEnd";
+    let scratch = Scratch::new("twisty-phase");
+    fs::write(scratch.0.join("ring.tws"), text).unwrap();
+    let ended = scratch.feed("twisty solve ring.tws --quarter --aim any --phase U", "U3 D30 E30");
+    assert_eq!(ended.lines(0)[0].split(' ').count(), 65);
+    ended.assert_says("phase 2 gave up");
+}
+
+#[test]
+#[ignore = "slow"]
+fn aim_any_undoes_a_light_scramble_of_a_large_cube() {
+    let ended = feed("twisty solve 4x4x4 --aim any", "D2 2U F R 2B' U 2L F2");
+    assert_eq!(ended.quiet_lines(), ["F2 2L' U' 2B R' F' D2 2U'"]);
 }

@@ -3,6 +3,7 @@
 use crate::layers;
 use searchspace::puzzles::{TwistyBuilder, TwistyPuzzle};
 use searchspace::{Census, DistanceTable, Engine, Error, FileError, Limit, Limits};
+use searchspace::{Problem, PruningTable};
 
 fn cube(layers: usize) -> TwistyBuilder {
     TwistyBuilder::cube(layers).unwrap()
@@ -123,4 +124,24 @@ fn whole_censuses_of_cubes() {
     assert_eq!(corners[8..], [20776176, 45391616, 15139616, 64736]);
     let two_faces = block_census(cube(3).only_moves(["U", "R"]), 1);
     assert_eq!(two_faces[16..], [24231019, 19421274, 3843568, 47465, 54]);
+}
+
+#[test]
+fn tables_of_the_first_format_open_for_the_built_in_puzzles() {
+    for (name, builder, depth, scramble, solution) in [
+        ("cube", cube(3), 4, "x2 R U F' L2", "L2 F U' R'"),
+        ("megaminx", TwistyBuilder::megaminx(), 3, "Uv R U F' L2", "L2' F U' R'"),
+    ] {
+        let puzzle = builder.build().unwrap();
+        let file = format!("{}/tests/fixtures/v1-pruning-{name}.bin", env!("CARGO_MANIFEST_DIR"));
+        let mut table = PruningTable::new(&puzzle, &puzzle.goal()).unwrap();
+        table.load(file, &Limits::new()).unwrap();
+        assert_eq!(table.max_depth(), depth);
+        let problem =
+            Problem::new(&puzzle, puzzle.parse_sequence(scramble).unwrap(), puzzle.goal());
+        assert_eq!(
+            puzzle.format_sequence(table.search(&problem).path().unwrap().moves()),
+            solution
+        );
+    }
 }

@@ -1,8 +1,9 @@
 //! `Solver::phases`, against exact searches.
 
+use crate::sticker_model::Model;
 use fastrand::Rng;
 use searchspace::puzzles::{PermutationPuzzle, TwistyBuilder, TwistyPuzzle, TwistyState};
-use searchspace::{Aim, Bidirectional, Error, Limit, Limits, Outcome, Problem, Report};
+use searchspace::{Aim, Error, Limit, Limits, Outcome, Problem, Report};
 use searchspace::{SearchSpace, Searcher, Solver};
 use std::time::Duration;
 
@@ -155,6 +156,7 @@ fn a_phase_that_is_too_large_leaves_a_share_of_the_limit_to_the_chain() {
     let limited = problem.limits(Limits::new().expanded(5 * alone));
     let report = in_phases(&cube, &["U2"]).unwrap().search(&limited);
     assert!(report.path().is_some() && report.method() != Some("phases"), "{}", report.outcome());
+    assert!(report.advice()[0].starts_with("phase 1 gave up"), "{:?}", report.advice());
 }
 
 #[test]
@@ -176,4 +178,35 @@ fn a_near_goal_is_found_before_the_phases_begin() {
     let report = in_phases(&cube, &[DOMINO]).unwrap().search(&problem);
     assert!(report.path().is_some_and(|path| path.len() == 6 && path.has_fewest_moves()));
     assert_eq!(report.method(), Some("bidirectional"));
+}
+
+#[test]
+fn the_built_in_cube_has_phases_unless_it_is_changed() {
+    let builder = || TwistyBuilder::cube(3).unwrap();
+    let method = |cube: &TwistyPuzzle, solver: &Solver| {
+        let start = cube.parse_sequence("F U R2 D' B2 U L2 D F2 U' R2").unwrap();
+        let problem = Problem::new(cube, start, cube.goal());
+        solver.search(&problem).method().map(str::to_owned)
+    };
+    let (whole, solver) = (builder().build().unwrap(), Solver::new(Aim::Any));
+    assert_eq!(method(&whole, &solver).as_deref(), Some("phases"));
+    assert_ne!(
+        method(&builder().omit("EDGES").build().unwrap(), &solver).as_deref(),
+        Some("phases")
+    );
+}
+
+#[test]
+fn the_pieces_of_a_puzzle_of_stickers_are_found() {
+    let model = Model::cube(3);
+    let colours = Vec::from_iter(model.letters().chars().map(|face| "URFDLB".find(face).unwrap()));
+    let builder = TwistyBuilder::new().orbit("S", 54, 1).unwrap();
+    let mut builder = builder.goal("S", &colours, &[Some(0); 54]).unwrap();
+    for name in ["U", "R", "F", "D", "L", "B"] {
+        builder = builder.base_move(name, &[("S", &model.sources(name), &[0; 54])]).unwrap();
+    }
+    let cube = builder.build().unwrap();
+    // Only its inverse has a short first phase, and a position of identical stickers has no inverse.
+    let start = cube.parse_sequence("F U R2 D' B2 U L2 D F2 U' R2").unwrap();
+    assert!(length(&cube, &in_phases(&cube, &[DOMINO]).unwrap(), &start) <= 11);
 }

@@ -144,6 +144,23 @@ impl Model {
         }
     }
 
+    /// Returns, for each place of a cube, the place that `sequence` brings its sticker from. The places
+    /// go face by face and row by row.
+    pub fn sources(&self, sequence: &str) -> Vec<usize> {
+        let moved = self.clone().after(sequence).stickers;
+        let source = |place: &Sticker| {
+            let is_there =
+                |it: &Sticker| is_near(it.normal, place.normal) && is_near(it.piece, place.piece);
+            moved.iter().position(is_there).expect("every place has a sticker")
+        };
+        Self::cube(self.layers.expect("it is a cube")).stickers.iter().map(source).collect()
+    }
+
+    /// Returns the colour in each place of a cube.
+    pub fn letters(&self) -> String {
+        self.sources("").into_iter().map(|index| self.stickers[index].colour).collect()
+    }
+
     /// Returns whether each face has one colour, however the puzzle is held.
     pub fn is_solved(&self) -> bool {
         let all = &self.stickers;

@@ -105,7 +105,7 @@ impl PhasedSolver {
             let cause = match (ended, search.is_incomplete, budget.max_depth() < usize::MAX) {
                 (None, ..) => Share::CAUSE,
                 (_, true, true) => "it found no solution that is short enough",
-                (_, true, false) => "it is too large to search, so try to split it",
+                (_, true, false) => "it found no solution quickly, so try to split it",
                 (_, false, true) => return Err(budget.depth_limit()),
                 (_, false, false) => "it has no solution",
             };

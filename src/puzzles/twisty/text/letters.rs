@@ -135,8 +135,8 @@ impl<'a> CubeLetters<'a> {
 
     fn scheme_of_centres(&self, line: &Line) -> Result<Scheme> {
         let mut faces = [None; FACES];
-        for face in 0..FACES {
-            let colour = line.colours[face * self.face_len() + self.face_len() / 2];
+        for (face, colours) in line.colours.chunks(self.face_len()).enumerate() {
+            let colour = colours[self.face_len() / 2];
             if let Some(other) = faces[colour].replace(face as u8) {
                 let (first, second) = (FACE_NAMES[usize::from(other)], FACE_NAMES[face]);
                 let letter = line.alphabet[colour];
