@@ -2,7 +2,7 @@
 
 mod cell_space;
 
-use super::attempts::{Attempts, is_out_of_memory, needs_more_expansions};
+use super::attempts::Attempts;
 use super::cores::Cores;
 use super::{Aim, Settings, Solver, advice, choice, unguided};
 use crate::engine::clock::Instant;
@@ -12,7 +12,7 @@ use crate::search::driver::run_unpacked;
 use crate::search::problem::States;
 use crate::search::trace::recorder::{Record, begin_trace};
 use crate::space::heuristic::Heuristic;
-use crate::{Bfs, Bidirectional, Outcome, Problem, Proof, Report, SearchSpace, Searcher, Setback};
+use crate::{Bfs, Bidirectional, Limit, Limits, Outcome, Problem, Proof, Report, SearchSpace, Searcher, Setback};
 use cell_space::CellSpace;
 use std::cell::{Cell, RefCell};
 use std::time::Duration;
@@ -89,14 +89,19 @@ fn both_ways(problem: &Problem<'_, CellSpace<'_>>) -> CellReport {
 fn near_goal(attempts: &mut Attempts<'_, '_, CellSpace<'_>>) -> Option<CellReport> {
     let Problem { space, starts, .. } = attempts.problem;
     let expansions = space.puzzle.near_expansions(&starts[0]);
-    let report = attempts.run_briefly("bidirectional", expansions, &both_ways);
-    if !needs_more_expansions(&report) {
-        return (!is_out_of_memory(&report)).then_some(report);
-    } else if starts.len() == 1 {
-        return None;
+    // Most of each limit is left for the puzzle's own methods.
+    let narrow = |left: &mut Limits| {
+        left.expanded = expansions.min(left.expanded / 2);
+        left.time = left.time.map(|time| time / 4);
+    };
+    let report = attempts.run_within("bidirectional", &narrow, &both_ways);
+    match report.outcome {
+        Outcome::LimitReached(Limit::Expanded) if starts.len() > 1 => {}
+        Outcome::LimitReached(Limit::Expanded | Limit::Memory | Limit::Time) => return None,
+        _ => return Some(report),
     }
     // Many starts make the search shallow. From the first alone it reaches further, but proves nothing.
-    let report = attempts.run_briefly("bidirectional", expansions, &|problem| {
+    let report = attempts.run_within("bidirectional", &narrow, &|problem| {
         let mut first = problem.clone();
         first.starts = States::One(starts[0].clone());
         both_ways(&first)
