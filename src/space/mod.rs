@@ -22,9 +22,10 @@ pub(crate) use ranking::{BROKEN_RANKING, Unranked, checked_rank, covered_rank, e
 pub(crate) use reversed::Reversed;
 pub(crate) use unpacked::Unpacked;
 
+use crate::engine::interface::Encoding;
+use crate::engine::interface::packed::{NeverPacked, PackedMoves};
 #[cfg(feature = "puzzles")]
-use crate::engine::graph::Puzzle;
-use crate::engine::graph::{Encoding, NeverPacked, PackedMoves};
+use crate::engine::interface::solver::Puzzle;
 use crate::engine::memory::heap;
 use std::hash::Hash;
 

@@ -3,9 +3,6 @@
 use crate::space::symmetry::{Unmerged, canonical};
 use crate::{Error, Path, SearchSpace};
 
-#[allow(unused_imports, reason = "it has moved, and some files still import it from here")]
-pub(crate) use crate::engine::path::Proved;
-
 impl<State, Move> Path<State, Move> {
     /// Builds the path that `moves` take from `start`: to scramble a puzzle, say, or to check an answer.
     /// For a space whose moves have no names, such as one of [`from_fn`](crate::from_fn), use

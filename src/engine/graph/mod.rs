@@ -11,23 +11,9 @@ pub(crate) use crate::engine::buffers::{Batch, Edge, NO_PARENT, Parents, StateId
 pub(crate) use children::Children;
 pub(crate) use packed::Packed;
 
-#[cfg(feature = "puzzles")]
-#[allow(
-    unused_imports,
-    reason = "these have moved, and some files still import them from here"
-)]
-pub(crate) use crate::engine::interface::solver::*;
-#[allow(
-    unused_imports,
-    reason = "these have moved, and some files still import them from here"
-)]
-pub(crate) use crate::engine::{
-    interface::{packed::*, subtree::*, sweep::*, *},
-    planes::BitPlanes,
-};
-
 use crate::Path;
 use crate::engine::budget::Budget;
+use crate::engine::interface::sweep::RankMoves;
 use std::hash::Hash;
 use std::ops::Deref;
 
@@ -126,7 +112,7 @@ pub(crate) trait Graph {
     fn rank_children(&self, _parents: &[u64], _children: &mut Vec<u64>) -> usize {
         0
     }
-    /// Returns the moves as they act on ranks, by [`Family::rank_moves`].
+    /// Returns the moves as they act on ranks, if the puzzle's family has those.
     fn rank_moves(&self, _: &mut Budget<'_>) -> Option<Box<dyn RankMoves + '_>> {
         None
     }

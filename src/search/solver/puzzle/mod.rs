@@ -12,7 +12,10 @@ use crate::search::driver::run_unpacked;
 use crate::search::problem::States;
 use crate::search::trace::recorder::{Record, begin_trace};
 use crate::space::heuristic::Heuristic;
-use crate::{Bfs, Bidirectional, Limit, Limits, Outcome, Problem, Proof, Report, SearchSpace, Searcher, Setback};
+use crate::{
+    Bfs, Bidirectional, Limit, Limits, Outcome, Problem, Proof, Report, SearchSpace, Searcher,
+    Setback,
+};
 use cell_space::CellSpace;
 use std::cell::{Cell, RefCell};
 use std::time::Duration;
