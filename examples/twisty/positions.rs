@@ -9,6 +9,8 @@ use std::path::Path;
 
 /// A line with fewer letters than this is not taken for stickers. A 2x2x2 has 24.
 const MIN_STICKERS: usize = 18;
+/// The number of lines that are read to tell the form of a file.
+const LINES_TO_TRY: usize = 10;
 
 pub enum Scrambles {
     /// A scramble file or a KPuzzle pattern, with its name for errors.
@@ -23,8 +25,11 @@ impl Scrambles {
     pub fn open(file: Option<&Path>, puzzle: &TwistyPuzzle) -> Result<Self, Failure> {
         let Some(file) = file else { return Self::from_stdin() };
         let text = read(file)?;
-        let first = text.split(['\n', '\r']).find(|it| !it.trim().is_empty() && !is_comment(it));
-        if first.is_some_and(|it| is_stickers(puzzle, it) || parse_line(puzzle, it).is_ok()) {
+        let lines = text.split(['\n', '\r']).filter(|it| !it.trim().is_empty() && !is_comment(it));
+        let is_position = |line| is_stickers(puzzle, line) || parse_line(puzzle, line).is_ok();
+        // The first line may have a typing error. But later lines may also be those of a block.
+        let has_blocks = text.contains("End");
+        if lines.take(if has_blocks { 1 } else { LINES_TO_TRY }).any(is_position) {
             return Ok(Self::Lines(Box::new(Cursor::new(text))));
         }
         Ok(Self::File { name: file.display().to_string(), text })
