@@ -117,14 +117,23 @@ fn no_dead_end_is_expanded_and_only_an_admissible_one_proves_anything() {
     let solver = Solver::new(Aim::Any).heuristic(estimate).improve(AMPLE);
     assert_eq!(solver.search(&to(50)).path().map(Path::len), Some(25));
     assert_eq!(solver.search(&to(5000)).outcome(), &Outcome::GaveUp(Setback::DeadEnd));
-    // The first search runs out of expansions here, and the beams must not widen for ever.
-    let brief = solver.search(&to(5000).limits(Limits::new().expanded(5990)));
-    assert!(brief.path().is_none() && brief.method() == Some("beam"));
     for aim in [Aim::Any, Aim::Shortest] {
         let report = Solver::new(aim).heuristic(Admissible(estimate)).search(&to(5000));
         assert_eq!(report.outcome(), &Outcome::Unreachable(Proof::Exhausted));
     }
     assert_eq!(lowest.get(), 0);
+}
+
+#[test]
+#[ignore = "slow"]
+fn beams_stop_widening_when_only_dead_ends_are_left_out() {
+    // The road is so long that the first search gives way to the beams.
+    let road = from_fn(|&n: &u32| [n + 1]);
+    let estimate = |&n: &u32| if n > 1_100_000 { DEAD_END } else { 1 };
+    let problem = Problem::new(&road, 0, 2_000_000).limits(Limits::new().expanded(10_000_000));
+    let report = Solver::new(Aim::Any).heuristic(estimate).search(&problem);
+    assert_eq!(report.outcome(), &Outcome::GaveUp(Setback::DeadEnd));
+    assert!(report.method() == Some("beam") && expanded(&report) < 3_000_000);
 }
 
 /// A ring that implements `Predecessors`, and may have forgotten to say more.

@@ -1,7 +1,6 @@
 //! The methods that have a threaded form. Only that form asks the space to be `Sync`, so the choice
 //! between the two is made by a type.
 
-use super::layered::OrBlind;
 use crate::space::heuristic::{Heuristic, forward_heuristic};
 use crate::{AnytimeBeam, Beam, Bfs, IdaStar, Problem, Report, SearchSpace, Searcher};
 use std::ops::Deref;
@@ -108,3 +107,16 @@ impl<H> Deref for Borrowed<'_, H> {
 }
 
 forward_heuristic!([S: SearchSpace, H: Heuristic<S>] S: Borrowed<'_, H>);
+
+/// A heuristic if there is one, and else the estimate 0.
+pub(super) struct OrBlind<'a, H>(pub(super) Option<Borrowed<'a, H>>);
+
+impl<S: SearchSpace, H: Heuristic<S>> Heuristic<S> for OrBlind<'_, H> {
+    #[inline]
+    fn estimate(&self, state: &S::State) -> u64 {
+        self.0.as_ref().map_or(0, |heuristic| heuristic.estimate(state))
+    }
+    fn is_admissible(&self, space: &S, goals: Option<&[S::State]>) -> bool {
+        self.0.as_ref().is_none_or(|heuristic| heuristic.is_admissible(space, goals))
+    }
+}

@@ -5,7 +5,7 @@
 //! space is not of that kind, and gives up.
 
 use super::attempts::Attempts;
-use super::cores::{Borrowed, Cores};
+use super::cores::{Borrowed, Cores, OrBlind};
 use super::{Aim, guided};
 use crate::search::plans::searcher::Purpose;
 use crate::space::heuristic::Heuristic;
@@ -53,17 +53,4 @@ pub(super) fn improve<S: SearchSpace, H: Heuristic<S>>(
 
 fn beam<H>(heuristic: Option<&H>, purpose: Purpose) -> AnytimeBeam<OrBlind<'_, H>> {
     AnytimeBeam::new(OrBlind(heuristic.map(Borrowed))).purpose(purpose)
-}
-
-/// A heuristic if there is one, and else the estimate 0.
-pub(super) struct OrBlind<'a, H>(Option<Borrowed<'a, H>>);
-
-impl<S: SearchSpace, H: Heuristic<S>> Heuristic<S> for OrBlind<'_, H> {
-    #[inline]
-    fn estimate(&self, state: &S::State) -> u64 {
-        self.0.as_ref().map_or(0, |heuristic| heuristic.estimate(state))
-    }
-    fn is_admissible(&self, space: &S, goals: Option<&[S::State]>) -> bool {
-        self.0.as_ref().is_none_or(|heuristic| heuristic.is_admissible(space, goals))
-    }
 }
