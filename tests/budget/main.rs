@@ -11,6 +11,7 @@ mod growing_patterns;
 mod host;
 mod large_puzzles;
 mod panics;
+mod plans;
 #[cfg(target_os = "linux")]
 mod processes;
 mod searches;

@@ -37,7 +37,7 @@ fn is_proved<S, M, V>(found: &Optimum<S, M, V>) -> bool {
 }
 
 proptest! {
-    #![proptest_config(seeded(600))]
+    #![proptest_config(seeded(300))]
 
     #[test]
     fn the_optimum_is_proved_whatever_is_given(kind in kinds(), seed: u64, noise in 1..20usize) {

@@ -7,8 +7,8 @@
 //! [`AnytimeBeam`](crate::AnytimeBeam).
 
 // `closures` and `searcher` each turn a user's problem into a `model`. `widening` runs ever wider
-// beams on it, and `search` runs one: it makes each `layer`, and checks it against the `past`.
-// Between beams, `dive` may search depth-first, in several of `lane`.
+// beams on it, and `search` runs one. Each `step` makes a `layer`, which is checked against the
+// `past`. Between beams, `dive` may run several depth-first searches, each in a `lane`.
 mod closures;
 mod dive;
 mod lane;
@@ -18,6 +18,7 @@ pub(crate) mod optimizer;
 mod past;
 mod search;
 pub(crate) mod searcher;
+mod step;
 mod widening;
 
 pub use optimizer::{Optimizer, ThreadedOptimizer};

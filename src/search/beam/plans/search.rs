@@ -1,26 +1,16 @@
 //! One beam, from the starts to its last layer, and the best plan that the beams have found.
 
-use super::layer::{Crew, Layer, Parents};
-use super::model::{Estimate, Floor, Model, Node, PlanOf, Rank, Stop, replay};
+use super::layer::{Crew, Layer};
+use super::model::{Estimate, Floor, Model, Node, PlanOf, Stop, replay};
 use super::past::Past;
 use crate::Limit;
 use crate::engine::best_first::SearchError;
 use crate::engine::budget::Budget;
-use crate::engine::clock::Instant;
 use crate::search::beam::history::{History, LinkId};
-use crate::search::beam::selection::Selection;
 use std::collections::HashMap;
 use std::mem::take;
 use std::time::Duration;
 
-/// A job lists about this many bytes of children, which stay in the cache until they are merged.
-const JOB_BYTES: usize = 48 << 10;
-/// Several jobs for each thread even out their speeds.
-const JOBS_PER_THREAD: usize = 4;
-/// A layer that takes less time than this on one thread is not worth sharing.
-const MIN_SHARED_TIME: Duration = Duration::from_micros(200);
-/// A layer is narrowed before it is complete if it has this many nodes beyond twice the width.
-const SPARE_NODES: usize = 64;
 /// Within a beam, at least this many expansions lie between two reports of a better plan.
 const MIN_EXPANSIONS_PER_REPORT: u64 = 4096;
 /// The history has room for this many times its live states.
@@ -56,13 +46,13 @@ pub(super) struct Shape {
 }
 
 /// The deepest layer from which no state has been dropped. The next beam begins there.
-struct WholeLayer<M: Model> {
+pub(super) struct WholeLayer<M: Model> {
     /// Empty if no layer is saved. Their parents are the saved layer of the history.
     nodes: Vec<Node<M>>,
     depth: usize,
     /// How many times as wide it is as the layer before.
     growth: f64,
-    heap_bytes: usize,
+    pub(super) heap_bytes: usize,
 }
 
 /// What one beam has done.
@@ -76,35 +66,36 @@ pub(super) struct Pass<C> {
     pub(super) expanded: u64,
 }
 
+/// The beams of one problem, with the buffers that they share.
 pub(super) struct Search<'a, M: Model, H> {
     pub(super) model: &'a M,
     pub(super) starts: &'a [M::State],
     pub(super) crew: Option<Crew<'a, M>>,
-    host: H,
+    pub(super) host: H,
     /// The cost of the best plan. That is `unplayed` if there is one, and else `plan`.
     pub(super) best: Option<M::Cost>,
     pub(super) plan: Option<PlanOf<M>>,
     /// The last state of a plan that is still in the history, and the link before it.
-    unplayed: Option<(LinkId, M::State)>,
+    pub(super) unplayed: Option<(LinkId, M::State)>,
     /// The floor of all plans.
     pub(super) floor: Floor<M::Cost>,
     /// The most states in a layer of the last beam.
     pub(super) widest: usize,
     pub(super) layer: Layer<M>,
     pub(super) past: Past<M>,
-    whole: WholeLayer<M>,
+    pub(super) whole: WholeLayer<M>,
     /// Its newest layer holds the states to expand, and `costs` has their g.
-    history: History<M::State>,
-    costs: Vec<M::Cost>,
+    pub(super) history: History<M::State>,
+    pub(super) costs: Vec<M::Cost>,
     /// The heap that the states in the history own.
-    history_heap: usize,
+    pub(super) history_heap: usize,
     /// The bytes that are reserved for the heap of the history and the layer, and for a plan.
-    reserved_heap: usize,
-    reserved_plan: usize,
+    pub(super) reserved_heap: usize,
+    pub(super) reserved_plan: usize,
     /// The bytes that the budget held before the search began.
     foreign_bytes: usize,
     /// How long a state of the last layer took to expand on one thread, if there are threads.
-    time_per_state: Duration,
+    pub(super) time_per_state: Duration,
 }
 
 impl<'a, M: Model, H: Host<M>> Search<'a, M, H> {
@@ -217,7 +208,7 @@ impl<'a, M: Model, H: Host<M>> Search<'a, M, H> {
         Ok(())
     }
 
-    fn heap_of<'s>(&self, states: impl Iterator<Item = &'s M::State>) -> usize
+    pub(super) fn heap_of<'s>(&self, states: impl Iterator<Item = &'s M::State>) -> usize
     where
         M::State: 's,
     {
@@ -231,7 +222,7 @@ impl<'a, M: Model, H: Host<M>> Search<'a, M, H> {
         let mut width = usize::MAX;
         for depth in first_depth.. {
             budget.set_depth(depth);
-            self.test_ends(budget);
+            self.test_ends(budget)?;
             self.past.sift(self.model, &mut self.layer.nodes, budget)?;
             if width == usize::MAX && self.outgrows(shape, depth > first_depth) {
                 width = shape.width;
@@ -278,142 +269,6 @@ impl<'a, M: Model, H: Host<M>> Search<'a, M, H> {
             self.whole.growth = (len as f64 / self.costs.len() as f64).max(1.0);
         }
         len > shape.width && len as f64 * self.whole.growth > shape.whole_width as f64
-    }
-
-    /// Lists the children of the newest layer, and leaves those worth keeping in `layer.nodes`.
-    fn expand(&mut self, width: usize, budget: &mut Budget<'_>) -> Result<(), Limit> {
-        let len = self.costs.len();
-        let workers = self.crew.as_ref().map(|crew| crew.workers).filter(|it| !it.is_alone());
-        let began = workers.map(|_| Instant::now());
-        let is_long = self.time_per_state.saturating_mul(len as u32) >= MIN_SHARED_TIME;
-        // An allocator may keep the heap that helpers have used for them, so that must stay small.
-        let has_room = self.reserved_heap as u64 <= budget.max_bytes() / 8;
-        let threads =
-            workers.filter(|_| is_long && has_room && len > 1).map_or(1, |it| it.threads());
-        let jobs = if threads > 1 { threads * JOBS_PER_THREAD } else { 1 };
-        self.layer.open(threads);
-
-        let (mut first, mut cutoff, mut block_end) = (0, None, 0);
-        while first < len {
-            let stats = budget.stats();
-            let branching = (stats.generated / stats.expanded.max(1)) as usize + 1;
-            // A layer is narrowed only between blocks, whose ends do not depend on the threads.
-            // While all states are remembered, the narrowing must wait until repeats are gone.
-            if first == block_end {
-                let is_crowded =
-                    self.layer.len() > width.saturating_mul(2).saturating_add(SPARE_NODES);
-                if is_crowded && self.past.repeats == 0 {
-                    self.layer.gather(budget)?;
-                    self.test_ends(budget);
-                    cutoff = self.narrow(width, budget)?.or(cutoff);
-                    self.layer.scatter(self.model, budget)?;
-                }
-                block_end = len.min(
-                    first
-                        .saturating_add(width.saturating_add(SPARE_NODES) / branching)
-                        .max(first + 1),
-                );
-            }
-            let links = self.history.newest();
-            let child_bytes = size_of::<Node<M>>() + self.model.heap_bytes(&links[first].1);
-            let job_len = JOB_BYTES.div_ceil(child_bytes.saturating_mul(branching));
-            let end = block_end.min(first + (jobs * job_len).min(budget.expansions_left()?));
-            let (links, costs) = (&links[first..end], &self.costs[first..end]);
-            let parents = Parents { links, costs, first, best: self.best, cutoff };
-            let crew = self.crew.as_ref().filter(|_| threads > 1);
-            self.layer.expand(self.model, parents, jobs, crew, budget)?;
-            self.reserve_heap(self.layer.heap_bytes(), budget)?;
-            first = end;
-        }
-        if let Some(began) = began {
-            self.time_per_state = began.elapsed() * threads as u32 / len as u32;
-        }
-        self.layer.gather(budget)
-    }
-
-    /// Notes the best plan that ends in one of `layer.nodes`, and drops those that cannot beat it.
-    fn test_ends(&mut self, budget: &mut Budget<'_>) {
-        let mut best_end = None;
-        for node in self.layer.nodes.iter().filter(|node| !node.is_dominated) {
-            if let Some(cost) = self.host.end(&node.state, node.g, budget)
-                && Floor::At(cost).may_beat(self.best)
-            {
-                (self.best, best_end) = (Some(cost), Some(node));
-            }
-        }
-        if let Some(node) = best_end {
-            self.unplayed = Some((self.history.id(node.origin), node.state.clone()));
-        }
-        let best = self.best;
-        self.layer.nodes.retain(|node| !node.is_dominated && node.floor().may_beat(best));
-    }
-
-    /// Keeps the best `width` of `layer.nodes`. If there were more, returns the worst rank kept.
-    fn narrow(
-        &mut self,
-        width: usize,
-        budget: &mut Budget<'_>,
-    ) -> Result<Option<Rank<M::Cost>>, Limit> {
-        let Layer { nodes, dropped, .. } = &mut self.layer;
-        if self.past.repeats > 0 {
-            nodes.retain(|node| !node.is_dominated);
-        }
-        if nodes.len() <= width {
-            return Ok(None);
-        }
-        let selection = budget.scope(|budget| {
-            let mut ranks = Vec::new();
-            budget.grow(&mut ranks, nodes.len())?;
-            ranks.extend(nodes.iter().map(Node::rank));
-            Ok::<_, Limit>(Selection::by_comparison(&mut ranks, width))
-        })?;
-        let Some(mut selection) = selection else { return Ok(None) };
-        nodes.retain(|node| {
-            let is_kept = selection.keeps(node.rank());
-            if !is_kept {
-                *dropped = dropped.min(node.floor());
-            }
-            is_kept
-        });
-        budget.tick(width)?;
-        Ok(Some(selection.worst))
-    }
-
-    /// Makes `layer.nodes` the newest layer of the history, and returns their floor.
-    fn advance(&mut self, depth: usize, budget: &mut Budget<'_>) -> Result<Floor<M::Cost>, Limit> {
-        let (model, len) = (self.model, self.layer.nodes.len());
-        let pinned = self.unplayed.as_mut().map(|(link, _)| link);
-        if self.history.reserve(len, pinned, budget)? {
-            self.history_heap = self.heap_of(self.history.items());
-        }
-        if len > self.costs.capacity() {
-            budget.grow(&mut self.costs, len + len / 2)?;
-        }
-        self.costs.clear();
-        let (mut floor, mut heap_bytes) = (Floor::NoPlan, 0);
-        self.history.push_layer(self.layer.nodes.drain(..).map(|node| {
-            self.costs.push(node.g);
-            floor = floor.min(node.floor());
-            heap_bytes += model.heap_bytes(&node.state);
-            (node.origin, node.state)
-        }));
-        self.history_heap += heap_bytes;
-        self.widest = self.widest.max(len);
-        budget.note_front(len);
-        self.reserve_heap(0, budget)?;
-        // There must be room for the best plan so far, and for a new one that ends here.
-        let step_bytes = size_of::<(M::State, M::Move)>() + heap_bytes / len.max(1);
-        budget.grow_reservation(&mut self.reserved_plan, 2 * depth * step_bytes)?;
-        Ok(floor)
-    }
-
-    /// Brings the reservation in line with the heap of the states, of which the next layer owns `layer_heap`.
-    fn reserve_heap(&mut self, layer_heap: usize, budget: &mut Budget<'_>) -> Result<(), Limit> {
-        let bytes = self.history_heap + self.whole.heap_bytes + layer_heap;
-        budget.release(self.reserved_heap.saturating_sub(bytes));
-        budget.reserve_heap(bytes.saturating_sub(self.reserved_heap))?;
-        self.reserved_heap = bytes;
-        Ok(())
     }
 
     /// Fails if the path to the first state of the newest layer comes back to a state at a lower g.

@@ -178,11 +178,16 @@ impl ThreadedScoreBeam {
             (start, score),
             Some((workers, share)),
             &mut |jobs, budget| {
-                workers.for_each_nearby(budget, jobs, |job, stop| {
-                    job.run(&list_moves, &apply, |done| {
-                        done % STATES_PER_CHECK == 0 && stop.is_set()
-                    });
-                })
+                workers.for_each_nearby(
+                    budget,
+                    jobs,
+                    #[inline(never)]
+                    |job, stop| {
+                        job.run(&list_moves, &apply, |done| {
+                            done % STATES_PER_CHECK == 0 && stop.is_set()
+                        });
+                    },
+                )
             },
         );
         Ok(play?.with_last_move(apply))

@@ -175,7 +175,17 @@ impl<State: Clone, Move: Clone, Score: Clone + PartialOrd, Key: Clone + Eq + Has
             let width = if turns == Some(1) { 1 } else { selected };
             let min_job_len = pace.states_in(MIN_JOB_SECONDS);
             let crew = self.crew.filter(|crew| self.len() / 2 >= min_job_len && !crew.0.is_alone());
-            self.expand(width, crew, min_job_len, run_jobs, budget)?;
+            // While the beam is still growing, the times of its turns cannot be compared.
+            let is_steady = self.len() < 2 * self.parents.len();
+            match crew.filter(|_| is_steady) {
+                Some((workers, _)) => workers.share_if_it_pays(budget, |step, budget| {
+                    let (crew, generated) =
+                        (crew.filter(|_| step.is_shared), budget.stats().generated);
+                    self.expand(width, crew, min_job_len, run_jobs, budget)?;
+                    Ok(budget.stats().generated - generated)
+                })?,
+                None => self.expand(width, crew, min_job_len, run_jobs, budget)?,
+            }
 
             let ended = self.ended.as_mut().map(|end| &mut end.link);
             self.history.reserve(self.survivors.len(), ended, budget)?;

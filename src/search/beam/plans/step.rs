@@ -1,0 +1,184 @@
+//! The steps that take a beam from one layer to the next.
+
+use super::layer::{Layer, Parents, STATES_PER_CHECK};
+use super::model::{Floor, Model, Node, Rank};
+use super::search::{Host, Search};
+use crate::Limit;
+use crate::engine::budget::Budget;
+use crate::engine::clock::Instant;
+use crate::search::beam::selection::Selection;
+use std::time::Duration;
+
+/// A job lists about this many bytes of children, which stay in the cache until they are merged.
+const JOB_BYTES: usize = 48 << 10;
+/// Several jobs for each thread even out their speeds.
+const JOBS_PER_THREAD: usize = 4;
+/// A layer that takes less time than this on one thread is not worth sharing.
+const MIN_SHARED_TIME: Duration = Duration::from_micros(200);
+/// A layer that takes longer than this is too dear to run on one thread as a trial.
+const MAX_TRIAL_TIME: Duration = Duration::from_millis(5);
+/// A layer is narrowed before it is complete if it has this many nodes beyond twice the width.
+const SPARE_NODES: usize = 64;
+
+impl<M: Model, H: Host<M>> Search<'_, M, H> {
+    /// Lists the children of the newest layer, and leaves those worth keeping in `layer.nodes`.
+    pub(super) fn expand(&mut self, width: usize, budget: &mut Budget<'_>) -> Result<(), Limit> {
+        let len = self.costs.len();
+        let workers = self.crew.as_ref().map(|crew| crew.workers).filter(|it| !it.is_alone());
+        let Some(workers) = workers else { return self.expand_on(1, width, budget) };
+        let (time, began, mut threads) =
+            (self.time_per_state.saturating_mul(len as u32), Instant::now(), 1);
+        // An allocator may keep the heap that helpers have used for them, so that must stay small.
+        let has_room = self.reserved_heap as u64 <= budget.max_bytes() / 8;
+        let mut expand = |is_shared: bool, budget: &mut Budget<'_>| {
+            threads = if is_shared { workers.threads() } else { 1 };
+            let generated = budget.stats().generated;
+            self.expand_on(threads, width, budget).map(|()| budget.stats().generated - generated)
+        };
+        if time < MIN_SHARED_TIME || len == 1 || !has_room {
+            expand(false, budget)?;
+        } else if time < MAX_TRIAL_TIME {
+            workers.share_if_it_pays(budget, |step, budget| expand(step.is_shared, budget))?;
+        } else {
+            expand(!workers.is_resting(budget), budget)?;
+        }
+        self.time_per_state = began.elapsed() * threads as u32 / len as u32;
+        Ok(())
+    }
+
+    fn expand_on(
+        &mut self,
+        threads: usize,
+        width: usize,
+        budget: &mut Budget<'_>,
+    ) -> Result<(), Limit> {
+        let len = self.costs.len();
+        let jobs = if threads > 1 { threads * JOBS_PER_THREAD } else { 1 };
+        self.layer.open(threads);
+
+        let (mut first, mut cutoff, mut block_end) = (0, None, 0);
+        while first < len {
+            let stats = budget.stats();
+            let branching = (stats.generated / stats.expanded.max(1)) as usize + 1;
+            // A layer is narrowed only between blocks, whose ends do not depend on the threads.
+            // While all states are remembered, the narrowing must wait until repeats are gone.
+            if first == block_end {
+                let is_crowded =
+                    self.layer.len() > width.saturating_mul(2).saturating_add(SPARE_NODES);
+                if is_crowded && self.past.repeats == 0 {
+                    self.layer.gather(budget)?;
+                    self.test_ends(budget)?;
+                    cutoff = self.narrow(width, budget)?.or(cutoff);
+                    self.layer.scatter(self.model, budget)?;
+                }
+                let block_len = (width.saturating_add(SPARE_NODES) / branching).max(1);
+                block_end = len.min(first.saturating_add(block_len));
+            }
+            let links = self.history.newest();
+            let child_bytes = size_of::<Node<M>>() + self.model.heap_bytes(&links[first].1);
+            let job_len = JOB_BYTES.div_ceil(child_bytes.saturating_mul(branching));
+            let end = block_end.min(first + (jobs * job_len).min(budget.expansions_left()?));
+            let (links, costs) = (&links[first..end], &self.costs[first..end]);
+            let parents = Parents { links, costs, first, best: self.best, cutoff };
+            let crew = self.crew.as_ref().filter(|_| threads > 1);
+            self.layer.expand(self.model, parents, jobs, crew, budget)?;
+            self.reserve_heap(self.layer.heap_bytes(), budget)?;
+            first = end;
+        }
+        self.layer.gather(budget)
+    }
+
+    /// Notes the best plan that ends in one of `layer.nodes`, and drops those that cannot beat it.
+    pub(super) fn test_ends(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
+        for nodes in self.layer.nodes.chunks(STATES_PER_CHECK) {
+            for node in nodes.iter().filter(|node| !node.is_dominated) {
+                if let Some(cost) = self.host.end(&node.state, node.g, budget)
+                    && Floor::At(cost).may_beat(self.best)
+                {
+                    self.best = Some(cost);
+                    self.unplayed = Some((self.history.id(node.origin), node.state.clone()));
+                }
+            }
+            budget.tick(nodes.len())?;
+        }
+        let best = self.best;
+        self.layer.nodes.retain(|node| !node.is_dominated && node.floor().may_beat(best));
+        Ok(())
+    }
+
+    /// Keeps the best `width` of `layer.nodes`. If there were more, returns the worst rank kept.
+    pub(super) fn narrow(
+        &mut self,
+        width: usize,
+        budget: &mut Budget<'_>,
+    ) -> Result<Option<Rank<M::Cost>>, Limit> {
+        let Layer { nodes, dropped, .. } = &mut self.layer;
+        if self.past.repeats > 0 {
+            nodes.retain(|node| !node.is_dominated);
+        }
+        if nodes.len() <= width {
+            return Ok(None);
+        }
+        let selection = budget.scope(|budget| {
+            let mut ranks = Vec::new();
+            budget.grow(&mut ranks, nodes.len())?;
+            ranks.extend(nodes.iter().map(Node::rank));
+            Ok::<_, Limit>(Selection::by_comparison(&mut ranks, width))
+        })?;
+        let Some(mut selection) = selection else { return Ok(None) };
+        nodes.retain(|node| {
+            let is_kept = selection.keeps(node.rank());
+            if !is_kept {
+                *dropped = dropped.min(node.floor());
+            }
+            is_kept
+        });
+        budget.tick(width)?;
+        Ok(Some(selection.worst))
+    }
+
+    /// Makes `layer.nodes` the newest layer of the history, and returns their floor.
+    pub(super) fn advance(
+        &mut self,
+        depth: usize,
+        budget: &mut Budget<'_>,
+    ) -> Result<Floor<M::Cost>, Limit> {
+        let (model, len) = (self.model, self.layer.nodes.len());
+        let pinned = self.unplayed.as_mut().map(|(link, _)| link);
+        if self.history.reserve(len, pinned, budget)? {
+            self.history_heap = self.heap_of(self.history.items());
+        }
+        if len > self.costs.capacity() {
+            budget.grow(&mut self.costs, len + len / 2)?;
+        }
+        self.costs.clear();
+        let (mut floor, mut heap_bytes) = (Floor::NoPlan, 0);
+        self.history.push_layer(self.layer.nodes.drain(..).map(|node| {
+            self.costs.push(node.g);
+            floor = floor.min(node.floor());
+            heap_bytes += model.heap_bytes(&node.state);
+            (node.origin, node.state)
+        }));
+        self.history_heap += heap_bytes;
+        self.widest = self.widest.max(len);
+        budget.note_front(len);
+        self.reserve_heap(0, budget)?;
+        // There must be room for the best plan so far, and for a new one that ends here.
+        let step_bytes = size_of::<(M::State, M::Move)>() + heap_bytes / len.max(1);
+        budget.grow_reservation(&mut self.reserved_plan, 2 * depth * step_bytes)?;
+        Ok(floor)
+    }
+
+    /// Brings the reservation in line with the heap of the states, of which the next layer owns `layer_heap`.
+    pub(super) fn reserve_heap(
+        &mut self,
+        layer_heap: usize,
+        budget: &mut Budget<'_>,
+    ) -> Result<(), Limit> {
+        let bytes = self.history_heap + self.whole.heap_bytes + layer_heap;
+        budget.release(self.reserved_heap.saturating_sub(bytes));
+        budget.reserve_heap(bytes.saturating_sub(self.reserved_heap))?;
+        self.reserved_heap = bytes;
+        Ok(())
+    }
+}
