@@ -4,7 +4,7 @@
 //! move that falls out of the top can come back. So the pool may be pruned at any time, and the
 //! survivors are the same however the turn was cut into rounds and jobs.
 
-use super::prune::{Crew, PIECE, Pruner};
+use super::prune::{Candidate, Crew, PIECE, Pruner};
 use crate::Limit;
 use crate::engine::budget::Budget;
 use crate::engine::impl_debug;
@@ -12,16 +12,6 @@ use crate::search::beam::allowance::Allowance;
 use std::hash::Hash;
 use std::iter::once;
 use std::mem::swap;
-
-/// A move that may get into the beam.
-#[derive(Clone)]
-pub(super) struct Candidate<Move, Score, Key> {
-    pub(super) score: Score,
-    pub(super) key: Key,
-    /// The place of its state in the front.
-    pub(super) parent: u32,
-    pub(super) step: Move,
-}
 
 /// Takes the moves of a state, for a [`ScoreBeam`](crate::ScoreBeam).
 pub struct ScoredMoves<Move, Score, Key = ()> {

@@ -5,7 +5,6 @@
 //! 2. Each shard finds the best move of each of its keys. The calling thread selects among those.
 //! 3. Each piece copies its selected moves to their places among the survivors.
 
-use super::pool::Candidate;
 use crate::Limit;
 use crate::engine::budget::Budget;
 use crate::engine::hasher::StateHasher;
@@ -25,6 +24,16 @@ const MIN_SAMPLE_STEP: usize = 13;
 const SLOTS_PER_KEY: usize = 4;
 /// More shards than this would make the lists of a piece too short.
 const MAX_SHARDS: usize = 16;
+
+/// A move that may get into the beam.
+#[derive(Clone)]
+pub(super) struct Candidate<Move, Score, Key> {
+    pub(super) score: Score,
+    pub(super) key: Key,
+    /// The place of its state in the front.
+    pub(super) parent: u32,
+    pub(super) step: Move,
+}
 
 /// The number of a move's piece times `PIECE`, plus its index there. Positions keep the moves' order.
 type Position = u32;

@@ -5,8 +5,8 @@
 //! of moves is pruned, and a round into jobs.
 
 use super::pace::Pace;
-use super::pool::{Candidate, Pool, ScoredMoves};
-use super::prune::Crew;
+use super::pool::{Pool, ScoredMoves};
+use super::prune::{Candidate, Crew};
 use super::{Play, ScoreBeam};
 use crate::engine::budget::Budget;
 use crate::search::beam::checked_width;
