@@ -1,4 +1,4 @@
-//! The `census` example from disk, under kills, and over MPI, each beside its plainer self.
+//! Censuses and searches from disk, under kills and over MPI, each beside the same run in memory.
 
 use crate::common::timing::timed;
 use crate::example::{build, scratch};
@@ -63,7 +63,42 @@ pub fn disk() {
     println!("after four kills: {:.1} s, {share:.2} of a whole run", last.seconds);
 }
 
+pub fn any_disk() {
+    let (lock, this) = (&build("lock", ""), &std::env::current_exe().unwrap());
+    let folder = scratch("any-space-on-disk");
+    let compare = |program: &Path, line: &str, settings: &[(&str, &str)]| {
+        let words = Vec::from_iter(line.split(' '));
+        let in_memory = measure(None, program, &[&words[..], &["--threads", "1"]].concat());
+        println!("{line}, in memory: {:.2} s, {:.0} MB", in_memory.seconds, in_memory.resident_mb);
+        for &(mib, threads) in settings {
+            _ = fs::remove_dir_all(&folder);
+            let flags =
+                ["--disk", folder.to_str().unwrap(), "--memory-limit", mib, "--threads", threads];
+            let run = measure(None, program, &[&words[..], &flags].concat());
+            assert_eq!(run.counts, in_memory.counts);
+            println!(
+                "  in {mib} MiB on {threads}: {:.2} s, {:.0} MB",
+                run.seconds, run.resident_mb
+            );
+        }
+    };
+    compare(lock, "5", &[("64", "1"), ("64", "2")]);
+    for space in ["wide-lock 5", "vec-lock 5", "corridor 100"] {
+        compare(this, &format!("disk-space {space}"), &[("64", "1")]);
+    }
+    for size in [1000, 10_000] {
+        compare(this, &format!("disk-space strip {size}"), &[("16", "1")]);
+    }
+    fs::remove_dir_all(&folder).unwrap();
+}
+
 pub fn mpi() {
+    let lock = &build("lock", "mpi");
+    for count in [1, 2] {
+        let run = measure(Some(count), lock, &["5", "--mpi", "--threads", "1"]);
+        assert_eq!(run.counts, b"safe 7428019\n");
+        println!("lock 5 on {count}: {:.2} s, {:.0} MB", run.seconds, run.resident_mb);
+    }
     let program = &build("census", "mpi");
     let on = |count| measure(Some(count), program, &["pancake", "12", "--mpi", "--threads", "1"]);
     let mut turns: Vec<_> = (0..MPI_TURNS).map(|_| [1, 2].map(on)).collect();

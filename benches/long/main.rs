@@ -1,5 +1,6 @@
 //! Whole processes, builds, runs that take minutes or gigabytes, and checks against reference tables.
 
+mod any_space;
 mod boards;
 mod build_time;
 mod census;
@@ -87,7 +88,11 @@ enum Job {
     PeerPair { start: String, target: String },
     /// The `census` example from disk and under kills (GNU time, 2 GB of disk)
     Disk,
-    /// The `census` example on one to three processes (GNU time, mpirun)
+    /// The `lock` example and other spaces from disk, beside `Bfs` (GNU time, 3 GB of disk, two minutes)
+    AnyDisk,
+    /// One space of `any-disk`, of any size
+    DiskSpace(any_space::Arguments),
+    /// The `census` and `lock` examples on one to three processes (GNU time, mpirun)
     Mpi,
     /// 100 random cubes in two phases, by `twisty solve` (ten seconds)
     Phases {
@@ -149,6 +154,8 @@ fn main() {
         Job::Batch => processes::batch(),
         Job::PeerPair { start, target } => processes::solve_as_peer(&start, &target),
         Job::Disk => external::disk(),
+        Job::AnyDisk => external::any_disk(),
+        Job::DiskSpace(arguments) => any_space::run(&arguments),
         Job::Mpi => external::mpi(),
         Job::Phases { cube } => phases::run(&cube),
         Job::TwistyCensus { twsearch, samples, filter } => {

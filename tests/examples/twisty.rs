@@ -66,8 +66,10 @@ fn a_census_on_disk_goes_on_where_it_stopped() {
 }
 
 #[test]
-fn a_census_on_disk_refuses_pieces_that_only_go_round() {
-    run("round.tws", COINS, "census --disk d").assert_refused("arrange in many ways");
+fn a_census_on_disk_hashes_pieces_that_only_go_round() {
+    let hashed = run("round.tws", COINS, "census --disk d");
+    assert_eq!(hashed.lines(0), run("round.tws", COINS, "census").lines(0));
+    hashed.assert_says("engine hashed");
 }
 
 #[test]

@@ -152,3 +152,33 @@ fn a_folder_that_a_live_run_is_using_is_refused() {
     assert!(census.clone().on_progress(intrude).run().unwrap().is_complete());
     assert!(refusals.get() > 0);
 }
+
+/// The fixture is in version 1 of the format, and never changes. It has the layers of two runs: on one
+/// thread to depth 4, and on two threads to depth 8.
+#[test]
+fn a_folder_of_the_first_format_goes_on_and_is_still_written() {
+    let space = from_fn(|&n: &u16| [(n + 1) % 300, 7 * n % 300]);
+    let to_bytes = |&n: &u16, bytes: &mut Vec<u8>| {
+        bytes.extend(n.to_le_bytes());
+        bytes.resize(if n % 7 == 0 { 2 + usize::from(n) } else { 2 }, 0);
+    };
+    let from_bytes = |bytes: &[u8]| Some(u16::from_le_bytes(*bytes.first_chunk()?));
+    let census = ExternalCensus::with_bytes(&space, [0, 100], to_bytes, from_bytes).name("sevens");
+    let (copy, fresh) = (Scratch::new("states-fixture"), Scratch::new("states-fresh"));
+    for (threads, depth) in [(1, 4), (2, 8)] {
+        let census = census.clone().disk(&fresh.0).threads(threads);
+        _ = census.limits(Limits::new().depth(depth)).run().unwrap();
+    }
+    let fixture = snapshot(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/v1-states"));
+    assert_eq!(fixture.len(), 4);
+    for (path, bytes) in fixture {
+        let name = path.file_name().unwrap();
+        assert_eq!(fs::read(fresh.0.join(name)).unwrap(), bytes, "{name:?}");
+        fs::write(copy.0.join(name), bytes).unwrap();
+    }
+    let expected = Census::new(&space, [0, 100]).keep_farthest(1).run();
+    let census = census.disk(&copy.0);
+    let path = census.search(expected.farthest().to_vec()).unwrap().into_path().unwrap();
+    assert!(path.len() > 8 && Some(path.len()) == expected.max_depth());
+    assert_eq!(census.run().unwrap().counts(), expected.counts());
+}

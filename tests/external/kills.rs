@@ -6,13 +6,11 @@ use std::process::{Child, Command};
 use std::time::Instant;
 use std::{fs, thread};
 
-/// Kills the runs that `start` begins at seeded moments, until one gets to its end. The moments
-/// grow by a whole run's time in this number of `steps`.
-pub fn kill_until_done(
+/// Kills the runs that `start` begins at seeded moments, until one gets to its end.
+fn kill_until_done(
     scratch: &Scratch,
     folder: &str,
     seed: u64,
-    steps: f64,
     mut start: impl FnMut() -> Child,
 ) -> usize {
     let began = Instant::now();
@@ -23,7 +21,7 @@ pub fn kill_until_done(
     for kills in 0.. {
         let mut child = start();
         // The moments grow later, so that on any machine a run ends at last.
-        thread::sleep(whole.mul_f64(random.f64() * (kills + 4) as f64 / steps));
+        thread::sleep(whole.mul_f64(random.f64() * (kills + 4) as f64 / 40.0));
         child.kill().unwrap();
         let output = child.wait_with_output().unwrap();
         if output.status.code().is_some() {
@@ -40,7 +38,7 @@ fn check_kills(puzzle: &str, seeds: std::ops::Range<u64>) {
     let mut kills = 0;
     for seed in seeds.clone() {
         let scratch = Scratch::new(&format!("kills-{seed}"));
-        kills += kill_until_done(&scratch, "states", seed, 40.0, || {
+        kills += kill_until_done(&scratch, "states", seed, || {
             command(&line).current_dir(&scratch.0).spawn().unwrap()
         });
         assert_eq!(scratch.feed(&line, "").stdout, expected, "{seed}");

@@ -3,6 +3,8 @@
 use crate::program::{Scratch, command, finish, piped, run};
 use crate::snapshot;
 use std::process::Command;
+use std::time::Duration;
+use std::{fs, thread};
 
 #[test]
 fn the_lock_is_safe_and_the_broken_one_is_not() {
@@ -46,8 +48,22 @@ fn limits_and_bad_input_are_reported() {
 #[test]
 fn a_killed_check_goes_on() {
     let (scratch, line) = (Scratch::new("lock-kills"), "lock 4 --disk d --memory-limit 1");
-    let start = || command(line).current_dir(&scratch.0).spawn().unwrap();
-    assert!(crate::kills::kill_until_done(&scratch, "d", 1, 8.0, start) > 1);
+    let written = || -> u64 {
+        let entries = fs::read_dir(scratch.0.join("d")).into_iter().flatten().flatten();
+        entries.filter_map(|entry| Some(entry.metadata().ok()?.len())).sum()
+    };
+    // The states take 6.5 MB. Each run is killed once the folder has grown to one of these sizes.
+    let kills = [10_000, 1_500_000, 3_000_000, 5_000_000].into_iter().filter(|&size| {
+        let mut child = command(line).current_dir(&scratch.0).spawn().unwrap();
+        while written() < size && child.try_wait().unwrap().is_none() {
+            thread::sleep(Duration::from_millis(1));
+        }
+        child.kill().unwrap();
+        let output = child.wait_with_output().unwrap();
+        assert!(output.stdout.is_empty() || output.stdout == b"safe 99617\n", "{output:?}");
+        !output.status.success()
+    });
+    assert!(kills.count() > 0);
     assert_eq!(scratch.feed(line, "").lines(0), ["safe 99617"]);
 }
 

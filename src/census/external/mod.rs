@@ -45,7 +45,8 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 /// A breadth-first census or search that can run from disk, survive being killed, and spread over
-/// MPI. The memory limit is for each process.
+/// MPI. The memory limit is for each process. With a folder it holds for any number of states, and
+/// only the list of counts grows, by 8 bytes a layer.
 ///
 /// | space | constructor | `IS_ENCODED` |
 /// |---|---|---|

@@ -15,7 +15,7 @@ use crate::census::external::Failure;
 /// The size of a fingerprint in a run.
 const PRINT_BYTES: u64 = size_of::<Fingerprint>() as u64;
 /// The newest run is merged into the one before it, until that is at least this many times as long.
-const MERGE_RATIO: u64 = 2;
+const MERGE_RATIO: u64 = 4;
 /// A look-up reads this many fingerprints on each side of the place that it has estimated.
 const MARGIN: u64 = 32;
 /// Skipping fewer fingerprints than this takes longer than reading them.
@@ -264,9 +264,10 @@ fn look_up(
             continue;
         }
         let here = doubtful.partition_point(|&at| candidates[at as usize].print <= greatest);
+        let mut finder = Finder::new(prints);
         for &at in &doubtful[..here] {
             let candidate = &mut candidates[at as usize];
-            candidate.is_old = prints.binary_search(&candidate.print).is_ok();
+            candidate.is_old = finder.contains(candidate.print);
         }
         low = (start + prints.len() as u64, run.place(greatest));
         if here > 0 {
@@ -274,4 +275,36 @@ fn look_up(
         }
     }
     Ok(())
+}
+
+/// Looks for fingerprints in a piece of a run. They must come in rising order, and none may be
+/// greater than the last of the piece.
+struct Finder<'p> {
+    /// The part of the piece that is still to be searched. It is never empty.
+    prints: &'p [Fingerprint],
+    /// The fingerprints for each step of their high half, times 2⁶⁴.
+    density: u64,
+}
+
+impl<'p> Finder<'p> {
+    fn new(prints: &'p [Fingerprint]) -> Self {
+        let span = ((prints[prints.len() - 1] - prints[0]) >> 64) as u64;
+        Self { prints, density: (u64::MAX / span.max(1)).saturating_mul(prints.len() as u64) }
+    }
+
+    /// The estimate is off by only a few places, so a walk from there beats a binary search.
+    #[inline]
+    fn contains(&mut self, print: Fingerprint) -> bool {
+        let distance = print.saturating_sub(self.prints[0]) >> 64;
+        let estimate = (distance * u128::from(self.density)) >> 64;
+        let mut at = estimate.min(self.prints.len() as u128 - 1) as usize;
+        while at > 0 && self.prints[at] > print {
+            at -= 1;
+        }
+        while self.prints[at] < print {
+            at += 1;
+        }
+        self.prints = &self.prints[at..];
+        self.prints[0] == print
+    }
 }
