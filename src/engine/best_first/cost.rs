@@ -55,7 +55,7 @@ pub trait Cost: Copy + PartialOrd {
         0
     }
 
-    /// Approximates the value, to break ties by. Not part of the public API.
+    /// Approximates a float, to break ties by. Not part of the public API.
     #[doc(hidden)]
     fn rough_value(self) -> f32 {
         0.0
@@ -116,11 +116,6 @@ macro_rules! integer_costs {
             #[inline]
             fn radix_key(self) -> u64 {
                 self as u64
-            }
-            #[inline]
-            fn rough_value(self) -> f32 {
-                // From a signed number this is one instruction.
-                (self as u64).min(i64::MAX as u64) as i64 as f32
             }
         }
     )*};
@@ -254,17 +249,26 @@ pub(crate) fn is_dead_end<C: Cost>(estimate: C) -> bool {
     }
 }
 
-/// Adds a move to the cost `g` of a path. `None` if the sum is above every cost of its type.
+/// The result of adding a move to a path.
+#[derive(Clone, Copy)]
+pub(crate) enum Extended<C> {
+    Costs(C),
+    /// The sum is above every cost of its type, or above a limit.
+    TooCostly,
+    /// The move's cost is infinite, so it counts as no move.
+    Wall,
+}
+
+/// Adds a move to the cost `g` of a path.
 #[inline(always)]
-pub(crate) fn extended<C: Cost, E>(g: C, step: C) -> Result<Option<C>, SearchError<E>> {
-    let sum = g.checked_add(valid(step)?);
-    match sum {
-        _ if has_radix_key::<C>() => Ok(sum),
-        None if is_wall(step) => Ok(None),
+pub(crate) fn extended<C: Cost, E>(g: C, step: C) -> Result<Extended<C>, SearchError<E>> {
+    match g.checked_add(valid(step)?) {
+        // A pair such as (1.0, -5) is above zero, but lowers a sum that rounds its first part away.
+        Some(sum) if !has_radix_key::<C>() && sum < g => Err(SearchError::Negative),
+        Some(sum) => Ok(Extended::Costs(sum)),
+        None if is_wall(step) => Ok(Extended::Wall),
+        None if has_radix_key::<C>() => Ok(Extended::TooCostly),
         // A pair whose second part overflows may still be the cheapest, so it cannot be set aside.
         None => Err(SearchError::Overflow),
-        // A pair such as (1.0, -5) is above zero, but lowers a sum that rounds its first part away.
-        Some(sum) if sum < g => Err(SearchError::Negative),
-        Some(_) => Ok(sum),
     }
 }

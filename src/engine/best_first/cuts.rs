@@ -1,5 +1,6 @@
 //! How a search with `u64` costs uses its estimate, and what its limits cut off.
 
+use super::cost::Extended;
 use crate::Limit;
 
 /// The order in which open states are expanded.
@@ -92,12 +93,13 @@ impl Cuts {
         self.max_depth < usize::MAX
     }
 
-    /// Adds a move to a way that costs `g`, unless the sum passes the limit on cost.
+    /// Adds a move to a way that costs `g`.
     #[inline(always)]
-    pub(crate) fn extend(&self, g: u64, step: u64) -> Option<u64> {
+    pub(crate) fn extend(&self, g: u64, step: u64) -> Extended<u64> {
         match g.checked_add(step) {
-            Some(sum) => (sum <= self.max_cost).then_some(sum),
-            None => self.saturates.then_some(u64::MAX),
+            Some(sum) if sum <= self.max_cost => Extended::Costs(sum),
+            None if self.saturates => Extended::Costs(u64::MAX),
+            _ => Extended::TooCostly,
         }
     }
 

@@ -1,5 +1,6 @@
 //! What a search tells the best-first loop, and what the loop keeps for each state.
 
+use super::cost::Extended;
 use super::{Cost, SearchTree};
 use crate::engine::budget::Budget;
 use crate::engine::graph::StateId;
@@ -34,11 +35,11 @@ pub(crate) trait Explorer<S, C: Cost, N> {
         false
     }
 
-    /// Adds a move to a way that costs `g`. Returns `None` if the sum is too high to follow.
-    fn extend(&self, g: C, step: C) -> Result<Option<C>, Self::Error>;
+    /// Adds a move to a way that costs `g`.
+    fn extend(&self, g: C, step: C) -> Result<Extended<C>, Self::Error>;
 
-    /// Notes a move that `extend` has refused, and whose end is not in the tree.
-    fn refuse(&mut self, end: S, step: C, budget: &mut Budget<'_>) -> Result<(), Self::Error>;
+    /// Notes a move that is too costly, and whose end is not in the tree.
+    fn refuse(&mut self, end: S, budget: &mut Budget<'_>) -> Result<(), Self::Error>;
 
     /// Returns the estimate of a state, or `None` for a dead end, which is then not stored.
     fn estimate(&mut self, state: &S) -> Result<Option<C>, Self::Error>;

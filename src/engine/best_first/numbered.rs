@@ -5,6 +5,7 @@
 //! later. So the search then keeps each way that no other way to the same state dominates, by
 //! costing no more and having no more moves.
 
+use super::cost::Extended;
 use super::{Child, Cuts, Explorer, Guide, Label, SearchTree};
 use crate::Limit;
 use crate::engine::budget::Budget;
@@ -135,11 +136,11 @@ impl Explorer<StateId, u64, Identity> for Search<'_> {
         Ok(ControlFlow::Continue(()))
     }
 
-    fn extend(&self, g: u64, step: u64) -> Result<Option<u64>, StoreError> {
+    fn extend(&self, g: u64, step: u64) -> Result<Extended<u64>, StoreError> {
         Ok(self.cuts.extend(g, step))
     }
 
-    fn refuse(&mut self, _: StateId, _: u64, _: &mut Budget<'_>) -> Result<(), StoreError> {
+    fn refuse(&mut self, _: StateId, _: &mut Budget<'_>) -> Result<(), StoreError> {
         self.cuts.has_cut_by_cost = true;
         Ok(())
     }

@@ -13,8 +13,8 @@ use std::collections::BinaryHeap;
 #[derive(Clone)]
 pub(crate) struct OpenList<C> {
     radix: RadixHeap,
-    /// The magnitude that has the tie digit 0, once the first estimate has set it.
-    lowest_magnitude: Option<u32>,
+    /// How estimates become tie digits, once the first estimate has set it. See [`tie_scale`].
+    tie_scale: Option<u32>,
     binary: BinaryHeap<Entry<C>>,
 }
 
@@ -38,18 +38,36 @@ fn magnitude(h: impl Cost) -> u32 {
     h.rough_value().to_bits() >> (f32::MANTISSA_DIGITS - 1 - 3)
 }
 
-/// The tie digit of the start's estimate. Estimates from twice it down to a 128th are told apart.
-const FIRST_TIE: u32 = TIES - 8;
+/// Returns the scale under which the estimates near the `first` get different tie digits.
+///
+/// An integer is shifted right by the scale, so that twice the first still fits a digit. From a
+/// float's magnitude the scale is subtracted, so that estimates from twice the first down to a
+/// 128th of it are told apart.
+fn tie_scale<C: Cost>(first: C) -> u32 {
+    match C::IS_ROUNDED {
+        true => magnitude(first).saturating_sub(TIES - 8),
+        false => (first.radix_key() | 1).ilog2().saturating_sub(TIES.ilog2() - 2),
+    }
+}
+
+#[inline(always)]
+fn tie_digit<C: Cost>(h: C, scale: u32) -> u8 {
+    let digit = match C::IS_ROUNDED {
+        true => magnitude(h).saturating_sub(scale).into(),
+        false => h.radix_key() >> scale,
+    };
+    digit.min((TIES - 1).into()) as u8
+}
 
 impl<C: Cost> OpenList<C> {
     #[inline(always)]
     pub(crate) fn new() -> Self {
-        Self { radix: RadixHeap::new(), lowest_magnitude: None, binary: BinaryHeap::new() }
+        Self { radix: RadixHeap::new(), tie_scale: None, binary: BinaryHeap::new() }
     }
 
     pub(crate) fn clear(&mut self) {
         self.radix.clear();
-        self.lowest_magnitude = None;
+        self.tie_scale = None;
         self.binary.clear();
     }
 
@@ -72,10 +90,8 @@ impl<C: Cost> OpenList<C> {
         if const { !has_radix_key::<C>() } {
             return self.binary.push(Entry { f, h, id });
         }
-        let magnitude = magnitude(h);
-        let lowest = *self.lowest_magnitude.get_or_insert(magnitude.saturating_sub(FIRST_TIE));
-        let tie = magnitude.saturating_sub(lowest).min(TIES - 1);
-        self.radix.push(radix_key, tie as u8, id);
+        let scale = *self.tie_scale.get_or_insert_with(|| tie_scale(h));
+        self.radix.push(radix_key, tie_digit(h, scale), id);
     }
 
     /// Returns the id that is next unless a better one is pushed, if that is known, and else 0.

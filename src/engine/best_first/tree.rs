@@ -1,5 +1,6 @@
 //! The states of a best-first search with their ways, and the loop that grows them.
 
+use super::cost::Extended;
 use super::{Child, Cost, Explorer, Label, OpenList, Status};
 use crate::Limit;
 use crate::engine::budget::Budget;
@@ -152,19 +153,26 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Numbering<S>, Step: Copy> SearchTree<S, C
         if is_hashed {
             self.prefetch(listed.items());
         }
+        // Only a batch has moves of several parents, which may differ in depth.
+        let first_parent = listed.items().first().map_or(NO_PARENT, |child| child.parent);
+        let (g, depth) = self.onward(first_parent);
         let result = listed.try_drain(
             #[inline(always)]
             |child| {
-                let (g, depth) = match child.parent {
-                    NO_PARENT => (C::ZERO, 0),
-                    parent => (self.g(parent), self.table.value(parent).depth() + 1),
-                };
+                let depth = if explorer.batches() { self.onward(child.parent).1 } else { depth };
                 self.relax(is_hashed.then_some(child.hash), child, g, depth, explorer, budget)
             },
         );
         listed.clear();
         self.listed = listed;
         result
+    }
+
+    /// Returns the g of `parent`, and the depth of its children.
+    #[inline(always)]
+    fn onward(&self, parent: StateId) -> (C, u32) {
+        let label = (parent != NO_PARENT).then(|| self.table.value(parent));
+        label.map_or((C::ZERO, 0), |label| (label.g, label.depth() + 1))
     }
 
     /// Hashes `children`, and starts to fetch what their look-ups will read.
@@ -192,31 +200,38 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Numbering<S>, Step: Copy> SearchTree<S, C
         explorer: &mut E,
         budget: &mut Budget<'_>,
     ) -> Result<(), E::Error> {
-        let Some(g) = explorer.extend(parent_g, step)? else {
-            return self.refuse(state, step, explorer, budget);
+        let g = match explorer.extend(parent_g, step)? {
+            Extended::Costs(g) => Some(g),
+            Extended::TooCostly => None,
+            Extended::Wall => return Ok(()),
         };
-        let label = Label::new(g, E::keep_step(step), parent, depth);
+        let label = |g| Label::new(g, E::keep_step(step), parent, depth);
         if const { E::MAY_DOMINATE }
             && let Some(hash) = explorer.key_hash(&state)
         {
-            return self.relax_undominated(hash, state, label, explorer, budget);
+            let Some(g) = g else { return explorer.refuse(state, budget) };
+            return self.relax_undominated(hash, state, label(g), explorer, budget);
         }
-        let place = match self.table.find(&state, hash)? {
-            Found::Known(id, known) if known.g <= g => {
-                return if known.g == g { explorer.tied(parent, id, budget) } else { Ok(()) };
+        self.table.make_room(budget)?;
+        let (place, g) = match (self.table.find(&state, hash)?, g) {
+            (Found::Known(id, known), Some(g)) if g < known.g => (Ok(id), g),
+            (Found::Known(id, known), Some(g)) if g == known.g => {
+                return explorer.tied(parent, id, budget);
             }
-            Found::Known(id, _) => Ok(id),
-            Found::New(key) => Err(key),
+            (Found::Known(..), _) => return Ok(()),
+            (Found::New(key), Some(g)) => (Err(key), g),
+            (Found::New(_), None) => return explorer.refuse(state, budget),
         };
         let Some(h) = explorer.estimate(&state)? else { return Ok(()) };
         self.open.make_room(budget).map_err(StoreError::Limit)?;
         let id = match place {
             Ok(id) => {
-                self.reroute(id, state, label, explorer.reopens());
+                self.reroute(id, state, label(g), explorer.reopens());
                 id
             }
             Err(key) => {
-                let id = self.table.insert(key, state, label, budget)?;
+                let id =
+                    self.table.insert(key, state, label(g), budget).map_err(StoreError::Limit)?;
                 self.front += 1;
                 id
             }
@@ -239,18 +254,6 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Numbering<S>, Step: Copy> SearchTree<S, C
             label.set_status(if reopens { Status::Open } else { Status::Outdated });
         }
         (*known.0, *known.1) = (state, label);
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn refuse<E: Explorer<S, C, N>>(
-        &self,
-        end: S,
-        step: C,
-        explorer: &mut E,
-        budget: &mut Budget<'_>,
-    ) -> Result<(), E::Error> {
-        if self.table.id(&end).is_some() { Ok(()) } else { explorer.refuse(end, step, budget) }
     }
 
     /// Opens a state unless another dominates it, and closes the open states that it dominates.

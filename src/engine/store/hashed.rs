@@ -139,7 +139,7 @@ impl IdTable {
         Ok(more_bytes > 0)
     }
 
-    fn rebuild_from(
+    pub(super) fn rebuild_from(
         &mut self,
         len: usize,
         known: StateId,

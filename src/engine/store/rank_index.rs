@@ -69,22 +69,21 @@ impl RankIndex {
         Some(self.slots[self.slot(place, rank)].checked_sub(1))
     }
 
-    /// Returns whether `rank` can be inserted with no allocation.
+    /// Enters an id. Returns whether any further rank surely fits with no allocation.
     #[inline(always)]
-    pub(super) fn has_room_for(&self, rank: u64) -> bool {
-        self.pages.len() < self.pages.capacity()
-            || self.directory[(rank >> self.shift) as usize] != 0
-    }
-
-    #[inline(always)]
-    pub(super) fn insert(&mut self, rank: u64, id: StateId) {
+    pub(super) fn insert(&mut self, rank: u64, id: StateId) -> bool {
         let page = (rank >> self.shift) as usize;
-        let place = match self.directory[page] {
-            0 => self.add_page(page),
-            place => place,
+        let (place, has_room) = match self.directory[page] {
+            0 => (self.add_page(page), self.pages.len() < self.pages.capacity() || self.is_whole()),
+            place => (place, true),
         };
         let slot = self.slot(place, rank);
         self.slots[slot] = id + 1;
+        has_room
+    }
+
+    fn is_whole(&self) -> bool {
+        self.pages.len() == self.directory.len()
     }
 
     #[cold]
@@ -97,7 +96,7 @@ impl RankIndex {
 
     /// Returns the number of pages to have room for next.
     pub(super) fn next_capacity(&self) -> usize {
-        (2 * self.pages.len()).max(Self::FIRST_PAGES)
+        (2 * self.pages.len()).max(self.pages.capacity()).max(Self::FIRST_PAGES)
     }
 
     /// Makes room for this number of `pages`, or for all if there are fewer.

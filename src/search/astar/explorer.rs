@@ -1,6 +1,7 @@
 //! The best-first engine on a problem: under its limits, with its counts, its trace and its closest
 //! state.
 
+use crate::engine::best_first::cost::Extended;
 use crate::engine::best_first::numbered::{self, NumberedProblem};
 use crate::engine::best_first::{
     Child, Cuts, Explorer, Guide, HIDDEN_FIELD, Label, Order, SearchTree, Status,
@@ -257,6 +258,35 @@ where
         Ok(closest.id.zip(answer.cost?))
     }
 
+    /// Relaxes the moves of a packed state as they are made. A user's moves are listed first, so
+    /// that the heuristic is never called from within `successors`.
+    #[inline(always)]
+    fn expand_at_once(
+        &mut self,
+        tree: &mut Tree<'a, G>,
+        id: StateId,
+        budget: &mut Budget<'_>,
+    ) -> Result<(), StoreError> {
+        budget.expand_one()?;
+        let (node, &label) = tree.table.get(id);
+        let (node, origin) = (node.clone(), tree.parent(id).map(|id| tree.table.state(id).clone()));
+        let (mut result, mut made) = (Ok(()), 0);
+        let left_out = self.graph.edges(
+            &node,
+            origin.as_ref(),
+            #[inline(always)]
+            |edge| {
+                made += 1;
+                if result.is_ok() {
+                    let child = Child::new(edge.to, edge.cost, id);
+                    result = tree.relax(None, child, label.g, label.depth() + 1, self, budget);
+                }
+            },
+        );
+        budget.count_generated((made + left_out) as u64);
+        result
+    }
+
     /// Calls `compare` with the rule and the states of two nodes.
     #[inline(always)]
     fn by_rule(
@@ -299,6 +329,9 @@ where
         if self.goal.is_goal(node, budget) {
             return Ok(ControlFlow::Break(()));
         }
+        if const { G::CAN_EXPAND_AHEAD } && tree.is_quick() && !self.cuts.may_cut {
+            return self.expand_at_once(tree, id, budget).map(ControlFlow::Continue);
+        }
         if !self.cuts.may_cut || self.cuts.admits(label.g, label.depth(), &|| (self.estimate)(node))
         {
             let origin = (G::CAN_EXPAND_AHEAD && label.parent != NO_PARENT)
@@ -333,11 +366,12 @@ where
     }
 
     #[inline(always)]
-    fn extend(&self, g: u64, step: u64) -> Result<Option<u64>, StoreError> {
+    fn extend(&self, g: u64, step: u64) -> Result<Extended<u64>, StoreError> {
         Ok(self.cuts.extend(g, step))
     }
 
-    fn refuse(&mut self, _: G::Node, _: u64, _: &mut Budget<'_>) -> Result<(), StoreError> {
+    #[inline(always)]
+    fn refuse(&mut self, _: G::Node, _: &mut Budget<'_>) -> Result<(), StoreError> {
         self.cuts.has_cut_by_cost = true;
         Ok(())
     }

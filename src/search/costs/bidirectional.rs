@@ -11,7 +11,7 @@
 use super::search::{cheapest_move, is_move, vec_for_path};
 use super::{Cost, SearchError};
 use crate::engine::best_first::OpenList;
-use crate::engine::best_first::cost::{extended, has_radix_key, is_wall};
+use crate::engine::best_first::cost::{Extended, extended, has_radix_key};
 use crate::engine::budget::Budget;
 use crate::engine::budget::memory::MemoryAccount;
 use crate::engine::graph::{NO_PARENT, StateId};
@@ -269,9 +269,9 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BothEnds<S, C, N> {
         for Taken { id, g, mut next, mut rest } in batch.drain(..) {
             while let Some((child, step)) = next {
                 match extended(g, step)? {
-                    Some(g) => self.relax::<SIDE>(child, g, id, budget)?,
-                    None if is_wall(step) => {}
-                    None => self.set_aside(SIDE, child, budget)?,
+                    Extended::Costs(g) => self.relax::<SIDE>(child, g, id, budget)?,
+                    Extended::Wall => {}
+                    Extended::TooCostly => self.set_aside(SIDE, child, budget)?,
                 }
                 next = rest.next();
             }
@@ -305,6 +305,7 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BothEnds<S, C, N> {
             (labels.g[SIDE], labels.parent[SIDE], labels.mark[SIDE]) = (g, parent, Mark::Open);
             labels
         };
+        self.table.make_room(budget)?;
         let id = match self.table.find(&state, None)? {
             Found::New(key) => {
                 self.seen[SIDE] += 1;

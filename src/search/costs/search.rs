@@ -2,7 +2,7 @@
 //! way are built on it.
 
 use super::{Cost, SearchError};
-use crate::engine::best_first::cost::{extended, is_dead_end, is_wall, valid};
+use crate::engine::best_first::cost::{Extended, extended, is_dead_end, is_wall, valid};
 use crate::engine::best_first::{Child, Explorer, HIDDEN_FIELD, Label, SearchTree, Status};
 use crate::engine::budget::Budget;
 use crate::engine::graph::StateId;
@@ -17,8 +17,11 @@ use std::ops::ControlFlow;
 pub(super) struct Search<S, C, N = Unnumbered> {
     pub(super) tree: SearchTree<S, C, N>,
     /// States that a path too costly for `C` has led to. A cheaper path may yet reach them.
-    overflowed: StateTable<S, ()>,
+    overflowed: Overflowed<S>,
 }
+
+/// Most searches need none, and save the time to make and drop it.
+type Overflowed<S> = Option<Box<StateTable<S, ()>>>;
 
 /// What to do with the best open state.
 pub(super) enum Visit {
@@ -90,12 +93,12 @@ pub(super) fn no_estimate<S, C: Cost>(_: &S) -> Result<C, Infallible> {
 impl<S: Clone + Eq + Hash, C: Cost, N: Numbering<S>> Search<S, C, N> {
     #[inline(always)]
     pub(super) fn new(table: StateTable<S, Label<C, C>, N>) -> Self {
-        Self { tree: SearchTree::new(table), overflowed: StateTable::hashed() }
+        Self { tree: SearchTree::new(table), overflowed: None }
     }
 
     pub(super) fn clear(&mut self, budget: &mut Budget<'_>) {
         self.tree.clear(budget);
-        self.overflowed.clear(budget);
+        self.overflowed.iter_mut().for_each(|table| table.clear(budget));
     }
 
     /// Adds a start, which costs `g` to reach.
@@ -129,8 +132,8 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Numbering<S>> Search<S, C, N> {
 
     /// Fails, once no state is open, unless every state in reach has been found.
     pub(super) fn check_exhausted<E>(&self) -> Result<(), SearchError<E>> {
-        let is_whole =
-            self.overflowed.iter().all(|(state, ())| self.tree.table.id(state).is_some());
+        let mut overflowed = self.overflowed.iter().flat_map(|table| table.iter());
+        let is_whole = overflowed.all(|(state, ())| self.tree.table.id(state).is_some());
         if is_whole { Ok(()) } else { Err(SearchError::Overflow) }
     }
 
@@ -217,7 +220,7 @@ struct Closures<'s, S, Successors, Estimate, Visitor, W> {
     estimate: Estimate,
     visit: Visitor,
     options: &'s mut Options<W>,
-    overflowed: &'s mut StateTable<S, ()>,
+    overflowed: &'s mut Overflowed<S>,
 }
 
 impl<S, C, N, I, E, Successors, Estimate, Visitor, W> Explorer<S, C, N>
@@ -300,14 +303,17 @@ where
     }
 
     #[inline(always)]
-    fn extend(&self, g: C, step: C) -> Result<Option<C>, SearchError<E>> {
+    fn extend(&self, g: C, step: C) -> Result<Extended<C>, SearchError<E>> {
         extended(g, step)
     }
 
-    fn refuse(&mut self, end: S, step: C, budget: &mut Budget<'_>) -> Result<(), SearchError<E>> {
-        if !is_wall(step) {
-            self.overflowed.intern(end, (), budget)?;
-        }
+    #[cold]
+    fn refuse(&mut self, end: S, budget: &mut Budget<'_>) -> Result<(), SearchError<E>> {
+        self.overflowed.get_or_insert_with(|| Box::new(StateTable::hashed())).intern(
+            end,
+            (),
+            budget,
+        )?;
         Ok(())
     }
 
