@@ -20,6 +20,8 @@ use std::collections::BinaryHeap;
 const DIGIT_BITS: u32 = 6;
 const BUCKETS: usize = 1 << DIGIT_BITS;
 const LEVELS: usize = 1 + u64::BITS.div_ceil(DIGIT_BITS) as usize;
+/// The levels that a heap starts with. They hold keys that differ in their lowest twelve bits.
+const FIRST_LEVELS: usize = 3;
 /// Tie digits are below this.
 pub(super) const TIES: u32 = BUCKETS as u32;
 
@@ -37,8 +39,9 @@ pub(super) struct RadixHeap {
     occupied_levels: u32,
     /// For each level, a bit for each bucket that is not empty.
     occupied: [u64; LEVELS],
-    /// Each bucket is a list through `links`, so that moving an entry allocates nothing.
-    heads: [[u32; BUCKETS]; LEVELS],
+    /// Each bucket is a list through `links`, so that moving an entry allocates nothing. The
+    /// higher levels are added when they are needed, since a short search would notice their set-up.
+    heads: Vec<[u32; BUCKETS]>,
     links: Vec<Link>,
     /// The list of links that hold no entry.
     free: u32,
@@ -63,7 +66,7 @@ impl RadixHeap {
             last: 0,
             occupied_levels: 0,
             occupied: [0; LEVELS],
-            heads: [[NO_LINK; BUCKETS]; LEVELS],
+            heads: Vec::new(),
             links: Vec::new(),
             free: NO_LINK,
             below_last: BinaryHeap::new(),
@@ -138,7 +141,17 @@ impl RadixHeap {
         let bucket = std::hint::select_unpredictable(differing == 0, tie.into(), digit) % BUCKETS;
         self.occupied_levels |= 1 << level;
         self.occupied[level] |= 1 << bucket;
+        if level >= self.heads.len() {
+            self.add_levels(level);
+        }
         std::mem::replace(&mut self.heads[level][bucket], at)
+    }
+
+    #[cold]
+    fn add_levels(&mut self, level: usize) {
+        let levels = if level < FIRST_LEVELS { FIRST_LEVELS } else { LEVELS };
+        self.heads.reserve_exact(levels - self.heads.len());
+        self.heads.resize(levels, [NO_LINK; BUCKETS]);
     }
 
     #[inline(never)]
@@ -171,7 +184,8 @@ impl RadixHeap {
 
     #[inline(always)]
     pub(super) fn likely_next(&self) -> StateId {
-        let head = self.heads[0][self.occupied[0].trailing_zeros() as usize % BUCKETS];
+        let bucket = self.occupied[0].trailing_zeros() as usize % BUCKETS;
+        let head = self.heads.first().map_or(NO_LINK, |heads| heads[bucket]);
         self.links.get(head as usize).map_or(0, |link| link.id)
     }
 
