@@ -9,7 +9,7 @@ use crate::engine::graph::StateId;
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
-/// Numbers go on a radix heap, and other costs on a binary one.
+/// The open list. Numbers go on a radix heap, and other costs on a binary one.
 #[derive(Clone)]
 pub(crate) struct OpenList<C> {
     radix: RadixHeap,

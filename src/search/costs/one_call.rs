@@ -15,8 +15,11 @@ use std::hash::Hash;
 /// - `is_goal` says whether a state is a goal.
 ///
 /// Returns the states from `start` to the cheapest goal, both included, and the cost of that path;
-/// or `None` if no goal can be reached. For many queries use [`BestFirst`](super::BestFirst), and for limits
-/// [`Dijkstra`](crate::Dijkstra).
+/// or `None` if no goal can be reached. For many queries use [`BestFirst`](super::BestFirst),
+/// and for limits [`Dijkstra`](crate::Dijkstra).
+///
+/// Of two equal states it keeps the one that is cheaper to reach. If `Eq` ignores a field on which
+/// the moves depend, the path and its cost are real, but a cheaper path may be missed.
 ///
 /// ```
 /// let found = searchspace::dijkstra(&1, |&n| [(n + 1, 1.0), (n * 2, 2.5)], |&n| n == 10)?;
@@ -47,8 +50,8 @@ pub fn dijkstra<S: Clone + Eq + Hash, C: Cost, I: IntoIterator<Item = (S, C)>>(
 /// - `is_goal` says whether a state is a goal.
 ///
 /// Returns the states from `start` to the cheapest goal, both included, and the cost of that path;
-/// or `None` if no goal can be reached. For many queries use [`BestFirst`](super::BestFirst), and for limits
-/// [`AStar`](crate::AStar).
+/// or `None` if no goal can be reached. For many queries use [`BestFirst`](super::BestFirst),
+/// and for limits [`AStar`](crate::AStar).
 ///
 /// ```
 /// let moves = |&n: &i32| [(n + 1, 2), (n - 1, 2), (n + 5, 7)];
@@ -61,6 +64,9 @@ pub fn dijkstra<S: Clone + Eq + Hash, C: Cost, I: IntoIterator<Item = (S, C)>>(
 /// If it meets a cost or an estimate that is negative or NaN, if a sum
 /// [overflows](SearchError::Overflow), or if it needs more [memory](SearchError::Memory) than the
 /// system allows.
+///
+/// # Panics
+/// If the path cannot be played, because its moves depend on a field that `Eq` ignores.
 pub fn astar<S: Clone + Eq + Hash, C: Cost, I: IntoIterator<Item = (S, C)>>(
     start: &S,
     successors: impl FnMut(&S) -> I,

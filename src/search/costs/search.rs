@@ -17,11 +17,8 @@ use std::ops::ControlFlow;
 pub(super) struct Search<S, C, N = Unnumbered> {
     pub(super) tree: SearchTree<S, C, N>,
     /// States that a path too costly for `C` has led to. A cheaper path may yet reach them.
-    overflowed: Overflowed<S>,
+    overflowed: Vec<S>,
 }
-
-/// Most searches need none, and save the time to make and drop it.
-type Overflowed<S> = Option<Box<StateTable<S, ()>>>;
 
 /// What to do with the best open state.
 pub(super) enum Visit {
@@ -93,12 +90,12 @@ pub(super) fn no_estimate<S, C: Cost>(_: &S) -> Result<C, Infallible> {
 impl<S: Clone + Eq + Hash, C: Cost, N: Numbering<S>> Search<S, C, N> {
     #[inline(always)]
     pub(super) fn new(table: StateTable<S, Label<C, C>, N>) -> Self {
-        Self { tree: SearchTree::new(table), overflowed: None }
+        Self { tree: SearchTree::new(table), overflowed: Vec::new() }
     }
 
     pub(super) fn clear(&mut self, budget: &mut Budget<'_>) {
         self.tree.clear(budget);
-        self.overflowed.iter_mut().for_each(|table| table.clear(budget));
+        budget.release(self.overflowed.drain(..).map(|state| heap::of_state(&state)).sum());
     }
 
     /// Adds a start, which costs `g` to reach.
@@ -132,8 +129,7 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Numbering<S>> Search<S, C, N> {
 
     /// Fails, once no state is open, unless every state in reach has been found.
     pub(super) fn check_exhausted<E>(&self) -> Result<(), SearchError<E>> {
-        let mut overflowed = self.overflowed.iter().flat_map(|table| table.iter());
-        let is_whole = overflowed.all(|(state, ())| self.tree.table.id(state).is_some());
+        let is_whole = self.overflowed.iter().all(|state| self.tree.table.id(state).is_some());
         if is_whole { Ok(()) } else { Err(SearchError::Overflow) }
     }
 
@@ -220,7 +216,7 @@ struct Closures<'s, S, Successors, Estimate, Visitor, W> {
     estimate: Estimate,
     visit: Visitor,
     options: &'s mut Options<W>,
-    overflowed: &'s mut Overflowed<S>,
+    overflowed: &'s mut Vec<S>,
 }
 
 impl<S, C, N, I, E, Successors, Estimate, Visitor, W> Explorer<S, C, N>
@@ -309,12 +305,8 @@ where
 
     #[cold]
     fn refuse(&mut self, end: S, budget: &mut Budget<'_>) -> Result<(), SearchError<E>> {
-        self.overflowed.get_or_insert_with(|| Box::new(StateTable::hashed())).intern(
-            end,
-            (),
-            budget,
-        )?;
-        Ok(())
+        let stored = budget.reserve_heap(heap::of_state(&end));
+        stored.and_then(|()| budget.push(self.overflowed, end)).map_err(|_| SearchError::Memory)
     }
 
     #[inline(always)]

@@ -15,7 +15,7 @@ use crate::{Limit, Store};
 /// the list of states fills when a hash table does.
 const FIRST_STATES: usize = 112;
 /// A hash table with room for fewer states than this grows fourfold, which saves rehashing.
-const SMALL_TABLE: usize = 1 << 13;
+const SMALL_TABLE: usize = 1 << 9;
 
 /// How a table starts, and when it uses an array by number.
 #[derive(Clone, Copy)]

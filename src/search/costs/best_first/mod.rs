@@ -18,7 +18,8 @@ use std::hash::Hash;
 /// It owns its states, costs and queue, and takes its closures at each call. So it borrows
 /// nothing between calls, and is `Send` if its types are.
 ///
-/// - `successors` lists a state's `(successor, cost)` pairs. It is called once for an expansion.
+/// - `successors` lists a state's `(successor, cost)` pairs. It is called once for an expansion. It
+///   may also be called along a path that an estimate which is too high has led to.
 /// - `estimate` gives a lower bound on the cost from a state to the nearest goal; `|_| 0` makes
 ///   the search Dijkstra's. It need not be consistent. If it is too high, a path is still found,
 ///   but perhaps not the cheapest. It can mark a dead end, as in [`astar`](crate::astar).

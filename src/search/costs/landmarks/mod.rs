@@ -18,10 +18,10 @@ use std::hash::Hash;
 use std::marker::PhantomData;
 use survey::{Survey, filled};
 
-/// The distances that fit one vector register.
+/// The number of distances that fit one vector register.
 const LANES: usize = 8;
 type Block = [u16; LANES];
-/// No sum of 2³² such moves overflows.
+/// The most that a move counts for. No sum of 2³² such moves overflows.
 const MAX_COST: f64 = 1e290;
 
 /// Distances to a few far states, which give A* a strong estimate for any goal on one graph.
@@ -54,8 +54,9 @@ pub struct Landmarks<S, C, N = fn(&S) -> usize> {
 #[derive(Clone)]
 struct Rows {
     blocks: Vec<Block>,
-    /// The blocks in a row, and in one direction.
+    /// The blocks in a row.
     width: usize,
+    /// The blocks of a row for one direction.
     each_way: usize,
     /// Distances are rounded down to multiples of this.
     unit: f64,
@@ -96,13 +97,13 @@ impl<S: Clone + Eq + Hash, C: Number> Landmarks<S, C> {
         let (mut sources, mut remoteness) = (survey.firsts.clone(), filled(len, 0f32, budget)?);
         let mut search = BestFirst::new([]).numbered(len, |&id: &StateId| id as usize);
         let mut distances = filled(len, 0.0, budget)?;
-        let (mut dearest, mut greatest) = (MAX_COST, 0f64);
+        let (mut cost_cap, mut greatest) = (MAX_COST, 0f64);
         for round in 0..=count {
             // On a path of this range, each addition of a search may round down by the slack.
-            let range = (4.0 * greatest).max(8.0 * dearest);
+            let range = (4.0 * greatest).max(8.0 * cost_cap);
             let slack = if round == 0 { 0.0 } else { range * C::ROUNDING };
             let slack = if is_whole { slack.floor() } else { slack };
-            let weigh = move |cost: f64| (cost.min(dearest) - slack).max(0.0);
+            let weigh = move |cost: f64| (cost.min(cost_cap) - slack).max(0.0);
             let mut spread = 0f64;
             for way in 0..ways {
                 search.reset(sources.iter().copied());
@@ -136,7 +137,7 @@ impl<S: Clone + Eq + Hash, C: Number> Landmarks<S, C> {
                 remoteness.fill(0.0);
                 // A wall that is written as a huge cost would make the unit too coarse for all
                 // other moves. So no move counts for much more than a way across the graph.
-                dearest = (4.0 * spread).max(256.0 * survey.least_cost).min(MAX_COST);
+                cost_cap = (4.0 * spread).max(256.0 * survey.least_cost).min(MAX_COST);
                 greatest = 0.0;
             }
         }
