@@ -12,7 +12,7 @@
 pub(crate) mod cost;
 mod cuts;
 mod error;
-mod explorer;
+mod label;
 pub(crate) mod numbered;
 mod open_list;
 mod radix_heap;
@@ -21,9 +21,9 @@ mod tree;
 pub use cost::Cost;
 pub(crate) use cuts::{Cuts, Guide, Order};
 pub use error::SearchError;
-pub(crate) use explorer::{Child, Explorer, Label, Status};
+pub(crate) use label::{Child, Label, Status};
 pub(crate) use open_list::OpenList;
-pub(crate) use tree::SearchTree;
+pub(crate) use tree::{Explorer, SearchTree};
 
 /// The message of the panic when a path that was found cannot be played as it was found.
 pub(crate) const HIDDEN_FIELD: &str = "two equal states have different moves or costs: if `Eq` \
