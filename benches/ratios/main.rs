@@ -13,15 +13,18 @@ mod own_spaces;
 mod pancakes;
 mod puzzles;
 mod ranks;
+mod rules;
 #[allow(dead_code, reason = "shared with the example")]
 #[path = "../../examples/grid/scenario.rs"]
 mod scenario;
+mod uninformed;
 
 fn main() {
     let mut arena = duel::Arena::new();
     ranks::run(&mut arena);
     puzzles::run(&mut arena);
     own_spaces::run(&mut arena);
+    uninformed::run(&mut arena);
     pancakes::run(&mut arena);
     beams::run(&mut arena);
     costs::run(&mut arena);

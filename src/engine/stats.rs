@@ -105,14 +105,15 @@ impl Stats {
         self.store
     }
 
-    /// The distinct states that [`Bfs`](crate::Bfs) has stored, the starts included. It is `None` for
-    /// another method, or if the answer took no search.
+    /// The distinct states that the search has stored, the starts included. [`Bfs`](crate::Bfs),
+    /// [`Dfs`](crate::Dfs), [`ParallelFront`](crate::ParallelFront) and the best-first searchers
+    /// count them. It is `None` for another method, or if the answer took no search.
     pub fn states(&self) -> Option<u64> {
         self.states
     }
 
     /// The depth of the last layer that [`Bfs`](crate::Bfs) has completed: no state within this
-    /// number of moves of a start is a goal. It is `None` where [`states`](Self::states) is.
+    /// number of moves of a start is a goal. It is `None` for another method.
     pub fn depth(&self) -> Option<usize> {
         self.depth
     }

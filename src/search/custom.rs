@@ -1,7 +1,7 @@
 //! What a user's own search method needs: limits, statistics and a report.
 
 use super::driver::Run;
-use crate::engine::graph::Children;
+use crate::engine::graph::{Children, Edge};
 use crate::engine::path::Proved;
 use crate::space::Unpacked;
 use crate::space::symmetry::canonical;
@@ -10,6 +10,9 @@ use std::fmt;
 
 const NOT_A_SOLUTION: &str =
     "a searcher's path must lead from a start to a goal, by moves of the space";
+
+/// A label, the successor that it leads to, and its cost.
+type LabelledMove<S> = (<S as SearchSpace>::Move, <S as SearchSpace>::State, u64);
 
 /// What a method of your own has proved about its path. The library takes your word for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,7 +32,7 @@ pub enum Guarantee {
 /// comes as an error: pass it on with `?`.
 pub struct SearchRun<'a, S: SearchSpace> {
     run: Run<'a, Unpacked<&'a S>>,
-    edges: Children<(S::State, u64)>,
+    edges: Children<LabelledMove<S>>,
     /// The last limit that has stopped the method, or kept some moves from it.
     cut_by: Option<Limit>,
 }
@@ -94,23 +97,75 @@ impl<S: SearchSpace> SearchRun<'_, S> {
         state: &S::State,
         depth: usize,
     ) -> Result<Vec<(S::State, u64)>, Limit> {
-        self.children(state, depth).inspect_err(|&limit| self.cut_by = Some(limit))
+        self.list(state, depth, |_, _, _| true)?;
+        Ok(self.edges.drain().map(|(_, child, cost)| (child, cost)).collect())
     }
 
-    fn children(&mut self, state: &S::State, depth: usize) -> Result<Vec<(S::State, u64)>, Limit> {
-        let Run { graph, budget, recorder, .. } = &mut self.run;
-        if depth >= budget.max_depth() {
-            self.cut_by.get_or_insert(Limit::Depth);
-            return budget.tick(1).map(|()| Vec::new());
-        }
-        budget.set_depth(depth);
-        let expanded =
-            self.edges.expand_with_costs(*graph, state, None, budget, |to, cost| (to, cost));
-        let children: Vec<_> = self.edges.drain().collect();
-        expanded?;
-        let class = canonical(graph.0, state);
-        children.iter().try_for_each(|(child, _)| recorder.record_move(&class, child, budget))?;
-        Ok(children)
+    /// Expands `state` as [`expand`](Self::expand) does, and returns `(label, successor, cost)` for
+    /// each move that passes the test `keep`. A child that fails it is dropped at once.
+    ///
+    /// A refused move counts as generated, and is not traced. The library does not take it for a
+    /// gap in a proof, so claim no more than your test allows. A label is that of a move out of
+    /// `state`, even where the successor comes in its canonical form.
+    ///
+    /// ```
+    /// use searchspace::{Guarantee, Outcome, Problem, Setback, from_moves_fn};
+    ///
+    /// // Triple where that does not pass the goal, and else add one.
+    /// let space = from_moves_fn(|&n: &u32| [("+1", n + 1), ("*3", n * 3)]);
+    /// let report = Problem::new(&space, 1, 11).run(|run| {
+    ///     let mut path = vec![1];
+    ///     while !run.is_goal(&path[path.len() - 1]) {
+    ///         let moves = run.expand_where(&path[path.len() - 1], path.len() - 1, |_, &n, _| n <= 11)?;
+    ///         match moves.into_iter().max_by_key(|&(label, _, _)| label == "*3") {
+    ///             Some((_, next, _)) => path.push(next),
+    ///             None => return Ok(Outcome::GaveUp(Setback::DeadEnd)),
+    ///         }
+    ///     }
+    ///     run.found(path, Guarantee::None)
+    /// });
+    /// assert_eq!(report.path().unwrap().moves(), ["*3", "*3", "+1", "+1"]);
+    /// ```
+    ///
+    /// # Errors
+    /// The limit on time, memory or expansions, or the cancellation, that ends the search.
+    #[doc(alias = "labels", alias = "preferred moves")]
+    pub fn expand_where(
+        &mut self,
+        state: &S::State,
+        depth: usize,
+        keep: impl FnMut(&S::Move, &S::State, u64) -> bool,
+    ) -> Result<Vec<LabelledMove<S>>, Limit> {
+        self.list(state, depth, keep)?;
+        Ok(self.edges.drain().collect())
+    }
+
+    /// Fills `edges` with the moves of `state` that pass `keep`.
+    fn list(
+        &mut self,
+        state: &S::State,
+        depth: usize,
+        mut keep: impl FnMut(&S::Move, &S::State, u64) -> bool,
+    ) -> Result<(), Limit> {
+        let Self { run: Run { graph, budget, recorder, .. }, edges, cut_by } = self;
+        let mut list = || {
+            if depth >= budget.max_depth() {
+                cut_by.get_or_insert(Limit::Depth);
+                // An earlier call that failed may have left some.
+                edges.drain().for_each(drop);
+                return budget.tick(1);
+            }
+            budget.set_depth(depth);
+            edges.expand_edges(*graph, state, budget, |Edge { label, to, cost }| {
+                keep(&label, &to, cost).then_some((label, to, cost))
+            })?;
+            let class = canonical(graph.0, state);
+            edges
+                .items()
+                .iter()
+                .try_for_each(|(_, child, _)| recorder.record_move(&class, child, budget))
+        };
+        list().inspect_err(|&limit| *cut_by = Some(limit))
     }
 
     /// Tests whether `state` is a goal, and counts the test.

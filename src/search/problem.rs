@@ -6,6 +6,7 @@ use crate::engine::interface::{Bytes, Family};
 use crate::search::trace::recorder::{BeginTrace, begin_trace};
 use crate::space::heuristic::Heuristic;
 use crate::space::if_present;
+use crate::space::promises::{SAMPLE_MOVES, check_symmetry};
 use crate::space::symmetry::canonical;
 use crate::{Limit, Limits, SearchSpace, Store};
 use smallvec::SmallVec;
@@ -273,6 +274,22 @@ impl<'a, S: SearchSpace> Problem<'a, S> {
         budget: &mut Budget<'_>,
     ) -> Result<SmallVec<[usize; 1]>, Limit> {
         solvable_starts(self, usize::MAX, budget)
+    }
+}
+
+/// The test of a canonical form. It needs the real states, which a `Run` cannot get from its graph.
+pub(crate) trait ClassTest<State> {
+    fn check(&self, is_expanded: &dyn Fn(&State) -> bool, budget: &Budget<'_>);
+}
+
+impl<S: SearchSpace> ClassTest<S::State> for Problem<'_, S> {
+    fn check(&self, is_expanded: &dyn Fn(&S::State) -> bool, budget: &Budget<'_>) {
+        let is_goal = &|state: &_| self.goals().is_none() && self.is_goal(state);
+        let starts = self.starts().iter().take(SAMPLE_MOVES);
+        let starts = Vec::from_iter(
+            starts.filter(|start| is_expanded(&canonical(self.space, start))).cloned(),
+        );
+        check_symmetry(self.space, &starts, usize::MAX, [is_expanded, is_goal], budget);
     }
 }
 

@@ -6,7 +6,7 @@ use crate::engine::graph::{Children, Graph};
 use crate::engine::path::Proved;
 use crate::engine::random::Random;
 use crate::engine::store::StateRegistry;
-use crate::space::heuristic::{Blind, Heuristic};
+use crate::space::heuristic::{Blind, DEAD_END, Heuristic};
 use crate::{Limit, Problem, Report, SearchSpace, Searcher};
 
 /// A single walk that never enters a state twice: by the first moves, at random, or by hill climbing.
@@ -49,6 +49,7 @@ impl Ray {
 
 impl<H> Ray<H> {
     /// Creates a ray that moves to the new state with the lowest estimate. Ties go to the first.
+    /// It never enters a [dead end](crate::heuristic::DEAD_END).
     pub const fn guided(heuristic: H) -> Self {
         Self { choice: Choice::Best(heuristic) }
     }
@@ -73,7 +74,7 @@ impl<S: SearchSpace, H: Heuristic<S>> Searcher<S> for Ray<H> {
         run_search!(problem, |run| {
             let mut registry = run.registry(run.store)?;
             let mut closest = Closest::default();
-            let result = self.cast_rays(run, &mut registry, &mut closest);
+            let result = self.cast_rays(run, problem, &mut registry, &mut closest);
             run.set_closest(&result, closest.nodes(&registry.states));
             result
         })
@@ -84,6 +85,7 @@ impl<H> Ray<H> {
     fn cast_rays<S, G>(
         &self,
         run: &mut Run<'_, G>,
+        problem: &Problem<'_, S>,
         registry: &mut StateRegistry<G::Node>,
         closest: &mut Closest,
     ) -> SearchResult<G>
@@ -94,15 +96,22 @@ impl<H> Ray<H> {
     {
         let graph = run.graph;
         let mut children = Children::new();
-        let estimate = |guide: &H, node: &_| graph.with_state(node, |state| guide.estimate(state));
-        let mut skipped = Incompleteness::default();
+        let guide = if let Choice::Best(guide) = &self.choice { Some(guide) } else { None };
+        let estimate =
+            |node: &_| guide.map_or(0, |it| graph.with_state(node, |state| it.estimate(state)));
+        let (mut skipped, mut has_dead_ends) = (Incompleteness::default(), false);
         let mut random = Random::new(if let Choice::Random(seed) = self.choice { seed } else { 0 });
         for mut id in 0..registry.len() {
+            let mut lowest = estimate(&registry.states.nodes[id]);
+            has_dead_ends |= lowest == DEAD_END;
             for depth in 0.. {
+                if lowest == DEAD_END {
+                    break;
+                }
                 run.budget.set_depth(depth);
                 run.recorder.note_front(1, &mut run.budget);
-                if let Choice::Best(guide) = &self.choice {
-                    closest.note(estimate(guide, &registry.states.nodes[id]), id);
+                if guide.is_some() {
+                    closest.note(lowest, id);
                 }
                 if depth == run.budget.max_depth() {
                     skipped.limit = Some(Limit::Depth);
@@ -113,31 +122,36 @@ impl<H> Ray<H> {
                 if let Choice::Random(_) = self.choice {
                     random.shuffle(children);
                 }
-                let is_new = |child| !registry.contains(graph, child);
-                let mut new = children.iter().enumerate().filter(|&(_, child)| is_new(child));
-                let (chosen, tried) = match &self.choice {
-                    Choice::Best(guide) => {
-                        (new.min_by_key(|(_, child)| estimate(guide, child)), children.len())
+                let mut chosen: Option<usize> = None;
+                for (index, child) in children.iter().enumerate() {
+                    if guide.is_none() && chosen.is_some() && skipped.has_pruned {
+                        break;
+                    } else if registry.contains(graph, child) {
+                        continue;
                     }
-                    _ => new
-                        .next()
-                        .map_or((None, children.len()), |first| (Some(first), first.0 + 1)),
-                };
+                    let own = estimate(child);
+                    if own == DEAD_END {
+                        has_dead_ends = true;
+                        continue;
+                    }
+                    skipped.has_pruned |= chosen.is_some_and(|other| children[other] != *child);
+                    if chosen.is_none() || own < lowest {
+                        (chosen, lowest) = (Some(index), own);
+                    }
+                }
+                // Without a guide, the children after the chosen one count as not tried.
+                let tried = chosen.filter(|_| guide.is_none()).map_or(children.len(), |it| it + 1);
                 run.budget.count_generated(tried as u64);
-                let Some((index, chosen)) = chosen else { break };
-                skipped.has_pruned = skipped.has_pruned
-                    || children.iter().any(|child| child != chosen && is_new(child));
-                let Some(next) =
-                    registry.insert(graph, children.swap_remove(index), id, &mut run.budget)?
-                else {
-                    break;
-                };
+                let Some(child) = chosen.map(|index| children.swap_remove(index)) else { break };
+                let Some(next) = registry.insert(graph, child, id, &mut run.budget)? else { break };
                 if run.is_new_goal(&registry.states, next)? {
                     return run.found(&registry.states, next, Proved::NOTHING);
                 }
                 id = next;
             }
         }
-        skipped.exhausted_outcome(run, registry.states.iter())
+        skipped.has_pruned |= has_dead_ends && !guide.is_some_and(|guide| problem.admits(guide));
+        let expanded = registry.states.iter().filter(|node| estimate(node) != DEAD_END);
+        skipped.exhausted_outcome(run, expanded)
     }
 }

@@ -62,3 +62,4 @@ mod symmetry;
 mod textbook;
 mod threads;
 mod trace;
+mod uninformed;

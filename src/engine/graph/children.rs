@@ -38,6 +38,20 @@ impl<T> Children<T> {
         self.list(graph, node, budget)
     }
 
+    /// Expands `node`, and counts that with all its children. It may leave out the moves to `origin`.
+    #[inline(always)]
+    pub(crate) fn expand_from(
+        &mut self,
+        graph: &impl Graph<Node = T>,
+        node: &T,
+        origin: Option<&T>,
+        budget: &mut Budget<'_>,
+    ) -> Result<&mut Vec<T>, Limit> {
+        self.items.clear();
+        self.expand_with_costs(graph, node, origin, budget, |child, _| child)?;
+        Ok(&mut self.items)
+    }
+
     /// Lists the children of `node`, and counts nothing.
     pub(crate) fn list(
         &mut self,
@@ -98,6 +112,29 @@ impl<T> Children<T> {
         );
         budget.count_generated((self.items.len() - before + tally.refused + left_out) as u64);
         self.finish(tally, budget)
+    }
+
+    /// Expands `node` into the buffer, and counts that. It keeps what `item` makes of each move, if
+    /// anything.
+    pub(crate) fn expand_edges<G: Graph>(
+        &mut self,
+        graph: &G,
+        node: &G::Node,
+        budget: &mut Budget<'_>,
+        mut item: impl FnMut(Edge<G::Label, G::Node>) -> Option<T>,
+    ) -> Result<(), Limit> {
+        self.items.clear();
+        budget.expand_one()?;
+        let (tally, mut moves) = (&mut Tally::default(), 0);
+        graph.edges(node, None, |edge| {
+            moves += 1;
+            let heap_bytes = graph.heap_bytes(&edge.to);
+            if let Some(item) = item(edge) {
+                self.push(heap_bytes, item, tally, budget);
+            }
+        });
+        budget.count_generated(moves as u64);
+        self.finish(tally, budget).and_then(|()| budget.tick(moves - self.items.len()))
     }
 
     /// Adds an item, with which all of them own `heap_bytes`.

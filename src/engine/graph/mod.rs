@@ -70,6 +70,18 @@ pub(crate) trait Graph {
     fn successors(&self, node: &Self::Node, mut emit: impl FnMut(Self::Node)) {
         self.edges(node, None, |edge| emit(edge.to));
     }
+    /// Adds to `batch` the child that the move with this index makes of each of `nodes`, whose ids
+    /// begin at `first`. Returns how many nodes have a further move. It is only for a graph that
+    /// `CAN_EXPAND_AHEAD`, because a user's moves need not keep their order.
+    fn nth_children(
+        &self,
+        _nodes: &[Self::Node],
+        _first: StateId,
+        _index: usize,
+        _: &mut Batch<Self::Node>,
+    ) -> usize {
+        unreachable!("only packed states know a move by its index")
+    }
     /// Returns the first of the cheapest moves between two nodes. Counts them in `tried`.
     fn cheapest_edge(
         &self,

@@ -3,7 +3,7 @@
 //! A family implements [`PackedMoves`], which knows nothing of the puzzle's public types.
 //! [`Packed`] makes a [`Graph`] of it.
 
-use super::{Batch, Edge, Graph, Parents, Reversible};
+use super::{Batch, Edge, Graph, Parents, Reversible, StateId};
 use crate::Path;
 use crate::engine::interface::packed::PackedMoves;
 use crate::engine::interface::{Codec, Encoding, Family};
@@ -84,6 +84,21 @@ impl<'a, M: PackedMoves, State: Clone + Eq + Hash, Move: Clone> Graph
     #[inline(always)]
     fn edges(&self, &node: &u64, origin: Option<&u64>, emit: impl FnMut(Edge<u32, u64>)) -> usize {
         self.moves.edges(node, origin.copied(), emit)
+    }
+
+    #[inline]
+    fn nth_children(
+        &self,
+        nodes: &[u64],
+        first: StateId,
+        index: usize,
+        batch: &mut Batch<u64>,
+    ) -> usize {
+        if batch.reserve(nodes.len()) {
+            self.moves.nth_children(nodes, first, index, batch)
+        } else {
+            0
+        }
     }
 
     fn step(&self, label: u32) -> Move {

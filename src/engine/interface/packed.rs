@@ -3,9 +3,7 @@
 //! This is the inner loop of a search, so it is the one part of the interface that stays generic.
 
 use super::Bytes;
-#[cfg(feature = "puzzles")]
-pub(crate) use crate::engine::buffers::StateId;
-pub(crate) use crate::engine::buffers::{Batch, Edge, Parents};
+pub(crate) use crate::engine::buffers::{Batch, Edge, Parents, StateId};
 
 /// The moves and ranks of a family's packed states.
 pub trait PackedMoves: Copy + Send + Sync {
@@ -20,6 +18,27 @@ pub trait PackedMoves: Copy + Send + Sync {
     /// Emits each move, labelled with the index of the forward move. Moves back to `origin` may be
     /// left out. Returns how many were.
     fn edges(&self, word: u64, origin: Option<u64>, emit: impl FnMut(Edge<u32, u64>)) -> usize;
+    /// Adds to `batch`, which has the room, the child that the move with this index makes of each of
+    /// `words`. Their ids begin at `first`. Returns how many have a further move.
+    fn nth_children(
+        &self,
+        words: &[u64],
+        first: StateId,
+        index: usize,
+        batch: &mut Batch<u64>,
+    ) -> usize {
+        let has_more = |&(&word, id): &(&u64, StateId)| {
+            let mut moves = 0;
+            self.edges(word, None, |edge| {
+                if moves == index {
+                    batch.push(edge.to, id, 0);
+                }
+                moves += 1;
+            });
+            moves > index + 1
+        };
+        words.iter().zip(first..).filter(has_more).count()
+    }
 
     fn rank_count(&self) -> Option<u64>;
     fn rank_into(&self, words: &[u64], ranks: &mut [u64]);

@@ -10,6 +10,7 @@ mod hashed_registry;
 mod rank_index;
 mod ranked;
 mod registry;
+mod siblings;
 mod slots;
 mod state_list;
 mod state_table;

@@ -98,6 +98,22 @@ impl PackedMoves for PackedRows<'_> {
         0
     }
 
+    fn nth_children(
+        &self,
+        rows: &[u64],
+        first: StateId,
+        index: usize,
+        batch: &mut Batch<u64>,
+    ) -> usize {
+        let (moves, len) = (self.generators.moves(self.direction).len(), batch.nodes.len());
+        if index < moves {
+            batch.nodes.resize(len + rows.len(), 0);
+            self.moves().apply_one(self.level, index, rows, &mut batch.nodes[len..]);
+            batch.parents.extend(first..first + rows.len() as StateId);
+        }
+        if index + 1 < moves { rows.len() } else { 0 }
+    }
+
     fn rank_count(&self) -> Option<u64> {
         self.generators.rank_count()
     }

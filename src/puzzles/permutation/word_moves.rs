@@ -93,9 +93,16 @@ impl WordMoves {
         dispatch!(level, simd => self.apply(simd, first, row, children));
     }
 
-    /// Writes the move with this index of each row, whose signs are narrower than a nibble.
+    /// Writes the move with this index of each row.
     pub(super) fn apply_one(&self, level: Level, index: usize, rows: &[u64], moved: &mut [u64]) {
         let lane = index % 4;
+        if self.terms.is_empty() {
+            return dispatch!(level, simd => for (child, &row) in moved.iter_mut().zip(rows) {
+                let mut four = [0; 4];
+                self.apply(simd, index - lane, row, &mut four);
+                *child = four[lane];
+            });
+        }
         moved.fill(0);
         // The compiler makes vectors of the inner loop.
         dispatch!(level, _ => for term in &self.terms[index / 4] {
@@ -158,7 +165,7 @@ fn every_back_end_moves_as_the_row_does() {
             let mut children = Vec::new();
             all.apply_all(level, &words, &mut children);
             assert_eq!(children, expected.concat(), "{level:?}");
-            for (index, &child) in expected[0].iter().enumerate().filter(|_| sign_bits < NIBBLE) {
+            for (index, &child) in expected[0].iter().enumerate() {
                 let mut moved = [0; 19];
                 all.apply_one(level, index, &[words[0]; 19], &mut moved);
                 assert_eq!(moved, [child; 19], "{level:?}");

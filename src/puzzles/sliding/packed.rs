@@ -2,7 +2,7 @@
 
 use super::geometry::{Exits, SlidingGeometry};
 use crate::engine::interface::Bytes;
-use crate::engine::interface::packed::{Batch, Edge, PackedMoves, Parents};
+use crate::engine::interface::packed::{Batch, Edge, PackedMoves, Parents, StateId};
 use crate::rank::{self, nibbles};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u64x4};
@@ -131,6 +131,30 @@ impl PackedMoves for PackedBoards<'_> {
             emit(Edge { label: index as u32 ^ self.label_flip, to, cost: 1 });
         }
         exits.left_out.into()
+    }
+
+    fn nth_children(
+        &self,
+        boards: &[u64],
+        first: StateId,
+        index: usize,
+        batch: &mut Batch<u64>,
+    ) -> usize {
+        let (mut len, mut staying) = (batch.nodes.len(), 0);
+        batch.nodes.resize(len + boards.len(), 0);
+        batch.parents.resize(len + boards.len(), 0);
+        for (&board, id) in boards.iter().zip(first..) {
+            let (blank, exits) = self.exits(board, None);
+            let cell = usize::from(exits.cells[index % 4]) % nibbles::MAX_LEN;
+            // The next board overwrites a child that is no move, which spares a branch.
+            batch.nodes[len] = slide(board, board >> (4 * cell) & 15, cell, blank);
+            batch.parents[len] = id;
+            len += usize::from(index < exits.count.into());
+            staying += usize::from(index + 1 < exits.count.into());
+        }
+        batch.nodes.truncate(len);
+        batch.parents.truncate(len);
+        staying
     }
 
     fn rank_count(&self) -> Option<u64> {

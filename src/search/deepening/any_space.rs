@@ -15,7 +15,7 @@ use crate::engine::interface::subtree::{
     Pruning, Route, SmallSpace, Subtree, SubtreeResult, lower,
 };
 use crate::space::Unpacked;
-use crate::space::heuristic::Heuristic;
+use crate::space::heuristic::{DEAD_END, Heuristic};
 use crate::space::symmetry::canonical;
 use crate::{Limit, Limits, Problem, SearchSpace};
 use std::cell::Cell;
@@ -114,6 +114,8 @@ pub(super) struct AnySpace<'a, S: SearchSpace, H> {
     is_incremental: Option<bool>,
     /// After a move that costs nothing, the table may have pruned by a state that is still open.
     has_free_moves: bool,
+    /// Whether a state was left out because its estimate calls it a dead end.
+    has_dead_ends: bool,
     must_restart: bool,
     iteration: u64,
     bound: u64,
@@ -153,6 +155,7 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> AnySpace<'a, S, H> {
             has_unit_costs: objective == Objective::Moves || space.has_unit_costs(),
             is_incremental: None,
             has_free_moves: false,
+            has_dead_ends: false,
             must_restart: false,
             iteration: 0,
             bound: 0,
@@ -282,6 +285,12 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> AnySpace<'a, S, H> {
         }
     }
 
+    fn report_dead_ends(&mut self) {
+        if let Some(routes) = self.routes.filter(|_| std::mem::take(&mut self.has_dead_ends)) {
+            routes.lock().has_dead_ends = true;
+        }
+    }
+
     /// Gives up the table. The iteration can go on without it, unless moves cost nothing.
     #[cold]
     fn drop_table(&mut self, budget: &mut Budget<'_>) {
@@ -321,20 +330,22 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> AnySpace<'a, S, H> {
             #[inline(always)]
             |step| {
                 let index = asked.replace(asked.get().wrapping_add(1));
-                if previous.is_some_and(|previous| !space.may_follow(previous, step)) {
-                    refused_by_rule += 1;
-                    return false;
-                }
+                let is_refused = previous.is_some_and(|previous| !space.may_follow(previous, step));
+                refused_by_rule += u32::from(is_refused);
                 if automaton.is_some_and(|moves| moves.next(parent.context, index).is_none()) {
-                    refused_by_automaton += 1;
+                    refused_by_automaton += u32::from(!is_refused);
                     return false;
                 }
                 let h = if may_ask { estimate_after(step) } else { None };
-                if let Some(h) = h {
-                    if h > max_h {
+                // The estimate turns down nearly every move, so it is the branch that is easy to predict.
+                if h.is_some_and(|h| h > max_h) || is_refused {
+                    return false;
+                } else if let Some(h) = h {
+                    has_answered = true;
+                    if h == DEAD_END {
+                        self.has_dead_ends = true;
                         return false;
                     }
-                    has_answered = true;
                     // Without unit costs only the child tells f, which the next bound needs.
                     let f = least_g.saturating_add(h);
                     if has_unit_costs && f > self.bound {
@@ -399,7 +410,11 @@ impl<'a, S: SearchSpace, H: Heuristic<S>> AnySpace<'a, S, H> {
             let Child { step, index, g, h } = child;
             let h = h.or(self.estimates.pop()).unwrap_or_else(|| heuristic.estimate(&state));
             let f = g.saturating_add(h);
-            if f > self.bound {
+            if h == DEAD_END {
+                self.has_dead_ends = true;
+                budget.release(space.heap_bytes(&state));
+                continue;
+            } else if f > self.bound {
                 lower(&mut self.left_out.next_bound, Some(f));
                 // The children come last first, so of equals the first stays.
                 budget.release(space.heap_bytes(&state));
@@ -428,7 +443,8 @@ impl<S: SearchSpace, H: Heuristic<S>> DfsDomain for AnySpace<'_, S, H> {
         let node = self.walk_to(root, budget)?;
         let h = node.h;
         // A root below a start was within the bound when it was given up.
-        if node.depth > 0 || h <= bound {
+        self.has_dead_ends |= h == DEAD_END;
+        if node.depth > 0 || (h <= bound && h != DEAD_END) {
             budget.push(&mut self.stack, node)?;
         } else {
             budget.release(self.settings.space.heap_bytes(&node.state));
@@ -469,11 +485,12 @@ impl<S: SearchSpace, H: Heuristic<S>> DfsDomain for AnySpace<'_, S, H> {
         }
     }
 
-    fn note_goal(&mut self, route: &Route, budget: &mut Budget<'_>) {
+    fn note_goal(&mut self, route: Route, budget: &mut Budget<'_>) -> Result<(), Limit> {
         if let Some(routes) = self.routes {
-            let states = self.trail.take_states(self.settings.space, budget);
-            routes.lock().goals.insert(route.clone(), states);
+            let states = self.trail.take_states(self.settings.space, budget)?;
+            routes.lock().goals.insert(route, states);
         }
+        Ok(())
     }
 
     #[cold]
@@ -488,8 +505,7 @@ impl<S: SearchSpace, H: Heuristic<S>> DfsDomain for AnySpace<'_, S, H> {
         if bytes as u64 <= self.settings.max_bytes / 8
             && budget.grow_reservation(&mut self.closest_bytes, bytes).is_ok()
         {
-            self.lowest_estimate =
-                routes.offer_closest((estimate, self.bound, route.clone()), states);
+            self.lowest_estimate = routes.offer_closest((estimate, self.bound, route), states);
         }
     }
 
@@ -555,6 +571,7 @@ impl<S: SearchSpace, H: Heuristic<S>> DfsDomain for AnySpace<'_, S, H> {
     }
 
     fn report(&mut self, findings: &mut SubtreeResult) {
+        self.report_dead_ends();
         // The next bound stays, since it spares making the children that cannot lower it.
         lower(&mut findings.next_bound, self.left_out.next_bound);
         lower(&mut findings.least_cut, self.left_out.least_cut.take());
@@ -604,9 +621,20 @@ impl<S: SearchSpace, H: Heuristic<S>> Pruning for AnySpace<'_, S, H> {
         work: u64,
         budget: &mut Budget<'_>,
     ) -> Result<Option<SmallSpace>, Limit> {
-        let Settings { space, starts, objective, .. } = self.settings;
-        let verdict =
-            self.duplicates.advance_bfs(space, starts, &mut self.is_goal, work, budget)?;
+        let Settings { space, heuristic, starts, objective, .. } = self.settings;
+        let is_dead_end = &mut |state: &_| {
+            let is_dead_end = heuristic.estimate(state) == DEAD_END;
+            self.has_dead_ends |= is_dead_end;
+            is_dead_end
+        };
+        let verdict = self.duplicates.advance_bfs(
+            space,
+            starts,
+            [&mut self.is_goal, is_dead_end],
+            work,
+            budget,
+        )?;
+        self.report_dead_ends();
         if verdict == Some(SmallSpace::HasGoal) && objective != Objective::EveryPath {
             self.duplicates = Duplicates::table(false, budget);
         }

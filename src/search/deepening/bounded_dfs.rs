@@ -8,6 +8,8 @@ use crate::engine::budget::Budget;
 use crate::engine::interface::subtree::{
     Pause, Pruning, Route, Subtree, SubtreeResult, SubtreeSearch, lower,
 };
+use crate::engine::memory::probe;
+use crate::space::heuristic::DEAD_END;
 
 /// The route to the closest state is copied each time that it changes, so only a short one is kept.
 const MAX_CLOSEST_DEPTH: usize = 4096;
@@ -47,7 +49,9 @@ pub(crate) trait DfsDomain: Pruning {
     fn report(&mut self, findings: &mut SubtreeResult);
 
     /// Is told that the current state, which `route` leads to, is a goal.
-    fn note_goal(&mut self, _route: &Route, _: &mut Budget<'_>) {}
+    fn note_goal(&mut self, _route: Route, _: &mut Budget<'_>) -> Result<(), Limit> {
+        Ok(())
+    }
     /// Is told that the state which `route` leads to has the lowest `estimate` so far. It is the
     /// current state, or the child from `nearest_left_out`.
     fn note_closest(&mut self, _estimate: u64, _route: &Route, _: &mut Budget<'_>) {}
@@ -79,6 +83,18 @@ impl<D: DfsDomain> BoundedDfs<D> {
     pub(crate) fn new(domain: D) -> Self {
         Self { domain, route: Route::default(), waiting_elsewhere: 0 }
     }
+
+    #[cold]
+    fn note_goal(
+        &mut self,
+        findings: &mut SubtreeResult,
+        budget: &mut Budget<'_>,
+    ) -> Result<(), Limit> {
+        probe(2 * size_of_val(&self.route.moves[..]))?;
+        self.domain.note_goal(self.route.clone(), budget)?;
+        findings.goal = Some(self.route.clone());
+        Ok(())
+    }
 }
 
 /// Records the state at the end of `route`, or its `child`, as the closest so far.
@@ -97,10 +113,10 @@ fn note_closest<'f>(
     closest
 }
 
-/// Records a start that is past the bound. Its f is its estimate.
+/// Records a start that is past the bound, or is a dead end. Its f is its estimate.
 #[inline(never)]
 fn note_pruned_start(route: &Route, estimate: u64, findings: &mut SubtreeResult) {
-    lower(&mut findings.next_bound, Some(estimate));
+    lower(&mut findings.next_bound, Some(estimate).filter(|&estimate| estimate != DEAD_END));
     if findings.is_closer(estimate) {
         note_closest(route, estimate, None, findings);
     }
@@ -177,9 +193,7 @@ impl<D: DfsDomain> SubtreeSearch for BoundedDfs<D> {
             }
             tested += 1;
             if self.domain.is_goal(estimate) {
-                self.domain.note_goal(&self.route, budget);
-                findings.goal = Some(self.route.clone());
-                break Ok(Pause::Goal);
+                break self.note_goal(findings, budget).map(|()| Pause::Goal);
             }
             if self.domain.is_cut_off() {
                 continue;

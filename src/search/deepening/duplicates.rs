@@ -64,7 +64,7 @@ impl<State: Clone + Eq + std::hash::Hash> Duplicates<State> {
         &mut self,
         space: &S,
         starts: &[State],
-        is_goal: &mut dyn FnMut(&State) -> bool,
+        [is_goal, is_dead_end]: [&mut dyn FnMut(&State) -> bool; 2],
         work: u64,
         budget: &mut Budget<'_>,
     ) -> Result<Option<SmallSpace>, Limit> {
@@ -80,6 +80,12 @@ impl<State: Clone + Eq + std::hash::Hash> Duplicates<State> {
             if done >= work {
                 return Ok(None);
             }
+            *next += 1;
+            if is_dead_end(&state) {
+                done += 1;
+                budget.tick(1)?;
+                continue;
+            }
             budget.expand_one()?;
             let mut moves = 0;
             graph.successors(&state, |child| {
@@ -89,7 +95,6 @@ impl<State: Clone + Eq + std::hash::Hash> Duplicates<State> {
             budget.count_generated(moves);
             budget.tick(moves as usize)?;
             done += 1 + moves;
-            *next += 1;
         }
         let verdict = (!is_full).then(|| match (0..).map_while(|id| seen.get(id)).any(is_goal) {
             true => SmallSpace::HasGoal,

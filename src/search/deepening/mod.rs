@@ -45,7 +45,7 @@ use run::{built_in_for, deepen, deepen_built_in};
 ///
 /// The path has the least cost, and says so, under a heuristic that is
 /// [admissible](Heuristic::is_admissible) for the problem. Under a depth limit it is the cheapest of
-/// the paths within the limit.
+/// the paths within the limit. It never expands a [dead end](crate::heuristic::DEAD_END).
 ///
 /// The first states go into a bounded transposition table, which spares repeated work, and proves a
 /// goal unreachable on a space that fits it. On a larger space the table is dropped, and only a

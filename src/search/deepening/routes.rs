@@ -21,11 +21,13 @@ pub(super) struct Way<State> {
     pub(super) has_rules: bool,
 }
 
-/// The path to the state with the lowest estimate.
+/// The path to the state with the lowest estimate. Among equals it is the one that a single thread
+/// would keep: from the iteration with the lowest bound, by the first route.
 pub(super) struct Closest<State> {
-    /// The estimate, the bound of the iteration and the route. The least is the one that a single
-    /// thread would keep.
-    pub(super) key: (u64, u64, Route),
+    pub(super) estimate: u64,
+    bound: u64,
+    route: Route,
+    /// It is empty until a path is offered.
     pub(super) states: Vec<State>,
 }
 
@@ -33,7 +35,9 @@ pub(super) struct RouteStates<State> {
     /// The subtrees that wait for a thread.
     pub(super) subtrees: BTreeMap<Route, Way<State>>,
     pub(super) goals: BTreeMap<Route, Vec<State>>,
-    pub(super) closest: Option<Closest<State>>,
+    pub(super) closest: Closest<State>,
+    /// Whether a state was left out because its estimate calls it a dead end.
+    pub(super) has_dead_ends: bool,
 }
 
 /// The [`RouteStates`] of all threads of one search.
@@ -41,32 +45,39 @@ pub(super) struct SharedRoutes<State>(Mutex<RouteStates<State>>);
 
 impl<State: Clone + Eq> SharedRoutes<State> {
     pub(super) fn new() -> Self {
-        let (subtrees, goals) = Default::default();
-        Self(Mutex::new(RouteStates { subtrees, goals, closest: None }))
+        let (subtrees, goals, route, states) = Default::default();
+        let closest = Closest { estimate: u64::MAX, bound: u64::MAX, route, states };
+        Self(Mutex::new(RouteStates { subtrees, goals, closest, has_dead_ends: false }))
     }
 
     pub(super) fn lock(&self) -> MutexGuard<'_, RouteStates<State>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Keeps the path through `states` if its `key` is the least so far. Returns the lowest estimate.
+    /// Keeps the path through `states` if its `key` is the least so far, and the system has the
+    /// memory. Returns the lowest estimate that is known.
     pub(super) fn offer_closest<'s>(
         &self,
-        key: (u64, u64, Route),
+        key: (u64, u64, &Route),
         states: impl Iterator<Item = &'s State> + Clone,
     ) -> u64
     where
         State: 's,
     {
-        let mut all = self.lock();
-        if let Some(closest) = all.closest.as_ref().filter(|closest| closest.key <= key) {
-            return closest.key.0;
+        let (estimate, bound, route) = key;
+        let closest = &mut self.lock().closest;
+        let (moves, kept) = (&mut closest.route.moves, &mut closest.states);
+        let len = route.moves.len() + 1;
+        let has_room = moves.try_reserve(len.saturating_sub(moves.len())).is_ok()
+            && kept.try_reserve(len.saturating_sub(kept.len())).is_ok();
+        if has_room && key < (closest.estimate, closest.bound, &closest.route) {
+            (closest.estimate, closest.bound, closest.route.start) = (estimate, bound, route.start);
+            closest.route.moves.clone_from(&route.moves);
+            // A search that descends offers the same path with one more state each time.
+            let shared = kept.iter().zip(states.clone()).take_while(|(a, b)| a == b).count();
+            kept.truncate(shared);
+            kept.extend(states.skip(shared).cloned());
         }
-        let mut kept = all.closest.take().map_or_else(Vec::new, |closest| closest.states);
-        // A search that descends offers the same path with one more state each time.
-        let shared = kept.iter().zip(states.clone()).take_while(|(a, b)| a == b).count();
-        kept.truncate(shared);
-        kept.extend(states.skip(shared).cloned());
-        all.closest.insert(Closest { key, states: kept }).key.0
+        closest.estimate
     }
 }

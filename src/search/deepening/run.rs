@@ -103,6 +103,7 @@ pub(super) fn deepen<'a, S: SearchSpace, H: Heuristic<S>>(
             };
             run.found_nodes(all_canonical(problem.space, states), proved)
         }
+        None if routes.has_dead_ends && !is_admissible => Ok(Outcome::GaveUp(Setback::DeadEnd)),
         None => Ok(Outcome::Unreachable(Proof::Exhausted)),
     });
     if settings.objective == Objective::Cost
@@ -110,10 +111,12 @@ pub(super) fn deepen<'a, S: SearchSpace, H: Heuristic<S>>(
         && let Some((estimate, route)) = &iteration.findings.closest
     {
         // A start that is past the bound is never visited, and so leaves no states.
-        let closest =
-            routes.closest.take().filter(|it| !route.moves.is_empty() || it.key.0 < *estimate);
-        let states =
-            closest.map_or_else(|| vec![problem.starts[route.start].clone()], |it| it.states);
+        let states = match routes.closest.estimate {
+            own if route.moves.is_empty() && own >= *estimate => {
+                vec![problem.starts[route.start].clone()]
+            }
+            _ => std::mem::take(&mut routes.closest.states),
+        };
         run.set_closest(&result, all_canonical(problem.space, states).iter().rev());
     }
     result

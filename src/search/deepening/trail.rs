@@ -57,11 +57,18 @@ impl<S: SearchSpace> Trail<S> {
     }
 
     /// Empties the trail, and returns its states.
-    pub(super) fn take_states(&mut self, space: &S, budget: &mut Budget<'_>) -> Vec<S::State> {
+    pub(super) fn take_states(
+        &mut self,
+        space: &S,
+        budget: &mut Budget<'_>,
+    ) -> Result<Vec<S::State>, Limit> {
+        let mut states = Vec::new();
+        states.try_reserve_exact(self.nodes.len()).map_err(|_| Limit::Memory)?;
         self.listed.clear();
         self.listed_in_order.clear();
-        let states = self.nodes.drain(..).map(|node| node.state);
-        states.inspect(|state| budget.release(space.heap_bytes(state))).collect()
+        states.extend(self.nodes.drain(..).map(|node| node.state));
+        states.iter().for_each(|state| budget.release(space.heap_bytes(state)));
+        Ok(states)
     }
 
     /// Appends a node whose heap memory is reserved already.

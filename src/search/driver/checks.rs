@@ -2,29 +2,11 @@
 
 use super::run::{Answer, Run, SearchResult};
 use crate::engine::breadth_first::Layers;
-use crate::engine::budget::Budget;
 use crate::engine::graph::Graph;
 use crate::engine::hasher::hash;
-use crate::space::promises::{ONE_WAY, SAMPLE_MOVES, check_rank, check_symmetry};
-use crate::space::symmetry::canonical;
-use crate::{Limit, Outcome, Problem, Proof, SearchSpace, Setback};
+use crate::space::promises::{ONE_WAY, SAMPLE_MOVES, check_rank};
+use crate::{Limit, Outcome, Proof, Setback};
 use hashbrown::HashTable;
-
-/// The test of a canonical form. It needs the real states, which a `Run` cannot get from its graph.
-pub(super) trait ClassTest<State> {
-    fn check(&self, is_expanded: &dyn Fn(&State) -> bool, budget: &Budget<'_>);
-}
-
-impl<S: SearchSpace> ClassTest<S::State> for Problem<'_, S> {
-    fn check(&self, is_expanded: &dyn Fn(&S::State) -> bool, budget: &Budget<'_>) {
-        let is_goal = &|state: &_| self.goals().is_none() && self.is_goal(state);
-        let starts = self.starts().iter().take(SAMPLE_MOVES);
-        let starts = Vec::from_iter(
-            starts.filter(|start| is_expanded(&canonical(self.space, start))).cloned(),
-        );
-        check_symmetry(self.space, &starts, usize::MAX, [is_expanded, is_goal], budget);
-    }
-}
 
 impl<G: Graph> Run<'_, G> {
     /// Ends a search that has found no goal, and has no state left to expand. First it tests the

@@ -3,7 +3,7 @@
 mod checks;
 mod run;
 
-pub(super) use run::{Closest, Incompleteness, Run, SearchResult};
+pub(super) use run::{Answer, Closest, Incompleteness, Run, SearchResult};
 
 use crate::engine::budget::{Budget, HasBudget};
 use crate::engine::graph::{Graph, Packed};

@@ -1,6 +1,5 @@
 //! A search in progress: its trivial cases, the path that it finds, and its report.
 
-use super::checks::ClassTest;
 use crate::engine::budget::{Budget, Checkpoint, HasBudget};
 use crate::engine::graph::{Graph, StateId};
 use crate::engine::interface::SearchDirection;
@@ -8,6 +7,7 @@ use crate::engine::memory::probe;
 use crate::engine::path::Proved;
 use crate::engine::store::{StateList, StateRegistry};
 use crate::search::goal::GoalTest;
+use crate::search::problem::ClassTest;
 use crate::search::trace::recorder::TraceRecorder;
 use crate::space::if_present;
 use crate::space::promises::{ONE_WAY, mirror_promise};
@@ -15,7 +15,7 @@ use crate::{Limit, Outcome, Path, Problem, Proof, Report, SearchSpace, Setback, 
 
 const MAX_CLOSEST_MOVES: usize = 100_000;
 
-pub(super) type Answer<G> = Outcome<<G as Graph>::State, <G as Graph>::Move>;
+pub(crate) type Answer<G> = Outcome<<G as Graph>::State, <G as Graph>::Move>;
 
 /// How a method ends. A limit is an error, so that `?` carries it out of any loop.
 pub(crate) type SearchResult<G> = Result<Answer<G>, Limit>;
@@ -157,7 +157,29 @@ impl<'a, G: Graph> Run<'a, G> {
         Ok(self.goal.is_goal(&registry.nodes[id], &mut self.budget))
     }
 
-    /// A registry of the starts.
+    /// Tests and records the nodes of `states` from `first` on, up to a goal, which it returns.
+    #[inline(always)]
+    pub(crate) fn first_new_goal(
+        &mut self,
+        states: &StateList<G::Node>,
+        first: StateId,
+    ) -> Result<Option<StateId>, Limit> {
+        let goal = self.goal.first_among(states, first..states.len(), &self.budget)?;
+        let direction = SearchDirection::Forward;
+        self.recorder.tested(states, first..states.len(), goal, direction, &mut self.budget)
+    }
+
+    /// Notes how many `states` a search has stored. Any after its `goal` are not counted.
+    pub(crate) fn note_states(
+        &mut self,
+        states: &StateList<G::Node>,
+        goal: &Result<Option<StateId>, Limit>,
+    ) {
+        let count = goal.ok().flatten().map_or(states.len(), |goal| goal + 1);
+        self.budget.stats_mut().states = Some(count.into());
+    }
+
+    /// Creates a registry of the starts.
     pub(crate) fn registry(
         &mut self,
         store: Option<Store>,
