@@ -4,7 +4,9 @@ mod common {
     pub mod budget;
     pub mod chart;
     pub mod console;
+    pub mod entrant;
     pub mod game;
+    #[allow(dead_code, reason = "`--method` takes more names here")]
     pub mod method;
     pub mod progress;
     pub mod scoreboard;
@@ -12,15 +14,16 @@ mod common {
     pub mod tally;
 }
 
+use clap::builder::PossibleValuesParser;
 use common::budget::Budget;
 use common::chart::{Chart, Line};
 use common::console::{self, Failure, note};
+use common::entrant::Entrant;
 use common::game::Game;
-use common::method::{self, Tuning};
+use common::method::Tuning;
 use common::scoreboard;
 use common::solver::Solver;
 use common::tally::{Contest, Tally};
-use searchspace::Method;
 use searchspace::puzzles::{Perestanovka, PermutationPuzzle, Rule, SlidingPuzzle};
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -32,8 +35,9 @@ const DEFAULT_SIGNS: usize = 7;
 /// The blank has 2 moves in four cells, 3 in four, and 4 in one.
 const EIGHT_MOVES_PER_STATE: f64 = 24.0 / 9.0;
 
-/// Runs the methods on the same problems, and says which does least work. Each method has 10
-/// seconds in all, or --time-limit.
+/// Runs the methods on the same problems, and says which does least work. The textbook's methods
+/// come first. Here ray always walks at random, from --seed on, and guided-ray follows a heuristic.
+/// Each method has 10 seconds in all, or --time-limit.
 #[derive(clap::Parser)]
 #[command(name = "compare")]
 struct Arguments {
@@ -73,8 +77,8 @@ struct Options {
     random: Option<u32>,
     /// Run only these methods; may be repeated, or a list with commas [default: all]
     #[arg(long = "method", global = true, value_name = "METHOD", value_delimiter = ',')]
-    #[arg(value_parser = method::parser())]
-    methods: Vec<Method>,
+    #[arg(value_parser = PossibleValuesParser::new(Entrant::all().iter().map(|it| it.name)))]
+    methods: Vec<String>,
     /// Print the table as CSV, and the rest on stderr
     #[arg(long, global = true)]
     csv: bool,
@@ -91,7 +95,7 @@ fn main() -> ExitCode {
     console::run(|Arguments { puzzle, mut options }| {
         options.budget.time_limit.get_or_insert(DEFAULT_TIME);
         let count = options.random.map(|count| count as usize);
-        let seed = options.tuning.seed.take_if(|_| count.is_some()).unwrap_or(0);
+        let seed = options.tuning.seed.take().unwrap_or(0);
         match puzzle {
             Puzzle::Perestanovka { start, target, rule, signs } => {
                 let game = &match start {
@@ -108,6 +112,7 @@ fn main() -> ExitCode {
                     game,
                     problems: targets.into_iter().map(|target| (game.start(), target)).collect(),
                     moves_per_state: places.move_names().len() as f64,
+                    seed,
                 };
                 options.compare(&contest, format!("Perestanovka, {rule}: {from} to {to}"))
             }
@@ -118,7 +123,8 @@ fn main() -> ExitCode {
                 let boards = given_or_drawn(game, "BOARD", board, count, drawn)?;
                 let title = format!("8-puzzle: {}", boards[0]);
                 let problems = boards.into_iter().map(|board| (board, game.solved())).collect();
-                let contest = Contest { game, problems, moves_per_state: EIGHT_MOVES_PER_STATE };
+                let contest =
+                    Contest { game, problems, moves_per_state: EIGHT_MOVES_PER_STATE, seed };
                 options.compare(&contest, title)
             }
         }
@@ -146,10 +152,12 @@ fn given_or_drawn<G: Game>(
 impl Options {
     fn compare<G: Game>(&self, contest: &Contest<'_, G>, title: String) -> Result<u8, Failure> {
         let mut solver = Solver::new(contest.game, self.tuning.clone(), self.budget)?;
-        let tallies = method::names()
-            .map(|name| name.parse().expect("the library knows its names"))
-            .filter(|method| self.methods.is_empty() || self.methods.contains(method))
-            .map(|method| contest.run(method, &mut solver, self.budget, self.plot.is_some()))
+        let tallies = Entrant::all()
+            .into_iter()
+            .filter(|entrant| {
+                self.methods.is_empty() || self.methods.iter().any(|it| it == entrant.name)
+            })
+            .map(|entrant| contest.run(entrant, &mut solver, self.budget, self.plot.is_some()))
             .collect::<Result<Vec<_>, _>>()?;
         if let Some(file) = &self.plot {
             fronts_chart(&tallies, title).save(file);
@@ -170,7 +178,7 @@ impl Options {
 
 fn fronts_chart(tallies: &[Tally], title: String) -> Chart {
     let line =
-        |tally: &Tally| Line { name: tally.method.to_string(), points: tally.fronts.clone() };
+        |tally: &Tally| Line { name: tally.entrant.name.to_owned(), points: tally.fronts.clone() };
     Chart {
         title,
         x_label: "step (log scale)",

@@ -1,6 +1,7 @@
 //! Tallies as a table, as CSV, and as a verdict on the game's three aims.
 
-use super::tally::{Tally, Work};
+use super::entrant::Group;
+use super::tally::{RAY_WALKS, Tally, Work};
 use indicatif::HumanBytes;
 use std::io::{self, Write};
 use std::iter;
@@ -18,7 +19,7 @@ const HEADINGS: [&str; COLUMNS] = [
 fn cells(tally: &Tally, missing: &str, memory: String, time: String) -> [String; COLUMNS] {
     let length = tally.mean_length().map(|mean| ((mean * 100.0).round() / 100.0).to_string());
     [
-        tally.method.to_string(),
+        tally.entrant.name.to_owned(),
         tally.outcome(),
         length.unwrap_or_else(|| missing.to_owned()),
         tally.is_shortest().map_or(missing, |proved| if proved { "yes" } else { "no" }).to_owned(),
@@ -35,7 +36,11 @@ pub fn write_table(mut output: impl Write, tallies: &[Tally]) -> io::Result<()> 
     let body = tallies.iter().map(|tally| {
         let Work { peak_bytes, time, .. } = tally.work;
         let time = format!("{:.2} ms", time.as_secs_f64() * 1e3);
-        cells(tally, "-", HumanBytes(peak_bytes).to_string(), time)
+        let mut row = cells(tally, "-", HumanBytes(peak_bytes).to_string(), time);
+        if tally.entrant.group == Group::Guided {
+            row[0] += " (guided)";
+        }
+        row
     });
     let rows: Vec<_> = iter::once(HEADINGS.map(String::from)).chain(body).collect();
     for row in &rows {
@@ -74,6 +79,25 @@ pub fn verdict(tallies: &[Tally], problems: usize) -> String {
         format!("  2. find the shortest distance: {}", winners(proved().collect())),
         format!("  3. give an optimal path: {}", winners(proved().collect())),
     ];
+    let is_textbook = |tally: &&Tally| tally.entrant.group == Group::Textbook;
+    if proved().filter(is_textbook).any(|tally| tally.is_shortest().is_some()) {
+        lines.push(format!(
+            "Among the textbook's methods alone: {} for aim 1, and {} for aims 2 and 3.",
+            winners(settled().filter(is_textbook).collect()),
+            winners(proved().filter(is_textbook).collect()),
+        ));
+    }
+    if tallies.iter().any(|tally| tally.entrant.is_random()) {
+        lines.push(format!(
+            "The textbook's ray picks its moves at random. Its row counts the outcomes of \
+             {RAY_WALKS} walks on each problem, and has their mean work."
+        ));
+    }
+    let guided = tallies.iter().filter(|tally| tally.entrant.group == Group::Guided);
+    let guided = Vec::from_iter(guided.map(|tally| tally.entrant.name));
+    if !guided.is_empty() {
+        lines.push(format!("Guided by a heuristic: {}.", guided.join(", ")));
+    }
     if problems > 1 {
         lines.push(format!(
             "Over {problems} problems: lengths are means, counts and times are sums, and peaks \
@@ -101,7 +125,7 @@ fn winners(mut entrants: Vec<&Tally>) -> String {
         return "unreachable, which every method proves without a search".to_owned();
     }
     entrants.retain(|tally| tally.work.generated == least);
-    let names: Vec<_> = entrants.iter().map(|tally| tally.method.to_string()).collect();
+    let names: Vec<_> = entrants.iter().map(|tally| tally.entrant.name).collect();
     let tie = if names.len() > 1 { ", a tie" } else { "" };
     format!("{} ({least}{tie})", names.join(", "))
 }

@@ -1,15 +1,18 @@
 //! What one method did over a set of problems.
 
+use super::entrant::Entrant;
 use super::game::Game;
 use super::solver::{Answer, LIMIT_REACHED, Solver, Task, UNREACHABLE};
 use super::{budget::Budget, progress};
-use searchspace::{Error, Method, Progress};
+use searchspace::{Aim, Error, Problem, Progress, Searcher};
 use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 const FOUND: &str = "found";
+/// The textbook's ray walks this many times on each problem, each time with another seed.
+pub const RAY_WALKS: u32 = 20;
 
 /// Counts and time are sums, and the peaks are maxima.
 #[derive(Clone, Copy, Default)]
@@ -22,8 +25,17 @@ pub struct Work {
     pub time: Duration,
 }
 
+impl Work {
+    fn average_over(&mut self, runs: u32) {
+        for count in [&mut self.expanded, &mut self.generated, &mut self.goal_tests] {
+            *count = (*count + u64::from(runs / 2)) / u64::from(runs);
+        }
+        self.time /= runs;
+    }
+}
+
 pub struct Tally {
-    pub method: Method,
+    pub entrant: Entrant,
     pub work: Work,
     /// The share of `work` that went into building a table.
     pub construction: Option<Work>,
@@ -39,33 +51,54 @@ pub struct Contest<'a, G: Game> {
     pub problems: Vec<(G::State, G::State)>,
     /// The mean over all states, which turns a sweep's expanded states into generated ones.
     pub moves_per_state: f64,
+    /// The seed of the ray's first walk.
+    pub seed: u64,
 }
 
 impl<'a, G: Game> Contest<'a, G> {
     /// The budget's time is for all the problems together, so a hopeless method costs it once.
     pub fn run(
         &self,
-        method: Method,
+        entrant: Entrant,
         solver: &mut Solver<'a, G>,
         budget: Budget,
         is_traced: bool,
     ) -> Result<Tally, Error> {
-        let mut tally = Tally::new(method);
+        let mut tally = Tally::new(entrant);
         let first_hard = self.problems.iter().find(|(from, to)| self.game.needs_search(from, to));
-        if let ("table", Some((_, goal))) = (method.name(), first_hard) {
+        if let ("table", Some((_, goal))) = (entrant.name, first_hard) {
             tally.work = self.build_table(solver, goal);
             tally.construction = Some(tally.work);
         }
+        let walks = if entrant.is_random() { RAY_WALKS } else { 1 };
         for (index, (start, goal)) in self.problems.iter().enumerate() {
-            let time_limit = budget.time_limit.map(|time| time.saturating_sub(tally.work.time));
-            if time_limit == Some(Duration::ZERO) && self.game.needs_search(start, goal) {
-                tally.add(&Answer::<G> { report: None });
-                continue;
+            for walk in 0..walks {
+                let time_limit = budget.time_limit.map(|time| time.saturating_sub(tally.work.time));
+                if time_limit == Some(Duration::ZERO) && self.game.needs_search(start, goal) {
+                    tally.add(&Answer::<G> { report: None });
+                    continue;
+                }
+                let limits = Budget { time_limit, ..budget }.limits();
+                let Some(mut method) = entrant.method else {
+                    let problem = Problem::new(self.game, start.clone(), goal.clone());
+                    let chooser = searchspace::Solver::new(Aim::Shortest).threads(budget.threads);
+                    tally.add(&Answer::<G> {
+                        report: Some(chooser.search(&problem.limits(limits))),
+                    });
+                    continue;
+                };
+                if entrant.is_random() {
+                    let seed = self.seed.wrapping_add(walk.into());
+                    method = format!("{method}:seed={seed}").parse().expect("the ray has a seed");
+                }
+                let traced_states = (is_traced && (index, walk) == (0, 0)).then_some(0);
+                tally.add(
+                    &solver
+                        .solve(method, Task { traced_states, ..Task::new(start, goal, limits) })?,
+                );
             }
-            let task = Task::new(start, goal, Budget { time_limit, ..budget }.limits());
-            let traced_states = (is_traced && index == 0).then_some(0);
-            tally.add(&solver.solve(method, Task { traced_states, ..task })?);
         }
+        tally.work.average_over(walks);
         Ok(tally)
     }
 
@@ -93,9 +126,9 @@ impl<'a, G: Game> Contest<'a, G> {
 }
 
 impl Tally {
-    fn new(method: Method) -> Self {
+    fn new(entrant: Entrant) -> Self {
         Self {
-            method,
+            entrant,
             work: Work::default(),
             construction: None,
             fronts: Vec::new(),

@@ -5,9 +5,22 @@ use crate::program::*;
 const CSV_HEADINGS: &str = "method,outcome,length,shortest,expanded,generated,goal_tests,\
                             peak_front,memory_bytes,time_seconds";
 
+/// The textbook's methods, the other unguided ones, the guided ones, and `Solver`.
+#[rustfmt::skip]
+const ROWS: [&str; 15] = [
+    "bfs", "dfs", "parallel-front", "ray",
+    "bidirectional", "threaded-bfs", "dijkstra", "iddfs", "multidirectional", "table",
+    "guided-ray (guided)", "beam (guided)", "astar (guided)", "ida (guided)",
+    "solver",
+];
+
 /// The cells of a table, whose columns are at least two spaces apart.
 fn cells(line: &str) -> Vec<&str> {
     line.split("  ").map(str::trim).filter(|cell| !cell.is_empty()).collect()
+}
+
+fn unmarked(name: &str) -> &str {
+    name.trim_end_matches(" (guided)")
 }
 
 /// The cells of each record, without the time.
@@ -35,11 +48,11 @@ fn a_row_a_method_and_the_least_work_for_each_aim() {
         let headings = "method,outcome,length,shortest,expanded,generated,goal tests,peak front,\
                         memory,time";
         assert_eq!(cells(lines[0]).join(","), headings);
-        let (rows, under) = lines[1..].split_at(METHODS.len());
+        let (rows, under) = lines[1..].split_at(ROWS.len());
         let rows: Vec<_> = rows.iter().map(|row| cells(row)).collect();
-        for (row, method) in rows.iter().zip(METHODS) {
+        for (row, method) in rows.iter().zip(ROWS) {
             assert_eq!((row[0], row.len()), (method, 10));
-            if OPTIMAL.contains(&method) || row[3] == "yes" {
+            if OPTIMAL.contains(&unmarked(method)) || method == "solver" || row[3] == "yes" {
                 assert_eq!(row[1..4], ["found", distance, "yes"], "{method}");
             }
         }
@@ -48,7 +61,7 @@ fn a_row_a_method_and_the_least_work_for_each_aim() {
                 rows.iter().filter(|row| row[1] == "found" && (row[3] == "yes" || !needs_proof));
             let best = admitted.min_by_key(|row| row[5].parse::<u64>().unwrap()).unwrap();
             let verdict = under.iter().find(|line| line.starts_with(aim)).unwrap();
-            assert!(verdict.contains(&format!(": {}", best[0])), "{verdict}");
+            assert!(verdict.contains(&format!(": {}", unmarked(best[0]))), "{verdict}");
             assert!(verdict.contains(&format!("({}", best[5])), "{verdict}");
         }
     }
@@ -67,13 +80,31 @@ fn csv_is_the_table_alone() {
     let line = "compare perestanovka 123456 645321 --time-limit 1000";
     let (table, csv) = (run(line), run(&format!("{line} --csv")));
     let records = records(&csv);
-    assert_eq!(records.len(), METHODS.len());
+    assert_eq!(records.len(), ROWS.len());
     for (record, row) in records.iter().zip(&table.lines(0)[1..]) {
         let shown = record.iter().map(|&cell| if cell.is_empty() { "-" } else { cell });
-        assert_eq!(shown.take(8).collect::<Vec<_>>(), cells(row)[..8]);
+        assert_eq!(shown.skip(1).take(7).collect::<Vec<_>>(), cells(row)[1..8]);
+        assert_eq!(record[0], unmarked(cells(row)[0]));
         assert!(record[8].parse::<u64>().is_ok());
     }
+    assert!(table.lines(0)[1..].iter().map(|row| cells(row)[0]).take(ROWS.len()).eq(ROWS));
     csv.assert_says("Least work");
+    csv.assert_says("Guided by a heuristic: guided-ray, beam, astar, ida.");
+    csv.assert_says("Among the textbook's methods alone");
+}
+
+#[test]
+fn the_textbook_ray_is_a_mean_over_random_walks() {
+    let rays = |seed| {
+        run(&format!(
+            "compare perestanovka 123456 645321 --method ray,guided-ray --csv --seed {seed}"
+        ))
+    };
+    let [first, other] = [1, 100].map(rays);
+    let (first, other) = (records(&first), records(&other));
+    assert!(first[0] != other[0] && first[1] == other[1], "{first:?} {other:?}");
+    let walks = first[0][1].split(' ').filter_map(|word| word.parse::<u32>().ok());
+    assert_eq!((first[0][0], walks.sum::<u32>()), ("ray", 20));
 }
 
 #[test]
@@ -103,7 +134,7 @@ fn problems_without_a_path() {
     ] {
         let ended = run(&format!("compare {problem} --csv"));
         let outcomes: Vec<_> = records(&ended).iter().map(|row| (row[1], row[2])).collect();
-        assert_eq!(outcomes, [(outcome, ""); METHODS.len()]);
+        assert_eq!(outcomes, [(outcome, ""); ROWS.len()]);
         assert_eq!(ended.stderr.matches(verdict).count(), 3, "{ended:?}");
     }
 }
