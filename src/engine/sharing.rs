@@ -23,6 +23,9 @@ const MIN_GAIN: f64 = 1.1;
 const CLEAR_GAIN: f64 = 1.7;
 /// The time of lone steps that settles a gain which is not clear.
 const LONG_SAMPLE_TIME: Duration = Duration::from_micros(1500);
+/// A trial waits this long for a helper to take part. The system may first put a thread that it
+/// wakes on the caller's own core, and move it only some milliseconds later.
+const PATIENCE: Duration = Duration::from_millis(10);
 
 /// How the next step is to be done.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,6 +76,8 @@ pub(crate) struct Sharing {
     next_trial: u64,
     shared: Sample,
     alone: Sample,
+    /// The shared steps of this trial in which no helper has taken part.
+    unhelped: Sample,
 }
 
 impl Sharing {
@@ -91,15 +96,26 @@ impl Sharing {
     }
 
     /// Notes that a timed `step` has made `children` in `time`, after `generated` earlier ones.
-    pub(crate) fn record(&mut self, step: Step, time: Duration, children: u64, generated: u64) {
-        if step.is_shared { &mut self.shared } else { &mut self.alone }.add((time, children));
+    pub(crate) fn record(
+        &mut self,
+        step: Step,
+        (time, children): (Duration, u64),
+        was_helped: bool,
+        generated: u64,
+    ) {
+        let sample = match step.is_shared {
+            true if was_helped || self.unhelped.time >= PATIENCE => &mut self.shared,
+            true => &mut self.unhelped,
+            false => &mut self.alone,
+        };
+        sample.add((time, children));
         if self.shared.is_complete() && self.alone.is_complete() {
             let gain = self.shared.children_per_second() / self.alone.children_per_second();
             let is_unclear = !self.is_alone && (MIN_GAIN..CLEAR_GAIN).contains(&gain);
             if is_unclear && self.alone.time < LONG_SAMPLE_TIME {
                 return;
             }
-            let work = self.shared.children + self.alone.children;
+            let work = self.shared.children + self.alone.children + self.unhelped.children;
             // Layers widen as a run goes on, so a young run soon has its next trial.
             let pause = (WORK_PER_TRIAL * work).clamp(generated / 16, generated.saturating_mul(4));
             let next_trial = generated + children + pause;
@@ -113,6 +129,8 @@ mod tests {
     use super::*;
 
     const CHILDREN: u64 = 20_000_000;
+    /// The nanoseconds of a child in a shared step that no helper takes part in.
+    const UNHELPED: u64 = 21;
 
     /// Plays a run in which a child takes 20 ns alone, and `nanos(generated)` if it is shared.
     /// Returns its time, as a share of the time that the better way at each step would take.
@@ -123,7 +141,8 @@ mod tests {
             let (states, each) = if step.is_shared { (4096, nanos(generated)) } else { (64, 20) };
             let children = 4 * step.max_states.min(states) as u64;
             if step.is_timed {
-                sharing.record(step, Duration::from_nanos(children * each), children, generated);
+                let time = Duration::from_nanos(children * each);
+                sharing.record(step, (time, children), each != UNHELPED, generated);
             }
             (spent, least) = (spent + children * each, least + children * nanos(generated).min(20));
             generated += children;
@@ -135,6 +154,8 @@ mod tests {
     fn a_run_is_nearly_as_fast_as_its_better_way() {
         assert!(slowdown(|_| 30) < 1.04, "threads lose");
         assert!(slowdown(|_| 10) < 1.04, "threads gain");
+        assert!(slowdown(|_| UNHELPED) < 1.04, "there is one core");
+        assert!(slowdown(|at| if at < 200_000 { UNHELPED } else { 10 }) < 1.02, "a helper is late");
         assert!(slowdown(|at| if at < CHILDREN / 2 { 30 } else { 10 }) < 1.15, "they gain later");
         assert!(slowdown(|at| if at < CHILDREN / 2 { 10 } else { 40 }) < 1.25, "they lose later");
     }

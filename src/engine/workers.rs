@@ -44,6 +44,8 @@ pub(crate) struct Workers {
     /// `None` until work is shared, and while it is.
     helpers: Mutex<Option<Helpers>>,
     sharing: Mutex<Sharing>,
+    /// Whether a helper has done a job since this was last cleared.
+    was_helped: AtomicBool,
 }
 
 /// The flag by which a limit or a panic stops all the jobs of a run.
@@ -99,6 +101,7 @@ impl Workers {
             holds_helpers_heap: false.into(),
             helpers: None.into(),
             sharing: Mutex::default(),
+            was_helped: false.into(),
         }
     }
 
@@ -147,9 +150,11 @@ impl Workers {
         let generated = budget.stats().generated;
         let step = self.sharing().next_step(generated);
         let began = step.is_timed.then(Instant::now);
+        self.was_helped.store(false, Ordering::Relaxed);
         let children = work(step, budget)?;
         if let Some(began) = began {
-            self.sharing().record(step, began.elapsed(), children, generated);
+            let was_helped = self.was_helped.load(Ordering::Relaxed);
+            self.sharing().record(step, (began.elapsed(), children), was_helped, generated);
         }
         Ok(())
     }
@@ -245,7 +250,11 @@ impl Workers {
         if most_jobs <= 1 || self.threads() == 1 {
             lead(0);
         } else {
-            let help = || while !stop.is_set() && do_next_job(&stop) {};
+            let help = || {
+                while !stop.is_set() && do_next_job(&stop) {
+                    self.was_helped.store(true, Ordering::Relaxed);
+                }
+            };
             let mut helpers = self.replace_helpers(None).unwrap_or_default();
             fork_on(&mut helpers, self.threads().min(most_jobs) - 1, &stop, &mut lead, &help);
             self.replace_helpers(Some(helpers));

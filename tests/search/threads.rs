@@ -145,14 +145,14 @@ fn a_thin_layer_of_slow_states_is_shared() {
 fn helpers_shares(caller_delay: Duration, helper_delay: Duration) -> [f64; 3] {
     const LEVELS: u32 = 17;
     let (caller, helped) = (thread::current().id(), AtomicU32::new(0));
-    let meetings = [(); 3].map(|()| Meeting::new());
     let plain = Watched::new(binary_tree(LEVELS));
     let beam = Beam::new(FLAT).width(1 << 20).unwrap();
     [0, 1, 2].map(|method| {
+        let meetings = [(); 3].map(|()| Meeting::new());
         let space = Watched::with_hook(binary_tree(LEVELS), |state| {
             let is_helper = thread::current().id() != caller;
-            if state.ilog2() == 12 {
-                meetings[method].attend(|| {});
+            if let Some(meeting) = meetings.get((state.ilog2() as usize).wrapping_sub(11)) {
+                meeting.attend(|| {});
             } else if state.ilog2() == LEVELS - 2 {
                 helped.fetch_add(is_helper.into(), Relaxed);
             }
@@ -173,7 +173,7 @@ fn helpers_shares(caller_delay: Duration, helper_delay: Duration) -> [f64; 3] {
             let report = threaded.search(&problem(&space));
             assert_eq!(answer(&report), answer(&serial.search(&problem(&plain))));
         }
-        assert!(meetings[method].has_met());
+        assert!(meetings.iter().all(Meeting::has_met));
         f64::from(helped.swap(0, Relaxed)) / f64::from(1 << (LEVELS - 2))
     })
 }
