@@ -110,8 +110,8 @@ fn a_limit_on_data_does_not_count_idle_address_space() {
 
 #[test]
 fn threads_that_run_out_of_memory_do_not_fill_it_twice() {
-    in_own_process("", &["bfs"], |_| {
-        let puzzle = PermutationPuzzle::pancakes(200).unwrap();
+    in_own_process("", &["17", "200"], |signs| {
+        let puzzle = PermutationPuzzle::pancakes(signs.parse().unwrap()).unwrap();
         let limits = Limits::new().memory(24 * MIB);
         let problem = Problem::until(&puzzle, [puzzle.start()], |_| false).limits(limits);
         let mut stats = None;

@@ -25,7 +25,12 @@ impl<const INLINE: usize> InlineBytes<INLINE> {
 
     #[cfg(feature = "puzzles")]
     pub(crate) fn heap_bytes(&self) -> usize {
-        if self.0.spilled() { self.0.capacity() } else { 0 }
+        // An allocator adds a word to a block and rounds it up, which nearly doubles a short one.
+        if self.0.spilled() {
+            (self.0.capacity() + size_of::<usize>()).next_multiple_of(16)
+        } else {
+            0
+        }
     }
 
     #[cfg(feature = "puzzles")]
