@@ -201,6 +201,11 @@ fn looks_up_early<G: Graph>(
     4 * sample.filter(|child| registry.contains(graph, child)).count() > len
 }
 
+/// Returns about how many children a chunk is to have, by whether the guide screens moves.
+pub(super) fn chunk_len(screens: bool) -> usize {
+    if screens { SCREENED_CHUNK_LEN } else { CHUNK_LEN }
+}
+
 /// Implements [`Expand`] on the calling thread, one chunk at a time.
 pub(super) fn expand_alone<G: Graph>(
     expander: (&G, &impl Guide<G>),
@@ -209,7 +214,7 @@ pub(super) fn expand_alone<G: Graph>(
     chunks: &mut [Chunk<G::Node>],
     budget: &mut Budget<'_>,
 ) -> Result<usize, Limit> {
-    let len = if expander.1.screens() { SCREENED_CHUNK_LEN } else { CHUNK_LEN };
+    let len = chunk_len(expander.1.screens());
     chunks[0].fill(expander, front, ids, (len, budget.bytes_left()), |work| budget.tick(work))?;
     Ok(1)
 }

@@ -1,6 +1,6 @@
 //! The expansion of a front on several threads, where that pays.
 
-use super::expansion::{CHUNK_LEN, Chunk, Front};
+use super::expansion::{Chunk, Front, chunk_len};
 use super::guide::Guide;
 use crate::Limit;
 use crate::engine::breadth_first::SyncTest;
@@ -47,16 +47,16 @@ impl<'a, G: Graph<Node: Send + Sync> + Sync, H: Guide<G> + Sync> SharedExpansion
         Self { graph, guide, goal_test, workers, pace: Cell::default() }
     }
 
-    /// Returns the number of jobs for some of `states` states, and how many states each one takes.
-    fn plan(&self, states: usize) -> (usize, usize) {
+    /// Returns the number of jobs for some of `states` states, and how many states each one takes
+    /// to make at most about `len` children.
+    fn plan(&self, states: usize, len: usize) -> (usize, usize) {
         let Pace { children, nanos } = self.pace.get();
         let worthwhile = (states as f64 * nanos / MIN_JOB_NANOS) as usize;
         if worthwhile < 2 || nanos < MIN_CHILD_NANOS * children || self.workers.threads() == 1 {
             return (1, states);
         }
         let jobs = worthwhile.min(JOBS_PER_THREAD * self.workers.threads());
-        let each =
-            states.div_ceil(jobs).min((CHUNK_LEN as f64 / children.max(1.0)) as usize).max(1);
+        let each = states.div_ceil(jobs).min((len as f64 / children.max(1.0)) as usize).max(1);
         (jobs.min(states.div_ceil(each)), each)
     }
 
@@ -68,7 +68,7 @@ impl<'a, G: Graph<Node: Send + Sync> + Sync, H: Guide<G> + Sync> SharedExpansion
         chunks: &mut Vec<Chunk<G::Node>>,
         budget: &mut Budget<'_>,
     ) -> Result<usize, Limit> {
-        let (mut jobs, mut each) = self.plan(ids.len());
+        let (mut jobs, mut each) = self.plan(ids.len(), chunk_len(self.guide.screens()));
         let heap_bytes = self.graph.heap_bytes(&front.states.nodes[ids.start]);
         if jobs > 1 && heap_bytes > 0 {
             // Such a run cannot start over, so its chunks must take only a little of the memory.
@@ -106,7 +106,8 @@ impl<'a, G: Graph<Node: Send + Sync> + Sync, H: Guide<G> + Sync> SharedExpansion
             budget.push(chunks, Chunk::new())?;
         }
         // A chunk may stop short of its states only if no other follows it.
-        let limits = (if jobs == 1 { CHUNK_LEN } else { usize::MAX }, budget.bytes_left() / jobs);
+        let len = if jobs == 1 { chunk_len(guide.screens()) } else { usize::MAX };
+        let limits = (len, budget.bytes_left() / jobs);
         let (nanos, deadline) = (AtomicU64::new(0), budget.deadline().clone());
         let do_job = |chunk: &mut Chunk<G::Node>, first: StateId, stop: &StopFlag| {
             let (began, mut work) = (Instant::now(), 0);
