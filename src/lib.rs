@@ -21,32 +21,33 @@
 //! }
 //! ```
 //!
+//! # The names to start with
+//!
 //! | to | use |
 //! |---|---|
-//! | describe a space | [`from_fn`], [`from_weighted_fn`], [`from_moves_fn`], [`from_emit_fn`], or [`SearchSpace`] with [`Predecessors`] and [`Ranking`] |
-#![cfg_attr(feature = "puzzles", doc = " | take a ready-made one | [`puzzles`] |")]
-//! | have the method chosen for you | [`Solver`] |
-//! | find the fewest moves | [`Bfs`], [`Bidirectional`], [`Iddfs`] |
-//! | find the least cost | [`Dijkstra`], or [`AStar`] and [`IdaStar`] with a [`heuristic`] |
-//! | find a cheap path in the time that you have | [`AnytimeAStar`] |
-//! | find one path from a closure, in one call | [`bfs`], [`dijkstra`], [`astar`] |
-//! | flood fill from a closure, in one call | [`distances`], [`FloodFill`] |
-//! | use float costs, pause a search, or find the k cheapest paths | [`costs`] |
-//! | find any path | [`Beam`], [`Ray`], [`Dfs`], [`ParallelFront`], [`Multidirectional`] |
-//! | play for the highest score, with no goal | [`ScoreBeam`] |
-//! | count or list all shortest paths | [`ShortestPaths`] |
-//! | answer many queries on one space | [`DistanceTable`] |
-#![cfg_attr(feature = "puzzles", doc = " | solve a puzzle optimally | [`PruningTable`] |")]
-//! | count or list the states by depth | [`Census`], [`reachable`] |
-#![cfg_attr(feature = "puzzles", doc = " | count a puzzle on disk | [`ExternalCensus`] |")]
-//! | stop a run, or watch it | [`Limits`], [`CancelToken`], [`Progress`], [`Trace`] |
-//! | search on several cores | [`Bfs::threads`], [`Beam::threads`], [`IdaStar::threads`] |
-//! | choose a method from a string | [`Method`] |
-//! | write a search method of your own | [`Searcher`], [`Problem::run`] |
-//! | test a space of your own | [`SpaceCheck`] |
-#![cfg_attr(feature = "rank", doc = " | number permutations | [`rank`] |")]
+//! | 1. search in one call, from closures | [`bfs`], [`dijkstra`], [`astar`], [`distances`] |
+//! | 2. have the method chosen, and set limits | [`from_fn`], [`Problem`], [`Solver`], [`Aim`], [`Report`], [`Outcome`], [`Path`], [`Limits`] |
+//! | 3. implement a space, and choose a searcher | [`SearchSpace`], [`Searcher`], [`Bfs`], [`Dfs`], [`Bidirectional`], [`Beam`], [`ParallelFront`], [`AStar`], [`IdaStar`] |
+//! | 4. search backwards, number the states, or count them | [`Predecessors`], [`Ranking`], [`Census`] |
 //!
-//! The manual is in the package's `docs` directory.
+//! The tutorial takes them in that order. It is in the package's `docs` directory, with the rest of
+//! the manual.
+//!
+//! # The rest
+//!
+//! | module | has |
+//! |---|---|
+//! | [`space`] | more ways to make a space from closures; dominance; [`SpaceCheck`] |
+//! | [`search`] | every searcher; statistics, traces and methods of your own |
+//! | [`census`] | distance tables; counts and searches from disk |
+//! | [`heuristic`] | estimates, and pattern databases |
+//! | [`costs`] | float costs, searches that pause, landmarks, the k cheapest paths |
+//! | [`plans`] | [`minimize`] and [`maximize`]: branch and bound, and dynamic programming |
+#![cfg_attr(feature = "rank", doc = " | [`rank`] | Lehmer codes |")]
+#![cfg_attr(feature = "puzzles", doc = " | [`puzzles`] | ready-made puzzles |")]
+//!
+//! The names of the first three modules can also be imported from the root of the crate, as the
+//! manual does.
 //!
 //! # Features
 //!
@@ -55,55 +56,61 @@
 //!
 //! | feature | default | adds |
 //! |---|---|---|
-//! | `files` | on | `save` and `load` for tables |
+//! | `files` | on | `save` and `load` for tables, and `ExternalCensus` |
 //! | `rank` | on | the module `rank` |
-//! | `puzzles` | on | the module `puzzles`, `PruningTable` and `ExternalCensus`; and the two features above |
+//! | `puzzles` | on | the module `puzzles` and `PruningTable`; and the two features above |
 //! | `twisty` | off | `puzzles::TwistyPuzzle`: Rubik's cube and its kin, defined in code or read from `.tws` and KPuzzle JSON files |
-//! | `serde` | off | `Serialize` for paths, reports, statistics and limits, and `Deserialize` for [`Path`], [`Stats`] and [`Limits`] |
+//! | `serde` | off | `Serialize` for paths, reports, statistics and limits, and `Deserialize` for [`Path`], [`Stats`] and [`Limits`]; `ExternalCensus::with_serde` |
 //! | `mpi` | off | `Cluster`, which spreads an `ExternalCensus` over processes. It needs an MPI library and libclang to build |
 
-mod census;
+pub mod census;
 mod engine;
 #[cfg(feature = "puzzles")]
 pub mod puzzles;
 #[cfg(feature = "rank")]
 pub mod rank;
-mod search;
-mod space;
+pub mod search;
+pub mod space;
 
-#[cfg(feature = "mpi")]
-pub use census::external::Cluster;
-#[cfg(feature = "files")]
-pub use census::external::{ExternalCensus, ExternalError};
-#[cfg(feature = "files")]
-pub use census::table::FileError;
-pub use census::table::{DistanceTable, DistanceTableBuilder};
-pub use census::{Census, CensusReport, Engine};
-pub use engine::error::Error;
-pub use engine::limits::{CancelToken, Limit, Limits};
-pub use engine::path::Path;
-pub use engine::stats::{Progress, Stats, Store};
-#[cfg(feature = "puzzles")]
-pub use puzzles::solve::pruning::{PruningTable, TableSolutions};
-pub use search::costs::one_call::{astar, dijkstra};
-pub use search::flood_fill::{Distances, FloodFill, distances};
-pub use search::one_call::bfs;
-pub use search::plans;
-pub use search::plans::optimizer::{maximize, minimize};
-pub use search::plans::searcher::{AnytimeBeam, ThreadedAnytimeBeam};
-pub use search::problem::Problem;
-pub use search::report::{Outcome, Proof, Report, Setback};
-pub use search::trace::Trace;
-pub use search::{
-    AStar, Aim, AnytimeAStar, Beam, Bfs, Bidirectional, Dfs, Dijkstra, Greedy, Guarantee, IdaStar,
-    Iddfs, Method, MethodError, Multidirectional, ParallelFront, Play, Ray, ScoreBeam, ScoredMoves,
-    SearchRun, Searcher, SearcherBuilder, ShortestPaths, Solutions, Solver, ThreadedBeam,
-    ThreadedBfs, ThreadedIdaStar, ThreadedScoreBeam, costs,
+// The front page shows these names.
+#[doc(inline)]
+pub use self::{
+    census::Census,
+    engine::{error::Error, limits::Limits, path::Path},
+    search::{
+        AStar, Aim, Beam, Bfs, Bidirectional, Dfs, IdaStar, Outcome, ParallelFront, Problem,
+        Report, Searcher, Solver, astar, bfs, costs, dijkstra, distances, plans,
+    },
+    space::{Predecessors, Ranking, SearchSpace, from_fn},
 };
-pub use space::check::{Fault, SpaceCheck};
-pub use space::closures::{FnSpace, from_emit_fn, from_fn, from_moves_fn, from_weighted_fn};
-pub use space::reachable::reachable;
-pub use space::{Dominance, Predecessors, Ranking, SearchSpace};
+
+// These are just as public, and their modules show them.
+#[doc(hidden)]
+pub use self::{
+    census::{CensusReport, DistanceTable, DistanceTableBuilder, Engine},
+    engine::limits::{CancelToken, Limit},
+    engine::stats::{Progress, Stats, Store},
+    search::plans::{maximize, minimize},
+    search::{
+        AnytimeAStar, AnytimeBeam, Dijkstra, Distances, FloodFill, Greedy, Guarantee, Iddfs,
+        Method, MethodError, Multidirectional, Play, Proof, Ray, ScoreBeam, ScoredMoves, SearchRun,
+        SearcherBuilder, Setback, ShortestPaths, Solutions, ThreadedAnytimeBeam, ThreadedBeam,
+        ThreadedBfs, ThreadedIdaStar, ThreadedScoreBeam, Trace,
+    },
+    space::{
+        Dominance, Fault, FnSpace, SpaceCheck, from_emit_fn, from_moves_fn, from_weighted_fn,
+        reachable,
+    },
+};
+#[cfg(feature = "mpi")]
+#[doc(hidden)]
+pub use census::Cluster;
+#[cfg(feature = "files")]
+#[doc(hidden)]
+pub use census::{ExternalCensus, ExternalError, FileError};
+#[cfg(feature = "puzzles")]
+#[doc(hidden)]
+pub use puzzles::{PruningTable, TableSolutions};
 
 pub mod heuristic {
     //! Heuristics: estimates of the cost to the goal, which guide `AStar`, `IdaStar`, `Beam` and `Ray`.
@@ -135,6 +142,7 @@ doctest_pages! {
     limits_page: "../docs/limits.md",
     puzzles_page: "../docs/puzzles.md",
     recipes: "../docs/recipes.md",
+    tutorial: "../docs/tutorial.md",
     whole_space: "../docs/whole-space.md",
 }
 

@@ -1,8 +1,9 @@
-//! Visiting a whole space: the census, and the engines that sweep for it and for the tables.
-//!
-//! A sweep is a breadth-first search with no goal. Each engine is a [`LayerSource`], and
-//! [`for_each_layer`] is the one loop that drives them and keeps them to their limits. `select`
-//! picks the engine.
+//! Whole spaces: a [`Census`] counts the states at each depth, and a [`DistanceTable`] keeps the
+//! distance of each. With the feature `files`, an `ExternalCensus` counts or searches from disk.
+
+// A sweep is a breadth-first search with no goal. Each engine is a `LayerSource`, and
+// `for_each_layer` is the one loop that drives them and keeps them to their limits. `select` picks
+// the engine.
 
 mod backward;
 pub(crate) mod bitmap;
@@ -23,9 +24,16 @@ pub(crate) use backward::BackwardSweep;
 pub use count::Census;
 pub use engine::Engine;
 pub(crate) use engine::EngineChoice;
+#[cfg(feature = "mpi")]
+pub use external::Cluster;
+#[cfg(feature = "files")]
+pub use external::{ExternalCensus, ExternalError};
 pub use report::CensusReport;
 pub(crate) use select::{Hashing, Purpose, select};
 pub(crate) use size::SizeBounds;
+#[cfg(feature = "files")]
+pub use table::FileError;
+pub use table::{DistanceTable, DistanceTableBuilder};
 
 use crate::Limit;
 use crate::engine::budget::Budget;

@@ -26,5 +26,6 @@ pub use sliding::{
     AdditivePatterns, AdditivePatternsBuilder, Board, BoardReader, Direction, LinearConflicts,
     Manhattan, OtherReading, ReadError, SlidingPuzzle,
 };
+pub use solve::pruning::{PruningTable, TableSolutions};
 #[cfg(feature = "twisty")]
 pub use twisty::{TwistyBuilder, TwistyError, TwistyPuzzle, TwistyScramble, TwistyState};

@@ -1,4 +1,19 @@
-//! The searchers, and the driver that they share.
+//! Problems, the searchers that answer them, and their reports.
+//!
+//! | to | use |
+//! |---|---|
+//! | have the method chosen for you | [`Solver`] |
+//! | find the fewest moves | [`Bfs`], [`Bidirectional`], [`Iddfs`] |
+//! | find the least cost | [`Dijkstra`], or [`AStar`] and [`IdaStar`] with a [`heuristic`](crate::heuristic) |
+//! | find a cheap path in the time that you have | [`AnytimeAStar`], [`AnytimeBeam`] |
+//! | find any path | [`Beam`], [`Greedy`], [`Ray`], [`Dfs`], [`ParallelFront`], [`Multidirectional`] |
+//! | play for the highest score, with no goal | [`ScoreBeam`] |
+//! | count or list all shortest paths | [`ShortestPaths`] |
+//! | flood fill from a closure | [`distances`], [`FloodFill`] |
+//! | stop a run, or watch it | [`Limits`](crate::Limits), [`CancelToken`], [`Progress`], [`Trace`] |
+//! | search on several cores | [`Bfs::threads`], [`Beam::threads`], [`IdaStar::threads`] |
+//! | choose a method from a string | [`Method`] |
+//! | write a search method of your own | [`Searcher`], [`Problem::run`] |
 
 mod anytime;
 mod astar;
@@ -27,26 +42,35 @@ mod shortest_paths;
 mod solver;
 pub(crate) mod trace;
 
+pub use crate::engine::limits::{CancelToken, Limit};
+pub use crate::engine::stats::{Progress, Stats, Store};
 pub use anytime::AnytimeAStar;
 pub use astar::{AStar, Dijkstra, Greedy};
 pub use beam::plans;
+pub use beam::plans::searcher::{AnytimeBeam, ThreadedAnytimeBeam};
 pub use beam::{Beam, Play, ScoreBeam, ScoredMoves, ThreadedBeam, ThreadedScoreBeam};
 pub use bfs::{Bfs, ThreadedBfs};
 pub use bidirectional::Bidirectional;
+pub use costs::one_call::{astar, dijkstra};
 pub use custom::{Guarantee, SearchRun};
 pub use deepening::{IdaStar, Iddfs, Solutions, ThreadedIdaStar};
 pub use dfs::Dfs;
 #[cfg(feature = "puzzles")]
 pub(crate) use driver::run_in_full;
 pub(crate) use driver::run_unpacked;
+pub use flood_fill::{Distances, FloodFill, distances};
 pub use method::{Method, MethodError, SearcherBuilder};
 pub use multidirectional::Multidirectional;
+pub use one_call::bfs;
 pub use parallel_front::ParallelFront;
+pub use problem::Problem;
 pub use ray::Ray;
+pub use report::{Outcome, Proof, Report, Setback};
 pub use shortest_paths::ShortestPaths;
 pub use solver::{Aim, Solver};
+pub use trace::Trace;
 
-use crate::{Problem, Report, SearchSpace};
+use crate::SearchSpace;
 use std::fmt::Display;
 
 /// A search algorithm: it takes a [`Problem`] and returns a [`Report`]. It displays as its name.

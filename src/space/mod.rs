@@ -1,4 +1,5 @@
-//! The traits through which a user describes a space.
+//! What you write to describe a space: the trait [`SearchSpace`] with its optional partners, or a
+//! closure for [`from_fn`] and its kin. [`SpaceCheck`] tests what a space declares.
 
 pub(crate) mod check;
 pub(crate) mod closures;
@@ -14,12 +15,15 @@ mod reversed;
 pub(crate) mod symmetry;
 mod unpacked;
 
+pub use check::{Fault, SpaceCheck};
+pub use closures::{FnSpace, from_emit_fn, from_fn, from_moves_fn, from_weighted_fn};
 pub use dominance::Dominance;
 pub(crate) use forward::{forward_space, forward_state_hooks};
 pub(crate) use packed::packed;
 pub use ranking::Ranking;
 pub(crate) use ranking::{BROKEN_RANKING, Unranked, checked_rank, covered_rank, expect_round_trip};
-pub(crate) use reversed::Reversed;
+pub use reachable::reachable;
+pub(crate) use reversed::{AnyLabels, Reversed};
 pub(crate) use unpacked::Unpacked;
 
 use crate::engine::interface::Encoding;
@@ -36,7 +40,7 @@ use std::hash::Hash;
 /// moves. Put a space into a [`Problem`](crate::Problem), and give that to any
 /// [`Searcher`](crate::Searcher).
 ///
-/// Only `successors` is required, and [`from_fn`](crate::from_fn) and its
+/// Only `successors` is required, and [`from_fn`] and its
 /// [relatives](crate::FnSpace) make a space from a closure. The other methods are optional:
 ///
 /// - [`cost`](Self::cost) gives the moves weights.
@@ -54,7 +58,7 @@ use std::hash::Hash;
 ///
 /// What these methods declare is a promise, as `Eq` is to a map. If one is broken, an answer may be
 /// wrong. A search [tests only a little](crate::Searcher#broken-promises), on the states that it
-/// has reached. [`SpaceCheck`](crate::SpaceCheck) is the thorough test.
+/// has reached. [`SpaceCheck`] is the thorough test.
 ///
 /// ```
 /// use searchspace::{Bfs, Problem, SearchSpace, Searcher};
@@ -329,10 +333,6 @@ pub trait Predecessors: SearchSpace {
         self.predecessors(state, emit);
     }
 }
-
-/// Says that a backward search reads no labels: it finds them afterwards, along the path.
-#[derive(Debug)]
-pub struct AnyLabels;
 
 impl<S: SearchSpace + ?Sized> SearchSpace for &S {
     type State = S::State;

@@ -2,8 +2,12 @@
 
 use crate::engine::interface::Encoding;
 use crate::engine::interface::packed::PackedMoves;
-use crate::space::{AnyLabels, forward_state_hooks};
+use crate::space::forward_state_hooks;
 use crate::{Predecessors, SearchSpace};
+
+/// Says that a backward search reads no labels: it finds them afterwards, along the path.
+#[derive(Debug)]
+pub struct AnyLabels;
 
 /// A space with every move turned round. A move keeps its cost, but maybe not its label.
 #[derive(Clone, Copy)]

@@ -21,7 +21,7 @@ pub(crate) mod searcher;
 mod step;
 mod widening;
 
-pub use optimizer::{Optimizer, ThreadedOptimizer};
+pub use optimizer::{Optimizer, ThreadedOptimizer, maximize, minimize};
 
 use crate::{Limit, Stats};
 
