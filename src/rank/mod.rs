@@ -31,6 +31,7 @@ mod error;
 mod items;
 pub(crate) mod lanes;
 mod multiset;
+#[cfg(any(test, feature = "puzzles"))]
 pub(crate) mod nibbles;
 mod order;
 mod partial;
@@ -39,6 +40,7 @@ pub(crate) mod scalar;
 pub(crate) mod tests;
 mod vector;
 mod width;
+#[cfg(feature = "puzzles")]
 mod words;
 
 pub use combination::{combination_count, rank_combination, unrank_combination};
@@ -51,6 +53,7 @@ pub use multiset::Multiset;
 pub use order::{Signs, combinations, next_combination, next_permutation, permutations};
 pub(crate) use partial::rank_distinct;
 pub use partial::{partial_count, rank_partial, unrank_partial};
+#[cfg(feature = "puzzles")]
 pub(crate) use words::WordRanks;
 
 use batch::{RankRows, UnrankRows};
@@ -281,6 +284,7 @@ pub(crate) fn check_distinct(signs: &[u8], bound: usize) -> Result<(), RankError
 
 /// Returns the first sign of `row` that occurs more often than in `model`. Rows of one length have
 /// none exactly if they are arrangements of each other.
+#[cfg(feature = "puzzles")]
 pub(crate) fn surplus_sign(row: &[u8], model: &[u8]) -> Option<u8> {
     let mut left = [0i16; MAX_SIGNS];
     model.iter().for_each(|&sign| left[usize::from(sign)] += 1);

@@ -5,6 +5,7 @@ use super::{MAX_SIGNS, RankError, Signs, check_buffer, check_len, check_rank};
 use std::sync::OnceLock;
 
 /// The most entries that a table of offsets may have: 1 MiB of them.
+#[cfg(any(test, feature = "puzzles"))]
 const MAX_TABLE: usize = 1 << 17;
 
 /// Lexicographic ranks for the arrangements of a row whose signs may repeat.
@@ -135,6 +136,7 @@ impl Multiset {
     }
 
     /// Builds the table of offsets, if it is small. It pays from some thousands of ranks on.
+    #[cfg(any(test, feature = "puzzles"))]
     pub(crate) fn prepare(&self) {
         self.table.get_or_init(|| Offsets::new(&self.counts));
     }
@@ -162,6 +164,7 @@ impl Multiset {
         rank
     }
 
+    #[cfg(feature = "puzzles")]
     pub(super) fn counts(&self) -> &[u16] {
         &self.counts
     }
@@ -174,6 +177,7 @@ impl Multiset {
 }
 
 impl Offsets {
+    #[cfg(any(test, feature = "puzzles"))]
     pub(super) fn new(counts: &[u16]) -> Option<Self> {
         let kinds = counts.len();
         let mut strides = Vec::new();

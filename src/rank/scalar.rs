@@ -100,6 +100,7 @@ pub(crate) fn is_odd(signs: &[u8]) -> bool {
 }
 
 /// Returns the permutation that undoes `permutation`.
+#[cfg(feature = "puzzles")]
 pub(crate) fn inverse(permutation: &[u8]) -> Vec<u8> {
     let mut inverse = vec![0; permutation.len()];
     for (place, &sign) in permutation.iter().enumerate() {

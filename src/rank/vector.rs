@@ -114,6 +114,7 @@ fn rank_checked<S: Simd>(simd: S, signs: u8x16<S>, len: usize) -> Option<u64> {
 
 /// Ranks a packed permutation.
 #[inline(always)]
+#[cfg(any(test, feature = "puzzles"))]
 pub(super) fn rank_word<S: Simd>(simd: S, len: usize, row: u64) -> u64 {
     let bytes: u8x16<S> = u64x2::simd_from(simd, [row, 0]).cast_le();
     rank_signs(simd, bytes.zip_low(bytes >> 4) & 15, len)
