@@ -1,6 +1,6 @@
 //! The expansion of a front on several threads, where that pays.
 
-use super::expansion::{Chunk, Front, chunk_len};
+use super::expansion::{Chunk, EarlyLookup, Front, chunk_len};
 use super::guide::Guide;
 use crate::Limit;
 use crate::engine::breadth_first::SyncTest;
@@ -69,6 +69,14 @@ impl<'a, G: Graph<Node: Send + Sync> + Sync, H: Guide<G> + Sync> SharedExpansion
         budget: &mut Budget<'_>,
     ) -> Result<usize, Limit> {
         let (mut jobs, mut each) = self.plan(ids.len(), chunk_len(self.guide.screens()));
+        // Until there is a cutoff, nothing is screened out, and a round would make every child. A
+        // seeded beam never has one.
+        if self.guide.screens()
+            && front.cutoff.is_none()
+            && front.early_lookup != EarlyLookup::Always
+        {
+            (jobs, each) = (1, ids.len());
+        }
         let heap_bytes = self.graph.heap_bytes(&front.states.nodes[ids.start]);
         if jobs > 1 && heap_bytes > 0 {
             // Such a run cannot start over, so its chunks must take only a little of the memory.
