@@ -95,7 +95,10 @@ impl MemoryGauge {
             return Ok(());
         }
         self.due = wanted.saturating_add(short_step.min(wanted));
-        if is_measured && more <= short_step && self.is_unchanged(0) {
+        // Near the system's limit, a run may live on memory that earlier work has freed. It then
+        // shows no growth until an allocation fails, so every step takes a reading.
+        let is_roomy = |available| available > last_default_limit() / 2;
+        if is_measured && more <= short_step && is_roomy(self.available) && self.is_unchanged(0) {
             self.correct(reserved, limit);
             return Ok(());
         }
@@ -110,7 +113,7 @@ impl MemoryGauge {
             return Err(Limit::Memory);
         }
         // Short steps go on until growth is seen, since pages that are used again show none.
-        if !is_measured || self.steady_rate() >= 0.25 {
+        if !is_measured || (self.steady_rate() >= 0.25 && is_roomy(self.available)) {
             // The next reading comes when a quarter of the room is gone, at the rate so far.
             // Tables are reserved in large steps, so between those only the heap of states counts.
             let counted =
