@@ -164,7 +164,7 @@ fn helpers_shares(caller_delay: Duration, helper_delay: Duration) -> [f64; 3] {
         let problem = |space| Problem::new(space, 1, (1 << LEVELS) - 1);
         let (threaded, serial): (&dyn Searcher<_>, &dyn Searcher<_>) = match method {
             0 => (&Bfs::new().threads(2), &Bfs::new()),
-            _ => (&beam.clone().threads(2), &beam),
+            _ => (&beam.threads(2), &beam),
         };
         if method == 2 {
             let counts = Census::new(&space, [1]).threads(2).run();

@@ -49,8 +49,8 @@ impl<'a, N> Parents<'a, N> {
             let Some(&node) = run.get(id.wrapping_sub(first) as usize) else { break };
             (*origin, done) = (node, done + 1);
         }
-        for index in done..self.nodes.len() {
-            origins[index] = *self.origin(index).unwrap_or(&self.nodes[index]);
+        for (index, node) in self.nodes.iter().enumerate().skip(done) {
+            origins[index] = *self.origin(index).unwrap_or(node);
         }
     }
 
