@@ -14,13 +14,13 @@ use std::collections::BTreeSet;
 #[test]
 fn a_census_goes_on_after_any_change_to_its_folder_has_failed() {
     let folder = std::env::temp_dir().join(format!("searchspace-states-{}", std::process::id()));
-    let space = from_fn(|&n: &u8| [(n + 1) % 9, 3 * n % 9]);
+    let space = from_fn(|&n: &u8| [(n + 1) % 16, 3 * n % 16]);
     let expected = Census::new(&space, [0]).run();
     // The states are so long that the candidates and the parts both fill pages.
     let census =
         ExternalCensus::with_bytes(&space, [0], |&n, bytes| bytes.resize(150, n), |it| Some(it[0]));
-    let census = census.name("nine").disk(&folder).limits(Limits::new().memory(140 << 10));
-    let subject = super::subject("name nine", &[vec![0; 150]]);
+    let census = census.name("ring").disk(&folder).limits(Limits::new().memory(140 << 10));
+    let subject = super::subject("name ring", &[vec![0; 150]]);
     let run = || census.run().map(|report| report.counts().to_vec());
     faults::fail_each_change(&folder, expected.counts(), &run, &subject);
 }
