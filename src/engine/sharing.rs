@@ -18,11 +18,13 @@ const WORK_PER_TRIAL: u64 = 32;
 /// Threads must be this many times as fast. Some of their cost falls outside the timed steps, as
 /// when one thread frees what another has allocated.
 const MIN_GAIN: f64 = 1.1;
-/// A smaller gain than this may be false, since the first lone steps find their data in the caches
-/// of other cores. The lone steps are then timed for longer.
+/// Only a gain of at least this much is believed at once. A few lone steps can mislead: they find
+/// their data in the caches of other cores, or miss the rare states that are slow.
 const CLEAR_GAIN: f64 = 1.7;
-/// The time of lone steps that settles a gain which is not clear.
+/// The least time of the lone steps that settle a smaller gain.
 const LONG_SAMPLE_TIME: Duration = Duration::from_micros(1500);
+/// The least number of the lone steps that settle a smaller gain.
+const LONG_SAMPLE_STEPS: u32 = 8;
 /// A trial waits this long for a helper to take part. The system may first put a thread that it
 /// wakes on the caller's own core, and move it only some milliseconds later.
 const PATIENCE: Duration = Duration::from_millis(10);
@@ -63,6 +65,10 @@ impl Sample {
         self.steps >= SAMPLE_STEPS && self.time >= SAMPLE_TIME
     }
 
+    fn is_long(&self) -> bool {
+        self.steps >= LONG_SAMPLE_STEPS && self.time >= LONG_SAMPLE_TIME
+    }
+
     fn children_per_second(&self) -> f64 {
         self.children as f64 / self.time.as_secs_f64()
     }
@@ -86,7 +92,7 @@ impl Sharing {
         let is_timed = generated >= self.next_trial;
         let is_shared = match (is_timed, self.is_alone) {
             (false, is_alone) => !is_alone,
-            (true, true) => self.alone.is_complete(),
+            (true, true) => self.alone.is_long(),
             (true, false) => !self.shared.is_complete() || generated < FIRST_TRIAL_CHILDREN,
         };
         // Slow moves must not keep all the helpers waiting, so lone steps begin small.
@@ -111,8 +117,7 @@ impl Sharing {
         sample.add((time, children));
         if self.shared.is_complete() && self.alone.is_complete() {
             let gain = self.shared.children_per_second() / self.alone.children_per_second();
-            let is_unclear = !self.is_alone && (MIN_GAIN..CLEAR_GAIN).contains(&gain);
-            if is_unclear && self.alone.time < LONG_SAMPLE_TIME {
+            if gain < CLEAR_GAIN && !self.alone.is_long() {
                 return;
             }
             let work = self.shared.children + self.alone.children + self.unhelped.children;

@@ -186,7 +186,7 @@ fn a_run_goes_on_alone_where_its_helper_slows_it_down() {
 
 #[test]
 fn a_run_keeps_its_helper_where_that_pays() {
-    let shares = helpers_shares(Duration::from_micros(500), Duration::ZERO);
+    let shares = helpers_shares(Duration::from_millis(2), Duration::ZERO);
     assert!(shares.iter().all(|&share| share > 0.25), "{shares:?}");
 }
 
