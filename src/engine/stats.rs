@@ -107,7 +107,9 @@ impl Stats {
 
     /// The distinct states that the search has stored, the starts included. [`Bfs`](crate::Bfs),
     /// [`Dfs`](crate::Dfs), [`ParallelFront`](crate::ParallelFront) and the best-first searchers
-    /// count them. It is `None` for another method, or if the answer took no search.
+    /// count them. [`Bidirectional`](crate::Bidirectional) and
+    /// [`Multidirectional`](crate::Multidirectional) add up the layers that each of their searches has
+    /// completed. It is `None` for another method, or if the answer took no search.
     pub fn states(&self) -> Option<u64> {
         self.states
     }

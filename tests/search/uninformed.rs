@@ -7,6 +7,24 @@ use searchspace::*;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 #[test]
+fn a_search_from_both_ends_counts_the_states_of_both() {
+    // The start reaches four states. The goal's side stays the wider one, with six.
+    let moves = |&n: &u8| match n {
+        0..3 => vec![n + 1],
+        11..=15 => vec![10],
+        _ => vec![],
+    };
+    let sources = |&n: &u8| (0..20).filter(move |from| moves(from).contains(&n));
+    let space = from_fn(moves).with_predecessors(sources);
+    let methods: [&dyn Searcher<_>; 2] = [&Bidirectional::new(), &Multidirectional::new([])];
+    for method in methods {
+        let report = method.search(&Problem::new(&space, 0, 10));
+        assert!(matches!(report.outcome(), Outcome::Unreachable(_)), "{method}");
+        assert_eq!(report.stats().states(), Some(4 + 6), "{method}");
+    }
+}
+
+#[test]
 fn the_stored_states_are_counted() {
     let graph = Digraph::random(300, 900, 1);
     let reached = depths(&graph, &[0]).len() as u64;

@@ -73,8 +73,12 @@ pub(super) fn bidirectional_by<G: Graph>(
     let mut forward =
         Side::new(StateRegistry::small(graph, run.starts, run.store, &mut run.budget)?);
     let mut backward = Side::new(StateRegistry::small(graph, goals, run.store, &mut run.budget)?);
-    run.recorder.note_front(forward.front() + backward.front(), &mut run.budget);
-    while forward.front() > 0 && backward.front() > 0 {
+    loop {
+        run.recorder.note_front(forward.front() + backward.front(), &mut run.budget);
+        run.budget.stats_mut().states = Some(forward.states() + backward.states());
+        if forward.front() == 0 || backward.front() == 0 {
+            return run.exhausted_side(&forward.layers, Some(&backward.layers), reversed);
+        }
         run.budget.set_depth(forward.depth() + backward.depth());
         if run.budget.depth() == run.budget.max_depth() {
             return Err(Limit::Depth);
@@ -99,9 +103,7 @@ pub(super) fn bidirectional_by<G: Graph>(
             // No state was shared before this layer, so the first shared one is on a shortest path.
             return run.found_nodes(nodes, Proved::fewest_moves(true));
         }
-        run.recorder.note_front(forward.front() + backward.front(), &mut run.budget);
     }
-    run.exhausted_side(&forward.layers, Some(&backward.layers), reversed)
 }
 
 fn is_turn_of<N: Clone + Eq + Hash>(side: &Side<N>, other: &Side<N>) -> bool {

@@ -111,8 +111,10 @@ fn multidirectional<G: Reversible>(
         }
     }
     let mut waiting: usize = turns.iter().map(|turn| turn.0.len as usize).sum();
+    let mut states = waiting as u64;
     let mut turns = BinaryHeap::from(turns);
     loop {
+        run.budget.stats_mut().states = Some(states);
         run.recorder.note_front(waiting, &mut run.budget);
         if search.network.is_complete() {
             return search.follow_chain(run);
@@ -132,6 +134,9 @@ fn multidirectional<G: Reversible>(
             SearchDirection::Backward => search.advance(run, &reversed, &turn)?,
         };
         waiting = waiting - turn.len as usize + next.len();
+        if !search.network.is_complete() {
+            states += next.len() as u64;
+        }
         if !next.is_empty() {
             let len = next.len() as StateId;
             turns.push(Reverse(Turn { states: turn.states + len, first: next.start, len, ..turn }));
