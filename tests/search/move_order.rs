@@ -67,6 +67,7 @@ proptest! {
         let mut methods = methods(&guide, &[0]);
         methods.push((Box::new(IdaStar::new(&guide).threads(2)), Promise::LeastCost));
         methods.push((Box::new(AnytimeAStar::new(&guide)), Promise::LeastCost));
+        methods.push((Box::new(AnytimeBeam::new(&guide)), Promise::LeastCost));
         methods.push((Box::new(Solver::new(Aim::Shortest)), Promise::LeastCost));
         methods.push((Box::new(Solver::new(Aim::Any)), Promise::SomePath));
         methods.push((Box::new(Beam::new(&guide).width(2).unwrap().threads(2)), Promise::Nothing));

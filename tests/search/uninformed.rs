@@ -171,3 +171,54 @@ fn a_ray_enters_no_dead_end() {
     );
     assert_eq!(Ray::guided(marks).search(&problem).outcome(), &Outcome::GaveUp(Setback::DeadEnd));
 }
+
+/// The first two moves of these starts find nothing new, so the starts alone try their third. The
+/// last of them have no third move, and come after a full batch.
+#[test]
+#[cfg(feature = "puzzles")]
+fn a_generation_ends_its_turn_though_its_last_members_have_no_move() {
+    use crate::common::Unpacked;
+    use searchspace::puzzles::{Board, SlidingPuzzle};
+
+    let puzzle = SlidingPuzzle::new(4, 2).unwrap();
+    let children = |board: &Board| {
+        let mut children = Vec::new();
+        puzzle.successors(board, |_, child| children.push(child));
+        children
+    };
+    let first_two = from_fn(|board: &Board| children(board).into_iter().take(2));
+    for count in [20, 25, 30] {
+        let seeds = puzzle.random_boards(&puzzle.solved(), 1).unwrap().take(count);
+        let mut starts = Vec::new();
+        let noted = std::cell::RefCell::new(&mut starts);
+        _ = Bfs::new().search(&Problem::until(&first_two, seeds, |board| {
+            noted.borrow_mut().push(board.clone());
+            false
+        }));
+        starts.sort_by_key(|board| children(board).len() < 3);
+        starts.rotate_right(1);
+        let limits = Limits::new().expanded(3000).time(std::time::Duration::from_secs(20));
+        let plain = Unpacked(&puzzle);
+        let plain = Problem::until(&plain, starts.clone(), |_| false).limits(limits.clone());
+        let packed = Problem::until(&puzzle, starts, |_| false).limits(limits);
+        let [plain, packed] =
+            [ParallelFront::new().search(&plain), ParallelFront::new().search(&packed)]
+                .map(|it| (it.outcome().to_string(), it.stats().generated(), it.stats().states()));
+        assert_eq!(packed, plain, "{count}");
+    }
+}
+
+/// The estimate is true of real states, but marks the canonical form of each state on the way.
+#[test]
+fn an_estimate_that_tells_symmetric_states_apart_proves_nothing_in_a_beam() {
+    let outwards = from_fn(|&x: &i32| match x {
+        0 => vec![-1, 1],
+        _ => vec![x + x.signum()],
+    });
+    let space = outwards.with_canonical_form(|x: &i32| -x.abs());
+    let beam = Beam::new(Admissible(|&x: &i32| if x < 0 { DEAD_END } else { 0 }));
+    let problem = Problem::new(&space, 0, 5);
+    for report in [beam.search(&problem), beam.threads(2).search(&problem)] {
+        assert_eq!(report.outcome(), &Outcome::GaveUp(Setback::DeadEnd));
+    }
+}

@@ -24,6 +24,7 @@ use crate::{Error, Problem, Report, SearchSpace, Searcher};
 use expansion::expand_alone;
 use guide::HeuristicGuide;
 use search::{Settings, beam_search};
+use std::cell::LazyCell;
 use threaded::SharedExpansion;
 
 /// Beam search: finds some path in a space that is too large for a proof, and ignores costs.
@@ -145,13 +146,13 @@ impl<S: SearchSpace, H: Heuristic<S>> Searcher<S> for Beam<H> {
     fn search(&self, problem: &Problem<'_, S>) -> Report<S::State, S::Move> {
         let Self { heuristic, settings } = self;
         let (guide, rule) = (&HeuristicGuide::new(heuristic, problem), problem.space.dominance());
-        let is_admissible = &|| heuristic.is_admissible(problem.space, problem.goals());
+        let is_admissible = &LazyCell::new(|| problem.admits(heuristic));
         run_search!(problem, |run| {
             let graph = run.graph;
             beam_search(
                 run,
                 settings,
-                (guide, is_admissible),
+                (guide, &|| **is_admissible),
                 &rule,
                 &|front, ids, chunks, budget| {
                     expand_alone((graph, guide), front, ids, chunks, budget)
@@ -224,7 +225,7 @@ where
         let Beam { heuristic, settings } = &self.beam;
         let workers = &Workers::new(self.threads);
         let (guide, rule) = (&HeuristicGuide::new(heuristic, problem), problem.space.dominance());
-        let is_admissible = &|| heuristic.is_admissible(problem.space, problem.goals());
+        let is_admissible = &LazyCell::new(|| problem.admits(heuristic));
         run_search!(problem, |run| {
             let shared =
                 SharedExpansion::new(run.graph, guide, problem.sync_test.as_deref(), workers);
@@ -232,7 +233,7 @@ where
                 beam_search(
                     run,
                     settings,
-                    (guide, is_admissible),
+                    (guide, &|| **is_admissible),
                     &rule,
                     &|front, ids, chunks, budget| shared.expand(front, ids, chunks, budget),
                 )

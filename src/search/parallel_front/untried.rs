@@ -78,6 +78,13 @@ impl MadeOnDemand {
         ids.start + nodes.len() as StateId
     }
 
+    /// Ends the turn of the oldest generation that is waiting.
+    fn end_turn(&mut self) {
+        let done = self.generations.pop_front().expect("a generation is waiting");
+        self.waiting -= 1;
+        self.pass(done);
+    }
+
     /// Puts a generation that has had its turn at the back, unless it has no moves left.
     fn pass(&mut self, generation: Generation) {
         if generation.has_more {
@@ -89,6 +96,10 @@ impl MadeOnDemand {
 
 impl<G: Graph> Untried<G> for MadeOnDemand {
     fn begin_step(&mut self, ids: Range<StateId>) -> usize {
+        // A step ends with its last try, so members with no move to try may not have had their turn.
+        while self.waiting > 0 {
+            self.end_turn();
+        }
         let last = std::mem::replace(&mut self.newest, Generation { ids, ..Generation::default() });
         self.pass(last);
         (self.waiting, self.next) = (self.generations.len(), 0);
@@ -106,11 +117,8 @@ impl<G: Graph> Untried<G> for MadeOnDemand {
             let oldest = &mut self.generations[0];
             let ids = self.next.max(oldest.ids.start)..oldest.ids.end;
             self.next = Self::make(&mut self.staying, oldest, (graph, states), ids, batch);
-            if self.next == oldest.ids.end
-                && let Some(done) = self.generations.pop_front()
-            {
-                self.waiting -= 1;
-                self.pass(done);
+            if self.next == oldest.ids.end {
+                self.end_turn();
             }
         }
     }
@@ -127,8 +135,8 @@ impl<G: Graph> Untried<G> for MadeOnDemand {
     }
 }
 
-/// For a user's states, and under a depth limit. A user's moves may come in another order on each call, so each state is
-/// expanded once, and its children are kept for the steps in which they are tried.
+/// For a user's states, and under a depth limit. A user's moves may come in another order on each
+/// call, so each state is expanded once, and its children are kept until they are tried.
 pub(super) struct Kept<N> {
     /// The tries of this step, and of each later one.
     steps: VecDeque<Tries<N>>,
