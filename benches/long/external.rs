@@ -21,7 +21,7 @@ struct Measured {
     resident_mb: f64,
 }
 
-/// Runs `program` under `time`, on so many processes of `mpirun` if there is a number.
+/// Runs `program` under `time`, and under `mpirun` if a number of `processes` is given.
 fn measure(processes: Option<usize>, program: &Path, arguments: &[&str]) -> Measured {
     let mut command = Command::new(if processes.is_some() { "mpirun" } else { "time" });
     if let Some(count) = processes {

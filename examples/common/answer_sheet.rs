@@ -8,7 +8,7 @@ use searchspace::puzzles::{Board, Direction, SlidingPuzzle};
 use searchspace::rank::rank;
 
 const BOARDS: usize = 362_880;
-/// No board needs more, and so many fit a word.
+/// The most moves that a board needs. That number of moves fits in one word.
 const MAX_MOVES: u32 = 31;
 /// A move's code is its place here. Of equally good moves the first is taken, as a table does.
 const MOVES: [Direction; 4] = [Direction::Up, Direction::Down, Direction::Left, Direction::Right];

@@ -88,7 +88,7 @@ impl<'a, G: Graph> GoalTest<'a, G> {
         if let Goals::Few([goal]) = self.goals { goal == node } else { self.accepts(node) }
     }
 
-    /// Works like `is_goal`, but not counted.
+    /// Returns whether `node` is a goal, and does not count the test.
     #[inline]
     pub(crate) fn accepts(&self, node: &G::Node) -> bool {
         match &self.goals {

@@ -76,7 +76,8 @@ use std::fmt::Display;
 /// A search algorithm: it takes a [`Problem`] and returns a [`Report`]. It displays as its name.
 ///
 /// The searchers of this crate give the same path on every run, with either store and any number of
-/// threads, unless a limit stops the search. None of them recurses.
+/// threads, unless a limit stops the search. If the order of a state's moves differs between calls,
+/// ties between paths may be broken differently. No searcher recurses.
 ///
 /// ```
 /// use searchspace::{Bfs, Dfs, Problem, Searcher, from_fn};

@@ -9,9 +9,10 @@ use crate::space::{checked_rank, covered_rank, expect_round_trip, if_present};
 use crate::{Path, Predecessors, Ranking, SearchSpace};
 use std::ops::Deref;
 
-/// A user's ranking is tested on every state of a batch while that adds a few milliseconds at most,
-/// and else on one state in so many.
+/// A user's ranking with at most this many ranks is tested on every state of a batch. That adds a
+/// few milliseconds at most.
 const FEW_RANKS: u64 = 1 << 18;
+/// A larger ranking is tested on one state in this many.
 const RANK_TEST_STEP: usize = 61;
 
 #[derive(Clone, Copy)]

@@ -21,7 +21,7 @@ fn hills(side: u64, spread: u64) -> impl SearchSpace<State = u64, Move = u64> {
     )
 }
 
-/// The search from 0 to so many rows and columns away, which must be the same when it is hashed.
+/// Searches from 0 to the cell `away` rows and columns off. A hashed search must do the same.
 fn search(
     side: u64,
     spread: u64,

@@ -82,7 +82,7 @@ proptest! {
     }
 }
 
-/// A binary tree of so many states.
+/// A binary tree of `len` states.
 fn tree(len: u32) -> Offering {
     let edges = (1..len).map(|child| ((child - 1) / 2, child, 1)).collect();
     Offering { graph: Digraph::new(len as usize, edges), has_unit_costs: true, is_two_way: false }

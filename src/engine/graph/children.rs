@@ -185,7 +185,8 @@ impl<T> Children<T> {
         self.items.drain(..)
     }
 
-    /// Works like `drain`. Items that own nothing are copied, which takes less code and less time.
+    /// Hands each item to `take`, until that fails. Items that own nothing are copied, which is
+    /// quicker than moving them out.
     #[inline(always)]
     pub(crate) fn try_drain<E>(&mut self, mut take: impl FnMut(T) -> Result<(), E>) -> Result<(), E>
     where

@@ -3,8 +3,8 @@
 //! There is one IDA*. `iterations` raises the bound, `iteration` searches under one bound, `split`
 //! shares that among threads, and `bounded_dfs` searches a subtree.
 //!
-//! Only the stack differs: `any_space` serves every space, and a
-//! built-in heuristic may bring a quicker one for its own puzzle.
+//! Only the stack differs: `any_space` serves every space, and a built-in heuristic may bring a
+//! quicker one for its own puzzle.
 
 mod any_space;
 mod bounded_dfs;

@@ -16,13 +16,14 @@ use std::ops::Range;
 
 /// A state with more moves has them kept, so that it is not expanded again for each child.
 const MANY_MOVES: usize = 32;
-/// That is done at one such look-up in so many, when listing has cost as much as hashing will.
+/// A state with many moves has them kept once in this many look-ups. By then, listing them has
+/// cost as much as hashing them will.
 const LOOKUPS_PER_KEPT: usize = 8;
 
 /// The first of the cheapest moves to each child of one state, and its cost.
 type MovesByChild<G> = HashMap<<G as Graph>::Node, (<G as Graph>::Label, u64), StateHasher>;
 
-/// Begins the trace of a search from these starts, with up to so many states.
+/// Begins the trace of a search from these starts. The number is the most states to record.
 pub(crate) type BeginTrace<S, State = <S as SearchSpace>::State, Move = <S as SearchSpace>::Move> =
     for<'a> fn(&'a S, &[State], usize) -> Box<dyn Record<State, Move> + 'a>;
 
