@@ -114,8 +114,8 @@ impl Stats {
         self.states
     }
 
-    /// The depth of the last layer that [`Bfs`](crate::Bfs) has completed: no state within this
-    /// number of moves of a start is a goal. It is `None` for another method.
+    /// The depth of the last layer that [`Bfs`](crate::Bfs) or `ExternalCensus` has completed: no state
+    /// within this number of moves of a start is a goal. It is `None` for another method.
     pub fn depth(&self) -> Option<usize> {
         self.depth
     }

@@ -78,6 +78,49 @@ fn a_function_that_cancels_the_run_spoils_no_layer() {
     assert_eq!(census.run().unwrap().total(), 255);
 }
 
+/// The run is stopped at each call of the user's functions in turn: while it finds a layer, tests it
+/// for a goal, tests the folder, or traces the path.
+#[test]
+fn a_stopped_search_vouches_for_no_depth_that_has_a_goal() {
+    let scratch = Scratch::new("vouched-depth");
+    let stop_at = |last_call: u32, has_folder: bool| {
+        let (token, calls) = (CancelToken::new(), Cell::new(0));
+        let call = || {
+            if calls.replace(calls.get() + 1) == last_call {
+                token.cancel();
+            }
+        };
+        let ring = from_fn(|&n: &u32| {
+            call();
+            [(n + 1) % 9]
+        });
+        let census = of_numbers(&ring).limits(Limits::new().cancelled_by(&token));
+        let census = if has_folder { census.disk(&scratch.0) } else { census };
+        let report = census.search_until(|&n| {
+            call();
+            n == 4
+        });
+        report.map(|report| (report.path().is_some(), report.stats().depth())).unwrap()
+    };
+    _ = of_numbers(&from_fn(|&n: &u32| [(n + 1) % 9])).disk(&scratch.0).run().unwrap();
+    for has_folder in [false, true] {
+        let ends = Vec::from_iter((0..40).map(|last_call| stop_at(last_call, has_folder)));
+        assert!(ends.iter().all(|&(_, depth)| depth < Some(4)), "{ends:?}");
+        assert!(ends.contains(&(false, Some(3))) && ends[39] == (true, Some(3)), "{ends:?}");
+    }
+}
+
+#[test]
+fn a_run_with_no_time_gives_only_layers_that_it_can_trust() {
+    let (scratch, space) = (Scratch::new("no-time-states"), Tangle::new(500, 2, 3));
+    let census = space.census().disk(&scratch.0);
+    let begun = census.clone().limits(Limits::new().depth(4)).run().unwrap();
+    let census = census.limits(Limits::new().time(std::time::Duration::ZERO));
+    assert!(census.run().unwrap().counts().is_empty());
+    let report = census.assume_unchanged().run().unwrap();
+    assert_eq!((report.counts(), report.stopped_by()), (begun.counts(), Some(Limit::Time)));
+}
+
 /// Checks that the folder is refused with these words, and left as it was.
 #[track_caller]
 fn assert_refused<S>(census: &ExternalCensus<'_, S, true>, folder: &Path, words: &str)

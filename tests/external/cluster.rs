@@ -173,6 +173,8 @@ fn each_process_takes_a_share_of_any_space() {
     assert_eq!(census.search([0]).unwrap().path().unwrap().len(), 0);
     let differing = census.search([[0], [goals()[0]]][cluster.rank()]);
     assert!(differing.unwrap_err().to_string().contains("the processes differ"));
+    let differing = census.search([[space.len], [goals()[0]]][cluster.rank()]);
+    assert!(differing.unwrap_err().to_string().contains("differ in their goals"));
 
     // Both processes are children of one `mpirun`. A limit on one saves the layers of both.
     let name = format!("shared-{}", std::os::unix::process::parent_id());

@@ -174,7 +174,8 @@ impl<'a, S: SearchSpace> ExternalCensus<'a, S, true> {
     /// In case you forget, a run tests the stored states against the space's moves, and refuses the
     /// folder as [`FileError::OtherPuzzle`](crate::FileError::OtherPuzzle) if they differ. If the
     /// folder already holds the answer, every state is tested. A run that has to go on tests the first
-    /// layers, up to 65,536 states, and one state in 16 of the rest.
+    /// layers, up to 65,536 states, and one state in 16 of the rest. If a limit stops that test, the
+    /// report has no layers, and the folder keeps them.
     #[must_use]
     pub fn name(self, name: impl Into<String>) -> Self {
         Self { name: Some(name.into()), ..self }

@@ -117,13 +117,14 @@ impl<S: SearchSpace, const IS_ENCODED: bool> ExternalCensus<'_, S, IS_ENCODED> {
     ) -> Result<Option<Vec<S::State>>, Failure> {
         self.with_encoding(|encoded| {
             self.check_alike(&encoded, Kind::Search, peers)?;
-            let encoding = encoded.encoding;
+            let (encoding, mut goals_digest) = (encoded.encoding, 0);
             let goal_test = match *goal {
                 Goal::States(ref goals) => {
                     // A state of another puzzle has no cells, and no move leads to it.
                     let is_own =
                         |goal: &&_| self.space.encoding().is_none_or(|it| it.covers([*goal]));
                     let goals = self.encode(encoding, goals.iter().filter(is_own).cloned())?;
+                    goals_digest = hashed::digest(&goals) as u64;
                     let goals = HashSet::<_, foldhash::fast::FixedState>::from_iter(goals);
                     Function::shared(move |state, _, emit| answer(goals.contains(state), emit))
                 }
@@ -134,13 +135,15 @@ impl<S: SearchSpace, const IS_ENCODED: bool> ExternalCensus<'_, S, IS_ENCODED> {
                     answer(test(&encoding.read(state)?), emit)
                 }),
             };
+            // Each process tests only its own share, and so would miss the goals of the others.
+            if !peers.are_alike(goals_digest)? {
+                return Err(ExternalError::Mismatch { reason: "differ in their goals" }.into());
+            }
             let mut counts = Vec::new();
             let path = self.hash(encoded, Some(goal_test), peers, &mut counts, budget);
             counts.truncate(budget.max_depth().saturating_add(1));
             counts.iter().for_each(|&count| budget.note_front(count as usize));
-            let clear_layers = counts.len() - usize::from(matches!(path, Ok(Some(_))));
             budget.stats_mut().states = Some(counts.iter().sum());
-            budget.stats_mut().depth = clear_layers.checked_sub(1);
             let read = |path: Vec<Vec<u8>>| path.iter().map(|state| encoding.read(state)).collect();
             Ok(path?.map(read).transpose()?)
         })

@@ -40,10 +40,14 @@ use record::fingerprint;
 use search::Search;
 use spool::Storage;
 
+/// Returns a checksum of some distinct `states`, whatever their order.
+pub(super) fn digest(states: &[Vec<u8>]) -> u128 {
+    states.iter().fold(0, |sum, state| sum.wrapping_add(fingerprint(state)))
+}
+
 /// Returns the text by which a folder names a `space` and its `starts`, which are distinct.
 pub(super) fn subject(space: &str, starts: &[Vec<u8>]) -> String {
-    let sum = starts.iter().fold(0u128, |sum, start| sum.wrapping_add(fingerprint(start)));
-    format!("states\nstarts {} {sum:032x}\n{space}", starts.len())
+    format!("states\nstarts {} {:032x}\n{space}", starts.len(), digest(starts))
 }
 
 /// Adds layers until one has a goal or is empty. Leaves the sizes of the finished layers in `counts`,
@@ -60,7 +64,13 @@ pub(super) fn run(
     budget.reserve_bytes(ledger.counts.capacity() * size_of::<u64>())?;
     let mut search = Search::new(job, model, &storage, ledger);
     if let Some((folder, lock)) = job.folder.zip(lock.as_mut()) {
-        search.resume(folder, budget)?;
+        if let Err(failure) = search.resume(folder, budget) {
+            // Layers that are not yet tested may be those of another space with the same name.
+            if model.is_unchanged {
+                *counts = std::mem::take(&mut search.ledger.counts);
+            }
+            return Err(failure);
+        }
         search.reserve(budget)?;
         folder.take_over(lock, &search.ledger, job.peers)?;
         if job.peers.rank() == 0 {

@@ -207,6 +207,10 @@ impl<'a> Search<'a> {
         if let (Some(goal_test), None) = (&self.model.goal_test, &self.goal) {
             self.goal = self.find(depth, goal_test, None, budget)?.map(|goal| (goal, depth));
             budget.count_goal_tests(self.ledger.counts[depth]);
+            // A finished layer is not yet a tested one, so only this place may vouch for a depth.
+            if self.goal.is_none() {
+                budget.stats_mut().depth = Some(depth);
+            }
         }
         Ok(())
     }
