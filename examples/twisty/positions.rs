@@ -4,6 +4,7 @@ use crate::common::console::Failure;
 use crate::common::{input, lines};
 use crate::input::{MAX_FILE_BYTES, read};
 use searchspace::puzzles::{TwistyError, TwistyPuzzle, TwistyState};
+use std::collections::BTreeSet;
 use std::io::{self, BufRead, Cursor};
 use std::path::Path;
 
@@ -11,6 +12,9 @@ use std::path::Path;
 const MIN_STICKERS: usize = 18;
 /// The number of lines that are read to tell the form of a file.
 const LINES_TO_TRY: usize = 10;
+/// How a scramble file or a KPuzzle pattern begins, after any comments.
+const FILE_OPENINGS: [&str; 8] =
+    ["Scramble", "StartState", "CPOS", "QTM", "HTM", "MaxDepth", "Slack", "{"];
 
 pub enum Scrambles {
     /// A scramble file or a KPuzzle pattern, with its name for errors.
@@ -25,11 +29,10 @@ impl Scrambles {
     pub fn open(file: Option<&Path>, puzzle: &TwistyPuzzle) -> Result<Self, Failure> {
         let Some(file) = file else { return Self::from_stdin() };
         let text = read(file)?;
-        let lines = text.split(['\n', '\r']).filter(|it| !it.trim().is_empty() && !is_comment(it));
         let is_position = |line| is_stickers(puzzle, line) || parse_line(puzzle, line).is_ok();
         // The first line may have a typing error. But later lines may also be those of a block.
         let has_blocks = text.contains("End");
-        if lines.take(if has_blocks { 1 } else { LINES_TO_TRY }).any(is_position) {
+        if filled_lines(&text).take(if has_blocks { 1 } else { LINES_TO_TRY }).any(is_position) {
             return Ok(Self::Lines(Box::new(Cursor::new(text))));
         }
         Ok(Self::File { name: file.display().to_string(), text })
@@ -38,8 +41,9 @@ impl Scrambles {
     fn from_stdin() -> Result<Self, Failure> {
         let mut input = input::decoded(io::stdin());
         let start = input.fill_buf().map_err(Failure::in_input("cannot read the input"))?;
-        let start = start.trim_ascii_start();
-        if !start.starts_with(b"Scramble") && !start.starts_with(b"{") {
+        let start = String::from_utf8_lossy(start);
+        let first = filled_lines(&start).next().unwrap_or_default().trim_start();
+        if !FILE_OPENINGS.iter().any(|opening| first.starts_with(opening)) {
             return Ok(Self::Lines(Box::new(input)));
         }
         let text = input::read_text(input, MAX_FILE_BYTES).map_err(Failure::in_input("stdin"))?;
@@ -59,6 +63,11 @@ pub fn answer_lines(
     })
 }
 
+/// Returns the lines that are neither blank nor comments.
+fn filled_lines(text: &str) -> impl Iterator<Item = &str> {
+    text.split(['\n', '\r']).filter(|line| !line.trim().is_empty() && !is_comment(line))
+}
+
 fn is_comment(line: &str) -> bool {
     lines::is_comment(line) || line.trim_start().starts_with("//")
 }
@@ -67,14 +76,29 @@ pub fn parse_line(puzzle: &TwistyPuzzle, line: &str) -> Result<TwistyState, Twis
     if is_stickers(puzzle, line) {
         return puzzle.parse_stickers(line);
     }
-    // Stickers may also be digits, or have a space after each.
-    puzzle.parse_sequence(line).or_else(|error| puzzle.parse_stickers(line).map_err(|_| error))
+    // Stickers may also be digits, or have a space after each. `U U F ...` is then a sequence too,
+    // but no scramble spells a real cube by chance.
+    puzzle.parse_stickers(line).or_else(|no_cube| {
+        let error = |no_sequence| if has_six_signs(puzzle, line) { no_cube } else { no_sequence };
+        puzzle.parse_sequence(line).map_err(error)
+    })
+}
+
+/// Returns whether `line` has a letter or a digit for each sticker, and just six different ones.
+fn has_six_signs(puzzle: &TwistyPuzzle, line: &str) -> bool {
+    let signs = Vec::from_iter(without_comment(line).chars().filter(|it| it.is_alphanumeric()));
+    puzzle.stickers_after("").is_ok_and(|solved| solved.len() == signs.len())
+        && BTreeSet::from_iter(signs).len() == 6
+}
+
+fn without_comment(line: &str) -> &str {
+    line.split_once("//").map_or(line, |(text, _comment)| text)
 }
 
 /// Returns whether `line` is meant as a cube's stickers. No move of a built-in cube has three letters
 /// in a row.
 pub fn is_stickers(puzzle: &TwistyPuzzle, line: &str) -> bool {
-    let line = line.split_once("//").map_or(line, |(text, _comment)| text);
+    let line = without_comment(line);
     let runs = line.split(|sign: char| !sign.is_alphabetic()).map(|run| run.chars().count());
     runs.clone().any(|len| len >= 3)
         && runs.sum::<usize>() >= MIN_STICKERS

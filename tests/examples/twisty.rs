@@ -138,6 +138,22 @@ fn letters_are_solved_or_told_what_is_wrong() {
     assert_eq!(ended.lines(2), ["R'", "R'", "invalid", "invalid"]);
     ended.assert_says("line 3: no turns can make this cube: an edge is flipped");
     ended.assert_says("line 4: a cube of 3 layers has 54 stickers, not 53");
+
+    // Each of these letters is also a move.
+    let apart = |letters: &str, gap| Vec::from_iter(letters.chars().map(String::from)).join(gap);
+    let lines = [apart(turned, " "), apart(turned, ","), apart(&turned.to_lowercase(), " ")];
+    assert_eq!(feed("twisty solve 3x3x3 --max-depth 3", lines.join("\n")).lines(0), ["R'"; 3]);
+    for line in [apart(&flipped.replace('U', "w"), " "), apart(&flipped.replace('U', "0"), ",")] {
+        feed("twisty solve 3x3x3", line).assert_says("an edge is flipped");
+    }
+}
+
+#[test]
+fn a_scramble_file_on_stdin_may_begin_with_comments_and_settings() {
+    for opening in ["# mine\n\n", "HTM\n", "// mine\r\nMaxDepth 5\r\n"] {
+        let ended = feed("twisty solve 3x3x3", format!("{opening}ScrambleAlg a\nR\nU\nEnd\n"));
+        assert_eq!(ended.quiet_lines(), ["U' R'"]);
+    }
 }
 
 #[test]
