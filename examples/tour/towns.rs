@@ -7,6 +7,8 @@ const MAX_TOWNS: usize = 128;
 const MAX_NUMBER: f64 = 1e15;
 /// Any further decimals are rounded.
 const MAX_DECIMALS: i32 = 12;
+/// A file is refused if its large numbers would force the others to be rounded to fewer decimals.
+const MIN_ROUNDED_DECIMALS: i32 = 6;
 
 pub struct Towns {
     /// The time of the road from each town to each, which is also its cost.
@@ -47,30 +49,42 @@ impl Towns {
         }
         let count = count as usize;
         let wanted = count * (count + 2);
-        let numbers = numbers.take(wanted + 1).collect::<Result<Vec<_>, _>>()?;
+        let mut numbers = numbers.take(wanted + 1).collect::<Result<Vec<_>, _>>()?;
         let expected = format!("{count} towns take {} times and {count} windows", count * count);
         if let Some((line, _)) = numbers.get(wanted) {
             return Err(format!("line {line}: too many numbers: {expected}"));
         } else if numbers.len() < wanted {
             return Err(format!("too few numbers, {} of {wanted}: {expected}", numbers.len()));
         }
+        let (matrix, pairs) = numbers.split_at_mut(count * count);
+        if let Some(town) = pairs.chunks(2).position(|pair| pair[0].1 > pair[1].1) {
+            let line = pairs[2 * town + 1].0;
+            return Err(format!("line {line}: town {town} closes before it opens"));
+        }
+        matrix.iter_mut().step_by(count + 1).for_each(|(_, time)| *time = 0.0);
+        lower_huge_numbers(matrix, pairs);
 
         let scaled = |number: f64, decimals| (number * 10f64.powi(decimals)).round();
+        let rounded = |decimals| {
+            numbers.iter().find(|&&(_, it)| scaled(it, decimals) / 10f64.powi(decimals) != it)
+        };
         let is_enough = |&decimals: &i32| {
-            numbers.iter().all(|&(_, it)| scaled(it, decimals) / 10f64.powi(decimals) == it)
+            rounded(decimals).is_none()
                 || numbers.iter().any(|&(_, it)| scaled(it, decimals + 1) > MAX_NUMBER)
         };
         let decimals = (0..MAX_DECIMALS).find(is_enough).unwrap_or(MAX_DECIMALS);
+        if let Some((line, number)) = rounded(decimals).filter(|_| decimals < MIN_ROUNDED_DECIMALS)
+        {
+            return Err(format!(
+                "line {line}: {number} has too many decimals beside the largest time: 15 digits must hold both"
+            ));
+        }
         let whole = |&(_, number): &(usize, f64)| scaled(number, decimals) as i64;
         let (matrix, pairs) = numbers.split_at(count * count);
-        let mut times =
+        let times =
             Vec::from_iter(matrix.chunks(count).map(|row| Vec::from_iter(row.iter().map(whole))));
-        (0..count).for_each(|town| times[town][town] = 0);
-        let window = |(town, pair): (usize, &[(usize, f64)])| match pair[0].1 <= pair[1].1 {
-            true => Ok(Window { opens: whole(&pair[0]), closes: whole(&pair[1]) }),
-            false => Err(format!("line {}: town {town} closes before it opens", pair[1].0)),
-        };
-        let windows = pairs.chunks(2).enumerate().map(window).collect::<Result<_, _>>()?;
+        let window = |pair: &[_]| Window { opens: whole(&pair[0]), closes: whole(&pair[1]) };
+        let windows = pairs.chunks(2).map(window).collect();
         Ok(Self { times, windows, decimals })
     }
 
@@ -113,6 +127,20 @@ impl Towns {
         };
         self.windows.iter().enumerate().map(into).collect()
     }
+}
+
+/// Lowers the numbers that stand for "never closes" or "no road", as they would leave no room for
+/// decimals. The same tours keep the windows, at the same costs.
+fn lower_huge_numbers(matrix: &mut [(usize, f64)], pairs: &mut [(usize, f64)]) {
+    let greatest = |numbers: &[(usize, f64)], first: usize, step: usize| {
+        numbers[first..].iter().step_by(step).fold(0.0, |most, it| it.1.max(most))
+    };
+    let count = pairs.len() / 2;
+    let longest_roads: f64 = matrix.chunks(count).map(|row| greatest(row, 0, 1)).sum();
+    let after_any_tour = (greatest(pairs, 0, 2) + longest_roads).ceil() + 1.0;
+    pairs.iter_mut().for_each(|(_, time)| *time = time.min(after_any_tour));
+    let too_long = greatest(pairs, 1, 2).ceil() + 1.0;
+    matrix.iter_mut().for_each(|(_, time)| *time = time.min(too_long));
 }
 
 /// Yields each number of `text`, with its line. A `#` starts a comment.

@@ -27,6 +27,17 @@ fn decimals_are_exact_and_a_saved_file_reads_as_a_clean_one() {
     assert_eq!(tour("decimals", text, "").lines(0), ["optimal 1.35", "0 1 2 0"]);
 }
 
+#[test]
+fn a_huge_number_does_not_round_the_decimals_of_the_others() {
+    for text in [
+        "3  0 0.25 9  9 0 0.25  0.25 9 0  0 1e15  0 1e15  0 1e15",
+        "3  1e15 0.25 1e15  1e15 1e15 0.25  0.25 1e15 1e15  0 9  0 9  0 9",
+    ] {
+        assert_eq!(tour("huge", text, "").lines(0), ["optimal 0.75", "0 1 2 0"]);
+    }
+    tour("huge", "2  0 0.25  1e15 0  0 1e15  0 9", "").assert_refused("0.25 has too many decimals");
+}
+
 /// Towns with roads of 10 to 32, each open for `span`, in the order of their numbers.
 fn many_towns(count: usize, span: usize) -> String {
     let road = |at: usize| format!("{} ", 10 + (at / count * 31 + at * at) % 23);
