@@ -214,3 +214,19 @@ fn a_plan_has_the_cost_of_its_moves_or_the_search_points_to_dominance() {
     let dearer = |&at: &u8| (at < 3).then(|| ((), at + 1, calls.replace(calls.get() + 1)));
     assert_names("dominance", || minimize(0, dearer, |&at| (at == 3).then_some(0)).run());
 }
+
+#[test]
+fn a_search_can_be_stopped_among_the_comparisons_of_one_layer() {
+    let (token, comparisons) = (CancelToken::new(), std::cell::Cell::new(0));
+    let moves = |&at: &u32| (1..if at == 0 { 3000 } else { 0 }).map(|next| ((), next, 1u32));
+    // No child dominates another, so there are millions of pairs to compare.
+    let is_as_good = |a: &u32, b: &u32| {
+        token.cancel();
+        comparisons.set(comparisons.get() + 1);
+        a == b
+    };
+    let search = minimize(0, moves, |_| None).dominance(|_| (), is_as_good);
+    let optimum = search.limits(Limits::new().cancelled_by(&token)).run().unwrap();
+    assert_eq!(optimum.verdict, Verdict::LimitReached(Limit::Cancelled));
+    assert!((1..100_000).contains(&comparisons.get()), "{comparisons:?}");
+}

@@ -15,6 +15,9 @@ use std::mem::{swap, take};
 
 /// A job asks whether to stop each time that it has expanded this many states.
 pub(super) const STATES_PER_CHECK: usize = 32;
+/// A merge asks whether to stop each time that it has compared this many pairs of states. Under a
+/// partial order, one child may be compared with a whole layer.
+const COMPARISONS_PER_CHECK: usize = 1 << 14;
 /// The index is told this many children ahead which slot will be needed.
 const PREFETCH_DISTANCE: usize = 12;
 /// More shards than this would cost more in hand-overs than they gain.
@@ -113,13 +116,20 @@ impl<M: Model> Shard<M> {
         self.index.reserve(more, len, budget)
     }
 
-    /// Empties the inbox into the nodes.
-    fn merge(&mut self, model: &M) {
+    /// Empties the inbox into the nodes. If it is stopped, children are lost.
+    fn merge(&mut self, model: &M, is_stopped: &mut dyn FnMut() -> bool) {
         let Self { nodes, index, inbox, added, heap_bytes } = self;
         let rule = Rule::new(model.dominance());
+        let mut comparisons = 0;
         for (children, first) in inbox {
             let mut children = children.drain(..);
             while let Some(Child { node, hash, number }) = children.next() {
+                if comparisons >= COMPARISONS_PER_CHECK {
+                    comparisons = 0;
+                    if is_stopped() {
+                        return;
+                    }
+                }
                 if let Some(later) = children.as_slice().get(PREFETCH_DISTANCE) {
                     index.prefetch(later.hash.into());
                 }
@@ -128,6 +138,7 @@ impl<M: Model> Shard<M> {
                 // The child takes the place of the first node that it dominates.
                 let mut place = None;
                 let is_admitted = index.sift(group, |id| {
+                    comparisons += 1;
                     let old = &mut nodes[id as usize];
                     let (stored, new) = ((&old.state, old.g), (&node.state, node.g));
                     if place.is_none() && rule.dominates(stored, new) {
@@ -189,7 +200,7 @@ impl<'a, M: Model<State: Send + Sync, Cost: Send + Sync> + Sync> Crew<'a, M> {
         let share: Share<M> = |workers, model, jobs, budget| {
             workers.for_each_nearby(budget, jobs, |job, stop| match job {
                 Job::List(listing, parents) => listing.list(model, parents, &mut || stop.is_set()),
-                Job::Merge(shard) => shard.merge(model),
+                Job::Merge(shard) => shard.merge(model, &mut || stop.is_set()),
             })
         };
         Self { workers, share }
@@ -318,7 +329,14 @@ impl<M: Model> Layer<M> {
                 let jobs = shards.iter_mut().map(Job::Merge).collect();
                 (crew.share)(crew.workers, model, jobs, budget)?;
             }
-            None => shards[0].merge(model),
+            None => {
+                let mut result = Ok(());
+                shards[0].merge(model, &mut || {
+                    result = budget.poll();
+                    result.is_err()
+                });
+                result?;
+            }
         }
         let mut shard_by_child = vec![NO_SHARD; if is_split { listed as usize } else { 0 }];
         for (number, shard) in shards.iter_mut().enumerate() {
