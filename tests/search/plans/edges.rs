@@ -230,3 +230,26 @@ fn a_search_can_be_stopped_among_the_comparisons_of_one_layer() {
     assert_eq!(optimum.verdict, Verdict::LimitReached(Limit::Cancelled));
     assert!((1..100_000).contains(&comparisons.get()), "{comparisons:?}");
 }
+
+#[test]
+fn a_cycle_that_gains_only_by_rounding_is_no_error() {
+    // A move is worth its rise and a toll. With no toll, each cycle is meant to add up to zero.
+    for seed in 1..20 {
+        let height = |at: u32| f64::from((at + seed) * (at + 7) * 7919 % 1000) / 10.0;
+        let moves = |toll: f64| {
+            move |&at: &u32| {
+                [1, 7, 29]
+                    .map(|by| (at + by) % 30)
+                    .map(|to| (to, to, height(to) - height(at) + toll))
+            }
+        };
+        let end = |&at: &u32| (at == 15).then_some(0.0);
+        for optimum in [minimize(0, moves(0.0), end).run(), maximize(0, moves(0.0), end).run()] {
+            let Verdict::Optimal(plan) = optimum.unwrap().verdict else { panic!("no proof") };
+            assert!((plan.value - (height(15) - height(0))).abs() < 1e-9);
+        }
+        for optimum in [minimize(0, moves(-1e-9), end).run(), maximize(0, moves(1e-9), end).run()] {
+            assert_eq!(optimum.err(), Some(SearchError::GainfulCycle));
+        }
+    }
+}

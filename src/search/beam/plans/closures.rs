@@ -146,6 +146,20 @@ where
         heap::of_state(state)
     }
 
+    fn add_rounding(margin: Self::Cost, g: Self::Cost) -> Self::Cost {
+        // A whole number counts as exact, but rounding may have made this one whole.
+        let rounding = g.0.below_rounding().rounding_uncertainty();
+        // A margin in the first part of a tuple would hide a real gain in the second.
+        let sum = C::RANGE.and_then(|_| margin.0.checked_add(rounding));
+        sum.map_or(margin, Directed)
+    }
+
+    #[inline(always)]
+    fn gains(before: Self::Cost, after: Self::Cost, margin: Self::Cost) -> bool {
+        let (low, high) = if MAXIMIZES { (before.0, after.0) } else { (after.0, before.0) };
+        low.checked_add(margin.0).is_some_and(|low| low < high)
+    }
+
     fn check(&self) -> Result<(), SearchError> {
         self.errors.fatal.get().map_or(Ok(()), |&error| Err(error))
     }

@@ -33,6 +33,16 @@ pub(super) trait Model {
 
     fn heap_bytes(&self, state: &Self::State) -> usize;
 
+    /// Adds to `margin` how far rounding may have moved the sum `g`.
+    fn add_rounding(margin: Self::Cost, _g: Self::Cost) -> Self::Cost {
+        margin
+    }
+
+    /// Whether `after` is below `before` by more than a `margin` from `add_rounding`.
+    fn gains(before: Self::Cost, after: Self::Cost, _margin: Self::Cost) -> bool {
+        after < before
+    }
+
     /// Fails if a cost so far could not be used. The move that had it was left out.
     fn check(&self) -> Result<(), SearchError> {
         Ok(())

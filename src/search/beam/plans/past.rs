@@ -23,12 +23,15 @@ pub(super) struct Past<M: Model> {
     /// The states that have been looked up in any beam, and those of them that were seen before.
     pub(super) lookups: usize,
     pub(super) repeats: usize,
+    /// A state comes back only if it gains more than this. It is zero until a cycle has gained by
+    /// rounding alone.
+    pub(super) margin: M::Cost,
 }
 
 impl<M: Model> Past<M> {
     pub(super) fn new() -> Self {
         let (states, index) = Default::default();
-        Self { states, index, heap_bytes: 0, lookups: 0, repeats: 0 }
+        Self { states, index, heap_bytes: 0, lookups: 0, repeats: 0, margin: M::ZERO }
     }
 
     /// Forgets the states, but not that some have been seen again.
@@ -55,7 +58,8 @@ impl<M: Model> Past<M> {
             let mut is_better = false;
             node.is_dominated = !self.index.sift(group, |id| {
                 let (state, g) = &self.states[id as usize];
-                let (stored, new) = ((state, *g), (&node.state, node.g));
+                let is_tie = node.g < *g && !M::gains(*g, node.g, self.margin);
+                let (stored, new) = ((state, *g), (&node.state, if is_tie { *g } else { node.g }));
                 if rule.dominates(stored, new) {
                     Stored::Dominates
                 } else if rule.dominates(new, stored) {

@@ -140,9 +140,9 @@ impl<'a, M: Model, H: Host<M>> Search<'a, M, H> {
         (self.layer, self.history, self.costs) =
             (Layer::new(), History::new(HISTORY_GROWTH), Vec::new());
         self.whole.nodes = Vec::new();
-        let counts = (self.past.lookups, self.past.repeats);
+        let learnt = (self.past.lookups, self.past.repeats, self.past.margin);
         self.past = Past::new();
-        (self.past.lookups, self.past.repeats) = counts;
+        (self.past.lookups, self.past.repeats, self.past.margin) = learnt;
         (self.history_heap, self.reserved_heap) = (0, 0);
         budget
             .release(budget.bytes().saturating_sub(self.foreign_bytes + self.reserved_plan + kept));
@@ -274,17 +274,25 @@ impl<'a, M: Model, H: Host<M>> Search<'a, M, H> {
     /// Fails if the path to the first state of the newest layer comes back to a state at a lower g.
     ///
     /// The past lets a state be entered again only at a lower g. So in a beam that never ends on a
-    /// finite space, every path has such a cycle in the end.
-    fn refuse_gainful_cycle(&self, budget: &mut Budget<'_>) -> Result<(), Stop> {
+    /// finite space, every path has such a cycle in the end. If rounding explains the gain, as when
+    /// floats are meant to cancel, the past refuses such small gains from then on.
+    fn refuse_gainful_cycle(&mut self, budget: &mut Budget<'_>) -> Result<(), Stop> {
         if !M::may_gain() || self.past.repeats == 0 || budget.max_depth() < usize::MAX {
             return Ok(());
         }
         let states = self.history.path_to(self.history.id(0));
-        let bytes = 3 * states.len() * size_of::<(M::State, M::Cost)>();
+        let bytes = 3 * states.len() * size_of::<(M::State, M::Cost, usize)>();
         budget.scope(|budget| budget.reserve_bytes(bytes))?;
-        let (mut seen, mut gains) = (HashMap::new(), false);
+        let (mut seen, mut costs, mut gains) = (HashMap::new(), Vec::new(), false);
         replay(self.model, states, |state, g| {
-            gains |= seen.insert(state.clone(), g).is_some_and(|before| g < before);
+            costs.push(g);
+            if let Some(before) = seen.insert(state.clone(), costs.len() - 1)
+                && !gains
+                && M::gains(costs[before], g, self.past.margin)
+            {
+                self.past.margin = costs[before..].iter().copied().fold(M::ZERO, M::add_rounding);
+                gains = M::gains(costs[before], g, self.past.margin);
+            }
         });
         if gains { Err(SearchError::GainfulCycle.into()) } else { Ok(()) }
     }
