@@ -113,7 +113,7 @@ pub use census::{ExternalCensus, ExternalError, FileError};
 pub use puzzles::{PruningTable, TableSolutions};
 
 pub mod heuristic {
-    //! Heuristics: estimates of the cost to the goal, which guide `AStar`, `IdaStar`, `Beam` and `Ray`.
+    //! Heuristics: estimates of the cost to the goal, which guide A*, IDA*, greedy search and the beams.
     //!
     //! Any closure `|state: &State| -> u64` is a [`Heuristic`], if its parameter's type is written out.
     //! [`Admissible`] declares that one never overestimates, [`Max`] and [`Sum`] combine several, and an
