@@ -3,7 +3,8 @@
 
 use searchspace::{
     Bfs, Bidirectional, Dfs, Outcome, ParallelFront, Predecessors, Problem, Ray, SearchSpace,
-    Searcher, };
+    Searcher,
+};
 
 /// A dial that turns only clockwise.
 struct Dial {
