@@ -56,8 +56,9 @@ fn any_paths(improve: Duration) -> String {
     let ends = [rings.row(&[7, 2, 11, 4, 0, 9, 5, 1, 10, 3, 8, 6]).unwrap(), rings.start()];
     let word = solve(&any(), "word-chain", &rings, ends);
 
-    let rings = turns(&Vec::from_iter(0..8), &[0..4, 3..6, 5..8]);
-    let ends = [rings.row(&[7, 6, 5, 4, 3, 2, 1, 0]).unwrap(), rings.start()];
+    // The goal is too far for the short exact search that comes first.
+    let rings = turns(&Vec::from_iter(0..13), &[0..5, 4..9, 8..13]);
+    let ends = [rings.row(&Vec::from_iter((0..13).rev())).unwrap(), rings.start()];
     let phased = solve(&any().phases(&rings, [["0", "1"]]).unwrap(), "phases", &rings, ends);
 
     line(slides) + &line(steps) + &line(word) + &line(phased)
