@@ -387,3 +387,29 @@ fn a_built_in_heuristic_guides_as_a_closure_would() {
     compare(Problem::new(&puzzle, start.clone(), goal.clone()), puzzle.manhattan(&goal).unwrap());
     compare(Problem::new(&puzzle, start, goal.clone()), puzzle.linear_conflicts(&goal).unwrap());
 }
+
+#[test]
+fn ties_go_to_the_children_of_the_worst_parents_and_then_to_the_first() {
+    let children = |&state: &u32| [1, 2, 3].map(|step| (state * 5 + step * step) % 100_003);
+    for (values, width) in [(1, 7), (3, 2), (4, 90), (1000, 90)] {
+        let guide = |&state: &u32| u64::from(state) * 7919 % 1009 % values;
+        let (mut known, mut front, mut expected) = (HashSet::from([0]), vec![0], Vec::new());
+        for _ in 0..12 {
+            front.sort_by_key(|state| std::cmp::Reverse(guide(state)));
+            expected.extend_from_slice(&front);
+            let mut next = Vec::from_iter(front.iter().flat_map(children));
+            next.sort_by_key(guide);
+            front = next.into_iter().filter(|&state| known.insert(state)).take(width).collect();
+        }
+        let expanded = Mutex::new(Vec::new());
+        let space = from_fn(|state: &u32| {
+            expanded.lock().unwrap().push(*state);
+            children(state)
+        });
+        let problem = Problem::new(&space, 0, u32::MAX).limits(Limits::new().depth(12));
+        let report = Beam::new(guide).width(width).unwrap().search(&problem);
+        assert_eq!(report.stats().expanded(), expected.len() as u64);
+        // The path to the closest state is replayed afterwards.
+        assert_eq!(expanded.lock().unwrap()[..expected.len()], expected, "{values} values");
+    }
+}

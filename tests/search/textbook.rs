@@ -121,6 +121,7 @@ fn beam(books: &mut Books<'_>, mut front: Vec<u32>, width: usize) {
                 front.push(child);
             }
         }
+        front.sort_by_key(|state| std::cmp::Reverse(score(state)));
     }
 }
 

@@ -27,6 +27,7 @@ const MAX_SLACK: usize = 8;
 /// A child that the beam may keep.
 pub(super) struct Candidate<T> {
     pub(super) estimate: u64,
+    /// The parent's turn in the front, until the child is admitted or is a goal. Then it is its id.
     pub(super) parent: StateId,
     pub(super) child: T,
 }

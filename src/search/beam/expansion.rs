@@ -1,6 +1,7 @@
 //! The part of a step that threads can share: making children, estimating them and testing them.
 
 use super::guide::Guide;
+use super::order::FrontOrder;
 use crate::Limit;
 use crate::engine::budget::{Budget, Deadline};
 use crate::engine::graph::{Batch, Graph, Parents, StateId};
@@ -24,8 +25,8 @@ const HEAP_SAMPLE_STEP: u32 = 8;
 /// The clock is read after this many of a user's goal tests.
 const TESTS_PER_CHECK: usize = 32;
 
-/// Expands one or more states from the start of a range into the first chunks of a list, in order.
-/// Returns the number of those chunks.
+/// Expands one or more states from the start of a range of turns into the first chunks of a list, in
+/// order. Returns the number of those chunks.
 pub(super) type Expand<'a, N> = dyn Fn(Front<'_, N>, Range<StateId>, &mut Vec<Chunk<N>>, &mut Budget<'_>) -> Result<usize, Limit>
     + 'a;
 
@@ -42,6 +43,7 @@ pub(super) enum EarlyLookup {
 /// The states that the beam has kept, as an expansion reads them.
 pub(super) struct Front<'a, N> {
     pub(super) states: &'a StateList<N>,
+    pub(super) order: &'a FrontOrder,
     /// `None` if a child may be worth keeping although it equals a kept state.
     pub(super) registry: Option<&'a StateRegistry<N>>,
     pub(super) early_lookup: EarlyLookup,
@@ -59,7 +61,7 @@ impl<N> Copy for Front<'_, N> {}
 
 /// The children of some consecutive states of the front.
 pub(super) struct Chunk<N> {
-    /// Its keys are the children's estimates.
+    /// Its keys are the children's estimates, and its parents are turns.
     pub(super) batch: Batch<N>,
     /// The index of the best goal among the children, if any. `None` until they have been tested.
     pub(super) goal: Option<Option<usize>>,
@@ -70,27 +72,28 @@ impl<N: Clone + Eq + Hash> Chunk<N> {
         Self { batch: Batch::new(), goal: None }
     }
 
-    /// Expands one or more states from the start of `ids`, until it has nearly `len` children, and
+    /// Expands one or more states from the start of `turns`, until it has nearly `len` children, and
     /// estimates those. It may take `room` more bytes. `tick` is told of the work, in states, and
     /// fails at a limit.
     pub(super) fn fill<G: Graph<Node = N>>(
         &mut self,
         (graph, guide): (&G, &impl Guide<G>),
         front: Front<'_, N>,
-        ids: Range<StateId>,
+        turns: Range<StateId>,
         (len, room): (usize, usize),
         mut tick: impl FnMut(usize) -> Result<(), Limit>,
     ) -> Result<(), Limit> {
         let batch = &mut self.batch;
         self.goal = None;
-        batch.reset(ids.start, room);
+        batch.reset(turns.start, room);
         let mut added = 0;
-        while batch.next_parent() < ids.end
+        while batch.next_parent() < turns.end
             && (batch.nodes.len() + added).max(batch.generated.len()) <= len
             && !batch.is_overfull()
         {
             let first = batch.nodes.len();
-            let parents = front.states.parents_slice(batch.next_parent()..ids.end);
+            let parents =
+                front.states.parents_slice(front.order.ids(batch.next_parent()..turns.end));
             if G::CAN_EXPAND_AHEAD {
                 graph.expand(parents, batch);
             } else if let Some(cutoff) = front.cutoff.filter(|_| guide.screens()) {
@@ -210,11 +213,11 @@ pub(super) fn chunk_len(screens: bool) -> usize {
 pub(super) fn expand_alone<G: Graph>(
     expander: (&G, &impl Guide<G>),
     front: Front<'_, G::Node>,
-    ids: Range<StateId>,
+    turns: Range<StateId>,
     chunks: &mut [Chunk<G::Node>],
     budget: &mut Budget<'_>,
 ) -> Result<usize, Limit> {
     let len = chunk_len(expander.1.screens());
-    chunks[0].fill(expander, front, ids, (len, budget.bytes_left()), |work| budget.tick(work))?;
+    chunks[0].fill(expander, front, turns, (len, budget.bytes_left()), |work| budget.tick(work))?;
     Ok(1)
 }

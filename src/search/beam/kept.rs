@@ -5,12 +5,14 @@
 
 use super::buckets::Candidate;
 use super::expansion::{EarlyLookup, Front};
+use super::order::FrontOrder;
 use super::rivals::Rivals;
 use crate::engine::budget::Budget;
 use crate::engine::graph::{Batch, Graph, NO_PARENT, StateId};
 use crate::engine::store::{StateList, StateRegistry};
+use crate::space::heuristic::DEAD_END;
 use crate::{Dominance, Limit, Store};
-use std::ops::Range;
+use std::vec::Drain;
 
 /// Fewer candidates than this are quicker to look up one by one.
 const MIN_BATCH: usize = 4;
@@ -23,9 +25,8 @@ pub(super) struct KeptStates<'a, G: Graph, D> {
     rivals: Rivals<G::Node>,
     /// Candidates on their way to the registry, so that their cache misses overlap.
     batch: Batch<G::Node>,
-    /// The first id of the layer that is being filled, and that state's estimate.
+    /// The first id of the layer that is being filled.
     first: StateId,
-    lowest: u64,
 }
 
 impl<'a, G: Graph, D: Dominance<G::State>> KeptStates<'a, G, D> {
@@ -40,7 +41,7 @@ impl<'a, G: Graph, D: Dominance<G::State>> KeptStates<'a, G, D> {
             if rule.is_some() { (&[][..], Some(Store::Hashed)) } else { (starts, store) };
         let registry = StateRegistry::new(graph, roots, store, budget)?;
         let (rivals, batch) = (Rivals::new(), Batch::new());
-        let mut kept = Self { graph, registry, rule, rivals, batch, first: 0, lowest: 0 };
+        let mut kept = Self { graph, registry, rule, rivals, batch, first: 0 };
         for start in &starts[roots.len()..] {
             budget.tick(1)?;
             if kept.admits(start) {
@@ -61,9 +62,13 @@ impl<'a, G: Graph, D: Dominance<G::State>> KeptStates<'a, G, D> {
         &self.registry.states
     }
 
-    pub(super) fn front(&self, early_lookup: EarlyLookup) -> Front<'_, G::Node> {
+    pub(super) fn front<'f>(
+        &'f self,
+        order: &'f FrontOrder,
+        early_lookup: EarlyLookup,
+    ) -> Front<'f, G::Node> {
         let registry = self.rule().is_none().then_some(&self.registry);
-        Front { states: self.states(), registry, early_lookup, cutoff: None }
+        Front { states: self.states(), order, registry, early_lookup, cutoff: None }
     }
 
     /// Returns whether `node` would be kept if the layer had room.
@@ -100,53 +105,63 @@ impl<'a, G: Graph, D: Dominance<G::State>> KeptStates<'a, G, D> {
         (self.registry.len() - self.first) as usize + self.rivals.layer_len()
     }
 
-    /// Takes `candidates` into the layer, until they end or it has `width` states.
+    /// Takes `candidates` into the layer, until only dead ends are left or it has `width` states.
     pub(super) fn offer(
         &mut self,
-        candidates: &mut impl ExactSizeIterator<Item = Candidate<G::Node>>,
+        candidates: &mut Drain<'_, Candidate<G::Node>>,
         width: usize,
+        order: &mut FrontOrder,
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
         let graph = self.graph;
-        while let count @ 1.. = candidates.len().min(width - self.layer_len()) {
-            if count < MIN_BATCH || self.layer_len() == 0 || self.rule().is_some() {
-                let Some(candidate) = candidates.next() else { break };
+        while let room @ 1.. = width - self.layer_len()
+            && let rest @ &[Candidate { estimate, .. }, ..] = candidates.as_slice()
+            && estimate < DEAD_END
+        {
+            let first = self.registry.len();
+            let has_estimate = |next: &Candidate<_>| next.estimate == estimate;
+            if room < MIN_BATCH
+                || self.rule().is_some()
+                || !rest.get(MIN_BATCH - 1).is_some_and(has_estimate)
+            {
+                let Some(mut new) = candidates.next() else { break };
+                new.parent = order.id(new.parent);
                 budget.tick(1)?;
-                if let Some(rule) = self.rule() {
-                    self.rivals.offer(graph, rule, &self.registry.states, candidate, budget)?;
-                    continue;
+                match self.rule() {
+                    Some(rule) => {
+                        self.rivals.offer(graph, rule, &self.registry.states, new, budget)?
+                    }
+                    None => _ = self.registry.insert(graph, new.child, new.parent, budget)?,
                 }
-                let Candidate { estimate, parent, child } = candidate;
-                if self.registry.insert(graph, child, parent, budget)? == Some(self.first) {
-                    self.lowest = estimate;
+            } else {
+                let most = rest.len().min(room).min(Batch::<G::Node>::TARGET);
+                let (batch, count) = (&mut self.batch, rest[..most].partition_point(has_estimate));
+                batch.reset(0, budget.bytes_left());
+                batch.reserve(count);
+                batch.account_memory(budget)?;
+                for Candidate { parent, child, .. } in candidates.take(count) {
+                    batch.nodes.push(child);
+                    batch.parents.push(order.id(parent));
                 }
-                continue;
+                self.registry.insert_batch(graph, batch, budget)?;
+                budget.tick(count)?;
             }
-            let (batch, count) = (&mut self.batch, count.min(Batch::<G::Node>::TARGET));
-            batch.reset(0, budget.bytes_left());
-            batch.reserve(count);
-            batch.account_memory(budget)?;
-            for Candidate { parent, child, .. } in candidates.take(count) {
-                batch.nodes.push(child);
-                batch.parents.push(parent);
-            }
-            self.registry.insert_batch(graph, batch, budget)?;
-            budget.tick(count)?;
+            order.note(estimate, first..self.registry.len(), budget)?;
         }
         Ok(())
     }
 
-    /// Ends the layer. Returns its ids, and the estimate of its first state, which is the lowest.
+    /// Makes the layer the front. Returns its lowest estimate and that state's id, unless it is empty.
     pub(super) fn close_layer(
         &mut self,
+        order: &mut FrontOrder,
         budget: &mut Budget<'_>,
-    ) -> Result<(Range<StateId>, u64), Limit> {
+    ) -> Result<Option<(u64, StateId)>, Limit> {
         if let Some(rule) = self.rule() {
-            self.lowest =
-                self.rivals.close_layer(self.graph, rule, &mut self.registry.states, budget)?;
+            self.rivals.close_layer(self.graph, rule, &mut self.registry.states, order, budget)?;
         }
-        let end = self.registry.len();
-        Ok((std::mem::replace(&mut self.first, end)..end, self.lowest))
+        self.first = self.registry.len();
+        order.close_layer(self.first, budget)
     }
 
     /// Frees it, and releases its memory.

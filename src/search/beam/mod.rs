@@ -6,6 +6,7 @@ mod expansion;
 mod guide;
 mod history;
 mod kept;
+mod order;
 pub mod plans;
 mod rivals;
 mod score;
@@ -30,8 +31,9 @@ use threaded::SharedExpansion;
 /// Beam search: finds some path in a space that is too large for a proof, and ignores costs.
 ///
 /// It is breadth-first search that keeps only the [`width`](Self::width) new states with the lowest
-/// estimates in each layer. Ties go to the first, unless it has a [`seed`](Self::seed). It is not
-/// complete, so it may give up. Until it has dropped a state, it proves what breadth-first search does.
+/// estimates in each layer. Ties go to the child whose parent has the highest estimate, and then to
+/// the first, unless it has a [`seed`](Self::seed). It is not complete, so it may give up. Until it
+/// has dropped a state, it proves what breadth-first search does.
 ///
 /// Of the goals in one layer it returns the one with the lowest estimate, and of equal states it
 /// keeps that one. So a state may carry a score that its `Eq` ignores. It asks for a layer's
@@ -41,7 +43,7 @@ use threaded::SharedExpansion;
 /// a kept state [dominates](crate::Dominance). Neither costs it a proof, if a heuristic that marks
 /// dead ends is admissible.
 ///
-/// The front is expanded in rising order of estimates. Children are estimated and tested before most
+/// The front is expanded in falling order of estimates. Children are estimated and tested before most
 /// repeats are found among them, and each counts as one goal test. If a step has far more repeats
 /// than the last, its moves are made a second time, which is not counted.
 ///

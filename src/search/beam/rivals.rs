@@ -5,6 +5,7 @@
 //! own layer. States of earlier layers always stay in the index, so no path has a loop.
 
 use super::buckets::Candidate;
+use super::order::FrontOrder;
 use crate::engine::budget::Budget;
 use crate::engine::graph::{Graph, StateId};
 use crate::engine::hasher::hash;
@@ -143,21 +144,22 @@ impl<N> Rivals<N> {
         budget.tick(1)
     }
 
-    /// Moves the new layer to `states`, and returns its lowest estimate.
+    /// Moves the new layer to `states`, and notes its estimates in `order`.
     pub(super) fn close_layer<G: Graph<Node = N>>(
         &mut self,
         graph: &G,
         rule: &impl Dominance<G::State>,
         states: &mut StateList<N>,
+        order: &mut FrontOrder,
         budget: &mut Budget<'_>,
-    ) -> Result<u64, Limit> {
-        let (mut layer, mut lowest) = (std::mem::take(&mut self.layer), u64::MAX);
+    ) -> Result<(), Limit> {
+        let mut layer = std::mem::take(&mut self.layer);
         for Candidate { estimate, parent, child } in layer.drain(..).flatten() {
-            lowest = lowest.min(estimate);
+            order.note(estimate, states.len()..states.len() + 1, budget)?;
             self.keep(graph, rule, states, (child, parent), budget)?;
         }
         (self.layer, self.layer_len) = (layer, 0);
         self.undominated.clear();
-        Ok(lowest)
+        Ok(())
     }
 }

@@ -7,6 +7,7 @@ use super::buckets::{Buckets, Candidate};
 use super::expansion::{CHUNK_LEN, Chunk, EarlyLookup, Expand, Front};
 use super::guide::Guide;
 use super::kept::KeptStates;
+use super::order::FrontOrder;
 use super::window::Window;
 use crate::engine::budget::Budget;
 use crate::engine::graph::{Graph, StateId};
@@ -17,7 +18,7 @@ use crate::search::driver::{Closest, Incompleteness, Run, SearchResult};
 use crate::space::heuristic::DEAD_END;
 use crate::{Dominance, Limit, Outcome};
 use std::borrow::Cow;
-use std::ops::{ControlFlow, Range};
+use std::ops::ControlFlow;
 
 /// The quota of candidates has room for this many more duplicates than a step is likely to have.
 const MIN_SPARE_QUOTA: usize = 16;
@@ -36,7 +37,7 @@ struct BeamSearch<'a, G: Graph, D> {
     early_lookup: EarlyLookup,
     /// The states that were kept. Those that were dropped are forgotten, and may be met again.
     kept: KeptStates<'a, G, D>,
-    front: Range<StateId>,
+    order: FrontOrder,
     chunks: Vec<Chunk<G::Node>>,
     candidates: Buckets<G::Node>,
     /// The heap that the candidates own.
@@ -57,6 +58,10 @@ pub(super) fn beam_search<G: Graph>(
 ) -> SearchResult<G> {
     let (starts, lowest) = live_starts(run.graph, run.starts, guide, &mut run.budget)?;
     let kept = KeptStates::new(run.graph, rule, &starts, run.store, &mut run.budget)?;
+    // The starts are expanded as they were given.
+    let mut order = FrontOrder::default();
+    order.note(0, 0..kept.states().len(), &mut run.budget)?;
+    order.close_layer(kept.states().len(), &mut run.budget)?;
     let mut search = BeamSearch {
         width: settings.width,
         is_admissible,
@@ -67,7 +72,7 @@ pub(super) fn beam_search<G: Graph>(
             None if guide.is_cheap(run.graph) => EarlyLookup::Never,
             None => EarlyLookup::IfOftenKnown,
         },
-        front: 0..kept.states().len(),
+        order,
         kept,
         chunks: vec![Chunk::new()],
         candidates: Buckets::new(),
@@ -190,20 +195,19 @@ impl<'a, G: Graph, D: Dominance<G::State>> BeamSearch<'a, G, D> {
         loop {
             let budget = &mut run.budget;
             budget.set_depth(depth);
-            run.recorder.note_front(self.front.len(), budget);
-            if self.front.is_empty() {
+            run.recorder.note_front(self.order.turns().len(), budget);
+            if self.order.turns().is_empty() {
                 return Ok(());
             } else if depth == budget.max_depth() {
                 return Err(Limit::Depth);
             }
             if let Some(window) = &mut window
-                && window.slide(self.front.len(), self.front.end, budget)?
+                && window.slide(self.order.turns().len(), self.kept.states().len(), budget)?
             {
                 budget.stats_mut().store = None;
                 let mut new = KeptStates::new(self.kept.graph, rule, starts, run.store, budget)?;
                 window.collect(self.kept.states(), &mut new, &mut self.closest.id, budget)?;
-                let end = new.states().len();
-                self.front = end - self.front.len() as StateId..end;
+                self.order.shift_down(self.kept.states().len() - new.states().len());
                 std::mem::replace(&mut self.kept, new).release(budget);
             }
 
@@ -211,8 +215,10 @@ impl<'a, G: Graph, D: Dominance<G::State>> BeamSearch<'a, G, D> {
             if goal.is_some() {
                 return Ok(());
             }
+            let first = self.kept.states().len();
             self.select(&mut run.budget)?;
-            let (states, ids) = (self.kept.states(), self.front.clone());
+            let states = self.kept.states();
+            let ids = first..states.len();
             run.recorder.record(states, ids, SearchDirection::Forward, &mut run.budget)?;
             depth += 1;
         }
@@ -225,15 +231,17 @@ impl<'a, G: Graph, D: Dominance<G::State>> BeamSearch<'a, G, D> {
         run: &mut Run<'_, G>,
         goal: &mut Option<Candidate<G::Node>>,
     ) -> Result<(), Limit> {
-        let mut ids = self.front.clone();
+        let mut turns = self.order.turns();
         // With a seed, any of the ties may be drawn, so none can be dropped early.
         self.candidates.begin(if self.random.is_some() { usize::MAX } else { self.quota });
         let budget = &mut run.budget;
-        while !ids.is_empty() {
-            let end = ids.start + budget.expansions_left()?.min(ids.len()) as StateId;
-            let front =
-                Front { cutoff: self.candidates.cutoff(), ..self.kept.front(self.early_lookup) };
-            let filled = (self.expand)(front, ids.start..end, &mut self.chunks, budget)?;
+        while !turns.is_empty() {
+            let end = turns.start + budget.expansions_left()?.min(turns.len()) as StateId;
+            let front = Front {
+                cutoff: self.candidates.cutoff(),
+                ..self.kept.front(&self.order, self.early_lookup)
+            };
+            let filled = (self.expand)(front, turns.start..end, &mut self.chunks, budget)?;
             for chunk in &mut self.chunks[..filled] {
                 let hit = match (chunk.goal, run.goals) {
                     (Some(hit), _) => hit,
@@ -245,18 +253,22 @@ impl<'a, G: Graph, D: Dominance<G::State>> BeamSearch<'a, G, D> {
                     }
                 };
                 let batch = &mut chunk.batch;
+                turns.start = batch.next_parent();
+                let mut last_turn = turns.start - 1;
                 if let Some(index) = hit
                     && goal.as_ref().is_none_or(|best| batch.keys[index] < best.estimate)
                 {
                     let (estimate, parent) = (batch.keys[index], batch.parents[index]);
+                    if estimate == 0 {
+                        last_turn = parent;
+                    }
+                    let parent = self.order.id(parent);
                     *goal = Some(Candidate { estimate, parent, child: batch.nodes[index].clone() });
                 }
-                let unbeatable = goal.as_ref().filter(|goal| goal.estimate == 0);
-                ids.start = batch.next_parent();
                 let before = budget.stats().generated;
-                batch.count(unbeatable.map_or(ids.start - 1, |goal| goal.parent), budget);
+                batch.count(last_turn, budget);
                 budget.count_goal_tests(budget.stats().generated - before);
-                if unbeatable.is_some() {
+                if goal.as_ref().is_some_and(|goal| goal.estimate == 0) {
                     return Ok(());
                 }
             }
@@ -280,28 +292,26 @@ impl<'a, G: Graph, D: Dominance<G::State>> BeamSearch<'a, G, D> {
         Ok(())
     }
 
-    /// Makes the best new candidates the front, in rising order of their estimates.
+    /// Makes the best new candidates the front.
     fn select(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
         let mut taken = 0;
         if self.admit(&mut taken, budget)?.is_continue() && self.candidates.cutoff().is_some() {
             // The quota was too low. What is admitted already will be refused as known.
             self.candidates.begin(usize::MAX);
-            let mut ids = self.front.clone();
-            while !ids.is_empty() {
-                let front = self.kept.front(self.early_lookup);
-                let filled = (self.expand)(front, ids.clone(), &mut self.chunks, budget)?;
-                ids.start = self.chunks[filled - 1].batch.next_parent();
+            let mut turns = self.order.turns();
+            while !turns.is_empty() {
+                let front = self.kept.front(&self.order, self.early_lookup);
+                let filled = (self.expand)(front, turns.clone(), &mut self.chunks, budget)?;
+                turns.start = self.chunks[filled - 1].batch.next_parent();
                 self.collect(filled, budget)?;
             }
             _ = self.admit(&mut taken, budget)?;
         }
         // The quota follows the candidates that a step has needed, and falls only slowly.
         self.quota = quota_for(taken.max(self.width)).max(self.quota - self.quota / 8);
-        let (front, lowest) = self.kept.close_layer(budget)?;
-        if !front.is_empty() {
-            self.closest.note(lowest, front.start);
+        if let Some((lowest, id)) = self.kept.close_layer(&mut self.order, budget)? {
+            self.closest.note(lowest, id);
         }
-        self.front = front;
         Ok(())
     }
 
@@ -312,7 +322,7 @@ impl<'a, G: Graph, D: Dominance<G::State>> BeamSearch<'a, G, D> {
         taken: &mut usize,
         budget: &mut Budget<'_>,
     ) -> Result<ControlFlow<()>, Limit> {
-        let Self { width, is_admissible, kept, random, skipped, .. } = self;
+        let Self { width, is_admissible, kept, order, random, skipped, .. } = self;
         let seed = random.as_mut().map(Random::next);
         let sink = &mut |sorted: &mut Vec<Candidate<G::Node>>, budget: &mut Budget<'_>| {
             if let Some(seed) = seed {
@@ -321,9 +331,8 @@ impl<'a, G: Graph, D: Dominance<G::State>> BeamSearch<'a, G, D> {
                     Random::new(seed ^ ties[0].estimate).shuffle(ties);
                 }
             }
-            let live = sorted.partition_point(|candidate| candidate.estimate < DEAD_END);
             let (len, mut candidates) = (sorted.len(), sorted.drain(..));
-            kept.offer(&mut candidates.by_ref().take(live), *width, budget)?;
+            kept.offer(&mut candidates, *width, order, budget)?;
             // A proof is lost with the first new state that is dropped.
             while !skipped.has_pruned
                 && let Some(Candidate { estimate, child, .. }) = candidates.next()

@@ -64,20 +64,20 @@ impl<'a, G: Graph<Node: Send + Sync> + Sync, H: Guide<G> + Sync> SharedExpansion
     pub(super) fn expand(
         &self,
         front: Front<'_, G::Node>,
-        ids: Range<StateId>,
+        turns: Range<StateId>,
         chunks: &mut Vec<Chunk<G::Node>>,
         budget: &mut Budget<'_>,
     ) -> Result<usize, Limit> {
-        let (mut jobs, mut each) = self.plan(ids.len(), chunk_len(self.guide.screens()));
+        let (mut jobs, mut each) = self.plan(turns.len(), chunk_len(self.guide.screens()));
         // Until there is a cutoff, nothing is screened out, and a round would make every child. A
         // seeded beam never has one.
         if self.guide.screens()
             && front.cutoff.is_none()
             && front.early_lookup != EarlyLookup::Always
         {
-            (jobs, each) = (1, ids.len());
+            (jobs, each) = (1, turns.len());
         }
-        let heap_bytes = self.graph.heap_bytes(&front.states.nodes[ids.start]);
+        let heap_bytes = self.graph.heap_bytes(&front.states.nodes[front.order.id(turns.start)]);
         if jobs > 1 && heap_bytes > 0 {
             // Such a run cannot start over, so its chunks must take only a little of the memory.
             let child_bytes = (Batch::<G::Node>::BYTES_PER_NODE + heap_bytes) as f64;
@@ -85,17 +85,17 @@ impl<'a, G: Graph<Node: Send + Sync> + Sync, H: Guide<G> + Sync> SharedExpansion
             each = each.min(most as usize / jobs);
             if each == 0 || !self.workers.may_allocate_states(budget) {
                 chunks.drain(1..).for_each(|chunk| chunk.batch.release(budget));
-                (jobs, each) = (1, ids.len());
+                (jobs, each) = (1, turns.len());
             }
         }
         if jobs == 1 {
-            return self.fill(front, ids, (1, each), chunks, budget).map(|_| 1);
+            return self.fill(front, turns, (1, each), chunks, budget).map(|_| 1);
         }
         self.workers.share_if_it_pays(budget, |step, budget| {
             if !step.is_shared {
-                (jobs, each) = (1, ids.len().min(step.max_states));
+                (jobs, each) = (1, turns.len().min(step.max_states));
             }
-            self.fill(front, ids, (jobs, each), chunks, budget)
+            self.fill(front, turns, (jobs, each), chunks, budget)
         })?;
         Ok(jobs)
     }
@@ -104,7 +104,7 @@ impl<'a, G: Graph<Node: Send + Sync> + Sync, H: Guide<G> + Sync> SharedExpansion
     fn fill(
         &self,
         front: Front<'_, G::Node>,
-        ids: Range<StateId>,
+        turns: Range<StateId>,
         (jobs, each): (usize, usize),
         chunks: &mut Vec<Chunk<G::Node>>,
         budget: &mut Budget<'_>,
@@ -124,7 +124,7 @@ impl<'a, G: Graph<Node: Send + Sync> + Sync, H: Guide<G> + Sync> SharedExpansion
                 let is_due = work >= WORK_PER_CHECK && std::mem::take(&mut work) > 0;
                 if is_due && stop.is_set() { Err(Limit::Cancelled) } else { Ok(()) }
             };
-            let end = ids.end.min(first.saturating_add(each as StateId));
+            let end = turns.end.min(first.saturating_add(each as StateId));
             chunk.fill((graph, guide), front, first..end, limits, tick)?;
             if let Some(test) = goal_test {
                 let is_goal = |node: &_| graph.with_state(node, test);
@@ -133,7 +133,7 @@ impl<'a, G: Graph<Node: Send + Sync> + Sync, H: Guide<G> + Sync> SharedExpansion
             nanos.fetch_add(began.elapsed().as_nanos() as u64, Relaxed);
             Ok(())
         };
-        let shares = chunks[..jobs].iter_mut().zip(ids.clone().step_by(each));
+        let shares = chunks[..jobs].iter_mut().zip(turns.clone().step_by(each));
         workers.for_each_job(budget, shares, |(shared, first), stop| {
             // Neighbours in the list share cache lines, so each chunk is filled on the stack.
             let mut chunk = std::mem::replace(shared, Chunk::new());
