@@ -145,15 +145,16 @@ fn cancelling_within_a_layer_drops_that_layer() {
 #[test]
 fn a_panic_on_a_worker_reaches_the_caller() {
     let caller: ThreadId = thread::current().id();
-    for engine in [Engine::Hashed, Engine::Bitmap] {
+    // A hashed census is sure to share only its first wide layers. Later it may go on alone.
+    for (engine, first) in [(Engine::Hashed, 1 << 11), (Engine::Bitmap, 1 << 16)] {
         let has_panicked = AtomicBool::new(false);
         let space = Watched(&|state| {
-            if state >= 1 << 16 && thread::current().id() != caller {
+            if state >= first && thread::current().id() != caller {
                 has_panicked.store(true, Relaxed);
                 panic!("from a worker");
             }
             // The caller dawdles, so that it cannot take every job itself.
-            if state >= 1 << 16 && !has_panicked.load(Relaxed) {
+            if state >= first && !has_panicked.load(Relaxed) {
                 thread::sleep(Duration::from_micros(50));
             }
         });
