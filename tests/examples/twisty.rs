@@ -69,7 +69,7 @@ fn a_census_on_disk_goes_on_where_it_stopped() {
 fn a_census_on_disk_hashes_pieces_that_only_go_round() {
     let hashed = run("round.tws", COINS, "census --disk d");
     assert_eq!(hashed.lines(0), run("round.tws", COINS, "census").lines(0));
-    hashed.assert_says("engine hashed");
+    hashed.assert_says("by hashed");
 }
 
 #[test]
