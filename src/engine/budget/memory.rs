@@ -25,6 +25,18 @@ impl Budget<'_> {
         MemoryAccount { bytes: self.bytes, gauge: self.gauge }
     }
 
+    /// Returns the memory limit.
+    #[inline]
+    pub(crate) fn max_bytes(&self) -> u64 {
+        self.max_bytes
+    }
+
+    /// Lowers the memory limit for good.
+    #[inline]
+    pub(crate) fn lower_max_bytes(&mut self, bytes: usize) {
+        self.max_bytes = self.max_bytes.min(bytes as u64);
+    }
+
     /// Runs `work`, which may reserve at most `room` more bytes.
     pub(crate) fn within_bytes<T>(&mut self, room: usize, work: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.max_bytes;
