@@ -15,6 +15,7 @@ mod iterations;
 mod routes;
 mod run;
 mod schedule;
+mod settings;
 mod solutions;
 mod split;
 mod threaded;
@@ -36,9 +37,9 @@ use super::name;
 use crate::engine::workers::Workers;
 use crate::space::heuristic::{Blind, Heuristic};
 use crate::{Problem, Report, SearchSpace, Searcher};
-use any_space::{Objective, Settings};
 use routes::SharedRoutes;
 use run::{built_in_for, deepen, deepen_built_in};
+use settings::{Objective, Settings};
 
 /// IDA*: finds a cheapest path in little memory, by depth-first searches under a rising bound on
 /// f = g + h, the cost so far plus the estimate.

@@ -1,10 +1,11 @@
 //! From a problem to the search of its subtrees, and from the route that is found to a path.
 
-use super::any_space::{AnySpace, Objective, Observer, Settings};
+use super::any_space::{AnySpace, Observer};
 use super::bounded_dfs::BoundedDfs;
 use super::duplicates::Duplicates;
 use super::iteration::{Iteration, on_enough_threads};
 use super::routes::SharedRoutes;
+use super::settings::{Objective, Settings};
 use super::split::ThreadPlan;
 use crate::engine::budget::Budget;
 use crate::engine::interface::Encoding;

@@ -1,11 +1,12 @@
 //! Every solution that IDA* meets, one at a time.
 
-use super::any_space::{AnySpace, Objective, Settings};
+use super::any_space::AnySpace;
 use super::bounded_dfs::BoundedDfs;
 use super::duplicates::Duplicates;
 use super::iteration::{Iteration, IterationStep};
 use super::iterations::{Ending, Iterations};
 use super::run::is_among;
+use super::settings::{Objective, Settings};
 use crate::engine::budget::Budget;
 use crate::engine::impl_debug;
 use crate::engine::interface::subtree::SmallSpace;

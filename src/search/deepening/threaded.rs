@@ -1,11 +1,12 @@
 //! IDA* on threads, for any space that can be shared.
 
-use super::any_space::{AnySpace, Objective, Settings};
+use super::any_space::AnySpace;
 use super::bounded_dfs::BoundedDfs;
 use super::deferred_goal::{DeferredGoalSearch, DeferredGoalTest, answer_goal_request};
 use super::duplicates::Duplicates;
 use super::routes::SharedRoutes;
 use super::run::{built_in_for, deepen, deepen_built_in, is_among};
+use super::settings::{Objective, Settings};
 use super::split::ThreadPlan;
 use crate::engine::interface::subtree::{Subtree, SubtreeSearch};
 use crate::engine::workers::{StopFlag, Workers};
