@@ -46,7 +46,12 @@ impl Limits {
     /// Goes no further than this many moves from a start.
     ///
     /// A complete method finds a goal if one lies within the limit, and a method that finds a
-    /// cheapest path finds the cheapest within it.
+    /// cheapest path finds the cheapest within it. Such a path
+    /// [has the least cost](crate::Path::has_least_cost) only if no longer path can be cheaper.
+    ///
+    /// The limit can make a search slower. Once moves of unequal cost meet it,
+    /// [`AStar`](crate::AStar) and [`Dijkstra`](crate::Dijkstra) keep several ways to each state,
+    /// which takes more memory too. [`Dfs`](crate::Dfs) may visit a state many times.
     #[must_use]
     pub fn depth(self, moves: usize) -> Self {
         Self { depth: moves, ..self }
@@ -78,7 +83,7 @@ impl Limits {
     }
 
     /// Expands at most this many states. A census or the building of a table stops before the layer
-    /// that would pass it.
+    /// that would pass it. Under this limit, IDA* and a `PruningTable` use one thread.
     #[must_use]
     pub fn expanded(self, states: u64) -> Self {
         Self { expanded: states, ..self }
@@ -87,7 +92,22 @@ impl Limits {
     /// Holds at most about this many bytes, the [heap](crate::SearchSpace::heap_bytes) of the
     /// states included.
     ///
-    /// The space, the lists of starts and goals, and a heuristic's tables do not count.
+    /// The limit holds to within about 25%. The space, the lists of starts and goals, and a
+    /// heuristic's tables do not count.
+    ///
+    /// # States that own heap
+    /// Unless the space declares that heap, it is estimated from what a state hashes. On Linux the
+    /// run corrects the estimate by how much the process grows, and the limit holds to within 50%:
+    ///
+    /// - Heap that states share, as through an `Rc`, is not counted for each of them.
+    /// - What your functions allocate during the run counts. What other threads allocate mostly
+    ///   does not.
+    /// - Memory that the program has freed earlier shows no growth, so some runs may fill it beyond
+    ///   the limit.
+    ///
+    /// Declare the heap if a run must always stop at the same point. If states have spare capacity
+    /// or fields that are not hashed, also declare it when you run many searches, or on a system
+    /// other than Linux.
     #[must_use]
     pub fn memory(self, bytes: u64) -> Self {
         Self { memory: Some(bytes), ..self }
@@ -95,7 +115,10 @@ impl Limits {
 
     /// Runs for at most this long, counted afresh for each run.
     ///
-    /// The run ends within about 100 ms of the limit, plus any time in your own functions.
+    /// The run ends within about 100 ms of the limit, plus any time in your own functions, and one
+    /// pass over the starts and goals. Freeing memory takes some 50 ms a gigabyte, so a large run
+    /// that is stopped leaves that to a short-lived thread. A run from disk can be late by one write.
+    ///
     /// `wasm32-unknown-unknown` has no clock, so there any limit but `Duration::MAX` ends a run at
     /// once.
     #[must_use]

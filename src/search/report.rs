@@ -173,7 +173,7 @@ impl<State, Move> Report<State, Move> {
     /// is the best path to a goal so far.
     ///
     /// It is left out if building it would break the limits: past 100,000 moves, or an eighth of
-    /// the memory limit.
+    /// the memory limit. IDA* gives the best of the states within 4,095 moves of a start.
     pub fn closest(&self) -> Option<&Path<State, Move>> {
         self.closest.as_ref()
     }

@@ -115,6 +115,57 @@ pub trait SearchSpace {
     ///
     /// It is called often and on every thread, so it must be cheap: return a reference or a few
     /// numbers.
+    ///
+    /// ```
+    /// use searchspace::{Census, Engine, Predecessors, Ranking, SearchSpace, SpaceCheck};
+    ///
+    /// /// A lock of four dials, each of which turns only upward.
+    /// struct Lock;
+    ///
+    /// impl Lock {
+    ///     fn turn(code: &[u8; 4], clicks: u8, mut emit: impl FnMut(usize, [u8; 4])) {
+    ///         for dial in 0..4 {
+    ///             let mut next = *code;
+    ///             next[dial] = (next[dial] + clicks) % 10;
+    ///             emit(dial, next);
+    ///         }
+    ///     }
+    /// }
+    ///
+    /// impl SearchSpace for Lock {
+    ///     type State = [u8; 4];
+    ///     type Move = usize;
+    ///
+    ///     fn successors(&self, code: &[u8; 4], emit: impl FnMut(usize, [u8; 4])) {
+    ///         Self::turn(code, 1, emit);
+    ///     }
+    ///     fn ranking(&self) -> Option<impl Ranking<[u8; 4]>> {
+    ///         Some(self)
+    ///     }
+    /// }
+    ///
+    /// impl Predecessors for Lock {
+    ///     fn predecessors(&self, code: &[u8; 4], emit: impl FnMut(usize, [u8; 4])) {
+    ///         Self::turn(code, 9, emit);
+    ///     }
+    /// }
+    ///
+    /// impl Ranking<[u8; 4]> for Lock {
+    ///     fn count(&self) -> u64 {
+    ///         10_000
+    ///     }
+    ///     fn rank(&self, code: &[u8; 4]) -> u64 {
+    ///         code.iter().fold(0, |rank, &digit| 10 * rank + u64::from(digit))
+    ///     }
+    ///     fn unrank(&self, rank: u64) -> [u8; 4] {
+    ///         [1000, 100, 10, 1].map(|unit| (rank / unit % 10) as u8)
+    ///     }
+    /// }
+    ///
+    /// SpaceCheck::new(&Lock, [[0; 4]]).predecessors().run().unwrap();
+    /// let census = Census::new(&Lock, [[0; 4]]).run();
+    /// assert_eq!((census.engine(), census.max_depth()), (Engine::Bitmap, Some(36)));
+    /// ```
     fn ranking(&self) -> Option<impl Ranking<Self::State>> {
         None::<Unranked>
     }
@@ -196,6 +247,7 @@ pub trait SearchSpace {
     /// Whether `goal` is known, without a search, to be out of reach from `start`.
     ///
     /// `false` claims nothing. `true` ends the search as unreachable, so it must be certain.
+    /// With several starts and goals, a search may ask about every pair.
     #[allow(unused_variables)]
     fn rules_out(&self, start: &Self::State, goal: &Self::State) -> bool {
         false

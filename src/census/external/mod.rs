@@ -224,6 +224,9 @@ impl<'a, S: SearchSpace, const IS_ENCODED: bool> ExternalCensus<'a, S, IS_ENCODE
     /// Only files whose names begin with `searchspace-` or `.searchspace-` are touched. A complete
     /// census by the block engine keeps just its counts. Any other folder keeps all states, so that
     /// it can answer further searches. Delete it when you no longer need it.
+    ///
+    /// With a higher memory limit, a run reads less from disk. The block engine waits for the disk
+    /// after every layer, so it counts thousands of thin layers far more quickly in memory.
     #[must_use]
     pub fn disk(self, folder: impl Into<PathBuf>) -> Self {
         Self { folder: Some(folder.into()), ..self }
@@ -232,7 +235,8 @@ impl<'a, S: SearchSpace, const IS_ENCODED: bool> ExternalCensus<'a, S, IS_ENCODE
     /// Shares the work among the processes of `cluster`. Each must run the same census or search,
     /// and each gets the report. A limit or an error on one ends them all.
     ///
-    /// With [`disk`](Self::disk), all must see the same folder.
+    /// The block engine takes about 2.4 bits a state, over all processes. With [`disk`](Self::disk),
+    /// all must see the same folder, on a file system with working locks.
     #[cfg(feature = "mpi")]
     #[must_use]
     pub fn cluster(self, cluster: &'a Cluster) -> Self {

@@ -111,9 +111,10 @@ impl SlidingPuzzle {
     ///
     /// Cells are separated by spaces, commas, semicolons, slashes, bars, quotes or brackets. On a
     /// board of up to 10 cells, a row or the whole board may be written without separators. The
-    /// blank is `x`, `X`, Cyrillic `х`, `0`, `_`, `*`, `.`, `-`, `-1`, or an empty box of a ruled
-    /// grid, whose rules are skipped. `#` starts a comment, unless it begins a spreadsheet's error
-    /// cell, such as `#N/A`.
+    /// blank is `x`, `X`, Cyrillic `х` or `Х`, `0`, `_`, `*`, `.`, `-`, `-1`, or an empty box of a
+    /// grid that is ruled in `+-|` or box-drawing characters. The rules are skipped. A tile may be
+    /// written `4.0`. `#` starts a comment, unless it begins a spreadsheet's
+    /// [error cell](BoardReader#error-cells), such as `#N/A`.
     ///
     /// # Errors
     /// If the count is wrong, or a tile is unknown or repeated.

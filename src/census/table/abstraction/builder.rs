@@ -56,7 +56,7 @@ impl<'c, A: Predecessors + Clone, F: Clone> AbstractionBuilder<'c, A, F> {
     ///
     /// # Errors
     /// If the space has no ranking, the table cannot fit, or a limit stops it. A limit on the depth
-    /// is refused unless the costs are unit costs.
+    /// or the cost is refused unless the costs are unit costs.
     ///
     /// # Panics
     /// As [`Searcher::search`](crate::Searcher::search).

@@ -24,6 +24,10 @@ impl<S: SearchSpace> DistanceTable<'_, S> {
     /// A file has an entry for every rank. So a table that was hashed because it has few states
     /// takes as much room there, and when it is loaded, as if it had them all.
     ///
+    /// The `save` of every table follows symbolic links, and keeps a file's permissions and, if it
+    /// may, its owner. Access lists and extended attributes are not copied, and other hard links keep
+    /// the old contents. Saving onto a directory, device or pipe fails.
+    ///
     /// # Errors
     /// If the file cannot be written; if the space is your own and has no
     /// [name](DistanceTableBuilder::name); or if the table is hashed because you asked for that, the

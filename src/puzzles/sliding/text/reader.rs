@@ -38,10 +38,6 @@ use std::sync::Arc;
 /// and exactly that many boards follow, so the first board waits for them. Where an invalid board
 /// could be read another way, its error says how.
 ///
-/// A spreadsheet's error cell, such as `#N/A`, makes its board invalid. Alone on its line, it
-/// stands for a cell, a row or a board, whichever makes its run divide. After a whole row or board,
-/// or among other words than cells, it is a comment.
-///
 /// A line may have up to 65,536 bytes before its comment; if one runs on for 64 MiB, reading ends.
 ///
 /// ```
@@ -51,6 +47,17 @@ use std::sync::Arc;
 /// assert!(boards[0].is_ok() && boards[2].is_ok());
 /// assert_eq!(boards[1].as_ref().unwrap_err().to_string(), "line 5: expected 9 cells, found 3");
 /// ```
+///
+/// # Error cells
+/// A spreadsheet's error cell, such as `#N/A`, makes its board invalid. Alone on its line, it
+/// stands for a cell, a row or a board, whichever makes its run divide. After a whole row or board,
+/// or among other words than cells, it is a comment.
+///
+/// | after the `#` | as in | is an error cell |
+/// |---|---|---|
+/// | two capitals, or more with a final `!` or `?` | `#N/A`, `#DIV/0!` | anywhere |
+/// | other capitals, or a run of `#` | `#ERROR`, `####` | beside a comma, semicolon, tab or bar |
+/// | a space | `# note` | never |
 #[derive(Debug)]
 pub struct BoardReader<'a, R> {
     lines: Lookahead<'a, R>,

@@ -201,6 +201,45 @@ impl<S: Clone + Eq + Hash, C: Cost, N: Fn(&S) -> usize> BestFirst<S, C, N> {
     /// answers as before. If the goal or the map changes meanwhile, call [`reset`](Self::reset).
     /// Any other call begins a new query from the same starts.
     ///
+    /// Here a game's unit keeps its search, and works on it a little in each frame:
+    ///
+    /// ```
+    /// use searchspace::costs::{BestFirst, SearchError, Step};
+    ///
+    /// const SIDE: usize = 64;
+    ///
+    /// struct Unit {
+    ///     goal: usize,
+    ///     search: BestFirst<usize, u32>,
+    /// }
+    ///
+    /// impl Unit {
+    ///     fn send(&mut self, from: usize, to: usize) {
+    ///         self.goal = to;
+    ///         self.search.reset([from]);
+    ///     }
+    ///
+    ///     /// One frame's share of the work.
+    ///     fn think(&mut self, mud: &[u32]) -> Result<Step<usize, u32>, SearchError> {
+    ///         let ahead = |at: usize| [1, SIDE].map(|step| (at + step) % mud.len());
+    ///         let moves = |&at: &usize| ahead(at).map(|to| (to, mud[to]));
+    ///         self.search.run_for(100, moves, |_| 0, |&at| at == self.goal)
+    ///     }
+    /// }
+    ///
+    /// fn main() -> Result<(), SearchError> {
+    ///     let mud = vec![2; SIDE * SIDE];
+    ///     let mut unit = Unit { goal: 0, search: BestFirst::new([]).numbered(mud.len(), |&at| at) };
+    ///     unit.send(0, 20 * SIDE + 10);
+    ///     let mut step = unit.think(&mud)?;
+    ///     while step == Step::Paused {
+    ///         step = unit.think(&mud)?;
+    ///     }
+    ///     assert!(matches!(step, Step::Found(_, 60)));
+    ///     Ok(())
+    /// }
+    /// ```
+    ///
     /// # Errors
     /// As for [`find`](Self::find).
     pub fn run_for<I: IntoIterator<Item = (S, C)>>(
