@@ -30,8 +30,8 @@
 //! | 3. implement a space, and choose a searcher | [`SearchSpace`], [`Searcher`], [`Bfs`], [`Dfs`], [`Bidirectional`], [`Beam`], [`ParallelFront`], [`AStar`], [`IdaStar`] |
 //! | 4. search backwards, number the states, or count them | [`Predecessors`], [`Ranking`], [`Census`] |
 //!
-//! The tutorial takes them in that order. It is in the package's `docs` directory, with the rest of
-//! the manual.
+//! The tutorial, `docs/tutorial.md` in the package, takes them in that order. The rest of the manual
+//! is beside it, and `docs/costs.md` maps the functions of `pathfinding` to ours.
 //!
 //! # The rest
 //!
@@ -139,7 +139,6 @@ doctest_pages! {
     readme: "../README.md",
     costs_page: "../docs/costs.md",
     guide: "../docs/guide.md",
-    limits_page: "../docs/limits.md",
     puzzles_page: "../docs/puzzles.md",
     recipes: "../docs/recipes.md",
     tutorial: "../docs/tutorial.md",
