@@ -58,27 +58,51 @@ pub fn answer_all_but(
     is_skipped: impl Fn(&str) -> bool,
     mut answer: impl FnMut(&str) -> Result<String, String>,
 ) -> Result<u8, Failure> {
+    let lines =
+        numbered(input).filter(|line| !line.as_ref().is_ok_and(|line| is_skipped(&line.text)));
+    answer_all(lines, |line| answer(&line.text))
+}
+
+pub struct Line {
+    /// Counted from 1.
+    pub number: u64,
+    pub text: String,
+}
+
+/// Yields each line of `input` as soon as it ends.
+pub fn numbered(input: impl BufRead) -> impl Iterator<Item = Result<Line, Failure>> {
     let mut lines = reader::Lines::new(input, MAX_LINE_BYTES);
-    let mut output = io::stdout().lock();
-    let mut status = 0;
-    while lines.advance().map_err(Failure::in_input("cannot read the input"))? {
+    let mut read = move || {
+        if !lines.advance().map_err(Failure::in_input("cannot read the input"))? {
+            return Ok(None);
+        }
         let number = lines.number;
         if lines.is_unfinished {
             let cause = format!("line {number} is longer than {MAX_LINE_BYTES} bytes");
             return Err(Failure::BadInput(cause));
         }
-        let text = String::from_utf8_lossy(&lines.text);
         // Files that were joined have a byte order mark each.
-        let line = text.trim_start_matches('\u{feff}');
-        if is_skipped(line) {
-            continue;
-        }
-        match answer(line) {
+        let text = String::from_utf8_lossy(&lines.text).trim_start_matches('\u{feff}').to_owned();
+        Ok(Some(Line { number, text }))
+    };
+    std::iter::from_fn(move || read().transpose())
+}
+
+/// As [`answer_each`], for every one of `lines`.
+pub fn answer_all(
+    lines: impl Iterator<Item = Result<Line, Failure>>,
+    mut answer: impl FnMut(&Line) -> Result<String, String>,
+) -> Result<u8, Failure> {
+    let mut output = io::stdout().lock();
+    let mut status = 0;
+    for line in lines {
+        let line = line?;
+        match answer(&line) {
             Ok(words) => writeln!(output, "{words}")?,
             Err(cause) => {
                 writeln!(output, "invalid")?;
                 let cause = refuse_damaged(&cause).err().unwrap_or(cause);
-                note(format_args!("line {number}: {cause}"));
+                note(format_args!("line {}: {cause}", line.number));
                 status = BAD_INPUT;
             }
         }

@@ -17,9 +17,9 @@ pub fn run(arguments: &Arguments) -> Result<u8, Failure> {
     let has_stickers = puzzle.stickers_after("").is_ok();
     answer_lines(input::decoded(io::stdin()), |line| {
         if has_stickers {
-            return puzzle.stickers_after(line);
+            return puzzle.stickers_after(&line.text);
         }
-        let state = puzzle.parse_sequence(line)?;
+        let state = puzzle.parse_sequence(&line.text)?;
         Ok(puzzle.format_position(&state).expect("the state is the puzzle's own"))
     })
 }

@@ -16,6 +16,7 @@ mod common {
 mod apply;
 mod census;
 mod input;
+mod megaminx;
 mod near;
 mod order;
 mod outlook;

@@ -1,8 +1,10 @@
 //! Where the scrambles come from, and the forms that a line of them may have.
 
-use crate::common::console::Failure;
-use crate::common::{input, lines};
+use crate::common::console::{Failure, note};
+use crate::common::input;
+use crate::common::lines::{self, Line};
 use crate::input::{MAX_FILE_BYTES, read};
+use crate::megaminx;
 use searchspace::puzzles::{TwistyError, TwistyPuzzle, TwistyState};
 use std::collections::BTreeSet;
 use std::io::{self, BufRead, Cursor};
@@ -52,13 +54,15 @@ impl Scrambles {
 }
 
 /// Prints what `answer` says of each line that is no comment. An empty line is a sequence too, and
-/// its answer keeps the lines in step.
+/// its answer keeps the lines in step. The rows of an official megaminx scramble count as one line.
 pub fn answer_lines(
     input: impl BufRead,
-    mut answer: impl FnMut(&str) -> Result<String, TwistyError>,
+    mut answer: impl FnMut(&Line) -> Result<String, TwistyError>,
 ) -> Result<u8, Failure> {
-    lines::answer_all_but(input, is_comment, |line| {
-        lines::refuse_error_cell(line)?;
+    let lines = lines::numbered(input);
+    let lines = lines.filter(|line| !line.as_ref().is_ok_and(|line| is_comment(&line.text)));
+    lines::answer_all(megaminx::join_rows(lines), |line| {
+        lines::refuse_error_cell(&line.text)?;
         answer(line).map_err(|error| error.to_string())
     })
 }
@@ -79,9 +83,34 @@ pub fn parse_line(puzzle: &TwistyPuzzle, line: &str) -> Result<TwistyState, Twis
     // Stickers may also be digits, or have a space after each. `U U F ...` is then a sequence too,
     // but no scramble spells a real cube by chance.
     puzzle.parse_stickers(line).or_else(|no_cube| {
-        let error = |no_sequence| if has_six_signs(puzzle, line) { no_cube } else { no_sequence };
-        puzzle.parse_sequence(line).map_err(error)
+        let is_spaced = is_spaced_stickers(puzzle, line);
+        // Nobody writes a scramble in clockwise wide moves alone.
+        if is_spaced && !without_comment(line).contains(char::is_uppercase) {
+            return Err(no_cube);
+        }
+        let is_cube = || is_spaced || has_six_signs(puzzle, line);
+        puzzle.parse_sequence(line).map_err(|error| if is_cube() { no_cube } else { error })
     })
+}
+
+/// Says why `line`, which has been read as moves, is no cube, if it may have been meant as one.
+pub fn note_if_ambiguous(puzzle: &TwistyPuzzle, Line { number, text }: &Line) {
+    if is_spaced_stickers(puzzle, text)
+        && let Err(cause) = puzzle.parse_stickers(text)
+    {
+        note(format_args!("line {number} is read as moves. If it is meant as stickers: {cause}"));
+    }
+}
+
+/// Returns whether `line` is single letters or digits of at least six kinds, about one for each
+/// sticker. Less than a face may be missing or left over.
+fn is_spaced_stickers(puzzle: &TwistyPuzzle, line: &str) -> bool {
+    let is_gap = |sign: char| sign.is_whitespace() || ",;/|".contains(sign);
+    let words = Vec::from_iter(without_comment(line).split(is_gap).filter(|it| !it.is_empty()));
+    let is_about_right = |solved: String| solved.len().abs_diff(words.len()) < solved.len() / 6;
+    words.iter().all(|word| word.parse().is_ok_and(char::is_alphanumeric))
+        && BTreeSet::from_iter(&words).len() >= 6
+        && puzzle.stickers_after("").is_ok_and(is_about_right)
 }
 
 /// Returns whether `line` has a letter or a digit for each sticker, and just six different ones.

@@ -33,8 +33,8 @@ pub fn run(arguments: &Arguments, budget: &Budget) -> Result<u8, Failure> {
         Ok(positions) => positions,
         Err(Limit::Expanded) => {
             return Err(Failure::BadInput(format!(
-                "the puzzle is too large to draw its positions uniformly: with Illegal rules, it may \
-                 have at most {MAX_LISTED}"
+                "with Illegal rules, all positions must be listed to draw one uniformly, and this \
+                 puzzle has more than {MAX_LISTED}"
             )));
         }
         Err(limit) => {

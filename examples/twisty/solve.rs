@@ -7,7 +7,7 @@ use crate::common::progress;
 use crate::input::{PuzzleFile, Text, with_targets};
 use crate::near::NearSearch;
 use crate::outlook::Outlook;
-use crate::positions::{Scrambles, answer_lines, is_stickers, parse_line};
+use crate::positions::{Scrambles, answer_lines, is_stickers, note_if_ambiguous, parse_line};
 use crate::tables::Tables;
 use searchspace::puzzles::{TwistyPuzzle, TwistyState};
 use searchspace::{Aim, Limit, Outcome, Path, Problem, Searcher, Solver};
@@ -85,7 +85,7 @@ impl Arguments {
     /// A bound on the optimal length, if `line` is a plain list of moves that are searched.
     fn written_length(&self, line: &str) -> Option<usize> {
         let is_plain = self.puzzle.has_all_moves() && !line.contains(['(', '[']);
-        let words = line.split([' ', '\t', ',']).filter(|word| !word.is_empty());
+        let words = line.split([' ', '\t', '\n', ',']).filter(|word| !word.is_empty());
         let steps = |word: &str| 1 + usize::from(self.puzzle.quarter && word.contains('2'));
         is_plain.then(|| words.map(steps).sum())
     }
@@ -102,10 +102,13 @@ pub fn run(arguments: &Arguments, budget: &Budget) -> Result<u8, Failure> {
         Scrambles::File { name, text } => (name, text),
         Scrambles::Lines(input) => {
             return answer_lines(input, |line| {
-                let starts = puzzles.iter().map(|puzzle| parse_line(puzzle, line));
+                let text = &line.text;
+                let starts = puzzles.iter().map(|puzzle| parse_line(puzzle, text));
+                let starts = starts.collect::<Result<_, _>>()?;
+                note_if_ambiguous(&puzzles[0], line);
                 let length =
-                    arguments.written_length(line).filter(|_| !is_stickers(&puzzles[0], line));
-                Ok(session.answer(starts.collect::<Result<_, _>>()?, None, length))
+                    arguments.written_length(text).filter(|_| !is_stickers(&puzzles[0], text));
+                Ok(session.answer(starts, None, length))
             });
         }
     };

@@ -149,6 +149,65 @@ fn letters_are_solved_or_told_what_is_wrong() {
 }
 
 #[test]
+fn spaced_letters_that_are_no_cube_are_told_why() {
+    let spaced = |letters: &str| Vec::from_iter(letters.chars().map(String::from)).join(" ");
+    let twisted = spaced("UUURFRRRFUFFDDDDLLLLBBBB");
+    let solve = |line: &str| feed("twisty solve 2x2x2 --moves U,R,F --aim any", line);
+
+    // In capitals they are moves too, and stay so.
+    let (ambiguous, moves) = (solve(&twisted), solve(&format!("({twisted})")));
+    assert_eq!(ambiguous.lines(0), moves.quiet_lines());
+    ambiguous.assert_says("line 1 is read as moves. If it is meant as stickers: no turns can");
+    solve(&twisted[2..]).assert_says("has 24 stickers, not 23");
+    assert_eq!(solve("U R F D L B").quiet_lines().len(), 1);
+
+    for (line, cause) in [
+        (twisted.to_lowercase(), "a corner is twisted"),
+        (twisted[2..].replace('U', "W"), "has 24 stickers, not 23"),
+        (twisted.replacen('U', "W", 1), "the count of colour 'W' is 1"),
+    ] {
+        let ended = solve(&line);
+        assert_eq!(ended.lines(2), ["invalid"]);
+        ended.assert_says(cause);
+    }
+}
+
+#[test]
+fn seven_official_rows_are_one_megaminx_scramble() {
+    let row = |bits: usize| {
+        let signs = |turn: usize| ["++", "--"][bits >> turn & 1];
+        let turns = (0..10).map(|turn| format!("{}{} ", ["R", "D"][turn % 2], signs(turn)));
+        String::from_iter(turns) + ["U", "U'"][bits >> 9 & 1]
+    };
+    let rows = Vec::from_iter((1..=14).map(|index| row(index * 421)));
+    let (first, second) = rows.split_at(7);
+    let apply = |text: String| feed("twisty apply megaminx", text);
+    // Brackets keep a line from being a row.
+    let each = |lines: &[String]| apply(format!("({})", lines.join(")\n("))).stdout;
+    let both = each(&[first.join(" "), second.join(" ")]);
+    for text in [
+        rows.join("\n"),
+        format!("{}\n\n# next\n{}\n\n", first.join("\n"), second.join("\n")),
+        rows.join(" // a row\r\n  ").replace('\'', "’").replace('-', "–").replace(" D", "\u{a0}D"),
+        format!("{}\n{}", first.join(" "), second.join("\n")),
+    ] {
+        let ended = apply(text);
+        assert_eq!((&ended.stdout, ended.stderr.as_str()), (&both, ""));
+    }
+
+    let others = Vec::from_iter(first.iter().map(|row| row.replacen("R", "D", 1)));
+    assert_eq!(apply(others.join("\n")).stdout, each(&others));
+    let cut_short = apply(first[..6].join("\n") + "\nQ");
+    assert_eq!(cut_short.stdout, each(&first[..6]) + "invalid\n");
+    cut_short.assert_says("lines 1 to 6 are read one by one");
+    cut_short.assert_says("line 7: the puzzle has no move");
+
+    let ended = feed("twisty solve megaminx --max-depth 1", rows.join("\n") + "\nU\n\nQ");
+    assert_eq!(ended.lines(2), ["limit reached", "limit reached", "U'", "", "invalid"]);
+    ended.assert_says("line 17: ");
+}
+
+#[test]
 fn a_scramble_file_on_stdin_may_begin_with_comments_and_settings() {
     for opening in ["# mine\n\n", "HTM\n", "// mine\r\nMaxDepth 5\r\n"] {
         let ended = feed("twisty solve 3x3x3", format!("{opening}ScrambleAlg a\nR\nU\nEnd\n"));
