@@ -3,15 +3,15 @@
 use super::StateRegistry;
 use super::registry::VisitedSet;
 use crate::engine::budget::Budget;
-use crate::engine::graph::{Batch, NO_PARENT};
+use crate::engine::graph::{Batch, Edge, Graph, NO_PARENT, Parents};
 use crate::engine::random::Random;
 use crate::engine::workers::Workers;
-use crate::space::Unpacked;
-use crate::{Limits, Ranking, SearchSpace, Store};
+use crate::{Limits, Path, Store};
 use std::collections::HashSet;
 use std::hash::{Hash, Hasher};
+use std::ops::Deref;
 
-/// A number, whose hash tells only so much about it.
+/// A number, whose hash a test chooses, so that it can make hashes collide.
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Number {
     value: u64,
@@ -29,27 +29,48 @@ struct Numbers {
     ranks: u64,
 }
 
-impl SearchSpace for Numbers {
+impl Graph for Numbers {
     type State = Number;
     type Move = ();
+    type Node = Number;
+    type Label = ();
 
-    fn successors(&self, _: &Number, _: impl FnMut((), Number)) {}
-    fn ranking(&self) -> Option<impl Ranking<Number>> {
-        Some(self)
-    }
-}
+    const CAN_EXPAND_AHEAD: bool = false;
 
-impl Ranking<Number> for Numbers {
-    fn count(&self) -> u64 {
-        self.ranks
+    fn nodes<'s>(&self, states: &'s [Number]) -> impl Deref<Target = [Number]> + use<'s> {
+        states
     }
-    fn rank(&self, number: &Number) -> u64 {
-        number.value
+    fn with_state<R>(&self, node: &Number, read: impl FnOnce(&Number) -> R) -> R {
+        read(node)
+    }
+    fn heap_bytes(&self, _: &Number) -> usize {
+        0
+    }
+    fn expand(&self, _: Parents<'_, Number>, _: &mut Batch<Number>) {
+        unreachable!("these tests bring their own batches")
+    }
+    fn edges(&self, _: &Number, _: Option<&Number>, _: impl FnMut(Edge<(), Number>)) -> usize {
+        0
+    }
+    fn step(&self, (): ()) {}
+    fn path(&self, _: Vec<Number>) -> Option<Path<Number, ()>> {
+        None
+    }
+    fn rank_count(&self, _: &[Number]) -> Option<u64> {
+        Some(self.ranks)
+    }
+    fn rank_all(&self, nodes: &[Number], ranks: &mut Vec<u64>) {
+        ranks.extend(nodes.iter().map(|node| node.value));
+    }
+    fn rank(&self, node: &Number) -> u64 {
+        node.value
     }
     fn unrank(&self, _: u64) -> Number {
         unreachable!("a registry never unranks")
     }
 }
+
+
 
 #[derive(Clone, Copy, Debug)]
 enum Way {
@@ -63,7 +84,7 @@ const WAYS: [Way; 4] =
 
 /// Adds `numbers` in rounds of uneven batches, each with its index as its parent.
 fn check(numbers: &[Number], ranks: u64, store: Option<Store>, way: Way) -> StateRegistry<Number> {
-    let graph = &Unpacked(Numbers { ranks });
+    let graph = &Numbers { ranks };
     let budget = &mut Budget::unlimited();
     let workers = &Workers::new(if let Way::Rounds { threads } = way { threads } else { 1 });
     let mut registry = StateRegistry::new(graph, &[], store, budget).unwrap();
@@ -134,7 +155,7 @@ fn a_poor_hash_gives_many_states_one_home() {
 
 #[test]
 fn a_table_fills_up_further_when_memory_is_short() {
-    let graph = &Unpacked(Numbers { ranks: u64::MAX });
+    let graph = &Numbers { ranks: u64::MAX };
     let roots: Vec<_> = (0..7000).map(|value| Number { value, hashed: value }).collect();
     let table_bytes = |limit| {
         let budget = &mut Budget::silent(&Limits::new().memory(limit));
@@ -149,7 +170,7 @@ fn a_table_fills_up_further_when_memory_is_short() {
 #[test]
 fn a_layer_too_large_for_the_cache() {
     const LEN: u64 = 150_000;
-    let graph = &Unpacked(Numbers { ranks: u64::MAX });
+    let graph = &Numbers { ranks: u64::MAX };
     let budget = &mut Budget::unlimited();
     let number = |value| Number { value, hashed: value };
     let layer: Vec<_> = (0..LEN).map(|half| number(2 * half)).collect();
