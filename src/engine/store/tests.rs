@@ -70,8 +70,6 @@ impl Graph for Numbers {
     }
 }
 
-
-
 #[derive(Clone, Copy, Debug)]
 enum Way {
     OneByOne,

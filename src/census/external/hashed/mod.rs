@@ -8,8 +8,8 @@
 //! 1. Each shard expands its states of the last layer. The children that a cache has not just seen
 //!    are the *candidates*, and go into buckets by their fingerprints (`children`, `buckets`).
 //! 2. The processes send each other the buckets that they do not own (`exchange`).
-//! 3. Each shard sorts its buckets one by one (`sort`), drops the states of earlier layers (`seen`),
-//!    and appends the rest to its states (`log`).
+//! 3. Each shard sorts its buckets one by one (`sort`), drops the states of earlier layers (`seen`,
+//!    `sorted_run`), and appends the rest to its states (`log`).
 //!
 //! All of this data lies in spools, which stay in memory as long as they fit (`spool`, `plan`). Only
 //! the states are part of the checkpoint. A later run computes the rest from them (`resume`).
@@ -25,6 +25,7 @@ mod search;
 mod seen;
 mod shard;
 mod sort;
+mod sorted_run;
 mod spool;
 #[cfg(test)]
 mod tests;

@@ -18,7 +18,8 @@ const FILES_PER_SHARD: usize = 24;
 const MIN_BLOCK_BYTES: usize = 256;
 /// A larger page is no quicker to read or write, and does not stay in the processor's cache.
 const MAX_PAGE_BYTES: usize = 128 << 10;
-/// The pages that a shard holds outside the pool: the last one of each spool, and some buffers.
+/// The pages that a shard holds outside the pool: the last one of each spool, the fences of its
+/// runs, and some buffers.
 const PAGES_PER_SHARD: usize = 32;
 /// More memory than this does not make a shard's buckets, or its sorting, any quicker.
 const MAX_BUFFER_BYTES: usize = 32 << 20;

@@ -6,7 +6,8 @@
 use super::buckets::Buckets;
 use super::log::Log;
 use super::record::{Records, fingerprint, locate_within};
-use super::seen::{Candidate, Seen};
+use super::seen::Seen;
+use super::sorted_run::Candidate;
 use super::spool::{Storage, first_items};
 use super::threads::Tick;
 use crate::Limit;

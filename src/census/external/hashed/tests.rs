@@ -2,7 +2,8 @@
 
 use super::plan::Plan;
 use super::record::{Fingerprint, fingerprint};
-use super::seen::{Candidate, Seen};
+use super::seen::Seen;
+use super::sorted_run::Candidate;
 use super::spool::Storage;
 use crate::census::external::faults::{self, Faults};
 use crate::census::external::{Job, Peers};
@@ -98,15 +99,30 @@ fn old_states_are_found_however_their_fingerprints_are_spread() {
     }
 }
 
+fn prints(numbers: std::ops::Range<u32>) -> BTreeSet<Fingerprint> {
+    numbers.map(|n| fingerprint(&n.to_le_bytes())).collect()
+}
+
 #[test]
 fn a_thin_layer_reads_little_of_a_long_run() {
-    let prints = |numbers: std::ops::Range<u32>| {
-        BTreeSet::from_iter(numbers.map(|n| fingerprint(&n.to_le_bytes())))
-    };
     // The run has about 100 pages.
     with_seen(&[prints(0..50_000)], |seen| {
         let (old, reads) = look_up(seen, &prints(49_997..50_003));
         assert_eq!(old, prints(49_997..50_000));
-        assert!(reads <= 24, "{reads}");
+        assert!(reads <= 8, "{reads}");
+    });
+}
+
+#[test]
+fn the_run_that_has_held_old_states_is_read_first() {
+    let layers = [0..50_000, 50_000..60_000, 60_000..62_000, 62_000..62_400].map(prints);
+    with_seen(&layers, |seen| {
+        let reads = [0..10, 10..20].map(|numbers| {
+            let wanted = prints(numbers);
+            let (old, reads) = look_up(seen, &wanted);
+            assert_eq!(old, wanted);
+            reads
+        });
+        assert!(reads[0] > 20 && reads[1] <= 12, "{reads:?}");
     });
 }
