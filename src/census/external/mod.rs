@@ -244,7 +244,7 @@ impl<'a, S: SearchSpace, const IS_ENCODED: bool> ExternalCensus<'a, S, IS_ENCODE
         self.over(cluster)
     }
 
-    #[cfg(any(test, feature = "mpi"))]
+    #[cfg(any(all(test, feature = "puzzles"), feature = "mpi"))]
     pub(crate) fn over(self, transport: &'a dyn Transport) -> Self {
         Self { transport: Some(transport), ..self }
     }

@@ -202,18 +202,10 @@ impl<S: SearchSpace, const IS_ENCODED: bool> ExternalCensus<'_, S, IS_ENCODED> {
         kind: Kind,
         peers: &Peers<'_>,
     ) -> Result<(), Failure> {
-        let [a, b, c, d] = crc32fast::hash(encoded.subject.as_bytes()).to_le_bytes();
-        let (has_folder, is_unchanged) = (self.folder.is_some().into(), self.is_unchanged.into());
-        if peers.are_alike(u64::from_le_bytes([
-            a,
-            b,
-            c,
-            d,
-            kind as u8,
-            has_folder,
-            is_unchanged,
-            0,
-        ]))? {
+        let mut checksum = crc32fast::Hasher::new();
+        checksum.update(encoded.subject.as_bytes());
+        checksum.update(&[kind as u8, self.folder.is_some().into(), self.is_unchanged.into()]);
+        if peers.are_alike(checksum.finalize().into())? {
             return Ok(());
         }
         let reason = "differ in their space, their question, or whether they have a folder";

@@ -2,7 +2,7 @@
 
 use super::{Budget, Deadline};
 use crate::engine::system::gauge::MemoryGauge;
-use crate::{Error, Limit, Limits};
+use crate::{Error, Limit};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// The memory that a kept search holds between two calls.
@@ -182,8 +182,7 @@ pub(crate) struct Allotment {
 
 impl Allotment {
     pub(crate) fn budget(&self) -> Budget<'static> {
-        let limits = Limits::new().memory(self.bytes_each);
-        Budget { deadline: self.deadline.clone(), ..Budget::silent(&limits) }
+        Budget::until(self.deadline.clone(), self.bytes_each)
     }
 
     pub(crate) fn close(&self, budget: &Budget<'_>) {

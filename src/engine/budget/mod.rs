@@ -23,6 +23,7 @@ pub(crate) const MISSING_MOVE: &str = "each move of a path must be one of `succe
     not mirror the moves, or moves that change between calls. `SpaceCheck` names the states. If \
     the moves depend on a field that `Eq` ignores, compare it too, and add a `dominance` rule";
 
+/// The limits of one run, and what it has spent. Each file of this folder has the methods for one job.
 pub(crate) struct Budget<'a> {
     stats: Stats,
     /// Only for progress reports.
@@ -151,8 +152,12 @@ impl<'a> Budget<'a> {
 
     /// Creates a budget with this one's deadline and a memory limit of `bytes`.
     pub(crate) fn aside_with(&self, bytes: u64) -> Budget<'static> {
-        let limits = Limits::new().memory(bytes);
-        Budget { deadline: self.deadline.clone(), ..Budget::silent(&limits) }
+        Budget::until(self.deadline.clone(), bytes)
+    }
+
+    /// Creates a budget whose only limits are a `deadline` and a memory limit of `bytes`.
+    fn until(deadline: Deadline, bytes: u64) -> Self {
+        Self { deadline, ..Self::silent(&Limits::new().memory(bytes)) }
     }
 
     /// Goes on with the counts and the deadline, once all of the run's memory is freed.

@@ -181,7 +181,7 @@ impl IdTable {
     #[inline]
     pub(super) fn key_all<N: Hash>(&self, nodes: &[N], keys: &mut Vec<u64>) {
         let hasher = self.hasher;
-        // Or the compiler would make a vector loop, which has no wide multiplication, and is slower.
+        // `black_box` prevents a vector loop, which has no wide multiplication and so is slower.
         keys.extend(nodes.iter().map(move |node| black_box(hasher.hash(node))));
     }
 

@@ -177,7 +177,8 @@ impl<N: Clone + Eq + Hash + Send + Sync> StateRegistry<N> {
         } else if blocks * BLOCK >= (StateId::MAX - first) as usize {
             return Err(Limit::Memory);
         }
-        // A block has a slice, and a word for each group and for all: too little to reserve.
+        // Each block needs a slice, a word for each group, and a word of losers. That is too little
+        // to reserve, so it is only tested that the system has it.
         probe(blocks * (size_of::<&[N]>() + (MAX_GROUPS + 1) * size_of::<u64>()) * 2)?;
         let len = first as usize + blocks * BLOCK;
         if matches!(&self.seen, VisitedSet::Hashed(table) if table.capacity() < len) {

@@ -76,7 +76,9 @@ fn limited_groups() -> Arc<[Group]> {
 /// Reads one of Linux's files about the process. Miri would abort on it.
 fn read(path: &Path) -> Option<String> {
     use std::io::Read;
-    cfg!(all(target_os = "linux", not(miri))).then_some(())?;
+    if !cfg!(all(target_os = "linux", not(miri))) {
+        return None;
+    }
     // These files report no size, and the kernel writes one anew for each call that reads a part.
     let mut text = String::with_capacity(4 << 10);
     std::fs::File::open(path).ok()?.read_to_string(&mut text).ok()?;

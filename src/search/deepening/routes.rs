@@ -9,14 +9,14 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// A state, and the cost from the start to it.
-pub(super) type Stop<State> = (State, u64);
+pub(super) type Waypoint<State> = (State, u64);
 
 /// The way to the root of a subtree.
 #[derive(Clone)]
 pub(super) struct Way<State> {
     /// It begins with the root's ancestors. The subtrees of one split share it.
-    pub(super) trail: Arc<[Stop<State>]>,
-    pub(super) root: Stop<State>,
+    pub(super) trail: Arc<[Waypoint<State>]>,
+    pub(super) root: Waypoint<State>,
     /// Whether the thread that gave it up had seen `may_follow` refuse a move.
     pub(super) has_rules: bool,
 }

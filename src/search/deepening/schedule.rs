@@ -27,8 +27,9 @@ impl BfsSchedule {
     /// Returns the next share of work, if it is due once `more` further expansions are counted.
     pub(super) fn due(&mut self, more: u64) -> Option<u64> {
         let next = FIRST_BFS << self.advances;
-        self.advances += u32::from(self.searched + more >= next);
-        (self.searched + more >= next).then_some(next / 2 / EXPANSIONS_PER_BFS_MOVE)
+        let is_due = self.searched + more >= next;
+        self.advances += u32::from(is_due);
+        is_due.then_some(next / 2 / EXPANSIONS_PER_BFS_MOVE)
     }
 }
 

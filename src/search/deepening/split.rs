@@ -353,8 +353,8 @@ pub(super) fn share(
 
     let helpers = threads - usize::from(plan.answer_goal_requests.is_none());
     // The background BFS may take half of the memory, as it does beside one thread.
-    let share = if search.pruning().has_background_bfs() { 4 } else { 2 };
-    let allotment = budget.allot(helpers, budget.bytes_left() / share);
+    let divisor = if search.pruning().has_background_bfs() { 4 } else { 2 };
+    let allotment = budget.allot(helpers, budget.bytes_left() / divisor);
     let help = || {
         let mut budget = allotment.budget();
         (plan.with_worker_search)(&sharing.stop, &mut |search| {

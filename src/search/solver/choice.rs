@@ -77,6 +77,7 @@ fn pursue<S: SearchSpace, H: Heuristic<S>, T: Cores<S, H>>(
     attempts: &mut Attempts<'_, '_, S>,
 ) -> Report<S::State, S::Move> {
     let (problem, cores) = (attempts.problem, &solver.cores);
+    // It returns `None` for a space with no dominance rule.
     let by_layers = |heuristic, attempts: &mut Attempts<'_, '_, S>| {
         if_present(problem.space.dominance(), |_| {
             Some(layered::solve(aim, heuristic, cores, attempts))
@@ -89,7 +90,6 @@ fn pursue<S: SearchSpace, H: Heuristic<S>, T: Cores<S, H>>(
             // Only an estimate can lead further than the memory holds whole layers.
             return guided::any(heuristic, cores, attempts);
         } else if problem.admits(heuristic) {
-            // No method expands fewer states under a consistent estimate.
             let report = by_layers(Some(heuristic), attempts);
             return report.unwrap_or_else(|| guided::shortest(heuristic, cores, attempts));
         } else if solver.settings.aim == Aim::Shortest {

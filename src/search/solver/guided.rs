@@ -29,6 +29,7 @@ pub(super) fn shortest<S: SearchSpace, H: Heuristic<S>>(
     cores: &impl Cores<S, H>,
     attempts: &mut Attempts<'_, '_, S>,
 ) -> Report<S::State, S::Move> {
+    // No method expands fewer states under a consistent estimate.
     let report = attempts.run("astar", &|problem| AStar::new(Borrowed(heuristic)).search(problem));
     // A front as large as what lies behind it shows a tree-like space. On a map, IDA* would walk
     // the same states again without end.

@@ -1,8 +1,9 @@
 //! [`Solver`]: the searcher that picks a method from the user's aim and from what the space offers.
 //!
-//! `choice` picks between the `guided` and the `unguided` searches, and `puzzle` enters the built-in
-//! puzzles. `attempts` runs several methods under one set of limits, and `advice` has what a report
-//! tells the user. `two_way` and `cores` adapt the general searchers.
+//! `choice` picks among the `guided`, the `unguided` and the `layered` searches, and `puzzle` enters
+//! the built-in puzzles. `attempts` runs several methods one after another under one set of limits,
+//! and `turns` runs two side by side. `advice` has what a report tells the user. `two_way` and
+//! `cores` adapt the general searchers.
 
 mod advice;
 mod attempts;

@@ -148,6 +148,6 @@ impl<'c, 'a> Children<'c, 'a> {
     /// Fails if some child could not be stored.
     #[inline]
     pub(super) fn check(&mut self) -> Result<(), Failure> {
-        if self.failure.is_none() { Ok(()) } else { self.failure.take().map_or(Ok(()), Err) }
+        self.failure.take().map_or(Ok(()), Err)
     }
 }

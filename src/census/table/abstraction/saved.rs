@@ -80,12 +80,13 @@ impl CostTable {
 
     /// Counts the entries that are not 0.
     fn entries(&self, budget: &mut Budget<'_>) -> Result<u64, Limit> {
-        const RUN: u64 = 1 << 16;
-        (0..self.len()).step_by(RUN as usize).try_fold(0, |entries, first| {
+        const RANKS_PER_POLL: u64 = 1 << 16;
+        let mut entries = 0;
+        for first in (0..self.len()).step_by(RANKS_PER_POLL as usize) {
             budget.poll()?;
-            Ok(entries
-                + (first..self.len().min(first + RUN)).filter(|&rank| self.cost(rank) != 0).count()
-                    as u64)
-        })
+            let ranks = first..self.len().min(first + RANKS_PER_POLL);
+            entries += ranks.filter(|&rank| self.cost(rank) != 0).count() as u64;
+        }
+        Ok(entries)
     }
 }

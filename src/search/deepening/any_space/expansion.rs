@@ -131,8 +131,8 @@ impl<S: SearchSpace, H: Heuristic<S>> AnySpace<'_, S, H> {
                 continue;
             } else if f > self.bound {
                 lower(&mut self.left_out.next_bound, Some(f));
-                // The children come last first, so of equals the first stays.
                 budget.release(space.heap_bytes(&state));
+                // The children come last first, so of equals the first stays.
                 if h < parent.h && self.nearest_left_out.as_ref().is_none_or(|least| h <= least.0) {
                     self.nearest_left_out = Some((h, index, state));
                 }

@@ -4,7 +4,7 @@
 use super::AnySpace;
 use crate::engine::budget::Budget;
 use crate::engine::interface::subtree::Route;
-use crate::search::deepening::routes::{Stop, Way};
+use crate::search::deepening::routes::{Way, Waypoint};
 use crate::search::deepening::settings::Settings;
 use crate::search::deepening::trail::DfsFrame;
 use crate::space::heuristic::Heuristic;
@@ -44,8 +44,8 @@ impl<S: SearchSpace, H: Heuristic<S>> AnySpace<'_, S, H> {
         self.trail.truncate(shared, space, budget);
         loop {
             let node = self.trail.nodes().last().map_or_else(start, |parent| {
-                let stop = ancestors.get(parent.depth + 1).unwrap_or(&way.root);
-                self.child_of(parent, root.moves[parent.depth], stop)
+                let waypoint = ancestors.get(parent.depth + 1).unwrap_or(&way.root);
+                self.child_of(parent, root.moves[parent.depth], waypoint)
             });
             budget.reserve_heap(space.heap_bytes(&node.state))?;
             if node.depth == root.moves.len() {
@@ -69,7 +69,7 @@ impl<S: SearchSpace, H: Heuristic<S>> AnySpace<'_, S, H> {
         &self,
         parent: &DfsFrame<S>,
         index: u32,
-        (state, g): &Stop<S::State>,
+        (state, g): &Waypoint<S::State>,
     ) -> DfsFrame<S> {
         let Settings { space, heuristic, .. } = self.settings;
         let previous = self.ruling_move(parent);
@@ -101,7 +101,10 @@ impl<S: SearchSpace, H: Heuristic<S>> AnySpace<'_, S, H> {
     /// Merges the children from `first` on that are the same state at the same cost, and lets any
     /// move follow them. Another thread could not tell which of their moves it has been given.
     pub(super) fn merge_parallel_moves(&mut self, first: usize, budget: &mut Budget<'_>) {
-        let mut later = if self.stack.len() - first <= MAX_MERGED { first } else { return };
+        if self.stack.len() - first > MAX_MERGED {
+            return;
+        }
+        let mut later = first;
         while later + 1 < self.stack.len() {
             let (node, earlier) = self.stack[later..].split_first_mut().expect("it is in range");
             let is_twin =
