@@ -9,6 +9,7 @@ pub(crate) mod budget;
 mod buffers;
 pub(crate) mod clock;
 mod debug;
+pub(crate) mod eq_check;
 pub(crate) mod error;
 pub(crate) mod graph;
 pub(crate) mod hasher;

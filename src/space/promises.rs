@@ -63,12 +63,21 @@ pub(crate) fn unmatched_move<S: SearchSpace>(
     let form = space.canonical_form()?;
     let [first, second] =
         pair.map(|state| Vec::from_iter(moves(state).iter().map(|(to, cost)| (form(to), *cost))));
-    let lacking = |wanted: &[(S::State, u64)], own: &[(S::State, u64)]| {
+    unmatched_end(&first, &second).cloned()
+}
+
+/// Returns a state that one list of moves leads to, and the other does not, or not as cheaply.
+pub(crate) fn unmatched_end<'m, State: Eq>(
+    first: &'m [(State, u64)],
+    second: &'m [(State, u64)],
+) -> Option<&'m State> {
+    let lacking = |wanted: &'m [(State, u64)], own: &[(State, u64)]| {
         let is_matched =
-            |(class, most): &(_, u64)| own.iter().any(|it| it.0 == *class && it.1 <= *most);
-        wanted.iter().find(|wanted| !is_matched(wanted)).map(|(class, _)| class.clone())
+            |(end, most): &(_, u64)| own.iter().any(|it| it.0 == *end && it.1 <= *most);
+        wanted.iter().find(|wanted| !is_matched(wanted)).map(|(end, _)| end)
     };
-    lacking(&first, &second).or_else(|| lacking(&second, &first))
+    // Most spaces keep one order, and that takes no search.
+    if first == second { None } else { lacking(first, second).or_else(|| lacking(second, first)) }
 }
 
 /// Tests that `node` comes back from its rank. The graph must have a ranking.

@@ -227,15 +227,14 @@ proptest! {
 
         // If the cost is the time, the cheapest way to a town is the best in every respect.
         let found = dijkstra(&start, moves, is_goal)?;
-        let by_searcher = Dijkstra::new().search(&problem).into_path();
         if pays_for_waiting {
             let least = earliest_arrival(&moves, &is_goal);
             prop_assert_eq!(found.as_ref().map(|found| found.1), least);
-            prop_assert_eq!(by_searcher.as_ref().and_then(Path::cost), least);
+            prop_assert_eq!(Dijkstra::new().search(&problem).path().and_then(Path::cost), least);
         }
         let others = yen(&start, moves, is_goal, 3)?;
         found.into_iter().chain(others).for_each(|(path, cost)| check(&path, cost));
-        by_searcher.into_iter().for_each(check_path);
+        or_panics(&|| Dijkstra::new().search(&problem).into_path().into_iter().for_each(check_path));
 
         let wild = |stop: &Stop| graph.quarters[stop.0 * 7 % graph.len] * 3;
         or_panics(&|| astar(&start, moves, wild, is_goal).unwrap().iter().for_each(|(path, cost)| check(path, *cost)));

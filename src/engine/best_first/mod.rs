@@ -24,8 +24,3 @@ pub use error::SearchError;
 pub(crate) use label::{Child, Label, Status};
 pub(crate) use open_list::OpenList;
 pub(crate) use tree::{Explorer, SearchTree};
-
-/// The message of the panic when a path that was found cannot be played as it was found.
-pub(crate) const HIDDEN_FIELD: &str = "two equal states have different moves or costs: if `Eq` \
-    ignores a field that matters, such as the time, compare that field too, and give the space a \
-    `dominance` rule to drop the worse state";

@@ -1,12 +1,12 @@
 //! The best-first engine on a problem: under its limits, with its counts, its trace and its closest
 //! state.
 
+use super::merges::Finished;
 use crate::engine::best_first::cost::Extended;
 use crate::engine::best_first::numbered::{self, NumberedProblem};
-use crate::engine::best_first::{
-    Child, Cuts, Explorer, Guide, HIDDEN_FIELD, Label, Order, SearchTree, Status,
-};
+use crate::engine::best_first::{Child, Cuts, Explorer, Guide, Label, Order, SearchTree, Status};
 use crate::engine::budget::Budget;
+use crate::engine::eq_check::HIDDEN_FIELD;
 use crate::engine::graph::{Graph, NO_PARENT, StateId};
 use crate::engine::hasher;
 use crate::engine::path::Proved;
@@ -100,7 +100,19 @@ pub(crate) fn best_first<'a, const IS_BLIND: bool, G: Graph>(
     }
     budget.stats_mut().states = Some(tree.table.len().into());
 
-    let Search { cuts, mut closest, needs_more_ways, .. } = search;
+    let Search { cuts, mut closest, needs_more_ways, estimate, rule, .. } = search;
+    let is_least = guide.is_admissible && guide.order == Order::Sum;
+    // A dominance rule takes the place of `Eq`, and a depth limit leaves closed states unexpanded.
+    if const { !G::CAN_EXPAND_AHEAD }
+        && (rule.is_none() && !cuts.has_cut_by_depth && !needs_more_ways && tree.table.len() > 0)
+        && let Ok(found) = end
+        && (is_least || found.is_none())
+    {
+        let least_cost = found.map_or(cuts.max_cost, |(_, g)| g);
+        let (graph, goal) = (run.graph, found.map(|(id, _)| id));
+        Finished { graph, tree, estimate: &estimate, least_cost, goal }
+            .check_merges(&mut run.budget);
+    }
     if const { !G::CAN_EXPAND_AHEAD } && (tree.has_rerouted() || needs_more_ways) {
         if let Ok(Some((goal, _))) = end {
             refresh_way(run.graph, tree, goal).ok_or_else(|| run.budget.missing_move())?;
@@ -111,7 +123,6 @@ pub(crate) fn best_first<'a, const IS_BLIND: bool, G: Graph>(
     let way_back = |end| tree.way_back(end).map(|(node, _)| node);
     let result = match end {
         Ok(Some((id, g))) => {
-            let is_least = guide.is_admissible && guide.order == Order::Sum;
             let proved = Proved::least_cost(is_least && g <= cuts.least_cut_f);
             match run.found_backward(way_back(Some(id)), proved) {
                 // The path has been replayed. It can cost more than its g only if equal states differ.

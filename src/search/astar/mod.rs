@@ -2,6 +2,7 @@
 
 mod explorer;
 mod greedy;
+mod merges;
 
 pub(super) use explorer::{Tree, emitted, new_tree};
 pub use greedy::Greedy;

@@ -3,8 +3,9 @@
 
 use super::{Cost, SearchError};
 use crate::engine::best_first::cost::{Extended, extended, is_dead_end, is_wall, valid};
-use crate::engine::best_first::{Child, Explorer, HIDDEN_FIELD, Label, SearchTree, Status};
+use crate::engine::best_first::{Child, Explorer, Label, SearchTree, Status};
 use crate::engine::budget::Budget;
+use crate::engine::eq_check::HIDDEN_FIELD;
 use crate::engine::graph::StateId;
 use crate::engine::memory::{heap, probe};
 use crate::engine::store::{Numbering, StateTable, StoreError, Unnumbered};

@@ -9,8 +9,8 @@ mod neighbourhood;
 
 use super::astar::emitted;
 use super::driver::{Run, SearchResult, run_search, run_unpacked};
-use crate::engine::best_first::HIDDEN_FIELD;
 use crate::engine::budget::{Budget, HasBudget};
+use crate::engine::eq_check::HIDDEN_FIELD;
 use crate::engine::graph::Graph;
 use crate::engine::path::Proved;
 use crate::space::if_present;

@@ -3,10 +3,11 @@
 mod dominance;
 mod hooks;
 
+use crate::engine::eq_check::is_hashed_whole;
 use crate::engine::impl_debug;
 use crate::space::Reversed;
 use crate::space::heuristic::Heuristic;
-use crate::space::promises::{least_cost, unmatched_move};
+use crate::space::promises::{least_cost, unmatched_end, unmatched_move};
 use crate::space::reachable::reachable;
 use crate::space::symmetry::{
     Unmerged, canonical, into_canonical, may_visit_every_rank, moves_from,
@@ -31,7 +32,8 @@ struct Backward<S: SearchSpace> {
 
 /// A test that a space keeps the contracts of its traits, on the states nearest to some starts.
 ///
-/// It checks that `successors` repeats its moves, in any order, that ranks round-trip, and that
+/// It checks that `successors` repeats its moves, in any order, that equal states have the same
+/// moves, that ranks round-trip, and that
 /// `rules_out`, `is_reversible`, `has_unit_costs`, `canonical_form`, `successors_where` and
 /// `may_follow` are right; on request, also predecessors, goals, dominance, and a heuristic with its
 /// hooks. It covers only those states, and tests `rules_out` and `may_follow` from a few of them.
@@ -206,6 +208,7 @@ impl<'a, S: SearchSpace<State: Debug, Move: Debug + PartialEq>> SpaceCheck<'a, S
                 let to = numbers.get(next).copied();
                 own_moves.push(hooks::KnownMove { step: step.clone(), to, cost });
                 if let Some(to) = to {
+                    self.check_equal(&states[to], next)?;
                     leaving[from].push((to, cost));
                     arriving[to].push((from, cost));
                 }
@@ -258,6 +261,20 @@ impl<'a, S: SearchSpace<State: Debug, Move: Debug + PartialEq>> SpaceCheck<'a, S
             }
         }
         Ok(())
+    }
+
+    /// Checks that two equal states have the same moves.
+    fn check_equal(&self, first: &S::State, second: &S::State) -> Result<(), Fault> {
+        if is_hashed_whole(first) {
+            return Ok(());
+        }
+        let moves = [first, second].map(|state| moves_from(self.space, state));
+        let Some(end) = unmatched_end(&moves[0], &moves[1]) else { return Ok(()) };
+        let evidence = format!(
+            "it merges {first:?} with {second:?}, but their moves to {end:?} differ. Compare every \
+             field that matters, and add a `dominance` rule to drop the worse state"
+        );
+        Err(Fault { method: "Eq", evidence })
     }
 
     /// Checks that `state` has the moves of its canonical form, and that this is its own form.

@@ -5,7 +5,6 @@ use searchspace::costs::SearchError;
 use searchspace::heuristic::{Admissible, Blind, DEAD_END};
 use searchspace::plans::Verdict;
 use searchspace::*;
-use std::hash::{Hash, Hasher};
 use std::time::Duration;
 
 /// The moves along a line of four states, each with a choice of two values.
@@ -182,34 +181,8 @@ fn classes_and_traces_work_as_in_other_searchers() {
     );
 }
 
-/// A stop and a time, of which only the stop is compared.
-#[derive(Clone, Debug)]
-struct Visit(u8, u32);
-
-impl PartialEq for Visit {
-    fn eq(&self, other: &Self) -> bool {
-        self.0 == other.0
-    }
-}
-
-impl Eq for Visit {}
-
-impl Hash for Visit {
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        self.0.hash(hasher);
-    }
-}
-
 #[test]
-fn a_plan_has_the_cost_of_its_moves_or_the_search_points_to_dominance() {
-    let legs = |&Visit(stop, time): &Visit| {
-        let arrivals = [time + 5, (time + 1).max(4)].into_iter().filter(move |_| stop < 3);
-        arrivals.map(move |arrival| ((), Visit(stop + 1, arrival), arrival - time))
-    };
-    let found = minimize(Visit(0, 0), legs, |visit| (visit.0 == 3).then_some(0)).run().unwrap();
-    let plan = found.plan().unwrap();
-    assert_eq!((plan.value, plan.states[3].1), (6, 6));
-
+fn a_plan_whose_moves_have_changed_is_refused() {
     let calls = std::cell::Cell::new(0u32);
     let dearer = |&at: &u8| (at < 3).then(|| ((), at + 1, calls.replace(calls.get() + 1)));
     assert_names("dominance", || minimize(0, dearer, |&at| (at == 3).then_some(0)).run());

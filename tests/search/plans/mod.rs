@@ -1,5 +1,6 @@
 //! Best plans: `minimize`, `maximize` and `AnytimeBeam`.
 
 mod edges;
+mod hidden_field;
 mod routes;
 mod seeded;

@@ -4,6 +4,7 @@
 //! of one shard. The children of a key arrive in the order of their parents however the work is cut,
 //! and the shards are put back into that order. So the layer is the same on any number of threads.
 
+use super::merges::Merges;
 use super::model::{Floor, Model, Node, Rank, Rule};
 use crate::Limit;
 use crate::engine::budget::Budget;
@@ -105,6 +106,7 @@ pub(super) struct Shard<M: Model> {
     /// The numbers of the children of this round that have become new nodes, if there are other shards.
     added: Option<Vec<u32>>,
     heap_bytes: usize,
+    merges: Merges<M>,
 }
 
 impl<M: Model> Shard<M> {
@@ -118,7 +120,7 @@ impl<M: Model> Shard<M> {
 
     /// Empties the inbox into the nodes. If it is stopped, children are lost.
     fn merge(&mut self, model: &M, is_stopped: &mut dyn FnMut() -> bool) {
-        let Self { nodes, index, inbox, added, heap_bytes } = self;
+        let Self { nodes, index, inbox, added, heap_bytes, merges } = self;
         let rule = Rule::new(model.dominance());
         let mut comparisons = 0;
         for (children, first) in inbox {
@@ -141,6 +143,7 @@ impl<M: Model> Shard<M> {
                     comparisons += 1;
                     let old = &mut nodes[id as usize];
                     let (stored, new) = ((&old.state, old.g), (&node.state, node.g));
+                    merges.note(stored, new);
                     if place.is_none() && rule.dominates(stored, new) {
                         Stored::Dominates
                     } else if !rule.dominates(new, stored) || *place.get_or_insert(id) == id {
@@ -236,7 +239,7 @@ impl<M: Model> Layer<M> {
         self.used = threads.min(MAX_SHARDS);
         self.shards.resize_with(self.shards.len().max(self.used), || {
             let (nodes, index, inbox, added, heap_bytes) = Default::default();
-            Shard { nodes, index, inbox, added, heap_bytes }
+            Shard { nodes, index, inbox, added, heap_bytes, merges: Merges::new() }
         });
         self.nodes.clear();
         if self.used == 1 {
@@ -247,6 +250,11 @@ impl<M: Model> Layer<M> {
     /// The number of nodes in the shards, some of which may be dominated by now.
     pub(super) fn len(&self) -> usize {
         self.shards[..self.used].iter().map(|shard| shard.nodes.len()).sum()
+    }
+
+    /// The sample of the equal states that meet. One shard has enough of them.
+    pub(super) fn merges(&mut self) -> &mut Merges<M> {
+        &mut self.shards[0].merges
     }
 
     /// The heap that the nodes in the shards own.

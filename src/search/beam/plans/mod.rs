@@ -8,11 +8,12 @@
 
 // `closures` and `searcher` each turn a user's problem into a `model`. `widening` runs ever wider
 // beams on it, and `search` runs one. Each `step` makes a `layer`, which is checked against the
-// `past`. Between beams, `dive` may run several depth-first searches, each in a `lane`.
+// `past`, and `merges` tests some of the equal states that meet there. Between beams, `dive` may run several depth-first searches, each in a `lane`.
 mod closures;
 mod dive;
 mod lane;
 mod layer;
+mod merges;
 mod model;
 pub(crate) mod optimizer;
 mod past;

@@ -188,7 +188,8 @@ where
     /// [cycle that gains](SearchError::GainfulCycle).
     ///
     /// # Panics
-    /// If a plan cannot be played again, because the moves of equal states differ.
+    /// If the moves depend on a field that `Eq` ignores, and the search sees that in the plan, or in
+    /// the sample of merged states that it tests. Use [`dominance`](Self::dominance) instead.
     pub fn run(self) -> Result<Optimum<State, Move, C>, SearchError> {
         self.solve(&self.model, None, Dive::new(), None)
     }

@@ -5,6 +5,7 @@
 //! then on all are. The sample always has a layer's first state, and a finite space cannot supply a
 //! new one for ever.
 
+use super::merges::Merges;
 use super::model::{Model, Node, Rule};
 use crate::Limit;
 use crate::engine::budget::Budget;
@@ -26,12 +27,14 @@ pub(super) struct Past<M: Model> {
     /// A state comes back only if it gains more than this. It is zero until a cycle has gained by
     /// rounding alone.
     pub(super) margin: M::Cost,
+    pub(super) merges: Merges<M>,
 }
 
 impl<M: Model> Past<M> {
     pub(super) fn new() -> Self {
         let (states, index) = Default::default();
-        Self { states, index, heap_bytes: 0, lookups: 0, repeats: 0, margin: M::ZERO }
+        let (margin, merges) = (M::ZERO, Merges::new());
+        Self { states, index, heap_bytes: 0, lookups: 0, repeats: 0, margin, merges }
     }
 
     /// Forgets the states, but not that some have been seen again.
@@ -60,6 +63,7 @@ impl<M: Model> Past<M> {
                 let (state, g) = &self.states[id as usize];
                 let is_tie = node.g < *g && !M::gains(*g, node.g, self.margin);
                 let (stored, new) = ((state, *g), (&node.state, if is_tie { *g } else { node.g }));
+                self.merges.note(stored, new);
                 if rule.dominates(stored, new) {
                     Stored::Dominates
                 } else if rule.dominates(new, stored) {

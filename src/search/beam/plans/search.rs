@@ -1,11 +1,13 @@
 //! One beam, from the starts to its last layer, and the best plan that the beams have found.
 
 use super::layer::{Crew, Layer};
+use super::merges::new_check;
 use super::model::{Estimate, Floor, Model, Node, PlanOf, Stop, replay};
 use super::past::Past;
 use crate::Limit;
 use crate::engine::best_first::SearchError;
 use crate::engine::budget::Budget;
+use crate::engine::eq_check::EqCheck;
 use crate::search::beam::history::{History, LinkId};
 use std::collections::HashMap;
 use std::mem::take;
@@ -84,6 +86,7 @@ pub(super) struct Search<'a, M: Model, H> {
     pub(super) layer: Layer<M>,
     pub(super) past: Past<M>,
     pub(super) whole: WholeLayer<M>,
+    pub(super) eq_check: Option<EqCheck>,
     /// Its newest layer holds the states to expand, and `costs` has their g.
     pub(super) history: History<M::State>,
     pub(super) costs: Vec<M::Cost>,
@@ -107,6 +110,7 @@ impl<'a, M: Model, H: Host<M>> Search<'a, M, H> {
         budget: &Budget<'_>,
     ) -> Self {
         Self {
+            eq_check: new_check(model, starts, budget),
             model,
             starts,
             crew,
@@ -223,7 +227,7 @@ impl<'a, M: Model, H: Host<M>> Search<'a, M, H> {
         for depth in first_depth.. {
             budget.set_depth(depth);
             self.test_ends(budget)?;
-            self.past.sift(self.model, &mut self.layer.nodes, budget)?;
+            self.sift(depth, budget)?;
             if width == usize::MAX && self.outgrows(shape, depth > first_depth) {
                 width = shape.width;
                 if self.past.repeats == 0 && shape.whole_width > width {

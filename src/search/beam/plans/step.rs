@@ -81,7 +81,12 @@ impl<M: Model, H: Host<M>> Search<'_, M, H> {
             let (links, costs) = (&links[first..end], &self.costs[first..end]);
             let parents = Parents { links, costs, first, best: self.best, cutoff };
             let crew = self.crew.as_ref().filter(|_| threads > 1);
+            self.layer.merges().wanted = self.eq_check.as_ref().map_or(0, |it| it.wanted(budget));
             self.layer.expand(self.model, parents, jobs, crew, budget)?;
+            if let Some(check) = &mut self.eq_check {
+                let depth = budget.depth() + 1;
+                self.layer.merges().check(check, (self.model, self.best), depth, budget)?;
+            }
             self.reserve_heap(self.layer.heap_bytes(), budget)?;
             first = end;
         }
@@ -104,6 +109,14 @@ impl<M: Model, H: Host<M>> Search<'_, M, H> {
         let best = self.best;
         self.layer.nodes.retain(|node| !node.is_dominated && node.floor().may_beat(best));
         Ok(())
+    }
+
+    /// Marks those of `layer.nodes` that a state of an earlier layer dominates.
+    pub(super) fn sift(&mut self, depth: usize, budget: &mut Budget<'_>) -> Result<(), Limit> {
+        self.past.merges.wanted = self.eq_check.as_ref().map_or(0, |check| check.wanted(budget));
+        self.past.sift(self.model, &mut self.layer.nodes, budget)?;
+        let Some(check) = &mut self.eq_check else { return Ok(()) };
+        self.past.merges.check(check, (self.model, self.best), depth, budget)
     }
 
     /// Keeps the best `width` of `layer.nodes`. If there were more, returns the worst rank kept.
