@@ -84,7 +84,7 @@ fn imports_under(place: &Path, module: &[String]) -> Vec<Import> {
     if place.is_dir() {
         let places = fs::read_dir(place).unwrap().map(|entry| entry.unwrap().path());
         let imports = |place: PathBuf| match place.file_stem().unwrap().to_str().unwrap() {
-            "tests" | "lib" => Vec::new(),
+            "lib" => Vec::new(),
             "mod" => imports_under(&place, module),
             name => imports_under(&place, &[module, &[name.to_owned()]].concat()),
         };
