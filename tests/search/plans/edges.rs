@@ -1,6 +1,6 @@
 //! Types of cost, cycles that gain, endless spaces, limits and broken promises.
 
-use crate::common::assert_names;
+use crate::common::{Dice, assert_names};
 use searchspace::costs::SearchError;
 use searchspace::heuristic::{Admissible, Blind, DEAD_END};
 use searchspace::plans::Verdict;
@@ -223,6 +223,66 @@ fn a_cycle_that_gains_only_by_rounding_is_no_error() {
         }
         for optimum in [minimize(0, moves(-1e-9), end).run(), maximize(0, moves(1e-9), end).run()] {
             assert_eq!(optimum.err(), Some(SearchError::GainfulCycle));
+        }
+    }
+}
+
+#[test]
+fn the_floats_of_a_pair_may_round_or_be_infinite_too() {
+    let height = |at: u32| f64::from((at + 3) * (at + 7) * 7919 % 1000) / 10.0;
+    let moves = |toll: i32| {
+        move |&at: &u32| {
+            let ends = [1, 7, 29].map(|by| (at + by) % 30);
+            ends.map(|to| (to, to, (height(to) - height(at), toll)))
+        }
+    };
+    let end = |&at: &u32| (at == 15).then_some((0.0, 0));
+    assert!(matches!(minimize(0, moves(0), end).run().unwrap().verdict, Verdict::Optimal(_)));
+    assert!(matches!(maximize(0, moves(0), end).run().unwrap().verdict, Verdict::Optimal(_)));
+    assert_eq!(minimize(0, moves(-1), end).run().err(), Some(SearchError::GainfulCycle));
+
+    let end = |&at: &u8| (at == 3).then_some((0, 0.0));
+    let (loss, gain) = ((9, f64::NEG_INFINITY), (9, f64::INFINITY));
+    assert_eq!(maximize(0, line([loss; 2]), end).run().unwrap().verdict, Verdict::Infeasible);
+    assert_eq!(maximize(0, line([loss, (1, 0.5)]), end).run().unwrap().bound, Some((3, 1.5)));
+    assert_eq!(minimize(0, line([gain; 2]), end).run().unwrap().verdict, Verdict::Infeasible);
+    assert_eq!(maximize(0, line([gain; 2]), end).run().err(), Some(SearchError::Overflow));
+    assert_eq!(minimize(0, line([loss; 2]), end).run().err(), Some(SearchError::Overflow));
+}
+
+#[test]
+fn dominance_and_symmetry_work_together() {
+    for seed in 0..30 {
+        // Jobs go in turn to one of three like machines, and each costs the time at which it ends.
+        let mut dice = Dice(seed);
+        let lengths = [(); 7].map(|()| 1 + dice.below(9) as u64);
+        let assign = |&(job, loads): &(usize, [u64; 3])| {
+            (0..3).filter(move |_| job < 7).map(move |machine| {
+                let mut loads = loads;
+                loads[machine] += lengths[job];
+                ((job + 1, loads), loads[machine])
+            })
+        };
+        let sorted = |&(job, mut loads): &(usize, [u64; 3])| {
+            loads.sort_unstable();
+            (job, loads)
+        };
+        let space = from_weighted_fn(assign)
+            .with_canonical_form(sorted)
+            .with_dominance(|state| state.0, |a, b| (0..3).all(|at| a.1[at] <= b.1[at]));
+        let mut ways = vec![((0, [0; 3]), 0)];
+        for _ in lengths {
+            let onward = |(state, g)| assign(&state).map(move |(next, cost)| (next, g + cost));
+            ways = ways.into_iter().flat_map(onward).collect();
+        }
+        let least = ways.iter().map(|way| way.1).min();
+        let problem = Problem::until(&space, [(0, [0; 3])], |state| state.0 == 7);
+        let searchers: [&dyn Searcher<_>; 3] =
+            [&Dijkstra::new(), &AnytimeBeam::new(Blind), &Solver::new(Aim::Shortest)];
+        for searcher in searchers {
+            let path = searcher.search(&problem).into_path().unwrap();
+            assert!(path.has_least_cost() && path.replay(&space).is_ok(), "{searcher}");
+            assert_eq!(path.cost(), least, "{searcher}");
         }
     }
 }

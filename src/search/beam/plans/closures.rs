@@ -2,6 +2,7 @@
 
 use super::model::{Ends, Estimate, Model};
 use crate::Dominance;
+use crate::engine::best_first::cost::is_wall;
 use crate::engine::best_first::{Cost, SearchError};
 use crate::engine::memory::heap;
 use std::cmp::Ordering;
@@ -63,11 +64,20 @@ impl<State, C: Cost, F, E, B, D, const MAXIMIZES: bool> Closures<State, C, F, E,
         size_of::<C>() > 2 && worst == Some(value) && value != C::ZERO
     }
 
+    /// Whether `value`, or a part of it, is minus infinity. It must not be a wall.
+    #[inline(always)]
+    fn is_bottomless(value: C) -> bool {
+        match C::RANGE {
+            Some((least, _)) => C::IS_ROUNDED && value == least,
+            // Only the rounding error of a finite number is a number.
+            None => C::IS_ROUNDED && value.rounding_error(C::ZERO) != C::ZERO,
+        }
+    }
+
     /// Adds the value of a move or an end. `None` leaves it out.
     #[inline(always)]
     fn add(&self, sum: C, step: C) -> Option<Directed<C, MAXIMIZES>> {
-        let is_finite = |sum: &C| !C::IS_ROUNDED || C::RANGE.is_none_or(|(least, _)| *sum > least);
-        let sum = sum.checked_add(step).filter(is_finite);
+        let sum = sum.checked_add(step).filter(|&sum| !Self::is_bottomless(sum));
         if sum.is_none() {
             self.note_failed_sum(step);
         }
@@ -76,12 +86,13 @@ impl<State, C: Cost, F, E, B, D, const MAXIMIZES: bool> Closures<State, C, F, E,
 
     #[cold]
     fn note_failed_sum(&self, step: C) {
-        let is_infinite = C::ZERO.checked_add(step).is_none();
+        let is_no_move =
+            if MAXIMIZES { !is_wall(step) && Self::is_bottomless(step) } else { is_wall(step) };
         if step.partial_cmp(&step).is_none() {
             self.errors.fatal.get_or_init(|| SearchError::NotANumber);
         } else if Self::only_loses() {
             self.errors.has_set_aside.store(true, Relaxed);
-        } else if !(C::IS_ROUNDED && Self::is_impossible(step) || is_infinite && !MAXIMIZES) {
+        } else if !is_no_move {
             self.errors.fatal.get_or_init(|| SearchError::Overflow);
         }
     }
@@ -149,15 +160,13 @@ where
     fn add_rounding(margin: Self::Cost, g: Self::Cost) -> Self::Cost {
         // A whole number counts as exact, but rounding may have made this one whole.
         let rounding = g.0.below_rounding().rounding_uncertainty();
-        // A margin in the first part of a tuple would hide a real gain in the second.
-        let sum = C::RANGE.and_then(|_| margin.0.checked_add(rounding));
-        sum.map_or(margin, Directed)
+        margin.0.checked_add(rounding).map_or(margin, Directed)
     }
 
     #[inline(always)]
     fn gains(before: Self::Cost, after: Self::Cost, margin: Self::Cost) -> bool {
         let (low, high) = if MAXIMIZES { (before.0, after.0) } else { (after.0, before.0) };
-        low.checked_add(margin.0).is_some_and(|low| low < high)
+        C::compare_sums([low, C::ZERO, margin.0], [high, C::ZERO, C::ZERO]) == Some(Ordering::Less)
     }
 
     fn check(&self) -> Result<(), SearchError> {
