@@ -40,6 +40,17 @@ pub fn run(seconds: f64) {
         });
     }
 
+    report("minimize", &|| {
+        // No two paths meet, and their costs differ too little to rule any out.
+        let moves = |&(depth, mixed): &(u64, u64)| {
+            let mix = move |n: u64| (mixed ^ n).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(23);
+            [1, 2, 3].map(mix).map(|next| ((), (depth + 1, next), 50_000 + (next >> 50)))
+        };
+        let search = minimize((0, 77), moves, |state| (state.0 == 60).then_some(0));
+        let search = search.dominance(|&state| state, |_, _| true).limits(limits.clone());
+        matches!(search.run().unwrap().verdict, plans::Verdict::Best(_, Limit::Time))
+    });
+
     let game = Perestanovka::new(13, Rule::Both).unwrap();
     for engine in [Engine::Hashed, Engine::Bitmap, Engine::Blocks] {
         let census =

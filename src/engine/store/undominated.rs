@@ -86,12 +86,15 @@ impl Undominated {
         }
         let mut slots = Vec::new();
         budget.grow(&mut slots, len)?;
-        slots.resize(len, EMPTY);
-        let old = std::mem::replace(&mut self.slots, slots);
-        for &slot in old.iter().filter(|slot| slot.first != NONE) {
-            let vacancy = self.find(slot.hash.into(), |_| false).slot;
-            self.slots[vacancy] = slot;
-        }
+        budget.extend(&mut slots, std::iter::repeat_n(EMPTY, len))?;
+        let mut larger = Self { slots, ..Self::default() };
+        budget.for_each_chunk(&self.slots, |chunk| {
+            for &slot in chunk.iter().filter(|slot| slot.first != NONE) {
+                let vacancy = larger.find(slot.hash.into(), |_| false).slot;
+                larger.slots[vacancy] = slot;
+            }
+        })?;
+        let old = std::mem::replace(&mut self.slots, larger.slots);
         budget.release(old.capacity() * size_of::<Slot>());
         Ok(())
     }

@@ -3,6 +3,7 @@
 
 use crate::Limit;
 use crate::engine::budget::Budget;
+use crate::engine::memory::os::RawAllocation;
 
 /// A tree with fewer links than this grows without being collected.
 const MIN_COLLECTED: usize = 256;
@@ -28,9 +29,9 @@ impl<T: Clone> History<T> {
     }
 
     /// Leaves only the root, and keeps the memory.
-    pub(super) fn clear(&mut self) {
+    pub(super) fn clear(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
         self.saved = [0; 2];
-        self.restore();
+        self.restore(budget)
     }
 
     /// Keeps the newest layer, so that `restore` can go back to it.
@@ -39,9 +40,9 @@ impl<T: Clone> History<T> {
     }
 
     /// Drops the layers after the one that was saved last.
-    pub(super) fn restore(&mut self) {
-        self.links.truncate(self.saved[1] as usize);
+    pub(super) fn restore(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
         self.newest = self.saved[0];
+        budget.truncate(&mut self.links, self.saved[1] as usize)
     }
 
     /// Returns the id of the link at this place in the newest layer.
@@ -54,12 +55,18 @@ impl<T: Clone> History<T> {
         &self.links[(self.newest as usize).saturating_sub(1)..]
     }
 
-    pub(super) fn items(&self) -> impl Iterator<Item = &T> {
-        self.links.iter().map(|(_, item)| item)
+    /// Drops the items, and returns their memory.
+    pub(super) fn take_memory(&mut self) -> RawAllocation {
+        std::mem::replace(self, Self::new(self.growth)).links.into()
+    }
+
+    pub(super) fn links(&self) -> &[(LinkId, T)] {
+        &self.links
     }
 
     /// Makes room for `more` links. It may drop all but the newest layer, the saved one, `pinned`
     /// and their ancestors, and then it renumbers `pinned`. Returns whether it has done so.
+    /// After an error, only `id`, `get` and `path_to` are of use.
     pub(super) fn reserve(
         &mut self,
         more: usize,
@@ -99,6 +106,7 @@ impl<T: Clone> History<T> {
         kept.chain(self.saved[0]..=self.saved[1]).for_each(|id| mark(&mut live, id));
         // A parent comes before its children, so one pass from the end finds every ancestor.
         for word in (0..words).rev() {
+            budget.tick(1)?;
             let mut unvisited = !u64::from(word == 0);
             while let Some(bit) = (live[word] & unvisited).checked_ilog2() {
                 unvisited &= (1 << bit) - 1;
@@ -123,15 +131,20 @@ impl<T: Clone> History<T> {
                 (len, bits) = (len + 1, bits & (bits - 1));
             }
         }
-        self.links.truncate(len);
         pinned.into_iter().chain([&mut self.newest]).chain(&mut self.saved).for_each(renumber);
-        Ok(())
+        budget.truncate(&mut self.links, len)
     }
 
     /// Adds a layer. Each item comes with the place of its parent in the layer before.
-    pub(super) fn push_layer(&mut self, items: impl Iterator<Item = (u32, T)>) {
-        let parents = std::mem::replace(&mut self.newest, self.links.len() as LinkId + 1);
-        self.links.extend(items.map(|(parent, item)| (parents + parent, item)));
+    pub(super) fn push_layer(
+        &mut self,
+        items: impl ExactSizeIterator<Item = (u32, T)>,
+        budget: &mut Budget<'_>,
+    ) -> Result<(), Limit> {
+        let (parents, first) = (self.newest, self.links.len() as LinkId + 1);
+        budget.extend(&mut self.links, items.map(|(parent, item)| (parents + parent, item)))?;
+        self.newest = first;
+        Ok(())
     }
 
     /// Returns the parent and the item of a link, or `None` for the root.

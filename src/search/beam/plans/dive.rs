@@ -137,7 +137,7 @@ impl<M: Ends> Dive<M> {
         budget: &mut Budget<'_>,
     ) -> Result<Next<M::Cost>, Stop> {
         if budget.bytes_left() < budget.bytes() {
-            search.free(self.reserved, budget);
+            search.free(self.reserved, budget)?;
         }
         if self.lanes.is_empty() {
             self.lanes.resize_with(LANES, Lane::new);

@@ -234,6 +234,11 @@ impl<M: Model> Layer<M> {
         Self { listings, shards, used, order, nodes, offered, distinct, dropped }
     }
 
+    /// Every list that may hold many nodes.
+    pub(super) fn node_lists(&mut self) -> impl Iterator<Item = &mut Vec<Node<M>>> {
+        self.shards.iter_mut().map(|shard| &mut shard.nodes).chain([&mut self.nodes])
+    }
+
     /// Begins an empty layer, for this number of threads.
     pub(super) fn open(&mut self, threads: usize) {
         self.used = threads.min(MAX_SHARDS);
@@ -392,10 +397,10 @@ impl<M: Model> Layer<M> {
             budget.grow(&mut self.nodes, self.order.len())?;
         }
         let mut sources = Vec::from_iter(shards.iter_mut().map(|shard| shard.nodes.drain(..)));
-        self.nodes.extend(self.order.drain(..).map(|shard| {
+        let nodes = self.order.drain(..).map(|shard| {
             sources[usize::from(shard)].next().expect("the order has an entry for each node")
-        }));
-        Ok(())
+        });
+        budget.extend(&mut self.nodes, nodes)
     }
 
     /// Puts `nodes` back into the shards, so that more children can be merged with them.
@@ -409,6 +414,7 @@ impl<M: Model> Layer<M> {
             let shard = shard_of(rule.hash_key(&node.state), shards.len());
             shards[shard].nodes.push(node);
             self.order.push(shard as u8);
+            budget.tick(1)?;
         }
         shards.iter_mut().try_for_each(|shard| shard.reindex(model, budget))
     }

@@ -38,10 +38,10 @@ impl<M: Model> Past<M> {
     }
 
     /// Forgets the states, but not that some have been seen again.
-    pub(super) fn clear(&mut self) {
-        self.states.clear();
+    pub(super) fn clear(&mut self, budget: &mut Budget<'_>) -> Result<(), Limit> {
         self.index.clear();
         self.heap_bytes = 0;
+        budget.truncate(&mut self.states, 0)
     }
 
     /// Marks the nodes that an earlier state dominates, and remembers the others.

@@ -8,6 +8,8 @@ use crate::Limit;
 use crate::engine::best_first::SearchError;
 use crate::engine::budget::Budget;
 use crate::engine::eq_check::EqCheck;
+use crate::engine::memory::DeferredDrop;
+use crate::engine::memory::os::RawAllocation;
 use crate::search::beam::history::{History, LinkId};
 use std::collections::HashMap;
 use std::mem::take;
@@ -140,7 +142,12 @@ impl<'a, M: Model, H: Host<M>> Search<'a, M, H> {
     }
 
     /// Frees the memory of the beams. `kept` bytes of the rest stay reserved.
-    pub(super) fn free(&mut self, kept: usize, budget: &mut Budget<'_>) {
+    pub(super) fn free(&mut self, kept: usize, budget: &mut Budget<'_>) -> Result<(), Limit> {
+        self.history.clear(budget)?;
+        self.past.clear(budget)?;
+        for nodes in self.layer.node_lists().chain([&mut self.whole.nodes]) {
+            budget.truncate(nodes, 0)?;
+        }
         (self.layer, self.history, self.costs) =
             (Layer::new(), History::new(HISTORY_GROWTH), Vec::new());
         self.whole.nodes = Vec::new();
@@ -150,6 +157,18 @@ impl<'a, M: Model, H: Host<M>> Search<'a, M, H> {
         (self.history_heap, self.reserved_heap) = (0, 0);
         budget
             .release(budget.bytes().saturating_sub(self.foreign_bytes + self.reserved_plan + kept));
+        Ok(())
+    }
+
+    /// Frees most of a large search on another thread, if the run is out of time or cancelled.
+    pub(super) fn abandon(&mut self, budget: &Budget<'_>) {
+        let mut deferred_drop = DeferredDrop::default();
+        deferred_drop.note(budget.bytes(), budget);
+        deferred_drop.drop_in_background(|| {
+            let lists = self.layer.node_lists().chain([&mut self.whole.nodes]);
+            let nodes = Vec::from_iter(lists.map(|nodes| RawAllocation::from(take(nodes))));
+            (nodes, self.history.take_memory())
+        });
     }
 
     /// Goes on without the other threads, whose buffers take memory. Returns whether there were any.
@@ -176,13 +195,13 @@ impl<'a, M: Model, H: Host<M>> Search<'a, M, H> {
     /// Fills `layer.nodes` with the last whole layer, or else with the starts. Returns its depth.
     fn begin(&mut self, budget: &mut Budget<'_>) -> Result<usize, Limit> {
         budget.release(self.past.heap_bytes);
-        self.past.clear();
+        self.past.clear(budget)?;
         (self.layer.offered, self.layer.distinct, self.layer.dropped) = (0, 0, Floor::NoPlan);
         self.widest = 0;
         // Where states come back, the beam needs the past of the earlier layers too.
         if self.past.repeats > 0 || self.whole.nodes.is_empty() {
-            self.history.clear();
-            self.whole.nodes.clear();
+            self.history.clear(budget)?;
+            budget.truncate(&mut self.whole.nodes, 0)?;
             (self.whole.depth, self.whole.growth) = (0, 1.0);
             for start in self.starts {
                 if let Some(node) = Node::new(self.model, start.clone(), M::ZERO, 0, self.best) {
@@ -190,12 +209,12 @@ impl<'a, M: Model, H: Host<M>> Search<'a, M, H> {
                 }
             }
         }
-        self.history.restore();
-        self.history_heap = self.heap_of(self.history.items());
+        self.history.restore(budget)?;
+        self.history_heap = self.heap_of(self.history.links(), |link| &link.1, budget)?;
         if self.whole.nodes.len() > self.layer.nodes.capacity() {
             budget.grow(&mut self.layer.nodes, self.whole.nodes.len())?;
         }
-        self.layer.nodes.append(&mut self.whole.nodes);
+        budget.extend(&mut self.layer.nodes, self.whole.nodes.drain(..))?;
         budget.release(take(&mut self.whole.nodes).capacity() * size_of::<Node<M>>());
         self.whole.heap_bytes = 0;
         Ok(self.whole.depth)
@@ -204,19 +223,25 @@ impl<'a, M: Model, H: Host<M>> Search<'a, M, H> {
     /// Saves `layer.nodes`, from which no state has been dropped, for the next beam to begin with.
     fn save_whole_layer(&mut self, depth: usize, budget: &mut Budget<'_>) -> Result<(), Limit> {
         self.history.save();
-        let heap_bytes = self.heap_of(self.layer.nodes.iter().map(|node| &node.state));
+        let heap_bytes = self.heap_of(&self.layer.nodes, |node| &node.state, budget)?;
         (self.whole.depth, self.whole.heap_bytes) = (depth, heap_bytes);
         self.reserve_heap(heap_bytes, budget)?;
         budget.grow(&mut self.whole.nodes, self.layer.nodes.len())?;
-        self.whole.nodes.extend_from_slice(&self.layer.nodes);
-        Ok(())
+        budget.extend(&mut self.whole.nodes, self.layer.nodes.iter().cloned())
     }
 
-    pub(super) fn heap_of<'s>(&self, states: impl Iterator<Item = &'s M::State>) -> usize
-    where
-        M::State: 's,
-    {
-        states.map(|state| self.model.heap_bytes(state)).sum()
+    /// Adds up the heap that the `state` of each item owns.
+    pub(super) fn heap_of<T>(
+        &self,
+        items: &[T],
+        state: impl Fn(&T) -> &M::State,
+        budget: &mut Budget<'_>,
+    ) -> Result<usize, Limit> {
+        let mut bytes = 0;
+        budget.for_each_chunk(items, |chunk| {
+            bytes += chunk.iter().map(|item| self.model.heap_bytes(state(item))).sum::<usize>();
+        })?;
+        Ok(bytes)
     }
 
     fn run_layers(&mut self, shape: Shape, budget: &mut Budget<'_>) -> Result<Pass<M::Cost>, Stop> {

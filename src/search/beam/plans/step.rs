@@ -107,8 +107,8 @@ impl<M: Model, H: Host<M>> Search<'_, M, H> {
             budget.tick(nodes.len())?;
         }
         let best = self.best;
-        self.layer.nodes.retain(|node| !node.is_dominated && node.floor().may_beat(best));
-        Ok(())
+        budget
+            .retain(&mut self.layer.nodes, |node| !node.is_dominated && node.floor().may_beat(best))
     }
 
     /// Marks those of `layer.nodes` that a state of an earlier layer dominates.
@@ -127,7 +127,7 @@ impl<M: Model, H: Host<M>> Search<'_, M, H> {
     ) -> Result<Option<Rank<M::Cost>>, Limit> {
         let Layer { nodes, dropped, .. } = &mut self.layer;
         if self.past.repeats > 0 {
-            nodes.retain(|node| !node.is_dominated);
+            budget.retain(nodes, |node| !node.is_dominated)?;
         }
         if nodes.len() <= width {
             return Ok(None);
@@ -135,17 +135,17 @@ impl<M: Model, H: Host<M>> Search<'_, M, H> {
         let selection = budget.scope(|budget| {
             let mut ranks = Vec::new();
             budget.grow(&mut ranks, nodes.len())?;
-            ranks.extend(nodes.iter().map(Node::rank));
-            Ok::<_, Limit>(Selection::by_comparison(&mut ranks, width))
+            budget.extend(&mut ranks, nodes.iter().map(Node::rank))?;
+            Selection::within_limits(&mut ranks, width, budget)
         })?;
         let Some(mut selection) = selection else { return Ok(None) };
-        nodes.retain(|node| {
+        budget.retain(nodes, |node| {
             let is_kept = selection.keeps(node.rank());
             if !is_kept {
                 *dropped = dropped.min(node.floor());
             }
             is_kept
-        });
+        })?;
         budget.tick(width)?;
         Ok(Some(selection.worst))
     }
@@ -159,19 +159,20 @@ impl<M: Model, H: Host<M>> Search<'_, M, H> {
         let (model, len) = (self.model, self.layer.nodes.len());
         let pinned = self.unplayed.as_mut().map(|(link, _)| link);
         if self.history.reserve(len, pinned, budget)? {
-            self.history_heap = self.heap_of(self.history.items());
+            self.history_heap = self.heap_of(self.history.links(), |link| &link.1, budget)?;
         }
         if len > self.costs.capacity() {
             budget.grow(&mut self.costs, len + len / 2)?;
         }
         self.costs.clear();
         let (mut floor, mut heap_bytes) = (Floor::NoPlan, 0);
-        self.history.push_layer(self.layer.nodes.drain(..).map(|node| {
+        let links = self.layer.nodes.drain(..).map(|node| {
             self.costs.push(node.g);
             floor = floor.min(node.floor());
             heap_bytes += model.heap_bytes(&node.state);
             (node.origin, node.state)
-        }));
+        });
+        self.history.push_layer(links, budget)?;
         self.history_heap += heap_bytes;
         self.widest = self.widest.max(len);
         budget.note_front(len);

@@ -58,6 +58,14 @@ pub(super) fn prove<M: Model, H: Host<M>>(
     interlude: &mut impl Interlude<M, H>,
     budget: &mut Budget<'_>,
 ) -> Result<(), Stop> {
+    widen(search, interlude, budget).inspect_err(|_| search.abandon(budget))
+}
+
+fn widen<M: Model, H: Host<M>>(
+    search: &mut Search<'_, M, H>,
+    interlude: &mut impl Interlude<M, H>,
+    budget: &mut Budget<'_>,
+) -> Result<(), Stop> {
     let (mut width, mut horizon) = (FIRST_WIDTH, FIRST_HORIZON);
     // The width of the last beam that fitted the memory, and whether no wider one than the next will.
     let (mut fitting, mut is_last) = (0, false);
@@ -78,7 +86,7 @@ pub(super) fn prove<M: Model, H: Host<M>>(
         };
         let pass = match search.beam(shape, budget) {
             Err(Stop::Limit(Limit::Memory)) => {
-                search.free(interlude.bytes(), budget);
+                search.free(interlude.bytes(), budget)?;
                 if far.is_some() || search.dismiss_crew() {
                     continue;
                 }
@@ -97,7 +105,7 @@ pub(super) fn prove<M: Model, H: Host<M>>(
         if !pass.dropped.may_beat(search.best) {
             break Some(pass.at_depth_limit);
         } else if is_last {
-            search.free(interlude.bytes(), budget);
+            search.free(interlude.bytes(), budget)?;
             break None;
         }
         match interlude.after_beam(search, &pass, budget)? {

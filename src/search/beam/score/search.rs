@@ -191,8 +191,10 @@ impl<State: Clone, Move: Clone, Score: Clone + PartialOrd, Key: Clone + Eq + Has
             self.history.reserve(self.survivors.len(), ended, budget)?;
             pace.end_turn(self.len());
             if self.turn > 0 {
-                self.history
-                    .push_layer(self.survivors.iter().map(|it| (it.parent, it.step.clone())));
+                self.history.push_layer(
+                    self.survivors.iter().map(|it| (it.parent, it.step.clone())),
+                    budget,
+                )?;
             }
             swap(&mut self.survivors, &mut self.pool.kept);
             swap(&mut self.parents, &mut self.front);
