@@ -172,9 +172,10 @@ impl<'a, S: SearchSpace> ExternalCensus<'a, S, true> {
     /// was begun with. Change the name when you change the moves or the bytes.
     ///
     /// In case you forget, a run tests the stored states against the space's moves, and refuses the
-    /// folder as [`FileError::OtherPuzzle`](crate::FileError::OtherPuzzle) if they differ. That
-    /// expands every stored state once more, which [`assume_unchanged`](Self::assume_unchanged) skips.
-    /// If a limit stops the test, the report has no layers, and the folder keeps them.
+    /// folder as [`FileError::OtherPuzzle`](crate::FileError::OtherPuzzle) if they differ. If the
+    /// folder already holds the answer, every state is tested. A run that has to go on tests the first
+    /// layers, up to 65,536 states, and one state in 16 of the rest. If a limit stops that test, the
+    /// report has no layers, and the folder keeps them.
     #[must_use]
     pub fn name(self, name: impl Into<String>) -> Self {
         Self { name: Some(name.into()), ..self }
@@ -182,8 +183,6 @@ impl<'a, S: SearchSpace> ExternalCensus<'a, S, true> {
 
     /// Promises that the space has the moves and the bytes that it had when its folder was written,
     /// so that no stored state is tested. If it has not, the answer is wrong.
-    ///
-    /// Use it where moves are slow to make, or one job is cut into many short runs.
     #[must_use]
     pub fn assume_unchanged(self) -> Self {
         Self { is_unchanged: true, ..self }
@@ -220,7 +219,7 @@ impl<'a, S: SearchSpace, const IS_ENCODED: bool> ExternalCensus<'a, S, IS_ENCODE
 
     /// Keeps the states in `folder`, which is made if need be, and goes on from the layers that
     /// are there already. However a run ends, it loses at most the layer in progress and half a
-    /// second's work before it. The next run first [tests](ExternalCensus::name) a space of your own.
+    /// second's work before it.
     ///
     /// Only files whose names begin with `searchspace-` or `.searchspace-` are touched. A complete
     /// census by the block engine keeps just its counts. Any other folder keeps all states, so that

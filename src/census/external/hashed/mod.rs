@@ -12,12 +12,10 @@
 //!    `sorted_run`), and appends the rest to its states (`log`).
 //!
 //! All of this data lies in spools, which stay in memory as long as they fit (`spool`, `plan`). Only
-//! the states are part of the checkpoint. A later run computes the rest from them, and
-//! tests that the space has not changed (`resume`, `digests`).
+//! the states are part of the checkpoint. A later run computes the rest from them (`resume`).
 
 mod buckets;
 mod children;
-mod digests;
 mod exchange;
 mod log;
 mod plan;

@@ -1,12 +1,13 @@
 //! Going on from a folder: its parts are tested, and the fingerprints are computed again from them.
 //!
 //! The folder knows a user's space only by its name, and the name seldom changes with the space. So
-//! the stored states are expanded again, and their moves are compared with the digests in the ledger.
-//! A sample would not do: one new move can shorten a path, or lead to a goal that was unreachable.
+//! stored states are expanded again, and their moves are compared with the digests in the ledger.
+//! A run that goes on tests a sample, and so loses little time. If the answer is already in the
+//! folder, all states are tested, as for a saved table.
 
-use super::digests::Digests;
 use super::log::{check_part, trim_part};
 use super::search::Search;
+use super::shard::{Digests, Tested};
 use crate::census::external::{Failure, Folder};
 use crate::engine::budget::Budget;
 use crate::{ExternalError, FileError};
@@ -36,28 +37,29 @@ impl Search<'_> {
 
         let wanted_layers = peers.least((budget.max_depth() as u64).saturating_add(1))?;
         let goes_on = !self.is_complete() && wanted_layers > layers as u64;
-        self.replay(folder, goes_on, budget)?;
+        self.replay(folder, if goes_on { Tested::Sample } else { Tested::All }, goes_on, budget)?;
         for depth in 0..wanted_layers.min(layers as u64) as usize {
             self.look_for_goal(depth, budget)?;
+        }
+        if goes_on && self.goal.is_some() {
+            self.replay(folder, Tested::All, false, budget)?;
         }
         Ok(())
     }
 
-    /// Reads the stored states: to test their moves, unless the space is known to be unchanged, and
-    /// to note them as seen if the run `goes_on`.
     fn replay(
         &mut self,
         folder: &Folder,
+        tested: Tested,
         goes_on: bool,
         budget: &mut Budget<'_>,
     ) -> Result<(), Failure> {
-        let is_tested = !self.model.is_unchanged;
-        if !is_tested && !goes_on {
+        let tested = if self.model.is_unchanged { Tested::None } else { tested };
+        if tested == Tested::None && !goes_on {
             return Ok(());
         }
         let counts = &self.ledger.counts[..];
-        let expanded_layers = counts.len().saturating_sub(usize::from(!self.is_complete()));
-        let tested_layers = if is_tested { expanded_layers } else { 0 };
+        let expanded = counts.len().saturating_sub(usize::from(!self.is_complete()));
         let stale = || {
             let found = format!("{}, with other moves or bytes", self.model.name);
             folder.refusal(FileError::OtherPuzzle { found })
@@ -65,7 +67,7 @@ impl Search<'_> {
         let crew = self.pace.crew(self.states, self.storage, &self.expanded);
         let shards = self.shards.iter_mut();
         let replayed = crew.each_with(&self.model.moves, shards, budget, |shard, moves, tick| {
-            shard.replay(counts, tested_layers, moves, goes_on, tick)
+            shard.replay((counts, expanded), (moves, tested), goes_on, tick)
         });
         budget.check_cancelled()?;
         match replayed {
@@ -81,11 +83,12 @@ impl Search<'_> {
         let mut sums = [states, digests.0[0], digests.0[1]];
         self.job.peers.sum(&mut sums)?;
         self.ledger.parts.iter().for_each(|part| stored.add(Digests::of(part)));
-        let [states, digests @ ..] = sums;
-        if states != self.states {
-            return Err(folder.refusal(FileError::Damaged));
+        match tested {
+            _ if sums[0] != self.states => Err(folder.refusal(FileError::Damaged)),
+            Tested::Sample if sums[1] != stored.0[0] => Err(stale()),
+            Tested::All if sums[2] != stored.0[1] => Err(stale()),
+            _ => Ok(()),
         }
-        if is_tested && Digests(digests) != stored { Err(stale()) } else { Ok(()) }
     }
 
     /// Frees the disk space that a killed run has used after its last checkpoint.

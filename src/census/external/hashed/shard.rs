@@ -2,21 +2,67 @@
 
 use super::buckets::Buckets;
 use super::children::{Batch, Cache, Children};
-use super::digests::Digests;
 use super::log::Log;
-use super::record::fingerprint;
+use super::record::{Fingerprint, fingerprint};
 use super::seen::Seen;
 use super::sort::{Sifting, Sorter, load_of};
 use super::spool::Storage;
 use super::threads::{StateFn, Tick};
 use crate::FileError;
-use crate::census::external::{Failure, Ledger};
+use crate::census::external::{Failure, Ledger, PartRecord};
 use std::ops::ControlFlow::{Break, Continue};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 
+/// The sample has all states of the first layers, as long as they are at most this many in all.
+const WHOLLY_SAMPLED: u64 = 1 << 16;
+/// In later layers, the sample has the states whose fingerprints are multiples of this.
+const SAMPLE_STEP: u128 = 16;
 /// A thread reports its progress after each group of this many states.
 const STATES_PER_REPORT: u64 = 64;
+
+/// The states whose moves are tested.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Tested {
+    None,
+    Sample,
+    All,
+}
+
+/// Two checksums of the moves: from the states of the sample, and from all states. A later run
+/// computes one of them again, to see whether the space has changed. The order of moves is ignored.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Digests(pub(super) [u64; 2]);
+
+impl Digests {
+    /// Returns the digests of the layers that were expanded while a part was written.
+    pub(super) fn of(record: &PartRecord) -> Self {
+        Self([record.details[2], record.details[3]])
+    }
+
+    pub(super) fn add_to(mut self, record: &mut PartRecord) {
+        self.add(Self::of(record));
+        record.details[2..].copy_from_slice(&self.0);
+    }
+
+    /// Adds the moves of one state. `children` is the sum of their fingerprints' low halves.
+    #[inline]
+    fn add_state(&mut self, print: Fingerprint, children: u64, is_sampled: bool) {
+        let digest = children.wrapping_mul((print >> 64) as u64 | 1);
+        self.add(Self([if is_sampled { digest } else { 0 }, digest]));
+    }
+
+    #[inline]
+    pub(super) fn add(&mut self, other: Self) {
+        self.0 = [0, 1].map(|at| self.0[at].wrapping_add(other.0[at]));
+    }
+}
+
+/// Returns whether a state is in the sample, given the number of states up to and in its layer.
+#[inline]
+fn is_sampled(print: Fingerprint, states: u64) -> bool {
+    states <= WHOLLY_SAMPLED || print.is_multiple_of(SAMPLE_STEP)
+}
 
 /// What a shard has counted in its last piece of work.
 #[derive(Default)]
@@ -96,7 +142,8 @@ impl<'a> Shard<'a> {
                 tally.generated += 1;
             })?;
             children.check()?;
-            tally.digests.add_state(fingerprint(state), sum, states);
+            let print = fingerprint(state);
+            tally.digests.add_state(print, sum, is_sampled(print, states));
             done += 1;
             if done.is_multiple_of(STATES_PER_REPORT) {
                 expanded.fetch_add(STATES_PER_REPORT, Relaxed);
@@ -151,18 +198,18 @@ impl<'a> Shard<'a> {
     }
 
     /// Reads the layers of earlier runs, whose sizes are `counts`. It computes the digests of the
-    /// first `tested_layers`. If the run `goes_on`, it also notes all their states as seen.
+    /// first `expanded` of them. If the run `goes_on`, it also notes all their states as seen.
     pub(super) fn replay(
         &mut self,
-        counts: &[u64],
-        tested_layers: usize,
-        moves: &dyn StateFn,
+        (counts, expanded): (&[u64], usize),
+        (moves, tested): (&dyn StateFn, Tested),
         goes_on: bool,
         tick: &mut Tick<'_>,
     ) -> Result<(), Failure> {
         let (mut tally, mut states) = (Tally::default(), 0);
         for (depth, count) in counts.iter().enumerate() {
             states += count;
+            let tested = if depth < expanded { tested } else { Tested::None };
             let mut previous = None;
             self.log.read_layer(depth, &mut |state| {
                 let print = fingerprint(state);
@@ -173,12 +220,13 @@ impl<'a> Shard<'a> {
                 if goes_on {
                     self.seen.add(print)?;
                 }
-                if depth < tested_layers {
+                let is_sampled = is_sampled(print, states);
+                if tested == Tested::All || (tested == Tested::Sample && is_sampled) {
                     let mut sum = 0u64;
                     moves(state, &mut self.scratch, &mut |child| {
                         sum = sum.wrapping_add(fingerprint(child) as u64);
                     })?;
-                    tally.digests.add_state(print, sum, states);
+                    tally.digests.add_state(print, sum, is_sampled);
                 }
                 Ok(Continue(tick(1)?))
             })?;
