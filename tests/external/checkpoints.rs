@@ -155,6 +155,16 @@ fn a_folder_of_another_space_or_start_is_refused() {
 }
 
 #[test]
+fn a_stored_state_that_no_move_leads_to_is_an_error_of_the_folder() {
+    let scratch = Scratch::new("lost-move");
+    let line = |step: u32| from_fn(move |&n: &u32| [(n + step) % 10]);
+    let (old, new) = (line(1), line(2));
+    assert_eq!(of_numbers(&old).disk(&scratch.0).run().unwrap().total(), 10);
+    let error = of_numbers(&new).disk(&scratch.0).assume_unchanged().search([5]).unwrap_err();
+    assert!(error.to_string().contains("numbers, with other moves"), "{error}");
+}
+
+#[test]
 fn a_damaged_folder_is_refused_and_a_killed_runs_leavings_go() {
     let (scratch, space) = (Scratch::new("damaged-states"), Tangle::new(500, 2, 3));
     let census = space.census().disk(&scratch.0).threads(2);

@@ -60,10 +60,6 @@ impl Search<'_> {
         }
         let counts = &self.ledger.counts[..];
         let expanded = counts.len().saturating_sub(usize::from(!self.is_complete()));
-        let stale = || {
-            let found = format!("{}, with other moves or bytes", self.model.name);
-            folder.refusal(FileError::OtherPuzzle { found })
-        };
         let crew = self.pace.crew(self.states, self.storage, &self.expanded);
         let shards = self.shards.iter_mut();
         let replayed = crew.each_with(&self.model.moves, shards, budget, |shard, moves, tick| {
@@ -71,7 +67,7 @@ impl Search<'_> {
         });
         budget.check_cancelled()?;
         match replayed {
-            Err(Failure::Error(ExternalError::Encoding { .. })) => return Err(stale()),
+            Err(Failure::Error(ExternalError::Encoding { .. })) => return Err(self.stale(folder)),
             replayed => replayed?,
         }
 
@@ -85,8 +81,8 @@ impl Search<'_> {
         self.ledger.parts.iter().for_each(|part| stored.add(Digests::of(part)));
         match tested {
             _ if sums[0] != self.states => Err(folder.refusal(FileError::Damaged)),
-            Tested::Sample if sums[1] != stored.0[0] => Err(stale()),
-            Tested::All if sums[2] != stored.0[1] => Err(stale()),
+            Tested::Sample if sums[1] != stored.0[0] => Err(self.stale(folder)),
+            Tested::All if sums[2] != stored.0[1] => Err(self.stale(folder)),
             _ => Ok(()),
         }
     }

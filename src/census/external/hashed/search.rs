@@ -6,7 +6,8 @@ use super::exchange::exchange;
 use super::shard::{Shard, Tally};
 use super::spool::Storage;
 use super::threads::{Crew, Function};
-use crate::census::external::{ExternalLayers, Failure, Job, Ledger, PartRecord};
+use crate::FileError;
+use crate::census::external::{ExternalLayers, Failure, Folder, Job, Ledger, PartRecord};
 use crate::engine::budget::Budget;
 use crate::engine::clock::Instant;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
@@ -66,8 +67,9 @@ pub(super) struct Search<'a> {
     pub(super) goal: Option<(Vec<u8>, usize)>,
     pub(super) pace: Pace,
     pub(super) expanded: AtomicU64,
-    /// The number of parts that earlier runs have written.
+    /// The numbers of parts and of layers that earlier runs have written.
     old_parts: usize,
+    old_layers: usize,
     /// When the last checkpoint was made, and whether the ledger has changed since.
     saved: Instant,
     is_saved: bool,
@@ -95,6 +97,7 @@ impl<'a> Search<'a> {
             pace: Pace { seconds: 1e-6, load: 256 },
             expanded: AtomicU64::new(0),
             old_parts: ledger.parts.len(),
+            old_layers: ledger.counts.len(),
             saved: Instant::now(),
             is_saved: true,
             reserved: 0,
@@ -244,10 +247,21 @@ impl<'a> Search<'a> {
         for depth in (0..length).rev() {
             let child = states.last().map(Vec::as_slice);
             let parent = self.find(depth, &self.model.moves, child, budget)?;
-            states.push(parent.ok_or_else(|| budget.missing_move())?);
+            // If an earlier run has stored the child, the folder is at fault, and not the space.
+            let missing = || match self.job.folder.filter(|_| depth + 1 < self.old_layers) {
+                Some(folder) => self.stale(folder),
+                None => budget.missing_move().into(),
+            };
+            states.push(parent.ok_or_else(missing)?);
         }
         states.reverse();
         Ok(Some(states))
+    }
+
+    /// Returns the refusal of a folder whose states do not follow from the space's moves.
+    pub(super) fn stale(&self, folder: &Folder) -> Failure {
+        let found = format!("{}, with other moves or bytes", self.model.name);
+        folder.refusal(FileError::OtherPuzzle { found })
     }
 }
 
