@@ -2,12 +2,18 @@
 
 use crate::common::timing::timed;
 use searchspace::puzzles::SlidingPuzzle;
-use searchspace::{Aim, Beam, Problem, Searcher, Solver};
+use searchspace::{Aim, Beam, Limits, Problem, Searcher, Solver};
 use std::time::Duration;
 
 fn row(name: &str, puzzle: &SlidingPuzzle, count: usize, searcher: &impl Searcher<SlidingPuzzle>) {
     let goal = puzzle.solved();
-    let solve = |start| searcher.search(&Problem::new(puzzle, start, goal.clone())).into_path();
+    // A beam that has lost its way would go on until the memory is full.
+    let limits = Limits::new().expanded(2_000_000);
+    let solve = |start| {
+        let problem = Problem::new(puzzle, start, goal.clone());
+        let problem = if name == "beam" { problem.limits(limits.clone()) } else { problem };
+        searcher.search(&problem).into_path()
+    };
     let boards = puzzle.random_boards(&goal, 1).unwrap().take(count);
     let (paths, seconds): (Vec<_>, _) = timed(|| boards.filter_map(solve).collect());
     assert!(paths.iter().all(|path| path.replay(puzzle).is_ok() && *path.end() == goal));

@@ -43,14 +43,19 @@ fn each_new_state_is_estimated_once_and_thousands_at_a_time() {
     assert_eq!(calls.len(), 14);
 }
 
+/// Meets a helper at a state of depth 9. A beam shares a layer only if the one before was slow.
+fn meet_at(state: u32, meeting: &Meeting) {
+    match state.ilog2() {
+        8 => std::thread::sleep(std::time::Duration::from_micros(200)),
+        9 => meeting.attend(|| {}),
+        _ => {}
+    }
+}
+
 #[test]
 fn helpers_estimate() {
     let meeting = Meeting::new();
-    let attend = |states: &[u32], _: &mut [u64]| {
-        if states[0].ilog2() == 9 {
-            meeting.attend(|| {});
-        }
-    };
+    let attend = |states: &[u32], _: &mut [u64]| meet_at(states[0], &meeting);
     let space = Watched::new(binary_tree(11));
     let report = Beam::new(Bulk(&attend)).threads(2).search(&Problem::new(&space, 1, 2000));
     assert!(report.path().is_some() && meeting.has_met());
@@ -60,9 +65,7 @@ fn helpers_estimate() {
 fn helpers_test_goals() {
     let (meeting, space) = (Meeting::new(), Watched::new(binary_tree(11)));
     let problem = Problem::until_sync(&space, [1], |&state| {
-        if state.ilog2() == 9 {
-            meeting.attend(|| {});
-        }
+        meet_at(state, &meeting);
         state > 1500
     });
     let report = Beam::new(FLAT).threads(2).search(&problem);
