@@ -15,15 +15,12 @@ const SAMPLE_TIME: Duration = Duration::from_micros(250);
 const SAMPLE_STEPS: u32 = 3;
 /// The work between two trials is at least this many times the work of one.
 const WORK_PER_TRIAL: u64 = 32;
-/// Threads must be this many times as fast. Some of their cost falls outside the timed steps, as
-/// when one thread frees what another has allocated.
-const MIN_GAIN: f64 = 1.1;
 /// Only a gain of at least this much is believed at once. A few lone steps can mislead: they find
 /// their data in the caches of other cores, or miss the rare states that are slow.
 const CLEAR_GAIN: f64 = 1.7;
-/// The least time of the lone steps that settle a smaller gain.
+/// The least time of the steps of each way that settle a smaller gain.
 const LONG_SAMPLE_TIME: Duration = Duration::from_micros(1500);
-/// The least number of the lone steps that settle a smaller gain.
+/// The least number of the steps of each way that settle a smaller gain.
 const LONG_SAMPLE_STEPS: u32 = 8;
 /// A trial waits this long for a helper to take part. The system may first put a thread that it
 /// wakes on the caller's own core, and move it only some milliseconds later.
@@ -93,7 +90,7 @@ impl Sharing {
         let is_shared = match (is_timed, self.is_alone) {
             (false, is_alone) => !is_alone,
             (true, true) => self.alone.is_long(),
-            (true, false) => !self.shared.is_complete() || generated < FIRST_TRIAL_CHILDREN,
+            (true, false) => !self.shared.is_long() || generated < FIRST_TRIAL_CHILDREN,
         };
         // Slow moves must not keep all the helpers waiting, so lone steps begin small.
         let max_states =
@@ -117,14 +114,14 @@ impl Sharing {
         sample.add((time, children));
         if self.shared.is_complete() && self.alone.is_complete() {
             let gain = self.shared.children_per_second() / self.alone.children_per_second();
-            if gain < CLEAR_GAIN && !self.alone.is_long() {
+            if gain < CLEAR_GAIN && !(self.alone.is_long() && self.shared.is_long()) {
                 return;
             }
             let work = self.shared.children + self.alone.children + self.unhelped.children;
             // Layers widen as a run goes on, so a young run soon has its next trial.
             let pause = (WORK_PER_TRIAL * work).clamp(generated / 16, generated.saturating_mul(4));
             let next_trial = generated + children + pause;
-            *self = Self { is_alone: gain < MIN_GAIN, next_trial, ..Self::default() };
+            *self = Self { is_alone: gain < 1.0, next_trial, ..Self::default() };
         }
     }
 }

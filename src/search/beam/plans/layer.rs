@@ -267,7 +267,8 @@ impl<M: Model> Layer<M> {
         self.shards[..self.used].iter().map(|shard| shard.heap_bytes).sum()
     }
 
-    /// Adds the children of `parents`, in this number of jobs. With no `crew` there is one job.
+    /// Adds the children of `parents`, in this number of jobs. With no `crew` there is one job,
+    /// and this thread merges every shard.
     pub(super) fn expand(
         &mut self,
         model: &M,
@@ -343,12 +344,14 @@ impl<M: Model> Layer<M> {
                 (crew.share)(crew.workers, model, jobs, budget)?;
             }
             None => {
-                let mut result = Ok(());
-                shards[0].merge(model, &mut || {
-                    result = budget.poll();
-                    result.is_err()
-                });
-                result?;
+                for shard in &mut *shards {
+                    let mut result = Ok(());
+                    shard.merge(model, &mut || {
+                        result = budget.poll();
+                        result.is_err()
+                    });
+                    result?;
+                }
             }
         }
         let mut shard_by_child = vec![NO_SHARD; if is_split { listed as usize } else { 0 }];

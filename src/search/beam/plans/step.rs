@@ -7,6 +7,7 @@ use crate::Limit;
 use crate::engine::budget::Budget;
 use crate::engine::clock::Instant;
 use crate::search::beam::selection::Selection;
+use std::ops::Range;
 use std::time::Duration;
 
 /// A job lists about this many bytes of children, which stay in the cache until they are merged.
@@ -15,10 +16,13 @@ const JOB_BYTES: usize = 48 << 10;
 const JOBS_PER_THREAD: usize = 4;
 /// A layer that takes less time than this on one thread is not worth sharing.
 const MIN_SHARED_TIME: Duration = Duration::from_micros(200);
-/// A layer that takes longer than this is too dear to run on one thread as a trial.
-const MAX_TRIAL_TIME: Duration = Duration::from_millis(5);
 /// A layer is narrowed before it is complete if it has this many nodes beyond twice the width.
 const SPARE_NODES: usize = 64;
+
+/// Returns a little more than the mean number of a state's moves so far.
+fn branching(budget: &Budget<'_>) -> usize {
+    (budget.stats().generated / budget.stats().expanded.max(1)) as usize + 1
+}
 
 impl<M: Model, H: Host<M>> Search<'_, M, H> {
     /// Lists the children of the newest layer, and leaves those worth keeping in `layer.nodes`.
@@ -26,22 +30,13 @@ impl<M: Model, H: Host<M>> Search<'_, M, H> {
         let len = self.costs.len();
         let workers = self.crew.as_ref().map(|crew| crew.workers).filter(|it| !it.is_alone());
         let Some(workers) = workers else { return self.expand_on(1, width, budget) };
-        let (time, began, mut threads) =
-            (self.time_per_state.saturating_mul(len as u32), Instant::now(), 1);
+        let (time, began) = (self.time_per_state.saturating_mul(len as u32), Instant::now());
         // An allocator may keep the heap that helpers have used for them, so that must stay small.
         let has_room = self.reserved_heap as u64 <= budget.max_bytes() / 8;
-        let mut expand = |is_shared: bool, budget: &mut Budget<'_>| {
-            threads = if is_shared { workers.threads() } else { 1 };
-            let generated = budget.stats().generated;
-            self.expand_on(threads, width, budget).map(|()| budget.stats().generated - generated)
-        };
-        if time < MIN_SHARED_TIME || len == 1 || !has_room {
-            expand(false, budget)?;
-        } else if time < MAX_TRIAL_TIME {
-            workers.share_if_it_pays(budget, |step, budget| expand(step.is_shared, budget))?;
-        } else {
-            expand(!workers.is_resting(budget), budget)?;
-        }
+        let is_split =
+            time >= MIN_SHARED_TIME && len > 1 && has_room && !workers.is_resting(budget);
+        let threads = if is_split { workers.threads() } else { 1 };
+        self.expand_on(threads, width, budget)?;
         self.time_per_state = began.elapsed() * threads as u32 / len as u32;
         Ok(())
     }
@@ -53,13 +48,10 @@ impl<M: Model, H: Host<M>> Search<'_, M, H> {
         budget: &mut Budget<'_>,
     ) -> Result<(), Limit> {
         let len = self.costs.len();
-        let jobs = if threads > 1 { threads * JOBS_PER_THREAD } else { 1 };
         self.layer.open(threads);
 
         let (mut first, mut cutoff, mut block_end) = (0, None, 0);
         while first < len {
-            let stats = budget.stats();
-            let branching = (stats.generated / stats.expanded.max(1)) as usize + 1;
             // A layer is narrowed only between blocks, whose ends do not depend on the threads.
             // While all states are remembered, the narrowing must wait until repeats are gone.
             if first == block_end {
@@ -71,26 +63,49 @@ impl<M: Model, H: Host<M>> Search<'_, M, H> {
                     cutoff = self.narrow(width, budget)?.or(cutoff);
                     self.layer.scatter(self.model, budget)?;
                 }
-                let block_len = (width.saturating_add(SPARE_NODES) / branching).max(1);
+                let block_len = (width.saturating_add(SPARE_NODES) / branching(budget)).max(1);
                 block_end = len.min(first.saturating_add(block_len));
             }
-            let links = self.history.newest();
-            let child_bytes = size_of::<Node<M>>() + self.model.heap_bytes(&links[first].1);
-            let job_len = JOB_BYTES.div_ceil(child_bytes.saturating_mul(branching));
-            let end = block_end.min(first + (jobs * job_len).min(budget.expansions_left()?));
-            let (links, costs) = (&links[first..end], &self.costs[first..end]);
-            let parents = Parents { links, costs, first, best: self.best, cutoff };
-            let crew = self.crew.as_ref().filter(|_| threads > 1);
-            self.layer.merges().wanted = self.eq_check.as_ref().map_or(0, |it| it.wanted(budget));
-            self.layer.expand(self.model, parents, jobs, crew, budget)?;
-            if let Some(check) = &mut self.eq_check {
-                let depth = budget.depth() + 1;
-                self.layer.merges().check(check, (self.model, self.best), depth, budget)?;
-            }
-            self.reserve_heap(self.layer.heap_bytes(), budget)?;
-            first = end;
+            let Some(workers) = self.crew.as_ref().map(|crew| crew.workers).filter(|_| threads > 1)
+            else {
+                first = self.expand_round(first..block_end, cutoff, 1, budget)?;
+                continue;
+            };
+            workers.share_if_it_pays(budget, |step, budget| {
+                let jobs = if step.is_shared { threads * JOBS_PER_THREAD } else { 1 };
+                let end = block_end.min(first.saturating_add(step.max_states));
+                let generated = budget.stats().generated;
+                first = self.expand_round(first..end, cutoff, jobs, budget)?;
+                Ok(budget.stats().generated - generated)
+            })?;
         }
         self.layer.gather(budget)
+    }
+
+    /// Expands as many of `places` in the newest layer as make this number of `jobs`. Returns the
+    /// place of the next state.
+    fn expand_round(
+        &mut self,
+        places: Range<usize>,
+        cutoff: Option<Rank<M::Cost>>,
+        jobs: usize,
+        budget: &mut Budget<'_>,
+    ) -> Result<usize, Limit> {
+        let (links, first) = (self.history.newest(), places.start);
+        let child_bytes = size_of::<Node<M>>() + self.model.heap_bytes(&links[first].1);
+        let job_len = JOB_BYTES.div_ceil(child_bytes.saturating_mul(branching(budget)));
+        let end = places.end.min(first + (jobs * job_len).min(budget.expansions_left()?));
+        let (links, costs) = (&links[first..end], &self.costs[first..end]);
+        let parents = Parents { links, costs, first, best: self.best, cutoff };
+        let crew = self.crew.as_ref().filter(|_| jobs > 1);
+        self.layer.merges().wanted = self.eq_check.as_ref().map_or(0, |check| check.wanted(budget));
+        self.layer.expand(self.model, parents, jobs, crew, budget)?;
+        if let Some(check) = &mut self.eq_check {
+            let depth = budget.depth() + 1;
+            self.layer.merges().check(check, (self.model, self.best), depth, budget)?;
+        }
+        self.reserve_heap(self.layer.heap_bytes(), budget)?;
+        Ok(end)
     }
 
     /// Notes the best plan that ends in one of `layer.nodes`, and drops those that cannot beat it.
