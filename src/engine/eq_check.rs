@@ -7,6 +7,9 @@
 //!
 //! At first it only asks whether their moves differ, which they never do in a space that keeps its
 //! promises. Once they have, it spends much more on looking for a dropped state that does better.
+//!
+//! It runs when the search has its proof. Only then is it known which states the search expands, and
+//! a space need not have moves for any other, such as a goal.
 
 use super::budget::Budget;
 use super::random::Random;
@@ -29,6 +32,8 @@ const MAX_THOROUGH: u64 = 1 << 16;
 const MAX_STEPS: usize = 64;
 /// The most lines of play that are followed from two equal states, until a difference is seen.
 const MAX_LINES: usize = 4;
+/// Looking for this many moves in a list of another order takes about as long as one expansion.
+const SCANS_PER_EXPANSION: usize = 32;
 /// About the most memory that the check takes for states.
 const MAX_BYTES: usize = 256 << 10;
 
@@ -53,34 +58,35 @@ pub(crate) struct EqCheck {
     base: u64,
     expanded: u64,
     has_seen_difference: bool,
+    /// The size of the largest state so far, with its cost.
+    way_bytes: usize,
     /// The most states in any one list.
     max_len: usize,
     random: Random,
 }
 
 impl EqCheck {
-    /// Prepares a check of states like `sample`, which owns `heap_bytes`. It may expand `base` states
-    /// in even the smallest search. Returns `None` if they have no room for a field that `Eq` ignores.
+    /// Prepares a check of states like `sample`. It may expand `base` states in even the smallest
+    /// search. Returns `None` if they have no room for a field that `Eq` ignores.
     #[inline]
-    pub(crate) fn new<S: Hash>(
-        sample: &S,
-        heap_bytes: usize,
-        base: u64,
-        budget: &Budget<'_>,
-    ) -> Option<Self> {
-        if is_hashed_whole(sample) {
-            return None;
-        }
-        // There are two lists of moves, and two of pairs.
-        let bytes_per_entry = 6 * (size_of::<(S, u64)>() + heap_bytes);
-        let max_len = MAX_BYTES.min(budget.bytes_left() / 4) / bytes_per_entry;
-        Some(Self {
+    pub(crate) fn new<S: Hash>(sample: &S, base: u64) -> Option<Self> {
+        (!is_hashed_whole(sample)).then(|| Self {
             base,
             expanded: 0,
             has_seen_difference: false,
-            max_len,
+            way_bytes: 0,
+            max_len: usize::MAX,
             random: Random::new(0),
         })
+    }
+
+    /// Fits the lists to the free memory, and to states that own `heap_bytes`. Call it again as the
+    /// states grow. Returns the most states in any one list.
+    pub(crate) fn fit<S>(&mut self, heap_bytes: usize, budget: &Budget<'_>) -> usize {
+        self.way_bytes = self.way_bytes.max(heap_bytes.saturating_add(size_of::<Way<S, u64>>()));
+        // There are two lists of moves, and two of pairs.
+        self.max_len = MAX_BYTES.min(budget.bytes_left() / 4) / 6 / self.way_bytes;
+        self.max_len
     }
 
     /// Returns how many more pairs of equal states it wants, at this point of the search.
@@ -105,15 +111,19 @@ impl EqCheck {
         search: &dyn Merger<S, C>,
         (state, g): (&S, C),
         moves: &mut Vec<Way<S, C>>,
-    ) -> bool {
+        budget: &mut Budget<'_>,
+    ) -> Result<bool, Limit> {
         self.expanded += 1;
         moves.clear();
+        let mut count = 0;
         search.moves(state, g, &mut |end, g| {
-            if moves.len() <= self.max_len {
+            count += 1;
+            if count <= self.max_len {
                 moves.push((end, g));
             }
         });
-        moves.len() <= self.max_len
+        budget.tick(1 + count)?;
+        Ok(count <= self.max_len)
     }
 
     /// Plays up to `depth` moves from two equal states, of which the first costs no more.
@@ -151,30 +161,33 @@ impl EqCheck {
         budget: &mut Budget<'_>,
     ) -> Result<bool, Limit> {
         let (mut pairs, mut own, mut rivals) = (vec![(pair, depth)], Vec::new(), Vec::new());
-        let (mut steps, wants_any) =
-            (MAX_STEPS.min(self.wanted(budget)), !self.has_seen_difference);
+        let (mut steps, wants_any) = (MAX_STEPS, !self.has_seen_difference);
         let mut lines = if wants_any { MAX_LINES } else { steps };
         while steps > 0
             && lines > 0
+            && self.wanted(budget) > 0
             && let Some(([first, second], depth)) = pairs.pop()
         {
             steps -= 1;
-            budget.tick(2)?;
-            if !self.list(search, (&first.0, first.1), &mut rivals)
-                || !self.list(search, (&second.0, second.1), &mut own)
+            if !self.list(search, (&first.0, first.1), &mut rivals, budget)?
+                || !self.list(search, (&second.0, second.1), &mut own, budget)?
             {
                 break;
             }
             if wants_any && rivals.len() != own.len() {
                 return Ok(true);
             }
-            let waiting = pairs.len();
+            let (waiting, mut scans) = (pairs.len(), 0);
             for (place, (end, g)) in own.drain(..).enumerate() {
-                // Most spaces keep one order, so the match is likely to be in the same place.
-                let mut candidates = rivals.get(place).into_iter().chain(&rivals);
                 let has_room = steps > 0 && depth > 1 && pairs.len() < self.max_len;
                 let is_as_cheap = |other: C| if wants_any { other == g } else { other <= g };
-                match candidates.find(|rival| is_as_cheap(rival.1) && rival.0 == end) {
+                let is_match = |rival: &&Way<S, C>| is_as_cheap(rival.1) && rival.0 == end;
+                // Most spaces keep one order, so the match is likely to be in the same place.
+                let rival = rivals.get(place).filter(is_match).or_else(|| {
+                    scans += 1;
+                    rivals.iter().find(is_match)
+                });
+                match rival {
                     Some(rival) if has_room && search.may_expand(&end, g) => {
                         pairs.push(([rival.clone(), (end, g)], depth - 1));
                     }
@@ -182,6 +195,8 @@ impl EqCheck {
                     _ => {}
                 }
             }
+            self.expanded += (scans / SCANS_PER_EXPANSION) as u64;
+            budget.tick(scans / SCANS_PER_EXPANSION * rivals.len())?;
             lines -= usize::from(pairs.len() == waiting);
             self.random.shuffle(&mut pairs[waiting..]);
         }

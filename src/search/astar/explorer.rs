@@ -110,7 +110,8 @@ pub(crate) fn best_first<'a, const IS_BLIND: bool, G: Graph>(
     {
         let least_cost = found.map_or(cuts.max_cost, |(_, g)| g);
         let (graph, goal) = (run.graph, found.map(|(id, _)| id));
-        Finished { graph, tree, estimate: &estimate, least_cost, goal }
+        let max_f = (guide.is_admissible && cuts.has_cut_by_cost).then_some(cuts.max_cost);
+        Finished { graph, tree, estimate: &estimate, least_cost, max_f, goal }
             .check_merges(&mut run.budget);
     }
     if const { !G::CAN_EXPAND_AHEAD } && (tree.has_rerouted() || needs_more_ways) {

@@ -8,7 +8,8 @@ use crate::engine::eq_check::{EqCheck, Merger};
 use crate::engine::graph::{Graph, StateId};
 use crate::search::driver::Run;
 
-/// The expansions for which even the smallest search pays. Those often come by the million.
+/// The check may expand this many states in even the smallest search. It is low, since a program
+/// may run millions of small searches.
 const BASE: u64 = 8;
 /// A prime above every id, so that its multiples visit each state once, in a scattered order.
 const STRIDE: u64 = 4_294_967_311;
@@ -20,6 +21,8 @@ pub(super) struct Finished<'s, 'a, G: Graph> {
     pub(super) estimate: &'s dyn Fn(&G::Node) -> u64,
     /// The search claims that no path costs less.
     pub(super) least_cost: u64,
+    /// If it is set, a state whose cost plus estimate lies above it was closed but not expanded.
+    pub(super) max_f: Option<u64>,
     pub(super) goal: Option<StateId>,
 }
 
@@ -27,9 +30,7 @@ impl<G: Graph> Finished<'_, '_, G> {
     /// Makes some moves again, and compares the states that the search has dropped with the kept ones.
     #[inline]
     pub(super) fn check_merges(&self, budget: &mut Budget<'_>) {
-        let sample = self.tree.table.state(0);
-        let heap_bytes = self.graph.heap_bytes(sample);
-        let Some(mut check) = EqCheck::new(sample, heap_bytes, BASE, budget) else { return };
+        let Some(mut check) = EqCheck::new(self.tree.table.state(0), BASE) else { return };
         // A limit only cuts the check short, since the answer is already known.
         for has_seen_difference in [false, true] {
             if check.has_seen_difference() == has_seen_difference
@@ -47,11 +48,11 @@ impl<G: Graph> Finished<'_, '_, G> {
         let len = u64::from(table.len());
         let ids = (0..len).map(|count| (count * (STRIDE % len) % len) as StateId);
         for parent in ids.filter(|&id| self.was_expanded(id)) {
+            check.fit::<G::Node>(self.graph.heap_bytes(table.state(parent)), budget);
             if check.wanted(budget) == 0 || check.has_seen_difference() != had_seen_difference {
                 break;
             }
-            budget.tick(1)?;
-            check.list(self, (table.state(parent), self.tree.g(parent)), &mut moves);
+            check.list(self, (table.state(parent), self.tree.g(parent)), &mut moves, budget)?;
             for (state, g) in moves.drain(..) {
                 let Some(id) = table.id(&state).filter(|&id| self.was_expanded(id)) else {
                     continue;
@@ -72,7 +73,9 @@ impl<G: Graph> Finished<'_, '_, G> {
     }
 
     fn was_expanded(&self, id: StateId) -> bool {
-        self.tree.table.value(id).is(Status::Closed) && Some(id) != self.goal
+        let (state, label) = self.tree.table.get(id);
+        let is_affordable = |max_f| label.g.saturating_add((self.estimate)(state)) <= max_f;
+        label.is(Status::Closed) && Some(id) != self.goal && self.max_f.is_none_or(is_affordable)
     }
 }
 
@@ -81,7 +84,8 @@ impl<G: Graph> Merger<G::Node, u64> for Finished<'_, '_, G> {
         Run::each_edge(self.graph, state, &mut |end, step| emit(end, g.saturating_add(step)));
     }
 
-    /// A field that only prunes moves, such as the one that undoes the last, thus does no harm.
+    /// A state that was reached as cheaply in another way is needless too. So a field that only
+    /// spares a move, such as the one that undoes the last, does no harm.
     fn is_needless(&self, state: &G::Node, g: u64) -> bool {
         self.tree.table.id(state).is_some_and(|id| self.tree.g(id) <= g)
             || g.saturating_add((self.estimate)(state)) >= self.least_cost

@@ -66,7 +66,9 @@ impl<T: Clone> History<T> {
 
     /// Makes room for `more` links. It may drop all but the newest layer, the saved one, `pinned`
     /// and their ancestors, and then it renumbers `pinned`. Returns whether it has done so.
-    /// After an error, only `id`, `get` and `path_to` are of use.
+    ///
+    /// If a limit stops it, the ids and their paths still hold, but dead links may follow the newest
+    /// layer until the next one is added.
     pub(super) fn reserve(
         &mut self,
         more: usize,
@@ -136,6 +138,7 @@ impl<T: Clone> History<T> {
     }
 
     /// Adds a layer. Each item comes with the place of its parent in the layer before.
+    /// If a limit stops it, the layer can be added again.
     pub(super) fn push_layer(
         &mut self,
         items: impl ExactSizeIterator<Item = (u32, T)>,

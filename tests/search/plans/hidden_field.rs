@@ -1,12 +1,16 @@
 //! States whose `Eq` ignores a field that matters: an answer is right, or the search points to dominance.
+//! The check for that must leave a correct space alone.
 
 use crate::common::{Dice, assert_names, caught};
 use searchspace::heuristic::{Admissible, Blind};
+use searchspace::plans::Verdict;
 use searchspace::{
-    AStar, Aim, AnytimeBeam, Dijkstra, Problem, Searcher, Solver, SpaceCheck, from_weighted_fn,
-    maximize, minimize,
+    AStar, Aim, AnytimeBeam, Dijkstra, Limits, Outcome, Problem, Searcher, Solver, SpaceCheck,
+    from_weighted_fn, maximize, minimize,
 };
+use std::cell::Cell;
 use std::hash::{Hash, Hasher};
+use std::rc::Rc;
 
 /// A state of which only the first part is compared.
 #[derive(Clone, Copy, Debug)]
@@ -182,4 +186,61 @@ fn the_space_check_names_the_equal_states() {
         [1, 2].map(|step| (Hiding((at + step) % 7, count + 1), 1u64))
     });
     assert_eq!(SpaceCheck::new(&counting, [Hiding(0, 0)]).run(), Ok(()));
+}
+
+// The states below are correct. They are checked since they have padding, or own a heap.
+
+#[test]
+fn the_check_asks_only_for_moves_that_the_search_may_need() {
+    let weights = [1, 1, 2, 1, 3, 2];
+    let items = from_weighted_fn(|&(item, load): &(usize, u8)| {
+        [((item + 1, load), 3u64), ((item + 1, load + weights[item]), 1)]
+    });
+    let to_last_item = Problem::until(&items, [(0, 0)], |state| state.0 == 6);
+    assert_eq!(AnytimeBeam::new(Blind).search(&to_last_item).path().unwrap().cost(), Some(6));
+
+    // These numbers overflow not far beyond the goal.
+    let numbers = from_weighted_fn(|&(x, _): &(u32, u8)| {
+        [x + 1, 2 * x, x.checked_mul(3).unwrap()].map(|x| ((x, 0), 1u64))
+    });
+    let to_hundred = Problem::until(&numbers, [(1, 0)], |state| state.0 == 100);
+    assert_eq!(AnytimeBeam::new(Blind).search(&to_hundred).path().unwrap().cost(), Some(7));
+
+    let strip = from_weighted_fn(|&(x, y): &(u32, u8)| {
+        assert!(y < 3, "the estimate puts this state past the cost limit");
+        [((x + 1, y), 1u64), ((x, y + 1), 1)]
+    });
+    let estimate = Admissible(|state: &(u32, u8)| if state.1 == 3 { 100 } else { 0 });
+    let far = Problem::until(&strip, [(0, 0)], |state| state.0 == 99).limits(Limits::new().cost(9));
+    assert!(AStar::new(estimate).search(&far).path().is_none());
+}
+
+#[test]
+fn the_sums_of_the_check_do_not_change_the_answer() {
+    let ring = |&(at, _): &(u32, u8)| [1, 2].map(|by| ((at + by) % 5, 0));
+    let signed = |state: &_| ring(state).map(|to| ((), to, 10i8));
+    let found = minimize((0, 0), signed, |state| (state.0 == 4).then_some(0)).run();
+    assert_eq!(found.unwrap().bound, Some(20));
+
+    let unsigned = |state: &_| ring(state).map(|to| ((), to, 10u8));
+    assert_eq!(minimize((0, 0), unsigned, |_| None).run().unwrap().verdict, Verdict::Infeasible);
+
+    let space = from_weighted_fn(|state: &_| ring(state).map(|to| (to, 1u64)));
+    let problem = Problem::until(&space, [(0, 0)], |_| false).limits(Limits::new().cost(10));
+    assert!(matches!(AnytimeBeam::new(Blind).search(&problem).outcome(), Outcome::Unreachable(_)));
+}
+
+#[test]
+fn the_check_holds_few_states_if_they_grow_large() {
+    // Each state but the start owns 100 kB, and one reference to `counter`.
+    let (counter, most) = (Rc::new(()), Cell::new(0));
+    let moves = |(depth, ..): &(u8, Vec<u8>, Rc<()>)| {
+        most.set(most.get().max(Rc::strong_count(&counter)));
+        let count = [1, 8, 8, 8, 8, 8, 8, 0][usize::from(*depth)];
+        vec![((), (depth + 1, vec![0; 100_000], counter.clone()), 1u32); count]
+    };
+    let optimum = minimize((0, Vec::new(), counter.clone()), moves, |_| None).run().unwrap();
+    assert_eq!(optimum.verdict, Verdict::Infeasible);
+    // The history and the past hold a state of each layer.
+    assert!(most.get() <= 20, "{}", most.get());
 }

@@ -2,29 +2,22 @@
 //! dominance rule and `Eq` alone decides.
 
 use super::model::{Model, Node};
-use crate::Limit;
 use crate::engine::budget::Budget;
 use crate::engine::eq_check::{EqCheck, Merger, Way};
+use crate::engine::random::Random;
 
-/// The expansions for which even the smallest search pays. A field that `Eq` ignores can make a
-/// search tiny, as a knapsack's room does, and may matter only many moves later.
+/// The check may expand this many states in even the smallest search. A field that `Eq` ignores can
+/// make a search tiny, as a knapsack's room does, and may matter only many moves later.
 const BASE: u64 = 512;
 
-/// Returns the check for a search from `starts`, if it needs one.
-pub(super) fn new_check<M: Model>(
-    model: &M,
-    starts: &[M::State],
-    budget: &Budget<'_>,
-) -> Option<EqCheck> {
-    let sample = starts.first().filter(|_| model.dominance().is_none())?;
-    EqCheck::new(sample, model.heap_bytes(sample), BASE, budget)
-}
+/// Two equal states that have met. The cheaper one comes first.
+type Pair<M> = [Way<<M as Model>::State, <M as Model>::Cost>; 2];
 
-/// A sample of the pairs of equal states that have met. The cheaper one comes first.
+/// The pairs that one step of a beam notes for the [`Sample`].
 pub(super) struct Merges<M: Model> {
     /// How many more pairs to take.
     pub(super) wanted: usize,
-    pairs: Vec<[Way<M::State, M::Cost>; 2]>,
+    pairs: Vec<Pair<M>>,
 }
 
 impl<M: Model> Merges<M> {
@@ -44,25 +37,63 @@ impl<M: Model> Merges<M> {
         self.wanted -= 1;
         self.pairs.push(pair.map(|(state, g)| (state.clone(), g)));
     }
+}
 
-    /// Checks and forgets the pairs, which are at `depth`. The best plan so far costs `best`.
-    pub(super) fn check(
+/// The pairs that are kept until the search has its proof.
+pub(super) struct Sample<M: Model> {
+    check: EqCheck,
+    /// Each pair, with the number of moves that the depth limit leaves it.
+    pairs: Vec<(Pair<M>, usize)>,
+}
+
+impl<M: Model> Sample<M> {
+    /// Returns `None` if a search from `starts` needs no check.
+    #[inline]
+    pub(super) fn new(model: &M, starts: &[M::State]) -> Option<Self> {
+        let start = starts.first().filter(|_| model.dominance().is_none())?;
+        Some(Self { check: EqCheck::new(start, BASE)?, pairs: Vec::new() })
+    }
+
+    /// Tells `merges` how many pairs to take, of states that own about `heap_bytes`.
+    pub(super) fn request(
         &mut self,
-        check: &mut EqCheck,
-        (model, best): (&M, Option<M::Cost>),
-        depth: usize,
-        budget: &mut Budget<'_>,
-    ) -> Result<(), Limit> {
-        let (search, depth_left) = (Bounded { model, best }, budget.max_depth() - depth);
-        for pair in self.pairs.drain(..) {
-            if check.wanted(budget) > 0 {
-                check.compare(&search, pair, depth_left, budget)?;
+        merges: &mut Merges<M>,
+        heap_bytes: usize,
+        budget: &Budget<'_>,
+    ) {
+        self.pairs.truncate(self.check.fit::<M::State>(heap_bytes, budget));
+        merges.wanted = self.check.wanted(budget).saturating_sub(self.pairs.len());
+    }
+
+    /// Takes the pairs of `merges`, which are at `depth`.
+    pub(super) fn collect(&mut self, merges: &mut Merges<M>, depth: usize, budget: &Budget<'_>) {
+        let depth_left = budget.max_depth() - depth;
+        self.pairs.extend(merges.pairs.drain(..).map(|pair| (pair, depth_left)));
+    }
+
+    /// Checks the pairs, once it is proved that no plan costs less than `best`.
+    ///
+    /// It follows paths that the search had no need of, and their sums may overflow or pass the cost
+    /// limit. So read what the model has noted of such sums before calling this.
+    pub(super) fn check(mut self, model: &M, best: Option<M::Cost>, budget: &mut Budget<'_>) {
+        let (check, search) = (&mut self.check, Bounded { model, best });
+        Random::new(0).shuffle(&mut self.pairs);
+        // The first difference makes the check thorough, so it then goes through all pairs again.
+        for is_thorough in [false, true] {
+            for (pair, depth_left) in &self.pairs {
+                if check.wanted(budget) == 0 || check.has_seen_difference() != is_thorough {
+                    break;
+                }
+                // A limit only cuts the check short, since the answer is already known.
+                if check.compare(&search, pair.clone(), *depth_left, budget).is_err() {
+                    return;
+                }
             }
         }
-        Ok(())
     }
 }
 
+/// A model, with the cost of its best plan.
 struct Bounded<'a, M: Model> {
     model: &'a M,
     best: Option<M::Cost>,

@@ -219,15 +219,17 @@ where
         let accepted = budget.require_unit_costs(false).map_err(Stop::from);
         let result = accepted.and_then(|()| prove(&mut search, &mut dive, budget));
         model.check()?;
+        let has_set_aside = model.has_set_aside();
+        if result.is_ok() {
+            search.check_merges(budget);
+        }
         let plan =
             search.plan.map(|Plan { states, moves, value }| Plan { states, moves, value: value.0 });
         let verdict = match (result, plan) {
             (Err(Stop::Error(error)), _) => return Err(error),
             (Err(Stop::Declined), _) => unreachable!("a dive never declines a beam"),
             (Ok(()), Some(plan)) => Verdict::Optimal(plan),
-            (Ok(()), None) if model.has_set_aside() => {
-                return Err(SearchError::Overflow);
-            }
+            (Ok(()), None) if has_set_aside => return Err(SearchError::Overflow),
             (Ok(()), None) => Verdict::Infeasible,
             (Err(Stop::Limit(limit)), Some(plan)) => Verdict::Best(plan, limit),
             (Err(Stop::Limit(limit)), None) => Verdict::LimitReached(limit),

@@ -1,13 +1,13 @@
 //! One beam, from the starts to its last layer, and the best plan that the beams have found.
 
 use super::layer::{Crew, Layer};
-use super::merges::new_check;
+use super::merges::Sample;
 use super::model::{Estimate, Floor, Model, Node, PlanOf, Stop, replay};
 use super::past::Past;
 use crate::Limit;
 use crate::engine::best_first::SearchError;
 use crate::engine::budget::Budget;
-use crate::engine::eq_check::EqCheck;
+use crate::engine::eq_check::is_hashed_whole;
 use crate::engine::memory::DeferredDrop;
 use crate::engine::memory::os::RawAllocation;
 use crate::search::beam::history::{History, LinkId};
@@ -88,7 +88,8 @@ pub(super) struct Search<'a, M: Model, H> {
     pub(super) layer: Layer<M>,
     pub(super) past: Past<M>,
     pub(super) whole: WholeLayer<M>,
-    pub(super) eq_check: Option<EqCheck>,
+    /// Some of the equal states that have met, if `Eq` may ignore a field.
+    pub(super) merged: Option<Sample<M>>,
     /// Its newest layer holds the states to expand, and `costs` has their g.
     pub(super) history: History<M::State>,
     pub(super) costs: Vec<M::Cost>,
@@ -112,7 +113,7 @@ impl<'a, M: Model, H: Host<M>> Search<'a, M, H> {
         budget: &Budget<'_>,
     ) -> Self {
         Self {
-            eq_check: new_check(model, starts, budget),
+            merged: Sample::new(model, starts),
             model,
             starts,
             crew,
@@ -169,6 +170,17 @@ impl<'a, M: Model, H: Host<M>> Search<'a, M, H> {
             let nodes = Vec::from_iter(lists.map(|nodes| RawAllocation::from(take(nodes))));
             (nodes, self.history.take_memory())
         });
+    }
+
+    /// Runs [`Sample::check`], after a proof.
+    #[inline]
+    pub(super) fn check_merges(&mut self, budget: &mut Budget<'_>) {
+        // This test lets the compiler leave the check out for states of plain numbers.
+        if self.starts.first().is_some_and(|start| !is_hashed_whole(start))
+            && let Some(merged) = self.merged.take()
+        {
+            merged.check(self.model, self.best, budget);
+        }
     }
 
     /// Goes on without the other threads, whose buffers take memory. Returns whether there were any.

@@ -126,13 +126,17 @@ impl<H> AnytimeBeam<H> {
             let host = Driver { model, problem, goal, recorder, on_improved };
             let mut search = Search::new(model, &problem.starts, crew, host, &run.budget);
             let result = prove(&mut search, &mut { self.purpose }, &mut run.budget);
-            let (path, floor) = (search.plan.take().map(into_path), search.floor);
-            drop(search);
-            run.budget.stats_mut().lower_bound = model.lower_bound(floor);
+            run.budget.stats_mut().lower_bound = model.lower_bound(search.floor);
             let is_complete = !model.has_trusted_dead_end.load(Relaxed);
+            let has_passed_max_cost = model.has_passed_max_cost.load(Relaxed);
+            if result.is_ok() {
+                search.check_merges(&mut run.budget);
+            }
+            let path = search.plan.take().map(into_path);
+            drop(search);
             match (result, path) {
                 (Ok(()), Some(path)) => run.found_path(path, Proved::least_cost(is_complete)),
-                (Ok(()), None) if model.has_passed_max_cost.load(Relaxed) => Err(Limit::Cost),
+                (Ok(()), None) if has_passed_max_cost => Err(Limit::Cost),
                 (Ok(()), None) if is_complete => Ok(Outcome::Unreachable(Proof::Exhausted)),
                 (Err(Stop::Limit(limit)), Some(path))
                     if self.purpose != Purpose::Proof || limit == run.budget.depth_limit() =>

@@ -92,17 +92,19 @@ impl<M: Model, H: Host<M>> Search<'_, M, H> {
         budget: &mut Budget<'_>,
     ) -> Result<usize, Limit> {
         let (links, first) = (self.history.newest(), places.start);
-        let child_bytes = size_of::<Node<M>>() + self.model.heap_bytes(&links[first].1);
+        let heap_bytes = self.model.heap_bytes(&links[first].1);
+        let child_bytes = size_of::<Node<M>>() + heap_bytes;
         let job_len = JOB_BYTES.div_ceil(child_bytes.saturating_mul(branching(budget)));
         let end = places.end.min(first + (jobs * job_len).min(budget.expansions_left()?));
         let (links, costs) = (&links[first..end], &self.costs[first..end]);
         let parents = Parents { links, costs, first, best: self.best, cutoff };
         let crew = self.crew.as_ref().filter(|_| jobs > 1);
-        self.layer.merges().wanted = self.eq_check.as_ref().map_or(0, |check| check.wanted(budget));
+        if let Some(merged) = &mut self.merged {
+            merged.request(self.layer.merges(), heap_bytes, budget);
+        }
         self.layer.expand(self.model, parents, jobs, crew, budget)?;
-        if let Some(check) = &mut self.eq_check {
-            let depth = budget.depth() + 1;
-            self.layer.merges().check(check, (self.model, self.best), depth, budget)?;
+        if let Some(merged) = &mut self.merged {
+            merged.collect(self.layer.merges(), budget.depth() + 1, budget);
         }
         self.reserve_heap(self.layer.heap_bytes(), budget)?;
         Ok(end)
@@ -128,10 +130,14 @@ impl<M: Model, H: Host<M>> Search<'_, M, H> {
 
     /// Marks those of `layer.nodes` that a state of an earlier layer dominates.
     pub(super) fn sift(&mut self, depth: usize, budget: &mut Budget<'_>) -> Result<(), Limit> {
-        self.past.merges.wanted = self.eq_check.as_ref().map_or(0, |check| check.wanted(budget));
+        if let (Some(merged), Some(node)) = (&mut self.merged, self.layer.nodes.first()) {
+            merged.request(&mut self.past.merges, self.model.heap_bytes(&node.state), budget);
+        }
         self.past.sift(self.model, &mut self.layer.nodes, budget)?;
-        let Some(check) = &mut self.eq_check else { return Ok(()) };
-        self.past.merges.check(check, (self.model, self.best), depth, budget)
+        if let Some(merged) = &mut self.merged {
+            merged.collect(&mut self.past.merges, depth, budget);
+        }
+        Ok(())
     }
 
     /// Keeps the best `width` of `layer.nodes`. If there were more, returns the worst rank kept.
