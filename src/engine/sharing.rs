@@ -22,6 +22,8 @@ const CLEAR_GAIN: f64 = 1.7;
 const LONG_SAMPLE_TIME: Duration = Duration::from_micros(1500);
 /// The least number of the steps of each way that settle a smaller gain.
 const LONG_SAMPLE_STEPS: u32 = 8;
+/// Shared steps that have taken this long need not be many. More would cost much if a helper is slow.
+const AMPLE_TIME: Duration = Duration::from_millis(20);
 /// A trial waits this long for a helper to take part. The system may first put a thread that it
 /// wakes on the caller's own core, and move it only some milliseconds later.
 const PATIENCE: Duration = Duration::from_millis(10);
@@ -90,12 +92,16 @@ impl Sharing {
         let is_shared = match (is_timed, self.is_alone) {
             (false, is_alone) => !is_alone,
             (true, true) => self.alone.is_long(),
-            (true, false) => !self.shared.is_long() || generated < FIRST_TRIAL_CHILDREN,
+            (true, false) => !self.has_shared_enough() || generated < FIRST_TRIAL_CHILDREN,
         };
         // Slow moves must not keep all the helpers waiting, so lone steps begin small.
         let max_states =
             if is_timed && !is_shared { 4 << self.alone.steps.min(16) } else { usize::MAX };
         Step { is_shared, max_states, is_timed }
+    }
+
+    fn has_shared_enough(&self) -> bool {
+        self.shared.is_long() || (self.shared.is_complete() && self.shared.time >= AMPLE_TIME)
     }
 
     /// Notes that a timed `step` has made `children` in `time`, after `generated` earlier ones.
@@ -114,7 +120,7 @@ impl Sharing {
         sample.add((time, children));
         if self.shared.is_complete() && self.alone.is_complete() {
             let gain = self.shared.children_per_second() / self.alone.children_per_second();
-            if gain < CLEAR_GAIN && !(self.alone.is_long() && self.shared.is_long()) {
+            if gain < CLEAR_GAIN && !(self.alone.is_long() && self.has_shared_enough()) {
                 return;
             }
             let work = self.shared.children + self.alone.children + self.unhelped.children;
