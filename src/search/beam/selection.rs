@@ -51,7 +51,9 @@ impl<T: Clone + PartialOrd> Selection<T> {
             } else if width <= lower + equal {
                 return Ok(Some(Self { worst: pivot, places: width - lower }));
             } else {
-                budget.retain(values, |value| !(*value < pivot || *value == pivot))?;
+                budget.retain(values, |value| {
+                    value.partial_cmp(&pivot).is_none_or(Ordering::is_gt)
+                })?;
                 width -= lower + equal;
             }
         }
