@@ -125,7 +125,7 @@ use std::fmt::Display;
 /// | promise | what is tested |
 /// |---|---|
 /// | the moves are the same on each call | the path is replayed with `successors` |
-/// | equal states have the same moves | before a proof by [`Dijkstra`], [`AStar`] or [`AnytimeBeam`]: a sample of the states that were merged, which is much larger in a debug build. The test fails if one that was dropped does better than the one that was kept |
+/// | equal states have the same moves | before a proof by [`Dijkstra`], [`AStar`] or [`AnytimeBeam`]: a sample of the states that were merged, which is larger under [`Solver`], and much larger in a debug build. The test fails if one that was dropped does better than the one that was kept |
 /// | predecessors mirror the moves | in a search from both ends: the moves of a shortest path, and before a proof the first moves by which states were found |
 /// | a ranking is one-to-one | if ranks were used: the states of the path, and before a proof every state that was made |
 /// | symmetric states are alike | the path is replayed on real states, and its end is tested. Before a proof, the first states are compared with their canonical forms |

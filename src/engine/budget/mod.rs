@@ -46,6 +46,7 @@ pub(crate) struct Budget<'a> {
     progress: Option<&'a Callback<'a>>,
     /// With a pacer, `max_expanded` is 0, so that it is asked each time.
     pacer: Option<&'a Pacer<'a>>,
+    is_careful: bool,
     /// Expansions that `roll_back` has taken out of `stats`.
     expanded_in_vain: u64,
     bytes: u64,
@@ -60,9 +61,20 @@ pub(crate) struct Budget<'a> {
 
 impl<'a> Budget<'a> {
     pub(crate) fn new(options: &'a RunOptions<'_>) -> Self {
-        let RunOptions { limits, progress, pacer } = options;
+        let RunOptions { limits, progress, pacer, is_careful } = options;
         let max_expanded = if pacer.is_some() { 0 } else { limits.expanded };
-        Self { progress: progress.as_deref(), pacer: *pacer, max_expanded, ..Self::silent(limits) }
+        Self {
+            progress: progress.as_deref(),
+            pacer: *pacer,
+            is_careful: *is_careful,
+            max_expanded,
+            ..Self::silent(limits)
+        }
+    }
+
+    /// See [`RunOptions::is_careful`].
+    pub(crate) fn is_careful(&self) -> bool {
+        self.is_careful
     }
 
     /// Creates a budget that refuses nothing, for work that is known to be small.
@@ -90,6 +102,7 @@ impl<'a> Budget<'a> {
             has_trusted_ranks: false,
             progress: None,
             pacer: None,
+            is_careful: false,
             expanded_in_vain: 0,
             bytes: 0,
             gauge: MemoryGauge::default(),

@@ -16,6 +16,8 @@ pub(crate) struct RunOptions<'a> {
     pub(crate) limits: Limits,
     pub(crate) progress: Option<Rc<Callback<'a>>>,
     pub(crate) pacer: Option<&'a Pacer<'a>>,
+    /// Whether even a small search pays for a long [check of `Eq`](crate::engine::eq_check).
+    pub(crate) is_careful: bool,
 }
 
 impl fmt::Debug for RunOptions<'_> {

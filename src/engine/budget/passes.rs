@@ -6,7 +6,7 @@ use crate::Limit;
 
 /// A pass notes its work each time that it has handled this many items.
 const ITEMS_PER_TICK: usize = 1024;
-/// A pass over this many items takes a few milliseconds at most, so it can use the plain loop.
+/// A pass over this many items takes a few milliseconds at most, so it need not read the clock.
 pub(crate) const MAX_UNTIMED: usize = 1 << 16;
 
 impl Budget<'_> {
@@ -30,12 +30,13 @@ impl Budget<'_> {
         items: &mut Vec<T>,
         mut more: impl ExactSizeIterator<Item = T>,
     ) -> Result<(), Limit> {
-        while more.len() > MAX_UNTIMED {
+        loop {
             items.extend(more.by_ref().take(ITEMS_PER_TICK));
+            if more.len() == 0 {
+                return Ok(());
+            }
             self.tick(ITEMS_PER_TICK)?;
         }
-        items.extend(more);
-        Ok(())
     }
 
     /// Keeps the items that pass `keeps`. If it is stopped, it keeps the untested ones too.
@@ -45,10 +46,6 @@ impl Budget<'_> {
         items: &mut Vec<T>,
         mut keeps: impl FnMut(&T) -> bool,
     ) -> Result<(), Limit> {
-        if items.len() <= MAX_UNTIMED {
-            items.retain(keeps);
-            return Ok(());
-        }
         let (mut result, mut count) = (Ok(()), 0);
         items.retain(|item| {
             count += 1;

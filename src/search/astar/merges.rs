@@ -11,6 +11,9 @@ use crate::search::driver::Run;
 /// The check may expand this many states in even the smallest search. It is low, since a program
 /// may run millions of small searches.
 const BASE: u64 = 8;
+/// Under `Solver` it may expand this many more for each state found, up to `MAX_CAREFUL`.
+const CAREFUL_FACTOR: u64 = 4;
+const MAX_CAREFUL: u64 = 512;
 /// A prime above every id, so that its multiples visit each state once, in a scattered order.
 const STRIDE: u64 = 4_294_967_311;
 
@@ -30,7 +33,9 @@ impl<G: Graph> Finished<'_, '_, G> {
     /// Makes some moves again, and compares the states that the search has dropped with the kept ones.
     #[inline]
     pub(super) fn check_merges(&self, budget: &mut Budget<'_>) {
-        let Some(mut check) = EqCheck::new(self.tree.table.state(0), BASE) else { return };
+        let more = (CAREFUL_FACTOR * u64::from(self.tree.table.len())).min(MAX_CAREFUL);
+        let base = BASE + if budget.is_careful() { more } else { 0 };
+        let Some(mut check) = EqCheck::new(self.tree.table.state(0), base) else { return };
         // A limit only cuts the check short, since the answer is already known.
         for has_seen_difference in [false, true] {
             if check.has_seen_difference() == has_seen_difference

@@ -53,6 +53,7 @@ impl<'p, 'a, S: SearchSpace> Attempts<'p, 'a, S> {
         let mut problem = self.problem.clone();
         deduct(&mut problem.options, self.spent.expanded, self.started.elapsed());
         narrow(&mut problem.options.limits);
+        problem.options.is_careful = true;
         let mut report = search(&problem);
         self.spent = combined(self.spent, report.stats);
         report.method = Some(name);
