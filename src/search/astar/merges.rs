@@ -1,6 +1,6 @@
 //! The [spot check](crate::engine::eq_check) of the states that a best-first search has merged.
 
-use super::explorer::Tree;
+use super::tree::Tree;
 use crate::Limit;
 use crate::engine::best_first::Status;
 use crate::engine::budget::Budget;

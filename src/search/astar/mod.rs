@@ -3,9 +3,10 @@
 mod explorer;
 mod greedy;
 mod merges;
+mod tree;
 
-pub(super) use explorer::{Tree, emitted, new_tree};
 pub use greedy::Greedy;
+pub(super) use tree::{Tree, emitted, new_tree};
 
 use super::driver::{Run, SearchResult, run_search};
 use super::estimator::NodeEstimator;
