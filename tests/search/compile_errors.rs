@@ -4,6 +4,7 @@
 //! that the compiler quotes.
 
 use searchspace::costs::BestFirst;
+use std::fs;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -59,13 +60,20 @@ fn a_boxed_numbering_fits_a_field() {
     assert_eq!(found, Ok(Some((vec![0, 1, 2], 2))));
 }
 
-/// The builds of the library that lie beside this test, the newest first.
+/// The builds of this checkout's library that lie beside this test, the newest first.
 fn libraries() -> Vec<PathBuf> {
     let test = std::env::current_exe().unwrap();
     let files = test.parent().unwrap().read_dir().unwrap().map(|entry| entry.unwrap().path());
     let is_library = |name: &str| name.starts_with("libsearchspace-") && name.ends_with(".rlib");
     let mut libraries: Vec<_> =
         files.filter(|file| is_library(&file.file_name().unwrap().to_string_lossy())).collect();
+    // A packaged copy may share the folder. Its list of sources has their full paths.
+    libraries.retain(|file| {
+        let name = file.file_name().unwrap().to_string_lossy();
+        let sources =
+            fs::read_to_string(file.with_file_name(&name["lib".len()..]).with_extension("d"));
+        sources.is_ok_and(|text| text.replace('\\', "/").contains(" src/lib.rs"))
+    });
     libraries.sort_by_key(|file| std::cmp::Reverse(file.metadata().unwrap().modified().unwrap()));
     libraries
 }
@@ -85,8 +93,9 @@ fn diagnostics(source: &str) -> String {
         rustc.stdin.take().unwrap().write_all(source.as_bytes()).unwrap();
         String::from_utf8(rustc.wait_with_output().unwrap().stderr).unwrap()
     };
-    // Error E0514 means that another compiler has built this library.
-    libraries().into_iter().map(compile).find(|text| !text.contains("E0514")).unwrap()
+    // Error E0514 means that another compiler has built this library, and E0433 that it lacks a feature.
+    let is_suited = |text: &String| !text.contains("E0514") && !text.contains("E0433");
+    libraries().into_iter().map(compile).find(is_suited).unwrap()
 }
 
 #[test]
