@@ -11,7 +11,6 @@ mod scoped;
 pub(crate) use counts::Checkpoint;
 pub(crate) use deadline::Deadline;
 pub(crate) use options::{Pacer, RunOptions, run_option_methods};
-pub(crate) use passes::MAX_UNTIMED;
 pub(crate) use scoped::HasBudget;
 
 use super::clock::Instant;

@@ -6,8 +6,6 @@ use crate::Limit;
 
 /// A pass notes its work each time that it has handled this many items.
 const ITEMS_PER_TICK: usize = 1024;
-/// A pass over this many items takes a few milliseconds at most, so it need not read the clock.
-pub(crate) const MAX_UNTIMED: usize = 1 << 16;
 
 impl Budget<'_> {
     /// Shows `visit` the items, a chunk at a time.
@@ -59,7 +57,7 @@ impl Budget<'_> {
 
     /// Drops the items from `len` on. If it is stopped, some of them are left.
     pub(crate) fn truncate<T>(&mut self, items: &mut Vec<T>, len: usize) -> Result<(), Limit> {
-        while std::mem::needs_drop::<T>() && items.len() > len + MAX_UNTIMED {
+        while std::mem::needs_drop::<T>() && items.len() > len + ITEMS_PER_TICK {
             items.truncate(items.len() - ITEMS_PER_TICK);
             self.tick(ITEMS_PER_TICK)?;
         }

@@ -138,7 +138,7 @@ impl<T: Clone> Buckets<T> {
                 break;
             }
             self.len -= bucket.len();
-            drop_all(bucket, budget)?;
+            budget.truncate(bucket, 0)?;
             self.used.pop();
         }
         self.due = self.len + self.quota / 8 + self.used.len();
@@ -190,7 +190,7 @@ impl<T: Clone> Buckets<T> {
             if flow.is_continue() {
                 flow = Self::sort_into(bucket, sink, budget)?;
             }
-            drop_all(bucket, budget)?;
+            budget.truncate(bucket, 0)?;
         }
         if self.bytes() / MAX_SLACK > len.max(MAX_SORTED) * size_of::<Candidate<T>>() {
             budget.release(self.bytes());
@@ -228,16 +228,6 @@ impl<T: Clone> Buckets<T> {
             + self.buckets.capacity() * size_of::<Vec<Candidate<T>>>()
             + self.used.capacity() * size_of::<u16>()
     }
-}
-
-/// Empties a bucket. To free the heap of millions of states takes a while, so it heeds the limits.
-fn drop_all<T>(bucket: &mut Vec<T>, budget: &mut Budget<'_>) -> Result<(), Limit> {
-    while needs_drop::<T>() && bucket.len() > MAX_SORTED {
-        bucket.truncate(bucket.len() - MAX_SORTED);
-        budget.tick(MAX_SORTED)?;
-    }
-    bucket.clear();
-    Ok(())
 }
 
 #[cfg(test)]

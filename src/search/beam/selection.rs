@@ -1,9 +1,11 @@
 //! Choosing the lowest values of a layer in linear time, and keeping them in their order.
 
 use crate::Limit;
-use crate::engine::budget::{Budget, MAX_UNTIMED};
+use crate::engine::budget::Budget;
 use std::cmp::Ordering;
 
+/// Selecting among this many values takes a few milliseconds at most, so it need not read the clock.
+const MAX_UNTIMED: usize = 1 << 16;
 /// A pivot is chosen from every value in this many.
 const SAMPLE_STEP: usize = 251;
 
